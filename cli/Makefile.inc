@@ -1,0 +1,11 @@
+bin_PROGRAMS += clgantt
+clgantt_LDADD = $(TRACE_LIBS)
+clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
+
+# Recording
+
+# The viewer's programs
+
+# Reports
+
+# The database

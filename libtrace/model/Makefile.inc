@@ -1,0 +1,5 @@
+libclgtrace_a_SOURCES += \
+	%D%/describe.c %D%/describe.h \
+	%D%/error.h \
+	%D%/model.c %D%/model.h \
+	%D%/progress.h

@@ -1,0 +1,125 @@
+#include "libtrace/model/describe.h"
+
+#include <CL/cl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Three significant digits in the first unit that keeps the number under `step`. */
+static char *describe_scaled(double value, double step, const char *const *units)
+{
+    size_t unit = 0;
+    for (; units[unit + 1] != NULL && fabs(value) >= step - 0.5; unit++)
+        value /= step;
+    const char *format = "%.0f";
+    if (unit > 0 && fabs(value) < 99.95)
+        format = fabs(value) < 9.995 ? "%.2f" : "%.1f";
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strconcat(g_ascii_formatd(number, sizeof number, format, value), " ", units[unit],
+                       NULL);
+}
+
+char *clg_describe_duration(ClgTime ns)
+{
+    static const char *const units[] = {"ns", "µs", "ms", "s", NULL};
+    return ns == CLG_NO_TIME ? g_strdup("unknown") : describe_scaled((double)ns, 1000, units);
+}
+
+char *clg_describe_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", NULL};
+    return describe_scaled((double)bytes, 1024, units);
+}
+
+char *clg_describe_count(uint64_t count)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" PRIu64, count);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, FALSE);
+}
+
+char *clg_describe_frame(const ClgFrame *frame)
+{
+    if (frame != NULL && frame->file != NULL) {
+        g_autofree char *name = g_path_get_basename(frame->file);
+        return g_strdup_printf("%s:%" PRIu32, name, frame->line);
+    }
+    if (frame != NULL && frame->module != NULL) {
+        g_autofree char *name = g_path_get_basename(frame->module);
+        return g_strdup_printf("%s+0x%" PRIx64, name, frame->offset);
+    }
+    return g_strdup("unknown place");
+}
+
+char *clg_describe_shape(const ClgShape *shape)
+{
+    static const char prefix[] = "CL_COMMAND_";
+    if (shape->name != NULL)
+        return g_strdup(shape->name);
+    size_t skipped = g_str_has_prefix(shape->type, prefix) ? strlen(prefix) : 0;
+    return g_strdelimit(g_ascii_strdown(shape->type + skipped, -1), "_", ' ');
+}
+
+char *clg_describe_work_size(uint32_t dimensions, const uint64_t sizes[3])
+{
+    if (dimensions == 0 || sizes[0] == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < dimensions; i++)
+        g_string_append_printf(text, "%s%" PRIu64, i > 0 ? "x" : "", sizes[i]);
+    return g_string_free(text, FALSE);
+}
+
+char *clg_describe_memory_flags(uint64_t flags)
+{
+    static const struct {
+        uint64_t bit;
+        const char *name;
+    } names[] = {
+        {CL_MEM_READ_WRITE, "READ_WRITE"},
+        {CL_MEM_WRITE_ONLY, "WRITE_ONLY"},
+        {CL_MEM_READ_ONLY, "READ_ONLY"},
+        {CL_MEM_USE_HOST_PTR, "USE_HOST_PTR"},
+        {CL_MEM_ALLOC_HOST_PTR, "ALLOC_HOST_PTR"},
+        {CL_MEM_COPY_HOST_PTR, "COPY_HOST_PTR"},
+        {CL_MEM_HOST_WRITE_ONLY, "HOST_WRITE_ONLY"},
+        {CL_MEM_HOST_READ_ONLY, "HOST_READ_ONLY"},
+        {CL_MEM_HOST_NO_ACCESS, "HOST_NO_ACCESS"},
+        {CL_MEM_SVM_FINE_GRAIN_BUFFER, "SVM_FINE_GRAIN_BUFFER"},
+        {CL_MEM_SVM_ATOMICS, "SVM_ATOMICS"},
+    };
+    if ((flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)) == 0)
+        flags |= CL_MEM_READ_WRITE;
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (flags & names[i].bit)
+            g_string_append_printf(text, "%s%s", text->len > 0 ? " | " : "", names[i].name);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *clg_describe_process(const ClgProcess *process)
+{
+    if (process->rank != CLG_NO_VALUE)
+        return g_strdup_printf("rank %" PRId32, process->rank);
+    g_auto(GStrv) words = NULL;
+    bool parsed = g_shell_parse_argv(process->command_line, NULL, &words, NULL);
+    g_autofree char *name = g_path_get_basename(parsed ? words[0] : "process");
+    return g_strdup_printf("%s (%" PRId32 ")", name, process->pid);
+}
+
+char *clg_describe_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *printable = g_string_new(NULL);
+    for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_isprint(character))
+            g_string_append_unichar(printable, character);
+        else
+            g_string_append_printf(printable, character < 0x100 ? "\\x%02x" : "\\u%04x", character);
+    }
+    return g_string_free(printable, FALSE);
+}

@@ -1,0 +1,26 @@
+/* The words for parts of a model, shared by findings, reports and the viewer. Results that are
+ * not const belong to the caller. Numbers do not depend on the locale. */
+#pragma once
+
+#include "libtrace/model/model.h"
+
+char *clg_describe_duration(ClgTime ns);  /* "830 ns", "12.3 µs", "1.50 s" */
+char *clg_describe_bytes(uint64_t bytes); /* "8 B", "1.50 MiB" */
+char *clg_describe_count(uint64_t count); /* "20,002" */
+
+/* "solver.c:42", else "libfoo.so+0x1a2b", else (also for NULL) "unknown place". */
+char *clg_describe_frame(const ClgFrame *frame);
+
+/* The kernel's name, else the command's type in plain words: "read buffer". */
+char *clg_describe_shape(const ClgShape *shape);
+
+/* "1024x768", or NULL if there are no sizes. */
+char *clg_describe_work_size(uint32_t dimensions, const uint64_t sizes[3]);
+
+char *clg_describe_memory_flags(uint64_t flags); /* "READ_WRITE | USE_HOST_PTR" */
+
+/* "rank 3", else the program's name and pid: "solver (4711)". */
+char *clg_describe_process(const ClgProcess *process);
+
+/* `text` with control characters and direction overrides written out, safe for a terminal. */
+char *clg_describe_printable(const char *text);

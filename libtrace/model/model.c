@@ -1,0 +1,57 @@
+#include "libtrace/model/model.h"
+
+enum { FIRST_CAPACITY = 16, STRING_BLOCK_SIZE = 4096 };
+
+ClgModel *clg_model_new(void)
+{
+    ClgModel *model = g_new0(ClgModel, 1);
+    model->strings = g_string_chunk_new(STRING_BLOCK_SIZE);
+    return model;
+}
+
+void clg_model_free(ClgModel *model)
+{
+    if (model == NULL)
+        return;
+#define FREE_ARRAY(Type, name) g_free(model->name);
+    CLG_MODEL_ARRAYS(FREE_ARRAY)
+#undef FREE_ARRAY
+    g_string_chunk_free(model->strings);
+    g_free(model);
+}
+
+const char *clg_model_intern(ClgModel *model, const char *text)
+{
+    if (text == NULL)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_string_chunk_insert_const(model->strings, valid);
+}
+
+/* The capacity is the next power of two, so it need not be stored. Unlike GArray this keeps the
+ * element type, and has no 4 GiB limit. */
+void *clg_model_grow(void *array, uint32_t count, size_t element_size)
+{
+    if (count == 0)
+        return g_realloc_n(array, FIRST_CAPACITY, element_size);
+    if (count >= FIRST_CAPACITY && (count & (count - 1)) == 0)
+        return g_realloc_n(array, (size_t)count * 2, element_size);
+    return array;
+}
+
+const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count)
+{
+    uint32_t first = 0;
+    for (uint32_t past = model->n_links; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        if (model->links[middle].call < call)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    uint32_t last = first;
+    while (last < model->n_links && model->links[last].call == call)
+        last++;
+    *count = last - first;
+    return *count > 0 ? &model->links[first] : NULL;
+}

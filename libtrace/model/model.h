@@ -1,0 +1,345 @@
+/* A whole trace in memory: flat arrays that refer to each other by index.
+ *
+ * Ingest and merge build a model, the store writes and loads it, and analysis, reports and the
+ * timeline only read it. An element's id in the database is its index plus one, except that a
+ * command takes the id of its enqueue call.
+ *
+ * Times are nanoseconds from the start of the trace. Strings are valid UTF-8 and owned by the
+ * model; they come from the traced program, so they may hold control characters and markup. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef uint32_t ClgIndex;
+typedef int64_t ClgTime;
+
+#define CLG_NONE ((ClgIndex)UINT32_MAX)
+#define CLG_NO_TIME ((ClgTime)INT64_MIN)
+#define CLG_NO_VALUE INT32_MIN /* an unknown result, status or rank */
+
+/* Limits of a trace. Within CLG_MAX_TIME, sums and differences of a few times cannot overflow. */
+#define CLG_MAX_CALLS 200000000U
+#define CLG_MAX_TIME ((ClgTime)1 << 56)
+
+typedef struct {
+    int32_t pid;
+    int32_t parent_pid;
+    int32_t rank;        /* MPI or Slurm rank, or CLG_NO_VALUE */
+    int32_t exit_status; /* 128 + N for signal N, or CLG_NO_VALUE */
+    const char *host;
+    const char *command_line;
+    const char *boot_id;         /* processes with the same one share a monotonic clock */
+    int64_t monotonic_origin_ns; /* that clock, and the wall clock, at time 0 of the trace */
+    int64_t realtime_origin_ns;
+    ClgTime begin_ns;
+    ClgTime end_ns;
+    bool host_only;          /* recorded with --host-only: no command has times */
+    uint64_t lost_calls;     /* made after recording had stopped */
+    const char *stop_reason; /* why recording stopped early, or NULL */
+} ClgProcess;
+
+typedef struct {
+    ClgIndex process;
+    int32_t tid;
+    const char *name;
+    bool of_runtime; /* started by the OpenCL driver, so its CPU use is not the program's work */
+} ClgThread;
+
+/* Between two samples of a thread, its CPU use is taken as even. */
+typedef struct {
+    ClgIndex thread;
+    ClgTime at_ns;
+    int64_t cpu_ns; /* used since the thread began */
+} ClgCpuSample;
+
+typedef enum {
+    CLG_DEVICE_CPU,
+    CLG_DEVICE_GPU,
+    CLG_DEVICE_ACCELERATOR,
+    CLG_DEVICE_OTHER,
+} ClgDeviceType;
+
+typedef struct {
+    ClgIndex process;
+    ClgDeviceType type;
+    const char *name;
+    const char *platform;
+    const char *driver_version;
+    uint32_t compute_units;
+    ClgTime clock_error_ns; /* bound on the error of its commands' times, or CLG_NO_TIME */
+} ClgDevice;
+
+/* How the device's readings were put on the host's timeline, for its commands from first_command
+ * up to the next clock of that device:
+ *     time = origin_ns + (raw - origin_raw) * (1 + drift_ppb / 1e9) */
+typedef struct {
+    ClgIndex device;
+    ClgIndex first_command;
+    int64_t origin_raw;
+    ClgTime origin_ns;
+    int64_t drift_ppb;
+    ClgTime error_ns;
+} ClgClock;
+
+/* The driver's readings for a command, kept when any of them was impossible. */
+typedef struct {
+    ClgIndex command;
+    int64_t queued, submit, start, end;
+} ClgRejectedTimes;
+
+typedef struct {
+    ClgIndex process;
+} ClgContext;
+
+typedef struct {
+    ClgIndex process;
+    ClgIndex device;
+    ClgIndex context;
+    bool out_of_order;
+    bool profiled_by_program; /* the program itself asked for profiling */
+} ClgQueue;
+
+typedef enum {
+    CLG_MEMORY_BUFFER,
+    CLG_MEMORY_SUB_BUFFER,
+    CLG_MEMORY_IMAGE,
+    CLG_MEMORY_PIPE,
+    CLG_MEMORY_SVM,
+} ClgMemoryKind;
+
+typedef struct {
+    ClgIndex context;
+    ClgMemoryKind kind;
+    uint64_t flags; /* cl_mem_flags */
+    uint64_t size;
+    uint64_t host_address; /* start of its host range (USE_HOST_PTR, SVM), or 0 */
+    ClgIndex parent;       /* the earlier object whose storage it shares, or CLG_NONE */
+    uint64_t origin;       /* where it starts in the parent */
+} ClgMemory;
+
+typedef enum {
+    CLG_ACCESS_READ = 1,
+    CLG_ACCESS_WRITE = 2,
+} ClgAccess;
+
+typedef struct {
+    ClgIndex memory;
+    uint32_t access; /* ClgAccess bits: what the command may do to the object */
+} ClgUse;
+
+/* A run of `uses`, shared by all commands that touch the same objects in the same way. */
+typedef struct {
+    ClgIndex first;
+    uint32_t count;
+} ClgUseSet;
+
+typedef struct {
+    const char *function; /* each of these three may be NULL */
+    const char *file;
+    const char *module;
+    uint32_t line;   /* 0 where unknown */
+    uint64_t offset; /* in the module */
+} ClgFrame;
+
+/* A run of `frames`, innermost first, inlined functions included. */
+typedef struct {
+    ClgIndex first;
+    uint32_t count;
+    ClgIndex own_frame; /* in `frames`: the innermost one of the program's own code, or CLG_NONE */
+} ClgStack;
+
+/* The comment says what ClgCall.object holds. It is CLG_NONE otherwise, and after a failure. */
+typedef enum {
+    CLG_CALL_ENQUEUE,           /* the command */
+    CLG_CALL_FINISH,            /* the queue */
+    CLG_CALL_FLUSH,             /* the queue */
+    CLG_CALL_WAIT_EVENTS,       /* see ClgLink */
+    CLG_CALL_POLL,              /* how many status queries this span stands for; see ClgLink */
+    CLG_CALL_CREATE_USER_EVENT, /* see ClgLink */
+    CLG_CALL_SET_USER_EVENT,    /* 0 for CL_COMPLETE, else the negated status; see ClgLink */
+    CLG_CALL_BUILD,             /* a 31-bit fingerprint of the program's source and options */
+    CLG_CALL_CREATE_PROGRAM,
+    CLG_CALL_CREATE_KERNEL,
+    CLG_CALL_CREATE_MEMORY,   /* the memory object */
+    CLG_CALL_RELEASE_MEMORY,  /* the memory object; only its last release is recorded */
+    CLG_CALL_CREATE_QUEUE,    /* the queue */
+    CLG_CALL_RELEASE_QUEUE,   /* the queue; any release flushes it */
+    CLG_CALL_CREATE_CONTEXT,  /* the context */
+    CLG_CALL_RELEASE_CONTEXT, /* the context; only its last release is recorded */
+    CLG_CALL_OTHER,
+} ClgCallKind;
+
+/* What many calls have in common. One line of source has a site for each thread, each way of
+ * reaching it and each result. */
+typedef struct {
+    ClgIndex thread;
+    ClgIndex stack;
+    ClgCallKind kind;
+    const char *function; /* "clFinish" */
+    bool blocking;        /* a wait, or an enqueue that was asked to block */
+    int32_t result;       /* CLG_NO_VALUE if the call never returned */
+} ClgSite;
+
+/* Calls of one thread follow each other, except that a callback's calls lie inside the call that
+ * ran the callback. */
+typedef struct {
+    ClgTime begin_ns;
+    ClgTime end_ns; /* CLG_NO_TIME if it never returned */
+    ClgIndex site;
+    ClgIndex object; /* see ClgCallKind */
+} ClgCall;
+
+/* `call` named the event made by the earlier call `source`, an enqueue or clCreateUserEvent: in
+ * its wait list, or to wait for it, poll it or set it. A span of polls may also name an event
+ * that another thread made after the span began. */
+typedef struct {
+    ClgIndex call;
+    ClgIndex source;
+} ClgLink;
+
+typedef enum {
+    CLG_COMMAND_KERNEL, /* also tasks, native kernels and command buffers */
+    CLG_COMMAND_READ,   /* device to host */
+    CLG_COMMAND_WRITE,  /* host to device */
+    CLG_COMMAND_COPY,
+    CLG_COMMAND_FILL,
+    CLG_COMMAND_MAP,
+    CLG_COMMAND_UNMAP,
+    CLG_COMMAND_MIGRATE,
+    CLG_COMMAND_MARKER,
+    CLG_COMMAND_BARRIER,
+    CLG_COMMAND_OTHER,
+} ClgCommandKind;
+
+/* What many commands have in common. */
+typedef struct {
+    ClgIndex queue;
+    ClgCommandKind kind;
+    const char *type;       /* "CL_COMMAND_NDRANGE_KERNEL" */
+    const char *name;       /* the kernel's, or NULL */
+    int64_t bytes;          /* moved, or -1 */
+    uint32_t dimensions;    /* 0 to 3 */
+    uint64_t global[3];     /* 0 past `dimensions` */
+    uint64_t local[3];      /* all 0 where the driver chose */
+    const char *local_args; /* sizes of the local-memory arguments, "1024,256", or NULL */
+    uint64_t local_bytes;   /* their sum */
+} ClgShape;
+
+typedef enum {
+    CLG_STATE_COMPLETE,   /* start and end are known; queued and submit nearly always are */
+    CLG_STATE_UNTIMED,    /* finished, but has no times: --host-only, or the driver gave none */
+    CLG_STATE_BAD_TIMES,  /* finished, but its times were impossible; see ClgRejectedTimes */
+    CLG_STATE_FAILED,     /* `error` holds its status */
+    CLG_STATE_UNFINISHED, /* nothing showed it finished before the trace ended */
+} ClgCommandState;
+
+/* Only a CLG_STATE_COMPLETE command has times. Those it has are in order, not before its enqueue
+ * call began, and not after the return of a wait that covered it. */
+typedef struct {
+    ClgTime queued_ns;
+    ClgTime submit_ns;
+    ClgTime start_ns;
+    ClgTime end_ns;
+    ClgIndex call;
+    ClgIndex shape;
+    ClgIndex use_set; /* or CLG_NONE */
+    int16_t error;
+    uint8_t state; /* ClgCommandState */
+} ClgCommand;
+
+/* Something the reader of the trace should know: an extension function that was not recorded, how
+ * a merge aligned its inputs, that the trace was recovered. */
+typedef struct {
+    ClgIndex process; /* or CLG_NONE */
+    const char *topic;
+    const char *text;
+} ClgNote;
+
+/* Each array `x` has `n_x` elements and grows only through CLG_MODEL_APPEND. */
+#define CLG_MODEL_ARRAYS(X)                                                                        \
+    X(ClgProcess, processes)                                                                       \
+    X(ClgThread, threads)                                                                          \
+    X(ClgCpuSample, cpu_samples) /* by thread, then time */                                        \
+    X(ClgDevice, devices)                                                                          \
+    X(ClgClock, clocks)                 /* by device, then first command */                        \
+    X(ClgRejectedTimes, rejected_times) /* by command */                                           \
+    X(ClgContext, contexts)                                                                        \
+    X(ClgQueue, queues)                                                                            \
+    X(ClgMemory, memories)                                                                         \
+    X(ClgUse, uses)                                                                                \
+    X(ClgUseSet, use_sets)                                                                         \
+    X(ClgFrame, frames)                                                                            \
+    X(ClgStack, stacks)                                                                            \
+    X(ClgSite, sites)                                                                              \
+    X(ClgCall, calls) /* by begin_ns, over all processes */                                        \
+    X(ClgLink, links) /* by call, then source; no duplicates */                                    \
+    X(ClgShape, shapes)                                                                            \
+    X(ClgCommand, commands) /* by call */                                                          \
+    X(ClgNote, notes)
+
+typedef struct {
+#define CLG_DECLARE_ARRAY(Type, name)                                                              \
+    Type *name; /* NOLINT(bugprone-macro-parentheses) */                                           \
+    uint32_t n_##name;
+    CLG_MODEL_ARRAYS(CLG_DECLARE_ARRAY)
+#undef CLG_DECLARE_ARRAY
+    ClgTime end_ns; /* no time in the trace is later */
+    GStringChunk *strings;
+} ClgModel;
+
+ClgModel *clg_model_new(void);
+void clg_model_free(ClgModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgModel, clg_model_free)
+
+/* Returns the model's copy of `text`, made valid UTF-8; NULL for NULL. Equal strings of one model
+ * are the same pointer. */
+const char *clg_model_intern(ClgModel *model, const char *text);
+
+/* Appends a value and yields its index: CLG_MODEL_APPEND(model, links, (ClgLink){call, source}).
+ * The value must not refer to the array, which may move. */
+#define CLG_MODEL_APPEND(model, array, ...)                                                        \
+    ((model)->array = clg_model_grow((model)->array, (model)->n_##array, sizeof *(model)->array),  \
+     (model)->array[(model)->n_##array] = (__VA_ARGS__), (model)->n_##array++)
+void *clg_model_grow(void *array, uint32_t count, size_t element_size);
+
+/* The links of one call, by binary search. */
+const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count);
+
+static inline const ClgSite *clg_call_site(const ClgModel *model, ClgIndex call)
+{
+    return &model->sites[model->calls[call].site];
+}
+
+/* The command that a call enqueued, or CLG_NONE. */
+static inline ClgIndex clg_call_command(const ClgModel *model, ClgIndex call)
+{
+    bool enqueues = clg_call_site(model, call)->kind == CLG_CALL_ENQUEUE;
+    return enqueues ? model->calls[call].object : CLG_NONE;
+}
+
+/* When the call returned, or when its process ended if it never did. */
+static inline ClgTime clg_call_end(const ClgModel *model, ClgIndex call)
+{
+    if (model->calls[call].end_ns != CLG_NO_TIME)
+        return model->calls[call].end_ns;
+    return model->processes[model->threads[clg_call_site(model, call)->thread].process].end_ns;
+}
+
+static inline const ClgShape *clg_command_shape(const ClgModel *model, ClgIndex command)
+{
+    return &model->shapes[model->commands[command].shape];
+}
+
+/* The frame to blame for a call made with this stack, or NULL. */
+static inline const ClgFrame *clg_stack_own_frame(const ClgModel *model, ClgIndex stack)
+{
+    ClgIndex frame = model->stacks[stack].own_frame;
+    return frame == CLG_NONE ? NULL : &model->frames[frame];
+}
+
+static inline bool clg_command_kind_is_transfer(ClgCommandKind kind)
+{
+    return kind >= CLG_COMMAND_READ && kind <= CLG_COMMAND_MIGRATE;
+}

@@ -1,0 +1,1 @@
+libclgtrace_a_SOURCES += %D%/store.h

@@ -1,0 +1,19 @@
+/* A trace as an SQLite file. Files are untrusted: whatever loads meets every rule of model.h. */
+#pragma once
+
+#include "libtrace/analysis/analysis.h"
+
+#include <sqlite3.h>
+
+/* Opens read-only and defensively, and checks that this is a finished trace of a known format. */
+sqlite3 *clg_store_open(const char *path, GError **error);
+
+ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error);
+
+/* Analyses the model and writes both, replacing `path` in one step; after a failure `path` is as
+ * it was. Returns the analysis, or NULL. A full disk is CLG_ERROR_DISK_FULL. */
+ClgAnalysis *clg_store_save(const char *path, const ClgModel *model, const ClgProgress *progress,
+                            GError **error);
+
+/* Writes a small trace marked as still being recorded, which opens as CLG_ERROR_UNFINISHED. */
+bool clg_store_save_placeholder(const char *path, GError **error);

@@ -1,0 +1,80 @@
+"""What tests and benchmarks share: the built programs, a PoCL environment, and trace queries."""
+
+import contextlib
+import os
+import pathlib
+import sqlite3
+import subprocess
+import tempfile
+import unittest
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ["CLGANTT_BUILD_DIR"])
+CLGANTT = BUILD / "clgantt"
+RECORDER = BUILD / "libclgantt.so"
+TIMEOUT_S = 120
+
+
+def environment(**changes):
+    """The environment with PoCL as the only platform. A value of None removes a variable."""
+    merged = {
+        **os.environ,
+        "OCL_ICD_VENDORS": "pocl.icd",
+        "POCL_CACHE_DIR": BUILD / "pocl-cache",
+        **changes,
+    }
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def run(*command, status=0, env=None, **options):
+    """Runs a command and checks its exit status, unless that is None."""
+    result = subprocess.run(
+        [str(word) for word in command],
+        env=environment(**(env or {})),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=options.pop("timeout", TIMEOUT_S),
+        **options,
+    )
+    if status is not None and result.returncode != status:
+        raise AssertionError(
+            f"{result.args} ended with {result.returncode}, not {status}\n"
+            f"{result.stdout[-4000:]}{result.stderr[-4000:]}"
+        )
+    return result
+
+
+def clgantt(*arguments, **options):
+    return run(CLGANTT, *arguments, **options)
+
+
+def query(trace, sql, *parameters):
+    """The rows of a query, through Python's own sqlite3 module."""
+    uri = pathlib.Path(trace).resolve().as_uri() + "?mode=ro"
+    with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+        return database.execute(sql, parameters).fetchall()
+
+
+def value(trace, sql, *parameters):
+    [(only,)] = query(trace, sql, *parameters)
+    return only
+
+
+class TestCase(unittest.TestCase):
+    """Gives each test a scratch folder."""
+
+    def setUp(self):
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def record(self, *command, name="trace.db", flags=(), **options):
+        """Records a command and returns the path of its trace."""
+        trace = self.folder / name
+        clgantt("record", "-q", "-o", trace, *flags, "--", *command, **options)
+        return trace
+
+    def assertRefused(self, result, *words):
+        """The command printed one line, which holds all the words."""
+        self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)
+        for word in words:
+            self.assertIn(str(word), result.stderr)
