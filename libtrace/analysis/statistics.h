@@ -15,11 +15,14 @@ typedef struct {
     uint32_t n_timed; /* the figures below are over these, and 0 without any */
     ClgTime total_ns;
     ClgTime min_ns;
+    ClgTime p25_ns; /* percentiles are by nearest rank, so each is a duration that occurred */
     ClgTime median_ns;
+    ClgTime p75_ns;
     ClgTime p95_ns;
     ClgTime max_ns;
     double deviation_ns;
-    uint64_t bytes;
+    uint64_t bytes;       /* moved by all of them */
+    uint64_t timed_bytes; /* by the timed ones, for bandwidth */
 } ClgGroup;
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
     ClgIndex *group_of; /* for each shape (or site): its group, or CLG_NONE */
 } ClgStatistics;
 
+/* Takes linear time, and eight bytes for each timed member until it returns. */
 ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping);
 void clg_statistics_free(ClgStatistics *statistics);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgStatistics, clg_statistics_free)
