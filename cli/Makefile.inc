@@ -7,5 +7,8 @@ clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
 # The viewer's programs
 
 # Reports
+clgantt_SOURCES += \
+	%D%/table.c %D%/table.h \
+	%D%/terminal.c %D%/terminal.h
 
 # The database

@@ -1,0 +1,142 @@
+#include "cli/table.h"
+
+#include "libtrace/model/describe.h"
+
+enum { COLUMN_GAP = 2, NARROWEST_NAME = 10 };
+
+typedef struct {
+    ClgColumnKind kind;
+    const char *title;
+    size_t cell_width;
+    bool filled;
+} Column;
+
+typedef struct {
+    const char *text;
+    ClgStyle style;
+} Cell;
+
+struct ClgTable {
+    GArray *columns;
+    GArray *cells;
+    GStringChunk *strings;
+};
+
+ClgTable *clg_table_new(void)
+{
+    ClgTable *table = g_new(ClgTable, 1);
+    table->columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    table->strings = g_string_chunk_new(BUFSIZ);
+    return table;
+}
+
+void clg_table_free(ClgTable *table)
+{
+    g_array_unref(table->columns);
+    g_array_unref(table->cells);
+    g_string_chunk_free(table->strings);
+    g_free(table);
+}
+
+static const char *keep_printable(ClgTable *table, const char *text)
+{
+    g_autofree char *printable = clg_describe_printable(text != NULL ? text : "");
+    return g_string_chunk_insert(table->strings, printable);
+}
+
+static Column *column_at(const ClgTable *table, size_t index)
+{
+    return &g_array_index(table->columns, Column, index);
+}
+
+void clg_table_add_column(ClgTable *table, ClgColumnKind kind, const char *title)
+{
+    Column column = {.kind = kind, .title = keep_printable(table, title)};
+    g_array_append_val(table->columns, column);
+}
+
+void clg_table_add_cell(ClgTable *table, ClgStyle style, const char *text)
+{
+    Column *column = column_at(table, table->cells->len % table->columns->len);
+    Cell cell = {keep_printable(table, text), style};
+    if (column->kind == CLG_COLUMN_PLACE && style == CLG_STYLE_PLAIN)
+        cell.style = CLG_STYLE_PLACE;
+    size_t width = clg_text_width(cell.text);
+    column->cell_width = MAX(column->cell_width, width);
+    column->filled |= text != NULL;
+    g_array_append_val(table->cells, cell);
+}
+
+void clg_table_add_cells(ClgTable *table, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        clg_table_add_cell(table, CLG_STYLE_PLAIN, texts[i]);
+}
+
+static bool is_shown(const ClgTable *table, size_t column)
+{
+    return column_at(table, column)->filled || table->cells->len == 0;
+}
+
+/* Takes from the widest name, one character at a time, until the table fits or none can give. */
+static size_t *choose_widths(const ClgTable *table, size_t room, size_t indent)
+{
+    size_t count = table->columns->len;
+    size_t *widths = g_new0(size_t, count);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Column *column = column_at(table, i);
+        widths[i] = MAX(clg_text_width(column->title), column->cell_width + (i == 0 ? indent : 0));
+        total += is_shown(table, i) ? widths[i] + (i > 0 ? COLUMN_GAP : 0) : 0;
+    }
+    for (; total > room; total--) {
+        size_t *widest = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if (column_at(table, i)->kind >= CLG_COLUMN_NAME && is_shown(table, i) &&
+                widths[i] > (widest != NULL ? *widest : NARROWEST_NAME))
+                widest = &widths[i];
+        }
+        if (widest == NULL)
+            break;
+        --*widest;
+    }
+    return widths;
+}
+
+/* Spaces are owed until text follows them, so that no line ends in any. */
+static void print_row(const ClgTable *table, const ClgTerminal *terminal, const Cell *cells,
+                      const size_t *widths, size_t indent)
+{
+    size_t owed = indent;
+    for (size_t i = 0; i < table->columns->len; i++) {
+        if (!is_shown(table, i))
+            continue;
+        size_t room = widths[i] - (i == 0 ? indent : 0);
+        g_autofree char *text = clg_text_fit(cells[i].text, room);
+        size_t padding = room - clg_text_width(text);
+        size_t before = column_at(table, i)->kind == CLG_COLUMN_NUMBER ? padding : 0;
+        owed += before;
+        if (*text != '\0') {
+            fprintf(terminal->stream, "%*s", (int)owed, "");
+            clg_terminal_write(terminal, cells[i].style, text);
+            owed = 0;
+        }
+        owed += padding - before + COLUMN_GAP;
+    }
+    fputc('\n', terminal->stream);
+}
+
+void clg_table_print(const ClgTable *table, const ClgTerminal *terminal, size_t indent)
+{
+    size_t count = table->columns->len;
+    if (count == 0)
+        return;
+    g_autofree size_t *widths = choose_widths(table, terminal->columns, indent);
+    g_autofree Cell *titles = g_new(Cell, count);
+    for (size_t i = 0; i < count; i++)
+        titles[i] = (Cell){column_at(table, i)->title, CLG_STYLE_HEADING};
+    print_row(table, terminal, titles, widths, 0);
+    for (size_t first = 0; first + count <= table->cells->len; first += count)
+        print_row(table, terminal, &g_array_index(table->cells, Cell, first), widths, indent);
+}

@@ -1,0 +1,32 @@
+/* Aligned columns of text. Cells are copied and made printable. */
+#pragma once
+
+#include "cli/terminal.h"
+
+typedef enum {
+    CLG_COLUMN_TEXT,   /* left-aligned, never cut */
+    CLG_COLUMN_NUMBER, /* right-aligned, never cut */
+    CLG_COLUMN_NAME,   /* left-aligned, and cut if the table is wider than the terminal */
+    CLG_COLUMN_PLACE,  /* as a name, in the colour of source lines */
+} ClgColumnKind;
+
+typedef struct ClgTable ClgTable;
+
+ClgTable *clg_table_new(void);
+void clg_table_free(ClgTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTable, clg_table_free)
+
+/* All columns come before the first cell. */
+void clg_table_add_column(ClgTable *table, ClgColumnKind kind, const char *title);
+
+/* Cells fill the table row by row. A column that has only NULL cells is left out. */
+void clg_table_add_cell(ClgTable *table, ClgStyle style, const char *text);
+
+/* Adds plain cells: CLG_TABLE_ADD(table, name, count). */
+#define CLG_TABLE_ADD(table, ...)                                                                  \
+    clg_table_add_cells(table, (const char *[]){__VA_ARGS__},                                      \
+                        sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *))
+void clg_table_add_cells(ClgTable *table, const char *const *texts, size_t count);
+
+/* Prints the titles, then the rows; `indent` moves the first cell of each row under its title. */
+void clg_table_print(const ClgTable *table, const ClgTerminal *terminal, size_t indent);
