@@ -8,6 +8,9 @@ clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
 
 # Reports
 clgantt_SOURCES += \
+	%D%/phrase.c %D%/phrase.h \
+	%D%/report-summary.c %D%/report-summary.h \
+	%D%/study.c %D%/study.h \
 	%D%/table.c %D%/table.h \
 	%D%/terminal.c %D%/terminal.h
 

@@ -16,6 +16,7 @@ typedef struct {
     ClgIndex group;
     ClgTime duration_ns; /* or CLG_NO_TIME */
     uint64_t bytes;
+    ClgTime submit_delay_ns;
 } Member;
 
 static Key site_key(const ClgModel *model, const ClgSite *site)
@@ -76,13 +77,15 @@ static inline Member member_at(const ClgStatistics *statistics, const ClgModel *
         const ClgCall *call = &model->calls[index];
         bool timed = call->end_ns != CLG_NO_TIME;
         return (Member){statistics->group_of[call->site],
-                        timed ? call->end_ns - call->begin_ns : CLG_NO_TIME, 0};
+                        timed ? call->end_ns - call->begin_ns : CLG_NO_TIME, 0, 0};
     }
     const ClgCommand *command = &model->commands[index];
     bool timed = command->state == CLG_STATE_COMPLETE;
+    bool delayed = command->queued_ns != CLG_NO_TIME && command->submit_ns != CLG_NO_TIME;
     return (Member){statistics->group_of[command->shape],
                     timed ? command->end_ns - command->start_ns : CLG_NO_TIME,
-                    (uint64_t)MAX(model->shapes[command->shape].bytes, 0)};
+                    (uint64_t)MAX(model->shapes[command->shape].bytes, 0),
+                    timed && delayed ? command->submit_ns - command->queued_ns : 0};
 }
 
 /* Returns how many members are timed. */
@@ -99,6 +102,7 @@ static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bo
         if (member.duration_ns != CLG_NO_TIME) {
             group->n_timed++;
             group->timed_bytes += member.bytes;
+            group->submit_delay_ns += (double)member.submit_delay_ns;
             n_timed++;
         }
     }
@@ -152,6 +156,7 @@ static void summarize(ClgGroup *group, ClgTime *durations)
     for (uint32_t i = 0; i < count; i++)
         squares += ((double)durations[i] - mean) * ((double)durations[i] - mean);
     group->deviation_ns = count > 1 ? sqrt(squares / (count - 1)) : 0;
+    group->submit_delay_ns /= count;
 
     int64_t middle = nearest_rank(count, 50);
     int64_t upper = nearest_rank(count, 75);

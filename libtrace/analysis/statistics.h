@@ -21,8 +21,9 @@ typedef struct {
     ClgTime p95_ns;
     ClgTime max_ns;
     double deviation_ns;
-    uint64_t bytes;       /* moved by all of them */
-    uint64_t timed_bytes; /* by the timed ones, for bandwidth */
+    double submit_delay_ns; /* the mean time from queued to submitted; 0 for calls */
+    uint64_t bytes;         /* moved by all of them */
+    uint64_t timed_bytes;   /* by the timed ones, for bandwidth */
 } ClgGroup;
 
 typedef struct {

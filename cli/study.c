@@ -1,0 +1,134 @@
+#include "cli/study.h"
+
+#include "cli/cli.h"
+
+#include <string.h>
+
+static void add_up_sites(ClgStudy *study)
+{
+    const ClgModel *model = study->model;
+    study->blocked = g_new0(ClgBlockedSplit, study->sites->n_groups);
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        ClgBlockedSplit *sum = &study->blocked[study->sites->group_of[site]];
+        sum->earlier_work_ns += study->analysis->blocked[site].earlier_work_ns;
+        sum->own_transfer_ns += study->analysis->blocked[site].own_transfer_ns;
+        sum->wake_up_ns += study->analysis->blocked[site].wake_up_ns;
+    }
+}
+
+static void count_calls(ClgStudy *study)
+{
+    const ClgModel *model = study->model;
+    study->calls_by_thread = g_new0(uint32_t, model->n_threads);
+    study->calls_by_process = g_new0(uint32_t, model->n_processes);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex thread = clg_call_site(model, call)->thread;
+        study->calls_by_thread[thread]++;
+        study->calls_by_process[model->threads[thread].process]++;
+    }
+}
+
+ClgStudy *clg_study_open(const char *path, GError **error)
+{
+    ClgModel *model = clg_cli_load(path, error);
+    if (model == NULL)
+        return NULL;
+    ClgStudy *study = g_new0(ClgStudy, 1);
+    study->path = path;
+    study->model = model;
+    study->kernels = clg_statistics_new(model, CLG_GROUP_KERNELS);
+    study->transfers = clg_statistics_new(model, CLG_GROUP_TRANSFERS);
+    study->sites = clg_statistics_new(model, CLG_GROUP_CALL_SITES);
+    study->analysis = clg_analysis_new(model, clg_cli_progress());
+    add_up_sites(study);
+    count_calls(study);
+    clg_cli_progress_clear();
+    return study;
+}
+
+void clg_study_free(ClgStudy *study)
+{
+    g_free(study->calls_by_process);
+    g_free(study->calls_by_thread);
+    g_free(study->blocked);
+    clg_statistics_free(study->sites);
+    clg_statistics_free(study->transfers);
+    clg_statistics_free(study->kernels);
+    clg_analysis_free(study->analysis);
+    clg_model_free(study->model);
+    g_free(study);
+}
+
+/* A trace can hold so many devices, threads or findings that a plain sum of times overflows. */
+static void add_time(ClgTime *sum, ClgTime time)
+{
+    *sum = MIN(*sum + time, INT64_MAX / 4);
+}
+
+ClgIdleness clg_measure_idleness(const ClgAnalysis *analysis)
+{
+    ClgIdleness idleness = {0};
+    for (ClgIndex i = 0; i < analysis->model->n_devices; i++) {
+        const ClgActivity *device = &analysis->devices[i];
+        idleness.n_devices += clg_activity_span(device) > 0;
+        add_time(&idleness.span_ns, clg_activity_span(device));
+        add_time(&idleness.idle_ns, clg_activity_idle(device));
+    }
+    return idleness;
+}
+
+ClgTime clg_measure_saving(const ClgAnalysis *analysis, const char *rule)
+{
+    ClgTime saving = 0;
+    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+        if (rule == NULL || strcmp(analysis->findings[i].rule, rule) == 0)
+            add_time(&saving, analysis->findings[i].saving_ns);
+    }
+    return saving;
+}
+
+ClgThreadUse clg_measure_threads(const ClgStudy *study, bool callers)
+{
+    ClgThreadUse sum = {0};
+    for (ClgIndex i = 0; i < study->model->n_threads; i++) {
+        if (!study->model->threads[i].of_runtime && (study->calls_by_thread[i] > 0) == callers) {
+            add_time(&sum.cpu_ns, study->analysis->threads[i].cpu_ns);
+            add_time(&sum.beside_device_ns, study->analysis->threads[i].beside_device_ns);
+        }
+    }
+    return sum;
+}
+
+ClgTime clg_measure_lifetime(const ClgAnalysis *analysis, ClgIndex process)
+{
+    const ClgProcess *measured = &analysis->model->processes[process];
+    return measured->end_ns - measured->begin_ns;
+}
+
+ClgTime clg_measure_device_work(const ClgAnalysis *analysis, ClgIndex process)
+{
+    const ClgTime *parts = analysis->process_part_ns[process];
+    return parts[CLG_PART_KERNELS] + parts[CLG_PART_TRANSFERS];
+}
+
+ClgSpread clg_measure_spread(const ClgStudy *study, ClgProcessMeasure *measure)
+{
+    ClgSpread spread = {.least = CLG_NONE, .most = CLG_NONE};
+    ClgTime sum = 0;
+    for (ClgIndex process = 0; process < study->model->n_processes; process++) {
+        if (study->calls_by_process[process] == 0)
+            continue;
+        ClgTime time = measure(study->analysis, process);
+        if (spread.n_processes == 0 || time < spread.least_ns) {
+            spread.least = process;
+            spread.least_ns = time;
+        }
+        if (spread.n_processes == 0 || time > spread.most_ns) {
+            spread.most = process;
+            spread.most_ns = time;
+        }
+        add_time(&sum, time);
+        spread.mean_ns = sum / ++spread.n_processes;
+    }
+    return spread;
+}

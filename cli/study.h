@@ -1,0 +1,63 @@
+/* A trace with all that report, diff and check work out from it. */
+#pragma once
+
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/analysis/statistics.h"
+
+typedef struct {
+    const char *path;
+    ClgModel *model;
+    ClgAnalysis *analysis;
+    ClgStatistics *kernels;
+    ClgStatistics *transfers;
+    ClgStatistics *sites;
+    ClgBlockedSplit *blocked;   /* for each group of `sites` */
+    uint32_t *calls_by_thread;  /* how many each thread made */
+    uint32_t *calls_by_process; /* and each process */
+} ClgStudy;
+
+/* `path` must outlive the study. */
+ClgStudy *clg_study_open(const char *path, GError **error);
+void clg_study_free(ClgStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgStudy, clg_study_free)
+
+static inline ClgTime clg_activity_span(const ClgActivity *activity)
+{
+    return activity->end_ns - activity->begin_ns;
+}
+
+static inline ClgTime clg_activity_idle(const ClgActivity *activity)
+{
+    return clg_activity_span(activity) - activity->busy_ns;
+}
+
+typedef struct {
+    uint32_t n_devices; /* those that have commands with times */
+    ClgTime span_ns;
+    ClgTime idle_ns;
+} ClgIdleness;
+
+/* Summed over the devices, each from its first enqueue to its last command's end. */
+ClgIdleness clg_measure_idleness(const ClgAnalysis *analysis);
+
+/* The predicted savings of one rule's findings, or of all for NULL. */
+ClgTime clg_measure_saving(const ClgAnalysis *analysis, const char *rule);
+
+/* Summed over the program's own threads; `callers` picks those that call OpenCL or the others. */
+ClgThreadUse clg_measure_threads(const ClgStudy *study, bool callers);
+
+/* How evenly something is spread over the processes that call OpenCL. */
+typedef struct {
+    uint32_t n_processes;
+    ClgIndex least; /* processes */
+    ClgIndex most;
+    ClgTime least_ns;
+    ClgTime mean_ns;
+    ClgTime most_ns;
+} ClgSpread;
+
+typedef ClgTime ClgProcessMeasure(const ClgAnalysis *analysis, ClgIndex process);
+ClgProcessMeasure clg_measure_lifetime;
+ClgProcessMeasure clg_measure_device_work; /* its time in kernels and transfers */
+
+ClgSpread clg_measure_spread(const ClgStudy *study, ClgProcessMeasure *measure);
