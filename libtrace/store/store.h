@@ -5,7 +5,13 @@
 
 #include <sqlite3.h>
 
-/* Opens read-only and defensively, and checks that this is a finished trace of a known format. */
+/* Limits of a file, beside those of model.h. No table has more rows than CLG_MAX_CALLS. */
+#define CLG_MAX_FILE_GIB 64
+#define CLG_MAX_TEXT_MIB 64
+#define CLG_MAX_RUN 65536 /* frames of a stack, memory objects of a command */
+
+/* Opens read-only and defensively, and checks that this is a finished trace of a known format.
+ * One thread at a time may use the connection; any may call sqlite3_interrupt. */
 sqlite3 *clg_store_open(const char *path, GError **error);
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error);
@@ -17,3 +23,7 @@ ClgAnalysis *clg_store_save(const char *path, const ClgModel *model, const ClgPr
 
 /* Writes a small trace marked as still being recorded, which opens as CLG_ERROR_UNFINISHED. */
 bool clg_store_save_placeholder(const char *path, GError **error);
+
+/* Checks the rules of model.h. Returns NULL if they hold, else the first that is broken, in words;
+ * the caller frees them. */
+char *clg_store_find_flaw(const ClgModel *model);

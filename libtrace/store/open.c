@@ -1,0 +1,167 @@
+/* Opens a file that anyone may have written. */
+#include "libtrace/store/store-private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The header of an SQLite file; its numbers are big-endian. */
+typedef struct {
+    char magic[16];
+    uint16_t page_size; /* 1 stands for 65536 */
+    uint8_t other_1[10];
+    uint32_t n_pages;
+    uint8_t other_2[28];
+    uint32_t user_version;
+    uint32_t other_3;
+    uint32_t application_id;
+} Header;
+
+enum {
+    MAX_SCHEMA_STEPS = 100000, /* SQLite takes about ten to read one table or view */
+    MAX_SQL_LENGTH = 1 << 20,
+};
+
+static bool refuse(GError **error, ClgError code, const char *path, const char *reason)
+{
+    g_set_error(error, CLG_ERROR, (int)code, "%s %s", path, reason);
+    return false;
+}
+
+static bool cannot_read(GError **error, const char *path)
+{
+    g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot read %s: %s", path, g_strerror(errno));
+    return false;
+}
+
+static bool check_header(const char *path, const Header *header, int64_t size, GError **error)
+{
+    if (size == 0)
+        return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is empty");
+    if (memcmp(header->magic, "SQLite format 3", sizeof header->magic) != 0)
+        return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is no SQLite file");
+    if (size < (int64_t)sizeof *header)
+        return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it is cut short");
+    if (GUINT32_FROM_BE(header->application_id) != CLG_APPLICATION_ID)
+        return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
+                      "is not a trace: it is another program's SQLite database");
+    uint32_t version = GUINT32_FROM_BE(header->user_version);
+    if (version > CLG_FORMAT_VERSION) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_NEWER_FORMAT,
+                    "%s needs a newer clgantt: it has format %u, and this one reads up to %d", path,
+                    version, CLG_FORMAT_VERSION);
+        return false;
+    }
+    int64_t page_size = GUINT16_FROM_BE(header->page_size);
+    if (size < (page_size == 1 ? 65536 : page_size) * GUINT32_FROM_BE(header->n_pages))
+        return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it is cut short");
+    if (size > (int64_t)CLG_MAX_FILE_GIB << 30)
+        return refuse(error, CLG_ERROR_TOO_LARGE, path,
+                      "is too large: the limit is " G_STRINGIFY(CLG_MAX_FILE_GIB) " GiB");
+    return true;
+}
+
+static bool check_file(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return cannot_read(error, path);
+    if (S_ISDIR(status.st_mode))
+        return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is a folder");
+    if (!S_ISREG(status.st_mode))
+        return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
+                      "is not a trace: it is a pipe or a device, not a regular file");
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return cannot_read(error, path);
+    Header header = {0};
+    bool ok = read(descriptor, &header, sizeof header) >= 0
+                  ? check_header(path, &header, status.st_size, error)
+                  : cannot_read(error, path);
+    close(descriptor);
+    return ok;
+}
+
+char *clg_store_uri(const char *path, const char *parameters)
+{
+    g_autofree char *escaped = g_uri_escape_string(path, NULL, FALSE);
+    return g_strconcat("file:", g_path_is_absolute(path) ? "" : "./", escaped, "?", parameters,
+                       NULL);
+}
+
+void clg_store_set_read_error(sqlite3 *database, const char *path, GError **error)
+{
+    int result = sqlite3_errcode(database);
+    if (result == SQLITE_IOERR || result == SQLITE_CANTOPEN)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot read %s: %s", path,
+                    sqlite3_errmsg(database));
+    else
+        g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED, "%s is damaged: %s", path,
+                    sqlite3_errmsg(database));
+}
+
+static void restrict_connection(sqlite3 *database)
+{
+    sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, CLG_MAX_TEXT_MIB << 20);
+    sqlite3_limit(database, SQLITE_LIMIT_SQL_LENGTH, MAX_SQL_LENGTH);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_drop_modules(database, (const char *[]){"json_each", "json_tree", NULL});
+}
+
+static int give_up(G_GNUC_UNUSED void *data)
+{
+    return 1;
+}
+
+/* Reads the schema, which a crafted file can make endless. */
+static bool check_schema(sqlite3 *database, const char *path, GError **error)
+{
+    sqlite3_progress_handler(database, MAX_SCHEMA_STEPS, give_up, NULL);
+    int result = sqlite3_exec(database,
+                              "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0;"
+                              "PRAGMA cache_size = -2000; SELECT 1 FROM sqlite_schema LIMIT 1",
+                              NULL, NULL, NULL);
+    sqlite3_progress_handler(database, 0, NULL, NULL);
+    if (result != SQLITE_OK) {
+        clg_store_set_read_error(database, path, error);
+        return false;
+    }
+    if (clg_store_has_table(database, "still_being_recorded"))
+        return refuse(error, CLG_ERROR_UNFINISHED, path,
+                      "is unfinished: it is still being recorded, or its .spool folder is lost");
+    if (!clg_store_has_table(database, "stored_trace"))
+        return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it has no table stored_trace");
+    return true;
+}
+
+bool clg_store_has_table(sqlite3 *database, const char *name)
+{
+    return sqlite3_table_column_metadata(database, "main", name, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
+}
+
+sqlite3 *clg_store_open(const char *path, GError **error)
+{
+    if (!check_file(path, error))
+        return NULL;
+    /* A trace is replaced, never changed. As immutable it needs no locks, which network file
+     * systems may lack, and no journal that lies beside it is looked at. */
+    g_autofree char *uri = clg_store_uri(path, "immutable=1");
+    sqlite3 *database = NULL;
+    if (sqlite3_open_v2(uri, &database,
+                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        NULL) == SQLITE_OK) {
+        restrict_connection(database);
+        if (check_schema(database, path, error))
+            return database;
+    } else {
+        clg_store_set_read_error(database, path, error);
+    }
+    sqlite3_close(database);
+    return NULL;
+}

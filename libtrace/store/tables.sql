@@ -1,0 +1,99 @@
+-- How a trace is stored. Only the views of views.sql are public.
+--
+-- Ids count from 1 without holes. First come the arrays of the model; tables.c pairs their
+-- columns with its fields.
+
+CREATE TABLE stored_trace (id INTEGER PRIMARY KEY, end_ns INT, written_by TEXT);
+
+-- One row for each call. An enqueue that succeeded has its command in the same row, from shape_id
+-- on. Times are differences, since SQLite stores a small number in fewer bytes.
+CREATE TABLE stored_calls (
+    id INTEGER PRIMARY KEY, begin_ns INT, duration_ns INT, site_id INT,
+    object INT, -- ClgCall.object, so an index and not an id; for a command, its error
+    shape_id INT, use_set_id INT,
+    state INT, -- ClgCommandState
+    to_queued_ns INT, to_submit_ns INT, to_start_ns INT, -- from begin_ns
+    run_ns INT);
+
+-- The call named the event made by the call with the id call_id + to_source.
+CREATE TABLE stored_links (call_id INT, to_source INT, PRIMARY KEY (call_id, to_source))
+    WITHOUT ROWID;
+
+CREATE TABLE stored_processes (
+    id INTEGER PRIMARY KEY, pid INT, parent_pid INT, rank INT, exit_status INT, host TEXT,
+    command_line TEXT, boot_id TEXT, monotonic_origin_ns INT, realtime_origin_ns INT,
+    begin_ns INT, end_ns INT, host_only INT, lost_calls INT, stop_reason TEXT);
+
+CREATE TABLE stored_threads (
+    id INTEGER PRIMARY KEY, process_id INT, tid INT, name TEXT, of_runtime INT);
+
+CREATE TABLE stored_cpu_samples (id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, cpu_ns INT);
+
+CREATE TABLE stored_devices (
+    id INTEGER PRIMARY KEY, process_id INT, type TEXT, name TEXT, platform TEXT,
+    driver_version TEXT, compute_units INT, clock_error_ns INT);
+
+CREATE TABLE stored_clocks (
+    id INTEGER PRIMARY KEY, device_id INT, first_command_id INT, origin_raw INT, origin_ns INT,
+    drift_ppb INT, error_ns INT);
+CREATE INDEX stored_clocks_by_command ON stored_clocks (device_id, first_command_id);
+
+CREATE TABLE stored_rejected_times (
+    id INTEGER PRIMARY KEY, command_id INT, queued_raw INT, submit_raw INT, start_raw INT,
+    end_raw INT);
+
+CREATE TABLE stored_contexts (id INTEGER PRIMARY KEY, process_id INT);
+
+CREATE TABLE stored_queues (
+    id INTEGER PRIMARY KEY, process_id INT, device_id INT, context_id INT, out_of_order INT,
+    profiled_by_program INT);
+
+CREATE TABLE stored_memories (
+    id INTEGER PRIMARY KEY, context_id INT, kind TEXT, flags INT, size INT, host_address INT,
+    parent_id INT, origin INT);
+
+CREATE TABLE stored_flag_names (flags INTEGER PRIMARY KEY, names TEXT);
+
+CREATE TABLE stored_uses (id INTEGER PRIMARY KEY, memory_id INT, access INT);
+
+-- A use set is a run of uses, and a stack a run of frames: ids skipped + 1 to skipped + count.
+CREATE TABLE stored_use_sets (id INTEGER PRIMARY KEY, skipped INT, count INT);
+CREATE TABLE stored_stacks (id INTEGER PRIMARY KEY, skipped INT, count INT, own_frame_id INT);
+
+CREATE TABLE stored_frames (
+    id INTEGER PRIMARY KEY, function TEXT, file TEXT, module TEXT, line INT, module_offset INT);
+
+CREATE TABLE stored_sites (
+    id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
+    result INT);
+
+CREATE TABLE stored_shapes (
+    id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,
+    dimensions INT, global_x INT, global_y INT, global_z INT, local_x INT, local_y INT,
+    local_z INT, local_args TEXT, local_bytes INT);
+
+CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, text TEXT);
+
+-- The results of analysis.
+
+CREATE TABLE stored_gaps (queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT);
+
+CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
+
+CREATE TABLE stored_findings (
+    id INTEGER PRIMARY KEY, rule TEXT, frame_id INT, typical_call_id INT, count INT, saving_ns INT,
+    saving_low_ns INT, saving_high_ns INT, message TEXT, advice TEXT, evidence TEXT);
+
+CREATE TABLE stored_parts (id INTEGER PRIMARY KEY, name TEXT, duration_ns INT, critical_ns INT);
+
+CREATE TABLE stored_process_parts (process_id INT, part_id INT, duration_ns INT);
+
+CREATE TABLE stored_queue_activity (
+    id INTEGER PRIMARY KEY, commands INT, begin_ns INT, end_ns INT, busy_ns INT,
+    overlapped_ns INT, most_at_once INT);
+
+CREATE TABLE stored_device_activity (
+    id INTEGER PRIMARY KEY, commands INT, begin_ns INT, end_ns INT, busy_ns INT,
+    overlapped_ns INT, most_at_once INT);
+
+CREATE TABLE stored_overlaps (first_queue_id INT, second_queue_id INT, overlapped_ns INT);

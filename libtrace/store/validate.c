@@ -1,0 +1,295 @@
+/* The rules of model.h. Each check may rely on those before it in `checks`. */
+#include "libtrace/store/store.h"
+#include "libtrace/store/tables.h"
+
+enum { MAX_DRIFT_PPB = 999999999 };
+
+/* Returns what is wrong with one element, or NULL. */
+typedef const char *Check(const ClgModel *model, ClgIndex index);
+
+static bool is_between(int64_t value, int64_t least, int64_t most)
+{
+    return value >= least && value <= most;
+}
+
+static bool is_span_or_unknown(ClgTime ns)
+{
+    return ns == CLG_NO_TIME || is_between(ns, 0, CLG_MAX_TIME);
+}
+
+static bool is_run(ClgIndex first, uint32_t count, uint32_t array_length)
+{
+    return count <= CLG_MAX_RUN && (uint64_t)first + count <= array_length;
+}
+
+static ClgIndex call_process(const ClgModel *model, ClgIndex call)
+{
+    return model->threads[clg_call_site(model, call)->thread].process;
+}
+
+static bool field_is_valid(const ClgModel *model, const ClgField *field, const void *value)
+{
+    if (field->type == CLG_FIELD_TIME)
+        return is_between(*(const ClgTime *)value, 0, model->end_ns);
+    if (field->type == CLG_FIELD_TEXT)
+        return field->optional || *(const char *const *)value != NULL;
+    if (field->type != CLG_FIELD_INDEX)
+        return true;
+    ClgIndex index = *(const ClgIndex *)value;
+    return index < clg_model_count(model, field->target) || (field->optional && index == CLG_NONE);
+}
+
+static char *check_fields(const ClgModel *model, const ClgTable *table)
+{
+    for (ClgIndex index = 0; index < clg_model_count(model, table->count_offset); index++) {
+        const char *element = clg_table_element(table, model, index);
+        for (const ClgField *field = table->fields; field < table->fields + table->n_fields;
+             field++) {
+            if (!field_is_valid(model, field, element + field->offset))
+                return g_strdup_printf("row %u of %s has its %s out of range", index + 1,
+                                       table->name, field->column);
+        }
+    }
+    return NULL;
+}
+
+static const char *check_process(const ClgModel *model, ClgIndex index)
+{
+    static const int64_t max_origin = (int64_t)1 << 62; /* the year 2116 */
+    const ClgProcess *process = &model->processes[index];
+    if (!is_between(process->monotonic_origin_ns, -CLG_MAX_TIME, max_origin) ||
+        !is_between(process->realtime_origin_ns, -CLG_MAX_TIME, max_origin))
+        return "has an impossible clock";
+    return process->end_ns < process->begin_ns ? "ends before it begins" : NULL;
+}
+
+static const char *check_cpu_sample(const ClgModel *model, ClgIndex index)
+{
+    const ClgCpuSample *sample = &model->cpu_samples[index];
+    if (!is_between(sample->cpu_ns, 0, CLG_MAX_TIME))
+        return "has an impossible CPU time";
+    if (index == 0 || sample[-1].thread < sample->thread)
+        return NULL;
+    return sample[-1].thread > sample->thread || sample[-1].at_ns > sample->at_ns
+               ? "is out of order"
+               : NULL;
+}
+
+static const char *check_device(const ClgModel *model, ClgIndex index)
+{
+    return is_span_or_unknown(model->devices[index].clock_error_ns) ? NULL
+                                                                    : "has an impossible clock";
+}
+
+static const char *check_clock(const ClgModel *model, ClgIndex index)
+{
+    const ClgClock *clock = &model->clocks[index];
+    if (!is_between(clock->origin_ns, -CLG_MAX_TIME, CLG_MAX_TIME) ||
+        clock->drift_ppb < -MAX_DRIFT_PPB || !is_span_or_unknown(clock->error_ns))
+        return "is impossible";
+    if (index == 0 || clock[-1].device < clock->device)
+        return NULL;
+    return clock[-1].device > clock->device || clock[-1].first_command > clock->first_command
+               ? "is out of order"
+               : NULL;
+}
+
+static const char *check_rejected_times(const ClgModel *model, ClgIndex index)
+{
+    const ClgRejectedTimes *times = &model->rejected_times[index];
+    return index > 0 && times[-1].command >= times->command ? "is out of order" : NULL;
+}
+
+static const char *check_queue(const ClgModel *model, ClgIndex index)
+{
+    const ClgQueue *queue = &model->queues[index];
+    bool at_home = model->devices[queue->device].process == queue->process &&
+                   model->contexts[queue->context].process == queue->process;
+    return at_home ? NULL : "has a device or context of another process";
+}
+
+static const char *check_memory(const ClgModel *model, ClgIndex index)
+{
+    ClgIndex parent = model->memories[index].parent;
+    return parent != CLG_NONE && parent >= index ? "is older than its parent" : NULL;
+}
+
+static const char *check_use(const ClgModel *model, ClgIndex index)
+{
+    return model->uses[index].access > (CLG_ACCESS_READ | CLG_ACCESS_WRITE)
+               ? "has an unknown kind of access"
+               : NULL;
+}
+
+static const char *check_use_set(const ClgModel *model, ClgIndex index)
+{
+    const ClgUseSet *set = &model->use_sets[index];
+    return is_run(set->first, set->count, model->n_uses) ? NULL : "has its uses out of range";
+}
+
+static const char *check_stack(const ClgModel *model, ClgIndex index)
+{
+    const ClgStack *stack = &model->stacks[index];
+    if (!is_run(stack->first, stack->count, model->n_frames))
+        return "has its frames out of range";
+    return stack->own_frame != CLG_NONE && stack->own_frame - stack->first >= stack->count
+               ? "blames a frame of another stack"
+               : NULL;
+}
+
+static const char *check_shape(const ClgModel *model, ClgIndex index)
+{
+    const ClgShape *shape = &model->shapes[index];
+    return shape->dimensions > 3 || shape->bytes < -1 ? "has an impossible size" : NULL;
+}
+
+static bool object_is_valid(const ClgModel *model, ClgIndex call)
+{
+    ClgIndex object = model->calls[call].object;
+    switch (clg_call_site(model, call)->kind) {
+    case CLG_CALL_ENQUEUE:
+        return object < model->n_commands && model->commands[object].call == call;
+    case CLG_CALL_FINISH:
+    case CLG_CALL_FLUSH:
+    case CLG_CALL_CREATE_QUEUE:
+    case CLG_CALL_RELEASE_QUEUE:
+        return object < model->n_queues &&
+               model->queues[object].process == call_process(model, call);
+    case CLG_CALL_CREATE_MEMORY:
+    case CLG_CALL_RELEASE_MEMORY:
+        return object < model->n_memories;
+    case CLG_CALL_CREATE_CONTEXT:
+    case CLG_CALL_RELEASE_CONTEXT:
+        return object < model->n_contexts;
+    case CLG_CALL_POLL:
+    case CLG_CALL_SET_USER_EVENT:
+    case CLG_CALL_BUILD:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static const char *check_call(const ClgModel *model, ClgIndex index)
+{
+    const ClgCall *call = &model->calls[index];
+    if (call->site >= model->n_sites)
+        return "has its site_id out of range";
+    if (call->begin_ns < (index > 0 ? call[-1].begin_ns : 0))
+        return "is out of order";
+    if (!is_between(clg_call_end(model, index), call->begin_ns, model->end_ns))
+        return "ends before it begins, or after the trace";
+    return call->object == CLG_NONE || object_is_valid(model, index)
+               ? NULL
+               : "names no object of its kind";
+}
+
+static const char *check_link(const ClgModel *model, ClgIndex index)
+{
+    const ClgLink *link = &model->links[index];
+    if (link->call >= model->n_calls || link->source >= model->n_calls)
+        return "names no call";
+    if (index > 0 && (link[-1].call > link->call ||
+                      (link[-1].call == link->call && link[-1].source >= link->source)))
+        return "is out of order";
+    if (link->source >= link->call && clg_call_site(model, link->call)->kind != CLG_CALL_POLL)
+        return "names an event that was not made yet, which could close a cycle";
+    ClgCallKind maker = clg_call_site(model, link->source)->kind;
+    if (maker != CLG_CALL_ENQUEUE && maker != CLG_CALL_CREATE_USER_EVENT)
+        return "names a call that made no event";
+    return call_process(model, link->call) != call_process(model, link->source)
+               ? "names an event of another process"
+               : NULL;
+}
+
+static const char *check_command_times(const ClgModel *model, const ClgCommand *command)
+{
+    const ClgTime times[] = {command->queued_ns, command->submit_ns, command->start_ns,
+                             command->end_ns};
+    bool complete = command->state == CLG_STATE_COMPLETE;
+    if (complete && (command->start_ns == CLG_NO_TIME || command->end_ns == CLG_NO_TIME))
+        return "is complete but lacks times";
+    ClgTime latest = model->calls[command->call].begin_ns;
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        if (times[i] == CLG_NO_TIME)
+            continue;
+        if (!complete)
+            return "has times but is not complete";
+        if (!is_between(times[i], latest, model->end_ns))
+            return "has its times out of order";
+        latest = times[i];
+    }
+    return NULL;
+}
+
+static const char *check_command(const ClgModel *model, ClgIndex index)
+{
+    const ClgCommand *command = &model->commands[index];
+    if (command->call >= model->n_calls || clg_call_command(model, command->call) != index)
+        return "has no enqueue call";
+    if (index > 0 && command[-1].call >= command->call)
+        return "is out of order";
+    if (command->shape >= model->n_shapes || command->state > CLG_STATE_UNFINISHED ||
+        (command->use_set != CLG_NONE && command->use_set >= model->n_use_sets))
+        return "has its shape, state or memory objects out of range";
+    if (model->queues[model->shapes[command->shape].queue].process !=
+        call_process(model, command->call))
+        return "is on a queue of another process";
+    return check_command_times(model, command);
+}
+
+#define CHECK(array, function) #array, CLG_COUNT_OFFSET(array), function
+
+static const struct {
+    const char *array;
+    size_t count_offset;
+    Check *check;
+} checks[] = {
+    {CHECK(processes, check_process)},
+    {CHECK(cpu_samples, check_cpu_sample)},
+    {CHECK(devices, check_device)},
+    {CHECK(clocks, check_clock)},
+    {CHECK(rejected_times, check_rejected_times)},
+    {CHECK(queues, check_queue)},
+    {CHECK(memories, check_memory)},
+    {CHECK(uses, check_use)},
+    {CHECK(use_sets, check_use_set)},
+    {CHECK(stacks, check_stack)},
+    {CHECK(shapes, check_shape)},
+    {CHECK(calls, check_call)},
+    {CHECK(links, check_link)},
+    {CHECK(commands, check_command)},
+};
+
+/* Totals of durations must fit a ClgTime, with room to spare. */
+static bool durations_are_summable(const ClgModel *model)
+{
+    double total = 0;
+    for (ClgIndex call = 0; call < model->n_calls; call++)
+        total += (double)(clg_call_end(model, call) - model->calls[call].begin_ns);
+    for (ClgIndex index = 0; index < model->n_commands; index++) {
+        const ClgCommand *command = &model->commands[index];
+        if (command->state == CLG_STATE_COMPLETE)
+            total += (double)(command->end_ns - command->start_ns);
+    }
+    return total < 0x1p61;
+}
+
+char *clg_store_find_flaw(const ClgModel *model)
+{
+    if (!is_between(model->end_ns, 0, CLG_MAX_TIME))
+        return g_strdup("its length is out of range");
+    for (const ClgTable *table = clg_tables; table->name != NULL; table++) {
+        char *flaw = check_fields(model, table);
+        if (flaw != NULL)
+            return flaw;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        for (ClgIndex index = 0; index < clg_model_count(model, checks[i].count_offset); index++) {
+            const char *flaw = checks[i].check(model, index);
+            if (flaw != NULL)
+                return g_strdup_printf("row %u of %s %s", index + 1, checks[i].array, flaw);
+        }
+    }
+    return durations_are_summable(model) ? NULL : g_strdup("its durations add up to many decades");
+}

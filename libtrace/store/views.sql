@@ -1,0 +1,163 @@
+-- The public interface of a trace; docs/database.md describes it. Views and columns may be added,
+-- never changed or removed. It must work in SQLite 3.37.
+--
+-- CROSS JOIN keeps SQLite from reordering a join: the large table is scanned, and the small ones
+-- are looked up by id.
+
+CREATE VIEW trace_info AS SELECT end_ns AS wall_ns, written_by FROM stored_trace;
+
+CREATE VIEW processes AS
+SELECT id, pid, host, command_line, exit_status, rank, nullif(parent_pid, 0) AS parent_pid,
+    begin_ns, end_ns, host_only, lost_calls, stop_reason,
+    realtime_origin_ns + begin_ns AS unix_time_nanoseconds
+FROM stored_processes;
+
+CREATE VIEW threads AS
+SELECT id, process_id, tid, CAST(nullif(name, '') AS TEXT) AS name, of_runtime FROM stored_threads;
+
+CREATE VIEW devices AS
+SELECT id, process_id, name, type, clock_error_ns, platform, driver_version,
+    nullif(compute_units, 0) AS compute_units
+FROM stored_devices;
+
+CREATE VIEW contexts AS SELECT id, process_id FROM stored_contexts;
+
+CREATE VIEW queues AS
+SELECT id, process_id, device_id, context_id, out_of_order, profiled_by_program FROM stored_queues;
+
+CREATE VIEW calls AS
+SELECT c.id, t.process_id, s.thread_id, s.function, c.begin_ns,
+    c.begin_ns + c.duration_ns AS end_ns, s.blocking, s.result, f.file, nullif(f.line, 0) AS line,
+    c.duration_ns, s.kind, f.function AS caller, f.module, f.module_offset, s.stack_id,
+    CASE WHEN s.kind = 'poll' THEN c.object END AS polls,
+    CASE WHEN c.shape_id IS NOT NULL
+        THEN (SELECT queue_id FROM stored_shapes WHERE id = c.shape_id)
+        WHEN s.kind IN ('finish', 'flush', 'create-queue', 'release-queue') THEN c.object + 1
+    END AS queue_id,
+    CASE WHEN s.kind IN ('create-memory', 'release-memory') THEN c.object + 1 END AS memory_id,
+    CASE WHEN s.kind IN ('create-context', 'release-context') THEN c.object + 1 END AS context_id
+FROM stored_calls c
+CROSS JOIN stored_sites s ON s.id = c.site_id
+LEFT JOIN stored_threads t ON t.id = s.thread_id
+LEFT JOIN stored_stacks k ON k.id = s.stack_id
+LEFT JOIN stored_frames f ON f.id = k.own_frame_id;
+
+CREATE VIEW commands AS
+SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name,
+    nullif(h.bytes, -1) AS bytes,
+    CAST(CASE WHEN h.dimensions > 0 THEN h.global_x || iif(h.dimensions > 1, 'x' || h.global_y, '')
+        || iif(h.dimensions > 2, 'x' || h.global_z, '') END AS TEXT) AS global_size,
+    CAST(CASE WHEN h.local_x != 0 THEN h.local_x || iif(h.dimensions > 1, 'x' || h.local_y, '')
+        || iif(h.dimensions > 2, 'x' || h.local_z, '') END AS TEXT) AS local_size,
+    c.begin_ns + c.to_queued_ns AS queued_ns, c.begin_ns + c.to_submit_ns AS submit_ns,
+    c.begin_ns + c.to_start_ns AS start_ns, c.begin_ns + c.to_start_ns + c.run_ns AS end_ns,
+    CASE WHEN c.state < 3 THEN 0 WHEN c.state = 3 THEN c.object END AS status,
+    c.run_ns AS duration_ns,
+    CASE c.state WHEN 0 THEN 'complete' WHEN 1 THEN 'untimed' WHEN 2 THEN 'bad-times'
+        WHEN 3 THEN 'failed' ELSE 'unfinished' END AS state,
+    h.kind, q.device_id, s.thread_id, h.local_args,
+    CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
+    f.file, nullif(f.line, 0) AS line
+FROM stored_calls c
+CROSS JOIN stored_shapes h ON h.id = c.shape_id
+LEFT JOIN stored_queues q ON q.id = h.queue_id
+LEFT JOIN stored_sites s ON s.id = c.site_id
+LEFT JOIN stored_stacks k ON k.id = s.stack_id
+LEFT JOIN stored_frames f ON f.id = k.own_frame_id;
+
+CREATE VIEW dependencies AS
+SELECT l.call_id AS command_id, e.id AS depends_on_id
+FROM stored_links l
+CROSS JOIN stored_calls c ON c.id = l.call_id
+CROSS JOIN stored_calls e ON e.id = l.call_id + l.to_source
+WHERE c.shape_id IS NOT NULL AND e.shape_id IS NOT NULL;
+
+CREATE VIEW call_events AS
+SELECT l.call_id, CASE WHEN e.shape_id IS NOT NULL THEN e.id END AS command_id,
+    CASE WHEN s.kind = 'create-user-event' THEN e.id END AS user_event_id
+FROM stored_links l
+CROSS JOIN stored_calls e ON e.id = l.call_id + l.to_source
+CROSS JOIN stored_sites s ON s.id = e.site_id;
+
+CREATE VIEW user_events AS
+WITH settings AS MATERIALIZED (
+    SELECT l.call_id + l.to_source AS event_id, min(c.id) AS call_id, c.begin_ns, c.object
+    FROM stored_links l
+    CROSS JOIN stored_calls c ON c.id = l.call_id
+    WHERE c.site_id IN (SELECT id FROM stored_sites WHERE kind = 'set-user-event' AND result = 0)
+    GROUP BY 1)
+SELECT c.id, c.process_id, c.end_ns AS created_ns, s.call_id AS set_call_id, s.begin_ns AS set_ns,
+    -s.object AS status
+FROM calls c
+LEFT JOIN settings s ON s.event_id = c.id
+WHERE c.kind = 'create-user-event' AND c.result = 0;
+
+CREATE VIEW memory_objects AS
+SELECT m.id, x.process_id, m.context_id, m.kind, m.size AS bytes, m.flags, n.names AS flag_names,
+    nullif(m.host_address, 0) AS host_begin, nullif(m.host_address, 0) + m.size AS host_end,
+    m.parent_id, CASE WHEN m.parent_id IS NOT NULL THEN m.origin END AS origin
+FROM stored_memories m
+LEFT JOIN stored_contexts x ON x.id = m.context_id
+LEFT JOIN stored_flag_names n ON n.flags = m.flags;
+
+CREATE VIEW command_memory AS
+SELECT c.id AS command_id, u.memory_id, u.access & 1 AS may_read, u.access >> 1 AS may_write
+FROM stored_calls c
+CROSS JOIN stored_use_sets s ON s.id = c.use_set_id
+CROSS JOIN stored_uses u ON u.id > s.skipped AND u.id <= s.skipped + s.count;
+
+CREATE VIEW stack_frames AS
+SELECT s.id AS stack_id, f.id - s.skipped - 1 AS depth, f.function, f.file,
+    nullif(f.line, 0) AS line, f.module, f.module_offset, f.id IS s.own_frame_id AS blamed
+FROM stored_stacks s
+CROSS JOIN stored_frames f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
+
+CREATE VIEW cpu_samples AS SELECT thread_id, at_ns, cpu_ns FROM stored_cpu_samples;
+
+CREATE VIEW clocks AS
+SELECT device_id, first_command_id, origin_raw, origin_ns, drift_ppb, error_ns FROM stored_clocks;
+
+-- Undoes the clock fit. Only the small correction for drift goes through floating point.
+CREATE VIEW raw_times AS
+SELECT id AS command_id,
+    origin + queued - CAST(round(queued * slowing) AS INT) AS queued_raw,
+    origin + submit - CAST(round(submit * slowing) AS INT) AS submit_raw,
+    origin + started - CAST(round(started * slowing) AS INT) AS start_raw,
+    origin + ended - CAST(round(ended * slowing) AS INT) AS end_raw,
+    0 AS rejected
+FROM (
+    SELECT c.id, k.origin_raw AS origin, k.drift_ppb / (1e9 + k.drift_ppb) AS slowing,
+        c.queued_ns - k.origin_ns AS queued, c.submit_ns - k.origin_ns AS submit,
+        c.start_ns - k.origin_ns AS started, c.end_ns - k.origin_ns AS ended
+    FROM commands c
+    CROSS JOIN stored_clocks k ON k.id = (
+        SELECT id FROM stored_clocks WHERE device_id = c.device_id AND first_command_id <= c.id
+        ORDER BY first_command_id DESC LIMIT 1)
+    WHERE c.state = 'complete' AND c.id NOT IN (SELECT command_id FROM stored_rejected_times))
+UNION ALL
+SELECT command_id, queued_raw, submit_raw, start_raw, end_raw, 1 FROM stored_rejected_times;
+
+CREATE VIEW notes AS SELECT process_id, topic, text FROM stored_notes;
+
+CREATE VIEW gaps AS
+SELECT g.queue_id, g.begin_ns, g.begin_ns + g.duration_ns AS end_ns, c.name AS cause, g.call_id,
+    g.duration_ns
+FROM stored_gaps g
+CROSS JOIN stored_causes c ON c.id = g.cause_id;
+
+CREATE VIEW findings AS
+SELECT n.id, n.rule, f.file, nullif(f.line, 0) AS line, n.count, n.saving_ns, n.saving_low_ns,
+    n.saving_high_ns, n.message, n.advice, n.evidence, n.typical_call_id
+FROM stored_findings n
+LEFT JOIN stored_frames f ON f.id = n.frame_id;
+
+CREATE VIEW time_split AS
+SELECT name AS part, duration_ns,
+    round(100.0 * duration_ns / (SELECT sum(duration_ns) FROM stored_parts), 2) AS percent,
+    critical_ns
+FROM stored_parts;
+
+CREATE VIEW process_time_split AS
+SELECT s.process_id, p.name AS part, s.duration_ns
+FROM stored_process_parts s
+CROSS JOIN stored_parts p ON p.id = s.part_id;

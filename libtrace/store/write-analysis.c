@@ -1,0 +1,102 @@
+/* The results of analysis as rows. They are there for SQL, and are never loaded again. */
+#include "libtrace/store/store-private.h"
+
+typedef struct {
+    ClgIndex queue;
+    const ClgGap *gaps;
+} QueueGaps;
+
+static void put_gap(ClgRow *row, ClgIndex index, const void *data)
+{
+    const QueueGaps *source = data;
+    const ClgGap *gap = &source->gaps[index];
+    clg_row_put_id(row, source->queue);
+    clg_row_put(row, gap->begin_ns);
+    clg_row_put(row, gap->end_ns - gap->begin_ns);
+    clg_row_put_id(row, gap->cause);
+    clg_row_put_id(row, gap->call);
+}
+
+static void put_cause(ClgRow *row, ClgIndex index, G_GNUC_UNUSED const void *data)
+{
+    clg_row_put_text(row, clg_cause_name(index));
+}
+
+static void put_finding(ClgRow *row, ClgIndex index, const void *data)
+{
+    const ClgFinding *finding = &((const ClgAnalysis *)data)->findings[index];
+    g_autofree char *evidence = g_strjoinv("\n", finding->evidence);
+    clg_row_put_text(row, finding->rule);
+    clg_row_put_id(row, finding->frame);
+    clg_row_put_id(row, finding->count > 0 ? finding->instances[finding->typical] : CLG_NONE);
+    clg_row_put(row, finding->count);
+    clg_row_put(row, finding->saving_ns);
+    clg_row_put(row, finding->saving_low_ns);
+    clg_row_put(row, finding->saving_high_ns);
+    clg_row_put_text(row, finding->message);
+    clg_row_put_text(row, finding->advice);
+    clg_row_put_text(row, evidence);
+}
+
+static void put_part(ClgRow *row, ClgIndex index, const void *data)
+{
+    const ClgAnalysis *analysis = data;
+    clg_row_put_text(row, clg_part_name(index));
+    clg_row_put(row, analysis->part_ns[index]);
+    clg_row_put(row, analysis->critical_path.part_ns[index]);
+}
+
+static void put_process_part(ClgRow *row, ClgIndex index, const void *data)
+{
+    const ClgAnalysis *analysis = data;
+    clg_row_put_id(row, index / CLG_N_PARTS);
+    clg_row_put_id(row, index % CLG_N_PARTS);
+    clg_row_put(row, analysis->process_part_ns[index / CLG_N_PARTS][index % CLG_N_PARTS]);
+}
+
+static void put_activity(ClgRow *row, ClgIndex index, const void *data)
+{
+    const ClgActivity *activity = &((const ClgActivity *)data)[index];
+    bool timed = activity->end_ns > activity->begin_ns;
+    clg_row_put(row, activity->n_commands);
+    clg_row_put(row, timed ? activity->begin_ns : CLG_NO_TIME);
+    clg_row_put(row, timed ? activity->end_ns : CLG_NO_TIME);
+    clg_row_put(row, timed ? activity->busy_ns : CLG_NO_TIME);
+    clg_row_put(row, timed ? activity->overlapped_ns : CLG_NO_TIME);
+    clg_row_put(row, timed ? activity->most_at_once : CLG_NO_TIME);
+}
+
+static void put_overlap(ClgRow *row, ClgIndex index, const void *data)
+{
+    const ClgQueueOverlap *overlap = &((const ClgAnalysis *)data)->overlaps[index];
+    clg_row_put_id(row, overlap->first_queue);
+    clg_row_put_id(row, overlap->second_queue);
+    clg_row_put(row, overlap->overlapped_ns);
+}
+
+void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis)
+{
+    static const char activity_columns[] =
+        "commands, begin_ns, end_ns, busy_ns, overlapped_ns, most_at_once";
+    const ClgModel *model = analysis->model;
+    for (ClgIndex queue = 0; queue < model->n_queues; queue++) {
+        const ClgActivity *activity = &analysis->queues[queue];
+        clg_writer_insert(writer, "gaps", "queue_id, begin_ns, duration_ns, cause_id, call_id",
+                          activity->n_gaps, put_gap, &(QueueGaps){queue, activity->gaps});
+    }
+    clg_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);
+    clg_writer_insert(writer, "findings",
+                      "rule, frame_id, typical_call_id, count, saving_ns, saving_low_ns, "
+                      "saving_high_ns, message, advice, evidence",
+                      analysis->n_findings, put_finding, analysis);
+    clg_writer_insert(writer, "parts", "name, duration_ns, critical_ns", CLG_N_PARTS, put_part,
+                      analysis);
+    clg_writer_insert(writer, "process_parts", "process_id, part_id, duration_ns",
+                      model->n_processes * CLG_N_PARTS, put_process_part, analysis);
+    clg_writer_insert(writer, "queue_activity", activity_columns, model->n_queues, put_activity,
+                      analysis->queues);
+    clg_writer_insert(writer, "device_activity", activity_columns, model->n_devices, put_activity,
+                      analysis->devices);
+    clg_writer_insert(writer, "overlaps", "first_queue_id, second_queue_id, overlapped_ns",
+                      analysis->n_overlaps, put_overlap, analysis);
+}

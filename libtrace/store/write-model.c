@@ -1,0 +1,127 @@
+/* The model as rows; load.c reads them back. */
+#include "libtrace/model/describe.h"
+#include "libtrace/store/store-private.h"
+#include "libtrace/store/tables.h"
+
+typedef struct {
+    const ClgModel *model;
+    const ClgTable *table;
+} TableSource;
+
+static void put_field(ClgRow *row, const ClgModel *model, const ClgField *field, const void *value)
+{
+    switch (field->type) {
+    case CLG_FIELD_BOOL:
+        clg_row_put(row, *(const bool *)value);
+        break;
+    case CLG_FIELD_INT32: {
+        int32_t number = *(const int32_t *)value;
+        clg_row_put(row, number == CLG_NO_VALUE ? CLG_NO_TIME : number);
+        break;
+    }
+    case CLG_FIELD_UINT32:
+        clg_row_put(row, *(const uint32_t *)value);
+        break;
+    case CLG_FIELD_INT64:
+    case CLG_FIELD_TIME:
+        clg_row_put(row, *(const int64_t *)value);
+        break;
+    case CLG_FIELD_ENUM:
+        clg_row_put_text(row, field->names[*(const uint32_t *)value]);
+        break;
+    case CLG_FIELD_TEXT:
+        clg_row_put_text(row, *(const char *const *)value);
+        break;
+    case CLG_FIELD_INDEX: {
+        ClgIndex index = *(const ClgIndex *)value;
+        if (field->target == CLG_COUNT_OFFSET(commands))
+            index = index < model->n_commands ? model->commands[index].call : CLG_NONE;
+        clg_row_put_id(row, index);
+        break;
+    }
+    }
+}
+
+static void put_element(ClgRow *row, ClgIndex index, const void *data)
+{
+    const TableSource *source = data;
+    const char *element = clg_table_element(source->table, source->model, index);
+    for (size_t i = 0; i < source->table->n_fields; i++) {
+        const ClgField *field = &source->table->fields[i];
+        put_field(row, source->model, field, element + field->offset);
+    }
+}
+
+static void put_difference(ClgRow *row, ClgTime later, ClgTime earlier)
+{
+    clg_row_put(row,
+                later == CLG_NO_TIME || earlier == CLG_NO_TIME ? CLG_NO_TIME : later - earlier);
+}
+
+static void put_call(ClgRow *row, ClgIndex index, const void *data)
+{
+    static const ClgCommand no_command = {
+        CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, CLG_NONE, CLG_NONE, CLG_NONE, 0, 0,
+    };
+    const ClgModel *model = data;
+    const ClgCall *call = &model->calls[index];
+    ClgIndex enqueued = clg_call_command(model, index);
+    const ClgCommand *command = enqueued == CLG_NONE ? &no_command : &model->commands[enqueued];
+
+    clg_row_put(row, call->begin_ns);
+    put_difference(row, call->end_ns, call->begin_ns);
+    clg_row_put_id(row, call->site);
+    if (enqueued != CLG_NONE)
+        clg_row_put(row, command->error);
+    else
+        clg_row_put(row, call->object == CLG_NONE ? CLG_NO_TIME : call->object);
+    clg_row_put_id(row, command->shape);
+    clg_row_put_id(row, command->use_set);
+    clg_row_put(row, enqueued == CLG_NONE ? CLG_NO_TIME : command->state);
+    put_difference(row, command->queued_ns, call->begin_ns);
+    put_difference(row, command->submit_ns, call->begin_ns);
+    put_difference(row, command->start_ns, call->begin_ns);
+    put_difference(row, command->end_ns, command->start_ns);
+}
+
+static void put_link(ClgRow *row, ClgIndex index, const void *data)
+{
+    const ClgLink *link = &((const ClgModel *)data)->links[index];
+    clg_row_put_id(row, link->call);
+    clg_row_put(row, (int64_t)link->source - link->call);
+}
+
+static void put_trace(ClgRow *row, G_GNUC_UNUSED ClgIndex index, const void *data)
+{
+    clg_row_put(row, ((const ClgModel *)data)->end_ns);
+    clg_row_put_text(row, PACKAGE_STRING);
+}
+
+static void describe_flags(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **flags)
+{
+    char *text = clg_describe_memory_flags((uint64_t)sqlite3_value_int64(flags[0]));
+    sqlite3_result_text(context, text, -1, g_free);
+}
+
+static void write_flag_names(ClgWriter *writer)
+{
+    if (writer->error != NULL)
+        return;
+    sqlite3_create_function(writer->database, "describe_flags", 1, SQLITE_UTF8, NULL,
+                            describe_flags, NULL, NULL);
+    clg_writer_execute(writer, "INSERT INTO stored_flag_names SELECT flags, describe_flags(flags) "
+                               "FROM (SELECT DISTINCT flags FROM stored_memories)");
+}
+
+void clg_write_model(ClgWriter *writer, const ClgModel *model)
+{
+    clg_writer_insert(writer, "trace", "end_ns, written_by", 1, put_trace, model);
+    clg_writer_insert(writer, "calls", CLG_CALL_COLUMNS, model->n_calls, put_call, model);
+    clg_writer_insert(writer, "links", "call_id, to_source", model->n_links, put_link, model);
+    for (const ClgTable *table = clg_tables; table->name != NULL; table++) {
+        g_autofree char *columns = clg_table_columns(table);
+        clg_writer_insert(writer, table->name, columns, clg_model_count(model, table->count_offset),
+                          put_element, &(TableSource){model, table});
+    }
+    write_flag_names(writer);
+}

@@ -1,0 +1,130 @@
+/* Writes a new database quickly, and puts it in place only when it is whole. */
+#include "libtrace/store/store-private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+enum {
+    BATCH_ROWS = 64,
+    FEWEST_ROWS_TO_BATCH = 1024, /* below this, preparing the long statement costs more */
+    ROWS_PER_REPORT = 16384,
+};
+
+static void fail(ClgWriter *writer, int system_error, const char *reason)
+{
+    if (writer->error != NULL)
+        return;
+    bool full = system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG;
+    g_set_error(&writer->error, CLG_ERROR, full ? CLG_ERROR_DISK_FULL : CLG_ERROR_IO,
+                "cannot write %s: %s", writer->path,
+                system_error != 0 ? g_strerror(system_error) : reason);
+}
+
+static void check(ClgWriter *writer, int result)
+{
+    if (result == SQLITE_OK || result == SQLITE_DONE)
+        return;
+    int system_error = result == SQLITE_FULL ? ENOSPC : 0;
+    if (result == SQLITE_IOERR)
+        sqlite3_file_control(writer->database, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
+    fail(writer, system_error, sqlite3_errmsg(writer->database));
+}
+
+void clg_writer_open(ClgWriter *writer, const char *path, int page_size)
+{
+    *writer = (ClgWriter){.path = path, .descriptor = -1};
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        fail(writer, 0, "it is not a regular file");
+        return;
+    }
+    writer->temporary_path = g_strconcat(path, ".XXXXXX", NULL);
+    writer->descriptor = g_mkstemp_full(writer->temporary_path, O_RDWR | O_CLOEXEC, 0666);
+    if (writer->descriptor < 0) {
+        fail(writer, errno, NULL);
+        return;
+    }
+    /* Nobody else knows the file yet, so it needs neither locks nor a journal. */
+    g_autofree char *uri = clg_store_uri(writer->temporary_path, "nolock=1");
+    check(writer,
+          sqlite3_open_v2(uri, &writer->database,
+                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL));
+    g_autofree char *set_up = g_strdup_printf(
+        "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+        "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY; BEGIN;"
+        "PRAGMA application_id = %d; PRAGMA user_version = %d",
+        page_size, CLG_APPLICATION_ID, CLG_FORMAT_VERSION);
+    clg_writer_execute(writer, set_up);
+}
+
+void clg_writer_execute(ClgWriter *writer, const char *sql)
+{
+    if (writer->error == NULL)
+        check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL));
+}
+
+void clg_writer_report(ClgWriter *writer, const char *stage, double fraction)
+{
+    if (writer->error == NULL && !clg_progress_update(writer->progress, stage, fraction))
+        g_set_error(&writer->error, CLG_ERROR, CLG_ERROR_CANCELLED, "writing %s was cancelled",
+                    writer->path);
+}
+
+static sqlite3_stmt *prepare_insert(ClgWriter *writer, const char *table, const char *columns,
+                                    uint32_t n_rows)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT OR FAIL INTO stored_%s (%s) VALUES ", table, columns);
+    for (uint32_t row = 0; row < n_rows; row++) {
+        g_string_append(sql, row == 0 ? "(?" : ",(?");
+        for (const char *at = columns; (at = strchr(at, ',')) != NULL; at++)
+            g_string_append(sql, ",?");
+        g_string_append_c(sql, ')');
+    }
+    sqlite3_stmt *statement = NULL;
+    check(writer, sqlite3_prepare_v2(writer->database, sql->str, -1, &statement, NULL));
+    return statement;
+}
+
+void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns, uint32_t n_rows,
+                       ClgRowFunc *put_row, const void *data)
+{
+    for (ClgIndex index = 0; index < n_rows && writer->error == NULL;) {
+        uint32_t batch = n_rows - index >= FEWEST_ROWS_TO_BATCH ? BATCH_ROWS : 1;
+        sqlite3_stmt *statement = prepare_insert(writer, table, columns, batch);
+        while (n_rows - index >= batch && writer->error == NULL) {
+            ClgRow row = {.statement = statement};
+            for (uint32_t i = 0; i < batch; i++)
+                put_row(&row, index++, data);
+            check(writer, sqlite3_step(statement));
+            sqlite3_reset(statement);
+            writer->rows_written += batch;
+            if (index % ROWS_PER_REPORT == 0)
+                clg_writer_report(
+                    writer, writer->stage,
+                    MIN(1, (double)writer->rows_written / (double)writer->rows_expected));
+        }
+        sqlite3_finalize(statement);
+    }
+}
+
+bool clg_writer_close(ClgWriter *writer, GError **error)
+{
+    clg_writer_execute(writer, "COMMIT");
+    sqlite3_close(writer->database);
+    if (writer->descriptor >= 0) {
+        /* A network file system reports a full disk only here. */
+        if (close(writer->descriptor) != 0)
+            fail(writer, errno, NULL);
+        if (writer->error == NULL && g_rename(writer->temporary_path, writer->path) != 0)
+            fail(writer, errno, NULL);
+        if (writer->error != NULL)
+            g_unlink(writer->temporary_path);
+    }
+    g_free(writer->temporary_path);
+    if (writer->error == NULL)
+        return true;
+    g_propagate_error(error, writer->error);
+    return false;
+}
