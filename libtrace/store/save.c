@@ -5,6 +5,7 @@ enum {
     SMALL_PAGE_SIZE = 1024, /* every table takes at least a page */
     LARGE_PAGE_SIZE = 16384,
     MOST_CALLS_ON_SMALL_PAGES = 50000,
+    N_GROUPINGS = CLG_GROUP_CALL_SITES + 1,
     PROGRESS_SCALE = 1000,
     PROGRESS_PERIOD_US = 50000,
 };
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     const ClgModel *model;
     ClgAnalysis *analysis;
+    ClgStatistics *statistics[N_GROUPINGS];
     GAsyncQueue *finished;
     int progress; /* this and `cancelled` are atomic */
     int cancelled;
@@ -27,6 +29,9 @@ static bool note_progress(G_GNUC_UNUSED const char *stage, double fraction, void
 static void *analyse(void *data)
 {
     Analyser *analyser = data;
+    /* First, so that their scratch memory is free again when analysis needs its own. */
+    for (ClgGrouping grouping = 0; grouping <= CLG_GROUP_CALL_SITES; grouping++)
+        analyser->statistics[grouping] = clg_statistics_new(analyser->model, grouping);
     analyser->analysis = clg_analysis_new(analyser->model, &(ClgProgress){note_progress, analyser});
     g_async_queue_push(analyser->finished, analyser);
     return NULL;
@@ -77,6 +82,11 @@ ClgAnalysis *clg_store_save(const char *path, const ClgModel *model, const ClgPr
     if (writer.error == NULL) {
         begin_stage(&writer, "Saving the analysis", count_gaps(analysis));
         clg_write_analysis(&writer, analysis);
+    }
+    for (ClgGrouping grouping = 0; grouping <= CLG_GROUP_CALL_SITES; grouping++) {
+        if (writer.error == NULL)
+            clg_write_statistics(&writer, analysis, grouping, analyser.statistics[grouping]);
+        clg_statistics_free(analyser.statistics[grouping]);
     }
     return clg_writer_close(&writer, error) ? g_steal_pointer(&analysis) : NULL;
 }

@@ -1,6 +1,7 @@
 /* What the parts of the store share: the constants of the file format, and the writer. */
 #pragma once
 
+#include "libtrace/analysis/statistics.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/store.h"
 
@@ -12,7 +13,7 @@
     "begin_ns, duration_ns, site_id, object, shape_id, use_set_id, state, "                        \
     "to_queued_ns, to_submit_ns, to_start_ns, run_ns"
 
-/* tables.sql and views.sql. */
+/* tables.sql, views.sql and queries.sql. */
 extern const char clg_schema_sql[];
 
 /* A URI that names exactly this file, whatever characters its path has. */
@@ -56,6 +57,8 @@ bool clg_writer_close(ClgWriter *writer, GError **error);
 
 void clg_write_model(ClgWriter *writer, const ClgModel *model);
 void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis);
+void clg_write_statistics(ClgWriter *writer, const ClgAnalysis *analysis, ClgGrouping grouping,
+                          const ClgStatistics *statistics);
 
 /* CLG_NO_TIME becomes NULL. */
 static inline void clg_row_put(ClgRow *row, int64_t value)

@@ -1,4 +1,4 @@
--- How a trace is stored. Only the views of views.sql are public.
+-- How a trace is stored. Only the views of views.sql and queries.sql are public.
 --
 -- Ids count from 1 without holes. First come the arrays of the model; tables.c pairs their
 -- columns with its fields.
@@ -72,6 +72,15 @@ CREATE TABLE stored_shapes (
     dimensions INT, global_x INT, global_y INT, global_z INT, local_x INT, local_y INT,
     local_z INT, local_args TEXT, local_bytes INT);
 
+CREATE VIEW stored_shape_texts AS
+SELECT id, queue_id, kind, type, name, local_args, local_bytes,
+    nullif(bytes, -1) AS bytes,
+    CAST(CASE WHEN dimensions > 0 THEN global_x || iif(dimensions > 1, 'x' || global_y, '')
+        || iif(dimensions > 2, 'x' || global_z, '') END AS TEXT) AS global_size,
+    CAST(CASE WHEN local_x != 0 THEN local_x || iif(dimensions > 1, 'x' || local_y, '')
+        || iif(dimensions > 2, 'x' || local_z, '') END AS TEXT) AS local_size
+FROM stored_shapes;
+
 CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, text TEXT);
 
 -- The results of analysis.
@@ -97,3 +106,11 @@ CREATE TABLE stored_device_activity (
     overlapped_ns INT, most_at_once INT);
 
 CREATE TABLE stored_overlaps (first_queue_id INT, second_queue_id INT, overlapped_ns INT);
+
+CREATE TABLE stored_idle (queue_id INT, cause_id INT, count INT, total_ns INT, max_ns INT);
+
+-- Statistics, largest total first. The example is a shape, or a site where the subject is 'calls'.
+CREATE TABLE stored_groups (
+    id INTEGER PRIMARY KEY, subject TEXT, example_id INT, count INT, timed INT, bytes INT,
+    timed_bytes INT, total_ns INT, min_ns INT, median_ns INT, p95_ns INT, max_ns INT,
+    earlier_work_ns INT, own_transfer_ns INT, wake_up_ns INT);

@@ -43,12 +43,8 @@ LEFT JOIN stored_stacks k ON k.id = s.stack_id
 LEFT JOIN stored_frames f ON f.id = k.own_frame_id;
 
 CREATE VIEW commands AS
-SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name,
-    nullif(h.bytes, -1) AS bytes,
-    CAST(CASE WHEN h.dimensions > 0 THEN h.global_x || iif(h.dimensions > 1, 'x' || h.global_y, '')
-        || iif(h.dimensions > 2, 'x' || h.global_z, '') END AS TEXT) AS global_size,
-    CAST(CASE WHEN h.local_x != 0 THEN h.local_x || iif(h.dimensions > 1, 'x' || h.local_y, '')
-        || iif(h.dimensions > 2, 'x' || h.local_z, '') END AS TEXT) AS local_size,
+SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes, h.global_size,
+    h.local_size,
     c.begin_ns + c.to_queued_ns AS queued_ns, c.begin_ns + c.to_submit_ns AS submit_ns,
     c.begin_ns + c.to_start_ns AS start_ns, c.begin_ns + c.to_start_ns + c.run_ns AS end_ns,
     CASE WHEN c.state < 3 THEN 0 WHEN c.state = 3 THEN c.object END AS status,
@@ -59,7 +55,7 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name,
     CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
     f.file, nullif(f.line, 0) AS line
 FROM stored_calls c
-CROSS JOIN stored_shapes h ON h.id = c.shape_id
+CROSS JOIN stored_shape_texts h ON h.id = c.shape_id
 LEFT JOIN stored_queues q ON q.id = h.queue_id
 LEFT JOIN stored_sites s ON s.id = c.site_id
 LEFT JOIN stored_stacks k ON k.id = s.stack_id
@@ -150,14 +146,3 @@ SELECT n.id, n.rule, f.file, nullif(f.line, 0) AS line, n.count, n.saving_ns, n.
     n.saving_high_ns, n.message, n.advice, n.evidence, n.typical_call_id
 FROM stored_findings n
 LEFT JOIN stored_frames f ON f.id = n.frame_id;
-
-CREATE VIEW time_split AS
-SELECT name AS part, duration_ns,
-    round(100.0 * duration_ns / (SELECT sum(duration_ns) FROM stored_parts), 2) AS percent,
-    critical_ns
-FROM stored_parts;
-
-CREATE VIEW process_time_split AS
-SELECT s.process_id, p.name AS part, s.duration_ns
-FROM stored_process_parts s
-CROSS JOIN stored_parts p ON p.id = s.part_id;

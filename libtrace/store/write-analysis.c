@@ -66,6 +66,29 @@ static void put_activity(ClgRow *row, ClgIndex index, const void *data)
     clg_row_put(row, timed ? activity->most_at_once : CLG_NO_TIME);
 }
 
+static void put_idle(ClgRow *row, ClgIndex index, const void *data)
+{
+    ClgIndex queue = index / CLG_N_CAUSES;
+    ClgCause cause = index % CLG_N_CAUSES;
+    const ClgActivity *activity = &((const ClgAnalysis *)data)->queues[queue];
+    uint32_t n_gaps = 0;
+    ClgTime total_ns = 0;
+    ClgTime longest_ns = 0;
+    for (uint32_t i = 0; i < activity->n_gaps; i++) {
+        const ClgGap *gap = &activity->gaps[i];
+        if (gap->cause == cause) {
+            n_gaps++;
+            total_ns += gap->end_ns - gap->begin_ns;
+            longest_ns = MAX(longest_ns, gap->end_ns - gap->begin_ns);
+        }
+    }
+    clg_row_put_id(row, queue);
+    clg_row_put_id(row, cause);
+    clg_row_put(row, n_gaps);
+    clg_row_put(row, total_ns);
+    clg_row_put(row, longest_ns);
+}
+
 static void put_overlap(ClgRow *row, ClgIndex index, const void *data)
 {
     const ClgQueueOverlap *overlap = &((const ClgAnalysis *)data)->overlaps[index];
@@ -97,6 +120,8 @@ void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis)
                       analysis->queues);
     clg_writer_insert(writer, "device_activity", activity_columns, model->n_devices, put_activity,
                       analysis->devices);
+    clg_writer_insert(writer, "idle", "queue_id, cause_id, count, total_ns, max_ns",
+                      model->n_queues * CLG_N_CAUSES, put_idle, analysis);
     clg_writer_insert(writer, "overlaps", "first_queue_id, second_queue_id, overlapped_ns",
                       analysis->n_overlaps, put_overlap, analysis);
 }
