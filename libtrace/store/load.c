@@ -5,31 +5,28 @@
 #include "libtrace/store/store-private.h"
 #include "libtrace/store/tables.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
-
-enum { ROWS_PER_REPORT = 16384 };
+#include <unistd.h>
 
 typedef struct {
     const char *path;
     sqlite3 *database;
     ClgModel *model;
-    const ClgProgress *progress;
     int64_t text_budget;
     GError *error;
-    /* The table being read: */
-    const char *name;
-    const ClgTable *table;
-    int64_t last_id;
-    sqlite3_value **values; /* the row's, from the next one to take */
+    const ClgTable *table;   /* the one being read */
+    sqlite3_stmt *statement; /* at its current row */
+    int column;              /* the next to take */
     bool malformed;
 } Loader;
 
 typedef void RowReader(Loader *loader);
 
 /* NULL becomes CLG_NO_TIME. */
-static inline int64_t take(Loader *loader)
+static int64_t take(Loader *loader)
 {
-    sqlite3_value *value = *loader->values++;
+    sqlite3_value *value = sqlite3_column_value(loader->statement, loader->column++);
     int type = sqlite3_value_type(value);
     if (type == SQLITE_INTEGER)
         return sqlite3_value_int64(value);
@@ -37,7 +34,7 @@ static inline int64_t take(Loader *loader)
     return CLG_NO_TIME;
 }
 
-static inline int64_t within(Loader *loader, int64_t value, int64_t least, int64_t most)
+static int64_t within(Loader *loader, int64_t value, int64_t least, int64_t most)
 {
     if (value >= least && value <= most)
         return value;
@@ -45,28 +42,20 @@ static inline int64_t within(Loader *loader, int64_t value, int64_t least, int64
     return least;
 }
 
-static inline int64_t take_within(Loader *loader, int64_t least, int64_t most)
+static int64_t take_within(Loader *loader, int64_t least, int64_t most)
 {
     return within(loader, take(loader), least, most);
 }
 
-static inline ClgIndex take_index(Loader *loader)
+static ClgIndex take_index(Loader *loader)
 {
     int64_t id = take(loader);
     return id == CLG_NO_TIME ? CLG_NONE : (ClgIndex)within(loader, id, 1, UINT32_MAX) - 1;
 }
 
-static inline ClgTime take_time_after(Loader *loader, ClgTime earlier)
-{
-    int64_t difference = take(loader);
-    if (difference == CLG_NO_TIME || earlier == CLG_NO_TIME)
-        return CLG_NO_TIME;
-    return earlier + within(loader, difference, -CLG_MAX_TIME, CLG_MAX_TIME);
-}
-
 static const char *take_text(Loader *loader)
 {
-    sqlite3_value *value = *loader->values++;
+    sqlite3_value *value = sqlite3_column_value(loader->statement, loader->column++);
     const char *text = (const char *)sqlite3_value_text(value);
     loader->text_budget -= sqlite3_value_bytes(value);
     loader->malformed |= loader->text_budget < 0;
@@ -143,64 +132,18 @@ static void read_trace(Loader *loader)
     loader->model->end_ns = take_within(loader, 0, CLG_MAX_TIME);
 }
 
-static void read_call(Loader *loader)
+static void refuse_row(Loader *loader, const char *table, int64_t row)
 {
-    ClgModel *model = loader->model;
-    loader->malformed |= take_index(loader) != model->n_calls;
-    ClgCall call;
-    call.begin_ns = take_within(loader, 0, CLG_MAX_TIME);
-    call.end_ns = take_time_after(loader, call.begin_ns);
-    call.site = take_index(loader);
-    int64_t object = take(loader);
-    ClgCommand command = {.call = model->n_calls, .shape = take_index(loader)};
-    if (command.shape == CLG_NONE) {
-        call.object =
-            object == CLG_NO_TIME ? CLG_NONE : (ClgIndex)within(loader, object, 0, UINT32_MAX);
-    } else {
-        command.error = (int16_t)within(loader, object, INT16_MIN, INT16_MAX);
-        command.use_set = take_index(loader);
-        command.state = (uint8_t)take_within(loader, 0, UINT8_MAX);
-        command.queued_ns = take_time_after(loader, call.begin_ns);
-        command.submit_ns = take_time_after(loader, call.begin_ns);
-        command.start_ns = take_time_after(loader, call.begin_ns);
-        command.end_ns = take_time_after(loader, command.start_ns);
-        call.object = CLG_MODEL_APPEND(model, commands, command);
-    }
-    CLG_MODEL_APPEND(model, calls, call);
-
-    if (model->n_calls % ROWS_PER_REPORT == 0 &&
-        !clg_progress_update(loader->progress, "Loading",
-                             MIN(1, (double)model->n_calls / (double)loader->last_id)))
-        g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_CANCELLED, "loading %s was cancelled",
-                    loader->path);
+    g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_DAMAGED,
+                "%s is damaged: row %" G_GINT64_FORMAT " of %s is malformed", loader->path, row,
+                table);
 }
 
-static void refuse_as_too_large(Loader *loader)
+static void refuse_as_too_large(Loader *loader, const char *table)
 {
     g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_TOO_LARGE,
                 "%s is too large: the limit is %u rows, and %s has more", loader->path,
-                CLG_MAX_CALLS, loader->name);
-}
-
-static void read_link(Loader *loader)
-{
-    ClgModel *model = loader->model;
-    ClgLink link = {.call = take_index(loader)};
-    int64_t source = link.call + take_within(loader, INT32_MIN, INT32_MAX);
-    link.source = (ClgIndex)within(loader, source, 0, UINT32_MAX);
-    if (model->n_links > 0) {
-        const ClgLink *last = &model->links[model->n_links - 1];
-        loader->malformed |=
-            link.call < last->call || (link.call == last->call && link.source <= last->source);
-    }
-    if (CLG_MODEL_APPEND(model, links, link) == CLG_MAX_CALLS)
-        refuse_as_too_large(loader);
-}
-
-static void fail_on(Loader *loader, int result)
-{
-    if (result != SQLITE_OK && loader->error == NULL)
-        clg_store_set_read_error(loader->database, loader->path, &loader->error);
+                CLG_MAX_CALLS, table);
 }
 
 static int note_computed_column(void *found, int n_columns, char **values,
@@ -210,72 +153,103 @@ static int note_computed_column(void *found, int n_columns, char **values,
     return 0;
 }
 
-static bool is_plain_table(Loader *loader)
+/* Runs a query up to its first row. Returns whether there is one. */
+static bool query(Loader *loader, const char *sql)
 {
-    g_autofree char *sql = g_strdup_printf("PRAGMA table_xinfo(%s)", loader->name);
-    bool computed = false;
-    return clg_store_has_table(loader->database, loader->name) &&
-           sqlite3_exec(loader->database, sql, note_computed_column, &computed, NULL) ==
-               SQLITE_OK &&
-           !computed;
+    sqlite3_finalize(loader->statement);
+    int result = sqlite3_prepare_v2(loader->database, sql, -1, &loader->statement, NULL);
+    if (result == SQLITE_OK)
+        result = sqlite3_step(loader->statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        clg_store_set_read_error(loader->database, loader->path, &loader->error);
+    return result == SQLITE_ROW;
 }
 
-static int note_last_id(void *loader, G_GNUC_UNUSED int n_columns, char **values,
-                        G_GNUC_UNUSED char **names)
-{
-    ((Loader *)loader)->last_id = values[0] != NULL ? g_ascii_strtoll(values[0], NULL, 10) : 0;
-    return 0;
-}
-
-typedef struct {
-    Loader *loader;
-    RowReader *read_row;
-} Scan;
-
-static void scan_row(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
-{
-    const Scan *scan = sqlite3_user_data(context);
-    Loader *loader = scan->loader;
-    loader->values = values;
-    scan->read_row(loader);
-    if (loader->malformed || loader->error != NULL) {
-        g_autofree char *reason = g_strdup_printf("row %lld of %s has a value out of place",
-                                                  sqlite3_value_int64(values[0]), loader->name);
-        sqlite3_result_error(context, reason, -1);
-    }
-}
-
-static void end_scan(G_GNUC_UNUSED sqlite3_context *context)
-{
-}
-
-/* Rows arrive through an aggregate function, which takes half the time of stepping to each. */
-static void read_table(Loader *loader, const char *array, bool has_ids, const char *columns,
-                       RowReader *read_row)
+static bool check_plain(Loader *loader, const char *table)
 {
     if (loader->error != NULL)
-        return;
-    g_autofree char *name = g_strconcat("stored_", array, NULL);
-    loader->name = name;
-    if (!is_plain_table(loader)) {
+        return false;
+    g_autofree char *sql = g_strdup_printf("PRAGMA table_xinfo(%s)", table);
+    bool computed = false;
+    if (!clg_store_has_table(loader->database, table) ||
+        sqlite3_exec(loader->database, sql, note_computed_column, &computed, NULL) != SQLITE_OK ||
+        computed)
         g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_DAMAGED,
-                    "%s is damaged: %s is missing, or is no plain table", loader->path, name);
+                    "%s is damaged: %s is missing, or is no plain table", loader->path, table);
+    return loader->error == NULL;
+}
+
+/* Returns the last id, which is the number of rows. */
+static int64_t check_size(Loader *loader, const char *table)
+{
+    if (!check_plain(loader, table))
+        return 0;
+    g_autofree char *sql = g_strdup_printf("SELECT _rowid_ FROM %s ORDER BY 1 DESC LIMIT 1", table);
+    int64_t last_id = query(loader, sql) ? sqlite3_column_int64(loader->statement, 0) : 0;
+    if (last_id > CLG_MAX_CALLS)
+        refuse_as_too_large(loader, table);
+    return last_id;
+}
+
+static void read_table(Loader *loader, const char *array, const char *columns, RowReader *read_row)
+{
+    g_autofree char *table = g_strconcat("stored_", array, NULL);
+    g_autofree char *sql = g_strdup_printf("SELECT id, %s FROM %s NOT INDEXED", columns, table);
+    check_size(loader, table);
+    if (loader->error != NULL || !query(loader, sql))
         return;
-    }
-    if (has_ids) {
-        g_autofree char *sql = g_strdup_printf("SELECT max(id) FROM %s NOT INDEXED", name);
-        fail_on(loader, sqlite3_exec(loader->database, sql, note_last_id, loader, NULL));
-        if (loader->error == NULL && loader->last_id > CLG_MAX_CALLS)
-            refuse_as_too_large(loader);
-        if (loader->error != NULL)
+    int result = SQLITE_ROW;
+    for (int64_t row = 1; result == SQLITE_ROW; row++) {
+        loader->column = 0;
+        read_row(loader);
+        if (loader->malformed) {
+            refuse_row(loader, table, row);
             return;
+        }
+        result = sqlite3_step(loader->statement);
     }
-    g_autofree char *sql = g_strdup_printf("SELECT scan(%s%s) FROM %s NOT INDEXED",
-                                           has_ids ? "id, " : "", columns, name);
-    Scan scan = {loader, read_row};
-    sqlite3_create_function(loader->database, "scan", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &scan,
-                            NULL, scan_row, end_scan);
-    fail_on(loader, sqlite3_exec(loader->database, sql, NULL, NULL, NULL));
+    if (result != SQLITE_DONE)
+        clg_store_set_read_error(loader->database, loader->path, &loader->error);
+}
+
+static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgress *progress)
+{
+    ClgModel *model = loader->model;
+    int64_t n_calls = check_size(loader, "stored_calls");
+    if (!check_plain(loader, "stored_links"))
+        return;
+    ClgTree calls = {descriptor, clg_store_root_page(loader->database, "stored_calls"), true,
+                     CLG_N_CALL_COLUMNS};
+    ClgTree links = {descriptor, clg_store_root_page(loader->database, "stored_links"), false, 2};
+    bool cancelled = false;
+    if (!clg_load_calls(model, calls, n_calls, progress, &cancelled)) {
+        if (cancelled)
+            g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_CANCELLED, "loading %s was cancelled",
+                        loader->path);
+        else
+            refuse_row(loader, "stored_calls", model->n_calls + 1);
+    } else if (!clg_load_links(model, links)) {
+        if (model->n_links == CLG_MAX_CALLS)
+            refuse_as_too_large(loader, "stored_links");
+        else
+            refuse_row(loader, "stored_links", model->n_links + 1);
+    }
+}
+
+static void read_model(Loader *loader, const ClgProgress *progress)
+{
+    int descriptor = open(loader->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    loader->text_budget = fstat(descriptor, &status) == 0 ? status.st_size : 0;
+    loader->model->end_ns = CLG_NO_TIME;
+    read_table(loader, "trace", "end_ns", read_trace);
+    read_calls_and_links(loader, descriptor, progress);
+    close(descriptor);
+    for (loader->table = clg_tables; loader->table->name != NULL; loader->table++) {
+        g_autofree char *columns = clg_table_columns(loader->table);
+        read_table(loader, loader->table->name, columns, read_element);
+    }
+    sqlite3_finalize(loader->statement);
 }
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error)
@@ -283,25 +257,10 @@ ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError *
     sqlite3 *database = clg_store_open(path, error);
     if (database == NULL)
         return NULL;
-    struct stat status;
     g_autoptr(ClgModel) model = clg_model_new();
-    model->end_ns = CLG_NO_TIME;
-    Loader loader = {
-        .path = path,
-        .database = database,
-        .model = model,
-        .progress = progress,
-        .text_budget = stat(path, &status) == 0 ? status.st_size : 0,
-    };
-    read_table(&loader, "trace", true, "end_ns", read_trace);
-    read_table(&loader, "calls", true, CLG_CALL_COLUMNS, read_call);
-    read_table(&loader, "links", false, "call_id, to_source", read_link);
-    for (loader.table = clg_tables; loader.table->name != NULL; loader.table++) {
-        g_autofree char *columns = clg_table_columns(loader.table);
-        read_table(&loader, loader.table->name, true, columns, read_element);
-    }
+    Loader loader = {.path = path, .database = database, .model = model};
+    read_model(&loader, progress);
     sqlite3_close(database);
-
     if (loader.error != NULL) {
         g_propagate_error(error, loader.error);
         return NULL;

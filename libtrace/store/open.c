@@ -6,18 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The header of an SQLite file; its numbers are big-endian. */
-typedef struct {
-    char magic[16];
-    uint16_t page_size; /* 1 stands for 65536 */
-    uint8_t other_1[10];
-    uint32_t n_pages;
-    uint8_t other_2[28];
-    uint32_t user_version;
-    uint32_t other_3;
-    uint32_t application_id;
-} Header;
-
 enum {
     MAX_SCHEMA_STEPS = 100000, /* SQLite takes about ten to read one table or view */
     MAX_SQL_LENGTH = 1 << 20,
@@ -35,7 +23,8 @@ static bool cannot_read(GError **error, const char *path)
     return false;
 }
 
-static bool check_header(const char *path, const Header *header, int64_t size, GError **error)
+static bool check_header(const char *path, const ClgFileHeader *header, int64_t size,
+                         GError **error)
 {
     if (size == 0)
         return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is empty");
@@ -53,8 +42,7 @@ static bool check_header(const char *path, const Header *header, int64_t size, G
                     version, CLG_FORMAT_VERSION);
         return false;
     }
-    int64_t page_size = GUINT16_FROM_BE(header->page_size);
-    if (size < (page_size == 1 ? 65536 : page_size) * GUINT32_FROM_BE(header->n_pages))
+    if ((uint64_t)size < (uint64_t)clg_file_page_size(header) * GUINT32_FROM_BE(header->n_pages))
         return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it is cut short");
     if (size > (int64_t)CLG_MAX_FILE_GIB << 30)
         return refuse(error, CLG_ERROR_TOO_LARGE, path,
@@ -75,7 +63,7 @@ static bool check_file(const char *path, GError **error)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return cannot_read(error, path);
-    Header header = {0};
+    ClgFileHeader header = {0};
     bool ok = read(descriptor, &header, sizeof header) >= 0
                   ? check_header(path, &header, status.st_size, error)
                   : cannot_read(error, path);
@@ -143,6 +131,19 @@ bool clg_store_has_table(sqlite3 *database, const char *name)
 {
     return sqlite3_table_column_metadata(database, "main", name, NULL, NULL, NULL, NULL, NULL,
                                          NULL) == SQLITE_OK;
+}
+
+uint32_t clg_store_root_page(sqlite3 *database, const char *table)
+{
+    sqlite3_stmt *statement = NULL;
+    if (database == NULL ||
+        sqlite3_prepare_v2(database, "SELECT rootpage FROM sqlite_schema WHERE name = ?", -1,
+                           &statement, NULL) != SQLITE_OK)
+        return 0;
+    sqlite3_bind_text(statement, 1, table, -1, SQLITE_STATIC);
+    int64_t page = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
+    sqlite3_finalize(statement);
+    return (uint32_t)page;
 }
 
 sqlite3 *clg_store_open(const char *path, GError **error)

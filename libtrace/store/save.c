@@ -46,21 +46,6 @@ static void await_analysis(Analyser *analyser, ClgWriter *writer)
     } while (g_async_queue_timeout_pop(analyser->finished, PROGRESS_PERIOD_US) == NULL);
 }
 
-static void begin_stage(ClgWriter *writer, const char *stage, uint64_t n_rows)
-{
-    writer->stage = stage;
-    writer->rows_written = 0;
-    writer->rows_expected = MAX(n_rows, 1);
-}
-
-static uint64_t count_gaps(const ClgAnalysis *analysis)
-{
-    uint64_t count = 0;
-    for (ClgIndex queue = 0; queue < analysis->model->n_queues; queue++)
-        count += analysis->queues[queue].n_gaps;
-    return count;
-}
-
 ClgAnalysis *clg_store_save(const char *path, const ClgModel *model, const ClgProgress *progress,
                             GError **error)
 {
@@ -73,16 +58,21 @@ ClgAnalysis *clg_store_save(const char *path, const ClgModel *model, const ClgPr
     clg_writer_open(&writer, path, small ? SMALL_PAGE_SIZE : LARGE_PAGE_SIZE);
     writer.progress = progress;
     clg_writer_execute(&writer, clg_schema_sql);
-    begin_stage(&writer, "Saving", (uint64_t)model->n_calls + model->n_links);
     clg_write_model(&writer, model);
+    uint32_t calls_page = clg_store_root_page(writer.database, "stored_calls");
+    uint32_t links_page = clg_store_root_page(writer.database, "stored_links");
+    uint32_t gaps_page = clg_store_root_page(writer.database, "stored_gaps");
+    clg_writer_disconnect(&writer);
+    clg_write_calls(&writer, calls_page, model);
+    clg_write_links(&writer, links_page, model);
 
     await_analysis(&analyser, &writer);
     g_thread_join(thread);
     g_autoptr(ClgAnalysis) analysis = analyser.analysis;
-    if (writer.error == NULL) {
-        begin_stage(&writer, "Saving the analysis", count_gaps(analysis));
+    clg_write_gaps(&writer, gaps_page, analysis);
+    clg_writer_connect(&writer);
+    if (writer.error == NULL)
         clg_write_analysis(&writer, analysis);
-    }
     for (ClgGrouping grouping = 0; grouping <= CLG_GROUP_CALL_SITES; grouping++) {
         if (writer.error == NULL)
             clg_write_statistics(&writer, analysis, grouping, analyser.statistics[grouping]);

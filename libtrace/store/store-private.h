@@ -3,15 +3,33 @@
 
 #include "libtrace/analysis/statistics.h"
 #include "libtrace/model/error.h"
+#include "libtrace/store/btree.h"
 #include "libtrace/store/store.h"
 
 #define CLG_APPLICATION_ID 0x434c4754 /* "CLGT" */
 #define CLG_FORMAT_VERSION 1
 
-/* The columns of stored_calls after its id, in order. */
-#define CLG_CALL_COLUMNS                                                                           \
-    "begin_ns, duration_ns, site_id, object, shape_id, use_set_id, state, "                        \
-    "to_queued_ns, to_submit_ns, to_start_ns, run_ns"
+/* The columns of stored_calls. */
+enum {
+    CLG_AT_ID,
+    CLG_AT_BEGIN,
+    CLG_AT_DURATION,
+    CLG_AT_SITE,
+    CLG_AT_OBJECT,
+    CLG_AT_SHAPE,
+    CLG_AT_USE_SET,
+    CLG_AT_STATE,
+    CLG_AT_TO_QUEUED,
+    CLG_AT_TO_SUBMIT,
+    CLG_AT_TO_START,
+    CLG_AT_RUN,
+    CLG_N_CALL_COLUMNS,
+};
+
+#define CLG_ROWS_PER_REPORT 16384
+
+/* So an unknown time, and any value held like one, is stored as NULL. */
+G_STATIC_ASSERT(CLG_TREE_NULL == CLG_NO_TIME);
 
 /* tables.sql, views.sql and queries.sql. */
 extern const char clg_schema_sql[];
@@ -25,16 +43,21 @@ void clg_store_set_read_error(sqlite3 *database, const char *path, GError **erro
 /* False also for a view of that name. */
 bool clg_store_has_table(sqlite3 *database, const char *name);
 
+/* Returns 0 if there is no such table. */
+uint32_t clg_store_root_page(sqlite3 *database, const char *table);
+
+/* Read the tables of calls and of links. They return false if cancelled or malformed. */
+bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const ClgProgress *progress,
+                    bool *cancelled);
+bool clg_load_links(ClgModel *model, ClgTree tree);
+
 /* Writes a database beside `path`. After a failure, further calls do nothing. */
 typedef struct {
     const char *path;
     char *temporary_path;
     int descriptor;
-    sqlite3 *database;
+    sqlite3 *database; /* NULL while trees are written */
     const ClgProgress *progress;
-    const char *stage;
-    uint64_t rows_written;
-    uint64_t rows_expected;
     GError *error;
 } ClgWriter;
 
@@ -50,15 +73,32 @@ void clg_writer_open(ClgWriter *writer, const char *path, int page_size);
 void clg_writer_execute(ClgWriter *writer, const char *sql);
 void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns, uint32_t n_rows,
                        ClgRowFunc *put_row, const void *data);
-void clg_writer_report(ClgWriter *writer, const char *stage, double fraction);
+
+/* Returns false if the writer has failed or is now cancelled. */
+bool clg_writer_report(ClgWriter *writer, const char *stage, double fraction);
+
+/* Trees are written between these two, when SQLite has let go of the file. */
+void clg_writer_disconnect(ClgWriter *writer);
+void clg_writer_connect(ClgWriter *writer);
+void clg_writer_finish_tree(ClgWriter *writer, ClgTreeWriter *tree);
 
 /* Moves the file into place, or removes it if anything failed. */
 bool clg_writer_close(ClgWriter *writer, GError **error);
 
+void clg_write_calls(ClgWriter *writer, uint32_t root_page, const ClgModel *model);
+void clg_write_links(ClgWriter *writer, uint32_t root_page, const ClgModel *model);
+void clg_write_gaps(ClgWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
+
+/* These write all other tables. */
 void clg_write_model(ClgWriter *writer, const ClgModel *model);
 void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis);
 void clg_write_statistics(ClgWriter *writer, const ClgAnalysis *analysis, ClgGrouping grouping,
                           const ClgStatistics *statistics);
+
+static inline int64_t clg_id_of(ClgIndex index)
+{
+    return index == CLG_NONE ? CLG_TREE_NULL : (int64_t)index + 1;
+}
 
 /* CLG_NO_TIME becomes NULL. */
 static inline void clg_row_put(ClgRow *row, int64_t value)
@@ -71,7 +111,7 @@ static inline void clg_row_put(ClgRow *row, int64_t value)
 
 static inline void clg_row_put_id(ClgRow *row, ClgIndex index)
 {
-    clg_row_put(row, index == CLG_NONE ? CLG_NO_TIME : (int64_t)index + 1);
+    clg_row_put(row, clg_id_of(index));
 }
 
 static inline void clg_row_put_text(ClgRow *row, const char *text)

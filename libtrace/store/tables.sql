@@ -85,7 +85,9 @@ CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, t
 
 -- The results of analysis.
 
-CREATE TABLE stored_gaps (queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT);
+CREATE TABLE stored_gaps (
+    queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT,
+    PRIMARY KEY (queue_id, begin_ns)) WITHOUT ROWID;
 
 CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
 

@@ -1,20 +1,23 @@
 /* The results of analysis as rows. They are there for SQL, and are never loaded again. */
 #include "libtrace/store/store-private.h"
 
-typedef struct {
-    ClgIndex queue;
-    const ClgGap *gaps;
-} QueueGaps;
-
-static void put_gap(ClgRow *row, ClgIndex index, const void *data)
+void clg_write_gaps(ClgWriter *writer, uint32_t root_page, const ClgAnalysis *analysis)
 {
-    const QueueGaps *source = data;
-    const ClgGap *gap = &source->gaps[index];
-    clg_row_put_id(row, source->queue);
-    clg_row_put(row, gap->begin_ns);
-    clg_row_put(row, gap->end_ns - gap->begin_ns);
-    clg_row_put_id(row, gap->cause);
-    clg_row_put_id(row, gap->call);
+    if (writer->error != NULL)
+        return;
+    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 5});
+    for (ClgIndex queue = 0; queue < analysis->model->n_queues; queue++) {
+        const ClgActivity *activity = &analysis->queues[queue];
+        for (uint32_t i = 0; i < activity->n_gaps; i++) {
+            const ClgGap *gap = &activity->gaps[i];
+            /* An empty gap would have the key of the next. */
+            if (gap->end_ns > gap->begin_ns)
+                clg_tree_writer_add(tree, (int64_t[]){clg_id_of(queue), gap->begin_ns,
+                                                      gap->end_ns - gap->begin_ns,
+                                                      clg_id_of(gap->cause), clg_id_of(gap->call)});
+        }
+    }
+    clg_writer_finish_tree(writer, tree);
 }
 
 static void put_cause(ClgRow *row, ClgIndex index, G_GNUC_UNUSED const void *data)
@@ -102,11 +105,6 @@ void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis)
     static const char activity_columns[] =
         "commands, begin_ns, end_ns, busy_ns, overlapped_ns, most_at_once";
     const ClgModel *model = analysis->model;
-    for (ClgIndex queue = 0; queue < model->n_queues; queue++) {
-        const ClgActivity *activity = &analysis->queues[queue];
-        clg_writer_insert(writer, "gaps", "queue_id, begin_ns, duration_ns, cause_id, call_id",
-                          activity->n_gaps, put_gap, &(QueueGaps){queue, activity->gaps});
-    }
     clg_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);
     clg_writer_insert(writer, "findings",
                       "rule, frame_id, typical_call_id, count, saving_ns, saving_low_ns, "

@@ -1,4 +1,4 @@
-/* The model as rows; load.c reads them back. */
+/* The smaller arrays of the model as rows; load.c reads them back. */
 #include "libtrace/model/describe.h"
 #include "libtrace/store/store-private.h"
 #include "libtrace/store/tables.h"
@@ -52,45 +52,6 @@ static void put_element(ClgRow *row, ClgIndex index, const void *data)
     }
 }
 
-static void put_difference(ClgRow *row, ClgTime later, ClgTime earlier)
-{
-    clg_row_put(row,
-                later == CLG_NO_TIME || earlier == CLG_NO_TIME ? CLG_NO_TIME : later - earlier);
-}
-
-static void put_call(ClgRow *row, ClgIndex index, const void *data)
-{
-    static const ClgCommand no_command = {
-        CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, CLG_NONE, CLG_NONE, CLG_NONE, 0, 0,
-    };
-    const ClgModel *model = data;
-    const ClgCall *call = &model->calls[index];
-    ClgIndex enqueued = clg_call_command(model, index);
-    const ClgCommand *command = enqueued == CLG_NONE ? &no_command : &model->commands[enqueued];
-
-    clg_row_put(row, call->begin_ns);
-    put_difference(row, call->end_ns, call->begin_ns);
-    clg_row_put_id(row, call->site);
-    if (enqueued != CLG_NONE)
-        clg_row_put(row, command->error);
-    else
-        clg_row_put(row, call->object == CLG_NONE ? CLG_NO_TIME : call->object);
-    clg_row_put_id(row, command->shape);
-    clg_row_put_id(row, command->use_set);
-    clg_row_put(row, enqueued == CLG_NONE ? CLG_NO_TIME : command->state);
-    put_difference(row, command->queued_ns, call->begin_ns);
-    put_difference(row, command->submit_ns, call->begin_ns);
-    put_difference(row, command->start_ns, call->begin_ns);
-    put_difference(row, command->end_ns, command->start_ns);
-}
-
-static void put_link(ClgRow *row, ClgIndex index, const void *data)
-{
-    const ClgLink *link = &((const ClgModel *)data)->links[index];
-    clg_row_put_id(row, link->call);
-    clg_row_put(row, (int64_t)link->source - link->call);
-}
-
 static void put_trace(ClgRow *row, G_GNUC_UNUSED ClgIndex index, const void *data)
 {
     clg_row_put(row, ((const ClgModel *)data)->end_ns);
@@ -116,8 +77,6 @@ static void write_flag_names(ClgWriter *writer)
 void clg_write_model(ClgWriter *writer, const ClgModel *model)
 {
     clg_writer_insert(writer, "trace", "end_ns, written_by", 1, put_trace, model);
-    clg_writer_insert(writer, "calls", CLG_CALL_COLUMNS, model->n_calls, put_call, model);
-    clg_writer_insert(writer, "links", "call_id, to_source", model->n_links, put_link, model);
     for (const ClgTable *table = clg_tables; table->name != NULL; table++) {
         g_autofree char *columns = clg_table_columns(table);
         clg_writer_insert(writer, table->name, columns, clg_model_count(model, table->count_offset),

@@ -9,7 +9,6 @@
 enum {
     BATCH_ROWS = 64,
     FEWEST_ROWS_TO_BATCH = 1024, /* below this, preparing the long statement costs more */
-    ROWS_PER_REPORT = 16384,
 };
 
 static void fail(ClgWriter *writer, int system_error, const char *reason)
@@ -45,17 +44,38 @@ void clg_writer_open(ClgWriter *writer, const char *path, int page_size)
         fail(writer, errno, NULL);
         return;
     }
+    clg_writer_connect(writer);
+    g_autofree char *set_up =
+        g_strdup_printf("COMMIT; PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; BEGIN; PRAGMA "
+                        "application_id = %d; PRAGMA user_version = %d",
+                        page_size, CLG_APPLICATION_ID, CLG_FORMAT_VERSION);
+    clg_writer_execute(writer, set_up);
+}
+
+void clg_writer_connect(ClgWriter *writer)
+{
+    if (writer->error != NULL)
+        return;
     /* Nobody else knows the file yet, so it needs neither locks nor a journal. */
     g_autofree char *uri = clg_store_uri(writer->temporary_path, "nolock=1");
     check(writer,
           sqlite3_open_v2(uri, &writer->database,
                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL));
-    g_autofree char *set_up = g_strdup_printf(
-        "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-        "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY; BEGIN;"
-        "PRAGMA application_id = %d; PRAGMA user_version = %d",
-        page_size, CLG_APPLICATION_ID, CLG_FORMAT_VERSION);
-    clg_writer_execute(writer, set_up);
+    clg_writer_execute(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                               "PRAGMA temp_store = MEMORY; BEGIN");
+}
+
+void clg_writer_disconnect(ClgWriter *writer)
+{
+    clg_writer_execute(writer, "COMMIT");
+    sqlite3_close(g_steal_pointer(&writer->database));
+}
+
+void clg_writer_finish_tree(ClgWriter *writer, ClgTreeWriter *tree)
+{
+    int system_error = clg_tree_writer_finish(tree);
+    if (system_error != 0)
+        fail(writer, system_error, NULL);
 }
 
 void clg_writer_execute(ClgWriter *writer, const char *sql)
@@ -64,11 +84,12 @@ void clg_writer_execute(ClgWriter *writer, const char *sql)
         check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL));
 }
 
-void clg_writer_report(ClgWriter *writer, const char *stage, double fraction)
+bool clg_writer_report(ClgWriter *writer, const char *stage, double fraction)
 {
     if (writer->error == NULL && !clg_progress_update(writer->progress, stage, fraction))
         g_set_error(&writer->error, CLG_ERROR, CLG_ERROR_CANCELLED, "writing %s was cancelled",
                     writer->path);
+    return writer->error == NULL;
 }
 
 static sqlite3_stmt *prepare_insert(ClgWriter *writer, const char *table, const char *columns,
@@ -99,11 +120,6 @@ void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns
                 put_row(&row, index++, data);
             check(writer, sqlite3_step(statement));
             sqlite3_reset(statement);
-            writer->rows_written += batch;
-            if (index % ROWS_PER_REPORT == 0)
-                clg_writer_report(
-                    writer, writer->stage,
-                    MIN(1, (double)writer->rows_written / (double)writer->rows_expected));
         }
         sqlite3_finalize(statement);
     }
@@ -111,8 +127,7 @@ void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns
 
 bool clg_writer_close(ClgWriter *writer, GError **error)
 {
-    clg_writer_execute(writer, "COMMIT");
-    sqlite3_close(writer->database);
+    clg_writer_disconnect(writer);
     if (writer->descriptor >= 0) {
         /* A network file system reports a full disk only here. */
         if (close(writer->descriptor) != 0)

@@ -1,0 +1,150 @@
+/* Calls, their commands and their links as rows of stored_calls and stored_links, and back. */
+#include "libtrace/store/store-private.h"
+
+static int64_t difference(ClgTime later, ClgTime earlier)
+{
+    return later == CLG_NO_TIME || earlier == CLG_NO_TIME ? CLG_TREE_NULL : later - earlier;
+}
+
+static void encode_call(const ClgModel *model, ClgIndex index, int64_t *row)
+{
+    const ClgCall *call = &model->calls[index];
+    row[CLG_AT_ID] = clg_id_of(index);
+    row[CLG_AT_BEGIN] = call->begin_ns;
+    row[CLG_AT_DURATION] = difference(call->end_ns, call->begin_ns);
+    row[CLG_AT_SITE] = clg_id_of(call->site);
+    if (clg_call_command(model, index) == CLG_NONE) {
+        row[CLG_AT_OBJECT] = call->object == CLG_NONE ? CLG_TREE_NULL : call->object;
+        for (int column = CLG_AT_SHAPE; column < CLG_N_CALL_COLUMNS; column++)
+            row[column] = CLG_TREE_NULL;
+        return;
+    }
+    const ClgCommand *command = &model->commands[call->object];
+    row[CLG_AT_OBJECT] = command->error;
+    row[CLG_AT_SHAPE] = clg_id_of(command->shape);
+    row[CLG_AT_USE_SET] = clg_id_of(command->use_set);
+    row[CLG_AT_STATE] = command->state;
+    row[CLG_AT_TO_QUEUED] = difference(command->queued_ns, call->begin_ns);
+    row[CLG_AT_TO_SUBMIT] = difference(command->submit_ns, call->begin_ns);
+    row[CLG_AT_TO_START] = difference(command->start_ns, call->begin_ns);
+    row[CLG_AT_RUN] = difference(command->end_ns, command->start_ns);
+}
+
+void clg_write_calls(ClgWriter *writer, uint32_t root_page, const ClgModel *model)
+{
+    if (writer->error != NULL)
+        return;
+    ClgTreeWriter *tree =
+        clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, CLG_N_CALL_COLUMNS});
+    for (ClgIndex index = 0; index < model->n_calls; index++) {
+        if (index % CLG_ROWS_PER_REPORT == 0 &&
+            !clg_writer_report(writer, "Saving", (double)index / model->n_calls))
+            break;
+        int64_t row[CLG_N_CALL_COLUMNS];
+        encode_call(model, index, row);
+        clg_tree_writer_add(tree, row);
+    }
+    clg_writer_finish_tree(writer, tree);
+}
+
+void clg_write_links(ClgWriter *writer, uint32_t root_page, const ClgModel *model)
+{
+    if (writer->error != NULL)
+        return;
+    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 2});
+    for (ClgIndex index = 0; index < model->n_links; index++) {
+        const ClgLink *link = &model->links[index];
+        clg_tree_writer_add(tree,
+                            (int64_t[]){clg_id_of(link->call), (int64_t)link->source - link->call});
+    }
+    clg_writer_finish_tree(writer, tree);
+}
+
+typedef struct {
+    ClgModel *model;
+    int64_t expected;
+    const ClgProgress *progress;
+    bool cancelled;
+} CallLoader;
+
+/* Each of these clears `*fits` if the value does not fit. */
+
+static inline int64_t within(int64_t value, int64_t least, int64_t most, bool *fits)
+{
+    *fits &= value >= least && value <= most;
+    return CLAMP(value, least, most);
+}
+
+static inline ClgIndex index_of(int64_t id, bool *fits)
+{
+    return id == CLG_TREE_NULL ? CLG_NONE : (ClgIndex)within(id, 1, UINT32_MAX, fits) - 1;
+}
+
+static inline ClgTime time_after(ClgTime earlier, int64_t ns, bool *fits)
+{
+    if (ns == CLG_TREE_NULL || earlier == CLG_NO_TIME)
+        return CLG_NO_TIME;
+    return earlier + within(ns, -CLG_MAX_TIME, CLG_MAX_TIME, fits);
+}
+
+static bool decode_call(const int64_t *row, void *data)
+{
+    CallLoader *loader = data;
+    ClgModel *model = loader->model;
+    if (model->n_calls % CLG_ROWS_PER_REPORT == 0 && model->n_calls < loader->expected)
+        loader->cancelled = !clg_progress_update(loader->progress, "Loading",
+                                                 model->n_calls / (double)loader->expected);
+    bool fits = row[CLG_AT_ID] == clg_id_of(model->n_calls) && model->n_calls < loader->expected &&
+                !loader->cancelled;
+    ClgCall call = {.begin_ns = within(row[CLG_AT_BEGIN], 0, CLG_MAX_TIME, &fits),
+                    .object = CLG_NONE};
+    call.end_ns = time_after(call.begin_ns, row[CLG_AT_DURATION], &fits);
+    call.site = index_of(row[CLG_AT_SITE], &fits);
+    if (row[CLG_AT_SHAPE] != CLG_TREE_NULL) {
+        ClgCommand command = {.call = model->n_calls};
+        command.error = (int16_t)within(row[CLG_AT_OBJECT], INT16_MIN, INT16_MAX, &fits);
+        command.shape = index_of(row[CLG_AT_SHAPE], &fits);
+        command.use_set = index_of(row[CLG_AT_USE_SET], &fits);
+        command.state = (uint8_t)within(row[CLG_AT_STATE], 0, UINT8_MAX, &fits);
+        command.queued_ns = time_after(call.begin_ns, row[CLG_AT_TO_QUEUED], &fits);
+        command.submit_ns = time_after(call.begin_ns, row[CLG_AT_TO_SUBMIT], &fits);
+        command.start_ns = time_after(call.begin_ns, row[CLG_AT_TO_START], &fits);
+        command.end_ns = time_after(command.start_ns, row[CLG_AT_RUN], &fits);
+        call.object = CLG_MODEL_APPEND(model, commands, command);
+    } else if (row[CLG_AT_OBJECT] != CLG_TREE_NULL) {
+        call.object = (ClgIndex)within(row[CLG_AT_OBJECT], 0, UINT32_MAX, &fits);
+    }
+    if (fits)
+        CLG_MODEL_APPEND(model, calls, call);
+    return fits;
+}
+
+bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const ClgProgress *progress,
+                    bool *cancelled)
+{
+    CallLoader loader = {model, expected, progress, false};
+    bool whole = clg_tree_read(tree, decode_call, &loader);
+    *cancelled = loader.cancelled;
+    return whole;
+}
+
+static bool decode_link(const int64_t *row, void *data)
+{
+    ClgModel *model = data;
+    bool fits = model->n_links < CLG_MAX_CALLS;
+    ClgLink link = {.call = index_of(row[0], &fits)};
+    int64_t source = link.call + within(row[1], INT32_MIN, INT32_MAX, &fits);
+    link.source = (ClgIndex)within(source, 0, UINT32_MAX, &fits);
+    if (model->n_links > 0) {
+        const ClgLink *last = &model->links[model->n_links - 1];
+        fits &= link.call > last->call || (link.call == last->call && link.source > last->source);
+    }
+    if (fits)
+        CLG_MODEL_APPEND(model, links, link);
+    return fits;
+}
+
+bool clg_load_links(ClgModel *model, ClgTree tree)
+{
+    return clg_tree_read(tree, decode_link, model);
+}
