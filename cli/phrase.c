@@ -48,6 +48,11 @@ const char *clg_phrase_process(const ClgModel *model, ClgIndex process)
     return clg_phrase_take(clg_describe_process(&model->processes[process]));
 }
 
+const char *clg_phrase_thread(const ClgThread *thread)
+{
+    return clg_phrase("%s (%d)", thread->name != NULL ? thread->name : "thread", thread->tid);
+}
+
 const ClgFrame *clg_frame_at(const ClgModel *model, ClgIndex frame)
 {
     return frame == CLG_NONE ? NULL : &model->frames[frame];

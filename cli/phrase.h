@@ -14,6 +14,7 @@ const char *clg_phrase_count(uint64_t count);
 const char *clg_phrase_counted(uint64_t count, const char *noun); /* "1 queue", "2,000 queues" */
 const char *clg_phrase_share(ClgTime part, ClgTime whole);        /* "42%", "0.3%" */
 const char *clg_phrase_process(const ClgModel *model, ClgIndex process);
+const char *clg_phrase_thread(const ClgThread *thread); /* "solver (4711)" */
 
 /* `frame` may be CLG_NONE. */
 const ClgFrame *clg_frame_at(const ClgModel *model, ClgIndex frame);

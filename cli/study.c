@@ -16,6 +16,19 @@ static void add_up_sites(ClgStudy *study)
     }
 }
 
+static void add_up_critical_kernels(ClgStudy *study)
+{
+    const ClgCriticalPath *path = &study->analysis->critical_path;
+    study->critical_ns = g_new0(ClgTime, study->kernels->n_groups);
+    for (ClgIndex i = 0; i < study->model->n_commands && path->n_commands > 0; i++) {
+        const ClgCommand *command = &study->model->commands[i];
+        ClgIndex group = study->kernels->group_of[command->shape];
+        if (group != CLG_NONE && command->state == CLG_STATE_COMPLETE &&
+            clg_bit_is_set(path->command_bits, i))
+            study->critical_ns[group] += command->end_ns - command->start_ns;
+    }
+}
+
 static void count_calls(ClgStudy *study)
 {
     const ClgModel *model = study->model;
@@ -24,7 +37,7 @@ static void count_calls(ClgStudy *study)
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         ClgIndex thread = clg_call_site(model, call)->thread;
         study->calls_by_thread[thread]++;
-        study->calls_by_process[model->threads[thread].process]++;
+        study->n_callers += study->calls_by_process[model->threads[thread].process]++ == 0;
     }
 }
 
@@ -41,6 +54,7 @@ ClgStudy *clg_study_open(const char *path, GError **error)
     study->sites = clg_statistics_new(model, CLG_GROUP_CALL_SITES);
     study->analysis = clg_analysis_new(model, clg_cli_progress());
     add_up_sites(study);
+    add_up_critical_kernels(study);
     count_calls(study);
     clg_cli_progress_clear();
     return study;
@@ -50,6 +64,7 @@ void clg_study_free(ClgStudy *study)
 {
     g_free(study->calls_by_process);
     g_free(study->calls_by_thread);
+    g_free(study->critical_ns);
     g_free(study->blocked);
     clg_statistics_free(study->sites);
     clg_statistics_free(study->transfers);
@@ -119,16 +134,16 @@ ClgSpread clg_measure_spread(const ClgStudy *study, ClgProcessMeasure *measure)
         if (study->calls_by_process[process] == 0)
             continue;
         ClgTime time = measure(study->analysis, process);
-        if (spread.n_processes == 0 || time < spread.least_ns) {
+        if (spread.least == CLG_NONE || time < spread.least_ns) {
             spread.least = process;
             spread.least_ns = time;
         }
-        if (spread.n_processes == 0 || time > spread.most_ns) {
+        if (spread.most == CLG_NONE || time > spread.most_ns) {
             spread.most = process;
             spread.most_ns = time;
         }
         add_time(&sum, time);
-        spread.mean_ns = sum / ++spread.n_processes;
     }
+    spread.mean_ns = sum / MAX(study->n_callers, 1);
     return spread;
 }

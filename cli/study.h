@@ -12,8 +12,10 @@ typedef struct {
     ClgStatistics *transfers;
     ClgStatistics *sites;
     ClgBlockedSplit *blocked;   /* for each group of `sites` */
+    ClgTime *critical_ns;       /* for each group of `kernels`: its time on the critical path */
     uint32_t *calls_by_thread;  /* how many each thread made */
     uint32_t *calls_by_process; /* and each process */
+    uint32_t n_callers;         /* processes that made any */
 } ClgStudy;
 
 /* `path` must outlive the study. */
@@ -48,7 +50,6 @@ ClgThreadUse clg_measure_threads(const ClgStudy *study, bool callers);
 
 /* How evenly something is spread over the processes that call OpenCL. */
 typedef struct {
-    uint32_t n_processes;
     ClgIndex least; /* processes */
     ClgIndex most;
     ClgTime least_ns;

@@ -56,6 +56,12 @@ void clg_table_add_column(ClgTable *table, ClgColumnKind kind, const char *title
     g_array_append_val(table->columns, column);
 }
 
+void clg_table_add_number_columns(ClgTable *table, const char *const *titles, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        clg_table_add_column(table, CLG_COLUMN_NUMBER, titles[i]);
+}
+
 void clg_table_add_cell(ClgTable *table, ClgStyle style, const char *text)
 {
     Column *column = column_at(table, table->cells->len % table->columns->len);
@@ -132,7 +138,8 @@ void clg_table_print(const ClgTable *table, const ClgTerminal *terminal, size_t 
     size_t count = table->columns->len;
     if (count == 0)
         return;
-    g_autofree size_t *widths = choose_widths(table, terminal->columns, indent);
+    size_t room = terminal->keeps_names_whole ? SIZE_MAX : terminal->columns;
+    g_autofree size_t *widths = choose_widths(table, room, indent);
     g_autofree Cell *titles = g_new(Cell, count);
     for (size_t i = 0; i < count; i++)
         titles[i] = (Cell){column_at(table, i)->title, CLG_STYLE_HEADING};

@@ -19,13 +19,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTable, clg_table_free)
 /* All columns come before the first cell. */
 void clg_table_add_column(ClgTable *table, ClgColumnKind kind, const char *title);
 
+#define CLG_TEXTS(...)                                                                             \
+    (const char *[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *)
+
+/* Adds columns of numbers: CLG_TABLE_ADD_NUMBERS(table, "count", "total"). */
+#define CLG_TABLE_ADD_NUMBERS(table, ...)                                                          \
+    clg_table_add_number_columns(table, CLG_TEXTS(__VA_ARGS__))
+void clg_table_add_number_columns(ClgTable *table, const char *const *titles, size_t count);
+
 /* Cells fill the table row by row. A column that has only NULL cells is left out. */
 void clg_table_add_cell(ClgTable *table, ClgStyle style, const char *text);
 
 /* Adds plain cells: CLG_TABLE_ADD(table, name, count). */
-#define CLG_TABLE_ADD(table, ...)                                                                  \
-    clg_table_add_cells(table, (const char *[]){__VA_ARGS__},                                      \
-                        sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *))
+#define CLG_TABLE_ADD(table, ...) clg_table_add_cells(table, CLG_TEXTS(__VA_ARGS__))
 void clg_table_add_cells(ClgTable *table, const char *const *texts, size_t count);
 
 /* Prints the titles, then the rows; `indent` moves the first cell of each row under its title. */

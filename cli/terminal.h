@@ -21,6 +21,7 @@ typedef struct {
     bool colour;
     size_t columns;
     size_t rows;
+    bool keeps_names_whole; /* a table may be wider than `columns` */
 } ClgTerminal;
 
 /* A file or pipe gets no colour and a fixed size. NO_COLOR and TERM=dumb also turn colour off. */

@@ -1,0 +1,28 @@
+/* Picks the rows of a table that has room for only some. */
+#pragma once
+
+#include "libtrace/model/model.h"
+
+typedef struct {
+    ClgIndex index;
+    ClgTime weight;
+} ClgRanked;
+
+typedef struct {
+    ClgRanked *rows;
+    uint32_t n_rows;
+    uint32_t n_offered;
+} ClgRanking;
+
+void clg_ranking_clear(ClgRanking *ranking);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgRanking, clg_ranking_clear)
+
+void clg_ranking_offer(ClgRanking *ranking, ClgIndex index, ClgTime weight);
+
+/* Keeps the `most` heaviest, heaviest first. Returns false if that leaves none. */
+bool clg_ranking_keep(ClgRanking *ranking, uint32_t most);
+
+void clg_ranking_sort_by_index(ClgRanking *ranking);
+
+/* "Kernels", or "Kernels, 3 of 12" if some were left out. */
+const char *clg_ranking_title(const ClgRanking *ranking, const char *title);

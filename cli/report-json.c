@@ -1,0 +1,293 @@
+/* clgantt report --json. docs/reports.md lists the keys, which scripts depend on. */
+#include "cli/json.h"
+#include "cli/phrase.h"
+#include "cli/report-sections.h"
+#include "cli/report-summary.h"
+
+/* A finding can involve millions of commands, and a tree of JSON nodes costs 100 bytes for each. */
+enum { MOST_IDS_LISTED = 1000 };
+
+typedef void AddMembers(JsonBuilder *json, const ClgStudy *study, ClgIndex index);
+
+static void add_objects(JsonBuilder *json, const char *name, const ClgStudy *study, uint32_t count,
+                        AddMembers *add_members)
+{
+    clg_json_begin_array(json, name);
+    for (ClgIndex i = 0; i < count; i++) {
+        json_builder_begin_object(json);
+        add_members(json, study, i);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+}
+
+static void add_parts(JsonBuilder *json, const ClgTime parts[CLG_N_PARTS])
+{
+    clg_json_begin_object(json, "split_ns");
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++)
+        clg_json_int(json, clg_part_name(part), parts[part]);
+    json_builder_end_object(json);
+}
+
+static void add_ids(JsonBuilder *json, const char *name, const ClgIndex *indexes, uint32_t count)
+{
+    clg_json_begin_array(json, name);
+    for (uint32_t i = 0; i < count; i++)
+        clg_json_id(json, NULL, indexes[i]);
+    json_builder_end_array(json);
+}
+
+static void add_stack(JsonBuilder *json, const ClgModel *model, const ClgSite *site)
+{
+    const ClgStack *stack = &model->stacks[site->stack];
+    clg_json_begin_array(json, "stack");
+    for (uint32_t i = 0; i < stack->count; i++) {
+        json_builder_begin_object(json);
+        clg_json_place(json, &model->frames[stack->first + i]);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
+}
+
+static void add_stuck_call(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgStuckCall *stuck = &study->analysis->stuck_calls[index];
+    const ClgSite *site = clg_call_site(study->model, stuck->call);
+    clg_json_id(json, "call_id", stuck->call);
+    clg_json_id(json, "thread_id", site->thread);
+    clg_json_string(json, "function", site->function);
+    clg_json_place(json, clg_stack_own_frame(study->model, site->stack));
+    clg_json_int(json, "begin_ns", study->model->calls[stuck->call].begin_ns);
+    clg_json_string(json, "waited_for", stuck->waited_for);
+    add_stack(json, study->model, site);
+}
+
+static void add_finding(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgModel *model = study->model;
+    const ClgFinding *finding = &study->analysis->findings[index];
+    const ClgFrame *frame = clg_frame_at(model, finding->frame);
+    clg_json_id(json, "id", index);
+    clg_json_string(json, "rule", finding->rule);
+    clg_json_place(json, frame);
+    clg_json_string(json, "function", model->sites[finding->site].function);
+    clg_json_int(json, "count", finding->count);
+    clg_json_int(json, "saving_ns", finding->saving_ns);
+    clg_json_int(json, "saving_low_ns", finding->saving_low_ns);
+    clg_json_int(json, "saving_high_ns", finding->saving_high_ns);
+    clg_json_string(json, "message", finding->message);
+    clg_json_string(json, "advice", finding->advice);
+    clg_json_strings(json, "evidence", finding->evidence);
+    clg_json_string(json, "source", clg_report_source_line(frame));
+    add_stack(json, model, &model->sites[finding->site]);
+    add_ids(json, "process_ids", finding->processes, finding->n_processes);
+    add_ids(json, "call_ids", finding->instances, MIN(finding->count, MOST_IDS_LISTED));
+    clg_json_int(json, "command_count", finding->n_commands);
+    clg_json_begin_array(json, "command_ids");
+    for (uint32_t i = 0; i < MIN(finding->n_commands, MOST_IDS_LISTED); i++)
+        clg_json_id(json, NULL, model->commands[finding->commands[i]].call);
+    json_builder_end_array(json);
+}
+
+static void add_process(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgProcess *process = &study->model->processes[index];
+    clg_json_id(json, "id", index);
+    clg_json_int(json, "pid", process->pid);
+    clg_json_status(json, "rank", process->rank);
+    clg_json_string(json, "host", process->host);
+    clg_json_string(json, "command_line", process->command_line);
+    clg_json_status(json, "exit_status", process->exit_status);
+    clg_json_bool(json, "host_only", process->host_only);
+    clg_json_int(json, "calls", study->calls_by_process[index]);
+    clg_json_int(json, "wall_ns", clg_measure_lifetime(study->analysis, index));
+    add_parts(json, study->analysis->process_part_ns[index]);
+}
+
+static void add_activity(JsonBuilder *json, const ClgActivity *activity)
+{
+    bool timed = clg_activity_span(activity) > 0;
+    clg_json_int(json, "commands", activity->n_commands);
+    clg_json_int(json, "busy_ns", timed ? activity->busy_ns : CLG_NO_TIME);
+    clg_json_int(json, "idle_ns", timed ? clg_activity_idle(activity) : CLG_NO_TIME);
+    clg_json_int(json, "overlapped_ns", timed ? activity->overlapped_ns : CLG_NO_TIME);
+    clg_json_int(json, "most_at_once", timed ? activity->most_at_once : CLG_NO_TIME);
+    clg_json_begin_object(json, "idle_by_cause_ns");
+    for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++)
+        clg_json_int(json, clg_cause_name(cause), timed ? activity->idle_ns[cause] : CLG_NO_TIME);
+    json_builder_end_object(json);
+}
+
+static void add_device(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgDevice *device = &study->model->devices[index];
+    clg_json_id(json, "id", index);
+    clg_json_id(json, "process_id", device->process);
+    clg_json_string(json, "name", device->name);
+    clg_json_string(json, "platform", device->platform);
+    clg_json_int(json, "clock_error_ns", device->clock_error_ns);
+    add_activity(json, &study->analysis->devices[index]);
+}
+
+static void add_queue(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgQueue *queue = &study->model->queues[index];
+    clg_json_id(json, "id", index);
+    clg_json_id(json, "process_id", queue->process);
+    clg_json_id(json, "device_id", queue->device);
+    clg_json_bool(json, "out_of_order", queue->out_of_order);
+    add_activity(json, &study->analysis->queues[index]);
+}
+
+static void add_overlap(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgQueueOverlap *overlap = &study->analysis->overlaps[index];
+    clg_json_id(json, "first_queue_id", overlap->first_queue);
+    clg_json_id(json, "second_queue_id", overlap->second_queue);
+    clg_json_int(json, "overlapped_ns", overlap->overlapped_ns);
+}
+
+static void add_thread(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgThread *thread = &study->model->threads[index];
+    const ClgThreadUse *use = &study->analysis->threads[index];
+    clg_json_id(json, "id", index);
+    clg_json_id(json, "process_id", thread->process);
+    clg_json_int(json, "tid", thread->tid);
+    clg_json_string(json, "name", thread->name);
+    clg_json_bool(json, "of_runtime", thread->of_runtime);
+    clg_json_int(json, "calls", study->calls_by_thread[index]);
+    clg_json_int(json, "cpu_ns", use->cpu_ns);
+    clg_json_int(json, "beside_device_ns",
+                 study->analysis->trust.from_host_calls ? CLG_NO_TIME : use->beside_device_ns);
+}
+
+static void add_time(JsonBuilder *json, const char *name, const ClgGroup *group, ClgTime time)
+{
+    clg_json_int(json, name, group->n_timed > 0 ? time : CLG_NO_TIME);
+}
+
+static void add_durations(JsonBuilder *json, const ClgGroup *group)
+{
+    clg_json_int(json, "count", group->count);
+    add_time(json, "total_ns", group, group->total_ns);
+    add_time(json, "min_ns", group, group->min_ns);
+    add_time(json, "median_ns", group, group->median_ns);
+    add_time(json, "p95_ns", group, group->p95_ns);
+    add_time(json, "max_ns", group, group->max_ns);
+}
+
+static void add_kernel(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgGroup *group = &study->kernels->groups[index];
+    clg_json_launch(json, &study->model->shapes[group->example]);
+    add_durations(json, group);
+    add_time(json, "submit_delay_ns", group, (ClgTime)group->submit_delay_ns);
+    add_time(json, "critical_ns", group, study->critical_ns[index]);
+}
+
+static void add_transfer(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgGroup *group = &study->transfers->groups[index];
+    clg_json_string(json, "type", study->model->shapes[group->example].type);
+    add_durations(json, group);
+    clg_json_int(json, "bytes", (int64_t)group->bytes);
+}
+
+static void add_call_site(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgGroup *group = &study->sites->groups[index];
+    const ClgSite *site = &study->model->sites[group->example];
+    const ClgBlockedSplit *split = &study->blocked[index];
+    bool splits = site->blocking && !study->analysis->trust.from_host_calls;
+    clg_json_string(json, "function", site->function);
+    clg_json_place(json, clg_stack_own_frame(study->model, site->stack));
+    clg_json_bool(json, "blocking", site->blocking);
+    add_durations(json, group);
+    add_time(json, "earlier_work_ns", group, splits ? split->earlier_work_ns : CLG_NO_TIME);
+    add_time(json, "own_transfer_ns", group, splits ? split->own_transfer_ns : CLG_NO_TIME);
+    add_time(json, "wake_up_ns", group, splits ? split->wake_up_ns : CLG_NO_TIME);
+}
+
+static void add_note(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
+{
+    const ClgNote *note = &study->model->notes[index];
+    clg_json_id(json, "process_id", note->process);
+    clg_json_string(json, "topic", note->topic);
+    clg_json_string(json, "text", note->text);
+}
+
+static void add_spread(JsonBuilder *json, const char *name, ClgSpread spread)
+{
+    clg_json_begin_object(json, name);
+    clg_json_int(json, "min_ns", spread.least_ns);
+    clg_json_int(json, "mean_ns", spread.mean_ns);
+    clg_json_int(json, "max_ns", spread.most_ns);
+    clg_json_id(json, "min_process_id", spread.least);
+    clg_json_id(json, "max_process_id", spread.most);
+    clg_json_ratio(json, "above_mean", spread.most_ns - spread.mean_ns, spread.mean_ns);
+    json_builder_end_object(json);
+}
+
+static void add_imbalance(JsonBuilder *json, const ClgStudy *study)
+{
+    if (study->n_callers < 2) {
+        clg_json_null(json, "imbalance");
+        return;
+    }
+    clg_json_begin_object(json, "imbalance");
+    add_spread(json, "wall", clg_measure_spread(study, clg_measure_lifetime));
+    add_spread(json, "device_work", clg_measure_spread(study, clg_measure_device_work));
+    json_builder_end_object(json);
+}
+
+static void add_trust(JsonBuilder *json, const ClgTrust *trust)
+{
+    clg_json_begin_object(json, "trust");
+    clg_json_int(json, "clock_error_ns", trust->clock_error_ns);
+    clg_json_int(json, "timed_commands", trust->n_by_state[CLG_STATE_COMPLETE]);
+    clg_json_int(json, "untimed_commands", trust->n_by_state[CLG_STATE_UNTIMED]);
+    clg_json_int(json, "bad_time_commands", trust->n_by_state[CLG_STATE_BAD_TIMES]);
+    clg_json_int(json, "failed_commands", trust->n_by_state[CLG_STATE_FAILED]);
+    clg_json_int(json, "unfinished_commands", trust->n_by_state[CLG_STATE_UNFINISHED]);
+    clg_json_int(json, "lost_calls", (int64_t)trust->lost_calls);
+    clg_json_bool(json, "from_host_calls", trust->from_host_calls);
+    clg_json_bool(json, "distorted", trust->distorted);
+    clg_json_strings(json, "warnings", trust->warnings);
+    json_builder_end_object(json);
+}
+
+void clg_report_print_json(FILE *stream, const ClgStudy *study)
+{
+    const ClgModel *model = study->model;
+    const ClgAnalysis *analysis = study->analysis;
+    ClgIdleness idleness = clg_measure_idleness(analysis);
+    g_autoptr(JsonBuilder) json = json_builder_new();
+    json_builder_begin_object(json);
+    clg_json_string(json, "trace", study->path);
+    add_objects(json, "stuck_calls", study, analysis->n_stuck_calls, add_stuck_call);
+    clg_json_string(json, "verdict", clg_report_verdict(analysis));
+    add_objects(json, "findings", study, analysis->n_findings, add_finding);
+    clg_json_int(json, "calls", model->n_calls);
+    clg_json_int(json, "commands", model->n_commands);
+    clg_json_int(json, "wall_ns", analysis->wall_ns);
+    add_parts(json, analysis->part_ns);
+    clg_json_ratio(json, "idle_share", idleness.idle_ns, idleness.span_ns);
+    clg_json_begin_object(json, "critical_path");
+    clg_json_int(json, "commands", analysis->critical_path.n_commands);
+    add_parts(json, analysis->critical_path.part_ns);
+    json_builder_end_object(json);
+    add_objects(json, "processes", study, model->n_processes, add_process);
+    add_imbalance(json, study);
+    add_objects(json, "devices", study, model->n_devices, add_device);
+    add_objects(json, "queues", study, model->n_queues, add_queue);
+    add_objects(json, "queue_overlaps", study, analysis->n_overlaps, add_overlap);
+    add_objects(json, "threads", study, model->n_threads, add_thread);
+    add_objects(json, "kernels", study, study->kernels->n_groups, add_kernel);
+    add_objects(json, "transfers", study, study->transfers->n_groups, add_transfer);
+    add_objects(json, "call_sites", study, study->sites->n_groups, add_call_site);
+    add_trust(json, &analysis->trust);
+    add_objects(json, "notes", study, model->n_notes, add_note);
+    json_builder_end_object(json);
+    clg_json_print(json, stream);
+}
