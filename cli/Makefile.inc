@@ -8,7 +8,13 @@ clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
 
 # Reports
 clgantt_SOURCES += \
+	%D%/chrome-events.c %D%/chrome-events.h \
+	%D%/chrome-trace.c %D%/chrome-trace.h \
+	%D%/comparison.c %D%/comparison.h \
+	%D%/diff.c %D%/diff-json.c \
+	%D%/export.c \
 	%D%/json.c %D%/json.h \
+	%D%/match.c %D%/match.h \
 	%D%/phrase.c %D%/phrase.h \
 	%D%/ranking.c %D%/ranking.h \
 	%D%/report.c %D%/report-sections.h \

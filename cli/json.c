@@ -1,5 +1,6 @@
 #include "cli/json.h"
 
+#include "cli/phrase.h"
 #include "libtrace/model/describe.h"
 
 static JsonBuilder *named(JsonBuilder *json, const char *name)
@@ -81,7 +82,25 @@ void clg_json_place(JsonBuilder *json, const ClgFrame *frame)
     clg_json_int(json, "offset", place->module != NULL ? (int64_t)place->offset : CLG_NO_TIME);
 }
 
-void clg_json_launch(JsonBuilder *json, const ClgShape *shape)
+void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding)
+{
+    clg_json_id(json, "id", (ClgIndex)(finding - analysis->findings));
+    clg_json_string(json, "rule", finding->rule);
+    clg_json_place(json, clg_frame_at(analysis->model, finding->frame));
+    clg_json_string(json, "function", analysis->model->sites[finding->site].function);
+    clg_json_int(json, "count", finding->count);
+    clg_json_int(json, "saving_ns", finding->saving_ns);
+    clg_json_int(json, "saving_low_ns", finding->saving_low_ns);
+    clg_json_int(json, "saving_high_ns", finding->saving_high_ns);
+    clg_json_string(json, "message", finding->message);
+    clg_json_string(json, "advice", finding->advice);
+    g_autofree char *evidence = g_strjoinv("\n", finding->evidence);
+    clg_json_string(json, "evidence", evidence);
+    clg_json_id(json, "typical_call_id",
+                finding->count > 0 ? finding->instances[finding->typical] : CLG_NONE);
+}
+
+static void add_launch(JsonBuilder *json, const ClgShape *shape)
 {
     g_autofree char *global = clg_describe_work_size(shape->dimensions, shape->global);
     g_autofree char *local = clg_describe_work_size(shape->dimensions, shape->local);
@@ -90,6 +109,35 @@ void clg_json_launch(JsonBuilder *json, const ClgShape *shape)
     clg_json_string(json, "global_size", global);
     clg_json_string(json, "local_size", local);
     clg_json_string(json, "local_args", shape->local_args);
+}
+
+void clg_json_group_time(JsonBuilder *json, const char *name, const ClgGroup *group, ClgTime time)
+{
+    clg_json_int(json, name, group->n_timed > 0 ? time : CLG_NO_TIME);
+}
+
+void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping grouping,
+                    const ClgGroup *group)
+{
+    if (grouping == CLG_GROUP_CALL_SITES) {
+        const ClgSite *site = &model->sites[group->example];
+        clg_json_string(json, "function", site->function);
+        clg_json_place(json, clg_stack_own_frame(model, site->stack));
+        clg_json_bool(json, "blocking", site->blocking);
+    } else if (grouping == CLG_GROUP_KERNELS) {
+        add_launch(json, &model->shapes[group->example]);
+    } else {
+        clg_json_string(json, "type", model->shapes[group->example].type);
+        clg_json_int(json, "bytes", (int64_t)group->bytes);
+    }
+    clg_json_int(json, "count", group->count);
+    clg_json_group_time(json, "total_ns", group, group->total_ns);
+    clg_json_group_time(json, "min_ns", group, group->min_ns);
+    clg_json_group_time(json, "median_ns", group, group->median_ns);
+    clg_json_group_time(json, "p95_ns", group, group->p95_ns);
+    clg_json_group_time(json, "max_ns", group, group->max_ns);
+    if (grouping != CLG_GROUP_CALL_SITES)
+        clg_json_group_time(json, "submit_delay_ns", group, (ClgTime)group->submit_delay_ns);
 }
 
 char *clg_json_to_text(JsonBuilder *json, bool pretty)

@@ -2,7 +2,8 @@
  * model marks as unknown becomes null. */
 #pragma once
 
-#include "libtrace/model/model.h"
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/analysis/statistics.h"
 
 #include <json-glib/json-glib.h>
 #include <stdio.h>
@@ -22,8 +23,15 @@ void clg_json_strings(JsonBuilder *json, const char *name, char **values);
 /* The members `file`, `line`, `caller`, `module` and `offset`. `frame` may be NULL. */
 void clg_json_place(JsonBuilder *json, const ClgFrame *frame);
 
-/* The members `name`, `type`, `global_size`, `local_size` and `local_args`. */
-void clg_json_launch(JsonBuilder *json, const ClgShape *shape);
+/* The members that the `findings` view has as columns, and the rest of its place. */
+void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding);
+
+/* The members that say which kernel, transfer or call site this is, and its durations. */
+void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping grouping,
+                    const ClgGroup *group);
+
+/* A figure of the group, which is unknown if no member has times. */
+void clg_json_group_time(JsonBuilder *json, const char *name, const ClgGroup *group, ClgTime time);
 
 char *clg_json_to_text(JsonBuilder *json, bool pretty);
 void clg_json_print(JsonBuilder *json, FILE *stream);

@@ -53,6 +53,12 @@ const char *clg_phrase_thread(const ClgThread *thread)
     return clg_phrase("%s (%d)", thread->name != NULL ? thread->name : "thread", thread->tid);
 }
 
+const char *clg_phrase_some_of(const char *title, uint32_t shown, uint32_t count)
+{
+    return shown == count ? title
+                          : clg_phrase("%s, %u of %s", title, shown, clg_phrase_count(count));
+}
+
 const ClgFrame *clg_frame_at(const ClgModel *model, ClgIndex frame)
 {
     return frame == CLG_NONE ? NULL : &model->frames[frame];

@@ -16,6 +16,9 @@ const char *clg_phrase_share(ClgTime part, ClgTime whole);        /* "42%", "0.3
 const char *clg_phrase_process(const ClgModel *model, ClgIndex process);
 const char *clg_phrase_thread(const ClgThread *thread); /* "solver (4711)" */
 
+/* "Kernels", or "Kernels, 3 of 12" if not all are shown. */
+const char *clg_phrase_some_of(const char *title, uint32_t shown, uint32_t count);
+
 /* `frame` may be CLG_NONE. */
 const ClgFrame *clg_frame_at(const ClgModel *model, ClgIndex frame);
 const char *clg_phrase_place(const ClgFrame *frame);

@@ -46,7 +46,5 @@ void clg_ranking_sort_by_index(ClgRanking *ranking)
 
 const char *clg_ranking_title(const ClgRanking *ranking, const char *title)
 {
-    if (ranking->n_rows == ranking->n_offered)
-        return title;
-    return clg_phrase("%s, %u of %s", title, ranking->n_rows, clg_phrase_count(ranking->n_offered));
+    return clg_phrase_some_of(title, ranking->n_rows, ranking->n_offered);
 }

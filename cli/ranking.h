@@ -24,5 +24,5 @@ bool clg_ranking_keep(ClgRanking *ranking, uint32_t most);
 
 void clg_ranking_sort_by_index(ClgRanking *ranking);
 
-/* "Kernels", or "Kernels, 3 of 12" if some were left out. */
+/* The title, with how many rows were kept if that is not all. */
 const char *clg_ranking_title(const ClgRanking *ranking, const char *title);

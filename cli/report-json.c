@@ -67,17 +67,7 @@ static void add_finding(JsonBuilder *json, const ClgStudy *study, ClgIndex index
     const ClgModel *model = study->model;
     const ClgFinding *finding = &study->analysis->findings[index];
     const ClgFrame *frame = clg_frame_at(model, finding->frame);
-    clg_json_id(json, "id", index);
-    clg_json_string(json, "rule", finding->rule);
-    clg_json_place(json, frame);
-    clg_json_string(json, "function", model->sites[finding->site].function);
-    clg_json_int(json, "count", finding->count);
-    clg_json_int(json, "saving_ns", finding->saving_ns);
-    clg_json_int(json, "saving_low_ns", finding->saving_low_ns);
-    clg_json_int(json, "saving_high_ns", finding->saving_high_ns);
-    clg_json_string(json, "message", finding->message);
-    clg_json_string(json, "advice", finding->advice);
-    clg_json_strings(json, "evidence", finding->evidence);
+    clg_json_finding(json, study->analysis, finding);
     clg_json_string(json, "source", clg_report_source_line(frame));
     add_stack(json, model, &model->sites[finding->site]);
     add_ids(json, "process_ids", finding->processes, finding->n_processes);
@@ -162,51 +152,28 @@ static void add_thread(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
                  study->analysis->trust.from_host_calls ? CLG_NO_TIME : use->beside_device_ns);
 }
 
-static void add_time(JsonBuilder *json, const char *name, const ClgGroup *group, ClgTime time)
-{
-    clg_json_int(json, name, group->n_timed > 0 ? time : CLG_NO_TIME);
-}
-
-static void add_durations(JsonBuilder *json, const ClgGroup *group)
-{
-    clg_json_int(json, "count", group->count);
-    add_time(json, "total_ns", group, group->total_ns);
-    add_time(json, "min_ns", group, group->min_ns);
-    add_time(json, "median_ns", group, group->median_ns);
-    add_time(json, "p95_ns", group, group->p95_ns);
-    add_time(json, "max_ns", group, group->max_ns);
-}
-
 static void add_kernel(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
 {
     const ClgGroup *group = &study->kernels->groups[index];
-    clg_json_launch(json, &study->model->shapes[group->example]);
-    add_durations(json, group);
-    add_time(json, "submit_delay_ns", group, (ClgTime)group->submit_delay_ns);
-    add_time(json, "critical_ns", group, study->critical_ns[index]);
+    clg_json_group(json, study->model, CLG_GROUP_KERNELS, group);
+    clg_json_group_time(json, "critical_ns", group, study->critical_ns[index]);
 }
 
 static void add_transfer(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
 {
-    const ClgGroup *group = &study->transfers->groups[index];
-    clg_json_string(json, "type", study->model->shapes[group->example].type);
-    add_durations(json, group);
-    clg_json_int(json, "bytes", (int64_t)group->bytes);
+    clg_json_group(json, study->model, CLG_GROUP_TRANSFERS, &study->transfers->groups[index]);
 }
 
 static void add_call_site(JsonBuilder *json, const ClgStudy *study, ClgIndex index)
 {
     const ClgGroup *group = &study->sites->groups[index];
-    const ClgSite *site = &study->model->sites[group->example];
-    const ClgBlockedSplit *split = &study->blocked[index];
-    bool splits = site->blocking && !study->analysis->trust.from_host_calls;
-    clg_json_string(json, "function", site->function);
-    clg_json_place(json, clg_stack_own_frame(study->model, site->stack));
-    clg_json_bool(json, "blocking", site->blocking);
-    add_durations(json, group);
-    add_time(json, "earlier_work_ns", group, splits ? split->earlier_work_ns : CLG_NO_TIME);
-    add_time(json, "own_transfer_ns", group, splits ? split->own_transfer_ns : CLG_NO_TIME);
-    add_time(json, "wake_up_ns", group, splits ? split->wake_up_ns : CLG_NO_TIME);
+    ClgBlockedSplit split = study->blocked[index];
+    if (!study->model->sites[group->example].blocking || study->analysis->trust.from_host_calls)
+        split = (ClgBlockedSplit){CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME};
+    clg_json_group(json, study->model, CLG_GROUP_CALL_SITES, group);
+    clg_json_group_time(json, "earlier_work_ns", group, split.earlier_work_ns);
+    clg_json_group_time(json, "own_transfer_ns", group, split.own_transfer_ns);
+    clg_json_group_time(json, "wake_up_ns", group, split.wake_up_ns);
 }
 
 static void add_note(JsonBuilder *json, const ClgStudy *study, ClgIndex index)

@@ -8,14 +8,14 @@
 
 #include <math.h>
 
-enum { BAR_COLUMNS = 30, PARTS_OF_CRITICAL_PATH = 3, LONGEST_NAME = 40, SIGNAL_STATUS = 128 };
+enum { BAR_COLUMNS = 30, PARTS_OF_CRITICAL_PATH = 3, LONGEST_NAME = 40 };
 
 static const char *ending(const ClgProcess *process)
 {
     if (process->exit_status == CLG_NO_VALUE || process->exit_status == 0)
         return "";
-    if (process->exit_status > SIGNAL_STATUS)
-        return clg_phrase(", ended by signal %d", process->exit_status - SIGNAL_STATUS);
+    if (process->exit_status > CLG_SIGNAL_STATUS)
+        return clg_phrase(", ended by signal %d", process->exit_status - CLG_SIGNAL_STATUS);
     return clg_phrase(", exit status %d", process->exit_status);
 }
 

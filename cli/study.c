@@ -1,6 +1,7 @@
 #include "cli/study.h"
 
 #include "cli/cli.h"
+#include "cli/phrase.h"
 
 #include <string.h>
 
@@ -74,6 +75,49 @@ void clg_study_free(ClgStudy *study)
     g_free(study);
 }
 
+int32_t clg_study_exit_status(const ClgStudy *study)
+{
+    for (ClgIndex i = 0; i < study->model->n_processes; i++) {
+        int32_t status = study->model->processes[i].exit_status;
+        if (study->calls_by_process[i] > 0 && status != 0 && status != CLG_NO_VALUE)
+            return status;
+    }
+    return 0;
+}
+
+const char *clg_study_flaw(const ClgStudy *study)
+{
+    const ClgModel *model = study->model;
+    if (model->n_calls == 0)
+        return "no OpenCL call was recorded";
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        const ClgProcess *process = &model->processes[i];
+        if (process->stop_reason != NULL || process->lost_calls > 0)
+            return "recording stopped early";
+        if (study->calls_by_process[i] > 0 && process->exit_status > CLG_SIGNAL_STATUS)
+            return clg_phrase("%s was ended by signal %d", clg_phrase_process(model, i),
+                              process->exit_status - CLG_SIGNAL_STATUS);
+    }
+    for (uint32_t i = 0; i < study->analysis->n_stuck_calls; i++) {
+        const ClgSite *site = clg_call_site(model, study->analysis->stuck_calls[i].call);
+        if (model->processes[model->threads[site->thread].process].exit_status != 0)
+            return clg_phrase("a call of %s never returned", site->function);
+    }
+    return NULL;
+}
+
+const char *clg_study_mismatch(const ClgStudy *first, const ClgStudy *second)
+{
+    if (first->model->n_calls == 0 || second->model->n_calls == 0)
+        return NULL;
+    if (first->model->processes[0].host_only != second->model->processes[0].host_only)
+        return "only one was recorded with --host-only, which costs less";
+    if (clg_study_exit_status(first) != clg_study_exit_status(second))
+        return clg_phrase("one ended with status %d and the other with %d",
+                          clg_study_exit_status(first), clg_study_exit_status(second));
+    return NULL;
+}
+
 /* A trace can hold so many devices, threads or findings that a plain sum of times overflows. */
 static void add_time(ClgTime *sum, ClgTime time)
 {
@@ -88,6 +132,8 @@ ClgIdleness clg_measure_idleness(const ClgAnalysis *analysis)
         idleness.n_devices += clg_activity_span(device) > 0;
         add_time(&idleness.span_ns, clg_activity_span(device));
         add_time(&idleness.idle_ns, clg_activity_idle(device));
+        add_time(&idleness.not_flushed_ns, device->idle_ns[CLG_CAUSE_NOT_FLUSHED]);
+        add_time(&idleness.overlapped_ns, device->overlapped_ns);
     }
     return idleness;
 }

@@ -4,6 +4,8 @@
 #include "libtrace/analysis/analysis.h"
 #include "libtrace/analysis/statistics.h"
 
+enum { CLG_SIGNAL_STATUS = 128 }; /* plus the signal's number */
+
 typedef struct {
     const char *path;
     ClgModel *model;
@@ -23,6 +25,15 @@ ClgStudy *clg_study_open(const char *path, GError **error);
 void clg_study_free(ClgStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgStudy, clg_study_free)
 
+/* The first exit status other than 0 of a process that calls OpenCL, else 0. */
+int32_t clg_study_exit_status(const ClgStudy *study);
+
+/* Why this is not the record of a whole run, as a clause; or NULL. */
+const char *clg_study_flaw(const ClgStudy *study);
+
+/* Why the times of two runs cannot be compared, as a clause; or NULL. */
+const char *clg_study_mismatch(const ClgStudy *first, const ClgStudy *second);
+
 static inline ClgTime clg_activity_span(const ClgActivity *activity)
 {
     return activity->end_ns - activity->begin_ns;
@@ -37,6 +48,8 @@ typedef struct {
     uint32_t n_devices; /* those that have commands with times */
     ClgTime span_ns;
     ClgTime idle_ns;
+    ClgTime not_flushed_ns; /* a part of idle_ns */
+    ClgTime overlapped_ns;
 } ClgIdleness;
 
 /* Summed over the devices, each from its first enqueue to its last command's end. */
