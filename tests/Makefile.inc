@@ -11,6 +11,7 @@ EXTRA_DIST += %D%/support/harness.py %D%/support/tap.py $(filter %.py,$(TESTS))
 clean-local:
 	rm -rf pocl-cache
 
+include %D%/fake-icd/Makefile.inc
 include %D%/recorder/Makefile.inc
 include %D%/store/Makefile.inc
 include %D%/analysis/Makefile.inc

@@ -1,0 +1,1 @@
+TESTS += %D%/test_programs.py

@@ -1,0 +1,142 @@
+/* Settings, the log, the lock and reference counts. */
+#include "tests/fake-icd/fake.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+FakeSettings fake_settings;
+cl_icd_dispatch fake_dispatch;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static int log_file = -1;
+
+static int64_t setting(const char *name, int64_t usual)
+{
+    const char *text = getenv(name);
+    return text != NULL ? strtoll(text, NULL, 10) : usual;
+}
+
+void fake_driver_start(void)
+{
+    const char *fault = getenv("FAKE_ICD_CLOCK_FAULT");
+    fake_settings = (FakeSettings){
+        .lazy = setting("FAKE_ICD_LAZY", 0),
+        .serialize_host_ptr = setting("FAKE_ICD_SERIALIZE_HOST_PTR", 0),
+        .first_use_blocks = setting("FAKE_ICD_FIRST_USE_BLOCKS", 0),
+        .reads_block = setting("FAKE_ICD_READS_BLOCK", 0),
+        .never_reorders = setting("FAKE_ICD_NEVER_REORDERS", 0),
+        .queue_depth = setting("FAKE_ICD_QUEUE_DEPTH", INT64_MAX),
+        .units = setting("FAKE_ICD_UNITS", 16),
+        .kernel_ns = setting("FAKE_ICD_KERNEL_NS", 20000),
+        .latency_ns = setting("FAKE_ICD_LATENCY_NS", 5000),
+        .bytes_per_us = setting("FAKE_ICD_BYTES_PER_US", 1000),
+        .clock_offset_ns = setting("FAKE_ICD_CLOCK_OFFSET_NS", 0),
+        .clock_drift_ppm = setting("FAKE_ICD_CLOCK_DRIFT_PPM", 0),
+        .clock_step_ns = setting("FAKE_ICD_CLOCK_STEP_NS", 0),
+        .clock_step_at = setting("FAKE_ICD_CLOCK_STEP_AT", 1),
+        .clock_fault = fault != NULL ? fault : "",
+        .clock_fault_every = setting("FAKE_ICD_CLOCK_FAULT_EVERY", 1),
+        .pending_end = setting("FAKE_ICD_PENDING_END", -1),
+    };
+    if (fake_settings.units > FAKE_MAX_UNITS)
+        fake_settings.units = FAKE_MAX_UNITS;
+    const char *log_path = getenv("FAKE_ICD_LOG");
+    if (log_path != NULL)
+        log_file = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+    fake_clock_start();
+}
+
+void fake_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void fake_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void fake_await_change(void)
+{
+    pthread_cond_wait(&changed, &lock);
+}
+
+void fake_announce_change(void)
+{
+    pthread_cond_broadcast(&changed);
+}
+
+int fake_enter(const char *format, ...)
+{
+    fake_lock();
+    if (log_file >= 0) {
+        char call[256];
+        va_list arguments;
+        va_start(arguments, format);
+        /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
+        vsnprintf(call, sizeof call, format, arguments);
+        va_end(arguments);
+        dprintf(log_file, "%s live_events=%u\n", call, fake_live_events);
+    }
+    return 0;
+}
+
+void fake_leave(const int *entered)
+{
+    fake_unlock();
+}
+
+void *fake_new(size_t size, void *parent, cl_int *status)
+{
+    FakeObject *object = calloc(1, size);
+    if (object == NULL)
+        abort();
+    *object = (FakeObject){.dispatch = &fake_dispatch, .references = 1, .parent = parent};
+    fake_retain(parent);
+    if (status != NULL)
+        *status = CL_SUCCESS;
+    return object;
+}
+
+void *fake_refuse(cl_int error, cl_int *status)
+{
+    if (status != NULL)
+        *status = error;
+    return NULL;
+}
+
+cl_int fake_retain(void *object)
+{
+    if (object != NULL)
+        ((FakeObject *)object)->references++;
+    return CL_SUCCESS;
+}
+
+cl_int fake_release(void *object)
+{
+    for (FakeObject *dying = object; dying != NULL && --dying->references == 0;) {
+        FakeObject *parent = dying->parent;
+        if (dying->dispose != NULL)
+            dying->dispose(dying);
+        free(dying);
+        dying = parent;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int fake_answer(const void *value, size_t size, FAKE_INFO_PARAMETERS)
+{
+    if (out != NULL && room < size)
+        return CL_INVALID_VALUE;
+    if (out != NULL)
+        memcpy(out, value, size);
+    if (size_out != NULL)
+        *size_out = size;
+    return CL_SUCCESS;
+}

@@ -1,0 +1,108 @@
+/* Programs and kernels. Any source builds, and has a kernel of every name. */
+#include "tests/fake-icd/fake.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static cl_program create_program(cl_context context, cl_uint count, const char **strings,
+                                 const size_t *lengths, cl_int *status)
+{
+    FAKE_ENTER("clCreateProgramWithSource");
+    return fake_new(sizeof(FakeObject), context, status);
+}
+
+static cl_int build_program(cl_program program, cl_uint n_devices, const cl_device_id *devices,
+                            const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
+                            void *data)
+{
+    {
+        FAKE_ENTER("clBuildProgram");
+    }
+    if (notify != NULL)
+        notify(program, data);
+    return CL_SUCCESS;
+}
+
+static cl_int get_program_info(cl_program program, cl_program_info name, FAKE_INFO_PARAMETERS)
+{
+    FAKE_ENTER("clGetProgramInfo");
+    if (name != CL_PROGRAM_CONTEXT)
+        return CL_INVALID_VALUE;
+    return FAKE_ANSWER(cl_context, (cl_context)((FakeObject *)program)->parent);
+}
+
+static cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info name,
+                             FAKE_INFO_PARAMETERS)
+{
+    FAKE_ENTER("clGetProgramBuildInfo");
+    if (name == CL_PROGRAM_BUILD_STATUS)
+        return FAKE_ANSWER(cl_build_status, CL_BUILD_SUCCESS);
+    return FAKE_ANSWER_TEXT("");
+}
+
+static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
+{
+    FAKE_ENTER("clCreateKernel");
+    cl_kernel kernel = fake_new(sizeof *kernel, program, status);
+    snprintf(kernel->name, sizeof kernel->name, "%s", name);
+    return kernel;
+}
+
+static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    FAKE_ENTER("clSetKernelArg");
+    if (index >= FAKE_MAX_ARGS)
+        return CL_INVALID_ARG_INDEX;
+    FakeValue copy = {0};
+    if (value != NULL && size <= sizeof copy)
+        memcpy(&copy, value, size);
+    cl_mem buffer = size == sizeof(cl_mem) ? fake_find_buffer(copy.pointer) : NULL;
+    kernel->arguments.buffers[index] = buffer;
+    kernel->arguments.values[index] = buffer != NULL ? (FakeValue){.pointer = buffer->data} : copy;
+    return CL_SUCCESS;
+}
+
+static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info name, FAKE_INFO_PARAMETERS)
+{
+    FAKE_ENTER("clGetKernelInfo");
+    switch (name) {
+    case CL_KERNEL_FUNCTION_NAME:
+        return FAKE_ANSWER_TEXT(kernel->name);
+    case CL_KERNEL_NUM_ARGS:
+        return FAKE_ANSWER(cl_uint, FAKE_MAX_ARGS);
+    case CL_KERNEL_PROGRAM:
+        return FAKE_ANSWER(cl_program, (cl_program)kernel->object.parent);
+    case CL_KERNEL_CONTEXT:
+        return FAKE_ANSWER(cl_context, (cl_context)kernel->object.parent->parent);
+    case CL_KERNEL_REFERENCE_COUNT:
+        return FAKE_ANSWER(cl_uint, kernel->object.references);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name,
+                                FAKE_INFO_PARAMETERS)
+{
+    FAKE_ENTER("clGetKernelArgInfo");
+    return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+}
+
+FAKE_DEFINE_COUNTING(cl_program, Program)
+FAKE_DEFINE_COUNTING(cl_kernel, Kernel)
+
+void fake_install_programs(void)
+{
+    fake_dispatch.clCreateProgramWithSource = create_program;
+    fake_dispatch.clBuildProgram = build_program;
+    fake_dispatch.clGetProgramInfo = get_program_info;
+    fake_dispatch.clGetProgramBuildInfo = get_build_info;
+    fake_dispatch.clRetainProgram = retainProgram;
+    fake_dispatch.clReleaseProgram = releaseProgram;
+    fake_dispatch.clCreateKernel = create_kernel;
+    fake_dispatch.clSetKernelArg = set_kernel_arg;
+    fake_dispatch.clGetKernelInfo = get_kernel_info;
+    fake_dispatch.clGetKernelArgInfo = get_argument_info;
+    fake_dispatch.clRetainKernel = retainKernel;
+    fake_dispatch.clReleaseKernel = releaseKernel;
+}

@@ -1,0 +1,101 @@
+"""The fake OpenCL driver of tests/fake-icd, for behaviour that PoCL cannot show.
+
+    driver = FakeDriver(self.folder, lazy=True, clock_drift_ppm=100)
+    trace = self.record(program, env=driver.env)
+    driver.counts()["clFlush"]
+
+The real loader loads it. It has two simulated devices, "Fake GPU" and "Fake CPU", with buffers,
+both kinds of queue, events and user events; another function ends the process. Any source builds.
+The kernels of kernels/ give their real results, and those of stream.cl take 1 ns for each step;
+a kernel of any other name does nothing. Event callbacks run inside a later wait.
+
+Each keyword `name` sets the variable FAKE_ICD_NAME. Commands are numbered from 1.
+
+lazy                submit only when that queue is flushed, waited on or released, or, as some real
+                    drivers do, when a command's status is asked for
+serialize_host_ptr  kernels with a READ_WRITE | USE_HOST_PTR buffer take turns on their device
+first_use_blocks    an enqueue that first uses a USE_HOST_PTR or COPY_HOST_PTR buffer blocks until
+                    the device is idle
+reads_block         a non-blocking clEnqueueReadBuffer blocks
+never_reorders      an out-of-order queue runs in order
+queue_depth         an enqueue blocks while its queue holds this many commands
+units               kernels that a device runs at once (16)
+kernel_ns           the duration of a kernel (20000)
+latency_ns          from submission to start (5000)
+bytes_per_us        the speed of transfers (1000)
+pending_end         a profiling query on an unfinished command succeeds, with this value
+
+clock_offset_ns     added to CLOCK_MONOTONIC_RAW on the GPU; twice that on the CPU
+clock_drift_ppm     how much faster the devices' clocks run
+clock_step_ns       a jump of the clocks, at the moment that command clock_step_at is enqueued
+clock_fault         "constant" (0, 1, 2, 3), "zero", "end-before-start", "submit-after-start", or
+                    "wild" (one of the four times is decades off)
+clock_fault_every   the fault strikes each Nth command (1)
+
+Two keywords are this module's own:
+
+skip_time           a wait moves CLOCK_MONOTONIC_RAW forward instead of sleeping, in every process
+                    that has this environment: 3,600 waits with kernel_ns=10**9 are an hour
+log                 keep a log of the calls received, for calls() and counts()
+
+These extension functions can be fetched by address, and work on ordinary host memory:
+clEnqueueMemcpyINTEL, clEnqueueMemFillINTEL, and the made-up
+clEnqueueNothingFAKE(queue, n_events, wait_list, event).
+"""
+
+import collections
+import pathlib
+import tempfile
+
+from harness import BUILD
+
+SWITCHES = frozenset(
+    "lazy serialize_host_ptr first_use_blocks reads_block never_reorders queue_depth units "
+    "kernel_ns latency_ns bytes_per_us pending_end clock_offset_ns clock_drift_ppm clock_step_ns "
+    "clock_step_at clock_fault clock_fault_every".split()
+)
+
+# `fields` always has live_events: how many events the client held when the call began.
+#   enqueues: queue, blocking, wants_event       clFlush, clFinish, other queue calls: queue
+#   queue creation: profiling                    event calls: event (the command's number)
+#   clGetEventInfo: also status (it asked for that) and waited (a wait on the event, on a later one
+#   of its in-order queue, or on its queue had returned)
+Call = collections.namedtuple("Call", "function fields")
+
+
+class FakeDriver:
+    """`env` goes to harness.run or TestCase.record. Files are made in a new part of `folder`."""
+
+    def __init__(self, folder, log=False, skip_time=False, **switches):
+        if unknown := switches.keys() - SWITCHES:
+            raise TypeError(f"the fake driver has no switch {unknown}")
+        files = pathlib.Path(tempfile.mkdtemp(prefix="fake-icd-", dir=folder))
+        self.env = {"OCL_ICD_VENDORS": BUILD / "libfake-icd.so"}
+        for name, value in switches.items():
+            self.env[f"FAKE_ICD_{name.upper()}"] = value if isinstance(value, str) else int(value)
+        if log:
+            self.env["FAKE_ICD_LOG"] = files / "calls"
+        if skip_time:
+            (files / "skipped").write_bytes(bytes(8))
+            self.env["FAKE_ICD_SKIPPED_TIME"] = files / "skipped"
+            self.env["LD_PRELOAD"] = BUILD / "libfake-time.so"
+
+    def calls(self, prefix=""):
+        """The calls received, in order, but for queries about the platform and its devices."""
+        lines = (line.split() for line in self.env["FAKE_ICD_LOG"].read_text().splitlines())
+        return [
+            Call(function, {key: int(value) for key, value in (f.split("=") for f in fields)})
+            for function, *fields in lines
+            if function.startswith(prefix)
+        ]
+
+    def counts(self):
+        return collections.Counter(call.function for call in self.calls())
+
+    def early_status_queries(self):
+        """Status queries on commands that no returned wait had covered."""
+        queries = self.calls("clGetEventInfo")
+        return [call for call in queries if call.fields["status"] and not call.fields["waited"]]
+
+    def most_live_events(self):
+        return max(call.fields["live_events"] for call in self.calls())
