@@ -8,6 +8,8 @@
  * model; they come from the traced program, so they may hold control characters and markup. */
 #pragma once
 
+#include "libtrace/model/kinds.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,8 +21,7 @@ typedef int64_t ClgTime;
 #define CLG_NO_TIME ((ClgTime)INT64_MIN)
 #define CLG_NO_VALUE INT32_MIN /* an unknown result, status or rank */
 
-/* Limits of a trace. Within CLG_MAX_TIME, sums and differences of a few times cannot overflow. */
-#define CLG_MAX_CALLS 200000000U
+/* Within CLG_MAX_TIME, sums and differences of a few times cannot overflow. */
 #define CLG_MAX_TIME ((ClgTime)1 << 56)
 
 typedef struct {
@@ -53,13 +54,6 @@ typedef struct {
     ClgTime at_ns;
     int64_t cpu_ns; /* used since the thread began */
 } ClgCpuSample;
-
-typedef enum {
-    CLG_DEVICE_CPU,
-    CLG_DEVICE_GPU,
-    CLG_DEVICE_ACCELERATOR,
-    CLG_DEVICE_OTHER,
-} ClgDeviceType;
 
 typedef struct {
     ClgIndex process;
@@ -101,14 +95,6 @@ typedef struct {
     bool profiled_by_program; /* the program itself asked for profiling */
 } ClgQueue;
 
-typedef enum {
-    CLG_MEMORY_BUFFER,
-    CLG_MEMORY_SUB_BUFFER,
-    CLG_MEMORY_IMAGE,
-    CLG_MEMORY_PIPE,
-    CLG_MEMORY_SVM,
-} ClgMemoryKind;
-
 typedef struct {
     ClgIndex context;
     ClgMemoryKind kind;
@@ -118,11 +104,6 @@ typedef struct {
     ClgIndex parent;       /* the earlier object whose storage it shares, or CLG_NONE */
     uint64_t origin;       /* where it starts in the parent */
 } ClgMemory;
-
-typedef enum {
-    CLG_ACCESS_READ = 1,
-    CLG_ACCESS_WRITE = 2,
-} ClgAccess;
 
 typedef struct {
     ClgIndex memory;
@@ -149,27 +130,6 @@ typedef struct {
     uint32_t count;
     ClgIndex own_frame; /* in `frames`: the innermost one of the program's own code, or CLG_NONE */
 } ClgStack;
-
-/* The comment says what ClgCall.object holds. It is CLG_NONE otherwise, and after a failure. */
-typedef enum {
-    CLG_CALL_ENQUEUE,           /* the command */
-    CLG_CALL_FINISH,            /* the queue */
-    CLG_CALL_FLUSH,             /* the queue */
-    CLG_CALL_WAIT_EVENTS,       /* see ClgLink */
-    CLG_CALL_POLL,              /* how many status queries this span stands for; see ClgLink */
-    CLG_CALL_CREATE_USER_EVENT, /* see ClgLink */
-    CLG_CALL_SET_USER_EVENT,    /* 0 for CL_COMPLETE, else the negated status; see ClgLink */
-    CLG_CALL_BUILD,             /* a 31-bit fingerprint of the program's source and options */
-    CLG_CALL_CREATE_PROGRAM,
-    CLG_CALL_CREATE_KERNEL,
-    CLG_CALL_CREATE_MEMORY,   /* the memory object */
-    CLG_CALL_RELEASE_MEMORY,  /* the memory object; only its last release is recorded */
-    CLG_CALL_CREATE_QUEUE,    /* the queue */
-    CLG_CALL_RELEASE_QUEUE,   /* the queue; any release flushes it */
-    CLG_CALL_CREATE_CONTEXT,  /* the context */
-    CLG_CALL_RELEASE_CONTEXT, /* the context; only its last release is recorded */
-    CLG_CALL_OTHER,
-} ClgCallKind;
 
 /* What many calls have in common. One line of source has a site for each thread, each way of
  * reaching it and each result. */
@@ -198,20 +158,6 @@ typedef struct {
     ClgIndex call;
     ClgIndex source;
 } ClgLink;
-
-typedef enum {
-    CLG_COMMAND_KERNEL, /* also tasks, native kernels and command buffers */
-    CLG_COMMAND_READ,   /* device to host */
-    CLG_COMMAND_WRITE,  /* host to device */
-    CLG_COMMAND_COPY,
-    CLG_COMMAND_FILL,
-    CLG_COMMAND_MAP,
-    CLG_COMMAND_UNMAP,
-    CLG_COMMAND_MIGRATE,
-    CLG_COMMAND_MARKER,
-    CLG_COMMAND_BARRIER,
-    CLG_COMMAND_OTHER,
-} ClgCommandKind;
 
 /* What many commands have in common. */
 typedef struct {
