@@ -126,10 +126,13 @@ ExampleOptions example_parse(int argc, char **argv, const char *const *variants,
         {0},
     };
     ExampleOptions options = {.scale = 1};
+    int n_devices = 0;
     for (int letter; (letter = getopt_long(argc, argv, "d:s:lh", known, NULL)) != -1;) {
         switch (letter) {
         case 'd':
-            options.devices[options.devices[0] != NULL] = optarg;
+            if (n_devices == 2)
+                example_fail("unexpected third device '%s'", optarg);
+            options.devices[n_devices++] = optarg;
             break;
         case 's':
             options.scale = parse_scale(optarg);

@@ -19,3 +19,4 @@ include %D%/examples/Makefile.inc
 include %D%/reports/Makefile.inc
 include %D%/viewer/Makefile.inc
 include %D%/package/Makefile.inc
+include %D%/tools/Makefile.inc
