@@ -25,3 +25,5 @@ clgantt_SOURCES += \
 	%D%/terminal.c %D%/terminal.h
 
 # The database
+clgantt_SOURCES += %D%/merge.c %D%/sql.c %D%/sql-output.c %D%/sql-output.h %D%/sql-query.c \
+	%D%/sql-query.h

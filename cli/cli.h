@@ -18,6 +18,7 @@ typedef struct {
     int max_operands;            /* -1 for any number */
     const GOptionEntry *options; /* or NULL */
     bool options_end_at_operand; /* the words after the first operand are another program's */
+    bool takes_sql;              /* an operand may start with a comment, that is with two dashes */
     /* Gets the NULL-terminated operands and returns the exit status. If it sets `error`, that is
      * printed as one line. */
     int (*run)(char **operands, GError **error);

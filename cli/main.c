@@ -41,6 +41,18 @@ static const ClgSubcommand *find_subcommand(const char *name)
     return NULL;
 }
 
+/* A word such as "-- a comment\nSELECT 1" is text, though it starts like an option. A space before
+ * it keeps the parser off it. */
+static void shield_comments(char **argv, GStringChunk *strings)
+{
+    for (; *argv != NULL; argv++) {
+        if (g_str_has_prefix(*argv, "--") && strchr(*argv, '\n') != NULL) {
+            g_autofree char *shielded = g_strconcat(" ", *argv, NULL);
+            *argv = g_string_chunk_insert(strings, shielded);
+        }
+    }
+}
+
 /* argv[0] is the subcommand's name. */
 static int run_subcommand(const ClgSubcommand *subcommand, int argc, char **argv, GError **error)
 {
@@ -58,6 +70,9 @@ static int run_subcommand(const ClgSubcommand *subcommand, int argc, char **argv
     g_option_context_add_main_entries(context, rest, NULL);
     if (subcommand->options != NULL)
         g_option_context_add_main_entries(context, subcommand->options, NULL);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1);
+    if (subcommand->takes_sql)
+        shield_comments(argv, strings);
     if (!g_option_context_parse(context, &argc, &argv, error))
         return CLG_EXIT_TROUBLE;
 

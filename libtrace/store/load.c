@@ -254,7 +254,7 @@ static void read_model(Loader *loader, const ClgProgress *progress)
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error)
 {
-    sqlite3 *database = clg_store_open(path, error);
+    sqlite3 *database = clg_store_open_tables(path, error);
     if (database == NULL)
         return NULL;
     g_autoptr(ClgModel) model = clg_model_new();

@@ -6,6 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A trace is replaced, never changed. As immutable it needs no locks, which network file systems
+ * may lack, and no journal that lies beside it is looked at. */
+#define READING "mode=ro&immutable=1"
+
 enum {
     MAX_SCHEMA_STEPS = 100000, /* SQLite takes about ten to read one table or view */
     MAX_SQL_LENGTH = 1 << 20,
@@ -97,7 +101,7 @@ static void restrict_connection(sqlite3 *database)
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, CLG_MAX_TEXT_MIB << 20);
     sqlite3_limit(database, SQLITE_LIMIT_SQL_LENGTH, MAX_SQL_LENGTH);
-    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0); /* also stops VACUUM INTO from writing */
     sqlite3_drop_modules(database, (const char *[]){"json_each", "json_tree", NULL});
 }
 
@@ -146,13 +150,11 @@ uint32_t clg_store_root_page(sqlite3 *database, const char *table)
     return (uint32_t)page;
 }
 
-sqlite3 *clg_store_open(const char *path, GError **error)
+sqlite3 *clg_store_open_tables(const char *path, GError **error)
 {
     if (!check_file(path, error))
         return NULL;
-    /* A trace is replaced, never changed. As immutable it needs no locks, which network file
-     * systems may lack, and no journal that lies beside it is looked at. */
-    g_autofree char *uri = clg_store_uri(path, "immutable=1");
+    g_autofree char *uri = clg_store_uri(path, READING);
     sqlite3 *database = NULL;
     if (sqlite3_open_v2(uri, &database,
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
@@ -165,4 +167,62 @@ sqlite3 *clg_store_open(const char *path, GError **error)
     }
     sqlite3_close(database);
     return NULL;
+}
+
+static int notice_recursion(void *found, int action, G_GNUC_UNUSED const char *first,
+                            G_GNUC_UNUSED const char *second, G_GNUC_UNUSED const char *schema,
+                            G_GNUC_UNUSED const char *view)
+{
+    *(bool *)found |= action == SQLITE_RECURSIVE;
+    return SQLITE_OK;
+}
+
+/* No view of ours is recursive, and one that is may never end. */
+static bool has_recursive_view(sqlite3 *database)
+{
+    bool found = false;
+    sqlite3_set_authorizer(database, notice_recursion, &found);
+    sqlite3_stmt *queries = NULL;
+    sqlite3_prepare_v2(database,
+                       "SELECT printf('SELECT * FROM \"%w\"', name) FROM sqlite_schema "
+                       "WHERE type LIKE 'view'",
+                       -1, &queries, NULL);
+    while (!found && sqlite3_step(queries) == SQLITE_ROW) {
+        sqlite3_stmt *query = NULL;
+        sqlite3_prepare_v2(database, (const char *)sqlite3_column_text(queries, 0), -1, &query,
+                           NULL);
+        sqlite3_finalize(query);
+    }
+    sqlite3_finalize(queries);
+    sqlite3_set_authorizer(database, NULL, NULL);
+    return found;
+}
+
+sqlite3 *clg_store_open(const char *path, GError **error)
+{
+    sqlite3 *database = clg_store_open_tables(path, error);
+    if (database != NULL && has_recursive_view(database)) {
+        refuse(error, CLG_ERROR_DAMAGED, path,
+               "is damaged: it has a recursive view, which may never end");
+        sqlite3_close(g_steal_pointer(&database));
+    }
+    return database;
+}
+
+bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error)
+{
+    sqlite3 *checked = clg_store_open(path, error);
+    if (checked == NULL)
+        return false;
+    sqlite3_close(checked);
+    g_autofree char *uri = clg_store_uri(path, READING);
+    char *sql = sqlite3_mprintf("ATTACH %Q AS %Q", uri, name);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, INT_MAX);
+    int result = sqlite3_exec(database, sql, NULL, NULL, NULL);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_free(sql);
+    if (result != SQLITE_OK)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "cannot attach %s: %s", path,
+                    sqlite3_errmsg(database));
+    return result == SQLITE_OK;
 }

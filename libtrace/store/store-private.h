@@ -40,6 +40,9 @@ char *clg_store_uri(const char *path, const char *parameters);
 /* Sets an error from the connection's last one, met while reading `path`. */
 void clg_store_set_read_error(sqlite3 *database, const char *path, GError **error);
 
+/* As clg_store_open, but the views are left unchecked and must not be used. */
+sqlite3 *clg_store_open_tables(const char *path, GError **error);
+
 /* False also for a view of that name. */
 bool clg_store_has_table(sqlite3 *database, const char *name);
 

@@ -14,6 +14,9 @@
  * One thread at a time may use the connection; any may call sqlite3_interrupt. */
 sqlite3 *clg_store_open(const char *path, GError **error);
 
+/* Adds another trace to an open one, with the same care. Queries themselves can attach nothing. */
+bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error);
+
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error);
 
 /* Analyses the model and writes both, replacing `path` in one step; after a failure `path` is as

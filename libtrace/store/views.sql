@@ -9,7 +9,7 @@ CREATE VIEW trace_info AS SELECT end_ns AS wall_ns, written_by FROM stored_trace
 CREATE VIEW processes AS
 SELECT id, pid, host, command_line, exit_status, rank, nullif(parent_pid, 0) AS parent_pid,
     begin_ns, end_ns, host_only, lost_calls, stop_reason,
-    realtime_origin_ns + begin_ns AS unix_time_nanoseconds
+    strftime('%Y-%m-%dT%H:%M:%fZ', (realtime_origin_ns + begin_ns) / 1e9, 'unixepoch') AS started_at
 FROM stored_processes;
 
 CREATE VIEW threads AS

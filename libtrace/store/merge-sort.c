@@ -1,0 +1,113 @@
+#include "libtrace/store/merge-private.h"
+
+#include <stdlib.h>
+
+/* Calls that are in order already: those of one input, as a rule. */
+typedef struct {
+    ClgTime begin_ns; /* of the next call */
+    ClgIndex call;
+    ClgIndex end;
+    ClgIndex link; /* the first that belongs to this call or a later one */
+} Run;
+
+static GArray *find_runs(const ClgModel *model)
+{
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    ClgIndex link = 0;
+    for (ClgIndex call = 0; call < model->n_calls;) {
+        while (link < model->n_links && model->links[link].call < call)
+            link++;
+        Run run = {model->calls[call].begin_ns, call, 0, link};
+        do
+            call++;
+        while (call < model->n_calls &&
+               model->calls[call].begin_ns >= model->calls[call - 1].begin_ns);
+        run.end = call;
+        g_array_append_val(runs, run);
+    }
+    return runs;
+}
+
+static bool comes_before(const Run *a, const Run *b)
+{
+    return a->begin_ns < b->begin_ns || (a->begin_ns == b->begin_ns && a->call < b->call);
+}
+
+static void sift_down(Run *heap, size_t count, size_t at)
+{
+    Run run = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
+        if (!comes_before(&heap[child], &run))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = run;
+}
+
+/* Copies the next call of a run to `sorted`, with its command and links, and returns its new index.
+ * The sources of the links are still to be renumbered. */
+static ClgIndex copy_call(const ClgModel *model, Run *run, ClgModel *sorted)
+{
+    ClgCall call = model->calls[run->call];
+    if (clg_call_command(model, run->call) != CLG_NONE) {
+        ClgCommand command = model->commands[call.object];
+        command.call = sorted->n_calls;
+        call.object = CLG_MODEL_APPEND(sorted, commands, command);
+    }
+    for (; run->link < model->n_links && model->links[run->link].call == run->call; run->link++)
+        CLG_MODEL_APPEND(sorted, links, (ClgLink){sorted->n_calls, model->links[run->link].source});
+    return CLG_MODEL_APPEND(sorted, calls, call);
+}
+
+static int compare_commands(const void *first, const void *second)
+{
+    ClgIndex a = ((const ClgRejectedTimes *)first)->command;
+    ClgIndex b = ((const ClgRejectedTimes *)second)->command;
+    return (a > b) - (a < b);
+}
+
+static void renumber(ClgModel *model, ClgModel *sorted, const ClgIndex *new_calls)
+{
+    for (ClgIndex link = 0; link < sorted->n_links; link++)
+        sorted->links[link].source = new_calls[sorted->links[link].source];
+    for (ClgIndex clock = 0; clock < model->n_clocks; clock++) {
+        ClgIndex *command = &model->clocks[clock].first_command;
+        *command = sorted->calls[new_calls[model->commands[*command].call]].object;
+    }
+    for (ClgIndex times = 0; times < model->n_rejected_times; times++) {
+        ClgIndex *command = &model->rejected_times[times].command;
+        *command = sorted->calls[new_calls[model->commands[*command].call]].object;
+    }
+    if (model->n_rejected_times > 0)
+        qsort(model->rejected_times, model->n_rejected_times, sizeof(ClgRejectedTimes),
+              compare_commands);
+}
+
+void clg_merge_sort(ClgModel *model)
+{
+    g_autoptr(GArray) runs = find_runs(model);
+    Run *heap = (Run *)runs->data;
+    size_t count = runs->len;
+    for (size_t at = count / 2; at-- > 0;)
+        sift_down(heap, count, at);
+
+    ClgModel sorted = {0};
+    g_autofree ClgIndex *new_calls = g_new0(ClgIndex, model->n_calls);
+    while (count > 0) {
+        new_calls[heap->call] = copy_call(model, heap, &sorted);
+        if (++heap->call < heap->end)
+            heap->begin_ns = model->calls[heap->call].begin_ns;
+        else
+            *heap = heap[--count];
+        sift_down(heap, count, 0);
+    }
+    renumber(model, &sorted, new_calls);
+
+    g_free(model->calls);
+    g_free(model->commands);
+    g_free(model->links);
+    model->calls = sorted.calls;
+    model->commands = sorted.commands;
+    model->links = sorted.links;
+}
