@@ -15,6 +15,7 @@ clgantt_SOURCES += \
 	%D%/export.c \
 	%D%/json.c %D%/json.h \
 	%D%/match.c %D%/match.h \
+	%D%/noise.c %D%/noise.h \
 	%D%/phrase.c %D%/phrase.h \
 	%D%/ranking.c %D%/ranking.h \
 	%D%/report.c %D%/report-sections.h \

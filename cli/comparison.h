@@ -2,26 +2,12 @@
  */
 #pragma once
 
+#include "cli/noise.h"
 #include "cli/study.h"
 
 #include <stdio.h>
 
 enum { CLG_BEFORE, CLG_AFTER };
-
-/* What became of the time that each launch or call takes. */
-typedef enum {
-    CLG_CHANGE_FASTER,
-    CLG_CHANGE_SLOWER,
-    CLG_CHANGE_NOISE,
-    CLG_CHANGE_UNKNOWN, /* too few samples */
-    CLG_CHANGE_GONE,
-    CLG_CHANGE_NEW,
-} ClgChange;
-
-const char *clg_change_name(ClgChange change);
-
-/* Either group may be NULL. */
-ClgChange clg_judge_change(const ClgGroup *before, const ClgGroup *after);
 
 typedef struct {
     const ClgGroup *groups[2]; /* one may be NULL */
