@@ -1,0 +1,212 @@
+/* Saving, loading and merging models. */
+#include "libtrace/model/error.h"
+#include "libtrace/store/merge.h"
+#include "libtrace/store/store.h"
+#include "tests/store/sample-model.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+/* G_TEST_OPTION_ISOLATE_DIRS gives each test a cache folder of its own, and removes it. */
+static char *scratch_path(void)
+{
+    g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
+    return g_build_filename(g_get_user_cache_dir(), "trace.db", NULL);
+}
+
+static void save(const char *path, const ClgModel *model)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClgAnalysis) analysis = clg_store_save(path, model, NULL, &error);
+    g_assert_no_error(error);
+}
+
+static void assert_loads_as(const char *path, const ClgModel *model)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClgModel) loaded = clg_store_load(path, NULL, &error);
+    g_assert_no_error(error);
+    clg_assert_same_models(model, loaded);
+}
+
+static int expect_ok(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int count, char **values,
+                     G_GNUC_UNUSED char **names)
+{
+    g_assert_cmpstr(values[0], ==, "ok");
+    return 0;
+}
+
+/* Runs statements with SQLite itself. Any row they give must be "ok". */
+static void execute(const char *path, const char *sql)
+{
+    sqlite3 *database = NULL;
+    g_assert_cmpint(sqlite3_open(path, &database), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(database, sql, expect_ok, NULL, NULL), ==, SQLITE_OK);
+    sqlite3_close(database);
+}
+
+static void assert_round_trip(const ClgModel *model)
+{
+    g_autofree char *path = scratch_path();
+    save(path, model);
+    execute(path, "PRAGMA integrity_check");
+    assert_loads_as(path, model);
+}
+
+static void test_everything_survives(void)
+{
+    g_autoptr(ClgModel) model = clg_sample_everything(1);
+    assert_round_trip(model);
+    g_autoptr(ClgModel) empty = clg_model_new();
+    assert_round_trip(empty);
+}
+
+/* The lengths cross the ends of pages, and give trees of one to three levels on both page sizes. */
+static void test_trees_of_any_size(void)
+{
+    for (uint32_t length = 0; length < 100000; length += 1 + length / 2) {
+        g_autoptr(ClgModel) model = clg_sample_loop(length, length);
+        assert_round_trip(model);
+    }
+}
+
+/* Pages that we wrote and pages that SQLite wrote must agree on integers of every width. */
+static void test_integers_of_any_width(void)
+{
+    g_autoptr(ClgModel) model = clg_sample_loop(0, 1);
+    for (int bit = 0; bit < 56; bit++) {
+        for (ClgTime time = ((ClgTime)1 << bit) - 1; time <= (ClgTime)1 << bit; time++)
+            CLG_MODEL_APPEND(model, calls, (ClgCall){time, time + bit, 1, CLG_NONE});
+    }
+    model->end_ns = model->processes[0].end_ns = CLG_MAX_TIME;
+    assert_round_trip(model);
+    g_autofree char *path = scratch_path();
+    execute(path, "SELECT iif(sum(begin_ns) = (1 << 57) - 58, 'ok', 'wrong') FROM calls;"
+                  "UPDATE stored_calls SET begin_ns = begin_ns + 0");
+    assert_loads_as(path, model);
+}
+
+static void test_rearranged_by_sqlite(void)
+{
+    g_autoptr(ClgModel) model = clg_sample_loop(3000, 1);
+    g_autofree char *path = scratch_path();
+    save(path, model);
+    execute(path, "CREATE INDEX mine ON stored_calls (site_id); PRAGMA page_size = 512; VACUUM");
+    assert_loads_as(path, model);
+    execute(path, "PRAGMA page_size = 65536; PRAGMA auto_vacuum = FULL; VACUUM; ANALYZE");
+    assert_loads_as(path, model);
+}
+
+static void assert_only_file_is(const char *path, const ClgModel *model)
+{
+    assert_loads_as(path, model);
+    g_autoptr(GDir) folder = g_dir_open(g_get_user_cache_dir(), 0, NULL);
+    g_assert_cmpstr(g_dir_read_name(folder), ==, "trace.db");
+    g_assert_null(g_dir_read_name(folder));
+}
+
+static bool cancel(G_GNUC_UNUSED const char *stage, double fraction, void *thread)
+{
+    g_assert_true(g_thread_self() == thread);
+    return fraction < 0.5;
+}
+
+static void test_cancelling(void)
+{
+    g_autoptr(ClgModel) model = clg_sample_loop(20000, 1);
+    g_autoptr(ClgModel) other = clg_sample_loop(20000, 2);
+    g_autofree char *path = scratch_path();
+    save(path, model);
+    const ClgProgress progress = {cancel, g_thread_self()};
+    g_autoptr(GError) error = NULL;
+    g_assert_null(clg_store_save(path, other, &progress, &error));
+    g_assert_error(error, CLG_ERROR, CLG_ERROR_CANCELLED);
+    assert_only_file_is(path, model);
+    g_clear_error(&error);
+    g_assert_null(clg_store_load(path, &progress, &error));
+    g_assert_error(error, CLG_ERROR, CLG_ERROR_CANCELLED);
+}
+
+static void test_full_disk(void)
+{
+    g_autoptr(ClgModel) model = clg_sample_loop(1000, 1);
+    g_autoptr(ClgModel) larger = clg_sample_loop(1500, 2);
+    g_autofree char *path = scratch_path();
+    save(path, model);
+    GStatBuf status;
+    g_assert_no_errno(g_stat(path, &status));
+    struct rlimit usual;
+    g_assert_no_errno(getrlimit(RLIMIT_FSIZE, &usual));
+    signal(SIGXFSZ, SIG_IGN);
+    for (rlim_t room = 100; room < (rlim_t)status.st_size; room += 15000) {
+        g_autoptr(GError) error = NULL;
+        g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max}));
+        g_autoptr(ClgAnalysis) analysis = clg_store_save(path, larger, NULL, &error);
+        g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &usual));
+        g_assert_error(error, CLG_ERROR, CLG_ERROR_DISK_FULL);
+        assert_only_file_is(path, model);
+    }
+}
+
+static void test_placeholder(void)
+{
+    g_autofree char *path = scratch_path();
+    g_autoptr(GError) error = NULL;
+    g_assert_true(clg_store_save_placeholder(path, &error));
+    g_assert_null(clg_store_open(path, &error));
+    g_assert_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED);
+}
+
+static void test_size(void)
+{
+    enum { N_COMMANDS = 100000 };
+    g_autoptr(ClgModel) model = clg_sample_loop(N_COMMANDS, 1);
+    g_autofree char *path = scratch_path();
+    save(path, model);
+    GStatBuf status;
+    g_assert_no_errno(g_stat(path, &status));
+    g_assert_cmpint(status.st_size / N_COMMANDS, <=, 110);
+}
+
+/* Takes over both models. */
+static ClgModel *merge(ClgModel *first, ClgModel *second)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    g_ptr_array_add(inputs, first);
+    g_ptr_array_add(inputs, second);
+    g_autoptr(GError) error = NULL;
+    ClgModel *merged = clg_merge(inputs, &error);
+    g_assert_no_error(error);
+    return merged;
+}
+
+static void test_merging_in_steps(void)
+{
+    for (uint32_t seed = 1; seed < 300; seed += 7) {
+        uint32_t seeds[] = {seed, seed + 3, seed * 2 + 4};
+        g_autoptr(ClgModel) left =
+            merge(merge(clg_sample_everything(seeds[0]), clg_sample_everything(seeds[1])),
+                  clg_sample_everything(seeds[2]));
+        g_autoptr(ClgModel) right =
+            merge(merge(clg_sample_everything(seeds[2]), clg_sample_everything(seeds[1])),
+                  clg_sample_everything(seeds[0]));
+        g_assert_cmpuint(left->n_processes, ==, 3);
+        clg_assert_same_models(left, right);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/store/everything-survives", test_everything_survives);
+    g_test_add_func("/store/trees-of-any-size", test_trees_of_any_size);
+    g_test_add_func("/store/integers-of-any-width", test_integers_of_any_width);
+    g_test_add_func("/store/rearranged-by-sqlite", test_rearranged_by_sqlite);
+    g_test_add_func("/store/cancelling", test_cancelling);
+    g_test_add_func("/store/full-disk", test_full_disk);
+    g_test_add_func("/store/placeholder", test_placeholder);
+    g_test_add_func("/store/size", test_size);
+    g_test_add_func("/store/merging-in-steps", test_merging_in_steps);
+    return g_test_run();
+}
