@@ -14,6 +14,7 @@ clean-local:
 include %D%/fake-icd/Makefile.inc
 include %D%/recorder/Makefile.inc
 include %D%/store/Makefile.inc
+include %D%/fuzz/Makefile.inc
 include %D%/analysis/Makefile.inc
 include %D%/examples/Makefile.inc
 include %D%/reports/Makefile.inc

@@ -12,4 +12,4 @@ check-tsan:
 	$(srcdir)/%D%/sanitize $(srcdir) thread TESTS='$(filter tests/recorder/%,$(TESTS))'
 
 distclean-local:
-	rm -rf sanitize-address sanitize-thread
+	rm -rf sanitize-address sanitize-thread fuzzing
