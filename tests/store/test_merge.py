@@ -92,7 +92,8 @@ class Merge(samples.TestCase):
     def test_open_mpi(self):
         run(
             *("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),
-            *("-n", 4, CLGANTT, "record", "-o", "run-%r.db", "--", BUILD / "EXAMPLE"),
+            *("-n", 4, CLGANTT, "record", "-o", "run-%r.db", "--", BUILD / "example-wait-in-loop"),
+            *("--scale", 0.02),
             cwd=self.folder,
         )
         traces = [self.folder / f"run-{rank}.db" for rank in range(4)]
