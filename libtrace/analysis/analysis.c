@@ -1,99 +1,92 @@
 #include "libtrace/analysis/analysis.h"
 
-static void add_command(ClgActivity *activity, const ClgModel *model, const ClgCommand *command)
+#include "libtrace/analysis/accounts.h"
+#include "libtrace/analysis/diagnosis.h"
+#include "libtrace/analysis/estimate.h"
+
+static void count_states(ClgAnalysis *analysis)
 {
-    activity->n_commands++;
-    if (command->state != CLG_STATE_COMPLETE)
-        return;
-    if (activity->most_at_once == 0)
-        activity->begin_ns = model->calls[command->call].begin_ns;
-    activity->most_at_once = 1;
-    activity->busy_ns += MAX(0, command->end_ns - MAX(command->start_ns, activity->end_ns));
-    activity->end_ns = MAX(activity->end_ns, command->end_ns);
+    uint32_t *count = analysis->trust.n_by_state;
+    for (ClgIndex i = 0; i < analysis->model->n_commands; i++)
+        count[analysis->model->commands[i].state]++;
+    analysis->trust.from_host_calls =
+        count[CLG_STATE_UNTIMED] + count[CLG_STATE_BAD_TIMES] > count[CLG_STATE_COMPLETE];
+}
+
+/* What may rest on estimated times. */
+static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgress *progress)
+{
+    bool device_hung = clg_account_stuck_calls(analysis, graph);
+    g_autoptr(ClgEstimate) estimate =
+        analysis->trust.from_host_calls ? clg_estimate_times(graph) : NULL;
+    if (!clg_progress_update(progress, "Analysing", 0.1))
+        return false;
+    clg_graph_add_times(graph);
+    if (!clg_progress_update(progress, "Analysing", 0.3))
+        return false;
+    clg_account_wall_time(analysis, graph, device_hung);
+    clg_account_critical_path(analysis, graph);
+    clg_account_threads(analysis, graph);
+    return clg_diagnose(analysis, graph, progress);
+}
+
+/* What only real timestamps may say. */
+static void measure_devices(ClgAnalysis *analysis, ClgGraph *graph)
+{
+    clg_account_blocked_time(analysis, graph);
+    /* Gaps are the largest result, so make room first. */
+    g_clear_pointer(&graph->edges, g_free);
+    g_clear_pointer(&graph->first_edge, g_free);
+    clg_account_activity(analysis, graph);
+    clg_account_overlaps(analysis, graph);
+    analysis->covering_waits = g_steal_pointer(&graph->covering);
 }
 
 ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress)
 {
-    if (!clg_progress_update(progress, "Analysing", 0))
-        return NULL;
-    ClgAnalysis *analysis = g_new0(ClgAnalysis, 1);
+    g_autoptr(ClgAnalysis) analysis = g_new0(ClgAnalysis, 1);
     analysis->model = model;
     analysis->wall_ns = model->end_ns;
-    analysis->part_ns[CLG_PART_HOST_WORK] = model->end_ns;
-    analysis->process_part_ns = g_malloc0_n(model->n_processes, sizeof analysis->part_ns);
-    for (ClgIndex i = 0; i < model->n_processes; i++)
-        analysis->process_part_ns[i][CLG_PART_HOST_WORK] =
-            model->processes[i].end_ns - model->processes[i].begin_ns;
-    analysis->queues = g_new0(ClgActivity, model->n_queues);
-    analysis->devices = g_new0(ClgActivity, model->n_devices);
-    analysis->blocked = g_new0(ClgBlockedSplit, model->n_sites);
-    analysis->threads = g_new0(ClgThreadUse, model->n_threads);
-    analysis->critical_path.command_bits = g_malloc0(model->n_commands / 8 + 1);
-    analysis->critical_path.call_bits = g_malloc0(model->n_calls / 8 + 1);
-    analysis->trust.clock_error_ns = CLG_NO_TIME;
-    analysis->trust.warnings = g_new0(char *, 1);
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        ClgIndex queue = clg_command_shape(model, i)->queue;
-        add_command(&analysis->queues[queue], model, &model->commands[i]);
-        add_command(&analysis->devices[model->queues[queue].device], model, &model->commands[i]);
-        analysis->trust.n_by_state[model->commands[i].state]++;
+    analysis->owned = g_ptr_array_new_with_free_func(g_free);
+    count_states(analysis);
+    g_autoptr(ClgGraph) graph = clg_graph_new(model);
+    if (!explain_run(analysis, graph, progress) || !clg_progress_update(progress, "Analysing", 0.8))
+        return NULL;
+    if (analysis->trust.from_host_calls) {
+        clg_graph_free(graph);
+        graph = clg_graph_new(model);
+        clg_graph_add_times(graph);
     }
-    return analysis;
+    measure_devices(analysis, graph);
+    for (uint32_t i = 0; i < analysis->n_findings; i++)
+        clg_finding_choose_typical(analysis, &analysis->findings[i]);
+    clg_account_trust(analysis);
+    return g_steal_pointer(&analysis);
 }
 
 void clg_analysis_free(ClgAnalysis *analysis)
 {
     if (analysis == NULL)
         return;
+    for (uint32_t i = 0; i < analysis->n_findings; i++)
+        clg_finding_clear(&analysis->findings[i]);
+    g_free(analysis->findings);
     g_free(analysis->process_part_ns);
     g_free(analysis->queues);
     g_free(analysis->devices);
+    g_free(analysis->overlaps);
     g_free(analysis->blocked);
     g_free(analysis->threads);
     g_free(analysis->critical_path.command_bits);
     g_free(analysis->critical_path.call_bits);
+    g_free(analysis->stuck_calls);
     g_strfreev(analysis->trust.warnings);
+    g_free(analysis->covering_waits);
+    g_ptr_array_unref(analysis->owned);
     g_free(analysis);
 }
 
-ClgBlockedSplit clg_analysis_blocked_split(const ClgAnalysis *analysis, ClgIndex call)
+ClgIndex clg_analysis_covering_wait(const ClgAnalysis *analysis, ClgIndex command)
 {
-    const ClgModel *model = analysis->model;
-    return (ClgBlockedSplit){clg_call_end(model, call) - model->calls[call].begin_ns, 0, 0};
-}
-
-ClgIndex clg_analysis_covering_wait(G_GNUC_UNUSED const ClgAnalysis *analysis,
-                                    G_GNUC_UNUSED ClgIndex command)
-{
-    return CLG_NONE;
-}
-
-ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding *finding,
-                                  uint32_t instance)
-{
-    ClgIndex call = finding->instances[instance];
-    return (ClgSpan){analysis->model->calls[call].begin_ns, clg_call_end(analysis->model, call)};
-}
-
-ClgReplay *clg_replay_finding(const ClgAnalysis *analysis, G_GNUC_UNUSED const ClgFinding *finding)
-{
-    const ClgModel *model = analysis->model;
-    ClgReplay *replay = g_new0(ClgReplay, 1);
-    replay->calls = g_new(ClgSpan, model->n_calls);
-    replay->commands = g_new(ClgSpan, model->n_commands);
-    for (ClgIndex i = 0; i < model->n_calls; i++)
-        replay->calls[i] = (ClgSpan){model->calls[i].begin_ns, clg_call_end(model, i)};
-    for (ClgIndex i = 0; i < model->n_commands; i++)
-        replay->commands[i] = (ClgSpan){model->commands[i].start_ns, model->commands[i].end_ns};
-    replay->wall_ns = analysis->wall_ns;
-    return replay;
-}
-
-void clg_replay_free(ClgReplay *replay)
-{
-    if (replay == NULL)
-        return;
-    g_free(replay->calls);
-    g_free(replay->commands);
-    g_free(replay);
+    return analysis->covering_waits[command];
 }

@@ -154,12 +154,19 @@ typedef struct {
     ClgStuckCall *stuck_calls;
     uint32_t n_stuck_calls;
     ClgTrust trust;
+    ClgIndex *covering_waits; /* read with clg_analysis_covering_wait */
+    GPtrArray *owned;         /* blocks that the above point into */
 } ClgAnalysis;
 
 /* Returns NULL only if cancelled. The model must outlive the analysis. */
 ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress);
 void clg_analysis_free(ClgAnalysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgAnalysis, clg_analysis_free)
+
+const char *const *clg_rule_names(void); /* NULL-terminated */
+
+/* False for an unknown rule, and for one that needs timestamps that the trace lacks. */
+bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule);
 
 /* Where the time of one blocking call went. */
 ClgBlockedSplit clg_analysis_blocked_split(const ClgAnalysis *analysis, ClgIndex call);

@@ -1,0 +1,32 @@
+/* The steps that fill a ClgAnalysis with where the time went. Each allocates what it fills. */
+#pragma once
+
+#include "libtrace/analysis/graph.h"
+
+#include <stdlib.h>
+
+/* Before clg_graph_add_times, which drops the edges to unfinished commands. Returns whether a
+ * call is stuck on a command that the device could have been running. */
+bool clg_account_stuck_calls(ClgAnalysis *analysis, const ClgGraph *graph);
+
+void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool device_hung);
+void clg_account_critical_path(ClgAnalysis *analysis, const ClgGraph *graph);
+void clg_account_blocked_time(ClgAnalysis *analysis, const ClgGraph *graph);
+void clg_account_threads(ClgAnalysis *analysis, const ClgGraph *graph);
+
+/* Needs no edges, only gates. */
+void clg_account_activity(ClgAnalysis *analysis, const ClgGraph *graph);
+void clg_account_overlaps(ClgAnalysis *analysis, const ClgGraph *graph); /* after the activity */
+
+void clg_account_trust(ClgAnalysis *analysis);
+
+enum { CLG_MOST_GAP_PIECES = 16 };
+
+/* Splits by cause the idle stretch from `idle_since` to the start of a command. Returns the
+ * number of pieces, at least one. */
+uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_since,
+                         ClgGap pieces[CLG_MOST_GAP_PIECES]);
+
+/* From a process's first enqueue to the end of its last command, enqueue or wait; empty and at
+ * the process's end if it has no command. One for each process. */
+ClgSpan *clg_find_working_spans(const ClgGraph *graph);

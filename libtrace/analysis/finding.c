@@ -1,0 +1,232 @@
+/* What every finding has, whatever its rule: blame, commands, common evidence, instances. */
+#include "libtrace/analysis/diagnosis.h"
+#include "libtrace/analysis/sample.h"
+#include "libtrace/model/describe.h"
+
+enum { MOST_LISTED_PLACES = 6, MOST_LISTED_CALLERS = 3 };
+
+/* Of places that lose about as much, the first in the source, so that runs agree. */
+static ClgTally choose_blamed_tally(const ClgModel *model, const GArray *tallies)
+{
+    const ClgTally *largest = &g_array_index(tallies, ClgTally, 0);
+    const ClgTally *best = largest;
+    uint32_t best_line = UINT32_MAX;
+    for (guint i = 0; i < tallies->len && largest[i].loss_ns >= largest->loss_ns / 2; i++) {
+        const ClgFrame *frame =
+            clg_stack_own_frame(model, clg_call_site(model, largest[i].example)->stack);
+        if (frame != NULL && frame->line < best_line) {
+            best = &largest[i];
+            best_line = frame->line;
+        }
+    }
+    return *best;
+}
+
+static void list_commands(const ClgScene *scene, ClgFinding *finding)
+{
+    const ClgModel *model = scene->model;
+    g_autofree uint8_t *calls = clg_bits_new(model->n_calls);
+    for (uint32_t i = 0; i < finding->count; i++) {
+        clg_bit_set(calls, finding->instances[i]);
+        ClgIndex command = clg_call_command(model, finding->instances[i]);
+        if (finding->family != CLG_FAMILY_SERIALIZATION || command == CLG_NONE ||
+            !clg_has_times(model, command))
+            continue;
+        ClgEdge gate = scene->graph->gates[command];
+        if (clg_edge_is_from_command(gate))
+            clg_bit_set(calls, model->commands[gate.source].call);
+    }
+    for (guint i = 0; i < finding->fix->edits->len; i++)
+        clg_bit_set(calls, g_array_index(finding->fix->edits, ClgEdit, i).call);
+    finding->commands = g_new(ClgIndex, model->n_commands);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex wait = scene->graph->covering[command];
+        if (clg_bit_is_set(calls, model->commands[command].call) ||
+            (wait != CLG_NONE && clg_bit_is_set(calls, wait)))
+            finding->commands[finding->n_commands++] = command;
+    }
+    finding->commands = g_renew(ClgIndex, finding->commands, finding->n_commands);
+}
+
+static void describe_places(ClgDraft *draft, const GArray *tallies)
+{
+    for (guint i = 0; tallies->len > 1 && i < MIN(tallies->len, MOST_LISTED_PLACES); i++) {
+        ClgTally tally = g_array_index(tallies, ClgTally, i);
+        clg_draft_add_evidence(draft, "%s: %s, %s.", clg_say_call(draft, tally.example),
+                               clg_say_count(draft, tally.count, "time", "times"),
+                               clg_say_duration(draft, tally.loss_ns));
+    }
+}
+
+static void describe_callers(ClgDraft *draft, const uint8_t *sites)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    if (finding->frame != model->stacks[model->sites[finding->site].stack].own_frame) {
+        clg_draft_add_evidence(draft, "This line reaches %s through a helper that others use too.",
+                               clg_say_call(draft, draft->total.example));
+        return;
+    }
+    const ClgIndex *place_of = draft->scene->places->of_site;
+    g_autoptr(GPtrArray) callers = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    for (ClgIndex site = 0; site < model->n_sites && callers->len < MOST_LISTED_CALLERS; site++) {
+        const ClgStack *stack = &model->stacks[model->sites[site].stack];
+        ClgIndex caller = stack->own_frame + 1;
+        if (!clg_bit_is_set(sites, site) || place_of[site] != place_of[finding->site] ||
+            stack->own_frame == CLG_NONE || caller - stack->first >= stack->count ||
+            model->frames[caller].file == NULL ||
+            g_strcmp0(model->frames[caller].module, model->frames[caller - 1].module) != 0)
+            continue;
+        g_autofree char *line = clg_describe_frame(&model->frames[caller]);
+        if (!g_ptr_array_find_with_equal_func(callers, line, g_str_equal, NULL))
+            g_ptr_array_add(callers, g_steal_pointer(&line));
+    }
+    if (callers->len > 0) {
+        g_autofree char *list = g_strjoinv(", ", (char **)callers->pdata);
+        clg_draft_add_evidence(draft, "Called from %s.", list);
+    }
+}
+
+static void describe_spread(ClgDraft *draft, const uint8_t *sites)
+{
+    const ClgModel *model = draft->scene->model;
+    g_autofree uint8_t *threads = clg_bits_new(model->n_threads);
+    uint32_t n_threads = 0;
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        ClgIndex thread = model->sites[site].thread;
+        if (clg_bit_is_set(sites, site) && !clg_bit_is_set(threads, thread)) {
+            clg_bit_set(threads, thread);
+            n_threads++;
+        }
+    }
+    if (draft->finding->n_processes > 1)
+        clg_draft_add_evidence(
+            draft, "It occurs in %s. The savings of those that run side by side do not add up.",
+            clg_say_count(draft, draft->finding->n_processes, "process", "processes"));
+    else if (n_threads > 1)
+        clg_draft_add_evidence(draft, "It occurs on %s.",
+                               clg_say_count(draft, n_threads, "thread", "threads"));
+}
+
+static void bound_range(const ClgModel *model, ClgFinding *finding)
+{
+    finding->saving_ns = MIN(finding->saving_ns, model->end_ns);
+    finding->saving_low_ns = MIN(finding->saving_low_ns, finding->saving_ns);
+    finding->saving_high_ns = CLAMP(finding->saving_high_ns, finding->saving_ns, model->end_ns);
+}
+
+void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandidate *candidate,
+                          const char *remark)
+{
+    const ClgModel *model = scene->model;
+    ClgFinding *finding = &candidate->finding;
+    g_autoptr(GPtrArray) scraps = g_ptr_array_new_with_free_func(g_free);
+    ClgDraft draft = {scene,
+                      finding,
+                      choose_blamed_tally(model, candidate->tallies),
+                      candidate->tallies->len,
+                      g_ptr_array_new(),
+                      scraps};
+    draft.total.count = finding->count;
+    draft.total.loss_ns = candidate->loss_ns;
+    for (guint i = 0; i < candidate->tallies->len; i++)
+        draft.total.needs_care |= g_array_index(candidate->tallies, ClgTally, i).needs_care;
+
+    g_autofree uint8_t *sites = clg_bits_new(model->n_sites);
+    for (uint32_t i = 0; i < finding->count; i++)
+        clg_bit_set(sites, model->calls[finding->instances[i]].site);
+    finding->site = model->calls[draft.total.example].site;
+    finding->frame = clg_places_blame(scene->places, finding->site, sites);
+    list_commands(scene, finding);
+
+    rule->explain(&draft);
+    describe_places(&draft, candidate->tallies);
+    describe_callers(&draft, sites);
+    describe_spread(&draft, sites);
+    if (remark != NULL)
+        clg_draft_add_evidence(&draft, "%s", remark);
+    if (scene->estimated && finding->n_commands > 0) {
+        clg_draft_add_evidence(&draft, "The device's times are estimated from host calls alone.");
+        clg_draft_doubt(&draft, finding->saving_low_ns / 4 * 3, finding->saving_ns);
+    }
+    bound_range(model, finding);
+    g_ptr_array_add(draft.evidence, NULL);
+    finding->evidence = (char **)g_ptr_array_free(draft.evidence, FALSE);
+}
+
+/* The queue that a wait was for, or CLG_NONE. */
+static ClgIndex queue_of_wait(const ClgModel *model, ClgIndex call)
+{
+    if (clg_call_site(model, call)->kind == CLG_CALL_FINISH)
+        return model->calls[call].object;
+    ClgIndex command = clg_call_command(model, call);
+    if (command == CLG_NONE) {
+        uint32_t n_links = 0;
+        const ClgLink *links = clg_call_links(model, call, &n_links);
+        command = n_links > 0 ? clg_call_command(model, links[n_links - 1].source) : CLG_NONE;
+    }
+    return command != CLG_NONE ? clg_command_shape(model, command)->queue : CLG_NONE;
+}
+
+/* The idle stretch, of all causes, that holds a time; `fallback` if the queue was not idle. */
+static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan fallback)
+{
+    const ClgGap *gaps = queue->gaps;
+    uint32_t first = 0;
+    for (uint32_t past = queue->n_gaps; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        if (gaps[middle].end_ns <= at_ns)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    if (first == queue->n_gaps || gaps[first].begin_ns > at_ns)
+        return fallback;
+    uint32_t last = first;
+    for (int i = 0; i < 8 && first > 0 && gaps[first - 1].end_ns == gaps[first].begin_ns; i++)
+        first--;
+    for (int i = 0;
+         i < 8 && last + 1 < queue->n_gaps && gaps[last + 1].begin_ns == gaps[last].end_ns; i++)
+        last++;
+    return (ClgSpan){gaps[first].begin_ns, gaps[last].end_ns};
+}
+
+ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding *finding,
+                                  uint32_t instance)
+{
+    const ClgModel *model = analysis->model;
+    ClgIndex call = finding->instances[instance];
+    ClgTime begin = model->calls[call].begin_ns;
+    ClgSpan span = {begin, begin + clg_length_of_call(model, call)};
+    if (finding->fix->loss_shape == CLG_LOSS_UNTIL_START) {
+        ClgIndex command = clg_call_command(model, call);
+        if (clg_has_times(model, command))
+            span.end_ns = model->commands[command].start_ns;
+    } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL) {
+        ClgIndex queue = queue_of_wait(model, call);
+        if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)
+            span = idle_stretch_at(&analysis->queues[queue], span.end_ns,
+                                   (ClgSpan){span.end_ns, span.end_ns});
+    }
+    return span;
+}
+
+/* The instance whose loss is nearest the median, among some from the middle of the run. */
+void clg_finding_choose_typical(const ClgAnalysis *analysis, ClgFinding *finding)
+{
+    uint32_t count = MIN(finding->count, CLG_SAMPLE_SIZE);
+    uint32_t first = (finding->count - count) / 2;
+    ClgTime lengths[CLG_SAMPLE_SIZE];
+    ClgSample sample = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        ClgSpan span = clg_finding_instance_span(analysis, finding, first + i);
+        lengths[i] = span.end_ns - span.begin_ns;
+        if (lengths[i] > 0)
+            clg_sample_add(&sample, lengths[i]);
+    }
+    ClgTime median = clg_sample_median(&sample, 0);
+    for (uint32_t i = count; i-- > 0;) {
+        if (lengths[i] == median)
+            finding->typical = first + i;
+    }
+}

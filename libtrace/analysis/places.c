@@ -1,0 +1,121 @@
+#include "libtrace/analysis/places.h"
+
+/* A key that is the same for the same line in any process. */
+static char *name_frame(const ClgFrame *frame)
+{
+    if (frame->file != NULL)
+        return g_strdup_printf("%s:%" G_GUINT32_FORMAT, frame->file, frame->line);
+    return g_strdup_printf("%s+%" G_GINT64_MODIFIER "x", frame->module ? frame->module : "",
+                           frame->offset);
+}
+
+static char *name_place(const ClgModel *model, const ClgSite *site)
+{
+    const ClgStack *stack = &model->stacks[site->stack];
+    const ClgFrame *frame = clg_stack_own_frame(model, site->stack);
+    if (frame == NULL && stack->count > 0)
+        frame = &model->frames[stack->first];
+    g_autofree char *line = frame != NULL ? name_frame(frame) : NULL;
+    return g_strdup_printf("%s %d %d %s", site->function, site->kind, site->blocking,
+                           line != NULL ? line : "");
+}
+
+ClgPlaces *clg_places_new(const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    ClgPlaces *places = g_new0(ClgPlaces, 1);
+    places->model = model;
+    places->places = g_new0(ClgPlace, model->n_sites + 1);
+    places->of_site = g_new0(ClgIndex, model->n_sites + 1);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        char *name = name_place(model, &model->sites[site]);
+        gpointer place = GUINT_TO_POINTER(places->n_places);
+        places->n_places += !g_hash_table_lookup_extended(by_name, name, NULL, &place);
+        g_hash_table_insert(by_name, name, place);
+        ClgIndex index = places->of_site[site] = GPOINTER_TO_UINT(place);
+        ClgIndex process = model->threads[model->sites[site].thread].process;
+        if (g_hash_table_add(seen, g_strdup_printf("%u %u", index, process)))
+            places->places[index].n_processes++;
+    }
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgPlace *place = &places->places[clg_place_index(places, call)];
+        place->n_calls++;
+        place->n_bringing_data += (graph->call_flags[call] & CLG_BRINGS_DATA) != 0;
+    }
+    return places;
+}
+
+void clg_places_free(ClgPlaces *places)
+{
+    if (places == NULL)
+        return;
+    g_free(places->places);
+    g_free(places->of_site);
+    g_free(places);
+}
+
+/* The frame so many levels out from a site's own, or NULL. */
+static const ClgFrame *frame_above(const ClgModel *model, ClgIndex site, uint32_t levels)
+{
+    const ClgStack *stack = &model->stacks[model->sites[site].stack];
+    if (stack->own_frame == CLG_NONE || stack->own_frame + levels - stack->first >= stack->count)
+        return NULL;
+    return &model->frames[stack->own_frame + levels];
+}
+
+static bool is_same_line(const ClgFrame *a, const ClgFrame *b)
+{
+    return a != NULL && b != NULL && a->file != NULL && a->line == b->line &&
+           g_strcmp0(a->file, b->file) == 0;
+}
+
+/* Whether the function of a frame enqueues commands at some other place, itself or below. */
+static bool also_enqueues(const ClgPlaces *places, ClgIndex place, const ClgFrame *helper)
+{
+    const ClgModel *model = places->model;
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        if (model->sites[site].kind != CLG_CALL_ENQUEUE || places->of_site[site] == place)
+            continue;
+        const ClgStack *stack = &model->stacks[model->sites[site].stack];
+        for (uint32_t i = 0; i < stack->count; i++) {
+            const ClgFrame *frame = &model->frames[stack->first + i];
+            if (g_strcmp0(frame->function, helper->function) == 0 &&
+                g_strcmp0(frame->file, helper->file) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex site, const uint8_t *sites)
+{
+    enum { MOST_HELPERS = 4 };
+    const ClgModel *model = places->model;
+    ClgIndex place = places->of_site[site];
+    const ClgFrame *blamed = frame_above(model, site, 0);
+    if (blamed == NULL)
+        return CLG_NONE;
+    for (uint32_t level = 1; level <= MOST_HELPERS; level++) {
+        const ClgFrame *helper = frame_above(model, site, level - 1);
+        const ClgFrame *caller = frame_above(model, site, level);
+        if (caller == NULL || caller->file == NULL || also_enqueues(places, place, helper))
+            break;
+        bool guilty_elsewhere = false;
+        bool innocent_elsewhere = false;
+        for (ClgIndex other = 0; other < model->n_sites; other++) {
+            if (places->of_site[other] != place ||
+                !is_same_line(frame_above(model, other, level - 1), helper) ||
+                is_same_line(frame_above(model, other, level), caller))
+                continue;
+            guilty_elsewhere |= clg_bit_is_set(sites, other);
+            innocent_elsewhere |= !clg_bit_is_set(sites, other);
+        }
+        if (guilty_elsewhere)
+            break;
+        if (innocent_elsewhere)
+            blamed = caller;
+    }
+    return (ClgIndex)(blamed - model->frames);
+}

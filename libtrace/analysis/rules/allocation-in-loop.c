@@ -1,0 +1,191 @@
+/* A loop creates and releases memory objects that it could keep. Drivers allocate lazily, so much
+ * of the cost shows in the first command that uses each. */
+#include "libtrace/analysis/rule.h"
+
+#include <CL/cl.h>
+
+/* What a CPU takes to fault in a byte of fresh memory: about a microsecond a page. */
+#define FAULT_NS_PER_BYTE 0.25
+/* Smaller blocks come back from the C library with their pages still mapped. */
+enum { LARGEST_RECYCLED = 32 << 20 };
+enum { MOST_USES = 32 };
+
+typedef struct {
+    ClgIndex creation;
+    ClgIndex release;
+    bool is_needless;
+} Object;
+
+/* The length of commands of one shape that use no fresh memory. */
+typedef struct {
+    ClgTime total_ns;
+    uint32_t count;
+} Warm;
+
+/* An object is needless if one from the same site had been released before it was made. */
+static Object *find_objects(const ClgScene *scene, bool *any)
+{
+    const ClgModel *model = scene->model;
+    Object *objects = g_new(Object, model->n_memories + 1);
+    for (ClgIndex i = 0; i <= model->n_memories; i++)
+        objects[i] = (Object){CLG_NONE, CLG_NONE, false};
+    g_autofree uint32_t *n_spare = g_new0(uint32_t, scene->places->n_places + 1);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        ClgIndex memory = model->calls[call].object;
+        if ((kind != CLG_CALL_CREATE_MEMORY && kind != CLG_CALL_RELEASE_MEMORY) ||
+            memory == CLG_NONE || model->memories[memory].parent != CLG_NONE)
+            continue;
+        Object *object = &objects[memory];
+        if (kind == CLG_CALL_RELEASE_MEMORY && object->creation != CLG_NONE) {
+            object->release = call;
+            n_spare[clg_place_index(scene->places, object->creation)]++;
+        } else if (kind == CLG_CALL_CREATE_MEMORY) {
+            uint32_t *spare = &n_spare[clg_place_index(scene->places, call)];
+            object->creation = call;
+            object->is_needless =
+                *spare > 0 && clg_place_is_in_loop(clg_place_of(scene->places, call));
+            *spare -= object->is_needless;
+            *any |= object->is_needless;
+        }
+    }
+    return objects;
+}
+
+static uint64_t fresh_bytes(const ClgScene *scene, ClgIndex command)
+{
+    uint32_t n_uses = 0;
+    const ClgUse *uses = clg_uses_of_command(scene->model, command, &n_uses);
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < MIN(n_uses, MOST_USES); i++) {
+        if (scene->storage->first_user[uses[i].memory] == command)
+            bytes += MIN(scene->model->memories[uses[i].memory].size, UINT64_MAX / MOST_USES);
+    }
+    return bytes;
+}
+
+static Warm *measure_warm_commands(const ClgScene *scene)
+{
+    const ClgModel *model = scene->model;
+    Warm *shapes = g_new0(Warm, model->n_shapes + 1);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        if (clg_has_times(model, command) && fresh_bytes(scene, command) == 0) {
+            Warm *warm = &shapes[model->commands[command].shape];
+            clg_time_add(&warm->total_ns, clg_length_of_command(model, command));
+            warm->count++;
+        }
+    }
+    return shapes;
+}
+
+/* How much longer a command ran for being the first to use this memory. */
+static ClgTime excess_of_first_use(const ClgScene *scene, const Warm *shapes, ClgIndex command,
+                                   const ClgMemory *memory)
+{
+    const ClgModel *model = scene->model;
+    ClgTime length = clg_length_of_command(model, command);
+    double share = (double)memory->size / (double)MAX(1, fresh_bytes(scene, command));
+    Warm warm = shapes[model->commands[command].shape];
+    if (warm.count > 0)
+        return clg_time_scale(MAX(0, length - warm.total_ns / warm.count), MIN(1, share));
+    bool is_untouched = !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
+    if (!is_untouched || !clg_runs_on_cpu(model, command) || memory->size < LARGEST_RECYCLED)
+        return 0;
+    return (ClgTime)MIN((double)memory->size * FAULT_NS_PER_BYTE,
+                        (double)length * 0.8 * MIN(1, share));
+}
+
+static void add_object(const ClgScene *scene, ClgCollector *collector, const Warm *shapes,
+                       const Object *object, ClgIndex memory)
+{
+    const ClgModel *model = scene->model;
+    ClgTime loss = clg_length_of_call(model, object->creation);
+    if (object->release != CLG_NONE) {
+        loss += clg_length_of_call(model, object->release);
+        clg_collector_edit(collector, object->creation,
+                           (ClgEdit){object->release, .actions = CLG_DO_SKIP});
+    }
+    ClgIndex user = scene->storage->first_user[memory];
+    if (user != CLG_NONE && clg_has_times(model, user) && !scene->estimated) {
+        ClgTime excess = excess_of_first_use(scene, shapes, user, &model->memories[memory]);
+        ClgEdit edit = {model->commands[user].call, (float)excess, 0};
+        ClgEdge gate = scene->graph->gates[user];
+        ClgTime delay = model->commands[user].start_ns - clg_edge_time(model, gate) -
+                        clg_graph_latency(scene->graph, user)->launch_ns;
+        if (delay > 0 && gate.kind != CLG_EDGE_FLUSH && gate.kind != CLG_EDGE_HELD &&
+            !(scene->graph->command_flags[user] & CLG_WAS_COMPILED)) {
+            bool blocks = scene->graph->call_flags[edit.call] & (CLG_IS_WAIT | CLG_IS_STALLED);
+            edit.actions = blocks ? CLG_DO_LAUNCH : CLG_DO_LAUNCH | CLG_DO_WAIT_LATER;
+            loss += delay;
+        }
+        loss += excess;
+        clg_collector_edit(collector, object->creation, edit);
+    }
+    bool copies = model->memories[memory].flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    clg_collector_add(collector, object->creation, loss, copies);
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    if (scene->model->n_memories < CLG_SHORTEST_LOOP)
+        return;
+    bool any = false;
+    g_autofree Object *objects = find_objects(scene, &any);
+    if (!any)
+        return;
+    g_autofree Warm *shapes = measure_warm_commands(scene);
+    for (ClgIndex memory = 0; memory < scene->model->n_memories; memory++) {
+        if (objects[memory].is_needless)
+            add_object(scene, collector, shapes, &objects[memory], memory);
+    }
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    const ClgMemory *memory = &model->memories[model->calls[draft->total.example].object];
+    ClgTime in_calls = 0;
+    for (uint32_t i = 0; i < finding->count; i++)
+        clg_time_add(&in_calls, clg_length_of_call(model, finding->instances[i]));
+    for (guint i = 0; i < finding->fix->edits->len; i++) {
+        ClgEdit edit = g_array_index(finding->fix->edits, ClgEdit, i);
+        if (edit.actions & CLG_DO_SKIP)
+            clg_time_add(&in_calls, clg_length_of_call(model, edit.call));
+    }
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "%s %s makes %s of up to %s in a loop that also releases them, at about %s each, "
+                "first use included.",
+                clg_draft_function(draft), clg_say_where(draft),
+                clg_say_count(draft, draft->total.count, "object", "objects"),
+                clg_say_bytes(draft, memory->size), clg_say_mean_loss(draft)),
+        draft->total.needs_care
+            ? "Create them once, before the loop, and write new data into them."
+            : "Create them once, before the loop, at the largest size needed; or keep a pool.");
+    ClgTime at_first_use = MAX(0, draft->total.loss_ns - in_calls);
+    clg_draft_add_evidence(draft,
+                           "Creating and releasing took %s; about %s more shows in the first "
+                           "command to use each.",
+                           clg_say_duration(draft, in_calls),
+                           clg_say_duration(draft, at_first_use));
+    double unsure = (double)at_first_use / (double)MAX(1, draft->total.loss_ns);
+    clg_draft_doubt(draft, clg_time_scale(finding->saving_ns, unsure / 2),
+                    clg_time_scale(finding->saving_ns, 0.25 + unsure));
+    if (draft->total.needs_care) {
+        clg_draft_add_evidence(draft, "They are made with host data, which will still have to be "
+                                      "copied, so the saving may be much smaller.");
+        clg_draft_doubt(draft, finding->saving_ns, 0);
+    }
+}
+
+const ClgRule clg_rule_allocation_in_loop = {
+    .name = "allocation-in-loop",
+    .family = CLG_FAMILY_OTHER,
+    .join = CLG_JOIN_PROCESSES,
+    .instance_actions = CLG_DO_SKIP,
+    .loss_shape = CLG_LOSS_IN_CALL,
+    .collect = collect,
+    .explain = explain,
+};

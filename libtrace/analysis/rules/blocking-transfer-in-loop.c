@@ -1,0 +1,104 @@
+/* A loop makes blocking transfers, and the device idles after each. */
+#include "libtrace/analysis/rules/waits.h"
+
+/* Transfers up to this size are worth gathering into one. */
+enum { LARGEST_GATHERED = 64 * 1024 };
+
+/* Whether asking not to block would be in vain. NVIDIA's driver is known to block on transfers
+ * from and to ordinary memory; of others the trace must show it. */
+static uint8_t *find_stubborn_devices(const ClgScene *scene)
+{
+    const ClgModel *model = scene->model;
+    g_autofree int64_t *balance = g_new0(int64_t, model->n_devices + 1);
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        ClgCommandKind kind = clg_command_shape(model, i)->kind;
+        uint8_t flags = scene->graph->call_flags[model->commands[i].call];
+        if ((kind == CLG_COMMAND_READ || kind == CLG_COMMAND_WRITE) && !(flags & CLG_IS_WAIT))
+            balance[clg_queue_of_command(model, i)->device] += flags & CLG_IS_NEEDED ? 1 : -1;
+    }
+    uint8_t *stubborn = clg_bits_new(model->n_devices);
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        const char *platform = model->devices[i].platform;
+        if (balance[i] > 0 || (platform != NULL && g_str_has_prefix(platform, "NVIDIA")))
+            clg_bit_set(stubborn, i);
+    }
+    return stubborn;
+}
+
+static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait,
+                  const void *stubborn)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex command = clg_call_command(model, wait->call);
+    if (command == CLG_NONE)
+        return;
+    int64_t bytes = clg_command_shape(model, command)->bytes;
+    if (clg_bit_is_set(stubborn, clg_queue_of_command(model, command)->device) &&
+        bytes > LARGEST_GATHERED)
+        return;
+    clg_waits_add(collector, wait, false);
+
+    /* A wait just before the transfer only repeats what the transfer does. */
+    ClgIndex before = scene->graph->previous[wait->call];
+    if (before != CLG_NONE && !wait->ends_loop && clg_call_command(model, before) == CLG_NONE &&
+        (scene->graph->call_flags[before] & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, before))
+        clg_collector_edit(collector, wait->call, (ClgEdit){before, .actions = CLG_DO_NOT_WAIT});
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    g_autofree uint8_t *stubborn = find_stubborn_devices(scene);
+    clg_waits_visit_repeated(scene, collector, visit, stubborn);
+}
+
+static ClgTime time_in_transfers(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    ClgTime total = 0;
+    for (uint32_t i = 0; i < draft->finding->count; i++) {
+        ClgIndex command = clg_call_command(model, draft->finding->instances[i]);
+        if (clg_has_times(model, command))
+            clg_time_add(&total, clg_length_of_command(model, command));
+    }
+    return total / draft->finding->n_processes;
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    ClgIndex command = clg_call_command(model, draft->total.example);
+    int64_t bytes = clg_command_shape(model, command)->bytes;
+    g_autofree uint8_t *stubborn = find_stubborn_devices(draft->scene);
+    const char *fix = "Pass CL_FALSE and wait once after the loop, or gather the data into one "
+                      "transfer.";
+    if (clg_bit_is_set(stubborn, clg_queue_of_command(model, command)->device)) {
+        fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
+              "with this driver.";
+        clg_draft_add_evidence(draft, "This driver blocks on transfers from and to ordinary host "
+                                      "memory even when asked not to.");
+    }
+    clg_draft_conclude(
+        draft,
+        clg_say(draft, "%s blocks %s in a loop, %s%s, and the device idles about %s after each.",
+                clg_draft_function(draft),
+                clg_say_count(draft, draft->total.count, "time", "times"), clg_say_where(draft),
+                bytes >= 0 ? clg_say(draft, ", to move %s", clg_say_bytes(draft, (uint64_t)bytes))
+                           : "",
+                clg_say_mean_loss(draft)),
+        clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
+    clg_waits_explain_latency(draft);
+    if (bytes <= LARGEST_GATHERED)
+        clg_draft_doubt(draft, 0, time_in_transfers(draft));
+    if (draft->finding->fix->edits->len > draft->total.count / 2 && draft->total.count > 2)
+        clg_draft_add_evidence(draft, "The wait just before each transfer has to go as well.");
+}
+
+const ClgRule clg_rule_blocking_transfer_in_loop = {
+    .name = "blocking-transfer-in-loop",
+    .family = CLG_FAMILY_WAITING,
+    .join = CLG_JOIN_LOOPS,
+    .instance_actions = CLG_DO_NOT_WAIT,
+    .loss_shape = CLG_LOSS_AFTER_CALL,
+    .collect = collect,
+    .explain = explain,
+};

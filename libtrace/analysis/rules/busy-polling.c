@@ -1,0 +1,85 @@
+/* A loop asks for an event's status without pause, and burns a core. */
+#include "libtrace/analysis/cpu-use.h"
+#include "libtrace/analysis/rule.h"
+
+/* No sleep is as short as this, and little useful work. */
+#define LONGEST_BUSY_INTERVAL (20 * CLG_MICROSECOND)
+#define SHORTEST_SAMPLED (40 * CLG_MILLISECOND)
+enum { FEWEST_POLLS = 16 };
+
+/* Kernels that fill a CPU device lose to the loop what it burns beside them. Each poll looks at
+ * the commands since the one before. */
+static void spare_kernels(const ClgScene *scene, ClgCollector *collector, ClgIndex poll,
+                          double share, ClgIndex first_command, ClgIndex past_command)
+{
+    const ClgModel *model = scene->model;
+    for (ClgIndex index = first_command; index < past_command; index++) {
+        const ClgCommand *command = &model->commands[index];
+        uint32_t cores = clg_capacity_engine(scene->graph->capacity, index)->host_cores;
+        if (cores == 0 || scene->graph->covering[index] != poll || !clg_has_times(model, index) ||
+            !(scene->graph->command_flags[index] & CLG_WAS_CROWDED))
+            continue;
+        double own_share = share < 0 ? cores / (cores + 1.0) : share;
+        ClgTime beside = command->end_ns - MAX(command->start_ns, model->calls[poll].begin_ns);
+        if (beside > 0)
+            clg_collector_edit(collector, poll,
+                               (ClgEdit){command->call, (float)((double)beside * own_share / cores),
+                                         .actions = 0});
+    }
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    enum { MOST_COMMANDS = 4096 };
+    const ClgModel *model = scene->model;
+    g_autofree ClgIndex *examined = g_new0(ClgIndex, model->n_threads + 1);
+    ClgIndex n_enqueued = 0;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        n_enqueued += clg_call_command(model, call) != CLG_NONE;
+        if (clg_call_site(model, call)->kind != CLG_CALL_POLL)
+            continue;
+        uint32_t n_polls = model->calls[call].object;
+        ClgTime length = clg_length_of_call(model, call);
+        if (n_polls == CLG_NONE || n_polls < FEWEST_POLLS ||
+            length / n_polls > LONGEST_BUSY_INTERVAL)
+            continue;
+        ClgIndex thread = clg_thread_of_call(model, call);
+        ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
+        double share = length >= SHORTEST_SAMPLED ? clg_cpu_share(model, thread, span) : -1;
+        clg_collector_add(collector, call, share < 0 ? length : clg_time_scale(length, share),
+                          false);
+        ClgIndex first = MAX(examined[thread], n_enqueued - MIN(n_enqueued, MOST_COMMANDS));
+        spare_kernels(scene, collector, call, share, first, n_enqueued);
+        examined[thread] = n_enqueued;
+    }
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgFinding *finding = draft->finding;
+    uint64_t n_polls = 0;
+    for (uint32_t i = 0; i < finding->count; i++)
+        n_polls += draft->scene->model->calls[finding->instances[i]].object;
+    clg_draft_conclude(
+        draft,
+        clg_say(draft, "The polling loop %s burns a core: %s of CPU time in %s.%s",
+                clg_say_where(draft), clg_say_duration(draft, draft->total.loss_ns),
+                clg_say_count(draft, n_polls, "status query", "status queries"),
+                finding->saving_ns > 0 ? " The kernels need that core."
+                                       : " The run is no longer for it."),
+        "Wait with clWaitForEvents or use clSetEventCallback; if it must poll, sleep between "
+        "queries.");
+    clg_draft_add_evidence(draft, "The saving counts only wall time, which polling costs where it "
+                                  "takes a core from kernels on a CPU device.");
+    clg_draft_doubt(draft, finding->saving_ns / 3, finding->saving_ns / 3);
+}
+
+const ClgRule clg_rule_busy_polling = {
+    .name = "busy-polling",
+    .family = CLG_FAMILY_OTHER,
+    .join = CLG_JOIN_PROCESSES,
+    .loss_shape = CLG_LOSS_IN_CALL,
+    .loses_cpu_time = true,
+    .collect = collect,
+    .explain = explain,
+};

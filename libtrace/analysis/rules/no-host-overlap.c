@@ -1,0 +1,174 @@
+/* The host waits for the device, then works while the device idles. */
+#include "libtrace/analysis/cpu-use.h"
+#include "libtrace/analysis/rules/waits.h"
+
+/* Less host work than this, or than so many round trips, is the overhead of waiting. */
+#define LEAST_WORK (250 * CLG_MICROSECOND)
+enum { LEAST_ROUND_TRIPS = 3, MOST_WAITS = 16, MOST_HELPERS = 16 };
+
+/* A thread's waits since it last enqueued a kernel or worked, and its work since the last. */
+typedef struct {
+    uint32_t n_waits;
+    ClgIndex waits[MOST_WAITS];
+    ClgIndex longest;
+    ClgTime blocked_ns;
+    ClgTime work_ns;
+    ClgTime least_work_ns;
+    ClgTime last_return_ns;
+} Turn;
+
+typedef struct {
+    ClgTime busy_until; /* the end of the commands enqueued so far */
+    uint32_t n_helpers; /* the program's threads that never call OpenCL */
+    ClgIndex helpers[MOST_HELPERS];
+} Process;
+
+static Process *find_helpers(const ClgModel *model)
+{
+    g_autofree uint8_t *callers = clg_bits_new(model->n_threads);
+    for (ClgIndex site = 0; site < model->n_sites; site++)
+        clg_bit_set(callers, model->sites[site].thread);
+    Process *processes = g_new0(Process, model->n_processes + 1);
+    for (ClgIndex thread = 0; thread < model->n_threads; thread++) {
+        Process *process = &processes[model->threads[thread].process];
+        if (!clg_bit_is_set(callers, thread) && !model->threads[thread].of_runtime &&
+            process->n_helpers < MOST_HELPERS)
+            process->helpers[process->n_helpers++] = thread;
+    }
+    return processes;
+}
+
+/* What looks like work is a join, if the thread slept and a helper can have done the work, under
+ * the kernel too. */
+static bool was_joining(const ClgModel *model, const Process *process, const Turn *turn,
+                        ClgIndex next_call)
+{
+    if (process->n_helpers == 0 || turn->work_ns < CLG_MILLISECOND)
+        return false;
+    ClgSpan work = {clg_call_end(model, turn->waits[turn->n_waits - 1]),
+                    model->calls[next_call].begin_ns};
+    ClgSpan wait = {model->calls[turn->longest].begin_ns, clg_call_end(model, turn->longest)};
+    double own_share = clg_cpu_share(model, clg_thread_of_call(model, next_call), work);
+    if (own_share >= 0 && own_share < 0.1)
+        return true;
+    for (uint32_t i = 0; own_share < 0.75 && i < process->n_helpers; i++) {
+        if (clg_cpu_share(model, process->helpers[i], wait) > 0.25)
+            return true;
+    }
+    return false;
+}
+
+static void add_turn(const ClgScene *scene, ClgCollector *collector, const Turn *turn)
+{
+    uint8_t flags = 0;
+    for (uint32_t i = 0; i < turn->n_waits; i++)
+        flags |= scene->graph->call_flags[turn->waits[i]];
+    ClgIndex blocker = clg_graph_blocker(scene->graph, turn->longest);
+    bool needs_care =
+        (flags & (CLG_BRINGS_DATA | CLG_SHARES_DATA)) || !clg_is_kernel(scene->model, blocker);
+    clg_collector_add(collector, turn->longest, MIN(turn->blocked_ns, turn->work_ns), needs_care);
+    for (uint32_t i = 0; i < turn->n_waits; i++) {
+        if (turn->waits[i] != turn->longest)
+            clg_collector_edit(collector, turn->longest,
+                               (ClgEdit){turn->waits[i], .actions = CLG_DO_NOT_WAIT});
+    }
+}
+
+static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
+{
+    const ClgModel *model = scene->model;
+    if (turn->n_waits == MOST_WAITS || clg_scene_is_claimed(scene, call)) {
+        turn->n_waits = 0;
+        return;
+    }
+    if (turn->n_waits == 0) {
+        turn->longest = CLG_NONE;
+        turn->blocked_ns = 0;
+    }
+    turn->waits[turn->n_waits++] = call;
+    ClgIndex blocker = clg_graph_blocker(scene->graph, call);
+    if (blocker == CLG_NONE)
+        return;
+    clg_time_add(&turn->blocked_ns, clg_length_of_call(model, call));
+    if (turn->longest == CLG_NONE ||
+        clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest))
+        turn->longest = call;
+    ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, blocker));
+    turn->least_work_ns = MAX(LEAST_WORK, LEAST_ROUND_TRIPS * round_trip);
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    g_autofree Turn *turns = g_new0(Turn, model->n_threads + 1);
+    g_autofree Process *processes = find_helpers(model);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        Turn *turn = &turns[clg_thread_of_call(model, call)];
+        Process *process = &processes[clg_process_of_call(model, call)];
+        uint8_t flags = scene->graph->call_flags[call];
+        ClgTime idle_since = MAX(turn->last_return_ns, process->busy_until);
+        if (!(flags & CLG_IS_RESUMED))
+            clg_time_add(&turn->work_ns, MAX(0, model->calls[call].begin_ns - idle_since));
+        turn->last_return_ns = clg_call_end(model, call);
+        ClgIndex command = clg_call_command(model, call);
+        if (command == CLG_NONE && !(flags & CLG_IS_WAIT))
+            continue;
+
+        if (turn->n_waits > 0 && turn->work_ns >= MAX(LEAST_WORK, turn->least_work_ns)) {
+            if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call))
+                add_turn(scene, collector, turn);
+            turn->n_waits = 0;
+        }
+        turn->work_ns = 0;
+        if (command != CLG_NONE && clg_is_kernel(model, command))
+            turn->n_waits = 0;
+        if (command != CLG_NONE)
+            clg_time_raise(&process->busy_until, model->commands[command].end_ns);
+        if (flags & CLG_IS_WAIT)
+            add_wait(scene, turn, call);
+    }
+}
+
+/* The host may work on what the wait brought. Then only a loop leaves something to overlap. */
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    const ClgPlace *place = clg_place_of(scene->places, tally->example);
+    return !tally->needs_care ||
+           (clg_place_is_in_loop(place) && tally->count >= place->n_calls / 2);
+}
+
+static void explain(ClgDraft *draft)
+{
+    const char *fix = draft->total.needs_care
+                          ? "Enqueue the next piece of work, with a second set of buffers, before "
+                            "handling this one."
+                          : "Call clFlush here, do the host's work, and wait after it.";
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "The host waits in %s %s, then works while the device idles: %s, with about %s "
+                "each that could overlap.",
+                clg_draft_function(draft), clg_say_where(draft),
+                clg_say_count(draft, draft->total.count, "turn", "turns"),
+                clg_say_mean_loss(draft)),
+        clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
+    ClgIndex blocker = clg_graph_blocker(draft->scene->graph, draft->total.example);
+    clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
+                           clg_say_device(draft, blocker));
+    if (clg_runs_on_cpu(draft->scene->model, blocker)) {
+        clg_draft_add_evidence(draft, "Kernels on a CPU device share its cores with the host's "
+                                      "work; the saving allows for that.");
+        clg_draft_doubt(draft, draft->finding->saving_ns / 5, draft->finding->saving_ns / 10);
+    }
+}
+
+const ClgRule clg_rule_no_host_overlap = {
+    .name = "no-host-overlap",
+    .family = CLG_FAMILY_SERIALIZATION,
+    .join = CLG_JOIN_LOOPS,
+    .instance_actions = CLG_DO_NOT_WAIT,
+    .loss_shape = CLG_LOSS_AFTER_CALL,
+    .collect = collect,
+    .admits = admits,
+    .explain = explain,
+};

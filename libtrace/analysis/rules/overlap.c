@@ -1,0 +1,109 @@
+#include "libtrace/analysis/rules/overlap.h"
+
+#define SHORTEST_LONG (100 * CLG_MICROSECOND)
+enum { LEAST_LAUNCHES = 4, MOST_SHORT_BETWEEN = 8 };
+
+bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    if (!clg_has_times(model, command) || clg_length_of_command(model, command) < SHORTEST_LONG)
+        return false;
+    return !clg_is_marker(model, command) &&
+           clg_length_of_command(model, command) >=
+               LEAST_LAUNCHES * clg_graph_latency(scene->graph, command)->launch_ns;
+}
+
+/* Transfers alone are left out: they compete for one bus, and may hand on data in host memory. */
+bool clg_overlap_is_possible(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
+{
+    return (clg_is_kernel(scene->model, earlier) || clg_is_kernel(scene->model, later)) &&
+           clg_capacity_fits_both(scene->graph->capacity, earlier, later) &&
+           !clg_storage_conflict(scene->storage, earlier, later);
+}
+
+static bool is_ordering(ClgEdge gate)
+{
+    return gate.kind == CLG_EDGE_QUEUE || gate.kind == CLG_EDGE_EVENT;
+}
+
+ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *by_event)
+{
+    *by_event = false;
+    for (int i = 0; i <= MOST_SHORT_BETWEEN && is_ordering(scene->graph->gates[command]); i++) {
+        ClgEdge gate = scene->graph->gates[command];
+        *by_event |= gate.kind == CLG_EDGE_EVENT;
+        /* A write that was told to wait for a read is likely to pass on what was read. */
+        if (gate.kind == CLG_EDGE_EVENT &&
+            clg_command_shape(scene->model, command)->kind == CLG_COMMAND_WRITE &&
+            clg_command_shape(scene->model, gate.source)->kind == CLG_COMMAND_READ)
+            return CLG_NONE;
+        command = gate.source;
+        if (clg_overlap_is_long(scene, command))
+            return command;
+    }
+    return CLG_NONE;
+}
+
+/* Frees the short commands on the way too. Shared memory still keeps them in order. */
+static void cut_chain(const ClgScene *scene, ClgCollector *collector, ClgIndex command,
+                      ClgIndex ahead, uint8_t instance_actions)
+{
+    ClgIndex instance = scene->model->commands[command].call;
+    for (ClgIndex link = command; link != ahead; link = scene->graph->gates[link].source) {
+        uint8_t cut =
+            scene->graph->gates[link].kind == CLG_EDGE_EVENT ? CLG_DO_CUT_EVENTS : CLG_DO_CUT_QUEUE;
+        if (link != command || cut != instance_actions)
+            clg_collector_edit(collector, instance,
+                               (ClgEdit){scene->model->commands[link].call, .actions = cut});
+    }
+}
+
+void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector, bool by_event)
+{
+    const ClgModel *model = scene->model;
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        if (!is_ordering(scene->graph->gates[command]) || !clg_overlap_is_long(scene, command))
+            continue;
+        bool has_event = false;
+        ClgIndex ahead = clg_overlap_find_ahead(scene, command, &has_event);
+        if (ahead == CLG_NONE || has_event != by_event ||
+            !clg_overlap_is_possible(scene, ahead, command))
+            continue;
+        /* The start of a long chain can gain more than its own length. */
+        clg_collector_add(collector, model->commands[command].call,
+                          clg_length_of_command(model, ahead), false);
+        cut_chain(scene, collector, command, ahead,
+                  by_event ? CLG_DO_CUT_EVENTS : CLG_DO_CUT_QUEUE);
+    }
+}
+
+static const char *say_size(ClgDraft *draft, ClgIndex command)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgShape *shape = clg_command_shape(model, command);
+    if (shape->kind != CLG_COMMAND_KERNEL)
+        return clg_say_command(draft, command);
+    double groups = MIN(clg_capacity_work_groups(model, shape), 1e18);
+    return clg_say(draft, "%s (%s)", clg_say_command(draft, command),
+                   clg_say_count(draft, (uint64_t)groups, "work-group", "work-groups"));
+}
+
+void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgCapacity *capacity = draft->scene->graph->capacity;
+    const ClgEngine *engine = clg_capacity_engine(capacity, later);
+    clg_draft_add_evidence(draft, "For example, %s and %s share no memory that either may write.",
+                           say_size(draft, earlier), say_size(draft, later));
+    ClgTime saving = draft->finding->saving_ns;
+    clg_draft_doubt(draft, saving / 10, 0);
+    if (engine != clg_capacity_engine(capacity, earlier) || engine->saw_overlap)
+        return;
+    const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
+    clg_draft_add_evidence(
+        draft,
+        "%s has %s, but never ran two kernels at once in this trace; the "
+        "saving assumes that it can.",
+        device->name, clg_say_count(draft, device->compute_units, "compute unit", "compute units"));
+    clg_draft_doubt(draft, saving, 0);
+}

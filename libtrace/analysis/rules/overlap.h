@@ -1,0 +1,20 @@
+/* What the rules about commands that could have overlapped have in common. */
+#pragma once
+
+#include "libtrace/analysis/rule.h"
+
+/* Whether a command has times, and is long enough for overlap to outweigh the cost of a launch. */
+bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command);
+
+/* Whether two commands share no memory that one may write, and fit on their devices together. */
+bool clg_overlap_is_possible(const ClgScene *scene, ClgIndex earlier, ClgIndex later);
+
+/* Finds the commands that the program put behind another with which they could have overlapped:
+ * by the order of a queue alone, or with the help of an event. */
+void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector, bool by_event);
+
+/* The long command that a command was behind, directly or through short ones; or CLG_NONE. */
+ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *by_event);
+
+/* Says what is known about running the two at once, and widens the range by what is not. */
+void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later);

@@ -1,0 +1,116 @@
+/* A program is built again with the same source and options. */
+#include "libtrace/analysis/rule.h"
+
+enum { FEWEST_REBUILDS = 2, MOST_CALLS_AROUND = 64 };
+
+typedef struct {
+    GHashTable *n_builds; /* by fingerprint */
+    uint32_t n_devices;
+    uint32_t n_contexts; /* alive */
+} Process;
+
+/* A thread's last rebuild, and how many calls it has made since. */
+typedef struct {
+    ClgIndex rebuild;
+    uint32_t n_calls;
+} Thread;
+
+/* Each device and each living context may need a build of its own. */
+static bool is_rebuild(Process *process, ClgIndex fingerprint)
+{
+    if (process->n_builds == NULL)
+        process->n_builds = g_hash_table_new(NULL, NULL);
+    gpointer key = GUINT_TO_POINTER(fingerprint);
+    guint n_builds = GPOINTER_TO_UINT(g_hash_table_lookup(process->n_builds, key)) + 1;
+    g_hash_table_insert(process->n_builds, key, GUINT_TO_POINTER(n_builds));
+    return n_builds > MAX(1, MAX(process->n_devices, process->n_contexts));
+}
+
+static void add_rebuild(const ClgScene *scene, ClgCollector *collector, ClgIndex call)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex before = scene->graph->previous[call];
+    bool created =
+        before != CLG_NONE && clg_call_site(model, before)->kind == CLG_CALL_CREATE_PROGRAM;
+    clg_collector_add(collector, call,
+                      clg_call_end(model, call) - model->calls[created ? before : call].begin_ns,
+                      false);
+    if (created)
+        clg_collector_edit(collector, call, (ClgEdit){before, .actions = CLG_DO_SKIP});
+}
+
+/* The kernels of a rebuilt program are made again, and their first launch is a first again. */
+static void add_aftermath(const ClgScene *scene, ClgCollector *collector, Thread *thread,
+                          ClgIndex call)
+{
+    ClgIndex command = clg_call_command(scene->model, call);
+    if (clg_call_site(scene->model, call)->kind == CLG_CALL_CREATE_KERNEL) {
+        clg_collector_edit(collector, thread->rebuild, (ClgEdit){call, .actions = CLG_DO_SKIP});
+    } else if (command != CLG_NONE && clg_is_kernel(scene->model, command)) {
+        if (scene->graph->gates[command].kind == CLG_EDGE_ENQUEUE)
+            clg_collector_edit(collector, thread->rebuild,
+                               (ClgEdit){call, .actions = CLG_DO_LAUNCH});
+        thread->n_calls = MOST_CALLS_AROUND;
+    }
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    g_autofree Process *processes = g_new0(Process, model->n_processes + 1);
+    g_autofree Thread *threads = g_new0(Thread, model->n_threads + 1);
+    for (ClgIndex i = 0; i < model->n_devices; i++)
+        processes[model->devices[i].process].n_devices++;
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        threads[i].n_calls = MOST_CALLS_AROUND;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        const ClgSite *site = clg_call_site(model, call);
+        Thread *thread = &threads[site->thread];
+        Process *process = &processes[model->threads[site->thread].process];
+        if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_BUILD) {
+            bool again = is_rebuild(process, model->calls[call].object);
+            *thread = (Thread){call, again ? 0 : MOST_CALLS_AROUND};
+            if (again)
+                add_rebuild(scene, collector, call);
+        } else if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_CREATE_CONTEXT) {
+            process->n_contexts++;
+        } else if (site->kind == CLG_CALL_RELEASE_CONTEXT) {
+            process->n_contexts -= process->n_contexts > 0;
+        } else if (thread->n_calls < MOST_CALLS_AROUND) {
+            thread->n_calls++;
+            add_aftermath(scene, collector, thread, call);
+        }
+    }
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        g_clear_pointer(&processes[i].n_builds, g_hash_table_unref);
+}
+
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    return tally->count / FEWEST_REBUILDS >=
+           clg_place_of(scene->places, tally->example)->n_processes;
+}
+
+static void explain(ClgDraft *draft)
+{
+    clg_draft_conclude(
+        draft,
+        clg_say(draft, "%s %s builds the same source with the same options again, %s, at %s each.",
+                clg_draft_function(draft), clg_say_where(draft),
+                clg_say_count(draft, draft->total.count, "time", "times"),
+                clg_say_mean_loss(draft)),
+        "Build the program once, before the loop, and keep it and its kernels.");
+    clg_draft_add_evidence(draft, "The repeated builds took %s in all. The first is not counted.",
+                           clg_say_duration(draft, draft->total.loss_ns));
+}
+
+const ClgRule clg_rule_rebuild_in_loop = {
+    .name = "rebuild-in-loop",
+    .family = CLG_FAMILY_OTHER,
+    .join = CLG_JOIN_LOOPS,
+    .instance_actions = CLG_DO_SKIP,
+    .loss_shape = CLG_LOSS_IN_CALL,
+    .collect = collect,
+    .admits = admits,
+    .explain = explain,
+};

@@ -1,0 +1,38 @@
+/* A wait list orders commands that share no memory. */
+#include "libtrace/analysis/rules/overlap.h"
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    if (scene->model->n_links > 0)
+        clg_overlap_collect_ordered(scene, collector, true);
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    ClgIndex command = clg_call_command(model, draft->total.example);
+    bool by_event = false;
+    ClgIndex ahead = clg_overlap_find_ahead(draft->scene, command, &by_event);
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "Events made %s, enqueued %s, wait for others that use different memory: %s "
+                "waited for %s from %s.",
+                clg_say_count(draft, draft->total.count, "command", "commands"),
+                clg_say_where(draft), clg_say_command(draft, command),
+                clg_say_command(draft, ahead), clg_say_line(draft, model->commands[ahead].call)),
+        "Take that event out of the wait list, unless it guards something other than the "
+        "commands' memory objects.");
+    clg_overlap_explain(draft, ahead, command);
+}
+
+const ClgRule clg_rule_serialized_by_dependency = {
+    .name = "serialized-by-dependency",
+    .family = CLG_FAMILY_SERIALIZATION,
+    .join = CLG_JOIN_PROCESSES,
+    .instance_actions = CLG_DO_CUT_EVENTS,
+    .loss_shape = CLG_LOSS_UNTIL_START,
+    .needs_timestamps = true,
+    .collect = collect,
+    .explain = explain,
+};

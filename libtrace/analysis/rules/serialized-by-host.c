@@ -1,0 +1,119 @@
+/* The host waits for one queue before it gives independent work to another. */
+#include "libtrace/analysis/rules/overlap.h"
+#include "libtrace/analysis/rules/waits.h"
+
+enum { MOST_CALLS_BETWEEN = 64 };
+
+/* The thread's wait that stood between two commands that could have overlapped, or CLG_NONE. */
+static ClgIndex find_separating_wait(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex call = model->commands[later].call;
+    ClgIndex wait = earlier != CLG_NONE ? scene->graph->covering[earlier] : CLG_NONE;
+    if (wait >= call || clg_thread_of_call(model, wait) != clg_thread_of_call(model, call) ||
+        clg_scene_is_claimed(scene, wait))
+        return CLG_NONE;
+    const ClgQueue *queue = clg_queue_of_command(model, later);
+    if (queue == clg_queue_of_command(model, earlier) && !queue->out_of_order)
+        return CLG_NONE;
+    ClgTime blocked = model->commands[earlier].end_ns - model->calls[wait].begin_ns;
+    ClgTime pause = model->calls[call].begin_ns - clg_call_end(model, wait);
+    return blocked > 0 && pause < 2 * blocked && clg_overlap_is_possible(scene, earlier, later)
+               ? wait
+               : CLG_NONE;
+}
+
+/* Every wait between the two has to move. The later command is edited only to be listed. */
+static void add_pair(const ClgScene *scene, ClgCollector *collector, ClgIndex wait, ClgIndex later)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex enqueue = model->commands[later].call;
+    clg_collector_add(collector, wait, clg_length_of_call(model, wait), false);
+    clg_collector_edit(collector, wait, (ClgEdit){.call = enqueue});
+    ClgIndex call = scene->graph->previous[enqueue];
+    for (int i = 0; i < MOST_CALLS_BETWEEN && call != CLG_NONE && call > wait; i++) {
+        if (scene->graph->call_flags[call] & CLG_IS_WAIT)
+            clg_collector_edit(collector, wait, (ClgEdit){call, .actions = CLG_DO_WAIT_LATER});
+        call = scene->graph->previous[call];
+    }
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    g_autofree ClgIndex *last_kernel = clg_indexes_new(model->n_threads);
+    g_autofree ClgIndex *last_long = clg_indexes_new(model->n_threads);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        if (!clg_overlap_is_long(scene, command))
+            continue;
+        ClgIndex thread = clg_thread_of_call(model, model->commands[command].call);
+        bool is_kernel = clg_is_kernel(model, command);
+        ClgIndex wait = find_separating_wait(scene, last_long[thread], command);
+        if (is_kernel && last_kernel[thread] != last_long[thread])
+            wait = MIN(wait, find_separating_wait(scene, last_kernel[thread], command));
+        if (wait != CLG_NONE)
+            add_pair(scene, collector, wait, command);
+        last_long[thread] = command;
+        if (is_kernel)
+            last_kernel[thread] = command;
+    }
+}
+
+/* The first command that the example's fix lets start earlier. */
+static ClgIndex find_later(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const GArray *edits = draft->finding->fix->edits;
+    ClgIndex example = draft->total.example;
+    ClgIndex first = CLG_NONE;
+    for (guint i = 0; i < edits->len; i++) {
+        ClgEdit edit = g_array_index(edits, ClgEdit, i);
+        if (edit.actions == 0 && edit.call > example &&
+            clg_thread_of_call(model, edit.call) == clg_thread_of_call(model, example))
+            first = MIN(first, edit.call);
+    }
+    return clg_call_command(model, first);
+}
+
+/* The longest of the commands that the example waited for. */
+static ClgIndex find_earlier(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    ClgIndex longest = CLG_NONE;
+    for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
+        ClgIndex command = draft->finding->commands[i];
+        if (draft->scene->graph->covering[command] == draft->total.example &&
+            clg_has_times(model, command) &&
+            (longest == CLG_NONE ||
+             clg_length_of_command(model, command) > clg_length_of_command(model, longest)))
+            longest = command;
+    }
+    return longest;
+}
+
+static void explain(ClgDraft *draft)
+{
+    ClgIndex earlier = find_earlier(draft);
+    ClgIndex later = find_later(draft);
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "The host waits in %s %s, %s, before it enqueues independent work: %s could have "
+                "run beside %s.",
+                clg_draft_function(draft), clg_say_where(draft),
+                clg_say_count(draft, draft->total.count, "time", "times"),
+                clg_say_command(draft, later), clg_say_command(draft, earlier)),
+        clg_say(draft, "Enqueue and flush the work of every queue first, and wait afterwards. %s",
+                clg_waits_say_safety(draft)));
+    clg_overlap_explain(draft, earlier, later);
+}
+
+const ClgRule clg_rule_serialized_by_host = {
+    .name = "serialized-by-host",
+    .family = CLG_FAMILY_SERIALIZATION,
+    .join = CLG_JOIN_PROCESSES,
+    .instance_actions = CLG_DO_WAIT_LATER,
+    .loss_shape = CLG_LOSS_IN_CALL,
+    .collect = collect,
+    .explain = explain,
+};

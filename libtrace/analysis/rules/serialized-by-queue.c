@@ -1,0 +1,39 @@
+/* The order of a queue keeps apart commands that could run at once. */
+#include "libtrace/analysis/rules/overlap.h"
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    clg_overlap_collect_ordered(scene, collector, false);
+}
+
+static void explain(ClgDraft *draft)
+{
+    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
+    bool by_event = false;
+    ClgIndex ahead = clg_overlap_find_ahead(draft->scene, command, &by_event);
+    bool by_barrier = clg_queue_of_command(draft->scene->model, command)->out_of_order;
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "%s kept %s, enqueued %s, behind others that use different memory: %s "
+                "waited for %s.",
+                by_barrier ? "A barrier" : "An in-order queue",
+                clg_say_count(draft, draft->total.count, "command", "commands"),
+                clg_say_where(draft), clg_say_command(draft, command),
+                clg_say_command(draft, ahead)),
+        by_barrier ? "Replace the barrier by events between the commands that depend on each other."
+                   : "Give independent work a queue of its own, or use an out-of-order queue with "
+                     "events between the commands that depend on each other.");
+    clg_overlap_explain(draft, ahead, command);
+}
+
+const ClgRule clg_rule_serialized_by_queue = {
+    .name = "serialized-by-queue",
+    .family = CLG_FAMILY_SERIALIZATION,
+    .join = CLG_JOIN_PROCESSES,
+    .instance_actions = CLG_DO_CUT_QUEUE,
+    .loss_shape = CLG_LOSS_UNTIL_START,
+    .needs_timestamps = true,
+    .collect = collect,
+    .explain = explain,
+};

@@ -1,0 +1,76 @@
+/* The runtime keeps apart commands that nothing in the program orders. */
+#include "libtrace/analysis/rules/overlap.h"
+#include "libtrace/analysis/rules/suspects.h"
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgEdge gate = scene->graph->gates[command];
+        if (gate.kind != CLG_EDGE_HELD || !clg_overlap_is_long(scene, command))
+            continue;
+        /* A short command may have slipped in ahead of this one. */
+        ClgIndex blocker = gate.source;
+        for (int i = 0; i < 8 && !clg_overlap_is_long(scene, blocker) &&
+                        clg_edge_is_from_command(scene->graph->gates[blocker]);
+             i++)
+            blocker = scene->graph->gates[blocker].source;
+        if (!clg_overlap_is_possible(scene, blocker, command))
+            continue;
+        ClgIndex call = model->commands[command].call;
+        ClgTime held = model->commands[command].start_ns -
+                       clg_edge_time(model, scene->graph->program_gates[command]);
+        clg_collector_add(collector, call, held, false);
+        if (scene->graph->call_flags[call] & CLG_IS_STALLED)
+            clg_collector_edit(collector, call, (ClgEdit){call, .actions = CLG_DO_WAIT_LATER});
+    }
+}
+
+/* How many times faster the commands could be, from the first start to the last end. */
+static double find_speed_up(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    ClgSpan span = {CLG_MAX_TIME, 0};
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        const ClgCommand *command = &model->commands[finding->commands[i]];
+        if (command->state == CLG_STATE_COMPLETE)
+            span =
+                (ClgSpan){MIN(span.begin_ns, command->start_ns), MAX(span.end_ns, command->end_ns)};
+    }
+    ClgTime length = span.end_ns - span.begin_ns;
+    return (double)length / (double)MAX(length - finding->saving_ns, 1 + length / CLG_MOST_LANES);
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgScene *scene = draft->scene;
+    ClgIndex command = clg_call_command(scene->model, draft->total.example);
+    bool stalled = scene->graph->call_flags[draft->total.example] & CLG_IS_STALLED;
+    const char *held = clg_say_count(draft, draft->total.count, "command", "commands");
+    const char *how = stalled
+                          ? clg_say(draft, "%s blocked %s until another queue's work ended, for %s",
+                                    clg_draft_function(draft), clg_say_where(draft), held)
+                          : clg_say(draft, "it held %s, enqueued %s, until others ended", held,
+                                    clg_say_where(draft));
+    char factor[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(factor, sizeof factor, "%.2g", find_speed_up(draft));
+    clg_draft_conclude(draft,
+                       clg_say(draft,
+                               "Nothing in the program orders these commands; the runtime does: "
+                               "%s. Overlapped, they could be up to %s times faster.",
+                               how, factor),
+                       clg_suspects_explain(draft));
+    clg_overlap_explain(draft, scene->graph->gates[command].source, command);
+}
+
+const ClgRule clg_rule_serialized_by_runtime = {
+    .name = "serialized-by-runtime",
+    .family = CLG_FAMILY_SERIALIZATION,
+    .join = CLG_JOIN_PROCESSES,
+    .instance_actions = CLG_DO_LAUNCH | CLG_DO_UNHOLD,
+    .loss_shape = CLG_LOSS_UNTIL_START,
+    .needs_timestamps = true,
+    .collect = collect,
+    .explain = explain,
+};

@@ -1,0 +1,105 @@
+#include "libtrace/analysis/rules/waits.h"
+
+/* More host time than this after a wait is not the wait's overhead. */
+#define LONGEST_TURNAROUND CLG_MILLISECOND
+
+/* A slower wake-up or launch than so many usual ones is the machine's doing. */
+enum { MOST_ROUND_TRIPS = 4 };
+
+typedef struct {
+    ClgIndex next_enqueue;
+    ClgIndex next_wait; /* before that enqueue */
+} Future;
+
+static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future future)
+{
+    const ClgModel *model = scene->model;
+    ClgRepeatedWait wait = {call, 0, true};
+    if (future.next_enqueue == CLG_NONE)
+        return wait;
+    ClgIndex next = clg_call_command(model, future.next_enqueue);
+    ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, next));
+    ClgTime returned = clg_call_end(model, call);
+    ClgIndex next_call = MIN(future.next_wait, future.next_enqueue);
+    ClgTime turnaround = MAX(0, model->calls[next_call].begin_ns - returned);
+    wait.ends_loop = turnaround > MAX(LONGEST_TURNAROUND, MOST_ROUND_TRIPS * round_trip);
+    ClgEdge gate = clg_graph_return_gate(scene->graph, call);
+    if (wait.ends_loop || !clg_edge_is_from_command(gate) || !clg_has_times(model, next) ||
+        !(scene->graph->call_flags[call] & CLG_IS_NEEDED) || future.next_wait != CLG_NONE)
+        return wait;
+    ClgTime idle = model->commands[next].start_ns - clg_edge_time(model, gate);
+    wait.idle_ns = CLAMP(idle, 0, turnaround + MOST_ROUND_TRIPS * round_trip);
+    return wait;
+}
+
+void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, ClgWaitVisitor visit,
+                              const void *data)
+{
+    const ClgModel *model = scene->model;
+    g_autofree Future *futures = (Future *)clg_indexes_new(2 * (size_t)model->n_threads);
+    for (ClgIndex call = model->n_calls; call-- > 0;) {
+        Future *future = &futures[clg_thread_of_call(model, call)];
+        uint8_t flags = scene->graph->call_flags[call];
+        if ((flags & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, call) &&
+            clg_place_is_in_loop(clg_place_of(scene->places, call))) {
+            ClgRepeatedWait wait = assess(scene, call, *future);
+            visit(scene, collector, &wait, data);
+        }
+        if (flags & CLG_IS_WAIT && flags & CLG_IS_NEEDED)
+            future->next_wait = call;
+        if (clg_call_command(model, call) != CLG_NONE)
+            *future = (Future){call, CLG_NONE};
+    }
+}
+
+void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool needs_care)
+{
+    clg_collector_add(collector, wait->call, wait->idle_ns, needs_care);
+    if (wait->ends_loop)
+        clg_collector_edit(collector, wait->call, (ClgEdit){wait->call, .actions = CLG_DO_KEEP});
+}
+
+void clg_waits_explain_latency(ClgDraft *draft)
+{
+    const ClgFinding *finding = draft->finding;
+    if (finding->n_commands == 0 || draft->scene->estimated)
+        return;
+    const ClgLatency *latency = clg_graph_latency(draft->scene->graph, finding->commands[0]);
+    clg_draft_add_evidence(
+        draft,
+        "The host typically wakes %s after a command ends, and a launch takes %s; a command that "
+        "is already queued %s %s after the one before.",
+        clg_say_duration(draft, latency->wake_ns), clg_say_duration(draft, latency->launch_ns),
+        latency->saw_handoff ? "starts" : "is assumed to start",
+        clg_say_duration(draft, latency->handoff_ns));
+    double share = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
+    ClgTime doubt = clg_time_scale(finding->saving_ns, share * (latency->saw_handoff ? 0.5 : 1));
+    clg_draft_doubt(draft, doubt + finding->saving_ns / 10, doubt + finding->saving_ns / 10);
+}
+
+uint8_t clg_waits_flags(const ClgDraft *draft)
+{
+    const ClgFinding *finding = draft->finding;
+    const uint8_t *call_flags = draft->scene->graph->call_flags;
+    uint8_t flags = 0;
+    for (uint32_t i = 0; i < finding->count; i++)
+        flags |= call_flags[finding->instances[i]];
+    for (guint i = 0; i < finding->fix->edits->len; i++)
+        flags |= call_flags[g_array_index(finding->fix->edits, ClgEdit, i).call];
+    return flags;
+}
+
+const char *clg_waits_say_safety(const ClgDraft *draft)
+{
+    uint8_t flags = clg_waits_flags(draft);
+    if (flags & CLG_BRINGS_DATA)
+        return "Data reaches the host there, so whether that is safe depends on what the host does "
+               "with it.";
+    if (flags & CLG_SHARES_DATA)
+        return "The commands may write host memory in place, so that is safe only if the host "
+               "does not look at it meanwhile.";
+    if (flags & CLG_FREES_SOURCE)
+        return "No data reaches the host there, so that is safe if the host leaves the source of "
+               "each write alone until it is done.";
+    return "No data reaches the host there, so by the trace that is safe.";
+}

@@ -1,0 +1,31 @@
+/* What the rules about waits have in common. */
+#pragma once
+
+#include "libtrace/analysis/rule.h"
+
+/* A wait that is repeated, and what it cost. */
+typedef struct {
+    ClgIndex call;
+    ClgTime idle_ns; /* of the device, until the thread's next command started */
+    bool ends_loop;  /* nothing follows soon, so it has to stay */
+} ClgRepeatedWait;
+
+typedef void (*ClgWaitVisitor)(const ClgScene *scene, ClgCollector *collector,
+                               const ClgRepeatedWait *wait, const void *data);
+
+/* Visits, last first, the waits in loops that no finding has claimed. */
+void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, ClgWaitVisitor visit,
+                              const void *data);
+
+/* Adds the wait as an instance, which the fix keeps if it ends its loop. */
+void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool needs_care);
+
+/* For a finding that removes waits: says what the device's latencies are, and widens the range by
+ * what is not known about them. */
+void clg_waits_explain_latency(ClgDraft *draft);
+
+/* The ClgCallFlags of all calls that a finding's fix touches. */
+uint8_t clg_waits_flags(const ClgDraft *draft);
+
+/* A sentence on whether the trace shows that the waits can go. */
+const char *clg_waits_say_safety(const ClgDraft *draft);
