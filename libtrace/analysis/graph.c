@@ -60,11 +60,10 @@ static void add_link_edge(Builder *builder, ClgLink link, bool to_return)
     if (command != CLG_NONE && link.source < link.call) {
         add_edge(builder, to_return ? CLG_EDGE_WAIT : CLG_EDGE_EVENT, command);
     } else if (clg_call_site(builder->model, link.source)->kind == CLG_CALL_CREATE_USER_EVENT) {
-        gpointer call = GUINT_TO_POINTER(link.source);
-        g_hash_table_lookup_extended(builder->setters, call, NULL, &call);
-        add_edge(builder, to_return ? CLG_EDGE_USER_WAIT : CLG_EDGE_USER_EVENT,
-                 GPOINTER_TO_UINT(call));
-        builder->graph->call_flags[GPOINTER_TO_UINT(call)] |= CLG_IS_SOURCE;
+        gpointer setter = g_hash_table_lookup(builder->setters, GUINT_TO_POINTER(link.source));
+        ClgIndex call = setter != NULL ? GPOINTER_TO_UINT(setter) : link.source;
+        add_edge(builder, to_return ? CLG_EDGE_USER_WAIT : CLG_EDGE_USER_EVENT, call);
+        builder->graph->call_flags[call] |= CLG_IS_SOURCE;
     }
 }
 

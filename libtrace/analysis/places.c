@@ -31,8 +31,9 @@ ClgPlaces *clg_places_new(const ClgGraph *graph)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (ClgIndex site = 0; site < model->n_sites; site++) {
         char *name = name_place(model, &model->sites[site]);
-        gpointer place = GUINT_TO_POINTER(places->n_places);
-        places->n_places += !g_hash_table_lookup_extended(by_name, name, NULL, &place);
+        gpointer place = NULL;
+        if (!g_hash_table_lookup_extended(by_name, name, NULL, &place))
+            place = GUINT_TO_POINTER(places->n_places++);
         g_hash_table_insert(by_name, name, place);
         ClgIndex index = places->of_site[site] = GPOINTER_TO_UINT(place);
         ClgIndex process = model->threads[model->sites[site].thread].process;

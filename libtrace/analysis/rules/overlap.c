@@ -69,9 +69,9 @@ void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector,
         if (ahead == CLG_NONE || has_event != by_event ||
             !clg_overlap_is_possible(scene, ahead, command))
             continue;
-        /* The start of a long chain can gain more than its own length. */
-        clg_collector_add(collector, model->commands[command].call,
-                          clg_length_of_command(model, ahead), false);
+        ClgIndex call = model->commands[command].call;
+        clg_collector_add(collector, call,
+                          model->commands[command].start_ns - model->calls[call].begin_ns, false);
         cut_chain(scene, collector, command, ahead,
                   by_event ? CLG_DO_CUT_EVENTS : CLG_DO_CUT_QUEUE);
     }

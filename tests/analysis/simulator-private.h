@@ -1,0 +1,60 @@
+#pragma once
+
+#include "tests/analysis/simulator.h"
+
+enum { SIM_MOST_UNITS = 64 };
+
+typedef struct {
+    ClgTime free_at[SIM_MOST_UNITS];
+    ClgTime busy_until;
+} SimDeviceState;
+
+/* A command that has not been given its times yet. */
+typedef struct {
+    ClgIndex command;
+    SimCommand request;
+    ClgTime submit_ns; /* or CLG_NO_TIME */
+} SimPending;
+
+typedef struct {
+    GArray *pending;
+    GArray *ends; /* of all its commands, if the driver limits their number */
+    ClgTime busy_until;
+    ClgTime barrier_end;
+} SimQueueState;
+
+typedef struct {
+    ClgTime now;
+    ClgTime cpu_ns;
+    ClgTime sampled_at;
+} SimThreadState;
+
+struct Sim {
+    SimDriver driver;
+    ClgModel *model;
+    GRand *noise;
+    ClgIndex thread;
+    const char *helper;
+    uint32_t helper_line;
+    GArray *threads;
+    GArray *devices;
+    GArray *queues;
+    GHashTable *known;    /* sites, shapes and use sets, by a description */
+    GHashTable *used;     /* buffers */
+    GHashTable *compiled; /* shapes */
+    GHashTable *setters;  /* of user events */
+};
+
+#define SIM_STATE(sim, Type, array, index) (&g_array_index((sim)->array, Type, index))
+
+ClgTime sim_latency(Sim *sim, ClgTime usual_ns);
+
+/* When an event completes, or CLG_NO_TIME if that is not decided. */
+ClgTime sim_event_time(const Sim *sim, SimEvent event);
+
+/* Submits what a queue holds, and gives times to all commands that can have them. */
+void sim_submit(Sim *sim, ClgIndex queue, ClgTime at_ns);
+void sim_schedule(Sim *sim, ClgIndex queue);
+
+/* Puts calls in order of time, as a model must have them. */
+void sim_sort_model(ClgModel *model);
