@@ -5,6 +5,8 @@ clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
 # Recording
 
 # The viewer's programs
+clgantt_SOURCES += %D%/render.c %D%/view.c %D%/viewer-program.c %D%/viewer-program.h \
+	viewer/render/options.c viewer/render/options.h
 
 # Reports
 clgantt_SOURCES += \

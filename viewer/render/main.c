@@ -1,0 +1,202 @@
+/* clgantt-render: draws traces to a picture, without a display. `clgantt render` runs it. */
+#include "libtrace/model/describe.h"
+#include "libtrace/model/error.h"
+#include "viewer/render/options.h"
+#include "viewer/timeline/picture.h"
+#include "viewer/timeline/select.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    DEFAULT_WIDTH = 1600,
+    LEAST_SIZE = 200,
+    MOST_PIXELS = 16384, /* along either side */
+    MOST_SCALE = 4,
+    EXIT_TROUBLE = 2,
+};
+
+typedef struct {
+    guint64 width, height; /* the height is 0 to fit the lanes */
+    guint64 scale;
+    ClgSpan times; /* either may be CLG_NO_TIME */
+    bool dark;
+} Request;
+
+static const ClgRenderOptions *const options = &clg_render_options;
+
+static bool refuse(GError **error, const char *option, const char *value, const char *expected)
+{
+    g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "--%s takes %s, not '%s'", option, expected,
+                value);
+    return false;
+}
+
+/* Lower case, with one spelling of micro and no spaces. */
+static char *fold(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
+    g_autofree char *folded = g_utf8_casefold(normal, -1);
+    g_auto(GStrv) words = g_strsplit(folded, " ", -1);
+    return g_strjoinv("", words);
+}
+
+static bool parse_time(const char *option, const char *text, ClgTime *time, GError **error)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1}, {"us", 1e3}, {"μs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}};
+    *time = CLG_NO_TIME;
+    if (text == NULL)
+        return true;
+    g_autofree char *folded = g_strdelimit(fold(text), ",", '.');
+    char *unit;
+    double number = g_ascii_strtod(folded, &unit);
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && unit != folded; i++) {
+        double ns = number * units[i].ns;
+        if ((strcmp(unit, units[i].name) == 0 || strcmp(folded, "0") == 0) && ns >= 0 &&
+            ns < (double)CLG_MAX_TIME)
+            *time = llround(ns);
+    }
+    return *time != CLG_NO_TIME ||
+           refuse(error, option, text, "a time with its unit, such as 1.5s, 200ms or 30us");
+}
+
+static bool parse_size(Request *request, GError **error)
+{
+    guint64 most = MOST_PIXELS / request->scale;
+    if (options->size == NULL)
+        return true;
+    g_autofree char *folded = fold(options->size);
+    g_auto(GStrv) sides = g_regex_split_simple("[x×]", folded, 0, 0);
+    unsigned count = g_strv_length(sides);
+    if (count >= 1 && count <= 2 &&
+        g_ascii_string_to_unsigned(sides[0], 10, LEAST_SIZE, most, &request->width, NULL) &&
+        (count == 1 ||
+         g_ascii_string_to_unsigned(sides[1], 10, LEAST_SIZE, most, &request->height, NULL)))
+        return true;
+    g_autofree char *expected =
+        g_strdup_printf("WIDTH or WIDTHxHEIGHT, each from %d to %d", LEAST_SIZE, (int)most);
+    return refuse(error, "size", options->size, expected);
+}
+
+static bool parse_request(Request *request, GError **error)
+{
+    *request = (Request){.width = DEFAULT_WIDTH, .scale = 1};
+    if (options->output == NULL) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
+                    "render needs -o OUT.png, OUT.svg or OUT.pdf");
+        return false;
+    }
+    if (options->scale != NULL &&
+        !g_ascii_string_to_unsigned(options->scale, 10, 1, MOST_SCALE, &request->scale, NULL))
+        return refuse(error, "scale", options->scale, "1, 2, 3 or 4");
+    request->dark = options->theme != NULL && g_ascii_strcasecmp(options->theme, "dark") == 0;
+    if (options->theme != NULL && !request->dark &&
+        g_ascii_strcasecmp(options->theme, "light") != 0)
+        return refuse(error, "theme", options->theme, "light or dark");
+    if (!clg_picture_check_name(options->output, error) || !parse_size(request, error) ||
+        !parse_time("from", options->from, &request->times.begin_ns, error) ||
+        !parse_time("to", options->to, &request->times.end_ns, error))
+        return false;
+    return options->to == NULL || request->times.end_ns > MAX(0, request->times.begin_ns) ||
+           refuse(error, "to", options->to, "a time after that of --from");
+}
+
+static const ClgFinding *find_finding(const ClgTrace *trace, const char *name, GError **error)
+{
+    const ClgAnalysis *analysis = trace->analysis;
+    guint64 number = 0;
+    g_ascii_string_to_unsigned(name, 10, 1, G_MAXUINT32, &number, NULL);
+    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+        if (i + 1 == number || g_ascii_strcasecmp(analysis->findings[i].rule, name) == 0)
+            return &analysis->findings[i];
+    }
+    g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s has no finding '%s'; it has %u in all",
+                trace->path, name, analysis->n_findings);
+    return NULL;
+}
+
+static void show_run(ClgTimeline *timeline, ClgRunId id, ClgTrace *trace, const ClgFinding *fixed)
+{
+    g_autoptr(ClgLanes) lanes = clg_lanes_new(trace, fixed);
+    clg_timeline_set_run(timeline, id, lanes);
+}
+
+static bool show_times(ClgTimeline *timeline, ClgSpan times, GError **error)
+{
+    if (times.begin_ns == CLG_NO_TIME && times.end_ns == CLG_NO_TIME)
+        return true;
+    times.begin_ns = MAX(0, times.begin_ns);
+    if (times.end_ns == CLG_NO_TIME || times.end_ns > timeline->bounds.end_ns)
+        times.end_ns = timeline->bounds.end_ns;
+    if (times.begin_ns >= times.end_ns) {
+        g_autofree char *end = clg_describe_duration(times.end_ns);
+        g_autofree char *expected = g_strdup_printf("a time before the trace's end at %s", end);
+        return refuse(error, "from", options->from, expected);
+    }
+    clg_timeline_set_view(timeline, times);
+    return true;
+}
+
+static bool render(char **paths, GError **error)
+{
+    Request request;
+    if (!parse_request(&request, error))
+        return false;
+    g_autoptr(ClgTrace) trace = clg_trace_load(paths[0], NULL, NULL, error);
+    if (trace == NULL)
+        return false;
+    const ClgFinding *finding = NULL;
+    if (options->finding != NULL || options->what_if) {
+        finding = find_finding(trace, options->finding != NULL ? options->finding : "1", error);
+        if (finding == NULL)
+            return false;
+    }
+    g_autoptr(ClgTimeline) timeline = clg_timeline_new();
+    timeline->dark = request.dark;
+    timeline->highlights[CLG_HIGHLIGHT_CRITICAL_PATH] = options->critical_path;
+    show_run(timeline, CLG_RUN_FIRST, trace, NULL);
+    if (options->what_if)
+        show_run(timeline, CLG_RUN_WHAT_IF, trace, finding);
+    if (paths[1] != NULL) {
+        g_autoptr(ClgTrace) second = clg_trace_load(paths[1], trace, NULL, error);
+        if (second == NULL)
+            return false;
+        show_run(timeline, CLG_RUN_SECOND, second, NULL);
+    }
+    if (!options->what_if)
+        clg_timeline_focus_finding(timeline, finding);
+    double height = MIN(clg_timeline_natural_height(timeline), MOST_PIXELS / (double)request.scale);
+    clg_timeline_resize(timeline, (double)request.width,
+                        request.height > 0 ? (double)request.height : height);
+    return show_times(timeline, request.times, error) &&
+           clg_picture_save(timeline, options->output, (double)request.scale, error);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    g_auto(GStrv) paths = NULL;
+    const GOptionEntry rest[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("FILE [SECOND]");
+    g_option_context_add_main_entries(context, clg_render_option_entries, NULL);
+    g_option_context_add_main_entries(context, rest, NULL);
+    g_autoptr(GError) error = NULL;
+    if (g_option_context_parse(context, &argc, &argv, &error)) {
+        if (paths == NULL || g_strv_length(paths) > 2)
+            g_set_error(&error, CLG_ERROR, CLG_ERROR_USAGE, "see 'clgantt render --help'");
+        else if (render(paths, &error))
+            return 0;
+    }
+    g_autofree char *message = clg_describe_printable(error->message);
+    fprintf(stderr, "clgantt: %s\n", message);
+    return EXIT_TROUBLE;
+}

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "viewer/timeline/draw.h"
+#include "viewer/timeline/theme.h"
+
+enum {
+    CLG_CELL_PIXELS = 5, /* slices that begin closer than this are merged */
+    CLG_PADDING = 6,
+};
+
+/* One column of the overview: shares of its time, from 0 to 1. */
+typedef struct {
+    float busy;
+    float lost[CLG_FAMILY_OTHER + 1];
+    bool marked;
+} ClgOverviewColumn;
+
+struct ClgPainter {
+    ClgCanvas *canvas;
+    GArray *overview; /* of ClgOverviewColumn */
+    uint32_t overview_edition;
+
+    /* For the frame being drawn. */
+    const ClgTimeline *timeline;
+    const ClgTheme *theme;
+    GHashTable *pieces; /* from a track to its array of ClgPiece */
+};
+
+/* The pieces of a track that are in view. */
+GArray *clg_painter_pieces(ClgPainter *painter, const ClgTrack *track, ClgRunId run);
+
+/* Fills a rectangle with the tint and the hatching of a highlight. */
+void clg_painter_highlight(ClgPainter *painter, ClgRect rect, ClgHighlight highlight);
+
+/* Text at the right of `rect`. Returns where it begins. */
+double clg_painter_text_right(ClgPainter *painter, ClgRect rect, const char *text, ClgFont font,
+                              ClgColour colour);
+
+/* Text on a plate, in the middle of the visible part of `rect`. Returns false if it is too long. */
+bool clg_painter_plate(ClgPainter *painter, ClgRect rect, const char *text, ClgColour colour,
+                       ClgColour plate);
+
+void clg_draw_overview(ClgPainter *painter);
+void clg_draw_ruler(ClgPainter *painter); /* with its grid */
+void clg_draw_legend(ClgPainter *painter);
+void clg_draw_row(ClgPainter *painter, const ClgPlace *place);
+void clg_draw_name(ClgPainter *painter, const ClgPlace *place);
+void clg_draw_track(ClgPainter *painter, const ClgPlace *place);
+void clg_draw_finding_bands(ClgPainter *painter);
+void clg_draw_selection(ClgPainter *painter);
+void clg_draw_range(ClgPainter *painter);
+void clg_draw_tooltip(ClgPainter *painter);
+
+/* A line for the time a command was queued, and a thicker one for the time it was submitted. */
+void clg_draw_phases(ClgPainter *painter, ClgRect rect, ClgRunId run, const ClgCommand *command,
+                     ClgColour colour);

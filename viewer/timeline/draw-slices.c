@@ -1,0 +1,167 @@
+/* Commands and calls. Slices too thin to tell apart become bars as high as their busy share. */
+#include "viewer/timeline/draw-private.h"
+
+#include "libtrace/model/describe.h"
+
+#include <math.h>
+
+enum { LEAST_LABEL_PIXELS = 44, LEAST_DETAIL_PIXELS = 80, LEAST_BAR_PIXELS = 2 };
+
+#define DIMMED 0.2
+
+typedef struct {
+    ClgPainter *painter;
+    const ClgTrack *track;
+    ClgRunId run;
+    ClgRect rect;
+    double opacity;
+} Lane;
+
+static char *describe_launch(const ClgShape *shape, const char *duration)
+{
+    GString *text = g_string_new(duration);
+    g_autofree char *size = clg_describe_work_size(shape->dimensions, shape->global);
+    if (size != NULL)
+        g_string_append_printf(text, " · size %s", size);
+    if (shape->bytes >= 0 || shape->local_bytes > 0) {
+        g_autofree char *bytes =
+            clg_describe_bytes(shape->bytes >= 0 ? (uint64_t)shape->bytes : shape->local_bytes);
+        g_string_append_printf(text, " · %s%s", bytes, shape->bytes >= 0 ? "" : " local");
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, ClgColour colour)
+{
+    const ClgTrace *trace = lane->track->source.trace;
+    ClgCanvas *canvas = lane->painter->canvas;
+    ClgIndex id = clg_track_id(lane->track, piece->first);
+    bool is_call = lane->track->source.kind == CLG_SPANS_CALLS;
+    const char *name = is_call ? trace->function_of_site[trace->model->calls[id].site]
+                               : clg_trace_command_name(trace, id)->label;
+    rect.left = clg_canvas_text(canvas, rect, name, CLG_FONT_PLAIN, colour) + 8;
+    if (rect.right - rect.left < LEAST_DETAIL_PIXELS)
+        return;
+    g_autofree char *duration = clg_describe_duration(clg_span_length(piece->span));
+    g_autofree char *place =
+        is_call ? clg_trace_describe_site(trace, trace->model->calls[id].site) : NULL;
+    bool never_returned = is_call && trace->model->calls[id].end_ns == CLG_NO_TIME;
+    g_autofree char *detail =
+        is_call ? g_strconcat(never_returned ? "never returned" : duration, " · ", place, NULL)
+                : describe_launch(clg_command_shape(trace->model, id), duration);
+    bool fits = clg_canvas_text_width(canvas, detail, CLG_FONT_SMALL) <= rect.right - rect.left;
+    clg_canvas_text(canvas, rect, fits ? detail : duration, CLG_FONT_SMALL,
+                    clg_colour_faded(colour, 0.8));
+}
+
+static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
+{
+    const ClgTheme *theme = lane->painter->theme;
+    ClgColour colour = theme->inks[clg_track_ink(lane->track, piece->first)];
+    if (rect.right - rect.left > 3)
+        rect.right--;
+    clg_canvas_box(lane->painter->canvas, rect, clg_colour_faded(colour, lane->opacity));
+    rect.left = MAX(rect.left, lane->rect.left);
+    rect.right = MIN(rect.right, lane->rect.right);
+    if (rect.right - rect.left >= LEAST_LABEL_PIXELS)
+        draw_label(lane, piece, clg_rect_between(rect, rect.left + 5, rect.right - 3),
+                   lane->opacity < 1 ? theme->faint_text : clg_colour_for_text_on(colour));
+}
+
+static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
+{
+    ClgTime total = clg_sums_total(&piece->sums);
+    double height = rect.bottom - rect.top;
+    double share = (double)total / (double)MAX(1, clg_span_length(piece->span));
+    double pixels_per_ns = MAX(LEAST_BAR_PIXELS, height * share) / (double)MAX(1, total);
+    ClgTime stacked = 0;
+    ClgRect part = rect;
+    for (uint32_t inks = lane->track->inks; inks != 0; inks &= inks - 1) {
+        int ink = __builtin_ctz(inks);
+        stacked += piece->sums.ink_ns[ink];
+        part.top =
+            rect.bottom - (total > 0 ? rint((double)stacked * pixels_per_ns) : LEAST_BAR_PIXELS);
+        clg_canvas_box(lane->painter->canvas, part,
+                       clg_colour_faded(lane->painter->theme->inks[ink], lane->opacity));
+        part.bottom = part.top;
+    }
+}
+
+void clg_draw_phases(ClgPainter *painter, ClgRect rect, ClgRunId run, const ClgCommand *command,
+                     ClgColour colour)
+{
+    ClgTime submit = command->submit_ns != CLG_NO_TIME ? command->submit_ns : command->start_ns;
+    ClgTime queued = command->queued_ns != CLG_NO_TIME ? command->queued_ns : submit;
+    ClgRect all =
+        clg_timeline_span_rect(painter->timeline, rect, (ClgSpan){queued, command->start_ns}, run);
+    ClgRect late = clg_timeline_span_rect(painter->timeline, rect, (ClgSpan){submit, submit}, run);
+    if (all.left >= rect.left)
+        clg_canvas_box(painter->canvas,
+                       (ClgRect){all.left, rect.bottom - 6, all.left + 1, rect.bottom + 1}, colour);
+    clg_canvas_box(painter->canvas,
+                   (ClgRect){MAX(all.left, rect.left), rect.bottom - 3, all.right, rect.bottom - 2},
+                   colour);
+    clg_canvas_box(
+        painter->canvas,
+        (ClgRect){MAX(late.left, rect.left), rect.bottom - 4, all.right, rect.bottom - 1}, colour);
+}
+
+/* Only the part after the command before it: the rest would hide behind that one. */
+static void draw_phases_before(const Lane *lane, uint32_t position)
+{
+    ClgPainter *painter = lane->painter;
+    if (position >= lane->track->count)
+        return;
+    ClgSpan idle = {position > 0 ? clg_track_span(lane->track, position - 1).end_ns : 0,
+                    clg_track_span(lane->track, position).begin_ns};
+    ClgRect rect = clg_timeline_span_rect(painter->timeline, lane->rect, idle, lane->run);
+    if (rect.right - rect.left < CLG_CELL_PIXELS)
+        return;
+    const ClgModel *model = lane->track->source.trace->model;
+    ClgColour colour = painter->theme->inks[clg_track_ink(lane->track, position)];
+    clg_draw_phases(painter, rect, lane->run, &model->commands[clg_track_id(lane->track, position)],
+                    clg_colour_faded(colour, lane->opacity));
+}
+
+static void draw_lane(const Lane *lane, bool with_phases)
+{
+    ClgPainter *painter = lane->painter;
+    const ClgTimeline *timeline = painter->timeline;
+    GArray *pieces = clg_painter_pieces(painter, lane->track, lane->run);
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
+        ClgRect rect = clg_timeline_span_rect(timeline, lane->rect, piece->span, lane->run);
+        if (with_phases)
+            draw_phases_before(lane, piece->first);
+        if (piece->count == 1)
+            draw_slice(lane, piece, rect);
+        else
+            draw_bar(lane, piece, rect);
+        if (timeline->highlights[CLG_HIGHLIGHT_CRITICAL_PATH] && piece->sums.critical_ns > 0) {
+            double share = (double)piece->sums.critical_ns / (double)clg_sums_total(&piece->sums);
+            clg_canvas_box(painter->canvas,
+                           (ClgRect){rect.left, rect.top - 3, rect.right, rect.top},
+                           clg_colour_faded(painter->theme->highlights[CLG_HIGHLIGHT_CRITICAL_PATH],
+                                            0.25 + 0.75 * share));
+        }
+    }
+    ClgTime end = timeline->view.end_ns - timeline->runs[lane->run].shift_ns;
+    if (with_phases)
+        draw_phases_before(lane, clg_track_count_before(lane->track, end));
+}
+
+void clg_draw_track(ClgPainter *painter, const ClgPlace *place)
+{
+    const ClgTimeline *timeline = painter->timeline;
+    const ClgLanes *lanes = timeline->runs[place->run].lanes;
+    const ClgRow *row = clg_lanes_row(lanes, place->row);
+    const ClgMarks *marks = place->run == CLG_RUN_FIRST ? timeline->marks : NULL;
+    Lane lane = {painter, row->track, place->run, clg_timeline_slice_rect(timeline, place),
+                 marks != NULL ? DIMMED : 1};
+    draw_lane(&lane, row->kind == CLG_ROW_QUEUE && lanes->replay == NULL);
+    if (marks != NULL) {
+        lane.track = marks->tracks->pdata[place->row];
+        lane.opacity = 1;
+        draw_lane(&lane, false);
+    }
+}

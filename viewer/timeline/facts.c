@@ -1,0 +1,354 @@
+#include "viewer/timeline/facts.h"
+
+#include "libtrace/model/describe.h"
+#include "viewer/timeline/select.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_BUFFERS = 12, MOST_RANGE_NAMES = 8, MOST_RANGE_ROWS = 24 };
+
+static void clear_fact(void *fact)
+{
+    g_free(((ClgFact *)fact)->key);
+    g_free(((ClgFact *)fact)->value);
+}
+
+static ClgFacts *new_facts(const char *title)
+{
+    ClgFacts *facts = g_new(ClgFacts, 1);
+    *facts = (ClgFacts){g_strdup(title), g_array_new(FALSE, FALSE, sizeof(ClgFact)), 0, CLG_NONE};
+    g_array_set_clear_func(facts->list, clear_fact);
+    return facts;
+}
+
+void clg_facts_free(ClgFacts *facts)
+{
+    g_free(facts->title);
+    g_array_unref(facts->list);
+    g_free(facts);
+}
+
+/* Takes the value; NULL adds nothing. */
+static void add(ClgFacts *facts, const char *key, char *value)
+{
+    g_autofree char *taken = value;
+    if (value != NULL)
+        g_array_append_val(facts->list, ((ClgFact){g_strdup(key), clg_describe_printable(value)}));
+}
+
+static void add_duration(ClgFacts *facts, const char *key, ClgTime begin, ClgTime end)
+{
+    if (begin != CLG_NO_TIME && end != CLG_NO_TIME)
+        add(facts, key, clg_describe_duration(end - begin));
+}
+
+static char *describe_moment(ClgTime time)
+{
+    const ClgTime second = 1000000000;
+    return g_strdup_printf("%s%" PRId64 ".%03d %03d %03d s", time < 0 ? "-" : "",
+                           ABS(time) / second, (int)(ABS(time) / 1000000 % 1000),
+                           (int)(ABS(time) / 1000 % 1000), (int)(ABS(time) % 1000));
+}
+
+static char *describe_call(const ClgTrace *trace, ClgIndex call)
+{
+    if (call == CLG_NONE)
+        return NULL;
+    g_autofree char *place = clg_trace_describe_site(trace, trace->model->calls[call].site);
+    return g_strdup_printf("%s at %s", clg_call_site(trace->model, call)->function, place);
+}
+
+static void add_sizes(ClgFacts *facts, const ClgShape *shape, ClgTime duration)
+{
+    add(facts, "Global size", clg_describe_work_size(shape->dimensions, shape->global));
+    add(facts, "Local size", clg_describe_work_size(shape->dimensions, shape->local));
+    if (shape->local_args != NULL)
+        add(facts, "Local memory", g_strdup_printf("%s bytes", shape->local_args));
+    if (shape->bytes >= 0)
+        add(facts, "Size", clg_describe_bytes((uint64_t)shape->bytes));
+    if (shape->bytes > 0 && duration > 0) {
+        double rate = MIN((double)shape->bytes / (double)duration * 1e9, 1e18);
+        g_autofree char *bytes = clg_describe_bytes((uint64_t)rate);
+        add(facts, "Bandwidth", g_strconcat(bytes, "/s", NULL));
+    }
+}
+
+static void add_buffers(ClgFacts *facts, const ClgModel *model, ClgIndex use_set)
+{
+    static const char *const kinds[] = {"Buffer", "Sub-buffer", "Image", "Pipe", "SVM"};
+    static const char *const accesses[] = {"used", "read", "written", "read and written"};
+    ClgUseSet set = use_set != CLG_NONE ? model->use_sets[use_set] : (ClgUseSet){0};
+    for (uint32_t i = 0; i < MIN(set.count, MOST_BUFFERS); i++) {
+        const ClgUse *use = &model->uses[set.first + i];
+        const ClgMemory *memory = &model->memories[use->memory];
+        g_autofree char *key = g_strdup_printf("%s %u", kinds[memory->kind], use->memory + 1);
+        g_autofree char *size = clg_describe_bytes(memory->size);
+        g_autofree char *flags = clg_describe_memory_flags(memory->flags);
+        add(facts, key,
+            g_strdup_printf("%s, %s; may be %s", size, flags, accesses[use->access & 3]));
+    }
+    if (set.count > MOST_BUFFERS)
+        add(facts, "More buffers", clg_describe_count(set.count - MOST_BUFFERS));
+}
+
+static ClgFacts *facts_of_command(const ClgLanes *lanes, const ClgItem *item)
+{
+    const ClgTrace *trace = lanes->trace;
+    const ClgCommand *command = &trace->model->commands[item->index];
+    const ClgShape *shape = &trace->model->shapes[command->shape];
+    ClgFacts *facts = new_facts(clg_trace_command_name(trace, item->index)->label);
+    facts->stack = clg_call_site(trace->model, command->call)->stack;
+    add_duration(facts, "Ran for", item->span.begin_ns, item->span.end_ns);
+    if (lanes->replay == NULL) {
+        add_duration(facts, "Queued for", command->queued_ns, command->submit_ns);
+        add_duration(facts, "Submitted for", command->submit_ns, command->start_ns);
+    }
+    add_sizes(facts, shape, clg_span_length(item->span));
+    add(facts, "Enqueued by", describe_call(trace, command->call));
+    facts->n_brief = facts->list->len;
+    if (lanes->replay == NULL)
+        add(facts, "Waited for by",
+            describe_call(trace, clg_analysis_covering_wait(trace->analysis, item->index)));
+    add(facts, "Started at", describe_moment(item->span.begin_ns));
+    add(facts, "Command",
+        g_strdup_printf("id %u on queue %u, %s", command->call + 1, shape->queue + 1, shape->type));
+    if (clg_bit_is_set(trace->analysis->critical_path.command_bits, item->index))
+        add(facts, "Critical path", g_strdup("on it"));
+    add_buffers(facts, trace->model, command->use_set);
+    return facts;
+}
+
+static char *describe_enqueued(const ClgTrace *trace, ClgIndex index)
+{
+    static const char *const states[] = {
+        [CLG_STATE_COMPLETE] = "",
+        [CLG_STATE_UNTIMED] = ", which has no times",
+        [CLG_STATE_BAD_TIMES] = ", whose times were impossible",
+        [CLG_STATE_UNFINISHED] = ", which never finished",
+    };
+    const ClgCommand *command = &trace->model->commands[index];
+    const char *name = clg_trace_command_name(trace, index)->label;
+    if (command->state == CLG_STATE_FAILED)
+        return g_strdup_printf("%s, which failed with %d", name, command->error);
+    return g_strconcat(name, states[command->state], NULL);
+}
+
+static ClgFacts *facts_of_call(const ClgLanes *lanes, const ClgItem *item)
+{
+    const ClgTrace *trace = lanes->trace;
+    const ClgCall *call = &trace->model->calls[item->index];
+    const ClgSite *site = &trace->model->sites[call->site];
+    ClgIndex command = clg_call_command(trace->model, item->index);
+    ClgFacts *facts = new_facts(trace->function_of_site[call->site]);
+    facts->stack = site->stack;
+    add_duration(facts,
+                 call->end_ns == CLG_NO_TIME ? "Stuck for"
+                 : site->blocking            ? "Blocked for"
+                                             : "Took",
+                 item->span.begin_ns, item->span.end_ns);
+    if (site->blocking && lanes->replay == NULL && call->end_ns != CLG_NO_TIME) {
+        ClgBlockedSplit split = clg_analysis_blocked_split(trace->analysis, item->index);
+        add_duration(facts, "On earlier work", 0, split.earlier_work_ns);
+        if (split.own_transfer_ns > 0)
+            add_duration(facts, "On its transfer", 0, split.own_transfer_ns);
+        add_duration(facts, "On waking up", 0, split.wake_up_ns);
+    }
+    if (site->kind == CLG_CALL_POLL)
+        add(facts, "Status queries", clg_describe_count(call->object));
+    if (command != CLG_NONE)
+        add(facts, "Enqueued", describe_enqueued(trace, command));
+    if (site->result != 0 && site->result != CLG_NO_VALUE)
+        add(facts, "Failed with", g_strdup_printf("%d", site->result));
+    add(facts, "Called from", clg_trace_describe_site(trace, call->site));
+    facts->n_brief = facts->list->len;
+    add(facts, "Began at", describe_moment(item->span.begin_ns));
+    add(facts, "Call", g_strdup_printf("id %u", item->index + 1));
+    if (clg_bit_is_set(trace->analysis->critical_path.call_bits, item->index))
+        add(facts, "Critical path", g_strdup("on it"));
+    if (command != CLG_NONE) {
+        add_sizes(facts, clg_command_shape(trace->model, command), 0);
+        add_buffers(facts, trace->model, trace->model->commands[command].use_set);
+    }
+    return facts;
+}
+
+static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
+{
+    const ClgGap *gap = clg_item_gap(lanes, item);
+    ClgFacts *facts = new_facts("Gap");
+    add_duration(facts, "Idle for", gap->begin_ns, gap->end_ns);
+    add(facts, "Why", g_strdup(clg_cause_words(gap->cause)));
+    add(facts, "Call behind it", describe_call(lanes->trace, gap->call));
+    if (gap->call != CLG_NONE)
+        facts->stack = clg_call_site(lanes->trace->model, gap->call)->stack;
+    GPtrArray *losses = lanes->queues[clg_lanes_row(lanes, item->row)->subject].losses;
+    for (unsigned i = 0; i < losses->len; i++) {
+        const ClgLoss *loss = losses->pdata[i];
+        ClgSums lost = clg_track_sum(loss->track, item->span);
+        g_autofree char *place = clg_trace_describe_finding_place(lanes->trace, loss->finding);
+        if (clg_sums_total(&lost) > 0)
+            add(facts, "Finding", g_strdup_printf("%s at %s", loss->finding->rule, place));
+    }
+    facts->n_brief = facts->list->len;
+    add(facts, "Began at", describe_moment(gap->begin_ns));
+    return facts;
+}
+
+static ClgFacts *facts_of_finding(const ClgLanes *lanes, ClgIndex index, ClgSpan lost)
+{
+    const ClgFinding *finding = &lanes->trace->analysis->findings[index];
+    ClgFacts *facts = new_facts(finding->rule);
+    if (finding->site != CLG_NONE)
+        facts->stack = lanes->trace->model->sites[finding->site].stack;
+    if (clg_span_length(lost) > 0)
+        add_duration(facts, "Lost here", lost.begin_ns, lost.end_ns);
+    add(facts, "Instances", clg_describe_count(finding->count));
+    add_duration(facts, "A fix saves", 0, finding->saving_ns);
+    add(facts, "Place", clg_trace_describe_finding_place(lanes->trace, finding));
+    facts->n_brief = facts->list->len;
+    add(facts, "Advice", g_strdup(finding->advice));
+    return facts;
+}
+
+static ClgFacts *facts_of_row(const ClgLanes *lanes, ClgIndex index)
+{
+    const ClgModel *model = lanes->trace->model;
+    while (clg_lanes_row(lanes, index)->level > 0)
+        index--;
+    const ClgRow *row = clg_lanes_row(lanes, index);
+    if (row->kind == CLG_ROW_FINDING)
+        return facts_of_finding(lanes, row->subject, (ClgSpan){0});
+    ClgFacts *facts = new_facts(row->title);
+    const ClgAnalysis *analysis = lanes->trace->analysis;
+    if (row->kind == CLG_ROW_PROCESS) {
+        add(facts, "Command line", g_strdup(model->processes[row->subject].command_line));
+        add(facts, "Host", g_strdup(model->processes[row->subject].host));
+    } else if (row->kind == CLG_ROW_DEVICE) {
+        add(facts, "Platform", g_strdup(model->devices[row->subject].platform));
+        add_duration(facts, "Clock error", 0, model->devices[row->subject].clock_error_ns);
+    } else if (row->kind == CLG_ROW_QUEUE && lanes->replay == NULL) {
+        const ClgActivity *activity = &analysis->queues[row->subject];
+        add(facts, "Commands", clg_describe_count(activity->n_commands));
+        add_duration(facts, "Busy", 0, activity->busy_ns);
+        for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++) {
+            g_autofree char *idle = clg_describe_duration(activity->idle_ns[cause]);
+            if (activity->idle_ns[cause] > 0)
+                add(facts, "Idle", g_strdup_printf("%s: %s", idle, clg_cause_words(cause)));
+        }
+    } else if (row->kind == CLG_ROW_CALLS || row->kind == CLG_ROW_CPU) {
+        add_duration(facts, "CPU time", 0, analysis->threads[row->subject].cpu_ns);
+        add_duration(facts, "While a device ran", 0,
+                     analysis->threads[row->subject].beside_device_ns);
+    }
+    add(facts, "Note", g_strdup(row->remark));
+    facts->n_brief = facts->list->len;
+    return facts;
+}
+
+ClgFacts *clg_facts_of_item(const ClgLanes *lanes, const ClgItem *item)
+{
+    switch (item->kind) {
+    case CLG_ITEM_COMMAND:
+        return facts_of_command(lanes, item);
+    case CLG_ITEM_CALL:
+        return facts_of_call(lanes, item);
+    case CLG_ITEM_GAP:
+        return facts_of_gap(lanes, item);
+    case CLG_ITEM_LOSS:
+        return facts_of_finding(lanes, item->index, item->span);
+    default:
+        return facts_of_row(lanes, item->row);
+    }
+}
+
+typedef struct {
+    uint32_t count;
+    ClgTime ns;
+} Tally;
+
+/* Counts the commands that lie at least partly in the range, and their time within it. */
+static void tally_track(const ClgTrack *track, ClgSpan range, GHashTable *of_name)
+{
+    uint32_t first = clg_track_count_before(track, range.begin_ns);
+    uint32_t past = clg_track_count_before(track, range.end_ns);
+    if (first > 0 && clg_track_span(track, first - 1).end_ns > range.begin_ns)
+        first--;
+    for (uint32_t i = first; i < past; i++) {
+        const ClgName *name = clg_trace_command_name(track->source.trace, clg_track_id(track, i));
+        Tally *tally = g_hash_table_lookup(of_name, name);
+        if (tally == NULL)
+            g_hash_table_insert(of_name, (void *)name, tally = g_new0(Tally, 1));
+        tally->count++;
+        tally->ns =
+            MIN(CLG_MAX_TIME,
+                tally->ns + clg_span_length(clg_span_intersect(clg_track_span(track, i), range)));
+    }
+}
+
+static int compare_tallies(const void *a, const void *b, void *of_name)
+{
+    ClgTime first = ((Tally *)g_hash_table_lookup(of_name, a))->ns;
+    ClgTime second = ((Tally *)g_hash_table_lookup(of_name, b))->ns;
+    return (first < second) - (first > second);
+}
+
+static void add_tallies(ClgFacts *facts, const ClgLanes *lanes, ClgSpan range)
+{
+    g_autoptr(GHashTable) of_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        if (clg_lanes_row(lanes, i)->kind == CLG_ROW_QUEUE)
+            tally_track(clg_lanes_row(lanes, i)->track, range, of_name);
+    }
+    g_autoptr(GList) names =
+        g_list_sort_with_data(g_hash_table_get_keys(of_name), compare_tallies, of_name);
+    int shown = 0;
+    for (GList *name = names; name != NULL && shown++ < MOST_RANGE_NAMES; name = name->next) {
+        const Tally *tally = g_hash_table_lookup(of_name, name->data);
+        g_autofree char *count = clg_describe_count(tally->count);
+        g_autofree char *total = clg_describe_duration(tally->ns);
+        add(facts, ((ClgName *)name->data)->label,
+            g_strdup_printf("%s in %s command%s", total, count, tally->count == 1 ? "" : "s"));
+    }
+}
+
+ClgFacts *clg_facts_of_range(const ClgLanes *lanes, ClgSpan range)
+{
+    static const char *const words[] = {[CLG_ROW_FINDING] = "loses",
+                                        [CLG_ROW_CALLS] = "blocked",
+                                        [CLG_ROW_CPU] = "on a CPU",
+                                        [CLG_ROW_QUEUE] = "busy"};
+    g_autofree char *length = clg_describe_duration(clg_span_length(range));
+    g_autofree char *title = g_strconcat("Range of ", length, NULL);
+    ClgFacts *facts = new_facts(title);
+    add(facts, "From", describe_moment(range.begin_ns));
+    add(facts, "To", describe_moment(range.end_ns));
+    add_tallies(facts, lanes, range);
+    uint32_t most = facts->list->len + MOST_RANGE_ROWS;
+    for (ClgIndex i = 0; i < lanes->rows->len && facts->list->len < most; i++) {
+        const ClgRow *row = clg_lanes_row(lanes, i);
+        if (clg_row_is_group(row) || row->level > 0 ||
+            clg_lanes_row(lanes, row->parent)->kind == CLG_ROW_OTHER_THREADS)
+            continue;
+        double share = clg_lanes_share(lanes, row, range);
+        g_autofree char *time =
+            clg_describe_duration(llround(share * (double)clg_span_length(range)));
+        g_autofree char *process =
+            clg_describe_process(&lanes->trace->model->processes[row->process]);
+        bool several = lanes->n_working_processes > 1;
+        add(facts, row->title,
+            g_strdup_printf("%s %s (%.0f%%)%s%s", words[row->kind], time, 100 * share,
+                            several ? " in " : "", several ? process : ""));
+    }
+    facts->n_brief = facts->list->len;
+    return facts;
+}
+
+char *clg_facts_summarise(const ClgFacts *facts)
+{
+    GString *text = g_string_new(facts->title);
+    for (uint32_t i = 0; i < facts->n_brief; i++)
+        g_string_append_printf(text, "; %s: %s", clg_facts_get(facts, i)->key,
+                               clg_facts_get(facts, i)->value);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,370 @@
+#include "viewer/timeline/lanes-private.h"
+
+#include "libtrace/model/describe.h"
+
+enum {
+    MOST_LEVELS = 128,       /* of one lane */
+    MOST_FINDING_ROWS = 4,   /* of one process; further findings still show on their queues */
+    MOST_OPEN_PROCESSES = 3, /* with more, each starts as one row, so that they can be compared */
+    QUIET_THREAD_PERCENT = 5,
+};
+
+typedef struct {
+    ClgLanes *lanes;
+    const ClgModel *model;
+    ClgTrack **of_thread;
+    ClgTrack **of_queue;
+    uint32_t *untimed_of_queue;
+    ClgIndex process;
+    double mean_busy_ns;
+} Builder;
+
+static GArray *new_indexes(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+}
+
+static void deal_out_calls(Builder *builder)
+{
+    const ClgModel *model = builder->model;
+    const ClgReplay *replay = builder->lanes->replay;
+    ClgSpanSource source = {CLG_SPANS_CALLS, builder->lanes->trace,
+                            .spans = replay != NULL ? replay->calls : NULL};
+    builder->of_thread = g_new0(ClgTrack *, model->n_threads);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (replay != NULL && replay->calls[call].end_ns <= replay->calls[call].begin_ns)
+            continue;
+        ClgTrack **track = &builder->of_thread[clg_call_site(model, call)->thread];
+        if (*track == NULL)
+            *track = clg_track_new(source);
+        clg_track_append(*track, call);
+    }
+}
+
+static void deal_out_commands(Builder *builder)
+{
+    const ClgModel *model = builder->model;
+    const ClgReplay *replay = builder->lanes->replay;
+    ClgSpanSource source = {CLG_SPANS_COMMANDS, builder->lanes->trace,
+                            .spans = replay != NULL ? replay->commands : NULL};
+    builder->of_queue = g_new(ClgTrack *, model->n_queues);
+    builder->untimed_of_queue = g_new0(uint32_t, model->n_queues);
+    for (ClgIndex queue = 0; queue < model->n_queues; queue++)
+        builder->of_queue[queue] = clg_track_new(source);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex queue = clg_command_shape(model, command)->queue;
+        if (model->commands[command].state == CLG_STATE_COMPLETE)
+            clg_track_append(builder->of_queue[queue], command);
+        else
+            builder->untimed_of_queue[queue]++;
+    }
+}
+
+static ClgTrack *track_of_gaps(ClgLanes *lanes, const ClgActivity *activity)
+{
+    if (lanes->replay != NULL)
+        return NULL;
+    ClgTrack *track =
+        clg_track_new((ClgSpanSource){CLG_SPANS_GAPS, lanes->trace, .gaps = activity->gaps});
+    for (uint32_t i = 0; i < activity->n_gaps; i++)
+        clg_track_append(track, i);
+    clg_track_seal(track);
+    g_ptr_array_add(lanes->all_tracks, track);
+    return track;
+}
+
+/* Sorts queues into devices, and devices and threads into processes. Unused queues are left out. */
+static void find_members(Builder *builder)
+{
+    ClgLanes *lanes = builder->lanes;
+    const ClgModel *model = builder->model;
+    const ClgAnalysis *analysis = lanes->trace->analysis;
+    lanes->processes = g_new(ClgProcessLanes, model->n_processes);
+    lanes->devices = g_new(ClgDeviceLanes, model->n_devices);
+    lanes->queues = g_new(ClgQueueLanes, model->n_queues);
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        lanes->processes[i] = (ClgProcessLanes){new_indexes(), new_indexes(),
+                                                g_ptr_array_new_with_free_func(clg_loss_free), 0};
+    for (ClgIndex i = 0; i < model->n_devices; i++)
+        lanes->devices[i] =
+            (ClgDeviceLanes){new_indexes(), track_of_gaps(lanes, &analysis->devices[i])};
+    for (ClgIndex i = 0; i < model->n_queues; i++) {
+        lanes->queues[i] =
+            (ClgQueueLanes){NULL, track_of_gaps(lanes, &analysis->queues[i]), g_ptr_array_new()};
+        if (builder->of_queue[i]->count > 0 || builder->untimed_of_queue[i] > 0)
+            g_array_append_val(lanes->devices[model->queues[i].device].queues, i);
+        else
+            clg_track_free(builder->of_queue[i]);
+    }
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        ClgProcessLanes *process = &lanes->processes[model->devices[i].process];
+        if (lanes->devices[i].queues->len > 0)
+            g_array_append_val(process->devices, i);
+        process->busy_ns = MIN(process->busy_ns + analysis->devices[i].busy_ns, CLG_MAX_TIME);
+    }
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        g_array_append_val(lanes->processes[model->threads[i].process].threads, i);
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        builder->lanes->n_working_processes += lanes->processes[i].busy_ns > 0;
+        builder->mean_busy_ns += (double)lanes->processes[i].busy_ns;
+        lanes->most_busy_ns = MAX(lanes->most_busy_ns, lanes->processes[i].busy_ns);
+    }
+    builder->mean_busy_ns /= MAX(1, builder->lanes->n_working_processes);
+}
+
+static void index_cpu_samples(ClgLanes *lanes)
+{
+    const ClgModel *model = lanes->trace->model;
+    lanes->first_sample = g_new0(uint32_t, model->n_threads + 1);
+    for (uint32_t i = 0; i < model->n_cpu_samples; i++)
+        lanes->first_sample[model->cpu_samples[i].thread + 1]++;
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        lanes->first_sample[i + 1] += lanes->first_sample[i];
+}
+
+static char *take_printable(char *text)
+{
+    g_autofree char *taken = text;
+    return text != NULL ? clg_describe_printable(text) : NULL;
+}
+
+/* Takes the row's texts. */
+static ClgIndex add_row(Builder *builder, ClgRow row)
+{
+    row.process = builder->process;
+    row.title = take_printable(row.title);
+    row.remark = take_printable(row.remark);
+    g_array_append_val(builder->lanes->rows, row);
+    return builder->lanes->rows->len - 1;
+}
+
+/* Adds as many rows as the track needs, and returns their tracks. */
+static GPtrArray *add_lane(Builder *builder, ClgRow row, ClgTrack *track)
+{
+    uint32_t left_out;
+    GPtrArray *stack = clg_track_stack(track, MOST_LEVELS, &left_out);
+    for (row.level = 0; row.level < stack->len; row.level++) {
+        row.track = stack->pdata[row.level];
+        g_ptr_array_add(builder->lanes->all_tracks, stack->pdata[row.level]);
+        if (left_out > 0 && row.level == stack->len - 1)
+            row.title = g_strdup_printf("%u more not drawn", left_out);
+        add_row(builder, row);
+        row.title = row.remark = NULL;
+    }
+    return stack;
+}
+
+static char *name_thread(const ClgModel *model, ClgIndex index)
+{
+    const ClgThread *thread = &model->threads[index];
+    if (thread->tid == model->processes[thread->process].pid)
+        return g_strdup("Main thread");
+    bool named = thread->name != NULL && thread->name[0] != '\0';
+    return g_strdup_printf("%s %d", named ? thread->name : "Thread", thread->tid);
+}
+
+static bool has_cpu_row(const ClgLanes *lanes, ClgIndex thread)
+{
+    return lanes->replay == NULL &&
+           lanes->first_sample[thread + 1] - lanes->first_sample[thread] > 1;
+}
+
+static bool is_worker(const ClgLanes *lanes, ClgIndex thread)
+{
+    return !lanes->trace->model->threads[thread].of_runtime &&
+           clg_lanes_cpu_time(lanes, thread, lanes->active) >
+               clg_span_length(lanes->active) / 100 * QUIET_THREAD_PERCENT;
+}
+
+static void add_threads(Builder *builder, ClgIndex parent)
+{
+    ClgLanes *lanes = builder->lanes;
+    GArray *threads = lanes->processes[builder->process].threads;
+    g_autoptr(GArray) others = new_indexes();
+    for (unsigned i = 0; i < threads->len; i++) {
+        ClgIndex thread = g_array_index(threads, ClgIndex, i);
+        ClgRow row = {CLG_ROW_CPU, thread, .parent = parent};
+        if (builder->of_thread[thread] != NULL) {
+            ClgRow calls = {CLG_ROW_CALLS, thread, .parent = parent,
+                            .title = name_thread(builder->model, thread)};
+            g_ptr_array_unref(add_lane(builder, calls, builder->of_thread[thread]));
+            row.level = 1;
+            if (has_cpu_row(lanes, thread))
+                add_row(builder, row);
+        } else if (has_cpu_row(lanes, thread) && is_worker(lanes, thread)) {
+            row.title = name_thread(builder->model, thread);
+            add_row(builder, row);
+        } else if (has_cpu_row(lanes, thread)) {
+            g_array_append_val(others, thread);
+        }
+    }
+    if (others->len == 0)
+        return;
+    ClgIndex group =
+        add_row(builder, (ClgRow){CLG_ROW_OTHER_THREADS, builder->process, .parent = parent,
+                                  .title = g_strdup_printf("Other threads (%u)", others->len),
+                                  .remark = g_strdup("the driver's, or nearly idle"),
+                                  .starts_collapsed = true});
+    for (unsigned i = 0; i < others->len; i++) {
+        ClgIndex thread = g_array_index(others, ClgIndex, i);
+        add_row(builder, (ClgRow){CLG_ROW_CPU, thread, .parent = group,
+                                  .title = name_thread(builder->model, thread)});
+    }
+}
+
+static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
+{
+    const ClgActivity *activity = &lanes->trace->analysis->devices[device];
+    if (lanes->replay != NULL || activity->busy_ns == 0)
+        return NULL;
+    g_autofree char *busy = clg_describe_duration(activity->busy_ns);
+    g_autofree char *overlapped = clg_describe_duration(activity->overlapped_ns);
+    if (activity->most_at_once < 2)
+        return g_strdup_printf("busy %s · one command at a time", busy);
+    return g_strdup_printf("busy %s · up to %u commands at once, for %s", busy,
+                           activity->most_at_once, overlapped);
+}
+
+static char *remark_on_queue(const Builder *builder, ClgIndex queue)
+{
+    uint32_t untimed = builder->untimed_of_queue[queue];
+    g_autofree char *count = clg_describe_count(untimed);
+    if (untimed == 0)
+        return NULL;
+    return g_strdup_printf("%s %s no times", count, untimed == 1 ? "command has" : "commands have");
+}
+
+static void add_device(Builder *builder, ClgIndex device, ClgIndex parent)
+{
+    ClgLanes *lanes = builder->lanes;
+    ClgIndex group =
+        add_row(builder, (ClgRow){CLG_ROW_DEVICE, device, .parent = parent,
+                                  .title = g_strdup(builder->model->devices[device].name),
+                                  .remark = remark_on_device(lanes, device)});
+    GArray *queues = lanes->devices[device].queues;
+    for (unsigned i = 0; i < queues->len; i++) {
+        ClgIndex queue = g_array_index(queues, ClgIndex, i);
+        const char *order = builder->model->queues[queue].out_of_order ? " (out of order)" : "";
+        ClgRow row = {CLG_ROW_QUEUE, queue, .parent = group,
+                      .title = g_strdup_printf("Queue %u%s", queue + 1, order),
+                      .remark = remark_on_queue(builder, queue)};
+        lanes->queues[queue].tracks = add_lane(builder, row, builder->of_queue[queue]);
+    }
+}
+
+static char *remark_on_process(const Builder *builder)
+{
+    const ClgProcess *process = &builder->model->processes[builder->process];
+    ClgTime busy_ns = builder->lanes->processes[builder->process].busy_ns;
+    if (builder->lanes->replay != NULL)
+        return NULL;
+    if (builder->lanes->n_working_processes < 2 || busy_ns == 0)
+        return g_strdup(process->host_only ? "host calls only" : NULL);
+    g_autofree char *busy = clg_describe_duration(busy_ns);
+    return g_strdup_printf("on %s · devices busy %s, %+.0f%% against the mean", process->host, busy,
+                           ((double)busy_ns / builder->mean_busy_ns - 1) * 100);
+}
+
+static void add_process(Builder *builder)
+{
+    const ClgModel *model = builder->model;
+    const ClgProcessLanes *own = &builder->lanes->processes[builder->process];
+    bool idle = own->devices->len == 0 && model->n_commands > 0;
+    ClgIndex group = add_row(
+        builder, (ClgRow){CLG_ROW_PROCESS, builder->process, .parent = CLG_NONE,
+                          .title = clg_describe_process(&model->processes[builder->process]),
+                          .remark = remark_on_process(builder),
+                          .starts_collapsed =
+                              idle || builder->lanes->n_working_processes > MOST_OPEN_PROCESSES});
+    for (unsigned i = 0; i < MIN(own->losses->len, MOST_FINDING_ROWS); i++) {
+        const ClgLoss *loss = own->losses->pdata[i];
+        ClgIndex finding = (ClgIndex)(loss->finding - builder->lanes->trace->analysis->findings);
+        add_row(builder,
+                (ClgRow){CLG_ROW_FINDING, finding, .parent = group,
+                         .title = g_strdup(loss->finding->rule),
+                         .remark = g_strdup(loss->finding->message), .track = loss->track});
+    }
+    add_threads(builder, group);
+    for (unsigned i = 0; i < own->devices->len; i++)
+        add_device(builder, g_array_index(own->devices, ClgIndex, i), group);
+}
+
+static int compare_ranks(const void *a, const void *b, void *model)
+{
+    int32_t first = ((const ClgModel *)model)->processes[*(const ClgIndex *)a].rank;
+    int32_t second = ((const ClgModel *)model)->processes[*(const ClgIndex *)b].rank;
+    return (first > second) - (first < second);
+}
+
+static void clear_row(void *row)
+{
+    g_free(((ClgRow *)row)->title);
+    g_free(((ClgRow *)row)->remark);
+}
+
+ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
+{
+    ClgLanes *lanes = g_atomic_rc_box_new0(ClgLanes);
+    lanes->trace = clg_trace_ref(trace);
+    lanes->fixed = fixed;
+    lanes->replay = fixed != NULL ? clg_replay_finding(trace->analysis, fixed) : NULL;
+    lanes->active = clg_trace_active_span(trace);
+    lanes->rows = g_array_new(FALSE, FALSE, sizeof(ClgRow));
+    g_array_set_clear_func(lanes->rows, clear_row);
+    lanes->all_tracks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_track_free);
+
+    Builder builder = {.lanes = lanes, .model = trace->model};
+    deal_out_calls(&builder);
+    deal_out_commands(&builder);
+    find_members(&builder);
+    index_cpu_samples(lanes);
+    if (fixed == NULL)
+        clg_lanes_find_losses(lanes);
+    g_autoptr(GArray) by_rank = new_indexes();
+    for (ClgIndex i = 0; i < trace->model->n_processes; i++)
+        g_array_append_val(by_rank, i);
+    g_array_sort_with_data(by_rank, compare_ranks, trace->model);
+    for (unsigned i = 0; i < by_rank->len; i++) {
+        builder.process = g_array_index(by_rank, ClgIndex, i);
+        add_process(&builder);
+    }
+    g_free(builder.of_thread);
+    g_free(builder.of_queue);
+    g_free(builder.untimed_of_queue);
+    return lanes;
+}
+
+ClgLanes *clg_lanes_ref(ClgLanes *lanes)
+{
+    return g_atomic_rc_box_acquire(lanes);
+}
+
+static void clear_lanes(void *data)
+{
+    ClgLanes *lanes = data;
+    const ClgModel *model = lanes->trace->model;
+    for (ClgIndex i = 0; i < model->n_queues; i++) {
+        g_clear_pointer(&lanes->queues[i].tracks, g_ptr_array_unref);
+        g_ptr_array_unref(lanes->queues[i].losses);
+    }
+    for (ClgIndex i = 0; i < model->n_devices; i++)
+        g_array_unref(lanes->devices[i].queues);
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        g_array_unref(lanes->processes[i].devices);
+        g_array_unref(lanes->processes[i].threads);
+        g_ptr_array_unref(lanes->processes[i].losses);
+    }
+    g_free(lanes->queues);
+    g_free(lanes->devices);
+    g_free(lanes->processes);
+    g_free(lanes->first_sample);
+    g_array_unref(lanes->rows);
+    g_ptr_array_unref(lanes->all_tracks);
+    g_clear_pointer(&lanes->replay, clg_replay_free);
+    clg_trace_unref(lanes->trace);
+}
+
+void clg_lanes_unref(ClgLanes *lanes)
+{
+    g_atomic_rc_box_release_full(lanes, clear_lanes);
+}

@@ -1,0 +1,93 @@
+/* The rows that show one run, real or replayed. Building them visits every command, so do it off
+ * the main thread. Afterwards they never change, and threads may share them. */
+#pragma once
+
+#include "viewer/timeline/track.h"
+
+/* The comment says what ClgRow.subject is. */
+typedef enum {
+    CLG_ROW_PROCESS,       /* a process */
+    CLG_ROW_FINDING,       /* a finding */
+    CLG_ROW_CALLS,         /* a thread */
+    CLG_ROW_CPU,           /* a thread */
+    CLG_ROW_OTHER_THREADS, /* a process */
+    CLG_ROW_DEVICE,        /* a device */
+    CLG_ROW_QUEUE,         /* a queue */
+} ClgRowKind;
+
+typedef struct {
+    ClgRowKind kind;
+    ClgIndex subject;
+    ClgIndex process;
+    ClgIndex parent; /* the group it is in, or CLG_NONE */
+    uint32_t level;  /* above 0 where it continues the lane of the row before */
+    char *title;     /* printable, as is the remark; both may be NULL */
+    char *remark;
+    const ClgTrack *track; /* or NULL */
+    bool starts_collapsed;
+} ClgRow;
+
+/* The time that one finding loses in one process. */
+typedef struct {
+    const ClgFinding *finding;
+    ClgTrack *track;
+    ClgSpan *merged; /* the track's spans, if instances overlapped or lay in several processes */
+} ClgLoss;
+
+typedef struct {
+    GPtrArray *tracks; /* at least one; more where commands overlap */
+    ClgTrack *gaps;    /* NULL in a replay */
+    GPtrArray *losses; /* of ClgLoss: those that involve its commands */
+} ClgQueueLanes;
+
+typedef struct {
+    GArray *queues; /* of ClgIndex */
+    ClgTrack *gaps; /* NULL in a replay */
+} ClgDeviceLanes;
+
+typedef struct {
+    GArray *devices;   /* of ClgIndex: those with commands */
+    GArray *threads;   /* of ClgIndex */
+    GPtrArray *losses; /* of ClgLoss, largest saving first */
+    ClgTime busy_ns;   /* of its devices together */
+} ClgProcessLanes;
+
+typedef struct {
+    ClgTrace *trace;
+    const ClgFinding *fixed; /* with `replay`: the finding whose fix it shows */
+    ClgReplay *replay;
+    ClgSpan active; /* clg_trace_active_span of the real run */
+    GArray *rows;   /* of ClgRow, each group before its members */
+    ClgQueueLanes *queues;
+    ClgDeviceLanes *devices;
+    ClgProcessLanes *processes;
+    ClgTime most_busy_ns; /* of any process */
+    uint32_t n_working_processes;
+    uint32_t *first_sample; /* for each thread, and one more: where its CPU samples begin */
+    GPtrArray *all_tracks;
+} ClgLanes;
+
+/* The real run for a NULL finding, else its replay with that finding's fix. */
+ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed);
+ClgLanes *clg_lanes_ref(ClgLanes *lanes);
+void clg_lanes_unref(ClgLanes *lanes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgLanes, clg_lanes_unref)
+
+static inline const ClgRow *clg_lanes_row(const ClgLanes *lanes, ClgIndex row)
+{
+    return &g_array_index(lanes->rows, ClgRow, row);
+}
+
+static inline bool clg_row_is_group(const ClgRow *row)
+{
+    return row->kind == CLG_ROW_PROCESS || row->kind == CLG_ROW_OTHER_THREADS ||
+           row->kind == CLG_ROW_DEVICE;
+}
+
+/* The share of `range`, from 0 to 1, in which the subject of a row was busy; for a row of calls,
+ * in which it was blocked or polling. A process has the mean of its devices. */
+double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan range);
+
+/* The share of `range` that findings of a family lose in a process. */
+double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family,
+                            ClgSpan range);

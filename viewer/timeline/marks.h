@@ -1,0 +1,30 @@
+/* The commands and calls that match a search or a row of statistics. The timeline dims the rest. */
+#pragma once
+
+#include "viewer/timeline/lanes.h"
+
+typedef struct {
+    bool *shapes; /* for each shape: whether its commands match */
+    bool *sites;
+    ClgTime shortest_ns;
+    ClgTime longest_ns;
+} ClgFilter;
+
+/* Matches nothing until `shapes` or `sites` are set. */
+ClgFilter *clg_filter_new(const ClgModel *model);
+
+/* Commands whose name, and calls whose function or place, hold `text` in any case. */
+ClgFilter *clg_filter_new_for_text(const ClgTrace *trace, const char *text);
+
+void clg_filter_free(ClgFilter *filter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgFilter, clg_filter_free)
+
+typedef struct {
+    GPtrArray *tracks; /* for each row: its matches, or NULL */
+    uint32_t count;
+} ClgMarks;
+
+/* Visits every command and call, so call it off the main thread. */
+ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter);
+void clg_marks_free(ClgMarks *marks);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgMarks, clg_marks_free)

@@ -1,0 +1,288 @@
+#include "viewer/timeline/select.h"
+
+#include <math.h>
+
+/* How far from a thin slice the pointer may be. */
+enum { REACH_PIXELS = 3 };
+
+static ClgItem item_in_track(ClgRunId run, ClgIndex row, const ClgTrack *track, uint32_t position)
+{
+    static const ClgItemKind kinds[] = {
+        [CLG_SPANS_COMMANDS] = CLG_ITEM_COMMAND,
+        [CLG_SPANS_CALLS] = CLG_ITEM_CALL,
+        [CLG_SPANS_GAPS] = CLG_ITEM_GAP,
+        [CLG_SPANS_LOSSES] = CLG_ITEM_LOSS,
+    };
+    const ClgSpanSource *source = &track->source;
+    ClgIndex index = source->kind == CLG_SPANS_LOSSES
+                         ? (ClgIndex)(source->finding - source->trace->analysis->findings)
+                         : clg_track_id(track, position);
+    return (ClgItem){kinds[source->kind], run, row, index, clg_track_span(track, position)};
+}
+
+static ClgItem nearest_item(const ClgPlace *place, const ClgTrack *track, ClgTime time,
+                            ClgTime reach_ns)
+{
+    ClgTime distance;
+    uint32_t position = track != NULL ? clg_track_nearest(track, time, &distance) : CLG_NONE;
+    if (position == CLG_NONE || distance > reach_ns)
+        return (ClgItem){0};
+    return item_in_track(place->run, place->row, track, position);
+}
+
+/* Merged commands are a bar as high as their busy share, and what is above it stands for gaps. */
+static bool is_above_bar(const ClgTimeline *timeline, const ClgPlace *place, const ClgTrack *track,
+                         ClgSpan around, double y)
+{
+    if (clg_track_count_before(track, around.end_ns) <
+        clg_track_count_before(track, around.begin_ns) + 3)
+        return false;
+    ClgSums sums = clg_track_sum(track, around);
+    double share = (double)clg_sums_total(&sums) / (double)MAX(1, clg_span_length(around));
+    ClgRect rect = clg_timeline_slice_rect(timeline, place);
+    return y < rect.bottom - MAX(REACH_PIXELS, share * (rect.bottom - rect.top));
+}
+
+static ClgItem hit_queue(const ClgTimeline *timeline, const ClgPlace *place, ClgTime time,
+                         ClgTime reach_ns, double y)
+{
+    const ClgLanes *lanes = timeline->runs[place->run].lanes;
+    const ClgRow *row = clg_lanes_row(lanes, place->row);
+    ClgItem command = nearest_item(place, row->track, time, reach_ns);
+    ClgItem gap = nearest_item(place, lanes->queues[row->subject].gaps, time, reach_ns);
+    if (command.kind == CLG_ITEM_NONE || gap.kind == CLG_ITEM_NONE)
+        return gap.kind == CLG_ITEM_NONE ? command : gap;
+    if (is_above_bar(timeline, place, row->track, (ClgSpan){time - reach_ns, time + reach_ns}, y))
+        return gap;
+    bool beside = time < command.span.begin_ns || time > command.span.end_ns;
+    return beside && clg_span_length(command.span) > 2 * reach_ns ? gap : command;
+}
+
+ClgItem clg_timeline_hit(const ClgTimeline *timeline, double x, double y)
+{
+    uint32_t index = clg_timeline_place_at(timeline, y);
+    if (y < timeline->rows.top || y >= timeline->rows.bottom || index == timeline->places->len)
+        return (ClgItem){0};
+    const ClgPlace *place = clg_timeline_place(timeline, index);
+    if (place->row == CLG_NONE)
+        return (ClgItem){0};
+    const ClgRun *run = &timeline->runs[place->run];
+    const ClgRow *row = clg_lanes_row(run->lanes, place->row);
+    if (x < timeline->rows.left || row->track == NULL)
+        return (ClgItem){CLG_ITEM_ROW, place->run, place->row, CLG_NONE, {0}};
+    ClgTime time = clg_timeline_time(timeline, x) - run->shift_ns;
+    ClgTime reach_ns = llround(REACH_PIXELS * clg_timeline_ns_per_pixel(timeline));
+    if (row->kind == CLG_ROW_QUEUE)
+        return hit_queue(timeline, place, time, reach_ns, y);
+    return nearest_item(place, row->track, time, reach_ns);
+}
+
+static ClgItem find_in_rows(const ClgTimeline *timeline, ClgRunId run, ClgRowKind kind,
+                            ClgIndex subject, ClgIndex id, ClgTime begin_ns)
+{
+    const ClgLanes *lanes = timeline->runs[run].lanes;
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        const ClgRow *row = clg_lanes_row(lanes, i);
+        if (row->kind != kind || row->subject != subject)
+            continue;
+        uint32_t position = clg_track_find(row->track, id, begin_ns);
+        if (position != CLG_NONE)
+            return item_in_track(run, i, row->track, position);
+    }
+    return (ClgItem){0};
+}
+
+ClgItem clg_timeline_find_call(const ClgTimeline *timeline, ClgRunId run, ClgIndex call)
+{
+    const ClgLanes *lanes = timeline->runs[run].lanes;
+    const ClgModel *model = lanes->trace->model;
+    ClgTime begin =
+        lanes->replay != NULL ? lanes->replay->calls[call].begin_ns : model->calls[call].begin_ns;
+    return find_in_rows(timeline, run, CLG_ROW_CALLS, clg_call_site(model, call)->thread, call,
+                        begin);
+}
+
+ClgItem clg_timeline_find_command(const ClgTimeline *timeline, ClgRunId run, ClgIndex command)
+{
+    const ClgLanes *lanes = timeline->runs[run].lanes;
+    const ClgModel *model = lanes->trace->model;
+    if (model->commands[command].state != CLG_STATE_COMPLETE)
+        return clg_timeline_find_call(timeline, run, model->commands[command].call);
+    ClgTime begin = lanes->replay != NULL ? lanes->replay->commands[command].begin_ns
+                                          : model->commands[command].start_ns;
+    return find_in_rows(timeline, run, CLG_ROW_QUEUE, clg_command_shape(model, command)->queue,
+                        command, begin);
+}
+
+static ClgSpan shown_span(const ClgTimeline *timeline, const ClgItem *item)
+{
+    return clg_span_shift(item->span, timeline->runs[item->run].shift_ns);
+}
+
+void clg_timeline_go_to(ClgTimeline *timeline, ClgItem item)
+{
+    if (item.kind == CLG_ITEM_NONE)
+        return;
+    timeline->selection = item;
+    timeline->hover = (ClgItem){0};
+    timeline->range = (ClgSpan){0};
+    clg_timeline_reveal_row(timeline, item.run, item.row);
+    ClgSpan span = shown_span(timeline, &item);
+    if (clg_item_has_span(&item) &&
+        (span.end_ns <= timeline->view.begin_ns || span.begin_ns >= timeline->view.end_ns))
+        clg_timeline_centre(timeline, span.begin_ns + clg_span_length(span) / 2);
+}
+
+void clg_timeline_fit_selection(ClgTimeline *timeline)
+{
+    if (clg_span_length(timeline->range) > 0)
+        clg_timeline_fit(timeline, timeline->range, 0.05);
+    else if (clg_item_has_span(&timeline->selection))
+        clg_timeline_fit(timeline, shown_span(timeline, &timeline->selection), 1);
+    else
+        clg_timeline_fit_activity(timeline);
+}
+
+/* From a gap, steps go to the other gaps of its queue. */
+static ClgItem neighbour_in_row(const ClgTimeline *timeline, const ClgItem *from, int direction)
+{
+    const ClgLanes *lanes = timeline->runs[from->run].lanes;
+    const ClgRow *row = clg_lanes_row(lanes, from->row);
+    const ClgTrack *track = row->track;
+    if (track == NULL)
+        return (ClgItem){0};
+    if (from->kind == CLG_ITEM_GAP)
+        track = lanes->queues[row->subject].gaps;
+    uint32_t position = from->kind == CLG_ITEM_LOSS
+                            ? clg_track_count_before(track, from->span.end_ns) - 1
+                            : clg_track_find(track, from->index, from->span.begin_ns);
+    if (from->kind == CLG_ITEM_ROW)
+        position = clg_track_count_before(track, timeline->view.begin_ns -
+                                                     timeline->runs[from->run].shift_ns);
+    else
+        position += (uint32_t)direction;
+    return position < track->count ? item_in_track(from->run, from->row, track, position)
+                                   : (ClgItem){0};
+}
+
+static ClgItem first_queue(const ClgTimeline *timeline)
+{
+    const ClgLanes *lanes = timeline->runs[CLG_RUN_FIRST].lanes;
+    ClgItem item = {0};
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        const ClgRow *row = clg_lanes_row(lanes, i);
+        if (row->track == NULL || row->track->count == 0)
+            continue;
+        item = (ClgItem){CLG_ITEM_ROW, CLG_RUN_FIRST, i, CLG_NONE, {0}};
+        if (row->kind == CLG_ROW_QUEUE)
+            break;
+    }
+    return item;
+}
+
+void clg_timeline_step_along_row(ClgTimeline *timeline, int direction)
+{
+    ClgItem from =
+        timeline->selection.kind == CLG_ITEM_NONE ? first_queue(timeline) : timeline->selection;
+    if (from.kind != CLG_ITEM_NONE)
+        clg_timeline_go_to(timeline, neighbour_in_row(timeline, &from, direction));
+}
+
+void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
+{
+    const ClgItem *from = &timeline->selection;
+    ClgSpan around = clg_item_has_span(from)
+                         ? clg_span_intersect(shown_span(timeline, from), timeline->view)
+                         : timeline->view;
+    uint32_t index = from->kind == CLG_ITEM_NONE
+                         ? 0
+                         : timeline->runs[from->run].place_of_row[from->row] + (uint32_t)direction;
+    if (index < timeline->places->len && clg_timeline_place(timeline, index)->row == CLG_NONE)
+        index += from->kind == CLG_ITEM_NONE ? 1 : (uint32_t)direction;
+    if (index >= timeline->places->len)
+        return;
+    const ClgPlace *place = clg_timeline_place(timeline, index);
+    const ClgRun *run = &timeline->runs[place->run];
+    ClgTime time = around.begin_ns + clg_span_length(around) / 2 - run->shift_ns;
+    ClgItem item = nearest_item(place, clg_lanes_row(run->lanes, place->row)->track, time,
+                                clg_span_length(timeline->view) / 2);
+    if (item.kind == CLG_ITEM_NONE)
+        item = (ClgItem){CLG_ITEM_ROW, place->run, place->row, CLG_NONE, {0}};
+    clg_timeline_go_to(timeline, item);
+}
+
+/* Marks are ordered by time, then row, then position. */
+static ClgItem mark_beyond(const ClgTimeline *timeline, const ClgItem *from, int direction)
+{
+    ClgItem best = {0};
+    for (ClgIndex row = 0; row < timeline->marks->tracks->len; row++) {
+        const ClgTrack *track = timeline->marks->tracks->pdata[row];
+        if (track == NULL)
+            continue;
+        ClgTime time = from->span.begin_ns;
+        uint32_t position = row == from->row ? clg_track_find(track, from->index, time) : CLG_NONE;
+        if (position != CLG_NONE)
+            position += (uint32_t)direction;
+        else
+            position = clg_track_count_before(track, time + (row < from->row)) - (direction < 0);
+        if (position >= track->count)
+            continue;
+        ClgItem item = item_in_track(CLG_RUN_FIRST, row, track, position);
+        if (best.kind == CLG_ITEM_NONE ||
+            (item.span.begin_ns < best.span.begin_ns) == (direction > 0))
+            best = item;
+    }
+    return best;
+}
+
+void clg_timeline_step_mark(ClgTimeline *timeline, int direction)
+{
+    if (timeline->marks == NULL)
+        return;
+    ClgItem from = timeline->selection;
+    if (!clg_item_has_span(&from) || from.run != CLG_RUN_FIRST)
+        from = (ClgItem){.index = CLG_NONE, .span = timeline->view};
+    ClgItem item = mark_beyond(timeline, &from, direction);
+    if (item.kind == CLG_ITEM_NONE) {
+        from = (ClgItem){.index = CLG_NONE, .span.begin_ns = direction > 0 ? -1 : CLG_MAX_TIME + 1};
+        item = mark_beyond(timeline, &from, direction);
+    }
+    if (item.kind == CLG_ITEM_NONE)
+        return;
+    if ((double)clg_span_length(item.span) < 2 * REACH_PIXELS * clg_timeline_ns_per_pixel(timeline))
+        clg_timeline_fit(timeline, item.span, 8);
+    clg_timeline_go_to(timeline, item);
+}
+
+static void show_instance(ClgTimeline *timeline, uint32_t instance)
+{
+    const ClgTrace *trace = timeline->runs[CLG_RUN_FIRST].lanes->trace;
+    const ClgFinding *finding = timeline->finding;
+    ClgIndex call = finding->instances[instance];
+    timeline->instance = instance;
+    ClgSpan span = clg_span_join(
+        clg_finding_instance_span(trace->analysis, finding, instance),
+        (ClgSpan){trace->model->calls[call].begin_ns, clg_call_end(trace->model, call)});
+    ClgItem item = clg_timeline_find_call(timeline, CLG_RUN_FIRST, call);
+    clg_timeline_go_to(timeline, item);
+    /* Show the neighbours in a loop, but do not stray into start-up for a long instance. */
+    ClgSpan active = clg_span_join(timeline->runs[CLG_RUN_FIRST].lanes->active, span);
+    ClgTime extra = 2 * clg_span_length(span);
+    clg_timeline_fit(
+        timeline, clg_span_intersect((ClgSpan){span.begin_ns - extra, span.end_ns + extra}, active),
+        0.02);
+}
+
+void clg_timeline_step_instance(ClgTimeline *timeline, int direction)
+{
+    uint32_t count = timeline->finding != NULL ? timeline->finding->count : 0;
+    if (count > 0)
+        show_instance(timeline, (timeline->instance + count + (uint32_t)direction) % count);
+}
+
+void clg_timeline_focus_finding(ClgTimeline *timeline, const ClgFinding *finding)
+{
+    timeline->finding = finding != NULL && finding->count > 0 ? finding : NULL;
+    if (timeline->finding != NULL)
+        show_instance(timeline, finding->typical);
+}

@@ -1,0 +1,37 @@
+/* Finding items: under the pointer, by index, and by stepping from the selection. */
+#pragma once
+
+#include "viewer/timeline/timeline.h"
+
+ClgItem clg_timeline_hit(const ClgTimeline *timeline, double x, double y);
+
+/* CLG_ITEM_NONE if it is not drawn. A command without times yields its enqueue call. */
+ClgItem clg_timeline_find_command(const ClgTimeline *timeline, ClgRunId run, ClgIndex command);
+ClgItem clg_timeline_find_call(const ClgTimeline *timeline, ClgRunId run, ClgIndex call);
+
+/* Selects an item, and scrolls and pans until it is in view. */
+void clg_timeline_go_to(ClgTimeline *timeline, ClgItem item);
+
+/* Zooms to the measured range, else to the selection. */
+void clg_timeline_fit_selection(ClgTimeline *timeline);
+
+/* Each of these goes forward for a `direction` of 1 and back for -1. */
+void clg_timeline_step_along_row(ClgTimeline *timeline, int direction);
+void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction);
+void clg_timeline_step_mark(ClgTimeline *timeline, int direction);
+void clg_timeline_step_instance(ClgTimeline *timeline, int direction);
+
+/* Zooms to the typical instance of a finding of the first run and selects its call. NULL takes the
+ * focus away. */
+void clg_timeline_focus_finding(ClgTimeline *timeline, const ClgFinding *finding);
+
+static inline bool clg_item_has_span(const ClgItem *item)
+{
+    return item->kind > CLG_ITEM_ROW;
+}
+
+static inline const ClgGap *clg_item_gap(const ClgLanes *lanes, const ClgItem *item)
+{
+    return &lanes->trace->analysis->queues[clg_lanes_row(lanes, item->row)->subject]
+                .gaps[item->index];
+}

@@ -1,0 +1,116 @@
+/* How busy the subject of a row was in a range of time. */
+#include "viewer/timeline/lanes-private.h"
+
+static ClgTime covered(const ClgTrack *track, ClgSpan range)
+{
+    ClgSums sums = clg_track_sum(track, range);
+    return clg_sums_total(&sums);
+}
+
+static ClgTime outside_gaps(const ClgActivity *activity, const ClgTrack *gaps, ClgSpan range)
+{
+    ClgSpan active = clg_span_intersect(range, (ClgSpan){activity->begin_ns, activity->end_ns});
+    return clg_span_length(active) > 0 ? clg_span_length(active) - covered(gaps, active) : 0;
+}
+
+/* A replay has no gaps, so there commands that overlap within `range` count twice. */
+static ClgTime queue_busy(const ClgLanes *lanes, ClgIndex queue, ClgSpan range)
+{
+    const ClgQueueLanes *own = &lanes->queues[queue];
+    if (own->gaps != NULL)
+        return outside_gaps(&lanes->trace->analysis->queues[queue], own->gaps, range);
+    ClgTime busy = 0;
+    for (unsigned i = 0; i < own->tracks->len && busy < clg_span_length(range); i++)
+        busy += covered(own->tracks->pdata[i], range);
+    return MIN(busy, clg_span_length(range));
+}
+
+static ClgTime device_busy(const ClgLanes *lanes, ClgIndex device, ClgSpan range)
+{
+    const ClgDeviceLanes *own = &lanes->devices[device];
+    if (own->gaps != NULL)
+        return outside_gaps(&lanes->trace->analysis->devices[device], own->gaps, range);
+    ClgTime busy = 0;
+    for (unsigned i = 0; i < own->queues->len && busy < clg_span_length(range); i++)
+        busy += queue_busy(lanes, g_array_index(own->queues, ClgIndex, i), range);
+    return MIN(busy, clg_span_length(range));
+}
+
+static ClgTime process_busy(const ClgLanes *lanes, ClgIndex process, ClgSpan range)
+{
+    GArray *devices = lanes->processes[process].devices;
+    ClgTime mean = 0;
+    for (unsigned i = 0; i < devices->len; i++)
+        mean += device_busy(lanes, g_array_index(devices, ClgIndex, i), range) / devices->len;
+    return mean;
+}
+
+static double cpu_time_at(const ClgCpuSample *samples, uint32_t count, ClgTime time)
+{
+    if (time <= samples[0].at_ns)
+        return (double)samples[0].cpu_ns;
+    if (time >= samples[count - 1].at_ns)
+        return (double)samples[count - 1].cpu_ns;
+    uint32_t before = 0;
+    uint32_t after = count - 1;
+    while (after - before > 1) {
+        uint32_t middle = before + (after - before) / 2;
+        *(samples[middle].at_ns <= time ? &before : &after) = middle;
+    }
+    double progress = (double)(time - samples[before].at_ns) /
+                      (double)(samples[after].at_ns - samples[before].at_ns);
+    return (double)samples[before].cpu_ns +
+           progress * ((double)samples[after].cpu_ns - (double)samples[before].cpu_ns);
+}
+
+ClgTime clg_lanes_cpu_time(const ClgLanes *lanes, ClgIndex thread, ClgSpan range)
+{
+    uint32_t count = lanes->first_sample[thread + 1] - lanes->first_sample[thread];
+    if (count == 0)
+        return 0;
+    const ClgCpuSample *samples = &lanes->trace->model->cpu_samples[lanes->first_sample[thread]];
+    double used = cpu_time_at(samples, count, range.end_ns) -
+                  cpu_time_at(samples, count, range.begin_ns) + 0.5;
+    return (ClgTime)CLAMP(used, 0, (double)clg_span_length(range));
+}
+
+static ClgTime busy_time(const ClgLanes *lanes, const ClgRow *row, ClgSpan range)
+{
+    switch (row->kind) {
+    case CLG_ROW_PROCESS:
+        return process_busy(lanes, row->subject, range);
+    case CLG_ROW_DEVICE:
+        return device_busy(lanes, row->subject, range);
+    case CLG_ROW_QUEUE:
+        return queue_busy(lanes, row->subject, range);
+    case CLG_ROW_CPU:
+        return clg_lanes_cpu_time(lanes, row->subject, range);
+    case CLG_ROW_FINDING:
+        return covered(row->track, range);
+    case CLG_ROW_CALLS: {
+        ClgSums sums = clg_track_sum(row->track, range);
+        return sums.ink_ns[CLG_INK_WAIT] + sums.ink_ns[CLG_INK_POLL];
+    }
+    default:
+        return 0;
+    }
+}
+
+double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan range)
+{
+    range.end_ns = MAX(range.end_ns, range.begin_ns + 1);
+    return (double)busy_time(lanes, row, range) / (double)clg_span_length(range);
+}
+
+double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family,
+                            ClgSpan range)
+{
+    GPtrArray *losses = lanes->processes[process].losses;
+    double share = 0;
+    for (unsigned i = 0; i < losses->len; i++) {
+        const ClgLoss *loss = losses->pdata[i];
+        if (loss->finding->family == family)
+            share += (double)covered(loss->track, range) / (double)MAX(1, clg_span_length(range));
+    }
+    return MIN(share, 1);
+}

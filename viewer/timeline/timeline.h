@@ -1,0 +1,141 @@
+/* What is on show and where: the runs, the viewport, the place of each row, the selection. It
+ * needs no display. Lengths are logical pixels from the top left corner. */
+#pragma once
+
+#include "viewer/timeline/canvas.h"
+#include "viewer/timeline/marks.h"
+
+/* From top to bottom. */
+typedef enum {
+    CLG_RUN_FIRST,
+    CLG_RUN_WHAT_IF,
+    CLG_RUN_SECOND,
+    CLG_N_RUNS,
+} ClgRunId;
+
+typedef struct {
+    ClgLanes *lanes;        /* NULL if the run is not shown */
+    ClgTime shift_ns;       /* added to its times, to line it up with the first run */
+    bool *collapsed;        /* for each row */
+    uint32_t *place_of_row; /* for each row: its place, or that of the group that hides it */
+} ClgRun;
+
+/* A visible row. `top` counts from the first row, whatever is scrolled into view. */
+typedef struct {
+    ClgRunId run;
+    ClgIndex row; /* CLG_NONE for the heading of a run */
+    double top;
+    double height;
+} ClgPlace;
+
+/* The comment says what ClgItem.index is. */
+typedef enum {
+    CLG_ITEM_NONE,
+    CLG_ITEM_ROW,
+    CLG_ITEM_COMMAND, /* a command */
+    CLG_ITEM_CALL,    /* a call */
+    CLG_ITEM_GAP,     /* one of the gaps of the row's queue */
+    CLG_ITEM_LOSS,    /* a finding */
+} ClgItemKind;
+
+typedef struct {
+    ClgItemKind kind;
+    ClgRunId run;
+    ClgIndex row;
+    ClgIndex index;
+    ClgSpan span; /* in the run's own time */
+} ClgItem;
+
+typedef enum {
+    CLG_HIGHLIGHT_WAITING = CLG_FAMILY_WAITING,
+    CLG_HIGHLIGHT_SERIALIZATION = CLG_FAMILY_SERIALIZATION,
+    CLG_HIGHLIGHT_OTHER_FINDINGS = CLG_FAMILY_OTHER,
+    CLG_HIGHLIGHT_GAPS,
+    CLG_HIGHLIGHT_CRITICAL_PATH,
+    CLG_N_HIGHLIGHTS,
+} ClgHighlight;
+
+typedef struct {
+    /* These change only through the functions below. */
+    ClgRun runs[CLG_N_RUNS];
+    ClgMarks *marks;  /* in the first run, or NULL */
+    uint32_t edition; /* changes with the runs and the marks */
+    double width, height;
+    ClgRect overview, ruler, rows, legend; /* `rows` is the part right of the names */
+    GArray *places;
+    double content_height;
+    double scroll;
+    ClgSpan bounds;
+    ClgSpan view;
+    const ClgFinding *finding; /* the one in focus, or NULL */
+    uint32_t instance;
+
+    /* These may be set directly. */
+    bool dark;
+    bool highlights[CLG_N_HIGHLIGHTS];
+    ClgItem selection;
+    ClgItem hover;
+    double pointer_x, pointer_y; /* where the hover's tooltip goes */
+    ClgSpan range;               /* measured; has no length if none is */
+} ClgTimeline;
+
+ClgTimeline *clg_timeline_new(void);
+void clg_timeline_free(ClgTimeline *timeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTimeline, clg_timeline_free)
+
+/* Shows a run, or removes it for NULL. A new first run removes all else. */
+void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes);
+
+/* Takes the marks, which may be NULL. */
+void clg_timeline_set_marks(ClgTimeline *timeline, ClgMarks *marks);
+
+/* Layout */
+
+void clg_timeline_resize(ClgTimeline *timeline, double width, double height);
+
+/* The height at which nothing needs scrolling. */
+double clg_timeline_natural_height(const ClgTimeline *timeline);
+
+void clg_timeline_set_collapsed(ClgTimeline *timeline, ClgRunId run, ClgIndex row, bool collapsed);
+void clg_timeline_set_all_collapsed(ClgTimeline *timeline, bool collapsed);
+void clg_timeline_scroll_to(ClgTimeline *timeline, double scroll);
+
+/* Opens the groups around a row and scrolls it into view. */
+void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId run, ClgIndex row);
+
+/* The first place that reaches below `y`; the number of places if there is none. */
+uint32_t clg_timeline_place_at(const ClgTimeline *timeline, double y);
+
+static inline const ClgPlace *clg_timeline_place(const ClgTimeline *timeline, uint32_t place)
+{
+    return &g_array_index(timeline->places, ClgPlace, place);
+}
+
+/* Where a place is now, right of the names, and the part of that which slices fill. */
+ClgRect clg_timeline_place_rect(const ClgTimeline *timeline, const ClgPlace *place);
+ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgPlace *place);
+
+/* `rect`, narrowed to a span of a run: whole pixels, and at least one. */
+ClgRect clg_timeline_span_rect(const ClgTimeline *timeline, ClgRect rect, ClgSpan span,
+                               ClgRunId run);
+ClgRect clg_timeline_item_rect(const ClgTimeline *timeline, const ClgItem *item);
+
+/* The viewport */
+
+/* Times far out of view are drawn in, to where cairo can still cope with them. */
+double clg_timeline_x(const ClgTimeline *timeline, ClgTime time);
+ClgTime clg_timeline_time(const ClgTimeline *timeline, double x);
+double clg_timeline_ns_per_pixel(const ClgTimeline *timeline);
+ClgTime clg_timeline_overview_time(const ClgTimeline *timeline, double x);
+
+/* Keeps the view near the bounds, and longer than a few nanoseconds. */
+void clg_timeline_set_view(ClgTimeline *timeline, ClgSpan view);
+
+/* Shows `span` with `margin` times its length to either side. */
+void clg_timeline_fit(ClgTimeline *timeline, ClgSpan span, double margin);
+void clg_timeline_fit_activity(ClgTimeline *timeline);
+
+/* A factor above 1 zooms in. The time at `x` stays there. */
+void clg_timeline_zoom(ClgTimeline *timeline, double factor, double x);
+void clg_timeline_pan(ClgTimeline *timeline, double pixels);
+void clg_timeline_centre(ClgTimeline *timeline, ClgTime time);

@@ -1,0 +1,238 @@
+#include "viewer/timeline/trace.h"
+
+#include "libtrace/ingest/recover.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/error.h"
+#include "libtrace/store/store.h"
+
+#include <string.h>
+
+/* How many leading commands may count as set-up however short the trace is. */
+enum { SET_UP_COMMANDS = 16 };
+
+static ClgInk ink_of_command_kind(ClgCommandKind kind)
+{
+    if (kind == CLG_COMMAND_KERNEL)
+        return CLG_INK_KERNEL;
+    if (kind == CLG_COMMAND_WRITE)
+        return CLG_INK_WRITE;
+    if (kind == CLG_COMMAND_READ)
+        return CLG_INK_READ;
+    return clg_command_kind_is_transfer(kind) ? CLG_INK_OTHER_TRANSFER : CLG_INK_MARKER;
+}
+
+static ClgInk ink_of_site(const ClgSite *site)
+{
+    if (site->kind == CLG_CALL_POLL)
+        return CLG_INK_POLL;
+    if (site->kind == CLG_CALL_BUILD)
+        return CLG_INK_BUILD;
+    return site->blocking ? CLG_INK_WAIT : CLG_INK_CALL;
+}
+
+static void free_name(void *name)
+{
+    g_free(((ClgName *)name)->label);
+    g_free(name);
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+    ClgTime first = (*(ClgName *const *)a)->total_ns;
+    ClgTime second = (*(ClgName *const *)b)->total_ns;
+    return (first < second) - (first > second);
+}
+
+static void collect_names(ClgTrace *trace)
+{
+    const ClgModel *model = trace->model;
+    g_autoptr(GHashTable) by_text = g_hash_table_new(NULL, NULL);
+    trace->names = g_ptr_array_new_with_free_func(free_name);
+    trace->name_of_shape = g_new(ClgName *, model->n_shapes);
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        const ClgShape *shape = &model->shapes[i];
+        const char *interned = shape->name != NULL ? shape->name : shape->type;
+        ClgName *name = g_hash_table_lookup(by_text, interned);
+        if (name == NULL) {
+            g_autofree char *label = clg_describe_shape(shape);
+            name = g_new(ClgName, 1);
+            *name = (ClgName){clg_describe_printable(label), ink_of_command_kind(shape->kind), 0};
+            g_hash_table_insert(by_text, (char *)interned, name);
+            g_ptr_array_add(trace->names, name);
+        }
+        trace->name_of_shape[i] = name;
+    }
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        const ClgCommand *command = &model->commands[i];
+        ClgName *name = trace->name_of_shape[command->shape];
+        if (command->state == CLG_STATE_COMPLETE)
+            name->total_ns =
+                MIN(name->total_ns + command->end_ns - command->start_ns, CLG_MAX_TIME);
+    }
+    g_ptr_array_sort(trace->names, compare_totals);
+}
+
+/* A kernel's ink follows from its name, so that it is the same in every trace. It gives way only
+ * to keep the kernels that take the most time apart. */
+static void choose_kernel_inks(ClgTrace *trace, const ClgTrace *like)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned taken = 0;
+    for (unsigned i = 0; like != NULL && i < like->names->len; i++) {
+        ClgName *name = like->names->pdata[i];
+        g_hash_table_insert(known, name->label, name);
+        taken |= 1U << name->ink;
+    }
+    for (unsigned i = 0; i < trace->names->len; i++) {
+        ClgName *name = trace->names->pdata[i];
+        if (name->ink != CLG_INK_KERNEL)
+            continue;
+        const ClgName *same = g_hash_table_lookup(known, name->label);
+        unsigned ink = g_str_hash(name->label) % CLG_N_KERNEL_INKS;
+        for (int tries = 0; tries < CLG_N_KERNEL_INKS && (taken >> ink & 1U); tries++)
+            ink = (ink + 1) % CLG_N_KERNEL_INKS;
+        name->ink = same != NULL ? same->ink : (ClgInk)ink;
+        taken |= 1U << name->ink;
+    }
+}
+
+ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
+                        const ClgProgress *progress)
+{
+    ClgAnalysis *analysis = clg_analysis_new(model, progress);
+    if (analysis == NULL) {
+        clg_model_free(model);
+        return NULL;
+    }
+    g_autofree char *file_name = g_filename_display_basename(path);
+    ClgTrace *trace = g_atomic_rc_box_new0(ClgTrace);
+    trace->path = g_strdup(path);
+    trace->title = clg_describe_printable(file_name);
+    trace->model = model;
+    trace->analysis = analysis;
+    collect_names(trace);
+    choose_kernel_inks(trace, like);
+    trace->ink_of_site = g_new(uint8_t, model->n_sites);
+    trace->function_of_site = g_new(const char *, model->n_sites);
+    for (ClgIndex i = 0; i < model->n_sites; i++) {
+        g_autofree char *function = clg_describe_printable(model->sites[i].function);
+        trace->function_of_site[i] = clg_model_intern(model, function);
+        trace->ink_of_site[i] = (uint8_t)ink_of_site(&model->sites[i]);
+        trace->call_inks |= 1U << trace->ink_of_site[i];
+    }
+    return trace;
+}
+
+ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgress *progress,
+                         GError **error)
+{
+    if (!clg_recover_trace(path, progress, error))
+        return NULL;
+    ClgModel *model = clg_store_load(path, progress, error);
+    if (model == NULL)
+        return NULL;
+    if (model->n_calls == 0) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
+                    "%s holds no OpenCL call to draw; 'clgantt report' gives the likely reasons",
+                    path);
+        clg_model_free(model);
+        return NULL;
+    }
+    ClgTrace *trace = clg_trace_new(path, model, like, progress);
+    if (trace == NULL)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_CANCELLED, "opening %s was cancelled", path);
+    return trace;
+}
+
+ClgTrace *clg_trace_ref(ClgTrace *trace)
+{
+    return g_atomic_rc_box_acquire(trace);
+}
+
+static void clear_trace(void *data)
+{
+    ClgTrace *trace = data;
+    g_free(trace->ink_of_site);
+    g_free(trace->function_of_site);
+    g_free(trace->name_of_shape);
+    g_ptr_array_unref(trace->names);
+    clg_analysis_free(trace->analysis);
+    clg_model_free(trace->model);
+    g_free(trace->title);
+    g_free(trace->path);
+}
+
+void clg_trace_unref(ClgTrace *trace)
+{
+    g_atomic_rc_box_release_full(trace, clear_trace);
+}
+
+/* From the first enqueue to the last enqueue or wait; the whole run if there is none. */
+static ClgSpan span_of_enqueues(const ClgModel *model)
+{
+    if (model->n_commands == 0)
+        return (ClgSpan){0, model->end_ns};
+    ClgIndex last = model->n_calls - 1;
+    while (last > model->commands[model->n_commands - 1].call &&
+           !clg_call_site(model, last)->blocking)
+        last--;
+    return (ClgSpan){model->calls[model->commands[0].call].begin_ns, clg_call_end(model, last)};
+}
+
+/* Programs often upload their input and only then compile. Such set-up is a few commands that do
+ * little work and are followed by a long pause. */
+static ClgTime skip_set_up(const ClgModel *model, ClgSpan running, ClgTime busy_ns)
+{
+    uint32_t most = MIN(model->n_commands, MAX(SET_UP_COMMANDS, model->n_commands / 100));
+    ClgTime begin = running.begin_ns;
+    ClgTime reached = begin;
+    ClgTime spent = 0;
+    for (ClgIndex i = 0; i < most && spent <= busy_ns / 50; i++) {
+        const ClgCommand *command = &model->commands[i];
+        if (command->state != CLG_STATE_COMPLETE)
+            continue;
+        if (command->start_ns - reached > (running.end_ns - begin) / 4)
+            begin = command->start_ns;
+        reached = MAX(reached, command->end_ns);
+        spent += command->end_ns - command->start_ns;
+    }
+    return begin;
+}
+
+ClgSpan clg_trace_active_span(const ClgTrace *trace)
+{
+    const ClgModel *model = trace->model;
+    ClgSpan running = {CLG_MAX_TIME, 0};
+    ClgTime busy_ns = 0;
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        const ClgCommand *command = &model->commands[i];
+        if (command->state != CLG_STATE_COMPLETE)
+            continue;
+        running = clg_span_join(running, (ClgSpan){command->start_ns, command->end_ns});
+        busy_ns = MIN(busy_ns + command->end_ns - command->start_ns, CLG_MAX_TIME);
+    }
+    if (clg_span_length(running) <= 0 || trace->analysis->trust.from_host_calls)
+        return span_of_enqueues(model);
+    running.begin_ns = skip_set_up(model, running, busy_ns);
+    for (uint32_t i = 0; i < trace->analysis->n_stuck_calls; i++)
+        running.end_ns =
+            MAX(running.end_ns, clg_call_end(model, trace->analysis->stuck_calls[i].call));
+    return running;
+}
+
+static char *describe_frame(const ClgFrame *frame)
+{
+    g_autofree char *place = clg_describe_frame(frame);
+    return clg_describe_printable(place);
+}
+
+char *clg_trace_describe_site(const ClgTrace *trace, ClgIndex site)
+{
+    return describe_frame(clg_stack_own_frame(trace->model, trace->model->sites[site].stack));
+}
+
+char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *finding)
+{
+    return describe_frame(finding->frame == CLG_NONE ? NULL
+                                                     : &trace->model->frames[finding->frame]);
+}
