@@ -3,6 +3,7 @@ clgantt_LDADD = $(TRACE_LIBS)
 clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
 
 # Recording
+clgantt_SOURCES += %D%/ingest.c %D%/launch.c %D%/launch.h %D%/record.c
 
 # The viewer's programs
 clgantt_SOURCES += %D%/render.c %D%/view.c %D%/viewer-program.c %D%/viewer-program.h \

@@ -1,0 +1,38 @@
+# The recorder is a plain shared object, which is preloaded and never linked against.
+# -static-libgcc: a preloaded libgcc_s would displace a newer one that the program brings.
+# -z nodelete: loaders unload their layers, but exit handlers and held events point into this one.
+recorderdir = $(libdir)
+recorder_PROGRAMS = libclgantt.so
+libclgantt_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/%D%/exports.map
+EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
+EXTRA_DIST += %D%/exports.map
+libclgantt_so_SOURCES = \
+	libtrace/spool/output-name.c \
+	%D%/api.c %D%/api.def %D%/api.h \
+	%D%/command.c %D%/command.h \
+	%D%/detached-ingest.c %D%/detached-ingest.h \
+	%D%/dlsym-hook.c \
+	%D%/enqueue.c \
+	%D%/entries.c \
+	%D%/events.c \
+	%D%/harvest.c %D%/harvest.h \
+	%D%/invocation.c %D%/invocation.h \
+	%D%/kernels.c \
+	%D%/memory.c \
+	%D%/modules.c %D%/modules.h \
+	%D%/objects.h \
+	%D%/platforms.c \
+	%D%/programs.c \
+	%D%/python.c %D%/python.h \
+	%D%/queues.c \
+	%D%/route.c %D%/route.h \
+	%D%/runtime-threads.c %D%/runtime-threads.h \
+	%D%/session.c %D%/session.h \
+	%D%/sites.c %D%/sites.h \
+	%D%/spool-file.c %D%/spool-file.h \
+	%D%/svm.c \
+	%D%/table.c %D%/table.h \
+	%D%/text.c %D%/text.h \
+	%D%/writer.c %D%/writer.h

@@ -1,0 +1,251 @@
+/* Calls in order of time, their commands with the driver's raw readings, and their links. */
+#include "libtrace/ingest/reader-private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    ClgSource *source;
+    ClgCall *slots;
+} Placing;
+
+static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, int32_t result)
+{
+    ClgModel *model = source->reader->model;
+    const ClgSite *last = from->last_site != CLG_NONE ? &model->sites[from->last_site] : NULL;
+    if (last != NULL && last->thread == source->thread && last->blocking == blocking &&
+        last->result == result)
+        return from->last_site;
+    ClgSite site;
+    memset(&site, 0, sizeof site); /* its padding is compared too */
+    site.thread = source->thread;
+    site.stack = from->stack;
+    site.kind = from->kind;
+    site.function = from->function;
+    site.blocking = blocking;
+    site.result = result;
+    from->last_site =
+        clg_reader_share(source->reader->model_sites, &site, sizeof site, model->n_sites);
+    if (from->last_site == model->n_sites)
+        CLG_MODEL_APPEND(model, sites, site);
+    return from->last_site;
+}
+
+/* For an enqueue this gives the detail, until the commands are made. */
+static ClgIndex object_of(const ClgSource *source, ClgCallKind kind, uint32_t object)
+{
+    switch (kind) {
+    case CLG_CALL_ENQUEUE:
+        return clg_source_find(source, object, CLG_RECORD_DETAIL);
+    case CLG_CALL_FINISH:
+    case CLG_CALL_FLUSH:
+    case CLG_CALL_CREATE_QUEUE:
+    case CLG_CALL_RELEASE_QUEUE:
+        return clg_source_find(source, object, CLG_RECORD_QUEUE);
+    case CLG_CALL_CREATE_MEMORY:
+    case CLG_CALL_RELEASE_MEMORY:
+        return clg_source_find(source, object, CLG_RECORD_MEMORY);
+    case CLG_CALL_CREATE_CONTEXT:
+    case CLG_CALL_RELEASE_CONTEXT:
+        return clg_source_find(source, object, CLG_RECORD_CONTEXT);
+    case CLG_CALL_POLL:
+    case CLG_CALL_BUILD:
+        return object != 0 && object <= INT32_MAX ? object : CLG_NONE;
+    case CLG_CALL_SET_USER_EVENT:
+        return object <= INT32_MAX ? object : CLG_NONE;
+    default:
+        return CLG_NONE;
+    }
+}
+
+static void place_call(const ClgRecordHead *head, void *data)
+{
+    Placing *placing = data;
+    ClgSource *source = placing->source;
+    ClgReader *reader = source->reader;
+    if (clg_record_kind(head) == CLG_RECORD_THREAD) {
+        source->thread = clg_source_thread(source, head->id, NULL);
+        /* A name from the sampler is newer. */
+        if (reader->model->threads[source->thread].name[0] == '\0')
+            clg_source_thread(source, head->id, (const ClgThreadRecord *)head);
+        return;
+    }
+    const ClgCallRecord *record = (const ClgCallRecord *)head;
+    ClgIndex site_index = clg_source_find(source, record->site, CLG_RECORD_SITE);
+    ClgTime begin_ns = clg_reader_time(reader, record->begin_ns);
+    ClgTime end_ns = clg_reader_time(reader, record->end_ns);
+    if (site_index == CLG_NONE || begin_ns == CLG_NO_TIME || source->thread == CLG_NONE ||
+        head->id == 0 || head->id > source->scan->last_call)
+        return;
+    bool returned = end_ns >= begin_ns && record->result != CLG_NO_VALUE;
+    ClgSourceSite *site = &g_array_index(reader->sites, ClgSourceSite, site_index);
+    bool failed = returned && record->result != 0;
+    placing->slots[source->first_slot + head->id] = (ClgCall){
+        .begin_ns = begin_ns,
+        .end_ns = returned ? end_ns : CLG_NO_TIME,
+        .site =
+            site_for(source, site, record->blocking != 0, returned ? record->result : CLG_NO_VALUE),
+        .object = failed ? CLG_NONE : object_of(source, site->kind, record->object),
+    };
+    ClgProcess *process = &reader->model->processes[source->process];
+    process->begin_ns = MIN(process->begin_ns, begin_ns);
+    process->end_ns = MAX(process->end_ns, MAX(begin_ns, end_ns));
+}
+
+static int compare_slots(const void *first, const void *second, void *data)
+{
+    const ClgCall *slots = data;
+    ClgTime a = slots[*(const uint32_t *)first].begin_ns;
+    ClgTime b = slots[*(const uint32_t *)second].begin_ns;
+    return (a > b) - (a < b);
+}
+
+/* Ids are in order of time but for races between threads and processes. */
+static void order_calls(ClgReader *reader, const ClgCall *slots, uint32_t n_slots)
+{
+    g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), n_slots);
+    bool sorted = true;
+    ClgTime latest = 0;
+    for (uint32_t slot = 0; slot < n_slots; slot++) {
+        reader->call_of_slot[slot] = CLG_NONE;
+        if (slots[slot].site == CLG_NONE)
+            continue;
+        sorted &= slots[slot].begin_ns >= latest;
+        latest = slots[slot].begin_ns;
+        g_array_append_val(order, slot);
+    }
+    if (!sorted)
+        g_array_sort_with_data(order, compare_slots, (gpointer)slots);
+    for (guint i = 0; i < order->len; i++) {
+        uint32_t slot = g_array_index(order, uint32_t, i);
+        reader->call_of_slot[slot] = CLG_MODEL_APPEND(reader->model, calls, slots[slot]);
+    }
+}
+
+static void make_commands(ClgReader *reader)
+{
+    ClgModel *model = reader->model;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex detail_index = clg_call_command(model, call);
+        if (detail_index == CLG_NONE)
+            continue;
+        const ClgDetail *detail = &g_array_index(reader->details, ClgDetail, detail_index);
+        ClgCommand command = {CLG_NO_TIME,     CLG_NO_TIME, CLG_NO_TIME,
+                              CLG_NO_TIME,     call,        detail->shape,
+                              detail->use_set, 0,           CLG_STATE_UNFINISHED};
+        model->calls[call].object = CLG_MODEL_APPEND(model, commands, command);
+    }
+    reader->covered_ns = g_new(ClgTime, model->n_commands);
+    for (ClgIndex command = 0; command < model->n_commands; command++)
+        reader->covered_ns[command] = INT64_MAX;
+}
+
+static ClgIndex call_with_id(const ClgSource *source, ClgSpoolId id)
+{
+    bool credible = id <= source->scan->last_call;
+    return credible ? source->reader->call_of_slot[source->first_slot + id] : CLG_NONE;
+}
+
+static void read_links(const ClgSource *source, ClgIndex call, const ClgLinksRecord *record)
+{
+    ClgModel *model = source->reader->model;
+    ClgCallKind kind = clg_call_site(model, call)->kind;
+    if (kind != CLG_CALL_ENQUEUE && kind != CLG_CALL_WAIT_EVENTS && kind != CLG_CALL_POLL &&
+        kind != CLG_CALL_SET_USER_EVENT)
+        return;
+    for (size_t i = 0; i < CLG_RECORD_TAIL(record, ClgSpoolId); i++) {
+        ClgIndex made_by = call_with_id(source, record->sources[i]);
+        if (made_by == CLG_NONE || (made_by >= call && kind != CLG_CALL_POLL))
+            continue;
+        if (clg_call_site(model, made_by)->kind == CLG_CALL_CREATE_USER_EVENT ||
+            (clg_call_command(model, made_by) != CLG_NONE && kind != CLG_CALL_SET_USER_EVENT))
+            CLG_MODEL_APPEND(model, links, (ClgLink){call, made_by});
+    }
+}
+
+static void read_result(const ClgRecordHead *record, void *data)
+{
+    const ClgSource *source = data;
+    ClgReader *reader = source->reader;
+    ClgIndex call = call_with_id(source, record->id);
+    if (call == CLG_NONE)
+        return;
+    if (clg_record_kind(record) == CLG_RECORD_LINKS) {
+        read_links(source, call, (const ClgLinksRecord *)record);
+        return;
+    }
+    ClgIndex index = clg_call_command(reader->model, call);
+    if (index == CLG_NONE || reader->model->commands[index].state == CLG_STATE_FAILED)
+        return;
+    ClgCommand *command = &reader->model->commands[index];
+    if (clg_record_kind(record) == CLG_RECORD_TIMES) {
+        const ClgTimesRecord *times = (const ClgTimesRecord *)record;
+        command->queued_ns = (int64_t)times->queued;
+        command->submit_ns = (int64_t)times->submit;
+        command->start_ns = (int64_t)times->start;
+        command->end_ns = (int64_t)times->end;
+        command->state = CLG_STATE_COMPLETE;
+        return;
+    }
+    const ClgOutcomeRecord *outcome = (const ClgOutcomeRecord *)record;
+    ClgTime seen_ns = clg_reader_time(reader, outcome->seen_ns);
+    if (outcome->status < 0) {
+        command->queued_ns = command->submit_ns = command->start_ns = command->end_ns = CLG_NO_TIME;
+        command->error = (int16_t)MAX(outcome->status, INT16_MIN);
+        command->state = CLG_STATE_FAILED;
+    } else if (seen_ns != CLG_NO_TIME) {
+        reader->covered_ns[index] = MIN(reader->covered_ns[index], seen_ns);
+    }
+}
+
+static int compare_links(const void *first, const void *second)
+{
+    const ClgLink *a = first;
+    const ClgLink *b = second;
+    if (a->call != b->call)
+        return a->call < b->call ? -1 : 1;
+    return (a->source > b->source) - (a->source < b->source);
+}
+
+static void tidy_links(ClgModel *model)
+{
+    if (model->n_links == 0)
+        return;
+    qsort(model->links, model->n_links, sizeof *model->links, compare_links);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < model->n_links; i++) {
+        if (compare_links(&model->links[i], &model->links[kept - 1]) != 0)
+            model->links[kept++] = model->links[i];
+    }
+    model->n_links = kept;
+}
+
+void clg_read_calls(ClgReader *reader)
+{
+    uint32_t n_slots = 0;
+    for (guint i = 0; i < reader->sources->len; i++) {
+        ClgSource *source = reader->sources->pdata[i];
+        source->first_slot = n_slots;
+        n_slots += source->scan->last_call + 1;
+    }
+    ClgCall *slots = g_new(ClgCall, n_slots);
+    for (uint32_t slot = 0; slot < n_slots; slot++)
+        slots[slot].site = CLG_NONE;
+    for (guint i = 0; i < reader->sources->len; i++) {
+        Placing placing = {reader->sources->pdata[i], slots};
+        clg_spool_scan_visit(placing.source->scan, CLG_KIND(THREAD) | CLG_KIND(CALL), place_call,
+                             &placing);
+    }
+    reader->call_of_slot = g_new(ClgIndex, n_slots);
+    order_calls(reader, slots, n_slots);
+    g_free(slots);
+
+    make_commands(reader);
+    for (guint i = 0; i < reader->sources->len; i++) {
+        ClgSource *source = reader->sources->pdata[i];
+        clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(TIMES) | CLG_KIND(OUTCOME),
+                             read_result, source);
+    }
+    g_clear_pointer(&reader->call_of_slot, g_free);
+    tidy_links(reader->model);
+}

@@ -1,0 +1,278 @@
+/* The things that calls refer to. Another thread's chunk may define a thing after its first use in
+ * the file, so each kind is read in a pass after those that it needs. */
+#include "libtrace/ingest/reader-private.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_STACK_FRAMES = 64 };
+
+ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next)
+{
+    g_autoptr(GBytes) key = g_bytes_new(bytes, size);
+    gpointer found;
+    if (g_hash_table_lookup_extended(table, key, NULL, &found))
+        return GPOINTER_TO_UINT(found);
+    g_hash_table_insert(table, g_steal_pointer(&key), GUINT_TO_POINTER(next));
+    return next;
+}
+
+static void define(ClgSource *source, const ClgRecordHead *record, ClgIndex index)
+{
+    if (record->id != 0 && record->id <= source->scan->last_definition)
+        source->definitions[record->id] = (ClgDefinition){index, (uint8_t)clg_record_kind(record)};
+}
+
+static const char *text_or(const ClgSource *source, ClgSpoolId id, const char *fallback)
+{
+    ClgIndex index = clg_source_find(source, id, CLG_RECORD_TEXT);
+    if (index == CLG_NONE)
+        return clg_model_intern(source->reader->model, fallback);
+    return clg_model_intern(source->reader->model, source->reader->texts->pdata[index]);
+}
+
+/* Kept as bytes, since a path need not be UTF-8. */
+static void read_text(ClgSource *source, const ClgTextRecord *record)
+{
+    GPtrArray *texts = source->reader->texts;
+    define(source, &record->head, texts->len);
+    g_ptr_array_add(texts, g_strndup(record->text, CLG_RECORD_TAIL(record, char)));
+}
+
+static void read_module(ClgSource *source, const ClgModuleRecord *record)
+{
+    ClgReader *reader = source->reader;
+    ClgIndex path = clg_source_find(source, record->path, CLG_RECORD_TEXT);
+    if (path == CLG_NONE || record->build_id_size > sizeof record->build_id)
+        return;
+    define(source, &record->head, reader->modules->len);
+    g_ptr_array_add(reader->modules, clg_symbols_module(reader->symbols, reader->texts->pdata[path],
+                                                        record->build_id, record->build_id_size));
+}
+
+static void read_device(ClgSource *source, const ClgDeviceRecord *record)
+{
+    ClgDevice device = {
+        .process = source->process,
+        .type = MIN(record->type, CLG_DEVICE_OTHER),
+        .name = text_or(source, record->name, ""),
+        .platform = text_or(source, record->platform, ""),
+        .driver_version = text_or(source, record->driver_version, ""),
+        .compute_units = record->compute_units,
+        .clock_error_ns = CLG_NO_TIME,
+    };
+    define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, devices, device));
+    g_array_append_vals(source->reader->timer_resolutions, &record->timer_resolution_ns, 1);
+}
+
+static void read_queue(ClgSource *source, const ClgQueueRecord *record)
+{
+    ClgQueue queue = {
+        .process = source->process,
+        .device = clg_source_find(source, record->device, CLG_RECORD_DEVICE),
+        .context = clg_source_find(source, record->context, CLG_RECORD_CONTEXT),
+        .out_of_order = record->out_of_order != 0,
+        .profiled_by_program = record->profiled_by_program != 0,
+    };
+    if (queue.device != CLG_NONE && queue.context != CLG_NONE)
+        define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, queues, queue));
+}
+
+static void read_memory(ClgSource *source, const ClgMemoryRecord *record)
+{
+    ClgMemory memory = {
+        .context = clg_source_find(source, record->context, CLG_RECORD_CONTEXT),
+        .kind = MIN(record->kind, CLG_MEMORY_SVM),
+        .flags = record->flags,
+        .size = MIN(record->size, (uint64_t)CLG_MAX_TIME),
+        .host_address = record->host_address,
+        .parent = clg_source_find(source, record->parent, CLG_RECORD_MEMORY),
+        .origin = MIN(record->origin, (uint64_t)CLG_MAX_TIME),
+    };
+    if (memory.context != CLG_NONE)
+        define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, memories, memory));
+}
+
+static void read_site(ClgSource *source, const ClgSiteRecord *record)
+{
+    ClgReader *reader = source->reader;
+    ClgRawFrame frames[MAX_STACK_FRAMES];
+    uint32_t count = (uint32_t)MIN(CLG_RECORD_TAIL(record, ClgSpoolFrame), MAX_STACK_FRAMES);
+    for (uint32_t i = 0; i < count; i++) {
+        const ClgSpoolFrame *frame = &record->frames[i];
+        ClgIndex module = clg_source_find(source, frame->module, CLG_RECORD_MODULE);
+        frames[i] = (ClgRawFrame){
+            .module = module != CLG_NONE ? reader->modules->pdata[module] : NULL,
+            .offset = frame->offset,
+            .script_file = text_or(source, frame->script_file, NULL),
+            .script_function = text_or(source, frame->script_function, NULL),
+        };
+    }
+    ClgSourceSite site = {
+        .function = text_or(source, record->function, "unknown"),
+        .kind = MIN(record->kind, CLG_CALL_OTHER),
+        .stack = clg_symbols_stack(reader->symbols, frames, count),
+        .last_site = CLG_NONE,
+    };
+    define(source, &record->head, reader->sites->len);
+    g_array_append_val(reader->sites, site);
+}
+
+/* An object that is passed twice is used once, in both ways. */
+static ClgIndex use_set_of(ClgSource *source, const ClgOperand *operands, size_t count)
+{
+    ClgModel *model = source->reader->model;
+    ClgIndex first = model->n_uses;
+    for (size_t i = 0; i < count; i++) {
+        ClgUse use = {clg_source_find(source, operands[i].memory, CLG_RECORD_MEMORY),
+                      operands[i].value & (CLG_ACCESS_READ | CLG_ACCESS_WRITE)};
+        if (use.memory == CLG_NONE || use.access == 0)
+            continue;
+        ClgIndex same = first;
+        while (same < model->n_uses && model->uses[same].memory != use.memory)
+            same++;
+        if (same < model->n_uses)
+            model->uses[same].access |= use.access;
+        else
+            CLG_MODEL_APPEND(model, uses, use);
+    }
+    ClgUseSet set = {first, model->n_uses - first};
+    if (set.count == 0)
+        return CLG_NONE;
+    ClgIndex index = clg_reader_share(source->reader->use_sets, &model->uses[first],
+                                      set.count * sizeof(ClgUse), model->n_use_sets);
+    if (index == model->n_use_sets)
+        CLG_MODEL_APPEND(model, use_sets, set);
+    else
+        model->n_uses = first;
+    return index;
+}
+
+static void describe_local_memory(ClgModel *model, ClgShape *shape, const ClgOperand *operands,
+                                  size_t count)
+{
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (operands[i].memory == 0) {
+            g_string_append_printf(sizes, "%s%" PRIu32, sizes->len > 0 ? "," : "",
+                                   operands[i].value);
+            shape->local_bytes += operands[i].value;
+        }
+    }
+    shape->local_args = sizes->len > 0 ? clg_model_intern(model, sizes->str) : NULL;
+}
+
+static void read_detail(ClgSource *source, const ClgDetailRecord *record)
+{
+    enum { MAX_OPERANDS = 1024 };
+    ClgReader *reader = source->reader;
+    const ClgOperand *operands = (const ClgOperand *)(record + 1);
+    size_t n_operands = MIN(CLG_RECORD_TAIL(record, ClgOperand), MAX_OPERANDS);
+    ClgShape shape;
+    memset(&shape, 0, sizeof shape); /* its padding is compared too */
+    shape.queue = clg_source_find(source, record->queue, CLG_RECORD_QUEUE);
+    if (shape.queue == CLG_NONE)
+        return;
+    shape.kind = MIN(record->kind, CLG_COMMAND_OTHER);
+    shape.type = text_or(source, record->type, "unknown");
+    shape.name = text_or(source, record->name, NULL);
+    shape.bytes = record->bytes >= 0 && record->bytes <= CLG_MAX_TIME ? record->bytes : -1;
+    shape.dimensions = MIN(record->dimensions, 3);
+    memcpy(shape.global, record->global, shape.dimensions * sizeof *shape.global);
+    memcpy(shape.local, record->local, shape.dimensions * sizeof *shape.local);
+    describe_local_memory(reader->model, &shape, operands, n_operands);
+
+    ClgDetail detail = {
+        .shape = clg_reader_share(reader->shapes, &shape, sizeof shape, reader->model->n_shapes),
+        .use_set = use_set_of(source, operands, n_operands),
+    };
+    if (detail.shape == reader->model->n_shapes)
+        CLG_MODEL_APPEND(reader->model, shapes, shape);
+    define(source, &record->head, reader->details->len);
+    g_array_append_val(reader->details, detail);
+}
+
+static void read_fetched_function(ClgSource *source, const ClgRecordHead *record)
+{
+    ClgModel *model = source->reader->model;
+    const char *name = text_or(source, record->id, "unknown");
+    bool enqueues = g_str_has_prefix(name, "clEnqueue");
+    g_autofree char *text = g_strdup_printf("The program fetched %s, whose %s are not recorded.",
+                                            name, enqueues ? "commands" : "calls");
+    ClgNote note = {source->process,
+                    clg_model_intern(model, enqueues ? "unrecorded-commands" : "unrecorded-calls"),
+                    clg_model_intern(model, text)};
+    CLG_MODEL_APPEND(model, notes, note);
+}
+
+static void read_definition(const ClgRecordHead *record, void *data)
+{
+    ClgSource *source = data;
+    ClgModel *model = source->reader->model;
+    switch (clg_record_kind(record)) {
+    case CLG_RECORD_TEXT:
+        read_text(source, (const ClgTextRecord *)record);
+        break;
+    case CLG_RECORD_CONTEXT:
+        define(source, record, CLG_MODEL_APPEND(model, contexts, (ClgContext){source->process}));
+        break;
+    case CLG_RECORD_RUNTIME_THREAD: {
+        ClgIndex thread = clg_source_thread(source, record->id, NULL);
+        model->threads[thread].of_runtime = true;
+        break;
+    }
+    case CLG_RECORD_FETCHED_FUNCTION:
+        read_fetched_function(source, record);
+        break;
+    case CLG_RECORD_MODULE:
+        read_module(source, (const ClgModuleRecord *)record);
+        break;
+    case CLG_RECORD_DEVICE:
+        read_device(source, (const ClgDeviceRecord *)record);
+        break;
+    case CLG_RECORD_QUEUE:
+        read_queue(source, (const ClgQueueRecord *)record);
+        break;
+    case CLG_RECORD_SITE:
+        read_site(source, (const ClgSiteRecord *)record);
+        break;
+    default:
+        read_detail(source, (const ClgDetailRecord *)record);
+    }
+}
+
+static void collect_memory(const ClgRecordHead *record, void *data)
+{
+    g_array_append_vals(data, record, 1);
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    const ClgRecordHead *a = first;
+    const ClgRecordHead *b = second;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* In the order of their making, so that a parent comes before its children. */
+static void read_memories(ClgSource *source)
+{
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(ClgMemoryRecord));
+    clg_spool_scan_visit(source->scan, CLG_KIND(MEMORY), collect_memory, records);
+    g_array_sort(records, compare_ids);
+    for (guint i = 0; i < records->len; i++)
+        read_memory(source, &g_array_index(records, ClgMemoryRecord, i));
+}
+
+void clg_read_definitions(ClgSource *source)
+{
+    static const uint32_t passes[] = {
+        CLG_KIND(TEXT) | CLG_KIND(CONTEXT) | CLG_KIND(RUNTIME_THREAD),
+        CLG_KIND(MODULE) | CLG_KIND(DEVICE) | CLG_KIND(FETCHED_FUNCTION),
+        CLG_KIND(QUEUE) | CLG_KIND(SITE),
+    };
+    source->definitions = g_new0(ClgDefinition, (size_t)source->scan->last_definition + 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+        clg_spool_scan_visit(source->scan, passes[i], read_definition, source);
+    read_memories(source);
+    clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL), read_definition, source);
+}

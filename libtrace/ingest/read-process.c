@@ -1,0 +1,138 @@
+/* A process, its threads and their CPU use. */
+#include "libtrace/ingest/reader-private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* As a shell would take it. */
+static const char *command_line_of(ClgModel *model, const ClgSpoolHeader *header)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_%";
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *end = header->command_line + header->command_line_size;
+    for (const char *word = header->command_line; word < end; word += strlen(word) + 1) {
+        bool needs_quotes = *word == '\0' || word[strspn(word, plain)] != '\0';
+        g_autofree char *quoted = needs_quotes ? g_shell_quote(word) : g_strdup(word);
+        g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", quoted);
+    }
+    return clg_model_intern(model, line->str);
+}
+
+ClgIndex clg_source_thread(ClgSource *source, uint32_t tid, const ClgThreadRecord *name)
+{
+    ClgModel *model = source->reader->model;
+    gpointer found;
+    if (!g_hash_table_lookup_extended(source->threads, GUINT_TO_POINTER(tid), NULL, &found)) {
+        ClgThread thread = {source->process, (int32_t)tid, clg_model_intern(model, ""), false};
+        found = GUINT_TO_POINTER(CLG_MODEL_APPEND(model, threads, thread));
+        g_hash_table_insert(source->threads, GUINT_TO_POINTER(tid), found);
+    }
+    ClgIndex index = GPOINTER_TO_UINT(found);
+    if (name != NULL) {
+        g_autofree char *text = g_strndup(name->name, sizeof name->name);
+        model->threads[index].name = clg_model_intern(model, text);
+    }
+    return index;
+}
+
+static void read_lifetime(ClgSource *source, const ClgLifetimeRecord *record)
+{
+    ClgProcess *process = &source->reader->model->processes[source->process];
+    ClgTime begin_ns = clg_reader_time(source->reader, record->begin_ns);
+    if (begin_ns != CLG_NO_TIME)
+        process->begin_ns = MIN(process->begin_ns, begin_ns);
+    /* The process's own reading is better: under a bare preload it then waits for ingest. */
+    if (source->scan->header.end_ns == 0)
+        process->end_ns = MAX(process->end_ns, clg_reader_time(source->reader, record->end_ns));
+    if (record->exit_status >= 0)
+        process->exit_status = record->exit_status;
+}
+
+static void read_sample(const ClgRecordHead *record, void *data)
+{
+    ClgSource *source = data;
+    ClgModel *model = source->reader->model;
+    if (clg_record_kind(record) == CLG_RECORD_LIFETIME) {
+        read_lifetime(source, (const ClgLifetimeRecord *)record);
+        return;
+    }
+    if (clg_record_kind(record) == CLG_RECORD_THREAD) {
+        clg_source_thread(source, record->id, (const ClgThreadRecord *)record);
+        return;
+    }
+    const ClgCpuSampleRecord *sample = (const ClgCpuSampleRecord *)record;
+    ClgTime at_ns = clg_reader_time(source->reader, sample->at_ns);
+    ClgTime end_ns = clg_reader_time(source->reader, source->scan->header.end_ns);
+    if (at_ns == CLG_NO_TIME || sample->cpu_ns < 0 || sample->cpu_ns >= CLG_MAX_TIME)
+        return;
+    ClgIndex thread = clg_source_thread(source, record->id, NULL);
+    at_ns = end_ns != CLG_NO_TIME ? MIN(at_ns, end_ns) : at_ns;
+    CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){thread, at_ns, sample->cpu_ns});
+    model->processes[source->process].end_ns = MAX(model->processes[source->process].end_ns, at_ns);
+}
+
+static int compare_samples(const void *first, const void *second)
+{
+    const ClgCpuSample *a = first;
+    const ClgCpuSample *b = second;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    return (a->at_ns > b->at_ns) - (a->at_ns < b->at_ns);
+}
+
+/* The kernel counts a running thread's time a tick late, so a sample can seem to use more than all
+ * of its interval. The excess moves to the next. */
+static void tidy_samples(ClgModel *model, uint32_t first)
+{
+    if (first == model->n_cpu_samples)
+        return;
+    ClgCpuSample *samples = model->cpu_samples;
+    qsort(samples + first, model->n_cpu_samples - first, sizeof *samples, compare_samples);
+    uint32_t kept = first + 1;
+    for (uint32_t i = first + 1; i < model->n_cpu_samples; i++) {
+        ClgCpuSample sample = samples[i];
+        const ClgCpuSample *last = &samples[kept - 1];
+        if (sample.thread == last->thread) {
+            if (sample.at_ns == last->at_ns)
+                continue;
+            int64_t most_ns = last->cpu_ns + (sample.at_ns - last->at_ns);
+            sample.cpu_ns = CLAMP(sample.cpu_ns, last->cpu_ns, most_ns);
+        }
+        samples[kept++] = sample;
+    }
+    model->n_cpu_samples = kept;
+}
+
+void clg_read_process(ClgSource *source)
+{
+    ClgReader *reader = source->reader;
+    ClgModel *model = reader->model;
+    const ClgSpoolHeader *header = &source->scan->header;
+    int64_t realtime_lead =
+        CLAMP(header->realtime_minus_monotonic_ns, -INT64_MAX / 2, INT64_MAX / 2);
+    ClgTime begin_ns = MAX(0, clg_reader_time(reader, header->begin_ns));
+    ClgProcess process = {
+        .pid = header->pid,
+        .parent_pid = header->parent_pid,
+        .rank = header->rank >= 0 ? header->rank : CLG_NO_VALUE,
+        .exit_status = header->exit_status >= 0 ? header->exit_status : CLG_NO_VALUE,
+        .host = clg_model_intern(model, header->host),
+        .command_line = command_line_of(model, header),
+        .boot_id = clg_model_intern(model, header->boot_id),
+        .monotonic_origin_ns = reader->origin_ns,
+        .realtime_origin_ns = CLAMP(reader->origin_ns + realtime_lead, 0, INT64_MAX / 2),
+        .begin_ns = begin_ns,
+        .end_ns = MAX(begin_ns, clg_reader_time(reader, header->end_ns)),
+        .host_only = header->host_only != 0,
+        .lost_calls = MIN(header->lost_calls, (uint64_t)CLG_MAX_TIME),
+        .stop_reason = clg_model_intern(model, header->stop_reason[0] ? header->stop_reason : NULL),
+    };
+    source->process = CLG_MODEL_APPEND(model, processes, process);
+    clg_source_thread(source, (uint32_t)header->pid, NULL);
+
+    uint32_t first_sample = model->n_cpu_samples;
+    clg_spool_scan_visit_samples(source->scan,
+                                 CLG_KIND(THREAD) | CLG_KIND(CPU_SAMPLE) | CLG_KIND(LIFETIME),
+                                 read_sample, source);
+    tidy_samples(model, first_sample);
+}

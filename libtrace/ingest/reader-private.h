@@ -1,0 +1,76 @@
+/* What the steps of clg_spool_read share. */
+#pragma once
+
+#include "libtrace/ingest/spool-scan.h"
+#include "libtrace/ingest/symbols.h"
+#include "libtrace/model/model.h"
+
+typedef struct {
+    ClgIndex index; /* in the model, or in the array of the reader or source for that kind */
+    uint8_t kind;   /* ClgRecordKind */
+} ClgDefinition;
+
+typedef struct {
+    const char *function;
+    ClgCallKind kind;
+    ClgIndex stack;
+    ClgIndex last_site; /* the model's site that it last became */
+} ClgSourceSite;
+
+typedef struct {
+    ClgIndex shape;
+    ClgIndex use_set;
+} ClgDetail;
+
+typedef struct {
+    ClgModel *model;
+    int64_t origin_ns;
+    GPtrArray *sources;
+    ClgSymbols *symbols;
+    GPtrArray *texts;
+    GPtrArray *modules;
+    GArray *sites;             /* ClgSourceSite */
+    GArray *details;           /* ClgDetail */
+    GArray *timer_resolutions; /* uint32_t, for each device */
+    GHashTable *shapes;        /* these three map the bytes of a value to its index */
+    GHashTable *use_sets;
+    GHashTable *model_sites;
+    ClgIndex *call_of_slot; /* a slot is a source's first_slot plus a call's id */
+    ClgTime *covered_ns;    /* for each command: when it was known to be over, or INT64_MAX */
+} ClgReader;
+
+/* One process image. */
+typedef struct {
+    ClgReader *reader;
+    ClgSpoolScan *scan;
+    ClgIndex process;
+    ClgDefinition *definitions; /* by id */
+    GHashTable *threads;        /* tid to index */
+    ClgIndex thread;            /* whose records are being visited */
+    uint32_t first_slot;
+} ClgSource;
+
+/* A host time on the trace's timeline, or CLG_NO_TIME if it is unknown or cannot be. */
+static inline ClgTime clg_reader_time(const ClgReader *reader, int64_t host_ns)
+{
+    bool credible = host_ns >= reader->origin_ns && host_ns - reader->origin_ns < CLG_MAX_TIME / 2;
+    return credible ? host_ns - reader->origin_ns : CLG_NO_TIME;
+}
+
+static inline ClgIndex clg_source_find(const ClgSource *source, ClgSpoolId id, ClgRecordKind kind)
+{
+    bool known = id <= source->scan->last_definition && source->definitions[id].kind == kind;
+    return known ? source->definitions[id].index : CLG_NONE;
+}
+
+/* Returns the index stored for these bytes; if there is none, stores and returns `next`. */
+ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next);
+
+/* The steps, in order. */
+void clg_read_process(ClgSource *source);
+void clg_read_definitions(ClgSource *source);
+void clg_read_calls(ClgReader *reader);
+void clg_find_covering_waits(ClgReader *reader);
+
+/* Finds or adds the thread. `name` may be NULL. */
+ClgIndex clg_source_thread(ClgSource *source, uint32_t tid, const ClgThreadRecord *name);

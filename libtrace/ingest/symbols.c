@@ -1,0 +1,232 @@
+#include "libtrace/ingest/symbols.h"
+
+#include "libtrace/ingest/own-code.h"
+#include "libtrace/ingest/spool-scan.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct ClgModule {
+    char *path;
+    GBytes *build_id;
+    bool opened;
+    Dwfl *session;
+    Dwfl_Module *elf;     /* NULL if the file is gone or changed */
+    GHashTable *resolved; /* offset to a GArray of ClgFrame */
+};
+
+struct ClgSymbols {
+    ClgModel *model;
+    GPtrArray *modules;
+    GHashTable *stacks; /* the bytes of raw frames to an index */
+};
+
+static void free_module(gpointer data)
+{
+    ClgModule *module = data;
+    dwfl_end(module->session);
+    g_hash_table_unref(module->resolved);
+    g_bytes_unref(module->build_id);
+    g_free(module->path);
+    g_free(module);
+}
+
+ClgSymbols *clg_symbols_new(ClgModel *model)
+{
+    /* With this set, libdw asks servers for debug information. */
+    g_unsetenv("DEBUGINFOD_URLS");
+    ClgSymbols *symbols = g_new(ClgSymbols, 1);
+    *symbols = (ClgSymbols){
+        model, g_ptr_array_new_with_free_func(free_module),
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
+    return symbols;
+}
+
+void clg_symbols_free(ClgSymbols *symbols)
+{
+    g_ptr_array_unref(symbols->modules);
+    g_hash_table_unref(symbols->stacks);
+    g_free(symbols);
+}
+
+ClgModule *clg_symbols_module(ClgSymbols *symbols, const char *path, const uint8_t *build_id,
+                              size_t build_id_size)
+{
+    g_autoptr(GBytes) id = g_bytes_new(build_id, build_id_size);
+    for (guint i = 0; i < symbols->modules->len; i++) {
+        ClgModule *module = symbols->modules->pdata[i];
+        if (strcmp(module->path, path) == 0 && g_bytes_equal(module->build_id, id))
+            return module;
+    }
+    ClgModule *module = g_new0(ClgModule, 1);
+    module->path = g_strdup(path);
+    module->build_id = g_steal_pointer(&id);
+    module->resolved =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_ptr_array_add(symbols->modules, module);
+    return module;
+}
+
+static int find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void **data,
+                              G_GNUC_UNUSED const char *name, G_GNUC_UNUSED Dwarf_Addr base,
+                              G_GNUC_UNUSED const char *file, G_GNUC_UNUSED const char *link,
+                              G_GNUC_UNUSED GElf_Word checksum, G_GNUC_UNUSED char **found)
+{
+    return -1;
+}
+
+static void open_module(ClgModule *module)
+{
+    static const Dwfl_Callbacks usual = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    /* Unpacking libc's debug file takes a tenth of a second, for frames that are never to blame. */
+    static const Dwfl_Callbacks quick = {.find_debuginfo = find_no_debug_file};
+    module->opened = true;
+    int fd = clg_open_regular(module->path);
+    if (fd < 0)
+        return;
+    module->session = dwfl_begin(clg_module_is_runtime(module->path) ? &quick : &usual);
+    Dwfl_Module *elf = dwfl_report_elf(module->session, "", module->path, fd, 0, true);
+    dwfl_report_end(module->session, NULL, NULL);
+    if (elf == NULL) {
+        close(fd);
+        return;
+    }
+    const unsigned char *bits = NULL;
+    GElf_Addr address;
+    int size = dwfl_module_build_id(elf, &bits, &address);
+    g_autoptr(GBytes) id = g_bytes_new(bits, (gsize)MAX(size, 0));
+    if (g_bytes_get_size(module->build_id) == 0 || g_bytes_equal(id, module->build_id))
+        module->elf = elf;
+}
+
+/* Clang writes no table of address ranges, which libdw's own look-up needs. */
+static Dwarf_Die *unit_at(Dwfl_Module *elf, Dwarf_Addr address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = dwfl_module_addrdie(elf, address, bias);
+    if (unit != NULL && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(elf, unit, bias)) != NULL;) {
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            return unit;
+    }
+    return NULL;
+}
+
+static const char *source_path(ClgModel *model, Dwarf_Die *unit, const char *name)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    if (name == NULL || !(g_path_is_absolute(name) || (folder && g_path_is_absolute(folder))))
+        return clg_model_intern(model, name);
+    g_autofree char *path = g_canonicalize_filename(name, g_path_is_absolute(name) ? "/" : folder);
+    return clg_model_intern(model, path);
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return number;
+}
+
+/* Appends a frame for each function that was inlined at the address, and leaves in `frame` the
+ * place in the function that holds them. */
+static void resolve_lines(ClgModel *model, Dwarf_Die *unit, Dwarf_Addr address, ClgFrame *frame,
+                          GArray *frames)
+{
+    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+    int number = 0;
+    if (line != NULL && dwarf_lineno(line, &number) == 0 && number > 0) {
+        frame->file = source_path(model, unit, dwarf_linesrc(line, NULL, NULL));
+        frame->line = (uint32_t)number;
+    }
+    Dwarf_Die *innermost = NULL;
+    Dwarf_Die *scopes = NULL;
+    int count = dwarf_getscopes(unit, address, &innermost);
+    count = count > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
+    Dwarf_Files *files = NULL;
+    dwarf_getsrcfiles(unit, &files, NULL);
+    for (int i = 0; i < count; i++) {
+        int tag = dwarf_tag(&scopes[i]);
+        const char *name = clg_model_intern(model, dwarf_diename(&scopes[i]));
+        if (tag == DW_TAG_subprogram) {
+            frame->function = name != NULL ? name : frame->function;
+            break;
+        }
+        if (tag != DW_TAG_inlined_subroutine)
+            continue;
+        ClgFrame inlined = *frame;
+        inlined.function = name;
+        g_array_append_val(frames, inlined);
+        const char *file = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
+        frame->line = (uint32_t)number_of(&scopes[i], DW_AT_call_line);
+        frame->file = frame->line > 0 ? source_path(model, unit, file) : NULL;
+    }
+    free(innermost);
+    free(scopes);
+}
+
+static const GArray *resolve(ClgModel *model, ClgModule *module, uint64_t offset)
+{
+    GArray *frames = g_hash_table_lookup(module->resolved, &offset);
+    if (frames != NULL)
+        return frames;
+    frames = g_array_new(FALSE, FALSE, sizeof(ClgFrame));
+    g_hash_table_insert(module->resolved, g_memdup2(&offset, sizeof offset), frames);
+    if (!module->opened)
+        open_module(module);
+
+    /* A return address lies after its call, maybe on the next line. */
+    Dwarf_Addr address = offset - 1;
+    ClgFrame frame = {.module = clg_model_intern(model, module->path), .offset = address};
+    if (module->elf != NULL) {
+        frame.function = clg_model_intern(model, dwfl_module_addrname(module->elf, address));
+        Dwarf_Addr bias = 0;
+        Dwarf_Die *unit = unit_at(module->elf, address, &bias);
+        if (unit != NULL)
+            resolve_lines(model, unit, address - bias, &frame, frames);
+    }
+    g_array_append_val(frames, frame);
+    return frames;
+}
+
+static void append_frames(ClgModel *model, const ClgRawFrame *raw)
+{
+    if (raw->script_file != NULL) {
+        ClgFrame frame = {raw->script_function, raw->script_file, .line = (uint32_t)raw->offset};
+        CLG_MODEL_APPEND(model, frames, frame);
+    } else if (raw->module != NULL) {
+        const GArray *frames = resolve(model, raw->module, raw->offset);
+        for (guint i = 0; i < frames->len; i++)
+            CLG_MODEL_APPEND(model, frames, g_array_index(frames, ClgFrame, i));
+    } else {
+        CLG_MODEL_APPEND(model, frames, (ClgFrame){.offset = raw->offset});
+    }
+}
+
+ClgIndex clg_symbols_stack(ClgSymbols *symbols, const ClgRawFrame *frames, uint32_t count)
+{
+    /* Below a script there is only its interpreter. */
+    for (uint32_t i = 1; i < count; i++) {
+        if (frames[i - 1].script_file != NULL && frames[i].script_file == NULL)
+            count = i;
+    }
+    g_autoptr(GBytes) key = g_bytes_new(frames, count * sizeof *frames);
+    gpointer found;
+    if (g_hash_table_lookup_extended(symbols->stacks, key, NULL, &found))
+        return GPOINTER_TO_UINT(found);
+
+    ClgModel *model = symbols->model;
+    ClgStack stack = {.first = model->n_frames};
+    for (uint32_t i = 0; i < count; i++)
+        append_frames(model, &frames[i]);
+    stack.count = model->n_frames - stack.first;
+    stack.own_frame = clg_find_own_frame(model, stack.first, stack.count);
+    ClgIndex index = CLG_MODEL_APPEND(model, stacks, stack);
+    g_hash_table_insert(symbols->stacks, g_steal_pointer(&key), GUINT_TO_POINTER(index));
+    return index;
+}

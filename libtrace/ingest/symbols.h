@@ -1,0 +1,25 @@
+/* Resolves return addresses to functions and lines, from files on this machine only. */
+#pragma once
+
+#include "libtrace/model/model.h"
+
+typedef struct ClgSymbols ClgSymbols;
+typedef struct ClgModule ClgModule;
+
+/* A return address in a module, or a line of a script. The strings are the model's. */
+typedef struct {
+    ClgModule *module;
+    uint64_t offset; /* or the line */
+    const char *script_file;
+    const char *script_function;
+} ClgRawFrame;
+
+ClgSymbols *clg_symbols_new(ClgModel *model);
+void clg_symbols_free(ClgSymbols *symbols);
+
+/* A file that has been rebuilt since, as its build id shows, gives no names or lines. */
+ClgModule *clg_symbols_module(ClgSymbols *symbols, const char *path, const uint8_t *build_id,
+                              size_t build_id_size);
+
+/* Adds the stack to the model, unless it is there. */
+ClgIndex clg_symbols_stack(ClgSymbols *symbols, const ClgRawFrame *frames, uint32_t count);

@@ -1,0 +1,137 @@
+#include "libtrace/record/command.h"
+
+#include "libtrace/record/session.h"
+#include "libtrace/record/table.h"
+#include "libtrace/record/text.h"
+
+_Static_assert(offsetof(ClgEnqueue, operands) == sizeof(ClgDetailRecord), "they form one record");
+
+CLG_PER_PROCESS static _Atomic ClgSpoolId type_ids[CLG_N_FUNCTIONS];
+
+void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue queue,
+                      const char *type, ClgCommandKind kind)
+{
+    if (type_ids[call->function] == 0)
+        type_ids[call->function] = clg_text_id(type);
+    enqueue->call = call;
+    enqueue->queue = clg_queue_find(call, queue);
+    enqueue->detail = (ClgDetailRecord){.queue = enqueue->queue.id,
+                                        .type = type_ids[call->function],
+                                        .kind = (uint16_t)kind,
+                                        .bytes = -1};
+    enqueue->n_operands = 0;
+    enqueue->blocking = false;
+    enqueue->own_event = NULL;
+}
+
+void clg_enqueue_use(ClgEnqueue *enqueue, ClgMemoryView memory, uint32_t access)
+{
+    if (memory.id != 0 && enqueue->n_operands < CLG_MAX_OPERANDS)
+        enqueue->operands[enqueue->n_operands++] = (ClgOperand){memory.id, access};
+}
+
+void clg_enqueue_set_sizes(ClgEnqueue *enqueue, cl_uint dimensions, const size_t *global,
+                           const size_t *local)
+{
+    if (dimensions > 3 || global == NULL)
+        return;
+    enqueue->detail.dimensions = (uint16_t)dimensions;
+    for (cl_uint i = 0; i < dimensions; i++) {
+        enqueue->detail.global[i] = global[i];
+        enqueue->detail.local[i] = local != NULL ? local[i] : 0;
+    }
+}
+
+void clg_enqueue_set_region(ClgEnqueue *enqueue, cl_mem memory, const size_t *region)
+{
+    uint64_t element_size = clg_memory_find(memory).element_size;
+    if (region != NULL && element_size != 0)
+        enqueue->detail.bytes = (int64_t)(element_size * region[0] * region[1] * region[2]);
+}
+
+void clg_enqueue_use_all(ClgEnqueue *enqueue, cl_uint count, const cl_mem *objects, bool moves)
+{
+    uint64_t bytes = 0;
+    for (cl_uint i = 0; objects != NULL && i < count; i++) {
+        ClgMemoryView memory = clg_memory_find(objects[i]);
+        clg_enqueue_use(enqueue, memory, CLG_ACCESS_READ | CLG_ACCESS_WRITE);
+        bytes += memory.size;
+    }
+    if (moves)
+        enqueue->detail.bytes = (int64_t)bytes;
+}
+
+void clg_enqueue_use_all_svm(ClgEnqueue *enqueue, cl_uint count, const void *const *pointers,
+                             const size_t *sizes, bool moves)
+{
+    uint64_t bytes = 0;
+    for (cl_uint i = 0; pointers != NULL && i < count; i++) {
+        ClgMemoryView memory = clg_svm_find(pointers[i]);
+        clg_enqueue_use(enqueue, memory, CLG_ACCESS_READ | CLG_ACCESS_WRITE);
+        bytes += sizes != NULL && sizes[i] != 0 ? sizes[i] : memory.size;
+    }
+    if (moves)
+        enqueue->detail.bytes = (int64_t)bytes;
+}
+
+/* An end that is in no known allocation is taken for the host's memory. */
+void clg_enqueue_copy_svm(ClgEnqueue *enqueue, const void *from, const void *to)
+{
+    ClgMemoryView source = clg_svm_find(from);
+    ClgMemoryView target = clg_svm_find(to);
+    clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
+    clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
+    if (target.id == 0)
+        enqueue->detail.kind = CLG_COMMAND_READ;
+    else if (source.id == 0)
+        enqueue->detail.kind = CLG_COMMAND_WRITE;
+}
+
+static ClgSpoolId detail_id(const ClgEnqueue *enqueue)
+{
+    ClgWriter *writer = clg_writer_get();
+    if (writer == NULL)
+        return 0;
+    size_t size = sizeof enqueue->detail + enqueue->n_operands * sizeof(ClgOperand);
+    uint64_t hash = clg_hash_bytes(size, enqueue, size);
+    __typeof__(writer->details[0]) *cached = &writer->details[hash % CLG_DETAIL_CACHE_SIZE];
+    if (cached->hash != hash) {
+        cached->hash = hash;
+        cached->id = clg_write_record(CLG_RECORD_DETAIL, clg_session_new_id(), enqueue, size);
+    }
+    return cached->id;
+}
+
+cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event *waits,
+                            cl_event *event)
+{
+    ClgBacklog *backlog = enqueue->queue.backlog;
+    clg_call_begin(enqueue->call, detail_id(enqueue), enqueue->blocking);
+    clg_events_link(enqueue->call, n_waits, waits, backlog);
+    if (enqueue->blocking)
+        clg_harvest_while_busy(backlog);
+    enqueue->program_event = event;
+    bool timed = enqueue->call->id != 0 && backlog != NULL;
+    return event == NULL && timed ? &enqueue->own_event : event;
+}
+
+cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
+{
+    ClgInvocation *call = enqueue->call;
+    ClgTicket ticket = {enqueue->queue.backlog, call->id, clg_last_call_id()};
+    cl_event event = enqueue->own_event;
+    if (result == CL_SUCCESS && enqueue->program_event != NULL && *enqueue->program_event != NULL) {
+        clg_event_add(*enqueue->program_event, ticket, enqueue->queue.hides_profiling);
+        if (call->id != 0 && ticket.backlog != NULL &&
+            CLG_ASK(clg_route_for_questions(call->route), clRetainEvent, *enqueue->program_event) ==
+                CL_SUCCESS)
+            event = *enqueue->program_event;
+    }
+    if (result == CL_SUCCESS && event != NULL)
+        clg_backlog_add(ticket, event, call->returned_ns);
+    /* Once recording has stopped, this lets go of the events that are still held. */
+    if (enqueue->blocking || call->id == 0)
+        clg_harvest_after_wait(ticket);
+    clg_call_end(call, result);
+    return result;
+}

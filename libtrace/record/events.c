@@ -1,0 +1,224 @@
+/* The events that the program holds, and its waits and polls on them. */
+#include "libtrace/record/objects.h"
+#include "libtrace/record/session.h"
+#include "libtrace/record/table.h"
+
+#include <string.h>
+
+enum {
+    LINKS_PER_RECORD = 254,
+    /* A pause this long ends a span of polls. It is shorter once a poll has found an event done,
+     * since what follows is then likely the program's work. */
+    POLL_PATIENCE_NS = 100000000,
+    POLL_PATIENCE_AFTER_NEWS_NS = 100000,
+};
+
+typedef struct {
+    ClgTicket ticket;
+    uint32_t references; /* the program's */
+    ClgSpoolId last_poll;
+    bool hides_profiling;
+    bool seen_done;
+} Event;
+
+_Static_assert(sizeof(Event) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
+
+CLG_PER_PROCESS static ClgTable events;
+
+void clg_event_add(cl_event event, ClgTicket ticket, bool hides_profiling)
+{
+    Event added = {.ticket = ticket, .references = 1, .hides_profiling = hides_profiling};
+    clg_table_set(&events, event, &added, sizeof added);
+}
+
+static ClgTicket ticket_of(cl_event event)
+{
+    ClgTicket ticket = {0};
+    clg_table_get(&events, event, &ticket, sizeof ticket);
+    return ticket;
+}
+
+void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
+                     ClgBacklog *backlog)
+{
+    if (call->id == 0 || list == NULL)
+        return;
+    for (cl_uint done = 0; done < count;) {
+        cl_uint length = count - done < LINKS_PER_RECORD ? count - done : LINKS_PER_RECORD;
+        ClgLinksRecord *record =
+            clg_writer_reserve(call->writer, sizeof *record + length * sizeof(ClgSpoolId));
+        if (record == NULL)
+            return;
+        for (cl_uint i = 0; i < length; i++) {
+            ClgTicket ticket = ticket_of(list[done++]);
+            record->sources[i] = ticket.call;
+            if (ticket.backlog != backlog && ticket.backlog != NULL)
+                clg_backlog_note_foreign_dependency(backlog);
+        }
+        clg_writer_commit(record, CLG_RECORD_LINKS, call->id);
+    }
+}
+
+cl_int clg_on_clWaitForEvents(ClgInvocation *call, cl_uint count, const cl_event *list)
+{
+    clg_call_begin(call, 0, true);
+    clg_events_link(call, count, list, NULL);
+    if (count > 0 && list != NULL)
+        clg_harvest_while_busy(ticket_of(list[count - 1]).backlog);
+    cl_int result = CLG_FORWARD(call, clWaitForEvents, count, list);
+    if (list != NULL &&
+        (result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)) {
+        for (cl_uint i = 0; i < count; i++)
+            clg_harvest_after_wait(ticket_of(list[i]));
+    }
+    clg_call_end(call, result);
+    return result;
+}
+
+/* Returns the span that the poll belongs to, which is new if the call has an id. */
+static ClgSpoolId join_poll_span(ClgInvocation *call, ClgWriter *writer)
+{
+    ClgCallRecord *span = writer->polls.record;
+    if (span == NULL || span->object >= INT32_MAX ||
+        clg_now_ns() - span->end_ns > writer->polls.patience_ns) {
+        clg_call_begin(call, 1, false);
+        return call->id;
+    }
+    span->object++;
+    return span->head.id;
+}
+
+/* Links the span to the event once. Either memory of that can be overwritten, but seldom both. */
+static void link_poll(ClgWriter *writer, ClgSpoolId span, const Event *event)
+{
+    __typeof__(writer->polls.linked[0]) *linked =
+        &writer->polls.linked[event->ticket.call % CLG_POLL_CACHE_SIZE];
+    if (event->last_poll == span || (linked->span == span && linked->source == event->ticket.call))
+        return;
+    linked->span = span;
+    linked->source = event->ticket.call;
+    ClgLinksRecord *record = clg_writer_reserve(writer, sizeof *record + sizeof(ClgSpoolId));
+    if (record != NULL) {
+        record->sources[0] = event->ticket.call;
+        clg_writer_commit(record, CLG_RECORD_LINKS, span);
+    }
+}
+
+/* Returns whether this poll is the first to find the event done. */
+static bool note_poll(ClgWriter *writer, ClgSpoolId span, cl_event handle, cl_int status,
+                      int64_t returned_ns)
+{
+    ClgSlot slot = clg_table_find(&events, handle);
+    if (slot.value == NULL)
+        return false;
+    Event *event = slot.value;
+    Event before = *event;
+    event->last_poll = span;
+    event->seen_done |= status <= CL_COMPLETE;
+    clg_slot_unlock(slot);
+
+    link_poll(writer, span, &before);
+    if (status > CL_COMPLETE || before.seen_done)
+        return false;
+    ClgOutcomeRecord outcome = {.seen_ns = returned_ns, .status = status};
+    clg_write_record(CLG_RECORD_OUTCOME, before.ticket.call, &outcome, sizeof outcome);
+    clg_harvest_after_wait(before.ticket);
+    return true;
+}
+
+static cl_int poll_status(ClgInvocation *call, cl_event event, size_t capacity, void *value,
+                          size_t *size)
+{
+    ClgWriter *writer = clg_writer_get();
+    ClgSpoolId span = writer != NULL ? join_poll_span(call, writer) : 0;
+    cl_int result = CLG_FORWARD(call, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                capacity, value, size);
+    if (span == 0 || writer != clg_thread_writer)
+        return result;
+    int64_t returned_ns = call->id != 0 ? call->returned_ns : clg_now_ns();
+    if (call->id == 0 && writer->polls.record != NULL)
+        writer->polls.record->end_ns = returned_ns;
+
+    cl_int status = CL_QUEUED;
+    if (result == CL_SUCCESS)
+        memcpy(&status, value, sizeof status);
+    bool news = note_poll(writer, span, event, status, returned_ns);
+    writer->polls.patience_ns = news ? POLL_PATIENCE_AFTER_NEWS_NS : POLL_PATIENCE_NS;
+    if (call->id != 0 && result == CL_SUCCESS && writer->retired == NULL)
+        writer->polls.record = call->record;
+    clg_call_end(call, result);
+    return result;
+}
+
+cl_int clg_on_clGetEventInfo(ClgInvocation *call, cl_event event, cl_event_info name,
+                             size_t capacity, void *value, size_t *size)
+{
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != NULL)
+        return poll_status(call, event, capacity, value, size);
+    cl_int result = CLG_FORWARD(call, clGetEventInfo, event, name, capacity, value, size);
+    if (name == CL_EVENT_REFERENCE_COUNT && result == CL_SUCCESS && value != NULL &&
+        clg_backlog_holds(ticket_of(event).backlog, event))
+        --*(cl_uint *)value;
+    return result;
+}
+
+static bool hides_profiling(const ClgInvocation *call, cl_event handle)
+{
+    if (handle == NULL || !clg_any_queue_hides_profiling())
+        return false;
+    Event event;
+    if (clg_table_get(&events, handle, &event, sizeof event))
+        return event.hides_profiling;
+    /* A callback gets an event that the program may have released. */
+    cl_command_queue queue = NULL;
+    CLG_ASK(clg_route_for_questions(call->route), clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE,
+            sizeof(cl_command_queue), &queue, NULL);
+    return clg_queue_hides_profiling(queue);
+}
+
+cl_int clg_on_clGetEventProfilingInfo(ClgInvocation *call, cl_event event, cl_profiling_info name,
+                                      size_t capacity, void *value, size_t *size)
+{
+    if (hides_profiling(call, event))
+        return CL_PROFILING_INFO_NOT_AVAILABLE;
+    return CLG_FORWARD(call, clGetEventProfilingInfo, event, name, capacity, value, size);
+}
+
+cl_event clg_on_clCreateUserEvent(ClgInvocation *call, cl_context context, cl_int *error)
+{
+    cl_int result = CL_INVALID_OPERATION;
+    clg_call_begin(call, 0, false);
+    cl_event event = CLG_FORWARD(call, clCreateUserEvent, context, &result);
+    clg_event_add(event, (ClgTicket){.call = call->id}, false);
+    clg_call_end_creation(call, 0, result, error);
+    return event;
+}
+
+cl_int clg_on_clSetUserEventStatus(ClgInvocation *call, cl_event event, cl_int status)
+{
+    clg_call_begin(call, 0U - (uint32_t)status, false);
+    clg_events_link(call, 1, &event, NULL);
+    cl_int result = CLG_FORWARD(call, clSetUserEventStatus, event, status);
+    clg_call_end(call, result);
+    return result;
+}
+
+cl_int clg_on_clRetainEvent(ClgInvocation *call, cl_event event)
+{
+    ClgSlot slot = clg_table_find(&events, event);
+    if (slot.value != NULL)
+        ((Event *)slot.value)->references++;
+    clg_slot_unlock(slot);
+    return CLG_FORWARD(call, clRetainEvent, event);
+}
+
+/* The entry goes first: once the driver has freed the event, another thread may get its handle. */
+cl_int clg_on_clReleaseEvent(ClgInvocation *call, cl_event event)
+{
+    ClgSlot slot = clg_table_find(&events, event);
+    if (slot.value != NULL && --((Event *)slot.value)->references == 0)
+        clg_slot_remove(slot);
+    else
+        clg_slot_unlock(slot);
+    return CLG_FORWARD(call, clReleaseEvent, event);
+}

@@ -1,0 +1,46 @@
+/* Collects the timestamps of commands from their events.
+ *
+ * Asking for an event's status, or setting a callback, makes some drivers flush or add a marker.
+ * So a command is probed by asking for its END time, and its status is asked for only once a wait
+ * has covered it. */
+#pragma once
+
+#include "libtrace/record/route.h"
+#include "libtrace/spool/spool.h"
+
+/* The commands of one queue whose times are still to come. A pointer to one stays safe to use. */
+typedef struct ClgBacklog ClgBacklog;
+
+/* A command whose event the program or the recorder holds. */
+typedef struct {
+    ClgBacklog *backlog;
+    ClgSpoolId call;
+    ClgSpoolId horizon; /* the last call to have begun when its enqueue returned */
+} ClgTicket;
+
+ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order);
+
+/* The program has released the queue: the backlog is reused once it is empty. */
+void clg_backlog_close(ClgBacklog *backlog);
+
+/* Takes over one reference to the event. */
+void clg_backlog_add(ClgTicket ticket, cl_event event, int64_t now_ns);
+
+/* A command of this queue waits for another queue, so its waits cover that one's commands too. */
+void clg_backlog_note_foreign_dependency(ClgBacklog *backlog);
+
+bool clg_backlog_holds(ClgBacklog *backlog, cl_event event);
+
+/* Collect what has finished, of one queue or all. */
+void clg_harvest_finished(ClgBacklog *backlog);
+void clg_harvest_all_finished(void);
+
+/* Collects what has finished, if that is worth it: while the device is busy it costs nothing. */
+void clg_harvest_while_busy(ClgBacklog *backlog);
+
+/* Collect all that a wait covered: clFinish, which began as `call`, or a wait for one command. */
+void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call);
+void clg_harvest_after_wait(ClgTicket ticket);
+
+/* Collects what has finished, and returns whether anything has not. */
+bool clg_harvest_at_exit(void);

@@ -1,0 +1,51 @@
+/* One call by the program, from entry to return.
+ *
+ * A handler calls clg_call_begin if the call is to be recorded, passes it on with CLG_FORWARD,
+ * and then calls clg_call_end. While nothing is being recorded, the first and last do nothing. */
+#pragma once
+
+#include "libtrace/record/route.h"
+#include "libtrace/record/writer.h"
+
+#include <errno.h>
+
+struct ClgInvocation {
+    ClgRoute route;
+    ClgFunction function;
+    void *frame;       /* the caller's stack pointer */
+    int program_errno; /* as the program would see it without us */
+    ClgSpoolId id;     /* 0 if it is not recorded */
+    ClgWriter *writer;
+    ClgCallRecord *record;
+    int64_t returned_ns;
+};
+
+/* `object` is as in ClgCallRecord. */
+void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking);
+void clg_call_end(ClgInvocation *call, cl_int result);
+
+/* Ends a call that made `object`, and passes its result on to the program. */
+void clg_call_end_creation(ClgInvocation *call, uint32_t object, cl_int result, cl_int *error);
+
+/* The id of the call that began last, on any thread. */
+ClgSpoolId clg_last_call_id(void);
+
+/* Answers a clGet*Info query with `size` bytes. */
+cl_int clg_answer(const void *answer, size_t size, size_t capacity, void *value, size_t *size_ret);
+
+static inline void clg_forward_done(ClgInvocation *const *forwarded)
+{
+    ClgInvocation *call = *forwarded;
+    clg_passing = 0;
+    call->program_errno = errno;
+    if (call->id != 0)
+        call->returned_ns = clg_now_ns();
+}
+
+/* Passes the program's call on. `name` gives the type; it may be a twin of the function called. */
+#define CLG_FORWARD(call, name, ...)                                                               \
+    __extension__({                                                                                \
+        __attribute__((cleanup(clg_forward_done))) ClgInvocation *forwarded = (call);              \
+        errno = forwarded->program_errno;                                                          \
+        ((ClgFn_##name)clg_route_open(forwarded->route, forwarded->function))(__VA_ARGS__);        \
+    })

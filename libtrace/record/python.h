@@ -1,0 +1,15 @@
+/* The Python lines behind a call, so that a PyOpenCL program is told its own line. */
+#pragma once
+
+#include "libtrace/spool/spool.h"
+
+enum { CLG_MAX_SCRIPT_FRAMES = 16 };
+
+/* An address in the interpreter's code, or NULL if there is none of a known version. */
+const void *clg_python_interpreter(void);
+
+/* Tells this thread's Python stacks apart; 0 if it has none. */
+uint64_t clg_python_stack_hash(void);
+
+/* Fills in at most CLG_MAX_SCRIPT_FRAMES, innermost first, and returns how many. */
+uint32_t clg_python_frames(ClgSpoolFrame *frames);

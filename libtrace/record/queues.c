@@ -1,0 +1,265 @@
+/* Command queues: profiling is turned on for each, and hidden where the program did not ask. */
+#include "libtrace/record/objects.h"
+#include "libtrace/record/runtime-threads.h"
+#include "libtrace/record/session.h"
+#include "libtrace/record/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PROPERTIES = 64 };
+
+/* Kept after the last release, until the handle is reused: its events may live on. */
+typedef struct {
+    ClgQueueView view;
+    uint32_t references;
+    uint32_t own_list_size;
+    cl_queue_properties *own_list; /* the program's, where we hide profiling */
+} Queue;
+
+_Static_assert(sizeof(Queue) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
+
+CLG_PER_PROCESS static ClgTable queues;
+CLG_PER_PROCESS static atomic_bool any_hides_profiling;
+
+typedef struct {
+    cl_context context;
+    cl_device_id device;
+    cl_command_queue_properties flags; /* the program's */
+    const cl_queue_properties *list;
+    size_t list_length; /* with the closing 0 */
+    bool profiling_added;
+} Request;
+
+static ClgQueueView add_queue(const ClgInvocation *call, cl_command_queue handle,
+                              const Request *request)
+{
+    if (handle == NULL)
+        return (ClgQueueView){0};
+    ClgRoute route = clg_route_for_questions(call->route);
+    Queue queue = {.view.hides_profiling = request->profiling_added, .references = 1};
+    if (clg_session_recording()) {
+        ClgQueueRecord record = {
+            .device = clg_device_id(route, request->device),
+            .context = clg_context_id(request->context),
+            .out_of_order = (request->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
+            .profiled_by_program = (request->flags & CL_QUEUE_PROFILING_ENABLE) != 0,
+        };
+        queue.view.id =
+            clg_write_record(CLG_RECORD_QUEUE, clg_session_new_id(), &record, sizeof record);
+        if (clg_session_timing() && (record.profiled_by_program || request->profiling_added))
+            queue.view.backlog = clg_backlog_new(route, record.out_of_order);
+    }
+    if (request->profiling_added) {
+        any_hides_profiling = true;
+        size_t size = request->list_length * sizeof *request->list;
+        queue.own_list = size > 0 ? clg_session_allocate(NULL, size) : NULL;
+        if (queue.own_list != NULL) {
+            memcpy(queue.own_list, request->list, size);
+            queue.own_list_size = (uint32_t)size;
+        }
+    }
+    ClgSlot slot = clg_table_add(&queues, handle);
+    if (slot.value != NULL) {
+        free(((Queue *)slot.value)->own_list);
+        *(Queue *)slot.value = queue;
+    } else {
+        free(queue.own_list);
+    }
+    clg_slot_unlock(slot);
+    return queue.view;
+}
+
+/* For a queue made by a function that is not wrapped, or inherited across a fork. */
+static ClgQueueView adopt_queue(const ClgInvocation *call, cl_command_queue queue)
+{
+    ClgRoute route = clg_route_for_questions(call->route);
+    Request request = {0};
+    if (queue == NULL || !clg_session_recording() ||
+        CLG_ASK(route, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                &request.device, NULL) != CL_SUCCESS)
+        return (ClgQueueView){0};
+    CLG_ASK(route, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+            &request.context, NULL);
+    CLG_ASK(route, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof request.flags,
+            &request.flags, NULL);
+    return add_queue(call, queue, &request);
+}
+
+ClgQueueView clg_queue_find(const ClgInvocation *call, cl_command_queue queue)
+{
+    ClgQueueView view;
+    return clg_table_get(&queues, queue, &view, sizeof view) ? view : adopt_queue(call, queue);
+}
+
+bool clg_queue_hides_profiling(cl_command_queue queue)
+{
+    ClgQueueView view;
+    return clg_table_get(&queues, queue, &view, sizeof view) && view.hides_profiling;
+}
+
+bool clg_any_queue_hides_profiling(void)
+{
+    return any_hides_profiling;
+}
+
+/* The host enqueues nothing to an on-device queue. */
+static bool needs_profiling(cl_command_queue_properties flags)
+{
+    return clg_session_timing() && !(flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+}
+
+cl_command_queue clg_on_clCreateCommandQueue(ClgInvocation *call, cl_context context,
+                                             cl_device_id device, cl_command_queue_properties flags,
+                                             cl_int *error)
+{
+    CLG_NOTE_RUNTIME_THREADS(call);
+    cl_int result = CL_INVALID_OPERATION;
+    cl_command_queue queue = NULL;
+    clg_call_begin(call, 0, false);
+    if (needs_profiling(flags))
+        queue = CLG_FORWARD(call, clCreateCommandQueue, context, device,
+                            flags | CL_QUEUE_PROFILING_ENABLE, &result);
+    Request request = {context, device, flags, .profiling_added = queue != NULL};
+    if (queue == NULL)
+        queue = CLG_FORWARD(call, clCreateCommandQueue, context, device, flags, &result);
+    clg_call_end_creation(call, add_queue(call, queue, &request).id, result, error);
+    return queue;
+}
+
+/* Reads the program's list into `request`, and writes it to `extended` with profiling turned on.
+ * False if it is too long. */
+static bool extend_list(Request *request, cl_queue_properties extended[MAX_PROPERTIES])
+{
+    const cl_queue_properties *list = request->list;
+    bool has_flags = false;
+    size_t at = 0;
+    for (; list != NULL && list[at] != 0; at += 2) {
+        if (at + 5 > MAX_PROPERTIES)
+            return false;
+        extended[at] = list[at];
+        extended[at + 1] = list[at + 1];
+        if (list[at] == CL_QUEUE_PROPERTIES) {
+            has_flags = true;
+            request->flags = list[at + 1];
+            extended[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
+        }
+    }
+    request->list_length = list != NULL ? at + 1 : 0;
+    if (!has_flags) {
+        extended[at++] = CL_QUEUE_PROPERTIES;
+        extended[at++] = CL_QUEUE_PROFILING_ENABLE;
+    }
+    extended[at] = 0;
+    return true;
+}
+
+cl_command_queue clg_on_clCreateCommandQueueWithProperties(ClgInvocation *call, cl_context context,
+                                                           cl_device_id device,
+                                                           const cl_queue_properties *list,
+                                                           cl_int *error)
+{
+    CLG_NOTE_RUNTIME_THREADS(call);
+    cl_int result = CL_INVALID_OPERATION;
+    cl_command_queue queue = NULL;
+    Request request = {context, device, .list = list};
+    cl_queue_properties extended[MAX_PROPERTIES];
+    clg_call_begin(call, 0, false);
+    if (extend_list(&request, extended) && needs_profiling(request.flags))
+        queue = CLG_FORWARD(call, clCreateCommandQueueWithProperties, context, device, extended,
+                            &result);
+    request.profiling_added = queue != NULL;
+    if (queue == NULL)
+        queue =
+            CLG_FORWARD(call, clCreateCommandQueueWithProperties, context, device, list, &result);
+    clg_call_end_creation(call, add_queue(call, queue, &request).id, result, error);
+    return queue;
+}
+
+cl_command_queue clg_on_clCreateCommandQueueWithPropertiesKHR(ClgInvocation *call,
+                                                              cl_context context,
+                                                              cl_device_id device,
+                                                              const cl_queue_properties *list,
+                                                              cl_int *error)
+{
+    return clg_on_clCreateCommandQueueWithProperties(call, context, device, list, error);
+}
+
+cl_int clg_on_clRetainCommandQueue(ClgInvocation *call, cl_command_queue queue)
+{
+    ClgSlot slot = clg_table_find(&queues, queue);
+    if (slot.value != NULL)
+        ((Queue *)slot.value)->references++;
+    clg_slot_unlock(slot);
+    return CLG_FORWARD(call, clRetainCommandQueue, queue);
+}
+
+cl_int clg_on_clReleaseCommandQueue(ClgInvocation *call, cl_command_queue queue)
+{
+    ClgQueueView view = {0};
+    bool last = false;
+    ClgSlot slot = clg_table_find(&queues, queue);
+    Queue *known = slot.value;
+    if (known != NULL) {
+        view = known->view;
+        last = known->references > 0 && --known->references == 0;
+        if (last)
+            known->view.backlog = NULL;
+    }
+    clg_slot_unlock(slot);
+    if (last)
+        clg_harvest_finished(view.backlog);
+    clg_call_begin(call, view.id, false);
+    cl_int result = CLG_FORWARD(call, clReleaseCommandQueue, queue);
+    if (last) {
+        clg_harvest_finished(view.backlog);
+        clg_backlog_close(view.backlog);
+    }
+    clg_call_end(call, result);
+    return result;
+}
+
+cl_int clg_on_clGetCommandQueueInfo(ClgInvocation *call, cl_command_queue queue,
+                                    cl_command_queue_info name, size_t capacity, void *value,
+                                    size_t *size)
+{
+    Queue known = {0};
+    if (name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY)
+        clg_table_get(&queues, queue, &known, sizeof known);
+    if (known.view.hides_profiling && name == CL_QUEUE_PROPERTIES_ARRAY) {
+        size_t their_size = 0;
+        cl_int result = CLG_FORWARD(call, clGetCommandQueueInfo, queue, name, 0, NULL, &their_size);
+        if (result != CL_SUCCESS)
+            return result;
+        if (their_size > 0)
+            return clg_answer(known.own_list, known.own_list_size, capacity, value, size);
+    }
+    cl_int result = CLG_FORWARD(call, clGetCommandQueueInfo, queue, name, capacity, value, size);
+    if (known.view.hides_profiling && name == CL_QUEUE_PROPERTIES && result == CL_SUCCESS &&
+        value != NULL) {
+        cl_command_queue_properties flags;
+        memcpy(&flags, value, sizeof flags);
+        flags &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+        memcpy(value, &flags, sizeof flags);
+    }
+    return result;
+}
+
+cl_int clg_on_clFlush(ClgInvocation *call, cl_command_queue queue)
+{
+    clg_call_begin(call, clg_queue_find(call, queue).id, false);
+    cl_int result = CLG_FORWARD(call, clFlush, queue);
+    clg_call_end(call, result);
+    return result;
+}
+
+cl_int clg_on_clFinish(ClgInvocation *call, cl_command_queue queue)
+{
+    ClgQueueView view = clg_queue_find(call, queue);
+    clg_call_begin(call, view.id, true);
+    clg_harvest_while_busy(view.backlog);
+    cl_int result = CLG_FORWARD(call, clFinish, queue);
+    clg_harvest_after_finish(view.backlog, call->id);
+    clg_call_end(call, result);
+    return result;
+}

@@ -1,0 +1,89 @@
+/* The ways by which a call reaches the recorder, and where each leads on to. */
+#pragma once
+
+#include "libtrace/record/api.h"
+
+#include <stdatomic.h>
+
+#define CLG_EXPORT __attribute__((visibility("default")))
+#define CLG_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* In the order in which one call can pass through them, from the program to the driver. */
+typedef enum {
+    CLG_ROUTE_ADDRESS_0, /* from clGetExtensionFunctionAddress*: one for each driver that has it */
+    CLG_ROUTE_ADDRESS_1,
+    CLG_ROUTE_ADDRESS_2,
+    CLG_ROUTE_DLSYM,
+    CLG_ROUTE_EXPORT,
+    CLG_ROUTE_LAYER,
+    CLG_N_ROUTES,
+} ClgRoute;
+
+extern void *_Atomic clg_route_targets[CLG_N_ROUTES][CLG_N_FUNCTIONS];
+
+/* The function and route of the call that this thread is passing on, or 0. A later route that sees
+ * the same function lets it through, so each call is recorded once. A callback's calls enter by
+ * the first route again, so they are recorded too, which a plain "inside" flag would prevent. */
+extern CLG_THREAD_LOCAL unsigned clg_passing;
+
+static inline unsigned clg_route_mark(ClgRoute route, ClgFunction function)
+{
+    return ((unsigned)function + 1) * CLG_N_ROUTES + route;
+}
+
+static inline bool clg_route_already_seen(ClgRoute route, ClgFunction function)
+{
+    return clg_passing >= clg_route_mark(0, function) &&
+           clg_passing < clg_route_mark(route, function);
+}
+
+/* A stand-in that fails, for a function that the loader lacks. */
+void *clg_route_missing(ClgFunction function);
+
+/* Marks the thread as passing a call on, and returns the function to call. */
+static inline void *clg_route_open(ClgRoute route, ClgFunction function)
+{
+    clg_passing = clg_route_mark(route, function);
+    void *target = atomic_load_explicit(&clg_route_targets[route][function], memory_order_relaxed);
+    return target != NULL ? target : clg_route_missing(function);
+}
+
+static inline void clg_route_close(void *const *target)
+{
+    (void)target;
+    clg_passing = 0;
+}
+
+/* Calls a function without recording it. */
+#define CLG_ASK(route, name, ...)                                                                  \
+    __extension__({                                                                                \
+        __attribute__((cleanup(clg_route_close))) void *asked =                                    \
+            clg_route_open(route, CLG_FN_##name);                                                  \
+        ((ClgFn_##name)asked)(__VA_ARGS__);                                                        \
+    })
+
+/* The route for the recorder's own questions during a call that came by `route`. */
+ClgRoute clg_route_for_questions(ClgRoute route);
+
+/* Finds where the exports lead: the loader that `caller` would have reached without us. */
+void clg_route_bind_exports(const void *caller);
+extern atomic_bool clg_exports_bound;
+
+/* Makes the dlsym route lead to the library. False if it already leads to another. */
+bool clg_route_bind_library(void *library);
+
+/* A route that leads to `target` for the function, or CLG_N_ROUTES if all are taken. */
+ClgRoute clg_route_bind_address(ClgRoute fetched_by, ClgFunction function, void *target);
+
+void clg_route_bind_layer(const cl_icd_dispatch *target, cl_uint n_entries);
+
+/* dlsym without our hook. RTLD_NEXT means what follows the recorder. */
+void *clg_real_dlsym(void *library, const char *name);
+
+/* The definition that the module holding `caller` sees in itself or what it links, unless ours. */
+void *clg_symbol_seen_from(const void *caller, const char *name);
+
+bool clg_is_our_code(const void *address);
+
+/* The function to hand out for a route; NULL for one that is not wrapped. In entries.c. */
+void *clg_route_entry(ClgRoute route, ClgFunction function);

@@ -1,0 +1,58 @@
+#include "libtrace/record/runtime-threads.h"
+
+#include "libtrace/record/session.h"
+#include "libtrace/record/writer.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+
+/* Listing threads takes microseconds, and drivers start theirs in the first few calls. */
+enum { WATCHED_CALLS = 16, MAX_THREADS = 4096 };
+
+CLG_PER_PROCESS static _Atomic unsigned calls_seen[CLG_N_FUNCTIONS];
+
+static ClgThreadList list_threads(void)
+{
+    ClgThreadList list = {0};
+    DIR *folder = opendir("/proc/self/task");
+    if (folder == NULL)
+        return list;
+    list.tids = malloc(MAX_THREADS * sizeof *list.tids);
+    const struct dirent *entry;
+    while (list.tids != NULL && list.count < MAX_THREADS && (entry = readdir(folder)) != NULL) {
+        if (entry->d_name[0] != '.')
+            list.tids[list.count++] = (pid_t)strtol(entry->d_name, NULL, 10);
+    }
+    closedir(folder);
+    return list;
+}
+
+ClgThreadList clg_runtime_threads_before(ClgFunction function)
+{
+    bool watched = clg_session_recording() && calls_seen[function]++ < WATCHED_CALLS;
+    return watched ? list_threads() : (ClgThreadList){0};
+}
+
+static bool contains(const ClgThreadList *list, pid_t tid)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->tids[i] == tid)
+            return true;
+    }
+    return false;
+}
+
+void clg_runtime_threads_after(ClgThreadList *before)
+{
+    if (before->tids == NULL)
+        return;
+    ClgThreadList after = list_threads();
+    for (size_t i = 0; i < after.count; i++) {
+        ClgRecordHead record = {0};
+        if (!contains(before, after.tids[i]))
+            clg_write_record(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)after.tids[i], &record,
+                             sizeof record);
+    }
+    free(after.tids);
+    free(before->tids);
+}

@@ -1,0 +1,234 @@
+#include "libtrace/record/session.h"
+
+#include "libtrace/record/detached-ingest.h"
+#include "libtrace/record/harvest.h"
+#include "libtrace/record/spool-file.h"
+#include "libtrace/record/writer.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+CLG_PER_PROCESS ClgSession clg_session;
+CLG_PER_PROCESS static ClgSpoolFile spool;
+CLG_PER_PROCESS static pthread_mutex_t start_lock;
+CLG_PER_PROCESS static atomic_bool watching_exit;
+CLG_PER_PROCESS static ClgSpoolId calls_at_last_ingest;
+
+/* Read once, on loading: the program may later change its environment and its folder. */
+static struct {
+    int64_t begin_ns;
+    bool host_only;
+    char *record_spool; /* NULL under a bare preload */
+    char *output;
+    char folder[PATH_MAX];
+    char library[PATH_MAX];
+} settings;
+
+extern char __start_clg_per_process[], __stop_clg_per_process[];
+
+void clg_say(const char *format, ...)
+{
+    char line[1024] = "clgantt: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    length = strlen(line);
+    line[length++] = '\n';
+
+    sigset_t raised;
+    sigset_t previous;
+    sigemptyset(&raised);
+    sigaddset(&raised, SIGPIPE);
+    sigaddset(&raised, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &raised, &previous);
+    if (write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+        sigtimedwait(&raised, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void clg_session_stop(const char *reason, int error)
+{
+    if (atomic_exchange(&clg_session.state, CLG_SESSION_STOPPED) == CLG_SESSION_STOPPED)
+        return;
+    char text[sizeof spool.header->stop_reason];
+    snprintf(text, sizeof text, "%s%s%s", reason, error != 0 ? ": " : "",
+             error != 0 ? strerrordesc_np(error) : "");
+    if (spool.header != NULL)
+        memcpy(spool.header->stop_reason, text, strlen(text));
+    clg_say("%s; the program runs on unrecorded", text);
+}
+
+void clg_session_count_lost_call(void)
+{
+    if (spool.header != NULL)
+        atomic_fetch_add_explicit(&spool.header->lost_calls, 1, memory_order_relaxed);
+}
+
+void *clg_session_allocate(void *block, size_t size)
+{
+    void *allocated = block == NULL ? calloc(1, size) : realloc(block, size);
+    if (allocated == NULL)
+        clg_session_stop("out of memory", 0);
+    return allocated;
+}
+
+void *clg_session_map_chunk(size_t size)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    void *chunk = clg_spool_file_extend(&spool, size);
+    if (chunk == NULL)
+        clg_session_stop("cannot extend the spool", errno);
+    pthread_setcancelstate(cancel_state, NULL);
+    return chunk;
+}
+
+static void forget_parent(void)
+{
+    for (volatile char *at = __start_clg_per_process; at < __stop_clg_per_process; at++)
+        *at = 0;
+    clg_thread_writer = NULL;
+    settings.begin_ns = clg_now_ns();
+}
+
+static char *copy_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value != NULL && *value != '\0' ? strdup(value) : NULL;
+}
+
+static void read_settings(void)
+{
+    settings.begin_ns = clg_now_ns();
+    const char *host_only = getenv(CLG_HOST_ONLY_VARIABLE);
+    settings.host_only = host_only != NULL && *host_only != '\0' && strcmp(host_only, "0") != 0;
+    settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
+    settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
+    if (getcwd(settings.folder, sizeof settings.folder) == NULL)
+        strcpy(settings.folder, ".");
+    Dl_info self;
+    if (!dladdr(&settings, &self) || realpath(self.dli_fname, settings.library) == NULL)
+        settings.library[0] = '\0';
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
+static void read_settings_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+}
+
+/* Only a layer sees modules that were opened RTLD_DEEPBIND. The last one is next to the program. */
+static void become_layer_too(void)
+{
+    const char *preload = getenv("LD_PRELOAD");
+    const char *layers = getenv("OPENCL_LAYERS");
+    if (preload == NULL || strstr(preload, "libclgantt") == NULL || settings.library[0] == '\0' ||
+        (layers != NULL && strstr(layers, "libclgantt") != NULL))
+        return;
+    bool alone = layers == NULL || *layers == '\0';
+    char *extended;
+    if (asprintf(&extended, "%s%s%s", alone ? "" : layers, alone ? "" : ":", settings.library) < 0)
+        return;
+    setenv("OPENCL_LAYERS", extended, 1);
+    free(extended);
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int saved_errno = errno;
+    read_settings_once();
+    become_layer_too();
+    errno = saved_errno;
+}
+
+static void open_spool(void)
+{
+    clg_session.host_only = settings.host_only;
+    const char *folder = settings.record_spool;
+    ClgClaim claim = {0};
+    if (folder == NULL) {
+        if (!clg_claim_output(&claim, settings.folder, settings.output))
+            return;
+        folder = claim.spool_folder;
+    }
+    if (!clg_spool_file_create(&spool, folder, settings.begin_ns, settings.host_only)) {
+        clg_session_stop("cannot create the spool", errno);
+        clg_claim_abandon(&claim);
+        return;
+    }
+    if (settings.record_spool == NULL)
+        clg_detached_ingest_start(&claim, settings.library);
+    clg_session.state = CLG_SESSION_RECORDING;
+}
+
+void clg_session_start(void)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    read_settings_once();
+    pthread_mutex_lock(&start_lock);
+    if (clg_session.state == CLG_SESSION_UNSTARTED)
+        open_spool();
+    pthread_mutex_unlock(&start_lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+/* Exit handlers are inherited by children, which may have recorded nothing. */
+static bool note_exit(int status)
+{
+    if (clg_session.state == CLG_SESSION_UNSTARTED || spool.header == NULL ||
+        spool.header->pid != getpid())
+        return false;
+    spool.header->exit_status = status & 0xff;
+    spool.header->end_ns = clg_now_ns();
+    return true;
+}
+
+/* Runs before the driver's own exit handlers, as it was registered after them. While commands are
+ * pending this is also the last safe place to wait: PoCL crashes if the process lingers once
+ * static destructors have run under its compiler. */
+static void exit_while_driver_lives(int status, void *data)
+{
+    (void)data;
+    if (!note_exit(status))
+        return;
+    if (clg_harvest_at_exit() && settings.record_spool == NULL) {
+        calls_at_last_ingest = clg_session.last_call;
+        clg_detached_ingest_wait(spool.header, CLG_EXIT_BEGUN);
+    }
+}
+
+static void exit_after_destructors(int status, void *data)
+{
+    (void)data;
+    if (!note_exit(status) || settings.record_spool != NULL)
+        return;
+    clg_session.state = CLG_SESSION_STOPPED;
+    if (spool.header->wanted_stage == CLG_EXIT_NONE ||
+        calls_at_last_ingest != clg_session.last_call)
+        clg_detached_ingest_wait(spool.header, CLG_EXIT_FINAL);
+}
+
+void clg_session_note_command(void)
+{
+    if (!watching_exit && !atomic_exchange(&watching_exit, true))
+        on_exit(exit_while_driver_lives, NULL);
+}
+
+/* A handler registered this late runs after all libraries' destructors, which may call OpenCL. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (clg_session.state != CLG_SESSION_UNSTARTED)
+        on_exit(exit_after_destructors, NULL);
+}

@@ -1,0 +1,63 @@
+/* The recording of this process: its start, its spool file, trouble, fork and exit. */
+#pragma once
+
+#include "libtrace/spool/spool.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Marks a variable that the child of a fork finds as zeros again. The child shares none of its
+ * parent's recording, and any lock may have been held by a thread that is gone. */
+#define CLG_PER_PROCESS __attribute__((section("clg_per_process")))
+
+typedef enum {
+    CLG_SESSION_UNSTARTED,
+    CLG_SESSION_RECORDING,
+    CLG_SESSION_STOPPED,
+} ClgSessionState;
+
+typedef struct {
+    _Atomic ClgSessionState state;
+    bool host_only;
+    _Alignas(64) _Atomic ClgSpoolId last_call;
+    _Atomic ClgSpoolId last_definition;
+} ClgSession;
+
+extern ClgSession clg_session;
+
+/* Starts recording, unless that was tried before. */
+void clg_session_start(void);
+
+static inline bool clg_session_recording(void)
+{
+    if (clg_session.state == CLG_SESSION_UNSTARTED)
+        clg_session_start();
+    return clg_session.state == CLG_SESSION_RECORDING;
+}
+
+/* Whether commands are to be timed, which takes profiling queues and events. */
+static inline bool clg_session_timing(void)
+{
+    return clg_session_recording() && !clg_session.host_only;
+}
+
+static inline ClgSpoolId clg_session_new_id(void)
+{
+    return ++clg_session.last_definition;
+}
+
+/* Says why, once, and stops recording. `error` is an errno, or 0. */
+void clg_session_stop(const char *reason, int error);
+void clg_session_count_lost_call(void);
+
+/* realloc, or calloc for NULL; stops recording when it fails. */
+void *clg_session_allocate(void *block, size_t size);
+
+/* Maps `size` more bytes of the spool file; stops recording when it fails. */
+void *clg_session_map_chunk(size_t size);
+
+/* Arranges for the last timestamps to be collected at exit. */
+void clg_session_note_command(void);
+
+/* Prints one line to standard error, past stdio and without a SIGPIPE. */
+void clg_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

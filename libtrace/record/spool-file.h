@@ -1,0 +1,19 @@
+/* This process's file in the spool. No descriptor stays open: the program may close any. */
+#pragma once
+
+#include "libtrace/spool/spool.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    ClgSpoolHeader *header;
+    _Atomic int64_t size;
+    char path[PATH_MAX];
+} ClgSpoolFile;
+
+/* Both set errno when they fail. */
+bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns,
+                           bool host_only);
+void *clg_spool_file_extend(ClgSpoolFile *file, size_t size);

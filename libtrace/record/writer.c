@@ -1,0 +1,155 @@
+#include "libtrace/record/writer.h"
+
+#include "libtrace/record/session.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Mapping a chunk holds up the program, so a larger one would show as a gap in its timeline. */
+enum { LARGEST_CHUNK_SIZE = 4 * CLG_SPOOL_GRANULE };
+
+struct ClgRetiredChunk {
+    ClgChunkHeader *chunk;
+    ClgRetiredChunk *next;
+};
+
+CLG_THREAD_LOCAL ClgWriter *clg_thread_writer;
+
+CLG_PER_PROCESS static pthread_mutex_t idle_lock;
+CLG_PER_PROCESS static ClgWriter *idle_writers;
+static pthread_key_t thread_exit_key;
+
+static void name_thread(ClgWriter *writer)
+{
+    ClgThreadRecord *record = clg_writer_reserve(writer, sizeof *record);
+    if (record != NULL) {
+        prctl(PR_GET_NAME, record->name);
+        clg_writer_commit(record, CLG_RECORD_THREAD, (ClgSpoolId)gettid());
+    }
+}
+
+static void retire_chunk(ClgWriter *writer)
+{
+    writer->polls.record = NULL;
+    if (writer->open_calls == 0) {
+        munmap(writer->chunk, writer->chunk->size);
+        return;
+    }
+    ClgRetiredChunk *retired = clg_session_allocate(NULL, sizeof *retired);
+    if (retired != NULL) {
+        *retired = (ClgRetiredChunk){writer->chunk, writer->retired};
+        writer->retired = retired;
+    }
+}
+
+static bool start_chunk(ClgWriter *writer)
+{
+    uint32_t size = writer->chunk == NULL ? CLG_SPOOL_GRANULE : LARGEST_CHUNK_SIZE;
+    bool recording = clg_session.state == CLG_SESSION_RECORDING;
+    ClgChunkHeader *chunk = recording ? clg_session_map_chunk(size) : NULL;
+    if (chunk == NULL)
+        return false;
+    if (writer->chunk != NULL)
+        retire_chunk(writer);
+    *chunk = (ClgChunkHeader){CLG_CHUNK_MAGIC, size};
+    writer->chunk = chunk;
+    writer->cursor = (char *)(chunk + 1);
+    writer->end = (char *)chunk + size;
+    name_thread(writer);
+    return true;
+}
+
+void *clg_writer_reserve(ClgWriter *writer, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if ((uintptr_t)writer->end - (uintptr_t)writer->cursor < size && !start_chunk(writer))
+        return NULL;
+    ClgRecordHead *head = (ClgRecordHead *)writer->cursor;
+    writer->cursor += size;
+    head->size_and_kind = (uint32_t)size << 8 | CLG_RECORD_UNFINISHED;
+    atomic_signal_fence(memory_order_release);
+    return head;
+}
+
+void clg_writer_commit(void *record, ClgRecordKind kind, ClgSpoolId id)
+{
+    ClgRecordHead *head = record;
+    head->id = id;
+    __atomic_store_n(&head->size_and_kind, head->size_and_kind | kind, __ATOMIC_RELEASE);
+}
+
+ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size)
+{
+    ClgWriter *writer = clg_writer_get();
+    ClgRecordHead *head = writer != NULL ? clg_writer_reserve(writer, size) : NULL;
+    if (head == NULL)
+        return 0;
+    memcpy(head + 1, (const ClgRecordHead *)record + 1, size - sizeof *head);
+    clg_writer_commit(head, kind, id);
+    return id;
+}
+
+void clg_writer_close_call(ClgWriter *writer)
+{
+    if (--writer->open_calls > 0)
+        return;
+    while (writer->retired != NULL) {
+        ClgRetiredChunk *retired = writer->retired;
+        writer->retired = retired->next;
+        munmap(retired->chunk, retired->chunk->size);
+        free(retired);
+    }
+}
+
+static void on_thread_exit(void *value)
+{
+    (void)value;
+    ClgWriter *writer = clg_thread_writer;
+    if (writer == NULL)
+        return;
+    clg_thread_writer = NULL;
+    writer->open_calls = 0;
+    writer->polls.record = NULL;
+    pthread_mutex_lock(&idle_lock);
+    writer->next_idle = idle_writers;
+    idle_writers = writer;
+    pthread_mutex_unlock(&idle_lock);
+}
+
+static bool have_thread_exit_key;
+
+static void create_thread_exit_key(void)
+{
+    have_thread_exit_key = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
+}
+
+static ClgWriter *attach_writer(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_thread_exit_key);
+    pthread_mutex_lock(&idle_lock);
+    ClgWriter *writer = idle_writers;
+    if (writer != NULL)
+        idle_writers = writer->next_idle;
+    pthread_mutex_unlock(&idle_lock);
+
+    if (writer != NULL)
+        name_thread(writer);
+    else
+        writer = clg_session_allocate(NULL, sizeof *writer);
+    if (have_thread_exit_key)
+        pthread_setspecific(thread_exit_key, writer);
+    clg_thread_writer = writer;
+    return writer;
+}
+
+ClgWriter *clg_writer_get(void)
+{
+    if (!clg_session_recording())
+        return NULL;
+    return clg_thread_writer != NULL ? clg_thread_writer : attach_writer();
+}

@@ -1,0 +1,53 @@
+/* Appends one thread's records to the spool, with no lock and seldom a system call. */
+#pragma once
+
+#include "libtrace/record/route.h"
+#include "libtrace/spool/spool.h"
+
+#include <stddef.h>
+
+enum { CLG_DETAIL_CACHE_SIZE = 1024, CLG_POLL_CACHE_SIZE = 64 };
+
+typedef struct ClgRetiredChunk ClgRetiredChunk;
+typedef struct ClgSiteCache ClgSiteCache;
+
+/* The span of status polls that the thread's next poll may extend. */
+typedef struct {
+    ClgCallRecord *record; /* or NULL */
+    int64_t patience_ns;   /* a longer pause ends it */
+    struct {
+        ClgSpoolId span;
+        ClgSpoolId source;
+    } linked[CLG_POLL_CACHE_SIZE];
+} ClgPollSpan;
+
+/* A writer outlives its thread, and passes to the next new one. */
+typedef struct ClgWriter {
+    char *cursor;
+    char *end;
+    ClgChunkHeader *chunk;
+    uint32_t open_calls;      /* their records must stay mapped */
+    ClgRetiredChunk *retired; /* full chunks that are still mapped for that reason */
+    ClgSiteCache *sites;
+    ClgPollSpan polls;
+    struct ClgWriter *next_idle;
+    struct {
+        uint64_t hash;
+        ClgSpoolId id;
+    } details[CLG_DETAIL_CACHE_SIZE];
+} ClgWriter;
+
+extern CLG_THREAD_LOCAL ClgWriter *clg_thread_writer;
+
+/* This thread's writer, or NULL if nothing is being recorded. */
+ClgWriter *clg_writer_get(void);
+
+/* Zeroed room for a record of at most half a granule, or NULL if recording has stopped. Readers
+ * skip the record until it is committed. */
+void *clg_writer_reserve(ClgWriter *writer, size_t size);
+void clg_writer_commit(void *record, ClgRecordKind kind, ClgSpoolId id);
+
+/* Appends a copy of a record, whose head it fills in. Returns `id`, or 0 if it was not written. */
+ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size);
+
+void clg_writer_close_call(ClgWriter *writer);

@@ -1,0 +1,250 @@
+/* The layout of a spool, which the recorder writes and ingest reads.
+ *
+ * The spool of FILE is the folder FILE.spool. Each process image that uses OpenCL adds PID-N.spool:
+ * a header, then chunks. One thread at a time appends records to a chunk, through a shared mapping,
+ * so all that it wrote survives its death. Ingest adds PID-N.samples, a bare run of records.
+ *
+ * The recorder holds an flock on its file for as long as it can write, and ingest holds one on
+ * the file `lock`. Times are CLOCK_MONOTONIC_RAW in nanoseconds, and 0 where unknown. */
+#pragma once
+
+#include "libtrace/model/kinds.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+#include <time.h>
+
+#define CLG_SPOOL_SUFFIX ".spool"
+#define CLG_SAMPLES_SUFFIX ".samples"
+#define CLG_SPOOL_LOCK_NAME "lock"
+
+#define CLG_SPOOL_VARIABLE "CLGANTT_SPOOL" /* set by `record`, which is then the ingest process */
+#define CLG_HOST_ONLY_VARIABLE "CLGANTT_HOST_ONLY"
+#define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
+
+enum {
+    CLG_SPOOL_MAGIC = 0x53474c43,
+    CLG_SPOOL_VERSION = 1,
+    CLG_CHUNK_MAGIC = 0x4b4e4843,
+    CLG_SPOOL_GRANULE = 64 * 1024, /* the header's size; chunks are multiples of it */
+    CLG_MAX_CHUNK_SIZE = 16 * CLG_SPOOL_GRANULE,
+    CLG_INGEST_LOCK_FD = 3, /* how `clgantt ingest` inherits the lock */
+};
+
+static inline int64_t clg_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static inline int64_t clg_now_ns(void)
+{
+    return clg_clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+/* Names a call, or a thing that records define. Each of the two counts from 1; 0 is none. */
+typedef uint32_t ClgSpoolId;
+
+/* How far a process under a bare preload has got in leaving. */
+typedef enum {
+    CLG_EXIT_NONE,
+    CLG_EXIT_BEGUN, /* it may make more calls */
+    CLG_EXIT_FINAL,
+} ClgExitStage;
+
+typedef struct {
+    _Atomic uint32_t magic; /* written last */
+    uint32_t version;
+    int32_t pid;
+    int32_t parent_pid;
+    int32_t rank;        /* or -1 */
+    int32_t exit_status; /* or -1 */
+    int64_t begin_ns;
+    int64_t end_ns;
+    int64_t realtime_minus_monotonic_ns;
+    _Atomic uint64_t lost_calls;
+    uint32_t host_only;
+    _Atomic uint32_t wanted_stage;   /* ClgExitStage for which the process waits */
+    _Atomic uint32_t finished_stage; /* ClgExitStage for which ingest has written the trace */
+    _Atomic uint32_t heartbeat;      /* ingest counts it up while it works */
+    char host[72];
+    char boot_id[40];
+    char stop_reason[256];
+    uint32_t command_line_size;
+    char command_line[32 * 1024]; /* each word ends with a NUL */
+} ClgSpoolHeader;
+
+typedef struct {
+    uint32_t magic;
+    uint32_t size; /* with this header */
+} ClgChunkHeader;
+
+typedef enum {
+    CLG_RECORD_UNFINISHED, /* still being written */
+    CLG_RECORD_THREAD,
+    CLG_RECORD_TEXT,
+    CLG_RECORD_MODULE,
+    CLG_RECORD_SITE,
+    CLG_RECORD_DEVICE,
+    CLG_RECORD_CONTEXT,
+    CLG_RECORD_QUEUE,
+    CLG_RECORD_MEMORY,
+    CLG_RECORD_DETAIL,
+    CLG_RECORD_CALL,
+    CLG_RECORD_LINKS,
+    CLG_RECORD_TIMES,
+    CLG_RECORD_OUTCOME,
+    CLG_RECORD_RUNTIME_THREAD,
+    CLG_RECORD_FETCHED_FUNCTION,
+    CLG_RECORD_CPU_SAMPLE,
+    CLG_RECORD_LIFETIME,
+    CLG_N_RECORD_KINDS,
+} ClgRecordKind;
+
+/* Starts every record. Records are padded with zeros to a multiple of 8 bytes. */
+typedef struct {
+    uint32_t size_and_kind; /* size << 8 | ClgRecordKind; 0 ends the chunk */
+    ClgSpoolId id;
+} ClgRecordHead;
+
+static inline uint32_t clg_record_size(const ClgRecordHead *head)
+{
+    return head->size_and_kind >> 8;
+}
+
+static inline uint32_t clg_record_kind(const ClgRecordHead *head)
+{
+    return head->size_and_kind & 0xff;
+}
+
+/* THREAD: the chunk's next records are this thread's. The id is a tid, as it is in CPU_SAMPLE and
+ * in RUNTIME_THREAD, which like CONTEXT is only a head. */
+typedef struct {
+    ClgRecordHead head;
+    char name[16];
+} ClgThreadRecord;
+
+/* FETCHED_FUNCTION is only a head, with the id of a text: an extension function's name. */
+typedef struct {
+    ClgRecordHead head;
+    char text[];
+} ClgTextRecord;
+
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId path;
+    uint32_t build_id_size;
+    uint8_t build_id[32];
+} ClgModuleRecord;
+
+/* Either machine code in a module, or a line of a script. */
+typedef struct {
+    uint64_t offset; /* the return address in the module, or the line */
+    ClgSpoolId module;
+    ClgSpoolId script_file;
+    ClgSpoolId script_function;
+    uint32_t reserved;
+} ClgSpoolFrame;
+
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId function;
+    uint32_t kind; /* ClgCallKind */
+    ClgSpoolFrame frames[];
+} ClgSiteRecord;
+
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId name;
+    ClgSpoolId platform;
+    ClgSpoolId driver_version;
+    uint32_t type; /* ClgDeviceType */
+    uint32_t compute_units;
+    uint32_t timer_resolution_ns;
+} ClgDeviceRecord;
+
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId device;
+    ClgSpoolId context;
+    uint32_t out_of_order;
+    uint32_t profiled_by_program;
+} ClgQueueRecord;
+
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId context;
+    ClgSpoolId parent;
+    uint64_t flags;
+    uint64_t size;
+    uint64_t host_address;
+    uint64_t origin;
+    uint32_t kind; /* ClgMemoryKind */
+    uint32_t reserved;
+} ClgMemoryRecord;
+
+/* A memory object and its ClgAccess bits; or 0 and the size of a local-memory argument. */
+typedef struct {
+    ClgSpoolId memory;
+    uint32_t value;
+} ClgOperand;
+
+/* What a command does. Its ClgOperands follow. Repeated commands share one record. */
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId queue;
+    ClgSpoolId type;
+    ClgSpoolId name;
+    uint16_t kind; /* ClgCommandKind */
+    uint16_t dimensions;
+    int64_t bytes;
+    uint64_t global[3];
+    uint64_t local[3];
+} ClgDetailRecord;
+
+/* Written before the call, and completed in place after it. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t begin_ns;
+    int64_t end_ns;
+    ClgSpoolId site;
+    uint32_t object; /* as ClgCallKind says, but a detail in place of a command */
+    int32_t result;
+    uint32_t blocking;
+} ClgCallRecord;
+
+/* In this and the next two, the id is a call's. */
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId sources[];
+} ClgLinksRecord;
+
+/* The driver's readings for a finished command. */
+typedef struct {
+    ClgRecordHead head;
+    uint64_t queued, submit, start, end;
+} ClgTimesRecord;
+
+/* A status query showed the command finished or failed. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t seen_ns;
+    int32_t status;
+    uint32_t reserved;
+} ClgOutcomeRecord;
+
+typedef struct {
+    ClgRecordHead head;
+    int64_t at_ns;
+    int64_t cpu_ns;
+} ClgCpuSampleRecord;
+
+/* What ingest saw of the process from outside. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t begin_ns;
+    int64_t end_ns;
+    int32_t exit_status; /* or -1 */
+    uint32_t reserved;
+} ClgLifetimeRecord;
