@@ -11,12 +11,14 @@ clgantt_SOURCES += %D%/render.c %D%/view.c %D%/viewer-program.c %D%/viewer-progr
 
 # Reports
 clgantt_SOURCES += \
+	%D%/check.c \
 	%D%/chrome-events.c %D%/chrome-events.h \
 	%D%/chrome-trace.c %D%/chrome-trace.h \
 	%D%/comparison.c %D%/comparison.h \
 	%D%/diff.c %D%/diff-json.c \
 	%D%/export.c \
 	%D%/json.c %D%/json.h \
+	%D%/limit.c %D%/limit.h \
 	%D%/match.c %D%/match.h \
 	%D%/noise.c %D%/noise.h \
 	%D%/phrase.c %D%/phrase.h \

@@ -80,6 +80,8 @@ static ClgMatchSide list_places(const ClgStudy *study)
 {
     const ClgModel *model = study->model;
     ClgMatchSide side = {0};
+    if (study->sites->n_groups == 0)
+        return side;
     for (ClgIndex i = 0; i < study->sites->n_groups; i++) {
         const ClgSite *site = &model->sites[study->sites->groups[i].example];
         CLG_MODEL_APPEND(&side, items,

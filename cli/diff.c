@@ -59,21 +59,22 @@ static void print_verdict(const ClgTerminal *terminal, ClgTime before, ClgTime a
 static void print_finding(const ClgTerminal *terminal, const ClgComparison *comparison,
                           const ClgFindingPair *pair)
 {
+    const char *rule = NULL;
     const char *places[2] = {0};
     const char *savings[2] = {0};
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
         const ClgFinding *finding = pair->findings[side];
         if (finding != NULL) {
+            rule = finding->rule;
             places[side] =
                 clg_phrase_place(clg_frame_at(comparison->studies[side]->model, finding->frame));
             savings[side] = clg_phrase_time(finding->saving_ns);
         }
     }
-    bool is_new = pair->findings[CLG_BEFORE] == NULL;
-    ClgStyle style = is_new ? CLG_STYLE_BAD : CLG_STYLE_WARNING;
+    ClgStyle style = pair->findings[CLG_BEFORE] == NULL ? CLG_STYLE_BAD : CLG_STYLE_WARNING;
     clg_terminal_paragraph(terminal, pair->findings[CLG_AFTER] == NULL ? CLG_STYLE_GOOD : style,
                            clg_phrase("Finding %s: ", clg_finding_pair_status(pair)),
-                           clg_phrase("%s at %s, predicted saving %s", pair->findings[is_new]->rule,
+                           clg_phrase("%s at %s, predicted saving %s", rule,
                                       moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
                                       transition(savings[CLG_BEFORE], savings[CLG_AFTER])),
                            0);

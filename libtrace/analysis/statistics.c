@@ -200,8 +200,6 @@ static int compare_groups(const void *first, const void *second)
 
 static void rank_groups(ClgStatistics *statistics, uint32_t n_classes)
 {
-    if (statistics->n_groups == 0)
-        return;
     qsort(statistics->groups, statistics->n_groups, sizeof(ClgGroup), compare_groups);
     g_autofree ClgIndex *new_index = g_new0(ClgIndex, statistics->n_groups);
     for (ClgIndex i = 0; i < statistics->n_groups; i++)
@@ -218,6 +216,8 @@ ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping)
     uint32_t n_classes = of_calls ? model->n_sites : model->n_shapes;
     ClgStatistics *statistics = g_new0(ClgStatistics, 1);
     form_groups(statistics, model, grouping, n_classes);
+    if (statistics->n_groups == 0)
+        return statistics;
     measure_groups(statistics, model, of_calls);
     rank_groups(statistics, n_classes);
     return statistics;
