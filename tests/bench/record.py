@@ -1,0 +1,149 @@
+"""What recording costs. Interleaves the tools and prints medians.
+
+$PEER is another tracer's command, put in front of the program; it runs in a scratch folder.
+Needs clgantt, libclgantt.so and bench-workload in $CLGANTT_BUILD_DIR, or beside this file.
+"""
+
+import argparse
+import dataclasses
+import os
+import pathlib
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+
+BUILD = pathlib.Path(os.environ.get("CLGANTT_BUILD_DIR", pathlib.Path(__file__).parent)).resolve()
+PEER = shlex.split(os.environ.get("PEER", ""))
+RECORD = [str(BUILD / "clgantt"), "record", "-q", "-o", "trace.db"]
+PREFIXES = {
+    "untraced": [],
+    "clgantt": [*RECORD, "--"],
+    "host-only": [*RECORD, "--host-only", "--"],
+    "floor": [],
+    "preload": ["env", f"LD_PRELOAD={BUILD / 'libclgantt.so'}"],
+    "peer": PEER,
+}
+LOOPS = {
+    "batch": ("empty, wait after 1,000", 100_000),
+    "each": ("empty, wait after each", 20_000),
+    "long": ("100 µs kernels", 4_000),
+    "threads": ("eight threads", 96_000),
+    "flush": ("clFlush alone", 1_000_000),
+}
+PARTS = (*LOOPS, "million", "tiny", "memory")
+
+
+@dataclasses.dataclass
+class Run:
+    loop_s: float
+    whole_s: float
+    written_bytes: int
+    peak_bytes: int  # of the largest process
+    program_peak_bytes: int
+
+
+@dataclasses.dataclass
+class Bench:
+    device: str
+    rounds: int
+    scale: float
+
+    def run(self, tool: str, mode: str, count: int, steps: int = 1000) -> Run:
+        program = [str(BUILD / "bench-workload"), mode, str(count), self.device, str(steps)]
+        command = PREFIXES[tool] + program + (["floor"] if tool == "floor" else [])
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as child:
+                assert child.stdout is not None
+                output = child.stdout.read()
+                _, status, usage = os.wait4(child.pid, 0)
+            whole_s = time.perf_counter() - start
+            if status != 0:
+                raise SystemExit(f"{shlex.join(command)} failed")
+            files = [path for path in pathlib.Path(folder).rglob("*") if path.is_file()]
+            written = sum(path.stat().st_size for path in files)
+        result, program_peak_kib = output.split()
+        return Run(
+            float(result), whole_s, written, usage.ru_maxrss * 1024, int(program_peak_kib) * 1024
+        )
+
+    def interleave(
+        self, tools: list[str], mode: str, count: int, steps: int = 1000, rounds: int = 0
+    ) -> dict[str, Run]:
+        """The median of each figure for each tool. Each round starts with another tool."""
+        tools = [tool for tool in tools if tool != "peer" or PEER]
+        runs: dict[str, list[Run]] = {tool: [] for tool in tools}
+        for turn in range(rounds or self.rounds):
+            for tool in tools[turn % len(tools) :] + tools[: turn % len(tools)]:
+                runs[tool].append(self.run(tool, mode, count, steps))
+        return {
+            tool: Run(*map(statistics.median, zip(*map(dataclasses.astuple, made))))
+            for tool, made in runs.items()
+        }
+
+    def loop(self, mode: str) -> None:
+        title, count = LOOPS[mode]
+        count = int(count * self.scale)
+        steps = int(self.run("untraced", "calibrate", 100, 10_000).loop_s) if mode == "long" else 1
+        tools = ["untraced", "clgantt", "host-only", "floor", "peer"]
+        if mode == "flush":
+            tools = ["untraced", "host-only"]
+        runs = self.interleave(tools, mode, count, steps)
+        base = runs["untraced"].loop_s
+        print(f"\n{title} ({count:,})    µs each   added   ratio  bytes each")
+        for tool, run in runs.items():
+            each, added = run.loop_s / count * 1e6, (run.loop_s - base) / count * 1e6
+            size = f"{run.written_bytes / count:10.1f}" if run.written_bytes else ""
+            print(
+                f"  {tool:{len(title) + 10}}{each:9.3f}{added:8.3f}{run.loop_s / base:8.3f}{size}"
+            )
+
+    def million(self) -> None:
+        count = int(1_000_000 * self.scale)
+        runs = self.interleave(["untraced", "clgantt", "peer"], "batch", count, rounds=3)
+        print(f"\nwhole run of {count:,} commands, wait after 1,000")
+        for tool, run in runs.items():
+            size = f", {run.written_bytes / count:.1f} bytes a command" if run.written_bytes else ""
+            print(f"  {tool:10}{run.whole_s:7.2f} s, of which the loop {run.loop_s:.2f} s{size}")
+
+    def tiny(self) -> None:
+        runs = self.interleave(["untraced", "clgantt", "preload", "peer"], "batch", 1)
+        print("\nwhole run of a tiny program")
+        for tool, run in runs.items():
+            added_ms = (run.whole_s - runs["untraced"].whole_s) * 1e3
+            print(f"  {tool:10}{run.whole_s * 1e3:7.1f} ms, {added_ms:.1f} ms added")
+
+    def memory(self) -> None:
+        count = int(10_000_000 * self.scale)
+        untraced = self.run("untraced", "batch", count // 100)
+        traced = self.run("clgantt", "batch", count)
+        added_mb = (traced.program_peak_bytes - untraced.program_peak_bytes) / 1e6
+        print(f"\npeak memory at {count:,} commands")
+        print(f"  added to the program {added_mb:.1f} MB")
+        print(f"  record {traced.peak_bytes / count:.1f} bytes a command")
+        print(f"  (loop {traced.loop_s:.1f} s, whole run {traced.whole_s:.1f} s)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (all)")
+    parser.add_argument("--device", default="cpu", help="a type, an index or a part of a name")
+    parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the command counts")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    bench = Bench(options.device, options.rounds, options.scale)
+    for mode in ("batch", "long"):
+        bench.run("untraced", mode, 1)  # fills the driver's kernel cache
+    for part in options.parts or PARTS:
+        if part in LOOPS:
+            bench.loop(part)
+        else:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
