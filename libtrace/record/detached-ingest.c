@@ -95,6 +95,7 @@ void clg_claim_abandon(const ClgClaim *claim)
 typedef struct {
     char program[PATH_MAX + 64];
     const char *trace;
+    const char *environment[3];
     int lock_fd;
     char *stack;
     int error;
@@ -111,8 +112,7 @@ UNCHECKED static int become_ingest(void *data)
     syscall(SYS_fcntl, CLG_INGEST_LOCK_FD, F_SETFD, 0);
     /* `clgantt ingest` lets go of the program's descriptors and unblocks signals. */
     const char *arguments[] = {"clgantt", "ingest", launch->trace, NULL};
-    const char *no_environment[] = {NULL};
-    syscall(SYS_execve, launch->program, arguments, no_environment);
+    syscall(SYS_execve, launch->program, arguments, launch->environment);
     launch->error = errno;
     return 1;
 }
@@ -164,10 +164,25 @@ static void find_program(Launch *launch, const char *library_path)
                  CLG_BINDIR_FROM_LIBDIR);
 }
 
+/* It gets only what it needs to start and to write: no preload, above all. */
+static void choose_environment(Launch *launch)
+{
+    static const char *const kept[] = {"LD_LIBRARY_PATH=", "TMPDIR="};
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
+        char **variable = environ;
+        while (variable != NULL && *variable && strncmp(*variable, kept[i], strlen(kept[i])) != 0)
+            variable++;
+        if (variable != NULL && *variable != NULL)
+            launch->environment[count++] = *variable;
+    }
+}
+
 void clg_detached_ingest_start(const ClgClaim *claim, const char *library_path)
 {
     Launch launch = {.trace = claim->trace};
     find_program(&launch, library_path);
+    choose_environment(&launch);
     snprintf(lock_path, sizeof lock_path, "%s/" CLG_SPOOL_LOCK_NAME, claim->spool_folder);
     launch.lock_fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (launch.lock_fd < 0) {
