@@ -18,6 +18,7 @@ typedef struct {
     const char *whole; /* that, in words */
     const char *blame; /* what to look at if the limit is broken, or NULL */
     const char *doubt; /* why the true value may be higher, or NULL */
+    bool found;        /* a finding, which breaks a limit of 0 even if it saves no wall time */
 } Reading;
 
 static const char *missing_times(const ClgStudy *study)
@@ -56,6 +57,7 @@ static Reading read_saving(const ClgStudy *study, const char *rule)
                 clg_phrase("%s at %s", finding->rule,
                            clg_phrase_place(clg_frame_at(study->model, finding->frame)));
     }
+    reading.found = reading.blame != NULL;
     if (rule == NULL || !clg_rule_was_checked(analysis, rule))
         reading.doubt = missing_times(study);
     if (reading.doubt == NULL && rule != NULL && !clg_rule_was_checked(analysis, rule))
@@ -120,7 +122,8 @@ static int check_limit(const ClgLimit *limit, const ClgStudy *study, const ClgSt
 {
     Reading reading = read_limit(limit->name, study, baseline);
     double allowed = limit->value * (limit->is_share ? (double)reading.whole_ns : 1);
-    if (reading.value_ns != CLG_NO_TIME && (double)reading.value_ns > allowed) {
+    bool exceeded = reading.value_ns != CLG_NO_TIME && (double)reading.value_ns > allowed;
+    if (exceeded || (reading.found && allowed == 0)) {
         const char *blame = reading.blame != NULL ? clg_phrase("; chiefly %s", reading.blame) : "";
         print_outcome(CLG_STYLE_BAD, "FAILED", limit,
                       clg_phrase("%s%s", reading_words(&reading), blame));

@@ -177,8 +177,8 @@ static void print_groups(const ClgTerminal *terminal, const ClgComparison *compa
     clg_table_add_column(table, CLG_COLUMN_NAME, clg_phrase_some_of(title, rows, pairs->n_pairs));
     clg_table_add_column(table, sites ? CLG_COLUMN_PLACE : CLG_COLUMN_NAME,
                          sites ? "at" : "launch");
-    CLG_TABLE_ADD_NUMBERS(table, "count", "total", "median");
-    clg_table_add_column(table, CLG_COLUMN_TEXT, "each is");
+    CLG_TABLE_ADD_NUMBERS(table, "count", "change", "median");
+    clg_table_add_column(table, CLG_COLUMN_TEXT, "time of each");
     for (const ClgGroupPair *pair = pairs->pairs; pair < pairs->pairs + rows; pair++) {
         GroupCells before =
             cells_of(comparison->studies[CLG_BEFORE]->model, grouping, pair->groups[CLG_BEFORE]);
@@ -189,7 +189,7 @@ static void print_groups(const ClgTerminal *terminal, const ClgComparison *compa
                       transition(before.count, after.count), signed_time(pair->change_ns),
                       transition(before.median, after.median));
         clg_table_add_cell(table, styles[pair->change],
-                           pair->change == CLG_CHANGE_UNKNOWN ? "too few"
+                           pair->change == CLG_CHANGE_UNKNOWN ? "few samples"
                                                               : clg_change_name(pair->change));
     }
     putchar('\n');

@@ -84,9 +84,16 @@ static const char *chief_kernel(const ClgStudy *study)
     }
     if (!clg_ranking_keep(&ranking, 1))
         return "";
-    g_autofree char *name = clg_describe_shape(&study->model->shapes[ranking.rows[0].index]);
+    const ClgShape *shapes = study->model->shapes;
+    const ClgShape *chief = &shapes[ranking.rows[0].index];
+    ClgTime time = 0;
+    for (ClgIndex i = 0; i < study->kernels->n_groups; i++) {
+        if (shapes[study->kernels->groups[i].example].name == chief->name)
+            time += study->critical_ns[i];
+    }
+    g_autofree char *name = clg_describe_shape(chief);
     return clg_phrase(", chiefly %s (%s)", clg_phrase_take(clg_text_fit(name, LONGEST_NAME)),
-                      clg_phrase_time(ranking.rows[0].weight));
+                      clg_phrase_time(time));
 }
 
 static void print_critical_path(const ClgTerminal *terminal, const ClgStudy *study, uint32_t amount)

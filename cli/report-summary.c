@@ -11,14 +11,26 @@ enum {
     MOST_PARAGRAPH_LINES = 5,
 };
 
+static bool is_unfinished(const char *statement)
+{
+    return g_str_has_suffix(statement, "(") || g_str_has_suffix(statement, ",") ||
+           g_str_has_suffix(statement, "=");
+}
+
 const char *clg_report_source_line(const ClgFrame *frame)
 {
     g_auto(GStrv) lines = frame != NULL ? clg_source_read(frame->file) : NULL;
     if (lines == NULL || frame->line == 0 || frame->line > g_strv_length(lines))
         return NULL;
-    char *line = g_strstrip(g_strdelimit(lines[frame->line - 1], "\t", ' '));
-    glong length = g_utf8_strlen(line, -1);
-    return clg_phrase_take(g_utf8_substring(line, 0, MIN(length, LONGEST_SOURCE_LINE)));
+    g_autoptr(GString) text = g_string_new(NULL);
+    char **line = &lines[frame->line - 1];
+    do {
+        if (text->len > 0 && !g_str_has_suffix(text->str, "("))
+            g_string_append_c(text, ' ');
+        g_string_append(text, g_strstrip(g_strdelimit(*line, "\t", ' ')));
+    } while (*++line != NULL && is_unfinished(text->str) && text->len < LONGEST_SOURCE_LINE);
+    glong length = g_utf8_strlen(text->str, -1);
+    return clg_phrase_take(g_utf8_substring(text->str, 0, MIN(length, LONGEST_SOURCE_LINE)));
 }
 
 static void print_source_line(const ClgTerminal *terminal, const ClgModel *model,
@@ -66,11 +78,15 @@ const char *clg_report_verdict(const ClgAnalysis *analysis)
     if (analysis->n_findings == 0)
         return clg_phrase("Nothing worth fixing was found in this %s run.%s", wall,
                           largest_part_sentence(analysis));
+    uint32_t n_fixes = 0;
+    while (n_fixes < analysis->n_findings && analysis->findings[n_fixes].saving_ns > 0)
+        n_fixes++;
+    if (n_fixes == 0)
+        return clg_phrase("No fix below would shorten this %s run.%s", wall,
+                          largest_part_sentence(analysis));
     ClgTime saving = analysis->findings[0].saving_ns;
     return clg_phrase("%s would save about %s of this %s run (%s).%s",
-                      analysis->n_findings == 1
-                          ? "One fix"
-                          : clg_phrase("The first of %u fixes", analysis->n_findings),
+                      n_fixes == 1 ? "One fix" : clg_phrase("The first of %u fixes", n_fixes),
                       clg_phrase_time(saving), wall, clg_phrase_share(saving, analysis->wall_ns),
                       idle_sentence(analysis));
 }
@@ -159,9 +175,10 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
     bool everything = depth == CLG_DEPTH_EVIDENCE;
     size_t most_lines = everything ? 0 : MOST_PARAGRAPH_LINES;
     const char *title =
-        clg_phrase("%s at %s%s: saves about %s", finding->rule, clg_phrase_place(frame),
+        clg_phrase("%s at %s%s: saves %s", finding->rule, clg_phrase_place(frame),
                    where_it_occurs(model, finding, everything ? UINT32_MAX : MOST_PROCESSES_NAMED),
-                   clg_report_saving(finding));
+                   finding->saving_high_ns > 0 ? clg_phrase("about %s", clg_report_saving(finding))
+                                               : "no wall time");
     clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", index + 1), title,
                            most_lines);
     if (depth == CLG_DEPTH_TITLE)

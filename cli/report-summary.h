@@ -33,5 +33,6 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
 void clg_report_print_warnings(const ClgTerminal *terminal, const ClgAnalysis *analysis,
                                uint32_t most);
 
-/* The frame's line without its indentation, or NULL if it cannot be read. */
+/* The frame's line without its indentation, joined to the next ones while it is plainly
+ * unfinished; or NULL if it cannot be read. */
 const char *clg_report_source_line(const ClgFrame *frame);
