@@ -23,6 +23,7 @@ static void warm_up(const StreamJob *jobs)
         CHECK(clFinish(jobs[i].queue));
 }
 
+/* Burns a core for as long as the kernels run. */
 static void poll_until_done(const cl_event *events)
 {
     const cl_event_info query = CL_EVENT_COMMAND_EXECUTION_STATUS;
@@ -30,8 +31,7 @@ static void poll_until_done(const cl_event *events)
         running = 0;
         for (int i = 0; i < JOBS; i++) {
             cl_int status = 0;
-            CHECK(
-                clGetEventInfo(events[i], query, sizeof status, &status, NULL)); /* burns a core */
+            CHECK(clGetEventInfo(events[i], query, sizeof status, &status, NULL));
             running += status > CL_COMPLETE;
         }
     }

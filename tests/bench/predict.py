@@ -119,8 +119,14 @@ def record(clgantt: pathlib.Path, trace: pathlib.Path, *command: object) -> Run:
     return Run(seconds * 1e3, [Finding(*row) for row in rows])
 
 
+def others_cpu_seconds() -> float:
+    """The CPU time used so far by everything on the machine but this benchmark."""
+    user, nice, system = map(int, pathlib.Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK") - sum(os.times()[:4])
+
+
 def measure(pairs: list[Pair], options: argparse.Namespace, folder: pathlib.Path) -> None:
-    began = time.monotonic()
+    began, others_before = time.monotonic(), others_cpu_seconds()
     program = options.programs / "bench-predict-pairs"
     device = ["--device", options.device] if options.device else []
     scale = output_of(program, "calibrate", *device).strip()
@@ -133,6 +139,8 @@ def measure(pairs: list[Pair], options: argparse.Namespace, folder: pathlib.Path
                 command = program, pair.name, *device, "--scale", scale, variant
                 getattr(pair, variant).append(record(options.programs / "clgantt", trace, *command))
         print(f"round {done + 1} ended after {time.monotonic() - began:.0f} s", file=sys.stderr)
+    load = max(0.0, others_cpu_seconds() - others_before) / (time.monotonic() - began)
+    print(f"Other processes used {load:.2f} of the machine's {os.cpu_count()} cores meanwhile.")
 
 
 def remarks(pair: Pair) -> str:
@@ -181,6 +189,12 @@ def print_results(pairs: list[Pair]) -> bool:
         f"fixed variants with a finding: {unclean} (target: none)": unclean == 0,
     }
     print(f"\n{len(pairs) - len(counted)} of {len(pairs)} pairs have no fault and no finding here")
+    widths = [
+        (pair.predicted_ms("high_ms") - pair.predicted_ms("low_ms")) / pair.predicted_ms()
+        for pair in counted
+        if pair.predicted_ms() > 0
+    ]
+    print(f"the median range is {statistics.median(widths or [0.0]):.0%} of its prediction wide")
     for words, met in targets.items():
         print(f"{words}: {'met' if met else 'MISSED'}")
     return all(targets.values())
