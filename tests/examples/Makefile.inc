@@ -1,4 +1,4 @@
-TESTS += %D%/test_programs.py
+TESTS += %D%/test_cases.py %D%/test_programs.py
 
 check_PROGRAMS += bench-predict-pairs
 bench_predict_pairs_CFLAGS = $(EXAMPLE_CFLAGS)
