@@ -3,9 +3,6 @@
 
 #include <CL/cl.h>
 
-/* A shorter call that was not asked to wait is not examined for having done so. */
-#define SHORTEST_STALL (50 * CLG_MICROSECOND)
-
 typedef struct {
     ClgIndex last;
     ClgIndex barrier; /* out of order: the last barrier */
@@ -127,7 +124,7 @@ static bool add_call_edges(Builder *builder, ClgIndex call, uint32_t first_link,
 static bool may_have_stalled(const ClgModel *model, ClgIndex call)
 {
     ClgCallKind kind = clg_call_site(model, call)->kind;
-    return clg_length_of_call(model, call) >= SHORTEST_STALL && kind != CLG_CALL_BUILD &&
+    return clg_length_of_call(model, call) >= CLG_SHORTEST_STALL && kind != CLG_CALL_BUILD &&
            kind != CLG_CALL_POLL && kind != CLG_CALL_CREATE_CONTEXT;
 }
 

@@ -8,6 +8,9 @@
 #include "libtrace/analysis/capacity.h"
 #include "libtrace/analysis/support.h"
 
+/* A shorter call that was not asked to wait is not examined for having done so. */
+#define CLG_SHORTEST_STALL (50 * CLG_MICROSECOND)
+
 typedef enum {
     CLG_EDGE_NONE,
     /* From the beginning of a call: */

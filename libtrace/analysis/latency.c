@@ -35,7 +35,8 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
         if (clg_edge_is_to_command(*edge))
             clg_time_raise(&ready, clg_edge_time(model, *edge));
     }
-    if (!(graph->call_flags[command->call] & CLG_IS_WAIT))
+    if (!(graph->call_flags[command->call] & CLG_IS_WAIT) &&
+        returned - enqueued < CLG_SHORTEST_STALL)
         clg_sample_add(&samples->enqueue, returned - enqueued);
     if (MAX(ready, busy_until) <= enqueued) {
         ClgTime unsubmitted = command->submit_ns > returned ? command->submit_ns - returned : 0;

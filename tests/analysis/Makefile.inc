@@ -1,8 +1,24 @@
-check_LIBRARIES += libsimulator.a
-libsimulator_a_SOURCES = %D%/simulator.c %D%/simulator.h %D%/simulator-driver.c \
-	%D%/simulator-private.h
+simulator = %D%/simulator.c %D%/simulator.h %D%/simulator-driver.c %D%/simulator-private.h
 
-analysis_tests = %D%/test-properties
+check_LIBRARIES += libsimulator.a
+libsimulator_a_SOURCES = $(simulator) %D%/expect.c %D%/expect.h
+
+analysis_tests = %D%/test-accounts %D%/test-host-costs %D%/test-properties \
+	%D%/test-serialization %D%/test-waiting
 check_PROGRAMS += $(analysis_tests)
 TESTS += $(analysis_tests)
+%C%_test_accounts_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_host_costs_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_serialization_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
+
+EXTRA_PROGRAMS += bench-analysis-run
+CLEANFILES += bench-analysis-run
+bench_analysis_run_SOURCES = tests/bench/analysis.c $(simulator)
+bench_analysis_run_LDADD = $(TRACE_LIBS)
+
+# ANALYSIS_FLAGS: the number of commands, then the shapes to run.
+PHONY_TARGETS += bench-analysis
+bench-analysis: bench-analysis-run
+	./bench-analysis-run $(ANALYSIS_FLAGS)

@@ -1,0 +1,170 @@
+/* Where the time went, and how far a trace can be trusted. */
+#include "tests/analysis/expect.h"
+
+static const SimDriver plain = {0};
+
+static void expect_gap(const Run *run, const ClgGap *gap, ClgCause cause, ClgTime ns, uint32_t line)
+{
+    g_assert_cmpstr(clg_cause_name(gap->cause), ==, clg_cause_name(cause));
+    expect_near(gap->end_ns - gap->begin_ns, ns, 0.02);
+    ClgIndex stack = clg_call_site(run->model, gap->call)->stack;
+    g_assert_cmpuint(clg_stack_own_frame(run->model, stack)->line, ==, line);
+}
+
+static void test_gap_causes(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, MS));
+    sim_enqueue(rig.sim, 11, rig_kernel(&rig, 0, MS));
+    sim_finish(rig.sim, 12, rig.queues[0]);
+    sim_wait(rig.sim, 14, sim_enqueue(rig.sim, 13, rig_kernel(&rig, 1, 10 * MS)));
+    sim_work(rig.sim, 20 * MS);
+    SimCommand kernel = rig_kernel(&rig, 0, MS);
+    kernel.after = sim_user_event(rig.sim, 15);
+    sim_enqueue(rig.sim, 16, kernel);
+    sim_work(rig.sim, 30 * MS);
+    sim_set_event(rig.sim, 17, kernel.after);
+    sim_finish(rig.sim, 18, rig.queues[0]);
+    sim_enqueue(rig.sim, 19, rig_kernel(&rig, 0, MS));
+    g_auto(Run) run = run_analyse(rig.sim);
+
+    const ClgGap *gaps = run.analysis->queues[0].gaps;
+    g_assert_cmpuint(run.analysis->queues[0].n_gaps, ==, 6);
+    expect_gap(&run, &gaps[0], CLG_CAUSE_LAUNCH_LATENCY, SIM_LAUNCH_NS, 10);
+    expect_gap(&run, &gaps[1], CLG_CAUSE_QUEUE_ORDER, SIM_HANDOFF_NS, 11);
+    expect_gap(&run, &gaps[2], CLG_CAUSE_HOST_WAITING, 10 * MS, 14);
+    expect_gap(&run, &gaps[3], CLG_CAUSE_HOST_COMPUTING, 20 * MS, 16);
+    expect_gap(&run, &gaps[4], CLG_CAUSE_DEPENDENCY, 30 * MS, 16);
+    expect_gap(&run, &gaps[5], CLG_CAUSE_HOST_WAITING, SIM_WAKE_NS + SIM_LAUNCH_NS, 18);
+}
+
+static Sim *every_part(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    sim_build(rig.sim, 9, 1, 50 * MS);
+    sim_enqueue(rig.sim, 10, rig_transfer(&rig, 0, CLG_COMMAND_WRITE, 4 * MS, true));
+    sim_work(rig.sim, 7 * MS);
+    sim_enqueue(rig.sim, 11, rig_kernel(&rig, 0, 20 * MS));
+    sim_enqueue(rig.sim, 12, rig_kernel(&rig, 1, 5 * MS));
+    sim_enqueue(rig.sim, 13, rig_transfer(&rig, 0, CLG_COMMAND_READ, 3 * MS, true));
+    return rig.sim;
+}
+
+static void expect_parts(const ClgTime *parts)
+{
+    expect_near(parts[CLG_PART_STARTUP], 5 * MS, 0.001);
+    g_assert_cmpint(parts[CLG_PART_COMPILATION], ==, 50 * MS);
+    g_assert_cmpint(parts[CLG_PART_KERNELS], ==, 20 * MS);
+    g_assert_cmpint(parts[CLG_PART_TRANSFERS], ==, 7 * MS);
+    g_assert_cmpint(parts[CLG_PART_LATENCY], ==,
+                    2 * (SIM_LAUNCH_NS + SIM_WAKE_NS) + SIM_HANDOFF_NS);
+    g_assert_cmpint(parts[CLG_PART_HOST_WORK], ==, 7 * MS);
+    g_assert_cmpint(parts[CLG_PART_TEARDOWN], ==, 2 * MS);
+}
+
+static void test_wall_time(void)
+{
+    g_auto(Run) run = run_analyse(every_part());
+    expect_parts(run.analysis->part_ns);
+    expect_parts(run.analysis->process_part_ns[0]);
+}
+
+static void test_critical_path(void)
+{
+    g_auto(Run) run = run_analyse(every_part());
+    const ClgCriticalPath *path = &run.analysis->critical_path;
+    expect_parts(path->part_ns);
+    g_assert_cmpuint(path->n_commands, ==, 3);
+    for (ClgIndex command = 0; command < 4; command++)
+        g_assert_cmpint(clg_bit_is_set(path->command_bits, command), ==, command != 2);
+}
+
+static void test_blocked_split(void)
+{
+    g_auto(Run) run = run_analyse(every_part());
+    ClgIndex read = run.model->commands[3].call;
+    ClgBlockedSplit split = clg_analysis_blocked_split(run.analysis, read);
+    expect_near(split.earlier_work_ns, 20 * MS, 0.01);
+    g_assert_cmpint(split.own_transfer_ns, ==, 3 * MS);
+    g_assert_cmpint(split.wake_up_ns, ==, SIM_WAKE_NS);
+    g_assert_cmpint(run.analysis->blocked[run.model->calls[read].site].own_transfer_ns, ==, 3 * MS);
+    g_assert_cmpuint(clg_analysis_covering_wait(run.analysis, 1), ==, read);
+    g_assert_cmpuint(clg_analysis_covering_wait(run.analysis, 2), ==, CLG_NONE);
+}
+
+static void test_overlap(void)
+{
+    g_auto(Run) run = run_analyse(every_part());
+    g_assert_cmpuint(run.analysis->devices[0].most_at_once, ==, 2);
+    g_assert_cmpint(run.analysis->devices[0].overlapped_ns, ==, 5 * MS);
+    g_assert_cmpuint(run.analysis->queues[0].most_at_once, ==, 1);
+    g_assert_cmpuint(run.analysis->n_overlaps, ==, 1);
+    g_assert_cmpint(run.analysis->overlaps[0].overlapped_ns, ==, 5 * MS);
+}
+
+static void test_stuck_on_user_event(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    SimCommand kernel = rig_kernel(&rig, 0, MS);
+    kernel.after = sim_user_event(rig.sim, 10);
+    sim_enqueue(rig.sim, 11, kernel);
+    sim_enqueue(rig.sim, 12, rig_transfer(&rig, 0, CLG_COMMAND_READ, MS, true));
+    g_auto(Run) run = run_analyse(rig.sim);
+    g_assert_cmpuint(run.analysis->n_stuck_calls, ==, 1);
+    g_assert_cmpstr(run.analysis->stuck_calls[0].waited_for, ==,
+                    "read buffer (enqueued at program.c:12), behind a user event (created at "
+                    "program.c:10) that was never set");
+    expect_words(run.analysis->trust.warnings[0], "2 of 2 commands were not seen to finish");
+    g_assert_cmpint(run.analysis->part_ns[CLG_PART_KERNELS], ==, 0);
+}
+
+static bool is_distorted(ClgDeviceType type, ClgTime kernel_ns, bool profiled)
+{
+    Rig rig = rig_new(plain, type);
+    for (int i = 0; i < 1000; i++)
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, kernel_ns));
+    g_autoptr(ClgModel) model = sim_end(rig.sim);
+    model->queues[0].profiled_by_program = profiled;
+    g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
+    if (analysis->trust.distorted)
+        expect_words(analysis->trust.warnings[0], "--host-only");
+    return analysis->trust.distorted;
+}
+
+static void test_distortion(void)
+{
+    g_assert_true(is_distorted(CLG_DEVICE_GPU, 5 * US, false));
+    g_assert_false(is_distorted(CLG_DEVICE_GPU, 5 * US, true));
+    g_assert_false(is_distorted(CLG_DEVICE_GPU, MS, false));
+    g_assert_false(is_distorted(CLG_DEVICE_CPU, 5 * US, false));
+}
+
+static void test_warnings(void)
+{
+    g_autoptr(ClgModel) model = sim_end(every_part());
+    model->processes[0].lost_calls = 1200;
+    model->processes[0].stop_reason = "the disk is full";
+    model->devices[0].clock_error_ns = 2 * MS;
+    for (int i = 0; i < 2; i++)
+        CLG_MODEL_APPEND(model, notes, (ClgNote){CLG_NONE, "topic", "A note."});
+    g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
+    char **warnings = analysis->trust.warnings;
+    g_assert_cmpuint(g_strv_length(warnings), ==, 3);
+    expect_words(warnings[0], "(the disk is full): 1,200 calls are missing");
+    expect_words(warnings[1], "within 2.00 ms");
+    g_assert_cmpstr(warnings[2], ==, "A note.");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/accounts/gap-causes", test_gap_causes);
+    g_test_add_func("/accounts/wall-time", test_wall_time);
+    g_test_add_func("/accounts/critical-path", test_critical_path);
+    g_test_add_func("/accounts/blocked-split", test_blocked_split);
+    g_test_add_func("/accounts/overlap", test_overlap);
+    g_test_add_func("/trust/stuck-on-user-event", test_stuck_on_user_event);
+    g_test_add_func("/trust/distortion", test_distortion);
+    g_test_add_func("/trust/warnings", test_warnings);
+    return g_test_run();
+}

@@ -1,0 +1,94 @@
+/* busy-polling, hidden-blocking, rebuild-in-loop and allocation-in-loop. */
+#include "tests/analysis/expect.h"
+
+static const SimDriver plain = {0};
+
+static Sim *polling(ClgDeviceType type, ClgTime interval_ns)
+{
+    Rig rig = rig_new(plain, type);
+    SimCommand kernel = rig_kernel(&rig, 0, 200 * MS);
+    kernel.groups = 100;
+    sim_poll(rig.sim, 11, sim_enqueue(rig.sim, 10, kernel), interval_ns);
+    return rig.sim;
+}
+
+static void test_busy_polling(void)
+{
+    g_auto(Run) gpu = run_analyse(polling(CLG_DEVICE_GPU, US));
+    const ClgFinding *finding = expect_finding(&gpu, "busy-polling", 11, 1);
+    expect_words(finding->message, "burns a core: 200 ms");
+    g_assert_cmpint(finding->saving_ns, ==, 0);
+    g_auto(Run) cpu = run_analyse(polling(CLG_DEVICE_CPU, US));
+    expect_near(expect_finding(&cpu, "busy-polling", 11, 1)->saving_ns, 50 * MS, 0.01);
+    expect_no_finding(polling(CLG_DEVICE_GPU, MS));
+}
+
+static Sim *read_beside_work(bool reads_block, ClgTime work_ns)
+{
+    Rig rig = rig_new((SimDriver){.reads_block = reads_block}, CLG_DEVICE_GPU);
+    for (int i = 0; i < 10; i++) {
+        sim_enqueue(rig.sim, 10, rig_transfer(&rig, 0, CLG_COMMAND_READ, 5 * MS, false));
+        sim_work(rig.sim, work_ns);
+        sim_finish(rig.sim, 12, rig.queues[0]);
+    }
+    return rig.sim;
+}
+
+static void test_hidden_blocking(void)
+{
+    g_auto(Run) run = run_analyse(read_beside_work(true, 8 * MS));
+    expect_words(expect_finding(&run, "hidden-blocking", 10, 10)->advice, "pinned memory");
+    expect_prediction(&run, read_beside_work(false, 8 * MS));
+    expect_no_finding(read_beside_work(true, 0));
+}
+
+static Sim *builds(int count, uint32_t fingerprint_step)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 10; i++) {
+        if (i < count)
+            sim_build(rig.sim, 10, 7 + (uint32_t)i * fingerprint_step, 30 * MS);
+        sim_wait(rig.sim, 12, sim_enqueue(rig.sim, 11, rig_kernel(&rig, 0, 10 * MS)));
+    }
+    return rig.sim;
+}
+
+static void test_rebuild(void)
+{
+    g_auto(Run) run = run_analyse(builds(10, 0));
+    expect_finding(&run, "rebuild-in-loop", 10, 9);
+    expect_prediction(&run, builds(1, 0));
+    expect_no_finding(builds(10, 1));
+}
+
+static Sim *scratch_buffers(bool creates, bool releases)
+{
+    Rig rig = rig_new((SimDriver){.first_use_ns = 2 * MS}, CLG_DEVICE_GPU);
+    for (int i = 0; i < 20; i++) {
+        if (creates || i == 0)
+            rig.buffers[0] = sim_create(rig.sim, 10, (ClgMemory){.size = 1 << 20}, 20 * US);
+        sim_enqueue(rig.sim, 11, rig_kernel(&rig, 0, 5 * MS));
+        sim_wait(rig.sim, 13, sim_enqueue(rig.sim, 12, rig_kernel(&rig, 0, 5 * MS)));
+        if (releases)
+            sim_release(rig.sim, 14, rig.buffers[0], 100 * US);
+    }
+    return rig.sim;
+}
+
+static void test_allocation(void)
+{
+    g_auto(Run) run = run_analyse(scratch_buffers(true, true));
+    expect_evidence(expect_finding(&run, "allocation-in-loop", 10, 19), "38.0 ms more");
+    expect_prediction(&run, scratch_buffers(false, false));
+    expect_no_finding(scratch_buffers(true, false));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/busy-polling", test_busy_polling);
+    g_test_add_func("/hidden-blocking", test_hidden_blocking);
+    g_test_add_func("/rebuild-in-loop", test_rebuild);
+    g_test_add_func("/allocation-in-loop", test_allocation);
+    return g_test_run();
+}
