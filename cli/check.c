@@ -170,6 +170,16 @@ static GArray *parse_limits(char **words, GError **error)
     return NULL;
 }
 
+/* What does not decide a limit, but should be in the log of a run that passes. */
+static void print_warnings(const ClgStudy *study)
+{
+    int32_t exit_status = clg_study_exit_status(study);
+    if (exit_status != 0 && clg_study_flaw(study) == NULL)
+        clg_cli_say("warning: the traced program ended with status %d", exit_status);
+    for (char **warning = study->analysis->trust.warnings; *warning != NULL; warning++)
+        clg_cli_say("warning: %s", *warning);
+}
+
 static int run_check(char **operands, GError **error)
 {
     g_autoptr(GArray) limits = parse_limits(operands + 1, error);
@@ -179,9 +189,7 @@ static int run_check(char **operands, GError **error)
     g_autoptr(ClgStudy) baseline = NULL;
     if (baseline_path != NULL && (baseline = clg_study_open(baseline_path, error)) == NULL)
         return CLG_EXIT_TROUBLE;
-    int32_t exit_status = clg_study_exit_status(study);
-    if (exit_status != 0 && clg_study_flaw(study) == NULL)
-        clg_cli_say("warning: the traced program ended with status %d", exit_status);
+    print_warnings(study);
     int status = CLG_EXIT_OK;
     for (guint i = 0; i < limits->len; i++) {
         int outcome = check_limit(&g_array_index(limits, ClgLimit, i), study, baseline);

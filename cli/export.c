@@ -53,6 +53,8 @@ static int write_to_descriptor(const char *trace_path, int descriptor, GError **
 /* After a failure, an earlier export is as it was. */
 static int replace_file(const char *trace_path, GError **error)
 {
+    if (access(output_path, R_OK | W_OK) != 0 && errno != ENOENT)
+        return fail_to_write(error);
     g_autofree char *target = realpath(output_path, NULL);
     const char *path = target != NULL ? target : output_path;
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);

@@ -39,6 +39,8 @@ const char *clg_phrase_counted(uint64_t count, const char *noun)
 const char *clg_phrase_share(ClgTime part, ClgTime whole)
 {
     double percent = whole > 0 ? 100 * (double)part / (double)whole : 0;
+    if (part < whole)
+        percent = fmin(percent, 99); /* 100% is kept for the whole */
     bool needs_decimal = fabs(percent) >= 0.05 && fabs(percent) < 0.95;
     return clg_phrase("%.*f%%", needs_decimal, fabs(percent) < 0.05 ? 0 : percent);
 }

@@ -187,7 +187,8 @@ void clg_section_threads(const ClgTerminal *terminal, const ClgStudy *study, uin
     g_auto(ClgRanking) ranking = {0};
     for (ClgIndex i = 0; i < model->n_threads; i++) {
         ClgTime cpu = study->analysis->threads[i].cpu_ns;
-        if (amount == CLG_EVERYTHING || (cpu > 0 && !model->threads[i].of_runtime))
+        ClgTime negligible = study->calls_by_thread[i] > 0 ? 0 : study->analysis->wall_ns / NEGLIGIBLE_PART;
+        if (amount == CLG_EVERYTHING || (cpu > negligible && !model->threads[i].of_runtime))
             clg_ranking_offer(&ranking, i, cpu);
     }
     if (!clg_ranking_keep(&ranking, amount))

@@ -159,6 +159,7 @@ class Check(harness.TestCase):
         self.assertEqual(
             self.outcomes(hung, "idle=100%", "wall=1ns", status=1), ["UNKNOWN idle", "FAILED wall"]
         )
+        self.assertIn("--host-only", clgantt("check", host_only, "wall=1h").stderr)
         self.assertIn("status 3", clgantt("check", failed, "wall=1h").stderr)
 
     def test_wrong_usage_is_refused_in_one_line(self):
