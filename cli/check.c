@@ -54,7 +54,7 @@ static Reading read_saving(const ClgStudy *study, const char *rule)
         const ClgFinding *finding = &analysis->findings[i];
         if (rule == NULL || strcmp(finding->rule, rule) == 0)
             reading.blame =
-                clg_phrase("%s at %s", finding->rule,
+                clg_phrase("%s%sat %s", rule == NULL ? finding->rule : "", rule == NULL ? " " : "",
                            clg_phrase_place(clg_frame_at(study->model, finding->frame)));
     }
     reading.found = reading.blame != NULL;
@@ -97,8 +97,8 @@ static Reading read_limit(const char *name, const ClgStudy *study, const ClgStud
 
 static const char *reading_words(const Reading *reading)
 {
-    const char *value = clg_phrase_time(reading->value_ns);
-    if (reading->whole == NULL || reading->whole_ns == 0)
+    const char *value = reading->value_ns == 0 ? "no time" : clg_phrase_time(reading->value_ns);
+    if (reading->whole == NULL || reading->whole_ns == 0 || reading->value_ns == 0)
         return value;
     return clg_phrase("%s, %.1f%% of the %s %s", value,
                       100 * (double)reading->value_ns / (double)reading->whole_ns,

@@ -194,6 +194,23 @@ class Json(ReportCase):
         self.assertEqual({key for key in keys(outputs) if f"`{key}`" not in manual}, set())
 
 
+class Tutorial(ReportCase):
+    def test_its_commands_run_and_tell_the_same_story(self):
+        page = (harness.SOURCE / "docs/tutorial.md").read_text(encoding="utf-8")
+        (self.folder / "example-wait-in-loop").symlink_to(harness.BUILD / "example-wait-in-loop")
+        env = {"PATH": f"{harness.BUILD}:{os.environ['PATH']}"}
+        output = ""
+        for command in re.findall(r"^\$ (.*)", page, re.M):
+            result = harness.run("sh", "-c", command, status=None, env=env, cwd=self.folder)
+            self.assertIn(
+                result.returncode, (0, 1) if " check " in command else (0,), result.stderr
+            )
+            output += result.stdout
+        for start in "1. wait-in-loop at", "Finding gone: wait-in-loop at", "FAILED  wait-in-loop,":
+            self.assertIn("\n" + start, page)
+            self.assertIn("\n" + start, output)
+
+
 class Ranks(ReportCase):
     def test_256_ranks_fit_one_screen_and_show_the_imbalance(self):
         heavy = record(build(), "loop", 200000, PMI_RANK=255)
