@@ -97,7 +97,7 @@ static Reading read_limit(const char *name, const ClgStudy *study, const ClgStud
 
 static const char *reading_words(const Reading *reading)
 {
-    const char *value = reading->value_ns == 0 ? "no time" : clg_phrase_time(reading->value_ns);
+    const char *value = reading->value_ns == 0 ? "none" : clg_phrase_time(reading->value_ns);
     if (reading->whole == NULL || reading->whole_ns == 0 || reading->value_ns == 0)
         return value;
     return clg_phrase("%s, %.1f%% of the %s %s", value,
