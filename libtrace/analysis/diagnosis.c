@@ -1,6 +1,5 @@
 #include "libtrace/analysis/diagnosis.h"
 
-#include "libtrace/analysis/accounts.h"
 #include "libtrace/analysis/replay.h"
 #include "libtrace/model/describe.h"
 
@@ -51,16 +50,15 @@ bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule)
     return false;
 }
 
-static ClgTime *find_thresholds(const ClgAnalysis *analysis, const ClgGraph *graph)
+static ClgTime *find_thresholds(const ClgAnalysis *analysis)
 {
-    const ClgModel *model = graph->model;
-    g_autofree ClgSpan *working = clg_find_working_spans(graph);
-    ClgTime *thresholds = g_new0(ClgTime, model->n_processes + 1);
-    for (ClgIndex i = 0; i < model->n_processes; i++) {
-        ClgTime work = (working[i].end_ns - working[i].begin_ns) / 100;
-        ClgTime life = (model->processes[i].end_ns - model->processes[i].begin_ns -
-                        analysis->process_part_ns[i][CLG_PART_COMPILATION]) /
+    ClgTime *thresholds = g_new0(ClgTime, analysis->model->n_processes + 1);
+    for (ClgIndex i = 0; i < analysis->model->n_processes; i++) {
+        const ClgTime *part = analysis->process_part_ns[i];
+        ClgTime work = (part[CLG_PART_KERNELS] + part[CLG_PART_TRANSFERS] + part[CLG_PART_LATENCY] +
+                        part[CLG_PART_HOST_WORK]) /
                        100;
+        ClgTime life = work + (part[CLG_PART_STARTUP] + part[CLG_PART_TEARDOWN]) / 100;
         thresholds[i] = MAX(ALWAYS_NOTICEABLE, work * PERCENT_OF_LONG_WORK);
         thresholds[i] = MIN(thresholds[i], work * PERCENT_OF_WORK);
         clg_time_raise(&thresholds[i], MAX(LEAST_SAVING, life * PERCENT_OF_LIFE));
@@ -93,8 +91,9 @@ static bool weigh(const Diagnosis *diagnosis, ClgFinding *finding, const ClgTime
     return n_gainers > 0;
 }
 
-/* Says so if a fix gains much less without those before it. */
-static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding)
+/* A fix may gain more alone than on top of those before it, or less. The saving is the smaller,
+ * unless that is not worth having. Returns a remark if they differ much. */
+static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding, bool any_saving)
 {
     const ClgScene *scene = &diagnosis->scene;
     if (diagnosis->findings->len == 0 || diagnosis->is_large)
@@ -102,16 +101,21 @@ static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding)
     g_auto(ClgChanges) changes = {0};
     clg_changes_add(&changes, scene->model, finding);
     g_autofree ClgTime *ends = clg_replay_run(scene->graph, scene->storage, &changes, NULL);
+    ClgFinding on_top = *finding;
     ClgFinding alone = *finding;
-    weigh(diagnosis, &alone, diagnosis->real_ends, ends, true);
-    if (alone.saving_ns >= finding->saving_low_ns && alone.saving_ns <= finding->saving_high_ns)
+    if (!weigh(diagnosis, &alone, diagnosis->real_ends, ends, any_saving))
+        weigh(diagnosis, &alone, diagnosis->real_ends, ends, true);
+    else if (alone.saving_ns < on_top.saving_ns)
+        *finding = alone;
+    if (alone.saving_ns >= on_top.saving_low_ns && alone.saving_ns <= on_top.saving_high_ns)
         return NULL;
-    finding->saving_low_ns = MIN(finding->saving_low_ns, alone.saving_low_ns);
-    clg_time_raise(&finding->saving_high_ns, alone.saving_high_ns);
-    g_autofree char *saving = clg_describe_duration(alone.saving_ns);
-    return g_strdup_printf("The saving counts on top of the other findings' fixes; this fix alone "
-                           "would save %s.",
-                           saving);
+    finding->saving_low_ns = MIN(on_top.saving_low_ns, alone.saving_low_ns);
+    clg_time_raise(&finding->saving_high_ns, alone.saving_ns);
+    g_autofree char *by_itself = clg_describe_duration(alone.saving_ns);
+    g_autofree char *after_others = clg_describe_duration(on_top.saving_ns);
+    return g_strdup_printf(
+        "This fix would save %s by itself, and %s after the other findings' fixes.", by_itself,
+        after_others);
 }
 
 static bool loses_enough_cpu_time(const Diagnosis *diagnosis, const ClgCandidate *candidate)
@@ -132,7 +136,7 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     bool saves = weigh(diagnosis, finding, diagnosis->ends, ends, rule->loses_cpu_time);
     if (rule->loses_cpu_time ? !loses_enough_cpu_time(diagnosis, candidate) : !saves)
         return;
-    g_autofree char *remark = weigh_alone(diagnosis, finding);
+    g_autofree char *remark = weigh_alone(diagnosis, finding, rule->loses_cpu_time);
     clg_finding_complete(scene, rule, candidate, remark);
     g_array_append_val(diagnosis->findings, *finding);
     *finding = (ClgFinding){0};
@@ -166,7 +170,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const ClgProgres
     const ClgModel *model = graph->model;
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph);
-    g_autofree ClgTime *thresholds = find_thresholds(analysis, graph);
+    g_autofree ClgTime *thresholds = find_thresholds(analysis);
     g_autofree ClgTime *real_ends = g_new0(ClgTime, model->n_processes + 1);
     g_autofree ClgTime *ends = g_new0(ClgTime, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_processes; i++)

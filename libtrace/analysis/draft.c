@@ -62,7 +62,7 @@ const char *clg_say_where(ClgDraft *draft)
 {
     if (draft->n_places == 1)
         return "here";
-    return clg_say(draft, "here and on %s",
+    return clg_say(draft, "here (and on %s)",
                    clg_say_count(draft, draft->n_places - 1, "more line", "more lines"));
 }
 

@@ -3,7 +3,11 @@
 #include "libtrace/analysis/heap.h"
 
 #define SHORTEST_DELAY (20 * CLG_MICROSECOND)
+
+/* A CPU driver compiles a kernel at its first launch. Kernels of different programs may look the
+ * same in a trace, so a delay that only a compiler would take counts at any launch. */
 #define SHORTEST_COMPILATION (5 * CLG_MILLISECOND)
+#define CERTAIN_COMPILATION (25 * CLG_MILLISECOND)
 
 typedef struct {
     uint32_t lanes_in_use;
@@ -129,8 +133,9 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
     if (blocker != CLG_NONE)
         return clg_edge(CLG_EDGE_HELD, blocker);
     bool is_first = !clg_bit_is_set(sweep->launched_shapes, model->commands[command].shape);
-    if (is_first && clg_is_kernel(model, command) && clg_runs_on_cpu(model, command) &&
-        model->commands[command].start_ns - ready >= SHORTEST_COMPILATION)
+    ClgTime delay = model->commands[command].start_ns - ready;
+    if (clg_is_kernel(model, command) && clg_runs_on_cpu(model, command) &&
+        delay >= (is_first ? SHORTEST_COMPILATION : CERTAIN_COMPILATION))
         graph->command_flags[command] |= CLG_WAS_COMPILED;
     return gate;
 }

@@ -98,8 +98,10 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
         latency->enqueue_ns = typical(&seen->enqueue, DEFAULT_ENQUEUE);
         latency->launch_ns = typical(&seen->launch, DEFAULT_LAUNCH);
         latency->handoff_ns = typical(&seen->handoff, DEFAULT_HANDOFF);
-        latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);
         latency->wake_ns = typical(&seen->wake, DEFAULT_WAKE);
         latency->saw_handoff = seen->handoff.n_seen >= ENOUGH_EXAMPLES;
+        latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);
+        if (!latency->saw_handoff)
+            latency->handoff_ns = MIN(latency->handoff_ns, DEFAULT_HANDOFF);
     }
 }

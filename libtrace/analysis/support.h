@@ -97,6 +97,11 @@ static inline bool clg_runs_on_cpu(const ClgModel *model, ClgIndex command)
     return model->devices[clg_queue_of_command(model, command)->device].type == CLG_DEVICE_CPU;
 }
 
+static inline bool clg_is_nvidia(const ClgDevice *device)
+{
+    return device->platform != NULL && g_str_has_prefix(device->platform, "NVIDIA");
+}
+
 static inline const ClgUse *clg_uses_of_command(const ClgModel *model, ClgIndex command,
                                                 uint32_t *count)
 {

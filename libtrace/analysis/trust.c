@@ -17,7 +17,7 @@ static void warn_of_commands(GPtrArray *warnings, const ClgAnalysis *analysis,
         return;
     g_autofree char *count = clg_describe_count(analysis->trust.n_by_state[state]);
     g_autofree char *total = clg_describe_count(analysis->model->n_commands);
-    g_ptr_array_add(warnings, g_strdup_printf("%s of %s commands %s.", count, total, what));
+    g_ptr_array_add(warnings, g_strdup_printf("Commands %s: %s of %s.", what, count, total));
 }
 
 static void check_commands(GPtrArray *warnings, const ClgAnalysis *analysis)
@@ -35,11 +35,11 @@ static void check_commands(GPtrArray *warnings, const ClgAnalysis *analysis)
                         NULL));
     }
     if (!host_only || !analysis->trust.from_host_calls)
-        warn_of_commands(warnings, analysis, CLG_STATE_UNTIMED, "have no timestamps");
+        warn_of_commands(warnings, analysis, CLG_STATE_UNTIMED, "without timestamps");
     warn_of_commands(warnings, analysis, CLG_STATE_BAD_TIMES,
-                     "had impossible timestamps, which were left out");
-    warn_of_commands(warnings, analysis, CLG_STATE_FAILED, "failed");
-    warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED, "were not seen to finish");
+                     "whose timestamps were impossible, and are left out");
+    warn_of_commands(warnings, analysis, CLG_STATE_FAILED, "that failed");
+    warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED, "that were not seen to finish");
 }
 
 static void check_clocks(GPtrArray *warnings, ClgAnalysis *analysis)
@@ -100,12 +100,14 @@ static void check_distortion(GPtrArray *warnings, ClgAnalysis *analysis)
     }
 }
 
-/* The ranks of a merged trace repeat each other's notes. */
+/* The notes that say that something is missing. The ranks of a merged trace repeat them. */
 static void add_notes(GPtrArray *warnings, const ClgModel *model)
 {
+    static const char *const topics[] = {"recovered", "unrecorded-commands", NULL};
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (ClgIndex i = 0; i < model->n_notes && g_hash_table_size(seen) < MOST_NOTES; i++) {
-        if (g_hash_table_add(seen, (gpointer)model->notes[i].text))
+        if (g_strv_contains(topics, model->notes[i].topic) &&
+            g_hash_table_add(seen, (gpointer)model->notes[i].text))
             g_ptr_array_add(warnings, g_strdup(model->notes[i].text));
     }
 }

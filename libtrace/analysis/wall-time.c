@@ -145,12 +145,13 @@ static void finish_work(Ledger *ledger)
     book_idle(ledger, ledger->working.end_ns, CLG_PART_HOST_WORK);
 }
 
-/* A process that died in a call never got to its teardown. */
-static void book_stuck_call(Ledger *ledger, ClgSpan call, bool device_hung)
+/* A process that died in a call never got to its teardown. A wait was either for a command that
+ * did not end, or for a launch that did not come. */
+static void book_stuck_call(Ledger *ledger, ClgSpan call, ClgPart part)
 {
     finish_work(ledger);
     book_idle(ledger, call.begin_ns, CLG_PART_HOST_WORK);
-    book_idle(ledger, call.end_ns, device_hung ? CLG_PART_KERNELS : CLG_PART_HOST_WORK);
+    book_idle(ledger, call.end_ns, part);
 }
 
 void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool device_hung)
@@ -167,8 +168,11 @@ void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool de
     for (uint32_t i = 0; i < analysis->n_stuck_calls; i++) {
         ClgIndex call = analysis->stuck_calls[i].call;
         ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
-        book_stuck_call(&ledgers[clg_process_of_call(model, call)], span, device_hung);
-        book_stuck_call(run, span, device_hung);
+        ClgPart part = device_hung ? CLG_PART_KERNELS : CLG_PART_LATENCY;
+        if (analysis->stuck_calls[i].waited_for == NULL)
+            part = CLG_PART_HOST_WORK;
+        book_stuck_call(&ledgers[clg_process_of_call(model, call)], span, part);
+        book_stuck_call(run, span, part);
     }
     for (ClgIndex i = 0; i <= model->n_processes; i++) {
         finish_work(&ledgers[i]);

@@ -114,7 +114,7 @@ static void test_stuck_on_user_event(void)
     g_assert_cmpstr(run.analysis->stuck_calls[0].waited_for, ==,
                     "read buffer (enqueued at program.c:12), behind a user event (created at "
                     "program.c:10) that was never set");
-    expect_words(run.analysis->trust.warnings[0], "2 of 2 commands were not seen to finish");
+    expect_words(run.analysis->trust.warnings[0], "not seen to finish: 2 of 2");
     g_assert_cmpint(run.analysis->part_ns[CLG_PART_KERNELS], ==, 0);
 }
 
@@ -146,7 +146,8 @@ static void test_warnings(void)
     model->processes[0].stop_reason = "the disk is full";
     model->devices[0].clock_error_ns = 2 * MS;
     for (int i = 0; i < 2; i++)
-        CLG_MODEL_APPEND(model, notes, (ClgNote){CLG_NONE, "topic", "A note."});
+        CLG_MODEL_APPEND(model, notes, (ClgNote){CLG_NONE, "recovered", "A note."});
+    CLG_MODEL_APPEND(model, notes, (ClgNote){CLG_NONE, "merge", "No warning."});
     g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
     char **warnings = analysis->trust.warnings;
     g_assert_cmpuint(g_strv_length(warnings), ==, 3);

@@ -90,6 +90,18 @@ static void test_by_host_needs_room_and_independence(void)
     expect_no_finding(wait_between(plain, 1, true, true));
 }
 
+/* Both queues work in each round; which takes longer varies. */
+static void test_fork_and_join(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 10; i++) {
+        for (int lane = 0; lane < 2; lane++)
+            sim_enqueue(rig.sim, 10, rig_kernel(&rig, lane, (i + lane) % 2 ? 10 * MS : 5 * MS));
+        finish_both(&rig);
+    }
+    expect_no_finding(rig.sim);
+}
+
 static Sim *chained(bool links, bool shares)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -273,6 +285,7 @@ int main(int argc, char **argv)
     g_test_add_func("/by-runtime/found", test_by_runtime);
     g_test_add_func("/by-runtime/first-use", test_by_runtime_on_first_use);
     g_test_add_func("/by-runtime/never-reorders", test_queue_that_never_reorders);
+    g_test_add_func("/no-false-alarm/fork-and-join", test_fork_and_join);
     g_test_add_func("/no-false-alarm/full-device", test_full_device_is_no_fault);
     g_test_add_func("/no-false-alarm/first-launch", test_first_launch_is_compilation);
     return g_test_run();

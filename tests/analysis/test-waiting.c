@@ -24,7 +24,7 @@ static void test_wait_in_loop(void)
 {
     g_auto(Run) run = run_analyse(loop(plain, 1000, 100 * US, true));
     const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 11, 1000);
-    expect_words(finding->message, "clWaitForEvents waits 1,000 times");
+    expect_words(finding->message, "clWaitForEvents waits here 1,000 times");
     expect_words(finding->message, "35.0 µs");
     expect_words(finding->advice, "by the trace that is safe");
     g_assert_cmpuint(finding->n_commands, ==, 1000);

@@ -4,8 +4,10 @@
 
 #include <CL/cl.h>
 
-/* What a CPU takes to fault in a byte of fresh memory: about a microsecond a page. */
+/* What a CPU takes to fault in a byte of fresh memory, about a microsecond a page, and to copy
+ * one that is there. */
 #define FAULT_NS_PER_BYTE 0.25
+#define COPY_NS_PER_BYTE 0.1
 /* Smaller blocks come back from the C library with their pages still mapped. */
 enum { LARGEST_RECYCLED = 32 << 20 };
 enum { MOST_USES = 32 };
@@ -91,6 +93,10 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Warm *shapes, Cl
     bool is_untouched = !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
     if (!is_untouched || !clg_runs_on_cpu(model, command) || memory->size < LARGEST_RECYCLED)
         return 0;
+    int64_t bytes = clg_command_shape(model, command)->bytes;
+    if (bytes >= LARGEST_RECYCLED)
+        return clg_time_scale(MAX(0, length - clg_time_scale(bytes, COPY_NS_PER_BYTE)),
+                              MIN(1, share));
     return (ClgTime)MIN((double)memory->size * FAULT_NS_PER_BYTE,
                         (double)length * 0.8 * MIN(1, share));
 }

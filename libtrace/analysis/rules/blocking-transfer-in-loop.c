@@ -18,8 +18,7 @@ static uint8_t *find_stubborn_devices(const ClgScene *scene)
     }
     uint8_t *stubborn = clg_bits_new(model->n_devices);
     for (ClgIndex i = 0; i < model->n_devices; i++) {
-        const char *platform = model->devices[i].platform;
-        if (balance[i] > 0 || (platform != NULL && g_str_has_prefix(platform, "NVIDIA")))
+        if (balance[i] > 0 || clg_is_nvidia(&model->devices[i]))
             clg_bit_set(stubborn, i);
     }
     return stubborn;
@@ -79,9 +78,9 @@ static void explain(ClgDraft *draft)
     }
     clg_draft_conclude(
         draft,
-        clg_say(draft, "%s blocks %s in a loop, %s%s, and the device idles about %s after each.",
-                clg_draft_function(draft),
-                clg_say_count(draft, draft->total.count, "time", "times"), clg_say_where(draft),
+        clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles about %s after each.",
+                clg_draft_function(draft), clg_say_where(draft),
+                clg_say_count(draft, draft->total.count, "time", "times"),
                 bytes >= 0 ? clg_say(draft, ", to move %s", clg_say_bytes(draft, (uint64_t)bytes))
                            : "",
                 clg_say_mean_loss(draft)),

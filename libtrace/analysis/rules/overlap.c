@@ -1,5 +1,7 @@
 #include "libtrace/analysis/rules/overlap.h"
 
+#include "libtrace/model/describe.h"
+
 #define SHORTEST_LONG (100 * CLG_MICROSECOND)
 enum { LEAST_LAUNCHES = 4, MOST_SHORT_BETWEEN = 8 };
 
@@ -77,6 +79,44 @@ void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector,
     }
 }
 
+const char *clg_overlap_say_launch(ClgDraft *draft, ClgIndex command, ClgIndex other)
+{
+    const ClgShape *shape = clg_command_shape(draft->scene->model, command);
+    const ClgShape *twin = clg_command_shape(draft->scene->model, other);
+    const char *name = clg_say_command(draft, command);
+    g_autofree char *size = clg_describe_work_size(shape->dimensions, shape->global);
+    if (size == NULL || g_strcmp0(shape->name, twin->name) != 0)
+        return name;
+    if (shape->local_bytes != twin->local_bytes)
+        return clg_say(draft, "%s (size %s, %s local)", name, size,
+                       clg_say_bytes(draft, shape->local_bytes));
+    if (memcmp(shape->global, twin->global, sizeof shape->global) != 0)
+        return clg_say(draft, "%s (size %s)", name, size);
+    return name;
+}
+
+ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns)
+{
+    const ClgFinding *finding = draft->finding;
+    ClgSpan span = {CLG_MAX_TIME, 0};
+    *longest_ns = 0;
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        const ClgCommand *command = &draft->scene->model->commands[finding->commands[i]];
+        if (command->state != CLG_STATE_COMPLETE)
+            continue;
+        span = (ClgSpan){MIN(span.begin_ns, command->start_ns), MAX(span.end_ns, command->end_ns)};
+        clg_time_raise(longest_ns, command->end_ns - command->start_ns);
+    }
+    return span;
+}
+
+/* CPU devices and NVIDIA's driver run kernels of different queues at once. Not all others do. */
+static bool is_known_to_overlap(const ClgEngine *engine, const ClgDevice *device)
+{
+    return engine->saw_overlap ||
+           (!engine->takes_turns && (engine->host_cores > 0 || clg_is_nvidia(device)));
+}
+
 static const char *say_size(ClgDraft *draft, ClgIndex command)
 {
     const ClgModel *model = draft->scene->model;
@@ -95,11 +135,18 @@ void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
     const ClgEngine *engine = clg_capacity_engine(capacity, later);
     clg_draft_add_evidence(draft, "For example, %s and %s share no memory that either may write.",
                            say_size(draft, earlier), say_size(draft, later));
-    ClgTime saving = draft->finding->saving_ns;
-    clg_draft_doubt(draft, saving / 10, 0);
-    if (engine != clg_capacity_engine(capacity, earlier) || engine->saw_overlap)
-        return;
+    ClgFinding *finding = draft->finding;
+    ClgTime saving = finding->saving_ns;
+    /* Commands that run side by side share memory bandwidth, and none can vanish. */
+    clg_draft_doubt(draft, saving / 5, 0);
+    ClgTime longest = 0;
+    ClgSpan span = clg_overlap_span(draft, &longest);
+    ClgTime most = span.end_ns - span.begin_ns - longest / 10 * 9;
+    if (most >= saving)
+        finding->saving_high_ns = MIN(finding->saving_high_ns, most);
     const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
+    if (engine != clg_capacity_engine(capacity, earlier) || is_known_to_overlap(engine, device))
+        return;
     clg_draft_add_evidence(
         draft,
         "%s has %s, but never ran two kernels at once in this trace; the "

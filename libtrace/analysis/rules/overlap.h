@@ -16,5 +16,11 @@ void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector,
 /* The long command that a command was behind, directly or through short ones; or CLG_NONE. */
 ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *by_event);
 
+/* The command's name, with its sizes if those are what tells it from the other. */
+const char *clg_overlap_say_launch(ClgDraft *draft, ClgIndex command, ClgIndex other);
+
+/* From the first start to the last end of a finding's commands; also the longest of them. */
+ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns);
+
 /* Says what is known about running the two at once, and widens the range by what is not. */
 void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later);

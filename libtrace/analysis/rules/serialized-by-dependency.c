@@ -19,8 +19,9 @@ static void explain(ClgDraft *draft)
                 "Events made %s, enqueued %s, wait for others that use different memory: %s "
                 "waited for %s from %s.",
                 clg_say_count(draft, draft->total.count, "command", "commands"),
-                clg_say_where(draft), clg_say_command(draft, command),
-                clg_say_command(draft, ahead), clg_say_line(draft, model->commands[ahead].call)),
+                clg_say_where(draft), clg_overlap_say_launch(draft, command, ahead),
+                clg_overlap_say_launch(draft, ahead, command),
+                clg_say_line(draft, model->commands[ahead].call)),
         "Take that event out of the wait list, unless it guards something other than the "
         "commands' memory objects.");
     clg_overlap_explain(draft, ahead, command);

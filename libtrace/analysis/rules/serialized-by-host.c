@@ -23,6 +23,22 @@ static ClgIndex find_separating_wait(const ClgScene *scene, ClgIndex earlier, Cl
                : CLG_NONE;
 }
 
+/* Whether the program had both queues at work together, and only joined them here. */
+static bool joins_overlapped_work(const ClgScene *scene, ClgIndex wait, ClgIndex earlier,
+                                  const ClgIndex *last_two)
+{
+    ClgIndex neighbour = last_two[0] != earlier ? last_two[0] : last_two[1];
+    return wait != CLG_NONE && neighbour != CLG_NONE &&
+           scene->graph->covering[neighbour] > scene->model->commands[earlier].call;
+}
+
+static ClgIndex find_needless_wait(const ClgScene *scene, ClgIndex earlier, ClgIndex later,
+                                   const ClgIndex *last_two)
+{
+    ClgIndex wait = find_separating_wait(scene, earlier, later);
+    return joins_overlapped_work(scene, wait, earlier, last_two) ? CLG_NONE : wait;
+}
+
 /* Every wait between the two has to move. The later command is edited only to be listed. */
 static void add_pair(const ClgScene *scene, ClgCollector *collector, ClgIndex wait, ClgIndex later)
 {
@@ -43,19 +59,23 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     const ClgModel *model = scene->model;
     g_autofree ClgIndex *last_kernel = clg_indexes_new(model->n_threads);
     g_autofree ClgIndex *last_long = clg_indexes_new(model->n_threads);
+    g_autofree ClgIndex *queue_kernels = clg_indexes_new(2 * (size_t)model->n_queues);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         if (!clg_overlap_is_long(scene, command))
             continue;
         ClgIndex thread = clg_thread_of_call(model, model->commands[command].call);
         bool is_kernel = clg_is_kernel(model, command);
-        ClgIndex wait = find_separating_wait(scene, last_long[thread], command);
-        if (is_kernel && last_kernel[thread] != last_long[thread])
-            wait = MIN(wait, find_separating_wait(scene, last_kernel[thread], command));
+        ClgIndex *last_two = &queue_kernels[2 * (size_t)clg_command_shape(model, command)->queue];
+        ClgIndex wait = find_needless_wait(scene, last_long[thread], command, last_two);
+        if (is_kernel && wait == CLG_NONE)
+            wait = find_needless_wait(scene, last_kernel[thread], command, last_two);
         if (wait != CLG_NONE)
             add_pair(scene, collector, wait, command);
         last_long[thread] = command;
-        if (is_kernel)
-            last_kernel[thread] = command;
+        if (is_kernel) {
+            last_two[1] = last_two[0];
+            last_two[0] = last_kernel[thread] = command;
+        }
     }
 }
 
@@ -102,7 +122,8 @@ static void explain(ClgDraft *draft)
                 "run beside %s.",
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_count(draft, draft->total.count, "time", "times"),
-                clg_say_command(draft, later), clg_say_command(draft, earlier)),
+                clg_overlap_say_launch(draft, later, earlier),
+                clg_overlap_say_launch(draft, earlier, later)),
         clg_say(draft, "Enqueue and flush the work of every queue first, and wait afterwards. %s",
                 clg_waits_say_safety(draft)));
     clg_overlap_explain(draft, earlier, later);

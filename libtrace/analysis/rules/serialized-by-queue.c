@@ -19,8 +19,8 @@ static void explain(ClgDraft *draft)
                 "waited for %s.",
                 by_barrier ? "A barrier" : "An in-order queue",
                 clg_say_count(draft, draft->total.count, "command", "commands"),
-                clg_say_where(draft), clg_say_command(draft, command),
-                clg_say_command(draft, ahead)),
+                clg_say_where(draft), clg_overlap_say_launch(draft, command, ahead),
+                clg_overlap_say_launch(draft, ahead, command)),
         by_barrier ? "Replace the barrier by events between the commands that depend on each other."
                    : "Give independent work a queue of its own, or use an out-of-order queue with "
                      "events between the commands that depend on each other.");

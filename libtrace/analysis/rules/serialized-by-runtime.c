@@ -29,17 +29,11 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 /* How many times faster the commands could be, from the first start to the last end. */
 static double find_speed_up(const ClgDraft *draft)
 {
-    const ClgModel *model = draft->scene->model;
-    const ClgFinding *finding = draft->finding;
-    ClgSpan span = {CLG_MAX_TIME, 0};
-    for (uint32_t i = 0; i < finding->n_commands; i++) {
-        const ClgCommand *command = &model->commands[finding->commands[i]];
-        if (command->state == CLG_STATE_COMPLETE)
-            span =
-                (ClgSpan){MIN(span.begin_ns, command->start_ns), MAX(span.end_ns, command->end_ns)};
-    }
+    ClgTime longest = 0;
+    ClgSpan span = clg_overlap_span(draft, &longest);
     ClgTime length = span.end_ns - span.begin_ns;
-    return (double)length / (double)MAX(length - finding->saving_ns, 1 + length / CLG_MOST_LANES);
+    return (double)length / (double)MAX(length - draft->finding->saving_ns,
+                                        MAX(longest, 1 + length / CLG_MOST_LANES));
 }
 
 static void explain(ClgDraft *draft)

@@ -8,14 +8,15 @@ enum { MOST_ROUND_TRIPS = 4 };
 
 typedef struct {
     ClgIndex next_enqueue;
-    ClgIndex next_wait; /* before that enqueue */
+    ClgIndex next_wait;  /* before that enqueue */
+    ClgIndex later_wait; /* before or after it */
 } Future;
 
 static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future future)
 {
     const ClgModel *model = scene->model;
     ClgRepeatedWait wait = {call, 0, true};
-    if (future.next_enqueue == CLG_NONE)
+    if (future.next_enqueue == CLG_NONE || future.later_wait == CLG_NONE)
         return wait;
     ClgIndex next = clg_call_command(model, future.next_enqueue);
     ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, next));
@@ -36,7 +37,7 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
                               const void *data)
 {
     const ClgModel *model = scene->model;
-    g_autofree Future *futures = (Future *)clg_indexes_new(2 * (size_t)model->n_threads);
+    g_autofree Future *futures = (Future *)clg_indexes_new(3 * (size_t)model->n_threads);
     for (ClgIndex call = model->n_calls; call-- > 0;) {
         Future *future = &futures[clg_thread_of_call(model, call)];
         uint8_t flags = scene->graph->call_flags[call];
@@ -45,10 +46,10 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
             ClgRepeatedWait wait = assess(scene, call, *future);
             visit(scene, collector, &wait, data);
         }
-        if (flags & CLG_IS_WAIT && flags & CLG_IS_NEEDED)
-            future->next_wait = call;
+        if ((flags & CLG_IS_WAIT) && (flags & CLG_IS_NEEDED))
+            future->next_wait = future->later_wait = call;
         if (clg_call_command(model, call) != CLG_NONE)
-            *future = (Future){call, CLG_NONE};
+            *future = (Future){call, CLG_NONE, future->later_wait};
     }
 }
 
@@ -57,6 +58,26 @@ void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool ne
     clg_collector_add(collector, wait->call, wait->idle_ns, needs_care);
     if (wait->ends_loop)
         clg_collector_edit(collector, wait->call, (ClgEdit){wait->call, .actions = CLG_DO_KEEP});
+}
+
+/* On a CPU device, a kernel that is launched cold may have to start without most of its worker
+ * threads. Returns how much shorter such kernels could get. */
+static ClgTime time_short_of_workers(const ClgDraft *draft)
+{
+    const ClgGraph *graph = draft->scene->graph;
+    ClgTime total = 0;
+    for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
+        ClgIndex command = draft->finding->commands[i];
+        if (!(graph->command_flags[command] & CLG_WAS_CROWDED) ||
+            graph->gates[command].kind != CLG_EDGE_ENQUEUE)
+            continue;
+        uint32_t cores = clg_capacity_engine(graph->capacity, command)->host_cores;
+        ClgTime length = clg_length_of_command(graph->model, command);
+        ClgTime most = MOST_ROUND_TRIPS * clg_latency_round_trip(clg_graph_latency(graph, command));
+        if (cores > 0)
+            clg_time_add(&total, MIN(length - length / cores, most));
+    }
+    return total / draft->finding->n_processes;
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)
@@ -74,7 +95,7 @@ void clg_waits_explain_latency(ClgDraft *draft)
         clg_say_duration(draft, latency->handoff_ns));
     double share = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
     ClgTime doubt = clg_time_scale(finding->saving_ns, share * (latency->saw_handoff ? 0.5 : 1));
-    clg_draft_doubt(draft, doubt + finding->saving_ns / 10, doubt + finding->saving_ns / 10);
+    clg_draft_doubt(draft, doubt + finding->saving_ns / 10, doubt + time_short_of_workers(draft));
 }
 
 uint8_t clg_waits_flags(const ClgDraft *draft)
