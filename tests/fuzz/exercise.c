@@ -3,7 +3,9 @@
 #include "libtrace/analysis/analysis.h"
 #include "libtrace/analysis/statistics.h"
 
-enum { WINDOW = 8, TRIES = 64 };
+#include <glib/gstdio.h>
+
+enum { WINDOW = 8, TRIES = 1024 };
 
 void clg_fuzz_exercise(const ClgModel *model)
 {
@@ -39,6 +41,7 @@ void clg_fuzz_mutate_in_place(uint8_t *data, size_t size, GRand *random)
 
 void clg_fuzz_write(const char *path, const uint8_t *data, size_t size)
 {
+    g_unlink(path); /* overwriting in place would wait for the disk */
     g_autoptr(GError) error = NULL;
     g_file_set_contents_full(path, (const char *)data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
                              &error);

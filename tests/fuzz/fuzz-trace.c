@@ -2,12 +2,9 @@
 #include "libtrace/store/store.h"
 #include "tests/fuzz/exercise.h"
 
-#include <glib/gstdio.h>
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char path[] = "fuzzed.db";
-    g_unlink(path);
     clg_fuzz_write(path, data, size);
     g_autoptr(GError) error = NULL;
     g_autoptr(ClgModel) model = clg_store_load(path, NULL, &error);
