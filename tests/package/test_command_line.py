@@ -48,7 +48,7 @@ class CommandLine(harness.TestCase):
         self.assertRegex(clgantt("--version").stdout, r"^clgantt \d+\.\d+\.\d+\n$")
 
     def test_every_command_has_examples_and_a_page_with_its_options(self):
-        self.assertGreaterEqual(len(commands()), 7)
+        self.assertGreaterEqual(len(commands()), 9)
         overview = self.page("clgantt")
         for command in commands():
             with self.subTest(command):
