@@ -1,0 +1,48 @@
+"""A trace that an earlier clgantt wrote keeps opening, and what was public then still is."""
+
+import json
+
+import samples
+from harness import SOURCE, clgantt, query, run
+
+# The slow variant of kernels/wait-in-loop.c, recorded on PoCL. Never write this file again.
+FORMAT_1 = SOURCE / "tests/store/formats/1.db"
+VIEWS = "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB 'stored_*'"
+ANALYSED = {
+    "gaps",
+    "findings",
+    "gaps_by_cause",
+    "time_split",
+    "process_time_split",
+    "waits_by_site",
+}
+
+
+class Formats(samples.TestCase):
+    def test_format_1_opens_whole(self):
+        rewritten = self.folder / "rewritten.db"
+        clgantt("merge", "-o", rewritten, FORMAT_1)
+        for (view,) in query(FORMAT_1, VIEWS):
+            names = query(FORMAT_1, "SELECT name FROM pragma_table_info(?)", view)
+            sql = f"SELECT {', '.join(name for (name,) in names)} FROM {view}"
+            now = query(rewritten, sql)
+            if view not in ANALYSED | {"notes", "trace_info"}:
+                self.assertEqual(now, query(FORMAT_1, sql), view)
+
+    def test_format_1_is_analysed(self):
+        report = json.loads(clgantt("report", "--json", FORMAT_1).stdout)
+        self.assertEqual(report["commands"], 501)
+        self.assertEqual(report["findings"][0]["rule"], "wait-in-loop")
+        self.assertEqual(report["findings"][0]["file"], "wait-in-loop.c")
+
+    def test_fixtures_lose_host_and_paths(self):
+        trace = samples.edit(
+            self.sample(),
+            "UPDATE stored_processes SET host = 'secret', command_line = '/secret/a -i ../secret/b';"
+            "UPDATE stored_frames SET file = '/secret/' || file, module = '/secret/' || module",
+        )
+        fixture = self.folder / "fixture.db"
+        run(SOURCE / "tests/store/make-fixture.py", trace, fixture)
+        self.assertNotIn(b"secret", fixture.read_bytes())
+        self.assertEqual(query(fixture, "SELECT command_line FROM processes"), [("a -i b",)])
+        clgantt("report", fixture)
