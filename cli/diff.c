@@ -177,7 +177,8 @@ static void print_groups(const ClgTerminal *terminal, const ClgComparison *compa
     clg_table_add_column(table, CLG_COLUMN_NAME, clg_phrase_some_of(title, rows, pairs->n_pairs));
     clg_table_add_column(table, sites ? CLG_COLUMN_PLACE : CLG_COLUMN_NAME,
                          sites ? "at" : "launch");
-    CLG_TABLE_ADD_NUMBERS(table, "count", "change", "median");
+    CLG_TABLE_ADD_NUMBERS(table, "count", "change");
+    CLG_TABLE_ADD_EXTRAS(table, "median");
     clg_table_add_column(table, CLG_COLUMN_TEXT, "time of each");
     for (const ClgGroupPair *pair = pairs->pairs; pair < pairs->pairs + rows; pair++) {
         GroupCells before =

@@ -43,7 +43,9 @@ void clg_section_kernels(const ClgTerminal *terminal, const ClgStudy *study, uin
         return;
     clg_table_add_column(table, CLG_COLUMN_NAME, "work size");
     clg_table_add_column(table, CLG_COLUMN_NAME, "local memory");
-    CLG_TABLE_ADD_NUMBERS(table, "count", "total", "median", "p95", "submit delay");
+    CLG_TABLE_ADD_NUMBERS(table, "count", "total");
+    CLG_TABLE_ADD_EXTRAS(table, "median", "p95");
+    CLG_TABLE_ADD_NUMBERS(table, "submit delay");
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         const ClgGroup *group = &study->kernels->groups[ranking.rows[i].index];
         const ClgShape *shape = &study->model->shapes[group->example];
@@ -71,7 +73,9 @@ void clg_section_transfers(const ClgTerminal *terminal, const ClgStudy *study, u
     g_autoptr(ClgTable) table = begin_table(&ranking, "Transfers", amount);
     if (table == NULL)
         return;
-    CLG_TABLE_ADD_NUMBERS(table, "count", "total", "median", "p95", "bytes", "bandwidth");
+    CLG_TABLE_ADD_NUMBERS(table, "count", "total");
+    CLG_TABLE_ADD_EXTRAS(table, "median", "p95");
+    CLG_TABLE_ADD_NUMBERS(table, "bytes", "bandwidth");
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         const ClgGroup *group = &study->transfers->groups[ranking.rows[i].index];
         const ClgShape *shape = &study->model->shapes[group->example];
@@ -99,7 +103,8 @@ static void print_call_sites(const ClgTerminal *terminal, const ClgStudy *study,
     if (table == NULL)
         return;
     clg_table_add_column(table, CLG_COLUMN_PLACE, "at");
-    CLG_TABLE_ADD_NUMBERS(table, "count", "total", "earlier work", "own transfer", "wake-up");
+    CLG_TABLE_ADD_NUMBERS(table, "count", "total");
+    CLG_TABLE_ADD_EXTRAS(table, "earlier work", "own transfer", "wake-up");
     bool splits = blocking && !study->analysis->trust.from_host_calls;
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         const ClgGroup *group = &study->sites->groups[ranking.rows[i].index];

@@ -121,7 +121,8 @@ void clg_section_devices(const ClgTerminal *terminal, const ClgStudy *study, uin
     g_autoptr(ClgTable) table = clg_table_new();
     clg_table_add_column(table, CLG_COLUMN_NAME, clg_ranking_title(&ranking, "Devices"));
     clg_table_add_column(table, CLG_COLUMN_NAME, "process");
-    CLG_TABLE_ADD_NUMBERS(table, "commands", "busy", "idle", "most at once", "2+ at once");
+    CLG_TABLE_ADD_EXTRAS(table, "commands");
+    CLG_TABLE_ADD_NUMBERS(table, "busy", "idle", "most at once", "2+ at once");
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         ClgIndex index = ranking.rows[i].index;
         const ClgActivity *activity = &study->analysis->devices[index];
@@ -161,7 +162,9 @@ void clg_section_queues(const ClgTerminal *terminal, const ClgStudy *study, uint
     g_autoptr(ClgTable) table = clg_table_new();
     clg_table_add_column(table, CLG_COLUMN_TEXT, clg_ranking_title(&ranking, "Queues"));
     clg_table_add_column(table, CLG_COLUMN_NAME, "process");
-    CLG_TABLE_ADD_NUMBERS(table, "device", "commands", "busy", "idle");
+    CLG_TABLE_ADD_NUMBERS(table, "device");
+    CLG_TABLE_ADD_EXTRAS(table, "commands");
+    CLG_TABLE_ADD_NUMBERS(table, "busy", "idle");
     clg_table_add_column(table, CLG_COLUMN_NAME, "why idle");
     bool several_devices =
         study->n_callers < 2 && clg_measure_idleness(study->analysis).n_devices > 1;
@@ -187,7 +190,8 @@ void clg_section_threads(const ClgTerminal *terminal, const ClgStudy *study, uin
     g_auto(ClgRanking) ranking = {0};
     for (ClgIndex i = 0; i < model->n_threads; i++) {
         ClgTime cpu = study->analysis->threads[i].cpu_ns;
-        ClgTime negligible = study->calls_by_thread[i] > 0 ? 0 : study->analysis->wall_ns / NEGLIGIBLE_PART;
+        ClgTime negligible =
+            study->calls_by_thread[i] > 0 ? 0 : study->analysis->wall_ns / NEGLIGIBLE_PART;
         if (amount == CLG_EVERYTHING || (cpu > negligible && !model->threads[i].of_runtime))
             clg_ranking_offer(&ranking, i, cpu);
     }

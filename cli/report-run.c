@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { BAR_COLUMNS = 30, PARTS_OF_CRITICAL_PATH = 3, LONGEST_NAME = 40 };
+enum { BAR_COLUMNS = 30, NEGLIGIBLE_PART = 1000, PARTS_OF_CRITICAL_PATH = 3, LONGEST_NAME = 40 };
 
 static const char *ending(const ClgProcess *process)
 {
@@ -37,9 +37,10 @@ static const char *list_parts(const ClgTime parts[CLG_N_PARTS], uint32_t most)
 {
     g_auto(ClgRanking) ranking = {0};
     ClgTime whole = 0;
-    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++)
         whole += parts[part];
-        if (parts[part] > 0)
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        if (parts[part] > whole / NEGLIGIBLE_PART)
             clg_ranking_offer(&ranking, part, parts[part]);
     }
     clg_ranking_keep(&ranking, most);

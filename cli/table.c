@@ -2,7 +2,7 @@
 
 #include "libtrace/model/describe.h"
 
-enum { COLUMN_GAP = 2, NARROWEST_NAME = 10 };
+enum { COLUMN_GAP = 2, READABLE_NAME = 26, NARROWEST_NAME = 10 };
 
 typedef struct {
     ClgColumnKind kind;
@@ -56,10 +56,11 @@ void clg_table_add_column(ClgTable *table, ClgColumnKind kind, const char *title
     g_array_append_val(table->columns, column);
 }
 
-void clg_table_add_number_columns(ClgTable *table, const char *const *titles, size_t count)
+void clg_table_add_columns(ClgTable *table, ClgColumnKind kind, const char *const *titles,
+                           size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        clg_table_add_column(table, CLG_COLUMN_NUMBER, titles[i]);
+        clg_table_add_column(table, kind, titles[i]);
 }
 
 void clg_table_add_cell(ClgTable *table, ClgStyle style, const char *text)
@@ -80,33 +81,48 @@ void clg_table_add_cells(ClgTable *table, const char *const *texts, size_t count
         clg_table_add_cell(table, CLG_STYLE_PLAIN, texts[i]);
 }
 
-static bool is_shown(const ClgTable *table, size_t column)
+#define HIDDEN SIZE_MAX /* as a width */
+
+static size_t total_width(const ClgTable *table, const size_t *widths)
 {
-    return column_at(table, column)->filled || table->cells->len == 0;
+    size_t total = 0;
+    for (size_t i = 0; i < table->columns->len; i++)
+        total += widths[i] == HIDDEN ? 0 : widths[i] + (total > 0 ? COLUMN_GAP : 0);
+    return total;
 }
 
 /* Takes from the widest name, one character at a time, until the table fits or none can give. */
+static void cut_names(const ClgTable *table, size_t *widths, size_t room, size_t narrowest)
+{
+    for (size_t total = total_width(table, widths); total > room; total--) {
+        size_t *widest = NULL;
+        for (size_t i = 0; i < table->columns->len; i++) {
+            if (column_at(table, i)->kind >= CLG_COLUMN_NAME && widths[i] != HIDDEN &&
+                widths[i] > (widest != NULL ? *widest : narrowest))
+                widest = &widths[i];
+        }
+        if (widest == NULL)
+            return;
+        --*widest;
+    }
+}
+
 static size_t *choose_widths(const ClgTable *table, size_t room, size_t indent)
 {
     size_t count = table->columns->len;
     size_t *widths = g_new0(size_t, count);
-    size_t total = 0;
     for (size_t i = 0; i < count; i++) {
         const Column *column = column_at(table, i);
         widths[i] = MAX(clg_text_width(column->title), column->cell_width + (i == 0 ? indent : 0));
-        total += is_shown(table, i) ? widths[i] + (i > 0 ? COLUMN_GAP : 0) : 0;
+        if (!column->filled && table->cells->len > 0)
+            widths[i] = HIDDEN;
     }
-    for (; total > room; total--) {
-        size_t *widest = NULL;
-        for (size_t i = 0; i < count; i++) {
-            if (column_at(table, i)->kind >= CLG_COLUMN_NAME && is_shown(table, i) &&
-                widths[i] > (widest != NULL ? *widest : NARROWEST_NAME))
-                widest = &widths[i];
-        }
-        if (widest == NULL)
-            break;
-        --*widest;
+    cut_names(table, widths, room, READABLE_NAME);
+    for (size_t i = count; i-- > 0;) {
+        if (column_at(table, i)->kind == CLG_COLUMN_EXTRA && total_width(table, widths) > room)
+            widths[i] = HIDDEN;
     }
+    cut_names(table, widths, room, NARROWEST_NAME);
     return widths;
 }
 
@@ -116,12 +132,13 @@ static void print_row(const ClgTable *table, const ClgTerminal *terminal, const 
 {
     size_t owed = indent;
     for (size_t i = 0; i < table->columns->len; i++) {
-        if (!is_shown(table, i))
+        if (widths[i] == HIDDEN)
             continue;
         size_t room = widths[i] - (i == 0 ? indent : 0);
         g_autofree char *text = clg_text_fit(cells[i].text, room);
         size_t padding = room - clg_text_width(text);
-        size_t before = column_at(table, i)->kind == CLG_COLUMN_NUMBER ? padding : 0;
+        ClgColumnKind kind = column_at(table, i)->kind;
+        size_t before = kind == CLG_COLUMN_NUMBER || kind == CLG_COLUMN_EXTRA ? padding : 0;
         owed += before;
         if (*text != '\0') {
             fprintf(terminal->stream, "%*s", (int)owed, "");

@@ -6,6 +6,7 @@
 typedef enum {
     CLG_COLUMN_TEXT,   /* left-aligned, never cut */
     CLG_COLUMN_NUMBER, /* right-aligned, never cut */
+    CLG_COLUMN_EXTRA,  /* as a number, but left out rather than cut names short */
     CLG_COLUMN_NAME,   /* left-aligned, and cut if the table is wider than the terminal */
     CLG_COLUMN_PLACE,  /* as a name, in the colour of source lines */
 } ClgColumnKind;
@@ -22,10 +23,13 @@ void clg_table_add_column(ClgTable *table, ClgColumnKind kind, const char *title
 #define CLG_TEXTS(...)                                                                             \
     (const char *[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *)
 
-/* Adds columns of numbers: CLG_TABLE_ADD_NUMBERS(table, "count", "total"). */
+/* Adds several columns: CLG_TABLE_ADD_NUMBERS(table, "count", "total"). */
 #define CLG_TABLE_ADD_NUMBERS(table, ...)                                                          \
-    clg_table_add_number_columns(table, CLG_TEXTS(__VA_ARGS__))
-void clg_table_add_number_columns(ClgTable *table, const char *const *titles, size_t count);
+    clg_table_add_columns(table, CLG_COLUMN_NUMBER, CLG_TEXTS(__VA_ARGS__))
+#define CLG_TABLE_ADD_EXTRAS(table, ...)                                                           \
+    clg_table_add_columns(table, CLG_COLUMN_EXTRA, CLG_TEXTS(__VA_ARGS__))
+void clg_table_add_columns(ClgTable *table, ClgColumnKind kind, const char *const *titles,
+                           size_t count);
 
 /* Cells fill the table row by row. A column that has only NULL cells is left out. */
 void clg_table_add_cell(ClgTable *table, ClgStyle style, const char *text);

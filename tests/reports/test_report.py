@@ -96,6 +96,12 @@ class Terminal(ReportCase):
         self.assertFits(text, 24, 80)
         self.assertIn("Fix: ", text)
 
+    def test_a_narrow_terminal_loses_columns_before_it_loses_places(self):
+        trace = example("concurrent-kernels", "slow")
+        text = subjects.on_terminal("report", trace, rows=60, columns=80, NO_COLOR="1")
+        self.assertFits(text, 60, 80)
+        self.assertRegex(text, r"\n  clEnqueueReadBuffer +concurrent-kernels\.c:\d+ ")
+
     def test_odd_text_cannot_act_on_it(self):
         trace = subjects.odd_trace()
         for arguments in ("report", trace), ("report", "--all", trace), ("diff", trace, trace):
