@@ -7,6 +7,7 @@
 enum {
     SUMMARY_WARNINGS = 2,
     LONGEST_SOURCE_LINE = 500, /* characters */
+    NEGLIGIBLE_IDLE_PART = 20,
     MOST_PROCESSES_NAMED = 3,
     MOST_PARAGRAPH_LINES = 5,
 };
@@ -47,7 +48,7 @@ static void print_source_line(const ClgTerminal *terminal, const ClgModel *model
 static const char *idle_sentence(const ClgAnalysis *analysis)
 {
     ClgIdleness idleness = clg_measure_idleness(analysis);
-    if (idleness.n_devices == 0)
+    if (idleness.idle_ns <= idleness.span_ns / NEGLIGIBLE_IDLE_PART)
         return "";
     return clg_phrase(" Between first and last command the %s idle %s of the time.",
                       idleness.n_devices == 1 ? "device was" : "devices were",
