@@ -70,7 +70,8 @@ ClgSpoolFrame clg_module_frame(uintptr_t address)
     ClgSpoolFrame frame = {.offset = address - search.base};
     uintptr_t key = (uintptr_t)clg_hash_bytes(search.base, search.name, strlen(search.name)) | 1;
     if (!clg_table_get(&modules, (void *)key, &frame.module, sizeof frame.module)) {
-        char *path = realpath(search.name[0] != '\0' ? search.name : "/proc/self/exe", NULL);
+        char *path =
+            canonicalize_file_name(search.name[0] != '\0' ? search.name : "/proc/self/exe");
         search.record.path = clg_text_id(path != NULL ? path : search.name);
         free(path);
         frame.module = clg_write_record(CLG_RECORD_MODULE, clg_session_new_id(), &search.record,
