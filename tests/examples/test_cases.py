@@ -104,9 +104,11 @@ class WaitInLoop(Case):
         self.assertGreater(value(self.trace, sql), 400)
 
     def test_unusable_timestamps_leave_the_host_calls(self):
-        report = self.study("slow", 0.5, clock_fault="constant")
+        driver = FakeDriver(self.folder, clock_fault="constant", skip_time=True)
+        trace = self.record(BUILD / "bench-predict-pairs", "short-kernels", env=driver.env)
+        report = json.loads(clgantt("report", "--json", trace).stdout)
         self.assertTrue(report["trust"]["from_host_calls"])
-        self.assertEqual(self.finding(report, "wait-in-loop", "clWaitForEvents")["count"], 5000)
+        self.assertEqual(query(trace, "SELECT rule, count FROM findings"), [("wait-in-loop", 4000)])
 
 
 class EightQueues(Case):

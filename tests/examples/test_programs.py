@@ -2,9 +2,10 @@
 
 import re
 import shutil
+import sys
 
 from fake_icd import FakeDriver
-from harness import BUILD, TestCase, run
+from harness import BUILD, SOURCE, TestCase, run
 
 VARIANTS = {
     "take-turns": ["slow", "fixed"],
@@ -87,3 +88,23 @@ class FakeDriverItself(TestCase):
         self.assertEqual(driver.early_status_queries(), [])
         example("eight-queues", "-s", "0.01", env=driver.env)
         self.assertNotEqual(driver.early_status_queries(), [])
+
+
+class PredictionBenchmark(TestCase):
+    def test_every_pair_runs(self):
+        env = FakeDriver(self.folder, lazy=True, skip_time=True).env
+        for line in run(BUILD / "bench-predict-pairs", "pairs").stdout.splitlines():
+            for variant in "slow", "fixed":
+                result = run(BUILD / "bench-predict-pairs", line.split()[0], variant, env=env)
+                self.assertGreater(float(result.stdout), 0)
+
+    def test_copies_run_without_the_build_folder(self):
+        for name in "clgantt", "libclgantt.so", "bench-predict-pairs":
+            shutil.copy(BUILD / name, self.folder)
+        script = shutil.copy(SOURCE / "tests/bench/predict.py", self.folder)
+        env = {**FakeDriver(self.folder).env, "CLGANTT_BUILD_DIR": None}
+        arguments = "--rounds", 1, "--keep", self.folder / "kept", "turns-once"
+        table = run(sys.executable, script, *arguments, env=env, status=None).stdout
+        self.assertRegex(table, r"(?m)^turns-once +[\d.]+ +[\d.]+ +[\d.]+ to ")
+        self.assertIn("median error", table)
+        self.assertEqual(len(list((self.folder / "kept").glob("*.db"))), 2)
