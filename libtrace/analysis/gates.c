@@ -190,6 +190,7 @@ void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
         if (start - clg_edge_time(model, gate) > usual + SHORTEST_DELAY)
             gate = explain_delay(&sweep, command, gate);
         graph->gates[command] = gate;
+        graph->n_gates[gate.kind]++;
         clg_bit_set(launched, model->commands[command].shape);
         occupy_engine(&sweep, command);
     }

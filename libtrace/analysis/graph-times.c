@@ -115,6 +115,8 @@ static bool was_waiting_for_thread(const ClgGraph *graph, ClgIndex call, bool a_
 static void find_resumed_calls(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
+    if (model->n_threads <= 1)
+        return;
     g_autofree ClgIndex *last_call = clg_indexes_new(model->n_threads);
     for (ClgIndex call = 0; call < model->n_calls; call++)
         last_call[clg_thread_of_call(model, call)] = call;

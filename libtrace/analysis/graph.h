@@ -52,7 +52,7 @@ typedef enum {
 
 /* Medians for one device, or defaults where the trace has no example. */
 typedef struct {
-    ClgTime enqueue_ns; /* length of an enqueue call that does not block */
+    ClgTime enqueue_ns; /* length of an enqueue call that neither blocks nor wakes a worker */
     ClgTime launch_ns;  /* from the call's beginning to the start, on an idle device */
     ClgTime handoff_ns; /* from the end of a command to the start of one waiting for it */
     ClgTime wake_ns;    /* from the end of a command to the return of the wait for it */
@@ -76,6 +76,10 @@ typedef struct {
     uint8_t *command_flags; /* ClgCommandFlags */
     ClgLatency *latencies;  /* for each device */
     ClgCapacity *capacity;
+
+    /* Counts, so that a rule can see that there is nothing for it. */
+    uint32_t n_gates[CLG_EDGE_WAIT];
+    uint32_t n_stalls;
 } ClgGraph;
 
 ClgGraph *clg_graph_new(const ClgModel *model);

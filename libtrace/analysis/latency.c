@@ -3,9 +3,9 @@
 #include "libtrace/analysis/sample.h"
 
 /* For a trace with no example. */
-#define DEFAULT_ENQUEUE (3 * CLG_MICROSECOND)
+#define DEFAULT_ENQUEUE (2 * CLG_MICROSECOND)
 #define DEFAULT_LAUNCH (15 * CLG_MICROSECOND)
-#define DEFAULT_HANDOFF (3 * CLG_MICROSECOND)
+#define DEFAULT_HANDOFF (2 * CLG_MICROSECOND)
 #define DEFAULT_WAKE (10 * CLG_MICROSECOND)
 
 /* The median of a few examples may be a first launch or a preempted thread, so it is capped. */
@@ -35,10 +35,11 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
         if (clg_edge_is_to_command(*edge))
             clg_time_raise(&ready, clg_edge_time(model, *edge));
     }
+    bool was_idle = MAX(ready, busy_until) <= enqueued;
     if (!(graph->call_flags[command->call] & CLG_IS_WAIT) &&
-        returned - enqueued < CLG_SHORTEST_STALL)
+        returned - enqueued < CLG_SHORTEST_STALL && !(was_idle && clg_runs_on_cpu(model, index)))
         clg_sample_add(&samples->enqueue, returned - enqueued);
-    if (MAX(ready, busy_until) <= enqueued) {
+    if (was_idle) {
         ClgTime unsubmitted = command->submit_ns > returned ? command->submit_ns - returned : 0;
         ClgTime unflushed = unsubmitted > DEFAULT_LAUNCH ? unsubmitted : 0;
         clg_sample_add(&samples->launch, command->start_ns - enqueued - unflushed);

@@ -20,6 +20,19 @@ static char *name_place(const ClgModel *model, const ClgSite *site)
                            line != NULL ? line : "");
 }
 
+static void count_calls(ClgPlaces *places, const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        const ClgSite *site = clg_call_site(model, call);
+        ClgPlace *place = &places->places[clg_place_index(places, call)];
+        place->n_calls++;
+        place->n_bringing_data += (graph->call_flags[call] & CLG_BRINGS_DATA) != 0;
+        places->n_calls_of_kind[MIN(site->kind, CLG_CALL_OTHER)]++;
+        places->n_blocking_enqueues += site->kind == CLG_CALL_ENQUEUE && site->blocking;
+    }
+}
+
 ClgPlaces *clg_places_new(const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
@@ -40,11 +53,7 @@ ClgPlaces *clg_places_new(const ClgGraph *graph)
         if (g_hash_table_add(seen, g_strdup_printf("%u %u", index, process)))
             places->places[index].n_processes++;
     }
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
-        ClgPlace *place = &places->places[clg_place_index(places, call)];
-        place->n_calls++;
-        place->n_bringing_data += (graph->call_flags[call] & CLG_BRINGS_DATA) != 0;
-    }
+    count_calls(places, graph);
     return places;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
     ClgPlace *places;
     uint32_t n_places;
     ClgIndex *of_site;
+    uint32_t n_calls_of_kind[CLG_CALL_OTHER + 1];
+    uint32_t n_blocking_enqueues;
 } ClgPlaces;
 
 ClgPlaces *clg_places_new(const ClgGraph *graph);

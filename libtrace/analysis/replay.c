@@ -142,6 +142,10 @@ static bool begin_call(ClgReplayer *replayer, ClgIndex call)
         clg_time_add(&replayer->processes[clg_process_of_call(model, call)].skipped_ns,
                      length - kept);
         length = kept;
+    } else if (command != CLG_NONE && thread->unwaited.replayed > begin.replayed &&
+               clg_runs_on_cpu(model, command)) {
+        /* The driver's workers are still busy now, so the call need not wake them. */
+        length = own_cost(replayer, call);
     }
     end_call(replayer, call, begin.replayed + length);
     return false;

@@ -40,6 +40,7 @@ static void examine_call(ClgGraph *graph, ClgIndex call, const ClgIndex *last_en
         return;
     graph->edges[graph->first_edge[call + 1] - 1] = clg_edge(CLG_EDGE_STALL, blocker);
     graph->call_flags[call] |= CLG_IS_STALLED;
+    graph->n_stalls++;
 }
 
 typedef struct {
@@ -112,5 +113,6 @@ void clg_graph_find_stalls(ClgGraph *graph)
             clg_heap_push(&suspects, clg_call_end(model, call), call);
     }
     clg_heap_clear(&sweep.running);
-    tell_stalls_from_accidents(graph);
+    if (graph->n_stalls > 0)
+        tell_stalls_from_accidents(graph);
 }

@@ -5,7 +5,7 @@
 /* What a GPU driver can take for the event that times a command, and the share of the run from
  * which that is worth a warning. */
 #define EVENT_COST (10 * CLG_MICROSECOND)
-enum { SHORT_COMMAND_IN_EVENT_COSTS = 10, FEWEST_SHORT_COMMANDS = 100, DISTORTING_PERCENT = 10 };
+enum { SHORT_COMMAND_IN_EVENT_COSTS = 5, FEWEST_SHORT_COMMANDS = 100, DISTORTING_PERCENT = 10 };
 
 #define NOTABLE_CLOCK_ERROR (100 * CLG_MICROSECOND)
 enum { MOST_NOTES = 20 };

@@ -51,6 +51,16 @@ static void test_too_little_to_matter(void)
     expect_no_finding(loop(plain, 20, 10 * US, true));
 }
 
+static void test_wait_after_each_batch(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_CPU);
+    for (int batch = 0; batch < 50; batch++) {
+        run_loop(&rig, 0, 500, 100, false);
+        sim_work(rig.sim, batch % 2 ? 200 * US : 500 * US);
+    }
+    expect_no_finding(rig.sim);
+}
+
 static void test_full_queue(void)
 {
     Rig rig = rig_new((SimDriver){.queue_depth = 30}, CLG_DEVICE_GPU);
@@ -335,6 +345,7 @@ int main(int argc, char **argv)
     g_test_add_func("/no-host-overlap/double-buffering", test_double_buffering);
     g_test_add_func("/no-false-alarm/long-kernels", test_waits_on_long_kernels);
     g_test_add_func("/no-false-alarm/too-little", test_too_little_to_matter);
+    g_test_add_func("/no-false-alarm/batches", test_wait_after_each_batch);
     g_test_add_func("/no-false-alarm/full-queue", test_full_queue);
     g_test_add_func("/no-false-alarm/work-on-the-result", test_work_on_the_result);
     g_test_add_func("/no-false-alarm/worker-thread", test_worker_thread_beside_kernel);

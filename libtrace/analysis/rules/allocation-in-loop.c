@@ -133,7 +133,8 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const War
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    if (scene->model->n_memories < CLG_SHORTEST_LOOP)
+    if (scene->places->n_calls_of_kind[CLG_CALL_RELEASE_MEMORY] == 0 ||
+        scene->model->n_memories < CLG_SHORTEST_LOOP)
         return;
     bool any = false;
     g_autofree Object *objects = find_objects(scene, &any);

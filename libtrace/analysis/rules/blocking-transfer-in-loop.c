@@ -4,36 +4,50 @@
 /* Transfers up to this size are worth gathering into one. */
 enum { LARGEST_GATHERED = 64 * 1024 };
 
-/* Whether asking not to block would be in vain. NVIDIA's driver is known to block on transfers
- * from and to ordinary memory; of others the trace must show it. */
-static uint8_t *find_stubborn_devices(const ClgScene *scene)
+/* For each device: by how many its reads, and its writes, that were asked not to block and did
+ * outnumber those that did not. */
+typedef struct {
+    int64_t reads;
+    int64_t writes;
+} Stalls;
+
+static Stalls *count_stalls(const ClgScene *scene)
 {
     const ClgModel *model = scene->model;
-    g_autofree int64_t *balance = g_new0(int64_t, model->n_devices + 1);
+    Stalls *devices = g_new0(Stalls, model->n_devices + 1);
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         ClgCommandKind kind = clg_command_shape(model, i)->kind;
         uint8_t flags = scene->graph->call_flags[model->commands[i].call];
-        if ((kind == CLG_COMMAND_READ || kind == CLG_COMMAND_WRITE) && !(flags & CLG_IS_WAIT))
-            balance[clg_queue_of_command(model, i)->device] += flags & CLG_IS_NEEDED ? 1 : -1;
+        if ((kind != CLG_COMMAND_READ && kind != CLG_COMMAND_WRITE) || (flags & CLG_IS_WAIT))
+            continue;
+        Stalls *stalls = &devices[clg_queue_of_command(model, i)->device];
+        *(kind == CLG_COMMAND_READ ? &stalls->reads : &stalls->writes) +=
+            flags & CLG_IS_NEEDED ? 1 : -1;
     }
-    uint8_t *stubborn = clg_bits_new(model->n_devices);
-    for (ClgIndex i = 0; i < model->n_devices; i++) {
-        if (balance[i] > 0 || clg_is_nvidia(&model->devices[i]))
-            clg_bit_set(stubborn, i);
-    }
-    return stubborn;
+    return devices;
+}
+
+/* Whether asking not to block would be in vain. With ordinary host memory NVIDIA's driver is known
+ * to gain nothing but for small writes; of other drivers the trace must show it. */
+static bool blocks_anyway(const ClgModel *model, const Stalls *devices, ClgIndex command)
+{
+    const ClgShape *shape = clg_command_shape(model, command);
+    ClgIndex device = model->queues[shape->queue].device;
+    bool is_nvidia = clg_is_nvidia(&model->devices[device]);
+    if (shape->kind == CLG_COMMAND_WRITE)
+        return devices[device].writes > 0 || (is_nvidia && shape->bytes > LARGEST_GATHERED);
+    return shape->kind == CLG_COMMAND_READ && (devices[device].reads > 0 || is_nvidia);
 }
 
 static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait,
-                  const void *stubborn)
+                  const void *stalls)
 {
     const ClgModel *model = scene->model;
     ClgIndex command = clg_call_command(model, wait->call);
     if (command == CLG_NONE)
         return;
-    int64_t bytes = clg_command_shape(model, command)->bytes;
-    if (clg_bit_is_set(stubborn, clg_queue_of_command(model, command)->device) &&
-        bytes > LARGEST_GATHERED)
+    if (clg_command_shape(model, command)->bytes > LARGEST_GATHERED &&
+        blocks_anyway(model, stalls, command))
         return;
     clg_waits_add(collector, wait, false);
 
@@ -46,8 +60,10 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    g_autofree uint8_t *stubborn = find_stubborn_devices(scene);
-    clg_waits_visit_repeated(scene, collector, visit, stubborn);
+    if (scene->places->n_blocking_enqueues < CLG_SHORTEST_LOOP)
+        return;
+    g_autofree Stalls *stalls = count_stalls(scene);
+    clg_waits_visit_repeated(scene, collector, visit, stalls);
 }
 
 static ClgTime time_in_transfers(const ClgDraft *draft)
@@ -67,14 +83,15 @@ static void explain(ClgDraft *draft)
     const ClgModel *model = draft->scene->model;
     ClgIndex command = clg_call_command(model, draft->total.example);
     int64_t bytes = clg_command_shape(model, command)->bytes;
-    g_autofree uint8_t *stubborn = find_stubborn_devices(draft->scene);
+    g_autofree Stalls *stalls = count_stalls(draft->scene);
     const char *fix = "Pass CL_FALSE and wait once after the loop, or gather the data into one "
                       "transfer.";
-    if (clg_bit_is_set(stubborn, clg_queue_of_command(model, command)->device)) {
+    if (blocks_anyway(model, stalls, command)) {
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
-        clg_draft_add_evidence(draft, "This driver blocks on transfers from and to ordinary host "
-                                      "memory even when asked not to.");
+        clg_draft_add_evidence(draft,
+                               "With ordinary host memory, this driver holds up such a transfer's "
+                               "call even when asked not to. The saving is that of gathering.");
     }
     clg_draft_conclude(
         draft,

@@ -32,6 +32,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     enum { MOST_COMMANDS = 4096 };
     const ClgModel *model = scene->model;
+    if (scene->places->n_calls_of_kind[CLG_CALL_POLL] == 0)
+        return;
     g_autofree ClgIndex *examined = g_new0(ClgIndex, model->n_threads + 1);
     ClgIndex n_enqueued = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
@@ -66,7 +68,7 @@ static void explain(ClgDraft *draft)
                 clg_say_where(draft), clg_say_duration(draft, draft->total.loss_ns),
                 clg_say_count(draft, n_polls, "status query", "status queries"),
                 finding->saving_ns > 0 ? " The kernels need that core."
-                                       : " The run is no longer for it."),
+                                       : " It does not make this run longer."),
         "Wait with clWaitForEvents or use clSetEventCallback; if it must poll, sleep between "
         "queries.");
     clg_draft_add_evidence(draft, "The saving counts only wall time, which polling costs where it "

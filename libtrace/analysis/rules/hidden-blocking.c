@@ -20,6 +20,8 @@ static bool is_back_pressure(const ClgScene *scene, ClgIndex call, ClgIndex bloc
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     enum { STALL = CLG_IS_STALLED | CLG_IS_NEEDED };
+    if (scene->graph->n_stalls == 0)
+        return;
     for (ClgIndex call = 0; call < scene->model->n_calls; call++) {
         if ((scene->graph->call_flags[call] & STALL) != STALL || clg_scene_is_claimed(scene, call))
             continue;

@@ -9,6 +9,8 @@ static ClgTime time_unflushed(const ClgScene *scene, ClgIndex command)
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
+    if (scene->graph->n_gates[CLG_EDGE_FLUSH] == 0)
+        return;
     for (ClgIndex command = 0; command < scene->model->n_commands; command++) {
         if (scene->graph->gates[command].kind == CLG_EDGE_FLUSH)
             clg_collector_add(collector, scene->model->commands[command].call,

@@ -4,6 +4,9 @@
 
 /* Less host work than this, or than so many round trips, is the overhead of waiting. */
 #define LEAST_WORK (250 * CLG_MICROSECOND)
+/* After a wait, the recorder may take this long for the timestamps of each command. */
+#define HARVEST_COST (3 * CLG_MICROSECOND)
+enum { HANDS_OVER_DATA = CLG_BRINGS_DATA | CLG_SHARES_DATA };
 enum { LEAST_ROUND_TRIPS = 3, MOST_WAITS = 16, MOST_HELPERS = 16 };
 
 /* A thread's waits since it last enqueued a kernel or worked, and its work since the last. */
@@ -15,6 +18,9 @@ typedef struct {
     ClgTime work_ns;
     ClgTime least_work_ns;
     ClgTime last_return_ns;
+    uint32_t n_enqueues; /* since the last wait that blocked */
+    uint32_t n_added;    /* instances in a row at `place` */
+    ClgIndex place;
 } Turn;
 
 typedef struct {
@@ -58,14 +64,22 @@ static bool was_joining(const ClgModel *model, const Process *process, const Tur
     return false;
 }
 
-static void add_turn(const ClgScene *scene, ClgCollector *collector, const Turn *turn)
+static uint8_t flags_of_waits(const ClgScene *scene, const Turn *turn)
 {
     uint8_t flags = 0;
     for (uint32_t i = 0; i < turn->n_waits; i++)
         flags |= scene->graph->call_flags[turn->waits[i]];
+    return flags;
+}
+
+static void add_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
+{
+    ClgIndex place = clg_place_index(scene->places, turn->longest);
+    turn->n_added = place == turn->place ? turn->n_added + 1 : 1;
+    turn->place = place;
     ClgIndex blocker = clg_graph_blocker(scene->graph, turn->longest);
     bool needs_care =
-        (flags & (CLG_BRINGS_DATA | CLG_SHARES_DATA)) || !clg_is_kernel(scene->model, blocker);
+        (flags_of_waits(scene, turn) & HANDS_OVER_DATA) || !clg_is_kernel(scene->model, blocker);
     clg_collector_add(collector, turn->longest, MIN(turn->blocked_ns, turn->work_ns), needs_care);
     for (uint32_t i = 0; i < turn->n_waits; i++) {
         if (turn->waits[i] != turn->longest)
@@ -94,7 +108,19 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
         clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest))
         turn->longest = call;
     ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, blocker));
-    turn->least_work_ns = MAX(LEAST_WORK, LEAST_ROUND_TRIPS * round_trip);
+    turn->least_work_ns =
+        MAX(LEAST_WORK, LEAST_ROUND_TRIPS * round_trip) + turn->n_enqueues * HARVEST_COST;
+    turn->n_enqueues = 0;
+}
+
+/* Work after a thread's final wait is no fault, unless it is the last round of a loop that has
+ * the fault, and does not need what the wait brought. */
+static void add_last_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
+{
+    if (turn->n_waits > 0 && turn->longest != CLG_NONE && turn->work_ns >= turn->least_work_ns &&
+        turn->n_added > 1 && turn->place == clg_place_index(scene->places, turn->longest) &&
+        !(flags_of_waits(scene, turn) & HANDS_OVER_DATA))
+        add_turn(scene, collector, turn);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -122,11 +148,15 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         turn->work_ns = 0;
         if (command != CLG_NONE && clg_is_kernel(model, command))
             turn->n_waits = 0;
-        if (command != CLG_NONE)
+        if (command != CLG_NONE) {
             clg_time_raise(&process->busy_until, model->commands[command].end_ns);
+            turn->n_enqueues++;
+        }
         if (flags & CLG_IS_WAIT)
             add_wait(scene, turn, call);
     }
+    for (ClgIndex thread = 0; thread < model->n_threads; thread++)
+        add_last_turn(scene, collector, &turns[thread]);
 }
 
 /* The host may work on what the wait brought. Then only a loop leaves something to overlap. */

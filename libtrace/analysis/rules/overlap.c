@@ -110,11 +110,13 @@ ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns)
     return span;
 }
 
-/* CPU devices and NVIDIA's driver run kernels of different queues at once. Not all others do. */
-static bool is_known_to_overlap(const ClgEngine *engine, const ClgDevice *device)
+/* CPU devices and NVIDIA's driver run kernels of different queues at once, the latter unless
+ * it stalls in the enqueue. Not all others do. */
+static bool is_known_to_overlap(const ClgEngine *engine, const ClgDevice *device, bool stalled)
 {
-    return engine->saw_overlap ||
-           (!engine->takes_turns && (engine->host_cores > 0 || clg_is_nvidia(device)));
+    if (clg_is_nvidia(device) && (stalled || !engine->takes_turns))
+        return true;
+    return engine->saw_overlap || (!engine->takes_turns && engine->host_cores > 0);
 }
 
 static const char *say_size(ClgDraft *draft, ClgIndex command)
@@ -145,7 +147,9 @@ void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
     if (most >= saving)
         finding->saving_high_ns = MIN(finding->saving_high_ns, most);
     const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
-    if (engine != clg_capacity_engine(capacity, earlier) || is_known_to_overlap(engine, device))
+    bool stalled = draft->scene->graph->call_flags[model->commands[later].call] & CLG_IS_STALLED;
+    if (engine != clg_capacity_engine(capacity, earlier) ||
+        is_known_to_overlap(engine, device, stalled))
         return;
     clg_draft_add_evidence(
         draft,

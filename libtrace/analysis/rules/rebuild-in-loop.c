@@ -57,6 +57,8 @@ static void add_aftermath(const ClgScene *scene, ClgCollector *collector, Thread
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    if (scene->places->n_calls_of_kind[CLG_CALL_BUILD] <= FEWEST_REBUILDS)
+        return;
     g_autofree Process *processes = g_new0(Process, model->n_processes + 1);
     g_autofree Thread *threads = g_new0(Thread, model->n_threads + 1);
     for (ClgIndex i = 0; i < model->n_devices; i++)

@@ -3,7 +3,7 @@
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    if (scene->model->n_links > 0)
+    if (scene->graph->n_gates[CLG_EDGE_EVENT] > 0)
         clg_overlap_collect_ordered(scene, collector, true);
 }
 

@@ -5,6 +5,8 @@
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    if (scene->graph->n_gates[CLG_EDGE_HELD] == 0)
+        return;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgEdge gate = scene->graph->gates[command];
         if (gate.kind != CLG_EDGE_HELD || !clg_overlap_is_long(scene, command))

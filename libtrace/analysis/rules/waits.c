@@ -6,10 +6,14 @@
 /* A slower wake-up or launch than so many usual ones is the machine's doing. */
 enum { MOST_ROUND_TRIPS = 4 };
 
+/* With more commands than this between waits, the pipeline counts as full. */
+enum { LARGEST_BATCH = 128 };
+
 typedef struct {
     ClgIndex next_enqueue;
     ClgIndex next_wait;  /* before that enqueue */
     ClgIndex later_wait; /* before or after it */
+    uint32_t n_enqueues; /* until the next wait */
 } Future;
 
 static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future future)
@@ -37,19 +41,22 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
                               const void *data)
 {
     const ClgModel *model = scene->model;
-    g_autofree Future *futures = (Future *)clg_indexes_new(3 * (size_t)model->n_threads);
+    g_autofree Future *futures = g_new(Future, model->n_threads + 1);
+    for (ClgIndex i = 0; i <= model->n_threads; i++)
+        futures[i] = (Future){CLG_NONE, CLG_NONE, CLG_NONE, 0};
     for (ClgIndex call = model->n_calls; call-- > 0;) {
         Future *future = &futures[clg_thread_of_call(model, call)];
         uint8_t flags = scene->graph->call_flags[call];
         if ((flags & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, call) &&
+            future->n_enqueues <= LARGEST_BATCH &&
             clg_place_is_in_loop(clg_place_of(scene->places, call))) {
             ClgRepeatedWait wait = assess(scene, call, *future);
             visit(scene, collector, &wait, data);
         }
         if ((flags & CLG_IS_WAIT) && (flags & CLG_IS_NEEDED))
-            future->next_wait = future->later_wait = call;
+            *future = (Future){future->next_enqueue, call, call, 0};
         if (clg_call_command(model, call) != CLG_NONE)
-            *future = (Future){call, CLG_NONE, future->later_wait};
+            *future = (Future){call, CLG_NONE, future->later_wait, future->n_enqueues + 1};
     }
 }
 
@@ -80,6 +87,18 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
     return total / draft->finding->n_processes;
 }
 
+/* Whether the driver takes longer to enqueue the commands than the device takes to run them. */
+static bool is_bound_by_enqueues(const ClgDraft *draft, const ClgLatency *latency)
+{
+    const ClgFinding *finding = draft->finding;
+    ClgTime total = 0;
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        if (clg_has_times(draft->scene->model, finding->commands[i]))
+            clg_time_add(&total, clg_length_of_command(draft->scene->model, finding->commands[i]));
+    }
+    return total / finding->n_commands < latency->enqueue_ns;
+}
+
 void clg_waits_explain_latency(ClgDraft *draft)
 {
     const ClgFinding *finding = draft->finding;
@@ -95,7 +114,15 @@ void clg_waits_explain_latency(ClgDraft *draft)
         clg_say_duration(draft, latency->handoff_ns));
     double share = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
     ClgTime doubt = clg_time_scale(finding->saving_ns, share * (latency->saw_handoff ? 0.5 : 1));
-    clg_draft_doubt(draft, doubt + finding->saving_ns / 10, doubt + time_short_of_workers(draft));
+    clg_draft_doubt(draft, doubt + finding->saving_ns / 10,
+                    doubt + finding->saving_ns / 10 + time_short_of_workers(draft));
+    if (is_bound_by_enqueues(draft, latency)) {
+        clg_draft_add_evidence(draft,
+                               "An enqueue takes %s, longer than the commands run, and may get "
+                               "slower with many pending. Fewer, larger launches would gain more.",
+                               clg_say_duration(draft, latency->enqueue_ns));
+        clg_draft_doubt(draft, finding->saving_ns / 2, 0);
+    }
 }
 
 uint8_t clg_waits_flags(const ClgDraft *draft)
