@@ -26,7 +26,3 @@ enum { CLG_MOST_GAP_PIECES = 16 };
  * number of pieces, at least one. */
 uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_since,
                          ClgGap pieces[CLG_MOST_GAP_PIECES]);
-
-/* From a process's first enqueue to the end of its last command, enqueue or wait; empty and at
- * the process's end if it has no command. One for each process. */
-ClgSpan *clg_find_working_spans(const ClgGraph *graph);

@@ -76,7 +76,7 @@ void clg_account_activity(ClgAnalysis *analysis, const ClgGraph *graph)
     Tracker *queue_trackers = g_new0(Tracker, model->n_queues);
     Tracker *device_trackers = g_new0(Tracker, model->n_devices);
     for (uint32_t i = 0; i < graph->n_timed; i++) {
-        ClgIndex command = graph->by_start[i];
+        ClgIndex command = clg_graph_started(graph, i);
         ClgIndex queue = clg_command_shape(model, command)->queue;
         ClgIndex device = model->queues[queue].device;
         add_command(&queues[queue], &queue_trackers[queue], graph, command);
@@ -167,14 +167,18 @@ void clg_account_overlaps(ClgAnalysis *analysis, const ClgGraph *graph)
     const ClgModel *model = graph->model;
     g_autofree Comparison *comparisons = g_new0(Comparison, model->n_processes);
     g_autofree ClgIndex *slots = choose_queues(analysis, comparisons);
-    for (ClgIndex i = 0; i < model->n_processes; i++)
-        comparisons[i].overlapped_ns =
-            g_new0(ClgTime, (size_t)comparisons[i].count * comparisons[i].count);
-    for (uint32_t i = 0; model->n_queues > 1 && i < graph->n_timed; i++) {
-        ClgIndex queue = clg_command_shape(model, graph->by_start[i])->queue;
+    bool any_pair = false;
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        size_t count = comparisons[i].count;
+        comparisons[i].overlapped_ns = g_new0(ClgTime, count * count);
+        any_pair |= count > 1;
+    }
+    for (uint32_t i = 0; any_pair && i < graph->n_timed; i++) {
+        ClgIndex command = clg_graph_started(graph, i);
+        ClgIndex queue = clg_command_shape(model, command)->queue;
         if (slots[queue] != CLG_NONE)
             compare_command(&comparisons[model->queues[queue].process], slots[queue],
-                            &model->commands[graph->by_start[i]]);
+                            &model->commands[command]);
     }
     GArray *overlaps = g_array_new(FALSE, FALSE, sizeof(ClgQueueOverlap));
     for (ClgIndex i = 0; i < model->n_processes; i++) {

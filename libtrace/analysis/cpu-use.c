@@ -59,7 +59,7 @@ static ClgTime *find_busy_times(const ClgGraph *graph)
     for (uint32_t i = 0; i < model->n_cpu_samples; i++) {
         const ClgCpuSample *sample = &model->cpu_samples[by_time[i]];
         for (; next < graph->n_timed; next++) {
-            const ClgCommand *command = &model->commands[graph->by_start[next]];
+            const ClgCommand *command = &model->commands[clg_graph_started(graph, next)];
             if (command->start_ns > sample->at_ns)
                 break;
             ClgIndex process = clg_queue_of_command(model, graph->by_start[next])->process;

@@ -5,7 +5,7 @@ typedef struct {
     const ClgGraph *graph;
     const ClgModel *model;
     ClgCriticalPath *path;
-    const ClgSpan *working; /* for each process */
+
     ClgTime now;
 } Walk;
 
@@ -20,7 +20,7 @@ static void book_back_to(Walk *walk, ClgTime at_ns, ClgPart part)
 
 static void book_host_back_to(Walk *walk, ClgTime at_ns, ClgIndex process)
 {
-    ClgSpan working = walk->working[process];
+    ClgSpan working = walk->graph->working[process];
     book_back_to(walk, MAX(at_ns, working.end_ns), CLG_PART_TEARDOWN);
     book_back_to(walk, MAX(at_ns, working.begin_ns), CLG_PART_HOST_WORK);
     book_back_to(walk, at_ns, CLG_PART_STARTUP);
@@ -100,8 +100,8 @@ void clg_account_critical_path(ClgAnalysis *analysis, const ClgGraph *graph)
     ClgCriticalPath *path = &analysis->critical_path;
     path->command_bits = clg_bits_new(model->n_commands);
     path->call_bits = clg_bits_new(model->n_calls);
-    g_autofree ClgSpan *working = clg_find_working_spans(graph);
-    Walk walk = {graph, model, path, working, analysis->wall_ns};
+
+    Walk walk = {graph, model, path, analysis->wall_ns};
     ClgIndex call = find_last_call(model);
     while (call != CLG_NONE && !clg_bit_is_set(path->call_bits, call)) {
         call = walk_call(&walk, call);

@@ -18,7 +18,7 @@ typedef struct {
     ClgGraph *graph;
     const ClgModel *model;
     const ClgIndex *flushes;
-    ClgHeap running;
+
     EngineState *engines;
     ClgIndex *last_on_device; /* the command that ended last */
     ClgIndex *last_in_context;
@@ -140,10 +140,10 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
     return gate;
 }
 
-static void retire_commands(Sweep *sweep, ClgTime now)
+static void retire_commands(Sweep *sweep, ClgHeap *running, ClgTime now)
 {
-    while (clg_heap_is_due(&sweep->running, now)) {
-        ClgIndex command = clg_heap_pop(&sweep->running);
+    while (clg_heap_is_due(running, now)) {
+        ClgIndex command = clg_heap_pop(running);
         ClgDemand demand = clg_capacity_demand(sweep->graph->capacity, command);
         sweep->engines[demand.engine].lanes_in_use -= demand.lanes;
         if (demand.lanes > 0) {
@@ -170,7 +170,6 @@ static void occupy_engine(Sweep *sweep, ClgIndex command)
     state->lanes_in_use += demand.lanes;
     if (state->lanes_in_use >= engine->lanes)
         graph->command_flags[command] |= CLG_WAS_CROWDED;
-    clg_heap_push(&sweep->running, sweep->model->commands[command].end_ns, command);
 }
 
 void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
@@ -180,11 +179,13 @@ void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
     g_autofree ClgIndex *last_on_device = clg_indexes_new(model->n_devices);
     g_autofree ClgIndex *last_in_context = clg_indexes_new(model->n_contexts);
     g_autofree uint8_t *launched = clg_bits_new(model->n_shapes);
-    Sweep sweep = {graph, model, flushes, {0}, engines, last_on_device, last_in_context, launched};
+    g_autofree ClgHeap *heaps = g_new0(ClgHeap, model->n_processes + 1);
+    Sweep sweep = {graph, model, flushes, engines, last_on_device, last_in_context, launched};
     for (uint32_t i = 0; i < graph->n_timed; i++) {
-        ClgIndex command = graph->by_start[i];
+        ClgIndex command = clg_graph_started(graph, i);
         ClgTime start = model->commands[command].start_ns;
-        retire_commands(&sweep, start);
+        ClgHeap *running = &heaps[clg_queue_of_command(model, command)->process];
+        retire_commands(&sweep, running, start);
         ClgEdge gate = find_program_gate(graph, command);
         ClgTime usual = clg_graph_latency(graph, command)->launch_ns;
         if (start - clg_edge_time(model, gate) > usual + SHORTEST_DELAY)
@@ -193,8 +194,10 @@ void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
         graph->n_gates[gate.kind]++;
         clg_bit_set(launched, model->commands[command].shape);
         occupy_engine(&sweep, command);
+        clg_heap_push(running, model->commands[command].end_ns, command);
     }
-    clg_heap_clear(&sweep.running);
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        clg_heap_clear(&heaps[i]);
     for (ClgIndex i = 0; i < graph->capacity->n_engines; i++) {
         ClgEngine *engine = &graph->capacity->engines[i];
         engine->takes_turns = (engine->takes_turns || engines[i].held_back) && !engine->saw_overlap;

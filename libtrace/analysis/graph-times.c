@@ -135,6 +135,25 @@ static void find_resumed_calls(ClgGraph *graph)
     }
 }
 
+static ClgSpan *find_working_spans(const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    ClgSpan *spans = g_new0(ClgSpan, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        spans[i] = (ClgSpan){model->processes[i].end_ns, CLG_LONG_AGO};
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        const ClgCommand *command = &model->commands[i];
+        ClgSpan *span = &spans[clg_queue_of_command(model, i)->process];
+        ClgIndex last_call = graph->covering[i] != CLG_NONE ? graph->covering[i] : command->call;
+        if (span->end_ns == CLG_LONG_AGO)
+            span->begin_ns = model->calls[command->call].begin_ns;
+        clg_time_raise(&span->end_ns, MAX(command->end_ns, clg_call_end(model, last_call)));
+    }
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        clg_time_raise(&spans[i].end_ns, spans[i].begin_ns);
+    return spans;
+}
+
 void clg_graph_add_times(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
@@ -146,6 +165,7 @@ void clg_graph_add_times(ClgGraph *graph)
     sort_by_start(graph);
     keep_timed_edges(graph);
     find_resumed_calls(graph);
+    graph->working = find_working_spans(graph);
     clg_graph_learn_latencies(graph, flushes);
     clg_graph_find_stalls(graph);
     clg_graph_find_gates(graph, flushes);

@@ -252,6 +252,7 @@ void clg_graph_free(ClgGraph *graph)
     g_free(graph->program_gates);
     g_free(graph->command_flags);
     g_free(graph->latencies);
+    g_free(graph->working);
     clg_capacity_free(graph->capacity);
     g_free(graph);
 }

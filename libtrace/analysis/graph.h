@@ -76,6 +76,9 @@ typedef struct {
     uint8_t *command_flags; /* ClgCommandFlags */
     ClgLatency *latencies;  /* for each device */
     ClgCapacity *capacity;
+    /* For each process: from its first enqueue to the end of its last command, enqueue or wait;
+     * empty and at the process's end if it has no command. */
+    ClgSpan *working;
 
     /* Counts, so that a rule can see that there is nothing for it. */
     uint32_t n_gates[CLG_EDGE_WAIT];
@@ -143,6 +146,20 @@ static inline ClgIndex clg_graph_blocker(const ClgGraph *graph, ClgIndex call)
     bool blocked = clg_edge_is_from_command(gate) &&
                    clg_edge_time(graph->model, gate) > graph->model->calls[call].begin_ns;
     return blocked ? gate.source : CLG_NONE;
+}
+
+/* The command that started i-th. Fetches ahead, since with many queues the order is too ragged
+ * for the CPU to guess. */
+static inline ClgIndex clg_graph_started(const ClgGraph *graph, uint32_t i)
+{
+    enum { AHEAD = 12 };
+    if (i + 2 * AHEAD < graph->n_timed) {
+        const ClgCommand *commands = graph->model->commands;
+        __builtin_prefetch(&commands[graph->by_start[i + 2 * AHEAD]].start_ns);
+        __builtin_prefetch(&commands[graph->by_start[i + 2 * AHEAD]].shape);
+        __builtin_prefetch(&graph->model->calls[commands[graph->by_start[i + AHEAD]].call]);
+    }
+    return graph->by_start[i];
 }
 
 static inline const ClgLatency *clg_graph_latency(const ClgGraph *graph, ClgIndex command)

@@ -16,7 +16,8 @@ typedef struct {
 
 static inline bool clg_heap_precedes(ClgHeapEntry a, ClgHeapEntry b)
 {
-    return a.at_ns < b.at_ns || (a.at_ns == b.at_ns && a.index < b.index);
+    /* One comparison and no branch: times lie well within 63 bits. */
+    return a.at_ns < b.at_ns + (a.index < b.index);
 }
 
 static inline void clg_heap_push(ClgHeap *heap, ClgTime at_ns, ClgIndex index)
@@ -45,9 +46,8 @@ static inline ClgIndex clg_heap_pop(ClgHeap *heap)
     ClgHeapEntry entry = heap->entries[--heap->count];
     uint32_t hole = 0;
     for (uint32_t child = 1; child < heap->count; child = 2 * hole + 1) {
-        if (child + 1 < heap->count &&
-            clg_heap_precedes(heap->entries[child + 1], heap->entries[child]))
-            child++;
+        /* Past the end lies the entry being placed, which then stops the descent. */
+        child += clg_heap_precedes(heap->entries[child + 1], heap->entries[child]);
         if (!clg_heap_precedes(heap->entries[child], entry))
             break;
         heap->entries[hole] = heap->entries[child];

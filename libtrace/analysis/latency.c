@@ -53,7 +53,7 @@ static void sample_commands(ClgGraph *graph, const ClgIndex *flushes, Samples **
     const ClgModel *model = graph->model;
     g_autofree ClgTime *busy_until = g_new0(ClgTime, model->n_devices);
     for (uint32_t i = 0; i < graph->n_timed; i++) {
-        ClgIndex command = graph->by_start[i];
+        ClgIndex command = clg_graph_started(graph, i);
         ClgIndex device = clg_queue_of_command(model, command)->device;
         sample_command(graph, command, busy_until[device], samples_of(samples, model, command));
         clg_time_raise(&busy_until[device], model->commands[command].end_ns);

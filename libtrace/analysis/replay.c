@@ -166,7 +166,7 @@ static void run(ClgReplayer *replayer)
                 break;
             while (clg_heap_is_due(&waits, command->start_ns - 1))
                 end_wait(replayer, clg_heap_pop(&waits));
-            clg_replayer_start(replayer, graph->by_start[n_started]);
+            clg_replayer_start(replayer, clg_graph_started(graph, n_started));
         }
         while (clg_heap_is_due(&waits, now))
             end_wait(replayer, clg_heap_pop(&waits));

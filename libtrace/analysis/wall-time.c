@@ -67,25 +67,6 @@ static void book_command(Ledger *ledger, const ClgGraph *graph, ClgIndex index)
         clg_time_raise(&ledger->waking_until, clg_call_end(model, graph->covering[index]));
 }
 
-ClgSpan *clg_find_working_spans(const ClgGraph *graph)
-{
-    const ClgModel *model = graph->model;
-    ClgSpan *spans = g_new0(ClgSpan, model->n_processes + 1);
-    for (ClgIndex i = 0; i < model->n_processes; i++)
-        spans[i] = (ClgSpan){model->processes[i].end_ns, CLG_LONG_AGO};
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        const ClgCommand *command = &model->commands[i];
-        ClgSpan *span = &spans[clg_queue_of_command(model, i)->process];
-        ClgIndex last_call = graph->covering[i] != CLG_NONE ? graph->covering[i] : command->call;
-        if (span->end_ns == CLG_LONG_AGO)
-            span->begin_ns = model->calls[command->call].begin_ns;
-        clg_time_raise(&span->end_ns, MAX(command->end_ns, clg_call_end(model, last_call)));
-    }
-    for (ClgIndex i = 0; i < model->n_processes; i++)
-        clg_time_raise(&spans[i].end_ns, spans[i].begin_ns);
-    return spans;
-}
-
 static void add_compilation(Ledger *ledgers, const ClgModel *model, ClgIndex call, ClgSpan span)
 {
     g_array_append_val(ledgers[clg_process_of_call(model, call)].compilations, span);
@@ -119,7 +100,7 @@ static void find_compilations(Ledger *ledgers, const ClgGraph *graph)
 static Ledger *open_ledgers(ClgAnalysis *analysis, const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
-    g_autofree ClgSpan *working = clg_find_working_spans(graph);
+    const ClgSpan *working = graph->working;
     Ledger *ledgers = g_new0(Ledger, model->n_processes + 1);
     Ledger *run = &ledgers[model->n_processes];
     *run = (Ledger){analysis->part_ns, .end_ns = analysis->wall_ns, {analysis->wall_ns, 0}};
@@ -161,7 +142,7 @@ void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool de
     g_autofree Ledger *ledgers = open_ledgers(analysis, graph);
     Ledger *run = &ledgers[model->n_processes];
     for (uint32_t i = 0; i < graph->n_timed; i++) {
-        ClgIndex command = graph->by_start[i];
+        ClgIndex command = clg_graph_started(graph, i);
         book_command(&ledgers[clg_queue_of_command(model, command)->process], graph, command);
         book_command(run, graph, command);
     }
