@@ -5,7 +5,7 @@ CREATE VIEW top_kernels AS
 SELECT coalesce(h.name, h.type) AS name, h.global_size, h.local_size, h.local_args, g.count,
     g.total_ns, g.total_ns / g.timed AS mean_ns, g.min_ns, g.median_ns, g.p95_ns, g.max_ns
 FROM stored_groups g
-CROSS JOIN stored_shape_texts h ON h.id = g.example_id
+JOIN stored_shape_texts h ON h.id = g.example_id
 WHERE g.subject = 'kernels'
 ORDER BY g.id;
 
@@ -13,28 +13,28 @@ CREATE VIEW transfer_bandwidth AS
 SELECT h.type, g.count, nullif(g.bytes, 0) AS bytes, g.total_ns, g.median_ns, g.p95_ns, g.max_ns,
     round(1.0 * nullif(g.timed_bytes, 0) / g.total_ns, 4) AS gb_per_s
 FROM stored_groups g
-CROSS JOIN stored_shapes h ON h.id = g.example_id
+JOIN stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'transfers'
 ORDER BY g.id;
 
 CREATE VIEW calls_by_site AS
-SELECT s.function, f.file, nullif(f.line, 0) AS line, f.function AS caller, s.blocking, g.count,
+SELECT s.function, f.file, f.line, f.function AS caller, s.blocking, g.count,
     g.total_ns, g.median_ns, g.p95_ns, g.max_ns, f.module, f.module_offset
 FROM stored_groups g
-CROSS JOIN stored_sites s ON s.id = g.example_id
-CROSS JOIN stored_stacks k ON k.id = s.stack_id
-LEFT JOIN stored_frames f ON f.id = k.own_frame_id
+JOIN stored_sites s ON s.id = g.example_id
+JOIN stored_stacks k ON k.id = s.stack_id
+LEFT JOIN stored_places f ON f.id = k.own_frame_id
 WHERE g.subject = 'calls'
 ORDER BY g.id;
 
 CREATE VIEW waits_by_site AS
-SELECT s.function, f.file, nullif(f.line, 0) AS line, f.function AS caller, g.count, g.total_ns,
+SELECT s.function, f.file, f.line, f.function AS caller, g.count, g.total_ns,
     g.median_ns, g.p95_ns, g.max_ns, g.earlier_work_ns, g.own_transfer_ns, g.wake_up_ns, f.module,
     f.module_offset
 FROM stored_groups g
-CROSS JOIN stored_sites s ON s.id = g.example_id
-CROSS JOIN stored_stacks k ON k.id = s.stack_id
-LEFT JOIN stored_frames f ON f.id = k.own_frame_id
+JOIN stored_sites s ON s.id = g.example_id
+JOIN stored_stacks k ON k.id = s.stack_id
+LEFT JOIN stored_places f ON f.id = k.own_frame_id
 WHERE g.subject = 'calls' AND s.blocking
 ORDER BY g.id;
 
@@ -44,8 +44,8 @@ SELECT q.id AS queue_id, q.process_id, d.name AS device, a.commands,
     round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns), 2) AS busy_percent, a.overlapped_ns,
     a.most_at_once
 FROM stored_queue_activity a
-CROSS JOIN stored_queues q ON q.id = a.id
-CROSS JOIN stored_devices d ON d.id = q.device_id
+JOIN stored_queues q ON q.id = a.id
+JOIN stored_devices d ON d.id = q.device_id
 ORDER BY a.id;
 
 CREATE VIEW device_utilisation AS
@@ -54,13 +54,13 @@ SELECT d.id AS device_id, d.process_id, d.name AS device, a.commands,
     round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns), 2) AS busy_percent, a.overlapped_ns,
     a.most_at_once
 FROM stored_device_activity a
-CROSS JOIN stored_devices d ON d.id = a.id
+JOIN stored_devices d ON d.id = a.id
 ORDER BY a.id;
 
 CREATE VIEW gaps_by_cause AS
 SELECT i.queue_id, c.name AS cause, i.count, i.total_ns, i.total_ns / i.count AS mean_ns, i.max_ns
 FROM stored_idle i
-CROSS JOIN stored_causes c ON c.id = i.cause_id
+JOIN stored_causes c ON c.id = i.cause_id
 WHERE i.count > 0
 ORDER BY i.total_ns DESC, i.queue_id, i.cause_id;
 
@@ -68,8 +68,8 @@ CREATE VIEW queue_overlap AS
 SELECT o.first_queue_id, o.second_queue_id, o.overlapped_ns,
     round(100.0 * o.overlapped_ns / min(a.busy_ns, b.busy_ns), 2) AS percent
 FROM stored_overlaps o
-CROSS JOIN stored_queue_activity a ON a.id = o.first_queue_id
-CROSS JOIN stored_queue_activity b ON b.id = o.second_queue_id
+JOIN stored_queue_activity a ON a.id = o.first_queue_id
+JOIN stored_queue_activity b ON b.id = o.second_queue_id
 ORDER BY o.overlapped_ns DESC, o.first_queue_id, o.second_queue_id;
 
 CREATE VIEW time_split AS
@@ -81,4 +81,4 @@ FROM stored_parts;
 CREATE VIEW process_time_split AS
 SELECT s.process_id, p.name AS part, s.duration_ns
 FROM stored_process_parts s
-CROSS JOIN stored_parts p ON p.id = s.part_id;
+JOIN stored_parts p ON p.id = s.part_id;

@@ -63,6 +63,11 @@ CREATE TABLE stored_stacks (id INTEGER PRIMARY KEY, skipped INT, count INT, own_
 CREATE TABLE stored_frames (
     id INTEGER PRIMARY KEY, function TEXT, file TEXT, module TEXT, line INT, module_offset INT);
 
+CREATE VIEW stored_places AS
+SELECT id, function, file, module, CAST(nullif(line, 0) AS INT) AS line,
+    iif(module IS NULL, NULL, module_offset) AS module_offset
+FROM stored_frames;
+
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
     result INT);
@@ -88,6 +93,10 @@ CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, t
 CREATE TABLE stored_gaps (
     queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT,
     PRIMARY KEY (queue_id, begin_ns)) WITHOUT ROWID;
+
+-- Tells the query planner that a queue has many gaps. It would assume ten, and join on that key.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES ('stored_gaps', 'stored_gaps', '1000000 1000000 1');
 
 CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
 

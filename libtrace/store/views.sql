@@ -1,8 +1,8 @@
 -- The public interface of a trace; docs/database.md describes it. Views and columns may be added,
 -- never changed or removed. It must work in SQLite 3.37.
 --
--- CROSS JOIN keeps SQLite from reordering a join: the large table is scanned, and the small ones
--- are looked up by id.
+-- A computed id is CAST, because SQLite builds an index for a user's join only on a column that
+-- has a type. No join is a CROSS JOIN, which would also fix the order of the user's joins.
 
 CREATE VIEW trace_info AS SELECT end_ns AS wall_ns, written_by FROM stored_trace;
 
@@ -27,20 +27,22 @@ SELECT id, process_id, device_id, context_id, out_of_order, profiled_by_program 
 
 CREATE VIEW calls AS
 SELECT c.id, t.process_id, s.thread_id, s.function, c.begin_ns,
-    c.begin_ns + c.duration_ns AS end_ns, s.blocking, s.result, f.file, nullif(f.line, 0) AS line,
+    c.begin_ns + c.duration_ns AS end_ns, s.blocking, s.result, f.file, f.line,
     c.duration_ns, s.kind, f.function AS caller, f.module, f.module_offset, s.stack_id,
     CASE WHEN s.kind = 'poll' THEN c.object END AS polls,
-    CASE WHEN c.shape_id IS NOT NULL
+    CAST(CASE WHEN c.shape_id IS NOT NULL
         THEN (SELECT queue_id FROM stored_shapes WHERE id = c.shape_id)
         WHEN s.kind IN ('finish', 'flush', 'create-queue', 'release-queue') THEN c.object + 1
-    END AS queue_id,
-    CASE WHEN s.kind IN ('create-memory', 'release-memory') THEN c.object + 1 END AS memory_id,
-    CASE WHEN s.kind IN ('create-context', 'release-context') THEN c.object + 1 END AS context_id
+    END AS INT) AS queue_id,
+    CAST(iif(s.kind IN ('create-memory', 'release-memory'), c.object + 1, NULL) AS INT)
+        AS memory_id,
+    CAST(iif(s.kind IN ('create-context', 'release-context'), c.object + 1, NULL) AS INT)
+        AS context_id
 FROM stored_calls c
-CROSS JOIN stored_sites s ON s.id = c.site_id
+JOIN stored_sites s ON s.id = c.site_id
 LEFT JOIN stored_threads t ON t.id = s.thread_id
 LEFT JOIN stored_stacks k ON k.id = s.stack_id
-LEFT JOIN stored_frames f ON f.id = k.own_frame_id;
+LEFT JOIN stored_places f ON f.id = k.own_frame_id;
 
 CREATE VIEW commands AS
 SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes, h.global_size,
@@ -53,33 +55,33 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes,
         WHEN 3 THEN 'failed' ELSE 'unfinished' END AS state,
     h.kind, q.device_id, s.thread_id, h.local_args,
     CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
-    f.file, nullif(f.line, 0) AS line
+    f.file, f.line
 FROM stored_calls c
-CROSS JOIN stored_shape_texts h ON h.id = c.shape_id
+JOIN stored_shape_texts h ON h.id = c.shape_id
 LEFT JOIN stored_queues q ON q.id = h.queue_id
 LEFT JOIN stored_sites s ON s.id = c.site_id
 LEFT JOIN stored_stacks k ON k.id = s.stack_id
-LEFT JOIN stored_frames f ON f.id = k.own_frame_id;
+LEFT JOIN stored_places f ON f.id = k.own_frame_id;
 
 CREATE VIEW dependencies AS
 SELECT l.call_id AS command_id, e.id AS depends_on_id
 FROM stored_links l
-CROSS JOIN stored_calls c ON c.id = l.call_id
-CROSS JOIN stored_calls e ON e.id = l.call_id + l.to_source
+JOIN stored_calls c ON c.id = l.call_id
+JOIN stored_calls e ON e.id = l.call_id + l.to_source
 WHERE c.shape_id IS NOT NULL AND e.shape_id IS NOT NULL;
 
 CREATE VIEW call_events AS
-SELECT l.call_id, CASE WHEN e.shape_id IS NOT NULL THEN e.id END AS command_id,
-    CASE WHEN s.kind = 'create-user-event' THEN e.id END AS user_event_id
+SELECT l.call_id, CAST(iif(e.shape_id IS NOT NULL, e.id, NULL) AS INT) AS command_id,
+    CAST(iif(s.kind = 'create-user-event', e.id, NULL) AS INT) AS user_event_id
 FROM stored_links l
-CROSS JOIN stored_calls e ON e.id = l.call_id + l.to_source
-CROSS JOIN stored_sites s ON s.id = e.site_id;
+JOIN stored_calls e ON e.id = l.call_id + l.to_source
+JOIN stored_sites s ON s.id = e.site_id;
 
 CREATE VIEW user_events AS
 WITH settings AS MATERIALIZED (
     SELECT l.call_id + l.to_source AS event_id, min(c.id) AS call_id, c.begin_ns, c.object
     FROM stored_links l
-    CROSS JOIN stored_calls c ON c.id = l.call_id
+    JOIN stored_calls c ON c.id = l.call_id
     WHERE c.site_id IN (SELECT id FROM stored_sites WHERE kind = 'set-user-event' AND result = 0)
     GROUP BY 1)
 SELECT c.id, c.process_id, c.end_ns AS created_ns, s.call_id AS set_call_id, s.begin_ns AS set_ns,
@@ -99,14 +101,14 @@ LEFT JOIN stored_flag_names n ON n.flags = m.flags;
 CREATE VIEW command_memory AS
 SELECT c.id AS command_id, u.memory_id, u.access & 1 AS may_read, u.access >> 1 AS may_write
 FROM stored_calls c
-CROSS JOIN stored_use_sets s ON s.id = c.use_set_id
-CROSS JOIN stored_uses u ON u.id > s.skipped AND u.id <= s.skipped + s.count;
+JOIN stored_use_sets s ON s.id = c.use_set_id
+JOIN stored_uses u ON u.id > s.skipped AND u.id <= s.skipped + s.count;
 
 CREATE VIEW stack_frames AS
 SELECT s.id AS stack_id, f.id - s.skipped - 1 AS depth, f.function, f.file,
-    nullif(f.line, 0) AS line, f.module, f.module_offset, f.id IS s.own_frame_id AS blamed
+    f.line, f.module, f.module_offset, f.id IS s.own_frame_id AS blamed
 FROM stored_stacks s
-CROSS JOIN stored_frames f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
+JOIN stored_places f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
 
 CREATE VIEW cpu_samples AS SELECT thread_id, at_ns, cpu_ns FROM stored_cpu_samples;
 
@@ -126,7 +128,7 @@ FROM (
         c.queued_ns - k.origin_ns AS queued, c.submit_ns - k.origin_ns AS submit,
         c.start_ns - k.origin_ns AS started, c.end_ns - k.origin_ns AS ended
     FROM commands c
-    CROSS JOIN stored_clocks k ON k.id = (
+    JOIN stored_clocks k ON k.id = (
         SELECT id FROM stored_clocks WHERE device_id = c.device_id AND first_command_id <= c.id
         ORDER BY first_command_id DESC LIMIT 1)
     WHERE c.state = 'complete' AND c.id NOT IN (SELECT command_id FROM stored_rejected_times))
@@ -139,10 +141,10 @@ CREATE VIEW gaps AS
 SELECT g.queue_id, g.begin_ns, g.begin_ns + g.duration_ns AS end_ns, c.name AS cause, g.call_id,
     g.duration_ns
 FROM stored_gaps g
-CROSS JOIN stored_causes c ON c.id = g.cause_id;
+JOIN stored_causes c ON c.id = g.cause_id;
 
 CREATE VIEW findings AS
-SELECT n.id, n.rule, f.file, nullif(f.line, 0) AS line, n.count, n.saving_ns, n.saving_low_ns,
+SELECT n.id, n.rule, f.file, f.line, n.count, n.saving_ns, n.saving_low_ns,
     n.saving_high_ns, n.message, n.advice, n.evidence, n.typical_call_id
 FROM stored_findings n
-LEFT JOIN stored_frames f ON f.id = n.frame_id;
+LEFT JOIN stored_places f ON f.id = n.frame_id;
