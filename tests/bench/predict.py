@@ -39,6 +39,7 @@ class Finding(NamedTuple):
     saving_ms: float
     low_ms: float
     high_ms: float
+    advice: str
 
 
 class Run(NamedTuple):
@@ -52,6 +53,12 @@ class Pair:
     rules: list[str]
     slow: list[Run] = dataclasses.field(default_factory=list)
     fixed: list[Run] = dataclasses.field(default_factory=list)
+
+    @property
+    def fix(self) -> str:
+        """The variant that follows the advice, which for transfers depends on the driver."""
+        gather = any(found.advice.startswith("Gather") for found in self.slow[0].findings)
+        return "gathered" if gather else "fixed"
 
     @property
     def slow_ms(self) -> float:
@@ -115,7 +122,7 @@ def query(trace: pathlib.Path, sql: str) -> list[tuple]:
 def record(clgantt: pathlib.Path, trace: pathlib.Path, *command: object) -> Run:
     seconds = float(output_of(clgantt, "record", "-q", "--force", "-o", trace, "--", *command))
     savings = "saving_ns / 1e6, saving_low_ns / 1e6, saving_high_ns / 1e6"
-    rows = query(trace, f"SELECT rule, {savings} FROM findings")
+    rows = query(trace, f"SELECT rule, {savings}, advice FROM findings")
     return Run(seconds * 1e3, [Finding(*row) for row in rows])
 
 
@@ -136,7 +143,8 @@ def measure(pairs: list[Pair], options: argparse.Namespace, folder: pathlib.Path
         for pair in pairs:
             for variant in ("slow", "fixed")[:: -1 if done % 2 else 1]:
                 trace = folder / f"{pair.name}-{variant}-{done + 1}.db"
-                command = program, pair.name, *device, "--scale", scale, variant
+                chosen = pair.fix if variant == "fixed" else variant
+                command = program, pair.name, *device, "--scale", scale, chosen
                 getattr(pair, variant).append(record(options.programs / "clgantt", trace, *command))
         print(f"round {done + 1} ended after {time.monotonic() - began:.0f} s", file=sys.stderr)
     load = max(0.0, others_cpu_seconds() - others_before) / (time.monotonic() - began)
@@ -144,7 +152,7 @@ def measure(pairs: list[Pair], options: argparse.Namespace, folder: pathlib.Path
 
 
 def remarks(pair: Pair) -> str:
-    words = []
+    words = [] if pair.fix == "fixed" else [pair.fix]
     if not pair.has_fault:
         words.append("no fault on this device" + (": FALSE ALARM" if pair.is_false_alarm else ""))
     elif not set(usual_rules(pair.slow)) & set(pair.rules):

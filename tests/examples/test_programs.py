@@ -94,7 +94,7 @@ class PredictionBenchmark(TestCase):
     def test_every_pair_runs(self):
         env = FakeDriver(self.folder, lazy=True, skip_time=True).env
         for line in run(BUILD / "bench-predict-pairs", "pairs").stdout.splitlines():
-            for variant in "slow", "fixed":
+            for variant in ["slow", "fixed"] + ["gathered"] * ("transfer" in line):
                 result = run(BUILD / "bench-predict-pairs", line.split()[0], variant, env=env)
                 self.assertGreater(float(result.stdout), 0)
 

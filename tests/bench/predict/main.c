@@ -5,7 +5,8 @@
 
 static const char help[] =
     "One side of a pair of bench-predict. The pair's name comes before the options. It prints the\n"
-    "seconds that its work took. The variants are slow and fixed. In place of a pair:\n\n"
+    "seconds that its work took. The variants are slow, fixed, and gathered, which fixes\n"
+    "transfers in a loop by making them one. In place of a pair:\n\n"
     "  pairs      lists the pairs and their rules\n"
     "  calibrate  prints the --scale that gives kernels their intended length on the device\n";
 
@@ -31,7 +32,8 @@ void work_on_host(double microseconds)
 static Bench open_bench(const ExampleOptions *options)
 {
     Bench bench = {
-        .fixed = example_is(options, "fixed"),
+        .fixed = !example_is(options, "slow"),
+        .gathered = example_is(options, "gathered"),
         .device = example_open(options->devices[0], stream_cl),
         .steps_per_us = options->scale * STREAM_STEPS_PER_MS / 1000,
     };
@@ -69,8 +71,8 @@ int main(int argc, char **argv)
     const char *name = argc > 1 && argv[1][0] != '-' ? argv[1] : "";
     int skipped = *name != '\0';
     argv[skipped] = argv[0];
-    ExampleOptions options = example_parse(argc - skipped, argv + skipped,
-                                           (const char *[]){"slow", "fixed", NULL}, help);
+    ExampleOptions options = example_parse(
+        argc - skipped, argv + skipped, (const char *[]){"slow", "fixed", "gathered", NULL}, help);
     bool listing = strcmp(name, "pairs") == 0;
     double (*run)(const Bench *) = strcmp(name, "calibrate") == 0 ? calibrate : NULL;
     for (const Pair *const *family = families; *family != NULL; family++) {

@@ -15,6 +15,7 @@ typedef struct {
 /* Made before the timer starts, with every kernel compiled and every queue used once. */
 typedef struct {
     bool fixed;
+    bool gathered; /* the fix for transfers where the driver blocks on them anyway */
     ExampleDevice device;
     size_t compute_units;
     double steps_per_us;

@@ -89,36 +89,57 @@ static double two_threads(const Bench *bench)
     return example_seconds() - begin;
 }
 
+enum { TRANSFERS = 2500 };
+static cl_ulong values[TRANSFERS];
+
 static double blocking_writes(const Bench *bench)
 {
-    enum { COUNT = 2500 };
-    static cl_ulong inputs[COUNT];
     const Lane *lane = &bench->lanes[0];
+    const size_t size = sizeof values[0];
     cl_kernel kernel = lasting(bench, 0, 25);
+    cl_mem all = example_buffer(&bench->device, CL_MEM_READ_WRITE, sizeof values, NULL);
     double begin = example_seconds();
-    for (int i = 0; i < COUNT; i++) {
-        CHECK(clEnqueueWriteBuffer(lane->queue, lane->result, !bench->fixed, 0, sizeof inputs[i],
-                                   &inputs[i], 0, NULL, NULL));
+    if (bench->gathered)
+        CHECK(clEnqueueWriteBuffer(lane->queue, all, CL_TRUE, 0, sizeof values, values, 0, NULL,
+                                   NULL));
+    for (size_t i = 0; i < TRANSFERS; i++) {
+        if (bench->gathered)
+            CHECK(clEnqueueCopyBuffer(lane->queue, all, lane->result, i * size, 0, size, 0, NULL,
+                                      NULL));
+        else
+            CHECK(clEnqueueWriteBuffer(lane->queue, lane->result, !bench->fixed, 0, size,
+                                       &values[i], 0, NULL, NULL));
         LAUNCH(lane->queue, kernel, 1, NULL, NULL);
     }
     CHECK(clFinish(lane->queue));
-    return example_seconds() - begin;
+    double seconds = example_seconds() - begin;
+    CHECK(clReleaseMemObject(all));
+    return seconds;
 }
 
 static double blocking_reads(const Bench *bench)
 {
-    enum { COUNT = 2500 };
-    static cl_ulong outputs[COUNT];
     const Lane *lane = &bench->lanes[0];
+    const size_t size = sizeof values[0];
     cl_kernel kernel = lasting(bench, 0, 30);
+    cl_mem all = example_buffer(&bench->device, CL_MEM_READ_WRITE, sizeof values, NULL);
     double begin = example_seconds();
-    for (int i = 0; i < COUNT; i++) {
+    for (size_t i = 0; i < TRANSFERS; i++) {
         LAUNCH(lane->queue, kernel, 1, NULL, NULL);
-        CHECK(clEnqueueReadBuffer(lane->queue, lane->result, !bench->fixed, 0, sizeof outputs[i],
-                                  &outputs[i], 0, NULL, NULL));
+        if (bench->gathered)
+            CHECK(clEnqueueCopyBuffer(lane->queue, lane->result, all, 0, i * size, size, 0, NULL,
+                                      NULL));
+        else
+            CHECK(clEnqueueReadBuffer(lane->queue, lane->result, !bench->fixed, 0, size, &values[i],
+                                      0, NULL, NULL));
     }
+    if (bench->gathered)
+        CHECK(clEnqueueReadBuffer(lane->queue, all, CL_TRUE, 0, sizeof values, values, 0, NULL,
+                                  NULL));
     CHECK(clFinish(lane->queue));
-    return example_seconds() - begin;
+    double seconds = example_seconds() - begin;
+    CHECK(clReleaseMemObject(all));
+    return seconds;
 }
 
 const Pair waiting_pairs[] = {
