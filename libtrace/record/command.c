@@ -109,7 +109,7 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
     clg_call_begin(enqueue->call, detail_id(enqueue), enqueue->blocking);
     clg_events_link(enqueue->call, n_waits, waits, backlog);
     if (enqueue->blocking)
-        clg_harvest_while_busy(backlog);
+        clg_harvest_before_wait(backlog);
     enqueue->program_event = event;
     bool timed = enqueue->call->id != 0 && backlog != NULL;
     return event == NULL && timed ? &enqueue->own_event : event;

@@ -64,7 +64,7 @@ cl_int clg_on_clWaitForEvents(ClgInvocation *call, cl_uint count, const cl_event
     clg_call_begin(call, 0, true);
     clg_events_link(call, count, list, NULL);
     if (count > 0 && list != NULL)
-        clg_harvest_while_busy(ticket_of(list[count - 1]).backlog);
+        clg_harvest_before_wait(ticket_of(list[count - 1]).backlog);
     cl_int result = CLG_FORWARD(call, clWaitForEvents, count, list);
     if (list != NULL &&
         (result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)) {

@@ -8,10 +8,7 @@
 #include <string.h>
 
 enum {
-    /* While a program only enqueues, its queue is probed this often, and all queues less often. */
-    COMMANDS_BETWEEN_PROBES = 16,
-    QUEUE_PROBE_PERIOD_NS = 1000000,
-    ALL_QUEUES_PROBE_PERIOD_NS = 10000000,
+    ALL_QUEUES_PROBE_PERIOD_NS = 100000000,
     /* A backlog this long is searched past its first pending command, each time it has doubled. */
     LONG_BACKLOG = 1024,
     /* Some drivers answer the END query of a pending command with 0, or another small constant. */
@@ -19,6 +16,17 @@ enum {
     RELEASE_BATCH = 64,
     LOCK_PATIENCE_S = 2,
 };
+
+/* How many commands, or how much time, may pass with no wait before a queue is probed. */
+typedef struct {
+    uint32_t commands;
+    int64_t ns;
+} Patience;
+
+/* A CPU's driver answers from memory, so it is best asked while it is still busy. NVIDIA's takes
+ * 6 µs for the times of a command that no wait has covered, and 1 µs after one. */
+static const Patience cpu_patience = {16, 1000000};
+static const Patience device_patience = {4096, 100000000};
 
 typedef struct {
     cl_event event;
@@ -40,7 +48,7 @@ struct ClgBacklog {
     pthread_mutex_t incoming_lock;
     PendingList incoming;
     uint32_t added_since_probe;
-    int64_t probed_ns;
+    _Atomic int64_t probed_ns; /* or when it was last empty */
     const ClgWriter *only_writer;
 
     pthread_mutex_t harvest_lock;
@@ -49,6 +57,7 @@ struct ClgBacklog {
 
     _Atomic uint32_t count;
     _Atomic ClgRoute route;
+    atomic_bool on_cpu;
     atomic_bool unordered; /* out of order, or fed by several threads */
     atomic_bool depends_on_others;
     atomic_bool closed;
@@ -256,9 +265,10 @@ void clg_harvest_finished(ClgBacklog *backlog)
         harvest(backlog, (Cover){0}, true);
 }
 
-void clg_harvest_while_busy(ClgBacklog *backlog)
+void clg_harvest_before_wait(ClgBacklog *backlog)
 {
-    if (backlog != NULL && backlog->count > 1)
+    if (backlog != NULL && backlog->count > 1 &&
+        (backlog->on_cpu || clg_now_ns() - backlog->probed_ns >= device_patience.ns))
         clg_harvest_finished(backlog);
 }
 
@@ -297,7 +307,7 @@ bool clg_harvest_at_exit(void)
     return pending;
 }
 
-ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order)
+ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool on_cpu)
 {
     ClgBacklog *backlog = all_backlogs;
     for (; backlog != NULL; backlog = backlog->next) {
@@ -315,6 +325,7 @@ ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order)
     pthread_mutex_lock(&backlog->incoming_lock);
     backlog->only_writer = NULL;
     backlog->route = route;
+    backlog->on_cpu = on_cpu;
     backlog->unordered = out_of_order;
     backlog->depends_on_others = false;
     pthread_mutex_unlock(&backlog->incoming_lock);
@@ -333,35 +344,43 @@ void clg_backlog_note_foreign_dependency(ClgBacklog *backlog)
         backlog->depends_on_others = true;
 }
 
+/* Queues that the program has stopped using, or has released, without a wait. */
+static void harvest_abandoned(int64_t now_ns)
+{
+    for (ClgBacklog *backlog = all_backlogs; backlog != NULL; backlog = backlog->next) {
+        if (now_ns - backlog->probed_ns >= ALL_QUEUES_PROBE_PERIOD_NS)
+            clg_harvest_finished(backlog);
+    }
+}
+
 void clg_backlog_add(ClgTicket ticket, cl_event event, int64_t now_ns)
 {
     ClgBacklog *backlog = ticket.backlog;
     clg_session_note_command();
     pthread_mutex_lock(&backlog->incoming_lock);
     bool added = append(&backlog->incoming, &(Pending){event, ticket.call, ticket.horizon}, 1);
-    backlog->count += added;
+    bool was_empty = atomic_fetch_add(&backlog->count, added) == 0;
     if (backlog->only_writer != clg_thread_writer) {
         if (backlog->only_writer != NULL)
             backlog->unordered = true;
         backlog->only_writer = clg_thread_writer;
     }
-    bool probe = ++backlog->added_since_probe >= COMMANDS_BETWEEN_PROBES ||
-                 now_ns - backlog->probed_ns >= QUEUE_PROBE_PERIOD_NS;
-    if (probe) {
+    Patience patience = backlog->on_cpu ? cpu_patience : device_patience;
+    bool due = !was_empty && (++backlog->added_since_probe >= patience.commands ||
+                              now_ns - backlog->probed_ns >= patience.ns);
+    if (due || was_empty) {
         backlog->added_since_probe = 0;
-        backlog->probed_ns = now_ns;
+        atomic_store_explicit(&backlog->probed_ns, now_ns, memory_order_relaxed);
     }
     pthread_mutex_unlock(&backlog->incoming_lock);
 
     if (!added)
         release_all(backlog->route, &event, 1);
-    if (!probe)
-        return;
+    if (due)
+        clg_harvest_finished(backlog);
     if (now_ns - all_probed_ns >= ALL_QUEUES_PROBE_PERIOD_NS) {
         all_probed_ns = now_ns;
-        clg_harvest_all_finished();
-    } else {
-        clg_harvest_while_busy(backlog);
+        harvest_abandoned(now_ns);
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     ClgSpoolId horizon; /* the last call to have begun when its enqueue returned */
 } ClgTicket;
 
-ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order);
+ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool on_cpu);
 
 /* The program has released the queue: the backlog is reused once it is empty. */
 void clg_backlog_close(ClgBacklog *backlog);
@@ -35,8 +35,8 @@ bool clg_backlog_holds(ClgBacklog *backlog, cl_event event);
 void clg_harvest_finished(ClgBacklog *backlog);
 void clg_harvest_all_finished(void);
 
-/* Collects what has finished, if that is worth it: while the device is busy it costs nothing. */
-void clg_harvest_while_busy(ClgBacklog *backlog);
+/* Before a wait: collects what has finished, if that is cheap or long overdue. */
+void clg_harvest_before_wait(ClgBacklog *backlog);
 
 /* Collect all that a wait covered: clFinish, which began as `call`, or a wait for one command. */
 void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call);

@@ -8,6 +8,7 @@
 /* platforms.c */
 ClgSpoolId clg_context_id(cl_context context);
 ClgSpoolId clg_device_id(ClgRoute route, cl_device_id device);
+ClgDeviceType clg_device_type(ClgRoute route, cl_device_id device);
 
 /* queues.c */
 typedef struct {

@@ -14,8 +14,10 @@ typedef struct {
 CLG_PER_PROCESS static ClgTable contexts;
 CLG_PER_PROCESS static ClgTable device_ids;
 
-static ClgDeviceType type_of(cl_device_type bits)
+ClgDeviceType clg_device_type(ClgRoute route, cl_device_id device)
 {
+    cl_device_type bits = 0;
+    CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof bits, &bits, NULL);
     if (bits & CL_DEVICE_TYPE_GPU && !(bits & CL_DEVICE_TYPE_CPU))
         return CLG_DEVICE_GPU;
     if (bits & CL_DEVICE_TYPE_CPU)
@@ -32,12 +34,10 @@ static ClgSpoolId device_text(ClgRoute route, cl_device_id device, cl_device_inf
 
 static ClgSpoolId define_device(ClgRoute route, cl_device_id device)
 {
-    cl_device_type type = 0;
     cl_uint compute_units = 0;
     size_t resolution = 0;
     cl_platform_id platform = NULL;
     char platform_name[512] = "";
-    CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof compute_units,
             &compute_units, NULL);
     CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution,
@@ -51,7 +51,7 @@ static ClgSpoolId define_device(ClgRoute route, cl_device_id device)
         .name = device_text(route, device, CL_DEVICE_NAME),
         .platform = clg_text_id(platform_name),
         .driver_version = device_text(route, device, CL_DRIVER_VERSION),
-        .type = type_of(type),
+        .type = clg_device_type(route, device),
         .compute_units = compute_units,
         .timer_resolution_ns = (uint32_t)resolution,
     };
@@ -64,7 +64,7 @@ ClgSpoolId clg_device_id(ClgRoute route, cl_device_id device)
     if (clg_table_get(&device_ids, device, &id, sizeof id))
         return id;
     id = define_device(route, device);
-    /* If threads race here, all take the first id; ingest drops a device that has no queue. */
+    /* If threads race here, all take the first id, so that one device has all queues. */
     ClgSlot slot = clg_table_add(&device_ids, device);
     ClgSpoolId *first = slot.value;
     if (first != NULL && *first == 0)

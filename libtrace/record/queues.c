@@ -48,7 +48,9 @@ static ClgQueueView add_queue(const ClgInvocation *call, cl_command_queue handle
         queue.view.id =
             clg_write_record(CLG_RECORD_QUEUE, clg_session_new_id(), &record, sizeof record);
         if (clg_session_timing() && (record.profiled_by_program || request->profiling_added))
-            queue.view.backlog = clg_backlog_new(route, record.out_of_order);
+            queue.view.backlog =
+                clg_backlog_new(route, record.out_of_order,
+                                clg_device_type(route, request->device) == CLG_DEVICE_CPU);
     }
     if (request->profiling_added) {
         any_hides_profiling = true;
@@ -257,7 +259,7 @@ cl_int clg_on_clFinish(ClgInvocation *call, cl_command_queue queue)
 {
     ClgQueueView view = clg_queue_find(call, queue);
     clg_call_begin(call, view.id, true);
-    clg_harvest_while_busy(view.backlog);
+    clg_harvest_before_wait(view.backlog);
     cl_int result = CLG_FORWARD(call, clFinish, queue);
     clg_harvest_after_finish(view.backlog, call->id);
     clg_call_end(call, result);

@@ -17,3 +17,29 @@ libsmall_job_so_SOURCES = %D%/small-job.c
 libsmall_job_so_CFLAGS = $(EXAMPLE_CFLAGS) -fPIC
 libsmall_job_so_LDFLAGS = $(AM_LDFLAGS) -shared
 libsmall_job_so_LDADD = $(OPENCL_LIBS)
+
+check_PROGRAMS += libother-layer.so
+libother_layer_so_SOURCES = %D%/other-layer.c
+libother_layer_so_CFLAGS = $(AM_CFLAGS) -fPIC
+libother_layer_so_LDFLAGS = $(AM_LDFLAGS) -shared
+
+check_PROGRAMS += recorder-client
+recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
+	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c
+recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
+recorder_client_LDADD = $(EXAMPLE_LIBS)
+
+EXTRA_DIST += %D%/recording.py
+TESTS += \
+	%D%/test_clocks.py \
+	%D%/test_commands.py \
+	%D%/test_crashes.py \
+	%D%/test_processes.py \
+	%D%/test_reach.py \
+	%D%/test_record_usage.py \
+	%D%/test_unseen.py
+
+EXTRA_DIST += %D%/test_full_disk.py
+PHONY_TARGETS += check-stress
+check-stress:
+	CLGANTT_TEST_KILLS=200 $(MAKE) check TESTS='%D%/test_crashes.py %D%/test_full_disk.py'

@@ -1,0 +1,34 @@
+/* recorder-client SCENARIO [ARGUMENT]: small programs that try the recorder. */
+#pragma once
+
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#include "kernels/example.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    ExampleDevice device;
+    cl_command_queue queue;
+    cl_kernel kernel; /* adds one to `counter` */
+    cl_mem counter;
+} Job;
+
+Job job_open(cl_command_queue_properties properties);
+void job_launch(const Job *job, cl_uint n_waits, const cl_event *waits, cl_event *event);
+void job_run(const Job *job, long launches); /* and clFinish */
+cl_event job_user_event(const Job *job);
+cl_int status_of(cl_event event);
+void *job_extension(const Job *job, const char *name);
+
+#define SCENARIOS(X)                                                                               \
+    X(run)                                                                                         \
+    X(every_command) X(command_buffer) X(extensions) X(call_sites) X(observe) X(never_wait)        \
+        X(only_poll) X(end_by) X(hang) X(exit_with_stuck_command) X(until_killed) X(fork_first)    \
+            X(fork_later) X(threads) X(callbacks) X(failed_user_event) X(lose_footing)             \
+                X(late_release) X(wait_each)
+
+#define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);
+SCENARIOS(DECLARE_SCENARIO)

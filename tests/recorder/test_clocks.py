@@ -1,0 +1,94 @@
+"""Devices' clocks are put on the host's timeline, and impossible readings are set aside."""
+
+from fake_icd import FakeDriver
+from harness import clgantt, query, value
+from recording import CLIENT, TestCase, states
+
+
+class RealDrivers(TestCase):
+    def test_pocl_uses_the_hosts_clock(self):
+        trace = self.record(CLIENT, "wait_each", 200)
+        self.assertSound(trace, complete=200)
+        self.assertEqual(query(trace, "SELECT drift_ppb FROM clocks"), [(0,)])
+        self.assertLess(value(trace, "SELECT clock_error_ns FROM devices"), 100_000)
+
+    def test_oclgrind_uses_the_wall_clock(self):
+        env = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
+        for scenario in ("run", "wait_each"):
+            trace = self.record(CLIENT, scenario, 100, env=env, flags=["--force"])
+            self.assertSound(trace, complete=100)
+
+    def test_rusticl_is_believed_only_where_it_makes_sense(self):
+        env = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
+        trace = self.record(CLIENT, "run", 100, env=env)
+        self.assertSound(trace)
+        constant = value(trace, "SELECT max(end_raw) < 10 FROM raw_times")
+        self.assertEqual(states(trace), {"bad-times" if constant else "complete": 100})
+
+
+class ScriptedClocks(TestCase):
+    def record_fake(self, count=200, **switches):
+        driver = FakeDriver(self.folder, **switches)
+        return self.record(CLIENT, "wait_each", count, env=driver.env, flags=["--force"])
+
+    def largest_error(self, trace, offset_ns):
+        """Against the truth, which is known for a clock that does not drift."""
+        return value(
+            trace,
+            "SELECT max(abs(start_raw - ? - monotonic_origin_ns - start_ns)) FROM commands "
+            "JOIN raw_times ON command_id = commands.id, stored_processes",
+            offset_ns,
+        )
+
+    def test_an_offset_is_found_within_the_stated_error(self):
+        for offset_ns in (200_000, 1_700_000_000 * 10**9):
+            trace = self.record_fake(clock_offset_ns=offset_ns)
+            self.assertSound(trace, complete=200)
+            bound = value(trace, "SELECT clock_error_ns FROM devices")
+            self.assertLessEqual(self.largest_error(trace, offset_ns), bound)
+            self.assertLess(bound, 100_000)
+
+    def test_drift_over_an_hour(self):
+        for ppm in (100, -100):
+            trace = self.record_fake(
+                3600,
+                skip_time=True,
+                kernel_ns=10**9,
+                clock_drift_ppm=ppm,
+                clock_offset_ns=10**12,
+            )
+            self.assertSound(trace, complete=3600)
+            self.assertGreater(value(trace, "SELECT wall_ns FROM trace_info"), 3599 * 10**9)
+            [(drift_ppb, error_ns)] = query(trace, "SELECT drift_ppb, error_ns FROM clocks")
+            self.assertAlmostEqual(drift_ppb, -ppm * 1000, delta=100)
+            self.assertLess(error_ns, 100_000)
+
+    def test_a_step_starts_a_new_line(self):
+        for step_ns in (10**9, -(10**7)):
+            trace = self.record_fake(clock_step_ns=step_ns, clock_step_at=100)
+            self.assertSound(trace, complete=200)
+            self.assertEqual(value(trace, "SELECT count(*) FROM clocks"), 2)
+
+    def test_a_broken_clock_gives_no_times(self):
+        for fault in ("constant", "zero", "end-before-start"):
+            trace = self.record_fake(clock_fault=fault)
+            self.assertSound(trace, **{"bad-times": 200})
+            self.assertEqual(value(trace, "SELECT count(start_ns) FROM commands"), 0)
+            self.assertEqual(value(trace, "SELECT sum(rejected) FROM raw_times"), 200)
+            self.assertIn("host calls", " ".join(clgantt("report", trace).stdout.split()))
+
+    def test_submit_after_start_loses_only_submit(self):
+        trace = self.record_fake(clock_fault="submit-after-start", clock_fault_every=4)
+        self.assertSound(trace, complete=200)
+        self.assertEqual(value(trace, "SELECT count(submit_ns) FROM commands"), 150)
+        impossible = "SELECT count(*) FROM raw_times WHERE rejected AND submit_raw > start_raw"
+        self.assertEqual(value(trace, impossible), 50)
+
+    def test_wild_readings_do_not_move_the_rest(self):
+        trace = self.record_fake(clock_fault="wild", clock_fault_every=10, clock_offset_ns=10**15)
+        self.assertSound(trace)
+        self.assertEqual(value(trace, "SELECT sum(rejected) FROM raw_times"), 20)
+        self.assertGreaterEqual(states(trace)["complete"], 180)
+        self.assertEqual(value(trace, "SELECT count(*) FROM clocks"), 1)
+        bound = value(trace, "SELECT clock_error_ns FROM devices")
+        self.assertLessEqual(self.largest_error(trace, 10**15), bound)
