@@ -62,8 +62,8 @@ const char *clg_say_where(ClgDraft *draft)
 {
     if (draft->n_places == 1)
         return "here";
-    return clg_say(draft, "here (and on %s)",
-                   clg_say_count(draft, draft->n_places - 1, "more line", "more lines"));
+    return clg_say(draft, "here (and in %s)",
+                   clg_say_count(draft, draft->n_places - 1, "more place", "more places"));
 }
 
 const char *clg_say_mean_loss(ClgDraft *draft)

@@ -18,8 +18,8 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
         if (edit.trim_ns <= 0)
             continue;
         if (changes->trim_ns == NULL)
-            changes->trim_ns = g_new0(float, model->n_commands);
-        changes->trim_ns[clg_call_command(model, edit.call)] += edit.trim_ns;
+            changes->trim_ns = g_new0(float, model->n_calls);
+        changes->trim_ns[edit.call] += edit.trim_ns;
     }
 }
 
@@ -27,7 +27,7 @@ ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model)
 {
     return (ClgChanges){
         g_memdup2(changes->actions, model->n_calls),
-        g_memdup2(changes->trim_ns, model->n_commands * sizeof(float)),
+        g_memdup2(changes->trim_ns, model->n_calls * sizeof(float)),
         changes->any,
     };
 }

@@ -22,7 +22,7 @@ enum {
 
 typedef struct {
     ClgIndex call;
-    float trim_ns;   /* by how much its command gets shorter */
+    float trim_ns;   /* by how much its command gets shorter, or else the call itself */
     uint8_t actions; /* ClgActions */
 } ClgEdit;
 
@@ -42,7 +42,7 @@ struct ClgFix {
 /* Fixes laid over a model. All zeros changes nothing. */
 typedef struct {
     uint8_t *actions; /* for each call, or NULL */
-    float *trim_ns;   /* for each command, or NULL */
+    float *trim_ns;   /* for each call, or NULL */
     uint8_t any;      /* all actions together */
 } ClgChanges;
 
@@ -50,6 +50,15 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
 ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model);
 void clg_changes_clear(ClgChanges *changes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgChanges, clg_changes_clear)
+
+/* What is left of the length of a call, or of its command. */
+static inline ClgTime clg_changes_trim(const ClgChanges *changes, ClgIndex call, ClgTime length_ns)
+{
+    if (changes->trim_ns == NULL)
+        return length_ns;
+    ClgTime trim = (ClgTime)MIN(changes->trim_ns[call], (float)CLG_MAX_TIME);
+    return MAX(0, length_ns - trim);
+}
 
 static inline uint8_t clg_changes_for(const ClgChanges *changes, ClgIndex call)
 {

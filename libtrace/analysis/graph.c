@@ -121,13 +121,6 @@ static bool add_call_edges(Builder *builder, ClgIndex call, uint32_t first_link,
     }
 }
 
-static bool may_have_stalled(const ClgModel *model, ClgIndex call)
-{
-    ClgCallKind kind = clg_call_site(model, call)->kind;
-    return clg_length_of_call(model, call) >= CLG_SHORTEST_STALL && kind != CLG_CALL_BUILD &&
-           kind != CLG_CALL_POLL && kind != CLG_CALL_CREATE_CONTEXT;
-}
-
 static void add_edges(Builder *builder)
 {
     ClgGraph *graph = builder->graph;
@@ -141,7 +134,7 @@ static void add_edges(Builder *builder)
         graph->first_edge[call] = builder->n_edges;
         if (add_call_edges(builder, call, first_link, link))
             graph->call_flags[call] |= CLG_IS_WAIT;
-        else if (may_have_stalled(model, call))
+        else if (clg_may_have_stalled(model, call))
             add_edge(builder, CLG_EDGE_NONE, 0); /* room for clg_graph_find_stalls */
         ClgIndex thread = clg_thread_of_call(model, call);
         graph->previous[call] = last_call[thread];

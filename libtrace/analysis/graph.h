@@ -95,6 +95,13 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes);
 void clg_graph_find_stalls(ClgGraph *graph);
 void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes);
 
+static inline bool clg_may_have_stalled(const ClgModel *model, ClgIndex call)
+{
+    ClgCallKind kind = clg_call_site(model, call)->kind;
+    return clg_length_of_call(model, call) >= CLG_SHORTEST_STALL && kind != CLG_CALL_BUILD &&
+           kind != CLG_CALL_POLL && kind != CLG_CALL_CREATE_CONTEXT;
+}
+
 static inline ClgEdge clg_edge(ClgEdgeKind kind, ClgIndex source)
 {
     return (ClgEdge){source & 0xfffffffU, kind & 0xfU};

@@ -157,8 +157,8 @@ static void occupy_lanes(ClgMoment *lanes, uint32_t n_lanes, uint32_t needed, Cl
 
 static double share_of_work(const ClgReplayer *replayer, ClgIndex thread, ClgSpan work)
 {
-    /* Samples are too coarse to judge shorter work. */
-    double share = work.end_ns - work.begin_ns < 40 * CLG_MILLISECOND
+
+    double share = work.end_ns - work.begin_ns < CLG_SHORTEST_SAMPLED
                        ? -1
                        : clg_cpu_share(replayer->model, thread, work);
     return share < 0 ? 1 : share;
@@ -196,14 +196,6 @@ static ClgTime share_cores(ClgReplayer *replayer, const Launch *launch, ClgEngin
     return lost;
 }
 
-static ClgTime replayed_length(const ClgReplayer *replayer, ClgIndex command)
-{
-    ClgTime length = clg_length_of_command(replayer->model, command);
-    if (replayer->changes->trim_ns == NULL)
-        return length;
-    return length - (ClgTime)MIN((float)length, replayer->changes->trim_ns[command]);
-}
-
 void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
 {
     const ClgModel *model = replayer->model;
@@ -226,7 +218,9 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     if (engine->host_cores > 0)
         start += share_cores(replayer, &launch, state);
     start = MIN(start, CLG_MAX_TIME);
-    ClgMoment end = {command->end_ns, start + MAX(0, replayed_length(replayer, index))};
+    ClgTime length = clg_length_of_command(model, index);
+    ClgMoment end = {command->end_ns,
+                     start + clg_changes_trim(replayer->changes, command->call, length)};
 
     replayer->command_times[index] = end.replayed;
     if (replayer->timeline != NULL)

@@ -137,8 +137,11 @@ static bool begin_call(ClgReplayer *replayer, ClgIndex call)
 
     uint8_t actions = clg_changes_for(replayer->changes, call);
     ClgTime length = clg_call_end(model, call) - begin.real;
-    if (actions & CLG_DO_RETURN) {
-        ClgTime kept = actions & CLG_DO_SKIP ? 0 : own_cost(replayer, call);
+    ClgTime kept = command == CLG_NONE ? clg_changes_trim(replayer->changes, call, length) : length;
+    if (actions & CLG_DO_RETURN)
+        kept = actions & CLG_DO_SKIP ? 0 : own_cost(replayer, call);
+    if (kept < length) {
+
         clg_time_add(&replayer->processes[clg_process_of_call(model, call)].skipped_ns,
                      length - kept);
         length = kept;

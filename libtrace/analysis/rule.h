@@ -83,7 +83,7 @@ const char *clg_say_line(ClgDraft *draft, ClgIndex call);       /* "solver.c:42"
 const char *clg_say_call(ClgDraft *draft, ClgIndex call);       /* "clFinish at solver.c:42" */
 const char *clg_say_command(ClgDraft *draft, ClgIndex command); /* "kernel step", "read buffer" */
 const char *clg_say_device(ClgDraft *draft, ClgIndex command);
-const char *clg_say_where(ClgDraft *draft); /* "here", "here (and on 2 more lines)" */
+const char *clg_say_where(ClgDraft *draft); /* "here", "here (and in 2 more places)" */
 const char *clg_say_mean_loss(ClgDraft *draft);
 
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice);

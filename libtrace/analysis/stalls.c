@@ -71,7 +71,7 @@ static bool has_room_for_stall(const ClgGraph *graph, ClgIndex call)
 {
     uint32_t past = graph->first_edge[call + 1];
     return !(graph->call_flags[call] & CLG_IS_WAIT) && past > graph->first_edge[call] &&
-           graph->edges[past - 1].kind == CLG_EDGE_NONE;
+           graph->edges[past - 1].kind == CLG_EDGE_NONE && clg_may_have_stalled(graph->model, call);
 }
 
 /* On a CPU device a stall may be mere preemption, unless it is long or happens nearly always. */

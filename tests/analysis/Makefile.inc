@@ -6,7 +6,8 @@ libsimulator_a_SOURCES = $(simulator) %D%/expect.c %D%/expect.h
 analysis_tests = %D%/test-accounts %D%/test-host-costs %D%/test-properties \
 	%D%/test-serialization %D%/test-waiting
 check_PROGRAMS += $(analysis_tests)
-TESTS += $(analysis_tests)
+TESTS += $(analysis_tests) %D%/test_gpu.py
+EXTRA_DIST += %D%/gpu
 %C%_test_accounts_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_host_costs_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)

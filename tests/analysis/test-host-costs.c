@@ -1,6 +1,8 @@
 /* busy-polling, hidden-blocking, rebuild-in-loop and allocation-in-loop. */
 #include "tests/analysis/expect.h"
 
+#include <CL/cl.h>
+
 static const SimDriver plain = {0};
 
 static Sim *polling(ClgDeviceType type, ClgTime interval_ns)
@@ -83,12 +85,32 @@ static void test_allocation(void)
     expect_no_finding(scratch_buffers(true, false));
 }
 
+static Sim *copied_buffers(ClgTime creation_ns)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 20; i++) {
+        ClgMemory memory = {.flags = CL_MEM_COPY_HOST_PTR, .size = 10000000};
+        rig.buffers[0] = sim_create(rig.sim, 10, memory, creation_ns);
+        sim_wait(rig.sim, 12, sim_enqueue(rig.sim, 11, rig_kernel(&rig, 0, 5 * MS)));
+        sim_release(rig.sim, 13, rig.buffers[0], US);
+    }
+    return rig.sim;
+}
+
+static void test_copy_is_no_saving(void)
+{
+    g_auto(Run) run = run_analyse(copied_buffers(4 * MS));
+    expect_near(expect_finding(&run, "allocation-in-loop", 10, 19)->saving_ns, 57 * MS, 0.01);
+    expect_no_finding(copied_buffers(MS));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/busy-polling", test_busy_polling);
     g_test_add_func("/hidden-blocking", test_hidden_blocking);
     g_test_add_func("/rebuild-in-loop", test_rebuild);
-    g_test_add_func("/allocation-in-loop", test_allocation);
+    g_test_add_func("/allocation-in-loop/found", test_allocation);
+    g_test_add_func("/allocation-in-loop/copy", test_copy_is_no_saving);
     return g_test_run();
 }

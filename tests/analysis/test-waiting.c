@@ -90,7 +90,7 @@ static void test_several_sites(void)
 {
     g_auto(Run) run = run_analyse(three_sites(true));
     const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 21, 1500);
-    expect_words(finding->message, "2 more lines");
+    expect_words(finding->message, "2 more places");
     expect_evidence(finding, "program.c:25");
     expect_prediction(&run, three_sites(false));
 }

@@ -106,6 +106,13 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const War
 {
     const ClgModel *model = scene->model;
     ClgTime loss = clg_length_of_call(model, object->creation);
+    if (model->memories[memory].flags & CL_MEM_COPY_HOST_PTR) {
+        /* The copy remains, as a write. */
+        double copy = (double)model->memories[memory].size * COPY_NS_PER_BYTE;
+        loss -= (ClgTime)MIN((double)loss, copy);
+        clg_collector_edit(collector, object->creation,
+                           (ClgEdit){object->creation, (float)loss, CLG_DO_KEEP});
+    }
     if (object->release != CLG_NONE) {
         loss += clg_length_of_call(model, object->release);
         clg_collector_edit(collector, object->creation,
@@ -181,8 +188,9 @@ static void explain(ClgDraft *draft)
     clg_draft_doubt(draft, clg_time_scale(finding->saving_ns, unsure / 2),
                     clg_time_scale(finding->saving_ns, 0.25 + unsure));
     if (draft->total.needs_care) {
-        clg_draft_add_evidence(draft, "They are made with host data, which will still have to be "
-                                      "copied, so the saving may be much smaller.");
+        clg_draft_add_evidence(
+            draft, "They are made with host data, which will still have to be "
+                   "copied. The saving allows for a plain copy; a write may cost more.");
         clg_draft_doubt(draft, finding->saving_ns, 0);
     }
 }

@@ -4,7 +4,7 @@
 
 /* No sleep is as short as this, and little useful work. */
 #define LONGEST_BUSY_INTERVAL (20 * CLG_MICROSECOND)
-#define SHORTEST_SAMPLED (40 * CLG_MILLISECOND)
+
 enum { FEWEST_POLLS = 16 };
 
 /* Kernels that fill a CPU device lose to the loop what it burns beside them. Each poll looks at
@@ -47,7 +47,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
         ClgIndex thread = clg_thread_of_call(model, call);
         ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
-        double share = length >= SHORTEST_SAMPLED ? clg_cpu_share(model, thread, span) : -1;
+        double share = length >= CLG_SHORTEST_SAMPLED ? clg_cpu_share(model, thread, span) : -1;
         clg_collector_add(collector, call, share < 0 ? length : clg_time_scale(length, share),
                           false);
         ClgIndex first = MAX(examined[thread], n_enqueued - MIN(n_enqueued, MOST_COMMANDS));

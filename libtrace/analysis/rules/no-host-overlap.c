@@ -167,6 +167,18 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
            (clg_place_is_in_loop(place) && tally->count >= place->n_calls / 2);
 }
 
+static bool was_asleep(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    ClgSpan loop = {model->calls[finding->instances[0]].begin_ns,
+                    clg_call_end(model, finding->instances[finding->count - 1])};
+    ClgTime length = loop.end_ns - loop.begin_ns;
+    double share = clg_cpu_share(model, clg_thread_of_call(model, draft->total.example), loop);
+    return finding->n_processes == 1 && length > CLG_SHORTEST_SAMPLED && share >= 0 &&
+           clg_time_scale(length, share) < draft->total.loss_ns / 4;
+}
+
 static void explain(ClgDraft *draft)
 {
     const char *fix = draft->total.needs_care
@@ -185,7 +197,12 @@ static void explain(ClgDraft *draft)
     ClgIndex blocker = clg_graph_blocker(draft->scene->graph, draft->total.example);
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
                            clg_say_device(draft, blocker));
-    if (clg_runs_on_cpu(draft->scene->model, blocker)) {
+    if (was_asleep(draft)) {
+        clg_draft_add_evidence(
+            draft, "The thread hardly used the CPU between waits. If it sleeps there to keep a "
+                   "pace, and not for input or output, overlap gains nothing.");
+        clg_draft_doubt(draft, draft->finding->saving_ns, 0);
+    } else if (clg_runs_on_cpu(draft->scene->model, blocker)) {
         clg_draft_add_evidence(draft, "Kernels on a CPU device share its cores with the host's "
                                       "work; the saving allows for that.");
         clg_draft_doubt(draft, draft->finding->saving_ns / 5, draft->finding->saving_ns / 10);
