@@ -29,4 +29,47 @@ bin_PROGRAMS += clgantt-render
 clgantt_render_CPPFLAGS = $(TIMELINE_CPPFLAGS)
 clgantt_render_LDADD = $(TIMELINE_LDADD)
 clgantt_render_SOURCES = %D%/render/main.c %D%/render/options.c %D%/render/options.h
+
+bin_PROGRAMS += clgantt-viewer
+VIEWER_VERSIONS = -DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8 -DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8 \
+	-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2 -DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2
+clgantt_viewer_CPPFLAGS = $(AM_CPPFLAGS) $(call system_headers,$(VIEWER_CFLAGS)) $(VIEWER_VERSIONS)
+clgantt_viewer_LDADD = $(TIMELINE_LDADD) $(VIEWER_LIBS)
+clgantt_viewer_SOURCES = \
+	%D%/app/details-panel.c \
+	%D%/app/document.c %D%/app/document.h \
+	%D%/app/findings-panel.c \
+	%D%/app/histogram.c \
+	%D%/app/job.c %D%/app/job.h \
+	%D%/app/main.c \
+	%D%/app/query.c %D%/app/query.h \
+	%D%/app/sql-panel.c \
+	%D%/app/statistics-panel.c \
+	%D%/app/summary.c \
+	%D%/app/table.c %D%/app/table.h \
+	%D%/app/timeline-view.c \
+	%D%/app/widgets.c %D%/app/widgets.h \
+	%D%/app/window-actions.c \
+	%D%/app/window-files.c \
+	%D%/app/window-keys.c \
+	%D%/app/window-private.h \
+	%D%/app/window.c %D%/app/window.h
+
+nodist_clgantt_viewer_SOURCES = viewer-resources.c
+CLEANFILES += viewer-resources.c
+viewer-resources.c: $(viewer_resources) $(dist_icon_DATA)
+	$(AM_V_GEN)$(GLIB_COMPILE_RESOURCES) --generate-source --internal --target=$@ \
+		--sourcedir=$(srcdir)/%D%/app $(srcdir)/%D%/app/viewer.gresource.xml
+
+desktopdir = $(datadir)/applications
+dist_desktop_DATA = %D%/app/org.clgantt.Viewer.desktop
+icondir = $(datadir)/icons/hicolor/scalable/apps
+dist_icon_DATA = %D%/app/org.clgantt.Viewer.svg
+metainfodir = $(datadir)/metainfo
+dist_metainfo_DATA = %D%/app/org.clgantt.Viewer.metainfo.xml
 endif
+
+viewer_resources = %D%/app/viewer.gresource.xml %D%/app/style.css \
+	%D%/app/details-panel.ui %D%/app/finding-card.ui %D%/app/help-overlay.ui %D%/app/sql-panel.ui \
+	%D%/app/statistics-panel.ui %D%/app/summary.ui %D%/app/timeline-view.ui %D%/app/window.ui
+EXTRA_DIST += $(viewer_resources)

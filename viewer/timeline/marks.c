@@ -32,6 +32,14 @@ ClgFilter *clg_filter_new_for_text(const ClgTrace *trace, const char *text)
     return filter;
 }
 
+ClgFilter *clg_filter_copy(const ClgModel *model, const ClgFilter *filter)
+{
+    ClgFilter *copy = g_memdup2(filter, sizeof *filter);
+    copy->shapes = g_memdup2(filter->shapes, model->n_shapes * sizeof(bool));
+    copy->sites = g_memdup2(filter->sites, model->n_sites * sizeof(bool));
+    return copy;
+}
+
 void clg_filter_free(ClgFilter *filter)
 {
     if (filter == NULL)

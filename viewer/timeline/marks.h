@@ -16,6 +16,7 @@ ClgFilter *clg_filter_new(const ClgModel *model);
 /* Commands whose name, and calls whose function or place, hold `text` in any case. */
 ClgFilter *clg_filter_new_for_text(const ClgTrace *trace, const char *text);
 
+ClgFilter *clg_filter_copy(const ClgModel *model, const ClgFilter *filter);
 void clg_filter_free(ClgFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgFilter, clg_filter_free)
 

@@ -125,7 +125,6 @@ void clg_timeline_go_to(ClgTimeline *timeline, ClgItem item)
         return;
     timeline->selection = item;
     timeline->hover = (ClgItem){0};
-    timeline->range = (ClgSpan){0};
     clg_timeline_reveal_row(timeline, item.run, item.row);
     ClgSpan span = shown_span(timeline, &item);
     if (clg_item_has_span(&item) &&
@@ -143,7 +142,30 @@ void clg_timeline_fit_selection(ClgTimeline *timeline)
         clg_timeline_fit_activity(timeline);
 }
 
-/* From a gap, steps go to the other gaps of its queue. */
+void clg_timeline_activate_selection(ClgTimeline *timeline)
+{
+    ClgItem item = timeline->selection;
+    if (item.kind == CLG_ITEM_NONE)
+        return;
+    const ClgRun *run = &timeline->runs[item.run];
+    const ClgRow *row = clg_lanes_row(run->lanes, item.row);
+    if (clg_item_has_span(&item))
+        clg_timeline_fit(timeline, shown_span(timeline, &item), 1);
+    else if (row->kind == CLG_ROW_FINDING && item.run == CLG_RUN_FIRST)
+        clg_timeline_focus_finding(timeline, row->track->source.finding);
+    else
+        clg_timeline_set_collapsed(timeline, item.run, item.row, !run->collapsed[item.row]);
+}
+
+void clg_timeline_measure_selection(ClgTimeline *timeline)
+{
+    if (!clg_item_has_span(&timeline->selection))
+        return;
+    ClgSpan span = shown_span(timeline, &timeline->selection);
+    timeline->range =
+        clg_span_length(timeline->range) > 0 ? clg_span_join(timeline->range, span) : span;
+}
+
 static ClgItem neighbour_in_row(const ClgTimeline *timeline, const ClgItem *from, int direction)
 {
     const ClgLanes *lanes = timeline->runs[from->run].lanes;
@@ -151,14 +173,14 @@ static ClgItem neighbour_in_row(const ClgTimeline *timeline, const ClgItem *from
     const ClgTrack *track = row->track;
     if (track == NULL)
         return (ClgItem){0};
-    if (from->kind == CLG_ITEM_GAP)
-        track = lanes->queues[row->subject].gaps;
     uint32_t position = from->kind == CLG_ITEM_LOSS
                             ? clg_track_count_before(track, from->span.end_ns) - 1
                             : clg_track_find(track, from->index, from->span.begin_ns);
     if (from->kind == CLG_ITEM_ROW)
         position = clg_track_count_before(track, timeline->view.begin_ns -
                                                      timeline->runs[from->run].shift_ns);
+    else if (from->kind == CLG_ITEM_GAP)
+        position = clg_track_count_before(track, from->span.end_ns) - (direction < 0);
     else
         position += (uint32_t)direction;
     return position < track->count ? item_in_track(from->run, from->row, track, position)
@@ -186,6 +208,24 @@ void clg_timeline_step_along_row(ClgTimeline *timeline, int direction)
         timeline->selection.kind == CLG_ITEM_NONE ? first_queue(timeline) : timeline->selection;
     if (from.kind != CLG_ITEM_NONE)
         clg_timeline_go_to(timeline, neighbour_in_row(timeline, &from, direction));
+}
+
+void clg_timeline_step_gap(ClgTimeline *timeline, int direction)
+{
+    ClgItem from = timeline->selection;
+    if (from.kind != CLG_ITEM_COMMAND && from.kind != CLG_ITEM_GAP) {
+        from = first_queue(timeline);
+        from.span = timeline->view;
+    }
+    const ClgLanes *lanes = timeline->runs[from.run].lanes;
+    const ClgRow *row = clg_lanes_row(lanes, from.row);
+    const ClgTrack *gaps = row->kind == CLG_ROW_QUEUE ? lanes->queues[row->subject].gaps : NULL;
+    if (gaps == NULL)
+        return;
+    uint32_t position =
+        clg_track_count_before(gaps, from.span.begin_ns + (direction > 0)) - (direction < 0);
+    if (position < gaps->count)
+        clg_timeline_go_to(timeline, item_in_track(from.run, from.row, gaps, position));
 }
 
 void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
@@ -260,6 +300,7 @@ static void show_instance(ClgTimeline *timeline, uint32_t instance)
     const ClgFinding *finding = timeline->finding;
     ClgIndex call = finding->instances[instance];
     timeline->instance = instance;
+    timeline->range = (ClgSpan){0};
     ClgSpan span = clg_span_join(
         clg_finding_instance_span(trace->analysis, finding, instance),
         (ClgSpan){trace->model->calls[call].begin_ns, clg_call_end(trace->model, call)});

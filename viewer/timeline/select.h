@@ -15,9 +15,16 @@ void clg_timeline_go_to(ClgTimeline *timeline, ClgItem item);
 /* Zooms to the measured range, else to the selection. */
 void clg_timeline_fit_selection(ClgTimeline *timeline);
 
+/* Opens or closes a group, turns to a finding, or zooms to a slice. */
+void clg_timeline_activate_selection(ClgTimeline *timeline);
+
+/* Measures the selection, or extends the measured range over it. */
+void clg_timeline_measure_selection(ClgTimeline *timeline);
+
 /* Each of these goes forward for a `direction` of 1 and back for -1. */
 void clg_timeline_step_along_row(ClgTimeline *timeline, int direction);
 void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction);
+void clg_timeline_step_gap(ClgTimeline *timeline, int direction);
 void clg_timeline_step_mark(ClgTimeline *timeline, int direction);
 void clg_timeline_step_instance(ClgTimeline *timeline, int direction);
 

@@ -217,6 +217,12 @@ void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId id, ClgIndex row)
     clg_timeline_scroll_to(timeline, MIN(place->top, MAX(timeline->scroll, least)));
 }
 
+void clg_timeline_reveal_run(ClgTimeline *timeline, ClgRunId run)
+{
+    double top = clg_timeline_place(timeline, timeline->runs[run].place_of_row[0])->top;
+    clg_timeline_scroll_to(timeline, top - (timeline->rows.bottom - timeline->rows.top) / 2);
+}
+
 uint32_t clg_timeline_place_at(const ClgTimeline *timeline, double y)
 {
     uint32_t first = 0;

@@ -103,6 +103,9 @@ void clg_timeline_scroll_to(ClgTimeline *timeline, double scroll);
 /* Opens the groups around a row and scrolls it into view. */
 void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId run, ClgIndex row);
 
+/* Scrolls until a good part of a run is in view. */
+void clg_timeline_reveal_run(ClgTimeline *timeline, ClgRunId run);
+
 /* The first place that reaches below `y`; the number of places if there is none. */
 uint32_t clg_timeline_place_at(const ClgTimeline *timeline, double y);
 

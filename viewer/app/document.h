@@ -1,0 +1,44 @@
+/* The timeline of one window, and the slow work that changes it. Widgets change the timeline
+ * directly and then call clg_document_changed.
+ *
+ * Signals: "changed" after any change; "opened" before that when the first trace is a new one;
+ * "failed" with a message when a trace cannot be opened. */
+#pragma once
+
+#include "viewer/timeline/select.h"
+
+#include <gio/gio.h>
+
+#define CLG_TYPE_DOCUMENT clg_document_get_type()
+G_DECLARE_FINAL_TYPE(ClgDocument, clg_document, CLG, DOCUMENT, GObject)
+
+ClgTimeline *clg_document_timeline(ClgDocument *self);
+
+/* Of the first trace; NULL until one is open. */
+ClgLanes *clg_document_lanes(ClgDocument *self);
+
+void clg_document_changed(ClgDocument *self);
+
+/* Calls `handler` with `listener` on a signal, for as long as the listener lives. */
+#define clg_document_listen(self, signal, handler, listener)                                       \
+    g_signal_connect_object(self, signal, G_CALLBACK(handler), listener, G_CONNECT_SWAPPED)
+
+/* Either path may be NULL. Without a first one, the second goes under the trace that is open. */
+void clg_document_open(ClgDocument *self, const char *first_path, const char *second_path);
+void clg_document_cancel_opening(ClgDocument *self);
+
+/* Returns false if nothing is being opened. */
+bool clg_document_get_progress(ClgDocument *self, const char **stage, double *fraction);
+
+/* Replays with this finding's fix under the real run; NULL removes the replay. */
+void clg_document_set_what_if(ClgDocument *self, const ClgFinding *finding);
+const ClgFinding *clg_document_get_what_if(ClgDocument *self);
+
+/* Takes the filter and marks what matches it; NULL removes the marks. */
+void clg_document_set_filter(ClgDocument *self, ClgFilter *filter);
+
+/* Goes to the next or previous mark, once there are marks; else to an instance of the finding. */
+void clg_document_step(ClgDocument *self, int direction);
+
+/* Removes the selection, the range, the marks and the focus on a finding. */
+void clg_document_clear(ClgDocument *self);

@@ -1,0 +1,137 @@
+/* The findings, largest saving first. The one in focus, or else the first, shows its advice. */
+#include "viewer/app/widgets.h"
+
+#include "libtrace/model/describe.h"
+
+enum { MOST_CARDS = 100 };
+
+typedef struct {
+    const ClgFinding *finding;
+    GtkWidget *row;
+    GtkWidget *more;
+    GtkWidget *stepper;
+    GtkLabel *position;
+    GtkToggleButton *what_if;
+} Card;
+
+struct _ClgFindingsPanel {
+    AdwBin parent;
+    ClgDocument *document;
+    Card cards[MOST_CARDS];
+    uint32_t n_cards;
+    bool updating;
+};
+
+G_DEFINE_FINAL_TYPE(ClgFindingsPanel, clg_findings_panel, ADW_TYPE_BIN)
+
+static GtkListBox *list_of(ClgFindingsPanel *self)
+{
+    return GTK_LIST_BOX(adw_bin_get_child(ADW_BIN(self)));
+}
+
+static void on_row_activated(ClgFindingsPanel *self, GtkListBoxRow *row)
+{
+    clg_timeline_focus_finding(clg_document_timeline(self->document),
+                               self->cards[gtk_list_box_row_get_index(row)].finding);
+    clg_document_set_filter(self->document, NULL);
+}
+
+static void on_what_if_toggled(ClgFindingsPanel *self, GtkToggleButton *button)
+{
+    for (uint32_t i = 0; i < self->n_cards && !self->updating; i++) {
+        if (self->cards[i].what_if == button)
+            clg_document_set_what_if(self->document, gtk_toggle_button_get_active(button)
+                                                         ? self->cards[i].finding
+                                                         : NULL);
+    }
+}
+
+static void *part(GtkBuilder *builder, const char *id)
+{
+    return gtk_builder_get_object(builder, id);
+}
+
+static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFinding *finding)
+{
+    static const char *const styles[] = {"waiting", "serialization", "other-finding"};
+    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(CLG_RESOURCE("finding-card.ui"));
+    Card card = {finding,
+                 part(builder, "row"),
+                 part(builder, "more"),
+                 part(builder, "stepper"),
+                 part(builder, "position"),
+                 part(builder, "what_if")};
+    g_autofree char *place = clg_trace_describe_finding_place(trace, finding);
+    g_autofree char *saving = clg_describe_duration(finding->saving_ns);
+    g_autofree char *low = clg_describe_duration(finding->saving_low_ns);
+    g_autofree char *high = clg_describe_duration(finding->saving_high_ns);
+    gtk_widget_add_css_class(card.row, styles[finding->family]);
+    clg_label_printf(part(builder, "rule"), "%s", finding->rule);
+    clg_label_printf(part(builder, "saving"), "%s", saving);
+    clg_label_printf(part(builder, "place"), "%s", place);
+    clg_label_printf(part(builder, "range"), "%s to %s", low, high);
+    clg_label_printf(part(builder, "message"), "%s", finding->message);
+    clg_label_printf(part(builder, "advice"), "%s", finding->advice);
+    for (char **sentence = finding->evidence; *sentence != NULL; sentence++)
+        gtk_box_append(part(builder, "evidence"), clg_label_new(*sentence, NULL));
+    g_autofree char *name = g_strdup_printf("%s at %s, saves %s", finding->rule, place, saving);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(card.row), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                   -1);
+    g_signal_connect_swapped(card.what_if, "toggled", G_CALLBACK(on_what_if_toggled), self);
+    gtk_list_box_append(list_of(self), card.row);
+    self->cards[self->n_cards++] = card;
+}
+
+static void on_opened(ClgFindingsPanel *self)
+{
+    const ClgTrace *trace = clg_document_lanes(self->document)->trace;
+    self->n_cards = 0;
+    clg_widget_remove_children(list_of(self));
+    for (uint32_t i = 0; i < MIN(trace->analysis->n_findings, MOST_CARDS); i++)
+        add_card(self, trace, &trace->analysis->findings[i]);
+    gtk_widget_set_visible(GTK_WIDGET(self), self->n_cards > 0);
+}
+
+static void on_changed(ClgFindingsPanel *self)
+{
+    const ClgTimeline *timeline = clg_document_timeline(self->document);
+    self->updating = true;
+    for (uint32_t i = 0; i < self->n_cards; i++) {
+        const Card *card = &self->cards[i];
+        bool focused = card->finding == timeline->finding;
+        gtk_widget_set_visible(card->more, focused || (i == 0 && timeline->finding == NULL));
+        gtk_widget_set_visible(card->stepper, focused && card->finding->count > 1);
+        gtk_toggle_button_set_active(card->what_if,
+                                     card->finding == clg_document_get_what_if(self->document));
+        if (!focused) {
+            gtk_widget_remove_css_class(card->row, "focused");
+            continue;
+        }
+        g_autofree char *instance = clg_describe_count(timeline->instance + 1);
+        g_autofree char *count = clg_describe_count(card->finding->count);
+        clg_label_printf(card->position, "%s of %s", instance, count);
+        gtk_widget_add_css_class(card->row, "focused");
+    }
+    self->updating = false;
+}
+
+void clg_findings_panel_bind(ClgFindingsPanel *self, ClgDocument *document)
+{
+    self->document = document;
+    clg_document_listen(document, "opened", on_opened, self);
+    clg_document_listen(document, "changed", on_changed, self);
+}
+
+static void clg_findings_panel_class_init(G_GNUC_UNUSED ClgFindingsPanelClass *class)
+{
+}
+
+static void clg_findings_panel_init(ClgFindingsPanel *self)
+{
+    GtkWidget *list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+    gtk_widget_add_css_class(list, "findings");
+    gtk_accessible_update_property(GTK_ACCESSIBLE(list), GTK_ACCESSIBLE_PROPERTY_LABEL, "Findings",
+                                   -1);
+    g_signal_connect_swapped(list, "row-activated", G_CALLBACK(on_row_activated), self);
+    adw_bin_set_child(ADW_BIN(self), list);
+}

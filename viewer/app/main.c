@@ -1,0 +1,81 @@
+/* clgantt-viewer: one window in a process of its own. `clgantt view` runs it. */
+#include "viewer/app/window.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+enum { EXIT_TROUBLE = 2 };
+
+typedef struct {
+    char **paths;
+    gboolean exit_if_unreadable;
+    char *failure;
+} Launch;
+
+static void set_theme(GSimpleAction *action, GVariant *state, G_GNUC_UNUSED void *data)
+{
+    const char *theme = g_variant_get_string(state, NULL);
+    AdwColorScheme scheme = strcmp(theme, "dark") == 0    ? ADW_COLOR_SCHEME_FORCE_DARK
+                            : strcmp(theme, "light") == 0 ? ADW_COLOR_SCHEME_FORCE_LIGHT
+                                                          : ADW_COLOR_SCHEME_DEFAULT;
+    adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
+    g_simple_action_set_state(action, state);
+}
+
+static void show_about(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                       void *application)
+{
+    adw_show_about_window(gtk_application_get_active_window(application), "application-name",
+                          "clgantt", "application-icon", CLG_APPLICATION_NAME, "version",
+                          PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11, NULL);
+}
+
+static void activate(GtkApplication *application, Launch *launch)
+{
+    static const GActionEntry actions[] = {
+        {.name = "theme", .parameter_type = "s", .state = "'system'", .change_state = set_theme},
+        {.name = "about", .activate = show_about},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
+                                    application);
+    gtk_window_set_default_icon_name(CLG_APPLICATION_NAME);
+    gtk_window_present(GTK_WINDOW(clg_window_new(
+        application, launch->paths, launch->exit_if_unreadable ? &launch->failure : NULL)));
+}
+
+static int fail(const char *message)
+{
+    fprintf(stderr, "clgantt: %s\n", message);
+    return EXIT_TROUBLE;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_ALL, "");
+    Launch launch = {0};
+    const GOptionEntry options[] = {
+        {"exit-if-unreadable", 0, 0, G_OPTION_ARG_NONE, &launch.exit_if_unreadable,
+         "Report an unreadable trace on standard error, not in the window", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch.paths, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("[FILE [SECOND]]");
+    g_option_context_add_main_entries(context, options, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return fail(error->message);
+    g_set_prgname(CLG_APPLICATION_NAME);
+    g_set_application_name("clgantt");
+    if (!gtk_init_check())
+        return fail("cannot open a display; 'clgantt render FILE -o OUT.png' needs none");
+
+    g_autoptr(AdwApplication) application =
+        adw_application_new(CLG_APPLICATION_NAME, G_APPLICATION_NON_UNIQUE);
+    g_signal_connect(application, "activate", G_CALLBACK(activate), &launch);
+    int status = g_application_run(G_APPLICATION(application), 1, argv);
+    if (launch.failure != NULL)
+        status = fail(launch.failure);
+    g_free(launch.failure);
+    g_strfreev(launch.paths);
+    return status;
+}

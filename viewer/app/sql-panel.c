@@ -1,0 +1,154 @@
+/* A query and its rows. Selecting a row goes to its command, call or time. */
+#include "viewer/app/widgets.h"
+
+#include "libtrace/model/describe.h"
+#include "viewer/app/job.h"
+#include "viewer/app/query.h"
+#include "viewer/app/table.h"
+
+struct _ClgSqlPanel {
+    AdwBin parent;
+    ClgDocument *document;
+    GCancellable *job;
+    ClgQueryResult *result;
+    GtkEditable *entry;
+    GtkButton *button;
+    GtkLabel *status;
+    GtkColumnView *table;
+};
+
+G_DEFINE_FINAL_TYPE(ClgSqlPanel, clg_sql_panel, ADW_TYPE_BIN)
+
+static char *word_cell(void *data, unsigned row, unsigned column)
+{
+    const ClgQueryResult *result = CLG_SQL_PANEL(data)->result;
+    const char *text = result->cells->pdata[row * result->titles->len + column];
+    return g_strdup(text != NULL ? text : "NULL");
+}
+
+static void go_to_row(void *data, unsigned row)
+{
+    ClgSqlPanel *self = data;
+    ClgTimeline *timeline = clg_document_timeline(self->document);
+    const ClgModel *model = clg_document_lanes(self->document)->trace->model;
+    const ClgQueryTarget *target = &g_array_index(self->result->targets, ClgQueryTarget, row);
+    if (target->call_id > 0 && target->call_id <= model->n_calls) {
+        ClgIndex call = (ClgIndex)(target->call_id - 1);
+        ClgIndex command = target->is_command ? clg_call_command(model, call) : CLG_NONE;
+        timeline->range = (ClgSpan){0};
+        clg_timeline_go_to(timeline,
+                           command != CLG_NONE
+                               ? clg_timeline_find_command(timeline, CLG_RUN_FIRST, command)
+                               : clg_timeline_find_call(timeline, CLG_RUN_FIRST, call));
+        clg_timeline_fit_selection(timeline);
+    } else if (clg_span_length(target->span) > 0) {
+        timeline->range = target->span;
+        clg_timeline_fit(timeline, target->span, 1);
+    }
+    clg_document_changed(self->document);
+}
+
+static void show_status(ClgSqlPanel *self, const char *text, bool is_error)
+{
+    clg_label_printf(self->status, "%s", text);
+    gtk_widget_set_css_classes(GTK_WIDGET(self->status),
+                               (const char *[]){"caption", is_error ? "error" : "dim-label", NULL});
+    gtk_button_set_label(self->button, self->job != NULL ? "Cancel" : "Run");
+}
+
+static void forget_rows(ClgSqlPanel *self)
+{
+    clg_job_cancel(&self->job);
+    clg_table_clear(self->table);
+    g_clear_pointer(&self->result, clg_query_result_free);
+    show_status(self,
+                "Rows with the id of a command or a call, or with times, lead to the timeline",
+                false);
+}
+
+static void *run_query(void *data, GCancellable *cancellable, GError **error)
+{
+    char **path_and_sql = data;
+    return clg_query_run(path_and_sql[0], path_and_sql[1], cancellable, error);
+}
+
+static void show_rows(void *owner, void *data, const GError *error)
+{
+    static const ClgTableKind kind = {word_cell, NULL, go_to_row};
+    ClgSqlPanel *self = owner;
+    ClgQueryResult *result = self->result = data;
+    if (result == NULL) {
+        show_status(self, error->message, true);
+        return;
+    }
+    for (unsigned i = 0; i < result->titles->len; i++)
+        clg_table_add_column(self->table, &kind, self, result->titles->pdata[i],
+                             g_array_index(result->is_number, bool, i));
+    clg_table_show(self->table, &kind, self, result->targets->len);
+    g_autofree char *count = clg_describe_count(result->targets->len);
+    g_autofree char *text = g_strdup_printf("%s%s row%s", result->cut_short ? "The first " : "",
+                                            count, result->targets->len == 1 ? "" : "s");
+    show_status(self, text, false);
+}
+
+static void on_run(ClgSqlPanel *self)
+{
+    static const ClgJobKind kind = {run_query, show_rows, (GDestroyNotify)g_strfreev,
+                                    (GDestroyNotify)clg_query_result_free};
+    char *path_and_sql[] = {clg_document_lanes(self->document)->trace->path,
+                            (char *)gtk_editable_get_text(self->entry), NULL};
+    forget_rows(self);
+    clg_job_start(&self->job, &kind, self, g_strdupv(path_and_sql));
+    show_status(self, "Running…", false);
+}
+
+static void on_button(ClgSqlPanel *self)
+{
+    if (self->job == NULL) {
+        on_run(self);
+        return;
+    }
+    clg_job_cancel(&self->job);
+    show_status(self, "Cancelled", false);
+}
+
+static gboolean on_escape(GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments,
+                          G_GNUC_UNUSED void *data)
+{
+    bool running = CLG_SQL_PANEL(widget)->job != NULL;
+    if (running)
+        on_button(CLG_SQL_PANEL(widget));
+    return running;
+}
+
+void clg_sql_panel_bind(ClgSqlPanel *self, ClgDocument *document)
+{
+    self->document = g_object_ref(document);
+    clg_document_listen(document, "opened", forget_rows, self);
+}
+
+static void clg_sql_panel_finalize(GObject *object)
+{
+    g_clear_pointer(&CLG_SQL_PANEL(object)->result, clg_query_result_free);
+    g_clear_object(&CLG_SQL_PANEL(object)->document);
+    G_OBJECT_CLASS(clg_sql_panel_parent_class)->finalize(object);
+}
+
+static void clg_sql_panel_class_init(ClgSqlPanelClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = clg_sql_panel_finalize;
+    gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("sql-panel.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, entry);
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, button);
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, status);
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, table);
+    gtk_widget_class_bind_template_callback(widget, on_run);
+    gtk_widget_class_bind_template_callback(widget, on_button);
+    gtk_widget_class_add_binding(widget, GDK_KEY_Escape, 0, on_escape, NULL);
+}
+
+static void clg_sql_panel_init(ClgSqlPanel *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/clgantt/Viewer">
+    <file>details-panel.ui</file>
+    <file>finding-card.ui</file>
+    <file>sql-panel.ui</file>
+    <file>statistics-panel.ui</file>
+    <file>style.css</file>
+    <file>summary.ui</file>
+    <file>timeline-view.ui</file>
+    <file>window.ui</file>
+    <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file alias="icons/scalable/apps/org.clgantt.Viewer.svg">org.clgantt.Viewer.svg</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,48 @@
+/* The widgets of the window. Each shows the document that it is given, once, by its bind. */
+#pragma once
+
+#include "viewer/app/document.h"
+
+#include <adwaita.h>
+
+#define CLG_APPLICATION_NAME "org.clgantt.Viewer"
+#define CLG_RESOURCE(name) "/org/clgantt/Viewer/" name
+
+G_DECLARE_FINAL_TYPE(ClgTimelineView, clg_timeline_view, CLG, TIMELINE_VIEW, GtkWidget)
+void clg_timeline_view_bind(ClgTimelineView *self, ClgDocument *document, GtkAdjustment *scrolling);
+
+/* Where keys zoom: at the pointer, else the selection, else the middle. */
+double clg_timeline_view_zoom_centre(ClgTimelineView *self);
+
+G_DECLARE_FINAL_TYPE(ClgFindingsPanel, clg_findings_panel, CLG, FINDINGS_PANEL, AdwBin)
+void clg_findings_panel_bind(ClgFindingsPanel *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgSummary, clg_summary, CLG, SUMMARY, AdwBin)
+void clg_summary_bind(ClgSummary *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgDetailsPanel, clg_details_panel, CLG, DETAILS_PANEL, AdwBin)
+void clg_details_panel_bind(ClgDetailsPanel *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgStatisticsPanel, clg_statistics_panel, CLG, STATISTICS_PANEL, AdwBin)
+void clg_statistics_panel_bind(ClgStatisticsPanel *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgSqlPanel, clg_sql_panel, CLG, SQL_PANEL, AdwBin)
+void clg_sql_panel_bind(ClgSqlPanel *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgHistogram, clg_histogram, CLG, HISTOGRAM, GtkDrawingArea)
+void clg_histogram_bind(ClgHistogram *self, ClgDocument *document);
+
+/* Takes the filter, marks its matches on the timeline and shows their durations, which lie within
+ * `extremes`. A NULL filter empties the histogram. */
+void clg_histogram_show(ClgHistogram *self, ClgFilter *filter, ClgSpan extremes);
+
+/* Helpers */
+
+/* A label of plain text that starts at the left and wraps. `style` is a CSS class, or NULL. */
+GtkWidget *clg_label_new(const char *text, const char *style);
+
+/* Sets plain text, made printable. */
+void clg_label_printf(GtkLabel *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For a GtkBox, GtkGrid or GtkListBox. */
+void clg_widget_remove_children(void *container);

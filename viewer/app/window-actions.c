@@ -1,0 +1,287 @@
+/* The actions on the timeline. The state of "status" says what the window shows, for tests and
+ * scripts on D-Bus. */
+#include "viewer/app/window-private.h"
+
+#include "viewer/timeline/facts.h"
+
+#define KEY_ZOOM 1.5
+#define KEY_PAN 0.15 /* of the view */
+
+static const char *const highlight_actions[CLG_N_HIGHLIGHTS] = {
+    [CLG_HIGHLIGHT_WAITING] = "highlight-waiting",
+    [CLG_HIGHLIGHT_SERIALIZATION] = "highlight-serialization",
+    [CLG_HIGHLIGHT_OTHER_FINDINGS] = "highlight-other-findings",
+    [CLG_HIGHLIGHT_GAPS] = "highlight-gaps",
+    [CLG_HIGHLIGHT_CRITICAL_PATH] = "highlight-critical-path",
+};
+
+static void zoom(ClgWindow *self, int direction)
+{
+    clg_timeline_zoom(self->timeline, direction > 0 ? KEY_ZOOM : 1 / KEY_ZOOM,
+                      clg_timeline_view_zoom_centre(self->view));
+}
+
+static void pan(ClgWindow *self, int direction)
+{
+    ClgRect rows = self->timeline->rows;
+    clg_timeline_pan(self->timeline, direction * KEY_PAN * (rows.right - rows.left));
+}
+
+static void scroll_page(ClgWindow *self, int direction)
+{
+    ClgTimeline *timeline = self->timeline;
+    clg_timeline_scroll_to(timeline, timeline->scroll +
+                                         direction * (timeline->rows.bottom - timeline->rows.top));
+}
+
+static void fit(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_fit_selection(self->timeline);
+}
+
+static void fit_activity(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_fit_activity(self->timeline);
+}
+
+static void step_along(ClgWindow *self, int direction)
+{
+    clg_timeline_step_along_row(self->timeline, direction);
+}
+
+static void step_across(ClgWindow *self, int direction)
+{
+    clg_timeline_step_across_rows(self->timeline, direction);
+}
+
+static void step_gap(ClgWindow *self, int direction)
+{
+    clg_timeline_step_gap(self->timeline, direction);
+}
+
+static void step(ClgWindow *self, int direction)
+{
+    clg_document_step(self->document, direction);
+}
+
+static void step_instance(ClgWindow *self, int direction)
+{
+    clg_timeline_step_instance(self->timeline, direction);
+}
+
+static void step_finding(ClgWindow *self, int direction)
+{
+    const ClgAnalysis *analysis = clg_document_lanes(self->document)->trace->analysis;
+    const ClgFinding *finding = self->timeline->finding;
+    uint32_t count = analysis->n_findings;
+    if (count == 0)
+        return;
+    uint32_t next =
+        finding != NULL ? (uint32_t)(finding - analysis->findings + count + direction) : 0;
+    clg_timeline_focus_finding(self->timeline, &analysis->findings[next % count]);
+}
+
+static void activate_selection(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_activate_selection(self->timeline);
+}
+
+static void measure(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_measure_selection(self->timeline);
+}
+
+static void expand_all(ClgWindow *self, int direction)
+{
+    clg_timeline_set_all_collapsed(self->timeline, direction < 0);
+}
+
+static void clear(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_document_clear(self->document);
+    gtk_widget_grab_focus(GTK_WIDGET(self->view));
+}
+
+static void search(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(self->search));
+}
+
+static void toggle_what_if(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    const ClgAnalysis *analysis = clg_document_lanes(self->document)->trace->analysis;
+    const ClgFinding *finding = self->timeline->finding;
+    if (finding == NULL && analysis->n_findings > 0)
+        finding = &analysis->findings[0];
+    bool shown = clg_document_get_what_if(self->document) == finding;
+    clg_document_set_what_if(self->document, shown ? NULL : finding);
+}
+
+static void close_second(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_set_run(self->timeline, CLG_RUN_SECOND, NULL);
+}
+
+/* All of them need an open trace. Keys are bound in window-keys.c. */
+static const struct {
+    const char *name;
+    void (*run)(ClgWindow *self, int direction);
+    int direction;
+} commands[] = {
+    {"zoom-in", zoom, 1},
+    {"zoom-out", zoom, -1},
+    {"pan-left", pan, -1},
+    {"pan-right", pan, 1},
+    {"page-up", scroll_page, -1},
+    {"page-down", scroll_page, 1},
+    {"fit", fit, 0},
+    {"fit-activity", fit_activity, 0},
+    {"previous-slice", step_along, -1},
+    {"next-slice", step_along, 1},
+    {"previous-row", step_across, -1},
+    {"next-row", step_across, 1},
+    {"previous-gap", step_gap, -1},
+    {"next-gap", step_gap, 1},
+    {"previous", step, -1},
+    {"next", step, 1},
+    {"previous-instance", step_instance, -1},
+    {"next-instance", step_instance, 1},
+    {"previous-finding", step_finding, -1},
+    {"next-finding", step_finding, 1},
+    {"activate-selection", activate_selection, 0},
+    {"measure", measure, 0},
+    {"collapse-all", expand_all, -1},
+    {"expand-all", expand_all, 1},
+    {"clear", clear, 0},
+    {"search", search, 0},
+    {"what-if", toggle_what_if, 0},
+    {"close-second", close_second, 0},
+};
+
+static void run_command(GAction *action, G_GNUC_UNUSED GVariant *parameter, ClgWindow *self)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(commands[i].name, g_action_get_name(action)) == 0)
+            commands[i].run(self, commands[i].direction);
+    }
+    self->timeline->hover = (ClgItem){0};
+    clg_document_changed(self->document);
+}
+
+static void set_highlight(GSimpleAction *action, GVariant *state, ClgWindow *self)
+{
+    for (ClgHighlight i = 0; i < CLG_N_HIGHLIGHTS; i++) {
+        if (strcmp(highlight_actions[i], g_action_get_name(G_ACTION(action))) == 0)
+            self->timeline->highlights[i] = g_variant_get_boolean(state);
+    }
+    g_simple_action_set_state(action, state);
+    clg_document_changed(self->document);
+}
+
+static void show_panel(G_GNUC_UNUSED GSimpleAction *action, GVariant *name, void *data)
+{
+    ClgWindow *self = data;
+    GtkWidget *panel = gtk_stack_get_child_by_name(self->panels, g_variant_get_string(name, NULL));
+    if (panel == NULL)
+        return;
+    gtk_widget_set_visible(self->bottom, TRUE);
+    gtk_stack_set_visible_child(self->panels, panel);
+    gtk_widget_child_focus(panel, GTK_DIR_TAB_FORWARD);
+}
+
+static void refuse_change(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *state,
+                          G_GNUC_UNUSED void *data)
+{
+}
+
+static void add_property_action(ClgWindow *self, const char *name, GtkWidget *widget)
+{
+    g_autoptr(GPropertyAction) action = g_property_action_new(name, widget, "visible");
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
+}
+
+void clg_window_add_actions(ClgWindow *self)
+{
+    static const GActionEntry entries[] = {
+        {.name = "show-panel", .activate = show_panel, .parameter_type = "s"},
+        {.name = "status", .state = "@a{sv} {}", .change_state = refuse_change},
+    };
+    GActionMap *map = G_ACTION_MAP(self);
+    g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), self);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
+        g_signal_connect(action, "activate", G_CALLBACK(run_command), self);
+        g_action_map_add_action(map, G_ACTION(action));
+    }
+    for (ClgHighlight i = 0; i < CLG_N_HIGHLIGHTS; i++) {
+        g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
+            highlight_actions[i], NULL, g_variant_new_boolean(self->timeline->highlights[i]));
+        g_signal_connect(action, "change-state", G_CALLBACK(set_highlight), self);
+        g_action_map_add_action(map, G_ACTION(action));
+    }
+    add_property_action(self, "sidebar", self->sidebar);
+    add_property_action(self, "bottom-panel", self->bottom);
+}
+
+static GSimpleAction *find_action(ClgWindow *self, const char *name)
+{
+    return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
+}
+
+static char *summarise(const ClgTimeline *timeline, const ClgItem *item)
+{
+    if (item->kind == CLG_ITEM_NONE)
+        return g_strdup("");
+    g_autoptr(ClgFacts) facts = clg_facts_of_item(timeline->runs[item->run].lanes, item);
+    return clg_facts_summarise(facts);
+}
+
+static void publish_status(ClgWindow *self)
+{
+    const ClgTimeline *timeline = self->timeline;
+    g_autofree char *selection = summarise(timeline, &timeline->selection);
+    g_autofree char *hover = summarise(timeline, &timeline->hover);
+    g_auto(GVariantDict) status = G_VARIANT_DICT_INIT(NULL);
+    g_variant_dict_insert(&status, "page", "s", gtk_stack_get_visible_child_name(self->pages));
+    g_variant_dict_insert(&status, "view", "(xx)", timeline->view.begin_ns, timeline->view.end_ns);
+    g_variant_dict_insert(&status, "range", "(xx)", timeline->range.begin_ns,
+                          timeline->range.end_ns);
+    g_variant_dict_insert(&status, "selection", "s", selection);
+    g_variant_dict_insert(&status, "selection-span", "(xx)", timeline->selection.span.begin_ns,
+                          timeline->selection.span.end_ns);
+    g_variant_dict_insert(&status, "hover", "s", hover);
+    g_variant_dict_insert(&status, "finding", "s",
+                          timeline->finding != NULL ? timeline->finding->rule : "");
+    g_variant_dict_insert(&status, "marks", "i",
+                          timeline->marks != NULL ? (int)timeline->marks->count : -1);
+    g_variant_dict_insert(&status, "rows", "i", (int)timeline->places->len);
+    g_variant_dict_insert(&status, "what-if", "b", timeline->runs[CLG_RUN_WHAT_IF].lanes != NULL);
+    g_variant_dict_insert(&status, "second", "b", timeline->runs[CLG_RUN_SECOND].lanes != NULL);
+    double x = 0;
+    double y = 0;
+    if (clg_item_has_span(&timeline->selection)) {
+        ClgRect rect = clg_timeline_item_rect(timeline, &timeline->selection);
+        gtk_widget_translate_coordinates(GTK_WIDGET(self->view), GTK_WIDGET(self),
+                                         (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2,
+                                         &x, &y);
+    }
+    g_variant_dict_insert(&status, "selection-point", "(ii)", (int)x, (int)y);
+    g_simple_action_set_state(find_action(self, "status"), g_variant_dict_end(&status));
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   selection, -1);
+}
+
+void clg_window_update_actions(ClgWindow *self)
+{
+    const char *page = gtk_stack_get_visible_child_name(self->pages);
+    bool showing = strcmp(page, "trace") == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        bool possible =
+            commands[i].run != close_second || self->timeline->runs[CLG_RUN_SECOND].lanes != NULL;
+        g_simple_action_set_enabled(find_action(self, commands[i].name), showing && possible);
+    }
+    g_simple_action_set_enabled(find_action(self, "open-second"), showing);
+    g_simple_action_set_enabled(find_action(self, "export"), showing);
+    g_simple_action_set_enabled(find_action(self, "cancel"), strcmp(page, "loading") == 0);
+    publish_status(self);
+}
