@@ -32,6 +32,7 @@ typedef struct {
     cl_event event;
     ClgSpoolId call;
     ClgSpoolId horizon;
+    bool covered; /* remembered, as some drivers update a status after the wait has returned */
 } Pending;
 
 typedef struct {
@@ -126,13 +127,13 @@ static bool read_time(ClgRoute route, cl_event event, cl_profiling_info name, ui
 }
 
 /* Records the command's end, if it has come. */
-static bool collect(ClgRoute route, const Pending *pending, bool covered, bool long_backlog)
+static bool collect(ClgRoute route, const Pending *pending, bool long_backlog)
 {
     ClgTimesRecord times = {0};
     bool timed = read_time(route, pending->event, CL_PROFILING_COMMAND_END, &times.end);
     if (!timed || times.end < SMALLEST_CREDIBLE_READING) {
         /* Drivers that answer for pending commands are not among those that a query flushes. */
-        if (!covered && !(timed && long_backlog))
+        if (!pending->covered && !(timed && long_backlog))
             return false;
         cl_int status = CL_COMPLETE;
         CLG_ASK(route, clGetEventInfo, pending->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
@@ -182,8 +183,8 @@ static uint32_t scan(ClgBacklog *backlog, Cover cover, cl_event *done, uint32_t 
     uint32_t at = list->first;
     for (; at < list->end && n_done < capacity; at++) {
         Pending *pending = &list->items[at];
-        if (!recording ||
-            collect(backlog->route, pending, is_covered(pending, cover, unordered), long_backlog)) {
+        pending->covered |= is_covered(pending, cover, unordered);
+        if (!recording || collect(backlog->route, pending, long_backlog)) {
             done[n_done++] = pending->event;
             pending->event = NULL;
         } else if (pending->horizon > cover.horizon) {
@@ -358,7 +359,8 @@ void clg_backlog_add(ClgTicket ticket, cl_event event, int64_t now_ns)
     ClgBacklog *backlog = ticket.backlog;
     clg_session_note_command();
     pthread_mutex_lock(&backlog->incoming_lock);
-    bool added = append(&backlog->incoming, &(Pending){event, ticket.call, ticket.horizon}, 1);
+    bool added =
+        append(&backlog->incoming, &(Pending){event, ticket.call, ticket.horizon, false}, 1);
     bool was_empty = atomic_fetch_add(&backlog->count, added) == 0;
     if (backlog->only_writer != clg_thread_writer) {
         if (backlog->only_writer != NULL)

@@ -79,9 +79,9 @@ static void observe_errors(const Job *job)
     cl_int error = 1;
     cl_event untouched = (cl_event)&error;
     printf("errors: %d", clEnqueueMarker(job->queue, NULL));
-    printf(" %d", clEnqueueTask(NULL, job->kernel, 0, NULL, NULL));
-    printf(" %d", clEnqueueTask(job->queue, job->kernel, 2, NULL, NULL));
-    printf(" %d", clEnqueueNDRangeKernel(job->queue, job->kernel, 9, NULL, NULL, NULL, 0, 0, 0));
+    printf(" %d", clEnqueueTask(NULL, job->kernel, 0, NULL, &untouched));
+    printf(" %d", clEnqueueMarkerWithWaitList(job->queue, 2, NULL, NULL));
+    printf(" %d", clEnqueueFillBuffer(job->queue, NULL, "", 1, 0, 4, 0, NULL, &untouched));
     printf(" %d %d", clWaitForEvents(0, NULL), clFinish(NULL));
     printf(" %d %d", clReleaseMemObject(NULL), ask_end(NULL));
     printf(" %d", clCreateBuffer(job->device.context, 0, 0, NULL, &error) == NULL);

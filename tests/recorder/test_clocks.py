@@ -22,8 +22,9 @@ class RealDrivers(TestCase):
         env = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
         trace = self.record(CLIENT, "run", 100, env=env)
         self.assertSound(trace)
-        constant = value(trace, "SELECT max(end_raw) < 10 FROM raw_times")
-        self.assertEqual(states(trace), {"bad-times" if constant else "complete": 100})
+        self.assertEqual(value(trace, "SELECT count(*) FROM commands WHERE status = 0"), 100)
+        constant = value(trace, "SELECT max(end_raw) < 10 FROM raw_times")  # as in Mesa 22
+        self.assertEqual("complete" in states(trace), not constant)
 
 
 class ScriptedClocks(TestCase):

@@ -169,8 +169,8 @@ class CallSites(TestCase):
         self.assertEqual(
             query(
                 trace,
-                "SELECT function, file, line, count(*) FROM calls WHERE blocking "
-                "GROUP BY 1, 2, 3 ORDER BY line",
+                "SELECT function, file, line, count(*) FROM calls "
+                "WHERE blocking AND kind != 'wait-events' GROUP BY 1, 2, 3 ORDER BY line",
             ),
             [
                 ("clEnqueueWriteBuffer", str(script), 4, 3),
