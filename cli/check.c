@@ -90,7 +90,7 @@ static Reading read_limit(const char *name, const ClgStudy *study, const ClgStud
         return read_idle(study);
     if (strcmp(name, "wall") == 0)
         return (Reading){.value_ns = study->analysis->wall_ns};
-    if (strcmp(name, "regression") == 0)
+    if (baseline != NULL && strcmp(name, "regression") == 0)
         return read_regression(study, baseline);
     return read_saving(study, strcmp(name, "saving") == 0 ? NULL : name);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ROUNDS = 300, STEADY_WORK = 20000, CHAINS = 3, CHAIN_LENGTH = 8, SECONDS_HUNG = 1 };
+enum { ROUNDS = 2000, STEADY_WORK = 2000, CHAINS = 3, CHAIN_LENGTH = 8, SECONDS_HUNG = 1 };
 
 static const char *source =
     "void spin(global float *x, int n) { for (int i = 0; i < n; i++) *x = *x * 0.5f + 1; }\n"

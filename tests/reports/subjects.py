@@ -46,6 +46,9 @@ def build(name="subject.c", text=SUBJECT):
 
 @functools.cache
 def record(*command, flags=(), status=0, **env):
+    """On PoCL, a run beforehand fills the kernel cache: compiling would dwarf every saving."""
+    if status == 0 and "OCL_ICD_VENDORS" not in env:
+        run(*command, env=env)
     trace = pathlib.Path(tempfile.mkdtemp(dir=FOLDER)) / "trace.db"
     clgantt("record", "-q", "-o", trace, *flags, "--", *command, status=status, env=env)
     return trace

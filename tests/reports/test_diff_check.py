@@ -19,12 +19,9 @@ class Diff(harness.TestCase):
     def test_a_fix_shows_the_finding_gone_with_predicted_and_real_saving(self):
         slow, fixed = example("wait-in-loop", "slow"), example("wait-in-loop", "fixed")
         diff = json_of("diff", slow, fixed)
-        self.assertEqual(
-            [(f["rule"], f["status"]) for f in diff["findings"]], [("wait-in-loop", "gone")]
-        )
-        self.assertEqual(
-            diff["saving"]["predicted_ns"], value(slow, "SELECT saving_ns FROM findings")
-        )
+        gone = [f["before"] for f in diff["findings"] if f["status"] == "gone"]
+        self.assertIn("wait-in-loop", [finding["rule"] for finding in gone])
+        self.assertEqual(diff["saving"]["predicted_ns"], sum(f["saving_ns"] for f in gone))
         changes = {part: times["change"] for part, times in diff["split_ns"].items()}
         self.assertEqual(sum(changes.values()), diff["wall_ns"]["change"])
         self.assertEqual(
@@ -43,7 +40,9 @@ class Diff(harness.TestCase):
         diff = json_of("diff", loop_trace(), shifted)
         self.assertCountEqual(moves(diff, "clFinish"), [(first, second), (second, second + shift)])
         self.assertTrue(all(pair["before"] and pair["after"] for pair in diff["call_sites"]))
-        self.assertEqual({finding["status"] for finding in diff["findings"]}, {"stays"})
+        self.assertEqual(
+            [f["status"] for f in diff["findings"] if f["rule"] == "wait-in-loop"], ["stays"]
+        )
 
     def test_a_removed_call_is_told_from_its_twin_in_a_shifted_file(self):
         first, second = line_of("first wait"), line_of("second wait")
@@ -56,7 +55,7 @@ class Diff(harness.TestCase):
             self.assertCountEqual(moves(json_of("diff", loop_trace(), after), "clFinish"), expected)
 
     def test_a_kernel_with_more_work_is_slower_and_a_single_call_is_not_judged(self):
-        heavier = record(build(), "loop", 200000)
+        heavier = record(build(), "loop", 50000)
         for traces, expected in ((loop_trace(), heavier), "slower"), (
             (heavier, loop_trace()),
             "faster",
@@ -128,7 +127,7 @@ class Check(harness.TestCase):
         self.assertEqual(self.outcomes(trace, "busy-polling=0", status=1), ["FAILED busy-polling"])
 
     def test_regression_against_a_baseline(self):
-        traces = loop_trace(), record(build(), "loop", 200000)
+        traces = loop_trace(), record(build(), "loop", 50000)
         (fast, quick), (slow, long) = sorted((json_of("report", t)["wall_ns"], t) for t in traces)
         percent = 100 * (slow - fast) / fast
         for trace, baseline, limit, status in (

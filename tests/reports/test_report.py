@@ -5,6 +5,7 @@ import re
 
 import harness
 import subjects
+from fake_icd import FakeDriver
 from harness import clgantt, query, value
 from subjects import ODD_TEXT, build, example, json_of, line_of, loop_trace, record, words_of
 
@@ -70,11 +71,11 @@ class Text(ReportCase):
 
     def test_a_trace_without_device_times_says_so(self):
         trace = subjects.host_only_trace()
-        self.assertIn("times for 0 of 600 commands", words_of("report", trace))
+        self.assertIn("times for 0 of 4,000 commands", words_of("report", trace))
         report = json_of("report", trace)
         self.assertIsNone(report["idle_share"])
         self.assertEqual(
-            [(k["count"], k["total_ns"]) for k in report["kernels"]], [(300, None)] * 2
+            [(k["count"], k["total_ns"]) for k in report["kernels"]], [(2000, None)] * 2
         )
 
     def test_a_file_that_is_no_trace_is_refused(self):
@@ -219,15 +220,19 @@ class Tutorial(ReportCase):
 
 class Ranks(ReportCase):
     def test_256_ranks_fit_one_screen_and_show_the_imbalance(self):
-        heavy = record(build(), "loop", 200000, PMI_RANK=255)
+        def rank(number, kernel_ns):
+            driver = FakeDriver(self.folder, kernel_ns=kernel_ns, latency_ns=200_000)
+            return example("wait-in-loop", "slow", 0.01, PMI_RANK=number, **driver.env)
+
         sql = "UPDATE stored_processes SET rank = ?, pid = ?"
-        light = [subjects.edited(loop_trace(), self.folder, sql, n, n + 1) for n in range(255)]
+        first, heavy = rank(0, 20_000), rank(255, 100_000)
+        light = [subjects.edited(first, self.folder, sql, n, n + 1) for n in range(255)]
         merged = self.folder / "merged.db"
         clgantt("merge", "-o", merged, *light, heavy)
         text = clgantt("report", merged).stdout
         self.assertFits(text)
         self.assertIn("Imbalance: rank 255 has most device work", text)
-        self.assertRegex(text, r"\n1\. wait-in-loop at subject\.c:\d+ in 25\d ranks")
+        self.assertRegex(text, r"\n1\. wait-in-loop at wait-in-loop\.c:\d+ in 25\d ranks")
         report = json_of("report", merged)
         busiest = report["imbalance"]["device_work"]["max_process_id"]
         self.assertEqual(report["processes"][busiest - 1]["rank"], 255)
