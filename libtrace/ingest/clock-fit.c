@@ -6,8 +6,9 @@
 #include <math.h>
 
 #define LARGEST_DRIFT 1e-3
-#define UNSEEN_DRIFT 1e-4 /* how far the true drift is taken to lie from the fitted one, at most   \
-                           */
+#define UNSEEN_DRIFT                                                                               \
+    1e-4 /* how far the true drift is taken to lie from the fitted one, at most                    \
+          */
 #define PPB 1e9
 
 enum { MAX_SEARCH_STEPS = 40, ERROR_BUCKETS = 32 };

@@ -29,9 +29,17 @@ bool clg_module_is_runtime(const char *path)
 
 static bool is_installed(const ClgFrame *frame)
 {
-    static const char *const places[] = {
-        "/usr/lib/*",     "/usr/lib64/*",      "/lib/*", "/lib64/*", "/usr/local/lib/*",
-        "*/lib/python3*", "*/site-packages/*", NULL};
+    static const char *const places[] = {"/usr/lib/*",
+                                         "/usr/lib64/*",
+                                         "/lib/*",
+                                         "/lib64/*",
+                                         "/usr/local/lib/*",
+                                         "*/lib/python3*",
+                                         "*/site-packages/*",
+                                         "/usr/bin/*",
+                                         "*/libpython3*",
+                                         "*/bin/python3*",
+                                         NULL};
     static const char *const sources[] = {"/usr/include/*",
                                           "/usr/local/include/*",
                                           "*/include/c++/*",

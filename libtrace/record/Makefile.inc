@@ -7,7 +7,7 @@ libclgantt_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unw
 libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/%D%/exports.map
 EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
-EXTRA_DIST += %D%/exports.map
+EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
 	libtrace/spool/output-name.c \
 	%D%/api.c %D%/api.def %D%/api.h \
