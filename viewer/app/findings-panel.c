@@ -62,14 +62,15 @@ static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFin
                  part(builder, "position"),
                  part(builder, "what_if")};
     g_autofree char *place = clg_trace_describe_finding_place(trace, finding);
-    g_autofree char *saving = clg_describe_duration(finding->saving_ns);
+    g_autofree char *saving = clg_finding_describe_saving(finding);
     g_autofree char *low = clg_describe_duration(finding->saving_low_ns);
     g_autofree char *high = clg_describe_duration(finding->saving_high_ns);
     gtk_widget_add_css_class(card.row, styles[finding->family]);
     clg_label_printf(part(builder, "rule"), "%s", finding->rule);
     clg_label_printf(part(builder, "saving"), "%s", saving);
     clg_label_printf(part(builder, "place"), "%s", place);
-    clg_label_printf(part(builder, "range"), "%s to %s", low, high);
+    if (finding->saving_high_ns > 0)
+        clg_label_printf(part(builder, "range"), "%s to %s", low, high);
     clg_label_printf(part(builder, "message"), "%s", finding->message);
     clg_label_printf(part(builder, "advice"), "%s", finding->advice);
     for (char **sentence = finding->evidence; *sentence != NULL; sentence++)

@@ -113,6 +113,8 @@ static void on_opened(ClgSummary *self)
         gtk_label_set_text(self->verdict, "Ended inside an OpenCL call");
     } else if (analysis->n_findings == 0) {
         gtk_label_set_text(self->verdict, "Nothing worth fixing found");
+    } else if (analysis->findings[0].saving_ns == 0) {
+        gtk_label_set_text(self->verdict, "One fix saves CPU time");
     } else {
         ClgTime saving_ns = analysis->findings[0].saving_ns;
         g_autofree char *saving = clg_describe_duration(saving_ns);

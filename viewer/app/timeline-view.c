@@ -23,6 +23,8 @@ struct _ClgTimelineView {
     ClgSpan drag_view;
     double drag_scroll;
     double pinch_scale;
+    gint64 frame_began_us;
+    bool drawn; /* in this frame */
 };
 
 G_DEFINE_FINAL_TYPE(ClgTimelineView, clg_timeline_view, GTK_TYPE_WIDGET)
@@ -30,7 +32,7 @@ G_DEFINE_FINAL_TYPE(ClgTimelineView, clg_timeline_view, GTK_TYPE_WIDGET)
 static void clg_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     ClgTimelineView *self = CLG_TIMELINE_VIEW(widget);
-    gint64 began_us = g_get_monotonic_time();
+
     int scale = gtk_widget_get_scale_factor(widget);
     int width = gtk_widget_get_width(widget);
     int height = gtk_widget_get_height(widget);
@@ -50,7 +52,30 @@ static void clg_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
         width * scale, height * scale, GDK_MEMORY_DEFAULT, bytes, (size_t)stride);
     gtk_snapshot_append_texture(snapshot, texture,
                                 &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
-    g_debug("timeline drawn in %" G_GINT64_FORMAT " us", g_get_monotonic_time() - began_us);
+    self->drawn = true;
+}
+
+static void note_frame_begin(ClgTimelineView *self)
+{
+    self->frame_began_us = g_get_monotonic_time();
+    self->drawn = false;
+}
+
+/* With G_MESSAGES_DEBUG=clgantt, for bench-viewer and for reports of a slow window. */
+static void log_frame_time(ClgTimelineView *self)
+{
+    if (self->drawn)
+        g_log("clgantt", G_LOG_LEVEL_DEBUG, "frame took %" G_GINT64_FORMAT " us",
+              g_get_monotonic_time() - self->frame_began_us);
+}
+
+static void on_realize(ClgTimelineView *self)
+{
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(self));
+    g_signal_connect_object(clock, "before-paint", G_CALLBACK(note_frame_begin), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(clock, "after-paint", G_CALLBACK(log_frame_time), self,
+                            G_CONNECT_SWAPPED);
 }
 
 static void show_changes(ClgTimelineView *self)
@@ -76,7 +101,7 @@ static void follow_scrollbar(ClgTimelineView *self)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-/* The names in a row's tooltip would get in the way over its chart. */
+/* A row has its tooltip only over its name. */
 static void hover(ClgTimelineView *self, double x, double y)
 {
     ClgTimeline *timeline = self->timeline;
@@ -271,4 +296,5 @@ static void clg_timeline_view_init(ClgTimelineView *self)
 {
     self->painter = clg_painter_new();
     gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect(self, "realize", G_CALLBACK(on_realize), NULL);
 }

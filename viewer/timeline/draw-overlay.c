@@ -68,8 +68,8 @@ static void draw_arrow(ClgPainter *painter, ClgItem from, ClgItem to, bool to_en
     clg_canvas_outline(painter->canvas, source, 1, painter->theme->text);
     clg_canvas_outline(painter->canvas, target, 1, painter->theme->text);
     double x1 = to_end ? target.right : target.left;
-    /* A blocking enqueue ends after its command. */
-    double x0 = source.right <= x1 + 1 ? source.right : source.left;
+    /* An enqueue call can outlast the start of its command. */
+    double x0 = source.right <= x1 + 1 ? source.right : MAX(source.left, x1 - 16);
     bool down = target.top > source.top;
     double least = timeline->rows.left - 400;
     double most = timeline->rows.right + 400;

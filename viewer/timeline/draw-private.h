@@ -23,7 +23,8 @@ struct ClgPainter {
     /* For the frame being drawn. */
     const ClgTimeline *timeline;
     const ClgTheme *theme;
-    GHashTable *pieces; /* from a track to its array of ClgPiece */
+    GByteArray *hanging; /* for each x of the row being drawn: how deep losses hang there */
+    GHashTable *pieces;  /* from a track to its array of ClgPiece */
 };
 
 /* The pieces of a track that are in view. */

@@ -4,6 +4,7 @@
 #include "libtrace/model/describe.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SHARE_COLUMN_PIXELS = 4, INDENT = 14, LEAST_GAP_LABEL_PIXELS = 70 };
 
@@ -32,19 +33,32 @@ static Row row_at(ClgPainter *painter, const ClgPlace *place)
                  clg_span_shift(timeline->view, -run->shift_ns)};
 }
 
-/* A wide loss is hatched. Thin ones hang from the top, as deep as the share of time they lose. */
-static void draw_loss(const Row *row, const ClgTrack *track)
+/* Thin losses hang from the top, or from the loss above, as deep as the share of time they lose. */
+static void draw_thin_loss(const Row *row, ClgRect rect, double share, ClgHighlight highlight)
+{
+    ClgPainter *painter = row->painter;
+    ClgColour colour = painter->theme->highlights[highlight];
+    int left = (int)MAX(rect.left, 0);
+    int right = (int)MIN(rect.right, painter->hanging->len);
+    if (left >= right)
+        return;
+    uint8_t *hanging = painter->hanging->data;
+    double depth = MAX(hanging[left] > 0 ? 0 : 2, rint(share * (rect.bottom - rect.top)));
+    rect.top += hanging[left];
+    rect.bottom = MIN(rect.bottom, rect.top + depth);
+    memset(hanging + left, (int)(rect.bottom - row->slices.top), (size_t)(right - left));
+    clg_canvas_box(painter->canvas, rect, clg_colour_faded(colour, 0.55));
+    clg_canvas_hatch(painter->canvas, rect, clg_highlight_hatch(highlight), colour);
+}
+
+static void draw_loss(const Row *row, const ClgTrack *track, ClgSpan limit)
 {
     ClgPainter *painter = row->painter;
     ClgHighlight highlight = (ClgHighlight)track->source.finding->family;
     if (!painter->timeline->highlights[highlight])
         return;
     ClgColour colour = painter->theme->highlights[highlight];
-    ClgSpan limit = row->view;
-    if (row->row->kind == CLG_ROW_QUEUE) {
-        const ClgActivity *activity = &row->lanes->trace->analysis->queues[row->row->subject];
-        limit = (ClgSpan){activity->begin_ns, activity->end_ns};
-    }
+
     GArray *pieces = clg_painter_pieces(painter, track, row->run);
     for (unsigned i = 0; i < pieces->len; i++) {
         const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
@@ -55,14 +69,13 @@ static void draw_loss(const Row *row, const ClgTrack *track)
         if (piece->count == 1 && rect.right - rect.left > CLG_CELL_PIXELS) {
             clg_canvas_box(painter->canvas, rect, painter->theme->background);
             clg_painter_highlight(painter, rect, highlight);
-            rect.bottom = rect.top + 2;
-            clg_canvas_box(painter->canvas, rect, colour);
+            /* The line still shows where commands hide the hatching. */
+            clg_canvas_box(painter->canvas,
+                           (ClgRect){rect.left, rect.bottom, rect.right, rect.bottom + 3}, colour);
             continue;
         }
         double share = (double)piece->sums.ink_ns[0] / (double)clg_span_length(piece->span);
-        rect.bottom = rect.top + MAX(2, rint(share * (rect.bottom - rect.top)));
-        clg_canvas_box(painter->canvas, rect, clg_colour_faded(colour, 0.55));
-        clg_canvas_hatch(painter->canvas, rect, clg_highlight_hatch(highlight), colour);
+        draw_thin_loss(row, rect, share, highlight);
     }
 }
 
@@ -91,11 +104,13 @@ static void label_gaps(const Row *row, const ClgTrack *gaps, GArray *pieces)
             clg_timeline_span_rect(painter->timeline, row->slices, piece->span, row->run);
         if (rect.right - rect.left < LEAST_GAP_LABEL_PIXELS)
             continue;
-        const char *cause = clg_cause_words(gaps->source.gaps[piece->first].cause);
+        ClgCause cause = gaps->source.gaps[piece->first].cause;
         g_autofree char *duration = clg_describe_duration(clg_span_length(piece->span));
-        g_autofree char *text = g_strdup_printf("%s: %s", duration, cause);
+        g_autofree char *text = g_strdup_printf("%s: %s", duration, clg_cause_words(cause));
+        g_autofree char *brief = g_strdelimit(g_strdup(clg_cause_name(cause)), "-", ' ');
         ClgColour plate = clg_colour_faded(painter->theme->background, 0.9);
-        if (!clg_painter_plate(painter, rect, text, painter->theme->text, plate))
+        if (!clg_painter_plate(painter, rect, text, painter->theme->text, plate) &&
+            !clg_painter_plate(painter, rect, brief, painter->theme->text, plate))
             clg_painter_plate(painter, rect, duration, painter->theme->text, plate);
         clg_canvas_box(painter->canvas, clg_rect_between(rect, rect.left, rect.left + 1),
                        clg_colour_faded(painter->theme->highlights[CLG_HIGHLIGHT_GAPS], 0.6));
@@ -112,8 +127,10 @@ static void draw_queue(const Row *row, const ClgPlace *place)
         gaps = clg_painter_pieces(painter, queue->gaps, row->run);
         draw_gaps(row, gaps);
     }
-    for (unsigned i = queue->losses->len; row->row->level == 0 && i-- > 0;)
-        draw_loss(row, ((ClgLoss *)queue->losses->pdata[i])->track);
+    for (unsigned i = queue->losses->len; row->row->level == 0 && i-- > 0;) {
+        const ClgQueueLoss *loss = &g_array_index(queue->losses, ClgQueueLoss, i);
+        draw_loss(row, loss->loss->track, loss->span);
+    }
     clg_draw_track(painter, place);
     if (gaps != NULL)
         label_gaps(row, queue->gaps, gaps);
@@ -148,7 +165,7 @@ static void draw_collapsed_group(const Row *row)
 {
     GPtrArray *losses = row->lanes->processes[row->row->process].losses;
     for (unsigned i = losses->len; row->row->kind == CLG_ROW_PROCESS && i-- > 0;)
-        draw_loss(row, ((ClgLoss *)losses->pdata[i])->track);
+        draw_loss(row, ((ClgLoss *)losses->pdata[i])->track, row->view);
     draw_shares(row, row->painter->theme->busy);
 }
 
@@ -158,7 +175,7 @@ static void draw_finding(const Row *row)
                     row->whole.right - CLG_PADDING, row->slices.top - 1};
     clg_canvas_text(row->painter->canvas, line, row->row->remark, CLG_FONT_PLAIN,
                     row->painter->theme->text);
-    draw_loss(row, row->row->track);
+    draw_loss(row, row->row->track, row->view);
 }
 
 static bool shows_chart(const Row *row)
@@ -171,6 +188,8 @@ void clg_draw_row(ClgPainter *painter, const ClgPlace *place)
     if (place->row == CLG_NONE)
         return;
     Row row = row_at(painter, place);
+    g_byte_array_set_size(painter->hanging, (unsigned)painter->timeline->width);
+    memset(painter->hanging->data, 0, painter->hanging->len);
     if (row.row->kind == CLG_ROW_QUEUE)
         draw_queue(&row, place);
     else if (row.row->kind == CLG_ROW_CALLS)
@@ -211,7 +230,7 @@ static double draw_difference(ClgPainter *painter, ClgRect rect, ClgRunId id)
 
 static void draw_heading(ClgPainter *painter, const ClgPlace *place)
 {
-    static const char *const remarks[] = {"as recorded", "a prediction, by replay",
+    static const char *const remarks[] = {"as recorded", "predicted",
                                           "lined up at its first command"};
     const ClgLanes *lanes = painter->timeline->runs[place->run].lanes;
     const ClgTheme *theme = painter->theme;
@@ -317,7 +336,7 @@ static void draw_finding_name(const Row *row, ClgRect rect)
     ClgColour colour = painter->theme->highlights[finding->family];
     clg_canvas_box(painter->canvas,
                    (ClgRect){rect.left - 10, rect.top + 6, rect.left - 7, rect.bottom - 5}, colour);
-    g_autofree char *saving = clg_describe_duration(finding->saving_ns);
+    g_autofree char *saving = clg_finding_describe_saving(finding);
     g_autofree char *text = g_strdup_printf("a fix saves %s", saving);
     ClgRect line = {rect.left, rect.top + 3, rect.right + CLG_PADDING, rect.top + 25};
     clg_canvas_text(painter->canvas, line, row->row->title, CLG_FONT_BOLD, colour);

@@ -60,7 +60,11 @@ static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
     ClgColour colour = theme->inks[clg_track_ink(lane->track, piece->first)];
     if (rect.right - rect.left > 3)
         rect.right--;
-    clg_canvas_box(lane->painter->canvas, rect, clg_colour_faded(colour, lane->opacity));
+    /* A slice thinner than its pixel is paler, so that it does not look like more than it is. */
+    double pixels =
+        (double)clg_span_length(piece->span) / clg_timeline_ns_per_pixel(lane->painter->timeline);
+    clg_canvas_box(lane->painter->canvas, rect,
+                   clg_colour_faded(colour, lane->opacity * CLAMP(pixels, 0.6, 1)));
     rect.left = MAX(rect.left, lane->rect.left);
     rect.right = MIN(rect.right, lane->rect.right);
     if (rect.right - rect.left >= LEAST_LABEL_PIXELS)

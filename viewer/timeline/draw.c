@@ -7,6 +7,7 @@ ClgPainter *clg_painter_new(void)
     ClgPainter *painter = g_new0(ClgPainter, 1);
     painter->canvas = clg_canvas_new();
     painter->overview = g_array_new(FALSE, TRUE, sizeof(ClgOverviewColumn));
+    painter->hanging = g_byte_array_new();
     painter->pieces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return painter;
 }
@@ -14,6 +15,7 @@ ClgPainter *clg_painter_new(void)
 void clg_painter_free(ClgPainter *painter)
 {
     g_hash_table_unref(painter->pieces);
+    g_byte_array_unref(painter->hanging);
     g_array_unref(painter->overview);
     clg_canvas_free(painter->canvas);
     g_free(painter);

@@ -182,10 +182,11 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
     add(facts, "Call behind it", describe_call(lanes->trace, gap->call));
     if (gap->call != CLG_NONE)
         facts->stack = clg_call_site(lanes->trace->model, gap->call)->stack;
-    GPtrArray *losses = lanes->queues[clg_lanes_row(lanes, item->row)->subject].losses;
+    GArray *losses = lanes->queues[clg_lanes_row(lanes, item->row)->subject].losses;
     for (unsigned i = 0; i < losses->len; i++) {
-        const ClgLoss *loss = losses->pdata[i];
-        ClgSums lost = clg_track_sum(loss->track, item->span);
+        ClgQueueLoss of_queue = g_array_index(losses, ClgQueueLoss, i);
+        const ClgLoss *loss = of_queue.loss;
+        ClgSums lost = clg_track_sum(loss->track, clg_span_intersect(item->span, of_queue.span));
         g_autofree char *place = clg_trace_describe_finding_place(lanes->trace, loss->finding);
         if (clg_sums_total(&lost) > 0)
             add(facts, "Finding", g_strdup_printf("%s at %s", loss->finding->rule, place));
@@ -204,7 +205,7 @@ static ClgFacts *facts_of_finding(const ClgLanes *lanes, ClgIndex index, ClgSpan
     if (clg_span_length(lost) > 0)
         add_duration(facts, "Lost here", lost.begin_ns, lost.end_ns);
     add(facts, "Instances", clg_describe_count(finding->count));
-    add_duration(facts, "A fix saves", 0, finding->saving_ns);
+    add(facts, "A fix saves", clg_finding_describe_saving(finding));
     add(facts, "Place", clg_trace_describe_finding_place(lanes->trace, finding));
     facts->n_brief = facts->list->len;
     add(facts, "Advice", g_strdup(finding->advice));

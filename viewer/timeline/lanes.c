@@ -47,7 +47,7 @@ static void deal_out_commands(Builder *builder)
     const ClgReplay *replay = builder->lanes->replay;
     ClgSpanSource source = {CLG_SPANS_COMMANDS, builder->lanes->trace,
                             .spans = replay != NULL ? replay->commands : NULL};
-    builder->of_queue = g_new(ClgTrack *, model->n_queues);
+    builder->of_queue = g_new0(ClgTrack *, model->n_queues);
     builder->untimed_of_queue = g_new0(uint32_t, model->n_queues);
     for (ClgIndex queue = 0; queue < model->n_queues; queue++)
         builder->of_queue[queue] = clg_track_new(source);
@@ -89,8 +89,8 @@ static void find_members(Builder *builder)
         lanes->devices[i] =
             (ClgDeviceLanes){new_indexes(), track_of_gaps(lanes, &analysis->devices[i])};
     for (ClgIndex i = 0; i < model->n_queues; i++) {
-        lanes->queues[i] =
-            (ClgQueueLanes){NULL, track_of_gaps(lanes, &analysis->queues[i]), g_ptr_array_new()};
+        lanes->queues[i] = (ClgQueueLanes){NULL, track_of_gaps(lanes, &analysis->queues[i]),
+                                           g_array_new(FALSE, FALSE, sizeof(ClgQueueLoss))};
         if (builder->of_queue[i]->count > 0 || builder->untimed_of_queue[i] > 0)
             g_array_append_val(lanes->devices[model->queues[i].device].queues, i);
         else
@@ -345,7 +345,7 @@ static void clear_lanes(void *data)
     const ClgModel *model = lanes->trace->model;
     for (ClgIndex i = 0; i < model->n_queues; i++) {
         g_clear_pointer(&lanes->queues[i].tracks, g_ptr_array_unref);
-        g_ptr_array_unref(lanes->queues[i].losses);
+        g_array_unref(lanes->queues[i].losses);
     }
     for (ClgIndex i = 0; i < model->n_devices; i++)
         g_array_unref(lanes->devices[i].queues);

@@ -34,10 +34,16 @@ typedef struct {
     ClgSpan *merged; /* the track's spans, if instances overlapped or lay in several processes */
 } ClgLoss;
 
+/* A loss that involves commands of a queue, and the time in which it concerns that queue. */
+typedef struct {
+    const ClgLoss *loss;
+    ClgSpan span;
+} ClgQueueLoss;
+
 typedef struct {
     GPtrArray *tracks; /* at least one; more where commands overlap */
     ClgTrack *gaps;    /* NULL in a replay */
-    GPtrArray *losses; /* of ClgLoss: those that involve its commands */
+    GArray *losses;    /* of ClgQueueLoss */
 } ClgQueueLanes;
 
 typedef struct {

@@ -69,20 +69,38 @@ static void add_merged_losses(ClgLanes *lanes, ClgSpanSource source)
     }
 }
 
-static void show_on_queue(ClgLanes *lanes, const ClgFinding *finding, ClgIndex queue)
+static void show_on_queue(ClgLanes *lanes, const ClgFinding *finding, ClgIndex queue, ClgTime until)
 {
     GPtrArray *of_process = lanes->processes[lanes->trace->model->queues[queue].process].losses;
-    GPtrArray *of_queue = lanes->queues[queue].losses;
-    ClgLoss *loss = of_process->len > 0 ? of_process->pdata[of_process->len - 1] : NULL;
-    if (loss != NULL && loss->finding == finding &&
-        (of_queue->len == 0 || of_queue->pdata[of_queue->len - 1] != loss))
-        g_ptr_array_add(of_queue, loss);
+    const ClgLoss *loss = of_process->len > 0 ? of_process->pdata[of_process->len - 1] : NULL;
+    if (loss == NULL || loss->finding != finding)
+        return;
+    GArray *of_queue = lanes->queues[queue].losses;
+    const ClgActivity *activity = &lanes->trace->analysis->queues[queue];
+    if (of_queue->len == 0 || g_array_index(of_queue, ClgQueueLoss, of_queue->len - 1).loss != loss)
+        g_array_append_val(of_queue,
+                           ((ClgQueueLoss){loss, {activity->begin_ns, activity->begin_ns}}));
+    ClgSpan *span = &g_array_index(of_queue, ClgQueueLoss, of_queue->len - 1).span;
+    span->end_ns = MAX(span->end_ns, MIN(until, activity->end_ns));
+}
+
+/* A queue that had to wait for its turn loses nothing more once its command has started. */
+static void show_on_queues(ClgLanes *lanes, const ClgFinding *finding)
+{
+    const ClgModel *model = lanes->trace->model;
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        const ClgCommand *command = &model->commands[finding->commands[i]];
+        show_on_queue(lanes, finding, model->shapes[command->shape].queue,
+                      finding->family == CLG_FAMILY_SERIALIZATION ? command->start_ns
+                                                                  : CLG_MAX_TIME);
+    }
+    for (ClgIndex queue = 0; finding->n_commands == 0 && queue < model->n_queues; queue++)
+        show_on_queue(lanes, finding, queue, CLG_MAX_TIME);
 }
 
 void clg_lanes_find_losses(ClgLanes *lanes)
 {
     const ClgAnalysis *analysis = lanes->trace->analysis;
-    const ClgModel *model = lanes->trace->model;
     for (uint32_t f = 0; f < analysis->n_findings; f++) {
         const ClgFinding *finding = &analysis->findings[f];
         ClgSpanSource source = {CLG_SPANS_LOSSES, lanes->trace, .finding = finding};
@@ -92,9 +110,7 @@ void clg_lanes_find_losses(ClgLanes *lanes)
             add_loss(lanes, finding->processes[0], g_steal_pointer(&instances));
         else
             add_merged_losses(lanes, source);
-        for (uint32_t i = 0; i < finding->n_commands; i++)
-            show_on_queue(lanes, finding, clg_command_shape(model, finding->commands[i])->queue);
-        for (ClgIndex queue = 0; finding->n_commands == 0 && queue < model->n_queues; queue++)
-            show_on_queue(lanes, finding, queue);
+        if (finding->saving_ns > 0)
+            show_on_queues(lanes, finding);
     }
 }

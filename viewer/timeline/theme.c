@@ -15,7 +15,7 @@ static const ClgTheme light_theme = {
         {
             0xff3574cf,
             0xff2f8558,
-            0xff5b63c4,
+            0xff4257b2,
             0xff7ab3ee,
             0xff8fbf4d,
             0xff24527f,
@@ -55,7 +55,7 @@ static const ClgTheme dark_theme = {
         {
             0xff3a78d0,
             0xff34875c,
-            0xff656dcf,
+            0xff5a70cc,
             0xff7ab0e6,
             0xff8ab653,
             0xff336694,

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Lanes grow up to this much to use a tall window. */
-#define MOST_STRETCH 1.75
+#define MOST_STRETCH 2.25
 
 static double row_height(const ClgRow *row, bool collapsed, double stretch)
 {
@@ -177,7 +177,7 @@ void clg_timeline_resize(ClgTimeline *timeline, double width, double height)
 
 double clg_timeline_natural_height(const ClgTimeline *timeline)
 {
-    double roomy = total_height(timeline, MOST_STRETCH, NULL);
+    double roomy = total_height(timeline, 1.5, NULL);
     return timeline->rows.top + LEGEND_HEIGHT +
            (roomy < 800 ? roomy : total_height(timeline, 1, NULL));
 }

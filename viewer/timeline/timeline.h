@@ -101,7 +101,7 @@ void clg_timeline_set_all_collapsed(ClgTimeline *timeline, bool collapsed);
 void clg_timeline_scroll_to(ClgTimeline *timeline, double scroll);
 
 /* Opens the groups around a row and scrolls it into view. */
-void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId run, ClgIndex row);
+void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId id, ClgIndex row);
 
 /* Scrolls until a good part of a run is in view. */
 void clg_timeline_reveal_run(ClgTimeline *timeline, ClgRunId run);

@@ -180,23 +180,23 @@ static ClgSpan span_of_enqueues(const ClgModel *model)
 }
 
 /* Programs often upload their input and only then compile. Such set-up is a few commands that do
- * little work and are followed by a long pause. */
+ * little work and have long pauses among them. */
 static ClgTime skip_set_up(const ClgModel *model, ClgSpan running, ClgTime busy_ns)
 {
-    uint32_t most = MIN(model->n_commands, MAX(SET_UP_COMMANDS, model->n_commands / 100));
+    uint32_t most = MIN(model->n_commands, MAX(SET_UP_COMMANDS, model->n_commands / 50));
     ClgTime begin = running.begin_ns;
     ClgTime reached = begin;
     ClgTime spent = 0;
-    for (ClgIndex i = 0; i < most && spent <= busy_ns / 50; i++) {
+    for (ClgIndex i = 0; i < most && spent <= busy_ns / 20; i++) {
         const ClgCommand *command = &model->commands[i];
         if (command->state != CLG_STATE_COMPLETE)
             continue;
-        if (command->start_ns - reached > (running.end_ns - begin) / 4)
+        if (command->start_ns - reached > clg_span_length(running) / 40)
             begin = command->start_ns;
         reached = MAX(reached, command->end_ns);
         spent += command->end_ns - command->start_ns;
     }
-    return begin;
+    return begin - running.begin_ns > clg_span_length(running) / 4 ? begin : running.begin_ns;
 }
 
 ClgSpan clg_trace_active_span(const ClgTrace *trace)
@@ -235,4 +235,10 @@ char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *
 {
     return describe_frame(finding->frame == CLG_NONE ? NULL
                                                      : &trace->model->frames[finding->frame]);
+}
+
+char *clg_finding_describe_saving(const ClgFinding *finding)
+{
+    return finding->saving_ns > 0 ? clg_describe_duration(finding->saving_ns)
+                                  : g_strdup("CPU time");
 }

@@ -59,6 +59,9 @@ ClgSpan clg_trace_active_span(const ClgTrace *trace);
 char *clg_trace_describe_site(const ClgTrace *trace, ClgIndex site);
 char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *finding);
 
+/* "51.4 ms", or "CPU time" for a finding that does not lengthen the run. */
+char *clg_finding_describe_saving(const ClgFinding *finding);
+
 static inline const ClgName *clg_trace_command_name(const ClgTrace *trace, ClgIndex command)
 {
     return trace->name_of_shape[trace->model->commands[command].shape];

@@ -318,6 +318,8 @@ void clg_track_cut(const ClgTrack *track, ClgSpan range, ClgTime cell_ns, GArray
         if (cursor.position - from.position > 1 &&
             clg_span_length(clg_track_span(track, cursor.position - 1)) >= cell_ns)
             step_back(track, &cursor);
+        if (cursor.position - from.position == 2)
+            step_back(track, &cursor);
         piece.count = cursor.position - from.position;
         piece.sums = subtract(&cursor.sums, &from.sums);
         piece.span.end_ns = clg_track_span(track, cursor.position - 1).end_ns;

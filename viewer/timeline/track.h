@@ -81,6 +81,6 @@ uint32_t clg_track_find(const ClgTrack *track, ClgIndex id, ClgTime begin_ns);
 ClgSums clg_track_sum(const ClgTrack *track, ClgSpan range);
 ClgTime clg_sums_total(const ClgSums *sums);
 
-/* Appends the ClgPieces that show `range`: at most about two for each `cell_ns` of it. A span of
+/* Appends the ClgPieces that show `range`: at most about three for each `cell_ns` of it. A span of
  * at least `cell_ns` is always a piece of its own. */
 void clg_track_cut(const ClgTrack *track, ClgSpan range, ClgTime cell_ns, GArray *pieces);

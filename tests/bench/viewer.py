@@ -1,0 +1,103 @@
+"""How fast the viewer opens and draws recorded traces, and how much memory it takes.
+
+"Timeline" is bench-viewer-frames: a hit test and one full drawing at 1920x1080, with no GTK.
+"Window" is `clgantt view`, maximised on a 1920x1080 Xvfb with GTK's cairo renderer. It is open
+once it has drawn the trace. Its frames run from GTK's before-paint to its after-paint, so they hold
+layout, the timeline, compositing and handing the pixels to the X server, while keys zoom all the
+way in and out. Memory is the window's peak, whole and less that of an empty window.
+"""
+
+import argparse
+import math
+import pathlib
+import re
+import statistics
+import tempfile
+import time
+
+import harness
+from desktop import Desktop, Viewer, wait_for
+
+WORKLOADS = [("batch", 1_000_000), ("each", 1_000_000), ("batch", 10_000_000)]
+ZOOM_KEYS = 45
+
+
+def describe_frames(times_us: list[int]) -> str:
+    ordered = sorted(times_us)
+    p95 = ordered[math.ceil(0.95 * len(ordered)) - 1]
+    return (
+        f"median {statistics.median(ordered) / 1000:5.1f} ms, 95% {p95 / 1000:5.1f} ms, "
+        f"most {ordered[-1] / 1000:5.1f} ms of {len(ordered)} frames"
+    )
+
+
+def measure_timeline(trace: pathlib.Path) -> None:
+    opening, *zooms = harness.run(harness.BUILD / "bench-viewer-frames", trace).stdout.splitlines()
+    print(f"  timeline: open in {float(opening.split()[1]):.2f} s")
+    for line in zooms:
+        view_ns, *times_us = map(int, line.split()[1:])
+        print(f"    {view_ns / 1e6:12.3f} ms in view: {describe_frames(times_us)}")
+
+
+def peak_memory(viewer: Viewer) -> int:
+    status = pathlib.Path(f"/proc/{viewer.process.pid}/status").read_text(encoding="utf-8")
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+
+
+def frame_times(viewer: Viewer) -> list[int]:
+    return [int(us) for us in re.findall(r"frame took (\d+)", viewer.output())]
+
+
+def maximise(viewer: Viewer) -> None:
+    viewer.desktop.xdotool(
+        "windowmove", viewer.window, 0, 0, "windowsize", viewer.window, 1920, 1080
+    )
+    time.sleep(0.5)
+
+
+def measure_window(desktop: Desktop, trace: pathlib.Path, commands: int, empty: int) -> None:
+    began = time.time()
+    viewer = Viewer(desktop, harness.CLGANTT, "view", trace, G_MESSAGES_DEBUG="clgantt")
+    wait_for("the first frame", lambda: frame_times(viewer))
+    print(f"  window: open in {time.time() - began:.2f} s")
+    maximise(viewer)
+    viewer.keys("5")
+    time.sleep(0.5)
+    skipped = len(frame_times(viewer))
+    viewer.keys("--delay", "60", *["w", "d"] * ZOOM_KEYS, *["s"] * ZOOM_KEYS)
+    print(f"    frames: {describe_frames(frame_times(viewer)[skipped:])}")
+    peak = peak_memory(viewer)
+    print(
+        f"    memory: {peak / 2**20:.0f} MiB, {peak / commands:.0f} bytes a command; "
+        f"{(peak - empty) / commands:.0f} over an empty window"
+    )
+    viewer.quit()
+
+
+def record(folder: pathlib.Path, workload: str, count: int) -> pathlib.Path:
+    trace = folder / f"{workload}-{count}.db"
+    program = harness.BUILD / "bench-workload"
+    harness.clgantt("record", "-q", "-o", trace, "--", program, workload, count, timeout=1800)
+    return trace
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("traces", nargs="*", type=pathlib.Path, help="default: record three")
+    traces = parser.parse_args().traces
+    with Desktop() as desktop, tempfile.TemporaryDirectory(dir=harness.BUILD) as folder:
+        traces = traces or [record(pathlib.Path(folder), *workload) for workload in WORKLOADS]
+        viewer = Viewer(desktop, harness.CLGANTT, "view")
+        maximise(viewer)
+        empty = peak_memory(viewer)
+        viewer.quit()
+        print(f"An empty window takes {empty / 2**20:.0f} MiB")
+        for trace in traces:
+            commands = harness.value(trace, "SELECT count(*) FROM commands")
+            print(f"{trace.name}: {commands:,} commands", flush=True)
+            measure_timeline(trace)
+            measure_window(desktop, trace, commands, empty)
+
+
+if __name__ == "__main__":
+    main()

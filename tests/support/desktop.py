@@ -1,0 +1,146 @@
+"""A private X server with a window manager and a message bus, and the viewer's window on it."""
+
+import ast
+import contextlib
+import os
+import re
+import subprocess
+import tempfile
+import time
+
+import harness
+
+WINDOW = "/org/clgantt/Viewer/window/1"
+PATIENCE_S = 60
+
+# The default bus would start whatever desktop services the machine has.
+BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir={folder}</listen>
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/>
+<allow own="*"/></policy></busconfig>"""
+
+
+def wait_for(what, read, accept=bool):
+    """Calls `read` until `accept` takes its result, and returns that."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not accept(result := read()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting for {what}; last saw {result}")
+        time.sleep(0.02)
+    return result
+
+
+class Desktop(contextlib.ExitStack):
+    def __enter__(self):
+        super().__enter__()
+        folder = self.enter_context(tempfile.TemporaryDirectory())
+        self.env = {
+            **{f"XDG_{kind}_HOME": folder for kind in ("CONFIG", "DATA", "STATE")},
+            "WAYLAND_DISPLAY": None,
+            "GDK_BACKEND": "x11",
+            "GSK_RENDERER": "cairo",
+            "GSETTINGS_BACKEND": "memory",
+            "GTK_A11Y": "none",
+            "G_DEBUG": "fatal-criticals",
+        }
+        server = self.start("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1920x1080x24")
+        self.env["DISPLAY"] = ":" + server.stdout.readline().strip()
+        with open(f"{folder}/bus.conf", "w", encoding="utf-8") as config:
+            config.write(BUS_CONFIG.format(folder=folder))
+        bus = self.start("dbus-daemon", f"--config-file={config.name}", "--print-address")
+        self.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
+        self.start("openbox")
+        wait_for("the window manager", lambda: self.run("xdotool", "get_num_desktops", status=None))
+        return self
+
+    def start(self, *command, output=subprocess.PIPE, errors=subprocess.DEVNULL, **env):
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            env=harness.environment(**self.env, **env),
+            stdout=output,
+            stderr=errors,
+            text=True,
+        )
+        self.enter_context(process)
+        self.callback(process.terminate)
+        return process
+
+    def run(self, *command, status=0):
+        return harness.run(*command, env=self.env, status=status).stdout
+
+    def xdotool(self, *arguments):
+        return self.run("xdotool", *arguments)
+
+    def call(self, name, path, method, *arguments):
+        """A D-Bus call, whose answer is empty if it failed."""
+        command = "gdbus", "call", "--session", "-d", name, "-o", path, "-m", method
+        return self.run(*command, *arguments, status=None)
+
+
+class Viewer:
+    """A running viewer with the keyboard's focus, and the pointer out of its way."""
+
+    def __init__(self, desktop, *command, **env):
+        self.desktop = desktop
+        self.log = desktop.enter_context(tempfile.TemporaryFile("a+"))
+        desktop.xdotool("mousemove", 0, 0)
+        self.process = desktop.start(*command, output=self.log, errors=self.log, **env)
+        self.name = wait_for("the viewer on the bus", self.find_name)
+        self.window = self.wait_for_focus(lambda title: True)
+
+    def output(self):
+        return os.pread(self.log.fileno(), 1 << 24, 0).decode(errors="replace")
+
+    def check_alive(self):
+        if self.process.poll() is not None:
+            raise AssertionError(
+                f"the viewer ended with {self.process.returncode}\n{self.output()}"
+            )
+
+    def find_name(self):
+        self.check_alive()
+        bus = "org.freedesktop.DBus"
+        for name in re.findall(r":1\.\d+", self.desktop.call(bus, "/", f"{bus}.ListNames")):
+            owner = self.desktop.call(bus, "/", f"{bus}.GetConnectionUnixProcessID", name)
+            if f" {self.process.pid}," in owner:
+                return name
+        return None
+
+    def wait_for_focus(self, accept_title):
+        def focused():
+            self.check_alive()
+            query = "getwindowfocus", "getwindowpid", "getwindowname", "getwindowfocus"
+            lines = self.desktop.run("xdotool", *query, status=None).splitlines()
+            ours = len(lines) == 3 and lines[0] == str(self.process.pid)
+            return lines[2] if ours and accept_title(lines[1]) else None
+
+        return wait_for("a window with the focus", focused)
+
+    def state(self, action):
+        """The state of one of the window's actions, as a Python value."""
+        self.check_alive()
+        text = self.desktop.call(self.name, WINDOW, "org.gtk.Actions.Describe", action)
+        words = {"true": "True", "false": "False"}
+        text = re.sub(
+            r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|[<>]|int64|signature|@\S+|true|false""",
+            lambda match: match[1] or words.get(match[0], ""),
+            text,
+        )
+        return ast.literal_eval(text)[0][2][0] if text else {}
+
+    def wait(self, field, accept):
+        """Waits for a field of the status to equal `accept`, or to pass it. Returns the status."""
+        test = accept if callable(accept) else lambda value: value == accept
+        return wait_for(field, lambda: self.state("status"), lambda s: s and test(s[field]))
+
+    def keys(self, *keys):
+        self.desktop.xdotool("key", *keys)
+
+    def type(self, text):
+        self.desktop.xdotool("type", "--delay", "2", text)
+
+    def point(self, x, y, *then):
+        self.desktop.xdotool("mousemove", "--window", self.window, x, y, *then)
+
+    def quit(self):
+        self.keys("ctrl+q")
+        return self.process.wait(PATIENCE_S)
