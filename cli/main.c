@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define CLG_SUBCOMMAND(name) extern const ClgSubcommand clg_subcommand_##name __attribute__((weak));
+#define CLG_SUBCOMMAND(name) extern const ClgSubcommand clg_subcommand_##name;
 #include "cli/subcommands.def"
 #undef CLG_SUBCOMMAND
 
@@ -24,7 +24,7 @@ static void print_usage(FILE *stream)
           "and what a fix would save.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        if (subcommands[i] != NULL && subcommands[i]->summary != NULL)
+        if (subcommands[i]->summary != NULL)
             fprintf(stream, "  %-8s %s\n", subcommands[i]->name, subcommands[i]->summary);
     }
     fputs("\nExample:\n  clgantt record -o run.db -- ./program\n  clgantt view run.db\n\n"
@@ -35,7 +35,7 @@ static void print_usage(FILE *stream)
 static const ClgSubcommand *find_subcommand(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        if (subcommands[i] != NULL && strcmp(subcommands[i]->name, name) == 0)
+        if (strcmp(subcommands[i]->name, name) == 0)
             return subcommands[i];
     }
     return NULL;

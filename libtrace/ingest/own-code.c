@@ -1,7 +1,5 @@
 #include "libtrace/ingest/own-code.h"
 
-#include <string.h>
-
 /* Best first. */
 typedef enum {
     OWN_LINE,
@@ -10,10 +8,12 @@ typedef enum {
     NEVER,
 } Ownership;
 
-static bool matches_any(const char *text, const char *const *patterns)
+/* `patterns` are globs, with spaces between them. */
+static bool matches_any(const char *text, const char *patterns)
 {
-    for (; text != NULL && *patterns != NULL; patterns++) {
-        if (g_pattern_match_simple(*patterns, text))
+    g_auto(GStrv) globs = g_strsplit(patterns, " ", -1);
+    for (char **glob = globs; text != NULL && *glob != NULL; glob++) {
+        if (g_pattern_match_simple(*glob, text))
             return true;
     }
     return false;
@@ -21,42 +21,23 @@ static bool matches_any(const char *text, const char *const *patterns)
 
 bool clg_module_is_runtime(const char *path)
 {
-    static const char *const patterns[] = {
-        "*/libc.so*",       "*/ld-linux*",   "*/libstdc++.so*", "*/libgomp.so*",
-        "*/libOpenCL*.so*", "*/libclgantt*", "*/lib?san.so*",   NULL};
-    return matches_any(path, patterns);
+    return matches_any(path, "*/libc.so* */ld-linux* */libstdc++.so* */libgomp.so* */lib?san.so* "
+                             "*/libOpenCL*.so* */libclgantt*");
 }
 
 static bool is_installed(const ClgFrame *frame)
 {
-    static const char *const places[] = {"/usr/lib/*",
-                                         "/usr/lib64/*",
-                                         "/lib/*",
-                                         "/lib64/*",
-                                         "/usr/local/lib/*",
-                                         "*/lib/python3*",
-                                         "*/site-packages/*",
-                                         "/usr/bin/*",
-                                         "*/libpython3*",
-                                         "*/bin/python3*",
-                                         NULL};
-    static const char *const sources[] = {"/usr/include/*",
-                                          "/usr/local/include/*",
-                                          "*/include/c++/*",
-                                          "*/CL/*.h*",
-                                          "*/opencl.hpp",
-                                          "*/cl.hpp",
-                                          "*/cl2.hpp",
-                                          "*/boost/compute/*",
-                                          "*/.cargo/*",
-                                          "/rustc/*",
-                                          NULL};
-    static const char *const cxx_binding[] = {"_ZN2cl*", "_ZNK2cl*", NULL};
-    static const char *const typed_in[] = {"<stdin>", "<string>", NULL};
+    static const char places[] = "/usr/bin/* /usr/lib/* /usr/lib64/* /lib/* /lib64/* "
+                                 "/usr/local/lib/* */bin/python3* */libpython3* */lib/python3* "
+                                 "*/site-packages/*";
+    static const char sources[] = "/usr/include/* /usr/local/include/* */include/c++/* */CL/*.h* "
+                                  "*/opencl.hpp */cl.hpp */cl2.hpp */boost/compute/* */.cargo/* "
+                                  "/rustc/*";
     bool generated =
-        frame->file != NULL && frame->file[0] == '<' && !matches_any(frame->file, typed_in);
-    return generated || matches_any(frame->module != NULL ? frame->module : frame->file, places) ||
-           matches_any(frame->file, sources) || matches_any(frame->function, cxx_binding);
+        matches_any(frame->file, "<*") && !matches_any(frame->file, "<stdin> <string>");
+    bool in_cxx_binding = matches_any(frame->function, "_ZN2cl* _ZNK2cl*");
+    return generated || in_cxx_binding || matches_any(frame->file, sources) ||
+           matches_any(frame->module != NULL ? frame->module : frame->file, places);
 }
 
 static Ownership ownership_of(const ClgFrame *frame)
