@@ -1,6 +1,7 @@
 #include "libtrace/ingest/spool-scan.h"
 
 #include "libtrace/model/error.h"
+#include "libtrace/model/model.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -154,7 +155,7 @@ static bool read_header(ClgSpoolScan *scan, int fd, GError **error)
     if (pread(fd, header, sizeof *header, 0) != sizeof *header || header->magic == 0)
         return false;
     if (header->magic != CLG_SPOOL_MAGIC || header->begin_ns <= 0 ||
-        header->begin_ns > INT64_MAX / 2) {
+        header->begin_ns > CLG_MAX_UPTIME) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED, "%s is damaged", scan->path);
         return false;
     }

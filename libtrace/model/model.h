@@ -23,6 +23,7 @@ typedef int64_t ClgTime;
 
 /* Within CLG_MAX_TIME, sums and differences of a few times cannot overflow. */
 #define CLG_MAX_TIME ((ClgTime)1 << 56)
+#define CLG_MAX_UPTIME ((int64_t)1 << 60) /* a reading of the monotonic clock: 36 years */
 
 typedef struct {
     int32_t pid;

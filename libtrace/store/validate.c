@@ -55,10 +55,9 @@ static char *check_fields(const ClgModel *model, const ClgTable *table)
 
 static const char *check_process(const ClgModel *model, ClgIndex index)
 {
-    static const int64_t max_uptime = (int64_t)1 << 60; /* 36 years */
-    static const int64_t max_date = (int64_t)1 << 62;   /* the year 2116 */
+    static const int64_t max_date = (int64_t)1 << 62; /* the year 2116 */
     const ClgProcess *process = &model->processes[index];
-    if (!is_between(process->monotonic_origin_ns, -CLG_MAX_TIME, max_uptime) ||
+    if (!is_between(process->monotonic_origin_ns, -CLG_MAX_TIME, CLG_MAX_UPTIME) ||
         !is_between(process->realtime_origin_ns, -CLG_MAX_TIME, max_date))
         return "has an impossible clock";
     return process->end_ns < process->begin_ns ? "ends before it begins" : NULL;
