@@ -48,6 +48,9 @@ char *clg_describe_frame(const ClgFrame *frame)
     }
     if (frame != NULL && frame->module != NULL) {
         g_autofree char *name = g_path_get_basename(frame->module);
+        char *version = strstr(name, ".so.");
+        if (version != NULL)
+            version[strlen(".so")] = '\0';
         return g_strdup_printf("%s+0x%" PRIx64, name, frame->offset);
     }
     return g_strdup("unknown place");

@@ -121,3 +121,14 @@ cl_program clg_on_clLinkProgram(ClgInvocation *call, cl_context context, cl_uint
     clg_call_end_creation(call, (uint32_t)hash & INT32_MAX, result, error);
     return program;
 }
+
+/* Some drivers compile every kernel when they are first asked for the binaries. */
+cl_int clg_on_clGetProgramInfo(ClgInvocation *call, cl_program program, cl_program_info name,
+                               size_t capacity, void *value, size_t *size)
+{
+    if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES)
+        clg_call_begin(call, 0, false);
+    cl_int result = CLG_FORWARD(call, clGetProgramInfo, program, name, capacity, value, size);
+    clg_call_end(call, result);
+    return result;
+}

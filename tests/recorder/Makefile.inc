@@ -29,11 +29,12 @@ recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
-EXTRA_DIST += %D%/recording.py
+EXTRA_DIST += %D%/reaching.py %D%/recording.py
 TESTS += \
 	%D%/test_clocks.py \
 	%D%/test_commands.py \
 	%D%/test_crashes.py \
+	%D%/test_layer_only.py \
 	%D%/test_processes.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \

@@ -5,11 +5,14 @@ lint: $(BUILT_SOURCES)
 	$(srcdir)/%D%/lint $(srcdir) -std=c11 $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
 		$(call system_headers,$(TIMELINE_CFLAGS) $(VIEWER_CFLAGS))
 
+# Sanitizers refuse RTLD_DEEPBIND, and do not mix with each other.
+SANITIZED_TESTS = $(filter-out %/test_layer_only.py,$(TESTS))
+
 check-asan:
-	$(srcdir)/%D%/sanitize $(srcdir) address,undefined
+	$(srcdir)/%D%/sanitize $(srcdir) address,undefined TESTS='$(SANITIZED_TESTS)'
 
 check-tsan:
-	$(srcdir)/%D%/sanitize $(srcdir) thread TESTS='$(filter tests/recorder/%,$(TESTS))'
+	$(srcdir)/%D%/sanitize $(srcdir) thread TESTS='$(filter tests/recorder/%,$(SANITIZED_TESTS))'
 
 distclean-local:
 	rm -rf sanitize-address sanitize-thread fuzzing
