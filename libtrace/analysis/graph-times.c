@@ -22,7 +22,7 @@ static bool is_in_start_order(const ClgGraph *graph)
 static void sort_by_start(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
-    graph->by_start = g_new(ClgIndex, model->n_commands);
+    graph->by_start = g_new0(ClgIndex, model->n_commands + 1);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         if (clg_has_times(model, command))
             graph->by_start[graph->n_timed++] = command;

@@ -77,4 +77,4 @@ static inline ClgMoment clg_replayer_source(const ClgReplayer *replayer, ClgEdge
 void clg_replayer_open_devices(ClgReplayer *replayer);
 void clg_replayer_close_devices(ClgReplayer *replayer);
 void clg_replayer_enqueue(ClgReplayer *replayer, ClgIndex command, ClgMoment call, ClgMoment after);
-void clg_replayer_start(ClgReplayer *replayer, ClgIndex command);
+void clg_replayer_start(ClgReplayer *replayer, ClgIndex index);

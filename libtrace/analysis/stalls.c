@@ -2,9 +2,6 @@
 #include "libtrace/analysis/graph.h"
 #include "libtrace/analysis/heap.h"
 
-/* On a CPU device, a kernel can take the calling thread's core for this long. */
-#define LONGEST_PREEMPTION (50 * CLG_MILLISECOND)
-
 typedef struct {
     uint32_t n_calls;
     uint32_t n_stalls;
@@ -88,7 +85,7 @@ static void tell_stalls_from_accidents(ClgGraph *graph)
             continue;
         SiteCount site = sites[model->calls[call].site];
         bool is_habit = site.n_stalls >= 4 && site.n_stalls >= site.n_calls - site.n_calls / 20;
-        if (is_habit || clg_length_of_call(model, call) > LONGEST_PREEMPTION ||
+        if (is_habit || clg_length_of_call(model, call) > CLG_LONGEST_PREEMPTION ||
             !clg_runs_on_cpu(model, clg_graph_return_gate(graph, call).source))
             graph->call_flags[call] |= CLG_IS_NEEDED;
     }

@@ -261,6 +261,21 @@ static void test_queue_that_never_reorders(void)
                  "out-of-order queue");
 }
 
+static Sim *held_on_cpu(ClgTime kernel_ns)
+{
+    Rig rig = rig_new((SimDriver){.takes_turns = true}, CLG_DEVICE_CPU);
+    for (int lane = 0; lane < 2; lane++)
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, lane, kernel_ns));
+    return finish_both(&rig);
+}
+
+static void test_late_worker_is_no_fault(void)
+{
+    expect_no_finding(held_on_cpu(5 * MS));
+    g_auto(Run) run = run_analyse(held_on_cpu(200 * MS));
+    expect_finding(&run, "serialized-by-runtime", 10, 1);
+}
+
 static void test_first_launch_is_compilation(void)
 {
     Rig rig = rig_new((SimDriver){.compile_ns = 40 * MS}, CLG_DEVICE_CPU);
@@ -287,6 +302,7 @@ int main(int argc, char **argv)
     g_test_add_func("/by-runtime/never-reorders", test_queue_that_never_reorders);
     g_test_add_func("/no-false-alarm/fork-and-join", test_fork_and_join);
     g_test_add_func("/no-false-alarm/full-device", test_full_device_is_no_fault);
+    g_test_add_func("/no-false-alarm/late-worker", test_late_worker_is_no_fault);
     g_test_add_func("/no-false-alarm/first-launch", test_first_launch_is_compilation);
     return g_test_run();
 }

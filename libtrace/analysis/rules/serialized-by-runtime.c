@@ -28,6 +28,18 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
+/* On a CPU device, a worker thread that gets no core for a moment also leaves its command to
+ * another that comes free. That is neither long nor regular. */
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    ClgIndex command = clg_call_command(scene->model, tally->example);
+    const ClgEngine *engine = clg_capacity_engine(scene->graph->capacity, command);
+    bool is_regular = tally->count >= CLG_SHORTEST_LOOP &&
+                      tally->count >= clg_place_of(scene->places, tally->example)->n_calls / 2;
+    return engine->host_cores == 0 || is_regular ||
+           (!engine->saw_overlap && tally->example_loss_ns > CLG_LONGEST_PREEMPTION);
+}
+
 /* How many times faster the commands could be, from the first start to the last end. */
 static double find_speed_up(const ClgDraft *draft)
 {
@@ -68,5 +80,6 @@ const ClgRule clg_rule_serialized_by_runtime = {
     .loss_shape = CLG_LOSS_UNTIL_START,
     .needs_timestamps = true,
     .collect = collect,
+    .admits = admits,
     .explain = explain,
 };

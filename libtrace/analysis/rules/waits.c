@@ -96,7 +96,7 @@ static bool is_bound_by_enqueues(const ClgDraft *draft, const ClgLatency *latenc
         if (clg_has_times(draft->scene->model, finding->commands[i]))
             clg_time_add(&total, clg_length_of_command(draft->scene->model, finding->commands[i]));
     }
-    return total / finding->n_commands < latency->enqueue_ns;
+    return total / MAX(1, finding->n_commands) < latency->enqueue_ns;
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)
