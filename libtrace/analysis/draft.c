@@ -71,6 +71,17 @@ const char *clg_say_mean_loss(ClgDraft *draft)
     return clg_say_duration(draft, draft->total.loss_ns / draft->total.count);
 }
 
+const char *clg_say_loss_each(ClgDraft *draft)
+{
+    const char *loss = clg_say_mean_loss(draft);
+    return draft->total.count == 1 ? loss : clg_say(draft, "about %s each", loss);
+}
+
+const char *clg_say_times(ClgDraft *draft, uint64_t count)
+{
+    return count == 1 ? "once" : clg_say_count(draft, count, "time", "times");
+}
+
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice)
 {
     draft->finding->message = g_strdup(message);

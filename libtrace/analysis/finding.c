@@ -53,7 +53,7 @@ static void describe_places(ClgDraft *draft, const GArray *tallies)
     for (guint i = 0; tallies->len > 1 && i < MIN(tallies->len, MOST_LISTED_PLACES); i++) {
         ClgTally tally = g_array_index(tallies, ClgTally, i);
         clg_draft_add_evidence(draft, "%s: %s, %s.", clg_say_call(draft, tally.example),
-                               clg_say_count(draft, tally.count, "time", "times"),
+                               clg_say_times(draft, tally.count),
                                clg_say_duration(draft, tally.loss_ns));
     }
 }

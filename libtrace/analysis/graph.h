@@ -61,6 +61,7 @@ typedef struct {
     ClgTime wake_ns;    /* from the end of a command to the return of the wait for it */
     bool saw_handoff;
     bool starts_unflushed;
+    bool runs_in_enqueue; /* nearly every command ended before its enqueue returned */
 } ClgLatency;
 
 typedef struct {

@@ -13,6 +13,8 @@ enum { ENOUGH_EXAMPLES = 8, MOST_TIMES_DEFAULT = 10 };
 
 typedef struct {
     ClgSample enqueue, launch, handoff, wake;
+    uint32_t n_inside; /* commands that ended inside an enqueue that was not asked to block */
+    uint32_t n_outside;
 } Samples;
 
 static Samples *samples_of(Samples **samples, const ClgModel *model, ClgIndex command)
@@ -36,9 +38,12 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
             clg_time_raise(&ready, clg_edge_time(model, *edge));
     }
     bool was_idle = MAX(ready, busy_until) <= enqueued;
-    if (!(graph->call_flags[command->call] & CLG_IS_WAIT) &&
-        returned - enqueued < CLG_SHORTEST_STALL && !(was_idle && clg_runs_on_cpu(model, index)))
-        clg_sample_add(&samples->enqueue, returned - enqueued);
+    if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
+        *(command->end_ns <= returned ? &samples->n_inside : &samples->n_outside) += 1;
+        if (returned - enqueued < CLG_SHORTEST_STALL &&
+            !(was_idle && clg_runs_on_cpu(model, index)))
+            clg_sample_add(&samples->enqueue, returned - enqueued);
+    }
     if (was_idle) {
         ClgTime unsubmitted = command->submit_ns > returned ? command->submit_ns - returned : 0;
         ClgTime unflushed = unsubmitted > DEFAULT_LAUNCH ? unsubmitted : 0;
@@ -99,6 +104,7 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
         latency->enqueue_ns = typical(&seen->enqueue, DEFAULT_ENQUEUE);
         latency->launch_ns = typical(&seen->launch, DEFAULT_LAUNCH);
         latency->handoff_ns = typical(&seen->handoff, DEFAULT_HANDOFF);
+        latency->runs_in_enqueue = seen->n_outside < seen->n_inside / 100;
         latency->wake_ns = typical(&seen->wake, DEFAULT_WAKE);
         latency->saw_handoff = seen->handoff.n_seen >= ENOUGH_EXAMPLES;
         latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);

@@ -84,7 +84,9 @@ const char *clg_say_call(ClgDraft *draft, ClgIndex call);       /* "clFinish at 
 const char *clg_say_command(ClgDraft *draft, ClgIndex command); /* "kernel step", "read buffer" */
 const char *clg_say_device(ClgDraft *draft, ClgIndex command);
 const char *clg_say_where(ClgDraft *draft); /* "here", "here (and in 2 more places)" */
+const char *clg_say_times(ClgDraft *draft, uint64_t count); /* "once", "20 times" */
 const char *clg_say_mean_loss(ClgDraft *draft);
+const char *clg_say_loss_each(ClgDraft *draft); /* "5.00 ms", "about 5.00 ms each" */
 
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice);
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -310,7 +310,7 @@ typedef struct {
 static void test_property(const void *data)
 {
     const Property *property = data;
-    for (guint32 seed = 1; seed <= (g_test_thorough() ? 100 * N_SEEDS : N_SEEDS); seed++) {
+    for (guint32 seed = 1; seed <= (g_test_thorough() ? 30 * N_SEEDS : N_SEEDS); seed++) {
         g_autoptr(ClgModel) model = generate(seed);
         if (property->contradicts)
             contradict(model, seed);

@@ -61,6 +61,17 @@ static void test_wait_after_each_batch(void)
     expect_no_finding(rig.sim);
 }
 
+/* The driver runs each command inside its enqueue, so the waits find nothing to wait for. */
+static void test_synchronous_driver(void)
+{
+    Rig rig = rig_new((SimDriver){.reads_block = true}, CLG_DEVICE_CPU);
+    for (int i = 0; i < 5000; i++) {
+        sim_enqueue(rig.sim, 10, rig_transfer(&rig, 0, CLG_COMMAND_READ, US, false));
+        sim_finish(rig.sim, 11, rig.queues[0]);
+    }
+    expect_no_finding(rig.sim);
+}
+
 static void test_full_queue(void)
 {
     Rig rig = rig_new((SimDriver){.queue_depth = 30}, CLG_DEVICE_GPU);
@@ -346,6 +357,7 @@ int main(int argc, char **argv)
     g_test_add_func("/no-false-alarm/long-kernels", test_waits_on_long_kernels);
     g_test_add_func("/no-false-alarm/too-little", test_too_little_to_matter);
     g_test_add_func("/no-false-alarm/batches", test_wait_after_each_batch);
+    g_test_add_func("/no-false-alarm/synchronous-driver", test_synchronous_driver);
     g_test_add_func("/no-false-alarm/full-queue", test_full_queue);
     g_test_add_func("/no-false-alarm/work-on-the-result", test_work_on_the_result);
     g_test_add_func("/no-false-alarm/worker-thread", test_worker_thread_beside_kernel);

@@ -97,7 +97,7 @@ static void explain(ClgDraft *draft)
         draft,
         clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles about %s after each.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_count(draft, draft->total.count, "time", "times"),
+                clg_say_times(draft, draft->total.count),
                 bytes >= 0 ? clg_say(draft, ", to move %s", clg_say_bytes(draft, (uint64_t)bytes))
                            : "",
                 clg_say_mean_loss(draft)),

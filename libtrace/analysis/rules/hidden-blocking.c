@@ -63,9 +63,9 @@ static void explain(ClgDraft *draft)
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_conclude(
         draft,
-        clg_say(draft, "%s was not asked to block, but held the host %s %s, for about %s each, %s.",
+        clg_say(draft, "%s was not asked to block, but held the host %s %s, for %s, %s.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_count(draft, draft->total.count, "time", "times"), clg_say_mean_loss(draft),
+                clg_say_times(draft, draft->total.count), clg_say_loss_each(draft),
                 own == blocker ? "while its own command ran"
                                : clg_say(draft, "until %s ended", clg_say_command(draft, blocker))),
         choose_advice(draft, own, blocker));

@@ -40,7 +40,7 @@ static void explain(ClgDraft *draft)
     ClgIndex flush = scene->graph->gates[command].source;
     const char *subject = clg_say(draft, "The %s enqueued here", clg_say_command(draft, command));
     if (draft->total.count > 1)
-        subject = clg_say(draft, "%s enqueued %s each",
+        subject = clg_say(draft, "%s enqueued %s",
                           clg_say_count(draft, draft->total.count, "command", "commands"),
                           clg_say_where(draft));
     ClgIndex wait = find_wait_between(scene, draft->total.example, flush);
@@ -48,7 +48,7 @@ static void explain(ClgDraft *draft)
                        clg_length_of_call(scene->model, wait) > time_unflushed(scene, command) / 2;
     clg_draft_conclude(
         draft,
-        clg_say(draft, "%s lay unflushed for %s, until %s.", subject, clg_say_mean_loss(draft),
+        clg_say(draft, "%s lay unflushed for %s, until %s.", subject, clg_say_loss_each(draft),
                 clg_say_call(draft, flush)),
         was_waiting ? clg_say(draft,
                               "Call clFlush on every queue before the first wait (%s): a wait "

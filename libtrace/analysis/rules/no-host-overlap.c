@@ -188,11 +188,9 @@ static void explain(ClgDraft *draft)
     clg_draft_conclude(
         draft,
         clg_say(draft,
-                "The host waits in %s %s, then works while the device idles: %s, with about %s "
-                "each that could overlap.",
+                "The host waits in %s %s %s, then works while the device idles; %s could overlap.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_count(draft, draft->total.count, "turn", "turns"),
-                clg_say_mean_loss(draft)),
+                clg_say_times(draft, draft->total.count), clg_say_loss_each(draft)),
         clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
     ClgIndex blocker = clg_graph_blocker(draft->scene->graph, draft->total.example);
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),

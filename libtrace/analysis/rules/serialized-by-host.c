@@ -118,10 +118,10 @@ static void explain(ClgDraft *draft)
     clg_draft_conclude(
         draft,
         clg_say(draft,
-                "The host waits in %s %s, %s, before it enqueues independent work: %s could have "
+                "The host waits in %s %s %s before it enqueues independent work: %s could have "
                 "run beside %s.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_count(draft, draft->total.count, "time", "times"),
+                clg_say_times(draft, draft->total.count),
                 clg_overlap_say_launch(draft, later, earlier),
                 clg_overlap_say_launch(draft, earlier, later)),
         clg_say(draft, "Enqueue and flush the work of every queue first, and wait afterwards. %s",

@@ -56,11 +56,11 @@ static void explain(ClgDraft *draft)
     ClgIndex command = clg_call_command(scene->model, draft->total.example);
     bool stalled = scene->graph->call_flags[draft->total.example] & CLG_IS_STALLED;
     const char *held = clg_say_count(draft, draft->total.count, "command", "commands");
-    const char *how = stalled
-                          ? clg_say(draft, "%s blocked %s until another queue's work ended, for %s",
-                                    clg_draft_function(draft), clg_say_where(draft), held)
-                          : clg_say(draft, "it held %s, enqueued %s, until others ended", held,
-                                    clg_say_where(draft));
+    const char *how = stalled ? clg_say(draft, "%s blocked %s %s until another queue's work ended",
+                                        clg_draft_function(draft), clg_say_where(draft),
+                                        clg_say_times(draft, draft->total.count))
+                              : clg_say(draft, "it held %s, enqueued %s, until others ended", held,
+                                        clg_say_where(draft));
     char factor[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(factor, sizeof factor, "%.2g", find_speed_up(draft));
     clg_draft_conclude(draft,

@@ -45,8 +45,7 @@ static void explain(ClgDraft *draft)
         draft,
         clg_say(draft, "%s waits %s %s in a loop, and the device idles about %s after each wait.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_count(draft, draft->total.count, "time", "times"),
-                clg_say_mean_loss(draft)),
+                clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft)),
         clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
     clg_waits_explain_latency(draft);
     const ClgFinding *finding = draft->finding;

@@ -23,7 +23,10 @@ static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future futur
     if (future.next_enqueue == CLG_NONE || future.later_wait == CLG_NONE)
         return wait;
     ClgIndex next = clg_call_command(model, future.next_enqueue);
-    ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, next));
+    const ClgLatency *latency = clg_graph_latency(scene->graph, next);
+    if (latency->runs_in_enqueue)
+        return wait;
+    ClgTime round_trip = clg_latency_round_trip(latency);
     ClgTime returned = clg_call_end(model, call);
     ClgIndex next_call = MIN(future.next_wait, future.next_enqueue);
     ClgTime turnaround = MAX(0, model->calls[next_call].begin_ns - returned);
