@@ -20,19 +20,20 @@ typedef struct {
     enum { ONE_THREAD, THREADS, PROCESSES } spread;
     uint32_t n_sites;
     uint32_t wait_every;
-    bool mixes_faults;
-    bool no_times;
+    enum { PLAIN, NO_TIMES, FRESH_BUFFERS, SIX_FAULTS } twist;
 } Shape;
 
 static const Shape shapes[] = {
-    {"pipeline", 1, ONE_THREAD, 1, 1000, false, false},
-    {"wait-each", 1, ONE_THREAD, 1, 1, false, false},
-    {"host-only", 1, ONE_THREAD, 1, 1, false, true},
-    {"many-sites", 1, ONE_THREAD, 500, 1, false, false},
-    {"many-queues", MOST_LANES, ONE_THREAD, 1, 100, false, false},
-    {"many-threads", MOST_LANES, THREADS, 1, 1, false, false},
-    {"many-processes", MOST_LANES, PROCESSES, 1, 1, false, false},
-    {"many-faults", 2, ONE_THREAD, 1, 1, true, false},
+    {"pipeline", 1, ONE_THREAD, 1, 1000, PLAIN},
+    {"wait-each", 1, ONE_THREAD, 1, 1, PLAIN},
+    {"host-only", 1, ONE_THREAD, 1, 1, NO_TIMES},
+    {"never-waits", 4, ONE_THREAD, 1, UINT32_MAX, PLAIN},
+    {"many-buffers", 1, ONE_THREAD, 1, 1000, FRESH_BUFFERS},
+    {"many-sites", 1, ONE_THREAD, 500, 1, PLAIN},
+    {"many-queues", MOST_LANES, ONE_THREAD, 1, 100, PLAIN},
+    {"many-threads", MOST_LANES, THREADS, 1, 1, PLAIN},
+    {"many-processes", MOST_LANES, PROCESSES, 1, 1, PLAIN},
+    {"many-faults", 2, ONE_THREAD, 1, 1, SIX_FAULTS},
 };
 
 typedef struct {
@@ -76,17 +77,21 @@ static void commit_fault(Sim *sim, Lane *lanes, uint32_t round, uint32_t fault)
 
 static ClgModel *simulate(const Shape *shape, uint32_t n_commands)
 {
-    Sim *sim = sim_new((SimDriver){.no_times = shape->no_times, .noise_seed = 1});
+    Sim *sim = sim_new((SimDriver){.no_times = shape->twist == NO_TIMES, .noise_seed = 1});
     Lane lanes[MOST_LANES];
     open_lanes(sim, shape, lanes);
     for (uint32_t i = 0; i < n_commands; i++) {
-        const Lane *lane = &lanes[i % shape->n_lanes];
+        Lane *lane = &lanes[i % shape->n_lanes];
         uint32_t round = i / shape->n_lanes;
         uint32_t line = 10 + 2 * (round % shape->n_sites);
         sim_switch(sim, lane->thread);
-        if (shape->mixes_faults) {
+        if (shape->twist == SIX_FAULTS) {
             commit_fault(sim, lanes, i, (uint32_t)(6 * (uint64_t)i / n_commands));
             continue;
+        }
+        if (shape->twist == FRESH_BUFFERS) {
+            sim_release(sim, 2, lane->kernel.writes, 10 * US);
+            lane->kernel.writes = sim_create(sim, 3, (ClgMemory){.size = 4096}, 20 * US);
         }
         sim_enqueue(sim, line, lane->kernel);
         if ((round + 1) % shape->wait_every == 0)
