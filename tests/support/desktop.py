@@ -118,6 +118,8 @@ class Viewer:
     def state(self, action):
         """The state of one of the window's actions, as a Python value."""
         self.check_alive()
+        if action == "status":
+            self.desktop.call(self.name, WINDOW, "org.gtk.Actions.Activate", action, "[]", "{}")
         text = self.desktop.call(self.name, WINDOW, "org.gtk.Actions.Describe", action)
         words = {"true": "True", "false": "False"}
         text = re.sub(

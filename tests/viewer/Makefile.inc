@@ -1,6 +1,22 @@
-EXTRA_DIST += tests/bench/viewer.py tests/support/desktop.py
+EXTRA_DIST += tests/bench/viewer.py tests/support/desktop.py \
+	%D%/traces.py %D%/test_render.py %D%/test_window.py
 
 if VIEWER
+check_LIBRARIES += libscenes.a
+libscenes_a_SOURCES = %D%/scenes.c %D%/scenes.h
+libscenes_a_CPPFLAGS = $(TIMELINE_CPPFLAGS)
+SCENE_LDADD = libscenes.a libsimulator.a $(TIMELINE_LDADD)
+
+timeline_tests = %D%/test-drawing %D%/test-layout %D%/test-tracks
+check_PROGRAMS += $(timeline_tests)
+TESTS += $(timeline_tests) %D%/test_render.py %D%/test_window.py
+%C%_test_drawing_CPPFLAGS = $(TIMELINE_CPPFLAGS)
+%C%_test_drawing_LDADD = $(SCENE_LDADD)
+%C%_test_layout_CPPFLAGS = $(TIMELINE_CPPFLAGS)
+%C%_test_layout_LDADD = $(SCENE_LDADD)
+%C%_test_tracks_CPPFLAGS = $(TIMELINE_CPPFLAGS)
+%C%_test_tracks_LDADD = $(SCENE_LDADD)
+
 EXTRA_PROGRAMS += bench-viewer-frames
 CLEANFILES += bench-viewer-frames
 bench_viewer_frames_SOURCES = tests/bench/viewer-frames.c

@@ -2,9 +2,10 @@
 #include "viewer/app/window.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 
-enum { EXIT_TROUBLE = 2 };
+enum { EXIT_TROUBLE = 2, LARGE_BLOCK = 1 << 20 };
 
 typedef struct {
     char **paths;
@@ -52,6 +53,8 @@ static int fail(const char *message)
 int main(int argc, char **argv)
 {
     setlocale(LC_ALL, "");
+    /* Left to itself, malloc keeps tens of megabytes that the analysis has freed. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     Launch launch = {0};
     const GOptionEntry options[] = {
         {"exit-if-unreadable", 0, 0, G_OPTION_ARG_NONE, &launch.exit_if_unreadable,

@@ -121,10 +121,20 @@ static gboolean on_escape(GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments,
     return running;
 }
 
+const char *clg_sql_panel_get_status(ClgSqlPanel *self)
+{
+    return gtk_label_get_text(self->status);
+}
+
 void clg_sql_panel_bind(ClgSqlPanel *self, ClgDocument *document)
 {
     self->document = g_object_ref(document);
     clg_document_listen(document, "opened", forget_rows, self);
+}
+
+static gboolean clg_sql_panel_grab_focus(GtkWidget *widget)
+{
+    return gtk_widget_grab_focus(GTK_WIDGET(CLG_SQL_PANEL(widget)->entry));
 }
 
 static void clg_sql_panel_finalize(GObject *object)
@@ -138,6 +148,7 @@ static void clg_sql_panel_class_init(ClgSqlPanelClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = clg_sql_panel_finalize;
+    widget->grab_focus = clg_sql_panel_grab_focus;
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("sql-panel.ui"));
     gtk_widget_class_bind_template_child(widget, ClgSqlPanel, entry);
     gtk_widget_class_bind_template_child(widget, ClgSqlPanel, button);

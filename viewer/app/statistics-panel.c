@@ -199,6 +199,11 @@ void clg_statistics_panel_bind(ClgStatisticsPanel *self, ClgDocument *document)
     g_signal_connect_swapped(self->chooser, "notify::selected", G_CALLBACK(start_afresh), self);
 }
 
+static gboolean clg_statistics_panel_grab_focus(GtkWidget *widget)
+{
+    return gtk_widget_grab_focus(GTK_WIDGET(CLG_STATISTICS_PANEL(widget)->chooser));
+}
+
 static void clg_statistics_panel_finalize(GObject *object)
 {
     g_clear_pointer(&CLG_STATISTICS_PANEL(object)->statistics, clg_statistics_free);
@@ -210,6 +215,7 @@ static void clg_statistics_panel_class_init(ClgStatisticsPanelClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = clg_statistics_panel_finalize;
+    widget->grab_focus = clg_statistics_panel_grab_focus;
     g_type_ensure(clg_histogram_get_type());
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("statistics-panel.ui"));
     gtk_widget_class_bind_template_child(widget, ClgStatisticsPanel, chooser);

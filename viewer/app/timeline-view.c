@@ -1,4 +1,4 @@
-/* The timeline as a widget: draws it into a texture, and follows the pointer. */
+/* The timeline as a widget: draws it into an image, and follows the pointer. */
 #include "viewer/app/widgets.h"
 
 #include "viewer/timeline/draw.h"
@@ -38,20 +38,17 @@ static void clg_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     int height = gtk_widget_get_height(widget);
     if (width <= 0 || height <= 0)
         return;
-    /* The painter covers every pixel, so they need no clearing. */
-    int stride = width * scale * 4;
-    size_t size = (size_t)stride * (size_t)(height * scale);
-    unsigned char *pixels = g_malloc(size);
-    cairo_surface_t *surface = cairo_image_surface_create_for_data(
-        pixels, CAIRO_FORMAT_ARGB32, width * scale, height * scale, stride);
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * scale, height * scale);
     cairo_surface_set_device_scale(surface, scale, scale);
     clg_painter_draw(self->painter, self->timeline, surface);
+    /* Not a GdkTexture: GTK 4.8's software renderer would convert it pixel by pixel. */
+    cairo_t *cairo =
+        gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
+    cairo_set_source_surface(cairo, surface, 0, 0);
+    cairo_paint(cairo);
+    cairo_destroy(cairo);
     cairo_surface_destroy(surface);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, size);
-    g_autoptr(GdkTexture) texture = gdk_memory_texture_new(
-        width * scale, height * scale, GDK_MEMORY_DEFAULT, bytes, (size_t)stride);
-    gtk_snapshot_append_texture(snapshot, texture,
-                                &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
     self->drawn = true;
 }
 

@@ -29,6 +29,9 @@ void clg_statistics_panel_bind(ClgStatisticsPanel *self, ClgDocument *document);
 G_DECLARE_FINAL_TYPE(ClgSqlPanel, clg_sql_panel, CLG, SQL_PANEL, AdwBin)
 void clg_sql_panel_bind(ClgSqlPanel *self, ClgDocument *document);
 
+/* What became of the last query, in words. */
+const char *clg_sql_panel_get_status(ClgSqlPanel *self);
+
 G_DECLARE_FINAL_TYPE(ClgHistogram, clg_histogram, CLG, HISTOGRAM, GtkDrawingArea)
 void clg_histogram_bind(ClgHistogram *self, ClgDocument *document);
 

@@ -1,5 +1,5 @@
-/* The actions on the timeline. The state of "status" says what the window shows, for tests and
- * scripts on D-Bus. */
+/* The actions on the timeline. Activating "status" makes its state say what the window shows,
+ * for tests on D-Bus. */
 #include "viewer/app/window-private.h"
 
 #include "viewer/timeline/facts.h"
@@ -186,41 +186,7 @@ static void show_panel(G_GNUC_UNUSED GSimpleAction *action, GVariant *name, void
         return;
     gtk_widget_set_visible(self->bottom, TRUE);
     gtk_stack_set_visible_child(self->panels, panel);
-    gtk_widget_child_focus(panel, GTK_DIR_TAB_FORWARD);
-}
-
-static void refuse_change(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *state,
-                          G_GNUC_UNUSED void *data)
-{
-}
-
-static void add_property_action(ClgWindow *self, const char *name, GtkWidget *widget)
-{
-    g_autoptr(GPropertyAction) action = g_property_action_new(name, widget, "visible");
-    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
-}
-
-void clg_window_add_actions(ClgWindow *self)
-{
-    static const GActionEntry entries[] = {
-        {.name = "show-panel", .activate = show_panel, .parameter_type = "s"},
-        {.name = "status", .state = "@a{sv} {}", .change_state = refuse_change},
-    };
-    GActionMap *map = G_ACTION_MAP(self);
-    g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), self);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
-        g_signal_connect(action, "activate", G_CALLBACK(run_command), self);
-        g_action_map_add_action(map, G_ACTION(action));
-    }
-    for (ClgHighlight i = 0; i < CLG_N_HIGHLIGHTS; i++) {
-        g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
-            highlight_actions[i], NULL, g_variant_new_boolean(self->timeline->highlights[i]));
-        g_signal_connect(action, "change-state", G_CALLBACK(set_highlight), self);
-        g_action_map_add_action(map, G_ACTION(action));
-    }
-    add_property_action(self, "sidebar", self->sidebar);
-    add_property_action(self, "bottom-panel", self->bottom);
+    gtk_widget_grab_focus(panel);
 }
 
 static GSimpleAction *find_action(ClgWindow *self, const char *name)
@@ -257,6 +223,7 @@ static void publish_status(ClgWindow *self)
     g_variant_dict_insert(&status, "rows", "i", (int)timeline->places->len);
     g_variant_dict_insert(&status, "what-if", "b", timeline->runs[CLG_RUN_WHAT_IF].lanes != NULL);
     g_variant_dict_insert(&status, "second", "b", timeline->runs[CLG_RUN_SECOND].lanes != NULL);
+    g_variant_dict_insert(&status, "query", "s", clg_sql_panel_get_status(self->sql));
     double x = 0;
     double y = 0;
     if (clg_item_has_span(&timeline->selection)) {
@@ -267,8 +234,49 @@ static void publish_status(ClgWindow *self)
     }
     g_variant_dict_insert(&status, "selection-point", "(ii)", (int)x, (int)y);
     g_simple_action_set_state(find_action(self, "status"), g_variant_dict_end(&status));
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                   selection, -1);
+}
+
+static void refresh_status(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                           void *self)
+{
+    publish_status(self);
+}
+
+static void refuse_change(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *state,
+                          G_GNUC_UNUSED void *data)
+{
+}
+
+static void add_property_action(ClgWindow *self, const char *name, GtkWidget *widget)
+{
+    g_autoptr(GPropertyAction) action = g_property_action_new(name, widget, "visible");
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
+}
+
+void clg_window_add_actions(ClgWindow *self)
+{
+    static const GActionEntry entries[] = {
+        {.name = "show-panel", .activate = show_panel, .parameter_type = "s"},
+        {.name = "status",
+         .activate = refresh_status,
+         .state = "@a{sv} {}",
+         .change_state = refuse_change},
+    };
+    GActionMap *map = G_ACTION_MAP(self);
+    g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), self);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
+        g_signal_connect(action, "activate", G_CALLBACK(run_command), self);
+        g_action_map_add_action(map, G_ACTION(action));
+    }
+    for (ClgHighlight i = 0; i < CLG_N_HIGHLIGHTS; i++) {
+        g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
+            highlight_actions[i], NULL, g_variant_new_boolean(self->timeline->highlights[i]));
+        g_signal_connect(action, "change-state", G_CALLBACK(set_highlight), self);
+        g_action_map_add_action(map, G_ACTION(action));
+    }
+    add_property_action(self, "sidebar", self->sidebar);
+    add_property_action(self, "bottom-panel", self->bottom);
 }
 
 void clg_window_update_actions(ClgWindow *self)
@@ -283,5 +291,7 @@ void clg_window_update_actions(ClgWindow *self)
     g_simple_action_set_enabled(find_action(self, "open-second"), showing);
     g_simple_action_set_enabled(find_action(self, "export"), showing);
     g_simple_action_set_enabled(find_action(self, "cancel"), strcmp(page, "loading") == 0);
-    publish_status(self);
+    g_autofree char *selection = summarise(self->timeline, &self->timeline->selection);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   selection, -1);
 }

@@ -199,7 +199,7 @@ static ClgTime skip_set_up(const ClgModel *model, ClgSpan running, ClgTime busy_
     return begin - running.begin_ns > clg_span_length(running) / 4 ? begin : running.begin_ns;
 }
 
-ClgSpan clg_trace_active_span(const ClgTrace *trace)
+static ClgSpan span_of_commands(const ClgTrace *trace)
 {
     const ClgModel *model = trace->model;
     ClgSpan running = {CLG_MAX_TIME, 0};
@@ -214,10 +214,22 @@ ClgSpan clg_trace_active_span(const ClgTrace *trace)
     if (clg_span_length(running) <= 0 || trace->analysis->trust.from_host_calls)
         return span_of_enqueues(model);
     running.begin_ns = skip_set_up(model, running, busy_ns);
-    for (uint32_t i = 0; i < trace->analysis->n_stuck_calls; i++)
-        running.end_ns =
-            MAX(running.end_ns, clg_call_end(model, trace->analysis->stuck_calls[i].call));
     return running;
+}
+
+ClgSpan clg_trace_active_span(const ClgTrace *trace)
+{
+    const ClgAnalysis *analysis = trace->analysis;
+    ClgSpan active = span_of_commands(trace);
+    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+        const ClgFinding *finding = &analysis->findings[i];
+        active =
+            clg_span_join(active, clg_finding_instance_span(analysis, finding, finding->typical));
+    }
+    for (uint32_t i = 0; i < analysis->n_stuck_calls; i++)
+        active.end_ns =
+            MAX(active.end_ns, clg_call_end(trace->model, analysis->stuck_calls[i].call));
+    return active;
 }
 
 static char *describe_frame(const ClgFrame *frame)

@@ -52,7 +52,8 @@ ClgTrace *clg_trace_ref(ClgTrace *trace);
 void clg_trace_unref(ClgTrace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTrace, clg_trace_unref)
 
-/* The part of the run worth opening on: where commands ran, without start-up and teardown. */
+/* The part of the run worth opening on: where commands ran, with an instance of each finding and
+ * any call that never returned, but without start-up and teardown. */
 ClgSpan clg_trace_active_span(const ClgTrace *trace);
 
 /* "solver.c:42", printable. */

@@ -1,0 +1,171 @@
+"""The real window under Xvfb, driven by real keys and a real pointer. GTK criticals are fatal."""
+
+import pathlib
+import tempfile
+
+import harness
+import traces
+from desktop import Desktop, Viewer, wait_for
+
+ODD_NAME = "<b>&amp;<span"
+# In the default window: the top finding's title, and the first row of statistics.
+FINDING_POINT = 200, 330
+STATISTICS_POINT = 500, 770
+
+
+def length(span):
+    return span[1] - span[0]
+
+
+class Window(harness.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        rename = f"UPDATE stored_shapes SET name = '{ODD_NAME}' WHERE name = 'take_step'"
+        cls.slow = traces.altered(traces.record_waits(folder, "slow"), folder / "<i>&.db", rename)
+        cls.fixed = traces.record_waits(folder, "fixed")
+        cls.desktop = cls.enterClassContext(Desktop())
+
+    def open(self, *command, page="trace", **env):
+        viewer = Viewer(self.desktop, *(command or (harness.CLGANTT, "view", self.slow)), **env)
+        self.addCleanup(viewer.process.wait)
+        self.addCleanup(viewer.process.terminate)
+        return viewer, viewer.wait("page", page)
+
+    def close(self, viewer):
+        self.assertEqual(viewer.quit(), 0, viewer.output())
+        self.assertNotRegex(viewer.output(), "markup|CRITICAL|Theme parser")
+
+    def choose_file(self, viewer, keys, path):
+        viewer.keys(keys)
+        viewer.wait_for_focus(lambda title: title.startswith(("Open a", "Export")))
+        viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
+        viewer.type(str(path))
+
+        def accepted():
+            if self.desktop.xdotool("getwindowfocus").strip() == viewer.window:
+                return True
+            self.desktop.xdotool("key", "Return", "sleep", 0.3)
+
+        wait_for("the dialog to close", accepted)
+
+    def test_zoom_select_hover_and_measure(self):
+        viewer, opened = self.open()
+        first = harness.value(self.slow, "SELECT min(start_ns) FROM commands")
+        self.assertLess(opened["view"][0], first)
+        viewer.keys("w")
+        zoomed = viewer.wait("view", lambda view: length(view) < length(opened["view"]))
+        viewer.keys("d")
+        viewer.wait("view", lambda view: view[0] > zoomed["view"][0])
+        viewer.keys("ctrl+0")
+        viewer.wait("view", opened["view"])
+
+        viewer.keys("period", "period", "f")
+        status = viewer.wait("view", lambda view: length(view) == 3 * 200_000)
+        self.assertIn("Ran for: 200 µs", status["selection"])
+        x, y = status["selection-point"]
+        viewer.keys("Escape")
+        viewer.wait("selection", "")
+        viewer.point(x, y, "click", 1)
+        viewer.wait("selection-span", status["selection-span"])
+        viewer.point(x + 300, y)
+        viewer.wait("hover", lambda text: text.startswith("Gap") and "Why: " in text)
+
+        viewer.point(x, y, "mousedown", 1)
+        viewer.point(x + 100, y)
+        viewer.point(x + 200, y, "mouseup", 1)
+        viewer.wait("range", lambda span: 100_000 < length(span) < 150_000)
+        self.desktop.xdotool("keydown", "ctrl", "click", 5, "keyup", "ctrl")
+        viewer.wait("view", lambda view: length(view) > 3 * 200_000)
+        self.close(viewer)
+
+    def test_finding_what_if_and_groups(self):
+        viewer, opened = self.open()
+        viewer.point(*FINDING_POINT, "click", 1)
+        status = viewer.wait("finding", "wait-in-loop")
+        self.assertIn("clWaitForEvents", status["selection"])
+        self.assertLess(length(status["view"]), length(opened["view"]) / 20)
+        viewer.keys("n")
+        viewer.wait("selection-span", lambda span: span != status["selection-span"])
+        viewer.keys("p")
+        viewer.wait("selection-span", status["selection-span"])
+        viewer.keys("i")
+        self.assertGreater(viewer.wait("what-if", True)["rows"], opened["rows"])
+        viewer.keys("i", "5", "Escape", "Down", "Return")
+        viewer.wait("rows", 1)
+        self.assertTrue(viewer.state("highlight-critical-path"))
+        viewer.keys("question")
+        viewer.wait_for_focus(lambda title: title != self.slow.name)
+        viewer.keys("Escape")
+        viewer.wait_for_focus(lambda title: title == self.slow.name)
+        self.close(viewer)
+
+    def test_search_and_statistics(self):
+        viewer, opened = self.open()
+        count = "SELECT count(*) FROM commands WHERE name = ?"
+        viewer.keys("slash")
+        viewer.type("<SPAN")
+        status = viewer.wait("marks", harness.value(self.slow, count, ODD_NAME))
+        self.assertEqual(status["view"], opened["view"])
+        viewer.keys("Return")
+        viewer.wait("selection", lambda text: text.startswith(ODD_NAME))
+        viewer.keys("Escape")
+        viewer.wait("marks", -1)
+        viewer.keys("alt+2")
+
+        def click():
+            viewer.point(*STATISTICS_POINT, "click", 1, "sleep", 0.2)
+            return viewer.state("status")["marks"]
+
+        slopes = harness.value(self.slow, count, "take_slope")
+        wait_for("the first kernel to be marked", click, lambda marks: marks == slopes)
+        self.close(viewer)
+
+    def test_sql_can_be_cancelled_and_leads_to_commands(self):
+        viewer, _ = self.open()
+        endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n"
+
+        def ask(sql):
+            viewer.keys("alt+3", "ctrl+a")
+            viewer.type(sql)
+            viewer.keys("Return")
+
+        ask(endless)
+        viewer.wait("query", "Running…")
+        viewer.keys("Escape")
+        viewer.wait("query", "Cancelled")
+        ask("DELETE FROM stored_calls")
+        viewer.wait("query", lambda text: "read-only" in text)
+        query = "SELECT id, start_ns, end_ns FROM commands LIMIT 1 OFFSET 77"
+        ask(query)
+        viewer.wait("query", "1 row")
+        [(_, *span)] = harness.query(self.slow, query)
+
+        def click():
+            viewer.point(400, 835, "click", 1, "sleep", 0.2)
+            return viewer.state("status")["selection-span"]
+
+        wait_for("the row's command", click, lambda selected: selected == tuple(span))
+        self.close(viewer)
+
+    def test_open_compare_and_export_by_dialog(self):
+        viewer, _ = self.open(harness.CLGANTT, "view", page="empty")
+        self.choose_file(viewer, "ctrl+o", self.slow)
+        viewer.wait("page", "trace")
+        self.choose_file(viewer, "ctrl+shift+o", self.fixed)
+        viewer.wait("second", True)
+        picture = self.folder / "view.png"
+        self.choose_file(viewer, "ctrl+e", picture)
+        wait_for("the picture", picture.exists)
+        self.assertGreater(traces.png_size(picture)[0], 1000)
+        self.close(viewer)
+
+    def test_unreadable_traces(self):
+        files = traces.unreadable(self.slow, self.folder)
+        for trace, words in files.items():
+            with self.subTest(trace.name):
+                result = harness.clgantt("view", trace, env=self.desktop.env, status=2)
+                self.assertRefused(result, trace.name, words)
+        missing = self.folder / ODD_NAME
+        viewer, _ = self.open(harness.BUILD / "clgantt-viewer", missing, page="error")
+        self.close(viewer)
