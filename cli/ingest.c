@@ -46,13 +46,16 @@ static bool beat(G_GNUC_UNUSED const char *stage, G_GNUC_UNUSED double fraction,
 }
 
 /* The spool stays unless this is final. */
-static void write_trace(const char *trace, const char *spool, ClgSpoolHeader *header, bool final)
+static bool write_trace(const char *trace, const char *spool, ClgSpoolHeader *header, bool final)
 {
     const ClgProgress progress = {beat, header};
     g_autoptr(ClgModel) model = clg_spool_read(spool, &progress, NULL);
-    if (model != NULL)
-        clg_analysis_free(final ? clg_spool_replace_with_trace(trace, model, &progress, NULL)
-                                : clg_store_save(trace, model, &progress, NULL));
+    if (model == NULL)
+        return false;
+    g_autoptr(ClgAnalysis) analysis =
+        final ? clg_spool_replace_with_trace(trace, model, &progress, NULL)
+              : clg_store_save(trace, model, &progress, NULL);
+    return analysis != NULL;
 }
 
 static int run(char **operands, GError **error)
@@ -70,17 +73,21 @@ static int run(char **operands, GError **error)
     clg_store_save_placeholder(trace, NULL);
 
     ClgSampler *sampler = clg_sampler_new(spool);
-    while (header->wanted_stage != CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0])) {
+    bool written = false;
+    while (header->wanted_stage < CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0])) {
         clg_sampler_tick(sampler, false);
         if (header->wanted_stage == CLG_EXIT_BEGUN && header->finished_stage == CLG_EXIT_NONE) {
-            write_trace(trace, spool, header, false);
+            written = write_trace(trace, spool, header, false);
             header->finished_stage = CLG_EXIT_BEGUN;
         }
         g_usleep(EXIT_POLL_US);
     }
     clg_sampler_tick(sampler, true);
     clg_sampler_free(sampler);
-    write_trace(trace, spool, header, true);
+    if (written && header->wanted_stage == CLG_EXIT_FINAL_UNCHANGED)
+        clg_spool_remove(spool);
+    else
+        write_trace(trace, spool, header, true);
     header->finished_stage = CLG_EXIT_FINAL;
     return CLG_EXIT_OK;
 }

@@ -15,11 +15,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NS_PER_S = 1000000000, STRAGGLER_POLL_NS = 10000000, QUIET_STRAGGLER_POLLS = 100 };
+enum { NS_PER_S = 1000000000, STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
 
 static char *output_pattern;
 static gboolean force;
@@ -156,25 +157,60 @@ static int pause_for(const Recording *recording, int64_t ns, siginfo_t *info)
     return MAX(number, 0);
 }
 
-/* The terminal signals the program itself, and so does a program that signals its own group. */
-static int watch_program(const Recording *recording, pid_t pid, ClgSampler *sampler)
+/* The terminal signals the program itself, except that a hang-up goes only to a session's leader.
+ * A program that signals its own group has the signal too. */
+static bool is_meant_for_program(const siginfo_t *info, pid_t pid)
 {
-    int status = 0;
-    while (waitpid(pid, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        int number = pause_for(recording, clg_sampler_tick(sampler, false), &info);
-        if (number != 0 && number != SIGCHLD && info.si_code <= 0 && info.si_pid != pid)
-            kill(pid, number);
-    }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (info->si_signo == SIGHUP && getsid(0) == getpid())
+        return true;
+    return info->si_signo != SIGCHLD && info->si_code <= 0 && info->si_pid != pid;
 }
 
-static void watch_stragglers(const Recording *recording, ClgSampler *sampler)
+typedef struct {
+    pid_t pid;
+    int64_t begin_ns;
+    int status; /* -1 while it runs */
+} Program;
+
+/* Collects the children that have ended, adopted ones too. Returns whether any are left. */
+static bool reap(Program *program, ClgSampler *sampler)
 {
-    for (int polls = 0; clg_spool_in_use(recording->spool); polls++) {
-        if (polls == QUIET_STRAGGLER_POLLS)
-            clg_cli_say("waiting for processes that the program left running with OpenCL in use; "
-                        "Ctrl+C writes the trace now");
+    int outcome;
+    pid_t pid;
+    while ((pid = waitpid(-1, &outcome, WNOHANG)) > 0) {
+        int status = WIFSIGNALED(outcome) ? 128 + WTERMSIG(outcome) : WEXITSTATUS(outcome);
+        int64_t begin_ns = pid == program->pid ? program->begin_ns : 0;
+        clg_sampler_note_child(sampler, pid, begin_ns, clg_now_ns(), status);
+        if (pid == program->pid)
+            program->status = status;
+    }
+    return pid == 0;
+}
+
+static void watch_program(const Recording *recording, Program *program, ClgSampler *sampler)
+{
+    while (reap(program, sampler) && program->status < 0) {
+        siginfo_t info;
+        int number = pause_for(recording, clg_sampler_tick(sampler, false), &info);
+        if (number != 0 && is_meant_for_program(&info, program->pid))
+            kill(program->pid, number);
+    }
+}
+
+/* A process that the program left running gets a moment to make its first OpenCL call. */
+static void watch_stragglers(const Recording *recording, Program *program, ClgSampler *sampler)
+{
+    int64_t deadline_ns = clg_now_ns() + STRAGGLER_GRACE_NS;
+    bool told = false;
+    while (reap(program, sampler) || clg_spool_in_use(recording->spool)) {
+        if (clg_now_ns() > deadline_ns) {
+            if (!clg_spool_in_use(recording->spool))
+                break;
+            if (!told)
+                clg_cli_say("waiting for processes that the program left running with OpenCL in "
+                            "use; Ctrl+C writes the trace now");
+            told = true;
+        }
         clg_sampler_tick(sampler, false);
         int number = pause_for(recording, STRAGGLER_POLL_NS, NULL);
         if (number != 0 && number != SIGCHLD)
@@ -215,7 +251,7 @@ static void write_trace(const Recording *recording, const char *program, GError 
         unlink(recording->trace);
         clg_cli_say("%s made no OpenCL call, so there is no trace. It may have ended before its "
                     "first one, be linked statically, be set-uid, clear LD_PRELOAD, start its work "
-                    "in a container or through a server, or %s.",
+                    "in a container, a server or the background, or %s.",
                     program,
                     layer_only ? "use a loader that has no layers"
                                : "use AddressSanitizer (try --layer-only)");
@@ -245,7 +281,8 @@ static int run(char **operands, GError **error)
     }
 
     g_auto(GStrv) variables = recorder_variables(&recording);
-    int64_t begin_ns = clg_now_ns();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    Program program = {launch.pid, clg_now_ns(), -1};
     int status = clg_launch_go(&launch, variables, error);
     if (status != 0) {
         clg_spool_remove(recording.spool);
@@ -253,14 +290,13 @@ static int run(char **operands, GError **error)
     }
     clg_store_save_placeholder(recording.trace, NULL);
     ClgSampler *sampler = clg_sampler_new(recording.spool);
-    status = watch_program(&recording, launch.pid, sampler);
-    clg_sampler_note_child(sampler, launch.pid, begin_ns, clg_now_ns(), status);
-    watch_stragglers(&recording, sampler);
+    watch_program(&recording, &program, sampler);
+    watch_stragglers(&recording, &program, sampler);
     clg_sampler_free(sampler);
 
     allow_interrupt(&recording);
     write_trace(&recording, operands[0], error);
-    return status;
+    return program.status;
 }
 
 const ClgSubcommand clg_subcommand_record = {

@@ -16,6 +16,9 @@ static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, 
     if (last != NULL && last->thread == source->thread && last->blocking == blocking &&
         last->result == result)
         return from->last_site;
+    /* A thread that the program started while another was setting OpenCL up gives itself away. */
+    if (blocking || from->kind == CLG_CALL_CREATE_CONTEXT || from->kind == CLG_CALL_CREATE_QUEUE)
+        model->threads[source->thread].of_runtime = false;
     ClgSite site;
     memset(&site, 0, sizeof site); /* its padding is compared too */
     site.thread = source->thread;

@@ -39,7 +39,6 @@ struct ClgSampler {
     GHashTable *processes; /* by path */
     int64_t begin_ns;
     int64_t due_ns;
-    unsigned n_living;
 };
 
 static void free_process(gpointer data)
@@ -65,11 +64,6 @@ void clg_sampler_free(ClgSampler *sampler)
     g_hash_table_unref(sampler->processes);
     g_free(sampler->folder);
     g_free(sampler);
-}
-
-unsigned clg_sampler_n_living(const ClgSampler *sampler)
-{
-    return sampler->n_living;
 }
 
 static void add_record(Process *process, ClgRecordKind kind, ClgRecordHead *record, size_t size)
@@ -186,7 +180,6 @@ int64_t clg_sampler_tick(ClgSampler *sampler, bool force)
         return sampler->due_ns - now_ns;
     int64_t cpu_before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     find_new_processes(sampler);
-    sampler->n_living = 0;
     GHashTableIter iterator;
     gpointer value;
     for (g_hash_table_iter_init(&iterator, sampler->processes);
@@ -194,7 +187,6 @@ int64_t clg_sampler_tick(ClgSampler *sampler, bool force)
         Process *process = value;
         if (!process->ended)
             sample_process(process, clg_now_ns());
-        sampler->n_living += !process->ended;
     }
     int64_t cost_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
     int64_t period_ns =

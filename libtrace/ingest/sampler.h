@@ -15,9 +15,6 @@ void clg_sampler_free(ClgSampler *sampler);
  */
 int64_t clg_sampler_tick(ClgSampler *sampler, bool force);
 
-/* The processes that were alive at the last sample. */
-unsigned clg_sampler_n_living(const ClgSampler *sampler);
-
-/* Notes what only the parent of a process knows. */
+/* Notes what only the parent of a process knows. `begin_ns` may be 0. */
 void clg_sampler_note_child(ClgSampler *sampler, pid_t pid, int64_t begin_ns, int64_t end_ns,
                             int exit_status);

@@ -79,7 +79,7 @@ static bool find_sources(ClgReader *reader, const char *folder, GError **error)
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     if (listing == NULL)
         return false;
-    uint64_t n_calls = 0;
+    uint32_t n_calls = 0;
     for (const char *name; (name = g_dir_read_name(listing)) != NULL;) {
         if (!g_str_has_suffix(name, CLG_SPOOL_SUFFIX))
             continue;
@@ -98,12 +98,14 @@ static bool find_sources(ClgReader *reader, const char *folder, GError **error)
         g_ptr_array_add(reader->sources, source);
         reader->origin_ns = MIN(reader->origin_ns, scan->header.begin_ns);
         clg_spool_scan_visit_samples(scan, CLG_KIND(LIFETIME), lower_origin, reader);
-        n_calls += scan->last_call;
-        if (n_calls > CLG_MAX_CALLS) {
-            g_set_error(error, CLG_ERROR, CLG_ERROR_TOO_LARGE, "%s holds more than %u calls",
-                        folder, CLG_MAX_CALLS);
-            return false;
+        ClgSpoolId kept = MIN(scan->last_call, CLG_MAX_CALLS - n_calls);
+        if (kept < scan->last_call) {
+            scan->header.lost_calls += scan->last_call - kept;
+            g_strlcpy(scan->header.stop_reason, CLG_TOO_MANY_CALLS,
+                      sizeof scan->header.stop_reason);
         }
+        scan->last_call = kept;
+        n_calls += kept;
     }
     g_ptr_array_sort(reader->sources, compare_sources);
     return true;

@@ -131,7 +131,7 @@ cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
         clg_backlog_add(ticket, event, call->returned_ns);
     /* Once recording has stopped, this lets go of the events that are still held. */
     if (enqueue->blocking || call->id == 0)
-        clg_harvest_after_wait(ticket);
+        clg_harvest_after_wait(ticket, result);
     clg_call_end(call, result);
     return result;
 }

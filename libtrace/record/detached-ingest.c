@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -178,7 +179,7 @@ static void choose_environment(Launch *launch)
     }
 }
 
-void clg_detached_ingest_start(const ClgClaim *claim, const char *library_path)
+static void launch_ingest(const ClgClaim *claim, const char *library_path)
 {
     Launch launch = {.trace = claim->trace};
     find_program(&launch, library_path);
@@ -199,6 +200,22 @@ void clg_detached_ingest_start(const ClgClaim *claim, const char *library_path)
     }
 }
 
+CLG_PER_PROCESS static ClgClaim postponed_claim;
+CLG_PER_PROCESS static const char *postponed_library;
+
+/* A process that adopts orphans would see ingest as its child, so there it starts only at exit. */
+void clg_detached_ingest_start(const ClgClaim *claim, const char *library_path)
+{
+    int adopts = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &adopts);
+    if (adopts || getpid() == 1) {
+        postponed_claim = *claim;
+        postponed_library = library_path;
+    } else {
+        launch_ingest(claim, library_path);
+    }
+}
+
 static bool ingest_lives(void)
 {
     int fd = open(lock_path, O_RDWR | O_CLOEXEC);
@@ -212,6 +229,9 @@ static bool ingest_lives(void)
 void clg_detached_ingest_wait(ClgSpoolHeader *header, ClgExitStage stage)
 {
     header->wanted_stage = stage;
+    if (postponed_library != NULL)
+        launch_ingest(&postponed_claim, postponed_library);
+    postponed_library = NULL;
     uint32_t heartbeat = header->heartbeat;
     for (int silent_steps = 0; header->finished_stage < stage && ingest_lives(); silent_steps++) {
         if (heartbeat != header->heartbeat) {

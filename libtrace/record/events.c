@@ -66,11 +66,9 @@ cl_int clg_on_clWaitForEvents(ClgInvocation *call, cl_uint count, const cl_event
     if (count > 0 && list != NULL)
         clg_harvest_before_wait(ticket_of(list[count - 1]).backlog);
     cl_int result = CLG_FORWARD(call, clWaitForEvents, count, list);
-    if (list != NULL &&
-        (result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)) {
-        for (cl_uint i = 0; i < count; i++)
-            clg_harvest_after_wait(ticket_of(list[i]));
-    }
+    bool waited = result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    for (cl_uint i = 0; waited && list != NULL && i < count; i++)
+        clg_harvest_after_wait(ticket_of(list[i]), result);
     clg_call_end(call, result);
     return result;
 }
@@ -122,7 +120,8 @@ static bool note_poll(ClgWriter *writer, ClgSpoolId span, cl_event handle, cl_in
         return false;
     ClgOutcomeRecord outcome = {.seen_ns = returned_ns, .status = status};
     clg_write_record(CLG_RECORD_OUTCOME, before.ticket.call, &outcome, sizeof outcome);
-    clg_harvest_after_wait(before.ticket);
+    clg_harvest_after_wait(before.ticket,
+                           status < 0 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
     return true;
 }
 

@@ -287,14 +287,19 @@ static void harvest_covered(ClgBacklog *backlog, Cover cover)
         harvest_others(backlog, cover.horizon, true);
 }
 
-void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call)
+void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call, cl_int result)
 {
-    harvest_covered(backlog, (Cover){.horizon = call, .finished_queue = true});
+    if (result != CL_INVALID_COMMAND_QUEUE)
+        harvest_covered(backlog, (Cover){.horizon = call, .finished_queue = true});
 }
 
-void clg_harvest_after_wait(ClgTicket ticket)
+/* A failure may have come from any earlier command, and only its status shows which. */
+void clg_harvest_after_wait(ClgTicket ticket, cl_int result)
 {
-    harvest_covered(ticket.backlog, (Cover){.horizon = ticket.horizon, .awaited = ticket.call});
+    if (result == CL_SUCCESS)
+        harvest_covered(ticket.backlog, (Cover){.horizon = ticket.horizon, .awaited = ticket.call});
+    else if (result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        clg_harvest_after_finish(ticket.backlog, ticket.horizon + 1, result);
 }
 
 /* Releases nothing: that could run callbacks which an untraced exit would not. */
@@ -392,8 +397,8 @@ bool clg_backlog_holds(ClgBacklog *backlog, cl_event event)
         return false;
     take_incoming(backlog);
     bool held = false;
-    for (uint32_t i = backlog->waiting.first; i < backlog->waiting.end && !held; i++)
-        held = backlog->waiting.items[i].event == event;
+    for (uint32_t i = backlog->waiting.end; i > backlog->waiting.first && !held; i--)
+        held = backlog->waiting.items[i - 1].event == event;
     pthread_mutex_unlock(&backlog->harvest_lock);
     return held;
 }

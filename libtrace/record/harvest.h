@@ -38,9 +38,10 @@ void clg_harvest_all_finished(void);
 /* Before a wait: collects what has finished, if that is cheap or long overdue. */
 void clg_harvest_before_wait(ClgBacklog *backlog);
 
-/* Collect all that a wait covered: clFinish, which began as `call`, or a wait for one command. */
-void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call);
-void clg_harvest_after_wait(ClgTicket ticket);
+/* Collect all that a wait covered: clFinish, which began as `call`, or a wait for one command.
+ * `result` is the wait's; one that failed for its arguments has covered nothing. */
+void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call, cl_int result);
+void clg_harvest_after_wait(ClgTicket ticket, cl_int result);
 
 /* Collects what has finished, and returns whether anything has not. */
 bool clg_harvest_at_exit(void);

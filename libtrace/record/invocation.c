@@ -21,7 +21,7 @@ void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
     }
     ClgSpoolId id = atomic_fetch_add_explicit(&clg_session.last_call, 1, memory_order_relaxed) + 1;
     if (id >= CLG_MAX_CALLS)
-        clg_session_stop("a trace holds at most 200 million calls", 0);
+        clg_session_stop(CLG_TOO_MANY_CALLS, 0);
     writer->open_calls++;
     writer->polls.record = NULL;
     call->id = id;

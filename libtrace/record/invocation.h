@@ -36,7 +36,6 @@ cl_int clg_answer(const void *answer, size_t size, size_t capacity, void *value,
 static inline void clg_forward_done(ClgInvocation *const *forwarded)
 {
     ClgInvocation *call = *forwarded;
-    clg_passing = 0;
     call->program_errno = errno;
     if (call->id != 0)
         call->returned_ns = clg_now_ns();
@@ -47,5 +46,5 @@ static inline void clg_forward_done(ClgInvocation *const *forwarded)
     __extension__({                                                                                \
         __attribute__((cleanup(clg_forward_done))) ClgInvocation *forwarded = (call);              \
         errno = forwarded->program_errno;                                                          \
-        ((ClgFn_##name)clg_route_open(forwarded->route, forwarded->function))(__VA_ARGS__);        \
+        CLG_CALL_THROUGH(forwarded->route, forwarded->function, ClgFn_##name, __VA_ARGS__);        \
     })

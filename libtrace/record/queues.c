@@ -261,7 +261,7 @@ cl_int clg_on_clFinish(ClgInvocation *call, cl_command_queue queue)
     clg_call_begin(call, view.id, true);
     clg_harvest_before_wait(view.backlog);
     cl_int result = CLG_FORWARD(call, clFinish, queue);
-    clg_harvest_after_finish(view.backlog, call->id);
+    clg_harvest_after_finish(view.backlog, call->id, result);
     clg_call_end(call, result);
     return result;
 }

@@ -8,7 +8,6 @@
 #define CLG_EXPORT __attribute__((visibility("default")))
 #define CLG_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
-/* In the order in which one call can pass through them, from the program to the driver. */
 typedef enum {
     CLG_ROUTE_ADDRESS_0, /* from clGetExtensionFunctionAddress*: one for each driver that has it */
     CLG_ROUTE_ADDRESS_1,
@@ -21,20 +20,16 @@ typedef enum {
 
 extern void *_Atomic clg_route_targets[CLG_N_ROUTES][CLG_N_FUNCTIONS];
 
-/* The function and route of the call that this thread is passing on, or 0. A later route that sees
- * the same function lets it through, so each call is recorded once. A callback's calls enter by
- * the first route again, so they are recorded too, which a plain "inside" flag would prevent. */
+/* The function that this thread is passing on, and a bit for each route that the call has been
+ * through; or 0. Another route that sees the same function lets it through, so each call is
+ * recorded once. A callback's calls come by one of those routes again, or after the layer, so they
+ * are recorded too, which a plain "inside" flag would prevent. */
 extern CLG_THREAD_LOCAL unsigned clg_passing;
-
-static inline unsigned clg_route_mark(ClgRoute route, ClgFunction function)
-{
-    return ((unsigned)function + 1) * CLG_N_ROUTES + route;
-}
 
 static inline bool clg_route_already_seen(ClgRoute route, ClgFunction function)
 {
-    return clg_passing >= clg_route_mark(0, function) &&
-           clg_passing < clg_route_mark(route, function);
+    return clg_passing >> CLG_N_ROUTES == (unsigned)function + 1 &&
+           !(clg_passing & (1U << route | 1U << CLG_ROUTE_LAYER));
 }
 
 /* A stand-in that fails, for a function that the loader lacks. */
@@ -43,24 +38,26 @@ void *clg_route_missing(ClgFunction function);
 /* Marks the thread as passing a call on, and returns the function to call. */
 static inline void *clg_route_open(ClgRoute route, ClgFunction function)
 {
-    clg_passing = clg_route_mark(route, function);
+    if (!clg_route_already_seen(route, function))
+        clg_passing = ((unsigned)function + 1) << CLG_N_ROUTES;
+    clg_passing |= 1U << route;
     void *target = atomic_load_explicit(&clg_route_targets[route][function], memory_order_relaxed);
     return target != NULL ? target : clg_route_missing(function);
 }
 
-static inline void clg_route_close(void *const *target)
+static inline void clg_route_close(const unsigned *outer)
 {
-    (void)target;
-    clg_passing = 0;
+    clg_passing = *outer;
 }
 
-/* Calls a function without recording it. */
-#define CLG_ASK(route, name, ...)                                                                  \
+#define CLG_CALL_THROUGH(route, function, Type, ...)                                               \
     __extension__({                                                                                \
-        __attribute__((cleanup(clg_route_close))) void *asked =                                    \
-            clg_route_open(route, CLG_FN_##name);                                                  \
-        ((ClgFn_##name)asked)(__VA_ARGS__);                                                        \
+        __attribute__((cleanup(clg_route_close), unused)) unsigned outer_call = clg_passing;       \
+        ((Type)clg_route_open(route, function))(__VA_ARGS__);                                      \
     })
+
+/* Calls a function without recording it. */
+#define CLG_ASK(route, name, ...) CLG_CALL_THROUGH(route, CLG_FN_##name, ClgFn_##name, __VA_ARGS__)
 
 /* The route for the recorder's own questions during a call that came by `route`. */
 ClgRoute clg_route_for_questions(ClgRoute route);

@@ -185,14 +185,16 @@ void clg_session_start(void)
 }
 
 /* Exit handlers are inherited by children, which may have recorded nothing. */
-static bool note_exit(int status)
+static bool owns_spool(void)
 {
-    if (clg_session.state == CLG_SESSION_UNSTARTED || spool.header == NULL ||
-        spool.header->pid != getpid())
-        return false;
+    return clg_session.state != CLG_SESSION_UNSTARTED && spool.header != NULL &&
+           spool.header->pid == getpid();
+}
+
+static void note_exit(int status)
+{
     spool.header->exit_status = status & 0xff;
     spool.header->end_ns = clg_now_ns();
-    return true;
 }
 
 /* Runs before the driver's own exit handlers, as it was registered after them. While commands are
@@ -201,8 +203,9 @@ static bool note_exit(int status)
 static void exit_while_driver_lives(int status, void *data)
 {
     (void)data;
-    if (!note_exit(status))
+    if (!owns_spool())
         return;
+    note_exit(status);
     if (clg_harvest_at_exit() && settings.record_spool == NULL) {
         calls_at_last_ingest = clg_session.last_call;
         clg_detached_ingest_wait(spool.header, CLG_EXIT_BEGUN);
@@ -212,11 +215,18 @@ static void exit_while_driver_lives(int status, void *data)
 static void exit_after_destructors(int status, void *data)
 {
     (void)data;
-    if (!note_exit(status) || settings.record_spool != NULL)
+    if (!owns_spool())
         return;
-    clg_session.state = CLG_SESSION_STOPPED;
-    if (spool.header->wanted_stage == CLG_EXIT_NONE ||
-        calls_at_last_ingest != clg_session.last_call)
+    bool bare = settings.record_spool == NULL;
+    if (bare)
+        clg_session.state = CLG_SESSION_STOPPED;
+    if (spool.header->wanted_stage == CLG_EXIT_BEGUN &&
+        calls_at_last_ingest == clg_session.last_call) {
+        spool.header->wanted_stage = CLG_EXIT_FINAL_UNCHANGED;
+        return;
+    }
+    note_exit(status);
+    if (bare)
         clg_detached_ingest_wait(spool.header, CLG_EXIT_FINAL);
 }
 

@@ -18,6 +18,8 @@
 #define CLG_SAMPLES_SUFFIX ".samples"
 #define CLG_SPOOL_LOCK_NAME "lock"
 
+#define CLG_TOO_MANY_CALLS "a trace holds at most 200 million calls"
+
 #define CLG_SPOOL_VARIABLE "CLGANTT_SPOOL" /* set by `record`, which is then the ingest process */
 #define CLG_HOST_ONLY_VARIABLE "CLGANTT_HOST_ONLY"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
@@ -51,6 +53,7 @@ typedef enum {
     CLG_EXIT_NONE,
     CLG_EXIT_BEGUN, /* it may make more calls */
     CLG_EXIT_FINAL,
+    CLG_EXIT_FINAL_UNCHANGED, /* it made none, and does not wait */
 } ClgExitStage;
 
 typedef struct {

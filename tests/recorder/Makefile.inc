@@ -23,6 +23,11 @@ libother_layer_so_SOURCES = %D%/other-layer.c
 libother_layer_so_CFLAGS = $(AM_CFLAGS) -fPIC
 libother_layer_so_LDFLAGS = $(AM_LDFLAGS) -shared
 
+check_PROGRAMS += libforwarder.so
+libforwarder_so_SOURCES = %D%/forwarder.c
+libforwarder_so_CFLAGS = $(AM_CFLAGS) -fPIC
+libforwarder_so_LDFLAGS = $(AM_LDFLAGS) -shared
+
 check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c

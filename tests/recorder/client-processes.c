@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 enum { N_THREADS = 8, WAVES = 25, LAUNCHES_PER_THREAD = 20, CHAIN_LENGTH = 50 };
@@ -105,6 +106,24 @@ void scenario_failed_user_event(const char *argument)
     job_launch(&job, 1, &gate, NULL);
     CHECK(clSetUserEventStatus(gate, -77));
     CHECK(clFinish(job.queue));
+}
+
+void scenario_failed_chain(const char *argument)
+{
+    (void)argument;
+    Job job = job_open(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_event events[3] = {job_user_event(&job)};
+    job_launch(&job, 1, &events[0], &events[1]);
+    job_launch(&job, 1, &events[1], &events[2]);
+    CHECK(clSetUserEventStatus(events[0], -77));
+    printf("%d\n", clWaitForEvents(1, &events[2]));
+}
+
+void scenario_adopt_orphans(const char *argument)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    scenario_run(argument);
+    printf("%d\n", (int)waitpid(-1, NULL, WNOHANG));
 }
 
 /* As a daemon does. */

@@ -36,9 +36,14 @@ class Trees(TestCase):
             self.assertEqual(commands_by_process(trace), expected)
 
     def test_a_process_left_running_is_waited_for(self):
-        script = '("$0" run 200000 >/dev/null &) ; until ls "$CLGANTT_SPOOL"/*.spool; do :; done'
-        trace = self.record("sh", "-c", script, CLIENT)
-        self.assertEqual(states(trace), {"complete": 200000})
+        trace = self.record("sh", "-c", '"$0" run 5000 >/dev/null &', CLIENT)
+        self.assertEqual(states(trace), {"complete": 5000})
+        self.assertEqual(value(trace, "SELECT exit_status FROM processes"), 0)
+
+    def test_a_subreaper_adopts_nothing(self):
+        for result, trace in self.both_ways(CLIENT, "adopt_orphans"):
+            self.assertEqual(result.stdout, "done\n-1\n")
+            self.assertSound(trace, complete=10)
 
     def test_a_file_for_each_process_under_a_bare_preload(self):
         (self.folder / "run.db").write_text("precious")
@@ -91,6 +96,9 @@ class Threads(TestCase):
             self.assertSound(trace, complete=1, failed=1)
             self.assertEqual(value(trace, "SELECT status FROM user_events"), -77)
             self.assertLess(value(trace, "SELECT min(status) FROM commands"), 0)
+
+    def test_a_failure_is_followed_back_on_an_out_of_order_queue(self):
+        self.assertSound(self.record(CLIENT, "failed_chain"), failed=2)
 
     def test_cpu_use_of_a_thread_that_never_calls_opencl(self):
         for _, trace in self.both_ways(BUILD / "example-host-thread", "fixed"):

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import BUILD, RECORDER, run
+from harness import BUILD, RECORDER, run, value
 from reaching import MODULE, REACH, ReachCase
 from recording import CLIENT
 
@@ -22,6 +22,13 @@ class Reach(ReachCase):
 
     def test_a_renamed_loader_beside_the_usual_one(self):
         self.assertRenamedLoaderReached("local")
+
+    def test_a_library_that_forwards_by_dlsym(self):
+        trace = self.folder / "trace.db"
+        env = {"LD_PRELOAD": f"{RECORDER}:{BUILD / 'libforwarder.so'}", "CLGANTT_OUTPUT": trace}
+        run(CLIENT, "run", env=env)
+        self.assertSound(trace, complete=10)
+        self.assertEqual(value(trace, "SELECT count(*) FROM calls WHERE kind = 'finish'"), 1)
 
     def test_layer_alone_and_beside_another(self):
         other = BUILD / "libother-layer.so"
