@@ -40,6 +40,9 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
     bool was_idle = MAX(ready, busy_until) <= enqueued;
     if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
         *(command->end_ns <= returned ? &samples->n_inside : &samples->n_outside) += 1;
+        /* A long enqueue did more than launch: it allocated, or waited. */
+        if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL)
+            return;
         if (returned - enqueued < CLG_SHORTEST_STALL &&
             !(was_idle && clg_runs_on_cpu(model, index)))
             clg_sample_add(&samples->enqueue, returned - enqueued);

@@ -104,6 +104,19 @@ static void test_copy_is_no_saving(void)
     expect_no_finding(copied_buffers(MS));
 }
 
+/* Every launch is a first use, and some are slow for other reasons. */
+static void test_noise_is_no_first_use(void)
+{
+    Rig rig = rig_new((SimDriver){.noise_seed = 3}, CLG_DEVICE_CPU);
+    for (int i = 0; i < 2000; i++) {
+        rig.buffers[0] = sim_create(rig.sim, 10, (ClgMemory){.size = 4096}, 500);
+        sim_enqueue(rig.sim, 11, rig_kernel(&rig, 0, 5 * US));
+        sim_release(rig.sim, 12, rig.buffers[0], 500);
+        sim_work(rig.sim, 40 * US);
+    }
+    expect_no_finding(rig.sim);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -111,6 +124,7 @@ int main(int argc, char **argv)
     g_test_add_func("/hidden-blocking", test_hidden_blocking);
     g_test_add_func("/rebuild-in-loop", test_rebuild);
     g_test_add_func("/allocation-in-loop/found", test_allocation);
+    g_test_add_func("/allocation-in-loop/noise", test_noise_is_no_first_use);
     g_test_add_func("/allocation-in-loop/copy", test_copy_is_no_saving);
     return g_test_run();
 }

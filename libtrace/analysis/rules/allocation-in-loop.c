@@ -7,9 +7,13 @@
 /* What a CPU takes to fault in a byte of fresh memory, about a microsecond a page, and to copy
  * one that is there. */
 #define FAULT_NS_PER_BYTE 0.25
+#define SLOWEST_FAULT_NS_PER_BYTE 2
 #define COPY_NS_PER_BYTE 0.1
-/* Smaller blocks come back from the C library with their pages still mapped. */
-enum { LARGEST_RECYCLED = 32 << 20 };
+
+/* The C library seldom needs fresh pages for a block under the first size, and always for one past
+ * the second. */
+enum { SMALLEST_MAPPED = 128 << 10, LARGEST_RECYCLED = 32 << 20 };
+enum { HAS_HOST_DATA = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR };
 enum { MOST_USES = 32 };
 
 typedef struct {
@@ -18,11 +22,16 @@ typedef struct {
     bool is_needless;
 } Object;
 
-/* The length of commands of one shape that use no fresh memory. */
 typedef struct {
     ClgTime total_ns;
     uint32_t count;
-} Warm;
+} Lengths;
+
+/* The commands of one shape that use no fresh memory, and those that do. */
+typedef struct {
+    Lengths warm;
+    Lengths fresh;
+} Shape;
 
 /* An object is needless if one from the same site had been released before it was made. */
 static Object *find_objects(const ClgScene *scene, bool *any)
@@ -66,42 +75,61 @@ static uint64_t fresh_bytes(const ClgScene *scene, ClgIndex command)
     return bytes;
 }
 
-static Warm *measure_warm_commands(const ClgScene *scene)
+static Shape *measure_shapes(const ClgScene *scene)
 {
     const ClgModel *model = scene->model;
-    Warm *shapes = g_new0(Warm, model->n_shapes + 1);
+    Shape *shapes = g_new0(Shape, model->n_shapes + 1);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
-        if (clg_has_times(model, command) && fresh_bytes(scene, command) == 0) {
-            Warm *warm = &shapes[model->commands[command].shape];
-            clg_time_add(&warm->total_ns, clg_length_of_command(model, command));
-            warm->count++;
-        }
+        if (!clg_has_times(model, command))
+            continue;
+        Shape *shape = &shapes[model->commands[command].shape];
+        Lengths *lengths = fresh_bytes(scene, command) == 0 ? &shape->warm : &shape->fresh;
+        clg_time_add(&lengths->total_ns, clg_length_of_command(model, command));
+        lengths->count++;
     }
     return shapes;
 }
 
-/* How much longer a command ran for being the first to use this memory. */
-static ClgTime excess_of_first_use(const ClgScene *scene, const Warm *shapes, ClgIndex command,
+/* How much longer a command ran for being the first to use this memory. On a CPU device that is
+ * the time for page faults. */
+static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, ClgIndex command,
                                    const ClgMemory *memory)
 {
     const ClgModel *model = scene->model;
-    ClgTime length = clg_length_of_command(model, command);
-    double share = (double)memory->size / (double)MAX(1, fresh_bytes(scene, command));
-    Warm warm = shapes[model->commands[command].shape];
-    if (warm.count > 0)
-        return clg_time_scale(MAX(0, length - warm.total_ns / warm.count), MIN(1, share));
-    bool is_untouched = !(memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR));
-    if (!is_untouched || !clg_runs_on_cpu(model, command) || memory->size < LARGEST_RECYCLED)
+    bool on_cpu = clg_runs_on_cpu(model, command);
+    if (on_cpu && (memory->size < SMALLEST_MAPPED || (memory->flags & HAS_HOST_DATA)))
         return 0;
+    double length = (double)clg_length_of_command(model, command);
+    double size = (double)memory->size;
+    double share = MIN(1, size / (double)MAX(1, fresh_bytes(scene, command)));
     int64_t bytes = clg_command_shape(model, command)->bytes;
-    if (bytes >= LARGEST_RECYCLED)
-        return clg_time_scale(MAX(0, length - clg_time_scale(bytes, COPY_NS_PER_BYTE)),
-                              MIN(1, share));
-    return (ClgTime)MIN((double)memory->size * FAULT_NS_PER_BYTE,
-                        (double)length * 0.8 * MIN(1, share));
+    Shape shape = shapes[model->commands[command].shape];
+    double excess = 0;
+    if (shape.warm.count >= CLG_SHORTEST_LOOP && shape.fresh.count > 0)
+        excess = (double)shape.fresh.total_ns / shape.fresh.count -
+                 (double)shape.warm.total_ns / shape.warm.count;
+    else if (on_cpu && bytes >= LARGEST_RECYCLED)
+        excess = length - (double)bytes * COPY_NS_PER_BYTE;
+    else if (on_cpu && memory->size >= LARGEST_RECYCLED)
+        excess = MIN(size * FAULT_NS_PER_BYTE / share, length * 0.8);
+    excess = CLAMP(excess, 0, length) * share;
+    return (ClgTime)(on_cpu ? MIN(excess, size * SLOWEST_FAULT_NS_PER_BYTE) : excess);
 }
 
-static void add_object(const ClgScene *scene, ClgCollector *collector, const Warm *shapes,
+/* How long a device's driver held a command up to allocate its memory. */
+static ClgTime delay_of_first_use(const ClgScene *scene, ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    ClgEdge gate = scene->graph->gates[command];
+    if (clg_runs_on_cpu(model, command) || gate.kind == CLG_EDGE_FLUSH ||
+        gate.kind == CLG_EDGE_HELD)
+        return 0;
+    ClgTime delay = model->commands[command].start_ns - clg_edge_time(model, gate) -
+                    clg_graph_latency(scene->graph, command)->launch_ns;
+    return delay >= CLG_SHORTEST_STALL ? delay : 0;
+}
+
+static void add_object(const ClgScene *scene, ClgCollector *collector, const Shape *shapes,
                        const Object *object, ClgIndex memory)
 {
     const ClgModel *model = scene->model;
@@ -122,11 +150,8 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const War
     if (user != CLG_NONE && clg_has_times(model, user) && !scene->estimated) {
         ClgTime excess = excess_of_first_use(scene, shapes, user, &model->memories[memory]);
         ClgEdit edit = {model->commands[user].call, (float)excess, 0};
-        ClgEdge gate = scene->graph->gates[user];
-        ClgTime delay = model->commands[user].start_ns - clg_edge_time(model, gate) -
-                        clg_graph_latency(scene->graph, user)->launch_ns;
-        if (delay > 0 && gate.kind != CLG_EDGE_FLUSH && gate.kind != CLG_EDGE_HELD &&
-            !(scene->graph->command_flags[user] & CLG_WAS_COMPILED)) {
+        ClgTime delay = delay_of_first_use(scene, user);
+        if (delay > 0) {
             bool blocks = scene->graph->call_flags[edit.call] & (CLG_IS_WAIT | CLG_IS_STALLED);
             edit.actions = blocks ? CLG_DO_LAUNCH : CLG_DO_LAUNCH | CLG_DO_WAIT_LATER;
             loss += delay;
@@ -134,7 +159,7 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const War
         loss += excess;
         clg_collector_edit(collector, object->creation, edit);
     }
-    bool copies = model->memories[memory].flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    bool copies = model->memories[memory].flags & HAS_HOST_DATA;
     clg_collector_add(collector, object->creation, loss, copies);
 }
 
@@ -147,7 +172,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     g_autofree Object *objects = find_objects(scene, &any);
     if (!any)
         return;
-    g_autofree Warm *shapes = measure_warm_commands(scene);
+    g_autofree Shape *shapes = measure_shapes(scene);
     for (ClgIndex memory = 0; memory < scene->model->n_memories; memory++) {
         if (objects[memory].is_needless)
             add_object(scene, collector, shapes, &objects[memory], memory);

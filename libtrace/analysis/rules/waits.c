@@ -94,12 +94,15 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
 static bool is_bound_by_enqueues(const ClgDraft *draft, const ClgLatency *latency)
 {
     const ClgFinding *finding = draft->finding;
+    const ClgModel *model = draft->scene->model;
     ClgTime total = 0;
+    bool any_kernel = false;
     for (uint32_t i = 0; i < finding->n_commands; i++) {
-        if (clg_has_times(draft->scene->model, finding->commands[i]))
-            clg_time_add(&total, clg_length_of_command(draft->scene->model, finding->commands[i]));
+        any_kernel |= clg_is_kernel(model, finding->commands[i]);
+        if (clg_has_times(model, finding->commands[i]))
+            clg_time_add(&total, clg_length_of_command(model, finding->commands[i]));
     }
-    return total / MAX(1, finding->n_commands) < latency->enqueue_ns;
+    return any_kernel && total / finding->n_commands < latency->enqueue_ns;
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)
