@@ -148,6 +148,7 @@ static void choose_size(ClgWindow *self)
     GdkRectangle screen = {0, 0, 1366, 768};
     if (monitor != NULL)
         gdk_monitor_get_geometry(monitor, &screen);
+    gtk_widget_set_size_request(self->bottom, -1, MIN(250, screen.height / 4));
     gtk_window_set_default_size(GTK_WINDOW(self), MIN(1600, screen.width * 19 / 20),
                                 MIN(950, screen.height * 9 / 10));
 }

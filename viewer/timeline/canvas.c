@@ -185,6 +185,11 @@ static inline uint32_t blend(uint32_t under, ClgColour colour, uint32_t opacity)
     return 0xff000000 | (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
 }
 
+ClgColour clg_colour_mix(ClgColour colour, double opacity, ClgColour under)
+{
+    return blend(under, colour, (uint32_t)(opacity * 256));
+}
+
 static void blend_row(uint32_t *row, int count, ClgColour colour)
 {
     /* Most of a row is long runs of one colour. */

@@ -58,6 +58,10 @@ static inline ClgColour clg_colour_faded(ClgColour colour, double opacity)
     return (ClgColour)((colour >> 24) * opacity) << 24 | (colour & 0xffffff);
 }
 
+/* The opaque colour that `colour` gives at this opacity on `under`; quicker to draw than a faded
+ * one. */
+ClgColour clg_colour_mix(ClgColour colour, double opacity, ClgColour under);
+
 void clg_colour_set_source(cairo_t *cairo, ClgColour colour);
 
 static inline ClgRect clg_rect_between(ClgRect rect, double left, double right)

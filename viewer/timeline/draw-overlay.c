@@ -28,12 +28,10 @@ void clg_draw_finding_bands(ClgPainter *painter)
     for (unsigned i = 0; i < losses->len; i++) {
         const ClgLoss *loss = losses->pdata[i];
         GArray *pieces = clg_painter_pieces(painter, loss->track, CLG_RUN_FIRST);
-        for (unsigned p = 0; loss->finding == finding && p < pieces->len; p++) {
-            ClgSpan span = g_array_index(pieces, ClgPiece, p).span;
+        for (unsigned next = 0; loss->finding == finding && next < pieces->len;)
             clg_canvas_box(painter->canvas,
-                           clg_timeline_span_rect(timeline, area, span, CLG_RUN_FIRST),
+                           clg_painter_join_pieces(painter, pieces, &next, area, CLG_RUN_FIRST),
                            clg_colour_faded(colour, 0.08));
-        }
     }
     ClgSpan span =
         clg_finding_instance_span(run->lanes->trace->analysis, finding, timeline->instance);

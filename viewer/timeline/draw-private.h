@@ -30,6 +30,11 @@ struct ClgPainter {
 /* The pieces of a track that are in view. */
 GArray *clg_painter_pieces(ClgPainter *painter, const ClgTrack *track, ClgRunId run);
 
+/* `rect`, narrowed to the piece `*next` and all that follow with no pixel between. Moves `next`
+ * past them. */
+ClgRect clg_painter_join_pieces(const ClgPainter *painter, GArray *pieces, unsigned *next,
+                                ClgRect rect, ClgRunId run);
+
 /* Fills a rectangle with the tint and the hatching of a highlight. */
 void clg_painter_highlight(ClgPainter *painter, ClgRect rect, ClgHighlight highlight);
 

@@ -47,7 +47,7 @@ static void draw_thin_loss(const Row *row, ClgRect rect, double share, ClgHighli
     rect.top += hanging[left];
     rect.bottom = MIN(rect.bottom, rect.top + depth);
     memset(hanging + left, (int)(rect.bottom - row->slices.top), (size_t)(right - left));
-    clg_canvas_box(painter->canvas, rect, clg_colour_faded(colour, 0.55));
+    clg_canvas_box(painter->canvas, rect, clg_colour_mix(colour, 0.5, painter->theme->background));
     clg_canvas_hatch(painter->canvas, rect, clg_highlight_hatch(highlight), colour);
 }
 
@@ -67,7 +67,6 @@ static void draw_loss(const Row *row, const ClgTrack *track, ClgSpan limit)
             continue;
         ClgRect rect = clg_timeline_span_rect(painter->timeline, row->slices, span, row->run);
         if (piece->count == 1 && rect.right - rect.left > CLG_CELL_PIXELS) {
-            clg_canvas_box(painter->canvas, rect, painter->theme->background);
             clg_painter_highlight(painter, rect, highlight);
             /* The line still shows where commands hide the hatching. */
             clg_canvas_box(painter->canvas,
@@ -81,18 +80,11 @@ static void draw_loss(const Row *row, const ClgTrack *track, ClgSpan limit)
 
 static void draw_gaps(const Row *row, GArray *pieces)
 {
-    ClgRect joined = {0};
-    for (unsigned i = 0; i < pieces->len; i++) {
-        ClgRect rect = clg_timeline_span_rect(row->painter->timeline, row->slices,
-                                              g_array_index(pieces, ClgPiece, i).span, row->run);
-        if (i > 0 && rect.left <= joined.right) {
-            joined.right = MAX(joined.right, rect.right);
-            continue;
-        }
-        clg_painter_highlight(row->painter, joined, CLG_HIGHLIGHT_GAPS);
-        joined = rect;
-    }
-    clg_painter_highlight(row->painter, joined, CLG_HIGHLIGHT_GAPS);
+    for (unsigned next = 0; next < pieces->len;)
+        clg_painter_highlight(
+            row->painter,
+            clg_painter_join_pieces(row->painter, pieces, &next, row->slices, row->run),
+            CLG_HIGHLIGHT_GAPS);
 }
 
 static void label_gaps(const Row *row, const ClgTrack *gaps, GArray *pieces)
@@ -134,9 +126,13 @@ static void draw_queue(const Row *row, const ClgPlace *place)
     clg_draw_track(painter, place);
     if (gaps != NULL)
         label_gaps(row, queue->gaps, gaps);
-    if (row->row->remark != NULL)
-        clg_painter_plate(painter, row->slices, row->row->remark, painter->theme->faint_text,
+    if (row->row->remark != NULL) {
+        double width = clg_canvas_text_width(painter->canvas, row->row->remark, CLG_FONT_SMALL);
+        ClgRect rect = clg_rect_between(row->slices, row->slices.left,
+                                        row->slices.left + width + 4 * CLG_PADDING);
+        clg_painter_plate(painter, rect, row->row->remark, painter->theme->faint_text,
                           painter->theme->group);
+    }
 }
 
 static void draw_shares(const Row *row, ClgColour colour)
@@ -364,7 +360,7 @@ void clg_draw_name(ClgPainter *painter, const ClgPlace *place)
     } else if (row.row->kind == CLG_ROW_FINDING) {
         draw_finding_name(&row, rect);
     } else {
-        if ((row.row->level == 0 && row.row->remark == NULL) || row.row->kind == CLG_ROW_CPU)
+        if (row.row->kind == CLG_ROW_CPU || (row.row->level == 0 && row.row->track->count > 0))
             rect.right = draw_figure(&row, rect);
         if (row.row->title != NULL)
             clg_canvas_text(painter->canvas, rect, row.row->title, CLG_FONT_PLAIN,

@@ -4,6 +4,7 @@
 #include "libtrace/model/describe.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LEAST_LABEL_PIXELS = 44, LEAST_DETAIL_PIXELS = 80, LEAST_BAR_PIXELS = 2 };
 
@@ -31,6 +32,11 @@ static char *describe_launch(const ClgShape *shape, const char *duration)
     return g_string_free(text, FALSE);
 }
 
+static const char *without_prefix(const char *text, const char *prefix)
+{
+    return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : text;
+}
+
 static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, ClgColour colour)
 {
     const ClgTrace *trace = lane->track->source.trace;
@@ -39,6 +45,8 @@ static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, Cl
     bool is_call = lane->track->source.kind == CLG_SPANS_CALLS;
     const char *name = is_call ? trace->function_of_site[trace->model->calls[id].site]
                                : clg_trace_command_name(trace, id)->label;
+    if (is_call && clg_canvas_text_width(canvas, name, CLG_FONT_PLAIN) > rect.right - rect.left)
+        name = without_prefix(without_prefix(name, "cl"), "Enqueue");
     rect.left = clg_canvas_text(canvas, rect, name, CLG_FONT_PLAIN, colour) + 8;
     if (rect.right - rect.left < LEAST_DETAIL_PIXELS)
         return;

@@ -34,11 +34,27 @@ GArray *clg_painter_pieces(ClgPainter *painter, const ClgTrack *track, ClgRunId 
     return pieces;
 }
 
+ClgRect clg_painter_join_pieces(const ClgPainter *painter, GArray *pieces, unsigned *next,
+                                ClgRect rect, ClgRunId run)
+{
+    ClgRect joined = clg_timeline_span_rect(painter->timeline, rect,
+                                            g_array_index(pieces, ClgPiece, *next).span, run);
+    while (++*next < pieces->len) {
+        rect = clg_timeline_span_rect(painter->timeline, rect,
+                                      g_array_index(pieces, ClgPiece, *next).span, run);
+        if (rect.left > joined.right)
+            break;
+        joined.right = MAX(joined.right, rect.right);
+    }
+    return joined;
+}
+
 void clg_painter_highlight(ClgPainter *painter, ClgRect rect, ClgHighlight highlight)
 {
     ClgColour colour = painter->theme->highlights[highlight];
     bool problem = highlight != CLG_HIGHLIGHT_GAPS;
-    clg_canvas_box(painter->canvas, rect, clg_colour_faded(colour, problem ? 0.2 : 0.13));
+    clg_canvas_box(painter->canvas, rect,
+                   clg_colour_mix(colour, problem ? 0.2 : 0.13, painter->theme->background));
     clg_canvas_hatch(painter->canvas, rect, clg_highlight_hatch(highlight),
                      clg_colour_faded(colour, problem ? 0.6 : 0.5));
 }

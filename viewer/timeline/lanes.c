@@ -159,7 +159,9 @@ static char *name_thread(const ClgModel *model, ClgIndex index)
     const ClgThread *thread = &model->threads[index];
     if (thread->tid == model->processes[thread->process].pid)
         return g_strdup("Main thread");
-    bool named = thread->name != NULL && thread->name[0] != '\0';
+    /* A thread that nobody named has the name of its program. */
+    g_autofree char *program = clg_describe_process(&model->processes[thread->process]);
+    bool named = thread->name != NULL && !g_str_has_prefix(program, thread->name);
     return g_strdup_printf("%s %d", named ? thread->name : "Thread", thread->tid);
 }
 

@@ -183,7 +183,7 @@ static ClgSpan span_of_enqueues(const ClgModel *model)
  * little work and have long pauses among them. */
 static ClgTime skip_set_up(const ClgModel *model, ClgSpan running, ClgTime busy_ns)
 {
-    uint32_t most = MIN(model->n_commands, MAX(SET_UP_COMMANDS, model->n_commands / 50));
+    uint32_t most = MIN(model->n_commands, MAX(SET_UP_COMMANDS, model->n_commands / 10));
     ClgTime begin = running.begin_ns;
     ClgTime reached = begin;
     ClgTime spent = 0;
