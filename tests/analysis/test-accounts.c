@@ -118,6 +118,25 @@ static void test_stuck_on_user_event(void)
     g_assert_cmpint(run.analysis->part_ns[CLG_PART_KERNELS], ==, 0);
 }
 
+static void test_stuck_on_one_of_several(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    SimCommand kernel = rig_kernel(&rig, 0, MS);
+    kernel.after = sim_user_event(rig.sim, 9);
+    sim_enqueue(rig.sim, 10, kernel);
+    sim_enqueue(rig.sim, 11, rig_transfer(&rig, 0, CLG_COMMAND_WRITE, MS, false));
+    sim_enqueue(rig.sim, 12, rig_kernel(&rig, 0, MS));
+    sim_finish(rig.sim, 13, rig.queues[0]);
+    g_autoptr(ClgModel) model = sim_end(rig.sim);
+    model->n_links = 0; /* so that nothing explains the hang */
+    g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
+    g_assert_cmpstr(
+        analysis->stuck_calls[0].waited_for, ==,
+        "one of 3 pending commands; the trace cannot tell which. Among them: kernel step "
+        "(enqueued at program.c:10), kernel step (enqueued at program.c:12)");
+    expect_near(analysis->part_ns[CLG_PART_KERNELS], 1000 * MS, 0.01);
+}
+
 static bool is_distorted(ClgDeviceType type, ClgTime kernel_ns, bool profiled)
 {
     Rig rig = rig_new(plain, type);
@@ -165,6 +184,7 @@ int main(int argc, char **argv)
     g_test_add_func("/accounts/blocked-split", test_blocked_split);
     g_test_add_func("/accounts/overlap", test_overlap);
     g_test_add_func("/trust/stuck-on-user-event", test_stuck_on_user_event);
+    g_test_add_func("/trust/stuck-on-one-of-several", test_stuck_on_one_of_several);
     g_test_add_func("/trust/distortion", test_distortion);
     g_test_add_func("/trust/warnings", test_warnings);
     return g_test_run();
