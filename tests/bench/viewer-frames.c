@@ -16,7 +16,7 @@ static void time_frames(ClgTimeline *timeline, ClgPainter *painter, cairo_surfac
     ClgSpan active = timeline->runs[CLG_RUN_FIRST].lanes->active;
     printf("zoom %" PRId64, length);
     for (int frame = 0; frame < FRAMES; frame++) {
-        ClgTime shown = length - length * frame / (2 * FRAMES);
+        ClgTime shown = length - length / 2 * frame / FRAMES;
         ClgTime begin = active.begin_ns + (ClgTime)(g_rand_double(random) *
                                                     (double)(clg_span_length(active) - shown));
         gint64 began_us = g_get_monotonic_time();

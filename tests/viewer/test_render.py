@@ -28,6 +28,14 @@ class Render(harness.TestCase):
         self.assertEqual(root.get("viewBox"), "0 0 800 400")
         self.assertIsNone(root.find(".//{*}image"))
 
+    def test_pocl_recordings_with_and_without_times(self):
+        program = harness.BUILD / "example-eight-queues", "--scale", "0.05"
+        for name, flags in [("timed.db", ()), ("untimed.db", ("--host-only",))]:
+            with self.subTest(name):
+                trace = self.record(*program, name=name, flags=flags)
+                harness.clgantt("render", trace, "-o", self.folder / "out.png")
+                self.assertGreater(traces.png_size(self.folder / "out.png")[1], 8 * 28 + 200)
+
     def test_size_and_scale(self):
         self.assertEqual(traces.png_size(self.render("--size=640×300", "--scale=2")), (1280, 600))
 

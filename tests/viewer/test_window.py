@@ -8,9 +8,10 @@ import traces
 from desktop import Desktop, Viewer, wait_for
 
 ODD_NAME = "<b>&amp;<span"
-# In the default window: the top finding's title, and the first row of statistics.
+# In the default window: the top finding, and the first rows of statistics and of a query.
 FINDING_POINT = 200, 330
 STATISTICS_POINT = 500, 770
+SQL_POINT = 400, 835
 
 
 def length(span):
@@ -35,6 +36,15 @@ class Window(harness.TestCase):
     def close(self, viewer):
         self.assertEqual(viewer.quit(), 0, viewer.output())
         self.assertNotRegex(viewer.output(), "markup|CRITICAL|Theme parser")
+
+    def click_until(self, viewer, point, field, expected):
+        """What is to be clicked appears a frame after the status says so."""
+
+        def click():
+            viewer.point(*point, "click", 1, "sleep", 0.5)
+            return viewer.state("status")
+
+        return wait_for(field, click, lambda status: status[field] == expected)
 
     def choose_file(self, viewer, keys, path):
         viewer.keys(keys)
@@ -81,8 +91,7 @@ class Window(harness.TestCase):
 
     def test_finding_what_if_and_groups(self):
         viewer, opened = self.open()
-        viewer.point(*FINDING_POINT, "click", 1)
-        status = viewer.wait("finding", "wait-in-loop")
+        status = self.click_until(viewer, FINDING_POINT, "finding", "wait-in-loop")
         self.assertIn("clWaitForEvents", status["selection"])
         self.assertLess(length(status["view"]), length(opened["view"]) / 20)
         viewer.keys("n")
@@ -112,13 +121,8 @@ class Window(harness.TestCase):
         viewer.keys("Escape")
         viewer.wait("marks", -1)
         viewer.keys("alt+2")
-
-        def click():
-            viewer.point(*STATISTICS_POINT, "click", 1, "sleep", 0.2)
-            return viewer.state("status")["marks"]
-
         slopes = harness.value(self.slow, count, "take_slope")
-        wait_for("the first kernel to be marked", click, lambda marks: marks == slopes)
+        self.click_until(viewer, STATISTICS_POINT, "marks", slopes)
         self.close(viewer)
 
     def test_sql_can_be_cancelled_and_leads_to_commands(self):
@@ -140,12 +144,7 @@ class Window(harness.TestCase):
         ask(query)
         viewer.wait("query", "1 row")
         [(_, *span)] = harness.query(self.slow, query)
-
-        def click():
-            viewer.point(400, 835, "click", 1, "sleep", 0.2)
-            return viewer.state("status")["selection-span"]
-
-        wait_for("the row's command", click, lambda selected: selected == tuple(span))
+        self.click_until(viewer, SQL_POINT, "selection-span", tuple(span))
         self.close(viewer)
 
     def test_open_compare_and_export_by_dialog(self):

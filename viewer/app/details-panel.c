@@ -1,5 +1,5 @@
 /* The facts of the selection or the measured range, the call stack, and the source of a frame.
- * With nothing selected it shows the line of the first finding. */
+ * With nothing selected it shows a call that never returned, or the first finding. */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
@@ -146,7 +146,10 @@ static void show_item(ClgDetailsPanel *self, const ClgTimeline *timeline)
 {
     ClgItem item = self->item;
     const ClgLanes *lanes = timeline->runs[item.run].lanes;
-    if (item.kind == CLG_ITEM_NONE && lanes->trace->analysis->n_findings > 0)
+    const ClgAnalysis *analysis = lanes->trace->analysis;
+    if (item.kind == CLG_ITEM_NONE && analysis->n_stuck_calls > 0)
+        item = clg_timeline_find_call(timeline, CLG_RUN_FIRST, analysis->stuck_calls[0].call);
+    if (item.kind == CLG_ITEM_NONE && analysis->n_findings > 0)
         item = (ClgItem){.kind = CLG_ITEM_LOSS};
     if (item.kind != CLG_ITEM_NONE) {
         show_facts(self, lanes->trace, clg_facts_of_item(lanes, &item));

@@ -99,7 +99,7 @@ static void on_changed(ClgFindingsPanel *self)
     self->updating = true;
     for (uint32_t i = 0; i < self->n_cards; i++) {
         const Card *card = &self->cards[i];
-        bool focused = card->finding == timeline->finding;
+        bool focused = timeline->finding != NULL && card->finding == timeline->finding;
         gtk_widget_set_visible(card->more, focused || (i == 0 && timeline->finding == NULL));
         gtk_widget_set_visible(card->stepper, focused && card->finding->count > 1);
         gtk_toggle_button_set_active(card->what_if,

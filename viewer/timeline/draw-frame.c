@@ -236,9 +236,15 @@ void clg_draw_legend(ClgPainter *painter)
     draw_legend_of_marks(painter, line, trace);
     line.top += 20;
     line.bottom += 20;
-    for (unsigned i = 0; i < trace->names->len && line.left < line.right; i++) {
-        const ClgName *name = trace->names->pdata[i];
-        clg_canvas_box(painter->canvas, add_entry(painter, &line, name->label),
-                       painter->theme->inks[name->ink]);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (ClgRunId run = 0; run < CLG_N_RUNS; run++) {
+        const ClgLanes *lanes = painter->timeline->runs[run].lanes;
+        for (unsigned i = 0;
+             lanes != NULL && i < lanes->trace->names->len && line.left < line.right; i++) {
+            const ClgName *name = lanes->trace->names->pdata[i];
+            if (g_hash_table_add(listed, name->label))
+                clg_canvas_box(painter->canvas, add_entry(painter, &line, name->label),
+                               painter->theme->inks[name->ink]);
+        }
     }
 }

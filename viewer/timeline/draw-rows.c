@@ -227,7 +227,7 @@ static double draw_difference(ClgPainter *painter, ClgRect rect, ClgRunId id)
 static void draw_heading(ClgPainter *painter, const ClgPlace *place)
 {
     static const char *const remarks[] = {"as recorded", "predicted",
-                                          "lined up at its first command"};
+                                          "lined up where its work begins"};
     const ClgLanes *lanes = painter->timeline->runs[place->run].lanes;
     const ClgTheme *theme = painter->theme;
     ClgRect rect = clg_timeline_place_rect(painter->timeline, place);

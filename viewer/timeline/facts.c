@@ -230,6 +230,8 @@ static ClgFacts *facts_of_row(const ClgLanes *lanes, ClgIndex index)
         add_duration(facts, "Clock error", 0, model->devices[row->subject].clock_error_ns);
     } else if (row->kind == CLG_ROW_QUEUE && lanes->replay == NULL) {
         const ClgActivity *activity = &analysis->queues[row->subject];
+        add(facts, "Order",
+            g_strdup(model->queues[row->subject].out_of_order ? "out of order" : "in order"));
         add(facts, "Commands", clg_describe_count(activity->n_commands));
         add_duration(facts, "Busy", 0, activity->busy_ns);
         for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++) {

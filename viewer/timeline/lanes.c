@@ -79,8 +79,8 @@ static void find_members(Builder *builder)
     ClgLanes *lanes = builder->lanes;
     const ClgModel *model = builder->model;
     const ClgAnalysis *analysis = lanes->trace->analysis;
-    lanes->processes = g_new(ClgProcessLanes, model->n_processes);
-    lanes->devices = g_new(ClgDeviceLanes, model->n_devices);
+    lanes->processes = g_new0(ClgProcessLanes, model->n_processes);
+    lanes->devices = g_new0(ClgDeviceLanes, model->n_devices);
     lanes->queues = g_new(ClgQueueLanes, model->n_queues);
     for (ClgIndex i = 0; i < model->n_processes; i++)
         lanes->processes[i] = (ClgProcessLanes){new_indexes(), new_indexes(),
@@ -246,7 +246,7 @@ static void add_device(Builder *builder, ClgIndex device, ClgIndex parent)
     GArray *queues = lanes->devices[device].queues;
     for (unsigned i = 0; i < queues->len; i++) {
         ClgIndex queue = g_array_index(queues, ClgIndex, i);
-        const char *order = builder->model->queues[queue].out_of_order ? " (out of order)" : "";
+        const char *order = builder->model->queues[queue].out_of_order ? " (OoO)" : "";
         ClgRow row = {CLG_ROW_QUEUE, queue, .parent = group,
                       .title = g_strdup_printf("Queue %u%s", queue + 1, order),
                       .remark = remark_on_queue(builder, queue)};
