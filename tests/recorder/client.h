@@ -23,14 +23,13 @@ cl_event job_user_event(const Job *job);
 cl_int status_of(cl_event event);
 void *job_extension(const Job *job, const char *name);
 
-#define SCENARIOS(X)                                                                               \
-    X(run)                                                                                         \
-    X(every_command)                                                                               \
-    X(command_buffer)                                                                              \
-    X(extensions) X(call_sites) X(observe) X(never_wait) X(only_poll) X(end_by) X(hang)            \
-        X(exit_with_stuck_command) X(until_killed) X(fork_first) X(fork_later) X(threads)          \
-            X(callbacks) X(failed_user_event) X(lose_footing) X(late_release) X(wait_each)         \
-                X(failed_chain) X(adopt_orphans)
+/* clang-format off */
+#define SCENARIOS(X) \
+    X(run) X(every_command) X(command_buffer) X(extensions) X(call_sites) X(observe) \
+    X(never_wait) X(only_poll) X(end_by) X(hang) X(exit_with_stuck_command) X(until_killed) \
+    X(fork_first) X(fork_later) X(threads) X(callbacks) X(failed_user_event) X(lose_footing) \
+    X(late_release) X(wait_each) X(failed_chain) X(adopt_orphans)
+/* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);
 SCENARIOS(DECLARE_SCENARIO)
