@@ -2,6 +2,7 @@
 
 #include "viewer/app/job.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -75,6 +76,15 @@ static bool note_progress(const char *stage, double fraction, void *data)
     return !g_cancellable_is_cancelled(opening->cancellable);
 }
 
+/* While opening, large blocks go back to the system when freed, or the analysis would leave tens
+ * of megabytes behind. Afterwards they stay, or every frame would fault its pixels in anew. */
+static void keep_freed_memory(bool keep)
+{
+    enum { MIB = 1 << 20 };
+    mallopt(M_MMAP_THRESHOLD, keep ? 32 * MIB : MIB);
+    mallopt(M_TRIM_THRESHOLD, keep ? 64 * MIB : MIB);
+}
+
 static void *open_traces(void *data, GCancellable *cancellable, GError **error)
 {
     Opening *opening = data;
@@ -101,6 +111,7 @@ static void show_opened(void *owner, void *result, const GError *error)
 {
     ClgDocument *self = owner;
     Opened *opened = result;
+    keep_freed_memory(true);
     if (opened == NULL) {
         g_signal_emit_by_name(self, "failed", error->message);
         clg_document_changed(self);
@@ -122,6 +133,7 @@ static void show_opened(void *owner, void *result, const GError *error)
 void clg_document_open(ClgDocument *self, const char *first_path, const char *second_path)
 {
     static const ClgJobKind kind = {open_traces, show_opened, free_opening, free_opened};
+    keep_freed_memory(false);
     self->opening = g_new0(Opening, 1);
     self->opening->paths[0] = g_strdup(first_path);
     self->opening->paths[1] = g_strdup(second_path);
@@ -134,6 +146,7 @@ void clg_document_open(ClgDocument *self, const char *first_path, const char *se
 
 void clg_document_cancel_opening(ClgDocument *self)
 {
+    keep_freed_memory(true);
     clg_job_cancel(&self->open_job);
     clg_document_changed(self);
 }

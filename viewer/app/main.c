@@ -2,13 +2,13 @@
 #include "viewer/app/window.h"
 
 #include <locale.h>
-#include <malloc.h>
 #include <stdio.h>
 
-enum { EXIT_TROUBLE = 2, LARGE_BLOCK = 1 << 20 };
+enum { EXIT_TROUBLE = 2 };
 
 typedef struct {
     char **paths;
+    ClgDocument *document;
     gboolean exit_if_unreadable;
     char *failure;
 } Launch;
@@ -41,7 +41,8 @@ static void activate(GtkApplication *application, Launch *launch)
                                     application);
     gtk_window_set_default_icon_name(CLG_APPLICATION_NAME);
     gtk_window_present(GTK_WINDOW(clg_window_new(
-        application, launch->paths, launch->exit_if_unreadable ? &launch->failure : NULL)));
+        application, launch->document,
+        launch->exit_if_unreadable && launch->paths != NULL ? &launch->failure : NULL)));
 }
 
 static int fail(const char *message)
@@ -53,8 +54,7 @@ static int fail(const char *message)
 int main(int argc, char **argv)
 {
     setlocale(LC_ALL, "");
-    /* Left to itself, malloc keeps tens of megabytes that the analysis has freed. */
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    gtk_disable_setlocale(); /* it would do so again while another thread runs */
     Launch launch = {0};
     const GOptionEntry options[] = {
         {"exit-if-unreadable", 0, 0, G_OPTION_ARG_NONE, &launch.exit_if_unreadable,
@@ -69,6 +69,10 @@ int main(int argc, char **argv)
         return fail(error->message);
     g_set_prgname(CLG_APPLICATION_NAME);
     g_set_application_name("clgantt");
+    /* The trace loads while GTK starts. */
+    g_autoptr(ClgDocument) document = launch.document = g_object_new(CLG_TYPE_DOCUMENT, NULL);
+    if (launch.paths != NULL)
+        clg_document_open(document, launch.paths[0], launch.paths[1]);
     if (!gtk_init_check())
         return fail("cannot open a display; 'clgantt render FILE -o OUT.png' needs none");
 

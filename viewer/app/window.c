@@ -153,13 +153,30 @@ static void choose_size(ClgWindow *self)
                                 MIN(950, screen.height * 9 / 10));
 }
 
-ClgWindow *clg_window_new(GtkApplication *application, char **paths, char **failure)
+ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, char **failure)
 {
     ClgWindow *self = g_object_new(clg_window_get_type(), "application", application, NULL);
-    if (paths != NULL && paths[0] != NULL) {
-        self->failure = failure;
-        clg_document_open(self->document, paths[0], paths[1]);
-    }
+    self->document = g_object_ref(document);
+    self->failure = failure;
+    self->timeline = clg_document_timeline(self->document);
+    self->idle_page = "empty";
+    choose_size(self);
+    clg_window_add_actions(self);
+    clg_window_add_file_actions(self);
+    clg_window_add_keys(self);
+    g_signal_connect_swapped(self->scrolling, "changed", G_CALLBACK(show_scrollbar), self);
+    clg_timeline_view_bind(self->view, self->document, self->scrolling);
+    clg_summary_bind(self->summary, self->document);
+    clg_findings_panel_bind(self->findings, self->document);
+    clg_details_panel_bind(self->details, self->document);
+    clg_statistics_panel_bind(self->statistics, self->document);
+    clg_sql_panel_bind(self->sql, self->document);
+    clg_document_listen(self->document, "changed", on_changed, self);
+    clg_document_listen(self->document, "opened", on_opened, self);
+    clg_document_listen(self->document, "failed", on_failed, self);
+    g_signal_connect_swapped(adw_style_manager_get_default(), "notify::dark",
+                             G_CALLBACK(follow_style), self);
+    follow_style(self);
     return self;
 }
 
@@ -215,24 +232,4 @@ static void clg_window_class_init(ClgWindowClass *class)
 static void clg_window_init(ClgWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    self->document = g_object_new(CLG_TYPE_DOCUMENT, NULL);
-    self->timeline = clg_document_timeline(self->document);
-    self->idle_page = "empty";
-    choose_size(self);
-    clg_window_add_actions(self);
-    clg_window_add_file_actions(self);
-    clg_window_add_keys(self);
-    g_signal_connect_swapped(self->scrolling, "changed", G_CALLBACK(show_scrollbar), self);
-    clg_timeline_view_bind(self->view, self->document, self->scrolling);
-    clg_summary_bind(self->summary, self->document);
-    clg_findings_panel_bind(self->findings, self->document);
-    clg_details_panel_bind(self->details, self->document);
-    clg_statistics_panel_bind(self->statistics, self->document);
-    clg_sql_panel_bind(self->sql, self->document);
-    clg_document_listen(self->document, "changed", on_changed, self);
-    clg_document_listen(self->document, "opened", on_opened, self);
-    clg_document_listen(self->document, "failed", on_failed, self);
-    g_signal_connect_swapped(adw_style_manager_get_default(), "notify::dark",
-                             G_CALLBACK(follow_style), self);
-    follow_style(self);
 }
