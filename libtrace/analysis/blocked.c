@@ -26,17 +26,11 @@ static ClgIndex find_last_of_queue(const ClgAnalysis *analysis, ClgIndex finish)
 {
     const ClgModel *model = analysis->model;
     ClgIndex queue = model->calls[finish].object;
-    ClgIndex past = 0;
-    for (ClgIndex high = model->n_commands; past < high;) {
-        ClgIndex middle = past + (high - past) / 2;
-        if (model->commands[middle].call < finish)
-            past = middle + 1;
-        else
-            high = middle;
-    }
     ClgIndex last = CLG_NONE;
-    for (ClgIndex command = past; command-- > 0;) {
-        if (clg_command_shape(model, command)->queue != queue || !clg_has_times(model, command))
+    for (ClgIndex call = finish; call-- > 0;) {
+        ClgIndex command = clg_call_command(model, call);
+        if (command == CLG_NONE || clg_command_shape(model, command)->queue != queue ||
+            !clg_has_times(model, command))
             continue;
         last = ending_later(model, last, command);
         ClgIndex wait = analysis->covering_waits[command];

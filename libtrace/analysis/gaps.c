@@ -10,7 +10,7 @@ enum { SMALLEST_SHARE = 20 };
 enum { MOST_USUAL_LAUNCHES = 10 };
 
 /* How far back the enqueueing thread's calls are read. */
-enum { MOST_CALLS = 24, MOST_WAITS = 4 };
+enum { MOST_CALLS = 24, MOST_WAITS = 4, MOST_EXTRAPOLATION = 100 };
 
 /* Pieces are found from the last to the first. */
 typedef struct {
@@ -79,6 +79,25 @@ static ClgGap *longest_piece(Stretch *stretch, uint32_t first)
     return longest;
 }
 
+/* The rest of a stretch, up to the call `last`, goes to what its thread did in the middle of it. */
+static void explain_by_middle(Stretch *stretch, const ClgGraph *graph, ClgIndex last,
+                              ClgIndex worker)
+{
+    const ClgModel *model = graph->model;
+    ClgTime middle = (stretch->begin_ns + clg_call_end(model, last)) / 2;
+    ClgIndex call = clg_last_call_by(model, 0, middle);
+    for (int i = 0; i < MOST_CALLS && call > 0 &&
+                    clg_thread_of_call(model, call) != clg_thread_of_call(model, last);
+         i++)
+        call--;
+    bool waited = clg_thread_of_call(model, call) == clg_thread_of_call(model, last) &&
+                  (graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)) &&
+                  clg_call_end(model, call) >= middle;
+    explain_back_to(stretch, stretch->begin_ns,
+                    waited ? CLG_CAUSE_HOST_WAITING : CLG_CAUSE_HOST_COMPUTING,
+                    waited ? call : worker);
+}
+
 /* Until the enqueue. Host work is put on the call that came after it, or on the call that took
  * most of the time. */
 static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex enqueue)
@@ -91,6 +110,12 @@ static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex 
     for (uint32_t n_calls = 0; call != CLG_NONE && clg_call_end(model, call) > stretch->begin_ns;
          call = graph->previous[call]) {
         if (++n_calls > MOST_CALLS || n_waits == MOST_WAITS) {
+            ClgTime rest = clg_call_end(model, call) - stretch->begin_ns;
+            ClgTime walked = model->calls[enqueue].begin_ns - clg_call_end(model, call);
+            if (rest / MOST_EXTRAPOLATION > walked) {
+                explain_by_middle(stretch, graph, call, worker);
+                return;
+            }
             if (stretch->count == first)
                 break;
             /* The rest is taken to be more of the same. */

@@ -75,14 +75,7 @@ static ClgIndex find_blocker(const Sweep *sweep, ClgIndex command, ClgTime ready
 /* The last call of the process that was in progress at a time, looking only at the latest few. */
 static ClgIndex find_call_at(const ClgModel *model, ClgIndex since, ClgTime at_ns)
 {
-    ClgIndex low = since;
-    for (ClgIndex past = model->n_calls; low + 1 < past;) {
-        ClgIndex middle = low + (past - low) / 2;
-        if (model->calls[middle].begin_ns <= at_ns)
-            low = middle;
-        else
-            past = middle;
-    }
+    ClgIndex low = clg_last_call_by(model, since, at_ns);
     for (ClgIndex call = low; call > since && low - call < 8; call--) {
         if (clg_call_end(model, call) >= at_ns &&
             clg_process_of_call(model, call) == clg_process_of_call(model, since))

@@ -64,6 +64,20 @@ static inline ClgTime clg_length_of_call(const ClgModel *model, ClgIndex call)
     return MAX(0, clg_call_end(model, call) - model->calls[call].begin_ns);
 }
 
+/* The last call that had begun by a time, or `since` if none after it had. */
+static inline ClgIndex clg_last_call_by(const ClgModel *model, ClgIndex since, ClgTime at_ns)
+{
+    ClgIndex low = since;
+    for (ClgIndex past = model->n_calls; low + 1 < past;) {
+        ClgIndex middle = low + (past - low) / 2;
+        if (model->calls[middle].begin_ns <= at_ns)
+            low = middle;
+        else
+            past = middle;
+    }
+    return low;
+}
+
 static inline const ClgQueue *clg_queue_of_command(const ClgModel *model, ClgIndex command)
 {
     return &model->queues[clg_command_shape(model, command)->queue];

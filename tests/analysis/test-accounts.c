@@ -38,6 +38,19 @@ static void test_gap_causes(void)
     expect_gap(&run, &gaps[5], CLG_CAUSE_HOST_WAITING, SIM_WAKE_NS + SIM_LAUNCH_NS, 18);
 }
 
+/* Many short calls at the end of a stretch say nothing about the rest of it. */
+static void test_long_gap_with_busy_end(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, MS));
+    sim_wait(rig.sim, 12, sim_enqueue(rig.sim, 11, rig_kernel(&rig, 1, 500 * MS)));
+    for (int i = 0; i < 50; i++)
+        sim_flush(rig.sim, 13, rig.queues[1]);
+    sim_enqueue(rig.sim, 14, rig_kernel(&rig, 0, MS));
+    g_auto(Run) run = run_analyse(rig.sim);
+    expect_gap(&run, &run.analysis->queues[0].gaps[1], CLG_CAUSE_HOST_WAITING, 499 * MS, 12);
+}
+
 static Sim *every_part(void)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -179,6 +192,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/accounts/gap-causes", test_gap_causes);
+    g_test_add_func("/accounts/long-gap", test_long_gap_with_busy_end);
     g_test_add_func("/accounts/wall-time", test_wall_time);
     g_test_add_func("/accounts/critical-path", test_critical_path);
     g_test_add_func("/accounts/blocked-split", test_blocked_split);

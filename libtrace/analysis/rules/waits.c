@@ -9,6 +9,8 @@ enum { MOST_ROUND_TRIPS = 4 };
 /* With more commands than this between waits, the pipeline counts as full. */
 enum { LARGEST_BATCH = 128 };
 
+#define MOST_ENQUEUE_SLOWDOWN 2.5
+
 typedef struct {
     ClgIndex next_enqueue;
     ClgIndex next_wait;  /* before that enqueue */
@@ -90,19 +92,26 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
     return total / draft->finding->n_processes;
 }
 
-/* Whether the driver takes longer to enqueue the commands than the device takes to run them. */
-static bool is_bound_by_enqueues(const ClgDraft *draft, const ClgLatency *latency)
+/* Without its waits a loop is only as fast as it can enqueue. A GPU driver takes the enqueues of
+ * all threads in turn, and gets slower while it holds the events of many commands. */
+static void allow_for_enqueues(ClgDraft *draft, const ClgLatency *latency)
 {
-    const ClgFinding *finding = draft->finding;
     const ClgModel *model = draft->scene->model;
-    ClgTime total = 0;
-    bool any_kernel = false;
-    for (uint32_t i = 0; i < finding->n_commands; i++) {
-        any_kernel |= clg_is_kernel(model, finding->commands[i]);
-        if (clg_has_times(model, finding->commands[i]))
-            clg_time_add(&total, clg_length_of_command(model, finding->commands[i]));
-    }
-    return any_kernel && total / finding->n_commands < latency->enqueue_ns;
+    ClgFinding *finding = draft->finding;
+    if (clg_runs_on_cpu(model, finding->commands[0]))
+        return;
+    ClgTime loop = clg_call_end(model, finding->instances[finding->count - 1]) -
+                   model->calls[model->commands[finding->commands[0]].call].begin_ns;
+    double n_enqueues = (double)finding->n_commands / finding->n_processes;
+    double slowest = n_enqueues * (double)latency->enqueue_ns * MOST_ENQUEUE_SLOWDOWN;
+    ClgTime least = (ClgTime)MAX(0, (double)loop - slowest);
+    if (least >= finding->saving_low_ns)
+        return;
+    finding->saving_low_ns = least;
+    clg_draft_add_evidence(draft,
+                           "An enqueue takes %s, and can take over twice that with many timed "
+                           "commands pending. Fewer, larger launches would gain more.",
+                           clg_say_duration(draft, latency->enqueue_ns));
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)
@@ -122,13 +131,7 @@ void clg_waits_explain_latency(ClgDraft *draft)
     ClgTime doubt = clg_time_scale(finding->saving_ns, share * (latency->saw_handoff ? 0.5 : 1));
     clg_draft_doubt(draft, doubt + finding->saving_ns / 10,
                     doubt + finding->saving_ns / 10 + time_short_of_workers(draft));
-    if (is_bound_by_enqueues(draft, latency)) {
-        clg_draft_add_evidence(draft,
-                               "An enqueue takes %s, longer than the commands run, and may get "
-                               "slower with many pending. Fewer, larger launches would gain more.",
-                               clg_say_duration(draft, latency->enqueue_ns));
-        clg_draft_doubt(draft, finding->saving_ns / 2, 0);
-    }
+    allow_for_enqueues(draft, latency);
 }
 
 uint8_t clg_waits_flags(const ClgDraft *draft)
