@@ -36,6 +36,10 @@ static bool check_header(const char *path, const ClgFileHeader *header, int64_t 
         return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is no SQLite file");
     if (size < (int64_t)sizeof *header)
         return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it is cut short");
+    if (header->application_id == 0)
+        return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
+                      "is not a trace: it is another program's SQLite database, or a dumped trace "
+                      "that needs 'PRAGMA application_id = " G_STRINGIFY(CLG_APPLICATION_ID) "'");
     if (GUINT32_FROM_BE(header->application_id) != CLG_APPLICATION_ID)
         return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
                       "is not a trace: it is another program's SQLite database");
@@ -203,7 +207,7 @@ sqlite3 *clg_store_open(const char *path, GError **error)
     sqlite3 *database = clg_store_open_tables(path, error);
     if (database != NULL && has_recursive_view(database)) {
         refuse(error, CLG_ERROR_DAMAGED, path,
-               "is damaged: it has a recursive view, which may never end");
+               "has a recursive view, which may never end; drop it, or query with sqlite3");
         sqlite3_close(g_steal_pointer(&database));
     }
     return database;
