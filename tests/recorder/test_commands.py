@@ -99,7 +99,7 @@ class Commands(TestCase):
 
     def test_every_enqueue_in_the_headers_is_known(self):
         headers = "".join(path.read_text() for path in pathlib.Path("/usr/include/CL").glob("*.h"))
-        names = set(re.findall(r"\b(clEnqueue[A-Z]\w+)\s*\(", headers))
+        names = set(re.findall(r"\b(clEnqueue[A-Z]\w+)(?<!_t)\s*\(", headers))
         self.assertGreater(len(names), 50)
         library = RECORDER.read_bytes()
         self.assertEqual({name for name in names if name.encode() + b"\0" not in library}, set())

@@ -6,6 +6,7 @@ import resource
 import signal
 import time
 
+from fake_icd import FakeDriver
 from harness import CLGANTT, clgantt, query, value
 from recording import CLIENT, TestCase, kill_group, line_of, wait_until
 
@@ -107,5 +108,6 @@ class NoRoom(TestCase):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
-        for result, trace in self.both_ways(CLIENT, "run", 30000, preexec_fn=limit):
+        env = FakeDriver(self.folder, kernel_ns=1).env  # PoCL's compiler writes larger files
+        for result, trace in self.both_ways(CLIENT, "run", 30000, env=env, preexec_fn=limit):
             self.assertCutShort(result, trace, "File too large")

@@ -37,7 +37,8 @@ class Views(samples.TestCase):
             ours = json.loads(clgantt("sql", "--json", self.trace, view).stdout)
             self.assertEqual([tuple(row.values()) for row in ours], self.rows(sql))
             shell = run("sqlite3", "-json", "-readonly", self.trace, sql).stdout
-            self.assertEqual(json.loads(shell or "[]"), ours)
+            # The shell of SQLite 3.46 leaves out the backslash of a control character.
+            self.assertEqual(json.loads(re.sub(r"(?<!\\)u00", r"\\u00", shell) or "[]"), ours)
 
     def test_cookbook(self):
         self.assertGreater(len(examples("sql")), 10)

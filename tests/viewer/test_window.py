@@ -1,5 +1,6 @@
 """The real window under Xvfb, driven by real keys and a real pointer. GTK criticals are fatal."""
 
+import itertools
 import pathlib
 import tempfile
 
@@ -51,10 +52,14 @@ class Window(harness.TestCase):
         viewer.wait_for_focus(lambda title: title.startswith(("Open a", "Export")))
         viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
         viewer.type(str(path))
+        attempts = itertools.count(1)
 
         def accepted():
             if self.desktop.xdotool("getwindowfocus").strip() == viewer.window:
                 return True
+            if next(attempts) % 20 == 0:  # on a busy machine the dialog's completion garbles it
+                viewer.keys("ctrl+a")
+                viewer.type(str(path))
             self.desktop.xdotool("key", "Return", "sleep", 0.3)
 
         wait_for("the dialog to close", accepted)
