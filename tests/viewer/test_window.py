@@ -50,15 +50,15 @@ class Window(harness.TestCase):
     def choose_file(self, viewer, keys, path):
         viewer.keys(keys)
         viewer.wait_for_focus(lambda title: title.startswith(("Open a", "Export")))
-        viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
-        viewer.type(str(path))
-        attempts = itertools.count(1)
+        attempts = itertools.count()
 
         def accepted():
             if self.desktop.xdotool("getwindowfocus").strip() == viewer.window:
                 return True
-            if next(attempts) % 20 == 0:  # on a busy machine the dialog's completion garbles it
-                viewer.keys("ctrl+a")
+            # The dialog takes the focus from the name once it has listed its folder.
+            if next(attempts) % 20 == 0:
+                self.desktop.xdotool("sleep", 0.5)
+                viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
                 viewer.type(str(path))
             self.desktop.xdotool("key", "Return", "sleep", 0.3)
 
