@@ -17,17 +17,20 @@ static void count_states(ClgAnalysis *analysis)
 static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgress *progress)
 {
     bool device_hung = clg_account_stuck_calls(analysis, graph);
-    g_autoptr(ClgEstimate) estimate =
-        analysis->trust.from_host_calls ? clg_estimate_times(graph) : NULL;
+    g_autofree uint8_t *estimated = NULL;
+    if (analysis->trust.n_by_state[CLG_STATE_COMPLETE] < graph->model->n_commands)
+        estimated = clg_estimate_find_processes(graph->model);
+    analysis->trust.any_from_host_calls = estimated != NULL;
+    g_autoptr(ClgEstimate) estimate = estimated != NULL ? clg_estimate_times(graph) : NULL;
     if (!clg_progress_update(progress, "Analysing", 0.1))
         return false;
     clg_graph_add_times(graph);
     if (!clg_progress_update(progress, "Analysing", 0.3))
         return false;
     clg_account_wall_time(analysis, graph, device_hung);
-    clg_account_critical_path(analysis, graph);
+    clg_account_critical_path(analysis, graph, device_hung);
     clg_account_threads(analysis, graph);
-    return clg_diagnose(analysis, graph, progress);
+    return clg_diagnose(analysis, graph, estimated, progress);
 }
 
 /* What only real timestamps may say. */
@@ -52,7 +55,7 @@ ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress
     g_autoptr(ClgGraph) graph = clg_graph_new(model);
     if (!explain_run(analysis, graph, progress) || !clg_progress_update(progress, "Analysing", 0.8))
         return NULL;
-    if (analysis->trust.from_host_calls) {
+    if (analysis->trust.any_from_host_calls) {
         clg_graph_free(graph);
         graph = clg_graph_new(model);
         clg_graph_add_times(graph);

@@ -132,9 +132,10 @@ typedef struct {
     ClgTime clock_error_ns; /* the worst device's, or CLG_NO_TIME */
     uint32_t n_by_state[CLG_STATE_UNFINISHED + 1];
     uint64_t lost_calls;
-    bool from_host_calls; /* timestamps were unusable, so findings rest on host calls alone */
-    bool distorted;       /* tracing itself can have slowed the commands noticeably */
-    char **warnings;      /* the above and more in sentences, NULL-terminated */
+    bool from_host_calls;     /* timestamps were unusable, so findings rest on host calls alone */
+    bool any_from_host_calls; /* ... in at least one process */
+    bool distorted;           /* tracing itself can have slowed the commands noticeably */
+    char **warnings;          /* the above and more in sentences, NULL-terminated */
 } ClgTrust;
 
 typedef struct {
@@ -165,7 +166,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgAnalysis, clg_analysis_free)
 
 const char *const *clg_rule_names(void); /* NULL-terminated */
 
-/* False for an unknown rule, and for one that needs timestamps that the trace lacks. */
+/* False for an unknown rule, and for one that needs timestamps that some process lacks. */
 bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule);
 
 /* Where the time of one blocking call went. */

@@ -40,7 +40,8 @@ static void join_neighbour(ClgCollector *collector, ClgIndex place, ClgIndex cal
 
 bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, bool needs_care)
 {
-    if (clg_bit_is_set(collector->instances, call))
+    if (clg_bit_is_set(collector->instances, call) ||
+        (collector->rule->needs_timestamps && clg_scene_is_estimated(collector->scene, call)))
         return false;
     clg_bit_set(collector->instances, call);
     collector->n_instances++;
@@ -58,6 +59,8 @@ bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, 
 
 void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit)
 {
+    if (collector->rule->needs_timestamps && clg_scene_is_estimated(collector->scene, instance))
+        return;
     Entry *entry = &collector->entries[clg_place_index(collector->scene->places, instance)];
     if (entry->edits == NULL)
         entry->edits = g_array_new(FALSE, FALSE, sizeof(ClgEdit));

@@ -7,6 +7,8 @@ typedef struct {
     ClgCriticalPath *path;
 
     ClgTime now;
+    ClgSpan working; /* of all processes together */
+    bool device_hung;
 } Walk;
 
 static void book_back_to(Walk *walk, ClgTime at_ns, ClgPart part)
@@ -18,9 +20,9 @@ static void book_back_to(Walk *walk, ClgTime at_ns, ClgPart part)
     }
 }
 
-static void book_host_back_to(Walk *walk, ClgTime at_ns, ClgIndex process)
+static void book_host_back_to(Walk *walk, ClgTime at_ns)
 {
-    ClgSpan working = walk->graph->working[process];
+    ClgSpan working = walk->working;
     book_back_to(walk, MAX(at_ns, working.end_ns), CLG_PART_TEARDOWN);
     book_back_to(walk, MAX(at_ns, working.begin_ns), CLG_PART_HOST_WORK);
     book_back_to(walk, at_ns, CLG_PART_STARTUP);
@@ -55,15 +57,19 @@ static ClgIndex walk_call(Walk *walk, ClgIndex call)
 {
     const ClgModel *model = walk->model;
     ClgTime begin = model->calls[call].begin_ns;
-    ClgIndex process = clg_process_of_call(model, call);
     clg_bit_set(walk->path->call_bits, call);
-    book_host_back_to(walk, clg_call_end(model, call), process);
+    book_host_back_to(walk, clg_call_end(model, call));
+    if (model->calls[call].end_ns == CLG_NO_TIME) {
+        book_back_to(walk, begin, clg_part_of_stuck_call(walk->graph, call, walk->device_hung));
+        clg_time_raise(&walk->working.end_ns, begin);
+        return call;
+    }
     ClgEdge gate = clg_graph_return_gate(walk->graph, call);
     if (gate.kind != CLG_EDGE_NONE && clg_edge_time(model, gate) > begin)
         return walk_commands(walk, gate);
     if (clg_call_site(model, call)->kind == CLG_CALL_BUILD)
         book_back_to(walk, begin, CLG_PART_COMPILATION);
-    book_host_back_to(walk, begin, process);
+    book_host_back_to(walk, begin);
     return call;
 }
 
@@ -94,14 +100,15 @@ static ClgIndex find_last_call(const ClgModel *model)
     return last;
 }
 
-void clg_account_critical_path(ClgAnalysis *analysis, const ClgGraph *graph)
+void clg_account_critical_path(ClgAnalysis *analysis, const ClgGraph *graph, bool device_hung)
 {
     const ClgModel *model = graph->model;
     ClgCriticalPath *path = &analysis->critical_path;
     path->command_bits = clg_bits_new(model->n_commands);
     path->call_bits = clg_bits_new(model->n_calls);
 
-    Walk walk = {graph, model, path, analysis->wall_ns};
+    Walk walk = {graph,      model, path, analysis->wall_ns, clg_working_span_of_run(graph),
+                 device_hung};
     ClgIndex call = find_last_call(model);
     while (call != CLG_NONE && !clg_bit_is_set(path->call_bits, call)) {
         call = walk_call(&walk, call);

@@ -45,19 +45,27 @@ bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         if (strcmp(rules[i]->name, rule) == 0)
-            return !(rules[i]->needs_timestamps && analysis->trust.from_host_calls);
+            return !(rules[i]->needs_timestamps && analysis->trust.any_from_host_calls);
     }
     return false;
 }
 
 static ClgTime *find_thresholds(const ClgAnalysis *analysis)
 {
-    ClgTime *thresholds = g_new0(ClgTime, analysis->model->n_processes + 1);
-    for (ClgIndex i = 0; i < analysis->model->n_processes; i++) {
+    const ClgModel *model = analysis->model;
+    g_autofree ClgTime *stuck = g_new0(ClgTime, model->n_processes + 1);
+    for (uint32_t i = 0; i < analysis->n_stuck_calls; i++) {
+        ClgIndex call = analysis->stuck_calls[i].call;
+        if (clg_call_site(model, call)->kind != CLG_CALL_BUILD)
+            clg_time_raise(&stuck[clg_process_of_call(model, call)],
+                           clg_length_of_call(model, call));
+    }
+    ClgTime *thresholds = g_new0(ClgTime, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
         const ClgTime *part = analysis->process_part_ns[i];
-        ClgTime work = (part[CLG_PART_KERNELS] + part[CLG_PART_TRANSFERS] + part[CLG_PART_LATENCY] +
-                        part[CLG_PART_HOST_WORK]) /
-                       100;
+        ClgTime work = part[CLG_PART_KERNELS] + part[CLG_PART_TRANSFERS] + part[CLG_PART_LATENCY] +
+                       part[CLG_PART_HOST_WORK];
+        work = MAX(0, work - stuck[i]) / 100;
         ClgTime life = work + (part[CLG_PART_STARTUP] + part[CLG_PART_TEARDOWN]) / 100;
         thresholds[i] = MAX(ALWAYS_NOTICEABLE, work * PERCENT_OF_LONG_WORK);
         thresholds[i] = MIN(thresholds[i], work * PERCENT_OF_WORK);
@@ -91,9 +99,9 @@ static bool weigh(const Diagnosis *diagnosis, ClgFinding *finding, const ClgTime
     return n_gainers > 0;
 }
 
-/* A fix may gain more alone than on top of those before it, or less. The saving is the smaller,
- * unless that is not worth having. Returns a remark if they differ much. */
-static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding, bool any_saving)
+/* A saving is what a fix adds to those before it, so that savings add up. Alone it may gain more
+ * or less; then the range takes that in, and a remark is returned. */
+static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding)
 {
     const ClgScene *scene = &diagnosis->scene;
     if (diagnosis->findings->len == 0 || diagnosis->is_large)
@@ -101,21 +109,16 @@ static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding, bool a
     g_auto(ClgChanges) changes = {0};
     clg_changes_add(&changes, scene->model, finding);
     g_autofree ClgTime *ends = clg_replay_run(scene->graph, scene->storage, &changes, NULL);
-    ClgFinding on_top = *finding;
     ClgFinding alone = *finding;
-    if (!weigh(diagnosis, &alone, diagnosis->real_ends, ends, any_saving))
-        weigh(diagnosis, &alone, diagnosis->real_ends, ends, true);
-    else if (alone.saving_ns < on_top.saving_ns)
-        *finding = alone;
-    if (alone.saving_ns >= on_top.saving_low_ns && alone.saving_ns <= on_top.saving_high_ns)
+    weigh(diagnosis, &alone, diagnosis->real_ends, ends, true);
+    if (alone.saving_ns >= finding->saving_low_ns && alone.saving_ns <= finding->saving_high_ns)
         return NULL;
-    finding->saving_low_ns = MIN(on_top.saving_low_ns, alone.saving_low_ns);
-    clg_time_raise(&finding->saving_high_ns, alone.saving_ns);
-    g_autofree char *by_itself = clg_describe_duration(alone.saving_ns);
-    g_autofree char *after_others = clg_describe_duration(on_top.saving_ns);
+    finding->saving_low_ns = MIN(finding->saving_low_ns, alone.saving_low_ns);
+    clg_time_raise(&finding->saving_high_ns, alone.saving_high_ns);
+    g_autofree char *saving = clg_describe_duration(alone.saving_ns);
     return g_strdup_printf(
-        "This fix would save %s by itself, and %s after the other findings' fixes.", by_itself,
-        after_others);
+        "The saving counts on top of the other findings' fixes; this fix alone would save %s.",
+        saving);
 }
 
 static bool loses_enough_cpu_time(const Diagnosis *diagnosis, const ClgCandidate *candidate)
@@ -136,7 +139,7 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     bool saves = weigh(diagnosis, finding, diagnosis->ends, ends, rule->loses_cpu_time);
     if (rule->loses_cpu_time ? !loses_enough_cpu_time(diagnosis, candidate) : !saves)
         return;
-    g_autofree char *remark = weigh_alone(diagnosis, finding, rule->loses_cpu_time);
+    g_autofree char *remark = weigh_alone(diagnosis, finding);
     clg_finding_complete(scene, rule, candidate, remark);
     g_array_append_val(diagnosis->findings, *finding);
     *finding = (ClgFinding){0};
@@ -148,8 +151,7 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
 
 static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
 {
-    if (rule->needs_timestamps && diagnosis->scene.estimated)
-        return;
+
     ClgTime least = CLG_MAX_TIME;
     for (ClgIndex i = 0; i < diagnosis->scene.model->n_processes; i++)
         least = MIN(least, diagnosis->thresholds[i]);
@@ -165,7 +167,8 @@ static int compare_findings(const void *a, const void *b)
     return clg_time_compare(((const ClgFinding *)b)->saving_ns, ((const ClgFinding *)a)->saving_ns);
 }
 
-bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const ClgProgress *progress)
+bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *estimated,
+                  const ClgProgress *progress)
 {
     const ClgModel *model = graph->model;
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
@@ -176,7 +179,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const ClgProgres
     for (ClgIndex i = 0; i < model->n_processes; i++)
         ends[i] = real_ends[i] = model->processes[i].end_ns;
     Diagnosis diagnosis = {
-        {model, graph, storage, places, .estimated = analysis->trust.from_host_calls},
+        {model, graph, storage, places, .estimated = estimated},
         thresholds,
         real_ends,
         ends,

@@ -3,8 +3,10 @@
 
 #include "libtrace/analysis/collector.h"
 
-/* Runs every rule. Needs the split of wall time. Returns false if cancelled. */
-bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const ClgProgress *progress);
+/* Runs every rule. Needs the split of wall time. `estimated` is as in ClgScene. Returns false if
+ * cancelled. */
+bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *estimated,
+                  const ClgProgress *progress);
 
 /* Completes an accepted candidate, whose saving and range are set: blame, commands and words.
  * `remark` is one more sentence of evidence, or NULL. */

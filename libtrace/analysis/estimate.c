@@ -62,6 +62,25 @@ static void estimate_command(const ClgGraph *graph, ClgCommand *commands, ClgInd
     command->state = CLG_STATE_COMPLETE;
 }
 
+uint8_t *clg_estimate_find_processes(const ClgModel *model)
+{
+    g_autofree int64_t *lacking = g_new0(int64_t, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        uint8_t state = model->commands[i].state;
+        lacking[clg_queue_of_command(model, i)->process] +=
+            (state == CLG_STATE_UNTIMED || state == CLG_STATE_BAD_TIMES) -
+            (state == CLG_STATE_COMPLETE);
+    }
+    uint8_t *processes = NULL;
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        if (lacking[i] <= 0)
+            continue;
+        processes = processes != NULL ? processes : clg_bits_new(model->n_processes);
+        clg_bit_set(processes, i);
+    }
+    return processes;
+}
+
 ClgModel *clg_estimate_times(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;

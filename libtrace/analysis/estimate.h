@@ -4,6 +4,9 @@
 
 #include "libtrace/analysis/graph.h"
 
+/* A bit for each process most of whose finished commands have no times; NULL if there is none. */
+uint8_t *clg_estimate_find_processes(const ClgModel *model);
+
 /* Makes the graph, which must not have times yet, refer to a copy of its model with estimated
  * times. The copy must outlive the graph. */
 ClgModel *clg_estimate_times(ClgGraph *graph);

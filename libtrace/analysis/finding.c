@@ -58,21 +58,20 @@ static void describe_places(ClgDraft *draft, const GArray *tallies)
     }
 }
 
-static void describe_callers(ClgDraft *draft, const uint8_t *sites)
+static void describe_callers(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
     const ClgFinding *finding = draft->finding;
     if (finding->frame != model->stacks[model->sites[finding->site].stack].own_frame) {
         clg_draft_add_evidence(draft, "This line reaches %s through a helper that others use too.",
                                clg_say_call(draft, draft->total.example));
-        return;
     }
     const ClgIndex *place_of = draft->scene->places->of_site;
     g_autoptr(GPtrArray) callers = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     for (ClgIndex site = 0; site < model->n_sites && callers->len < MOST_LISTED_CALLERS; site++) {
         const ClgStack *stack = &model->stacks[model->sites[site].stack];
         ClgIndex caller = stack->own_frame + 1;
-        if (!clg_bit_is_set(sites, site) || place_of[site] != place_of[finding->site] ||
+        if (draft->site_counts[site] == 0 || place_of[site] != place_of[finding->site] ||
             stack->own_frame == CLG_NONE || caller - stack->first >= stack->count ||
             model->frames[caller].file == NULL ||
             g_strcmp0(model->frames[caller].module, model->frames[caller - 1].module) != 0)
@@ -87,14 +86,32 @@ static void describe_callers(ClgDraft *draft, const uint8_t *sites)
     }
 }
 
-static void describe_spread(ClgDraft *draft, const uint8_t *sites)
+/* Where a helper's caller is blamed: how many other lines call the helper in a loop. */
+static uint32_t count_other_callers(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    const ClgIndex *place_of = draft->scene->places->of_site;
+    uint32_t level = finding->frame - model->stacks[model->sites[finding->site].stack].own_frame;
+    g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (ClgIndex site = 0; level > 0 && site < model->n_sites; site++) {
+        const ClgStack *stack = &model->stacks[model->sites[site].stack];
+        if (draft->site_counts[site] >= CLG_SHORTEST_LOOP &&
+            place_of[site] == place_of[finding->site] && stack->own_frame != CLG_NONE &&
+            stack->own_frame + level - stack->first < stack->count)
+            g_hash_table_add(lines, clg_describe_frame(&model->frames[stack->own_frame + level]));
+    }
+    return MAX(1, g_hash_table_size(lines)) - 1;
+}
+
+static void describe_spread(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
     g_autofree uint8_t *threads = clg_bits_new(model->n_threads);
     uint32_t n_threads = 0;
     for (ClgIndex site = 0; site < model->n_sites; site++) {
         ClgIndex thread = model->sites[site].thread;
-        if (clg_bit_is_set(sites, site) && !clg_bit_is_set(threads, thread)) {
+        if (draft->site_counts[site] > 0 && !clg_bit_is_set(threads, thread)) {
             clg_bit_set(threads, thread);
             n_threads++;
         }
@@ -125,6 +142,7 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
                       finding,
                       choose_blamed_tally(model, candidate->tallies),
                       candidate->tallies->len,
+                      NULL,
                       g_ptr_array_new(),
                       scraps};
     draft.total.count = finding->count;
@@ -132,20 +150,22 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     for (guint i = 0; i < candidate->tallies->len; i++)
         draft.total.needs_care |= g_array_index(candidate->tallies, ClgTally, i).needs_care;
 
-    g_autofree uint8_t *sites = clg_bits_new(model->n_sites);
+    g_autofree uint32_t *site_counts = g_new0(uint32_t, model->n_sites + 1);
+    draft.site_counts = site_counts;
     for (uint32_t i = 0; i < finding->count; i++)
-        clg_bit_set(sites, model->calls[finding->instances[i]].site);
+        site_counts[model->calls[finding->instances[i]].site]++;
     finding->site = model->calls[draft.total.example].site;
-    finding->frame = clg_places_blame(scene->places, finding->site, sites);
+    finding->frame = clg_places_blame(scene->places, &finding->site, site_counts);
+    draft.n_places += count_other_callers(&draft);
     list_commands(scene, finding);
 
     rule->explain(&draft);
     describe_places(&draft, candidate->tallies);
-    describe_callers(&draft, sites);
-    describe_spread(&draft, sites);
+    describe_callers(&draft);
+    describe_spread(&draft);
     if (remark != NULL)
         clg_draft_add_evidence(&draft, "%s", remark);
-    if (scene->estimated && finding->n_commands > 0) {
+    if (clg_scene_is_estimated(scene, draft.total.example) && finding->n_commands > 0) {
         clg_draft_add_evidence(&draft, "The device's times are estimated from host calls alone.");
         clg_draft_doubt(&draft, finding->saving_low_ns / 4 * 3, finding->saving_ns);
     }

@@ -33,6 +33,40 @@ static void count_calls(ClgPlaces *places, const ClgGraph *graph)
     }
 }
 
+static char *name_source_line(const ClgModel *model, ClgIndex site)
+{
+    const ClgFrame *frame = clg_stack_own_frame(model, model->sites[site].stack);
+    return frame != NULL && frame->file != NULL ? name_frame(frame) : NULL;
+}
+
+static void find_transfers(ClgPlaces *places)
+{
+    const ClgModel *model = places->model;
+    for (ClgIndex i = 0; i < places->n_places; i++)
+        places->places[i].transfer = CLG_NONE;
+    if (places->n_blocking_enqueues < CLG_SHORTEST_LOOP)
+        return;
+    g_autoptr(GHashTable) by_line = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree uint8_t *seen = clg_bits_new(model->n_sites);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex call = model->commands[command].call;
+        ClgIndex site = model->calls[call].site;
+        if (!model->sites[site].blocking || clg_bit_is_set(seen, site) ||
+            !clg_place_is_in_loop(clg_place_of(places, call)))
+            continue;
+        clg_bit_set(seen, site);
+        char *line = name_source_line(model, site);
+        if (line != NULL)
+            g_hash_table_insert(by_line, line, GUINT_TO_POINTER(call));
+    }
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        g_autofree char *line = name_source_line(model, site);
+        gpointer call = NULL;
+        if (line != NULL && g_hash_table_lookup_extended(by_line, line, NULL, &call))
+            places->places[places->of_site[site]].transfer = GPOINTER_TO_UINT(call);
+    }
+}
+
 ClgPlaces *clg_places_new(const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
@@ -54,6 +88,7 @@ ClgPlaces *clg_places_new(const ClgGraph *graph)
             places->places[index].n_processes++;
     }
     count_calls(places, graph);
+    find_transfers(places);
     return places;
 }
 
@@ -99,33 +134,67 @@ static bool also_enqueues(const ClgPlaces *places, ClgIndex place, const ClgFram
     return false;
 }
 
-ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex site, const uint8_t *sites)
+typedef struct {
+    ClgIndex site;
+    uint32_t count;
+} Caller;
+
+/* Of the lines that call the helper so many levels out from `site`, a site of the one with most
+ * instances. Another is innocent if it has none, or only few beside a loop. */
+static ClgIndex find_worst_caller(const ClgPlaces *places, ClgIndex site, uint32_t level,
+                                  const uint32_t *counts, bool *any_innocent)
+{
+    const ClgModel *model = places->model;
+    g_autoptr(GHashTable) callers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (ClgIndex other = 0; other < model->n_sites; other++) {
+        const ClgFrame *frame = frame_above(model, other, level);
+        if (places->of_site[other] != places->of_site[site] || frame == NULL ||
+            frame->file == NULL ||
+            !is_same_line(frame_above(model, other, level - 1),
+                          frame_above(model, site, level - 1)))
+            continue;
+        g_autofree char *name = name_frame(frame);
+        Caller *caller = g_hash_table_lookup(callers, name);
+        if (caller == NULL)
+            g_hash_table_insert(callers, g_steal_pointer(&name), caller = g_new0(Caller, 1));
+        if (caller->count == 0)
+            caller->site = other;
+        caller->count += counts[other];
+    }
+    Caller worst = {site, 0};
+    uint32_t fewest = UINT32_MAX;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, callers);
+    for (gpointer value = NULL; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const Caller *caller = value;
+        if (caller->count > worst.count ||
+            (caller->count == worst.count && caller->site < worst.site))
+            worst = *caller;
+        fewest = MIN(fewest, caller->count);
+    }
+    *any_innocent = fewest == 0 || (fewest < CLG_SHORTEST_LOOP && worst.count >= CLG_SHORTEST_LOOP);
+    return worst.count > 0 ? worst.site : CLG_NONE;
+}
+
+ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex *site, const uint32_t *counts)
 {
     enum { MOST_HELPERS = 4 };
     const ClgModel *model = places->model;
-    ClgIndex place = places->of_site[site];
-    const ClgFrame *blamed = frame_above(model, site, 0);
+    const ClgFrame *blamed = frame_above(model, *site, 0);
     if (blamed == NULL)
         return CLG_NONE;
+    ClgIndex path = *site;
     for (uint32_t level = 1; level <= MOST_HELPERS; level++) {
-        const ClgFrame *helper = frame_above(model, site, level - 1);
-        const ClgFrame *caller = frame_above(model, site, level);
-        if (caller == NULL || caller->file == NULL || also_enqueues(places, place, helper))
+        if (also_enqueues(places, places->of_site[path], frame_above(model, path, level - 1)))
             break;
-        bool guilty_elsewhere = false;
-        bool innocent_elsewhere = false;
-        for (ClgIndex other = 0; other < model->n_sites; other++) {
-            if (places->of_site[other] != place ||
-                !is_same_line(frame_above(model, other, level - 1), helper) ||
-                is_same_line(frame_above(model, other, level), caller))
-                continue;
-            guilty_elsewhere |= clg_bit_is_set(sites, other);
-            innocent_elsewhere |= !clg_bit_is_set(sites, other);
+        bool any_innocent = false;
+        path = find_worst_caller(places, path, level, counts, &any_innocent);
+        if (path == CLG_NONE)
+            break;
+        if (any_innocent) {
+            blamed = frame_above(model, path, level);
+            *site = path;
         }
-        if (guilty_elsewhere)
-            break;
-        if (innocent_elsewhere)
-            blamed = caller;
     }
     return (ClgIndex)(blamed - model->frames);
 }

@@ -8,6 +8,9 @@ typedef struct {
     uint32_t n_calls;
     uint32_t n_bringing_data; /* waits with CLG_BRINGS_DATA */
     uint32_t n_processes;
+    /* A blocking transfer in a loop on the same source line, as when one call of a binding makes
+     * both; or CLG_NONE. */
+    ClgIndex transfer;
 } ClgPlace;
 
 typedef struct {
@@ -23,10 +26,10 @@ ClgPlaces *clg_places_new(const ClgGraph *graph);
 void clg_places_free(ClgPlaces *places);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgPlaces, clg_places_free)
 
-/* Of the sites with their bit set in `sites`, all at the place of `site`: the frame to blame, or
- * CLG_NONE. That is the line of the call, unless it lies in a helper that only wraps the call
- * and that innocent callers share; then it is the line that called the helper. */
-ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex site, const uint8_t *sites);
+/* The frame to blame for the instances at the place of `site`, or CLG_NONE; `counts` has them by
+ * site. That is the line of the call, unless it lies in a helper that only wraps the call and that
+ * has innocent callers. Then it is the caller with most instances, and `site` moves there. */
+ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex *site, const uint32_t *counts);
 
 static inline ClgIndex clg_place_index(const ClgPlaces *places, ClgIndex call)
 {

@@ -11,13 +11,19 @@
 
 /* The trace as rules see it. */
 typedef struct {
-    const ClgModel *model; /* with estimated times if `estimated` */
+    const ClgModel *model;
     const ClgGraph *graph;
     const ClgStorage *storage;
     const ClgPlaces *places;
-    ClgChanges fixed; /* by the findings so far */
-    bool estimated;
+    ClgChanges fixed;         /* by the findings so far */
+    const uint8_t *estimated; /* a bit for each process with estimated times, or NULL */
 } ClgScene;
+
+static inline bool clg_scene_is_estimated(const ClgScene *scene, ClgIndex call)
+{
+    return scene->estimated != NULL &&
+           clg_bit_is_set(scene->estimated, clg_process_of_call(scene->model, call));
+}
 
 /* Whether an earlier finding's fix has dealt with the call. */
 static inline bool clg_scene_is_claimed(const ClgScene *scene, ClgIndex call)
@@ -36,7 +42,8 @@ typedef struct {
 
 typedef struct ClgCollector ClgCollector;
 
-/* Instances come in order of time, forwards or backwards. Returns false for a repeat. */
+/* Instances come in order of time, forwards or backwards. Returns false for a repeat, and where
+ * the rule lacks the timestamps it needs. */
 bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, bool needs_care);
 
 /* Adds to the fix of an instance. */
@@ -48,6 +55,7 @@ typedef struct {
     ClgFinding *finding;
     ClgTally total; /* over its places; the example is at the blamed one */
     uint32_t n_places;
+    const uint32_t *site_counts; /* its instances at each site */
     GPtrArray *evidence;
     GPtrArray *scraps; /* strings that live as long as the draft */
 } ClgDraft;

@@ -33,6 +33,10 @@ static void check_commands(GPtrArray *warnings, const ClgAnalysis *analysis)
                         ", so the split of time and the findings are estimated from host calls "
                         "alone.",
                         NULL));
+    } else if (analysis->trust.any_from_host_calls) {
+        g_ptr_array_add(warnings,
+                        g_strdup("Some processes have no usable timestamps, so their split of time "
+                                 "and their findings are estimated from host calls alone."));
     }
     if (!host_only || !analysis->trust.from_host_calls)
         warn_of_commands(warnings, analysis, CLG_STATE_UNTIMED, "without timestamps");

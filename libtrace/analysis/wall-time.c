@@ -96,6 +96,18 @@ static void find_compilations(Ledger *ledgers, const ClgGraph *graph)
         g_array_sort(ledgers[i].compilations, compare_beginnings);
 }
 
+ClgSpan clg_working_span_of_run(const ClgGraph *graph)
+{
+    ClgSpan run = {graph->model->end_ns, 0};
+    for (ClgIndex i = 0; i < graph->model->n_processes; i++) {
+        ClgSpan span = graph->working[i];
+        if (span.end_ns > span.begin_ns)
+            run = (ClgSpan){MIN(run.begin_ns, span.begin_ns), MAX(run.end_ns, span.end_ns)};
+    }
+    clg_time_raise(&run.end_ns, run.begin_ns);
+    return run;
+}
+
 /* One for each process, then one for the run. */
 static Ledger *open_ledgers(ClgAnalysis *analysis, const ClgGraph *graph)
 {
@@ -103,14 +115,10 @@ static Ledger *open_ledgers(ClgAnalysis *analysis, const ClgGraph *graph)
     const ClgSpan *working = graph->working;
     Ledger *ledgers = g_new0(Ledger, model->n_processes + 1);
     Ledger *run = &ledgers[model->n_processes];
-    *run = (Ledger){analysis->part_ns, .end_ns = analysis->wall_ns, {analysis->wall_ns, 0}};
+    *run = (Ledger){analysis->part_ns, .end_ns = analysis->wall_ns, clg_working_span_of_run(graph)};
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         ledgers[i] = (Ledger){analysis->process_part_ns[i], model->processes[i].begin_ns,
                               model->processes[i].end_ns, .working = working[i]};
-        if (working[i].end_ns > working[i].begin_ns) {
-            run->working.begin_ns = MIN(run->working.begin_ns, working[i].begin_ns);
-            clg_time_raise(&run->working.end_ns, working[i].end_ns);
-        }
     }
     for (ClgIndex i = 0; i <= model->n_processes; i++)
         ledgers[i].compilations = g_array_new(FALSE, FALSE, sizeof(ClgSpan));
@@ -126,8 +134,7 @@ static void finish_work(Ledger *ledger)
     book_idle(ledger, ledger->working.end_ns, CLG_PART_HOST_WORK);
 }
 
-/* A process that died in a call never got to its teardown. A wait was either for a command that
- * did not end, or for a launch that did not come. */
+/* A process that died in a call never got to its teardown. */
 static void book_stuck_call(Ledger *ledger, ClgSpan call, ClgPart part)
 {
     finish_work(ledger);
@@ -149,9 +156,7 @@ void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool de
     for (uint32_t i = 0; i < analysis->n_stuck_calls; i++) {
         ClgIndex call = analysis->stuck_calls[i].call;
         ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
-        ClgPart part = device_hung ? CLG_PART_KERNELS : CLG_PART_LATENCY;
-        if (analysis->stuck_calls[i].waited_for == NULL)
-            part = CLG_PART_HOST_WORK;
+        ClgPart part = clg_part_of_stuck_call(graph, call, device_hung);
         book_stuck_call(&ledgers[clg_process_of_call(model, call)], span, part);
         book_stuck_call(run, span, part);
     }

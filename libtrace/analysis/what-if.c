@@ -34,7 +34,7 @@ ClgReplay *clg_replay_finding(const ClgAnalysis *analysis, const ClgFinding *fin
     const ClgModel *model = analysis->model;
     g_autoptr(ClgGraph) graph = clg_graph_new(model);
     g_autoptr(ClgEstimate) estimate =
-        analysis->trust.from_host_calls ? clg_estimate_times(graph) : NULL;
+        analysis->trust.any_from_host_calls ? clg_estimate_times(graph) : NULL;
     clg_graph_add_times(graph);
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_auto(ClgChanges) changes = {0};

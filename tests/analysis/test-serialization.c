@@ -90,6 +90,17 @@ static void test_by_host_needs_room_and_independence(void)
     expect_no_finding(wait_between(plain, 1, true, true));
 }
 
+static void test_relay_through_host(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 10; i++) {
+        sim_enqueue(rig.sim, 10, rig_transfer(&rig, i % 2, CLG_COMMAND_WRITE, US, false));
+        sim_enqueue(rig.sim, 11, rig_kernel(&rig, i % 2, 10 * MS));
+        sim_enqueue(rig.sim, 12, rig_transfer(&rig, i % 2, CLG_COMMAND_READ, US, true));
+    }
+    expect_no_finding(rig.sim);
+}
+
 /* Both queues work in each round; which takes longer varies. */
 static void test_fork_and_join(void)
 {
@@ -300,6 +311,7 @@ int main(int argc, char **argv)
     g_test_add_func("/by-runtime/found", test_by_runtime);
     g_test_add_func("/by-runtime/first-use", test_by_runtime_on_first_use);
     g_test_add_func("/by-runtime/never-reorders", test_queue_that_never_reorders);
+    g_test_add_func("/no-false-alarm/relay", test_relay_through_host);
     g_test_add_func("/no-false-alarm/fork-and-join", test_fork_and_join);
     g_test_add_func("/no-false-alarm/full-device", test_full_device_is_no_fault);
     g_test_add_func("/no-false-alarm/late-worker", test_late_worker_is_no_fault);

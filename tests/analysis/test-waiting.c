@@ -187,6 +187,98 @@ static void test_wait_that_brings_data(void)
     expect_words(expect_finding(&run, "wait-in-loop", 12, 500)->advice, "depends on what the host");
 }
 
+static void test_some_waits_bring_data(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 1000; i++) {
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, 50 * US));
+        if (i % 10 == 0)
+            sim_enqueue(rig.sim, 11, rig_transfer(&rig, 0, CLG_COMMAND_READ, US, false));
+        sim_finish(rig.sim, 12, rig.queues[0]);
+    }
+    g_auto(Run) run = run_analyse(rig.sim);
+    g_assert_cmpstr(expect_finding(&run, "wait-in-loop", 12, 900)->advice, ==,
+                    "Wait only when the host needs data. 100 of the waits there bring data to the "
+                    "host and must stay; the other 900 bring none.");
+}
+
+static void test_helper_with_several_callers(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (uint32_t i = 0; i <= 900; i++) {
+        sim_in_helper(rig.sim, NULL, 0);
+        sim_enqueue(rig.sim, 40, rig_kernel(&rig, 0, 50 * US));
+        sim_in_helper(rig.sim, "synchronize", i == 900 ? 45 : 41 + MIN(i % 3, 1));
+        sim_finish(rig.sim, 5, rig.queues[0]);
+    }
+    g_auto(Run) run = run_analyse(rig.sim);
+    const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 42, 901);
+    expect_words(finding->message, "1 more place");
+    expect_evidence(finding, "program.c:41");
+}
+
+/* One call of a binding maps, unmaps and waits. */
+static void test_wait_on_the_line_of_a_transfer(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 500; i++) {
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, 50 * US));
+        sim_enqueue(rig.sim, 11, rig_transfer(&rig, 0, CLG_COMMAND_MAP, US, true));
+        sim_wait(rig.sim, 11,
+                 sim_enqueue(rig.sim, 11, rig_transfer(&rig, 0, CLG_COMMAND_UNMAP, US, false)));
+    }
+    g_auto(Run) run = run_analyse(rig.sim);
+    expect_near(expect_finding(&run, "blocking-transfer-in-loop", 11, 500)->saving_ns,
+                (SIM_WAKE_NS + SIM_LAUNCH_NS - SIM_HANDOFF_NS) * 1000, 0.05);
+}
+
+static void test_hang_hides_nothing(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    run_loop(&rig, 0, 500, 10 * US, true);
+    sim_wait(rig.sim, 21, sim_user_event(rig.sim, 20));
+    g_auto(Run) run = run_analyse(rig.sim);
+    expect_finding(&run, "wait-in-loop", 11, 500);
+    expect_near(run.analysis->critical_path.part_ns[CLG_PART_LATENCY],
+                run.analysis->part_ns[CLG_PART_LATENCY], 0.001);
+}
+
+static void test_one_process_without_times(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    run_loop(&rig, 0, 2000, 50 * US, false);
+    sim_process(rig.sim, 0);
+    rig.queues[0] = sim_queue(rig.sim, sim_device(rig.sim, CLG_DEVICE_GPU, 4), false);
+    run_loop(&rig, 0, 1000, 50 * US, true);
+    Run run = {sim_end(rig.sim), NULL};
+    for (ClgIndex i = 0; i < run.model->n_commands; i++) {
+        ClgCommand *command = &run.model->commands[i];
+        if (clg_command_shape(run.model, i)->queue != rig.queues[0] - 1)
+            continue;
+        command->queued_ns = command->submit_ns = command->start_ns = command->end_ns = CLG_NO_TIME;
+        command->state = CLG_STATE_UNTIMED;
+    }
+    run.analysis = clg_analysis_new(run.model, NULL);
+    expect_evidence(expect_finding(&run, "wait-in-loop", 11, 1000), "estimated");
+    g_assert_false(run.analysis->trust.from_host_calls);
+    g_assert_false(clg_rule_was_checked(run.analysis, "late-flush"));
+    run_clear(&run);
+}
+
+/* As if the kernel took the core of the thread that enqueued it. */
+static void test_enqueue_that_does_the_waiting(void)
+{
+    Rig rig = rig_new((SimDriver){.reads_block = true}, CLG_DEVICE_CPU);
+    for (int i = 0; i < 20; i++) {
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, 2 * MS));
+        sim_wait(rig.sim, 12,
+                 sim_enqueue(rig.sim, 11, rig_transfer(&rig, 0, CLG_COMMAND_READ, US, false)));
+        sim_work(rig.sim, 3 * MS);
+    }
+    g_auto(Run) run = run_analyse(rig.sim);
+    expect_near(expect_finding(&run, "no-host-overlap", 12, 19)->saving_ns, 38 * MS, 0.05);
+}
+
 static void test_host_calls_alone(void)
 {
     SimDriver host_only = {.no_times = true};
@@ -346,6 +438,12 @@ int main(int argc, char **argv)
     g_test_add_data_func("/wait-in-loop/parallel-ranks", "", test_processes);
     g_test_add_data_func("/wait-in-loop/processes-in-a-row", NULL, test_processes);
     g_test_add_func("/wait-in-loop/brings-data", test_wait_that_brings_data);
+    g_test_add_func("/wait-in-loop/some-bring-data", test_some_waits_bring_data);
+    g_test_add_func("/wait-in-loop/several-callers", test_helper_with_several_callers);
+    g_test_add_func("/wait-in-loop/before-a-hang", test_hang_hides_nothing);
+    g_test_add_func("/wait-in-loop/one-process-without-times", test_one_process_without_times);
+    g_test_add_func("/blocking-transfer/wait-on-its-line", test_wait_on_the_line_of_a_transfer);
+    g_test_add_func("/no-host-overlap/stalled-enqueue", test_enqueue_that_does_the_waiting);
     g_test_add_func("/wait-in-loop/host-calls-alone", test_host_calls_alone);
     g_test_add_func("/blocking-transfer/found", test_blocking_transfer);
     g_test_add_func("/blocking-transfer/savings-add-up", test_savings_add_up);

@@ -147,7 +147,8 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const Sha
                            (ClgEdit){object->release, .actions = CLG_DO_SKIP});
     }
     ClgIndex user = scene->storage->first_user[memory];
-    if (user != CLG_NONE && clg_has_times(model, user) && !scene->estimated) {
+    if (user != CLG_NONE && clg_has_times(model, user) &&
+        !clg_scene_is_estimated(scene, object->creation)) {
         ClgTime excess = excess_of_first_use(scene, shapes, user, &model->memories[memory]);
         ClgEdit edit = {model->commands[user].call, (float)excess, 0};
         ClgTime delay = delay_of_first_use(scene, user);

@@ -44,8 +44,13 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
 {
     const ClgModel *model = scene->model;
     ClgIndex command = clg_call_command(model, wait->call);
-    if (command == CLG_NONE)
+    if (command == CLG_NONE) {
+        ClgIndex transfer = clg_place_of(scene->places, wait->call)->transfer;
+        if (transfer != CLG_NONE && !wait->ends_loop)
+            clg_collector_edit(collector, transfer,
+                               (ClgEdit){wait->call, .actions = CLG_DO_NOT_WAIT});
         return;
+    }
     if (clg_command_shape(model, command)->bytes > LARGEST_GATHERED &&
         blocks_anyway(model, stalls, command))
         return;
@@ -106,7 +111,7 @@ static void explain(ClgDraft *draft)
     if (bytes <= LARGEST_GATHERED)
         clg_draft_doubt(draft, 0, time_in_transfers(draft));
     if (draft->finding->fix->edits->len > draft->total.count / 2 && draft->total.count > 2)
-        clg_draft_add_evidence(draft, "The wait just before each transfer has to go as well.");
+        clg_draft_add_evidence(draft, "The wait beside each transfer has to go as well.");
 }
 
 const ClgRule clg_rule_blocking_transfer_in_loop = {

@@ -74,10 +74,12 @@ static uint8_t flags_of_waits(const ClgScene *scene, const Turn *turn)
 
 static void add_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
 {
+    if (turn->blocked_ns == 0)
+        return;
     ClgIndex place = clg_place_index(scene->places, turn->longest);
     turn->n_added = place == turn->place ? turn->n_added + 1 : 1;
     turn->place = place;
-    ClgIndex blocker = clg_graph_blocker(scene->graph, turn->longest);
+    ClgIndex blocker = clg_graph_return_gate(scene->graph, turn->longest).source;
     bool needs_care =
         (flags_of_waits(scene, turn) & HANDS_OVER_DATA) || !clg_is_kernel(scene->model, blocker);
     clg_collector_add(collector, turn->longest, MIN(turn->blocked_ns, turn->work_ns), needs_care);
@@ -100,17 +102,28 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
         turn->blocked_ns = 0;
     }
     turn->waits[turn->n_waits++] = call;
-    ClgIndex blocker = clg_graph_blocker(scene->graph, call);
-    if (blocker == CLG_NONE)
+    ClgEdge gate = clg_graph_return_gate(scene->graph, call);
+    if (!clg_edge_is_from_command(gate))
         return;
-    clg_time_add(&turn->blocked_ns, clg_length_of_call(model, call));
-    if (turn->longest == CLG_NONE ||
-        clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest))
+    ClgIndex blocker = gate.source;
+    if (clg_graph_blocker(scene->graph, call) != CLG_NONE)
+        clg_time_add(&turn->blocked_ns, clg_length_of_call(model, call));
+    if ((scene->graph->call_flags[call] & CLG_IS_WAIT) &&
+        (turn->longest == CLG_NONE ||
+         clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest)))
         turn->longest = call;
     ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, blocker));
     turn->least_work_ns =
         MAX(LEAST_WORK, LEAST_ROUND_TRIPS * round_trip) + turn->n_enqueues * HARVEST_COST;
     turn->n_enqueues = 0;
+}
+
+/* On a CPU device, an enqueue may lose its core to the kernel, and so do the wait's waiting. */
+static bool lost_core_to_kernel(const ClgScene *scene, ClgIndex call)
+{
+    ClgIndex command = clg_call_command(scene->model, call);
+    return (scene->graph->call_flags[call] & CLG_IS_STALLED) && command != CLG_NONE &&
+           clg_capacity_engine(scene->graph->capacity, command)->host_cores > 0;
 }
 
 /* Work after a thread's final wait is no fault, unless it is the last round of a loop that has
@@ -152,7 +165,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             clg_time_raise(&process->busy_until, model->commands[command].end_ns);
             turn->n_enqueues++;
         }
-        if (flags & CLG_IS_WAIT)
+        if ((flags & CLG_IS_WAIT) || lost_core_to_kernel(scene, call))
             add_wait(scene, turn, call);
     }
     for (ClgIndex thread = 0; thread < model->n_threads; thread++)
@@ -192,7 +205,7 @@ static void explain(ClgDraft *draft)
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_times(draft, draft->total.count), clg_say_loss_each(draft)),
         clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
-    ClgIndex blocker = clg_graph_blocker(draft->scene->graph, draft->total.example);
+    ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
                            clg_say_device(draft, blocker));
     if (was_asleep(draft)) {

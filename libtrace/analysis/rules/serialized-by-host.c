@@ -24,19 +24,47 @@ static ClgIndex find_separating_wait(const ClgScene *scene, ClgIndex earlier, Cl
 }
 
 /* Whether the program had both queues at work together, and only joined them here. */
-static bool joins_overlapped_work(const ClgScene *scene, ClgIndex wait, ClgIndex earlier,
-                                  const ClgIndex *last_two)
+static bool joins_overlapped_work(const ClgScene *scene, ClgIndex earlier, const ClgIndex *last_two)
 {
     ClgIndex neighbour = last_two[0] != earlier ? last_two[0] : last_two[1];
-    return wait != CLG_NONE && neighbour != CLG_NONE &&
+    return neighbour != CLG_NONE &&
            scene->graph->covering[neighbour] > scene->model->commands[earlier].call;
+}
+
+/* Whether a write between the two is as large as a read before it, and so may pass on its data.
+ * The trace does not have the host's addresses. */
+static bool relays_through_host(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
+{
+    const ClgModel *model = scene->model;
+    int64_t written[MOST_CALLS_BETWEEN];
+    int n_written = 0;
+    ClgIndex call = model->commands[later].call;
+    for (int i = 0;
+         i < MOST_CALLS_BETWEEN && call != CLG_NONE && call >= model->commands[earlier].call; i++) {
+        ClgIndex command = clg_call_command(model, call);
+        call = scene->graph->previous[call];
+        if (command == CLG_NONE)
+            continue;
+        const ClgShape *shape = clg_command_shape(model, command);
+        bool is_read = shape->kind == CLG_COMMAND_READ || shape->kind == CLG_COMMAND_MAP;
+        for (int j = 0; is_read && j < n_written; j++) {
+            if (written[j] == shape->bytes)
+                return true;
+        }
+        if (shape->kind == CLG_COMMAND_WRITE || shape->kind == CLG_COMMAND_MAP)
+            written[n_written++] = shape->bytes;
+    }
+    return false;
 }
 
 static ClgIndex find_needless_wait(const ClgScene *scene, ClgIndex earlier, ClgIndex later,
                                    const ClgIndex *last_two)
 {
     ClgIndex wait = find_separating_wait(scene, earlier, later);
-    return joins_overlapped_work(scene, wait, earlier, last_two) ? CLG_NONE : wait;
+    if (wait == CLG_NONE || joins_overlapped_work(scene, earlier, last_two) ||
+        relays_through_host(scene, earlier, later))
+        return CLG_NONE;
+    return wait;
 }
 
 /* Every wait between the two has to move. The later command is edited only to be listed. */

@@ -8,6 +8,8 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
     if (clg_call_site(scene->model, wait->call)->kind == CLG_CALL_ENQUEUE)
         return;
     const ClgPlace *place = clg_place_of(scene->places, wait->call);
+    if (place->transfer != CLG_NONE)
+        return;
     bool mostly_data = place->n_bringing_data > place->n_calls / 2;
     if (mostly_data || !(scene->graph->call_flags[wait->call] & CLG_BRINGS_DATA))
         clg_waits_add(collector, wait, mostly_data);
@@ -39,7 +41,9 @@ static void explain(ClgDraft *draft)
     const char *fix = draft->total.needs_care
                           ? "Wait less often, or for an earlier iteration's event."
                           : "Remove the wait; one clFinish after the loop will do.";
-    if (!draft->total.needs_care && needs_events(draft))
+    if (clg_waits_count_staying(draft) > 0)
+        fix = "Wait only when the host needs data.";
+    else if (!draft->total.needs_care && needs_events(draft))
         fix = "Remove the wait, order the commands with events, and wait once after the loop.";
     clg_draft_conclude(
         draft,

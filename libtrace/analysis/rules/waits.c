@@ -117,7 +117,7 @@ static void allow_for_enqueues(ClgDraft *draft, const ClgLatency *latency)
 void clg_waits_explain_latency(ClgDraft *draft)
 {
     const ClgFinding *finding = draft->finding;
-    if (finding->n_commands == 0 || draft->scene->estimated)
+    if (finding->n_commands == 0 || clg_scene_is_estimated(draft->scene, draft->total.example))
         return;
     const ClgLatency *latency = clg_graph_latency(draft->scene->graph, finding->commands[0]);
     clg_draft_add_evidence(
@@ -146,12 +146,39 @@ uint8_t clg_waits_flags(const ClgDraft *draft)
     return flags;
 }
 
-const char *clg_waits_say_safety(const ClgDraft *draft)
+uint32_t clg_waits_count_staying(const ClgDraft *draft)
+{
+    const ClgScene *scene = draft->scene;
+    const ClgModel *model = scene->model;
+    const ClgFinding *finding = draft->finding;
+    bool blames_caller =
+        finding->frame != model->stacks[model->sites[finding->site].stack].own_frame;
+    g_autofree uint8_t *places = clg_bits_new(scene->places->n_places);
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        if (draft->site_counts[site] > 0)
+            clg_bit_set(places, scene->places->of_site[site]);
+    }
+    uint32_t count = 0;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (scene->graph->call_flags[call] & CLG_BRINGS_DATA)
+            count += blames_caller ? draft->site_counts[model->calls[call].site] > 0
+                                   : clg_bit_is_set(places, clg_place_index(scene->places, call));
+    }
+    return clg_waits_flags(draft) & CLG_BRINGS_DATA ? 0 : count;
+}
+
+const char *clg_waits_say_safety(ClgDraft *draft)
 {
     uint8_t flags = clg_waits_flags(draft);
     if (flags & CLG_BRINGS_DATA)
         return "Data reaches the host there, so whether that is safe depends on what the host does "
                "with it.";
+    uint32_t n_staying = clg_waits_count_staying(draft);
+    if (n_staying > 0)
+        return clg_say(draft, "%s data to the host and must stay; the other %s none.",
+                       clg_say_count(draft, n_staying, "of the waits there brings",
+                                     "of the waits there bring"),
+                       clg_say_count(draft, draft->total.count, "brings", "bring"));
     if (flags & CLG_SHARES_DATA)
         return "The commands may write host memory in place, so that is safe only if the host "
                "does not look at it meanwhile.";
