@@ -1,6 +1,5 @@
 """The real window under Xvfb, driven by real keys and a real pointer. GTK criticals are fatal."""
 
-import itertools
 import pathlib
 import tempfile
 
@@ -50,16 +49,13 @@ class Window(harness.TestCase):
     def choose_file(self, viewer, keys, path):
         viewer.keys(keys)
         viewer.wait_for_focus(lambda title: title.startswith(("Open a", "Export")))
-        attempts = itertools.count()
+        viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
+        viewer.type(str(path))
+        viewer.keys("shift+End", "Delete")  # what the dialog's completion left after the cursor
 
         def accepted():
             if self.desktop.xdotool("getwindowfocus").strip() == viewer.window:
                 return True
-            # The dialog takes the focus from the name once it has listed its folder.
-            if next(attempts) % 20 == 0:
-                self.desktop.xdotool("sleep", 0.5)
-                viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
-                viewer.type(str(path))
             self.desktop.xdotool("key", "Return", "sleep", 0.3)
 
         wait_for("the dialog to close", accepted)
