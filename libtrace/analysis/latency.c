@@ -13,6 +13,7 @@ enum { ENOUGH_EXAMPLES = 8, MOST_TIMES_DEFAULT = 10 };
 
 typedef struct {
     ClgSample enqueue, launch, handoff, wake;
+    ClgSample launch_after_long_enqueue; /* from its return; for a driver with no short ones */
     uint32_t n_inside; /* commands that ended inside an enqueue that was not asked to block */
     uint32_t n_outside;
 } Samples;
@@ -41,8 +42,12 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
     if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
         *(command->end_ns <= returned ? &samples->n_inside : &samples->n_outside) += 1;
         /* A long enqueue did more than launch: it allocated, or waited. */
-        if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL)
+        if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL) {
+            if (was_idle)
+                clg_sample_add(&samples->launch_after_long_enqueue,
+                               command->start_ns - MAX(returned, command->submit_ns));
             return;
+        }
         if (returned - enqueued < CLG_SHORTEST_STALL &&
             !(was_idle && clg_runs_on_cpu(model, index)))
             clg_sample_add(&samples->enqueue, returned - enqueued);
@@ -106,6 +111,10 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
         ClgLatency *latency = &graph->latencies[device];
         latency->enqueue_ns = typical(&seen->enqueue, DEFAULT_ENQUEUE);
         latency->launch_ns = typical(&seen->launch, DEFAULT_LAUNCH);
+        if (seen->launch.n_seen < ENOUGH_EXAMPLES &&
+            seen->launch_after_long_enqueue.n_seen >= ENOUGH_EXAMPLES)
+            clg_time_raise(&latency->launch_ns,
+                           typical(&seen->launch_after_long_enqueue, DEFAULT_LAUNCH));
         latency->handoff_ns = typical(&seen->handoff, DEFAULT_HANDOFF);
         latency->runs_in_enqueue = seen->n_outside < seen->n_inside / 100;
         latency->wake_ns = typical(&seen->wake, DEFAULT_WAKE);

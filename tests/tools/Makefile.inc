@@ -1,4 +1,4 @@
-EXTRA_DIST += bootstrap .ci/run .clang-format .clang-tidy %D%/lint %D%/sanitize
+EXTRA_DIST += bootstrap .ci/run .clang-format .clang-tidy %D%/lint %D%/sanitize %D%/tsan-suppressions
 PHONY_TARGETS += lint check-asan check-tsan
 
 lint: $(BUILT_SOURCES)
