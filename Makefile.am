@@ -32,10 +32,13 @@ libclgtrace_a_SOURCES =
 TRACE_LIBS = libclgtrace.a $(CORE_LIBS) -lm
 
 include libtrace/model/Makefile.inc
+include libtrace/drivers/Makefile.inc
 include libtrace/record/Makefile.inc
 include libtrace/ingest/Makefile.inc
-include libtrace/store/Makefile.inc
 include libtrace/analysis/Makefile.inc
+include libtrace/summary/Makefile.inc
+include libtrace/store/Makefile.inc
+include libtrace/files/Makefile.inc
 include cli/Makefile.inc
 include viewer/Makefile.inc
 include kernels/Makefile.inc

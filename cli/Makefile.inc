@@ -1,35 +1,42 @@
 bin_PROGRAMS += clgantt
 clgantt_LDADD = $(TRACE_LIBS)
-clgantt_SOURCES = %D%/cli.c %D%/cli.h %D%/main.c %D%/subcommands.def
-
-# Recording
-clgantt_SOURCES += %D%/ingest.c %D%/launch.c %D%/launch.h %D%/record.c
-
-# The viewer's programs
-clgantt_SOURCES += %D%/render.c %D%/view.c %D%/viewer-program.c %D%/viewer-program.h \
-	viewer/render/options.c viewer/render/options.h
-
-# Reports
+clgantt_SOURCES = viewer/render/options.c viewer/render/options.h
 clgantt_SOURCES += \
-	%D%/check.c \
-	%D%/chrome-events.c %D%/chrome-events.h \
-	%D%/chrome-trace.c %D%/chrome-trace.h \
-	%D%/comparison.c %D%/comparison.h \
-	%D%/diff.c %D%/diff-json.c \
-	%D%/export.c \
-	%D%/json.c %D%/json.h \
-	%D%/limit.c %D%/limit.h \
-	%D%/match.c %D%/match.h \
-	%D%/noise.c %D%/noise.h \
-	%D%/phrase.c %D%/phrase.h \
-	%D%/ranking.c %D%/ranking.h \
-	%D%/report.c %D%/report-sections.h \
-	%D%/report-groups.c %D%/report-json.c %D%/report-lanes.c %D%/report-run.c \
-	%D%/report-summary.c %D%/report-summary.h \
-	%D%/study.c %D%/study.h \
-	%D%/table.c %D%/table.h \
-	%D%/terminal.c %D%/terminal.h
-
-# The database
-clgantt_SOURCES += %D%/merge.c %D%/sql.c %D%/sql-output.c %D%/sql-output.h %D%/sql-query.c \
-	%D%/sql-query.h
+	%D%/check/limit.c %D%/check/limit.h \
+	%D%/diff/comparison.c %D%/diff/comparison.h \
+	%D%/diff/json.c \
+	%D%/diff/match.c %D%/diff/match.h \
+	%D%/diff/noise.c %D%/diff/noise.h \
+	%D%/diff/text.c \
+	%D%/export/chrome-events.c %D%/export/chrome-events.h \
+	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
+	%D%/launch/launch.c %D%/launch/launch.h \
+	%D%/launch/viewer-program.c %D%/launch/viewer-program.h \
+	%D%/main.c \
+	%D%/output/json.c %D%/output/json.h \
+	%D%/output/messages.c %D%/output/messages.h \
+	%D%/output/ranking.c %D%/output/ranking.h \
+	%D%/output/table.c %D%/output/table.h \
+	%D%/output/terminal.c %D%/output/terminal.h \
+	%D%/report/groups.c \
+	%D%/report/head.c %D%/report/head.h \
+	%D%/report/json.c \
+	%D%/report/lanes.c \
+	%D%/report/page.c \
+	%D%/report/report.h \
+	%D%/report/run.c \
+	%D%/report/sections.h \
+	%D%/sql/output.c %D%/sql/output.h \
+	%D%/sql/query.c %D%/sql/query.h \
+	%D%/subcommands/check.c \
+	%D%/subcommands/diff.c \
+	%D%/subcommands/export.c \
+	%D%/subcommands/ingest.c \
+	%D%/subcommands/merge.c \
+	%D%/subcommands/record.c \
+	%D%/subcommands/render.c \
+	%D%/subcommands/report.c \
+	%D%/subcommands/sql.c \
+	%D%/subcommands/subcommand.c %D%/subcommands/subcommand.h \
+	%D%/subcommands/subcommands.def \
+	%D%/subcommands/view.c

@@ -1,5 +1,5 @@
 /* Picks the subcommand, parses its options and reports its error. */
-#include "cli/cli.h"
+#include "cli/subcommands/subcommand.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>
@@ -8,12 +8,12 @@
 #include <string.h>
 
 #define CLG_SUBCOMMAND(name) extern const ClgSubcommand clg_subcommand_##name;
-#include "cli/subcommands.def"
+#include "cli/subcommands/subcommands.def"
 #undef CLG_SUBCOMMAND
 
 static const ClgSubcommand *const subcommands[] = {
 #define CLG_SUBCOMMAND(name) &clg_subcommand_##name,
-#include "cli/subcommands.def"
+#include "cli/subcommands/subcommands.def"
 #undef CLG_SUBCOMMAND
 };
 

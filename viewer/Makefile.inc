@@ -36,6 +36,7 @@ VIEWER_VERSIONS = -DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8 -DGDK_VERSION_MAX_A
 clgantt_viewer_CPPFLAGS = $(AM_CPPFLAGS) $(call system_headers,$(VIEWER_CFLAGS)) $(VIEWER_VERSIONS)
 clgantt_viewer_LDADD = $(TIMELINE_LDADD) $(VIEWER_LIBS)
 clgantt_viewer_SOURCES = \
+	%D%/app/column-view.c %D%/app/column-view.h \
 	%D%/app/details-panel.c \
 	%D%/app/document.c %D%/app/document.h \
 	%D%/app/findings-panel.c \
@@ -45,8 +46,7 @@ clgantt_viewer_SOURCES = \
 	%D%/app/query.c %D%/app/query.h \
 	%D%/app/sql-panel.c \
 	%D%/app/statistics-panel.c \
-	%D%/app/summary.c \
-	%D%/app/table.c %D%/app/table.h \
+	%D%/app/overview.c \
 	%D%/app/timeline-view.c \
 	%D%/app/widgets.c %D%/app/widgets.h \
 	%D%/app/window-actions.c \
@@ -71,5 +71,5 @@ endif
 
 viewer_resources = %D%/app/viewer.gresource.xml %D%/app/style.css \
 	%D%/app/details-panel.ui %D%/app/finding-card.ui %D%/app/help-overlay.ui %D%/app/sql-panel.ui \
-	%D%/app/statistics-panel.ui %D%/app/summary.ui %D%/app/timeline-view.ui %D%/app/window.ui
+	%D%/app/statistics-panel.ui %D%/app/overview.ui %D%/app/timeline-view.ui %D%/app/window.ui
 EXTRA_DIST += $(viewer_resources)

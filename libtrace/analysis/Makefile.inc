@@ -1,28 +1,39 @@
 libclgtrace_a_SOURCES += \
-	%D%/accounts.h \
-	%D%/activity.c \
+	%D%/accounts/accounts.h \
+	%D%/accounts/activity.c \
+	%D%/accounts/blocked.c %D%/accounts/blocked.h \
+	%D%/accounts/critical-path.c \
+	%D%/accounts/gaps.c \
+	%D%/accounts/stuck.c \
+	%D%/accounts/threads.c \
+	%D%/accounts/trust.c \
+	%D%/accounts/wall-time.c \
 	%D%/analysis.c %D%/analysis.h \
-	%D%/blocked.c \
-	%D%/capacity.c %D%/capacity.h \
-	%D%/collector.c %D%/collector.h \
-	%D%/cpu-use.c %D%/cpu-use.h \
-	%D%/critical-path.c \
+	%D%/base/heap.h \
+	%D%/base/results.h \
+	%D%/base/sample.c %D%/base/sample.h \
+	%D%/base/support.h \
+	%D%/base/terms.c \
 	%D%/diagnosis.c %D%/diagnosis.h \
-	%D%/draft.c \
-	%D%/estimate.c %D%/estimate.h \
-	%D%/finding.c \
-	%D%/fix.c %D%/fix.h \
-	%D%/gaps.c \
-	%D%/gates.c \
-	%D%/graph-times.c \
-	%D%/graph.c %D%/graph.h \
-	%D%/heap.h \
-	%D%/latency.c \
-	%D%/places.c %D%/places.h \
-	%D%/replay-device.c \
-	%D%/replay-private.h \
-	%D%/replay.c %D%/replay.h \
-	%D%/rule.h \
+	%D%/findings/collector.c %D%/findings/collector.h \
+	%D%/findings/draft.c \
+	%D%/findings/finding.c %D%/findings/finding.h \
+	%D%/findings/instances.c %D%/findings/instances.h \
+	%D%/findings/places.c %D%/findings/places.h \
+	%D%/findings/rule.h \
+	%D%/graph/capacity.c %D%/graph/capacity.h \
+	%D%/graph/estimate.c %D%/graph/estimate.h \
+	%D%/graph/gates.c \
+	%D%/graph/graph.c %D%/graph/graph.h \
+	%D%/graph/latency.c \
+	%D%/graph/stalls.c \
+	%D%/graph/storage.c %D%/graph/storage.h \
+	%D%/graph/times.c \
+	%D%/replay/device.c \
+	%D%/replay/fix.c %D%/replay/fix.h \
+	%D%/replay/host.c \
+	%D%/replay/replay-private.h \
+	%D%/replay/replay.h \
 	%D%/rules/allocation-in-loop.c \
 	%D%/rules/blocking-transfer-in-loop.c \
 	%D%/rules/busy-polling.c \
@@ -39,13 +50,4 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/suspects.c %D%/rules/suspects.h \
 	%D%/rules/wait-in-loop.c \
 	%D%/rules/waits.c %D%/rules/waits.h \
-	%D%/sample.c %D%/sample.h \
-	%D%/stalls.c \
-	%D%/statistics.c %D%/statistics.h \
-	%D%/storage.c %D%/storage.h \
-	%D%/stuck.c \
-	%D%/support.h \
-	%D%/trust.c \
-	%D%/wall-time.c \
-	%D%/what-if.c \
-	%D%/words.c
+	%D%/what-if.c

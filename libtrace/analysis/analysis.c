@@ -1,8 +1,9 @@
 #include "libtrace/analysis/analysis.h"
 
-#include "libtrace/analysis/accounts.h"
+#include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/analysis/diagnosis.h"
-#include "libtrace/analysis/estimate.h"
+#include "libtrace/analysis/findings/collector.h"
+#include "libtrace/analysis/graph/estimate.h"
 
 static void count_states(ClgAnalysis *analysis)
 {

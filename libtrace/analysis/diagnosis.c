@@ -1,6 +1,8 @@
 #include "libtrace/analysis/diagnosis.h"
 
-#include "libtrace/analysis/replay.h"
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/analysis/findings/finding.h"
+#include "libtrace/analysis/replay/replay.h"
 #include "libtrace/model/describe.h"
 
 /* The threshold, as docs/findings.md states it. */
@@ -13,6 +15,10 @@ enum { NOISE_PERCENT = 15 };
 
 /* Bounds on replays. A large trace gets one for each candidate, a small one a second. */
 enum { LARGE_TRACE_CALLS = 400000, MOST_CANDIDATES = 8, MOST_CANDIDATES_IF_LARGE = 2 };
+
+#define CLG_RULE(name) extern const ClgRule clg_rule_##name;
+#include "libtrace/analysis/rules/rules.def"
+#undef CLG_RULE
 
 static const ClgRule *const rules[] = {
 #define CLG_RULE(name) &clg_rule_##name,

@@ -1,6 +1,7 @@
 /* The whole timeline of a run with one fix applied. */
-#include "libtrace/analysis/estimate.h"
-#include "libtrace/analysis/replay.h"
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/analysis/graph/estimate.h"
+#include "libtrace/analysis/replay/replay.h"
 
 /* For each process: what those that ended before it began have gained. Returns the whole gain. */
 static ClgTime find_head_starts(const ClgModel *model, const ClgFinding *finding,

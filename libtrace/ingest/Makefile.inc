@@ -2,14 +2,12 @@ libclgtrace_a_SOURCES += \
 	libtrace/spool/output-name.c libtrace/spool/output-name.h libtrace/spool/spool.h \
 	%D%/clock-fit.c %D%/clock-fit.h \
 	%D%/clocks.c %D%/clocks.h \
-	%D%/covering-waits.c \
 	%D%/install-paths.c %D%/install-paths.h \
 	%D%/own-code.c %D%/own-code.h \
 	%D%/read-calls.c \
 	%D%/read-definitions.c \
 	%D%/read-process.c \
 	%D%/reader-private.h \
-	%D%/recover.c %D%/recover.h \
 	%D%/sampler.c %D%/sampler.h \
 	%D%/spool-folder.c %D%/spool-folder.h \
 	%D%/spool-reader.c %D%/spool-reader.h \

@@ -133,14 +133,14 @@ static void make_commands(ClgReader *reader)
         if (detail_index == CLG_NONE)
             continue;
         const ClgDetail *detail = &g_array_index(reader->details, ClgDetail, detail_index);
-        ClgCommand command = {CLG_NO_TIME,     CLG_NO_TIME, CLG_NO_TIME,
-                              CLG_NO_TIME,     call,        detail->shape,
-                              detail->use_set, 0,           CLG_STATE_UNFINISHED};
+        ClgCommand command = {
+            CLG_NO_TIME, CLG_NO_TIME,   CLG_NO_TIME,     CLG_NO_TIME,
+            call,        detail->shape, detail->use_set, .state = CLG_STATE_UNFINISHED};
         model->calls[call].object = CLG_MODEL_APPEND(model, commands, command);
     }
     reader->covered_ns = g_new(ClgTime, model->n_commands);
     for (ClgIndex command = 0; command < model->n_commands; command++)
-        reader->covered_ns[command] = INT64_MAX;
+        reader->covered_ns[command] = CLG_NOT_COVERED;
 }
 
 static ClgIndex call_with_id(const ClgSource *source, ClgSpoolId id)

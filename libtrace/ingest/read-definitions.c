@@ -82,7 +82,7 @@ static void read_memory(ClgSource *source, const ClgMemoryRecord *record)
 {
     ClgMemory memory = {
         .context = clg_source_find(source, record->context, CLG_RECORD_CONTEXT),
-        .kind = MIN(record->kind, CLG_MEMORY_SVM),
+        .kind = MIN(record->kind, CLG_N_MEMORY_KINDS - 1),
         .flags = record->flags,
         .size = MIN(record->size, (uint64_t)CLG_MAX_TIME),
         .host_address = record->host_address,
@@ -110,7 +110,7 @@ static void read_site(ClgSource *source, const ClgSiteRecord *record)
     }
     ClgSourceSite site = {
         .function = text_or(source, record->function, "unknown"),
-        .kind = MIN(record->kind, CLG_CALL_OTHER),
+        .kind = record->kind < CLG_N_CALL_KINDS ? record->kind : CLG_CALL_OTHER,
         .stack = clg_symbols_stack(reader->symbols, frames, count),
         .last_site = CLG_NONE,
     };

@@ -67,7 +67,8 @@ static void read_sample(const ClgRecordHead *record, void *data)
         return;
     ClgIndex thread = clg_source_thread(source, record->id, NULL);
     at_ns = end_ns != CLG_NO_TIME ? MIN(at_ns, end_ns) : at_ns;
-    CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){thread, at_ns, sample->cpu_ns});
+    CLG_MODEL_APPEND(model, cpu_samples,
+                     (ClgCpuSample){thread, at_ns, sample->cpu_ns, CLG_NO_TIME});
     model->processes[source->process].end_ns = MAX(model->processes[source->process].end_ns, at_ns);
 }
 
@@ -112,6 +113,7 @@ void clg_read_process(ClgSource *source)
         CLAMP(header->realtime_minus_monotonic_ns, -INT64_MAX / 2, INT64_MAX / 2);
     ClgTime begin_ns = MAX(0, clg_reader_time(reader, header->begin_ns));
     ClgProcess process = {
+        .recorder_ns = CLG_NO_TIME,
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .rank = header->rank >= 0 ? header->rank : CLG_NO_VALUE,

@@ -3,6 +3,7 @@
 
 #include "libtrace/ingest/spool-scan.h"
 #include "libtrace/ingest/symbols.h"
+#include "libtrace/model/covering-waits.h"
 #include "libtrace/model/model.h"
 
 typedef struct {
@@ -70,7 +71,6 @@ ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, Clg
 void clg_read_process(ClgSource *source);
 void clg_read_definitions(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
-void clg_find_covering_waits(ClgReader *reader);
 
 /* Finds or adds the thread. `name` may be NULL. */
 ClgIndex clg_source_thread(ClgSource *source, uint32_t tid, const ClgThreadRecord *name);

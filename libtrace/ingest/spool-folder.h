@@ -1,7 +1,8 @@
 /* The spool beside a trace, from the side of the process that turns it into the trace. */
 #pragma once
 
-#include "libtrace/analysis/analysis.h"
+#include <glib.h>
+#include <stdbool.h>
 
 char *clg_spool_folder_of(const char *trace);
 
@@ -17,8 +18,3 @@ bool clg_spool_file_in_use(const char *path);
 bool clg_spool_in_use(const char *folder);
 
 void clg_spool_remove(const char *folder);
-
-/* Writes the model of a spool as its trace and removes the spool. If the disk has no room for
- * both, goes by way of the temporary folder. After a failure the message says where the data is. */
-ClgAnalysis *clg_spool_replace_with_trace(const char *trace, const ClgModel *model,
-                                          const ClgProgress *progress, GError **error);

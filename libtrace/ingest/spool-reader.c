@@ -52,7 +52,7 @@ static void clear_reader(ClgReader *reader)
     g_hash_table_unref(reader->use_sets);
     g_hash_table_unref(reader->model_sites);
     g_free(reader->covered_ns);
-    clg_model_free(reader->model);
+    clg_model_unref(reader->model);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgReader, clear_reader)
@@ -111,6 +111,18 @@ static bool find_sources(ClgReader *reader, const char *folder, GError **error)
     return true;
 }
 
+/* A command that a wait covered has finished, even if its times never came. */
+static void settle_covered_commands(ClgReader *reader)
+{
+    ClgModel *model = reader->model;
+    clg_find_covering_waits(model, (ClgCovers){.over_ns = reader->covered_ns});
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        if (reader->covered_ns[i] != CLG_NOT_COVERED &&
+            model->commands[i].state == CLG_STATE_UNFINISHED)
+            model->commands[i].state = CLG_STATE_UNTIMED;
+    }
+}
+
 static void settle_ends(ClgModel *model)
 {
     for (ClgIndex index = 0; index < model->n_commands; index++) {
@@ -145,7 +157,7 @@ ClgModel *clg_spool_read(const char *folder, const ClgProgress *progress, GError
     clg_read_calls(&reader);
     if (!go_on(progress, 0.75, error))
         return NULL;
-    clg_find_covering_waits(&reader);
+    settle_covered_commands(&reader);
     clg_align_clocks(reader.model, reader.covered_ns,
                      (const uint32_t *)(void *)reader.timer_resolutions->data);
     settle_ends(reader.model);

@@ -1,7 +1,13 @@
 libclgtrace_a_SOURCES += \
+	%D%/covering-waits.c %D%/covering-waits.h \
+	%D%/cpu-time.c %D%/cpu-time.h \
 	%D%/describe.c %D%/describe.h \
-	%D%/error.h \
+	%D%/error.c %D%/error.h \
 	%D%/kinds.h \
 	%D%/model.c %D%/model.h \
+	%D%/phrase.c %D%/phrase.h \
 	%D%/progress.h \
-	%D%/source-file.c %D%/source-file.h
+	%D%/quantity.c %D%/quantity.h \
+	%D%/source-file.c %D%/source-file.h \
+	%D%/span.h \
+	%D%/window.c %D%/window.h

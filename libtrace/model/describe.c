@@ -31,6 +31,12 @@ char *clg_describe_bytes(uint64_t bytes)
     return describe_scaled((double)bytes, 1024, units);
 }
 
+char *clg_describe_bandwidth(int64_t bytes_per_s)
+{
+    g_autofree char *bytes = clg_describe_bytes((uint64_t)bytes_per_s);
+    return bytes_per_s > 0 ? g_strconcat(bytes, "/s", NULL) : NULL;
+}
+
 char *clg_describe_count(uint64_t count)
 {
     GString *text = g_string_new(NULL);

@@ -4,9 +4,10 @@
 
 #include "libtrace/model/model.h"
 
-char *clg_describe_duration(ClgTime ns);  /* "830 ns", "12.3 µs", "1.50 s" */
-char *clg_describe_bytes(uint64_t bytes); /* "8 B", "1.50 MiB" */
-char *clg_describe_count(uint64_t count); /* "20,002" */
+char *clg_describe_duration(ClgTime ns);           /* "830 ns", "12.3 µs", "1.50 s" */
+char *clg_describe_bytes(uint64_t bytes);          /* "8 B", "1.50 MiB" */
+char *clg_describe_bandwidth(int64_t bytes_per_s); /* "1.50 GiB/s"; NULL for 0 */
+char *clg_describe_count(uint64_t count);          /* "20,002" */
 
 /* "solver.c:42", else "libfoo.so+0x1a2b", else (also for NULL) "unknown place". */
 char *clg_describe_frame(const ClgFrame *frame);

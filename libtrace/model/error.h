@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define CLG_ERROR g_quark_from_static_string("clgantt-error")
 
@@ -16,3 +17,6 @@ typedef enum {
     CLG_ERROR_TOO_LARGE,
     CLG_ERROR_CANCELLED,
 } ClgError;
+
+/* Sets a CLG_ERROR_USAGE, and returns false. */
+bool clg_refuse_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -17,12 +17,40 @@ typedef enum {
     CLG_MEMORY_IMAGE,
     CLG_MEMORY_PIPE,
     CLG_MEMORY_SVM,
+    CLG_MEMORY_USM_HOST, /* Intel's unified shared memory */
+    CLG_MEMORY_USM_SHARED,
+    CLG_MEMORY_USM_DEVICE,
+    CLG_N_MEMORY_KINDS,
 } ClgMemoryKind;
 
 typedef enum {
     CLG_ACCESS_READ = 1,
     CLG_ACCESS_WRITE = 2,
 } ClgAccess;
+
+/* What a command can touch beside the memory objects that the trace lists for it. */
+typedef enum {
+    CLG_REACH_UNRECORDED, /* the trace is too old to say */
+    CLG_REACH_LISTED,     /* nothing */
+    CLG_REACH_DEVICE,     /* other memory, but none that the host can use in place */
+    CLG_REACH_ANY,        /* any memory, the host's included */
+} ClgReach;
+
+/* A launch's plain arguments and global offset, against the last launch from the same site. */
+typedef enum {
+    CLG_ARGUMENTS_UNKNOWN, /* also for the first */
+    CLG_ARGUMENTS_SAME,
+    CLG_ARGUMENTS_STEPPED, /* each that differs moved as a loop counter does */
+    CLG_ARGUMENTS_CHANGED,
+} ClgArguments;
+
+/* The host's side of a read or a write. */
+typedef enum {
+    CLG_HOST_MEMORY_UNKNOWN,
+    CLG_HOST_MEMORY_PAGEABLE,
+    CLG_HOST_MEMORY_UNTOUCHED, /* pageable, and most of its pages did not exist yet */
+    CLG_HOST_MEMORY_PINNED,    /* the driver's own: a mapped buffer, SVM or USM */
+} ClgHostMemory;
 
 /* The comment says what ClgCall.object holds. It is CLG_NONE otherwise, and after a failure. */
 typedef enum {
@@ -35,7 +63,7 @@ typedef enum {
     CLG_CALL_SET_USER_EVENT,    /* 0 for CL_COMPLETE, else the negated status; see ClgLink */
     CLG_CALL_BUILD,             /* a 31-bit fingerprint of the program's source and options */
     CLG_CALL_CREATE_PROGRAM,
-    CLG_CALL_CREATE_KERNEL,
+    CLG_CALL_CREATE_KERNEL,   /* the kernel; the first, if it made several */
     CLG_CALL_CREATE_MEMORY,   /* the memory object */
     CLG_CALL_RELEASE_MEMORY,  /* the memory object; only its last release is recorded */
     CLG_CALL_CREATE_QUEUE,    /* the queue */
@@ -43,6 +71,9 @@ typedef enum {
     CLG_CALL_CREATE_CONTEXT,  /* the context */
     CLG_CALL_RELEASE_CONTEXT, /* the context; only its last release is recorded */
     CLG_CALL_OTHER,
+    CLG_CALL_RELEASE_KERNEL, /* of these two, only the last release is recorded */
+    CLG_CALL_RELEASE_PROGRAM,
+    CLG_N_CALL_KINDS,
 } ClgCallKind;
 
 typedef enum {

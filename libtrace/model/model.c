@@ -1,23 +1,35 @@
 #include "libtrace/model/model.h"
 
+#include <stdlib.h>
+
 enum { FIRST_CAPACITY = 16, STRING_BLOCK_SIZE = 4096 };
 
 ClgModel *clg_model_new(void)
 {
-    ClgModel *model = g_new0(ClgModel, 1);
+    ClgModel *model = g_atomic_rc_box_new0(ClgModel);
     model->strings = g_string_chunk_new(STRING_BLOCK_SIZE);
     return model;
 }
 
-void clg_model_free(ClgModel *model)
+ClgModel *clg_model_ref(const ClgModel *model)
 {
-    if (model == NULL)
-        return;
+    return g_atomic_rc_box_acquire((ClgModel *)model);
+}
+
+static void clear_model(void *data)
+{
+    ClgModel *model = data;
 #define FREE_ARRAY(Type, name) g_free(model->name);
     CLG_MODEL_ARRAYS(FREE_ARRAY)
 #undef FREE_ARRAY
     g_string_chunk_free(model->strings);
-    g_free(model);
+    clg_model_unref(model->whole);
+}
+
+void clg_model_unref(ClgModel *model)
+{
+    if (model != NULL)
+        g_atomic_rc_box_release_full(model, clear_model);
 }
 
 const char *clg_model_intern(ClgModel *model, const char *text)
@@ -54,4 +66,19 @@ const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *co
         last++;
     *count = last - first;
     return *count > 0 ? &model->links[first] : NULL;
+}
+
+static int compare_with_transfer(const void *key, const void *element)
+{
+    ClgIndex a = *(const ClgIndex *)key;
+    ClgIndex b = ((const ClgTransfer *)element)->command;
+    return (a > b) - (a < b);
+}
+
+const ClgTransfer *clg_command_transfer(const ClgModel *model, ClgIndex command)
+{
+    if (model->n_transfers == 0)
+        return NULL;
+    return bsearch(&command, model->transfers, model->n_transfers, sizeof(ClgTransfer),
+                   compare_with_transfer);
 }

@@ -26,6 +26,11 @@ typedef int64_t ClgTime;
 #define CLG_MAX_UPTIME ((int64_t)1 << 60) /* a reading of the monotonic clock: 36 years */
 
 typedef struct {
+    ClgTime begin_ns;
+    ClgTime end_ns;
+} ClgSpan;
+
+typedef struct {
     int32_t pid;
     int32_t parent_pid;
     int32_t rank;        /* MPI or Slurm rank, or CLG_NO_VALUE */
@@ -40,7 +45,16 @@ typedef struct {
     bool host_only;          /* recorded with --host-only: no command has times */
     uint64_t lost_calls;     /* made after recording had stopped */
     const char *stop_reason; /* why recording stopped early, or NULL */
+    ClgTime recorder_ns; /* what the recorder took inside it, over all threads; or CLG_NO_TIME */
+    bool vanished; /* it ended with no exit, as by a crash or a kill, and nobody saw its status */
 } ClgProcess;
+
+/* A process stood still, as after Ctrl+Z or in a debugger. */
+typedef struct {
+    ClgIndex process;
+    ClgTime begin_ns;
+    ClgTime end_ns;
+} ClgStop;
 
 typedef struct {
     ClgIndex process;
@@ -53,7 +67,8 @@ typedef struct {
 typedef struct {
     ClgIndex thread;
     ClgTime at_ns;
-    int64_t cpu_ns; /* used since the thread began */
+    int64_t cpu_ns;      /* used since the thread began */
+    int64_t runnable_ns; /* spent waiting for a core since then, or CLG_NO_TIME */
 } ClgCpuSample;
 
 typedef struct {
@@ -64,6 +79,8 @@ typedef struct {
     const char *driver_version;
     uint32_t compute_units;
     ClgTime clock_error_ns; /* bound on the error of its commands' times, or CLG_NO_TIME */
+    uint64_t memory_bytes;  /* 0 where unknown */
+    bool shares_host_memory;
 } ClgDevice;
 
 /* How the device's readings were put on the host's timeline, for its commands from first_command
@@ -141,6 +158,7 @@ typedef struct {
     const char *function; /* "clFinish" */
     bool blocking;        /* a wait, or an enqueue that was asked to block */
     int32_t result;       /* CLG_NO_VALUE if the call never returned */
+    bool unreleased;      /* the program never released the event or other object that it got */
 } ClgSite;
 
 /* Calls of one thread follow each other, except that a callback's calls lie inside the call that
@@ -172,6 +190,11 @@ typedef struct {
     uint64_t local[3];      /* all 0 where the driver chose */
     const char *local_args; /* sizes of the local-memory arguments, "1024,256", or NULL */
     uint64_t local_bytes;   /* their sum */
+    ClgReach reach;
+    uint32_t preferred_multiple; /* these two are of a kernel's work-group size; 0 where unknown */
+    uint32_t largest_group;
+    bool has_required_size; /* the kernel's source fixes its work-group size */
+    bool runs_singly;       /* a command buffer that may not be pending twice */
 } ClgShape;
 
 typedef enum {
@@ -193,8 +216,33 @@ typedef struct {
     ClgIndex shape;
     ClgIndex use_set; /* or CLG_NONE */
     int16_t error;
-    uint8_t state; /* ClgCommandState */
+    uint8_t state;     /* ClgCommandState */
+    uint8_t arguments; /* ClgArguments */
 } ClgCommand;
+
+/* Where a read or a write went, and which others moved the same bytes. The two labels count from 1
+ * and say nothing else about the bytes; they compare transfers of one process and size. */
+typedef struct {
+    uint64_t host_address;
+    uint64_t host_bytes; /* the length of the host range, with the padding of any rows */
+    int64_t offset;      /* in the memory object; -1 for a rectangle or an image */
+    ClgIndex command;
+    uint32_t content;    /* equal exactly if all bytes are; 0 if they were not compared */
+    uint32_t glimpse;    /* the same for a few bytes, so it can only show that contents differ */
+    uint8_t host_memory; /* ClgHostMemory */
+} ClgTransfer;
+
+/* A function of a built program. The kernel objects that were made of it share one. */
+typedef struct {
+    ClgIndex build; /* the call that built or linked the program, or CLG_NONE */
+    const char *name;
+} ClgKernel;
+
+/* The start of what the compiler said of a build that failed. */
+typedef struct {
+    ClgIndex call;
+    const char *text;
+} ClgBuildLog;
 
 /* Something the reader of the trace should know: an extension function that was not recorded, how
  * a merge aligned its inputs, that the trace was recovered. */
@@ -207,6 +255,7 @@ typedef struct {
 /* Each array `x` has `n_x` elements and grows only through CLG_MODEL_APPEND. */
 #define CLG_MODEL_ARRAYS(X)                                                                        \
     X(ClgProcess, processes)                                                                       \
+    X(ClgStop, stops) /* by process, then time; those of a process do not overlap */               \
     X(ClgThread, threads)                                                                          \
     X(ClgCpuSample, cpu_samples) /* by thread, then time */                                        \
     X(ClgDevice, devices)                                                                          \
@@ -223,10 +272,13 @@ typedef struct {
     X(ClgCall, calls) /* by begin_ns, over all processes */                                        \
     X(ClgLink, links) /* by call, then source; no duplicates */                                    \
     X(ClgShape, shapes)                                                                            \
-    X(ClgCommand, commands) /* by call */                                                          \
+    X(ClgCommand, commands)   /* by call */                                                        \
+    X(ClgTransfer, transfers) /* by command; old traces have none */                               \
+    X(ClgKernel, kernels)                                                                          \
+    X(ClgBuildLog, build_logs)                                                                     \
     X(ClgNote, notes)
 
-typedef struct {
+typedef struct ClgModel {
 #define CLG_DECLARE_ARRAY(Type, name)                                                              \
     Type *name; /* NOLINT(bugprone-macro-parentheses) */                                           \
     uint32_t n_##name;
@@ -234,11 +286,14 @@ typedef struct {
 #undef CLG_DECLARE_ARRAY
     ClgTime end_ns; /* no time in the trace is later */
     GStringChunk *strings;
+    struct ClgModel
+        *whole; /* of a window: the model that it was cut from, and that owns its strings */
 } ClgModel;
 
 ClgModel *clg_model_new(void);
-void clg_model_free(ClgModel *model);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgModel, clg_model_free)
+ClgModel *clg_model_ref(const ClgModel *model);
+void clg_model_unref(ClgModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgModel, clg_model_unref)
 
 /* Returns the model's copy of `text`, made valid UTF-8; NULL for NULL. Equal strings of one model
  * are the same pointer. */
@@ -253,6 +308,9 @@ void *clg_model_grow(void *array, uint32_t count, size_t element_size);
 
 /* The links of one call, by binary search. */
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count);
+
+/* By binary search; NULL if the trace has none for the command. */
+const ClgTransfer *clg_command_transfer(const ClgModel *model, ClgIndex command);
 
 static inline const ClgSite *clg_call_site(const ClgModel *model, ClgIndex call)
 {
@@ -279,11 +337,16 @@ static inline const ClgShape *clg_command_shape(const ClgModel *model, ClgIndex 
     return &model->shapes[model->commands[command].shape];
 }
 
+/* `frame` may be CLG_NONE. */
+static inline const ClgFrame *clg_frame_at(const ClgModel *model, ClgIndex frame)
+{
+    return frame == CLG_NONE ? NULL : &model->frames[frame];
+}
+
 /* The frame to blame for a call made with this stack, or NULL. */
 static inline const ClgFrame *clg_stack_own_frame(const ClgModel *model, ClgIndex stack)
 {
-    ClgIndex frame = model->stacks[stack].own_frame;
-    return frame == CLG_NONE ? NULL : &model->frames[frame];
+    return clg_frame_at(model, model->stacks[stack].own_frame);
 }
 
 static inline bool clg_command_kind_is_transfer(ClgCommandKind kind)

@@ -9,7 +9,7 @@ libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete \
 EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
 EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
-	libtrace/spool/output-name.c \
+	libtrace/drivers/traits.c libtrace/spool/output-name.c \
 	%D%/api.c %D%/api.def %D%/api.h \
 	%D%/command.c %D%/command.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \

@@ -57,7 +57,7 @@ static bool claim_free_name(ClgClaim *claim, const char *folder, const char *nam
         }
         if (try_claim(claim)) {
             if (attempt > 0)
-                clg_say("%s exists, so this process is recorded in %s", name, claim->trace);
+                clg_warn("%s exists, so this process is recorded in %s", name, claim->trace);
             return true;
         }
         if (errno != EEXIST)
@@ -194,8 +194,8 @@ static void launch_ingest(const ClgClaim *claim, const char *library_path)
         close(launch.lock_fd);
     }
     if (launch.error != 0) {
-        clg_say("cannot start %s: %s; 'clgantt report' will finish %s", launch.program,
-                strerrordesc_np(launch.error), claim->trace);
+        clg_warn("cannot start %s: %s; 'clgantt report' will finish %s", launch.program,
+                 strerrordesc_np(launch.error), claim->trace);
         lock_path[0] = '\0';
     }
 }
@@ -238,7 +238,7 @@ void clg_detached_ingest_wait(ClgSpoolHeader *header, ClgExitStage stage)
             heartbeat = header->heartbeat;
             silent_steps = 0;
         } else if (silent_steps > STALL_LIMIT_STEPS) {
-            clg_say("the trace is not finished yet; the next clgantt command will wait for it");
+            clg_warn("the trace is not finished yet; the next clgantt command will wait for it");
             lock_path[0] = '\0';
         }
         nanosleep(&(struct timespec){.tv_nsec = WAIT_STEP_NS}, NULL);

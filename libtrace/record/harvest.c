@@ -58,7 +58,7 @@ struct ClgBacklog {
 
     _Atomic uint32_t count;
     _Atomic ClgRoute route;
-    atomic_bool on_cpu;
+    atomic_bool has_cheap_timestamps;
     atomic_bool unordered; /* out of order, or fed by several threads */
     atomic_bool depends_on_others;
     atomic_bool closed;
@@ -269,7 +269,7 @@ void clg_harvest_finished(ClgBacklog *backlog)
 void clg_harvest_before_wait(ClgBacklog *backlog)
 {
     if (backlog != NULL && backlog->count > 1 &&
-        (backlog->on_cpu || clg_now_ns() - backlog->probed_ns >= device_patience.ns))
+        (backlog->has_cheap_timestamps || clg_now_ns() - backlog->probed_ns >= device_patience.ns))
         clg_harvest_finished(backlog);
 }
 
@@ -313,7 +313,7 @@ bool clg_harvest_at_exit(void)
     return pending;
 }
 
-ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool on_cpu)
+ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool has_cheap_timestamps)
 {
     ClgBacklog *backlog = all_backlogs;
     for (; backlog != NULL; backlog = backlog->next) {
@@ -331,7 +331,7 @@ ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool on_cpu)
     pthread_mutex_lock(&backlog->incoming_lock);
     backlog->only_writer = NULL;
     backlog->route = route;
-    backlog->on_cpu = on_cpu;
+    backlog->has_cheap_timestamps = has_cheap_timestamps;
     backlog->unordered = out_of_order;
     backlog->depends_on_others = false;
     pthread_mutex_unlock(&backlog->incoming_lock);
@@ -372,7 +372,7 @@ void clg_backlog_add(ClgTicket ticket, cl_event event, int64_t now_ns)
             backlog->unordered = true;
         backlog->only_writer = clg_thread_writer;
     }
-    Patience patience = backlog->on_cpu ? cpu_patience : device_patience;
+    Patience patience = backlog->has_cheap_timestamps ? cpu_patience : device_patience;
     bool due = !was_empty && (++backlog->added_since_probe >= patience.commands ||
                               now_ns - backlog->probed_ns >= patience.ns);
     if (due || was_empty) {

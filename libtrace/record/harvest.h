@@ -18,7 +18,7 @@ typedef struct {
     ClgSpoolId horizon; /* the last call to have begun when its enqueue returned */
 } ClgTicket;
 
-ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool on_cpu);
+ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool has_cheap_timestamps);
 
 /* The program has released the queue: the backlog is reused once it is empty. */
 void clg_backlog_close(ClgBacklog *backlog);

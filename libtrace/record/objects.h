@@ -2,13 +2,14 @@
  * object gets an id of its own. An id is 0 for an object that is unknown. */
 #pragma once
 
+#include "libtrace/drivers/traits.h"
 #include "libtrace/record/harvest.h"
 #include "libtrace/record/invocation.h"
 
 /* platforms.c */
 ClgSpoolId clg_context_id(cl_context context);
 ClgSpoolId clg_device_id(ClgRoute route, cl_device_id device);
-ClgDeviceType clg_device_type(ClgRoute route, cl_device_id device);
+const ClgDriverTraits *clg_device_traits(ClgRoute route, cl_device_id device);
 
 /* queues.c */
 typedef struct {

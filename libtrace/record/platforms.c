@@ -14,7 +14,7 @@ typedef struct {
 CLG_PER_PROCESS static ClgTable contexts;
 CLG_PER_PROCESS static ClgTable device_ids;
 
-ClgDeviceType clg_device_type(ClgRoute route, cl_device_id device)
+static ClgDeviceType ask_type(ClgRoute route, cl_device_id device)
 {
     cl_device_type bits = 0;
     CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof bits, &bits, NULL);
@@ -23,6 +23,27 @@ ClgDeviceType clg_device_type(ClgRoute route, cl_device_id device)
     if (bits & CL_DEVICE_TYPE_CPU)
         return CLG_DEVICE_CPU;
     return bits & CL_DEVICE_TYPE_ACCELERATOR ? CLG_DEVICE_ACCELERATOR : CLG_DEVICE_OTHER;
+}
+
+typedef struct {
+    char text[512];
+} Name;
+
+static Name ask_platform_name(ClgRoute route, cl_device_id device)
+{
+    Name name = {""};
+    cl_platform_id platform = NULL;
+    CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+            NULL);
+    if (platform != NULL)
+        CLG_ASK(route, clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name.text - 1,
+                name.text, NULL);
+    return name;
+}
+
+const ClgDriverTraits *clg_device_traits(ClgRoute route, cl_device_id device)
+{
+    return clg_driver_traits(ask_platform_name(route, device).text, ask_type(route, device));
 }
 
 static ClgSpoolId device_text(ClgRoute route, cl_device_id device, cl_device_info name)
@@ -36,22 +57,17 @@ static ClgSpoolId define_device(ClgRoute route, cl_device_id device)
 {
     cl_uint compute_units = 0;
     size_t resolution = 0;
-    cl_platform_id platform = NULL;
-    char platform_name[512] = "";
+
     CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof compute_units,
             &compute_units, NULL);
     CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution,
             &resolution, NULL);
-    CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
-            NULL);
-    if (platform != NULL)
-        CLG_ASK(route, clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof platform_name - 1,
-                platform_name, NULL);
+
     ClgDeviceRecord record = {
         .name = device_text(route, device, CL_DEVICE_NAME),
-        .platform = clg_text_id(platform_name),
+        .platform = clg_text_id(ask_platform_name(route, device).text),
         .driver_version = device_text(route, device, CL_DRIVER_VERSION),
-        .type = clg_device_type(route, device),
+        .type = ask_type(route, device),
         .compute_units = compute_units,
         .timer_resolution_ns = (uint32_t)resolution,
     };

@@ -50,7 +50,7 @@ static ClgQueueView add_queue(const ClgInvocation *call, cl_command_queue handle
         if (clg_session_timing() && (record.profiled_by_program || request->profiling_added))
             queue.view.backlog =
                 clg_backlog_new(route, record.out_of_order,
-                                clg_device_type(route, request->device) == CLG_DEVICE_CPU);
+                                clg_device_traits(route, request->device)->timestamps_are_cheap);
     }
     if (request->profiling_added) {
         any_hides_profiling = true;

@@ -34,7 +34,7 @@ static struct {
 
 extern char __start_clg_per_process[], __stop_clg_per_process[];
 
-void clg_say(const char *format, ...)
+void clg_warn(const char *format, ...)
 {
     char line[1024] = "clgantt: ";
     size_t length = strlen(line);
@@ -65,7 +65,7 @@ void clg_session_stop(const char *reason, int error)
              error != 0 ? strerrordesc_np(error) : "");
     if (spool.header != NULL)
         memcpy(spool.header->stop_reason, text, strlen(text));
-    clg_say("%s; the program runs on unrecorded", text);
+    clg_warn("%s; the program runs on unrecorded", text);
 }
 
 void clg_session_count_lost_call(void)

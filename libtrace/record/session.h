@@ -60,4 +60,4 @@ void *clg_session_map_chunk(size_t size);
 void clg_session_note_command(void);
 
 /* Prints one line to standard error, past stdio and without a SIGPIPE. */
-void clg_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void clg_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,13 +1,34 @@
-libclgtrace_a_SOURCES += %D%/btree.h %D%/btree-read.c %D%/btree-write.c %D%/call-rows.c \
-	%D%/load.c %D%/merge.c %D%/merge.h %D%/merge-align.c %D%/merge-private.h %D%/merge-sort.c \
-	%D%/open.c %D%/save.c %D%/store.h %D%/store-private.h %D%/tables.c %D%/tables.h \
-	%D%/validate.c %D%/write-analysis.c %D%/write-model.c %D%/write-statistics.c %D%/writer.c
+libclgtrace_a_SOURCES += \
+	%D%/arrays.c %D%/arrays.h \
+	%D%/btree-read.c \
+	%D%/btree-write.c \
+	%D%/btree.h \
+	%D%/call-rows.c \
+	%D%/load.c \
+	%D%/merge-align.c \
+	%D%/merge-private.h \
+	%D%/merge-sort.c \
+	%D%/merge.c %D%/merge.h \
+	%D%/open.c \
+	%D%/save.c \
+	%D%/store-private.h \
+	%D%/store.h \
+	%D%/validate.c \
+	%D%/write-analysis.c \
+	%D%/write-model.c \
+	%D%/write-summary.c \
+	%D%/writer.c
 
-schema_files = %D%/tables.sql %D%/views.sql %D%/queries.sql
+schema_files = %D%/tables.sql %D%/views.sql %D%/queries.sql %D%/from-format-1.sql
 nodist_libclgtrace_a_SOURCES = %D%/schema.c
 EXTRA_DIST += $(schema_files)
 CLEANFILES += %D%/schema.c
 
+# $(call embed_sql,NAME,FILES): the files of this folder as the C string clg_NAME_sql.
+embed_sql = echo 'const char clg_$(1)_sql[] ='; \
+	sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $(addprefix $(srcdir)/%D%/,$(2)); echo ';';
+
 %D%/schema.c: $(schema_files)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && { echo 'const char clg_schema_sql[] ='; \
-		sed -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@.tmp && mv $@.tmp $@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && { $(call embed_sql,tables,tables.sql) \
+		$(call embed_sql,views,views.sql queries.sql) \
+		$(call embed_sql,from_format_1,from-format-1.sql) } >$@.tmp && mv $@.tmp $@

@@ -84,7 +84,12 @@ static size_t encode_row(const ClgTree *tree, const int64_t *values, uint8_t *ce
     record[1] = put_integer(&end, tree->has_rowid ? CLG_TREE_NULL : values[0]);
     for (size_t i = 1; i < count; i++)
         record[1 + i] = put_integer(&end, values[i]);
-    cell[0] = (uint8_t)(end - record);
+    size_t record_size = (size_t)(end - record);
+    if (record_size >= 0x80) { /* then its size takes two bytes, not the one left for it */
+        memmove(cell + 2, cell + 1, (size_t)(end - cell - 1));
+        end++;
+    }
+    put_varint(cell, record_size);
     return (size_t)(end - cell);
 }
 

@@ -10,7 +10,9 @@
 #define CLG_TREE_NULL INT64_MIN
 
 enum {
-    CLG_TREE_MAX_COLUMNS = 12, /* so that a row never spills out of its page */
+    /* With so many, a row never spills out of its page, even of the 512 bytes that VACUUM can
+     * choose. A table without rowids has room for 11. */
+    CLG_TREE_MAX_COLUMNS = 48,
     CLG_TREE_MAX_DEPTH = 20,
 };
 

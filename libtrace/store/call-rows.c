@@ -1,9 +1,15 @@
-/* Calls, their commands and their links as rows of stored_calls and stored_links, and back. */
+/* Calls with their commands, transfers and links, as rows of stored_calls and stored_links, and
+ * back. */
 #include "libtrace/store/store-private.h"
 
 static int64_t difference(ClgTime later, ClgTime earlier)
 {
     return later == CLG_NO_TIME || earlier == CLG_NO_TIME ? CLG_TREE_NULL : later - earlier;
+}
+
+static int64_t null_if_zero(int64_t value)
+{
+    return value == 0 ? CLG_TREE_NULL : value;
 }
 
 static void encode_call(const ClgModel *model, ClgIndex index, int64_t *row)
@@ -13,10 +19,10 @@ static void encode_call(const ClgModel *model, ClgIndex index, int64_t *row)
     row[CLG_AT_BEGIN] = call->begin_ns;
     row[CLG_AT_DURATION] = difference(call->end_ns, call->begin_ns);
     row[CLG_AT_SITE] = clg_id_of(call->site);
+    for (int column = CLG_AT_SHAPE; column < CLG_N_CALL_COLUMNS; column++)
+        row[column] = CLG_TREE_NULL;
     if (clg_call_command(model, index) == CLG_NONE) {
         row[CLG_AT_OBJECT] = call->object == CLG_NONE ? CLG_TREE_NULL : call->object;
-        for (int column = CLG_AT_SHAPE; column < CLG_N_CALL_COLUMNS; column++)
-            row[column] = CLG_TREE_NULL;
         return;
     }
     const ClgCommand *command = &model->commands[call->object];
@@ -28,26 +34,43 @@ static void encode_call(const ClgModel *model, ClgIndex index, int64_t *row)
     row[CLG_AT_TO_SUBMIT] = difference(command->submit_ns, call->begin_ns);
     row[CLG_AT_TO_START] = difference(command->start_ns, call->begin_ns);
     row[CLG_AT_RUN] = difference(command->end_ns, command->start_ns);
+    row[CLG_AT_ARGUMENTS] = null_if_zero(command->arguments);
 }
 
-void clg_write_calls(ClgWriter *writer, uint32_t root_page, const ClgModel *model)
+static void encode_transfer(const ClgModel *model, const ClgTransfer *transfer, int64_t *row)
+{
+    bool is_padded =
+        (int64_t)transfer->host_bytes != clg_command_shape(model, transfer->command)->bytes;
+    row[CLG_AT_HOST_ADDRESS] = (int64_t)transfer->host_address;
+    row[CLG_AT_OFFSET] = transfer->offset;
+    row[CLG_AT_HOST_MEMORY] = transfer->host_memory;
+    row[CLG_AT_GLIMPSE] = null_if_zero(transfer->glimpse);
+    row[CLG_AT_CONTENT] = null_if_zero(transfer->content);
+    row[CLG_AT_HOST_BYTES] = is_padded ? (int64_t)transfer->host_bytes : CLG_TREE_NULL;
+}
+
+void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model)
 {
     if (writer->error != NULL)
         return;
     ClgTreeWriter *tree =
         clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, CLG_N_CALL_COLUMNS});
+    ClgIndex transfer = 0;
     for (ClgIndex index = 0; index < model->n_calls; index++) {
         if (index % CLG_ROWS_PER_REPORT == 0 &&
-            !clg_writer_report(writer, "Saving", (double)index / model->n_calls))
+            !clg_store_writer_report(writer, "Saving", (double)index / model->n_calls))
             break;
         int64_t row[CLG_N_CALL_COLUMNS];
         encode_call(model, index, row);
+        if (transfer < model->n_transfers &&
+            model->commands[model->transfers[transfer].command].call == index)
+            encode_transfer(model, &model->transfers[transfer++], row);
         clg_tree_writer_add(tree, row);
     }
-    clg_writer_finish_tree(writer, tree);
+    clg_store_writer_finish_tree(writer, tree);
 }
 
-void clg_write_links(ClgWriter *writer, uint32_t root_page, const ClgModel *model)
+void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model)
 {
     if (writer->error != NULL)
         return;
@@ -57,7 +80,7 @@ void clg_write_links(ClgWriter *writer, uint32_t root_page, const ClgModel *mode
         clg_tree_writer_add(tree,
                             (int64_t[]){clg_id_of(link->call), (int64_t)link->source - link->call});
     }
-    clg_writer_finish_tree(writer, tree);
+    clg_store_writer_finish_tree(writer, tree);
 }
 
 typedef struct {
@@ -87,6 +110,27 @@ static inline ClgTime time_after(ClgTime earlier, int64_t ns, bool *fits)
     return earlier + within(ns, -CLG_MAX_TIME, CLG_MAX_TIME, fits);
 }
 
+static inline int64_t zero_or_up_to(int64_t value, int64_t most, bool *fits)
+{
+    return value == CLG_TREE_NULL ? 0 : within(value, 0, most, fits);
+}
+
+/* `host_bytes` stays CLG_TREE_NULL where it equals the shape's bytes, until the shapes are loaded.
+ */
+static void decode_transfer(ClgModel *model, const int64_t *row, ClgIndex command, bool *fits)
+{
+    ClgTransfer transfer = {
+        .host_address = (uint64_t)row[CLG_AT_HOST_ADDRESS],
+        .host_bytes = (uint64_t)row[CLG_AT_HOST_BYTES],
+        .offset = row[CLG_AT_OFFSET],
+        .command = command,
+        .content = (uint32_t)zero_or_up_to(row[CLG_AT_CONTENT], UINT32_MAX, fits),
+        .glimpse = (uint32_t)zero_or_up_to(row[CLG_AT_GLIMPSE], UINT32_MAX, fits),
+        .host_memory = (uint8_t)zero_or_up_to(row[CLG_AT_HOST_MEMORY], UINT8_MAX, fits),
+    };
+    CLG_MODEL_APPEND(model, transfers, transfer);
+}
+
 static bool decode_call(const int64_t *row, void *data)
 {
     CallLoader *loader = data;
@@ -110,7 +154,11 @@ static bool decode_call(const int64_t *row, void *data)
         command.submit_ns = time_after(call.begin_ns, row[CLG_AT_TO_SUBMIT], &fits);
         command.start_ns = time_after(call.begin_ns, row[CLG_AT_TO_START], &fits);
         command.end_ns = time_after(command.start_ns, row[CLG_AT_RUN], &fits);
+        command.arguments =
+            (uint8_t)zero_or_up_to(row[CLG_AT_ARGUMENTS], CLG_ARGUMENTS_CHANGED, &fits);
         call.object = CLG_MODEL_APPEND(model, commands, command);
+        if (row[CLG_AT_HOST_ADDRESS] != CLG_TREE_NULL)
+            decode_transfer(model, row, call.object, &fits);
     } else if (row[CLG_AT_OBJECT] != CLG_TREE_NULL) {
         call.object = (ClgIndex)within(row[CLG_AT_OBJECT], 0, UINT32_MAX, &fits);
     }
@@ -126,6 +174,16 @@ bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const ClgPr
     bool whole = clg_tree_read(tree, decode_call, &loader);
     *cancelled = loader.cancelled;
     return whole;
+}
+
+void clg_complete_transfers(ClgModel *model)
+{
+    for (ClgIndex i = 0; i < model->n_transfers; i++) {
+        ClgTransfer *transfer = &model->transfers[i];
+        ClgIndex shape = model->commands[transfer->command].shape;
+        if ((int64_t)transfer->host_bytes == CLG_TREE_NULL && shape < model->n_shapes)
+            transfer->host_bytes = (uint64_t)model->shapes[shape].bytes;
+    }
 }
 
 static bool decode_link(const int64_t *row, void *data)

@@ -2,8 +2,8 @@
  *
  * Work is bounded by the size of the file: only plain tables are read, their keys must rise, and
  * their texts together cannot be longer than the file. */
+#include "libtrace/store/arrays.h"
 #include "libtrace/store/store-private.h"
-#include "libtrace/store/tables.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,11 +13,12 @@ typedef struct {
     const char *path;
     sqlite3 *database;
     ClgModel *model;
+    uint32_t format;
     int64_t text_budget;
     GError *error;
-    const ClgTable *table;   /* the one being read */
-    sqlite3_stmt *statement; /* at its current row */
-    int column;              /* the next to take */
+    const ClgStoredArray *table; /* the one being read */
+    sqlite3_stmt *statement;     /* at its current row */
+    int column;                  /* the next to take */
     bool malformed;
 } Loader;
 
@@ -117,13 +118,27 @@ static void take_field(Loader *loader, const ClgField *field, void *value)
     }
 }
 
+/* For a field that the file's format lacks. Zero stands for unknown, unless it is optional. */
+static void leave_unknown(const ClgField *field, void *value)
+{
+    if (field->optional && field->type == CLG_FIELD_INT64)
+        *(int64_t *)value = CLG_NO_TIME;
+    else if (field->optional && field->type == CLG_FIELD_INDEX)
+        *(ClgIndex *)value = CLG_NONE;
+}
+
 static void read_element(Loader *loader)
 {
-    const ClgTable *table = loader->table;
+    const ClgStoredArray *table = loader->table;
     loader->malformed |= take_index(loader) != clg_model_count(loader->model, table->count_offset);
-    char *element = clg_table_append(table, loader->model);
-    for (size_t i = 0; i < table->n_fields; i++)
-        take_field(loader, &table->fields[i], element + table->fields[i].offset);
+    char *element = clg_stored_array_append(table, loader->model);
+    for (size_t i = 0; i < table->n_fields; i++) {
+        const ClgField *field = &table->fields[i];
+        if (field->since <= loader->format)
+            take_field(loader, field, element + field->offset);
+        else
+            leave_unknown(field, element + field->offset);
+    }
 }
 
 static void read_trace(Loader *loader)
@@ -245,10 +260,13 @@ static void read_model(Loader *loader, const ClgProgress *progress)
     read_table(loader, "trace", "end_ns", read_trace);
     read_calls_and_links(loader, descriptor, progress);
     close(descriptor);
-    for (loader->table = clg_tables; loader->table->name != NULL; loader->table++) {
-        g_autofree char *columns = clg_table_columns(loader->table);
+    for (loader->table = clg_stored_arrays; loader->table->name != NULL; loader->table++) {
+        if (loader->table->since > loader->format)
+            continue;
+        g_autofree char *columns = clg_stored_array_columns(loader->table, loader->format);
         read_table(loader, loader->table->name, columns, read_element);
     }
+    clg_complete_transfers(loader->model);
     sqlite3_finalize(loader->statement);
 }
 
@@ -258,7 +276,8 @@ ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError *
     if (database == NULL)
         return NULL;
     g_autoptr(ClgModel) model = clg_model_new();
-    Loader loader = {.path = path, .database = database, .model = model};
+    Loader loader = {
+        .path = path, .database = database, .model = model, .format = clg_store_format(database)};
     read_model(&loader, progress);
     sqlite3_close(database);
     if (loader.error != NULL) {

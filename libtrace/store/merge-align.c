@@ -53,6 +53,11 @@ static void shift_processes(ClgModel *model, const ClgTime *shifts)
         ClgCpuSample *sample = &model->cpu_samples[index];
         shift_time(model, &sample->at_ns, shifts[model->threads[sample->thread].process]);
     }
+    for (ClgIndex index = 0; index < model->n_stops; index++) {
+        ClgStop *stop = &model->stops[index];
+        shift_time(model, &stop->begin_ns, shifts[stop->process]);
+        shift_time(model, &stop->end_ns, shifts[stop->process]);
+    }
     for (ClgIndex index = 0; index < model->n_clocks; index++) {
         ClgClock *clock = &model->clocks[index];
         clock->origin_ns += shifts[model->devices[clock->device].process];

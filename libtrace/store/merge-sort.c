@@ -7,17 +7,22 @@ typedef struct {
     ClgTime begin_ns; /* of the next call */
     ClgIndex call;
     ClgIndex end;
-    ClgIndex link; /* the first that belongs to this call or a later one */
+    ClgIndex link; /* of each: the first that belongs to this call or a later one */
+    ClgIndex transfer;
 } Run;
 
 static GArray *find_runs(const ClgModel *model)
 {
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
     ClgIndex link = 0;
+    ClgIndex transfer = 0;
     for (ClgIndex call = 0; call < model->n_calls;) {
         while (link < model->n_links && model->links[link].call < call)
             link++;
-        Run run = {model->calls[call].begin_ns, call, 0, link};
+        while (transfer < model->n_transfers &&
+               model->commands[model->transfers[transfer].command].call < call)
+            transfer++;
+        Run run = {model->calls[call].begin_ns, call, 0, link, transfer};
         do
             call++;
         while (call < model->n_calls &&
@@ -45,7 +50,7 @@ static void sift_down(Run *heap, size_t count, size_t at)
     heap[at] = run;
 }
 
-/* Copies the next call of a run to `sorted`, with its command and links, and returns its new index.
+/* Copies the next call of a run to `sorted`, with all that goes by it, and returns its new index.
  * The sources of the links are still to be renumbered. */
 static ClgIndex copy_call(const ClgModel *model, Run *run, ClgModel *sorted)
 {
@@ -53,6 +58,12 @@ static ClgIndex copy_call(const ClgModel *model, Run *run, ClgModel *sorted)
     if (clg_call_command(model, run->call) != CLG_NONE) {
         ClgCommand command = model->commands[call.object];
         command.call = sorted->n_calls;
+        if (run->transfer < model->n_transfers &&
+            model->transfers[run->transfer].command == call.object) {
+            ClgTransfer transfer = model->transfers[run->transfer++];
+            transfer.command = sorted->n_commands;
+            CLG_MODEL_APPEND(sorted, transfers, transfer);
+        }
         call.object = CLG_MODEL_APPEND(sorted, commands, command);
     }
     for (; run->link < model->n_links && model->links[run->link].call == run->call; run->link++)
@@ -71,6 +82,12 @@ static void renumber(ClgModel *model, ClgModel *sorted, const ClgIndex *new_call
 {
     for (ClgIndex link = 0; link < sorted->n_links; link++)
         sorted->links[link].source = new_calls[sorted->links[link].source];
+    for (ClgIndex kernel = 0; kernel < model->n_kernels; kernel++) {
+        if (model->kernels[kernel].build != CLG_NONE)
+            model->kernels[kernel].build = new_calls[model->kernels[kernel].build];
+    }
+    for (ClgIndex log = 0; log < model->n_build_logs; log++)
+        model->build_logs[log].call = new_calls[model->build_logs[log].call];
     for (ClgIndex clock = 0; clock < model->n_clocks; clock++) {
         ClgIndex *command = &model->clocks[clock].first_command;
         *command = sorted->calls[new_calls[model->commands[*command].call]].object;
@@ -107,6 +124,8 @@ void clg_merge_sort(ClgModel *model)
     g_free(model->calls);
     g_free(model->commands);
     g_free(model->links);
+    g_free(model->transfers);
+    model->transfers = sorted.transfers;
     model->calls = sorted.calls;
     model->commands = sorted.commands;
     model->links = sorted.links;

@@ -1,8 +1,8 @@
 /* A merge copies the inputs one after the other, then moves each process to its place in time
  * (merge-align.c), and at last restores the order of calls (merge-sort.c). */
+#include "libtrace/store/arrays.h"
 #include "libtrace/store/merge-private.h"
 #include "libtrace/store/store.h"
-#include "libtrace/store/tables.h"
 
 static ClgIndex moved(ClgIndex index, uint32_t distance)
 {
@@ -12,11 +12,11 @@ static ClgIndex moved(ClgIndex index, uint32_t distance)
 /* In these functions `before` holds the counts that `merged` had before this input. */
 
 static void append_table(ClgModel *merged, const ClgModel *before, const ClgModel *input,
-                         const ClgTable *table)
+                         const ClgStoredArray *table)
 {
     for (ClgIndex index = 0; index < clg_model_count(input, table->count_offset); index++) {
-        char *element = memcpy(clg_table_append(table, merged),
-                               clg_table_element(table, input, index), table->element_size);
+        char *element = memcpy(clg_stored_array_append(table, merged),
+                               clg_stored_array_element(table, input, index), table->element_size);
         for (const ClgField *field = table->fields; field < table->fields + table->n_fields;
              field++) {
             if (field->type == CLG_FIELD_TEXT) {
@@ -46,6 +46,8 @@ static uint32_t object_distance(const ClgModel *before, ClgCallKind kind)
     case CLG_CALL_CREATE_CONTEXT:
     case CLG_CALL_RELEASE_CONTEXT:
         return before->n_contexts;
+    case CLG_CALL_CREATE_KERNEL:
+        return before->n_kernels;
     default:
         return 0;
     }
@@ -66,6 +68,11 @@ static void append_calls(ClgModel *merged, const ClgModel *before, const ClgMode
         command.use_set = moved(command.use_set, before->n_use_sets);
         CLG_MODEL_APPEND(merged, commands, command);
     }
+    for (ClgIndex index = 0; index < input->n_transfers; index++) {
+        ClgTransfer transfer = input->transfers[index];
+        transfer.command += before->n_commands;
+        CLG_MODEL_APPEND(merged, transfers, transfer);
+    }
     for (ClgIndex index = 0; index < input->n_links; index++) {
         ClgLink link = input->links[index];
         CLG_MODEL_APPEND(merged, links,
@@ -76,7 +83,7 @@ static void append_calls(ClgModel *merged, const ClgModel *before, const ClgMode
 static void append_model(ClgModel *merged, const ClgModel *input)
 {
     const ClgModel before = *merged;
-    for (const ClgTable *table = clg_tables; table->name != NULL; table++)
+    for (const ClgStoredArray *table = clg_stored_arrays; table->name != NULL; table++)
         append_table(merged, &before, input, table);
     for (ClgIndex set = before.n_use_sets; set < merged->n_use_sets; set++)
         merged->use_sets[set].first += before.n_uses;

@@ -141,6 +141,21 @@ bool clg_store_has_table(sqlite3 *database, const char *name)
                                          NULL) == SQLITE_OK;
 }
 
+static int note_format(void *format, G_GNUC_UNUSED int count, char **values,
+                       G_GNUC_UNUSED char **names)
+{
+    *(uint32_t *)format = (uint32_t)g_ascii_strtoull(values[0], NULL, 10);
+    return 0;
+}
+
+uint32_t clg_store_format(sqlite3 *database)
+{
+    uint32_t format = 0;
+    sqlite3_exec(database, "PRAGMA user_version", note_format, &format, NULL);
+    /* A dump loses the pragma, and the tables tell. */
+    return format > 0 ? format : 1U + clg_store_has_table(database, "stored_stops");
+}
+
 uint32_t clg_store_root_page(sqlite3 *database, const char *table)
 {
     sqlite3_stmt *statement = NULL;
@@ -202,12 +217,27 @@ static bool has_recursive_view(sqlite3 *database)
     return found;
 }
 
+/* Lays today's views over the tables of an older format. */
+static bool update_views(sqlite3 *database)
+{
+    if (clg_store_format(database) == CLG_FORMAT_VERSION)
+        return true;
+    g_autoptr(GString) sql = g_string_new(clg_views_sql);
+    g_string_replace(sql, "CREATE VIEW", "CREATE TEMP VIEW", 0);
+    g_string_prepend(sql, clg_from_format_1_sql);
+    g_string_prepend(sql, "PRAGMA temp_store = MEMORY;");
+    return sqlite3_exec(database, sql->str, NULL, NULL, NULL) == SQLITE_OK;
+}
+
 sqlite3 *clg_store_open(const char *path, GError **error)
 {
     sqlite3 *database = clg_store_open_tables(path, error);
     if (database != NULL && has_recursive_view(database)) {
         refuse(error, CLG_ERROR_DAMAGED, path,
                "has a recursive view, which may never end; drop it, or query with sqlite3");
+        sqlite3_close(g_steal_pointer(&database));
+    } else if (database != NULL && !update_views(database)) {
+        clg_store_set_read_error(database, path, error);
         sqlite3_close(g_steal_pointer(&database));
     }
     return database;

@@ -11,7 +11,7 @@ ORDER BY g.id;
 
 CREATE VIEW transfer_bandwidth AS
 SELECT h.type, g.count, nullif(g.bytes, 0) AS bytes, g.total_ns, g.median_ns, g.p95_ns, g.max_ns,
-    round(1.0 * nullif(g.timed_bytes, 0) / g.total_ns, 4) AS gb_per_s
+    round(g.bytes_per_s / 1e9, 4) AS gb_per_s
 FROM stored_groups g
 JOIN stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'transfers'

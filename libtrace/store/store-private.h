@@ -1,13 +1,12 @@
 /* What the parts of the store share: the constants of the file format, and the writer. */
 #pragma once
 
-#include "libtrace/analysis/statistics.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/btree.h"
 #include "libtrace/store/store.h"
 
 #define CLG_APPLICATION_ID 0x434c4754 /* "CLGT" */
-#define CLG_FORMAT_VERSION 1
+#define CLG_FORMAT_VERSION 2
 
 /* The columns of stored_calls. */
 enum {
@@ -23,16 +22,26 @@ enum {
     CLG_AT_TO_SUBMIT,
     CLG_AT_TO_START,
     CLG_AT_RUN,
+    CLG_AT_ARGUMENTS, /* from here on, since format 2 */
+    CLG_AT_HOST_ADDRESS,
+    CLG_AT_OFFSET,
+    CLG_AT_HOST_MEMORY,
+    CLG_AT_GLIMPSE,
+    CLG_AT_CONTENT,
+    CLG_AT_HOST_BYTES,
     CLG_N_CALL_COLUMNS,
 };
+
+G_STATIC_ASSERT((int)CLG_N_CALL_COLUMNS <= CLG_TREE_MAX_COLUMNS);
 
 #define CLG_ROWS_PER_REPORT 16384
 
 /* So an unknown time, and any value held like one, is stored as NULL. */
 G_STATIC_ASSERT(CLG_TREE_NULL == CLG_NO_TIME);
 
-/* tables.sql, views.sql and queries.sql. */
-extern const char clg_schema_sql[];
+extern const char clg_tables_sql[];
+extern const char clg_views_sql[]; /* views.sql and queries.sql */
+extern const char clg_from_format_1_sql[];
 
 /* A URI that names exactly this file, whatever characters its path has. */
 char *clg_store_uri(const char *path, const char *parameters);
@@ -42,6 +51,8 @@ void clg_store_set_read_error(sqlite3 *database, const char *path, GError **erro
 
 /* As clg_store_open, but the views are left unchecked and must not be used. */
 sqlite3 *clg_store_open_tables(const char *path, GError **error);
+
+uint32_t clg_store_format(sqlite3 *database);
 
 /* False also for a view of that name. */
 bool clg_store_has_table(sqlite3 *database, const char *name);
@@ -53,6 +64,7 @@ uint32_t clg_store_root_page(sqlite3 *database, const char *table);
 bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const ClgProgress *progress,
                     bool *cancelled);
 bool clg_load_links(ClgModel *model, ClgTree tree);
+void clg_complete_transfers(ClgModel *model); /* once the shapes are loaded */
 
 /* Writes a database beside `path`. After a failure, further calls do nothing. */
 typedef struct {
@@ -62,41 +74,40 @@ typedef struct {
     sqlite3 *database; /* NULL while trees are written */
     const ClgProgress *progress;
     GError *error;
-} ClgWriter;
+} ClgStoreWriter;
 
 /* The row being inserted. Its values are put in the order of its columns. */
 typedef struct {
     sqlite3_stmt *statement;
     int parameter;
-} ClgRow;
+} ClgInsertion;
 
-typedef void ClgRowFunc(ClgRow *row, ClgIndex index, const void *data);
+typedef void ClgInsertionFunc(ClgInsertion *row, ClgIndex index, const void *data);
 
-void clg_writer_open(ClgWriter *writer, const char *path, int page_size);
-void clg_writer_execute(ClgWriter *writer, const char *sql);
-void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns, uint32_t n_rows,
-                       ClgRowFunc *put_row, const void *data);
+void clg_store_writer_open(ClgStoreWriter *writer, const char *path, int page_size);
+void clg_store_writer_execute(ClgStoreWriter *writer, const char *sql);
+void clg_store_writer_insert(ClgStoreWriter *writer, const char *table, const char *columns,
+                             uint32_t n_rows, ClgInsertionFunc *put_row, const void *data);
 
 /* Returns false if the writer has failed or is now cancelled. */
-bool clg_writer_report(ClgWriter *writer, const char *stage, double fraction);
+bool clg_store_writer_report(ClgStoreWriter *writer, const char *stage, double fraction);
 
 /* Trees are written between these two, when SQLite has let go of the file. */
-void clg_writer_disconnect(ClgWriter *writer);
-void clg_writer_connect(ClgWriter *writer);
-void clg_writer_finish_tree(ClgWriter *writer, ClgTreeWriter *tree);
+void clg_store_writer_disconnect(ClgStoreWriter *writer);
+void clg_store_writer_connect(ClgStoreWriter *writer);
+void clg_store_writer_finish_tree(ClgStoreWriter *writer, ClgTreeWriter *tree);
 
 /* Moves the file into place, or removes it if anything failed. */
-bool clg_writer_close(ClgWriter *writer, GError **error);
+bool clg_store_writer_close(ClgStoreWriter *writer, GError **error);
 
-void clg_write_calls(ClgWriter *writer, uint32_t root_page, const ClgModel *model);
-void clg_write_links(ClgWriter *writer, uint32_t root_page, const ClgModel *model);
-void clg_write_gaps(ClgWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
+void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
+void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
+void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
 
 /* These write all other tables. */
-void clg_write_model(ClgWriter *writer, const ClgModel *model);
-void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis);
-void clg_write_statistics(ClgWriter *writer, const ClgAnalysis *analysis, ClgGrouping grouping,
-                          const ClgStatistics *statistics);
+void clg_write_model(ClgStoreWriter *writer, const ClgModel *model);
+void clg_write_analysis(ClgStoreWriter *writer, const ClgAnalysis *analysis);
+void clg_write_summary(ClgStoreWriter *writer, const ClgSummary *summary);
 
 static inline int64_t clg_id_of(ClgIndex index)
 {
@@ -104,7 +115,7 @@ static inline int64_t clg_id_of(ClgIndex index)
 }
 
 /* CLG_NO_TIME becomes NULL. */
-static inline void clg_row_put(ClgRow *row, int64_t value)
+static inline void clg_insertion_put(ClgInsertion *row, int64_t value)
 {
     if (value == CLG_NO_TIME)
         sqlite3_bind_null(row->statement, ++row->parameter);
@@ -112,12 +123,12 @@ static inline void clg_row_put(ClgRow *row, int64_t value)
         sqlite3_bind_int64(row->statement, ++row->parameter, value);
 }
 
-static inline void clg_row_put_id(ClgRow *row, ClgIndex index)
+static inline void clg_insertion_put_id(ClgInsertion *row, ClgIndex index)
 {
-    clg_row_put(row, clg_id_of(index));
+    clg_insertion_put(row, clg_id_of(index));
 }
 
-static inline void clg_row_put_text(ClgRow *row, const char *text)
+static inline void clg_insertion_put_text(ClgInsertion *row, const char *text)
 {
     sqlite3_bind_text(row->statement, ++row->parameter, text, -1, SQLITE_TRANSIENT);
 }

@@ -1,7 +1,7 @@
 /* A trace as an SQLite file. Files are untrusted: whatever loads meets every rule of model.h. */
 #pragma once
 
-#include "libtrace/analysis/analysis.h"
+#include "libtrace/summary/summary.h"
 
 #include <sqlite3.h>
 
@@ -19,10 +19,16 @@ bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GEr
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error);
 
-/* Analyses the model and writes both, replacing `path` in one step; after a failure `path` is as
- * it was. Returns the analysis, or NULL. A full disk is CLG_ERROR_DISK_FULL. */
-ClgAnalysis *clg_store_save(const char *path, const ClgModel *model, const ClgProgress *progress,
-                            GError **error);
+/* A trace that is being written. The first function writes the model. The last adds its summary,
+ * replaces `path` in one step and frees the saving; after a failure `path` is as it was. A full
+ * disk is CLG_ERROR_DISK_FULL. */
+typedef struct ClgSaving ClgSaving;
+ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
+                                  const ClgProgress *progress);
+/* Passes progress on. Returns false once the saving has failed or was cancelled; then the summary
+ * may be NULL. */
+bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction);
+bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GError **error);
 
 /* Writes a small trace marked as still being recorded, which opens as CLG_ERROR_UNFINISHED. */
 bool clg_store_save_placeholder(const char *path, GError **error);

@@ -1,6 +1,6 @@
 -- How a trace is stored. Only the views of views.sql and queries.sql are public.
 --
--- Ids count from 1 without holes. First come the arrays of the model; tables.c pairs their
+-- Ids count from 1 without holes. First come the arrays of the model; arrays.c pairs their
 -- columns with its fields.
 
 CREATE TABLE stored_trace (id INTEGER PRIMARY KEY, end_ns INT, written_by TEXT);
@@ -13,7 +13,10 @@ CREATE TABLE stored_calls (
     shape_id INT, use_set_id INT,
     state INT, -- ClgCommandState
     to_queued_ns INT, to_submit_ns INT, to_start_ns INT, -- from begin_ns
-    run_ns INT);
+    run_ns INT,
+    arguments INT, -- ClgArguments
+    -- A ClgTransfer. host_bytes is NULL where it equals the shape's bytes.
+    host_address INT, offset INT, host_memory INT, glimpse INT, content INT, host_bytes INT);
 
 -- The call named the event made by the call with the id call_id + to_source.
 CREATE TABLE stored_links (call_id INT, to_source INT, PRIMARY KEY (call_id, to_source))
@@ -22,16 +25,20 @@ CREATE TABLE stored_links (call_id INT, to_source INT, PRIMARY KEY (call_id, to_
 CREATE TABLE stored_processes (
     id INTEGER PRIMARY KEY, pid INT, parent_pid INT, rank INT, exit_status INT, host TEXT,
     command_line TEXT, boot_id TEXT, monotonic_origin_ns INT, realtime_origin_ns INT,
-    begin_ns INT, end_ns INT, host_only INT, lost_calls INT, stop_reason TEXT);
+    begin_ns INT, end_ns INT, host_only INT, lost_calls INT, stop_reason TEXT,
+    recorder_ns INT, vanished INT);
+CREATE TABLE stored_stops (id INTEGER PRIMARY KEY, process_id INT, begin_ns INT, end_ns INT);
 
 CREATE TABLE stored_threads (
     id INTEGER PRIMARY KEY, process_id INT, tid INT, name TEXT, of_runtime INT);
 
-CREATE TABLE stored_cpu_samples (id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, cpu_ns INT);
+CREATE TABLE stored_cpu_samples (
+    id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, cpu_ns INT, runnable_ns INT);
 
 CREATE TABLE stored_devices (
     id INTEGER PRIMARY KEY, process_id INT, type TEXT, name TEXT, platform TEXT,
-    driver_version TEXT, compute_units INT, clock_error_ns INT);
+    driver_version TEXT, compute_units INT, clock_error_ns INT, memory_bytes INT,
+    shares_host_memory INT);
 
 CREATE TABLE stored_clocks (
     id INTEGER PRIMARY KEY, device_id INT, first_command_id INT, origin_raw INT, origin_ns INT,
@@ -63,28 +70,17 @@ CREATE TABLE stored_stacks (id INTEGER PRIMARY KEY, skipped INT, count INT, own_
 CREATE TABLE stored_frames (
     id INTEGER PRIMARY KEY, function TEXT, file TEXT, module TEXT, line INT, module_offset INT);
 
-CREATE VIEW stored_places AS
-SELECT id, function, file, module, CAST(nullif(line, 0) AS INT) AS line,
-    iif(module IS NULL, NULL, module_offset) AS module_offset
-FROM stored_frames;
-
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
-    result INT);
+    result INT, unreleased INT);
 
 CREATE TABLE stored_shapes (
     id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,
     dimensions INT, global_x INT, global_y INT, global_z INT, local_x INT, local_y INT,
-    local_z INT, local_args TEXT, local_bytes INT);
-
-CREATE VIEW stored_shape_texts AS
-SELECT id, queue_id, kind, type, name, local_args, local_bytes,
-    nullif(bytes, -1) AS bytes,
-    CAST(CASE WHEN dimensions > 0 THEN global_x || iif(dimensions > 1, 'x' || global_y, '')
-        || iif(dimensions > 2, 'x' || global_z, '') END AS TEXT) AS global_size,
-    CAST(CASE WHEN local_x != 0 THEN local_x || iif(dimensions > 1, 'x' || local_y, '')
-        || iif(dimensions > 2, 'x' || local_z, '') END AS TEXT) AS local_size
-FROM stored_shapes;
+    local_z INT, local_args TEXT, local_bytes INT, reach TEXT, preferred_multiple INT,
+    largest_group INT, has_required_size INT, runs_singly INT);
+CREATE TABLE stored_kernels (id INTEGER PRIMARY KEY, build_id INT, name TEXT);
+CREATE TABLE stored_build_logs (id INTEGER PRIMARY KEY, call_id INT, text TEXT);
 
 CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, text TEXT);
 
@@ -98,6 +94,8 @@ CREATE TABLE stored_gaps (
 ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 VALUES ('stored_gaps', 'stored_gaps', '1000000 1000000 1');
 
+CREATE TABLE stored_summary (
+    id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT);
 CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
 
 CREATE TABLE stored_findings (
@@ -123,5 +121,5 @@ CREATE TABLE stored_idle (queue_id INT, cause_id INT, count INT, total_ns INT, m
 -- Statistics, largest total first. The example is a shape, or a site where the subject is 'calls'.
 CREATE TABLE stored_groups (
     id INTEGER PRIMARY KEY, subject TEXT, example_id INT, count INT, timed INT, bytes INT,
-    timed_bytes INT, total_ns INT, min_ns INT, median_ns INT, p95_ns INT, max_ns INT,
+    bytes_per_s INT, total_ns INT, min_ns INT, median_ns INT, p95_ns INT, max_ns INT,
     earlier_work_ns INT, own_transfer_ns INT, wake_up_ns INT);

@@ -1,6 +1,6 @@
 /* The rules of model.h. Each check may rely on those before it in `checks`. */
+#include "libtrace/store/arrays.h"
 #include "libtrace/store/store.h"
-#include "libtrace/store/tables.h"
 
 enum { MAX_DRIFT_PPB = 999999999 };
 
@@ -39,10 +39,10 @@ static bool field_is_valid(const ClgModel *model, const ClgField *field, const v
     return index < clg_model_count(model, field->target) || (field->optional && index == CLG_NONE);
 }
 
-static char *check_fields(const ClgModel *model, const ClgTable *table)
+static char *check_fields(const ClgModel *model, const ClgStoredArray *table)
 {
     for (ClgIndex index = 0; index < clg_model_count(model, table->count_offset); index++) {
-        const char *element = clg_table_element(table, model, index);
+        const char *element = clg_stored_array_element(table, model, index);
         for (const ClgField *field = table->fields; field < table->fields + table->n_fields;
              field++) {
             if (!field_is_valid(model, field, element + field->offset))
@@ -58,15 +58,27 @@ static const char *check_process(const ClgModel *model, ClgIndex index)
     static const int64_t max_date = (int64_t)1 << 62; /* the year 2116 */
     const ClgProcess *process = &model->processes[index];
     if (!is_between(process->monotonic_origin_ns, -CLG_MAX_TIME, CLG_MAX_UPTIME) ||
-        !is_between(process->realtime_origin_ns, -CLG_MAX_TIME, max_date))
+        !is_between(process->realtime_origin_ns, -CLG_MAX_TIME, max_date) ||
+        !is_span_or_unknown(process->recorder_ns))
         return "has an impossible clock";
     return process->end_ns < process->begin_ns ? "ends before it begins" : NULL;
+}
+
+static const char *check_stop(const ClgModel *model, ClgIndex index)
+{
+    const ClgStop *stop = &model->stops[index];
+    if (stop->end_ns < stop->begin_ns)
+        return "ends before it begins";
+    if (index == 0 || stop[-1].process < stop->process)
+        return NULL;
+    return stop[-1].process > stop->process || stop[-1].end_ns > stop->begin_ns ? "is out of order"
+                                                                                : NULL;
 }
 
 static const char *check_cpu_sample(const ClgModel *model, ClgIndex index)
 {
     const ClgCpuSample *sample = &model->cpu_samples[index];
-    if (!is_between(sample->cpu_ns, 0, CLG_MAX_TIME))
+    if (!is_between(sample->cpu_ns, 0, CLG_MAX_TIME) || !is_span_or_unknown(sample->runnable_ns))
         return "has an impossible CPU time";
     if (index == 0 || sample[-1].thread < sample->thread)
         return NULL;
@@ -161,6 +173,8 @@ static bool object_is_valid(const ClgModel *model, ClgIndex call)
     case CLG_CALL_CREATE_CONTEXT:
     case CLG_CALL_RELEASE_CONTEXT:
         return object < model->n_contexts;
+    case CLG_CALL_CREATE_KERNEL:
+        return object < model->n_kernels;
     case CLG_CALL_POLL:
     case CLG_CALL_SET_USER_EVENT:
     case CLG_CALL_BUILD:
@@ -238,6 +252,22 @@ static const char *check_command(const ClgModel *model, ClgIndex index)
     return check_command_times(model, command);
 }
 
+static const char *check_transfer(const ClgModel *model, ClgIndex index)
+{
+    const ClgTransfer *transfer = &model->transfers[index];
+    if (transfer->command >= model->n_commands ||
+        (index > 0 && transfer[-1].command >= transfer->command))
+        return "is out of order";
+    ClgCommandKind kind = clg_command_shape(model, transfer->command)->kind;
+    if (kind != CLG_COMMAND_READ && kind != CLG_COMMAND_WRITE)
+        return "is no read or write";
+    return is_between(transfer->offset, -1, CLG_MAX_TIME) && transfer->host_bytes <= CLG_MAX_TIME &&
+                   transfer->host_address <= INT64_MAX &&
+                   transfer->host_memory <= CLG_HOST_MEMORY_PINNED
+               ? NULL
+               : "has an impossible range";
+}
+
 #define CHECK(array, function) #array, CLG_COUNT_OFFSET(array), function
 
 static const struct {
@@ -246,6 +276,7 @@ static const struct {
     Check *check;
 } checks[] = {
     {CHECK(processes, check_process)},
+    {CHECK(stops, check_stop)},
     {CHECK(cpu_samples, check_cpu_sample)},
     {CHECK(devices, check_device)},
     {CHECK(clocks, check_clock)},
@@ -259,6 +290,7 @@ static const struct {
     {CHECK(calls, check_call)},
     {CHECK(links, check_link)},
     {CHECK(commands, check_command)},
+    {CHECK(transfers, check_transfer)},
 };
 
 /* Totals of durations must fit a ClgTime, with room to spare. */
@@ -279,7 +311,7 @@ char *clg_store_find_flaw(const ClgModel *model)
 {
     if (!is_between(model->end_ns, 0, CLG_MAX_TIME))
         return g_strdup("its length is out of range");
-    for (const ClgTable *table = clg_tables; table->name != NULL; table++) {
+    for (const ClgStoredArray *table = clg_stored_arrays; table->name != NULL; table++) {
         char *flaw = check_fields(model, table);
         if (flaw != NULL)
             return flaw;

@@ -4,20 +4,43 @@
 -- A computed id is CAST, because SQLite builds an index for a user's join only on a column that
 -- has a type. No join is a CROSS JOIN, which would also fix the order of the user's joins.
 
-CREATE VIEW trace_info AS SELECT end_ns AS wall_ns, written_by FROM stored_trace;
+-- Two private helpers.
+CREATE VIEW stored_places AS
+SELECT id, function, file, module, CAST(nullif(line, 0) AS INT) AS line,
+    iif(module IS NULL, NULL, module_offset) AS module_offset
+FROM stored_frames;
+
+CREATE VIEW stored_shape_texts AS
+SELECT id, queue_id, kind, type, name, local_args, local_bytes,
+    nullif(reach, 'unrecorded') AS reach, nullif(preferred_multiple, 0) AS preferred_multiple,
+    nullif(bytes, -1) AS bytes,
+    CAST(CASE WHEN dimensions > 0 THEN global_x || iif(dimensions > 1, 'x' || global_y, '')
+        || iif(dimensions > 2, 'x' || global_z, '') END AS TEXT) AS global_size,
+    CAST(CASE WHEN local_x != 0 THEN local_x || iif(dimensions > 1, 'x' || local_y, '')
+        || iif(dimensions > 2, 'x' || local_z, '') END AS TEXT) AS local_size
+FROM stored_shapes;
+
+CREATE VIEW trace_info AS
+SELECT t.end_ns AS wall_ns, t.written_by, s.verdict, s.flaw,
+    1.0 * s.idle_ns / s.span_ns AS idle_share
+FROM stored_trace t
+LEFT JOIN stored_summary s;
 
 CREATE VIEW processes AS
 SELECT id, pid, host, command_line, exit_status, rank, nullif(parent_pid, 0) AS parent_pid,
     begin_ns, end_ns, host_only, lost_calls, stop_reason,
-    strftime('%Y-%m-%dT%H:%M:%fZ', (realtime_origin_ns + begin_ns) / 1e9, 'unixepoch') AS started_at
+    strftime('%Y-%m-%dT%H:%M:%fZ', (realtime_origin_ns + begin_ns) / 1e9, 'unixepoch') AS started_at,
+    recorder_ns, vanished
 FROM stored_processes;
+
+CREATE VIEW stops AS SELECT process_id, begin_ns, end_ns FROM stored_stops;
 
 CREATE VIEW threads AS
 SELECT id, process_id, tid, CAST(nullif(name, '') AS TEXT) AS name, of_runtime FROM stored_threads;
 
 CREATE VIEW devices AS
 SELECT id, process_id, name, type, clock_error_ns, platform, driver_version,
-    nullif(compute_units, 0) AS compute_units
+    nullif(compute_units, 0) AS compute_units, nullif(memory_bytes, 0) AS memory_bytes
 FROM stored_devices;
 
 CREATE VIEW contexts AS SELECT id, process_id FROM stored_contexts;
@@ -37,7 +60,8 @@ SELECT c.id, t.process_id, s.thread_id, s.function, c.begin_ns,
     CAST(iif(s.kind IN ('create-memory', 'release-memory'), c.object + 1, NULL) AS INT)
         AS memory_id,
     CAST(iif(s.kind IN ('create-context', 'release-context'), c.object + 1, NULL) AS INT)
-        AS context_id
+        AS context_id,
+    s.unreleased
 FROM stored_calls c
 JOIN stored_sites s ON s.id = c.site_id
 LEFT JOIN stored_threads t ON t.id = s.thread_id
@@ -55,13 +79,23 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes,
         WHEN 3 THEN 'failed' ELSE 'unfinished' END AS state,
     h.kind, q.device_id, s.thread_id, h.local_args,
     CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
-    f.file, f.line
+    f.file, f.line, h.reach, h.preferred_multiple
 FROM stored_calls c
 JOIN stored_shape_texts h ON h.id = c.shape_id
 LEFT JOIN stored_queues q ON q.id = h.queue_id
 LEFT JOIN stored_sites s ON s.id = c.site_id
 LEFT JOIN stored_stacks k ON k.id = s.stack_id
 LEFT JOIN stored_places f ON f.id = k.own_frame_id;
+
+CREATE VIEW transfers AS
+SELECT c.id AS command_id, nullif(c.offset, -1) AS memory_offset, c.host_address AS host_begin,
+    c.host_address + coalesce(c.host_bytes, h.bytes) AS host_end,
+    CASE c.host_memory WHEN 1 THEN 'pageable' WHEN 2 THEN 'untouched' WHEN 3 THEN 'pinned' END
+        AS host_memory,
+    c.content AS content_id
+FROM stored_calls c
+JOIN stored_shapes h ON h.id = c.shape_id
+WHERE c.host_address IS NOT NULL;
 
 CREATE VIEW dependencies AS
 SELECT l.call_id AS command_id, e.id AS depends_on_id
@@ -110,7 +144,7 @@ SELECT s.id AS stack_id, f.id - s.skipped - 1 AS depth, f.function, f.file,
 FROM stored_stacks s
 JOIN stored_places f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
 
-CREATE VIEW cpu_samples AS SELECT thread_id, at_ns, cpu_ns FROM stored_cpu_samples;
+CREATE VIEW cpu_samples AS SELECT thread_id, at_ns, cpu_ns, runnable_ns FROM stored_cpu_samples;
 
 CREATE VIEW clocks AS
 SELECT device_id, first_command_id, origin_raw, origin_ns, drift_ppb, error_ns FROM stored_clocks;

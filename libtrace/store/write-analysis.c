@@ -1,7 +1,7 @@
 /* The results of analysis as rows. They are there for SQL, and are never loaded again. */
 #include "libtrace/store/store-private.h"
 
-void clg_write_gaps(ClgWriter *writer, uint32_t root_page, const ClgAnalysis *analysis)
+void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis)
 {
     if (writer->error != NULL)
         return;
@@ -17,109 +17,98 @@ void clg_write_gaps(ClgWriter *writer, uint32_t root_page, const ClgAnalysis *an
                                                       clg_id_of(gap->cause), clg_id_of(gap->call)});
         }
     }
-    clg_writer_finish_tree(writer, tree);
+    clg_store_writer_finish_tree(writer, tree);
 }
 
-static void put_cause(ClgRow *row, ClgIndex index, G_GNUC_UNUSED const void *data)
+static void put_cause(ClgInsertion *row, ClgIndex index, G_GNUC_UNUSED const void *data)
 {
-    clg_row_put_text(row, clg_cause_name(index));
+    clg_insertion_put_text(row, clg_cause_name(index));
 }
 
-static void put_finding(ClgRow *row, ClgIndex index, const void *data)
+static void put_finding(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgFinding *finding = &((const ClgAnalysis *)data)->findings[index];
     g_autofree char *evidence = g_strjoinv("\n", finding->evidence);
-    clg_row_put_text(row, finding->rule);
-    clg_row_put_id(row, finding->frame);
-    clg_row_put_id(row, finding->count > 0 ? finding->instances[finding->typical] : CLG_NONE);
-    clg_row_put(row, finding->count);
-    clg_row_put(row, finding->saving_ns);
-    clg_row_put(row, finding->saving_low_ns);
-    clg_row_put(row, finding->saving_high_ns);
-    clg_row_put_text(row, finding->message);
-    clg_row_put_text(row, finding->advice);
-    clg_row_put_text(row, evidence);
+    clg_insertion_put_text(row, finding->rule);
+    clg_insertion_put_id(row, finding->frame);
+    clg_insertion_put_id(row, finding->count > 0 ? finding->instances[finding->typical] : CLG_NONE);
+    clg_insertion_put(row, finding->count);
+    clg_insertion_put(row, finding->saving_ns);
+    clg_insertion_put(row, finding->saving_low_ns);
+    clg_insertion_put(row, finding->saving_high_ns);
+    clg_insertion_put_text(row, finding->message);
+    clg_insertion_put_text(row, finding->advice);
+    clg_insertion_put_text(row, evidence);
 }
 
-static void put_part(ClgRow *row, ClgIndex index, const void *data)
+static void put_part(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgAnalysis *analysis = data;
-    clg_row_put_text(row, clg_part_name(index));
-    clg_row_put(row, analysis->part_ns[index]);
-    clg_row_put(row, analysis->critical_path.part_ns[index]);
+    clg_insertion_put_text(row, clg_part_name(index));
+    clg_insertion_put(row, analysis->part_ns[index]);
+    clg_insertion_put(row, analysis->critical_path.part_ns[index]);
 }
 
-static void put_process_part(ClgRow *row, ClgIndex index, const void *data)
+static void put_process_part(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgAnalysis *analysis = data;
-    clg_row_put_id(row, index / CLG_N_PARTS);
-    clg_row_put_id(row, index % CLG_N_PARTS);
-    clg_row_put(row, analysis->process_part_ns[index / CLG_N_PARTS][index % CLG_N_PARTS]);
+    clg_insertion_put_id(row, index / CLG_N_PARTS);
+    clg_insertion_put_id(row, index % CLG_N_PARTS);
+    clg_insertion_put(row, analysis->process_part_ns[index / CLG_N_PARTS][index % CLG_N_PARTS]);
 }
 
-static void put_activity(ClgRow *row, ClgIndex index, const void *data)
+static void put_activity(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgActivity *activity = &((const ClgActivity *)data)[index];
-    bool timed = activity->end_ns > activity->begin_ns;
-    clg_row_put(row, activity->n_commands);
-    clg_row_put(row, timed ? activity->begin_ns : CLG_NO_TIME);
-    clg_row_put(row, timed ? activity->end_ns : CLG_NO_TIME);
-    clg_row_put(row, timed ? activity->busy_ns : CLG_NO_TIME);
-    clg_row_put(row, timed ? activity->overlapped_ns : CLG_NO_TIME);
-    clg_row_put(row, timed ? activity->most_at_once : CLG_NO_TIME);
+    bool timed = clg_activity_span(activity) > 0;
+    clg_insertion_put(row, activity->n_commands);
+    clg_insertion_put(row, timed ? activity->begin_ns : CLG_NO_TIME);
+    clg_insertion_put(row, timed ? activity->end_ns : CLG_NO_TIME);
+    clg_insertion_put(row, timed ? activity->busy_ns : CLG_NO_TIME);
+    clg_insertion_put(row, timed ? activity->overlapped_ns : CLG_NO_TIME);
+    clg_insertion_put(row, timed ? activity->most_at_once : CLG_NO_TIME);
 }
 
-static void put_idle(ClgRow *row, ClgIndex index, const void *data)
+static void put_idle(ClgInsertion *row, ClgIndex index, const void *data)
 {
     ClgIndex queue = index / CLG_N_CAUSES;
     ClgCause cause = index % CLG_N_CAUSES;
     const ClgActivity *activity = &((const ClgAnalysis *)data)->queues[queue];
-    uint32_t n_gaps = 0;
-    ClgTime total_ns = 0;
-    ClgTime longest_ns = 0;
-    for (uint32_t i = 0; i < activity->n_gaps; i++) {
-        const ClgGap *gap = &activity->gaps[i];
-        if (gap->cause == cause) {
-            n_gaps++;
-            total_ns += gap->end_ns - gap->begin_ns;
-            longest_ns = MAX(longest_ns, gap->end_ns - gap->begin_ns);
-        }
-    }
-    clg_row_put_id(row, queue);
-    clg_row_put_id(row, cause);
-    clg_row_put(row, n_gaps);
-    clg_row_put(row, total_ns);
-    clg_row_put(row, longest_ns);
+    clg_insertion_put_id(row, queue);
+    clg_insertion_put_id(row, cause);
+    clg_insertion_put(row, activity->n_gaps_by_cause[cause]);
+    clg_insertion_put(row, activity->idle_ns[cause]);
+    clg_insertion_put(row, activity->longest_gap_ns[cause]);
 }
 
-static void put_overlap(ClgRow *row, ClgIndex index, const void *data)
+static void put_overlap(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgQueueOverlap *overlap = &((const ClgAnalysis *)data)->overlaps[index];
-    clg_row_put_id(row, overlap->first_queue);
-    clg_row_put_id(row, overlap->second_queue);
-    clg_row_put(row, overlap->overlapped_ns);
+    clg_insertion_put_id(row, overlap->first_queue);
+    clg_insertion_put_id(row, overlap->second_queue);
+    clg_insertion_put(row, overlap->overlapped_ns);
 }
 
-void clg_write_analysis(ClgWriter *writer, const ClgAnalysis *analysis)
+void clg_write_analysis(ClgStoreWriter *writer, const ClgAnalysis *analysis)
 {
     static const char activity_columns[] =
         "commands, begin_ns, end_ns, busy_ns, overlapped_ns, most_at_once";
     const ClgModel *model = analysis->model;
-    clg_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);
-    clg_writer_insert(writer, "findings",
-                      "rule, frame_id, typical_call_id, count, saving_ns, saving_low_ns, "
-                      "saving_high_ns, message, advice, evidence",
-                      analysis->n_findings, put_finding, analysis);
-    clg_writer_insert(writer, "parts", "name, duration_ns, critical_ns", CLG_N_PARTS, put_part,
-                      analysis);
-    clg_writer_insert(writer, "process_parts", "process_id, part_id, duration_ns",
-                      model->n_processes * CLG_N_PARTS, put_process_part, analysis);
-    clg_writer_insert(writer, "queue_activity", activity_columns, model->n_queues, put_activity,
-                      analysis->queues);
-    clg_writer_insert(writer, "device_activity", activity_columns, model->n_devices, put_activity,
-                      analysis->devices);
-    clg_writer_insert(writer, "idle", "queue_id, cause_id, count, total_ns, max_ns",
-                      model->n_queues * CLG_N_CAUSES, put_idle, analysis);
-    clg_writer_insert(writer, "overlaps", "first_queue_id, second_queue_id, overlapped_ns",
-                      analysis->n_overlaps, put_overlap, analysis);
+    clg_store_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);
+    clg_store_writer_insert(writer, "findings",
+                            "rule, frame_id, typical_call_id, count, saving_ns, saving_low_ns, "
+                            "saving_high_ns, message, advice, evidence",
+                            analysis->n_findings, put_finding, analysis);
+    clg_store_writer_insert(writer, "parts", "name, duration_ns, critical_ns", CLG_N_PARTS,
+                            put_part, analysis);
+    clg_store_writer_insert(writer, "process_parts", "process_id, part_id, duration_ns",
+                            model->n_processes * CLG_N_PARTS, put_process_part, analysis);
+    clg_store_writer_insert(writer, "queue_activity", activity_columns, model->n_queues,
+                            put_activity, analysis->queues);
+    clg_store_writer_insert(writer, "device_activity", activity_columns, model->n_devices,
+                            put_activity, analysis->devices);
+    clg_store_writer_insert(writer, "idle", "queue_id, cause_id, count, total_ns, max_ns",
+                            model->n_queues * CLG_N_CAUSES, put_idle, analysis);
+    clg_store_writer_insert(writer, "overlaps", "first_queue_id, second_queue_id, overlapped_ns",
+                            analysis->n_overlaps, put_overlap, analysis);
 }

@@ -11,7 +11,7 @@ enum {
     FEWEST_ROWS_TO_BATCH = 1024, /* below this, preparing the long statement costs more */
 };
 
-static void fail(ClgWriter *writer, int system_error, const char *reason)
+static void fail(ClgStoreWriter *writer, int system_error, const char *reason)
 {
     if (writer->error != NULL)
         return;
@@ -21,7 +21,7 @@ static void fail(ClgWriter *writer, int system_error, const char *reason)
                 system_error != 0 ? g_strerror(system_error) : reason);
 }
 
-static void check(ClgWriter *writer, int result)
+static void check(ClgStoreWriter *writer, int result)
 {
     if (result == SQLITE_OK || result == SQLITE_DONE)
         return;
@@ -31,9 +31,9 @@ static void check(ClgWriter *writer, int result)
     fail(writer, system_error, sqlite3_errmsg(writer->database));
 }
 
-void clg_writer_open(ClgWriter *writer, const char *path, int page_size)
+void clg_store_writer_open(ClgStoreWriter *writer, const char *path, int page_size)
 {
-    *writer = (ClgWriter){.path = path, .descriptor = -1};
+    *writer = (ClgStoreWriter){.path = path, .descriptor = -1};
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         fail(writer, 0, "it is not a regular file");
         return;
@@ -44,15 +44,15 @@ void clg_writer_open(ClgWriter *writer, const char *path, int page_size)
         fail(writer, errno, NULL);
         return;
     }
-    clg_writer_connect(writer);
+    clg_store_writer_connect(writer);
     g_autofree char *set_up =
         g_strdup_printf("COMMIT; PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; BEGIN; PRAGMA "
                         "application_id = %d; PRAGMA user_version = %d",
                         page_size, CLG_APPLICATION_ID, CLG_FORMAT_VERSION);
-    clg_writer_execute(writer, set_up);
+    clg_store_writer_execute(writer, set_up);
 }
 
-void clg_writer_connect(ClgWriter *writer)
+void clg_store_writer_connect(ClgStoreWriter *writer)
 {
     if (writer->error != NULL)
         return;
@@ -61,30 +61,30 @@ void clg_writer_connect(ClgWriter *writer)
     check(writer,
           sqlite3_open_v2(uri, &writer->database,
                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL));
-    clg_writer_execute(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                               "PRAGMA temp_store = MEMORY; BEGIN");
+    clg_store_writer_execute(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                     "PRAGMA temp_store = MEMORY; BEGIN");
 }
 
-void clg_writer_disconnect(ClgWriter *writer)
+void clg_store_writer_disconnect(ClgStoreWriter *writer)
 {
-    clg_writer_execute(writer, "COMMIT");
+    clg_store_writer_execute(writer, "COMMIT");
     sqlite3_close(g_steal_pointer(&writer->database));
 }
 
-void clg_writer_finish_tree(ClgWriter *writer, ClgTreeWriter *tree)
+void clg_store_writer_finish_tree(ClgStoreWriter *writer, ClgTreeWriter *tree)
 {
     int system_error = clg_tree_writer_finish(tree);
     if (system_error != 0)
         fail(writer, system_error, NULL);
 }
 
-void clg_writer_execute(ClgWriter *writer, const char *sql)
+void clg_store_writer_execute(ClgStoreWriter *writer, const char *sql)
 {
     if (writer->error == NULL)
         check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL));
 }
 
-bool clg_writer_report(ClgWriter *writer, const char *stage, double fraction)
+bool clg_store_writer_report(ClgStoreWriter *writer, const char *stage, double fraction)
 {
     if (writer->error == NULL && !clg_progress_update(writer->progress, stage, fraction))
         g_set_error(&writer->error, CLG_ERROR, CLG_ERROR_CANCELLED, "writing %s was cancelled",
@@ -92,7 +92,7 @@ bool clg_writer_report(ClgWriter *writer, const char *stage, double fraction)
     return writer->error == NULL;
 }
 
-static sqlite3_stmt *prepare_insert(ClgWriter *writer, const char *table, const char *columns,
+static sqlite3_stmt *prepare_insert(ClgStoreWriter *writer, const char *table, const char *columns,
                                     uint32_t n_rows)
 {
     g_autoptr(GString) sql = g_string_new(NULL);
@@ -108,14 +108,14 @@ static sqlite3_stmt *prepare_insert(ClgWriter *writer, const char *table, const 
     return statement;
 }
 
-void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns, uint32_t n_rows,
-                       ClgRowFunc *put_row, const void *data)
+void clg_store_writer_insert(ClgStoreWriter *writer, const char *table, const char *columns,
+                             uint32_t n_rows, ClgInsertionFunc *put_row, const void *data)
 {
     for (ClgIndex index = 0; index < n_rows && writer->error == NULL;) {
         uint32_t batch = n_rows - index >= FEWEST_ROWS_TO_BATCH ? BATCH_ROWS : 1;
         sqlite3_stmt *statement = prepare_insert(writer, table, columns, batch);
         while (n_rows - index >= batch && writer->error == NULL) {
-            ClgRow row = {.statement = statement};
+            ClgInsertion row = {.statement = statement};
             for (uint32_t i = 0; i < batch; i++)
                 put_row(&row, index++, data);
             check(writer, sqlite3_step(statement));
@@ -125,9 +125,9 @@ void clg_writer_insert(ClgWriter *writer, const char *table, const char *columns
     }
 }
 
-bool clg_writer_close(ClgWriter *writer, GError **error)
+bool clg_store_writer_close(ClgStoreWriter *writer, GError **error)
 {
-    clg_writer_disconnect(writer);
+    clg_store_writer_disconnect(writer);
     if (writer->descriptor >= 0) {
         /* A network file system reports a full disk only here. */
         if (close(writer->descriptor) != 0)

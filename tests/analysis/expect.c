@@ -39,7 +39,7 @@ Run run_analyse(Sim *sim)
 void run_clear(Run *run)
 {
     clg_analysis_free(run->analysis);
-    clg_model_free(run->model);
+    clg_model_unref(run->model);
 }
 
 void expect_rules(const Run *run, const char *rules)

@@ -27,7 +27,8 @@ static void sample_thread(Sim *sim, ClgIndex index)
 {
     SimThreadState *thread = SIM_STATE(sim, SimThreadState, threads, index);
     thread->sampled_at = thread->now;
-    CLG_MODEL_APPEND(sim->model, cpu_samples, (ClgCpuSample){index, thread->now, thread->cpu_ns});
+    CLG_MODEL_APPEND(sim->model, cpu_samples,
+                     (ClgCpuSample){index, thread->now, thread->cpu_ns, 0});
 }
 
 static void pass_time(Sim *sim, ClgTime until, bool running)
@@ -167,7 +168,7 @@ SimDevice sim_device(Sim *sim, ClgDeviceType type, uint32_t compute_units)
     g_array_set_size(sim->devices, sim->devices->len + 1);
     return 1 + CLG_MODEL_APPEND(sim->model, devices,
                                 (ClgDevice){current_process(sim), type, "Simulated device",
-                                            platform, "1", compute_units, US});
+                                            platform, "1", compute_units, .clock_error_ns = US});
 }
 
 SimQueue sim_queue(Sim *sim, SimDevice device, bool out_of_order)
@@ -218,6 +219,7 @@ static ClgIndex find_shape(Sim *sim, const SimCommand *request)
                        -1,          1,          .global = {MAX(1, request->groups)}, .local = {1}};
     else if (request->ns >= 100 * US)
         shape.bytes = request->ns;
+    shape.reach = CLG_REACH_LISTED;
     return CLG_MODEL_APPEND(sim->model, shapes, shape);
 }
 

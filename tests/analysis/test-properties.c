@@ -1,4 +1,5 @@
 /* What must hold for any trace, tried on seeded random programs. */
+#include "libtrace/store/store.h"
 #include "tests/analysis/simulator.h"
 
 #include <CL/cl.h>
@@ -302,6 +303,42 @@ static void check_findings(const ClgAnalysis *analysis)
         g_assert_cmpint(total, <=, analysis->wall_ns);
 }
 
+static ClgTime total_of(const ClgStatistics *statistics)
+{
+    ClgTime total = 0;
+    for (ClgIndex i = 0; i < statistics->n_groups; i++)
+        total += statistics->groups[i].total_ns;
+    return total;
+}
+
+/* The figures that are measured, not estimated, add up over windows that tile the run. */
+static void check_windows(const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    const ClgTime cuts[] = {0, model->end_ns / 3, model->end_ns / 2 + 1, model->end_ns};
+    g_autoptr(ClgSummary) whole = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
+    ClgTime busy = whole->idleness.span_ns - whole->idleness.idle_ns;
+    ClgTime in_kernels = total_of(clg_summary_kernels(whole));
+    ClgTime in_calls = total_of(clg_summary_sites(whole));
+    ClgTime cpu = whole->callers.cpu_ns + whole->workers.cpu_ns;
+    for (size_t i = 1; i < G_N_ELEMENTS(cuts); i++) {
+        g_autoptr(ClgSummary) part = clg_summary_new(model, (ClgSpan){cuts[i - 1], cuts[i]}, NULL);
+        g_assert_cmpstr(clg_store_find_flaw(part->model), ==, NULL);
+        g_assert_cmpint(part->analysis->wall_ns, ==, cuts[i] - cuts[i - 1]);
+        check_activity(part->analysis);
+        check_splits(part->analysis);
+        check_findings(part->analysis);
+        busy -= part->idleness.span_ns - part->idleness.idle_ns;
+        in_kernels -= total_of(clg_summary_kernels(part));
+        in_calls -= total_of(clg_summary_sites(part));
+        cpu -= part->callers.cpu_ns + part->workers.cpu_ns;
+    }
+    g_assert_cmpint(busy, ==, 0);
+    g_assert_cmpint(in_kernels, ==, 0);
+    g_assert_cmpint(in_calls, ==, 0);
+    g_assert_cmpint(cpu, ==, 0);
+}
+
 typedef struct {
     void (*check)(const ClgAnalysis *analysis);
     bool contradicts;
@@ -360,12 +397,14 @@ int main(int argc, char **argv)
     static const Property replay = {check_unchanged_replay, false};
     static const Property findings = {check_findings, false};
     static const Property contradictions = {check_all_but_replay, true};
+    static const Property windows = {check_windows, false};
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/properties/busy-time-and-gaps-tile", &tiling, test_property);
     g_test_add_data_func("/properties/splits-add-up", &splits, test_property);
     g_test_add_data_func("/properties/unchanged-replay-is-the-run", &replay, test_property);
     g_test_add_data_func("/properties/findings-are-well-formed", &findings, test_property);
     g_test_add_data_func("/properties/contradictory-times", &contradictions, test_property);
+    g_test_add_data_func("/properties/windows-add-up", &windows, test_property);
     g_test_add_func("/properties/empty-trace", test_empty);
     g_test_add_func("/properties/cancel", test_cancel);
     return g_test_run();

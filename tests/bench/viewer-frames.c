@@ -21,7 +21,7 @@ static void time_frames(ClgTimeline *timeline, ClgPainter *painter, cairo_surfac
                                                     (double)(clg_span_length(active) - shown));
         gint64 began_us = g_get_monotonic_time();
         clg_timeline_set_view(timeline, (ClgSpan){begin, begin + shown});
-        const ClgPlace *last = clg_timeline_place(timeline, timeline->places->len - 1);
+        const ClgRowPlace *last = clg_timeline_place(timeline, timeline->places->len - 1);
         timeline->pointer_x = WIDTH / 2.0;
         timeline->pointer_y =
             MIN(clg_timeline_place_rect(timeline, last).bottom, timeline->rows.bottom) - 6;

@@ -1,7 +1,6 @@
 #include "tests/fuzz/exercise.h"
 
-#include "libtrace/analysis/analysis.h"
-#include "libtrace/analysis/statistics.h"
+#include "libtrace/summary/summary.h"
 
 #include <glib/gstdio.h>
 
@@ -9,9 +8,11 @@ enum { WINDOW = 8, TRIES = 1024 };
 
 void clg_fuzz_exercise(const ClgModel *model)
 {
-    for (ClgGrouping grouping = 0; grouping <= CLG_GROUP_CALL_SITES; grouping++)
-        clg_statistics_free(clg_statistics_new(model, grouping));
-    g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
+    clg_summary_free(clg_summary_new(model, (ClgSpan){model->end_ns / 3, model->end_ns / 2}, NULL));
+    g_autoptr(ClgSummary) summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
+    for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
+        clg_summary_statistics(summary, grouping);
+    const ClgAnalysis *analysis = summary->analysis;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (clg_call_site(model, call)->blocking)
             clg_analysis_blocked_split(analysis, call);

@@ -1,4 +1,4 @@
-TESTS += %D%/test_command_line.py
+TESTS += %D%/test_command_line.py %D%/test_layers.py
 EXTRA_DIST += %D%/installs.py
 
 # Three whole builds, so not part of `make check`. The clone has only what is committed.

@@ -4,14 +4,14 @@ test_statistics_LDADD = $(TRACE_LIBS)
 TESTS += test-statistics
 
 check_PROGRAMS += test-limit
-test_limit_SOURCES = %D%/test-limit.c cli/limit.c
+test_limit_SOURCES = %D%/test-limit.c cli/check/limit.c
 test_limit_LDADD = $(TRACE_LIBS)
 TESTS += test-limit
 
 check_PROGRAMS += test-noise
-test_noise_SOURCES = %D%/test-noise.c cli/noise.c
+test_noise_SOURCES = %D%/test-noise.c cli/diff/noise.c
 test_noise_LDADD = $(TRACE_LIBS)
 TESTS += test-noise
 
-TESTS += %D%/test_report.py %D%/test_diff_check.py %D%/test_export.py
+TESTS += %D%/test_agreement.py %D%/test_report.py %D%/test_diff_check.py %D%/test_export.py
 EXTRA_DIST += %D%/subject.c %D%/subjects.py

@@ -1,5 +1,5 @@
 /* Limits as people type them. */
-#include "cli/limit.h"
+#include "cli/check/limit.h"
 
 #include <string.h>
 

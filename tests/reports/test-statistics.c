@@ -1,5 +1,5 @@
 /* Statistics of generated traces, against a plain sort. */
-#include "libtrace/analysis/statistics.h"
+#include "libtrace/summary/statistics.h"
 
 #include <stdlib.h>
 

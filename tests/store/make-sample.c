@@ -1,5 +1,6 @@
 /* make-sample FILE SEED [COMMANDS] writes a made-up trace: the loop of that length, else the sample
  * with everything. It prints as JSON how long saving and loading took. */
+#include "libtrace/files/save.h"
 #include "libtrace/store/store.h"
 #include "tests/store/sample-model.h"
 
@@ -15,7 +16,7 @@ int main(int argc, char **argv)
                                     : clg_sample_everything(seed);
     g_autoptr(GError) error = NULL;
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(ClgAnalysis) analysis = clg_store_save(argv[1], model, NULL, &error);
+    g_autoptr(ClgSummary) summary = clg_save_trace(argv[1], model, NULL, &error);
     g_assert_no_error(error);
     double save_s = g_timer_elapsed(timer, NULL);
 

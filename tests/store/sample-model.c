@@ -1,6 +1,6 @@
 #include "tests/store/sample-model.h"
 
-#include "libtrace/store/tables.h"
+#include "libtrace/store/arrays.h"
 
 enum { N_KERNELS = 8, ENQUEUE_SITE = 0, WAIT_SITE = 1, START_UP_NS = 100000000 };
 
@@ -15,7 +15,7 @@ static ClgIndex add_site(ClgModel *model, ClgCallKind kind, const char *function
     ClgIndex stack = CLG_MODEL_APPEND(model, stacks, (ClgStack){frame, 2, frame});
     bool blocking = kind == CLG_CALL_WAIT_EVENTS || kind == CLG_CALL_FINISH;
     return CLG_MODEL_APPEND(model, sites,
-                            (ClgSite){0, stack, kind, TEXT(function), blocking, result});
+                            (ClgSite){0, stack, kind, TEXT(function), blocking, result, false});
 }
 
 static ClgIndex add_call(ClgModel *model, ClgIndex site, ClgIndex object, ClgTime duration_ns)
@@ -28,9 +28,10 @@ static ClgIndex add_call(ClgModel *model, ClgIndex site, ClgIndex object, ClgTim
 static ClgCommand *add_command(ClgModel *model, ClgIndex shape, ClgCommandState state)
 {
     ClgIndex call = add_call(model, ENQUEUE_SITE, model->n_commands, 2500);
-    ClgIndex index = CLG_MODEL_APPEND(model, commands,
-                                      (ClgCommand){CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME,
-                                                   CLG_NO_TIME, call, shape, 0, 0, (uint8_t)state});
+    ClgIndex index =
+        CLG_MODEL_APPEND(model, commands,
+                         (ClgCommand){CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, call,
+                                      shape, 0, .state = (uint8_t)state});
     return &model->commands[index];
 }
 
@@ -46,9 +47,9 @@ static void add_objects(ClgModel *model, uint32_t seed)
                                   .monotonic_origin_ns = 5000000000 + seed * 1000LL,
                                   .realtime_origin_ns = 1700000000000000000 + seed * 1000LL});
     CLG_MODEL_APPEND(model, threads, (ClgThread){0, 100, TEXT("solver"), false});
-    CLG_MODEL_APPEND(
-        model, devices,
-        (ClgDevice){0, CLG_DEVICE_GPU, TEXT("chip"), TEXT("maker"), TEXT("1.0"), 8, 900});
+    CLG_MODEL_APPEND(model, devices,
+                     (ClgDevice){0, CLG_DEVICE_GPU, TEXT("chip"), TEXT("maker"), TEXT("1.0"), 8,
+                                 900, 1 << 30, true});
     CLG_MODEL_APPEND(model, contexts, (ClgContext){0});
     CLG_MODEL_APPEND(model, queues, (ClgQueue){0, 0, 0, false, true});
     CLG_MODEL_APPEND(model, memories,
@@ -98,6 +99,11 @@ static void add_commands_in_every_state(ClgModel *model)
     command->start_ns = model->end_ns - 1024;
     command->end_ns = model->end_ns;
     CLG_MODEL_APPEND(model, links, (ClgLink){command->call, 0});
+    CLG_MODEL_APPEND(model, transfers,
+                     (ClgTransfer){0x7f0000002000, 4096, 64, model->n_commands - 1, 2, 1,
+                                   CLG_HOST_MEMORY_PINNED});
+
+    model->commands[1].arguments = CLG_ARGUMENTS_STEPPED;
 
     add_command(model, 0, CLG_STATE_UNTIMED)->use_set = CLG_NONE;
     add_command(model, 0, CLG_STATE_BAD_TIMES);
@@ -123,8 +129,17 @@ ClgModel *clg_sample_everything(uint32_t seed)
     add_commands_in_every_state(model);
     add_call(model, add_site(model, CLG_CALL_ENQUEUE, "clEnqueueTask", -48), CLG_NONE, 100);
     add_call(model, add_site(model, CLG_CALL_CREATE_MEMORY, "clCreateSubBuffer", 0), 1, 100);
-    add_call(model, add_site(model, CLG_CALL_BUILD, "clBuildProgram", 0), 0x7fffffff, 100);
+    ClgIndex build =
+        add_call(model, add_site(model, CLG_CALL_BUILD, "clBuildProgram", 0), 0x7fffffff, 100);
+    CLG_MODEL_APPEND(model, build_logs, (ClgBuildLog){build, TEXT("warning: unused")});
+    CLG_MODEL_APPEND(model, kernels, (ClgKernel){build, TEXT("stage0")});
+    add_call(model, add_site(model, CLG_CALL_CREATE_KERNEL, "clCreateKernel", 0), 0, 100);
+    model->sites[model->n_sites - 1].unreleased = true;
+    CLG_MODEL_APPEND(model, stops, (ClgStop){0, 1000, 2000});
     add_call(model, add_site(model, CLG_CALL_RELEASE_CONTEXT, "clReleaseContext", 0), 0, 100);
+    add_command(model, N_KERNELS, CLG_STATE_UNTIMED);
+    CLG_MODEL_APPEND(model, transfers,
+                     (ClgTransfer){0x7f0000003000, 8000, -1, .command = model->n_commands - 1});
     ClgIndex stuck =
         add_call(model, add_site(model, CLG_CALL_FINISH, "clFinish", CLG_NO_VALUE), 0, 9);
     model->calls[stuck].end_ns = CLG_NO_TIME;
@@ -136,9 +151,11 @@ ClgModel *clg_sample_everything(uint32_t seed)
     model->shapes[1].name = TEXT("=cmd|\"<b>\033[31mé\n");
     model->shapes[1].local_args = TEXT("1024,256");
     model->shapes[1].local_bytes = 1280;
+    model->shapes[1].reach = CLG_REACH_DEVICE;
+    model->shapes[1].preferred_multiple = 32;
     CLG_MODEL_APPEND(model, threads, (ClgThread){0, 101, TEXT(""), true});
-    CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, 0, 0});
-    CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, model->end_ns, 50000});
+    CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, 0, 0, 0});
+    CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, model->end_ns, 50000, CLG_NO_TIME});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 0, 1700000000000000001, START_UP_NS, 0, 900});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 8, 7000000001, 0, 100000, 900});
     CLG_MODEL_APPEND(model, memories, (ClgMemory){0, CLG_MEMORY_SUB_BUFFER, 4, 64, 0, 0, 128});
@@ -149,12 +166,12 @@ ClgModel *clg_sample_everything(uint32_t seed)
     return model;
 }
 
-/* Also notices a field that tables.c lacks, as a hole too large to be padding. */
-static void assert_same_elements(const ClgTable *table, const ClgModel *a, const ClgModel *b)
+/* Also notices a field that arrays.c lacks, as a hole too large to be padding. */
+static void assert_same_elements(const ClgStoredArray *table, const ClgModel *a, const ClgModel *b)
 {
     for (ClgIndex index = 0; index < clg_model_count(a, table->count_offset); index++) {
-        const char *first = clg_table_element(table, a, index);
-        const char *second = clg_table_element(table, b, index);
+        const char *first = clg_stored_array_element(table, a, index);
+        const char *second = clg_stored_array_element(table, b, index);
         size_t end = 0;
         for (const ClgField *field = table->fields; field < table->fields + table->n_fields;
              field++) {
@@ -179,13 +196,16 @@ void clg_assert_same_models(const ClgModel *a, const ClgModel *b)
     CLG_MODEL_ARRAYS(ASSERT_SAME_COUNT)
 #undef ASSERT_SAME_COUNT
     g_assert_cmpint(a->end_ns, ==, b->end_ns);
-    for (const ClgTable *table = clg_tables; table->name != NULL; table++)
+    for (const ClgStoredArray *table = clg_stored_arrays; table->name != NULL; table++)
         assert_same_elements(table, a, b);
     for (ClgIndex i = 0; i < a->n_calls; i++)
         g_assert_true(memcmp(&a->calls[i], &b->calls[i], sizeof(ClgCall)) == 0);
     for (ClgIndex i = 0; i < a->n_links; i++)
         g_assert_true(memcmp(&a->links[i], &b->links[i], sizeof(ClgLink)) == 0);
-    size_t unpadded = offsetof(ClgCommand, state) + 1;
+    for (ClgIndex i = 0; i < a->n_transfers; i++)
+        g_assert_true(memcmp(&a->transfers[i], &b->transfers[i],
+                             offsetof(ClgTransfer, host_memory) + 1) == 0);
+    size_t unpadded = offsetof(ClgCommand, arguments) + 1;
     for (ClgIndex i = 0; i < a->n_commands; i++)
         g_assert_true(memcmp(&a->commands[i], &b->commands[i], unpadded) == 0);
 }

@@ -1,12 +1,15 @@
 /* Saving, loading and merging models. */
+#include "libtrace/files/save.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/merge.h"
-#include "libtrace/store/store.h"
+#include "libtrace/store/store-private.h"
 #include "tests/store/sample-model.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* G_TEST_OPTION_ISOLATE_DIRS gives each test a cache folder of its own, and removes it. */
 static char *scratch_path(void)
@@ -18,7 +21,7 @@ static char *scratch_path(void)
 static void save(const char *path, const ClgModel *model)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ClgAnalysis) analysis = clg_store_save(path, model, NULL, &error);
+    g_autoptr(ClgSummary) summary = clg_save_trace(path, model, NULL, &error);
     g_assert_no_error(error);
 }
 
@@ -87,6 +90,103 @@ static void test_integers_of_any_width(void)
     assert_loads_as(path, model);
 }
 
+static ClgTree open_tree(const char *path, unsigned n_columns)
+{
+    sqlite3 *database = NULL;
+    g_assert_cmpint(sqlite3_open(path, &database), ==, SQLITE_OK);
+    ClgTree tree = {open(path, O_RDWR), clg_store_root_page(database, "wide"), true, n_columns};
+    sqlite3_close(database);
+    return tree;
+}
+
+/* Every value takes eight bytes, so that a row is as long as a row can be. */
+static void fill_wide_row(int64_t id, int64_t *row)
+{
+    row[0] = id;
+    for (int column = 1; column < CLG_TREE_MAX_COLUMNS; column++)
+        row[column] = (INT64_MAX - id * column) * (column % 2 == 0 ? 1 : -1);
+}
+
+static bool expect_wide_row(const int64_t *values, void *n_read)
+{
+    int64_t row[CLG_TREE_MAX_COLUMNS];
+    fill_wide_row(++*(int64_t *)n_read, row);
+    g_assert_true(memcmp(values, row, sizeof row) == 0);
+    return true;
+}
+
+static void create_wide_table(const char *path, int page_size)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "PRAGMA page_size = %d; CREATE TABLE wide (id INTEGER PRIMARY KEY",
+                    page_size);
+    for (int column = 1; column < CLG_TREE_MAX_COLUMNS; column++)
+        g_string_append_printf(sql, ", c%d INT", column);
+    execute(path, g_string_append_c(sql, ')')->str);
+}
+
+static void write_wide_rows(const char *path, int64_t n_rows)
+{
+    ClgTree tree = open_tree(path, CLG_TREE_MAX_COLUMNS);
+    ClgTreeWriter *writer = clg_tree_writer_new(tree);
+    for (int64_t id = 1; id <= n_rows; id++) {
+        int64_t row[CLG_TREE_MAX_COLUMNS];
+        fill_wide_row(id, row);
+        clg_tree_writer_add(writer, row);
+    }
+    g_assert_cmpint(clg_tree_writer_finish(writer), ==, 0);
+    close(tree.descriptor);
+}
+
+/* Reads them with SQLite and with our own code. */
+static void assert_wide_rows(const char *path, int64_t n_rows)
+{
+    g_autofree char *sql =
+        g_strdup_printf("SELECT iif(sum(c46 = 9223372036854775807 - id * 46) = %" G_GINT64_FORMAT
+                        ", 'ok', 'wrong') FROM wide",
+                        n_rows);
+    execute(path, sql);
+    ClgTree tree = open_tree(path, CLG_TREE_MAX_COLUMNS);
+    int64_t n_read = 0;
+    g_assert_true(clg_tree_read(tree, expect_wide_row, &n_read));
+    g_assert_cmpint(n_read, ==, n_rows);
+    close(tree.descriptor);
+}
+
+static void test_widest_rows(void)
+{
+    g_autofree char *path = scratch_path();
+    create_wide_table(path, 1024);
+    write_wide_rows(path, 500);
+    execute(path, "PRAGMA integrity_check");
+    assert_wide_rows(path, 500);
+    execute(path, "PRAGMA page_size = 512; VACUUM");
+    assert_wide_rows(path, 500);
+}
+
+/* SQLite keeps the page at 1 GiB for its locks. The file is made to end just before it, with a
+ * hole, so that the tree has to step over it. */
+static void test_across_the_lock_byte_page(void)
+{
+    enum { PAGE_BYTES = 16384, LOCK_OFFSET = 1 << 30, PAGES_BEFORE = LOCK_OFFSET / PAGE_BYTES - 5 };
+    g_autofree char *path = scratch_path();
+    create_wide_table(path, PAGE_BYTES);
+    int descriptor = open(path, O_RDWR);
+    uint32_t n_pages = GUINT32_TO_BE(PAGES_BEFORE);
+    g_assert_cmpint(pwrite(descriptor, &n_pages, sizeof n_pages, offsetof(ClgFileHeader, n_pages)),
+                    ==, sizeof n_pages);
+    g_assert_no_errno(ftruncate(descriptor, (off_t)PAGES_BEFORE * PAGE_BYTES));
+    write_wide_rows(path, 1000);
+
+    static const char unused[PAGE_BYTES];
+    char page[PAGE_BYTES];
+    g_assert_cmpint(pread(descriptor, page, PAGE_BYTES, LOCK_OFFSET), ==, PAGE_BYTES);
+    g_assert_true(memcmp(page, unused, PAGE_BYTES) == 0);
+    g_assert_cmpint(lseek(descriptor, 0, SEEK_END), >, LOCK_OFFSET + 2 * PAGE_BYTES);
+    close(descriptor);
+    assert_wide_rows(path, 1000);
+}
+
 static void test_rearranged_by_sqlite(void)
 {
     g_autoptr(ClgModel) model = clg_sample_loop(3000, 1);
@@ -120,7 +220,7 @@ static void test_cancelling(void)
     save(path, model);
     const ClgProgress progress = {cancel, g_thread_self()};
     g_autoptr(GError) error = NULL;
-    g_assert_null(clg_store_save(path, other, &progress, &error));
+    g_assert_null(clg_save_trace(path, other, &progress, &error));
     g_assert_error(error, CLG_ERROR, CLG_ERROR_CANCELLED);
     assert_only_file_is(path, model);
     g_clear_error(&error);
@@ -142,7 +242,7 @@ static void test_full_disk(void)
     for (rlim_t room = 100; room < (rlim_t)status.st_size; room += 15000) {
         g_autoptr(GError) error = NULL;
         g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max}));
-        g_autoptr(ClgAnalysis) analysis = clg_store_save(path, larger, NULL, &error);
+        g_autoptr(ClgSummary) summary = clg_save_trace(path, larger, NULL, &error);
         g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &usual));
         g_assert_error(error, CLG_ERROR, CLG_ERROR_DISK_FULL);
         assert_only_file_is(path, model);
@@ -203,6 +303,8 @@ int main(int argc, char **argv)
     g_test_add_func("/store/trees-of-any-size", test_trees_of_any_size);
     g_test_add_func("/store/integers-of-any-width", test_integers_of_any_width);
     g_test_add_func("/store/rearranged-by-sqlite", test_rearranged_by_sqlite);
+    g_test_add_func("/store/widest-rows", test_widest_rows);
+    g_test_add_func("/store/across-the-lock-byte-page", test_across_the_lock_byte_page);
     g_test_add_func("/store/cancelling", test_cancelling);
     g_test_add_func("/store/full-disk", test_full_disk);
     g_test_add_func("/store/placeholder", test_placeholder);

@@ -29,6 +29,20 @@ class Formats(samples.TestCase):
             if view not in ANALYSED | {"notes", "trace_info"}:
                 self.assertEqual(now, query(FORMAT_1, sql), view)
 
+    def test_format_1_has_todays_views(self):
+        today = self.sample()
+        for (view,) in query(today, VIEWS):
+            sql = f"SELECT name FROM pragma_table_info('{view}'); SELECT count(*) > -1 FROM {view}"
+            self.assertEqual(
+                clgantt("sql", FORMAT_1, sql).stdout, clgantt("sql", today, sql).stdout
+            )
+        listed = [clgantt("sql", "--list", trace).stdout for trace in (FORMAT_1, today)]
+        self.assertEqual(*listed)
+        for sql, expected in [("count(*) FROM commands", 501), ("count(*) FROM transfers", 0)]:
+            self.assertEqual(
+                clgantt("sql", FORMAT_1, f"SELECT {sql}").stdout.split()[1], str(expected)
+            )
+
     def test_format_1_is_analysed(self):
         report = json.loads(clgantt("report", "--json", FORMAT_1).stdout)
         self.assertEqual(report["commands"], 501)

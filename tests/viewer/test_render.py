@@ -63,6 +63,7 @@ class Render(harness.TestCase):
             (["--size=99999x300"], "--size"),
             (["--size="], "--size"),
             (["--from=12"], "unit"),
+            (["--from=1,000ms"], "ambiguous"),
             (["--from=2s", "--to=1s"], "--to"),
             (["--from=90min"], "end"),
             (["--theme=pink"], "light or dark"),

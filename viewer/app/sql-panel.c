@@ -2,9 +2,9 @@
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
+#include "viewer/app/column-view.h"
 #include "viewer/app/job.h"
 #include "viewer/app/query.h"
-#include "viewer/app/table.h"
 
 struct _ClgSqlPanel {
     AdwBin parent;
@@ -59,7 +59,7 @@ static void show_status(ClgSqlPanel *self, const char *text, bool is_error)
 static void forget_rows(ClgSqlPanel *self)
 {
     clg_job_cancel(&self->job);
-    clg_table_clear(self->table);
+    clg_column_view_clear(self->table);
     g_clear_pointer(&self->result, clg_query_result_free);
     show_status(self,
                 "Rows with the id of a command or a call, or with times, lead to the timeline",
@@ -74,7 +74,7 @@ static void *run_query(void *data, GCancellable *cancellable, GError **error)
 
 static void show_rows(void *owner, void *data, const GError *error)
 {
-    static const ClgTableKind kind = {word_cell, NULL, go_to_row};
+    static const ClgColumnViewKind kind = {word_cell, NULL, go_to_row};
     ClgSqlPanel *self = owner;
     ClgQueryResult *result = self->result = data;
     if (result == NULL) {
@@ -82,9 +82,9 @@ static void show_rows(void *owner, void *data, const GError *error)
         return;
     }
     for (unsigned i = 0; i < result->titles->len; i++)
-        clg_table_add_column(self->table, &kind, self, result->titles->pdata[i],
-                             g_array_index(result->is_number, bool, i));
-    clg_table_show(self->table, &kind, self, result->targets->len);
+        clg_column_view_add_column(self->table, &kind, self, result->titles->pdata[i],
+                                   g_array_index(result->is_number, bool, i));
+    clg_column_view_show(self->table, &kind, self, result->targets->len);
     g_autofree char *count = clg_describe_count(result->targets->len);
     g_autofree char *text = g_strdup_printf("%s%s row%s", result->cut_short ? "The first " : "",
                                             count, result->targets->len == 1 ? "" : "s");

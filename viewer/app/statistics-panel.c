@@ -1,10 +1,9 @@
 /* Kernels, transfers and call sites as a table. Selecting a row marks its members. */
 #include "viewer/app/widgets.h"
 
-#include "libtrace/analysis/statistics.h"
 #include "libtrace/model/describe.h"
+#include "viewer/app/column-view.h"
 #include "viewer/app/job.h"
-#include "viewer/app/table.h"
 
 typedef enum {
     NAME,
@@ -29,7 +28,8 @@ struct _ClgStatisticsPanel {
     ClgDocument *document;
     GCancellable *job;
     ClgGrouping grouping;
-    ClgStatistics *statistics; /* NULL until the panel is on show and they are computed */
+    const ClgStatistics
+        *statistics; /* the trace's; NULL until the panel is on show and they are computed */
     bool had_marks;
     GtkDropDown *chooser;
     GtkSpinner *spinner;
@@ -48,7 +48,7 @@ static double figure(const ClgGroup *group, Column column)
         [MEDIAN] = (double)group->median_ns,
         [P95] = (double)group->p95_ns,
         [MAXIMUM] = (double)group->max_ns,
-        [BANDWIDTH] = (double)group->timed_bytes / (double)MAX(1, group->total_ns) * 1e9,
+        [BANDWIDTH] = (double)group->bytes_per_s,
     };
     return figures[column];
 }
@@ -81,12 +81,11 @@ static char *word_cell(void *data, unsigned row, unsigned column)
                    : clg_describe_bytes(group->bytes);
     if (column == COUNT)
         return clg_describe_count(group->count);
-    if (group->n_timed == 0)
+    if (group->n_timed == 0 || (column == BANDWIDTH && group->bytes_per_s == 0))
         return g_strdup("–");
     if (column != BANDWIDTH)
         return clg_describe_duration((ClgTime)figure(group, column));
-    g_autofree char *bytes = clg_describe_bytes((uint64_t)MIN(figure(group, column), 1e18));
-    return g_strconcat(bytes, "/s", NULL);
+    return clg_describe_bandwidth(group->bytes_per_s);
 }
 
 static int compare_groups(void *data, unsigned a, unsigned b, unsigned column)
@@ -120,7 +119,7 @@ static void *compute(void *data, G_GNUC_UNUSED GCancellable *cancellable,
                      G_GNUC_UNUSED GError **error)
 {
     const Request *request = data;
-    return clg_statistics_new(request->trace->model, request->grouping);
+    return (void *)clg_summary_statistics(request->trace->summary, request->grouping);
 }
 
 static void free_request(void *request)
@@ -131,7 +130,7 @@ static void free_request(void *request)
 
 static void show_statistics(void *owner, void *statistics, G_GNUC_UNUSED const GError *error)
 {
-    static const ClgTableKind kind = {word_cell, compare_groups, select_group};
+    static const ClgColumnViewKind kind = {word_cell, compare_groups, select_group};
     static const char *const names[] = {"Kernel", "Transfer", "Call"};
     static const char *const details[] = {"Work size", "Bytes", "Place"};
     ClgStatisticsPanel *self = owner;
@@ -147,19 +146,18 @@ static void show_statistics(void *owner, void *statistics, G_GNUC_UNUSED const G
     self->statistics = statistics;
     for (Column i = 0; i < (self->grouping == CLG_GROUP_TRANSFERS ? N_COLUMNS : BANDWIDTH); i++) {
         GtkColumnViewColumn *column =
-            clg_table_add_column(self->table, &kind, self, titles[i], i > DETAIL);
+            clg_column_view_add_column(self->table, &kind, self, titles[i], i > DETAIL);
         gtk_column_view_column_set_expand(column, i <= DETAIL);
         if (i == TOTAL)
             gtk_column_view_sort_by_column(self->table, column, GTK_SORT_DESCENDING);
     }
-    clg_table_show(self->table, &kind, self, self->statistics->n_groups);
+    clg_column_view_show(self->table, &kind, self, self->statistics->n_groups);
     gtk_spinner_stop(self->spinner);
 }
 
 static void compute_if_needed(ClgStatisticsPanel *self)
 {
-    static const ClgJobKind kind = {compute, show_statistics, free_request,
-                                    (GDestroyNotify)clg_statistics_free};
+    static const ClgJobKind kind = {compute, show_statistics, free_request, NULL};
     const ClgLanes *lanes = clg_document_lanes(self->document);
     if (lanes == NULL || self->statistics != NULL || self->job != NULL ||
         !gtk_widget_get_mapped(GTK_WIDGET(self)))
@@ -172,9 +170,9 @@ static void compute_if_needed(ClgStatisticsPanel *self)
 static void start_afresh(ClgStatisticsPanel *self)
 {
     clg_job_cancel(&self->job);
-    clg_table_clear(self->table);
+    clg_column_view_clear(self->table);
     clg_histogram_show(self->histogram, NULL, (ClgSpan){0});
-    g_clear_pointer(&self->statistics, clg_statistics_free);
+    self->statistics = NULL;
     self->grouping = gtk_drop_down_get_selected(self->chooser);
     compute_if_needed(self);
 }
@@ -183,7 +181,7 @@ static void on_changed(ClgStatisticsPanel *self)
 {
     bool has_marks = clg_document_timeline(self->document)->marks != NULL;
     if (self->had_marks && !has_marks) {
-        clg_table_unselect(self->table);
+        clg_column_view_unselect(self->table);
         clg_histogram_show(self->histogram, NULL, (ClgSpan){0});
     }
     self->had_marks = has_marks;
@@ -206,7 +204,7 @@ static gboolean clg_statistics_panel_grab_focus(GtkWidget *widget)
 
 static void clg_statistics_panel_finalize(GObject *object)
 {
-    g_clear_pointer(&CLG_STATISTICS_PANEL(object)->statistics, clg_statistics_free);
+
     g_clear_object(&CLG_STATISTICS_PANEL(object)->document);
     G_OBJECT_CLASS(clg_statistics_panel_parent_class)->finalize(object);
 }

@@ -6,7 +6,7 @@
     <file>sql-panel.ui</file>
     <file>statistics-panel.ui</file>
     <file>style.css</file>
-    <file>summary.ui</file>
+    <file>overview.ui</file>
     <file>timeline-view.ui</file>
     <file>window.ui</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>

@@ -17,8 +17,8 @@ double clg_timeline_view_zoom_centre(ClgTimelineView *self);
 G_DECLARE_FINAL_TYPE(ClgFindingsPanel, clg_findings_panel, CLG, FINDINGS_PANEL, AdwBin)
 void clg_findings_panel_bind(ClgFindingsPanel *self, ClgDocument *document);
 
-G_DECLARE_FINAL_TYPE(ClgSummary, clg_summary, CLG, SUMMARY, AdwBin)
-void clg_summary_bind(ClgSummary *self, ClgDocument *document);
+G_DECLARE_FINAL_TYPE(ClgOverview, clg_overview, CLG, OVERVIEW, AdwBin)
+void clg_overview_bind(ClgOverview *self, ClgDocument *document);
 
 G_DECLARE_FINAL_TYPE(ClgDetailsPanel, clg_details_panel, CLG, DETAILS_PANEL, AdwBin)
 void clg_details_panel_bind(ClgDetailsPanel *self, ClgDocument *document);

@@ -26,7 +26,7 @@ struct _ClgWindow {
     GtkWidget *sidebar;
     GtkWidget *bottom;
     GtkStack *panels;
-    ClgSummary *summary;
+    ClgOverview *overview;
     ClgFindingsPanel *findings;
     ClgDetailsPanel *details;
     ClgStatisticsPanel *statistics;

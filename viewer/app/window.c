@@ -166,7 +166,7 @@ ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, ch
     clg_window_add_keys(self);
     g_signal_connect_swapped(self->scrolling, "changed", G_CALLBACK(show_scrollbar), self);
     clg_timeline_view_bind(self->view, self->document, self->scrolling);
-    clg_summary_bind(self->summary, self->document);
+    clg_overview_bind(self->overview, self->document);
     clg_findings_panel_bind(self->findings, self->document);
     clg_details_panel_bind(self->details, self->document);
     clg_statistics_panel_bind(self->statistics, self->document);
@@ -200,7 +200,7 @@ static void clg_window_class_init(ClgWindowClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = clg_window_dispose;
     g_type_ensure(clg_timeline_view_get_type());
-    g_type_ensure(clg_summary_get_type());
+    g_type_ensure(clg_overview_get_type());
     g_type_ensure(clg_findings_panel_get_type());
     g_type_ensure(clg_details_panel_get_type());
     g_type_ensure(clg_statistics_panel_get_type());
@@ -219,7 +219,7 @@ static void clg_window_class_init(ClgWindowClass *class)
     gtk_widget_class_bind_template_child(widget, ClgWindow, sidebar);
     gtk_widget_class_bind_template_child(widget, ClgWindow, bottom);
     gtk_widget_class_bind_template_child(widget, ClgWindow, panels);
-    gtk_widget_class_bind_template_child(widget, ClgWindow, summary);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, overview);
     gtk_widget_class_bind_template_child(widget, ClgWindow, findings);
     gtk_widget_class_bind_template_child(widget, ClgWindow, details);
     gtk_widget_class_bind_template_child(widget, ClgWindow, statistics);

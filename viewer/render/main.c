@@ -1,12 +1,12 @@
 /* clgantt-render: draws traces to a picture, without a display. `clgantt render` runs it. */
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/quantity.h"
 #include "viewer/render/options.h"
 #include "viewer/timeline/picture.h"
 #include "viewer/timeline/select.h"
 
 #include <locale.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,36 +34,12 @@ static bool refuse(GError **error, const char *option, const char *value, const 
     return false;
 }
 
-/* Lower case, with one spelling of micro and no spaces. */
-static char *fold(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
-    g_autofree char *folded = g_utf8_casefold(normal, -1);
-    g_auto(GStrv) words = g_strsplit(folded, " ", -1);
-    return g_strjoinv("", words);
-}
-
 static bool parse_time(const char *option, const char *text, ClgTime *time, GError **error)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ns", 1}, {"us", 1e3}, {"μs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}};
-    *time = CLG_NO_TIME;
-    if (text == NULL)
-        return true;
-    g_autofree char *folded = g_strdelimit(fold(text), ",", '.');
-    char *unit;
-    double number = g_ascii_strtod(folded, &unit);
-    for (size_t i = 0; i < G_N_ELEMENTS(units) && unit != folded; i++) {
-        double ns = number * units[i].ns;
-        if ((strcmp(unit, units[i].name) == 0 || strcmp(folded, "0") == 0) && ns >= 0 &&
-            ns < (double)CLG_MAX_TIME)
-            *time = llround(ns);
-    }
-    return *time != CLG_NO_TIME ||
-           refuse(error, option, text, "a time with its unit, such as 1.5s, 200ms or 30us");
+    ClgQuantity quantity = {0};
+    bool parsed = text == NULL || clg_quantity_parse(text, CLG_UNIT_TIME, option, &quantity, error);
+    *time = text != NULL && parsed ? (ClgTime)quantity.value : CLG_NO_TIME;
+    return parsed;
 }
 
 static bool parse_size(Request *request, GError **error)
@@ -71,8 +47,8 @@ static bool parse_size(Request *request, GError **error)
     guint64 most = MOST_PIXELS / request->scale;
     if (options->size == NULL)
         return true;
-    g_autofree char *folded = fold(options->size);
-    g_auto(GStrv) sides = g_regex_split_simple("[x×]", folded, 0, 0);
+    g_autofree char *folded = g_strstrip(clg_quantity_fold(options->size));
+    g_auto(GStrv) sides = g_regex_split_simple("\\s*[x×]\\s*", folded, 0, 0);
     unsigned count = g_strv_length(sides);
     if (count >= 1 && count <= 2 &&
         g_ascii_string_to_unsigned(sides[0], 10, LEAST_SIZE, most, &request->width, NULL) &&
@@ -100,8 +76,8 @@ static bool parse_request(Request *request, GError **error)
         g_ascii_strcasecmp(options->theme, "light") != 0)
         return refuse(error, "theme", options->theme, "light or dark");
     if (!clg_picture_check_name(options->output, error) || !parse_size(request, error) ||
-        !parse_time("from", options->from, &request->times.begin_ns, error) ||
-        !parse_time("to", options->to, &request->times.end_ns, error))
+        !parse_time("--from", options->from, &request->times.begin_ns, error) ||
+        !parse_time("--to", options->to, &request->times.end_ns, error))
         return false;
     return options->to == NULL || request->times.end_ns > MAX(0, request->times.begin_ns) ||
            refuse(error, "to", options->to, "a time after that of --from");

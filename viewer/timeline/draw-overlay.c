@@ -19,7 +19,7 @@ void clg_draw_finding_bands(ClgPainter *painter)
         return;
     ClgColour colour = painter->theme->highlights[finding->family];
     ClgRect area = timeline->rows;
-    const ClgPlace *last =
+    const ClgRowPlace *last =
         clg_timeline_place(timeline, run->place_of_row[run->lanes->rows->len - 1]);
     area.bottom = clg_timeline_place_rect(timeline, last).bottom;
     const ClgModel *model = run->lanes->trace->model;

@@ -49,9 +49,9 @@ bool clg_painter_plate(ClgPainter *painter, ClgRect rect, const char *text, ClgC
 void clg_draw_overview(ClgPainter *painter);
 void clg_draw_ruler(ClgPainter *painter); /* with its grid */
 void clg_draw_legend(ClgPainter *painter);
-void clg_draw_row(ClgPainter *painter, const ClgPlace *place);
-void clg_draw_name(ClgPainter *painter, const ClgPlace *place);
-void clg_draw_track(ClgPainter *painter, const ClgPlace *place);
+void clg_draw_row(ClgPainter *painter, const ClgRowPlace *place);
+void clg_draw_name(ClgPainter *painter, const ClgRowPlace *place);
+void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place);
 void clg_draw_finding_bands(ClgPainter *painter);
 void clg_draw_selection(ClgPainter *painter);
 void clg_draw_range(ClgPainter *painter);

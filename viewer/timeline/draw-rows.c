@@ -19,7 +19,7 @@ typedef struct {
     ClgSpan view; /* in the run's own time */
 } Row;
 
-static Row row_at(ClgPainter *painter, const ClgPlace *place)
+static Row row_at(ClgPainter *painter, const ClgRowPlace *place)
 {
     const ClgTimeline *timeline = painter->timeline;
     const ClgRun *run = &timeline->runs[place->run];
@@ -109,7 +109,7 @@ static void label_gaps(const Row *row, const ClgTrack *gaps, GArray *pieces)
     }
 }
 
-static void draw_queue(const Row *row, const ClgPlace *place)
+static void draw_queue(const Row *row, const ClgRowPlace *place)
 {
     ClgPainter *painter = row->painter;
     const ClgQueueLanes *queue = &row->lanes->queues[row->row->subject];
@@ -179,7 +179,7 @@ static bool shows_chart(const Row *row)
     return row->collapsed && row->row->kind != CLG_ROW_OTHER_THREADS;
 }
 
-void clg_draw_row(ClgPainter *painter, const ClgPlace *place)
+void clg_draw_row(ClgPainter *painter, const ClgRowPlace *place)
 {
     if (place->row == CLG_NONE)
         return;
@@ -224,7 +224,7 @@ static double draw_difference(ClgPainter *painter, ClgRect rect, ClgRunId id)
                                   CLG_FONT_BOLD, colour);
 }
 
-static void draw_heading(ClgPainter *painter, const ClgPlace *place)
+static void draw_heading(ClgPainter *painter, const ClgRowPlace *place)
 {
     static const char *const remarks[] = {"as recorded", "predicted",
                                           "lined up where its work begins"};
@@ -341,7 +341,7 @@ static void draw_finding_name(const Row *row, ClgRect rect)
     clg_canvas_text(painter->canvas, line, text, CLG_FONT_SMALL, painter->theme->text);
 }
 
-void clg_draw_name(ClgPainter *painter, const ClgPlace *place)
+void clg_draw_name(ClgPainter *painter, const ClgRowPlace *place)
 {
     if (place->row == CLG_NONE) {
         draw_heading(painter, place);

@@ -162,7 +162,7 @@ static void draw_lane(const Lane *lane, bool with_phases)
         draw_phases_before(lane, clg_track_count_before(lane->track, end));
 }
 
-void clg_draw_track(ClgPainter *painter, const ClgPlace *place)
+void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place)
 {
     const ClgTimeline *timeline = painter->timeline;
     const ClgLanes *lanes = timeline->runs[place->run].lanes;

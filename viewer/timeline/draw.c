@@ -84,7 +84,8 @@ bool clg_painter_plate(ClgPainter *painter, ClgRect rect, const char *text, ClgC
     return true;
 }
 
-static void draw_visible_places(ClgPainter *painter, void (*draw)(ClgPainter *, const ClgPlace *))
+static void draw_visible_places(ClgPainter *painter,
+                                void (*draw)(ClgPainter *, const ClgRowPlace *))
 {
     const ClgTimeline *timeline = painter->timeline;
     uint32_t last = clg_timeline_place_at(timeline, timeline->rows.bottom);

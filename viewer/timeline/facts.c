@@ -67,16 +67,15 @@ static void add_sizes(ClgFacts *facts, const ClgShape *shape, ClgTime duration)
         add(facts, "Local memory", g_strdup_printf("%s bytes", shape->local_args));
     if (shape->bytes >= 0)
         add(facts, "Size", clg_describe_bytes((uint64_t)shape->bytes));
-    if (shape->bytes > 0 && duration > 0) {
-        double rate = MIN((double)shape->bytes / (double)duration * 1e9, 1e18);
-        g_autofree char *bytes = clg_describe_bytes((uint64_t)rate);
-        add(facts, "Bandwidth", g_strconcat(bytes, "/s", NULL));
-    }
+    if (shape->bytes > 0)
+        add(facts, "Bandwidth",
+            clg_describe_bandwidth(clg_bandwidth(shape->kind, (uint64_t)shape->bytes, duration)));
 }
 
 static void add_buffers(ClgFacts *facts, const ClgModel *model, ClgIndex use_set)
 {
-    static const char *const kinds[] = {"Buffer", "Sub-buffer", "Image", "Pipe", "SVM"};
+    static const char *const kinds[CLG_N_MEMORY_KINDS] = {
+        "Buffer", "Sub-buffer", "Image", "Pipe", "SVM", "Host USM", "Shared USM", "Device USM"};
     static const char *const accesses[] = {"used", "read", "written", "read and written"};
     ClgUseSet set = use_set != CLG_NONE ? model->use_sets[use_set] : (ClgUseSet){0};
     for (uint32_t i = 0; i < MIN(set.count, MOST_BUFFERS); i++) {
@@ -147,7 +146,8 @@ static ClgFacts *facts_of_call(const ClgLanes *lanes, const ClgItem *item)
                  : site->blocking            ? "Blocked for"
                                              : "Took",
                  item->span.begin_ns, item->span.end_ns);
-    if (site->blocking && lanes->replay == NULL && call->end_ns != CLG_NO_TIME) {
+    if (clg_site_has_split(trace->analysis, site) && lanes->replay == NULL &&
+        call->end_ns != CLG_NO_TIME) {
         ClgBlockedSplit split = clg_analysis_blocked_split(trace->analysis, item->index);
         add_duration(facts, "On earlier work", 0, split.earlier_work_ns);
         if (split.own_transfer_ns > 0)

@@ -5,6 +5,3 @@
 /* Fills in the losses of processes and queues. */
 void clg_lanes_find_losses(ClgLanes *lanes);
 void clg_loss_free(void *loss);
-
-/* CPU time that a thread used within `range`. */
-ClgTime clg_lanes_cpu_time(const ClgLanes *lanes, ClgIndex thread, ClgSpan range);

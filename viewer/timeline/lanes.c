@@ -1,5 +1,6 @@
 #include "viewer/timeline/lanes-private.h"
 
+#include "libtrace/model/cpu-time.h"
 #include "libtrace/model/describe.h"
 
 enum {
@@ -112,16 +113,6 @@ static void find_members(Builder *builder)
     builder->mean_busy_ns /= MAX(1, builder->lanes->n_working_processes);
 }
 
-static void index_cpu_samples(ClgLanes *lanes)
-{
-    const ClgModel *model = lanes->trace->model;
-    lanes->first_sample = g_new0(uint32_t, model->n_threads + 1);
-    for (uint32_t i = 0; i < model->n_cpu_samples; i++)
-        lanes->first_sample[model->cpu_samples[i].thread + 1]++;
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        lanes->first_sample[i + 1] += lanes->first_sample[i];
-}
-
 static char *take_printable(char *text)
 {
     g_autofree char *taken = text;
@@ -167,14 +158,15 @@ static char *name_thread(const ClgModel *model, ClgIndex index)
 
 static bool has_cpu_row(const ClgLanes *lanes, ClgIndex thread)
 {
-    return lanes->replay == NULL &&
-           lanes->first_sample[thread + 1] - lanes->first_sample[thread] > 1;
+    uint32_t n_samples = 0;
+    clg_cpu_samples_of(lanes->trace->model, thread, &n_samples);
+    return lanes->replay == NULL && n_samples > 1;
 }
 
 static bool is_worker(const ClgLanes *lanes, ClgIndex thread)
 {
     return !lanes->trace->model->threads[thread].of_runtime &&
-           clg_lanes_cpu_time(lanes, thread, lanes->active) >
+           clg_cpu_time(lanes->trace->model, thread, lanes->active) >
                clg_span_length(lanes->active) / 100 * QUIET_THREAD_PERCENT;
 }
 
@@ -319,7 +311,6 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     deal_out_calls(&builder);
     deal_out_commands(&builder);
     find_members(&builder);
-    index_cpu_samples(lanes);
     if (fixed == NULL)
         clg_lanes_find_losses(lanes);
     g_autoptr(GArray) by_rank = new_indexes();
@@ -359,7 +350,6 @@ static void clear_lanes(void *data)
     g_free(lanes->queues);
     g_free(lanes->devices);
     g_free(lanes->processes);
-    g_free(lanes->first_sample);
     g_array_unref(lanes->rows);
     g_ptr_array_unref(lanes->all_tracks);
     g_clear_pointer(&lanes->replay, clg_replay_free);

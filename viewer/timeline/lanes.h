@@ -69,7 +69,6 @@ typedef struct {
     ClgProcessLanes *processes;
     ClgTime most_busy_ns; /* of any process */
     uint32_t n_working_processes;
-    uint32_t *first_sample; /* for each thread, and one more: where its CPU samples begin */
     GPtrArray *all_tracks;
 } ClgLanes;
 

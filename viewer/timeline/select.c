@@ -20,7 +20,7 @@ static ClgItem item_in_track(ClgRunId run, ClgIndex row, const ClgTrack *track, 
     return (ClgItem){kinds[source->kind], run, row, index, clg_track_span(track, position)};
 }
 
-static ClgItem nearest_item(const ClgPlace *place, const ClgTrack *track, ClgTime time,
+static ClgItem nearest_item(const ClgRowPlace *place, const ClgTrack *track, ClgTime time,
                             ClgTime reach_ns)
 {
     ClgTime distance;
@@ -31,8 +31,8 @@ static ClgItem nearest_item(const ClgPlace *place, const ClgTrack *track, ClgTim
 }
 
 /* Merged commands are a bar as high as their busy share, and what is above it stands for gaps. */
-static bool is_above_bar(const ClgTimeline *timeline, const ClgPlace *place, const ClgTrack *track,
-                         ClgSpan around, double y)
+static bool is_above_bar(const ClgTimeline *timeline, const ClgRowPlace *place,
+                         const ClgTrack *track, ClgSpan around, double y)
 {
     if (clg_track_count_before(track, around.end_ns) <
         clg_track_count_before(track, around.begin_ns) + 3)
@@ -43,7 +43,7 @@ static bool is_above_bar(const ClgTimeline *timeline, const ClgPlace *place, con
     return y < rect.bottom - MAX(REACH_PIXELS, share * (rect.bottom - rect.top));
 }
 
-static ClgItem hit_queue(const ClgTimeline *timeline, const ClgPlace *place, ClgTime time,
+static ClgItem hit_queue(const ClgTimeline *timeline, const ClgRowPlace *place, ClgTime time,
                          ClgTime reach_ns, double y)
 {
     const ClgLanes *lanes = timeline->runs[place->run].lanes;
@@ -63,7 +63,7 @@ ClgItem clg_timeline_hit(const ClgTimeline *timeline, double x, double y)
     uint32_t index = clg_timeline_place_at(timeline, y);
     if (y < timeline->rows.top || y >= timeline->rows.bottom || index == timeline->places->len)
         return (ClgItem){0};
-    const ClgPlace *place = clg_timeline_place(timeline, index);
+    const ClgRowPlace *place = clg_timeline_place(timeline, index);
     if (place->row == CLG_NONE)
         return (ClgItem){0};
     const ClgRun *run = &timeline->runs[place->run];
@@ -241,7 +241,7 @@ void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
         index += from->kind == CLG_ITEM_NONE ? 1 : (uint32_t)direction;
     if (index >= timeline->places->len)
         return;
-    const ClgPlace *place = clg_timeline_place(timeline, index);
+    const ClgRowPlace *place = clg_timeline_place(timeline, index);
     const ClgRun *run = &timeline->runs[place->run];
     ClgTime time = around.begin_ns + clg_span_length(around) / 2 - run->shift_ns;
     ClgItem item = nearest_item(place, clg_lanes_row(run->lanes, place->row)->track, time,

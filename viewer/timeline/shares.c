@@ -1,4 +1,5 @@
 /* How busy the subject of a row was in a range of time. */
+#include "libtrace/model/cpu-time.h"
 #include "viewer/timeline/lanes-private.h"
 
 static ClgTime covered(const ClgTrack *track, ClgSpan range)
@@ -45,35 +46,6 @@ static ClgTime process_busy(const ClgLanes *lanes, ClgIndex process, ClgSpan ran
     return mean;
 }
 
-static double cpu_time_at(const ClgCpuSample *samples, uint32_t count, ClgTime time)
-{
-    if (time <= samples[0].at_ns)
-        return (double)samples[0].cpu_ns;
-    if (time >= samples[count - 1].at_ns)
-        return (double)samples[count - 1].cpu_ns;
-    uint32_t before = 0;
-    uint32_t after = count - 1;
-    while (after - before > 1) {
-        uint32_t middle = before + (after - before) / 2;
-        *(samples[middle].at_ns <= time ? &before : &after) = middle;
-    }
-    double progress = (double)(time - samples[before].at_ns) /
-                      (double)(samples[after].at_ns - samples[before].at_ns);
-    return (double)samples[before].cpu_ns +
-           progress * ((double)samples[after].cpu_ns - (double)samples[before].cpu_ns);
-}
-
-ClgTime clg_lanes_cpu_time(const ClgLanes *lanes, ClgIndex thread, ClgSpan range)
-{
-    uint32_t count = lanes->first_sample[thread + 1] - lanes->first_sample[thread];
-    if (count == 0)
-        return 0;
-    const ClgCpuSample *samples = &lanes->trace->model->cpu_samples[lanes->first_sample[thread]];
-    double used = cpu_time_at(samples, count, range.end_ns) -
-                  cpu_time_at(samples, count, range.begin_ns) + 0.5;
-    return (ClgTime)CLAMP(used, 0, (double)clg_span_length(range));
-}
-
 static ClgTime busy_time(const ClgLanes *lanes, const ClgRow *row, ClgSpan range)
 {
     switch (row->kind) {
@@ -84,7 +56,7 @@ static ClgTime busy_time(const ClgLanes *lanes, const ClgRow *row, ClgSpan range
     case CLG_ROW_QUEUE:
         return queue_busy(lanes, row->subject, range);
     case CLG_ROW_CPU:
-        return clg_lanes_cpu_time(lanes, row->subject, range);
+        return MAX(0, clg_cpu_time(lanes->trace->model, row->subject, range));
     case CLG_ROW_FINDING:
         return covered(row->track, range);
     case CLG_ROW_CALLS: {

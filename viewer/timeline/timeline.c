@@ -44,7 +44,7 @@ static double total_height(const ClgTimeline *timeline, double stretch, GArray *
 {
     double top = 0;
     for (unsigned i = 0; i < timeline->places->len; i++) {
-        ClgPlace place = *clg_timeline_place(timeline, i);
+        ClgRowPlace place = *clg_timeline_place(timeline, i);
         const ClgRun *run = &timeline->runs[place.run];
         place.top = top;
         place.height = place.row == CLG_NONE ? HEADING_HEIGHT
@@ -52,7 +52,7 @@ static double total_height(const ClgTimeline *timeline, double stretch, GArray *
                                                           run->collapsed[place.row], stretch);
         top += place.height;
         if (places != NULL)
-            g_array_index(places, ClgPlace, i) = place;
+            g_array_index(places, ClgRowPlace, i) = place;
     }
     return top;
 }
@@ -61,7 +61,7 @@ static void list_places(ClgTimeline *timeline, ClgRunId id)
 {
     ClgRun *run = &timeline->runs[id];
     if (shows_several_runs(timeline))
-        g_array_append_val(timeline->places, ((ClgPlace){.run = id, .row = CLG_NONE}));
+        g_array_append_val(timeline->places, ((ClgRowPlace){.run = id, .row = CLG_NONE}));
     for (ClgIndex row = 0; row < run->lanes->rows->len; row++) {
         ClgIndex parent = clg_lanes_row(run->lanes, row)->parent;
         if (parent != CLG_NONE &&
@@ -71,7 +71,7 @@ static void list_places(ClgTimeline *timeline, ClgRunId id)
             continue;
         }
         run->place_of_row[row] = timeline->places->len;
-        g_array_append_val(timeline->places, ((ClgPlace){.run = id, .row = row}));
+        g_array_append_val(timeline->places, ((ClgRowPlace){.run = id, .row = row}));
     }
 }
 
@@ -100,7 +100,7 @@ static void lay_out(ClgTimeline *timeline)
 ClgTimeline *clg_timeline_new(void)
 {
     ClgTimeline *timeline = g_new0(ClgTimeline, 1);
-    timeline->places = g_array_new(FALSE, FALSE, sizeof(ClgPlace));
+    timeline->places = g_array_new(FALSE, FALSE, sizeof(ClgRowPlace));
     timeline->bounds = timeline->view = (ClgSpan){0, SHORTEST_VIEW_NS};
     for (ClgHighlight i = 0; i < CLG_N_HIGHLIGHTS; i++)
         timeline->highlights[i] = i != CLG_HIGHLIGHT_CRITICAL_PATH;
@@ -212,7 +212,7 @@ void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId id, ClgIndex row)
     for (ClgIndex group = row; (group = clg_lanes_row(run->lanes, group)->parent) != CLG_NONE;)
         run->collapsed[group] = false;
     lay_out(timeline);
-    const ClgPlace *place = clg_timeline_place(timeline, run->place_of_row[row]);
+    const ClgRowPlace *place = clg_timeline_place(timeline, run->place_of_row[row]);
     double least = place->top + place->height - (timeline->rows.bottom - timeline->rows.top);
     clg_timeline_scroll_to(timeline, MIN(place->top, MAX(timeline->scroll, least)));
 }
@@ -236,13 +236,13 @@ uint32_t clg_timeline_place_at(const ClgTimeline *timeline, double y)
     return first;
 }
 
-ClgRect clg_timeline_place_rect(const ClgTimeline *timeline, const ClgPlace *place)
+ClgRect clg_timeline_place_rect(const ClgTimeline *timeline, const ClgRowPlace *place)
 {
     double top = timeline->rows.top + place->top - timeline->scroll;
     return (ClgRect){timeline->rows.left, top, timeline->rows.right, top + place->height};
 }
 
-ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgPlace *place)
+ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgRowPlace *place)
 {
     ClgRect rect = clg_timeline_place_rect(timeline, place);
     const ClgRow *row = clg_lanes_row(timeline->runs[place->run].lanes, place->row);
@@ -264,7 +264,7 @@ ClgRect clg_timeline_span_rect(const ClgTimeline *timeline, ClgRect rect, ClgSpa
 
 ClgRect clg_timeline_item_rect(const ClgTimeline *timeline, const ClgItem *item)
 {
-    const ClgPlace *place =
+    const ClgRowPlace *place =
         clg_timeline_place(timeline, timeline->runs[item->run].place_of_row[item->row]);
     return clg_timeline_span_rect(timeline, clg_timeline_slice_rect(timeline, place), item->span,
                                   item->run);

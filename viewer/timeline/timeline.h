@@ -26,7 +26,7 @@ typedef struct {
     ClgIndex row; /* CLG_NONE for the heading of a run */
     double top;
     double height;
-} ClgPlace;
+} ClgRowPlace;
 
 /* The comment says what ClgItem.index is. */
 typedef enum {
@@ -109,14 +109,14 @@ void clg_timeline_reveal_run(ClgTimeline *timeline, ClgRunId run);
 /* The first place that reaches below `y`; the number of places if there is none. */
 uint32_t clg_timeline_place_at(const ClgTimeline *timeline, double y);
 
-static inline const ClgPlace *clg_timeline_place(const ClgTimeline *timeline, uint32_t place)
+static inline const ClgRowPlace *clg_timeline_place(const ClgTimeline *timeline, uint32_t place)
 {
-    return &g_array_index(timeline->places, ClgPlace, place);
+    return &g_array_index(timeline->places, ClgRowPlace, place);
 }
 
 /* Where a place is now, right of the names, and the part of that which slices fill. */
-ClgRect clg_timeline_place_rect(const ClgTimeline *timeline, const ClgPlace *place);
-ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgPlace *place);
+ClgRect clg_timeline_place_rect(const ClgTimeline *timeline, const ClgRowPlace *place);
+ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgRowPlace *place);
 
 /* `rect`, narrowed to a span of a run: whole pixels, and at least one. */
 ClgRect clg_timeline_span_rect(const ClgTimeline *timeline, ClgRect rect, ClgSpan span,

@@ -1,6 +1,6 @@
 #include "viewer/timeline/trace.h"
 
-#include "libtrace/ingest/recover.h"
+#include "libtrace/files/recover.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/store.h"
@@ -99,9 +99,9 @@ static void choose_kernel_inks(ClgTrace *trace, const ClgTrace *like)
 ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
                         const ClgProgress *progress)
 {
-    ClgAnalysis *analysis = clg_analysis_new(model, progress);
-    if (analysis == NULL) {
-        clg_model_free(model);
+    ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, progress);
+    if (summary == NULL) {
+        clg_model_unref(model);
         return NULL;
     }
     g_autofree char *file_name = g_filename_display_basename(path);
@@ -109,7 +109,8 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
     trace->path = g_strdup(path);
     trace->title = clg_describe_printable(file_name);
     trace->model = model;
-    trace->analysis = analysis;
+    trace->summary = summary;
+    trace->analysis = summary->analysis;
     collect_names(trace);
     choose_kernel_inks(trace, like);
     trace->ink_of_site = g_new(uint8_t, model->n_sites);
@@ -135,7 +136,7 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
         g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
                     "%s holds no OpenCL call to draw; 'clgantt report' gives the likely reasons",
                     path);
-        clg_model_free(model);
+        clg_model_unref(model);
         return NULL;
     }
     ClgTrace *trace = clg_trace_new(path, model, like, progress);
@@ -156,8 +157,8 @@ static void clear_trace(void *data)
     g_free(trace->function_of_site);
     g_free(trace->name_of_shape);
     g_ptr_array_unref(trace->names);
-    clg_analysis_free(trace->analysis);
-    clg_model_free(trace->model);
+    clg_summary_free(trace->summary);
+    clg_model_unref(trace->model);
     g_free(trace->title);
     g_free(trace->path);
 }
@@ -245,8 +246,7 @@ char *clg_trace_describe_site(const ClgTrace *trace, ClgIndex site)
 
 char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *finding)
 {
-    return describe_frame(finding->frame == CLG_NONE ? NULL
-                                                     : &trace->model->frames[finding->frame]);
+    return describe_frame(clg_frame_at(trace->model, finding->frame));
 }
 
 char *clg_finding_describe_saving(const ClgFinding *finding)

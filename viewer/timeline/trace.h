@@ -2,7 +2,7 @@
  * so threads may share it. */
 #pragma once
 
-#include "libtrace/analysis/analysis.h"
+#include "libtrace/summary/summary.h"
 
 /* What a slice is drawn with. The theme gives each ink its colour. */
 typedef enum {
@@ -31,8 +31,9 @@ typedef struct {
     char *path;
     char *title; /* the file's name, printable */
     ClgModel *model;
-    ClgAnalysis *analysis;
-    GPtrArray *names; /* of ClgName, largest total first */
+    ClgSummary *summary;
+    const ClgAnalysis *analysis; /* the summary's */
+    GPtrArray *names;            /* of ClgName, largest total first */
     ClgName **name_of_shape;
     const char **function_of_site; /* printable */
     uint8_t *ink_of_site;
@@ -66,27 +67,4 @@ char *clg_finding_describe_saving(const ClgFinding *finding);
 static inline const ClgName *clg_trace_command_name(const ClgTrace *trace, ClgIndex command)
 {
     return trace->name_of_shape[trace->model->commands[command].shape];
-}
-
-static inline ClgTime clg_span_length(ClgSpan span)
-{
-    return span.end_ns - span.begin_ns;
-}
-
-/* Has no length if they do not meet. */
-static inline ClgSpan clg_span_intersect(ClgSpan a, ClgSpan b)
-{
-    ClgTime begin = MAX(a.begin_ns, b.begin_ns);
-    ClgTime end = MIN(a.end_ns, b.end_ns);
-    return (ClgSpan){begin, MAX(begin, end)};
-}
-
-static inline ClgSpan clg_span_join(ClgSpan a, ClgSpan b)
-{
-    return (ClgSpan){MIN(a.begin_ns, b.begin_ns), MAX(a.end_ns, b.end_ns)};
-}
-
-static inline ClgSpan clg_span_shift(ClgSpan span, ClgTime by_ns)
-{
-    return (ClgSpan){span.begin_ns + by_ns, span.end_ns + by_ns};
 }

@@ -1,6 +1,6 @@
 /* A loop creates and releases memory objects that it could keep. Drivers allocate lazily, so much
  * of the cost shows in the first command that uses each. */
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
 
 #include <CL/cl.h>
 
@@ -96,7 +96,7 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, C
                                    const ClgMemory *memory)
 {
     const ClgModel *model = scene->model;
-    bool on_cpu = clg_runs_on_cpu(model, command);
+    bool on_cpu = clg_graph_traits(scene->graph, command)->runs_on_host;
     if (on_cpu && (memory->size < SMALLEST_MAPPED || (memory->flags & HAS_HOST_DATA)))
         return 0;
     double length = (double)clg_length_of_command(model, command);
@@ -121,7 +121,7 @@ static ClgTime delay_of_first_use(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
     ClgEdge gate = scene->graph->gates[command];
-    if (clg_runs_on_cpu(model, command) || gate.kind == CLG_EDGE_FLUSH ||
+    if (clg_graph_traits(scene->graph, command)->runs_on_host || gate.kind == CLG_EDGE_FLUSH ||
         gate.kind == CLG_EDGE_HELD)
         return 0;
     ClgTime delay = model->commands[command].start_ns - clg_edge_time(model, gate) -

@@ -27,16 +27,17 @@ static Stalls *count_stalls(const ClgScene *scene)
     return devices;
 }
 
-/* Whether asking not to block would be in vain. With ordinary host memory NVIDIA's driver is known
- * to gain nothing but for small writes; of other drivers the trace must show it. */
-static bool blocks_anyway(const ClgModel *model, const Stalls *devices, ClgIndex command)
+/* Whether asking not to block would be in vain. With ordinary host memory some drivers are known
+ * to gain nothing but for small writes; of others the trace must show it. */
+static bool blocks_anyway(const ClgScene *scene, const Stalls *devices, ClgIndex command)
 {
+    const ClgModel *model = scene->model;
     const ClgShape *shape = clg_command_shape(model, command);
     ClgIndex device = model->queues[shape->queue].device;
-    bool is_nvidia = clg_is_nvidia(&model->devices[device]);
+    bool is_known = clg_graph_traits(scene->graph, command)->pageable_memory_blocks;
     if (shape->kind == CLG_COMMAND_WRITE)
-        return devices[device].writes > 0 || (is_nvidia && shape->bytes > LARGEST_GATHERED);
-    return shape->kind == CLG_COMMAND_READ && (devices[device].reads > 0 || is_nvidia);
+        return devices[device].writes > 0 || (is_known && shape->bytes > LARGEST_GATHERED);
+    return shape->kind == CLG_COMMAND_READ && (devices[device].reads > 0 || is_known);
 }
 
 static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait,
@@ -52,7 +53,7 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
         return;
     }
     if (clg_command_shape(model, command)->bytes > LARGEST_GATHERED &&
-        blocks_anyway(model, stalls, command))
+        blocks_anyway(scene, stalls, command))
         return;
     clg_waits_add(collector, wait, false);
 
@@ -91,7 +92,7 @@ static void explain(ClgDraft *draft)
     g_autofree Stalls *stalls = count_stalls(draft->scene);
     const char *fix = "Pass CL_FALSE and wait once after the loop, or gather the data into one "
                       "transfer.";
-    if (blocks_anyway(model, stalls, command)) {
+    if (blocks_anyway(draft->scene, stalls, command)) {
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
         clg_draft_add_evidence(draft,

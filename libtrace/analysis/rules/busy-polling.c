@@ -1,6 +1,6 @@
 /* A loop asks for an event's status without pause, and burns a core. */
-#include "libtrace/analysis/cpu-use.h"
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
+#include "libtrace/model/cpu-time.h"
 
 /* No sleep is as short as this, and little useful work. */
 #define LONGEST_BUSY_INTERVAL (20 * CLG_MICROSECOND)

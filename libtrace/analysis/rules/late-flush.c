@@ -1,5 +1,5 @@
 /* A command lies unsubmitted until some later call flushes its queue. */
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
 
 static ClgTime time_unflushed(const ClgScene *scene, ClgIndex command)
 {

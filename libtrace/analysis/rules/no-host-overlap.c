@@ -1,6 +1,6 @@
 /* The host waits for the device, then works while the device idles. */
-#include "libtrace/analysis/cpu-use.h"
 #include "libtrace/analysis/rules/waits.h"
+#include "libtrace/model/cpu-time.h"
 
 /* Less host work than this, or than so many round trips, is the overhead of waiting. */
 #define LEAST_WORK (250 * CLG_MICROSECOND)
@@ -213,7 +213,7 @@ static void explain(ClgDraft *draft)
             draft, "The thread hardly used the CPU between waits. If it sleeps there to keep a "
                    "pace, and not for input or output, overlap gains nothing.");
         clg_draft_doubt(draft, draft->finding->saving_ns, 0);
-    } else if (clg_runs_on_cpu(draft->scene->model, blocker)) {
+    } else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host) {
         clg_draft_add_evidence(draft, "Kernels on a CPU device share its cores with the host's "
                                       "work; the saving allows for that.");
         clg_draft_doubt(draft, draft->finding->saving_ns / 5, draft->finding->saving_ns / 10);

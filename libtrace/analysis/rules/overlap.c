@@ -110,13 +110,13 @@ ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns)
     return span;
 }
 
-/* CPU devices and NVIDIA's driver run kernels of different queues at once, the latter unless
- * it stalls in the enqueue. Not all others do. */
-static bool is_known_to_overlap(const ClgEngine *engine, const ClgDevice *device, bool stalled)
+/* A driver that is known to overlap queues is believed until it holds a kernel back for no reason
+ * that the trace shows; a blocked enqueue is such a reason. */
+static bool is_known_to_overlap(const ClgEngine *engine, const ClgDriverTraits *traits,
+                                bool stalled)
 {
-    if (clg_is_nvidia(device) && (stalled || !engine->takes_turns))
-        return true;
-    return engine->saw_overlap || (!engine->takes_turns && engine->host_cores > 0);
+    bool is_excused = stalled && !traits->runs_on_host;
+    return engine->saw_overlap || (traits->overlaps_queues && (is_excused || !engine->takes_turns));
 }
 
 static const char *say_size(ClgDraft *draft, ClgIndex command)
@@ -125,7 +125,7 @@ static const char *say_size(ClgDraft *draft, ClgIndex command)
     const ClgShape *shape = clg_command_shape(model, command);
     if (shape->kind != CLG_COMMAND_KERNEL)
         return clg_say_command(draft, command);
-    double groups = MIN(clg_capacity_work_groups(model, shape), 1e18);
+    double groups = MIN(clg_capacity_work_groups(draft->scene->graph->capacity, shape), 1e18);
     return clg_say(draft, "%s (%s)", clg_say_command(draft, command),
                    clg_say_count(draft, (uint64_t)groups, "work-group", "work-groups"));
 }
@@ -149,7 +149,7 @@ void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
     const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
     bool stalled = draft->scene->graph->call_flags[model->commands[later].call] & CLG_IS_STALLED;
     if (engine != clg_capacity_engine(capacity, earlier) ||
-        is_known_to_overlap(engine, device, stalled))
+        is_known_to_overlap(engine, clg_traits_of_device(device), stalled))
         return;
     clg_draft_add_evidence(
         draft,

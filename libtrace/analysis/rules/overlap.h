@@ -1,7 +1,7 @@
 /* What the rules about commands that could have overlapped have in common. */
 #pragma once
 
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
 
 /* Whether a command has times, and is long enough for overlap to outweigh the cost of a launch. */
 bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command);

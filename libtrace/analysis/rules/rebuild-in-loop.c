@@ -1,5 +1,5 @@
 /* A program is built again with the same source and options. */
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
 
 enum { FEWEST_REBUILDS = 2, MOST_CALLS_AROUND = 64 };
 

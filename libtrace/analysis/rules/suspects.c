@@ -120,7 +120,7 @@ static bool is_filled(const Pair *pair)
 {
     const ClgDevice *device = &pair->scene->model->devices[queue_of(pair, pair->held)->device];
     return device->compute_units == 1 && never_overlaps(pair) &&
-           (device->type == CLG_DEVICE_CPU || device->type == CLG_DEVICE_GPU);
+           clg_traits_of_device(device)->units != CLG_UNITS_SAY_NOTHING;
 }
 
 static bool shares_context(const Pair *pair)

@@ -1,7 +1,7 @@
 /* Why a runtime may have kept commands apart. */
 #pragma once
 
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
 
 /* Adds the suspects to the evidence of a serialized-by-runtime finding, likeliest first, and
  * returns advice that names the first. */

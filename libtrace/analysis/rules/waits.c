@@ -98,7 +98,7 @@ static void allow_for_enqueues(ClgDraft *draft, const ClgLatency *latency)
 {
     const ClgModel *model = draft->scene->model;
     ClgFinding *finding = draft->finding;
-    if (clg_runs_on_cpu(model, finding->commands[0]))
+    if (clg_graph_traits(draft->scene->graph, finding->commands[0])->runs_on_host)
         return;
     ClgTime loop = clg_call_end(model, finding->instances[finding->count - 1]) -
                    model->calls[model->commands[finding->commands[0]].call].begin_ns;

@@ -1,7 +1,7 @@
 /* What the rules about waits have in common. */
 #pragma once
 
-#include "libtrace/analysis/rule.h"
+#include "libtrace/analysis/findings/rule.h"
 
 /* A wait that is repeated, and what it cost. */
 typedef struct {

@@ -1,0 +1,236 @@
+#include "cli/diff/comparison.h"
+
+#include "cli/diff/match.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/summary/validity.h"
+
+static ClgTime total_of(const ClgGroup *group)
+{
+    if (group == NULL)
+        return 0;
+    return group->n_timed > 0 ? group->total_ns : CLG_NO_TIME;
+}
+
+static void add_pair(ClgGroupPairs *pairs, const ClgGroup *before, const ClgGroup *after)
+{
+    CLG_MODEL_APPEND(pairs, pairs,
+                     (ClgGroupPair){{before, after},
+                                    clg_judge_change(before, after),
+                                    clg_time_change(total_of(before), total_of(after))});
+}
+
+static int compare_pairs(const void *first, const void *second, G_GNUC_UNUSED void *data)
+{
+    ClgTime a = ((const ClgGroupPair *)first)->change_ns;
+    ClgTime b = ((const ClgGroupPair *)second)->change_ns;
+    a = a == CLG_NO_TIME ? 0 : ABS(a);
+    b = b == CLG_NO_TIME ? 0 : ABS(b);
+    return (a < b) - (a > b);
+}
+
+/* The first items of each side stand for the groups of `statistics`. */
+static ClgGroupPairs pair_groups(const ClgMatchSide sides[2], const ClgStatistics *before,
+                                 const ClgStatistics *after)
+{
+    ClgGroupPairs pairs = {0};
+    for (ClgIndex i = 0; i < before->n_groups; i++) {
+        ClgIndex partner = sides[CLG_BEFORE].items[i].partner;
+        add_pair(&pairs, &before->groups[i], partner != CLG_NONE ? &after->groups[partner] : NULL);
+    }
+    for (ClgIndex i = 0; i < after->n_groups; i++) {
+        if (sides[CLG_AFTER].items[i].partner == CLG_NONE)
+            add_pair(&pairs, NULL, &after->groups[i]);
+    }
+    if (pairs.n_pairs > 0)
+        g_qsort_with_data(pairs.pairs, (int)pairs.n_pairs, sizeof *pairs.pairs, compare_pairs,
+                          NULL);
+    return pairs;
+}
+
+static ClgMatchSide list_commands(const ClgModel *model, const ClgStatistics *statistics)
+{
+    ClgMatchSide side = {0};
+    for (ClgIndex i = 0; i < statistics->n_groups; i++) {
+        const ClgShape *shape = &model->shapes[statistics->groups[i].example];
+        const char *work = clg_phrase_work_size(shape);
+        const char *launch = clg_phrase("%s %s", work != NULL ? work : "",
+                                        shape->local_args != NULL ? shape->local_args : "");
+        CLG_MODEL_APPEND(&side, items,
+                         (ClgMatchItem){.what = clg_phrase_take(clg_describe_shape(shape)),
+                                        .subject = launch,
+                                        .count = statistics->groups[i].count});
+    }
+    return side;
+}
+
+static ClgGroupPairs pair_commands(const ClgComparison *comparison, const ClgStatistics *before,
+                                   const ClgStatistics *after)
+{
+    ClgMatchSide sides[] = {list_commands(comparison->summaries[CLG_BEFORE]->model, before),
+                            list_commands(comparison->summaries[CLG_AFTER]->model, after)};
+    clg_match(&sides[CLG_BEFORE], &sides[CLG_AFTER]);
+    ClgGroupPairs pairs = pair_groups(sides, before, after);
+    g_free(sides[CLG_BEFORE].items);
+    g_free(sides[CLG_AFTER].items);
+    return pairs;
+}
+
+/* Call sites, then findings. They are matched together because sites show how lines shifted. */
+static ClgMatchSide list_places(const ClgSummary *summary)
+{
+    const ClgModel *model = summary->model;
+    ClgMatchSide side = {0};
+    if (clg_summary_sites(summary)->n_groups == 0)
+        return side;
+    for (ClgIndex i = 0; i < clg_summary_sites(summary)->n_groups; i++) {
+        const ClgSite *site = &model->sites[clg_summary_sites(summary)->groups[i].example];
+        CLG_MODEL_APPEND(&side, items,
+                         (ClgMatchItem){.what = clg_phrase("call %s", site->function),
+                                        .frame = clg_stack_own_frame(model, site->stack),
+                                        .count = clg_summary_sites(summary)->groups[i].count});
+    }
+    for (ClgIndex i = model->n_commands; i-- > 0;) {
+        ClgIndex group =
+            clg_summary_sites(summary)->group_of[model->calls[model->commands[i].call].site];
+        side.items[group].subject = clg_command_shape(model, i)->name;
+    }
+    for (uint32_t i = 0; i < summary->analysis->n_findings; i++) {
+        const ClgFinding *finding = &summary->analysis->findings[i];
+        CLG_MODEL_APPEND(&side, items,
+                         (ClgMatchItem){.what = finding->rule,
+                                        .frame = clg_frame_at(model, finding->frame),
+                                        .count = finding->count});
+    }
+    return side;
+}
+
+static void pair_places(ClgComparison *comparison, const ClgSummary *before,
+                        const ClgSummary *after)
+{
+    ClgMatchSide sides[] = {list_places(before), list_places(after)};
+    clg_match(&sides[CLG_BEFORE], &sides[CLG_AFTER]);
+    comparison->sites = pair_groups(sides, clg_summary_sites(before), clg_summary_sites(after));
+    const ClgFinding *later = after->analysis->findings;
+    for (uint32_t i = 0; i < before->analysis->n_findings; i++) {
+        ClgIndex partner = sides[CLG_BEFORE].items[clg_summary_sites(before)->n_groups + i].partner;
+        CLG_MODEL_APPEND(
+            comparison, findings,
+            (ClgFindingPair){{&before->analysis->findings[i],
+                              partner != CLG_NONE
+                                  ? &later[partner - clg_summary_sites(after)->n_groups]
+                                  : NULL}});
+    }
+    for (uint32_t i = 0; i < after->analysis->n_findings; i++) {
+        if (sides[CLG_AFTER].items[clg_summary_sites(after)->n_groups + i].partner == CLG_NONE)
+            CLG_MODEL_APPEND(comparison, findings, (ClgFindingPair){{NULL, &later[i]}});
+    }
+    g_free(sides[CLG_BEFORE].items);
+    g_free(sides[CLG_AFTER].items);
+}
+
+const char *clg_finding_pair_status(const ClgFindingPair *pair)
+{
+    if (pair->findings[CLG_BEFORE] == NULL)
+        return "new";
+    return pair->findings[CLG_AFTER] == NULL ? "gone" : "stays";
+}
+
+/* Start-up and a cold kernel cache vary by more than many a fix saves, so they are left out. */
+static void weigh_savings(ClgComparison *comparison, const ClgAnalysis *before,
+                          const ClgAnalysis *after)
+{
+    for (uint32_t i = 0; i < comparison->n_findings; i++) {
+        const ClgFinding *const *findings = comparison->findings[i].findings;
+        if (findings[CLG_AFTER] != NULL)
+            continue;
+        comparison->n_gone++;
+        comparison->predicted_ns += findings[CLG_BEFORE]->saving_ns;
+        comparison->predicted_low_ns += findings[CLG_BEFORE]->saving_low_ns;
+        comparison->predicted_high_ns += findings[CLG_BEFORE]->saving_high_ns;
+    }
+    comparison->counts_compilation =
+        clg_summary_saving(comparison->summaries[CLG_BEFORE], "rebuild-in-loop") > 0 ||
+        clg_summary_saving(comparison->summaries[CLG_AFTER], "rebuild-in-loop") > 0;
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        if (part != CLG_PART_STARTUP &&
+            (part != CLG_PART_COMPILATION || comparison->counts_compilation))
+            comparison->real_ns += before->part_ns[part] - after->part_ns[part];
+    }
+}
+
+static void take_measures(ClgComparison *comparison, int side)
+{
+    const ClgSummary *summary = comparison->summaries[side];
+    ClgIdleness idleness = summary->idleness;
+
+    const struct {
+        const char *name;
+        const char *words;
+        ClgTime value;
+        bool needs_times;
+    } measures[] = {
+        {"device_idle_ns", "device idle", idleness.idle_ns, true},
+        {"not_flushed_ns", "  for want of a flush", idleness.not_flushed_ns, true},
+        {"longest_submit_delay_ns", "longest submit delay", idleness.longest_submit_delay_ns, true},
+        {"overlapped_ns", "2+ commands at once", idleness.overlapped_ns, true},
+        {"caller_cpu_ns", "CPU time of threads that call OpenCL", summary->callers.cpu_ns, false},
+        {"caller_beside_device_ns", "  beside device work", summary->callers.beside_device_ns,
+         true},
+        {"worker_cpu_ns", "CPU time of other threads", summary->workers.cpu_ns, false},
+        {"worker_beside_device_ns", "  beside device work", summary->workers.beside_device_ns,
+         true},
+    };
+    for (uint32_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+        if (i == comparison->n_measures)
+            CLG_MODEL_APPEND(
+                comparison, measures,
+                (ClgMeasurePair){.name = measures[i].name, .words = measures[i].words});
+        bool known = idleness.n_devices > 0 || !measures[i].needs_times;
+        comparison->measures[i].values[side] = known ? measures[i].value : CLG_NO_TIME;
+    }
+}
+
+static void collect_warnings(ClgComparison *comparison, const ClgSummary *before,
+                             const ClgSummary *after)
+{
+    for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
+        const char *flaw = comparison->summaries[side]->validity.flaw;
+        if (flaw != NULL)
+            CLG_MODEL_APPEND(comparison, warnings,
+                             clg_phrase("In %s, %s.", comparison->paths[side], flaw));
+    }
+    const char *mismatch = clg_find_mismatch(before, after);
+    if (mismatch != NULL)
+        CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", mismatch));
+}
+
+ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *after,
+                                  char *const paths[2])
+{
+    ClgComparison *comparison = g_new0(ClgComparison, 1);
+    comparison->summaries[CLG_BEFORE] = before;
+    comparison->summaries[CLG_AFTER] = after;
+    comparison->paths = paths;
+    comparison->kernels =
+        pair_commands(comparison, clg_summary_kernels(before), clg_summary_kernels(after));
+    comparison->transfers =
+        pair_commands(comparison, clg_summary_transfers(before), clg_summary_transfers(after));
+    pair_places(comparison, before, after);
+    weigh_savings(comparison, before->analysis, after->analysis);
+    take_measures(comparison, CLG_BEFORE);
+    take_measures(comparison, CLG_AFTER);
+    collect_warnings(comparison, before, after);
+    return comparison;
+}
+
+void clg_comparison_free(ClgComparison *comparison)
+{
+    g_free(comparison->kernels.pairs);
+    g_free(comparison->transfers.pairs);
+    g_free(comparison->sites.pairs);
+    g_free(comparison->findings);
+    g_free(comparison->measures);
+    g_free(comparison->warnings);
+    g_free(comparison);
+}

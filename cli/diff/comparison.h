@@ -1,0 +1,68 @@
+/* What changed between two traces. Arrays of two hold the earlier trace's value, then the later's.
+ */
+#pragma once
+
+#include "cli/diff/noise.h"
+#include "libtrace/summary/summary.h"
+
+#include <stdio.h>
+
+enum { CLG_BEFORE, CLG_AFTER };
+
+typedef struct {
+    const ClgGroup *groups[2]; /* one may be NULL */
+    ClgChange change;
+    ClgTime change_ns; /* of the total; CLG_NO_TIME if a side has members but no times */
+} ClgGroupPair;
+
+typedef struct {
+    ClgGroupPair *pairs; /* largest change first */
+    uint32_t n_pairs;
+} ClgGroupPairs;
+
+typedef struct {
+    const ClgFinding *findings[2]; /* one may be NULL */
+} ClgFindingPair;
+
+typedef struct {
+    const char *name; /* in JSON */
+    const char *words;
+    ClgTime values[2]; /* or CLG_NO_TIME */
+} ClgMeasurePair;
+
+typedef struct {
+    const ClgSummary *summaries[2];
+    char *const *paths;
+    ClgGroupPairs kernels;
+    ClgGroupPairs transfers;
+    ClgGroupPairs sites;
+    ClgFindingPair *findings;
+    uint32_t n_findings;
+    ClgMeasurePair *measures;
+    uint32_t n_measures;
+    uint32_t n_gone; /* findings; the predictions are their sums */
+    ClgTime predicted_ns;
+    ClgTime predicted_low_ns;
+    ClgTime predicted_high_ns;
+    ClgTime real_ns;         /* wall time saved, apart from start-up and perhaps compilation */
+    bool counts_compilation; /* real_ns does, because a finding is about it */
+    const char **warnings;
+    uint32_t n_warnings;
+} ClgComparison;
+
+ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *after,
+                                  char *const paths[2]);
+void clg_comparison_free(ClgComparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgComparison, clg_comparison_free)
+
+const char *clg_finding_pair_status(const ClgFindingPair *pair); /* "gone", "new" or "stays" */
+
+/* `after` minus `before`, or CLG_NO_TIME if either is. */
+static inline ClgTime clg_time_change(ClgTime before, ClgTime after)
+{
+    return before == CLG_NO_TIME || after == CLG_NO_TIME ? CLG_NO_TIME : after - before;
+}
+
+/* With `all`, every row of every table. */
+void clg_comparison_print_text(const ClgComparison *comparison, bool all);
+void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream);

@@ -1,0 +1,212 @@
+/* What changed between two traces, in words and tables. */
+#include "cli/diff/comparison.h"
+#include "cli/output/table.h"
+#include "cli/report/head.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+
+#include <string.h>
+
+enum {
+    ROWS_SHOWN = 5,
+    SAME_WALL_PART = 50, /* one run of each cannot tell a fiftieth from chance */
+};
+
+static const char *known_time(ClgTime time)
+{
+    return time == CLG_NO_TIME ? "-" : clg_phrase_time(time);
+}
+
+static const char *signed_time(ClgTime change)
+{
+    return clg_phrase("%s%s", change > 0 ? "+" : "", known_time(change));
+}
+
+/* "a → b", or just one of them if they are the same or the other is NULL. */
+static const char *transition(const char *before, const char *after)
+{
+    if (before == NULL || after == NULL || strcmp(before, after) == 0)
+        return after != NULL ? after : before;
+    return clg_phrase("%s → %s", before, after);
+}
+
+/* "solver.c:40 → 43" */
+static const char *moved_place(const char *before, const char *after)
+{
+    const char *colon = before != NULL && after != NULL ? strrchr(before, ':') : NULL;
+    if (colon != NULL && strcmp(before, after) != 0 &&
+        strncmp(before, after, (size_t)(colon + 1 - before)) == 0)
+        after += colon + 1 - before;
+    return transition(before, after);
+}
+
+static void print_verdict(const ClgTerminal *terminal, ClgTime before, ClgTime after)
+{
+    ClgTime size = ABS(after - before);
+    bool same = size <= before / SAME_WALL_PART;
+    const char *text =
+        clg_phrase("%s → %s, %s %s (%s)%s.", clg_phrase_time(before), clg_phrase_time(after),
+                   clg_phrase_time(size), after <= before ? "less" : "more",
+                   clg_phrase_share(size, before), same ? ": about the same" : "");
+    ClgStyle style = after < before ? CLG_STYLE_GOOD : CLG_STYLE_BAD;
+    clg_terminal_paragraph(terminal, same ? CLG_STYLE_PLAIN : style, "Wall time: ", text, 0);
+}
+
+static void print_finding(const ClgTerminal *terminal, const ClgComparison *comparison,
+                          const ClgFindingPair *pair)
+{
+    const char *rule = NULL;
+    const char *places[2] = {0};
+    const char *savings[2] = {0};
+    for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
+        const ClgFinding *finding = pair->findings[side];
+        if (finding != NULL) {
+            rule = finding->rule;
+            places[side] =
+                clg_phrase_place(clg_frame_at(comparison->summaries[side]->model, finding->frame));
+            savings[side] = clg_phrase_time(finding->saving_ns);
+        }
+    }
+    ClgStyle style = pair->findings[CLG_BEFORE] == NULL ? CLG_STYLE_BAD : CLG_STYLE_WARNING;
+    clg_terminal_paragraph(terminal, pair->findings[CLG_AFTER] == NULL ? CLG_STYLE_GOOD : style,
+                           clg_phrase("Finding %s: ", clg_finding_pair_status(pair)),
+                           clg_phrase("%s at %s, predicted saving %s", rule,
+                                      moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
+                                      transition(savings[CLG_BEFORE], savings[CLG_AFTER])),
+                           0);
+}
+
+static void print_findings(const ClgTerminal *terminal, const ClgComparison *comparison)
+{
+    for (uint32_t i = 0; i < comparison->n_findings; i++)
+        print_finding(terminal, comparison, &comparison->findings[i]);
+    if (comparison->n_gone == 0)
+        return;
+    const ClgFinding sum = {.saving_ns = comparison->predicted_ns,
+                            .saving_low_ns = comparison->predicted_low_ns,
+                            .saving_high_ns = comparison->predicted_high_ns};
+    const char *text = clg_phrase("predicted %s, real %s (leaving out start-up%s).",
+                                  clg_report_saving(&sum), clg_phrase_time(comparison->real_ns),
+                                  comparison->counts_compilation ? "" : " and compilation");
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Saving: ", text, 0);
+}
+
+static void add_time_row(const ClgTerminal *terminal, ClgTextTable *table, const char *words,
+                         ClgTime before, ClgTime after)
+{
+    if (terminal->shows_all || before > 0 || after > 0)
+        CLG_TEXT_TABLE_ADD(table, words, known_time(before), known_time(after),
+                           signed_time(clg_time_change(before, after)));
+}
+
+static ClgTextTable *begin_time_table(const char *title)
+{
+    ClgTextTable *table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_TEXT, title);
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "before", "after", "change");
+    return table;
+}
+
+static void print_times(const ClgTerminal *terminal, const ClgComparison *comparison)
+{
+    g_autoptr(ClgTextTable) split = begin_time_table("Split of wall time");
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++)
+        add_time_row(terminal, split, clg_part_words(part),
+                     comparison->summaries[CLG_BEFORE]->analysis->part_ns[part],
+                     comparison->summaries[CLG_AFTER]->analysis->part_ns[part]);
+    g_autoptr(ClgTextTable) overlap = begin_time_table("Overlap");
+    for (uint32_t i = 0; i < comparison->n_measures; i++) {
+        const ClgMeasurePair *measure = &comparison->measures[i];
+        add_time_row(terminal, overlap, measure->words, measure->values[CLG_BEFORE],
+                     measure->values[CLG_AFTER]);
+    }
+    putchar('\n');
+    clg_text_table_print(split, terminal, 2);
+    putchar('\n');
+    clg_text_table_print(overlap, terminal, 2);
+}
+
+typedef struct {
+    const char *name;
+    const char *detail; /* its place or its launch; may be NULL */
+    const char *count;
+    const char *median;
+} GroupCells;
+
+static GroupCells cells_of(const ClgModel *model, ClgGrouping grouping, const ClgGroup *group)
+{
+    GroupCells cells = {0};
+    if (group == NULL)
+        return cells;
+    cells.count = clg_phrase_count(group->count);
+    cells.median = known_time(group->n_timed > 0 ? group->median_ns : CLG_NO_TIME);
+    if (grouping == CLG_GROUP_CALL_SITES) {
+        const ClgSite *site = &model->sites[group->example];
+        cells.name = site->function;
+        cells.detail = clg_phrase_place(clg_stack_own_frame(model, site->stack));
+        return cells;
+    }
+    const ClgShape *shape = &model->shapes[group->example];
+    cells.name = clg_phrase_take(clg_describe_shape(shape));
+    if (grouping == CLG_GROUP_KERNELS) {
+        const char *local = clg_phrase_local_memory(shape);
+        cells.detail = clg_phrase_work_size(shape);
+        if (cells.detail != NULL && local != NULL)
+            cells.detail = clg_phrase("%s, %s", cells.detail, local);
+    }
+    return cells;
+}
+
+static void print_groups(const ClgTerminal *terminal, const ClgComparison *comparison,
+                         const char *title, const ClgGroupPairs *pairs, ClgGrouping grouping)
+{
+    static const ClgStyle styles[CLG_CHANGE_NEW + 1] = {
+        [CLG_CHANGE_FASTER] = CLG_STYLE_GOOD,
+        [CLG_CHANGE_SLOWER] = CLG_STYLE_BAD,
+        [CLG_CHANGE_NOISE] = CLG_STYLE_FAINT,
+        [CLG_CHANGE_UNKNOWN] = CLG_STYLE_FAINT,
+    };
+    uint32_t rows = terminal->shows_all ? pairs->n_pairs : MIN(pairs->n_pairs, ROWS_SHOWN);
+    if (rows == 0)
+        return;
+    bool sites = grouping == CLG_GROUP_CALL_SITES;
+    g_autoptr(ClgTextTable) table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_NAME,
+                              clg_phrase_some_of(title, rows, pairs->n_pairs));
+    clg_text_table_add_column(table, sites ? CLG_COLUMN_PLACE : CLG_COLUMN_NAME,
+                              sites ? "at" : "launch");
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "count", "change");
+    CLG_TEXT_TABLE_ADD_EXTRAS(table, "median");
+    clg_text_table_add_column(table, CLG_COLUMN_TEXT, "time of each");
+    for (const ClgGroupPair *pair = pairs->pairs; pair < pairs->pairs + rows; pair++) {
+        GroupCells before =
+            cells_of(comparison->summaries[CLG_BEFORE]->model, grouping, pair->groups[CLG_BEFORE]);
+        GroupCells after =
+            cells_of(comparison->summaries[CLG_AFTER]->model, grouping, pair->groups[CLG_AFTER]);
+        CLG_TEXT_TABLE_ADD(table, transition(before.name, after.name),
+                           moved_place(before.detail, after.detail),
+                           transition(before.count, after.count), signed_time(pair->change_ns),
+                           transition(before.median, after.median));
+        clg_text_table_add_cell(table, styles[pair->change],
+                                pair->change == CLG_CHANGE_UNKNOWN ? "few samples"
+                                                                   : clg_change_name(pair->change));
+    }
+    putchar('\n');
+    clg_text_table_print(table, terminal, 2);
+}
+
+void clg_comparison_print_text(const ClgComparison *comparison, bool all)
+{
+    ClgTerminal terminal = clg_terminal_for(stdout);
+    terminal.shows_all = all;
+    for (uint32_t i = 0; i < comparison->n_warnings; i++)
+        clg_terminal_paragraph(&terminal, CLG_STYLE_WARNING, "Warning: ", comparison->warnings[i],
+                               0);
+    print_verdict(&terminal, comparison->summaries[CLG_BEFORE]->analysis->wall_ns,
+                  comparison->summaries[CLG_AFTER]->analysis->wall_ns);
+    print_findings(&terminal, comparison);
+    print_times(&terminal, comparison);
+    print_groups(&terminal, comparison, "Kernels", &comparison->kernels, CLG_GROUP_KERNELS);
+    print_groups(&terminal, comparison, "Transfers", &comparison->transfers, CLG_GROUP_TRANSFERS);
+    print_groups(&terminal, comparison, "Call sites", &comparison->sites, CLG_GROUP_CALL_SITES);
+}

@@ -1,0 +1,146 @@
+#include "cli/export/chrome-events.h"
+
+#include <string.h>
+
+enum { FLUSH_SIZE = 1 << 16, NS_PER_US = 1000, DIGITS_OF_NS = 3, MOST_DIGITS = 20 };
+
+JsonBuilder *clg_event_text_begin(const char *name, const char *category)
+{
+    JsonBuilder *json = json_builder_new();
+    json_builder_begin_object(json);
+    clg_json_string(json, "name", name);
+    clg_json_string(json, "cat", category);
+    clg_json_begin_object(json, "args");
+    return json;
+}
+
+ClgEventText *clg_event_text_end(JsonBuilder *json)
+{
+    json_builder_end_object(json_builder_end_object(json));
+    char *text = clg_json_to_text(json, false);
+    g_object_unref(json);
+    text[strlen(text) - strlen("}}")] = '\0';
+    return text;
+}
+
+/* printf would take most of the time of an export. */
+static void put_digits(GString *text, uint64_t value, size_t fewest)
+{
+    char digits[MOST_DIGITS];
+    size_t count = 0;
+    for (; value > 0 || count < fewest; value /= 10)
+        digits[MOST_DIGITS - ++count] = (char)('0' + value % 10);
+    g_string_append_len(text, digits + MOST_DIGITS - count, (gssize)count);
+}
+
+static void put_number(GString *text, const char *before, int64_t value)
+{
+    g_string_append(text, before);
+    if (value < 0)
+        g_string_append_c(text, '-');
+    put_digits(text, (uint64_t)ABS(value), 1);
+}
+
+/* The format counts microseconds. */
+static void put_time(GString *text, const char *before, ClgTime ns)
+{
+    put_number(text, before, MAX(ns, 0) / NS_PER_US);
+    g_string_append_c(text, '.');
+    put_digits(text, (uint64_t)MAX(ns, 0) % NS_PER_US, DIGITS_OF_NS);
+}
+
+static GString *begin_event(ClgEventWriter *writer)
+{
+    if (writer->pending->len >= FLUSH_SIZE) {
+        fputs(writer->pending->str, writer->stream);
+        g_string_truncate(writer->pending, 0);
+    }
+    return g_string_append(writer->pending, writer->n_events++ > 0 ? ",\n" : "\n");
+}
+
+static void end_event(GString *event, char phase, ClgEventTrack track, ClgTime at)
+{
+    g_string_append_c(g_string_append(event, ",\"ph\":\""), phase);
+    put_number(event, "\",\"pid\":", track.pid);
+    put_number(event, ",\"tid\":", track.tid > 0 ? track.tid : track.pid);
+    put_time(event, ",\"ts\":", at);
+    g_string_append_c(event, '}');
+}
+
+static GString *begin_described(ClgEventWriter *writer, const ClgEventText *text,
+                                const ClgEventNumber *numbers)
+{
+    GString *event = g_string_append(begin_event(writer), text);
+    for (; numbers != NULL && numbers->name != NULL; numbers++) {
+        if (numbers->value == CLG_NO_TIME)
+            continue;
+        g_string_append(event, event->str[event->len - 1] == '{' ? "\"" : ",\"");
+        put_number(g_string_append(event, numbers->name), "\":", numbers->value);
+    }
+    return g_string_append_c(event, '}');
+}
+
+void clg_events_begin(ClgEventWriter *writer, FILE *stream)
+{
+    *writer = (ClgEventWriter){.stream = stream, .pending = g_string_new("{\"traceEvents\":[")};
+}
+
+void clg_events_end(ClgEventWriter *writer)
+{
+    fprintf(writer->stream, "%s\n],\"displayTimeUnit\":\"ns\"}\n", writer->pending->str);
+    g_string_free(writer->pending, TRUE);
+}
+
+void clg_events_name(ClgEventWriter *writer, ClgEventTrack track, const char *name,
+                     uint32_t sort_index)
+{
+    bool process = track.tid == 0;
+    JsonBuilder *json =
+        clg_event_text_begin(process ? "process_name" : "thread_name", "__metadata");
+    clg_json_string(json, "name", name);
+    g_autofree ClgEventText *naming = clg_event_text_end(json);
+    end_event(begin_described(writer, naming, NULL), 'M', track, 0);
+
+    g_autofree ClgEventText *sorting = clg_event_text_end(
+        clg_event_text_begin(process ? "process_sort_index" : "thread_sort_index", "__metadata"));
+    const ClgEventNumber order[] = {{"sort_index", sort_index}, {0}};
+    end_event(begin_described(writer, sorting, order), 'M', track, 0);
+}
+
+void clg_events_slice(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
+                      ClgSpan span, const ClgEventNumber *numbers)
+{
+    GString *event = begin_described(writer, text, numbers);
+    put_time(event, ",\"dur\":", span.end_ns - span.begin_ns);
+    end_event(event, 'X', track, span.begin_ns);
+}
+
+void clg_events_free_slice(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
+                           ClgSpan span, const ClgEventNumber *numbers)
+{
+    writer->last_id++;
+    for (int ends = 0; ends <= 1; ends++) {
+        GString *event = begin_described(writer, text, ends ? NULL : numbers);
+        put_number(event, ",\"id\":", (int64_t)writer->last_id);
+        end_event(event, ends ? 'e' : 'b', track, ends ? span.end_ns : span.begin_ns);
+    }
+}
+
+void clg_events_counter(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
+                        ClgTime at, const ClgEventNumber *numbers)
+{
+    end_event(begin_described(writer, text, numbers), 'C', track, at);
+}
+
+/* Without "bp":"e" the head of an arrow would go to the next slice, not the enclosing one. */
+void clg_events_flow(ClgEventWriter *writer, const char *name, ClgEventTrack from, ClgTime from_ns,
+                     ClgEventTrack to, ClgTime to_ns)
+{
+    writer->last_id++;
+    for (int ends = 0; ends <= 1; ends++) {
+        GString *event = g_string_append(begin_event(writer), "{\"name\":\"");
+        g_string_append(g_string_append(event, name), ends ? "\",\"bp\":\"e" : "");
+        put_number(event, "\",\"cat\":\"flow\",\"id\":", (int64_t)writer->last_id);
+        end_event(event, ends ? 'f' : 's', ends ? to : from, ends ? to_ns : from_ns);
+    }
+}

@@ -1,0 +1,35 @@
+#include "cli/launch/viewer-program.h"
+
+#include "libtrace/ingest/install-paths.h"
+#include "libtrace/model/error.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#ifndef HAVE_VIEWER
+#define HAVE_VIEWER 0
+#endif
+
+bool clg_viewer_program_check(const char *subcommand, GError **error)
+{
+    if (!HAVE_VIEWER)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
+                    "'%s' was not built, as clgantt was configured with --disable-viewer; copy the "
+                    "trace to a machine with the viewer, or use 'report' or 'export'",
+                    subcommand);
+    return HAVE_VIEWER;
+}
+
+void clg_viewer_program_exec(const char *name, GStrvBuilder *options, char **paths, GError **error)
+{
+    g_autofree char *program = clg_install_program_path(name);
+    g_auto(GStrv) option_words = g_strv_builder_end(options);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)option_words);
+    g_strv_builder_add(builder, "--");
+    g_strv_builder_addv(builder, (const char **)paths);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    execv(program, words);
+    g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot run %s: %s", program, g_strerror(errno));
+}

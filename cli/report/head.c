@@ -1,0 +1,160 @@
+#include "cli/report/head.h"
+
+#include "libtrace/model/phrase.h"
+#include "libtrace/model/source-file.h"
+#include "libtrace/summary/validity.h"
+
+enum {
+    SUMMARY_WARNINGS = 2,
+    LONGEST_SOURCE_LINE = 500, /* characters */
+
+    MOST_PROCESSES_NAMED = 3,
+    MOST_PARAGRAPH_LINES = 5,
+};
+
+static bool is_unfinished(const char *statement)
+{
+    return g_str_has_suffix(statement, "(") || g_str_has_suffix(statement, ",") ||
+           g_str_has_suffix(statement, "=");
+}
+
+const char *clg_report_source_line(const ClgFrame *frame)
+{
+    g_auto(GStrv) lines = frame != NULL ? clg_source_read(frame->file) : NULL;
+    if (lines == NULL || frame->line == 0 || frame->line > g_strv_length(lines))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    char **line = &lines[frame->line - 1];
+    do {
+        if (text->len > 0 && !g_str_has_suffix(text->str, "("))
+            g_string_append_c(text, ' ');
+        g_string_append(text, g_strstrip(g_strdelimit(*line, "\t", ' ')));
+    } while (*++line != NULL && is_unfinished(text->str) && text->len < LONGEST_SOURCE_LINE);
+    glong length = g_utf8_strlen(text->str, -1);
+    return clg_phrase_take(g_utf8_substring(text->str, 0, MIN(length, LONGEST_SOURCE_LINE)));
+}
+
+static void print_source_line(const ClgTerminal *terminal, const ClgModel *model,
+                              const ClgFrame *frame)
+{
+    const char *line = clg_report_source_line(frame);
+    if (line == NULL)
+        return;
+    const char *doubt = clg_source_is_newer(model, frame->file) ? " (file changed since)" : "";
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLACE, clg_phrase("   %u%s | ", frame->line, doubt),
+                           line, 1);
+}
+
+void clg_report_print_stuck(const ClgTerminal *terminal, const ClgAnalysis *analysis, uint32_t most)
+{
+    const ClgModel *model = analysis->model;
+    uint32_t printed = 0;
+    for (int waits = 1; waits >= 0; waits--) {
+        for (uint32_t i = 0; i < analysis->n_stuck_calls && printed < most; i++) {
+            const ClgStuckCall *stuck = &analysis->stuck_calls[i];
+            if ((stuck->waited_for != NULL) != waits)
+                continue;
+            clg_terminal_paragraph(terminal, CLG_STYLE_BAD,
+                                   "Stuck: ", clg_phrase_stuck_call(analysis, stuck),
+                                   most == UINT32_MAX ? 0 : MOST_PARAGRAPH_LINES);
+            ClgIndex stack = clg_call_site(model, stuck->call)->stack;
+            print_source_line(terminal, model, clg_stack_own_frame(model, stack));
+            printed++;
+        }
+    }
+    if (printed < analysis->n_stuck_calls) {
+        const char *rest = clg_phrase_counted(analysis->n_stuck_calls - printed, "more call");
+        clg_terminal_paragraph(terminal, CLG_STYLE_BAD,
+                               "Stuck: ", clg_phrase("%s never returned.", rest), 0);
+    }
+}
+
+const char *clg_report_saving(const ClgFinding *finding)
+{
+    return clg_phrase("%s (%s to %s)", clg_phrase_time(finding->saving_ns),
+                      clg_phrase_time(finding->saving_low_ns),
+                      clg_phrase_time(finding->saving_high_ns));
+}
+
+static const char *where_it_occurs(const ClgModel *model, const ClgFinding *finding, uint32_t most)
+{
+    if (model->n_processes < 2 || finding->n_processes == 0)
+        return "";
+    if (finding->n_processes > most) {
+        bool ranked = model->processes[finding->processes[0]].rank != CLG_NO_VALUE;
+        return clg_phrase(" in %s",
+                          clg_phrase_counted(finding->n_processes, ranked ? "rank" : "process"));
+    }
+    GString *names = g_string_new(" in ");
+    for (uint32_t i = 0; i < finding->n_processes; i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "",
+                               clg_phrase_process(model, finding->processes[i]));
+    return clg_phrase_take(g_string_free(names, FALSE));
+}
+
+static void print_evidence(const ClgTerminal *terminal, const ClgModel *model,
+                           const ClgFinding *finding)
+{
+    for (char **sentence = finding->evidence; sentence != NULL && *sentence != NULL; sentence++)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   - ", *sentence, 0);
+    const ClgStack *stack = &model->stacks[model->sites[finding->site].stack];
+    for (uint32_t i = 0; i < stack->count; i++) {
+        const ClgFrame *frame = &model->frames[stack->first + i];
+        const char *function = frame->function != NULL ? clg_phrase(" in %s", frame->function) : "";
+        clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, i == 0 ? "   Stack: " : "          ",
+                               clg_phrase("%s%s", clg_phrase_place(frame), function), 1);
+    }
+}
+
+void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *analysis,
+                              uint32_t index, ClgDepth depth)
+{
+    const ClgModel *model = analysis->model;
+    const ClgFinding *finding = &analysis->findings[index];
+    const ClgFrame *frame = clg_frame_at(model, finding->frame);
+    bool everything = depth == CLG_DEPTH_EVIDENCE;
+    size_t most_lines = everything ? 0 : MOST_PARAGRAPH_LINES;
+    const char *title =
+        clg_phrase("%s at %s%s: saves %s", finding->rule, clg_phrase_place(frame),
+                   where_it_occurs(model, finding, everything ? UINT32_MAX : MOST_PROCESSES_NAMED),
+                   finding->saving_high_ns > 0 ? clg_phrase("about %s", clg_report_saving(finding))
+                                               : "no wall time");
+    clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", index + 1), title,
+                           most_lines);
+    if (depth == CLG_DEPTH_TITLE)
+        return;
+    print_source_line(terminal, model, frame);
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->message, most_lines);
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   Fix: ", finding->advice, most_lines);
+    if (everything)
+        print_evidence(terminal, model, finding);
+}
+
+void clg_report_print_warnings(const ClgTerminal *terminal, const ClgAnalysis *analysis,
+                               uint32_t most)
+{
+    char **warnings = analysis->trust.warnings;
+    uint32_t count = warnings != NULL ? g_strv_length(warnings) : 0;
+    for (uint32_t i = 0; i < MIN(count, most); i++) {
+        const char *rest =
+            i + 1 == most && count > most
+                ? clg_phrase(" (%s)", clg_phrase_counted(count - most, "more warning"))
+                : "";
+        clg_terminal_paragraph(terminal, CLG_STYLE_WARNING,
+                               "Warning: ", clg_phrase("%s%s", warnings[i], rest),
+                               most == UINT32_MAX ? 0 : MOST_PARAGRAPH_LINES);
+    }
+}
+
+void clg_report_print_summary(FILE *stream, const ClgSummary *summary)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    ClgTerminal terminal = clg_terminal_for(stream);
+    clg_report_print_stuck(&terminal, analysis, 1);
+    clg_terminal_paragraph(&terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
+    if (analysis->n_findings > 0)
+        clg_report_print_finding(&terminal, analysis, 0, CLG_DEPTH_ADVICE);
+    if (analysis->n_findings > 1)
+        clg_report_print_finding(&terminal, analysis, 1, CLG_DEPTH_TITLE);
+    clg_report_print_warnings(&terminal, analysis, SUMMARY_WARNINGS);
+}

@@ -1,0 +1,33 @@
+/* The head of the report: stuck calls, the verdict and the findings. `record` ends with a short
+ * form of it. */
+#pragma once
+
+#include "cli/output/terminal.h"
+#include "libtrace/summary/summary.h"
+
+/* A few lines: a stuck call, the verdict, the top findings and warnings about the trace. */
+void clg_report_print_summary(FILE *stream, const ClgSummary *summary);
+
+/* "310 ms (280 ms to 340 ms)" */
+const char *clg_report_saving(const ClgFinding *finding);
+
+/* Prints at most `most` stuck calls, waits first, and says how many are left. */
+void clg_report_print_stuck(const ClgTerminal *terminal, const ClgAnalysis *analysis,
+                            uint32_t most);
+
+typedef enum {
+    CLG_DEPTH_TITLE,    /* rule, place and saving */
+    CLG_DEPTH_ADVICE,   /* also the source line, the message and the advice */
+    CLG_DEPTH_EVIDENCE, /* also the evidence and the call stack */
+} ClgDepth;
+
+void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *analysis,
+                              uint32_t index, ClgDepth depth);
+
+/* Prints at most `most` warnings, and says how many are left. */
+void clg_report_print_warnings(const ClgTerminal *terminal, const ClgAnalysis *analysis,
+                               uint32_t most);
+
+/* The frame's line without its indentation, joined to the next ones while it is plainly
+ * unfinished; or NULL if it cannot be read. */
+const char *clg_report_source_line(const ClgFrame *frame);

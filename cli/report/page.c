@@ -1,0 +1,175 @@
+/* Lays the sections out so that they fit one screen. */
+#include "cli/report/head.h"
+#include "cli/report/report.h"
+#include "cli/report/sections.h"
+#include "libtrace/model/phrase.h"
+
+#include <stdlib.h>
+
+enum { ROWS_FOR_PROMPT = 2, MOST_ROWS = 70 };
+
+static void section_stuck(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    clg_report_print_stuck(terminal, summary->analysis, amount);
+}
+
+/* Explains half of the `amount` findings that it lists, rounded up. */
+static void section_findings(const ClgTerminal *terminal, const ClgSummary *summary,
+                             uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
+    for (uint32_t i = 0; i < MIN(amount, analysis->n_findings); i++) {
+        ClgDepth depth = 2 * i < amount ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE;
+        if (amount == CLG_EVERYTHING) {
+            depth = CLG_DEPTH_EVIDENCE;
+            fputc('\n', terminal->stream);
+        }
+        clg_report_print_finding(terminal, analysis, i, depth);
+    }
+}
+
+static void section_hint(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    if (amount == CLG_EVERYTHING || summary->model->n_calls == 0)
+        return;
+    const char *what = summary->analysis->n_findings > 0 ? "finding, its evidence, and every " : "";
+    clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "",
+                           clg_phrase("--all shows every %srow of every table.", what), 0);
+}
+
+typedef enum {
+    STUCK,
+    FINDINGS,
+    WALL_TIME,
+    PROCESSES,
+    DEVICES,
+    QUEUES,
+    THREADS,
+    KERNELS,
+    TRANSFERS,
+    BLOCKING,
+    OTHER_CALLS,
+    TRUST,
+    HINT,
+    N_SECTIONS,
+    SPACING = N_SECTIONS, /* the blank lines between sections */
+} SectionId;
+
+static ClgSection *const sections[N_SECTIONS] = {
+    [STUCK] = section_stuck,
+    [FINDINGS] = section_findings,
+    [WALL_TIME] = clg_section_wall_time,
+    [PROCESSES] = clg_section_processes,
+    [DEVICES] = clg_section_devices,
+    [QUEUES] = clg_section_queues,
+    [THREADS] = clg_section_threads,
+    [KERNELS] = clg_section_kernels,
+    [TRANSFERS] = clg_section_transfers,
+    [BLOCKING] = clg_section_blocking_calls,
+    [OTHER_CALLS] = clg_section_other_calls,
+    [TRUST] = clg_section_trust,
+    [HINT] = section_hint,
+};
+
+typedef struct {
+    SectionId section;
+    uint32_t amount;
+} Step;
+
+/* clang-format off */
+static const Step required_steps[] = {
+    {STUCK, 1}, {FINDINGS, 1}, {WALL_TIME, 1}, {TRUST, 1}, {HINT, 1},
+};
+
+/* In order of importance. Each is taken if the page still fits. */
+static const Step optional_steps[] = {
+    {PROCESSES, 1}, {FINDINGS, 2}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1}, {BLOCKING, 1},
+    {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {STUCK, 2}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2},
+    {FINDINGS, 3}, {PROCESSES, 3}, {SPACING, 1}, {KERNELS, 4}, {BLOCKING, 2}, {TRANSFERS, 2},
+    {TRUST, 4}, {FINDINGS, 4}, {WALL_TIME, 2}, {BLOCKING, 3}, {QUEUES, 4}, {PROCESSES, 4},
+    {DEVICES, 4}, {THREADS, 4}, {FINDINGS, 6}, {TRANSFERS, 4}, {KERNELS, 6}, {BLOCKING, 5},
+    {STUCK, 4}, {QUEUES, 8}, {PROCESSES, 8}, {KERNELS, 10},
+};
+/* clang-format on */
+
+typedef struct {
+    uint32_t amounts[N_SECTIONS + 1];
+    size_t lines[N_SECTIONS];
+} Layout;
+
+static size_t count_lines(const ClgTerminal *terminal, const ClgSummary *summary, Step step)
+{
+    char *text = NULL;
+    size_t length = 0;
+    ClgTerminal draft = *terminal;
+    draft.stream = open_memstream(&text, &length);
+    if (draft.stream == NULL)
+        g_error("out of memory");
+    sections[step.section](&draft, summary, step.amount);
+    fclose(draft.stream);
+    size_t lines = 0;
+    for (size_t i = 0; i < length; i++)
+        lines += text[i] == '\n';
+    free(text);
+    return lines;
+}
+
+static Layout with_step(Layout layout, const ClgTerminal *terminal, const ClgSummary *summary,
+                        Step step)
+{
+    layout.amounts[step.section] = step.amount;
+    if (step.section != SPACING)
+        layout.lines[step.section] = count_lines(terminal, summary, step);
+    return layout;
+}
+
+static bool is_spaced(const Layout *layout, SectionId section)
+{
+    return layout->amounts[SPACING] > 0 && section != HINT;
+}
+
+static size_t height_of(const Layout *layout)
+{
+    size_t height = 0;
+    for (SectionId i = 0; i < N_SECTIONS; i++)
+        height += layout->lines[i] + (height > 0 && layout->lines[i] > 0 && is_spaced(layout, i));
+    return height;
+}
+
+static Layout fit_screen(const ClgTerminal *terminal, const ClgSummary *summary)
+{
+    Layout layout = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(required_steps); i++)
+        layout = with_step(layout, terminal, summary, required_steps[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(optional_steps); i++) {
+        Layout larger = with_step(layout, terminal, summary, optional_steps[i]);
+        if (height_of(&larger) + ROWS_FOR_PROMPT <= MIN(terminal->rows, MOST_ROWS))
+            layout = larger;
+    }
+    return layout;
+}
+
+static Layout hold_everything(const ClgTerminal *terminal, const ClgSummary *summary)
+{
+    Layout layout = {0};
+    for (SectionId i = 0; i <= SPACING; i++)
+        layout = with_step(layout, terminal, summary, (Step){i, CLG_EVERYTHING});
+    return layout;
+}
+
+void clg_report_print_text(const ClgSummary *summary, bool all)
+{
+    ClgTerminal terminal = clg_terminal_for(stdout);
+    terminal.shows_all = all;
+    Layout layout = all ? hold_everything(&terminal, summary) : fit_screen(&terminal, summary);
+    bool begun = false;
+    for (SectionId i = 0; i < N_SECTIONS; i++) {
+        if (layout.lines[i] == 0)
+            continue;
+        if (begun && is_spaced(&layout, i))
+            putchar('\n');
+        sections[i](&terminal, summary, layout.amounts[i]);
+        begun = true;
+    }
+}

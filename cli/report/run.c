@@ -1,0 +1,170 @@
+/* The report on the run as a whole: what ran, its wall time, and how far to trust the trace. */
+#include "cli/output/ranking.h"
+#include "cli/output/table.h"
+#include "cli/report/head.h"
+#include "cli/report/sections.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/summary/validity.h"
+
+#include <math.h>
+
+enum { BAR_COLUMNS = 30, NEGLIGIBLE_PART = 1000, PARTS_OF_CRITICAL_PATH = 3, LONGEST_NAME = 40 };
+
+static const char *ending(const ClgProcess *process)
+{
+    if (process->exit_status == CLG_NO_VALUE || process->exit_status == 0)
+        return "";
+    if (process->exit_status > CLG_SIGNAL_STATUS)
+        return clg_phrase(", ended by signal %d", process->exit_status - CLG_SIGNAL_STATUS);
+    return clg_phrase(", exit status %d", process->exit_status);
+}
+
+static void print_run(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgModel *model = summary->model;
+    if (model->n_processes == 0)
+        return;
+    const char *size = clg_phrase("%s, %s", clg_phrase_counted(model->n_calls, "call"),
+                                  clg_phrase_counted(model->n_commands, "command"));
+    const ClgProcess *first = &model->processes[0];
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Run: ",
+                           clg_phrase("%s%s: %s", size, ending(first), first->command_line),
+                           amount == CLG_EVERYTHING ? 0 : 1);
+}
+
+/* "kernels 60%, start-up 30%", largest first. */
+static const char *list_parts(const ClgTime parts[CLG_N_PARTS], uint32_t most)
+{
+    g_auto(ClgRanking) ranking = {0};
+    ClgTime whole = 0;
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++)
+        whole += parts[part];
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        if (parts[part] > whole / NEGLIGIBLE_PART)
+            clg_ranking_offer(&ranking, part, parts[part]);
+    }
+    clg_ranking_keep(&ranking, most);
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < ranking.n_rows; i++)
+        g_string_append_printf(text, "%s%s %s", i > 0 ? ", " : "",
+                               clg_part_words(ranking.rows[i].index),
+                               clg_phrase_share(ranking.rows[i].weight, whole));
+    return clg_phrase_take(g_string_free(text, FALSE));
+}
+
+static const char *bar(ClgTime part, ClgTime whole)
+{
+    GString *text = g_string_new(NULL);
+    for (long i = lround(BAR_COLUMNS * (double)part / (double)MAX(whole, 1)); i > 0; i--)
+        g_string_append(text, "■");
+    return clg_phrase_take(g_string_free(text, FALSE));
+}
+
+static void print_split_table(const ClgTerminal *terminal, const ClgAnalysis *analysis)
+{
+    g_autoptr(ClgTextTable) table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_TEXT, "Wall time");
+    clg_text_table_add_column(table, CLG_COLUMN_NUMBER, clg_phrase_time(analysis->wall_ns));
+    clg_text_table_add_column(table, CLG_COLUMN_NUMBER, "100%");
+    clg_text_table_add_column(table, CLG_COLUMN_NAME, "");
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        ClgTime time = analysis->part_ns[part];
+        CLG_TEXT_TABLE_ADD(table, clg_part_words(part), clg_phrase_time(time),
+                           clg_phrase_share(time, analysis->wall_ns));
+        clg_text_table_add_cell(table, CLG_STYLE_FAINT, bar(time, analysis->wall_ns));
+    }
+    clg_text_table_print(table, terminal, 2);
+}
+
+static const char *chief_kernel(const ClgSummary *summary)
+{
+    g_auto(ClgRanking) ranking = {0};
+    for (ClgIndex i = 0; i < clg_summary_kernels(summary)->n_groups; i++) {
+        if (clg_summary_kernels(summary)->groups[i].critical_ns > 0)
+            clg_ranking_offer(&ranking, clg_summary_kernels(summary)->groups[i].example,
+                              clg_summary_kernels(summary)->groups[i].critical_ns);
+    }
+    if (!clg_ranking_keep(&ranking, 1))
+        return "";
+    const ClgShape *shapes = summary->model->shapes;
+    const ClgShape *chief = &shapes[ranking.rows[0].index];
+    ClgTime time = 0;
+    for (ClgIndex i = 0; i < clg_summary_kernels(summary)->n_groups; i++) {
+        if (shapes[clg_summary_kernels(summary)->groups[i].example].name == chief->name)
+            time += clg_summary_kernels(summary)->groups[i].critical_ns;
+    }
+    g_autofree char *name = clg_describe_shape(chief);
+    return clg_phrase(", chiefly %s (%s)", clg_phrase_take(clg_text_fit(name, LONGEST_NAME)),
+                      clg_phrase_time(time));
+}
+
+static void print_critical_path(const ClgTerminal *terminal, const ClgSummary *summary,
+                                uint32_t amount)
+{
+    const ClgCriticalPath *path = &summary->analysis->critical_path;
+    if (path->n_commands == 0)
+        return;
+    const char *parts =
+        list_parts(path->part_ns, amount == CLG_EVERYTHING ? amount : PARTS_OF_CRITICAL_PATH);
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Critical path: ",
+                           clg_phrase("%s%s; %s.", clg_phrase_counted(path->n_commands, "command"),
+                                      chief_kernel(summary), parts),
+                           0);
+}
+
+void clg_section_wall_time(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    print_run(terminal, summary, amount);
+    if (summary->model->n_calls == 0)
+        return;
+    if (amount > 1) {
+        print_split_table(terminal, analysis);
+    } else {
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Wall time: ",
+                               clg_phrase("%s = %s.", clg_phrase_time(analysis->wall_ns),
+                                          list_parts(analysis->part_ns, CLG_N_PARTS)),
+                               0);
+    }
+    print_critical_path(terminal, summary, amount);
+}
+
+static const char *trust_sentence(const ClgAnalysis *analysis)
+{
+    const ClgTrust *trust = &analysis->trust;
+    uint32_t timed = trust->n_by_state[CLG_STATE_COMPLETE];
+    const char *error = timed > 0 && trust->clock_error_ns != CLG_NO_TIME
+                            ? clg_phrase(", good to %s", clg_phrase_time(trust->clock_error_ns))
+                            : "";
+    return clg_phrase("times for %s of %s%s; %s lost.", clg_phrase_count(timed),
+                      clg_phrase_counted(analysis->model->n_commands, "command"), error,
+                      trust->lost_calls > 0 ? clg_phrase_counted(trust->lost_calls, "call")
+                                            : "no call");
+}
+
+/* Each text once, and none that a warning has already given. */
+static void print_notes(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char **warning = summary->analysis->trust.warnings; warning && *warning; warning++)
+        g_hash_table_add(said, *warning);
+    uint32_t printed = 0;
+    for (ClgIndex i = 0; i < summary->model->n_notes && printed < amount; i++) {
+        const char *text = summary->model->notes[i].text;
+        if (!g_hash_table_add(said, (char *)text))
+            continue;
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Note: ", text,
+                               amount == CLG_EVERYTHING ? 0 : 2);
+        printed++;
+    }
+}
+
+void clg_section_trust(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    if (summary->model->n_calls > 0)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
+                               "Trust: ", trust_sentence(summary->analysis), 0);
+    clg_report_print_warnings(terminal, summary->analysis, amount);
+    print_notes(terminal, summary, amount);
+}

@@ -1,0 +1,26 @@
+/* The parts of the report after its findings. Each prints nothing if it has nothing to say.
+ * `amount` is the most rows that a table may have, unless stated otherwise. */
+#pragma once
+
+#include "cli/output/terminal.h"
+#include "libtrace/summary/summary.h"
+
+#define CLG_EVERYTHING UINT32_MAX
+
+typedef void ClgSection(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount);
+
+/* run.c */
+ClgSection clg_section_wall_time; /* 1: a sentence; 2: a table */
+ClgSection clg_section_trust;     /* the most warnings and notes */
+
+/* lanes.c */
+ClgSection clg_section_processes;
+ClgSection clg_section_devices;
+ClgSection clg_section_queues;
+ClgSection clg_section_threads;
+
+/* groups.c */
+ClgSection clg_section_kernels;
+ClgSection clg_section_transfers;
+ClgSection clg_section_blocking_calls;
+ClgSection clg_section_other_calls;

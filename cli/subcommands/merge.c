@@ -1,0 +1,110 @@
+#include "libtrace/store/merge.h"
+#include "cli/subcommands/subcommand.h"
+#include "libtrace/files/recover.h"
+#include "libtrace/files/save.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/error.h"
+#include "libtrace/store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static char *output;
+static gboolean force;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the merged trace to OUT", "OUT"},
+    {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Replace OUT if it exists", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool refuse_output(int system_error, GError **error)
+{
+    if (system_error == EEXIST)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s already exists; --force replaces it",
+                    output);
+    else
+        g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot write %s: %s", output,
+                    g_strerror(system_error));
+    return false;
+}
+
+static bool check_output(GError **error)
+{
+    if (output == NULL) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
+                    "merge needs -o OUT; see 'clgantt merge --help'");
+        return false;
+    }
+    if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
+        return refuse_output(EEXIST, error);
+    /* A spool left beside the output would later be recovered over the merged trace. */
+    return clg_recover_trace(output, clg_cli_progress(), error);
+}
+
+static bool save(const ClgModel *model, GError **error)
+{
+    if (!force) {
+        /* Claims the name, which another process may have taken while the inputs loaded. */
+        int descriptor = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor < 0)
+            return refuse_output(errno, error);
+        close(descriptor);
+    }
+    g_autoptr(ClgSummary) summary = clg_save_trace(output, model, clg_cli_progress(), error);
+    clg_cli_progress_clear();
+    if (summary == NULL && !force)
+        g_unlink(output);
+    return summary != NULL;
+}
+
+static void print_outcome(const ClgModel *model, guint n_inputs)
+{
+    g_autofree char *name = clg_describe_printable(output);
+    g_autofree char *commands = clg_describe_count(model->n_commands);
+    g_autofree char *length = clg_describe_duration(model->end_ns);
+    printf("Merged %u %s into %s: %u %s, %s %s, %s.\n", n_inputs,
+           n_inputs == 1 ? "trace" : "traces", name, model->n_processes,
+           model->n_processes == 1 ? "process" : "processes", commands,
+           model->n_commands == 1 ? "command" : "commands", length);
+    for (ClgIndex note = 0; note < model->n_notes; note++) {
+        if (strcmp(model->notes[note].topic, CLG_MERGE_TOPIC) == 0)
+            puts(model->notes[note].text);
+    }
+}
+
+static int run_merge(char **operands, GError **error)
+{
+    if (!check_output(error))
+        return CLG_EXIT_TROUBLE;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)clg_model_unref);
+    for (char **path = operands; *path != NULL; path++) {
+        ClgModel *input = clg_cli_load(*path, error);
+        if (input == NULL)
+            return CLG_EXIT_TROUBLE;
+        g_ptr_array_add(inputs, input);
+    }
+    g_autoptr(ClgModel) merged = clg_merge(inputs, error);
+    if (merged == NULL || !save(merged, error))
+        return CLG_EXIT_TROUBLE;
+    print_outcome(merged, inputs->len);
+    return CLG_EXIT_OK;
+}
+
+const ClgSubcommand clg_subcommand_merge = {
+    .name = "merge",
+    .operands = "-o OUT FILE...",
+    .summary = "Join traces, such as those of MPI ranks, on one timeline",
+    .examples = "Traces of one host are aligned exactly, and different hosts by wall clock.\n\n"
+                "Example:\n"
+                "  mpirun -n 4 clgantt record -o run-%r.db -- ./program\n"
+                "  clgantt merge -o all.db run-*.db\n"
+                "  clgantt report all.db\n",
+    .min_operands = 1,
+    .max_operands = -1,
+    .options = options,
+    .run = run_merge,
+};

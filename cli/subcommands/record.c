@@ -1,0 +1,317 @@
+/* clgantt record: runs a program with the recorder in it, and is the ingest process of its tree. */
+#include "cli/launch/launch.h"
+#include "cli/report/head.h"
+#include "cli/subcommands/subcommand.h"
+#include "libtrace/files/replace-spool.h"
+#include "libtrace/ingest/install-paths.h"
+#include "libtrace/ingest/sampler.h"
+#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/ingest/spool-reader.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/error.h"
+#include "libtrace/spool/output-name.h"
+#include "libtrace/spool/spool.h"
+#include "libtrace/store/store.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NS_PER_S = 1000000000, STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
+
+static char *output_pattern;
+static gboolean force;
+static gboolean host_only;
+static gboolean layer_only;
+static gboolean quiet;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_pattern,
+     "Write FILE, where %p is the pid, %h the host and %r the MPI rank (" CLG_DEFAULT_OUTPUT ")",
+     "FILE"},
+    {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Overwrite FILE if it exists", NULL},
+    {"host-only", 0, 0, G_OPTION_ARG_NONE, &host_only,
+     "Record calls only, and leave queues and events alone", NULL},
+    {"layer-only", 0, 0, G_OPTION_ARG_NONE, &layer_only,
+     "Enter as an OpenCL layer with no preload, as AddressSanitizer needs", NULL},
+    {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print only errors and warnings", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+typedef struct {
+    char *trace;
+    char *spool;
+    int lock;
+    char *link_folder; /* holds `recorder` if that is a link that we made */
+    char *recorder;
+    sigset_t signals; /* blocked here, and passed on to the program */
+} Recording;
+
+static void clear_recording(Recording *recording)
+{
+    if (recording->link_folder != NULL) {
+        unlink(recording->recorder);
+        rmdir(recording->link_folder);
+    }
+    if (recording->lock >= 0)
+        close(recording->lock);
+    g_free(recording->trace);
+    g_free(recording->spool);
+    g_free(recording->link_folder);
+    g_free(recording->recorder);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, clear_recording)
+
+static bool refuse_output(const char *trace, const char *reason, GError **error)
+{
+    g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot write %s: %s", trace, reason);
+    return false;
+}
+
+/* The spool folder is the claim on the name: of two who make it, one fails. */
+static bool claim_output(Recording *recording, GError **error)
+{
+    const char *trace = recording->trace;
+    struct stat status;
+    if (trace[0] == '\0' || g_str_has_suffix(trace, "/"))
+        return refuse_output(trace, "the output needs a file name", error);
+    if (stat(trace, &status) == 0 && !S_ISREG(status.st_mode))
+        return refuse_output(trace, S_ISDIR(status.st_mode) ? "it is a folder" : "it is no file",
+                             error);
+    bool has_spool = g_file_test(recording->spool, G_FILE_TEST_IS_DIR);
+    if (has_spool) {
+        int lock = clg_spool_lock(recording->spool);
+        bool busy = lock < 0 ? errno == EWOULDBLOCK : clg_spool_in_use(recording->spool);
+        if (lock >= 0)
+            close(lock);
+        if (busy)
+            return refuse_output(
+                trace, "it is being recorded; %p or %r gives each run its own name", error);
+    }
+    if (!force && (has_spool || lstat(trace, &status) == 0))
+        return refuse_output(trace, "it already exists; --force overwrites it", error);
+    if (has_spool)
+        clg_spool_remove(recording->spool);
+    if (mkdir(recording->spool, 0777) != 0)
+        return refuse_output(trace, g_strerror(errno), error);
+    recording->lock = clg_spool_lock(recording->spool);
+    return true;
+}
+
+/* LD_PRELOAD splits its value at spaces and colons, with no way to quote them. */
+static bool find_recorder(Recording *recording, GError **error)
+{
+    g_autofree char *path = clg_install_recorder_path();
+    if (access(path, R_OK) != 0) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot read the recorder %s: %s", path,
+                    g_strerror(errno));
+        return false;
+    }
+    if (strpbrk(path, " :") == NULL) {
+        recording->recorder = g_steal_pointer(&path);
+        return true;
+    }
+    recording->link_folder = g_dir_make_tmp("clgantt-XXXXXX", error);
+    if (recording->link_folder == NULL)
+        return false;
+    recording->recorder = g_build_filename(recording->link_folder, "libclgantt.so", NULL);
+    return symlink(path, recording->recorder) == 0 ||
+           refuse_output(recording->recorder, g_strerror(errno), error);
+}
+
+static char **recorder_variables(const Recording *recording)
+{
+    const char *name = layer_only ? "OPENCL_LAYERS" : "LD_PRELOAD";
+    const char *others = g_getenv(name);
+    bool alone = others == NULL || *others == '\0';
+    g_autofree char *spool = g_canonicalize_filename(recording->spool, NULL);
+    char **variables = g_new0(char *, 4);
+    variables[0] =
+        g_strconcat(name, "=", alone ? "" : others, alone ? "" : ":", recording->recorder, NULL);
+    variables[1] = g_strconcat(CLG_SPOOL_VARIABLE "=", spool, NULL);
+    variables[2] = host_only ? g_strdup(CLG_HOST_ONLY_VARIABLE "=1") : NULL;
+    return variables;
+}
+
+static void block_signals(Recording *recording, sigset_t *previous)
+{
+    static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigemptyset(&recording->signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        sigaddset(&recording->signals, numbers[i]);
+    sigset_t blocked = recording->signals;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, previous);
+}
+
+/* Returns the signal that came first, or 0. */
+static int pause_for(const Recording *recording, int64_t ns, siginfo_t *info)
+{
+    struct timespec timeout = {ns / NS_PER_S, ns % NS_PER_S};
+    int number = sigtimedwait(&recording->signals, info, &timeout);
+    return MAX(number, 0);
+}
+
+/* The terminal signals the program itself, except that a hang-up goes only to a session's leader.
+ * A program that signals its own group has the signal too. */
+static bool is_meant_for_program(const siginfo_t *info, pid_t pid)
+{
+    if (info->si_signo == SIGHUP && getsid(0) == getpid())
+        return true;
+    return info->si_signo != SIGCHLD && info->si_code <= 0 && info->si_pid != pid;
+}
+
+typedef struct {
+    pid_t pid;
+    int64_t begin_ns;
+    int status; /* -1 while it runs */
+} Program;
+
+/* Collects the children that have ended, adopted ones too. Returns whether any are left. */
+static bool reap(Program *program, ClgSampler *sampler)
+{
+    int outcome;
+    pid_t pid;
+    while ((pid = waitpid(-1, &outcome, WNOHANG)) > 0) {
+        int status = WIFSIGNALED(outcome) ? 128 + WTERMSIG(outcome) : WEXITSTATUS(outcome);
+        int64_t begin_ns = pid == program->pid ? program->begin_ns : 0;
+        clg_sampler_note_child(sampler, pid, begin_ns, clg_now_ns(), status);
+        if (pid == program->pid)
+            program->status = status;
+    }
+    return pid == 0;
+}
+
+static void watch_program(const Recording *recording, Program *program, ClgSampler *sampler)
+{
+    while (reap(program, sampler) && program->status < 0) {
+        siginfo_t info;
+        int number = pause_for(recording, clg_sampler_tick(sampler, false), &info);
+        if (number != 0 && is_meant_for_program(&info, program->pid))
+            kill(program->pid, number);
+    }
+}
+
+/* A process that the program left running gets a moment to make its first OpenCL call. */
+static void watch_stragglers(const Recording *recording, Program *program, ClgSampler *sampler)
+{
+    int64_t deadline_ns = clg_now_ns() + STRAGGLER_GRACE_NS;
+    bool told = false;
+    while (reap(program, sampler) || clg_spool_in_use(recording->spool)) {
+        if (clg_now_ns() > deadline_ns) {
+            if (!clg_spool_in_use(recording->spool))
+                break;
+            if (!told)
+                clg_cli_say("waiting for processes that the program left running with OpenCL in "
+                            "use; Ctrl+C writes the trace now");
+            told = true;
+        }
+        clg_sampler_tick(sampler, false);
+        int number = pause_for(recording, STRAGGLER_POLL_NS, NULL);
+        if (number != 0 && number != SIGCHLD)
+            break;
+    }
+    clg_sampler_tick(sampler, true);
+}
+
+/* A signal that was meant for the program must not cut the trace off. A person's Ctrl+C from here
+ * on may, as the next command recovers it. */
+static void allow_interrupt(const Recording *recording)
+{
+    while (pause_for(recording, 0, NULL) != 0) {
+    }
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    if (isatty(STDERR_FILENO))
+        sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+}
+
+static void print_summary(const char *trace, const ClgSummary *summary)
+{
+    clg_cli_progress_clear();
+    clg_report_print_summary(stderr, summary);
+    g_autofree char *count = clg_describe_count(summary->model->n_commands);
+    clg_cli_say("wrote %s with %s command%s; 'clgantt report' and 'clgantt view' show more", trace,
+                count, summary->model->n_commands == 1 ? "" : "s");
+}
+
+static void write_trace(const Recording *recording, const char *program, GError **error)
+{
+    g_autoptr(ClgModel) model = clg_spool_read(recording->spool, clg_cli_progress(), error);
+    if (model == NULL)
+        return;
+    if (model->n_processes == 0) {
+        clg_spool_remove(recording->spool);
+        unlink(recording->trace);
+        clg_cli_say("%s made no OpenCL call, so there is no trace. It may have ended before its "
+                    "first one, be linked statically, be set-uid, clear LD_PRELOAD, start its work "
+                    "in a container, a server or the background, or %s.",
+                    program,
+                    layer_only ? "use a loader that has no layers"
+                               : "use AddressSanitizer (try --layer-only)");
+        return;
+    }
+    g_autoptr(ClgSummary) summary =
+        clg_spool_replace_with_trace(recording->trace, model, clg_cli_progress(), error);
+    if (summary != NULL && !quiet)
+        print_summary(recording->trace, summary);
+}
+
+static int run(char **operands, GError **error)
+{
+    g_auto(Recording) recording = {.lock = -1};
+    sigset_t program_mask;
+    block_signals(&recording, &program_mask);
+    ClgLaunch launch;
+    if (!find_recorder(&recording, error) ||
+        !clg_launch_prepare(&launch, operands, &program_mask, error))
+        return CLG_EXIT_TROUBLE;
+    recording.trace =
+        clg_output_name_expand(output_pattern ? output_pattern : CLG_DEFAULT_OUTPUT, launch.pid);
+    recording.spool = clg_spool_folder_of(recording.trace);
+    if (!claim_output(&recording, error)) {
+        clg_launch_cancel(&launch);
+        return CLG_EXIT_TROUBLE;
+    }
+
+    g_auto(GStrv) variables = recorder_variables(&recording);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    Program program = {launch.pid, clg_now_ns(), -1};
+    int status = clg_launch_go(&launch, variables, error);
+    if (status != 0) {
+        clg_spool_remove(recording.spool);
+        return status;
+    }
+    clg_store_save_placeholder(recording.trace, NULL);
+    ClgSampler *sampler = clg_sampler_new(recording.spool);
+    watch_program(&recording, &program, sampler);
+    watch_stragglers(&recording, &program, sampler);
+    clg_sampler_free(sampler);
+
+    allow_interrupt(&recording);
+    write_trace(&recording, operands[0], error);
+    return program.status;
+}
+
+const ClgSubcommand clg_subcommand_record = {
+    .name = "record",
+    .operands = "-- PROGRAM [ARG...]",
+    .summary = "Run a program and record its OpenCL calls and commands",
+    .examples = "Ends with the program's exit status.\n\n"
+                "Examples:\n"
+                "  clgantt record -o run.db -- ./solver --steps 1000\n"
+                "  clgantt record --host-only -o run.db -- python3 train.py\n"
+                "  mpirun -n 4 clgantt record -o run-%r.db -- ./solver",
+    .min_operands = 1,
+    .max_operands = -1,
+    .options = options,
+    .options_end_at_operand = true,
+    .run = run,
+};

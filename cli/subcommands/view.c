@@ -1,0 +1,42 @@
+/* clgantt view: opens the viewer's window. */
+#include "cli/launch/viewer-program.h"
+#include "cli/subcommands/subcommand.h"
+#include "libtrace/files/recover.h"
+#include "libtrace/store/store.h"
+
+/* Refuses what is plainly no trace before a window flashes up. */
+static bool check_trace(const char *path, GError **error)
+{
+    bool recovered = clg_recover_trace(path, clg_cli_progress(), error);
+    clg_cli_progress_clear();
+    sqlite3 *database = recovered ? clg_store_open(path, error) : NULL;
+    sqlite3_close(database);
+    return database != NULL;
+}
+
+static int run_view(char **operands, GError **error)
+{
+    if (!clg_viewer_program_check("view", error))
+        return CLG_EXIT_TROUBLE;
+    for (char **path = operands; *path != NULL; path++) {
+        if (!check_trace(*path, error))
+            return CLG_EXIT_TROUBLE;
+    }
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+    g_strv_builder_add(options, "--exit-if-unreadable");
+    clg_viewer_program_exec("clgantt-viewer", options, operands, error);
+    return CLG_EXIT_TROUBLE;
+}
+
+const ClgSubcommand clg_subcommand_view = {
+    .name = "view",
+    .operands = "[FILE [SECOND]]",
+    .summary = "Explore a trace in a window",
+    .examples = "Examples:\n"
+                "  clgantt view run.db\n"
+                "  clgantt view before.db after.db\n\n"
+                "In the window, ? lists the keys.\n",
+    .min_operands = 0,
+    .max_operands = 2,
+    .run = run_view,
+};

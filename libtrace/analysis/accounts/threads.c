@@ -1,0 +1,64 @@
+/* How much CPU time each thread used, and how much of it while its device worked. */
+
+#include "libtrace/analysis/accounts/accounts.h"
+
+static int compare_sample_times(const void *a, const void *b, void *data)
+{
+    const ClgCpuSample *samples = data;
+    return clg_time_compare(samples[*(const ClgIndex *)a].at_ns,
+                            samples[*(const ClgIndex *)b].at_ns);
+}
+
+/* For each sample: for how long until then commands of its process had run. */
+static ClgTime *find_busy_times(const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    g_autofree ClgIndex *by_time = g_new(ClgIndex, model->n_cpu_samples);
+    for (ClgIndex i = 0; i < model->n_cpu_samples; i++)
+        by_time[i] = i;
+    qsort_r(by_time, model->n_cpu_samples, sizeof(ClgIndex), compare_sample_times,
+            model->cpu_samples);
+
+    ClgTime *busy_at = g_new0(ClgTime, model->n_cpu_samples);
+    g_autofree ClgTime *busy = g_new0(ClgTime, model->n_processes);
+    g_autofree ClgTime *until = g_new0(ClgTime, model->n_processes);
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < model->n_cpu_samples; i++) {
+        const ClgCpuSample *sample = &model->cpu_samples[by_time[i]];
+        for (; next < graph->n_timed; next++) {
+            const ClgCommand *command = &model->commands[clg_graph_started(graph, next)];
+            if (command->start_ns > sample->at_ns)
+                break;
+            ClgIndex process = clg_queue_of_command(model, graph->by_start[next])->process;
+            busy[process] += MAX(0, command->end_ns - MAX(command->start_ns, until[process]));
+            clg_time_raise(&until[process], command->end_ns);
+        }
+        ClgIndex process = model->threads[sample->thread].process;
+        busy_at[by_time[i]] = busy[process] - MAX(0, until[process] - sample->at_ns);
+    }
+    return busy_at;
+}
+
+void clg_account_threads(ClgAnalysis *analysis, const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    analysis->threads = g_new0(ClgThreadUse, model->n_threads);
+    bool timed = !analysis->trust.from_host_calls;
+    for (ClgIndex i = 0; !timed && i < model->n_threads; i++)
+        analysis->threads[i].beside_device_ns = CLG_NO_TIME;
+    if (model->n_cpu_samples == 0)
+        return;
+    g_autofree ClgTime *busy_at = find_busy_times(graph);
+    for (ClgIndex i = 0; i < model->n_cpu_samples; i++) {
+        const ClgCpuSample *sample = &model->cpu_samples[i];
+        ClgThreadUse *use = &analysis->threads[sample->thread];
+        ClgTime used = CLAMP(sample->cpu_ns, use->cpu_ns, CLG_MAX_TIME) - use->cpu_ns;
+        use->cpu_ns += used;
+        if (!timed || i == 0 || sample[-1].thread != sample->thread ||
+            sample[-1].at_ns >= sample->at_ns)
+            continue;
+        double busy_share =
+            (double)(busy_at[i] - busy_at[i - 1]) / (double)(sample->at_ns - sample[-1].at_ns);
+        use->beside_device_ns += MIN(used, clg_time_scale(used, CLAMP(busy_share, 0, 1)));
+    }
+}

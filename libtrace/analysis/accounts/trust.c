@@ -1,0 +1,130 @@
+/* How far a trace can be believed. */
+#include "libtrace/analysis/accounts/accounts.h"
+#include "libtrace/model/describe.h"
+
+enum { SHORT_COMMAND_IN_EVENT_COSTS = 5, FEWEST_SHORT_COMMANDS = 100, DISTORTING_PERCENT = 10 };
+
+#define NOTABLE_CLOCK_ERROR (100 * CLG_MICROSECOND)
+enum { MOST_NOTES = 20 };
+
+static void warn_of_commands(GPtrArray *warnings, const ClgAnalysis *analysis,
+                             ClgCommandState state, const char *what)
+{
+    if (analysis->trust.n_by_state[state] == 0)
+        return;
+    g_autofree char *count = clg_describe_count(analysis->trust.n_by_state[state]);
+    g_autofree char *total = clg_describe_count(analysis->model->n_commands);
+    g_ptr_array_add(warnings, g_strdup_printf("Commands %s: %s of %s.", what, count, total));
+}
+
+static void check_commands(GPtrArray *warnings, const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    bool host_only = false;
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        host_only |= model->processes[i].host_only;
+    if (analysis->trust.from_host_calls) {
+        g_ptr_array_add(
+            warnings,
+            g_strconcat(host_only ? "Recorded with --host-only" : "The timestamps are unusable",
+                        ", so the split of time and the findings are estimated from host calls "
+                        "alone.",
+                        NULL));
+    } else if (analysis->trust.any_from_host_calls) {
+        g_ptr_array_add(warnings,
+                        g_strdup("Some processes have no usable timestamps, so their split of time "
+                                 "and their findings are estimated from host calls alone."));
+    }
+    if (!host_only || !analysis->trust.from_host_calls)
+        warn_of_commands(warnings, analysis, CLG_STATE_UNTIMED, "without timestamps");
+    warn_of_commands(warnings, analysis, CLG_STATE_BAD_TIMES,
+                     "whose timestamps were impossible, and are left out");
+    warn_of_commands(warnings, analysis, CLG_STATE_FAILED, "that failed");
+    warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED, "that were not seen to finish");
+}
+
+static void check_clocks(GPtrArray *warnings, ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    const ClgDevice *worst = NULL;
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        if (worst == NULL || model->devices[i].clock_error_ns > worst->clock_error_ns)
+            worst = &model->devices[i];
+    }
+    analysis->trust.clock_error_ns = worst != NULL ? worst->clock_error_ns : CLG_NO_TIME;
+    if (worst == NULL || worst->clock_error_ns < NOTABLE_CLOCK_ERROR)
+        return;
+    g_autofree char *error = clg_describe_duration(worst->clock_error_ns);
+    g_ptr_array_add(warnings, g_strdup_printf("The clock of %s is aligned with the host's only to "
+                                              "within %s; shorter latencies are uncertain.",
+                                              worst->name, error));
+}
+
+static void check_losses(GPtrArray *warnings, ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    const char *reason = NULL;
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        analysis->trust.lost_calls += model->processes[i].lost_calls;
+        reason = reason != NULL ? reason : model->processes[i].stop_reason;
+    }
+    if (reason == NULL && analysis->trust.lost_calls == 0)
+        return;
+    g_autofree char *count = clg_describe_count(analysis->trust.lost_calls);
+    g_ptr_array_add(warnings, g_strdup_printf("Recording stopped early (%s): %s calls are missing.",
+                                              reason != NULL ? reason : "cause unknown", count));
+}
+
+static void check_distortion(GPtrArray *warnings, ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    g_autofree uint32_t *n_short = g_new0(uint32_t, model->n_devices + 1);
+    g_autofree ClgTime *event_costs = g_new0(ClgTime, model->n_devices + 1);
+    for (ClgIndex i = 0; i < model->n_devices; i++)
+        event_costs[i] = clg_traits_of_device(&model->devices[i])->event_cost_ns;
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        const ClgQueue *queue = clg_queue_of_command(model, i);
+        if (!queue->profiled_by_program && clg_has_times(model, i))
+            n_short[queue->device] += clg_length_of_command(model, i) <
+                                      SHORT_COMMAND_IN_EVENT_COSTS * event_costs[queue->device];
+    }
+    for (ClgIndex i = 0; i < model->n_devices && !analysis->trust.distorted; i++) {
+        ClgTime span = analysis->devices[i].end_ns - analysis->devices[i].begin_ns;
+        if (n_short[i] < FEWEST_SHORT_COMMANDS ||
+            n_short[i] * event_costs[i] < span / 100 * DISTORTING_PERCENT)
+            continue;
+        analysis->trust.distorted = true;
+        g_autofree char *count = clg_describe_count(n_short[i]);
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("Tracing can have distorted this run: %s commands on %s "
+                                        "are so short that the driver's cost for timing each, up "
+                                        "to about %.0f µs, matters. Compare with a recording made "
+                                        "with --host-only.",
+                                        count, model->devices[i].name,
+                                        (double)event_costs[i] / CLG_MICROSECOND));
+    }
+}
+
+/* The notes that say that something is missing. The ranks of a merged trace repeat them. */
+static void add_notes(GPtrArray *warnings, const ClgModel *model)
+{
+    static const char *const topics[] = {"recovered", "unrecorded-commands", NULL};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (ClgIndex i = 0; i < model->n_notes && g_hash_table_size(seen) < MOST_NOTES; i++) {
+        if (g_strv_contains(topics, model->notes[i].topic) &&
+            g_hash_table_add(seen, (gpointer)model->notes[i].text))
+            g_ptr_array_add(warnings, g_strdup(model->notes[i].text));
+    }
+}
+
+void clg_account_trust(ClgAnalysis *analysis)
+{
+    GPtrArray *warnings = g_ptr_array_new();
+    check_losses(warnings, analysis);
+    check_commands(warnings, analysis);
+    check_distortion(warnings, analysis);
+    check_clocks(warnings, analysis);
+    add_notes(warnings, analysis->model);
+    g_ptr_array_add(warnings, NULL);
+    analysis->trust.warnings = (char **)g_ptr_array_free(warnings, FALSE);
+}

@@ -1,0 +1,174 @@
+/* What the analysis finds out. Its steps fill these in, and analysis.h runs the steps. */
+#pragma once
+
+#include "libtrace/model/span.h"
+
+typedef enum {
+    CLG_CAUSE_HOST_WAITING,
+    CLG_CAUSE_HOST_COMPUTING,
+    CLG_CAUSE_NOT_FLUSHED,
+    CLG_CAUSE_DEPENDENCY,
+    CLG_CAUSE_QUEUE_ORDER,
+    CLG_CAUSE_LAUNCH_LATENCY,
+    CLG_CAUSE_HELD_BY_RUNTIME,
+    CLG_CAUSE_UNKNOWN,
+    CLG_N_CAUSES,
+} ClgCause;
+
+const char *clg_cause_name(ClgCause cause);  /* as in SQL and JSON: "host-waiting" */
+const char *clg_cause_words(ClgCause cause); /* "the host was waiting" */
+
+/* An idle stretch with one cause. */
+typedef struct {
+    ClgTime begin_ns;
+    ClgTime end_ns;
+    ClgIndex call; /* the call behind it, or CLG_NONE */
+    ClgCause cause;
+} ClgGap;
+
+/* How a queue or a device spent the time from its first enqueue to its last command's end. Busy
+ * time and gaps tile that span, which is empty if no command has times. */
+typedef struct {
+    ClgTime begin_ns;
+    ClgTime end_ns;
+    ClgTime busy_ns;       /* at least one command ran */
+    ClgTime overlapped_ns; /* at least two did */
+    uint32_t most_at_once;
+    uint32_t n_commands;
+    ClgTime idle_ns[CLG_N_CAUSES];
+    ClgTime longest_gap_ns[CLG_N_CAUSES];
+    uint32_t n_gaps_by_cause[CLG_N_CAUSES];
+    const ClgGap *gaps; /* in order */
+    uint32_t n_gaps;
+} ClgActivity;
+
+static inline ClgTime clg_activity_span(const ClgActivity *activity)
+{
+    return activity->end_ns - activity->begin_ns;
+}
+
+static inline ClgTime clg_activity_idle(const ClgActivity *activity)
+{
+    return clg_activity_span(activity) - activity->busy_ns;
+}
+
+/* Two queues that ran commands at the same time, or could have. */
+typedef struct {
+    ClgIndex first_queue;
+    ClgIndex second_queue;
+    ClgTime overlapped_ns;
+} ClgQueueOverlap;
+
+typedef enum {
+    CLG_PART_STARTUP,
+    CLG_PART_COMPILATION,
+    CLG_PART_KERNELS,
+    CLG_PART_TRANSFERS,
+    CLG_PART_LATENCY,
+    CLG_PART_HOST_WORK,
+    CLG_PART_TEARDOWN,
+    CLG_N_PARTS,
+} ClgPart;
+
+const char *clg_part_name(ClgPart part);  /* as in SQL and JSON: "host_work" */
+const char *clg_part_words(ClgPart part); /* "host work while the device idles" */
+
+/* Where the time in the blocking calls of one site went. The three add up to that time. */
+typedef struct {
+    ClgTime earlier_work_ns;
+    ClgTime own_transfer_ns;
+    ClgTime wake_up_ns;
+} ClgBlockedSplit;
+
+typedef struct {
+    ClgTime cpu_ns;
+    /* The part of it used while a command of its process ran; CLG_NO_TIME without device times. */
+    ClgTime beside_device_ns;
+} ClgThreadUse;
+
+/* The chain of calls and commands that set the length of the run. */
+typedef struct {
+    uint8_t *command_bits; /* read with clg_bit_is_set */
+    uint8_t *call_bits;
+    uint32_t n_commands;
+    ClgTime part_ns[CLG_N_PARTS];
+} ClgCriticalPath;
+
+static inline bool clg_bit_is_set(const uint8_t *bits, ClgIndex index)
+{
+    return (bits[index / 8] >> (index % 8)) & 1U;
+}
+
+typedef enum {
+    CLG_FAMILY_WAITING,       /* overhead of waits in a loop */
+    CLG_FAMILY_SERIALIZATION, /* work that took turns and need not have */
+    CLG_FAMILY_OTHER,
+} ClgFamily;
+
+typedef struct ClgFix ClgFix;
+
+typedef struct {
+    const char *rule; /* "wait-in-loop" */
+    ClgFamily family;
+    ClgIndex site;  /* one of the sites behind it, for the function and the stack */
+    ClgIndex frame; /* the frame to blame, or CLG_NONE */
+    uint32_t count;
+    ClgTime saving_ns;
+    ClgTime saving_low_ns;
+    ClgTime saving_high_ns;
+    char *message;
+    char *advice;
+    char **evidence;     /* sentences, NULL-terminated */
+    ClgIndex *instances; /* `count` calls, in order; clg_finding_instance_span places each */
+    uint32_t typical;    /* in `instances` */
+    ClgIndex *commands;  /* those involved, in order */
+    uint32_t n_commands;
+    ClgIndex *processes; /* those it occurs in */
+    uint32_t n_processes;
+    ClgFix *fix; /* for clg_replay_finding */
+} ClgFinding;
+
+/* A call that never returned. */
+typedef struct {
+    ClgIndex call;
+    char *waited_for; /* in words, or NULL if it is no wait */
+} ClgStuckCall;
+
+/* How far the trace can be trusted. */
+typedef struct {
+    ClgTime clock_error_ns; /* the worst device's, or CLG_NO_TIME */
+    uint32_t n_by_state[CLG_STATE_UNFINISHED + 1];
+    uint64_t lost_calls;
+    bool from_host_calls;     /* timestamps were unusable, so findings rest on host calls alone */
+    bool any_from_host_calls; /* ... in at least one process */
+    bool distorted;           /* tracing itself can have slowed the commands noticeably */
+    char **warnings;          /* the above and more in sentences, NULL-terminated */
+} ClgTrust;
+
+typedef struct {
+    const ClgModel *model;
+    ClgTime wall_ns;
+    ClgTime part_ns[CLG_N_PARTS];            /* adds up to wall_ns */
+    ClgTime (*process_part_ns)[CLG_N_PARTS]; /* for each process; adds up to its lifetime */
+    ClgActivity *queues;                     /* for each queue */
+    ClgActivity *devices;                    /* for each device */
+    ClgQueueOverlap *overlaps;
+    uint32_t n_overlaps;
+    ClgBlockedSplit *blocked; /* for each site */
+    ClgThreadUse *threads;    /* for each thread */
+    ClgCriticalPath critical_path;
+    ClgFinding *findings; /* largest saving first */
+    uint32_t n_findings;
+    ClgStuckCall *stuck_calls;
+    uint32_t n_stuck_calls;
+    ClgTrust trust;
+    ClgIndex *covering_waits; /* read with clg_analysis_covering_wait */
+    GPtrArray *owned;         /* blocks that the above point into */
+} ClgAnalysis;
+
+/* The run as it would have gone, index for index with the model. */
+typedef struct {
+    ClgSpan *calls;    /* a call that the fix removes has no length */
+    ClgSpan *commands; /* start and end; CLG_NO_TIME where the model has none */
+    ClgTime wall_ns;
+} ClgReplay;

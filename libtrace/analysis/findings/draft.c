@@ -1,0 +1,104 @@
+/* Words for findings. */
+#include "libtrace/analysis/findings/rule.h"
+#include "libtrace/model/describe.h"
+
+static const char *keep(ClgDraft *draft, char *text)
+{
+    g_ptr_array_add(draft->scraps, text);
+    return text;
+}
+
+const char *clg_say(ClgDraft *draft, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return keep(draft, text);
+}
+
+const char *clg_say_duration(ClgDraft *draft, ClgTime ns)
+{
+    return keep(draft, clg_describe_duration(ns));
+}
+
+const char *clg_say_bytes(ClgDraft *draft, uint64_t bytes)
+{
+    return keep(draft, clg_describe_bytes(bytes));
+}
+
+const char *clg_say_count(ClgDraft *draft, uint64_t count, const char *one, const char *many)
+{
+    return clg_say(draft, "%s %s", keep(draft, clg_describe_count(count)), count == 1 ? one : many);
+}
+
+const char *clg_say_line(ClgDraft *draft, ClgIndex call)
+{
+    const ClgModel *model = draft->scene->model;
+    return keep(draft,
+                clg_describe_frame(clg_stack_own_frame(model, clg_call_site(model, call)->stack)));
+}
+
+const char *clg_say_call(ClgDraft *draft, ClgIndex call)
+{
+    return clg_say(draft, "%s at %s", clg_call_site(draft->scene->model, call)->function,
+                   clg_say_line(draft, call));
+}
+
+const char *clg_say_command(ClgDraft *draft, ClgIndex command)
+{
+    const ClgShape *shape = clg_command_shape(draft->scene->model, command);
+    return clg_say(draft, "%s%s", shape->name != NULL ? "kernel " : "",
+                   keep(draft, clg_describe_shape(shape)));
+}
+
+const char *clg_say_device(ClgDraft *draft, ClgIndex command)
+{
+    const ClgModel *model = draft->scene->model;
+    return model->devices[clg_queue_of_command(model, command)->device].name;
+}
+
+const char *clg_say_where(ClgDraft *draft)
+{
+    if (draft->n_places == 1)
+        return "here";
+    return clg_say(draft, "here (and in %s)",
+                   clg_say_count(draft, draft->n_places - 1, "more place", "more places"));
+}
+
+const char *clg_say_mean_loss(ClgDraft *draft)
+{
+    return clg_say_duration(draft, draft->total.loss_ns / draft->total.count);
+}
+
+const char *clg_say_loss_each(ClgDraft *draft)
+{
+    const char *loss = clg_say_mean_loss(draft);
+    return draft->total.count == 1 ? loss : clg_say(draft, "about %s each", loss);
+}
+
+const char *clg_say_times(ClgDraft *draft, uint64_t count)
+{
+    return count == 1 ? "once" : clg_say_count(draft, count, "time", "times");
+}
+
+void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice)
+{
+    draft->finding->message = g_strdup(message);
+    draft->finding->advice = g_strdup(advice);
+}
+
+void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(draft->evidence, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void clg_draft_doubt(ClgDraft *draft, ClgTime below_ns, ClgTime above_ns)
+{
+    ClgFinding *finding = draft->finding;
+    finding->saving_low_ns = MAX(0, finding->saving_low_ns - MAX(0, below_ns));
+    clg_time_add(&finding->saving_high_ns, MAX(0, above_ns));
+}

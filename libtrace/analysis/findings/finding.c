@@ -1,0 +1,173 @@
+#include "libtrace/analysis/findings/finding.h"
+#include "libtrace/model/describe.h"
+
+enum { MOST_LISTED_PLACES = 6, MOST_LISTED_CALLERS = 3 };
+
+/* Of places that lose about as much, the first in the source, so that runs agree. */
+static ClgTally choose_blamed_tally(const ClgModel *model, const GArray *tallies)
+{
+    const ClgTally *largest = &g_array_index(tallies, ClgTally, 0);
+    const ClgTally *best = largest;
+    uint32_t best_line = UINT32_MAX;
+    for (guint i = 0; i < tallies->len && largest[i].loss_ns >= largest->loss_ns / 2; i++) {
+        const ClgFrame *frame =
+            clg_stack_own_frame(model, clg_call_site(model, largest[i].example)->stack);
+        if (frame != NULL && frame->line < best_line) {
+            best = &largest[i];
+            best_line = frame->line;
+        }
+    }
+    return *best;
+}
+
+static void list_commands(const ClgScene *scene, ClgFinding *finding)
+{
+    const ClgModel *model = scene->model;
+    g_autofree uint8_t *calls = clg_bits_new(model->n_calls);
+    for (uint32_t i = 0; i < finding->count; i++) {
+        clg_bit_set(calls, finding->instances[i]);
+        ClgIndex command = clg_call_command(model, finding->instances[i]);
+        if (finding->family != CLG_FAMILY_SERIALIZATION || command == CLG_NONE ||
+            !clg_has_times(model, command))
+            continue;
+        ClgEdge gate = scene->graph->gates[command];
+        if (clg_edge_is_from_command(gate))
+            clg_bit_set(calls, model->commands[gate.source].call);
+    }
+    for (guint i = 0; i < finding->fix->edits->len; i++)
+        clg_bit_set(calls, g_array_index(finding->fix->edits, ClgEdit, i).call);
+    finding->commands = g_new(ClgIndex, model->n_commands);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex wait = scene->graph->covering[command];
+        if (clg_bit_is_set(calls, model->commands[command].call) ||
+            (wait != CLG_NONE && clg_bit_is_set(calls, wait)))
+            finding->commands[finding->n_commands++] = command;
+    }
+    finding->commands = g_renew(ClgIndex, finding->commands, finding->n_commands);
+}
+
+static void describe_places(ClgDraft *draft, const GArray *tallies)
+{
+    for (guint i = 0; tallies->len > 1 && i < MIN(tallies->len, MOST_LISTED_PLACES); i++) {
+        ClgTally tally = g_array_index(tallies, ClgTally, i);
+        clg_draft_add_evidence(draft, "%s: %s, %s.", clg_say_call(draft, tally.example),
+                               clg_say_times(draft, tally.count),
+                               clg_say_duration(draft, tally.loss_ns));
+    }
+}
+
+static void describe_callers(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    if (finding->frame != model->stacks[model->sites[finding->site].stack].own_frame) {
+        clg_draft_add_evidence(draft, "This line reaches %s through a helper that others use too.",
+                               clg_say_call(draft, draft->total.example));
+    }
+    const ClgIndex *place_of = draft->scene->places->of_site;
+    g_autoptr(GPtrArray) callers = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    for (ClgIndex site = 0; site < model->n_sites && callers->len < MOST_LISTED_CALLERS; site++) {
+        const ClgStack *stack = &model->stacks[model->sites[site].stack];
+        ClgIndex caller = stack->own_frame + 1;
+        if (draft->site_counts[site] == 0 || place_of[site] != place_of[finding->site] ||
+            stack->own_frame == CLG_NONE || caller - stack->first >= stack->count ||
+            model->frames[caller].file == NULL ||
+            g_strcmp0(model->frames[caller].module, model->frames[caller - 1].module) != 0)
+            continue;
+        g_autofree char *line = clg_describe_frame(&model->frames[caller]);
+        if (!g_ptr_array_find_with_equal_func(callers, line, g_str_equal, NULL))
+            g_ptr_array_add(callers, g_steal_pointer(&line));
+    }
+    if (callers->len > 0) {
+        g_autofree char *list = g_strjoinv(", ", (char **)callers->pdata);
+        clg_draft_add_evidence(draft, "Called from %s.", list);
+    }
+}
+
+/* Where a helper's caller is blamed: how many other lines call the helper in a loop. */
+static uint32_t count_other_callers(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    const ClgIndex *place_of = draft->scene->places->of_site;
+    uint32_t level = finding->frame - model->stacks[model->sites[finding->site].stack].own_frame;
+    g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (ClgIndex site = 0; level > 0 && site < model->n_sites; site++) {
+        const ClgStack *stack = &model->stacks[model->sites[site].stack];
+        if (draft->site_counts[site] >= CLG_SHORTEST_LOOP &&
+            place_of[site] == place_of[finding->site] && stack->own_frame != CLG_NONE &&
+            stack->own_frame + level - stack->first < stack->count)
+            g_hash_table_add(lines, clg_describe_frame(&model->frames[stack->own_frame + level]));
+    }
+    return MAX(1, g_hash_table_size(lines)) - 1;
+}
+
+static void describe_spread(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    g_autofree uint8_t *threads = clg_bits_new(model->n_threads);
+    uint32_t n_threads = 0;
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        ClgIndex thread = model->sites[site].thread;
+        if (draft->site_counts[site] > 0 && !clg_bit_is_set(threads, thread)) {
+            clg_bit_set(threads, thread);
+            n_threads++;
+        }
+    }
+    if (draft->finding->n_processes > 1)
+        clg_draft_add_evidence(
+            draft, "It occurs in %s. The savings of those that run side by side do not add up.",
+            clg_say_count(draft, draft->finding->n_processes, "process", "processes"));
+    else if (n_threads > 1)
+        clg_draft_add_evidence(draft, "It occurs on %s.",
+                               clg_say_count(draft, n_threads, "thread", "threads"));
+}
+
+static void bound_range(const ClgModel *model, ClgFinding *finding)
+{
+    finding->saving_ns = MIN(finding->saving_ns, model->end_ns);
+    finding->saving_low_ns = MIN(finding->saving_low_ns, finding->saving_ns);
+    finding->saving_high_ns = CLAMP(finding->saving_high_ns, finding->saving_ns, model->end_ns);
+}
+
+void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandidate *candidate,
+                          const char *remark)
+{
+    const ClgModel *model = scene->model;
+    ClgFinding *finding = &candidate->finding;
+    g_autoptr(GPtrArray) scraps = g_ptr_array_new_with_free_func(g_free);
+    ClgDraft draft = {scene,
+                      finding,
+                      choose_blamed_tally(model, candidate->tallies),
+                      candidate->tallies->len,
+                      NULL,
+                      g_ptr_array_new(),
+                      scraps};
+    draft.total.count = finding->count;
+    draft.total.loss_ns = candidate->loss_ns;
+    for (guint i = 0; i < candidate->tallies->len; i++)
+        draft.total.needs_care |= g_array_index(candidate->tallies, ClgTally, i).needs_care;
+
+    g_autofree uint32_t *site_counts = g_new0(uint32_t, model->n_sites + 1);
+    draft.site_counts = site_counts;
+    for (uint32_t i = 0; i < finding->count; i++)
+        site_counts[model->calls[finding->instances[i]].site]++;
+    finding->site = model->calls[draft.total.example].site;
+    finding->frame = clg_places_blame(scene->places, &finding->site, site_counts);
+    draft.n_places += count_other_callers(&draft);
+    list_commands(scene, finding);
+
+    rule->explain(&draft);
+    describe_places(&draft, candidate->tallies);
+    describe_callers(&draft);
+    describe_spread(&draft);
+    if (remark != NULL)
+        clg_draft_add_evidence(&draft, "%s", remark);
+    if (clg_scene_is_estimated(scene, draft.total.example) && finding->n_commands > 0) {
+        clg_draft_add_evidence(&draft, "The device's times are estimated from host calls alone.");
+        clg_draft_doubt(&draft, finding->saving_low_ns / 4 * 3, finding->saving_ns);
+    }
+    bound_range(model, finding);
+    g_ptr_array_add(draft.evidence, NULL);
+    finding->evidence = (char **)g_ptr_array_free(draft.evidence, FALSE);
+}

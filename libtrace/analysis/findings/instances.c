@@ -1,0 +1,82 @@
+#include "libtrace/analysis/findings/instances.h"
+
+#include "libtrace/analysis/base/sample.h"
+#include "libtrace/analysis/base/support.h"
+#include "libtrace/analysis/replay/fix.h"
+
+/* The queue that a wait was for, or CLG_NONE. */
+static ClgIndex queue_of_wait(const ClgModel *model, ClgIndex call)
+{
+    if (clg_call_site(model, call)->kind == CLG_CALL_FINISH)
+        return model->calls[call].object;
+    ClgIndex command = clg_call_command(model, call);
+    if (command == CLG_NONE) {
+        uint32_t n_links = 0;
+        const ClgLink *links = clg_call_links(model, call, &n_links);
+        command = n_links > 0 ? clg_call_command(model, links[n_links - 1].source) : CLG_NONE;
+    }
+    return command != CLG_NONE ? clg_command_shape(model, command)->queue : CLG_NONE;
+}
+
+/* The idle stretch, of all causes, that holds a time; `fallback` if the queue was not idle. */
+static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan fallback)
+{
+    const ClgGap *gaps = queue->gaps;
+    uint32_t first = 0;
+    for (uint32_t past = queue->n_gaps; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        if (gaps[middle].end_ns <= at_ns)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    if (first == queue->n_gaps || gaps[first].begin_ns > at_ns)
+        return fallback;
+    uint32_t last = first;
+    for (int i = 0; i < 8 && first > 0 && gaps[first - 1].end_ns == gaps[first].begin_ns; i++)
+        first--;
+    for (int i = 0;
+         i < 8 && last + 1 < queue->n_gaps && gaps[last + 1].begin_ns == gaps[last].end_ns; i++)
+        last++;
+    return (ClgSpan){gaps[first].begin_ns, gaps[last].end_ns};
+}
+
+ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding *finding,
+                                  uint32_t instance)
+{
+    const ClgModel *model = analysis->model;
+    ClgIndex call = finding->instances[instance];
+    ClgTime begin = model->calls[call].begin_ns;
+    ClgSpan span = {begin, begin + clg_length_of_call(model, call)};
+    if (finding->fix->loss_shape == CLG_LOSS_UNTIL_START) {
+        ClgIndex command = clg_call_command(model, call);
+        if (clg_has_times(model, command))
+            span.end_ns = model->commands[command].start_ns;
+    } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL) {
+        ClgIndex queue = queue_of_wait(model, call);
+        if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)
+            span = idle_stretch_at(&analysis->queues[queue], span.end_ns,
+                                   (ClgSpan){span.end_ns, span.end_ns});
+    }
+    return span;
+}
+
+/* The instance whose loss is nearest the median, among some from the middle of the run. */
+void clg_finding_choose_typical(const ClgAnalysis *analysis, ClgFinding *finding)
+{
+    uint32_t count = MIN(finding->count, CLG_SAMPLE_SIZE);
+    uint32_t first = (finding->count - count) / 2;
+    ClgTime lengths[CLG_SAMPLE_SIZE];
+    ClgSample sample = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        ClgSpan span = clg_finding_instance_span(analysis, finding, first + i);
+        lengths[i] = span.end_ns - span.begin_ns;
+        if (lengths[i] > 0)
+            clg_sample_add(&sample, lengths[i]);
+    }
+    ClgTime median = clg_sample_median(&sample, 0);
+    for (uint32_t i = count; i-- > 0;) {
+        if (lengths[i] == median)
+            finding->typical = first + i;
+    }
+}

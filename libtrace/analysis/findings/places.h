@@ -1,0 +1,49 @@
+/* A place is one OpenCL function on one line of the program, whatever thread, process or caller
+ * reached it. Findings are made of places. */
+#pragma once
+
+#include "libtrace/analysis/graph/graph.h"
+
+typedef struct {
+    uint32_t n_calls;
+    uint32_t n_bringing_data; /* waits with CLG_BRINGS_DATA */
+    uint32_t n_processes;
+    /* A blocking transfer in a loop on the same source line, as when one call of a binding makes
+     * both; or CLG_NONE. */
+    ClgIndex transfer;
+} ClgPlace;
+
+typedef struct {
+    const ClgModel *model;
+    ClgPlace *places;
+    uint32_t n_places;
+    ClgIndex *of_site;
+    uint32_t n_calls_of_kind[CLG_N_CALL_KINDS];
+    uint32_t n_blocking_enqueues;
+} ClgPlaces;
+
+ClgPlaces *clg_places_new(const ClgGraph *graph);
+void clg_places_free(ClgPlaces *places);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgPlaces, clg_places_free)
+
+/* The frame to blame for the instances at the place of `site`, or CLG_NONE; `counts` has them by
+ * site. That is the line of the call, unless it lies in a helper that only wraps the call and that
+ * has innocent callers. Then it is the caller with most instances, and `site` moves there. */
+ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex *site, const uint32_t *counts);
+
+static inline ClgIndex clg_place_index(const ClgPlaces *places, ClgIndex call)
+{
+    return places->of_site[places->model->calls[call].site];
+}
+
+static inline const ClgPlace *clg_place_of(const ClgPlaces *places, ClgIndex call)
+{
+    return &places->places[clg_place_index(places, call)];
+}
+
+enum { CLG_SHORTEST_LOOP = 4 };
+
+static inline bool clg_place_is_in_loop(const ClgPlace *place)
+{
+    return place->n_calls / CLG_SHORTEST_LOOP >= place->n_processes;
+}

@@ -1,0 +1,126 @@
+/* Learns from a trace how long each device takes to launch, hand over and wake the host. */
+#include "libtrace/analysis/base/sample.h"
+#include "libtrace/analysis/graph/graph.h"
+
+/* For a trace with no example. */
+#define DEFAULT_ENQUEUE (2 * CLG_MICROSECOND)
+#define DEFAULT_LAUNCH (15 * CLG_MICROSECOND)
+#define DEFAULT_HANDOFF (2 * CLG_MICROSECOND)
+#define DEFAULT_WAKE (10 * CLG_MICROSECOND)
+
+/* The median of a few examples may be a first launch or a preempted thread, so it is capped. */
+enum { ENOUGH_EXAMPLES = 8, MOST_TIMES_DEFAULT = 10 };
+
+typedef struct {
+    ClgSample enqueue, launch, handoff, wake;
+    ClgSample launch_after_long_enqueue; /* from its return; for a driver with no short ones */
+    uint32_t n_inside; /* commands that ended inside an enqueue that was not asked to block */
+    uint32_t n_outside;
+} Samples;
+
+static Samples *samples_of(Samples **samples, const ClgModel *model, ClgIndex command)
+{
+    ClgIndex device = clg_queue_of_command(model, command)->device;
+    if (samples[device] == NULL)
+        samples[device] = g_new0(Samples, 1);
+    return samples[device];
+}
+
+static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_until,
+                           Samples *samples)
+{
+    const ClgModel *model = graph->model;
+    const ClgCommand *command = &model->commands[index];
+    ClgTime enqueued = model->calls[command->call].begin_ns;
+    ClgTime returned = clg_call_end(model, command->call);
+    ClgTime ready = CLG_LONG_AGO;
+    CLG_FOR_EDGES (edge, graph, command->call) {
+        if (clg_edge_is_to_command(*edge))
+            clg_time_raise(&ready, clg_edge_time(model, *edge));
+    }
+    bool was_idle = MAX(ready, busy_until) <= enqueued;
+    if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
+        *(command->end_ns <= returned ? &samples->n_inside : &samples->n_outside) += 1;
+        /* A long enqueue did more than launch: it allocated, or waited. */
+        if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL) {
+            if (was_idle)
+                clg_sample_add(&samples->launch_after_long_enqueue,
+                               command->start_ns - MAX(returned, command->submit_ns));
+            return;
+        }
+        if (returned - enqueued < CLG_SHORTEST_STALL &&
+            !(was_idle && clg_graph_traits(graph, index)->runs_on_host))
+            clg_sample_add(&samples->enqueue, returned - enqueued);
+    }
+    if (was_idle) {
+        ClgTime unsubmitted = command->submit_ns > returned ? command->submit_ns - returned : 0;
+        ClgTime unflushed = unsubmitted > DEFAULT_LAUNCH ? unsubmitted : 0;
+        clg_sample_add(&samples->launch, command->start_ns - enqueued - unflushed);
+    } else if (ready >= busy_until && ready > returned + DEFAULT_LAUNCH) {
+        clg_sample_add(&samples->handoff, MAX(0, command->start_ns - ready));
+    }
+}
+
+static void sample_commands(ClgGraph *graph, const ClgIndex *flushes, Samples **samples)
+{
+    const ClgModel *model = graph->model;
+    g_autofree ClgTime *busy_until = g_new0(ClgTime, model->n_devices);
+    for (uint32_t i = 0; i < graph->n_timed; i++) {
+        ClgIndex command = clg_graph_started(graph, i);
+        ClgIndex device = clg_queue_of_command(model, command)->device;
+        sample_command(graph, command, busy_until[device], samples_of(samples, model, command));
+        clg_time_raise(&busy_until[device], model->commands[command].end_ns);
+        if (flushes[command] != CLG_NONE &&
+            model->commands[command].start_ns < model->calls[flushes[command]].begin_ns)
+            graph->latencies[device].starts_unflushed = true;
+    }
+}
+
+static void sample_waits(ClgGraph *graph, Samples **samples)
+{
+    const ClgModel *model = graph->model;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (!(graph->call_flags[call] & CLG_IS_WAIT))
+            continue;
+        ClgIndex blocker = clg_graph_blocker(graph, call);
+        if (blocker == CLG_NONE || model->calls[call].end_ns == CLG_NO_TIME)
+            continue;
+        clg_sample_add(&samples_of(samples, model, blocker)->wake,
+                       model->calls[call].end_ns - model->commands[blocker].end_ns);
+        if (graph->covering[blocker] == call)
+            graph->command_flags[blocker] |= CLG_WOKE_HOST;
+    }
+}
+
+static ClgTime typical(ClgSample *sample, ClgTime fallback)
+{
+    ClgTime most = sample->n_seen >= ENOUGH_EXAMPLES ? CLG_SECOND : MOST_TIMES_DEFAULT * fallback;
+    ClgTime median = clg_sample_median(sample, fallback);
+    return CLAMP(median, 0, most);
+}
+
+void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
+{
+    const ClgModel *model = graph->model;
+    graph->latencies = g_new0(ClgLatency, model->n_devices);
+    g_autofree Samples **samples = g_new0(Samples *, model->n_devices);
+    sample_commands(graph, flushes, samples);
+    sample_waits(graph, samples);
+    for (ClgIndex device = 0; device < model->n_devices; device++) {
+        g_autofree Samples *seen = samples[device] ? samples[device] : g_new0(Samples, 1);
+        ClgLatency *latency = &graph->latencies[device];
+        latency->enqueue_ns = typical(&seen->enqueue, DEFAULT_ENQUEUE);
+        latency->launch_ns = typical(&seen->launch, DEFAULT_LAUNCH);
+        if (seen->launch.n_seen < ENOUGH_EXAMPLES &&
+            seen->launch_after_long_enqueue.n_seen >= ENOUGH_EXAMPLES)
+            clg_time_raise(&latency->launch_ns,
+                           typical(&seen->launch_after_long_enqueue, DEFAULT_LAUNCH));
+        latency->handoff_ns = typical(&seen->handoff, DEFAULT_HANDOFF);
+        latency->runs_in_enqueue = seen->n_outside < seen->n_inside / 100;
+        latency->wake_ns = typical(&seen->wake, DEFAULT_WAKE);
+        latency->saw_handoff = seen->handoff.n_seen >= ENOUGH_EXAMPLES;
+        latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);
+        if (!latency->saw_handoff)
+            latency->handoff_ns = MIN(latency->handoff_ns, DEFAULT_HANDOFF);
+    }
+}

@@ -1,0 +1,172 @@
+/* Lays the times of a trace over its graph. */
+#include "libtrace/analysis/base/heap.h"
+#include "libtrace/analysis/graph/graph.h"
+#include "libtrace/model/cpu-time.h"
+
+/* A thread that made no call for this long, while another made its last, was joining it. */
+#define SHORTEST_JOIN CLG_MILLISECOND
+/* One that slept this long while others made calls was waiting for them. */
+#define SHORTEST_SLEEP (20 * CLG_MILLISECOND)
+
+static bool is_in_start_order(const ClgGraph *graph)
+{
+    const ClgCommand *commands = graph->model->commands;
+    for (uint32_t i = 1; i < graph->n_timed; i++) {
+        if (commands[graph->by_start[i]].start_ns < commands[graph->by_start[i - 1]].start_ns)
+            return false;
+    }
+    return true;
+}
+
+/* No command starts before its enqueue, so only those pending at one time need sorting. */
+static void sort_by_start(ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    graph->by_start = g_new0(ClgIndex, model->n_commands + 1);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        if (clg_has_times(model, command))
+            graph->by_start[graph->n_timed++] = command;
+    }
+    if (is_in_start_order(graph))
+        return;
+    g_auto(ClgHeap) pending = {0};
+    uint32_t n_sorted = 0;
+    for (uint32_t i = 0; i < graph->n_timed; i++) {
+        ClgIndex command = graph->by_start[i];
+        while (clg_heap_is_due(&pending, model->calls[model->commands[command].call].begin_ns))
+            graph->by_start[n_sorted++] = clg_heap_pop(&pending);
+        clg_heap_push(&pending, model->commands[command].start_ns, command);
+    }
+    while (pending.count > 0)
+        graph->by_start[n_sorted++] = clg_heap_pop(&pending);
+}
+
+static bool agrees_with_times(const ClgModel *model, ClgEdge edge, ClgIndex call)
+{
+    ClgIndex command = clg_call_command(model, call);
+    ClgTime target = clg_call_end(model, call);
+    if (clg_edge_is_to_command(edge) && clg_has_times(model, command))
+        target = model->commands[command].start_ns;
+    else if (clg_edge_is_to_command(edge))
+        target = CLG_MAX_TIME;
+    if (clg_edge_is_from_command(edge))
+        return model->commands[edge.source].start_ns <= target;
+    return clg_call_site(model, edge.source)->kind == CLG_CALL_SET_USER_EVENT &&
+           model->calls[edge.source].begin_ns < target;
+}
+
+/* A command without times passes on the last thing it waited for, which is kept as its gate. */
+static void keep_timed_edges(ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex command = clg_call_command(model, call);
+        bool untimed = command != CLG_NONE && !clg_has_times(model, command);
+        CLG_FOR_EDGES (edge, graph, call) {
+            if (clg_edge_is_from_command(*edge) && !clg_has_times(model, edge->source)) {
+                ClgEdge stand_in = graph->gates[edge->source];
+                *edge = stand_in.kind == CLG_EDGE_NONE ? stand_in
+                                                       : clg_edge(edge->kind, stand_in.source);
+            }
+            if (edge->kind != CLG_EDGE_NONE && !agrees_with_times(model, *edge, call))
+                *edge = (ClgEdge){0};
+            if (untimed && clg_edge_is_from_command(*edge) &&
+                (graph->gates[command].kind == CLG_EDGE_NONE ||
+                 clg_edge_time(model, *edge) > clg_edge_time(model, graph->gates[command])))
+                graph->gates[command] = *edge;
+        }
+    }
+}
+
+/* For each command: the first call, from its enqueue on, that must have flushed its queue. */
+static ClgIndex *find_flushes(const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    ClgIndex *flushes = g_new(ClgIndex, model->n_commands);
+    g_autofree ClgIndex *next = clg_indexes_new(model->n_queues);
+    for (ClgIndex call = model->n_calls; call-- > 0;) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        ClgIndex object = model->calls[call].object;
+        if (object != CLG_NONE && (kind == CLG_CALL_FLUSH || kind == CLG_CALL_RELEASE_QUEUE))
+            next[object] = call;
+        CLG_FOR_EDGES (edge, graph, call) {
+            if (edge->kind == CLG_EDGE_WAIT)
+                next[clg_command_shape(model, edge->source)->queue] = call;
+        }
+        if (object != CLG_NONE && kind == CLG_CALL_ENQUEUE)
+            flushes[object] = next[clg_command_shape(model, object)->queue];
+    }
+    return flushes;
+}
+
+static bool was_waiting_for_thread(const ClgGraph *graph, ClgIndex call, bool a_thread_ended)
+{
+    const ClgModel *model = graph->model;
+    ClgSpan silence = {clg_call_end(model, graph->previous[call]), model->calls[call].begin_ns};
+    ClgTime length = silence.end_ns - silence.begin_ns;
+    if (length < (a_thread_ended ? SHORTEST_JOIN : SHORTEST_SLEEP))
+        return false;
+    double share = clg_cpu_share(model, clg_thread_of_call(model, call), silence);
+    return share < 0 ? a_thread_ended : share < 0.5;
+}
+
+/* Joins, locks and condition variables are not recorded, but show as one thread keeping silent
+ * while another works. */
+static void find_resumed_calls(ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    if (model->n_threads <= 1)
+        return;
+    g_autofree ClgIndex *last_call = clg_indexes_new(model->n_threads);
+    for (ClgIndex call = 0; call < model->n_calls; call++)
+        last_call[clg_thread_of_call(model, call)] = call;
+    g_autofree ClgIndex *latest = clg_indexes_new(model->n_processes);
+    g_autofree ClgIndex *latest_last = g_new0(ClgIndex, model->n_processes);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex process = clg_process_of_call(model, call);
+        ClgIndex previous = graph->previous[call];
+        if (previous != latest[process] &&
+            (previous == CLG_NONE ||
+             was_waiting_for_thread(graph, call, latest_last[process] > previous)))
+            graph->call_flags[call] |= CLG_IS_RESUMED;
+        latest[process] = call;
+        if (call == last_call[clg_thread_of_call(model, call)])
+            latest_last[process] = call;
+    }
+}
+
+static ClgSpan *find_working_spans(const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    ClgSpan *spans = g_new0(ClgSpan, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        spans[i] = (ClgSpan){model->processes[i].end_ns, CLG_LONG_AGO};
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        const ClgCommand *command = &model->commands[i];
+        ClgSpan *span = &spans[clg_queue_of_command(model, i)->process];
+        ClgIndex last_call = graph->covering[i] != CLG_NONE ? graph->covering[i] : command->call;
+        if (span->end_ns == CLG_LONG_AGO)
+            span->begin_ns = model->calls[command->call].begin_ns;
+        clg_time_raise(&span->end_ns, MAX(command->end_ns, clg_call_end(model, last_call)));
+    }
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        clg_time_raise(&spans[i].end_ns, spans[i].begin_ns);
+    return spans;
+}
+
+void clg_graph_add_times(ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    graph->gates = g_new0(ClgEdge, model->n_commands);
+    graph->program_gates = g_new0(ClgEdge, model->n_commands);
+    graph->command_flags = g_new0(uint8_t, model->n_commands);
+    graph->capacity = clg_capacity_new(model);
+    g_autofree ClgIndex *flushes = find_flushes(graph);
+    sort_by_start(graph);
+    keep_timed_edges(graph);
+    find_resumed_calls(graph);
+    graph->working = find_working_spans(graph);
+    clg_graph_learn_latencies(graph, flushes);
+    clg_graph_find_stalls(graph);
+    clg_graph_find_gates(graph, flushes);
+}

@@ -1,0 +1,66 @@
+/* A change to a program, in terms that a replay can carry out. */
+#pragma once
+
+#include "libtrace/analysis/base/results.h"
+
+/* What becomes of one call, or of the command that it enqueued. */
+typedef enum {
+    CLG_DO_SKIP = 1 << 0,       /* the call is not made */
+    CLG_DO_NOT_WAIT = 1 << 1,   /* it returns at once; later commands still follow the earlier */
+    CLG_DO_WAIT_LATER = 1 << 2, /* it returns at once; later commands are free to overtake */
+    CLG_DO_LAUNCH = 1 << 3,     /* the command starts as soon as the program lets it */
+    CLG_DO_UNHOLD = 1 << 4,     /* and the runtime lets kernels overlap from now on */
+    CLG_DO_CUT_QUEUE = 1 << 5,  /* the command ignores the order of its queue */
+    CLG_DO_CUT_EVENTS = 1 << 6, /* ... and its wait list */
+    CLG_DO_KEEP = 1 << 7,       /* an exception: this instance stays as it is */
+} ClgActions;
+
+enum {
+    CLG_DO_RETURN = CLG_DO_SKIP | CLG_DO_NOT_WAIT | CLG_DO_WAIT_LATER,
+    CLG_DO_REORDER = CLG_DO_WAIT_LATER | CLG_DO_UNHOLD | CLG_DO_CUT_QUEUE | CLG_DO_CUT_EVENTS,
+};
+
+typedef struct {
+    ClgIndex call;
+    float trim_ns;   /* by how much its command gets shorter, or else the call itself */
+    uint8_t actions; /* ClgActions */
+} ClgEdit;
+
+/* The stretch of time that an instance lost. */
+typedef enum {
+    CLG_LOSS_IN_CALL,
+    CLG_LOSS_AFTER_CALL,  /* the device's idle stretch in which the call returned */
+    CLG_LOSS_UNTIL_START, /* from the call to the start of its command */
+} ClgLossShape;
+
+struct ClgFix {
+    uint8_t instance_actions; /* ClgActions for each instance of the finding */
+    GArray *edits;            /* ClgEdit: what else changes */
+    ClgLossShape loss_shape;
+};
+
+/* Fixes laid over a model. All zeros changes nothing. */
+typedef struct {
+    uint8_t *actions; /* for each call, or NULL */
+    float *trim_ns;   /* for each call, or NULL */
+    uint8_t any;      /* all actions together */
+} ClgChanges;
+
+void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFinding *finding);
+ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model);
+void clg_changes_clear(ClgChanges *changes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgChanges, clg_changes_clear)
+
+/* What is left of the length of a call, or of its command. */
+static inline ClgTime clg_changes_trim(const ClgChanges *changes, ClgIndex call, ClgTime length_ns)
+{
+    if (changes->trim_ns == NULL)
+        return length_ns;
+    ClgTime trim = (ClgTime)MIN(changes->trim_ns[call], (float)CLG_MAX_TIME);
+    return MAX(0, length_ns - trim);
+}
+
+static inline uint8_t clg_changes_for(const ClgChanges *changes, ClgIndex call)
+{
+    return changes->actions != NULL ? changes->actions[call] : 0;
+}

@@ -1,0 +1,80 @@
+/* The state of a replay, shared by its host side and its device side. */
+#pragma once
+
+#include "libtrace/analysis/replay/replay.h"
+
+/* When something happened, and when it happens in the replay. */
+typedef struct {
+    ClgTime real;
+    ClgTime replayed;
+} ClgMoment;
+
+#define CLG_NEVER ((ClgMoment){CLG_LONG_AGO, CLG_LONG_AGO})
+
+static inline void clg_moment_raise(ClgMoment *moment, ClgMoment other)
+{
+    clg_time_raise(&moment->real, other.real);
+    clg_time_raise(&moment->replayed, other.replayed);
+}
+
+/* The earliest replayed time for what really happened at `real_ns` and must follow `cause`. */
+static inline ClgTime clg_moment_follow(ClgMoment cause, ClgTime real_ns, ClgTime latency_ns)
+{
+    return cause.replayed + MIN(real_ns - cause.real, latency_ns);
+}
+
+typedef struct {
+    ClgTime shift_ns;    /* from real to replayed, as of its last call */
+    ClgTime last_end_ns; /* of that call, replayed */
+    ClgMoment unwaited;  /* the end of the commands whose waits were removed */
+    ClgMoment ordered;   /* ... and that later commands must still follow */
+    ClgTime lost_ns;     /* to kernels on its core, since its last call */
+} ClgThreadState;
+
+typedef struct {
+    ClgMoment calls; /* the latest return */
+    ClgMoment last_command;
+    ClgMoment commands; /* the latest end */
+    ClgMoment opaque;   /* ... of a command that may touch any memory */
+    ClgTime unwaited_ns;
+    ClgTime woke_ns;    /* the real return of its last wait */
+    ClgTime skipped_ns; /* in calls not made, since its last command */
+} ClgProcessState;
+
+typedef struct {
+    ClgMoment *lanes; /* when each is free, in replayed order; NULL if nothing competes */
+    ClgMoment busy_until;
+    bool was_crowded; /* by the last kernel */
+} ClgEngineState;
+
+typedef struct {
+    ClgMoment written;
+    ClgMoment read;
+} ClgCellState;
+
+typedef struct {
+    const ClgModel *model;
+    const ClgGraph *graph;
+    const ClgStorage *storage;
+    const ClgChanges *changes;
+    ClgReplay *timeline;
+    ClgTime *call_begins;   /* only of calls that edges leave from */
+    ClgTime *command_times; /* the earliest start from its enqueue on, then its end */
+    ClgThreadState *threads;
+    ClgProcessState *processes;
+    ClgEngineState *engines;
+    ClgCellState *cells;  /* NULL unless commands change order */
+    ClgMoment *overtaken; /* for each queue: the latest end that a cut edge no longer implies */
+} ClgReplayer;
+
+static inline ClgMoment clg_replayer_source(const ClgReplayer *replayer, ClgEdge edge)
+{
+    const ClgTime *times =
+        clg_edge_is_from_command(edge) ? replayer->command_times : replayer->call_begins;
+    return (ClgMoment){clg_edge_time(replayer->model, edge), times[edge.source]};
+}
+
+void clg_replayer_open_devices(ClgReplayer *replayer);
+void clg_replayer_close_devices(ClgReplayer *replayer);
+void clg_replayer_enqueue(ClgReplayer *replayer, ClgIndex command, ClgMoment call, ClgMoment after);
+void clg_replayer_start(ClgReplayer *replayer, ClgIndex index);

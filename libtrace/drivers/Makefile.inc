@@ -1,0 +1,2 @@
+libclgtrace_a_SOURCES += \
+	%D%/traits.c %D%/traits.h

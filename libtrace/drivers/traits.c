@@ -1,0 +1,61 @@
+#include "libtrace/drivers/traits.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#define CPU                                                                                        \
+    .runs_on_host = true, .compiles_at_launch = true, .timestamps_are_cheap = true,                \
+    .overlaps_queues = true, .units = CLG_UNITS_ARE_CORES, .unit_lanes = 1, .chosen_group_size = 8
+
+/* An event costs 9 to 10 µs on an NVIDIA H200, and nothing measurable on PoCL. */
+#define DISCRETE .chosen_group_size = 128, .event_cost_ns = 10000
+#define GPU(resident, lanes)                                                                       \
+    DISCRETE, .units = CLG_UNITS_HOLD_GROUPS, .unit_work_items = (resident), .unit_lanes = (lanes)
+
+#define STANDARD_QUERIES .argument_queries_are_safe = true
+#define INERT_QUERIES STANDARD_QUERIES, .end_query_is_inert = true
+
+enum { ANY_TYPE = -1 };
+
+/* The first row that fits counts. PoCL, NVIDIA, rusticl and Oclgrind were measured; the other rows
+ * are from the drivers' source. */
+static const struct {
+    const char *platform; /* the start of its name */
+    int type;
+    ClgDriverTraits traits;
+} rows[] = {
+    {"Portable Computing Language",
+     CLG_DEVICE_CPU,
+     {CPU, INERT_QUERIES, .end_proves_success = true}},
+    {"NVIDIA",
+     CLG_DEVICE_GPU,
+     {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
+      .overlaps_queues = true}},
+    /* 40 wavefronts of 64. */
+    {"AMD Accelerated Parallel Processing", CLG_DEVICE_GPU, {GPU(2560, 64), INERT_QUERIES}},
+    /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END
+     * query can wait and flush. */
+    {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES}},
+    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES}},
+    /* From Mesa 25 on, the END query waits for a running command. */
+    {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES}},
+    {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES}},
+    /* It reports one compute unit on any GPU. */
+    {"clvk", ANY_TYPE, {DISCRETE, INERT_QUERIES}},
+    {"Oclgrind", ANY_TYPE, {CPU, INERT_QUERIES}},
+    /* XRT prints an error for each query of a pending event, or of an argument's qualifiers. */
+    {"Xilinx", ANY_TYPE, {DISCRETE}},
+
+    {"", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES}},
+    {"", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES}},
+    {"", ANY_TYPE, {DISCRETE}},
+};
+
+const ClgDriverTraits *clg_driver_traits(const char *platform, ClgDeviceType type)
+{
+    size_t i = 0;
+    while ((rows[i].type != ANY_TYPE && rows[i].type != (int)type) ||
+           strncmp(platform, rows[i].platform, strlen(rows[i].platform)) != 0)
+        i++;
+    return &rows[i].traits;
+}

@@ -1,0 +1,4 @@
+libclgtrace_a_SOURCES += \
+	%D%/recover.c %D%/recover.h \
+	%D%/replace-spool.c %D%/replace-spool.h \
+	%D%/save.c %D%/save.h

@@ -1,0 +1,70 @@
+#include "libtrace/files/replace-spool.h"
+
+#include "libtrace/files/save.h"
+#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/model/error.h"
+#include "libtrace/spool/spool.h"
+
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <unistd.h>
+
+/* A process that waits at its exit keeps its file, and so its blocks, unless they are cut off. */
+static void free_spool_blocks(const char *folder)
+{
+    g_auto(GStrv) paths = clg_spool_list(folder);
+    for (char **path = paths; *path != NULL; path++) {
+        int fd = open(*path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+        if (fd < 0)
+            continue;
+        fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, CLG_SPOOL_GRANULE,
+                  lseek(fd, 0, SEEK_END));
+        close(fd);
+    }
+}
+
+static ClgSummary *save_by_detour(const char *trace, const ClgModel *model,
+                                  const ClgProgress *progress, GError **error)
+{
+    g_autofree char *detour = NULL;
+    int fd = g_file_open_tmp("clgantt-XXXXXX.db", &detour, NULL);
+    if (fd < 0)
+        return NULL;
+    close(fd);
+    g_autoptr(ClgSummary) summary = clg_save_trace(detour, model, progress, NULL);
+    if (summary == NULL) {
+        unlink(detour);
+        return NULL;
+    }
+    g_autofree char *folder = clg_spool_folder_of(trace);
+    free_spool_blocks(folder);
+    clg_spool_remove(folder);
+    unlink(trace);
+    g_autoptr(GFile) from = g_file_new_for_path(detour);
+    g_autoptr(GFile) to = g_file_new_for_path(trace);
+    g_clear_error(error);
+    if (g_file_move(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL))
+        return g_steal_pointer(&summary);
+    unlink(trace);
+    g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "there is no room for %s; the trace is in %s",
+                trace, detour);
+    return NULL;
+}
+
+ClgSummary *clg_spool_replace_with_trace(const char *trace, const ClgModel *model,
+                                         const ClgProgress *progress, GError **error)
+{
+    g_autofree char *folder = clg_spool_folder_of(trace);
+    g_autoptr(GError) problem = NULL;
+    ClgSummary *summary = clg_save_trace(trace, model, progress, &problem);
+    if (summary != NULL)
+        clg_spool_remove(folder);
+    else if (g_error_matches(problem, CLG_ERROR, CLG_ERROR_DISK_FULL))
+        summary = save_by_detour(trace, model, progress, &problem);
+    if (summary == NULL) {
+        bool kept = g_file_test(folder, G_FILE_TEST_IS_DIR);
+        g_set_error(error, problem->domain, problem->code, "%s%s", problem->message,
+                    kept ? "; its spool is kept, and the next clgantt command will try again" : "");
+    }
+    return summary;
+}

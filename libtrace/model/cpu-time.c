@@ -1,0 +1,69 @@
+#include "libtrace/model/cpu-time.h"
+
+#include "libtrace/model/span.h"
+
+#include <math.h>
+
+static uint32_t count_before_thread(const ClgModel *model, ClgIndex thread)
+{
+    uint32_t first = 0;
+    for (uint32_t past = model->n_cpu_samples; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        if (model->cpu_samples[middle].thread < thread)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    return first;
+}
+
+const ClgCpuSample *clg_cpu_samples_of(const ClgModel *model, ClgIndex thread, uint32_t *count)
+{
+    uint32_t first = count_before_thread(model, thread);
+    *count = count_before_thread(model, thread + 1) - first;
+    return *count > 0 ? &model->cpu_samples[first] : NULL;
+}
+
+static int64_t interpolate(int64_t before, int64_t after, double progress)
+{
+    if (before == CLG_NO_TIME || after == CLG_NO_TIME)
+        return CLG_NO_TIME;
+    return before + llround(progress * (double)(after - before));
+}
+
+ClgCpuSample clg_cpu_sample_at(const ClgCpuSample *samples, uint32_t count, ClgTime at_ns)
+{
+    uint32_t last = 0;
+    for (uint32_t past = count; last + 1 < past;) {
+        uint32_t middle = last + (past - last) / 2;
+        *(samples[middle].at_ns <= at_ns ? &last : &past) = middle;
+    }
+    ClgCpuSample sample = samples[last];
+    if (last + 1 < count && sample.at_ns < at_ns) {
+        const ClgCpuSample *next = &samples[last + 1];
+        double progress = (double)(at_ns - sample.at_ns) / (double)(next->at_ns - sample.at_ns);
+        sample.cpu_ns = interpolate(sample.cpu_ns, next->cpu_ns, progress);
+        sample.runnable_ns = interpolate(sample.runnable_ns, next->runnable_ns, progress);
+    }
+    sample.at_ns = at_ns;
+    return sample;
+}
+
+ClgTime clg_cpu_time(const ClgModel *model, ClgIndex thread, ClgSpan span)
+{
+    uint32_t count = 0;
+    const ClgCpuSample *samples = clg_cpu_samples_of(model, thread, &count);
+    if (count == 0)
+        return CLG_NO_TIME;
+    ClgTime used = clg_cpu_sample_at(samples, count, span.end_ns).cpu_ns -
+                   clg_cpu_sample_at(samples, count, span.begin_ns).cpu_ns;
+    return CLAMP(used, 0, MAX(0, clg_span_length(span)));
+}
+
+double clg_cpu_share(const ClgModel *model, ClgIndex thread, ClgSpan span)
+{
+    ClgTime used = clg_cpu_time(model, thread, span);
+    if (used == CLG_NO_TIME || clg_span_length(span) <= 0)
+        return -1;
+    return (double)used / (double)clg_span_length(span);
+}

@@ -1,0 +1,86 @@
+#include "libtrace/model/phrase.h"
+
+#include "libtrace/model/describe.h"
+
+#include <math.h>
+
+const char *clg_phrase_take(char *text)
+{
+    const char *kept = g_intern_string(text);
+    g_free(text);
+    return kept;
+}
+
+const char *clg_phrase(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return clg_phrase_take(text);
+}
+
+const char *clg_phrase_time(ClgTime ns)
+{
+    return ns == 0 ? "0" : clg_phrase_take(clg_describe_duration(ns));
+}
+
+const char *clg_phrase_count(uint64_t count)
+{
+    return clg_phrase_take(clg_describe_count(count));
+}
+
+const char *clg_phrase_counted(uint64_t count, const char *noun)
+{
+    const char *ending = g_str_has_suffix(noun, "ss") ? "es" : "s";
+    return clg_phrase("%s %s%s", clg_phrase_count(count), noun, count == 1 ? "" : ending);
+}
+
+const char *clg_phrase_share(ClgTime part, ClgTime whole)
+{
+    double percent = whole > 0 ? 100 * (double)part / (double)whole : 0;
+    if (part < whole)
+        percent = fmin(percent, 99); /* 100% is kept for the whole */
+    bool needs_decimal = fabs(percent) >= 0.05 && fabs(percent) < 0.95;
+    return clg_phrase("%.*f%%", needs_decimal, fabs(percent) < 0.05 ? 0 : percent);
+}
+
+const char *clg_phrase_process(const ClgModel *model, ClgIndex process)
+{
+    return clg_phrase_take(clg_describe_process(&model->processes[process]));
+}
+
+const char *clg_phrase_thread(const ClgThread *thread)
+{
+    return clg_phrase("%s (%d)", thread->name != NULL ? thread->name : "thread", thread->tid);
+}
+
+const char *clg_phrase_some_of(const char *title, uint32_t shown, uint32_t count)
+{
+    return shown == count ? title
+                          : clg_phrase("%s, %u of %s", title, shown, clg_phrase_count(count));
+}
+
+const char *clg_phrase_place(const ClgFrame *frame)
+{
+    return clg_phrase_take(clg_describe_frame(frame));
+}
+
+const char *clg_phrase_work_size(const ClgShape *shape)
+{
+    const char *global = clg_phrase_take(clg_describe_work_size(shape->dimensions, shape->global));
+    const char *local = clg_phrase_take(clg_describe_work_size(shape->dimensions, shape->local));
+    return global != NULL && local != NULL ? clg_phrase("%s/%s", global, local) : global;
+}
+
+const char *clg_phrase_local_memory(const ClgShape *shape)
+{
+    if (shape->local_args == NULL)
+        return NULL;
+    g_auto(GStrv) sizes = g_strsplit(shape->local_args, ",", -1);
+    for (char **size = sizes; *size != NULL; size++) {
+        g_autofree char *digits = *size;
+        *size = clg_describe_bytes(g_ascii_strtoull(digits, NULL, 10));
+    }
+    return clg_phrase_take(g_strjoinv(" + ", sizes));
+}

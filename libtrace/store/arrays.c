@@ -1,0 +1,270 @@
+#include "libtrace/store/arrays.h"
+
+#include <string.h>
+
+/* The names of enums are part of the file format. */
+static const char *const device_types[] = {
+    [CLG_DEVICE_CPU] = "CPU",
+    [CLG_DEVICE_GPU] = "GPU",
+    [CLG_DEVICE_ACCELERATOR] = "ACCELERATOR",
+    [CLG_DEVICE_OTHER] = "OTHER",
+    NULL,
+};
+
+static const char *const memory_kinds[] = {
+    [CLG_MEMORY_BUFFER] = "buffer",
+    [CLG_MEMORY_SUB_BUFFER] = "sub-buffer",
+    [CLG_MEMORY_IMAGE] = "image",
+    [CLG_MEMORY_PIPE] = "pipe",
+    [CLG_MEMORY_SVM] = "svm",
+    [CLG_MEMORY_USM_HOST] = "usm-host",
+    [CLG_MEMORY_USM_SHARED] = "usm-shared",
+    [CLG_MEMORY_USM_DEVICE] = "usm-device",
+    NULL,
+};
+
+static const char *const call_kinds[] = {
+    [CLG_CALL_ENQUEUE] = "enqueue",
+    [CLG_CALL_FINISH] = "finish",
+    [CLG_CALL_FLUSH] = "flush",
+    [CLG_CALL_WAIT_EVENTS] = "wait-events",
+    [CLG_CALL_POLL] = "poll",
+    [CLG_CALL_CREATE_USER_EVENT] = "create-user-event",
+    [CLG_CALL_SET_USER_EVENT] = "set-user-event",
+    [CLG_CALL_BUILD] = "build",
+    [CLG_CALL_CREATE_PROGRAM] = "create-program",
+    [CLG_CALL_CREATE_KERNEL] = "create-kernel",
+    [CLG_CALL_CREATE_MEMORY] = "create-memory",
+    [CLG_CALL_RELEASE_MEMORY] = "release-memory",
+    [CLG_CALL_CREATE_QUEUE] = "create-queue",
+    [CLG_CALL_RELEASE_QUEUE] = "release-queue",
+    [CLG_CALL_CREATE_CONTEXT] = "create-context",
+    [CLG_CALL_RELEASE_CONTEXT] = "release-context",
+    [CLG_CALL_OTHER] = "other",
+    [CLG_CALL_RELEASE_KERNEL] = "release-kernel",
+    [CLG_CALL_RELEASE_PROGRAM] = "release-program",
+    NULL,
+};
+
+static const char *const command_kinds[] = {
+    [CLG_COMMAND_KERNEL] = "kernel", [CLG_COMMAND_READ] = "read",
+    [CLG_COMMAND_WRITE] = "write",   [CLG_COMMAND_COPY] = "copy",
+    [CLG_COMMAND_FILL] = "fill",     [CLG_COMMAND_MAP] = "map",
+    [CLG_COMMAND_UNMAP] = "unmap",   [CLG_COMMAND_MIGRATE] = "migrate",
+    [CLG_COMMAND_MARKER] = "marker", [CLG_COMMAND_BARRIER] = "barrier",
+    [CLG_COMMAND_OTHER] = "other",   NULL,
+};
+
+static const char *const reaches[] = {
+    [CLG_REACH_UNRECORDED] = "unrecorded",
+    [CLG_REACH_LISTED] = "listed",
+    [CLG_REACH_DEVICE] = "device",
+    [CLG_REACH_ANY] = "any",
+    NULL,
+};
+
+#define NAMED(Type, member, name, kind)                                                            \
+    .column = (name), .offset = offsetof(Type, member), .type = CLG_FIELD_##kind
+#define FIELD(Type, member, kind) NAMED(Type, member, #member, kind)
+#define ENUM(Type, member, list) FIELD(Type, member, ENUM), .names = (list)
+#define INDEX(Type, member, array)                                                                 \
+    NAMED(Type, member, #member "_id", INDEX), .target = CLG_COUNT_OFFSET(array)
+
+static const ClgField processes[] = {
+    {FIELD(ClgProcess, pid, INT32)},
+    {FIELD(ClgProcess, parent_pid, INT32)},
+    {FIELD(ClgProcess, rank, INT32)},
+    {FIELD(ClgProcess, exit_status, INT32)},
+    {FIELD(ClgProcess, host, TEXT)},
+    {FIELD(ClgProcess, command_line, TEXT)},
+    {FIELD(ClgProcess, boot_id, TEXT)},
+    {FIELD(ClgProcess, monotonic_origin_ns, INT64)},
+    {FIELD(ClgProcess, realtime_origin_ns, INT64)},
+    {FIELD(ClgProcess, begin_ns, TIME)},
+    {FIELD(ClgProcess, end_ns, TIME)},
+    {FIELD(ClgProcess, host_only, BOOL)},
+    {FIELD(ClgProcess, lost_calls, INT64)},
+    {FIELD(ClgProcess, stop_reason, TEXT), .optional = true},
+    {FIELD(ClgProcess, recorder_ns, INT64), .optional = true, .since = 2},
+    {FIELD(ClgProcess, vanished, BOOL), .since = 2},
+};
+
+static const ClgField stops[] = {
+    {INDEX(ClgStop, process, processes)},
+    {FIELD(ClgStop, begin_ns, TIME)},
+    {FIELD(ClgStop, end_ns, TIME)},
+};
+
+static const ClgField threads[] = {
+    {INDEX(ClgThread, process, processes)},
+    {FIELD(ClgThread, tid, INT32)},
+    {FIELD(ClgThread, name, TEXT)},
+    {FIELD(ClgThread, of_runtime, BOOL)},
+};
+
+static const ClgField cpu_samples[] = {
+    {INDEX(ClgCpuSample, thread, threads)},
+    {FIELD(ClgCpuSample, at_ns, TIME)},
+    {FIELD(ClgCpuSample, cpu_ns, INT64)},
+    {FIELD(ClgCpuSample, runnable_ns, INT64), .optional = true, .since = 2},
+};
+
+static const ClgField devices[] = {
+    {INDEX(ClgDevice, process, processes)},
+    {ENUM(ClgDevice, type, device_types)},
+    {FIELD(ClgDevice, name, TEXT)},
+    {FIELD(ClgDevice, platform, TEXT)},
+    {FIELD(ClgDevice, driver_version, TEXT)},
+    {FIELD(ClgDevice, compute_units, UINT32)},
+    {FIELD(ClgDevice, clock_error_ns, INT64)},
+    {FIELD(ClgDevice, memory_bytes, INT64), .since = 2},
+    {FIELD(ClgDevice, shares_host_memory, BOOL), .since = 2},
+};
+
+static const ClgField clocks[] = {
+    {INDEX(ClgClock, device, devices)},   {INDEX(ClgClock, first_command, commands)},
+    {FIELD(ClgClock, origin_raw, INT64)}, {FIELD(ClgClock, origin_ns, INT64)},
+    {FIELD(ClgClock, drift_ppb, INT64)},  {FIELD(ClgClock, error_ns, INT64)},
+};
+
+static const ClgField rejected_times[] = {
+    {INDEX(ClgRejectedTimes, command, commands)},
+    {NAMED(ClgRejectedTimes, queued, "queued_raw", INT64)},
+    {NAMED(ClgRejectedTimes, submit, "submit_raw", INT64)},
+    {NAMED(ClgRejectedTimes, start, "start_raw", INT64)},
+    {NAMED(ClgRejectedTimes, end, "end_raw", INT64)},
+};
+
+static const ClgField contexts[] = {
+    {INDEX(ClgContext, process, processes)},
+};
+
+static const ClgField queues[] = {
+    {INDEX(ClgQueue, process, processes)},        {INDEX(ClgQueue, device, devices)},
+    {INDEX(ClgQueue, context, contexts)},         {FIELD(ClgQueue, out_of_order, BOOL)},
+    {FIELD(ClgQueue, profiled_by_program, BOOL)},
+};
+
+static const ClgField memories[] = {
+    {INDEX(ClgMemory, context, contexts)},   {ENUM(ClgMemory, kind, memory_kinds)},
+    {FIELD(ClgMemory, flags, INT64)},        {FIELD(ClgMemory, size, INT64)},
+    {FIELD(ClgMemory, host_address, INT64)}, {INDEX(ClgMemory, parent, memories), .optional = true},
+    {FIELD(ClgMemory, origin, INT64)},
+};
+
+static const ClgField uses[] = {
+    {INDEX(ClgUse, memory, memories)},
+    {FIELD(ClgUse, access, UINT32)},
+};
+
+/* A run starts at the count of the elements before it, not at an id: it may be empty and last. */
+static const ClgField use_sets[] = {
+    {NAMED(ClgUseSet, first, "skipped", UINT32)},
+    {FIELD(ClgUseSet, count, UINT32)},
+};
+
+static const ClgField frames[] = {
+    {FIELD(ClgFrame, function, TEXT), .optional = true},
+    {FIELD(ClgFrame, file, TEXT), .optional = true},
+    {FIELD(ClgFrame, module, TEXT), .optional = true},
+    {FIELD(ClgFrame, line, UINT32)},
+    {NAMED(ClgFrame, offset, "module_offset", INT64)},
+};
+
+static const ClgField stacks[] = {
+    {NAMED(ClgStack, first, "skipped", UINT32)},
+    {FIELD(ClgStack, count, UINT32)},
+    {INDEX(ClgStack, own_frame, frames), .optional = true},
+};
+
+static const ClgField sites[] = {
+    {INDEX(ClgSite, thread, threads)},
+    {INDEX(ClgSite, stack, stacks)},
+    {ENUM(ClgSite, kind, call_kinds)},
+    {FIELD(ClgSite, function, TEXT)},
+    {FIELD(ClgSite, blocking, BOOL)},
+    {FIELD(ClgSite, result, INT32)},
+    {FIELD(ClgSite, unreleased, BOOL), .since = 2},
+};
+
+static const ClgField shapes[] = {
+    {INDEX(ClgShape, queue, queues)},
+    {ENUM(ClgShape, kind, command_kinds)},
+    {FIELD(ClgShape, type, TEXT)},
+    {FIELD(ClgShape, name, TEXT), .optional = true},
+    {FIELD(ClgShape, bytes, INT64)},
+    {FIELD(ClgShape, dimensions, UINT32)},
+    {NAMED(ClgShape, global[0], "global_x", INT64)},
+    {NAMED(ClgShape, global[1], "global_y", INT64)},
+    {NAMED(ClgShape, global[2], "global_z", INT64)},
+    {NAMED(ClgShape, local[0], "local_x", INT64)},
+    {NAMED(ClgShape, local[1], "local_y", INT64)},
+    {NAMED(ClgShape, local[2], "local_z", INT64)},
+    {FIELD(ClgShape, local_args, TEXT), .optional = true},
+    {FIELD(ClgShape, local_bytes, INT64)},
+    {ENUM(ClgShape, reach, reaches), .since = 2},
+    {FIELD(ClgShape, preferred_multiple, UINT32), .since = 2},
+    {FIELD(ClgShape, largest_group, UINT32), .since = 2},
+    {FIELD(ClgShape, has_required_size, BOOL), .since = 2},
+    {FIELD(ClgShape, runs_singly, BOOL), .since = 2},
+};
+
+static const ClgField kernels[] = {
+    {INDEX(ClgKernel, build, calls), .optional = true},
+    {FIELD(ClgKernel, name, TEXT)},
+};
+
+static const ClgField build_logs[] = {
+    {INDEX(ClgBuildLog, call, calls)},
+    {FIELD(ClgBuildLog, text, TEXT)},
+};
+
+static const ClgField notes[] = {
+    {INDEX(ClgNote, process, processes), .optional = true},
+    {FIELD(ClgNote, topic, TEXT)},
+    {FIELD(ClgNote, text, TEXT)},
+};
+
+#define TABLE(Type, array)                                                                         \
+    .name = #array, .array_offset = offsetof(ClgModel, array),                                     \
+    .count_offset = CLG_COUNT_OFFSET(array), .element_size = sizeof(Type), .fields = (array),      \
+    .n_fields = G_N_ELEMENTS(array)
+
+const ClgStoredArray clg_stored_arrays[] = {
+    {TABLE(ClgProcess, processes)},
+    {TABLE(ClgStop, stops), .since = 2},
+    {TABLE(ClgThread, threads)},
+    {TABLE(ClgCpuSample, cpu_samples)},
+    {TABLE(ClgDevice, devices)},
+    {TABLE(ClgClock, clocks)},
+    {TABLE(ClgRejectedTimes, rejected_times)},
+    {TABLE(ClgContext, contexts)},
+    {TABLE(ClgQueue, queues)},
+    {TABLE(ClgMemory, memories)},
+    {TABLE(ClgUse, uses)},
+    {TABLE(ClgUseSet, use_sets)},
+    {TABLE(ClgFrame, frames)},
+    {TABLE(ClgStack, stacks)},
+    {TABLE(ClgSite, sites)},
+    {TABLE(ClgShape, shapes)},
+    {TABLE(ClgKernel, kernels), .since = 2},
+    {TABLE(ClgBuildLog, build_logs), .since = 2},
+    {TABLE(ClgNote, notes)},
+    {.name = NULL},
+};
+
+void *clg_stored_array_append(const ClgStoredArray *table, ClgModel *model)
+{
+    void **array = &CLG_MEMBER(void *, model, table->array_offset);
+    uint32_t *count = &CLG_MEMBER(uint32_t, model, table->count_offset);
+    *array = clg_model_grow(*array, *count, table->element_size);
+    return memset(clg_stored_array_element(table, model, (*count)++), 0, table->element_size);
+}
+
+char *clg_stored_array_columns(const ClgStoredArray *table, uint32_t format)
+{
+    GString *columns = g_string_new(NULL);
+    for (size_t i = 0; i < table->n_fields && table->fields[i].since <= format; i++)
+        g_string_append_printf(columns, "%s%s", i > 0 ? ", " : "", table->fields[i].column);
+    return g_string_free(columns, FALSE);
+}

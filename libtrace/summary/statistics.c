@@ -1,0 +1,277 @@
+#include "libtrace/summary/statistics.h"
+#include "libtrace/analysis/base/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A "class" is a shape or a site, and a "member" one of its commands or calls. */
+
+enum { KEY_WORDS = 9 };
+
+/* The model interns its strings, so a key holds their addresses. */
+typedef struct {
+    uint64_t words[KEY_WORDS];
+} Key;
+
+typedef struct {
+    ClgIndex group;
+    ClgTime duration_ns; /* or CLG_NO_TIME */
+    uint64_t bytes;
+    ClgTime submit_delay_ns;
+} Member;
+
+static Key site_key(const ClgModel *model, const ClgSite *site)
+{
+    Key key = {{(uintptr_t)site->function, site->blocking}};
+    const ClgFrame *frame = clg_stack_own_frame(model, site->stack);
+    if (frame != NULL) {
+        key.words[2] = (uintptr_t)(frame->file != NULL ? frame->file : frame->module);
+        key.words[3] = frame->file != NULL ? frame->line : frame->offset;
+    }
+    return key;
+}
+
+/* Returns false if the grouping leaves this class out. */
+static bool class_key(const ClgModel *model, ClgGrouping grouping, ClgIndex index, Key *key)
+{
+    if (grouping == CLG_GROUP_CALL_SITES) {
+        *key = site_key(model, &model->sites[index]);
+        return true;
+    }
+    const ClgShape *shape = &model->shapes[index];
+    if (grouping == CLG_GROUP_TRANSFERS) {
+        *key = (Key){{(uintptr_t)shape->type}};
+        return clg_command_kind_is_transfer(shape->kind);
+    }
+    *key = (Key){{(uintptr_t)shape->type, (uintptr_t)shape->name, (uintptr_t)shape->local_args,
+                  shape->global[0], shape->global[1], shape->global[2], shape->local[0],
+                  shape->local[1], shape->local[2]}};
+    return shape->kind == CLG_COMMAND_KERNEL;
+}
+
+static void form_groups(ClgStatistics *statistics, const ClgModel *model, ClgGrouping grouping,
+                        uint32_t n_classes)
+{
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    statistics->group_of = g_new(ClgIndex, n_classes);
+    for (ClgIndex index = 0; index < n_classes; index++) {
+        statistics->group_of[index] = CLG_NONE;
+        Key key;
+        if (!class_key(model, grouping, index, &key))
+            continue;
+        g_autoptr(GBytes) bytes = g_bytes_new(&key, sizeof key);
+        gpointer group = NULL;
+        if (!g_hash_table_lookup_extended(known, bytes, NULL, &group)) {
+            group = GUINT_TO_POINTER(
+                CLG_MODEL_APPEND(statistics, groups, (ClgGroup){.example = index}));
+            g_hash_table_insert(known, g_steal_pointer(&bytes), group);
+        }
+        statistics->group_of[index] = GPOINTER_TO_UINT(group);
+    }
+}
+
+static inline Member member_at(const ClgStatistics *statistics, const ClgModel *model,
+                               bool of_calls, ClgIndex index)
+{
+    if (of_calls) {
+        const ClgCall *call = &model->calls[index];
+        bool timed = call->end_ns != CLG_NO_TIME;
+        return (Member){statistics->group_of[call->site],
+                        timed ? call->end_ns - call->begin_ns : CLG_NO_TIME, 0, 0};
+    }
+    const ClgCommand *command = &model->commands[index];
+    bool timed = command->state == CLG_STATE_COMPLETE;
+
+    return (Member){statistics->group_of[command->shape],
+                    timed ? command->end_ns - command->start_ns : CLG_NO_TIME,
+                    (uint64_t)MAX(model->shapes[command->shape].bytes, 0),
+                    clg_submit_delay(command)};
+}
+
+/* Returns how many members are timed. */
+static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
+{
+    size_t n_timed = 0;
+    for (ClgIndex i = 0; i < (of_calls ? model->n_calls : model->n_commands); i++) {
+        Member member = member_at(statistics, model, of_calls, i);
+        if (member.group == CLG_NONE)
+            continue;
+        ClgGroup *group = &statistics->groups[member.group];
+        group->count++;
+        group->bytes += member.bytes;
+        if (member.duration_ns != CLG_NO_TIME) {
+            group->n_timed++;
+            group->timed_bytes += member.bytes;
+            group->submit_delay_ns += (double)member.submit_delay_ns;
+            n_timed++;
+        }
+    }
+    return n_timed;
+}
+
+/* Moves the value of this rank into place, with none larger before it and none smaller after it.
+ * The pivot is random so that no trace can make it quadratic. */
+static ClgTime select_rank(ClgTime *values, int64_t low, int64_t high, int64_t rank)
+{
+    while (low < high) {
+        ClgTime pivot = values[g_random_int_range((gint32)low, (gint32)high + 1)];
+        int64_t left = low;
+        int64_t right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                ClgTime moved = values[left];
+                values[left++] = values[right];
+                values[right--] = moved;
+            }
+        }
+        if (right < rank)
+            low = left;
+        if (rank < left)
+            high = right;
+    }
+    return values[rank];
+}
+
+static int64_t nearest_rank(uint32_t count, int64_t percent)
+{
+    return (count * percent + 99) / 100 - 1;
+}
+
+/* Reorders `durations`. */
+static void summarize(ClgGroup *group, ClgTime *durations)
+{
+    uint32_t count = group->n_timed;
+    group->min_ns = durations[0];
+    for (uint32_t i = 0; i < count; i++) {
+        group->total_ns = MIN(group->total_ns + durations[i], INT64_MAX / 2);
+        group->min_ns = MIN(group->min_ns, durations[i]);
+        group->max_ns = MAX(group->max_ns, durations[i]);
+    }
+    double mean = (double)group->total_ns / count;
+    double squares = 0;
+    for (uint32_t i = 0; i < count; i++)
+        squares += ((double)durations[i] - mean) * ((double)durations[i] - mean);
+    group->deviation_ns = count > 1 ? sqrt(squares / (count - 1)) : 0;
+    group->submit_delay_ns /= count;
+
+    int64_t middle = nearest_rank(count, 50);
+    int64_t upper = nearest_rank(count, 75);
+    group->median_ns = select_rank(durations, 0, count - 1, middle);
+    group->p25_ns = select_rank(durations, 0, middle, nearest_rank(count, 25));
+    group->p75_ns = select_rank(durations, middle, count - 1, upper);
+    group->p95_ns = select_rank(durations, upper, count - 1, nearest_rank(count, 95));
+}
+
+static void measure_groups(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
+{
+    size_t n_timed = count_members(statistics, model, of_calls);
+    if (n_timed == 0)
+        return;
+    g_autofree ClgTime *durations = g_new0(ClgTime, n_timed);
+    g_autofree uint32_t *next = g_new0(uint32_t, statistics->n_groups);
+    for (ClgIndex i = 1; i < statistics->n_groups; i++)
+        next[i] = next[i - 1] + statistics->groups[i - 1].n_timed;
+    for (ClgIndex i = 0; i < (of_calls ? model->n_calls : model->n_commands); i++) {
+        Member member = member_at(statistics, model, of_calls, i);
+        if (member.group != CLG_NONE && member.duration_ns != CLG_NO_TIME)
+            durations[next[member.group]++] = member.duration_ns;
+    }
+    for (ClgIndex i = 0; i < statistics->n_groups; i++) {
+        ClgGroup *group = &statistics->groups[i];
+        if (group->n_timed > 0)
+            summarize(group, durations + next[i] - group->n_timed);
+        if (!of_calls)
+            group->bytes_per_s = clg_bandwidth(model->shapes[group->example].kind,
+                                               group->timed_bytes, group->total_ns);
+    }
+}
+
+static int compare_groups(const void *first, const void *second)
+{
+    const ClgGroup *a = first;
+    const ClgGroup *b = second;
+    if (a->total_ns != b->total_ns)
+        return a->total_ns > b->total_ns ? -1 : 1;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return (a->example > b->example) - (a->example < b->example);
+}
+
+static void rank_groups(ClgStatistics *statistics, uint32_t n_classes)
+{
+    qsort(statistics->groups, statistics->n_groups, sizeof(ClgGroup), compare_groups);
+    g_autofree ClgIndex *new_index = g_new0(ClgIndex, statistics->n_groups);
+    for (ClgIndex i = 0; i < statistics->n_groups; i++)
+        new_index[statistics->group_of[statistics->groups[i].example]] = i;
+    for (ClgIndex i = 0; i < n_classes; i++) {
+        if (statistics->group_of[i] != CLG_NONE)
+            statistics->group_of[i] = new_index[statistics->group_of[i]];
+    }
+}
+
+ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping)
+{
+    bool of_calls = grouping == CLG_GROUP_CALL_SITES;
+    uint32_t n_classes = of_calls ? model->n_sites : model->n_shapes;
+    ClgStatistics *statistics = g_new0(ClgStatistics, 1);
+    form_groups(statistics, model, grouping, n_classes);
+    if (statistics->n_groups == 0)
+        return statistics;
+    measure_groups(statistics, model, of_calls);
+    rank_groups(statistics, n_classes);
+    return statistics;
+}
+
+static void add_up_blocked_time(ClgStatistics *sites, const ClgAnalysis *analysis)
+{
+    for (ClgIndex site = 0; site < analysis->model->n_sites; site++) {
+        ClgGroup *group = &sites->groups[sites->group_of[site]];
+        ClgBlockedSplit split = analysis->blocked[site];
+        if (!clg_site_has_split(analysis, &analysis->model->sites[site]) || group->n_timed == 0) {
+            group->blocked = CLG_UNKNOWN_SPLIT;
+            continue;
+        }
+        clg_time_add(&group->blocked.earlier_work_ns, split.earlier_work_ns);
+        clg_time_add(&group->blocked.own_transfer_ns, split.own_transfer_ns);
+        clg_time_add(&group->blocked.wake_up_ns, split.wake_up_ns);
+    }
+}
+
+void clg_statistics_add_analysis(ClgStatistics *statistics, ClgGrouping grouping,
+                                 const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    if (grouping == CLG_GROUP_CALL_SITES) {
+        add_up_blocked_time(statistics, analysis);
+        return;
+    }
+    for (ClgIndex i = 0; i < statistics->n_groups; i++)
+        statistics->groups[i].blocked = CLG_UNKNOWN_SPLIT;
+    for (ClgIndex i = 0; statistics->n_groups > 0 && i < model->n_commands; i++) {
+        ClgIndex group = statistics->group_of[model->commands[i].shape];
+        if (group != CLG_NONE && clg_has_times(model, i) &&
+            clg_bit_is_set(analysis->critical_path.command_bits, i))
+            statistics->groups[group].critical_ns += clg_length_of_command(model, i);
+    }
+}
+
+int64_t clg_bandwidth(ClgCommandKind kind, uint64_t bytes, ClgTime ns)
+{
+    if (kind < CLG_COMMAND_READ || kind > CLG_COMMAND_FILL || ns <= 0)
+        return 0;
+    return (int64_t)MIN((double)bytes * 1e9 / (double)ns, 1e18);
+}
+
+void clg_statistics_free(ClgStatistics *statistics)
+{
+    if (statistics == NULL)
+        return;
+    g_free(statistics->groups);
+    g_free(statistics->group_of);
+    g_free(statistics);
+}

@@ -1,0 +1,134 @@
+#include "libtrace/summary/summary.h"
+
+#include "libtrace/analysis/base/support.h"
+#include "libtrace/model/window.h"
+#include "libtrace/summary/validity.h"
+#include "libtrace/summary/verdict.h"
+
+static ClgIdleness measure_idleness(const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    ClgIdleness idleness = {0};
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        const ClgActivity *device = &analysis->devices[i];
+        idleness.n_devices += clg_activity_span(device) > 0;
+        clg_time_add(&idleness.span_ns, clg_activity_span(device));
+        clg_time_add(&idleness.idle_ns, clg_activity_idle(device));
+        clg_time_add(&idleness.not_flushed_ns, device->idle_ns[CLG_CAUSE_NOT_FLUSHED]);
+        clg_time_add(&idleness.overlapped_ns, device->overlapped_ns);
+    }
+    for (ClgIndex i = 0; i < model->n_commands; i++)
+        clg_time_raise(&idleness.longest_submit_delay_ns, clg_submit_delay(&model->commands[i]));
+    return idleness;
+}
+
+static void measure_processes(ClgSummary *summary)
+{
+    const ClgModel *model = summary->model;
+    summary->calls_by_thread = g_new0(uint32_t, model->n_threads + 1);
+    for (ClgIndex call = 0; call < model->n_calls; call++)
+        summary->calls_by_thread[clg_thread_of_call(model, call)]++;
+    summary->processes = g_new0(ClgProcessFigures, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        summary->processes[model->threads[i].process].n_calls += summary->calls_by_thread[i];
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        const ClgTime *parts = summary->analysis->process_part_ns[i];
+        summary->processes[i].wall_ns = model->processes[i].end_ns - model->processes[i].begin_ns;
+        summary->processes[i].device_work_ns = parts[CLG_PART_KERNELS] + parts[CLG_PART_TRANSFERS];
+    }
+}
+
+/* Until all are added, `mean_ns` holds their sum. */
+static void add_to_spread(ClgSpread *spread, ClgIndex process, ClgTime time)
+{
+    if (spread->least == CLG_NONE || time < spread->least_ns) {
+        spread->least = process;
+        spread->least_ns = time;
+    }
+    if (spread->most == CLG_NONE || time > spread->most_ns) {
+        spread->most = process;
+        spread->most_ns = time;
+    }
+    clg_time_add(&spread->mean_ns, time);
+}
+
+static ClgImbalance measure_imbalance(const ClgSummary *summary)
+{
+    const ClgSpread empty = {.least = CLG_NONE, .most = CLG_NONE};
+    ClgImbalance imbalance = {0, empty, empty};
+    for (ClgIndex i = 0; i < summary->model->n_processes; i++) {
+        if (summary->processes[i].n_calls == 0)
+            continue;
+        imbalance.n_callers++;
+        add_to_spread(&imbalance.wall, i, summary->processes[i].wall_ns);
+        add_to_spread(&imbalance.device_work, i, summary->processes[i].device_work_ns);
+    }
+    imbalance.wall.mean_ns /= MAX(imbalance.n_callers, 1);
+    imbalance.device_work.mean_ns /= MAX(imbalance.n_callers, 1);
+    return imbalance;
+}
+
+static void measure_threads(ClgSummary *summary)
+{
+    bool timed = summary->idleness.n_devices > 0 && !summary->analysis->trust.from_host_calls;
+    for (ClgIndex i = 0; i < summary->model->n_threads; i++) {
+        if (summary->model->threads[i].of_runtime)
+            continue;
+        ClgThreadUse *sum = summary->calls_by_thread[i] > 0 ? &summary->callers : &summary->workers;
+        clg_time_add(&sum->cpu_ns, summary->analysis->threads[i].cpu_ns);
+        if (timed)
+            clg_time_add(&sum->beside_device_ns, summary->analysis->threads[i].beside_device_ns);
+    }
+    if (!timed)
+        summary->callers.beside_device_ns = summary->workers.beside_device_ns = CLG_NO_TIME;
+}
+
+ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProgress *progress)
+{
+    g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
+    bool is_whole = window.begin_ns <= 0 && window.end_ns >= model->end_ns;
+    summary->model = is_whole ? clg_model_ref(model) : clg_model_cut_window(model, window);
+    summary->analysis = clg_analysis_new(summary->model, progress);
+    if (summary->analysis == NULL)
+        return NULL;
+    summary->idleness = measure_idleness(summary->analysis);
+    measure_processes(summary);
+    summary->imbalance = measure_imbalance(summary);
+    measure_threads(summary);
+    summary->validity = clg_judge_validity(summary);
+    summary->verdict = clg_reach_verdict(summary);
+    return g_steal_pointer(&summary);
+}
+
+void clg_summary_free(ClgSummary *summary)
+{
+    for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
+        clg_statistics_free(summary->statistics[grouping]);
+    g_free(summary->processes);
+    g_free(summary->calls_by_thread);
+    clg_analysis_free(summary->analysis);
+    clg_model_unref(summary->model);
+    g_free(summary);
+}
+
+const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGrouping grouping)
+{
+    ClgStatistics **statistics = (ClgStatistics **)&summary->statistics[grouping];
+    if (g_once_init_enter(statistics)) {
+        ClgStatistics *made = clg_statistics_new(summary->model, grouping);
+        clg_statistics_add_analysis(made, grouping, summary->analysis);
+        g_once_init_leave(statistics, made);
+    }
+    return *statistics;
+}
+
+ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    ClgTime saving = 0;
+    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+        if (rule == NULL || strcmp(analysis->findings[i].rule, rule) == 0)
+            clg_time_add(&saving, analysis->findings[i].saving_ns);
+    }
+    return saving;
+}

@@ -1,0 +1,92 @@
+/* The figures of a trace, or of a window of it, that front ends show. Each is computed here, once;
+ * the report, JSON, SQL and the viewer only present them. A summary never changes, so threads may
+ * share it. */
+#pragma once
+
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/summary/statistics.h"
+
+#define CLG_WHOLE_TRACE ((ClgSpan){0, CLG_MAX_TIME})
+
+/* Summed over the devices, each from its first enqueue to its last command's end. */
+typedef struct {
+    uint32_t n_devices; /* those that have commands with times */
+    ClgTime span_ns;
+    ClgTime idle_ns;
+    ClgTime not_flushed_ns; /* a part of idle_ns */
+    ClgTime overlapped_ns;
+    ClgTime longest_submit_delay_ns;
+} ClgIdleness;
+
+typedef struct {
+    uint32_t n_calls;
+    ClgTime wall_ns;
+    ClgTime device_work_ns; /* in kernels and transfers */
+} ClgProcessFigures;
+
+/* How evenly something is spread over the processes that call OpenCL. */
+typedef struct {
+    ClgIndex least; /* processes */
+    ClgIndex most;
+    ClgTime least_ns;
+    ClgTime mean_ns;
+    ClgTime most_ns;
+} ClgSpread;
+
+typedef struct {
+    uint32_t n_callers; /* processes that made any call */
+    ClgSpread wall;
+    ClgSpread device_work;
+} ClgImbalance;
+
+/* Whether the figures are those of a whole, sound run. */
+typedef struct {
+    int32_t exit_status; /* the first other than 0 of a process that calls OpenCL, else 0 */
+    const char *flaw;    /* why they are not, as a clause; or NULL */
+} ClgValidity;
+
+typedef struct {
+    const char *headline; /* a few words */
+    const char *text;     /* sentences */
+} ClgVerdict;
+
+typedef struct {
+    ClgModel *model; /* the trace's own, or a window that was cut from it */
+    ClgAnalysis *analysis;
+    ClgIdleness idleness;
+    uint32_t *calls_by_thread;
+    ClgProcessFigures *processes;
+    ClgImbalance imbalance;
+    ClgThreadUse callers; /* summed over the program's threads that call OpenCL */
+    ClgThreadUse workers; /* ... and over its others */
+    ClgValidity validity;
+    ClgVerdict verdict;
+    ClgStatistics *statistics[CLG_N_GROUPINGS]; /* read with clg_summary_statistics */
+} ClgSummary;
+
+/* Analyses a window of the model. Times and indexes in the result are those of
+ * clg_model_cut_window. Returns NULL only if cancelled. */
+ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProgress *progress);
+void clg_summary_free(ClgSummary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
+
+/* Computed on first use, since the viewer opens without them. */
+const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGrouping grouping);
+
+/* The predicted savings of one rule's findings, or of all for NULL. */
+ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule);
+
+static inline const ClgStatistics *clg_summary_kernels(const ClgSummary *summary)
+{
+    return clg_summary_statistics(summary, CLG_GROUP_KERNELS);
+}
+
+static inline const ClgStatistics *clg_summary_transfers(const ClgSummary *summary)
+{
+    return clg_summary_statistics(summary, CLG_GROUP_TRANSFERS);
+}
+
+static inline const ClgStatistics *clg_summary_sites(const ClgSummary *summary)
+{
+    return clg_summary_statistics(summary, CLG_GROUP_CALL_SITES);
+}

@@ -1,0 +1,137 @@
+/* The top of the sidebar: the verdict, the split of wall time, and warnings. */
+#include "viewer/app/widgets.h"
+
+#include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/summary/validity.h"
+#include "viewer/timeline/theme.h"
+
+#include <math.h>
+
+enum { MOST_WARNINGS = 4 };
+
+struct _ClgOverview {
+    AdwBin parent;
+    ClgDocument *document;
+    GtkLabel *verdict;
+    GtkLabel *extent;
+    GtkDrawingArea *bar;
+    GtkGrid *parts;
+    GtkBox *warnings;
+};
+
+G_DEFINE_FINAL_TYPE(ClgOverview, clg_overview, ADW_TYPE_BIN)
+
+/* These read well on both themes. */
+static const ClgColour part_colours[CLG_N_PARTS] = {
+    [CLG_PART_STARTUP] = 0xffa9adb4,  [CLG_PART_COMPILATION] = 0xffb09c85,
+    [CLG_PART_KERNELS] = 0xff3a78d0,  [CLG_PART_TRANSFERS] = 0xff3fb5b0,
+    [CLG_PART_LATENCY] = 0xffe5565f,  [CLG_PART_HOST_WORK] = 0xffe3ab3a,
+    [CLG_PART_TEARDOWN] = 0xff74787f,
+};
+
+static void draw_bar(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width, int height,
+                     void *data)
+{
+    const ClgLanes *lanes = clg_document_lanes(CLG_OVERVIEW(data)->document);
+    ClgTime reached = 0;
+    double left = 0;
+    for (ClgPart part = 0; lanes != NULL && part < CLG_N_PARTS; part++) {
+        reached += lanes->trace->analysis->part_ns[part];
+        double right =
+            round(width * (double)reached / (double)MAX(1, lanes->trace->analysis->wall_ns));
+        clg_colour_set_source(cairo, part_colours[part]);
+        cairo_rectangle(cairo, left, 0, right - left, height);
+        cairo_fill(cairo);
+        left = right;
+    }
+}
+
+static void draw_swatch(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width,
+                        G_GNUC_UNUSED int height, void *colour)
+{
+    clg_colour_set_source(cairo, *(const ClgColour *)colour);
+    cairo_arc(cairo, width / 2.0, 8, width / 2.0, 0, 2 * G_PI);
+    cairo_fill(cairo);
+}
+
+static void attach_figure(ClgOverview *self, const char *text, int column, int row)
+{
+    GtkWidget *label =
+        g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 1.0, "yalign", 0.0, NULL);
+    gtk_grid_attach(self->parts, label, column, row, 1, 1);
+}
+
+static void show_parts(ClgOverview *self, const ClgAnalysis *analysis)
+{
+    clg_widget_remove_children(self->parts);
+    for (int part = 0; part < CLG_N_PARTS; part++) {
+        double percent = 100 * (double)analysis->part_ns[part] / (double)MAX(1, analysis->wall_ns);
+        if (percent < 0.5)
+            continue;
+        GtkWidget *swatch = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", 9,
+                                         "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+        gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch,
+                                       (void *)&part_colours[part], NULL);
+        gtk_grid_attach(self->parts, swatch, 0, part, 1, 1);
+        GtkWidget *words = clg_label_new(clg_part_words((ClgPart)part), NULL);
+        gtk_widget_set_hexpand(words, TRUE);
+        gtk_grid_attach(self->parts, words, 1, part, 1, 1);
+        g_autofree char *duration = clg_describe_duration(analysis->part_ns[part]);
+
+        attach_figure(self, duration, 2, part);
+        attach_figure(self, clg_phrase_share(analysis->part_ns[part], analysis->wall_ns), 3, part);
+    }
+    gtk_widget_queue_draw(GTK_WIDGET(self->bar));
+}
+
+static void show_warnings(ClgOverview *self, const ClgTrace *trace)
+{
+    const ClgAnalysis *analysis = trace->analysis;
+    clg_widget_remove_children(self->warnings);
+    for (uint32_t i = 0; i < MIN(analysis->n_stuck_calls, MOST_WARNINGS); i++) {
+        const char *text = clg_phrase_stuck_call(analysis, &analysis->stuck_calls[i]);
+        gtk_box_append(self->warnings, clg_label_new(text, "error"));
+    }
+    for (uint32_t i = 0; i < MOST_WARNINGS && analysis->trust.warnings[i] != NULL; i++)
+        gtk_box_append(self->warnings, clg_label_new(analysis->trust.warnings[i], "warning"));
+    gtk_widget_set_visible(GTK_WIDGET(self->warnings),
+                           gtk_widget_get_first_child(GTK_WIDGET(self->warnings)) != NULL);
+}
+
+static void on_opened(ClgOverview *self)
+{
+    const ClgTrace *trace = clg_document_lanes(self->document)->trace;
+    const ClgAnalysis *analysis = trace->analysis;
+    g_autofree char *wall = clg_describe_duration(analysis->wall_ns);
+    g_autofree char *count = clg_describe_count(trace->model->n_commands);
+    gtk_label_set_text(self->verdict, trace->summary->verdict.headline);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), trace->summary->verdict.text);
+    clg_label_printf(self->extent, "The run took %s, with %s command%s", wall, count,
+                     trace->model->n_commands == 1 ? "" : "s");
+    show_parts(self, analysis);
+    show_warnings(self, trace);
+}
+
+void clg_overview_bind(ClgOverview *self, ClgDocument *document)
+{
+    self->document = document;
+    gtk_drawing_area_set_draw_func(self->bar, draw_bar, self, NULL);
+    clg_document_listen(document, "opened", on_opened, self);
+}
+
+static void clg_overview_class_init(ClgOverviewClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("overview.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgOverview, verdict);
+    gtk_widget_class_bind_template_child(widget, ClgOverview, extent);
+    gtk_widget_class_bind_template_child(widget, ClgOverview, bar);
+    gtk_widget_class_bind_template_child(widget, ClgOverview, parts);
+    gtk_widget_class_bind_template_child(widget, ClgOverview, warnings);
+}
+
+static void clg_overview_init(ClgOverview *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
