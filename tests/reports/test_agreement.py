@@ -50,7 +50,7 @@ class Agreement(TestCase):
         for queue, cause, total_ns in rows(trace, "gaps_by_cause", ["queue_id, cause, total_ns"]):
             self.assertEqual(report["queues"][queue - 1]["idle_by_cause_ns"][cause], total_ns)
 
-        if idle_share is not None and 0.01 < idle_share < 0.99:
+        if report["trust"]["timed_commands"] == report["commands"] and 0.01 < idle_share < 0.99:
             clgantt("check", trace, f"idle={100 * idle_share + 0.1:.2f}%", status=0)
             clgantt("check", trace, f"idle={100 * idle_share - 0.1:.2f}%", status=1)
         return report
