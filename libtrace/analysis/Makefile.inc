@@ -14,12 +14,14 @@ libclgtrace_a_SOURCES += \
 	%D%/base/sample.c %D%/base/sample.h \
 	%D%/base/support.h \
 	%D%/base/terms.c \
+	%D%/base/thresholds.h \
 	%D%/diagnosis.c %D%/diagnosis.h \
 	%D%/findings/collector.c %D%/findings/collector.h \
 	%D%/findings/draft.c \
 	%D%/findings/finding.c %D%/findings/finding.h \
 	%D%/findings/instances.c %D%/findings/instances.h \
 	%D%/findings/places.c %D%/findings/places.h \
+	%D%/findings/range.h \
 	%D%/findings/rule.h \
 	%D%/graph/capacity.c %D%/graph/capacity.h \
 	%D%/graph/estimate.c %D%/graph/estimate.h \

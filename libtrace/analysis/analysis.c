@@ -14,7 +14,7 @@ static void count_states(ClgAnalysis *analysis)
         count[CLG_STATE_UNTIMED] + count[CLG_STATE_BAD_TIMES] > count[CLG_STATE_COMPLETE];
 }
 
-/* What may rest on estimated times. */
+/* The steps that use estimated times where a process has no real ones. */
 static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgress *progress)
 {
     bool device_hung = clg_account_stuck_calls(analysis, graph);
@@ -34,7 +34,7 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     return clg_diagnose(analysis, graph, estimated, progress);
 }
 
-/* What only real timestamps may say. */
+/* The steps that use real timestamps only. */
 static void measure_devices(ClgAnalysis *analysis, ClgGraph *graph)
 {
     clg_account_blocked_time(analysis, graph);

@@ -5,17 +5,6 @@
 #include "libtrace/analysis/replay/replay.h"
 #include "libtrace/model/describe.h"
 
-/* The threshold, as docs/findings.md states it. */
-#define LEAST_SAVING (2 * CLG_MILLISECOND)
-#define ALWAYS_NOTICEABLE CLG_SECOND
-enum { PERCENT_OF_WORK = 5, PERCENT_OF_LONG_WORK = 2, PERCENT_OF_LIFE = 1 };
-
-/* How far two runs of one program differ on a quiet machine. */
-enum { NOISE_PERCENT = 15 };
-
-/* Bounds on replays. A large trace gets one for each candidate, a small one a second. */
-enum { LARGE_TRACE_CALLS = 400000, MOST_CANDIDATES = 8, MOST_CANDIDATES_IF_LARGE = 2 };
-
 #define CLG_RULE(name) extern const ClgRule clg_rule_##name;
 #include "libtrace/analysis/rules/rules.def"
 #undef CLG_RULE
@@ -73,9 +62,9 @@ static ClgTime *find_thresholds(const ClgAnalysis *analysis)
                        part[CLG_PART_HOST_WORK];
         work = MAX(0, work - stuck[i]) / 100;
         ClgTime life = work + (part[CLG_PART_STARTUP] + part[CLG_PART_TEARDOWN]) / 100;
-        thresholds[i] = MAX(ALWAYS_NOTICEABLE, work * PERCENT_OF_LONG_WORK);
-        thresholds[i] = MIN(thresholds[i], work * PERCENT_OF_WORK);
-        clg_time_raise(&thresholds[i], MAX(LEAST_SAVING, life * PERCENT_OF_LIFE));
+        thresholds[i] = MAX(CLG_ALWAYS_NOTICEABLE, work * CLG_PERCENT_OF_LONG_WORK);
+        thresholds[i] = MIN(thresholds[i], work * CLG_PERCENT_OF_WORK);
+        clg_time_raise(&thresholds[i], MAX(CLG_LEAST_SAVING, life * CLG_PERCENT_OF_LIFE));
     }
     return thresholds;
 }
@@ -100,8 +89,8 @@ static bool weigh(const Diagnosis *diagnosis, ClgFinding *finding, const ClgTime
         clg_time_add(&most, g_array_index(groups, ClgProcessGroup, i).largest_gain_ns);
     }
     finding->saving_ns = saving;
-    finding->saving_low_ns = saving - saving / 100 * NOISE_PERCENT;
-    finding->saving_high_ns = most + most / 100 * NOISE_PERCENT;
+    finding->saving_low_ns = saving - saving / 100 * CLG_NOISE_PERCENT;
+    finding->saving_high_ns = most + most / 100 * CLG_NOISE_PERCENT;
     return n_gainers > 0;
 }
 
@@ -161,9 +150,9 @@ static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
     ClgTime least = CLG_MAX_TIME;
     for (ClgIndex i = 0; i < diagnosis->scene.model->n_processes; i++)
         least = MIN(least, diagnosis->thresholds[i]);
-    g_autoptr(GPtrArray) candidates =
-        clg_collect_candidates(&diagnosis->scene, rule, least,
-                               diagnosis->is_large ? MOST_CANDIDATES_IF_LARGE : MOST_CANDIDATES);
+    g_autoptr(GPtrArray) candidates = clg_collect_candidates(
+        &diagnosis->scene, rule, least,
+        diagnosis->is_large ? CLG_MOST_CANDIDATES_IF_LARGE : CLG_MOST_CANDIDATES);
     for (guint i = 0; i < candidates->len; i++)
         try_candidate(diagnosis, rule, candidates->pdata[i]);
 }
@@ -190,7 +179,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         real_ends,
         ends,
         g_array_new(FALSE, FALSE, sizeof(ClgFinding)),
-        model->n_calls > LARGE_TRACE_CALLS,
+        model->n_calls > CLG_LARGE_TRACE_CALLS,
     };
     size_t n_rules = G_N_ELEMENTS(rules);
     size_t done = 0;

@@ -23,8 +23,7 @@ void clg_account_trust(ClgAnalysis *analysis);
 /* From the first process's work to the last's; empty and at the end if there is none. */
 ClgSpan clg_working_span_of_run(const ClgGraph *graph);
 
-/* A wait that never returned was for a command that did not end, or for a launch that did not
- * come. */
+/* A wait that never returned counts as kernel time if the device had work, and else as latency. */
 static inline ClgPart clg_part_of_stuck_call(const ClgGraph *graph, ClgIndex call, bool device_hung)
 {
     if (clg_call_site(graph->model, call)->kind == CLG_CALL_BUILD)

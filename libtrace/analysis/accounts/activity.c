@@ -27,7 +27,8 @@ static void add_gaps(ClgActivity *activity, Tracker *tracker, const ClgGraph *gr
     activity->gaps = tracker->gaps;
 }
 
-/* Commands come in order of start, so all that is known beyond this one's start is busy. */
+/* Commands come in order of start, so the time from this one's start to the latest end so far is
+ * already counted as busy. */
 static void add_command(ClgActivity *activity, Tracker *tracker, const ClgGraph *graph,
                         ClgIndex command)
 {

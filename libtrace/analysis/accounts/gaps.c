@@ -1,14 +1,6 @@
 /* Why a queue or a device was idle before a command. */
 #include "libtrace/analysis/accounts/accounts.h"
 
-/* A smaller piece of an idle stretch, or a smaller share of it, goes to its neighbour. */
-#define SMALLEST_PIECE (50 * CLG_MICROSECOND)
-enum { SMALLEST_SHARE = 20 };
-
-/* A launch that takes longer than this, and than so many usual ones, is not mere latency. */
-#define LONGEST_LAUNCH CLG_MILLISECOND
-enum { MOST_USUAL_LAUNCHES = 10 };
-
 /* How far back the enqueueing thread's calls are read. */
 enum { MOST_CALLS = 24, MOST_WAITS = 4, MOST_EXTRAPOLATION = 100 };
 
@@ -41,8 +33,8 @@ static ClgCause cause_of_launch(const ClgGraph *graph, ClgIndex index)
     ClgEdge gate = graph->gates[index];
     ClgTime ready = clg_edge_time(model, gate);
     ClgTime length = command->start_ns - ready;
-    if (length <= LONGEST_LAUNCH ||
-        length <= MOST_USUAL_LAUNCHES * clg_graph_latency(graph, index)->launch_ns)
+    if (length <= CLG_LONGEST_LAUNCH ||
+        length <= CLG_MOST_USUAL_LAUNCHES * clg_graph_latency(graph, index)->launch_ns)
         return gate.kind == CLG_EDGE_QUEUE ? CLG_CAUSE_QUEUE_ORDER : CLG_CAUSE_LAUNCH_LATENCY;
     bool inside_enqueue = !(graph->call_flags[command->call] & CLG_IS_WAIT) &&
                           clg_call_end(model, command->call) - ready > length / 2;
@@ -51,7 +43,7 @@ static ClgCause cause_of_launch(const ClgGraph *graph, ClgIndex index)
     return CLG_CAUSE_UNKNOWN;
 }
 
-/* From the enqueue to the start. */
+/* Explains the stretch from the enqueue to the start. */
 static void explain_device_side(Stretch *stretch, const ClgGraph *graph, ClgIndex command)
 {
     const ClgModel *model = graph->model;
@@ -79,7 +71,8 @@ static ClgGap *longest_piece(Stretch *stretch, uint32_t first)
     return longest;
 }
 
-/* The rest of a stretch, up to the call `last`, goes to what its thread did in the middle of it. */
+/* Too many calls lie in the stretch to read them all. What is left of it, up to the call `last`,
+ * gets the cause that held at its midpoint. */
 static void explain_by_middle(Stretch *stretch, const ClgGraph *graph, ClgIndex last,
                               ClgIndex worker)
 {
@@ -98,8 +91,8 @@ static void explain_by_middle(Stretch *stretch, const ClgGraph *graph, ClgIndex 
                     waited ? call : worker);
 }
 
-/* Until the enqueue. Host work is put on the call that came after it, or on the call that took
- * most of the time. */
+/* Explains the stretch up to the enqueue. Host work is put on the call that came after it, or on
+ * the call that took most of the time. */
 static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex enqueue)
 {
     const ClgModel *model = graph->model;
@@ -161,7 +154,7 @@ uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_s
     if (stretch.explained_from_ns > idle_since)
         explain_host_side(&stretch, graph, graph->model->commands[command].call);
 
-    ClgTime smallest = MAX(SMALLEST_PIECE, (start - idle_since) / SMALLEST_SHARE);
+    ClgTime smallest = MAX(CLG_SMALLEST_PIECE, (start - idle_since) / CLG_SMALLEST_PIECE_PART);
     uint32_t count = 0;
     for (uint32_t i = stretch.count; i-- > 0;) {
         ClgGap piece = stretch.pieces[i];

@@ -2,9 +2,6 @@
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/model/describe.h"
 
-enum { SHORT_COMMAND_IN_EVENT_COSTS = 5, FEWEST_SHORT_COMMANDS = 100, DISTORTING_PERCENT = 10 };
-
-#define NOTABLE_CLOCK_ERROR (100 * CLG_MICROSECOND)
 enum { MOST_NOTES = 20 };
 
 static void warn_of_commands(GPtrArray *warnings, const ClgAnalysis *analysis,
@@ -52,7 +49,7 @@ static void check_clocks(GPtrArray *warnings, ClgAnalysis *analysis)
             worst = &model->devices[i];
     }
     analysis->trust.clock_error_ns = worst != NULL ? worst->clock_error_ns : CLG_NO_TIME;
-    if (worst == NULL || worst->clock_error_ns < NOTABLE_CLOCK_ERROR)
+    if (worst == NULL || worst->clock_error_ns < CLG_NOTABLE_CLOCK_ERROR)
         return;
     g_autofree char *error = clg_describe_duration(worst->clock_error_ns);
     g_ptr_array_add(warnings, g_strdup_printf("The clock of %s is aligned with the host's only to "
@@ -86,12 +83,12 @@ static void check_distortion(GPtrArray *warnings, ClgAnalysis *analysis)
         const ClgQueue *queue = clg_queue_of_command(model, i);
         if (!queue->profiled_by_program && clg_has_times(model, i))
             n_short[queue->device] += clg_length_of_command(model, i) <
-                                      SHORT_COMMAND_IN_EVENT_COSTS * event_costs[queue->device];
+                                      CLG_SHORT_COMMAND_IN_EVENT_COSTS * event_costs[queue->device];
     }
     for (ClgIndex i = 0; i < model->n_devices && !analysis->trust.distorted; i++) {
         ClgTime span = analysis->devices[i].end_ns - analysis->devices[i].begin_ns;
-        if (n_short[i] < FEWEST_SHORT_COMMANDS ||
-            n_short[i] * event_costs[i] < span / 100 * DISTORTING_PERCENT)
+        if (n_short[i] < CLG_FEWEST_SHORT_COMMANDS ||
+            n_short[i] * event_costs[i] < span / 100 * CLG_DISTORTING_PERCENT)
             continue;
         analysis->trust.distorted = true;
         g_autofree char *count = clg_describe_count(n_short[i]);

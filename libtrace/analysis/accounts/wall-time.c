@@ -50,7 +50,7 @@ static void book_command(Ledger *ledger, const ClgGraph *graph, ClgIndex index)
         book_idle(ledger, command->start_ns, CLG_PART_LATENCY);
     }
     if (clg_is_kernel(model, index)) {
-        /* What is booked past its start, and not to a kernel, was booked to a transfer. */
+        /* A kernel takes precedence over a transfer that started earlier and runs beside it. */
         ClgTime taken =
             MIN(command->end_ns, ledger->now) - MAX(command->start_ns, ledger->kernels_until);
         taken = CLAMP(taken, 0, ledger->part_ns[CLG_PART_TRANSFERS]);

@@ -10,7 +10,7 @@ typedef struct {
     ClgTime values[CLG_SAMPLE_SIZE];
 } ClgSample;
 
-/* Reservoir sampling. The dice are a hash of the count, so that results repeat. */
+/* Reservoir sampling. The random numbers are a hash of the count, so that results repeat. */
 static inline void clg_sample_add(ClgSample *sample, ClgTime value)
 {
     uint64_t slot = sample->n_seen++;

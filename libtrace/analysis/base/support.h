@@ -2,15 +2,12 @@
 #pragma once
 
 #include "libtrace/analysis/base/results.h"
+#include "libtrace/analysis/base/thresholds.h"
 #include "libtrace/drivers/traits.h"
 
 #include <string.h>
 
-#define CLG_MICROSECOND ((ClgTime)1000)
-#define CLG_MILLISECOND ((ClgTime)1000000)
-#define CLG_SECOND ((ClgTime)1000000000)
-
-/* Before any time of a trace, yet safe to subtract from one. */
+/* Earlier than any time of a trace. Differences with it cannot overflow. */
 #define CLG_LONG_AGO (-2 * CLG_MAX_TIME)
 
 static inline uint8_t *clg_bits_new(uint32_t count)
@@ -34,7 +31,7 @@ static inline void clg_time_raise(ClgTime *time, ClgTime at_least)
     *time = MAX(*time, at_least);
 }
 
-/* Adds to a total of durations that may overlap, and so could add up to anything. */
+/* Adds without overflow. Durations that overlap can add up to far more than the trace's length. */
 static inline void clg_time_add(ClgTime *total, ClgTime ns)
 {
     *total = CLAMP(*total + ns, -CLG_MAX_TIME, CLG_MAX_TIME);
@@ -119,6 +116,3 @@ static inline const ClgUse *clg_uses_of_command(const ClgModel *model, ClgIndex 
     *count = set == CLG_NONE ? 0 : model->use_sets[set].count;
     return *count > 0 ? &model->uses[model->use_sets[set].first] : NULL;
 }
-
-/* Samples are too coarse to judge a shorter span well. */
-#define CLG_SHORTEST_SAMPLED (40 * CLG_MILLISECOND)

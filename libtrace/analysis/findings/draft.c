@@ -95,10 +95,3 @@ void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...)
     g_ptr_array_add(draft->evidence, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
-
-void clg_draft_doubt(ClgDraft *draft, ClgTime below_ns, ClgTime above_ns)
-{
-    ClgFinding *finding = draft->finding;
-    finding->saving_low_ns = MAX(0, finding->saving_low_ns - MAX(0, below_ns));
-    clg_time_add(&finding->saving_high_ns, MAX(0, above_ns));
-}

@@ -3,7 +3,8 @@
 
 enum { MOST_LISTED_PLACES = 6, MOST_LISTED_CALLERS = 3 };
 
-/* Of places that lose about as much, the first in the source, so that runs agree. */
+/* Among the places that lose about the most, blames the first in the source, so that two runs of a
+ * program blame the same line. */
 static ClgTally choose_blamed_tally(const ClgModel *model, const GArray *tallies)
 {
     const ClgTally *largest = &g_array_index(tallies, ClgTally, 0);
@@ -123,11 +124,25 @@ static void describe_spread(ClgDraft *draft)
                                clg_say_count(draft, n_threads, "thread", "threads"));
 }
 
-static void bound_range(const ClgModel *model, ClgFinding *finding)
+static bool rests_on_estimates(const ClgDraft *draft)
 {
-    finding->saving_ns = MIN(finding->saving_ns, model->end_ns);
-    finding->saving_low_ns = MIN(finding->saving_low_ns, finding->saving_ns);
-    finding->saving_high_ns = CLAMP(finding->saving_high_ns, finding->saving_ns, model->end_ns);
+    return clg_scene_is_estimated(draft->scene, draft->total.example) &&
+           draft->finding->n_commands > 0;
+}
+
+static void find_range(ClgDraft *draft, const ClgRule *rule)
+{
+    ClgFinding *finding = draft->finding;
+    ClgRange range = {finding->saving_ns, finding->saving_low_ns, finding->saving_high_ns, 0};
+    if (rule->widen != NULL)
+        rule->widen(draft, &range);
+    if (rests_on_estimates(draft))
+        clg_range_widen(&range, range.low_ns / 4 * 3, range.saving_ns);
+    ClgTime wall_ns = draft->scene->model->end_ns;
+    finding->saving_ns = MIN(range.saving_ns, wall_ns);
+    finding->saving_low_ns = MIN(range.low_ns, finding->saving_ns);
+    finding->saving_high_ns = CLAMP(range.high_ns, finding->saving_ns, wall_ns);
+    draft->doubts = range.doubts;
 }
 
 void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandidate *candidate,
@@ -140,9 +155,8 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
                       finding,
                       choose_blamed_tally(model, candidate->tallies),
                       candidate->tallies->len,
-                      NULL,
-                      g_ptr_array_new(),
-                      scraps};
+                      .evidence = g_ptr_array_new(),
+                      .scraps = scraps};
     draft.total.count = finding->count;
     draft.total.loss_ns = candidate->loss_ns;
     for (guint i = 0; i < candidate->tallies->len; i++)
@@ -157,17 +171,15 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     draft.n_places += count_other_callers(&draft);
     list_commands(scene, finding);
 
+    find_range(&draft, rule);
     rule->explain(&draft);
     describe_places(&draft, candidate->tallies);
     describe_callers(&draft);
     describe_spread(&draft);
     if (remark != NULL)
         clg_draft_add_evidence(&draft, "%s", remark);
-    if (clg_scene_is_estimated(scene, draft.total.example) && finding->n_commands > 0) {
+    if (rests_on_estimates(&draft))
         clg_draft_add_evidence(&draft, "The device's times are estimated from host calls alone.");
-        clg_draft_doubt(&draft, finding->saving_low_ns / 4 * 3, finding->saving_ns);
-    }
-    bound_range(model, finding);
     g_ptr_array_add(draft.evidence, NULL);
     finding->evidence = (char **)g_ptr_array_free(draft.evidence, FALSE);
 }

@@ -33,10 +33,13 @@ static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan 
     if (first == queue->n_gaps || gaps[first].begin_ns > at_ns)
         return fallback;
     uint32_t last = first;
-    for (int i = 0; i < 8 && first > 0 && gaps[first - 1].end_ns == gaps[first].begin_ns; i++)
-        first--;
     for (int i = 0;
-         i < 8 && last + 1 < queue->n_gaps && gaps[last + 1].begin_ns == gaps[last].end_ns; i++)
+         i < CLG_MOST_SHORT_BETWEEN && first > 0 && gaps[first - 1].end_ns == gaps[first].begin_ns;
+         i++)
+        first--;
+    for (int i = 0; i < CLG_MOST_SHORT_BETWEEN && last + 1 < queue->n_gaps &&
+                    gaps[last + 1].begin_ns == gaps[last].end_ns;
+         i++)
         last++;
     return (ClgSpan){gaps[first].begin_ns, gaps[last].end_ns};
 }

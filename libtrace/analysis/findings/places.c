@@ -139,8 +139,8 @@ typedef struct {
     uint32_t count;
 } Caller;
 
-/* Of the lines that call the helper so many levels out from `site`, a site of the one with most
- * instances. Another is innocent if it has none, or only few beside a loop. */
+/* Looks at the lines that call a helper, `level` frames out from `site`, and returns a site of the
+ * one with most instances. A line is innocent if it has no instance, or too few to be a loop. */
 static ClgIndex find_worst_caller(const ClgPlaces *places, ClgIndex site, uint32_t level,
                                   const uint32_t *counts, bool *any_innocent)
 {

@@ -41,8 +41,6 @@ static inline const ClgPlace *clg_place_of(const ClgPlaces *places, ClgIndex cal
     return &places->places[clg_place_index(places, call)];
 }
 
-enum { CLG_SHORTEST_LOOP = 4 };
-
 static inline bool clg_place_is_in_loop(const ClgPlace *place)
 {
     return place->n_calls / CLG_SHORTEST_LOOP >= place->n_processes;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "libtrace/analysis/findings/places.h"
+#include "libtrace/analysis/findings/range.h"
 #include "libtrace/analysis/graph/storage.h"
 #include "libtrace/analysis/replay/fix.h"
 
@@ -49,13 +50,14 @@ bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, 
 /* Adds to the fix of an instance. */
 void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit);
 
-/* A finding being put into words. All but those is filled in. */
+/* A finding on its way to being worded. Its instances, fix, saving and blame are set. */
 typedef struct {
     const ClgScene *scene;
     ClgFinding *finding;
     ClgTally total; /* over its places; the example is at the blamed one */
     uint32_t n_places;
     const uint32_t *site_counts; /* its instances at each site */
+    unsigned doubts;             /* ClgDoubts, once the range is known */
     GPtrArray *evidence;
     GPtrArray *scraps; /* strings that live as long as the draft */
 } ClgDraft;
@@ -69,12 +71,13 @@ typedef struct {
     const char *name;
     ClgFamily family;
     ClgJoin join;
-    uint8_t instance_actions; /* ClgActions */
+    ClgActions instance_actions;
     ClgLossShape loss_shape;
     bool needs_timestamps;
     bool loses_cpu_time; /* the threshold applies to the loss, not to the saving */
     void (*collect)(const ClgScene *scene, ClgCollector *collector);
     bool (*admits)(const ClgScene *scene, const ClgTally *tally); /* optional */
+    void (*widen)(const ClgDraft *draft, ClgRange *range); /* optional; runs before `explain` */
     void (*explain)(ClgDraft *draft);
 } ClgRule;
 
@@ -94,9 +97,6 @@ const char *clg_say_loss_each(ClgDraft *draft); /* "5.00 ms", "about 5.00 ms eac
 
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice);
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* Widens the range of the saving by so much on each side. */
-void clg_draft_doubt(ClgDraft *draft, ClgTime below_ns, ClgTime above_ns);
 
 static inline const char *clg_draft_function(const ClgDraft *draft)
 {

@@ -1,10 +1,5 @@
 #include "libtrace/analysis/graph/estimate.h"
 
-/* What a launch, and a wake-up, is taken to cost at most. */
-#define ASSUMED_LATENCY (10 * CLG_MICROSECOND)
-/* A wait that returned sooner found its commands done. */
-#define SHORTEST_BLOCK (2 * CLG_MICROSECOND)
-
 static bool needs_estimate(const ClgGraph *graph, ClgIndex command)
 {
     uint8_t state = graph->model->commands[command].state;
@@ -47,14 +42,14 @@ static void estimate_command(const ClgGraph *graph, ClgCommand *commands, ClgInd
     ClgIndex wait = graph->covering[index];
     ClgTime enqueued = model->calls[command->call].begin_ns;
     ClgTime returned = MAX(enqueued, clg_call_end(model, wait));
-    ClgTime latency = MIN(ASSUMED_LATENCY, (returned - enqueued) * 2 / 5);
+    ClgTime latency = MIN(CLG_DEFAULT_WAKE, (returned - enqueued) * 2 / 5);
     ClgTime start = enqueued + latency;
     CLG_FOR_EDGES (edge, graph, command->call) {
         if (clg_edge_is_from_command(*edge) && edge->source != index)
             clg_time_raise(&start, commands[edge->source].end_ns);
     }
     start = MIN(start, returned);
-    bool blocked = clg_length_of_call(model, wait) >= SHORTEST_BLOCK;
+    bool blocked = clg_length_of_call(model, wait) >= (2 * CLG_IDLE_WAIT);
     ClgTime length = blocked && sharers > 0 ? MAX(0, returned - latency - start) / sharers : 0;
     command->queued_ns = command->submit_ns = enqueued;
     command->start_ns = start;

@@ -2,13 +2,6 @@
 #include "libtrace/analysis/base/heap.h"
 #include "libtrace/analysis/graph/graph.h"
 
-#define SHORTEST_DELAY (20 * CLG_MICROSECOND)
-
-/* A CPU driver compiles a kernel at its first launch. Kernels of different programs may look the
- * same in a trace, so a delay that only a compiler would take counts at any launch. */
-#define SHORTEST_COMPILATION (5 * CLG_MILLISECOND)
-#define CERTAIN_COMPILATION (25 * CLG_MILLISECOND)
-
 typedef struct {
     uint32_t lanes_in_use;
     bool held_back; /* a kernel that had room */
@@ -76,7 +69,7 @@ static ClgIndex find_blocker(const Sweep *sweep, ClgIndex command, ClgTime ready
 static ClgIndex find_call_at(const ClgModel *model, ClgIndex since, ClgTime at_ns)
 {
     ClgIndex low = clg_last_call_by(model, since, at_ns);
-    for (ClgIndex call = low; call > since && low - call < 8; call--) {
+    for (ClgIndex call = low; call > since && low - call < CLG_MOST_SHORT_BETWEEN; call--) {
         if (clg_call_end(model, call) >= at_ns &&
             clg_process_of_call(model, call) == clg_process_of_call(model, since))
             return call;
@@ -92,7 +85,7 @@ static ClgIndex find_late_flush(const Sweep *sweep, ClgIndex index, ClgEdge gate
     ClgIndex device = clg_queue_of_command(model, index)->device;
     ClgTime submitted = command->submit_ns != CLG_NO_TIME ? command->submit_ns : command->start_ns;
     ClgTime ready = MAX(clg_edge_time(model, gate), clg_call_end(model, command->call));
-    if (submitted < ready + SHORTEST_DELAY)
+    if (submitted < ready + CLG_SHORTEST_DELAY)
         return CLG_NONE;
     /* Some drivers report as unsubmitted what they hold back. */
     bool looks_held = made_way(sweep, sweep->last_on_device[device], index, ready);
@@ -104,7 +97,7 @@ static ClgIndex find_late_flush(const Sweep *sweep, ClgIndex index, ClgEdge gate
         bool explained = looks_held || gate.kind != CLG_EDGE_ENQUEUE;
         flush = explained ? CLG_NONE : find_call_at(model, command->call, submitted);
     }
-    if (flush == CLG_NONE || model->calls[flush].begin_ns < ready + SHORTEST_DELAY ||
+    if (flush == CLG_NONE || model->calls[flush].begin_ns < ready + CLG_SHORTEST_DELAY ||
         model->calls[flush].begin_ns >= command->start_ns)
         return CLG_NONE;
     return flush;
@@ -128,7 +121,7 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
     bool is_first = !clg_bit_is_set(sweep->launched_shapes, model->commands[command].shape);
     ClgTime delay = model->commands[command].start_ns - ready;
     if (clg_is_kernel(model, command) && clg_graph_traits(graph, command)->compiles_at_launch &&
-        delay >= (is_first ? SHORTEST_COMPILATION : CERTAIN_COMPILATION))
+        delay >= (is_first ? CLG_SHORTEST_COMPILATION : CLG_CERTAIN_COMPILATION))
         graph->command_flags[command] |= CLG_WAS_COMPILED;
     return gate;
 }
@@ -181,7 +174,7 @@ void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
         retire_commands(&sweep, running, start);
         ClgEdge gate = find_program_gate(graph, command);
         ClgTime usual = clg_graph_latency(graph, command)->launch_ns;
-        if (start - clg_edge_time(model, gate) > usual + SHORTEST_DELAY)
+        if (start - clg_edge_time(model, gate) > usual + CLG_SHORTEST_DELAY)
             gate = explain_delay(&sweep, command, gate);
         graph->gates[command] = gate;
         graph->n_gates[gate.kind]++;

@@ -8,12 +8,6 @@
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/graph/capacity.h"
 
-/* A shorter call that was not asked to wait is not examined for having done so. */
-#define CLG_SHORTEST_STALL (50 * CLG_MICROSECOND)
-
-/* A thread that shares the cores with a CPU device's kernels may get none for this long. */
-#define CLG_LONGEST_PREEMPTION (50 * CLG_MILLISECOND)
-
 typedef enum {
     CLG_EDGE_NONE,
     /* From the beginning of a call: */

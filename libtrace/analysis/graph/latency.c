@@ -2,15 +2,6 @@
 #include "libtrace/analysis/base/sample.h"
 #include "libtrace/analysis/graph/graph.h"
 
-/* For a trace with no example. */
-#define DEFAULT_ENQUEUE (2 * CLG_MICROSECOND)
-#define DEFAULT_LAUNCH (15 * CLG_MICROSECOND)
-#define DEFAULT_HANDOFF (2 * CLG_MICROSECOND)
-#define DEFAULT_WAKE (10 * CLG_MICROSECOND)
-
-/* The median of a few examples may be a first launch or a preempted thread, so it is capped. */
-enum { ENOUGH_EXAMPLES = 8, MOST_TIMES_DEFAULT = 10 };
-
 typedef struct {
     ClgSample enqueue, launch, handoff, wake;
     ClgSample launch_after_long_enqueue; /* from its return; for a driver with no short ones */
@@ -54,9 +45,9 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
     }
     if (was_idle) {
         ClgTime unsubmitted = command->submit_ns > returned ? command->submit_ns - returned : 0;
-        ClgTime unflushed = unsubmitted > DEFAULT_LAUNCH ? unsubmitted : 0;
+        ClgTime unflushed = unsubmitted > CLG_DEFAULT_LAUNCH ? unsubmitted : 0;
         clg_sample_add(&samples->launch, command->start_ns - enqueued - unflushed);
-    } else if (ready >= busy_until && ready > returned + DEFAULT_LAUNCH) {
+    } else if (ready >= busy_until && ready > returned + CLG_DEFAULT_LAUNCH) {
         clg_sample_add(&samples->handoff, MAX(0, command->start_ns - ready));
     }
 }
@@ -94,7 +85,8 @@ static void sample_waits(ClgGraph *graph, Samples **samples)
 
 static ClgTime typical(ClgSample *sample, ClgTime fallback)
 {
-    ClgTime most = sample->n_seen >= ENOUGH_EXAMPLES ? CLG_SECOND : MOST_TIMES_DEFAULT * fallback;
+    ClgTime most =
+        sample->n_seen >= CLG_ENOUGH_EXAMPLES ? CLG_SECOND : CLG_MOST_TIMES_DEFAULT * fallback;
     ClgTime median = clg_sample_median(sample, fallback);
     return CLAMP(median, 0, most);
 }
@@ -109,18 +101,18 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
     for (ClgIndex device = 0; device < model->n_devices; device++) {
         g_autofree Samples *seen = samples[device] ? samples[device] : g_new0(Samples, 1);
         ClgLatency *latency = &graph->latencies[device];
-        latency->enqueue_ns = typical(&seen->enqueue, DEFAULT_ENQUEUE);
-        latency->launch_ns = typical(&seen->launch, DEFAULT_LAUNCH);
-        if (seen->launch.n_seen < ENOUGH_EXAMPLES &&
-            seen->launch_after_long_enqueue.n_seen >= ENOUGH_EXAMPLES)
+        latency->enqueue_ns = typical(&seen->enqueue, CLG_DEFAULT_ENQUEUE);
+        latency->launch_ns = typical(&seen->launch, CLG_DEFAULT_LAUNCH);
+        if (seen->launch.n_seen < CLG_ENOUGH_EXAMPLES &&
+            seen->launch_after_long_enqueue.n_seen >= CLG_ENOUGH_EXAMPLES)
             clg_time_raise(&latency->launch_ns,
-                           typical(&seen->launch_after_long_enqueue, DEFAULT_LAUNCH));
-        latency->handoff_ns = typical(&seen->handoff, DEFAULT_HANDOFF);
+                           typical(&seen->launch_after_long_enqueue, CLG_DEFAULT_LAUNCH));
+        latency->handoff_ns = typical(&seen->handoff, CLG_DEFAULT_HANDOFF);
         latency->runs_in_enqueue = seen->n_outside < seen->n_inside / 100;
-        latency->wake_ns = typical(&seen->wake, DEFAULT_WAKE);
-        latency->saw_handoff = seen->handoff.n_seen >= ENOUGH_EXAMPLES;
+        latency->wake_ns = typical(&seen->wake, CLG_DEFAULT_WAKE);
+        latency->saw_handoff = seen->handoff.n_seen >= CLG_ENOUGH_EXAMPLES;
         latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);
         if (!latency->saw_handoff)
-            latency->handoff_ns = MIN(latency->handoff_ns, DEFAULT_HANDOFF);
+            latency->handoff_ns = MIN(latency->handoff_ns, CLG_DEFAULT_HANDOFF);
     }
 }

@@ -84,7 +84,8 @@ static void tell_stalls_from_accidents(ClgGraph *graph)
         if (!(graph->call_flags[call] & CLG_IS_STALLED))
             continue;
         SiteCount site = sites[model->calls[call].site];
-        bool is_habit = site.n_stalls >= 4 && site.n_stalls >= site.n_calls - site.n_calls / 20;
+        bool is_habit =
+            site.n_stalls >= CLG_SHORTEST_LOOP && site.n_stalls >= site.n_calls - site.n_calls / 20;
         if (is_habit || clg_length_of_call(model, call) > CLG_LONGEST_PREEMPTION ||
             !clg_graph_traits(graph, clg_graph_return_gate(graph, call).source)->runs_on_host)
             graph->call_flags[call] |= CLG_IS_NEEDED;

@@ -2,8 +2,6 @@
 
 #include "libtrace/analysis/base/support.h"
 
-enum { MOST_CELLS_FOLLOWED = 128 };
-
 /* A range of bytes in a process's host memory, or in an object that has storage of its own. */
 typedef struct {
     uint64_t space;
@@ -96,7 +94,7 @@ static void examine_use_sets(ClgStorage *storage)
             n_cells += MAX(1, storage->cells[memory].past - storage->cells[memory].first);
             storage->first_user[memory] = MIN(storage->first_user[memory], command);
         }
-        if (n_cells > MOST_CELLS_FOLLOWED)
+        if (n_cells > CLG_MOST_CELLS_FOLLOWED)
             clg_bit_set(storage->opaque_sets, set);
     }
 }

@@ -3,11 +3,6 @@
 #include "libtrace/analysis/graph/graph.h"
 #include "libtrace/model/cpu-time.h"
 
-/* A thread that made no call for this long, while another made its last, was joining it. */
-#define SHORTEST_JOIN CLG_MILLISECOND
-/* One that slept this long while others made calls was waiting for them. */
-#define SHORTEST_SLEEP (20 * CLG_MILLISECOND)
-
 static bool is_in_start_order(const ClgGraph *graph)
 {
     const ClgCommand *commands = graph->model->commands;
@@ -55,7 +50,8 @@ static bool agrees_with_times(const ClgModel *model, ClgEdge edge, ClgIndex call
            model->calls[edge.source].begin_ns < target;
 }
 
-/* A command without times passes on the last thing it waited for, which is kept as its gate. */
+/* Drops the edges that the times contradict. An edge from a command without times is moved to the
+ * last command that it waited for, which is kept as its gate meanwhile. */
 static void keep_timed_edges(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
@@ -104,7 +100,7 @@ static bool was_waiting_for_thread(const ClgGraph *graph, ClgIndex call, bool a_
     const ClgModel *model = graph->model;
     ClgSpan silence = {clg_call_end(model, graph->previous[call]), model->calls[call].begin_ns};
     ClgTime length = silence.end_ns - silence.begin_ns;
-    if (length < (a_thread_ended ? SHORTEST_JOIN : SHORTEST_SLEEP))
+    if (length < (a_thread_ended ? CLG_SHORTEST_JOIN : CLG_SHORTEST_SLEEP))
         return false;
     double share = clg_cpu_share(model, clg_thread_of_call(model, call), silence);
     return share < 0 ? a_thread_ended : share < 0.5;

@@ -7,7 +7,7 @@
 typedef struct {
     ClgIndex command;
     const ClgLatency *latency;
-    uint8_t actions;
+    ClgActions actions;
     ClgTime real_ns; /* its start, or that of the compilation that came first */
     ClgTime replayed_ns;
 } Launch;
@@ -30,6 +30,7 @@ void clg_replayer_open_devices(ClgReplayer *replayer)
             replayer->engines[i].lanes = new_moments(capacity->engines[i].lanes);
     }
     replayer->overtaken = new_moments(replayer->model->n_queues);
+    replayer->merged_ns = g_new0(ClgTime, replayer->model->n_queues + 1);
     if (reorders)
         replayer->cells = g_new0(ClgCellState, replayer->storage->n_cells + 1);
 }
@@ -40,6 +41,7 @@ void clg_replayer_close_devices(ClgReplayer *replayer)
         g_free(replayer->engines[i].lanes);
     g_free(replayer->engines);
     g_free(replayer->overtaken);
+    g_free(replayer->merged_ns);
     g_free(replayer->cells);
 }
 
@@ -67,6 +69,10 @@ void clg_replayer_enqueue(ClgReplayer *replayer, ClgIndex command, ClgMoment cal
     bool is_gate = replayer->graph->gates[command].kind == CLG_EDGE_ENQUEUE &&
                    !(launch.actions & CLG_DO_LAUNCH);
     launch.replayed_ns = call.replayed;
+    if (launch.actions & CLG_DO_REMOVE) {
+        replayer->command_times[command] = MAX(call.replayed, after.replayed);
+        return;
+    }
     follow(&launch, call, is_gate ? CLG_MAX_TIME : launch.latency->launch_ns);
     follow(&launch, after, launch.latency->handoff_ns);
     replayer->command_times[command] = launch.replayed_ns;
@@ -196,6 +202,24 @@ static ClgTime share_cores(ClgReplayer *replayer, const Launch *launch, ClgEngin
     return lost;
 }
 
+/* A removed command takes no time and no room, and ends with the last that it had to follow. */
+static void pass_over(ClgReplayer *replayer, const Launch *launch)
+{
+    const ClgModel *model = replayer->model;
+    ClgIndex call = model->commands[launch->command].call;
+    ClgTime *end = &replayer->command_times[launch->command];
+    CLG_FOR_EDGES (edge, replayer->graph, call) {
+        if (clg_edge_is_to_command(*edge))
+            clg_time_raise(end, clg_replayer_source(replayer, *edge).replayed);
+    }
+    if (launch->actions & CLG_DO_MERGE)
+        clg_time_add(&replayer->merged_ns[clg_command_shape(model, launch->command)->queue],
+                     clg_changes_trim(replayer->changes, call,
+                                      clg_length_of_command(model, launch->command)));
+    if (replayer->timeline != NULL)
+        replayer->timeline->commands[launch->command] = (ClgSpan){*end, *end};
+}
+
 void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
 {
     const ClgModel *model = replayer->model;
@@ -206,6 +230,10 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     uint32_t needed = state->lanes != NULL ? lanes_needed(replayer, index) : 0;
 
     Launch launch = prepare_launch(replayer, index);
+    if (launch.actions & CLG_DO_REMOVE) {
+        pass_over(replayer, &launch);
+        return;
+    }
     follow_edges(replayer, &launch);
     if (replayer->cells != NULL)
         visit_memory(replayer, &launch, NULL);
@@ -218,9 +246,11 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     if (engine->host_cores > 0)
         start += share_cores(replayer, &launch, state);
     start = MIN(start, CLG_MAX_TIME);
-    ClgTime length = clg_length_of_command(model, index);
-    ClgMoment end = {command->end_ns,
-                     start + clg_changes_trim(replayer->changes, command->call, length)};
+    ClgTime *merged = &replayer->merged_ns[model->shapes[command->shape].queue];
+    ClgTime length =
+        clg_changes_trim(replayer->changes, command->call, clg_length_of_command(model, index));
+    ClgMoment end = {command->end_ns, start + length + *merged};
+    *merged = 0;
 
     replayer->command_times[index] = end.replayed;
     if (replayer->timeline != NULL)

@@ -4,7 +4,7 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
 {
     const ClgFix *fix = finding->fix;
     if (changes->actions == NULL)
-        changes->actions = g_new0(uint8_t, model->n_calls);
+        changes->actions = g_new0(ClgActions, model->n_calls);
     changes->any |= fix->instance_actions;
     for (uint32_t i = 0; i < finding->count; i++)
         changes->actions[finding->instances[i]] |= fix->instance_actions;
@@ -12,7 +12,7 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
         ClgEdit edit = g_array_index(fix->edits, ClgEdit, i);
         changes->any |= edit.actions;
         if (edit.actions & CLG_DO_KEEP)
-            changes->actions[edit.call] &= (uint8_t)~fix->instance_actions;
+            changes->actions[edit.call] &= (ClgActions)~fix->instance_actions;
         else
             changes->actions[edit.call] |= edit.actions;
         if (edit.trim_ns <= 0)
@@ -26,7 +26,7 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
 ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model)
 {
     return (ClgChanges){
-        g_memdup2(changes->actions, model->n_calls),
+        g_memdup2(changes->actions, model->n_calls * sizeof(ClgActions)),
         g_memdup2(changes->trim_ns, model->n_calls * sizeof(float)),
         changes->any,
     };

@@ -4,7 +4,7 @@
 #include "libtrace/analysis/base/results.h"
 
 /* What becomes of one call, or of the command that it enqueued. */
-typedef enum {
+enum {
     CLG_DO_SKIP = 1 << 0,       /* the call is not made */
     CLG_DO_NOT_WAIT = 1 << 1,   /* it returns at once; later commands still follow the earlier */
     CLG_DO_WAIT_LATER = 1 << 2, /* it returns at once; later commands are free to overtake */
@@ -13,17 +13,23 @@ typedef enum {
     CLG_DO_CUT_QUEUE = 1 << 5,  /* the command ignores the order of its queue */
     CLG_DO_CUT_EVENTS = 1 << 6, /* ... and its wait list */
     CLG_DO_KEEP = 1 << 7,       /* an exception: this instance stays as it is */
-} ClgActions;
+    CLG_DO_DROP = 1 << 8, /* the command is not enqueued; what followed it still follows the rest */
+    CLG_DO_MERGE = 1 << 9, /* the same, and the next command of its queue does its work */
+};
+
+typedef uint16_t ClgActions;
 
 enum {
-    CLG_DO_RETURN = CLG_DO_SKIP | CLG_DO_NOT_WAIT | CLG_DO_WAIT_LATER,
+    CLG_DO_REMOVE = CLG_DO_DROP | CLG_DO_MERGE,
+    CLG_DO_OMIT = CLG_DO_SKIP | CLG_DO_REMOVE,
+    CLG_DO_RETURN = CLG_DO_OMIT | CLG_DO_NOT_WAIT | CLG_DO_WAIT_LATER,
     CLG_DO_REORDER = CLG_DO_WAIT_LATER | CLG_DO_UNHOLD | CLG_DO_CUT_QUEUE | CLG_DO_CUT_EVENTS,
 };
 
 typedef struct {
     ClgIndex call;
-    float trim_ns;   /* by how much its command gets shorter, or else the call itself */
-    uint8_t actions; /* ClgActions */
+    float trim_ns; /* by how much its command gets shorter, or else the call itself */
+    ClgActions actions;
 } ClgEdit;
 
 /* The stretch of time that an instance lost. */
@@ -34,16 +40,16 @@ typedef enum {
 } ClgLossShape;
 
 struct ClgFix {
-    uint8_t instance_actions; /* ClgActions for each instance of the finding */
-    GArray *edits;            /* ClgEdit: what else changes */
+    ClgActions instance_actions; /* for each instance of the finding */
+    GArray *edits;               /* ClgEdit: what else changes */
     ClgLossShape loss_shape;
 };
 
 /* Fixes laid over a model. All zeros changes nothing. */
 typedef struct {
-    uint8_t *actions; /* for each call, or NULL */
-    float *trim_ns;   /* for each call, or NULL */
-    uint8_t any;      /* all actions together */
+    ClgActions *actions; /* for each call, or NULL */
+    float *trim_ns;      /* for each call, or NULL */
+    ClgActions any;      /* all actions together */
 } ClgChanges;
 
 void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFinding *finding);
@@ -60,7 +66,7 @@ static inline ClgTime clg_changes_trim(const ClgChanges *changes, ClgIndex call,
     return MAX(0, length_ns - trim);
 }
 
-static inline uint8_t clg_changes_for(const ClgChanges *changes, ClgIndex call)
+static inline ClgActions clg_changes_for(const ClgChanges *changes, ClgIndex call)
 {
     return changes->actions != NULL ? changes->actions[call] : 0;
 }

@@ -2,9 +2,6 @@
 #include "libtrace/analysis/base/heap.h"
 #include "libtrace/analysis/replay/replay-private.h"
 
-/* What a wait takes that finds its commands done. */
-#define IDLE_WAIT CLG_MICROSECOND
-
 static void end_call(ClgReplayer *replayer, ClgIndex call, ClgTime replayed_end)
 {
     const ClgModel *model = replayer->model;
@@ -24,22 +21,23 @@ static ClgTime own_cost(const ClgReplayer *replayer, ClgIndex call)
     ClgIndex command = clg_call_command(replayer->model, call);
     ClgTime length = clg_length_of_call(replayer->model, call);
     if (command == CLG_NONE)
-        return MIN(length, IDLE_WAIT);
+        return MIN(length, CLG_IDLE_WAIT);
     return MIN(length, clg_graph_latency(replayer->graph, command)->enqueue_ns);
 }
 
-/* A wait that no command needed, or a stall by accident, goes with the waits removed before it. */
-static uint8_t actions_for_wait(const ClgReplayer *replayer, ClgIndex call,
-                                const ClgThreadState *thread)
+/* After a removed wait, one that had nothing to wait for would take over its job. So it is removed
+ * too, as is a stall by accident. */
+static ClgActions actions_for_wait(const ClgReplayer *replayer, ClgIndex call,
+                                   const ClgThreadState *thread)
 {
-    uint8_t actions = clg_changes_for(replayer->changes, call) & CLG_DO_RETURN;
+    ClgActions actions = clg_changes_for(replayer->changes, call) & CLG_DO_RETURN;
     if (actions == 0 && !(replayer->graph->call_flags[call] & CLG_IS_NEEDED) &&
         thread->unwaited.real != CLG_LONG_AGO)
         return CLG_DO_WAIT_LATER;
     return actions;
 }
 
-static void skip_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin, uint8_t actions)
+static void skip_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin, ClgActions actions)
 {
     const ClgModel *model = replayer->model;
     ClgThreadState *thread = &replayer->threads[clg_thread_of_call(model, call)];
@@ -50,10 +48,10 @@ static void skip_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin, uint8
         ClgMoment source = clg_replayer_source(replayer, *edge);
         clg_moment_raise(&thread->unwaited, source);
         clg_time_raise(&process->unwaited_ns, source.replayed);
-        if (actions & CLG_DO_NOT_WAIT)
+        if (actions & (CLG_DO_NOT_WAIT | CLG_DO_REMOVE))
             clg_moment_raise(&thread->ordered, source);
     }
-    end_call(replayer, call, begin + (actions & CLG_DO_SKIP ? 0 : own_cost(replayer, call)));
+    end_call(replayer, call, begin + (actions & CLG_DO_OMIT ? 0 : own_cost(replayer, call)));
 }
 
 static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
@@ -93,7 +91,7 @@ static void end_wait(ClgReplayer *replayer, ClgIndex call)
     const ClgModel *model = replayer->model;
     ClgThreadState *thread = &replayer->threads[clg_thread_of_call(model, call)];
     ClgTime begin = model->calls[call].begin_ns + thread->shift_ns;
-    uint8_t actions = actions_for_wait(replayer, call, thread);
+    ClgActions actions = actions_for_wait(replayer, call, thread);
     replayer->processes[clg_process_of_call(model, call)].woke_ns = clg_call_end(model, call);
     if (actions != 0)
         skip_wait(replayer, call, begin, actions);
@@ -109,7 +107,8 @@ static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgThreadState *
     ClgTime real = model->calls[call].begin_ns;
     ClgTime begin = real + thread->shift_ns + thread->lost_ns;
     thread->lost_ns = 0;
-    /* The driver's threads run callbacks, as commands end. */
+    /* A callback on a driver's thread moves with the command that caused it, and a thread that was
+     * waiting for others moves with their calls. */
     if (caller->of_runtime || (replayer->graph->call_flags[call] & CLG_IS_RESUMED)) {
         ClgMoment cause = caller->of_runtime ? process->last_command : process->calls;
         begin = MAX(MIN(begin, thread->last_end_ns), real + cause.replayed - cause.real);
@@ -135,11 +134,11 @@ static bool begin_call(ClgReplayer *replayer, ClgIndex call)
     if (flags & (CLG_IS_WAIT | CLG_IS_STALLED))
         return true;
 
-    uint8_t actions = clg_changes_for(replayer->changes, call);
+    ClgActions actions = clg_changes_for(replayer->changes, call);
     ClgTime length = clg_call_end(model, call) - begin.real;
     ClgTime kept = command == CLG_NONE ? clg_changes_trim(replayer->changes, call, length) : length;
     if (actions & CLG_DO_RETURN)
-        kept = actions & CLG_DO_SKIP ? 0 : own_cost(replayer, call);
+        kept = actions & CLG_DO_OMIT ? 0 : own_cost(replayer, call);
     if (kept < length) {
 
         clg_time_add(&replayer->processes[clg_process_of_call(model, call)].skipped_ns,

@@ -63,8 +63,10 @@ typedef struct {
     ClgThreadState *threads;
     ClgProcessState *processes;
     ClgEngineState *engines;
-    ClgCellState *cells;  /* NULL unless commands change order */
-    ClgMoment *overtaken; /* for each queue: the latest end that a cut edge no longer implies */
+    ClgCellState *cells; /* NULL unless commands change order */
+    ClgTime *merged_ns; /* for each queue: the work of merged commands that its next one takes on */
+    ClgMoment
+        *overtaken; /* for each queue: the latest end of a command that a later one may now pass */
 } ClgReplayer;
 
 static inline ClgMoment clg_replayer_source(const ClgReplayer *replayer, ClgEdge edge)

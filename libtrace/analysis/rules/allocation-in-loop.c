@@ -4,17 +4,7 @@
 
 #include <CL/cl.h>
 
-/* What a CPU takes to fault in a byte of fresh memory, about a microsecond a page, and to copy
- * one that is there. */
-#define FAULT_NS_PER_BYTE 0.25
-#define SLOWEST_FAULT_NS_PER_BYTE 2
-#define COPY_NS_PER_BYTE 0.1
-
-/* The C library seldom needs fresh pages for a block under the first size, and always for one past
- * the second. */
-enum { SMALLEST_MAPPED = 128 << 10, LARGEST_RECYCLED = 32 << 20 };
 enum { HAS_HOST_DATA = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR };
-enum { MOST_USES = 32 };
 
 typedef struct {
     ClgIndex creation;
@@ -68,9 +58,9 @@ static uint64_t fresh_bytes(const ClgScene *scene, ClgIndex command)
     uint32_t n_uses = 0;
     const ClgUse *uses = clg_uses_of_command(scene->model, command, &n_uses);
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < MIN(n_uses, MOST_USES); i++) {
+    for (uint32_t i = 0; i < MIN(n_uses, CLG_MOST_USES); i++) {
         if (scene->storage->first_user[uses[i].memory] == command)
-            bytes += MIN(scene->model->memories[uses[i].memory].size, UINT64_MAX / MOST_USES);
+            bytes += MIN(scene->model->memories[uses[i].memory].size, UINT64_MAX / CLG_MOST_USES);
     }
     return bytes;
 }
@@ -97,7 +87,7 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, C
 {
     const ClgModel *model = scene->model;
     bool on_cpu = clg_graph_traits(scene->graph, command)->runs_on_host;
-    if (on_cpu && (memory->size < SMALLEST_MAPPED || (memory->flags & HAS_HOST_DATA)))
+    if (on_cpu && (memory->size < CLG_SMALLEST_MAPPED || (memory->flags & HAS_HOST_DATA)))
         return 0;
     double length = (double)clg_length_of_command(model, command);
     double size = (double)memory->size;
@@ -108,12 +98,12 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, C
     if (shape.warm.count >= CLG_SHORTEST_LOOP && shape.fresh.count > 0)
         excess = (double)shape.fresh.total_ns / shape.fresh.count -
                  (double)shape.warm.total_ns / shape.warm.count;
-    else if (on_cpu && bytes >= LARGEST_RECYCLED)
-        excess = length - (double)bytes * COPY_NS_PER_BYTE;
-    else if (on_cpu && memory->size >= LARGEST_RECYCLED)
-        excess = MIN(size * FAULT_NS_PER_BYTE / share, length * 0.8);
+    else if (on_cpu && bytes >= CLG_LARGEST_RECYCLED)
+        excess = length - (double)bytes * CLG_COPY_NS_PER_BYTE;
+    else if (on_cpu && memory->size >= CLG_LARGEST_RECYCLED)
+        excess = MIN(size * CLG_FAULT_NS_PER_BYTE / share, length * 0.8);
     excess = CLAMP(excess, 0, length) * share;
-    return (ClgTime)(on_cpu ? MIN(excess, size * SLOWEST_FAULT_NS_PER_BYTE) : excess);
+    return (ClgTime)(on_cpu ? MIN(excess, size * CLG_SLOWEST_FAULT_NS_PER_BYTE) : excess);
 }
 
 /* How long a device's driver held a command up to allocate its memory. */
@@ -136,7 +126,7 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const Sha
     ClgTime loss = clg_length_of_call(model, object->creation);
     if (model->memories[memory].flags & CL_MEM_COPY_HOST_PTR) {
         /* The copy remains, as a write. */
-        double copy = (double)model->memories[memory].size * COPY_NS_PER_BYTE;
+        double copy = (double)model->memories[memory].size * CLG_COPY_NS_PER_BYTE;
         loss -= (ClgTime)MIN((double)loss, copy);
         clg_collector_edit(collector, object->creation,
                            (ClgEdit){object->creation, (float)loss, CLG_DO_KEEP});
@@ -180,19 +170,34 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-static void explain(ClgDraft *draft)
+static ClgTime time_in_calls(const ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
     const ClgFinding *finding = draft->finding;
-    const ClgMemory *memory = &model->memories[model->calls[draft->total.example].object];
-    ClgTime in_calls = 0;
+    ClgTime total = 0;
     for (uint32_t i = 0; i < finding->count; i++)
-        clg_time_add(&in_calls, clg_length_of_call(model, finding->instances[i]));
+        clg_time_add(&total, clg_length_of_call(model, finding->instances[i]));
     for (guint i = 0; i < finding->fix->edits->len; i++) {
         ClgEdit edit = g_array_index(finding->fix->edits, ClgEdit, i);
         if (edit.actions & CLG_DO_SKIP)
-            clg_time_add(&in_calls, clg_length_of_call(model, edit.call));
+            clg_time_add(&total, clg_length_of_call(model, edit.call));
     }
+    return total;
+}
+
+/* The cost of first uses is an estimate. */
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    ClgTime at_first_use = MAX(0, draft->total.loss_ns - time_in_calls(draft));
+    double unsure = (double)at_first_use / (double)MAX(1, draft->total.loss_ns);
+    clg_range_widen_by(range, draft->total.needs_care ? 1 : unsure / 2, 0.25 + unsure);
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgMemory *memory = &model->memories[model->calls[draft->total.example].object];
+    ClgTime in_calls = time_in_calls(draft);
     clg_draft_conclude(
         draft,
         clg_say(draft,
@@ -210,15 +215,10 @@ static void explain(ClgDraft *draft)
                            "command to use each.",
                            clg_say_duration(draft, in_calls),
                            clg_say_duration(draft, at_first_use));
-    double unsure = (double)at_first_use / (double)MAX(1, draft->total.loss_ns);
-    clg_draft_doubt(draft, clg_time_scale(finding->saving_ns, unsure / 2),
-                    clg_time_scale(finding->saving_ns, 0.25 + unsure));
-    if (draft->total.needs_care) {
+    if (draft->total.needs_care)
         clg_draft_add_evidence(
             draft, "They are made with host data, which will still have to be "
                    "copied. The saving allows for a plain copy; a write may cost more.");
-        clg_draft_doubt(draft, finding->saving_ns, 0);
-    }
 }
 
 const ClgRule clg_rule_allocation_in_loop = {
@@ -228,5 +228,6 @@ const ClgRule clg_rule_allocation_in_loop = {
     .instance_actions = CLG_DO_SKIP,
     .loss_shape = CLG_LOSS_IN_CALL,
     .collect = collect,
+    .widen = widen,
     .explain = explain,
 };

@@ -1,9 +1,6 @@
 /* A loop makes blocking transfers, and the device idles after each. */
 #include "libtrace/analysis/rules/waits.h"
 
-/* Transfers up to this size are worth gathering into one. */
-enum { LARGEST_GATHERED = 64 * 1024 };
-
 /* For each device: by how many its reads, and its writes, that were asked not to block and did
  * outnumber those that did not. */
 typedef struct {
@@ -36,7 +33,7 @@ static bool blocks_anyway(const ClgScene *scene, const Stalls *devices, ClgIndex
     ClgIndex device = model->queues[shape->queue].device;
     bool is_known = clg_graph_traits(scene->graph, command)->pageable_memory_blocks;
     if (shape->kind == CLG_COMMAND_WRITE)
-        return devices[device].writes > 0 || (is_known && shape->bytes > LARGEST_GATHERED);
+        return devices[device].writes > 0 || (is_known && shape->bytes > CLG_LARGEST_GATHERED);
     return shape->kind == CLG_COMMAND_READ && (devices[device].reads > 0 || is_known);
 }
 
@@ -52,7 +49,7 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
                                (ClgEdit){wait->call, .actions = CLG_DO_NOT_WAIT});
         return;
     }
-    if (clg_command_shape(model, command)->bytes > LARGEST_GATHERED &&
+    if (clg_command_shape(model, command)->bytes > CLG_LARGEST_GATHERED &&
         blocks_anyway(scene, stalls, command))
         return;
     clg_waits_add(collector, wait, false);
@@ -84,6 +81,16 @@ static ClgTime time_in_transfers(const ClgDraft *draft)
     return total / draft->finding->n_processes;
 }
 
+/* Gathering small transfers saves their own time as well. */
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    const ClgModel *model = draft->scene->model;
+    clg_waits_widen(draft, range);
+    if (clg_command_shape(model, clg_call_command(model, draft->total.example))->bytes <=
+        CLG_LARGEST_GATHERED)
+        clg_range_widen(range, 0, time_in_transfers(draft));
+}
+
 static void explain(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
@@ -109,8 +116,7 @@ static void explain(ClgDraft *draft)
                 clg_say_mean_loss(draft)),
         clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
     clg_waits_explain_latency(draft);
-    if (bytes <= LARGEST_GATHERED)
-        clg_draft_doubt(draft, 0, time_in_transfers(draft));
+
     if (draft->finding->fix->edits->len > draft->total.count / 2 && draft->total.count > 2)
         clg_draft_add_evidence(draft, "The wait beside each transfer has to go as well.");
 }
@@ -122,5 +128,6 @@ const ClgRule clg_rule_blocking_transfer_in_loop = {
     .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_AFTER_CALL,
     .collect = collect,
+    .widen = widen,
     .explain = explain,
 };

@@ -2,13 +2,8 @@
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/cpu-time.h"
 
-/* No sleep is as short as this, and little useful work. */
-#define LONGEST_BUSY_INTERVAL (20 * CLG_MICROSECOND)
-
-enum { FEWEST_POLLS = 16 };
-
-/* Kernels that fill a CPU device lose to the loop what it burns beside them. Each poll looks at
- * the commands since the one before. */
+/* On a CPU device that is full, the core that polls is taken from the kernels, so they would be
+ * shorter without it. */
 static void spare_kernels(const ClgScene *scene, ClgCollector *collector, ClgIndex poll,
                           double share, ClgIndex first_command, ClgIndex past_command)
 {
@@ -42,8 +37,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
         uint32_t n_polls = model->calls[call].object;
         ClgTime length = clg_length_of_call(model, call);
-        if (n_polls == CLG_NONE || n_polls < FEWEST_POLLS ||
-            length / n_polls > LONGEST_BUSY_INTERVAL)
+        if (n_polls == CLG_NONE || n_polls < CLG_FEWEST_POLLS ||
+            length / n_polls > CLG_LONGEST_BUSY_INTERVAL)
             continue;
         ClgIndex thread = clg_thread_of_call(model, call);
         ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
@@ -54,6 +49,11 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         spare_kernels(scene, collector, call, share, first, n_enqueued);
         examined[thread] = n_enqueued;
     }
+}
+
+static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
+{
+    clg_range_widen_by(range, CLG_DOUBT_OF_ESTIMATE, CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void explain(ClgDraft *draft)
@@ -73,7 +73,6 @@ static void explain(ClgDraft *draft)
         "queries.");
     clg_draft_add_evidence(draft, "The saving counts only wall time, which polling costs where it "
                                   "takes a core from kernels on a CPU device.");
-    clg_draft_doubt(draft, finding->saving_ns / 3, finding->saving_ns / 3);
 }
 
 const ClgRule clg_rule_busy_polling = {
@@ -83,5 +82,6 @@ const ClgRule clg_rule_busy_polling = {
     .loss_shape = CLG_LOSS_IN_CALL,
     .loses_cpu_time = true,
     .collect = collect,
+    .widen = widen,
     .explain = explain,
 };

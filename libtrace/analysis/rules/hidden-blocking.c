@@ -1,9 +1,6 @@
 /* A call that was not asked to block waits for the device all the same. */
 #include "libtrace/analysis/rules/suspects.h"
 
-/* An enqueue that waits for a command this far ahead of its own has found the queue full. */
-enum { FULL_QUEUE = 8 };
-
 static bool is_back_pressure(const ClgScene *scene, ClgIndex call, ClgIndex blocker)
 {
     const ClgModel *model = scene->model;
@@ -14,7 +11,7 @@ static bool is_back_pressure(const ClgScene *scene, ClgIndex call, ClgIndex bloc
     bool queued_behind = clg_has_times(model, own) &&
                          scene->graph->gates[own].kind == CLG_EDGE_QUEUE &&
                          scene->graph->gates[own].source != blocker;
-    return queued_behind || (own > blocker && own - blocker >= FULL_QUEUE);
+    return queued_behind || (own > blocker && own - blocker >= CLG_FULL_QUEUE);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -57,6 +54,15 @@ static const char *choose_advice(const ClgDraft *draft, ClgIndex own, ClgIndex b
            "another driver.";
 }
 
+/* Pinned memory also moves faster. */
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    ClgIndex own = clg_call_command(draft->scene->model, draft->total.example);
+    ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
+    if (own == blocker && !clg_is_kernel(draft->scene->model, own))
+        clg_range_widen(range, 0, draft->total.loss_ns / draft->finding->n_processes / 2);
+}
+
 static void explain(ClgDraft *draft)
 {
     ClgIndex own = clg_call_command(draft->scene->model, draft->total.example);
@@ -72,9 +78,6 @@ static void explain(ClgDraft *draft)
     clg_draft_add_evidence(draft, "The longest such call took %s, on %s.",
                            clg_say_duration(draft, draft->total.example_loss_ns),
                            clg_say_device(draft, blocker));
-    /* Pinned memory also moves faster. */
-    if (own == blocker && !clg_is_kernel(draft->scene->model, own))
-        clg_draft_doubt(draft, 0, draft->total.loss_ns / draft->finding->n_processes / 2);
 }
 
 const ClgRule clg_rule_hidden_blocking = {
@@ -86,5 +89,6 @@ const ClgRule clg_rule_hidden_blocking = {
     .needs_timestamps = true,
     .collect = collect,
     .admits = admits,
+    .widen = widen,
     .explain = explain,
 };

@@ -2,12 +2,8 @@
 #include "libtrace/analysis/rules/waits.h"
 #include "libtrace/model/cpu-time.h"
 
-/* Less host work than this, or than so many round trips, is the overhead of waiting. */
-#define LEAST_WORK (250 * CLG_MICROSECOND)
-/* After a wait, the recorder may take this long for the timestamps of each command. */
-#define HARVEST_COST (3 * CLG_MICROSECOND)
 enum { HANDS_OVER_DATA = CLG_BRINGS_DATA | CLG_SHARES_DATA };
-enum { LEAST_ROUND_TRIPS = 3, MOST_WAITS = 16, MOST_HELPERS = 16 };
+enum { MOST_WAITS = 16, MOST_HELPERS = 16 };
 
 /* A thread's waits since it last enqueued a kernel or worked, and its work since the last. */
 typedef struct {
@@ -44,8 +40,8 @@ static Process *find_helpers(const ClgModel *model)
     return processes;
 }
 
-/* What looks like work is a join, if the thread slept and a helper can have done the work, under
- * the kernel too. */
+/* The time after the wait was no work if the thread slept through it, or shared it with a helper
+ * that was already busy beside the kernel. */
 static bool was_joining(const ClgModel *model, const Process *process, const Turn *turn,
                         ClgIndex next_call)
 {
@@ -55,10 +51,10 @@ static bool was_joining(const ClgModel *model, const Process *process, const Tur
                     model->calls[next_call].begin_ns};
     ClgSpan wait = {model->calls[turn->longest].begin_ns, clg_call_end(model, turn->longest)};
     double own_share = clg_cpu_share(model, clg_thread_of_call(model, next_call), work);
-    if (own_share >= 0 && own_share < 0.1)
+    if (own_share >= 0 && own_share < CLG_ASLEEP_SHARE / 2)
         return true;
-    for (uint32_t i = 0; own_share < 0.75 && i < process->n_helpers; i++) {
-        if (clg_cpu_share(model, process->helpers[i], wait) > 0.25)
+    for (uint32_t i = 0; own_share < CLG_AT_WORK_SHARE && i < process->n_helpers; i++) {
+        if (clg_cpu_share(model, process->helpers[i], wait) > CLG_ASLEEP_SHARE)
             return true;
     }
     return false;
@@ -114,11 +110,12 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
         turn->longest = call;
     ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, blocker));
     turn->least_work_ns =
-        MAX(LEAST_WORK, LEAST_ROUND_TRIPS * round_trip) + turn->n_enqueues * HARVEST_COST;
+        MAX(CLG_LEAST_HOST_WORK, CLG_LEAST_HOST_WORK_IN_ROUND_TRIPS * round_trip) +
+        turn->n_enqueues * CLG_HARVEST_COST;
     turn->n_enqueues = 0;
 }
 
-/* On a CPU device, an enqueue may lose its core to the kernel, and so do the wait's waiting. */
+/* On a CPU device an enqueue may be preempted by its own kernel. It then counts as a wait. */
 static bool lost_core_to_kernel(const ClgScene *scene, ClgIndex call)
 {
     ClgIndex command = clg_call_command(scene->model, call);
@@ -153,7 +150,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (command == CLG_NONE && !(flags & CLG_IS_WAIT))
             continue;
 
-        if (turn->n_waits > 0 && turn->work_ns >= MAX(LEAST_WORK, turn->least_work_ns)) {
+        if (turn->n_waits > 0 && turn->work_ns >= MAX(CLG_LEAST_HOST_WORK, turn->least_work_ns)) {
             if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call))
                 add_turn(scene, collector, turn);
             turn->n_waits = 0;
@@ -172,7 +169,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         add_last_turn(scene, collector, &turns[thread]);
 }
 
-/* The host may work on what the wait brought. Then only a loop leaves something to overlap. */
+/* If the host may work on what the wait brought, it can only overlap the next round of a loop. */
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     const ClgPlace *place = clg_place_of(scene->places, tally->example);
@@ -189,7 +186,16 @@ static bool was_asleep(const ClgDraft *draft)
     ClgTime length = loop.end_ns - loop.begin_ns;
     double share = clg_cpu_share(model, clg_thread_of_call(model, draft->total.example), loop);
     return finding->n_processes == 1 && length > CLG_SHORTEST_SAMPLED && share >= 0 &&
-           clg_time_scale(length, share) < draft->total.loss_ns / 4;
+           clg_time_scale(length, share) < clg_time_scale(draft->total.loss_ns, CLG_ASLEEP_SHARE);
+}
+
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
+    if (was_asleep(draft))
+        clg_range_doubt(range, CLG_DOUBT_PACING);
+    else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host)
+        clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, CLG_DOUBT_OF_SHARING / 2);
 }
 
 static void explain(ClgDraft *draft)
@@ -208,15 +214,14 @@ static void explain(ClgDraft *draft)
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
                            clg_say_device(draft, blocker));
-    if (was_asleep(draft)) {
+    if (draft->doubts & CLG_DOUBT_PACING) {
         clg_draft_add_evidence(
             draft, "The thread hardly used the CPU between waits. If it sleeps there to keep a "
                    "pace, and not for input or output, overlap gains nothing.");
-        clg_draft_doubt(draft, draft->finding->saving_ns, 0);
+
     } else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host) {
         clg_draft_add_evidence(draft, "Kernels on a CPU device share its cores with the host's "
                                       "work; the saving allows for that.");
-        clg_draft_doubt(draft, draft->finding->saving_ns / 5, draft->finding->saving_ns / 10);
     }
 }
 
@@ -228,5 +233,6 @@ const ClgRule clg_rule_no_host_overlap = {
     .loss_shape = CLG_LOSS_AFTER_CALL,
     .collect = collect,
     .admits = admits,
+    .widen = widen,
     .explain = explain,
 };

@@ -2,17 +2,16 @@
 
 #include "libtrace/model/describe.h"
 
-#define SHORTEST_LONG (100 * CLG_MICROSECOND)
-enum { LEAST_LAUNCHES = 4, MOST_SHORT_BETWEEN = 8 };
-
 bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
-    if (!clg_has_times(model, command) || clg_length_of_command(model, command) < SHORTEST_LONG)
+    if (!clg_has_times(model, command) ||
+        clg_length_of_command(model, command) < CLG_SHORTEST_OVERLAPPED)
         return false;
     return !clg_is_marker(model, command) &&
            clg_length_of_command(model, command) >=
-               LEAST_LAUNCHES * clg_graph_latency(scene->graph, command)->launch_ns;
+               CLG_SHORTEST_OVERLAPPED_IN_LAUNCHES *
+                   clg_graph_latency(scene->graph, command)->launch_ns;
 }
 
 /* Transfers alone are left out: they compete for one bus, and may hand on data in host memory. */
@@ -31,7 +30,7 @@ static bool is_ordering(ClgEdge gate)
 ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *by_event)
 {
     *by_event = false;
-    for (int i = 0; i <= MOST_SHORT_BETWEEN && is_ordering(scene->graph->gates[command]); i++) {
+    for (int i = 0; i <= CLG_MOST_SHORT_BETWEEN && is_ordering(scene->graph->gates[command]); i++) {
         ClgEdge gate = scene->graph->gates[command];
         *by_event |= gate.kind == CLG_EDGE_EVENT;
         /* A write that was told to wait for a read is likely to pass on what was read. */
@@ -48,11 +47,11 @@ ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *b
 
 /* Frees the short commands on the way too. Shared memory still keeps them in order. */
 static void cut_chain(const ClgScene *scene, ClgCollector *collector, ClgIndex command,
-                      ClgIndex ahead, uint8_t instance_actions)
+                      ClgIndex ahead, ClgActions instance_actions)
 {
     ClgIndex instance = scene->model->commands[command].call;
     for (ClgIndex link = command; link != ahead; link = scene->graph->gates[link].source) {
-        uint8_t cut =
+        ClgActions cut =
             scene->graph->gates[link].kind == CLG_EDGE_EVENT ? CLG_DO_CUT_EVENTS : CLG_DO_CUT_QUEUE;
         if (link != command || cut != instance_actions)
             clg_collector_edit(collector, instance,
@@ -130,31 +129,43 @@ static const char *say_size(ClgDraft *draft, ClgIndex command)
                    clg_say_count(draft, (uint64_t)groups, "work-group", "work-groups"));
 }
 
+void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later, ClgRange *range)
+{
+    const ClgGraph *graph = draft->scene->graph;
+    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
+    /* The longest command may run a little faster in another run, but cannot vanish. */
+    ClgTime longest = 0;
+    ClgSpan span = clg_overlap_span(draft, &longest);
+    ClgTime most = clg_span_length(span) - longest / 10 * 9;
+    if (most >= range->saving_ns)
+        range->high_ns = MIN(range->high_ns, most);
+
+    const ClgEngine *engine = clg_capacity_engine(graph->capacity, later);
+    bool stalled = graph->call_flags[graph->model->commands[later].call] & CLG_IS_STALLED;
+    if (engine == clg_capacity_engine(graph->capacity, earlier) &&
+        !is_known_to_overlap(engine, clg_graph_traits(graph, later), stalled))
+        clg_range_doubt(range, CLG_DOUBT_OVERLAP);
+}
+
 void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
 {
     const ClgModel *model = draft->scene->model;
-    const ClgCapacity *capacity = draft->scene->graph->capacity;
-    const ClgEngine *engine = clg_capacity_engine(capacity, later);
+    const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
     clg_draft_add_evidence(draft, "For example, %s and %s share no memory that either may write.",
                            say_size(draft, earlier), say_size(draft, later));
-    ClgFinding *finding = draft->finding;
-    ClgTime saving = finding->saving_ns;
-    /* Commands that run side by side share memory bandwidth, and none can vanish. */
-    clg_draft_doubt(draft, saving / 5, 0);
-    ClgTime longest = 0;
-    ClgSpan span = clg_overlap_span(draft, &longest);
-    ClgTime most = span.end_ns - span.begin_ns - longest / 10 * 9;
-    if (most >= saving)
-        finding->saving_high_ns = MIN(finding->saving_high_ns, most);
-    const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
-    bool stalled = draft->scene->graph->call_flags[model->commands[later].call] & CLG_IS_STALLED;
-    if (engine != clg_capacity_engine(capacity, earlier) ||
-        is_known_to_overlap(engine, clg_traits_of_device(device), stalled))
-        return;
-    clg_draft_add_evidence(
-        draft,
-        "%s has %s, but never ran two kernels at once in this trace; the "
-        "saving assumes that it can.",
-        device->name, clg_say_count(draft, device->compute_units, "compute unit", "compute units"));
-    clg_draft_doubt(draft, saving, 0);
+    if (draft->doubts & CLG_DOUBT_OVERLAP)
+        clg_draft_add_evidence(
+            draft,
+            "%s has %s, but never ran two kernels at once in this trace; the "
+            "saving assumes that it can.",
+            device->name,
+            clg_say_count(draft, device->compute_units, "compute unit", "compute units"));
+}
+
+void clg_overlap_widen_ordered(const ClgDraft *draft, ClgRange *range)
+{
+    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
+    bool by_event = false;
+    clg_overlap_widen(draft, clg_overlap_find_ahead(draft->scene, command, &by_event), command,
+                      range);
 }

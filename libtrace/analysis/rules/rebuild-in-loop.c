@@ -1,8 +1,6 @@
 /* A program is built again with the same source and options. */
 #include "libtrace/analysis/findings/rule.h"
 
-enum { FEWEST_REBUILDS = 2, MOST_CALLS_AROUND = 64 };
-
 typedef struct {
     GHashTable *n_builds; /* by fingerprint */
     uint32_t n_devices;
@@ -50,35 +48,35 @@ static void add_aftermath(const ClgScene *scene, ClgCollector *collector, Thread
         if (scene->graph->gates[command].kind == CLG_EDGE_ENQUEUE)
             clg_collector_edit(collector, thread->rebuild,
                                (ClgEdit){call, .actions = CLG_DO_LAUNCH});
-        thread->n_calls = MOST_CALLS_AROUND;
+        thread->n_calls = CLG_MOST_CALLS_BETWEEN;
     }
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
-    if (scene->places->n_calls_of_kind[CLG_CALL_BUILD] <= FEWEST_REBUILDS)
+    if (scene->places->n_calls_of_kind[CLG_CALL_BUILD] <= CLG_FEWEST_REBUILDS)
         return;
     g_autofree Process *processes = g_new0(Process, model->n_processes + 1);
     g_autofree Thread *threads = g_new0(Thread, model->n_threads + 1);
     for (ClgIndex i = 0; i < model->n_devices; i++)
         processes[model->devices[i].process].n_devices++;
     for (ClgIndex i = 0; i < model->n_threads; i++)
-        threads[i].n_calls = MOST_CALLS_AROUND;
+        threads[i].n_calls = CLG_MOST_CALLS_BETWEEN;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         const ClgSite *site = clg_call_site(model, call);
         Thread *thread = &threads[site->thread];
         Process *process = &processes[model->threads[site->thread].process];
         if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_BUILD) {
             bool again = is_rebuild(process, model->calls[call].object);
-            *thread = (Thread){call, again ? 0 : MOST_CALLS_AROUND};
+            *thread = (Thread){call, again ? 0 : CLG_MOST_CALLS_BETWEEN};
             if (again)
                 add_rebuild(scene, collector, call);
         } else if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_CREATE_CONTEXT) {
             process->n_contexts++;
         } else if (site->kind == CLG_CALL_RELEASE_CONTEXT) {
             process->n_contexts -= process->n_contexts > 0;
-        } else if (thread->n_calls < MOST_CALLS_AROUND) {
+        } else if (thread->n_calls < CLG_MOST_CALLS_BETWEEN) {
             thread->n_calls++;
             add_aftermath(scene, collector, thread, call);
         }
@@ -89,7 +87,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
-    return tally->count / FEWEST_REBUILDS >=
+    return tally->count / CLG_FEWEST_REBUILDS >=
            clg_place_of(scene->places, tally->example)->n_processes;
 }
 

@@ -35,5 +35,6 @@ const ClgRule clg_rule_serialized_by_dependency = {
     .loss_shape = CLG_LOSS_UNTIL_START,
     .needs_timestamps = true,
     .collect = collect,
+    .widen = clg_overlap_widen_ordered,
     .explain = explain,
 };

@@ -2,8 +2,6 @@
 #include "libtrace/analysis/rules/overlap.h"
 #include "libtrace/analysis/rules/waits.h"
 
-enum { MOST_CALLS_BETWEEN = 64 };
-
 /* The thread's wait that stood between two commands that could have overlapped, or CLG_NONE. */
 static ClgIndex find_separating_wait(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
 {
@@ -36,11 +34,12 @@ static bool joins_overlapped_work(const ClgScene *scene, ClgIndex earlier, const
 static bool relays_through_host(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
 {
     const ClgModel *model = scene->model;
-    int64_t written[MOST_CALLS_BETWEEN];
+    int64_t written[CLG_MOST_CALLS_BETWEEN];
     int n_written = 0;
     ClgIndex call = model->commands[later].call;
     for (int i = 0;
-         i < MOST_CALLS_BETWEEN && call != CLG_NONE && call >= model->commands[earlier].call; i++) {
+         i < CLG_MOST_CALLS_BETWEEN && call != CLG_NONE && call >= model->commands[earlier].call;
+         i++) {
         ClgIndex command = clg_call_command(model, call);
         call = scene->graph->previous[call];
         if (command == CLG_NONE)
@@ -75,7 +74,7 @@ static void add_pair(const ClgScene *scene, ClgCollector *collector, ClgIndex wa
     clg_collector_add(collector, wait, clg_length_of_call(model, wait), false);
     clg_collector_edit(collector, wait, (ClgEdit){.call = enqueue});
     ClgIndex call = scene->graph->previous[enqueue];
-    for (int i = 0; i < MOST_CALLS_BETWEEN && call != CLG_NONE && call > wait; i++) {
+    for (int i = 0; i < CLG_MOST_CALLS_BETWEEN && call != CLG_NONE && call > wait; i++) {
         if (scene->graph->call_flags[call] & CLG_IS_WAIT)
             clg_collector_edit(collector, wait, (ClgEdit){call, .actions = CLG_DO_WAIT_LATER});
         call = scene->graph->previous[call];
@@ -139,6 +138,11 @@ static ClgIndex find_earlier(const ClgDraft *draft)
     return longest;
 }
 
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    clg_overlap_widen(draft, find_earlier(draft), find_later(draft), range);
+}
+
 static void explain(ClgDraft *draft)
 {
     ClgIndex earlier = find_earlier(draft);
@@ -164,5 +168,6 @@ const ClgRule clg_rule_serialized_by_host = {
     .instance_actions = CLG_DO_WAIT_LATER,
     .loss_shape = CLG_LOSS_IN_CALL,
     .collect = collect,
+    .widen = widen,
     .explain = explain,
 };

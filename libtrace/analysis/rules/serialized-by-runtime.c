@@ -13,7 +13,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
         /* A short command may have slipped in ahead of this one. */
         ClgIndex blocker = gate.source;
-        for (int i = 0; i < 8 && !clg_overlap_is_long(scene, blocker) &&
+        for (int i = 0; i < CLG_MOST_SHORT_BETWEEN && !clg_overlap_is_long(scene, blocker) &&
                         clg_edge_is_from_command(scene->graph->gates[blocker]);
              i++)
             blocker = scene->graph->gates[blocker].source;
@@ -50,6 +50,12 @@ static double find_speed_up(const ClgDraft *draft)
                                         MAX(longest, 1 + length / CLG_MOST_LANES));
 }
 
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
+    clg_overlap_widen(draft, draft->scene->graph->gates[command].source, command, range);
+}
+
 static void explain(ClgDraft *draft)
 {
     const ClgScene *scene = draft->scene;
@@ -81,5 +87,6 @@ const ClgRule clg_rule_serialized_by_runtime = {
     .needs_timestamps = true,
     .collect = collect,
     .admits = admits,
+    .widen = widen,
     .explain = explain,
 };

@@ -5,7 +5,7 @@
 #include <CL/cl.h>
 #include <stdlib.h>
 
-enum { PAGE_BYTES = 4096, MOST_PAIRS = 1000, MOST_USES = 32 };
+enum { PAGE_BYTES = 4096, MOST_PAIRS = 1000 };
 
 /* A held command, and the one it was held for. */
 typedef struct {
@@ -26,7 +26,7 @@ ClgIndex clg_suspects_fresh_host_memory(const ClgScene *scene, ClgIndex command)
 {
     uint32_t n_uses = 0;
     const ClgUse *uses = clg_uses_of_command(scene->model, command, &n_uses);
-    for (uint32_t i = 0; i < MIN(n_uses, MOST_USES); i++) {
+    for (uint32_t i = 0; i < MIN(n_uses, CLG_MOST_USES); i++) {
         ClgIndex memory = uses[i].memory;
         if (scene->storage->first_user[memory] == command &&
             (scene->model->memories[memory].flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
@@ -41,7 +41,7 @@ static const ClgMemory *find_host_buffer(const ClgModel *model, ClgIndex command
     uint32_t n_uses = 0;
     const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
     const ClgMemory *found = NULL;
-    for (uint32_t i = 0; i < MIN(n_uses, MOST_USES); i++) {
+    for (uint32_t i = 0; i < MIN(n_uses, CLG_MOST_USES); i++) {
         const ClgMemory *memory = &model->memories[uses[i].memory];
         if ((memory->flags & CL_MEM_USE_HOST_PTR) && (uses[i].access & CLG_ACCESS_WRITE) &&
             (found == NULL || !(memory->flags & CL_MEM_WRITE_ONLY)))
@@ -115,7 +115,7 @@ static bool queue_never_reorders(const Pair *pair)
     return queue_of(pair, pair->held) == queue_of(pair, pair->blocker) && never_overlaps(pair);
 }
 
-/* An FPGA's one compute unit says little; a CPU's or GPU's says it all. */
+/* Only where the count of compute units means something, which on an FPGA it does not. */
 static bool is_filled(const Pair *pair)
 {
     const ClgDevice *device = &pair->scene->model->devices[queue_of(pair, pair->held)->device];

@@ -66,5 +66,6 @@ const ClgRule clg_rule_wait_in_loop = {
     .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_AFTER_CALL,
     .collect = collect,
+    .widen = clg_waits_widen,
     .explain = explain,
 };

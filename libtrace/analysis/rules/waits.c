@@ -1,16 +1,5 @@
 #include "libtrace/analysis/rules/waits.h"
 
-/* More host time than this after a wait is not the wait's overhead. */
-#define LONGEST_TURNAROUND CLG_MILLISECOND
-
-/* A slower wake-up or launch than so many usual ones is the machine's doing. */
-enum { MOST_ROUND_TRIPS = 4 };
-
-/* With more commands than this between waits, the pipeline counts as full. */
-enum { LARGEST_BATCH = 128 };
-
-#define MOST_ENQUEUE_SLOWDOWN 2.5
-
 typedef struct {
     ClgIndex next_enqueue;
     ClgIndex next_wait;  /* before that enqueue */
@@ -32,13 +21,13 @@ static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future futur
     ClgTime returned = clg_call_end(model, call);
     ClgIndex next_call = MIN(future.next_wait, future.next_enqueue);
     ClgTime turnaround = MAX(0, model->calls[next_call].begin_ns - returned);
-    wait.ends_loop = turnaround > MAX(LONGEST_TURNAROUND, MOST_ROUND_TRIPS * round_trip);
+    wait.ends_loop = turnaround > MAX(CLG_LONGEST_TURNAROUND, CLG_MOST_ROUND_TRIPS * round_trip);
     ClgEdge gate = clg_graph_return_gate(scene->graph, call);
     if (wait.ends_loop || !clg_edge_is_from_command(gate) || !clg_has_times(model, next) ||
         !(scene->graph->call_flags[call] & CLG_IS_NEEDED) || future.next_wait != CLG_NONE)
         return wait;
     ClgTime idle = model->commands[next].start_ns - clg_edge_time(model, gate);
-    wait.idle_ns = CLAMP(idle, 0, turnaround + MOST_ROUND_TRIPS * round_trip);
+    wait.idle_ns = CLAMP(idle, 0, turnaround + CLG_MOST_ROUND_TRIPS * round_trip);
     return wait;
 }
 
@@ -53,7 +42,7 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
         Future *future = &futures[clg_thread_of_call(model, call)];
         uint8_t flags = scene->graph->call_flags[call];
         if ((flags & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, call) &&
-            future->n_enqueues <= LARGEST_BATCH &&
+            future->n_enqueues <= CLG_LARGEST_BATCH &&
             clg_place_is_in_loop(clg_place_of(scene->places, call))) {
             ClgRepeatedWait wait = assess(scene, call, *future);
             visit(scene, collector, &wait, data);
@@ -85,7 +74,8 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
             continue;
         uint32_t cores = clg_capacity_engine(graph->capacity, command)->host_cores;
         ClgTime length = clg_length_of_command(graph->model, command);
-        ClgTime most = MOST_ROUND_TRIPS * clg_latency_round_trip(clg_graph_latency(graph, command));
+        ClgTime most =
+            CLG_MOST_ROUND_TRIPS * clg_latency_round_trip(clg_graph_latency(graph, command));
         if (cores > 0)
             clg_time_add(&total, MIN(length - length / cores, most));
     }
@@ -94,32 +84,49 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
 
 /* Without its waits a loop is only as fast as it can enqueue. A GPU driver takes the enqueues of
  * all threads in turn, and gets slower while it holds the events of many commands. */
-static void allow_for_enqueues(ClgDraft *draft, const ClgLatency *latency)
+static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency, ClgRange *range)
 {
     const ClgModel *model = draft->scene->model;
-    ClgFinding *finding = draft->finding;
+    const ClgFinding *finding = draft->finding;
     if (clg_graph_traits(draft->scene->graph, finding->commands[0])->runs_on_host)
         return;
     ClgTime loop = clg_call_end(model, finding->instances[finding->count - 1]) -
                    model->calls[model->commands[finding->commands[0]].call].begin_ns;
     double n_enqueues = (double)finding->n_commands / finding->n_processes;
-    double slowest = n_enqueues * (double)latency->enqueue_ns * MOST_ENQUEUE_SLOWDOWN;
+    double slowest = n_enqueues * (double)latency->enqueue_ns * CLG_MOST_ENQUEUE_SLOWDOWN;
     ClgTime least = (ClgTime)MAX(0, (double)loop - slowest);
-    if (least >= finding->saving_low_ns)
+    if (least < range->low_ns) {
+        range->low_ns = least;
+        range->doubts |= CLG_DOUBT_ENQUEUES;
+    }
+}
+
+/* NULL where the trace has no times to learn them from. */
+static const ClgLatency *find_latency(const ClgDraft *draft)
+{
+    const ClgFinding *finding = draft->finding;
+    if (finding->n_commands == 0 || clg_scene_is_estimated(draft->scene, draft->total.example))
+        return NULL;
+    return clg_graph_latency(draft->scene->graph, finding->commands[0]);
+}
+
+void clg_waits_widen(const ClgDraft *draft, ClgRange *range)
+{
+    const ClgLatency *latency = find_latency(draft);
+    if (latency == NULL)
         return;
-    finding->saving_low_ns = least;
-    clg_draft_add_evidence(draft,
-                           "An enqueue takes %s, and can take over twice that with many timed "
-                           "commands pending. Fewer, larger launches would gain more.",
-                           clg_say_duration(draft, latency->enqueue_ns));
+    double handoff = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
+    double doubt = CLG_DOUBT_OF_LATENCY + (latency->saw_handoff ? handoff / 2 : handoff);
+    clg_range_widen_by(range, doubt, doubt);
+    clg_range_widen(range, 0, time_short_of_workers(draft));
+    allow_for_enqueues(draft, latency, range);
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)
 {
-    const ClgFinding *finding = draft->finding;
-    if (finding->n_commands == 0 || clg_scene_is_estimated(draft->scene, draft->total.example))
+    const ClgLatency *latency = find_latency(draft);
+    if (latency == NULL)
         return;
-    const ClgLatency *latency = clg_graph_latency(draft->scene->graph, finding->commands[0]);
     clg_draft_add_evidence(
         draft,
         "The host typically wakes %s after a command ends, and a launch takes %s; a command that "
@@ -127,11 +134,11 @@ void clg_waits_explain_latency(ClgDraft *draft)
         clg_say_duration(draft, latency->wake_ns), clg_say_duration(draft, latency->launch_ns),
         latency->saw_handoff ? "starts" : "is assumed to start",
         clg_say_duration(draft, latency->handoff_ns));
-    double share = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
-    ClgTime doubt = clg_time_scale(finding->saving_ns, share * (latency->saw_handoff ? 0.5 : 1));
-    clg_draft_doubt(draft, doubt + finding->saving_ns / 10,
-                    doubt + finding->saving_ns / 10 + time_short_of_workers(draft));
-    allow_for_enqueues(draft, latency);
+    if (draft->doubts & CLG_DOUBT_ENQUEUES)
+        clg_draft_add_evidence(draft,
+                               "An enqueue takes %s, and can take over twice that with many timed "
+                               "commands pending. Fewer, larger launches would gain more.",
+                               clg_say_duration(draft, latency->enqueue_ns));
 }
 
 uint8_t clg_waits_flags(const ClgDraft *draft)

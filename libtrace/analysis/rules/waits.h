@@ -20,8 +20,9 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
 /* Adds the wait as an instance, which the fix keeps if it ends its loop. */
 void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool needs_care);
 
-/* For a finding that removes waits: says what the device's latencies are, and widens the range by
- * what is not known about them. */
+/* For a finding that removes waits: the first widens its range by what is not known of the
+ * device's latencies, and the second says what they are. */
+void clg_waits_widen(const ClgDraft *draft, ClgRange *range);
 void clg_waits_explain_latency(ClgDraft *draft);
 
 /* The ClgCallFlags of all calls that a finding's fix touches. */

@@ -1,0 +1,177 @@
+/* The numbers that decide what the analysis says, by purpose, each with its reason. Sizes of arrays
+ * and lengths of lists stand where they are used, and facts about drivers in drivers/traits.c. */
+#pragma once
+
+#include "libtrace/model/model.h"
+
+#define CLG_MICROSECOND ((ClgTime)1000)
+#define CLG_MILLISECOND ((ClgTime)1000000)
+#define CLG_SECOND ((ClgTime)1000000000)
+
+/* ---- What is worth a finding ---- */
+
+/* A fix must save all of these, as docs/findings.md states. Two runs of one program differ by more,
+ * so nobody could confirm a smaller gain. In a long run a smaller share will do. */
+#define CLG_LEAST_SAVING (2 * CLG_MILLISECOND)
+#define CLG_PERCENT_OF_WORK 5
+#define CLG_PERCENT_OF_LIFE 1
+#define CLG_PERCENT_OF_LONG_WORK 2
+#define CLG_ALWAYS_NOTICEABLE CLG_SECOND
+
+/* Set-up code often runs two or three times, once for each device or pass. */
+#define CLG_SHORTEST_LOOP 4
+
+/* ---- Latencies of a device ---- */
+
+/* For a trace with no example: the order of PoCL's and NVIDIA's, whose round trips take 12 to 28
+ * µs. */
+#define CLG_DEFAULT_ENQUEUE (2 * CLG_MICROSECOND)
+#define CLG_DEFAULT_LAUNCH (15 * CLG_MICROSECOND)
+#define CLG_DEFAULT_HANDOFF (2 * CLG_MICROSECOND)
+#define CLG_DEFAULT_WAKE (10 * CLG_MICROSECOND)
+
+/* The median of fewer examples may be a first launch or a preempted thread, so it is capped at a
+ * multiple of the default. */
+#define CLG_ENOUGH_EXAMPLES 8
+#define CLG_MOST_TIMES_DEFAULT 10
+
+/* A wait that finds its commands done only takes a lock. Without timestamps, one that took over
+ * twice as long is taken to have blocked. */
+#define CLG_IDLE_WAIT CLG_MICROSECOND
+
+/* ---- Telling causes from accidents ---- */
+
+/* A command that starts less than about one more launch late needs no explanation. */
+#define CLG_SHORTEST_DELAY (20 * CLG_MICROSECOND)
+
+/* An enqueue takes 2 to 16 µs on PoCL and NVIDIA. A call of several times that did more. */
+#define CLG_SHORTEST_STALL (50 * CLG_MICROSECOND)
+
+/* A thread that shares the cores with a CPU device's kernels may get none for several time slices.
+ */
+#define CLG_LONGEST_PREEMPTION (50 * CLG_MILLISECOND)
+
+/* PoCL compiles for 35 to 58 ms at a first launch. Kernels of different programs may look the same
+ * in a trace, so a delay that only a compiler would take counts at any launch. */
+#define CLG_SHORTEST_COMPILATION (5 * CLG_MILLISECOND)
+#define CLG_CERTAIN_COMPILATION (25 * CLG_MILLISECOND)
+
+/* CPU time is sampled about every 10 ms, so a share needs a span of several samples. */
+#define CLG_SHORTEST_SAMPLED (40 * CLG_MILLISECOND)
+
+/* A thread that made no call for so long while another made its last was joining it. One that slept
+ * for two samples while others made calls was waiting for them. */
+#define CLG_SHORTEST_JOIN CLG_MILLISECOND
+#define CLG_SHORTEST_SLEEP (20 * CLG_MILLISECOND)
+
+/* NVIDIA holds an enqueue up once about 330 commands are pending. A stall for a command this far
+ * ahead is such back pressure, on any driver with a real queue. */
+#define CLG_FULL_QUEUE 8
+
+/* The shares of a core below which a thread sleeps, and above which it works. Samples blur both. */
+#define CLG_ASLEEP_SHARE 0.25
+#define CLG_AT_WORK_SHARE 0.75
+
+/* ---- Gaps ---- */
+
+/* A piece of an idle stretch that is shorter than a slow round trip, or than this part of the
+ * stretch, goes to its neighbour. Otherwise each wait would leave three gaps. */
+#define CLG_SMALLEST_PIECE (50 * CLG_MICROSECOND)
+#define CLG_SMALLEST_PIECE_PART 20
+
+/* A launch that takes longer than this, and than so many usual ones, is not mere latency. */
+#define CLG_LONGEST_LAUNCH CLG_MILLISECOND
+#define CLG_MOST_USUAL_LAUNCHES 10
+
+/* ---- Waits in loops ---- */
+
+/* More host time after a wait is the program's work, not the wait's overhead. */
+#define CLG_LONGEST_TURNAROUND CLG_MILLISECOND
+
+/* A wake-up or launch slower than so many usual round trips is the machine's doing. */
+#define CLG_MOST_ROUND_TRIPS 4
+
+/* With so many commands between two waits, a round trip is a few percent even of empty kernels. */
+#define CLG_LARGEST_BATCH 128
+
+/* Less host work than this, or than so many round trips, is the overhead of waiting. After a wait
+ * the recorder may take the last for the timestamps of each command (1 to 6 µs on NVIDIA). */
+#define CLG_LEAST_HOST_WORK (250 * CLG_MICROSECOND)
+#define CLG_LEAST_HOST_WORK_IN_ROUND_TRIPS 3
+#define CLG_HARVEST_COST (3 * CLG_MICROSECOND)
+
+/* A transfer of this size takes about one round trip over PCIe; smaller ones are mostly overhead.
+ */
+#define CLG_LARGEST_GATHERED 65536
+
+/* Linux rounds a sleep up by 50 µs, so queries that follow faster than this are not sleeping. Fewer
+ * queries than the second are a look, not a loop. */
+#define CLG_LONGEST_BUSY_INTERVAL (20 * CLG_MICROSECOND)
+#define CLG_FEWEST_POLLS 16
+
+/* ---- Overlap ---- */
+
+/* A second queue costs launches and events, so overlap pays only for commands of this length, and
+ * of so many launches. */
+#define CLG_SHORTEST_OVERLAPPED (100 * CLG_MICROSECOND)
+#define CLG_SHORTEST_OVERLAPPED_IN_LAUNCHES 4
+
+/* ---- Set-up and allocation ---- */
+
+/* One repeated build may be a retry, or a check of a cached binary. */
+#define CLG_FEWEST_REBUILDS 2
+
+/* A page fault takes about 1 µs for 4 KiB, and up to eight times that in a virtual machine. A core
+ * copies about 10 GB a second. */
+#define CLG_FAULT_NS_PER_BYTE 0.25
+#define CLG_SLOWEST_FAULT_NS_PER_BYTE 2
+#define CLG_COPY_NS_PER_BYTE 0.1
+
+/* glibc's least and greatest mmap threshold: a block under the first seldom needs fresh pages, and
+ * one past the second always does. */
+#define CLG_SMALLEST_MAPPED (128 << 10)
+#define CLG_LARGEST_RECYCLED (32 << 20)
+
+/* ---- Ranges ---- */
+
+/* How far two runs of one program differ on a quiet machine. */
+#define CLG_NOISE_PERCENT 15
+
+/* On an H200 an enqueue can take over twice as long once many timed commands are pending. */
+#define CLG_MOST_ENQUEUE_SLOWDOWN 2.5
+
+/* Shares of a saving that the trace cannot vouch for, set so that the pairs of bench-predict fall
+ * inside their ranges: latencies that change once waits are gone; commands or threads that compete
+ * for memory bandwidth once they run side by side; and effects that the replay only estimates. */
+#define CLG_DOUBT_OF_LATENCY 0.1
+#define CLG_DOUBT_OF_SHARING 0.2
+#define CLG_DOUBT_OF_ESTIMATE (1.0 / 3)
+
+/* ---- Warnings ---- */
+
+/* Events distort a run if at least so many commands are shorter than so many events' cost, and
+ * those costs make up this share of the device's span. */
+#define CLG_FEWEST_SHORT_COMMANDS 100
+#define CLG_SHORT_COMMAND_IN_EVENT_COSTS 5
+#define CLG_DISTORTING_PERCENT 10
+
+/* A clock error of several round trips makes the latencies meaningless. */
+#define CLG_NOTABLE_CLOCK_ERROR (100 * CLG_MICROSECOND)
+
+/* ---- Bounds on work ---- */
+
+/* How many calls or short commands a rule looks past, from one instance. This keeps the analysis
+ * linear; a loop body seldom has more. */
+#define CLG_MOST_CALLS_BETWEEN 64
+#define CLG_MOST_SHORT_BETWEEN 8
+
+/* How many of a command's memory objects a rule examines, and how many cells a replay follows
+ * before it takes the command to touch everything. */
+#define CLG_MOST_USES 32
+#define CLG_MOST_CELLS_FOLLOWED 128
+
+/* Each candidate costs a replay, about 0.1 s for a million calls. So a rule gets fewer in a large
+ * trace. */
+#define CLG_MOST_CANDIDATES 8
+#define CLG_MOST_CANDIDATES_IF_LARGE 2
+#define CLG_LARGE_TRACE_CALLS 400000
