@@ -3,9 +3,10 @@
 #include <stddef.h>
 #include <string.h>
 
-#define CPU                                                                                        \
-    .runs_on_host = true, .compiles_at_launch = true, .timestamps_are_cheap = true,                \
-    .overlaps_queues = true, .units = CLG_UNITS_ARE_CORES, .unit_lanes = 1, .chosen_group_size = 8
+#define ON_HOST                                                                                    \
+    .runs_on_host = true, .timestamps_are_cheap = true, .units = CLG_UNITS_ARE_CORES,              \
+    .unit_lanes = 1, .chosen_group_size = 8
+#define CPU ON_HOST, .compiles_at_launch = true, .overlaps_queues = true
 
 /* An event costs 9 to 10 µs on an NVIDIA H200, and nothing measurable on PoCL. */
 #define DISCRETE .chosen_group_size = 128, .event_cost_ns = 10000
@@ -14,6 +15,7 @@
 
 #define STANDARD_QUERIES .argument_queries_are_safe = true
 #define INERT_QUERIES STANDARD_QUERIES, .end_query_is_inert = true
+#define LIGHT_EVENTS .events_are_plentiful = true, .events_let_buffers_go = true
 
 enum { ANY_TYPE = -1 };
 
@@ -35,14 +37,15 @@ static const struct {
     {"AMD Accelerated Parallel Processing", CLG_DEVICE_GPU, {GPU(2560, 64), INERT_QUERIES}},
     /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END
      * query can wait and flush. */
-    {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES}},
-    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES}},
-    /* From Mesa 25 on, the END query waits for a running command. */
-    {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES}},
-    {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES}},
+    {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES, LIGHT_EVENTS}},
+    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, LIGHT_EVENTS}},
+    /* In Mesa 25 the END query waits for a running command. In Mesa 22 an event keeps buffers. */
+    {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
+    {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},
     /* It reports one compute unit on any GPU. */
     {"clvk", ANY_TYPE, {DISCRETE, INERT_QUERIES}},
-    {"Oclgrind", ANY_TYPE, {CPU, INERT_QUERIES}},
+    /* It claims every type of device, and interprets one command at a time. */
+    {"Oclgrind", ANY_TYPE, {ON_HOST, INERT_QUERIES}},
     /* XRT prints an error for each query of a pending event, or of an argument's qualifiers. */
     {"Xilinx", ANY_TYPE, {DISCRETE}},
 

@@ -19,8 +19,9 @@ typedef struct {
     /* What the recorder may ask. */
     bool end_query_is_inert;        /* END of a pending command: no flush, wait or message */
     bool end_proves_success;        /* a failed command has no END */
-    bool argument_queries_are_safe; /* clGetKernelArgInfo is silent, and uses the standard's values
-                                     */
+    bool argument_queries_are_safe; /* clGetKernelArgInfo is silent, and its values standard */
+    bool events_are_plentiful;      /* tens of thousands can be held, at the cost of memory alone */
+    bool events_let_buffers_go;     /* that of a finished command keeps none of them alive */
     bool timestamps_are_cheap;      /* they come from memory, so are best read while it is busy */
 
     /* How commands run. */

@@ -11,6 +11,7 @@ EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
 	libtrace/drivers/traits.c libtrace/spool/output-name.c \
 	%D%/api.c %D%/api.def %D%/api.h \
+	%D%/backlog.c %D%/backlog.h \
 	%D%/command.c %D%/command.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \
 	%D%/dlsym-hook.c \

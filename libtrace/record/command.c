@@ -21,6 +21,7 @@ void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue
                                         .bytes = -1};
     enqueue->n_operands = 0;
     enqueue->blocking = false;
+    enqueue->waits = (ClgWaitList){0};
     enqueue->own_event = NULL;
 }
 
@@ -107,7 +108,7 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
 {
     ClgBacklog *backlog = enqueue->queue.backlog;
     clg_call_begin(enqueue->call, detail_id(enqueue), enqueue->blocking);
-    clg_events_link(enqueue->call, n_waits, waits, backlog);
+    clg_events_link(enqueue->call, n_waits, waits, &enqueue->waits);
     if (enqueue->blocking)
         clg_harvest_before_wait(backlog);
     enqueue->program_event = event;
@@ -118,20 +119,29 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
 cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
 {
     ClgInvocation *call = enqueue->call;
-    ClgTicket ticket = {enqueue->queue.backlog, call->id, clg_last_call_id()};
-    cl_event event = enqueue->own_event;
-    if (result == CL_SUCCESS && enqueue->program_event != NULL && *enqueue->program_event != NULL) {
-        clg_event_add(*enqueue->program_event, ticket, enqueue->queue.hides_profiling);
-        if (call->id != 0 && ticket.backlog != NULL &&
-            CLG_ASK(clg_route_for_questions(call->route), clRetainEvent, *enqueue->program_event) ==
-                CL_SUCCESS)
-            event = *enqueue->program_event;
+    ClgTicket ticket = {enqueue->queue.backlog, call->id, 0};
+    ClgRoute route = clg_route_for_questions(call->route);
+    cl_event *wanted = result == CL_SUCCESS ? enqueue->program_event : NULL;
+    cl_event program_event = wanted != NULL ? *wanted : NULL;
+    /* A blocking call that fails in this way has shown something of the commands before it. */
+    bool enqueued = result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (enqueued && call->id != 0 && ticket.backlog != NULL) {
+        cl_event held = result == CL_SUCCESS ? enqueue->own_event : NULL;
+        if (program_event != NULL && CLG_ASK(route, clRetainEvent, program_event) == CL_SUCCESS)
+            held = program_event;
+        ticket =
+            clg_backlog_add(ticket.backlog, call->id, enqueue->detail.kind, held, &enqueue->waits);
+        if (ticket.slot == 0 && held != NULL)
+            CLG_ASK(route, clReleaseEvent, held);
     }
-    if (result == CL_SUCCESS && event != NULL)
-        clg_backlog_add(ticket, event, call->returned_ns);
+    clg_wait_list_clear(&enqueue->waits);
+    if (program_event != NULL)
+        clg_event_add(program_event, ticket, enqueue->queue.hides_profiling);
     /* Once recording has stopped, this lets go of the events that are still held. */
     if (enqueue->blocking || call->id == 0)
         clg_harvest_after_wait(ticket, result);
+    if (ticket.slot != 0)
+        clg_harvest_after_enqueue(ticket.backlog, call->returned_ns);
     clg_call_end(call, result);
     return result;
 }

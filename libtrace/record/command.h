@@ -10,6 +10,7 @@ typedef struct {
     ClgInvocation *call;
     ClgQueueView queue;
     bool blocking;
+    ClgWaitList waits;
     cl_event *program_event;
     cl_event own_event;
 } ClgEnqueue;

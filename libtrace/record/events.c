@@ -39,7 +39,7 @@ static ClgTicket ticket_of(cl_event event)
 }
 
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
-                     ClgBacklog *backlog)
+                     ClgWaitList *waits)
 {
     if (call->id == 0 || list == NULL)
         return;
@@ -52,8 +52,8 @@ void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *l
         for (cl_uint i = 0; i < length; i++) {
             ClgTicket ticket = ticket_of(list[done++]);
             record->sources[i] = ticket.call;
-            if (ticket.backlog != backlog && ticket.backlog != NULL)
-                clg_backlog_note_foreign_dependency(backlog);
+            if (waits != NULL)
+                clg_wait_list_add(waits, ticket);
         }
         clg_writer_commit(record, CLG_RECORD_LINKS, call->id);
     }
@@ -156,7 +156,7 @@ cl_int clg_on_clGetEventInfo(ClgInvocation *call, cl_event event, cl_event_info 
         return poll_status(call, event, capacity, value, size);
     cl_int result = CLG_FORWARD(call, clGetEventInfo, event, name, capacity, value, size);
     if (name == CL_EVENT_REFERENCE_COUNT && result == CL_SUCCESS && value != NULL &&
-        clg_backlog_holds(ticket_of(event).backlog, event))
+        clg_backlog_holds(ticket_of(event)))
         --*(cl_uint *)value;
     return result;
 }

@@ -3,21 +3,22 @@
 #include "libtrace/record/invocation.h"
 #include "libtrace/record/session.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    ALL_QUEUES_PROBE_PERIOD_NS = 100000000,
+    BATCH = 32,
     /* A backlog this long is searched past its first pending command, each time it has doubled. */
     LONG_BACKLOG = 1024,
+    /* Queues that the program has stopped using, or has released, get a visit now and then. */
+    VISIT_PERIOD_NS = 100000000,
+    VISITS_PER_PERIOD = 64,
+    VISITS_PER_RELEASE = 8,
     /* Some drivers answer the END query of a pending command with 0, or another small constant. */
     SMALLEST_CREDIBLE_READING = 1000,
-    RELEASE_BATCH = 64,
     LOCK_PATIENCE_S = 2,
 };
 
-/* How many commands, or how much time, may pass with no wait before a queue is probed. */
+/* How many commands, or how much time, may pass with no wait before a queue is looked at. */
 typedef struct {
     uint32_t commands;
     int64_t ns;
@@ -25,100 +26,19 @@ typedef struct {
 
 /* A CPU's driver answers from memory, so it is best asked while it is still busy. NVIDIA's takes
  * 6 µs for the times of a command that no wait has covered, and 1 µs after one. */
-static const Patience cpu_patience = {16, 1000000};
-static const Patience device_patience = {4096, 100000000};
+static const Patience cheap_patience = {16, 1000000};
+static const Patience costly_patience = {4096, 100000000};
 
-typedef struct {
-    cl_event event;
-    ClgSpoolId call;
-    ClgSpoolId horizon;
-    bool covered; /* remembered, as some drivers update a status after the wait has returned */
-} Pending;
+typedef enum {
+    IN_PASSING, /* leaves a backlog to another thread that is harvesting it */
+    AFTER_WAIT, /* waits for that thread: what the program has waited for must be in the spool */
+    AT_EXIT, /* also releases nothing, which could run callbacks that an untraced exit would not */
+} Occasion;
 
-typedef struct {
-    Pending *items;
-    uint32_t first;
-    uint32_t end;
-    uint32_t capacity;
-} PendingList;
-
-/* Enqueues append to `incoming`, under a lock that is never held across a driver call, because
- * they may come from a callback that holds the driver's locks. The harvester moves them on to
- * `waiting`, and holds `harvest_lock` while it probes. */
-struct ClgBacklog {
-    pthread_mutex_t incoming_lock;
-    PendingList incoming;
-    uint32_t added_since_probe;
-    _Atomic int64_t probed_ns; /* or when it was last empty */
-    const ClgWriter *only_writer;
-
-    pthread_mutex_t harvest_lock;
-    PendingList waiting;
-    uint32_t next_search_at;
-
-    _Atomic uint32_t count;
-    _Atomic ClgRoute route;
-    atomic_bool has_cheap_timestamps;
-    atomic_bool unordered; /* out of order, or fed by several threads */
-    atomic_bool depends_on_others;
-    atomic_bool closed;
-    ClgBacklog *next;
-};
-
-/* What a wait has shown. */
-typedef struct {
-    ClgSpoolId horizon;  /* no command enqueued after this call can have been covered */
-    ClgSpoolId awaited;  /* this command is over, and on an ordered queue those before it */
-    bool finished_queue; /* every command enqueued before the horizon is over */
-} Cover;
-
-CLG_PER_PROCESS static ClgBacklog *_Atomic all_backlogs;
-CLG_PER_PROCESS static _Atomic int64_t all_probed_ns;
+CLG_PER_PROCESS static _Atomic int64_t visited_ns;
 
 /* The backlog whose harvest_lock this thread holds: a status query may run a callback. */
 static CLG_THREAD_LOCAL const ClgBacklog *harvesting;
-
-static bool append(PendingList *list, const Pending *items, uint32_t count)
-{
-    if (list->end + count > list->capacity) {
-        uint32_t kept = list->end - list->first;
-        if (kept + count > list->capacity / 2) {
-            uint32_t capacity = (kept + count + 8) * 2;
-            Pending *grown = clg_session_allocate(list->items, capacity * sizeof *grown);
-            if (grown == NULL)
-                return false;
-            list->items = grown;
-            list->capacity = capacity;
-        }
-        memmove(list->items, list->items + list->first, kept * sizeof *items);
-        list->first = 0;
-        list->end = kept;
-    }
-    memcpy(list->items + list->end, items, count * sizeof *items);
-    list->end += count;
-    return true;
-}
-
-/* Gives up rather than hang, as the holder may be this very thread, interrupted by a handler. */
-static bool lock_patiently(pthread_mutex_t *lock)
-{
-    if (pthread_mutex_trylock(lock) == 0)
-        return true;
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += LOCK_PATIENCE_S;
-    return pthread_mutex_timedlock(lock, &deadline) == 0;
-}
-
-static void take_incoming(ClgBacklog *backlog)
-{
-    if (!lock_patiently(&backlog->incoming_lock))
-        return;
-    PendingList *incoming = &backlog->incoming;
-    if (incoming->end > 0 && append(&backlog->waiting, incoming->items, incoming->end))
-        incoming->end = 0;
-    pthread_mutex_unlock(&backlog->incoming_lock);
-}
 
 static bool read_time(ClgRoute route, cl_event event, cl_profiling_info name, uint64_t *time)
 {
@@ -127,278 +47,243 @@ static bool read_time(ClgRoute route, cl_event event, cl_profiling_info name, ui
 }
 
 /* Records the command's end, if it has come. */
-static bool collect(ClgRoute route, const Pending *pending, bool long_backlog)
+static ClgFate collect(const ClgBacklog *backlog, const ClgCandidate *command)
 {
+    ClgRoute route = backlog->route;
+    cl_event event = command->event;
+    bool end_suffices = backlog->traits->end_proves_success;
+    bool is_probe = command->evidence == CLG_SHOWN_NOTHING;
     ClgTimesRecord times = {0};
-    bool timed = read_time(route, pending->event, CL_PROFILING_COMMAND_END, &times.end);
-    if (!timed || times.end < SMALLEST_CREDIBLE_READING) {
-        /* Drivers that answer for pending commands are not among those that a query flushes. */
-        if (!pending->covered && !(timed && long_backlog))
-            return false;
+    bool has_end = (is_probe || (end_suffices && command->evidence == CLG_SHOWN_OVER)) &&
+                   read_time(route, event, CL_PROFILING_COMMAND_END, &times.end) &&
+                   times.end >= SMALLEST_CREDIBLE_READING;
+    if (is_probe && !has_end)
+        return CLG_FATE_PENDING;
+    if (!has_end || !end_suffices) {
         cl_int status = CL_COMPLETE;
-        CLG_ASK(route, clGetEventInfo, pending->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                sizeof status, &status, NULL);
+        CLG_ASK(route, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                &status, NULL);
+        /* Some drivers update a status only after the wait has returned. */
         if (status > CL_COMPLETE)
-            return false;
-        if (status < 0 || !read_time(route, pending->event, CL_PROFILING_COMMAND_END, &times.end)) {
+            return CLG_FATE_PENDING;
+        if (status < 0 ||
+            !(has_end || read_time(route, event, CL_PROFILING_COMMAND_END, &times.end))) {
             ClgOutcomeRecord outcome = {.seen_ns = clg_now_ns(), .status = status};
-            clg_write_record(CLG_RECORD_OUTCOME, pending->call, &outcome, sizeof outcome);
-            return true;
+            clg_write_record(CLG_RECORD_OUTCOME, command->call, &outcome, sizeof outcome);
+            return status < 0 ? CLG_FATE_FAILED : CLG_FATE_FINISHED;
         }
     }
-    read_time(route, pending->event, CL_PROFILING_COMMAND_QUEUED, &times.queued);
-    read_time(route, pending->event, CL_PROFILING_COMMAND_SUBMIT, &times.submit);
-    read_time(route, pending->event, CL_PROFILING_COMMAND_START, &times.start);
-    clg_write_record(CLG_RECORD_TIMES, pending->call, &times, sizeof times);
-    return true;
+    read_time(route, event, CL_PROFILING_COMMAND_QUEUED, &times.queued);
+    read_time(route, event, CL_PROFILING_COMMAND_SUBMIT, &times.submit);
+    read_time(route, event, CL_PROFILING_COMMAND_START, &times.start);
+    clg_write_record(CLG_RECORD_TIMES, command->call, &times, sizeof times);
+    return CLG_FATE_FINISHED;
 }
 
-static bool is_covered(const Pending *pending, Cover cover, bool unordered)
+static ClgFate find_fate(const ClgBacklog *backlog, const ClgCandidate *command,
+                         ClgSearchScope scope)
 {
-    if (cover.finished_queue)
-        return pending->horizon < cover.horizon;
-    return unordered ? pending->call == cover.awaited : pending->call <= cover.awaited;
+    bool is_covered = command->evidence != CLG_SHOWN_NOTHING;
+    if (clg_session.state != CLG_SESSION_RECORDING)
+        return CLG_FATE_GIVEN_UP;
+    if (!is_covered && !backlog->traits->end_query_is_inert)
+        return command->is_excess ? CLG_FATE_GIVEN_UP : CLG_FATE_PENDING;
+    if (command->event != NULL)
+        return collect(backlog, command);
+    if (is_covered)
+        return command->evidence == CLG_SHOWN_OVER ? CLG_FATE_FINISHED : CLG_FATE_FAILED;
+    return scope == CLG_SEARCH_ALL ? CLG_FATE_GIVEN_UP : CLG_FATE_PENDING;
 }
 
-/* Closes the holes that collected commands left before `end`. */
-static void compact(PendingList *list, uint32_t end)
+/* Gives up rather than hang, as the holder may be waiting for a lock that the driver holds while
+ * it runs this thread's callback. */
+static bool lock_for_harvest(ClgBacklog *backlog, Occasion occasion)
 {
-    uint32_t kept_from = end;
-    for (uint32_t i = end; i > list->first; i--) {
-        if (list->items[i - 1].event != NULL)
-            list->items[--kept_from] = list->items[i - 1];
-    }
-    list->first = kept_from;
-}
-
-/* Moves the events of finished commands to `done`. Stops at the first pending command after which
- * nothing is covered, or when `done` is full, unless the search must be whole. */
-static uint32_t scan(ClgBacklog *backlog, Cover cover, cl_event *done, uint32_t capacity)
-{
-    PendingList *list = &backlog->waiting;
-    bool unordered = backlog->unordered;
-    bool long_backlog = list->end - list->first >= LONG_BACKLOG;
-    bool recording = clg_session.state == CLG_SESSION_RECORDING;
-    uint32_t n_done = 0;
-    uint32_t at = list->first;
-    for (; at < list->end && n_done < capacity; at++) {
-        Pending *pending = &list->items[at];
-        pending->covered |= is_covered(pending, cover, unordered);
-        if (!recording || collect(backlog->route, pending, long_backlog)) {
-            done[n_done++] = pending->event;
-            pending->event = NULL;
-        } else if (pending->horizon > cover.horizon) {
-            break;
-        }
-    }
-    compact(list, at);
-    backlog->count -= n_done;
-    return n_done;
-}
-
-static void release_all(ClgRoute route, const cl_event *events, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        CLG_ASK(route, clReleaseEvent, events[i]);
-}
-
-/* Harvests a batch, and returns whether more may be ready. Events are released outside the lock,
- * as that can run the program's destructor callbacks. */
-static bool harvest_batch(ClgBacklog *backlog, Cover cover, bool release)
-{
-    bool must = cover.horizon != 0;
-    if (backlog->count == 0 || harvesting == backlog ||
-        !(must ? lock_patiently(&backlog->harvest_lock)
-               : pthread_mutex_trylock(&backlog->harvest_lock) == 0))
+    if (harvesting == backlog)
         return false;
+    if (pthread_mutex_trylock(&backlog->harvest_lock) == 0)
+        return true;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LOCK_PATIENCE_S;
+    return occasion != IN_PASSING &&
+           pthread_mutex_timedlock(&backlog->harvest_lock, &deadline) == 0;
+}
+
+/* Returns whether the search may find more. Events are released outside the lock, as that can run
+ * the program's destructor callbacks. */
+static bool harvest_batch(ClgSearch search, Occasion occasion, ClgCandidate *batch,
+                          uint32_t capacity, ClgSearches *implied)
+{
+    ClgBacklog *backlog = search.ticket.backlog;
+    if (!lock_for_harvest(backlog, occasion)) {
+        clg_backlog_search(search, NULL, 0);
+        return false;
+    }
     const ClgBacklog *outer = harvesting;
     harvesting = backlog;
-    take_incoming(backlog);
-
-    cl_event batch[RELEASE_BATCH];
-    cl_event *done = batch;
-    uint32_t capacity = RELEASE_BATCH;
-    uint32_t length = backlog->waiting.end - backlog->waiting.first;
-    bool search_all = length >= LONG_BACKLOG && length >= backlog->next_search_at;
-    if (search_all)
-        cover.horizon = cover.finished_queue ? cover.horizon : UINT32_MAX;
-    /* One pass, where batches would probe the same pending commands over and over. */
-    if ((search_all || (must && backlog->unordered)) && length > RELEASE_BATCH) {
-        cl_event *all = malloc(length * sizeof(cl_event));
-        done = all != NULL ? all : batch;
-        capacity = all != NULL ? length : capacity;
-    }
-    uint32_t n_done = scan(backlog, cover, done, capacity);
-    if (search_all || length < LONG_BACKLOG)
-        backlog->next_search_at = (length - n_done) * 2;
     ClgRoute route = backlog->route;
+    uint32_t n_found = clg_backlog_search(search, batch, capacity);
+    uint32_t n_seen = 0;
+    bool any_left = false;
+    bool blocked = false;
+    while (n_seen < n_found && !blocked) {
+        ClgCandidate *command = &batch[n_seen++];
+        command->fate = find_fate(backlog, command, search.scope);
+        any_left |= command->fate != CLG_FATE_PENDING;
+        blocked = search.scope == CLG_SEARCH_OLDEST && command->fate == CLG_FATE_PENDING &&
+                  command->event != NULL;
+    }
+    if (any_left)
+        clg_backlog_settle(backlog, batch, n_seen, implied);
     harvesting = outer;
     pthread_mutex_unlock(&backlog->harvest_lock);
 
-    if (release)
-        release_all(route, done, n_done);
-    if (done != batch)
-        free(done);
-    return n_done == capacity;
+    for (uint32_t i = 0; i < n_seen && occasion != AT_EXIT; i++) {
+        if (batch[i].fate != CLG_FATE_PENDING && batch[i].event != NULL)
+            CLG_ASK(route, clReleaseEvent, batch[i].event);
+    }
+    return n_found == capacity && any_left && !blocked;
 }
 
-static void harvest(ClgBacklog *backlog, Cover cover, bool release)
+static void run_search(ClgSearch search, Occasion occasion, ClgSearches *implied)
 {
+    uint32_t count = search.ticket.backlog->count;
+    if (count == 0)
+        return;
+    if (search.scope == CLG_SEARCH_ALL) {
+        /* One pass, where batches would probe the same pending commands over and over. */
+        ClgCandidate *all = clg_session_allocate(NULL, count * sizeof *all);
+        if (all != NULL)
+            harvest_batch(search, occasion, all, count, implied);
+        free(all);
+        return;
+    }
     /* Bounded, as other threads may add commands as fast as these finish. */
-    for (uint32_t rounds = backlog->count / RELEASE_BATCH + 1;
-         rounds > 0 && harvest_batch(backlog, cover, release); rounds--) {
+    ClgCandidate batch[BATCH];
+    for (uint32_t rounds = count / BATCH + 2;
+         rounds > 0 && harvest_batch(search, occasion, batch, BATCH, implied); rounds--) {
     }
 }
 
-static void harvest_others(const ClgBacklog *except, ClgSpoolId horizon, bool release)
+/* Goes on from each command that has ended to those that it had to follow, on any queue. */
+static void harvest(ClgSearch search, Occasion occasion)
 {
-    for (ClgBacklog *backlog = all_backlogs; backlog != NULL; backlog = backlog->next) {
-        /* An ordered queue has nothing finished behind its first pending command. */
-        Cover cover = {.horizon = backlog->unordered || horizon == 0 ? horizon : 1};
-        if (backlog != except)
-            harvest(backlog, cover, release);
-    }
+    if (search.ticket.backlog == NULL || search.ticket.backlog->count == 0)
+        return;
+    if (clg_session.state != CLG_SESSION_RECORDING)
+        search.scope = CLG_SEARCH_OLDEST;
+    ClgSearches implied = {0};
+    run_search(search, occasion, &implied);
+    while (implied.count > 0)
+        run_search(implied.items[--implied.count], occasion, &implied);
+    free(implied.items);
+}
+
+static void probe(ClgBacklog *backlog, ClgSearchScope scope, Occasion occasion)
+{
+    harvest((ClgSearch){{.backlog = backlog}, scope, CLG_SHOWN_NOTHING}, occasion);
 }
 
 void clg_harvest_finished(ClgBacklog *backlog)
 {
-    if (backlog != NULL)
-        harvest(backlog, (Cover){0}, true);
+    probe(backlog, CLG_SEARCH_OLDEST, IN_PASSING);
+}
+
+/* Where the driver is not asked, a look costs next to nothing. */
+static Patience patience_of(const ClgBacklog *backlog)
+{
+    const ClgDriverTraits *traits = backlog->traits;
+    return traits->end_query_is_inert && !traits->timestamps_are_cheap ? costly_patience
+                                                                       : cheap_patience;
+}
+
+static void visit_if_idle(ClgBacklog *backlog)
+{
+    if (visited_ns - backlog->probed_ns >= VISIT_PERIOD_NS)
+        clg_harvest_finished(backlog);
+}
+
+/* Finds what has finished behind a command that stays pending, or has failed with no END. */
+static void sweep_if_due(ClgBacklog *backlog, uint32_t n_added)
+{
+    if (backlog->count < LONG_BACKLOG || !backlog->traits->end_query_is_inert ||
+        (backlog->adds_until_sweep -= (int32_t)n_added) > 0)
+        return;
+    probe(backlog, CLG_SEARCH_ALL, IN_PASSING);
+    backlog->adds_until_sweep = (int32_t)backlog->count;
+}
+
+void clg_harvest_after_enqueue(ClgBacklog *backlog, int64_t now_ns)
+{
+    clg_session_note_command();
+    Patience patience = patience_of(backlog);
+    /* Threads that share the queue may lose a count here, which only delays a probe. */
+    uint32_t n_added = backlog->added_since_probe + 1;
+    bool was_empty = backlog->count <= 1;
+    bool due =
+        !was_empty && (n_added >= patience.commands || now_ns - backlog->probed_ns >= patience.ns);
+    atomic_store_explicit(&backlog->added_since_probe, due || was_empty ? 0 : n_added,
+                          memory_order_relaxed);
+    if (due || was_empty)
+        atomic_store_explicit(&backlog->probed_ns, now_ns, memory_order_relaxed);
+    if (due) {
+        clg_harvest_finished(backlog);
+        sweep_if_due(backlog, n_added);
+    }
+    if (now_ns - visited_ns >= VISIT_PERIOD_NS) {
+        visited_ns = now_ns;
+        clg_backlogs_visit_some(VISITS_PER_PERIOD, visit_if_idle);
+    }
 }
 
 void clg_harvest_before_wait(ClgBacklog *backlog)
 {
-    if (backlog != NULL && backlog->count > 1 &&
-        (backlog->has_cheap_timestamps || clg_now_ns() - backlog->probed_ns >= device_patience.ns))
+    if (backlog != NULL && backlog->count > 1 && backlog->traits->end_query_is_inert &&
+        (backlog->traits->timestamps_are_cheap ||
+         clg_now_ns() - backlog->probed_ns >= costly_patience.ns))
         clg_harvest_finished(backlog);
 }
 
-void clg_harvest_all_finished(void)
+static ClgEvidence evidence_of(cl_int wait_result)
 {
-    harvest_others(NULL, 0, true);
-}
-
-static void harvest_covered(ClgBacklog *backlog, Cover cover)
-{
-    if (backlog == NULL)
-        return;
-    harvest(backlog, cover, true);
-    if (backlog->depends_on_others)
-        harvest_others(backlog, cover.horizon, true);
+    return wait_result == CL_SUCCESS ? CLG_SHOWN_OVER : CLG_SHOWN_FAILURE;
 }
 
 void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call, cl_int result)
 {
     if (result != CL_INVALID_COMMAND_QUEUE)
-        harvest_covered(backlog, (Cover){.horizon = call, .finished_queue = true});
+        harvest((ClgSearch){{backlog, call, 0}, CLG_SEARCH_EARLIER, evidence_of(result)},
+                AFTER_WAIT);
 }
 
-/* A failure may have come from any earlier command, and only its status shows which. */
 void clg_harvest_after_wait(ClgTicket ticket, cl_int result)
 {
-    if (result == CL_SUCCESS)
-        harvest_covered(ticket.backlog, (Cover){.horizon = ticket.horizon, .awaited = ticket.call});
-    else if (result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-        clg_harvest_after_finish(ticket.backlog, ticket.horizon + 1, result);
+    if (result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        harvest((ClgSearch){ticket, CLG_SEARCH_COMMAND, evidence_of(result)}, AFTER_WAIT);
 }
 
-/* Releases nothing: that could run callbacks which an untraced exit would not. */
+void clg_harvest_before_release(uint64_t bytes)
+{
+    clg_backlogs_note_release(bytes);
+    clg_backlogs_visit_some(VISITS_PER_RELEASE, clg_harvest_finished);
+}
+
+void clg_harvest_close(ClgBacklog *backlog)
+{
+    if (backlog == NULL)
+        return;
+    clg_harvest_finished(backlog);
+    clg_backlog_close(backlog);
+    clg_harvest_before_release(0);
+}
+
 bool clg_harvest_at_exit(void)
 {
     bool pending = false;
-    for (ClgBacklog *backlog = all_backlogs; backlog != NULL; backlog = backlog->next) {
-        harvest(backlog, (Cover){.horizon = UINT32_MAX}, false);
+    for (ClgBacklog *backlog = clg_backlogs_newest(); backlog; backlog = backlog->made_before) {
+        probe(backlog, CLG_SEARCH_ALL, AT_EXIT);
         pending |= backlog->count > 0;
     }
     return pending;
-}
-
-ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool has_cheap_timestamps)
-{
-    ClgBacklog *backlog = all_backlogs;
-    for (; backlog != NULL; backlog = backlog->next) {
-        if (backlog->closed && backlog->count == 0 && atomic_exchange(&backlog->closed, false))
-            break;
-    }
-    if (backlog == NULL) {
-        backlog = clg_session_allocate(NULL, sizeof *backlog);
-        if (backlog == NULL)
-            return NULL;
-        backlog->next = all_backlogs;
-        while (!atomic_compare_exchange_weak(&all_backlogs, &backlog->next, backlog)) {
-        }
-    }
-    pthread_mutex_lock(&backlog->incoming_lock);
-    backlog->only_writer = NULL;
-    backlog->route = route;
-    backlog->has_cheap_timestamps = has_cheap_timestamps;
-    backlog->unordered = out_of_order;
-    backlog->depends_on_others = false;
-    pthread_mutex_unlock(&backlog->incoming_lock);
-    return backlog;
-}
-
-void clg_backlog_close(ClgBacklog *backlog)
-{
-    if (backlog != NULL)
-        backlog->closed = true;
-}
-
-void clg_backlog_note_foreign_dependency(ClgBacklog *backlog)
-{
-    if (backlog != NULL && !backlog->depends_on_others)
-        backlog->depends_on_others = true;
-}
-
-/* Queues that the program has stopped using, or has released, without a wait. */
-static void harvest_abandoned(int64_t now_ns)
-{
-    for (ClgBacklog *backlog = all_backlogs; backlog != NULL; backlog = backlog->next) {
-        if (now_ns - backlog->probed_ns >= ALL_QUEUES_PROBE_PERIOD_NS)
-            clg_harvest_finished(backlog);
-    }
-}
-
-void clg_backlog_add(ClgTicket ticket, cl_event event, int64_t now_ns)
-{
-    ClgBacklog *backlog = ticket.backlog;
-    clg_session_note_command();
-    pthread_mutex_lock(&backlog->incoming_lock);
-    bool added =
-        append(&backlog->incoming, &(Pending){event, ticket.call, ticket.horizon, false}, 1);
-    bool was_empty = atomic_fetch_add(&backlog->count, added) == 0;
-    if (backlog->only_writer != clg_thread_writer) {
-        if (backlog->only_writer != NULL)
-            backlog->unordered = true;
-        backlog->only_writer = clg_thread_writer;
-    }
-    Patience patience = backlog->has_cheap_timestamps ? cpu_patience : device_patience;
-    bool due = !was_empty && (++backlog->added_since_probe >= patience.commands ||
-                              now_ns - backlog->probed_ns >= patience.ns);
-    if (due || was_empty) {
-        backlog->added_since_probe = 0;
-        atomic_store_explicit(&backlog->probed_ns, now_ns, memory_order_relaxed);
-    }
-    pthread_mutex_unlock(&backlog->incoming_lock);
-
-    if (!added)
-        release_all(backlog->route, &event, 1);
-    if (due)
-        clg_harvest_finished(backlog);
-    if (now_ns - all_probed_ns >= ALL_QUEUES_PROBE_PERIOD_NS) {
-        all_probed_ns = now_ns;
-        harvest_abandoned(now_ns);
-    }
-}
-
-bool clg_backlog_holds(ClgBacklog *backlog, cl_event event)
-{
-    if (backlog == NULL || harvesting == backlog || !lock_patiently(&backlog->harvest_lock))
-        return false;
-    take_incoming(backlog);
-    bool held = false;
-    for (uint32_t i = backlog->waiting.end; i > backlog->waiting.first && !held; i--)
-        held = backlog->waiting.items[i - 1].event == event;
-    pthread_mutex_unlock(&backlog->harvest_lock);
-    return held;
 }

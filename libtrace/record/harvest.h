@@ -1,39 +1,15 @@
 /* Collects the timestamps of commands from their events.
  *
- * Asking for an event's status, or setting a callback, makes some drivers flush or add a marker.
- * So a command is probed by asking for its END time, and its status is asked for only once a wait
- * has covered it. */
+ * Asking for an event's status, or setting a callback, makes some drivers flush or add a marker,
+ * and asking for the END of a pending command makes others wait or complain. So the driver is asked
+ * about a command once a wait or a poll of the program's has covered it. Before that, it is probed
+ * for its END only where the driver's traits say that this is inert. */
 #pragma once
 
-#include "libtrace/record/route.h"
-#include "libtrace/spool/spool.h"
+#include "libtrace/record/backlog.h"
 
-/* The commands of one queue whose times are still to come. A pointer to one stays safe to use. */
-typedef struct ClgBacklog ClgBacklog;
-
-/* A command whose event the program or the recorder holds. */
-typedef struct {
-    ClgBacklog *backlog;
-    ClgSpoolId call;
-    ClgSpoolId horizon; /* the last call to have begun when its enqueue returned */
-} ClgTicket;
-
-ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, bool has_cheap_timestamps);
-
-/* The program has released the queue: the backlog is reused once it is empty. */
-void clg_backlog_close(ClgBacklog *backlog);
-
-/* Takes over one reference to the event. */
-void clg_backlog_add(ClgTicket ticket, cl_event event, int64_t now_ns);
-
-/* A command of this queue waits for another queue, so its waits cover that one's commands too. */
-void clg_backlog_note_foreign_dependency(ClgBacklog *backlog);
-
-bool clg_backlog_holds(ClgBacklog *backlog, cl_event event);
-
-/* Collect what has finished, of one queue or all. */
-void clg_harvest_finished(ClgBacklog *backlog);
-void clg_harvest_all_finished(void);
+/* After an enqueue has added a command: keeps the events that are held from piling up. */
+void clg_harvest_after_enqueue(ClgBacklog *backlog, int64_t now_ns);
 
 /* Before a wait: collects what has finished, if that is cheap or long overdue. */
 void clg_harvest_before_wait(ClgBacklog *backlog);
@@ -42,6 +18,15 @@ void clg_harvest_before_wait(ClgBacklog *backlog);
  * `result` is the wait's; one that failed for its arguments has covered nothing. */
 void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call, cl_int result);
 void clg_harvest_after_wait(ClgTicket ticket, cl_int result);
+
+/* Before the program releases an object of `bytes`, which a held event would keep alive. */
+void clg_harvest_before_release(uint64_t bytes);
+
+/* Collects what has finished on one queue. */
+void clg_harvest_finished(ClgBacklog *backlog);
+
+/* After the last release of a queue. The caller may not use the backlog again. */
+void clg_harvest_close(ClgBacklog *backlog);
 
 /* Collects what has finished, and returns whether anything has not. */
 bool clg_harvest_at_exit(void);

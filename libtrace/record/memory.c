@@ -118,11 +118,10 @@ cl_int clg_on_clReleaseMemObject(ClgInvocation *call, cl_mem memory)
     ClgSlot slot = clg_table_find(&memories, memory);
     Memory *known = slot.value;
     if (known != NULL && --known->references == 0) {
-        ClgSpoolId id = known->view.id;
+        ClgMemoryView view = known->view;
         clg_slot_remove(slot);
-        /* An event that we still hold would keep the object alive. */
-        clg_harvest_all_finished();
-        clg_call_begin(call, id, false);
+        clg_harvest_before_release(view.size);
+        clg_call_begin(call, view.id, false);
     } else {
         clg_slot_unlock(slot);
     }

@@ -25,9 +25,9 @@ bool clg_any_queue_hides_profiling(void);
 /* events.c */
 void clg_event_add(cl_event event, ClgTicket ticket, bool hides_profiling);
 
-/* Records which events the call names. `backlog` is that of the queue it enqueues to, or NULL. */
+/* Records which events the call names, and adds them to `waits` unless that is NULL. */
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
-                     ClgBacklog *backlog);
+                     ClgWaitList *waits);
 
 /* memory.c and svm.c */
 typedef struct {

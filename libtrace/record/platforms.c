@@ -177,7 +177,7 @@ cl_int clg_on_clReleaseContext(ClgInvocation *call, cl_context context)
 {
     Context known = change_references(context, -1);
     if (known.references == 0) {
-        clg_harvest_all_finished();
+        clg_harvest_before_release(0);
         clg_call_begin(call, known.id, false);
     }
     cl_int result = CLG_FORWARD(call, clReleaseContext, context);

@@ -48,9 +48,8 @@ static ClgQueueView add_queue(const ClgInvocation *call, cl_command_queue handle
         queue.view.id =
             clg_write_record(CLG_RECORD_QUEUE, clg_session_new_id(), &record, sizeof record);
         if (clg_session_timing() && (record.profiled_by_program || request->profiling_added))
-            queue.view.backlog =
-                clg_backlog_new(route, record.out_of_order,
-                                clg_device_traits(route, request->device)->timestamps_are_cheap);
+            queue.view.backlog = clg_backlog_new(route, record.out_of_order,
+                                                 clg_device_traits(route, request->device));
     }
     if (request->profiling_added) {
         any_hides_profiling = true;
@@ -213,10 +212,8 @@ cl_int clg_on_clReleaseCommandQueue(ClgInvocation *call, cl_command_queue queue)
         clg_harvest_finished(view.backlog);
     clg_call_begin(call, view.id, false);
     cl_int result = CLG_FORWARD(call, clReleaseCommandQueue, queue);
-    if (last) {
-        clg_harvest_finished(view.backlog);
-        clg_backlog_close(view.backlog);
-    }
+    if (last)
+        clg_harvest_close(view.backlog);
     clg_call_end(call, result);
     return result;
 }

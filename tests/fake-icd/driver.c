@@ -22,9 +22,14 @@ static int64_t setting(const char *name, int64_t usual)
     return text != NULL ? strtoll(text, NULL, 10) : usual;
 }
 
+static const char *text_setting(const char *name, const char *usual)
+{
+    const char *text = getenv(name);
+    return text != NULL ? text : usual;
+}
+
 void fake_driver_start(void)
 {
-    const char *fault = getenv("FAKE_ICD_CLOCK_FAULT");
     fake_settings = (FakeSettings){
         .lazy = setting("FAKE_ICD_LAZY", 0),
         .serialize_host_ptr = setting("FAKE_ICD_SERIALIZE_HOST_PTR", 0),
@@ -40,9 +45,12 @@ void fake_driver_start(void)
         .clock_drift_ppm = setting("FAKE_ICD_CLOCK_DRIFT_PPM", 0),
         .clock_step_ns = setting("FAKE_ICD_CLOCK_STEP_NS", 0),
         .clock_step_at = setting("FAKE_ICD_CLOCK_STEP_AT", 1),
-        .clock_fault = fault != NULL ? fault : "",
+        .clock_fault = text_setting("FAKE_ICD_CLOCK_FAULT", ""),
         .clock_fault_every = setting("FAKE_ICD_CLOCK_FAULT_EVERY", 1),
         .pending_end = setting("FAKE_ICD_PENDING_END", -1),
+        .pending_query = text_setting("FAKE_ICD_PENDING_QUERY", ""),
+        .failed_has_end = setting("FAKE_ICD_FAILED_HAS_END", 0),
+        .platform = text_setting("FAKE_ICD_PLATFORM", "Fake"),
     };
     if (fake_settings.units > FAKE_MAX_UNITS)
         fake_settings.units = FAKE_MAX_UNITS;

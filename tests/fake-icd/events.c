@@ -1,7 +1,9 @@
 #include "tests/fake-icd/fake.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Callback {
     struct Callback *next;
@@ -113,13 +115,20 @@ static cl_int get_event_info(cl_event event, cl_event_info name, FAKE_INFO_PARAM
 
 static cl_int get_profiling_info(cl_event event, cl_profiling_info name, FAKE_INFO_PARAMETERS)
 {
-    FAKE_ENTER("clGetEventProfilingInfo event=%" PRIu64, event->id);
+    fake_lock();
+    bool pending = fake_status(event) > CL_COMPLETE;
+    fake_unlock();
+    FAKE_ENTER("clGetEventProfilingInfo event=%" PRIu64 " pending=%d", event->id, pending);
     if (name < CL_PROFILING_COMMAND_QUEUED || name > CL_PROFILING_COMMAND_COMPLETE)
         return CL_INVALID_VALUE;
     if (event->queue == NULL || !(event->queue->properties & CL_QUEUE_PROFILING_ENABLE))
         return CL_PROFILING_INFO_NOT_AVAILABLE;
+    if (fake_status(event) == CL_RUNNING && strcmp(fake_settings.pending_query, "waits") == 0)
+        fake_sleep_until(event->end_ns);
+    if (pending && strcmp(fake_settings.pending_query, "complains") == 0)
+        fputs("[fake] ERROR: profiling information is not available\n", stderr);
     cl_int status = fake_status(event);
-    if (status == CL_COMPLETE)
+    if (status == CL_COMPLETE || (status < 0 && fake_settings.failed_has_end))
         return FAKE_ANSWER(cl_ulong, fake_timestamp(event, name));
     if (status > CL_COMPLETE && fake_settings.pending_end >= 0)
         return FAKE_ANSWER(cl_ulong, (cl_ulong)fake_settings.pending_end);

@@ -31,6 +31,9 @@ typedef struct {
     const char *clock_fault;
     int64_t clock_fault_every;
     int64_t pending_end;
+    const char *pending_query;
+    bool failed_has_end;
+    const char *platform;
 } FakeSettings;
 
 extern FakeSettings fake_settings;

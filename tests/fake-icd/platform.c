@@ -28,6 +28,7 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name,
 {
     switch (name) {
     case CL_PLATFORM_NAME:
+        return FAKE_ANSWER_TEXT(fake_settings.platform);
     case CL_PLATFORM_VENDOR:
         return FAKE_ANSWER_TEXT("Fake");
     case CL_PLATFORM_VERSION:

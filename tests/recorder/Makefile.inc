@@ -30,7 +30,8 @@ libforwarder_so_LDFLAGS = $(AM_LDFLAGS) -shared
 
 check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
-	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c
+	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
+	%D%/client-pending.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
@@ -40,6 +41,7 @@ TESTS += \
 	%D%/test_commands.py \
 	%D%/test_crashes.py \
 	%D%/test_layer_only.py \
+	%D%/test_pending.py \
 	%D%/test_processes.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \

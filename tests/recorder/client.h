@@ -28,7 +28,8 @@ void *job_extension(const Job *job, const char *name);
     X(run) X(every_command) X(command_buffer) X(extensions) X(call_sites) X(observe) \
     X(never_wait) X(only_poll) X(end_by) X(hang) X(exit_with_stuck_command) X(until_killed) \
     X(fork_first) X(fork_later) X(threads) X(callbacks) X(failed_user_event) X(lose_footing) \
-    X(late_release) X(wait_each) X(failed_chain) X(adopt_orphans)
+    X(late_release) X(wait_each) X(failed_chain) X(adopt_orphans) \
+    X(beside_running) X(tangle) X(drop_queues) X(drop_buffers) X(beside_backlog) X(many_queues)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);

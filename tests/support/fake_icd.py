@@ -24,6 +24,10 @@ kernel_ns           the duration of a kernel (20000)
 latency_ns          from submission to start (5000)
 bytes_per_us        the speed of transfers (1000)
 pending_end         a profiling query on an unfinished command succeeds, with this value
+pending_query       such a query "waits" for a running command, as on rusticl 25, or "complains" on
+                    standard error, as on XRT
+failed_has_end      a failed command has timestamps, as on AMD's and Intel's drivers
+platform            the platform's name ("Fake"), by which clgantt chooses the driver's traits
 
 clock_offset_ns     added to CLOCK_MONOTONIC_RAW on the GPU; twice that on the CPU
 clock_drift_ppm     how much faster the devices' clocks run
@@ -52,7 +56,7 @@ from harness import BUILD
 SWITCHES = frozenset(
     "lazy serialize_host_ptr first_use_blocks reads_block never_reorders queue_depth units "
     "kernel_ns latency_ns bytes_per_us pending_end clock_offset_ns clock_drift_ppm clock_step_ns "
-    "clock_step_at clock_fault clock_fault_every".split()
+    "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform".split()
 )
 
 # `fields` always has live_events: how many events the client held when the call began.
@@ -60,6 +64,7 @@ SWITCHES = frozenset(
 #   queue creation: profiling                    event calls: event (the command's number)
 #   clGetEventInfo: also status (it asked for that) and waited (a wait on the event, on a later one
 #   of its in-order queue, or on its queue had returned)
+#   clGetEventProfilingInfo: also pending (the command had not ended)
 Call = collections.namedtuple("Call", "function fields")
 
 
@@ -96,6 +101,10 @@ class FakeDriver:
         """Status queries on commands that no returned wait had covered."""
         queries = self.calls("clGetEventInfo")
         return [call for call in queries if call.fields["status"] and not call.fields["waited"]]
+
+    def early_time_queries(self):
+        """Profiling queries on commands that had not ended."""
+        return [call for call in self.calls("clGetEventProfilingInfo") if call.fields["pending"]]
 
     def most_live_events(self):
         return max(call.fields["live_events"] for call in self.calls())
