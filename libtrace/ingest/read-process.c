@@ -1,6 +1,7 @@
 /* A process, its threads and their CPU use. */
 #include "libtrace/ingest/reader-private.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +105,20 @@ static void tidy_samples(ClgModel *model, uint32_t first)
     model->n_cpu_samples = kept;
 }
 
+static void note_skipped_calls(const ClgSource *source)
+{
+    ClgModel *model = source->reader->model;
+    const ClgSpoolHeader *header = &source->scan->header;
+    if (header->skipped_calls == 0)
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "Calls from signal handlers are not recorded: %" PRIu64 ", of which enqueues: %" PRIu64 ".",
+        (uint64_t)header->skipped_calls, (uint64_t)header->skipped_commands);
+    const char *topic = header->skipped_commands > 0 ? "unrecorded-commands" : "unrecorded-calls";
+    ClgNote note = {source->process, clg_model_intern(model, topic), clg_model_intern(model, text)};
+    CLG_MODEL_APPEND(model, notes, note);
+}
+
 void clg_read_process(ClgSource *source)
 {
     ClgReader *reader = source->reader;
@@ -112,8 +127,9 @@ void clg_read_process(ClgSource *source)
     int64_t realtime_lead =
         CLAMP(header->realtime_minus_monotonic_ns, -INT64_MAX / 2, INT64_MAX / 2);
     ClgTime begin_ns = MAX(0, clg_reader_time(reader, header->begin_ns));
+    int64_t recorder_ns = header->recorder_ns;
     ClgProcess process = {
-        .recorder_ns = CLG_NO_TIME,
+        .recorder_ns = recorder_ns > 0 && recorder_ns < CLG_MAX_TIME ? recorder_ns : CLG_NO_TIME,
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .rank = header->rank >= 0 ? header->rank : CLG_NO_VALUE,
@@ -131,6 +147,7 @@ void clg_read_process(ClgSource *source)
     };
     source->process = CLG_MODEL_APPEND(model, processes, process);
     clg_source_thread(source, (uint32_t)header->pid, NULL);
+    note_skipped_calls(source);
 
     uint32_t first_sample = model->n_cpu_samples;
     clg_spool_scan_visit_samples(source->scan,

@@ -1,16 +1,19 @@
 # The recorder is a plain shared object, which is preloaded and never linked against.
 # -static-libgcc: a preloaded libgcc_s would displace a newer one that the program brings.
 # -z nodelete: loaders unload their layers, but exit handlers and held events point into this one.
+# -z now: binding a function at its first call takes kilobytes of a stack that may be small.
+# --wrap: see unwind.c.
 recorderdir = $(libdir)
 recorder_PROGRAMS = libclgantt.so
 libclgantt_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
-libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete \
-	-Wl,--version-script=$(srcdir)/%D%/exports.map
+libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
+	-Wl,--wrap=_Unwind_Find_FDE -Wl,--version-script=$(srcdir)/%D%/exports.map
 EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
 EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
 	libtrace/drivers/traits.c libtrace/spool/output-name.c \
 	%D%/api.c %D%/api.def %D%/api.h \
+	%D%/attributes.h \
 	%D%/backlog.c %D%/backlog.h \
 	%D%/command.c %D%/command.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \
@@ -24,6 +27,7 @@ libclgantt_so_SOURCES = \
 	%D%/memory.c \
 	%D%/modules.c %D%/modules.h \
 	%D%/objects.h \
+	%D%/own-time.c %D%/own-time.h \
 	%D%/platforms.c \
 	%D%/programs.c \
 	%D%/python.c %D%/python.h \
@@ -32,8 +36,12 @@ libclgantt_so_SOURCES = \
 	%D%/runtime-threads.c %D%/runtime-threads.h \
 	%D%/session.c %D%/session.h \
 	%D%/sites.c %D%/sites.h \
+	%D%/spare-stack.c %D%/spare-stack.h \
 	%D%/spool-file.c %D%/spool-file.h \
+	%D%/stack-cache.c %D%/stack-cache.h \
 	%D%/svm.c \
 	%D%/table.c %D%/table.h \
 	%D%/text.c %D%/text.h \
+	%D%/unwind.c %D%/unwind.h \
+	%D%/warning.c %D%/warning.h \
 	%D%/writer.c %D%/writer.h

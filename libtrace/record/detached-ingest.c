@@ -1,6 +1,8 @@
 #include "libtrace/record/detached-ingest.h"
 
+#include "libtrace/record/attributes.h"
 #include "libtrace/record/session.h"
+#include "libtrace/record/warning.h"
 #include "libtrace/spool/output-name.h"
 
 #include <errno.h>
@@ -102,9 +104,7 @@ typedef struct {
     int error;
 } Launch;
 
-#define UNCHECKED __attribute__((no_sanitize("address", "thread", "undefined")))
-
-UNCHECKED static int become_ingest(void *data)
+CLG_UNCHECKED static int become_ingest(void *data)
 {
     Launch *launch = data;
     syscall(SYS_setsid);
@@ -121,7 +121,7 @@ UNCHECKED static int become_ingest(void *data)
 /* glibc's other name for clone, which sanitizers do not take for a fork. */
 int __clone(int (*function)(void *), void *stack, int flags, void *data, ...);
 
-UNCHECKED static int launch_and_leave(void *data)
+CLG_UNCHECKED static int launch_and_leave(void *data)
 {
     Launch *launch = data;
     if (__clone(become_ingest, launch->stack, CLONE_VM | CLONE_VFORK | SIGCHLD, launch) < 0)

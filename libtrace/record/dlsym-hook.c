@@ -7,12 +7,10 @@
 
 #ifdef __x86_64__
 
-/* Sanitizer runtimes call dlsym before they are ready to check anything. */
-#define UNCHECKED __attribute__((no_sanitize("address", "thread", "undefined")))
-
 typedef void *(*Dlsym)(void *, const char *);
 
-UNCHECKED static Dlsym find_real_dlsym(void)
+/* Sanitizer runtimes call dlsym before they are ready to check anything. */
+CLG_UNCHECKED static Dlsym find_real_dlsym(void)
 {
     static Dlsym found;
     Dlsym real = __atomic_load_n(&found, __ATOMIC_RELAXED);
@@ -59,7 +57,7 @@ static void *hooked_dlsym(void *library, const char *name)
 
 Dlsym clg_choose_dlsym(void *library, const char *name);
 
-UNCHECKED __attribute__((used)) Dlsym clg_choose_dlsym(void *library, const char *name)
+CLG_UNCHECKED __attribute__((used)) Dlsym clg_choose_dlsym(void *library, const char *name)
 {
     if (library == RTLD_NEXT || name[0] != 'c' || name[1] != 'l' || name[2] < 'A' || name[2] > 'Z')
         return find_real_dlsym();

@@ -5,11 +5,6 @@
 #include <CL/cl_layer.h>
 #include <string.h>
 
-static inline void restore_errno(const ClgInvocation *call)
-{
-    errno = call->program_errno;
-}
-
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define CLG_HELPER(name, parameters)
 
@@ -38,11 +33,13 @@ static inline void keep_frame(void *const *frame)
     __attribute__((noinline)) static Result enter_##name(ClgRoute route, void *frame,              \
                                                          CLG_UNPACK parameters)                    \
     {                                                                                              \
-        if (clg_route_already_seen(route, CLG_FN_##name))                                          \
-            return CLG_ASK(route, name, CLG_UNPACK arguments);                                     \
-        __attribute__((cleanup(restore_errno))) ClgInvocation call = {                             \
-            .route = route, .function = CLG_FN_##name, .frame = frame, .program_errno = errno};    \
-        return clg_on_##name(&call, CLG_UNPACK arguments);                                         \
+        ClgInvocation call;                                                                        \
+        __typeof__(clg_on_##name) *handler =                                                       \
+            clg_call_enter(&call, route, CLG_FN_##name, frame, (void *)clg_on_##name);             \
+        if (handler == NULL)                                                                       \
+            return CLG_PASS(route, CLG_FN_##name, ClgFn_##name, CLG_UNPACK arguments);             \
+        __attribute__((cleanup(clg_call_leave))) ClgInvocation *entered = &call;                   \
+        return handler(entered, CLG_UNPACK arguments);                                             \
     }                                                                                              \
     DEFINE_ENTRY(static, address0_##name, CLG_ROUTE_ADDRESS_0, Result, name, parameters,           \
                  arguments)                                                                        \

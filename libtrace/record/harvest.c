@@ -7,6 +7,7 @@
 
 enum {
     BATCH = 32,
+    SLOW_BATCH = 8,
     /* A backlog this long is searched past its first pending command, each time it has doubled. */
     LONG_BACKLOG = 1024,
     /* Queues that the program has stopped using, or has released, get a visit now and then. */
@@ -124,6 +125,8 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgCandidate *bat
     harvesting = backlog;
     ClgRoute route = backlog->route;
     uint32_t n_found = clg_backlog_search(search, batch, capacity);
+    if (n_found >= SLOW_BATCH)
+        clg_call_expect_slow_work();
     uint32_t n_seen = 0;
     bool any_left = false;
     bool blocked = false;
@@ -151,7 +154,7 @@ static void run_search(ClgSearch search, Occasion occasion, ClgSearches *implied
     uint32_t count = search.ticket.backlog->count;
     if (count == 0)
         return;
-    if (search.scope == CLG_SEARCH_ALL) {
+    if (search.scope == CLG_SEARCH_ALL && count > BATCH) {
         /* One pass, where batches would probe the same pending commands over and over. */
         ClgCandidate *all = clg_session_allocate(NULL, count * sizeof *all);
         if (all != NULL)
@@ -169,7 +172,8 @@ static void run_search(ClgSearch search, Occasion occasion, ClgSearches *implied
 /* Goes on from each command that has ended to those that it had to follow, on any queue. */
 static void harvest(ClgSearch search, Occasion occasion)
 {
-    if (search.ticket.backlog == NULL || search.ticket.backlog->count == 0)
+    if (search.ticket.backlog == NULL || search.ticket.backlog->count == 0 ||
+        (occasion != AT_EXIT && clg_call_is_from_signal_handler()))
         return;
     if (clg_session.state != CLG_SESSION_RECORDING)
         search.scope = CLG_SEARCH_OLDEST;
@@ -280,10 +284,16 @@ void clg_harvest_close(ClgBacklog *backlog)
 
 bool clg_harvest_at_exit(void)
 {
+    /* A signal handler that calls exit may have interrupted the recorder, with a lock held. */
+    if (clg_handling != NULL)
+        return true;
+    ClgInvocation exiting = {0};
+    clg_handling = &exiting;
     bool pending = false;
     for (ClgBacklog *backlog = clg_backlogs_newest(); backlog; backlog = backlog->made_before) {
         probe(backlog, CLG_SEARCH_ALL, AT_EXIT);
         pending |= backlog->count > 0;
     }
+    clg_handling = NULL;
     return pending;
 }

@@ -10,13 +10,84 @@ ClgSpoolId clg_last_call_id(void)
     return atomic_load_explicit(&clg_session.last_call, memory_order_relaxed);
 }
 
-void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
+static void count_unrecorded(ClgFunction function)
+{
+    if (clg_session.state == CLG_SESSION_RECORDING)
+        clg_session_count_skipped_call(clg_functions[function].kind == CLG_CALL_ENQUEUE);
+    else
+        clg_session_count_lost_call();
+}
+
+void *clg_call_enter(ClgInvocation *call, ClgRoute route, ClgFunction function, void *frame,
+                     void *handler)
+{
+    if (clg_route_already_seen(route, function))
+        return NULL;
+    if (clg_handling != NULL) {
+        count_unrecorded(function);
+        return NULL;
+    }
+    clg_handling = call;
+    call->spare.stack = NULL;
+    call->route = route;
+    call->function = function;
+    call->frame = frame;
+    call->program_errno = errno;
+    call->id = call->site = 0;
+    call->writer = NULL;
+    call->record = NULL;
+    call->returned_ns = 0;
+    call->own_time = (ClgStopwatch){0};
+    if (!clg_stack_has_room(frame))
+        handler = clg_spare_stack_choose(&call->spare, handler, frame);
+    if (handler != NULL) {
+        clg_stopwatch_start(&call->own_time);
+    } else {
+        count_unrecorded(function);
+        clg_call_leave(&call);
+    }
+    return handler;
+}
+
+void clg_call_leave(ClgInvocation *const *entered)
+{
+    ClgInvocation *call = *entered;
+    if (call->spare.stack != NULL)
+        clg_spare_stack_release(call->spare.stack);
+    clg_stopwatch_pause(&call->own_time);
+    errno = call->program_errno;
+    clg_handling = NULL;
+}
+
+/* Returns the thread's writer, or NULL if the call has no site. */
+static ClgWriter *find_site(ClgInvocation *call)
 {
     ClgWriter *writer = clg_writer_get();
-    ClgSpoolId site = writer != NULL ? clg_site_id(writer, call->function, call->frame) : 0;
-    ClgCallRecord *record = site != 0 ? clg_writer_reserve(writer, sizeof *record) : NULL;
+    if (writer != NULL && call->site == 0)
+        call->site = clg_site_id(writer, call->function, call->frame);
+    return call->site != 0 ? writer : NULL;
+}
+
+bool clg_call_is_from_signal_handler(void)
+{
+    ClgInvocation *call = clg_handling;
+    return call != NULL && call->site == 0 && find_site(call) == NULL &&
+           clg_session.state != CLG_SESSION_STOPPED;
+}
+
+void clg_call_expect_slow_work(void)
+{
+    ClgInvocation *call = clg_handling;
+    if (call != NULL)
+        clg_stopwatch_time_in_full(&call->own_time);
+}
+
+void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
+{
+    ClgWriter *writer = find_site(call);
+    ClgCallRecord *record = writer != NULL ? clg_writer_reserve(writer, sizeof *record) : NULL;
     if (record == NULL) {
-        clg_session_count_lost_call();
+        count_unrecorded(call->function);
         return;
     }
     ClgSpoolId id = atomic_fetch_add_explicit(&clg_session.last_call, 1, memory_order_relaxed) + 1;
@@ -27,7 +98,7 @@ void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
     call->id = id;
     call->writer = writer;
     call->record = record;
-    record->site = site;
+    record->site = call->site;
     record->object = object;
     record->blocking = blocking;
     record->begin_ns = clg_now_ns();

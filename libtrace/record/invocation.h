@@ -1,15 +1,19 @@
 /* One call by the program, from entry to return.
  *
  * A handler calls clg_call_begin if the call is to be recorded, passes it on with CLG_FORWARD,
- * and then calls clg_call_end. While nothing is being recorded, the first and last do nothing. */
+ * and then calls clg_call_end. While nothing is being recorded, and in a signal handler, the first
+ * and last do nothing. */
 #pragma once
 
+#include "libtrace/record/own-time.h"
 #include "libtrace/record/route.h"
+#include "libtrace/record/spare-stack.h"
 #include "libtrace/record/writer.h"
 
 #include <errno.h>
 
 struct ClgInvocation {
+    ClgStackSwitch spare; /* first, for clg_spare_stack_choose */
     ClgRoute route;
     ClgFunction function;
     void *frame;       /* the caller's stack pointer */
@@ -18,7 +22,23 @@ struct ClgInvocation {
     ClgWriter *writer;
     ClgCallRecord *record;
     int64_t returned_ns;
+    ClgSpoolId site; /* 0 until it is needed */
+    ClgStopwatch own_time;
 };
+
+/* Fills in `call`, and returns what to call in place of `handler`. Returns NULL if the call must be
+ * passed on untouched: an earlier route has seen it, or the recorder cannot run here. Otherwise
+ * clg_call_leave must follow. */
+void *clg_call_enter(ClgInvocation *call, ClgRoute route, ClgFunction function, void *frame,
+                     void *handler);
+void clg_call_leave(ClgInvocation *const *entered);
+
+/* Whether the call being handled comes from a signal handler. That may have interrupted malloc or
+ * the driver, so the recorder must use neither. */
+bool clg_call_is_from_signal_handler(void);
+
+/* Gives notice of work that takes microseconds, so that it is timed as the recorder's. */
+void clg_call_expect_slow_work(void);
 
 /* `object` is as in ClgCallRecord. */
 void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking);
@@ -39,12 +59,15 @@ static inline void clg_forward_done(ClgInvocation *const *forwarded)
     call->program_errno = errno;
     if (call->id != 0)
         call->returned_ns = clg_now_ns();
+    if (call->own_time.weight != 0)
+        call->own_time.resumed_ns = call->id != 0 ? call->returned_ns : clg_now_ns();
 }
 
 /* Passes the program's call on. `name` gives the type; it may be a twin of the function called. */
 #define CLG_FORWARD(call, name, ...)                                                               \
     __extension__({                                                                                \
         __attribute__((cleanup(clg_forward_done))) ClgInvocation *forwarded = (call);              \
+        clg_stopwatch_pause(&forwarded->own_time);                                                 \
         errno = forwarded->program_errno;                                                          \
         CLG_CALL_THROUGH(forwarded->route, forwarded->function, ClgFn_##name, __VA_ARGS__);        \
     })

@@ -8,6 +8,8 @@ enum { CLG_MAX_SCRIPT_FRAMES = 16 };
 /* An address in the interpreter's code, or NULL if there is none of a known version. */
 const void *clg_python_interpreter(void);
 
+/* The others are for a thread that has that interpreter on its stack. */
+
 /* Tells this thread's Python stacks apart; 0 if it has none. */
 uint64_t clg_python_stack_hash(void);
 

@@ -11,6 +11,7 @@
 
 void *_Atomic clg_route_targets[CLG_N_ROUTES][CLG_N_FUNCTIONS];
 CLG_THREAD_LOCAL unsigned clg_passing;
+CLG_THREAD_LOCAL ClgInvocation *volatile clg_handling;
 atomic_bool clg_exports_bound;
 
 static _Atomic ClgRoute address_fetched_by = CLG_ROUTE_EXPORT;

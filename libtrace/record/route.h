@@ -2,11 +2,9 @@
 #pragma once
 
 #include "libtrace/record/api.h"
+#include "libtrace/record/attributes.h"
 
 #include <stdatomic.h>
-
-#define CLG_EXPORT __attribute__((visibility("default")))
-#define CLG_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 typedef enum {
     CLG_ROUTE_ADDRESS_0, /* from clGetExtensionFunctionAddress*: one for each driver that has it */
@@ -50,10 +48,29 @@ static inline void clg_route_close(const unsigned *outer)
     clg_passing = *outer;
 }
 
-#define CLG_CALL_THROUGH(route, function, Type, ...)                                               \
+/* Passes a call on, and leaves clg_handling as it is. */
+#define CLG_PASS(route, function, Type, ...)                                                       \
     __extension__({                                                                                \
         __attribute__((cleanup(clg_route_close), unused)) unsigned outer_call = clg_passing;       \
         ((Type)clg_route_open(route, function))(__VA_ARGS__);                                      \
+    })
+
+/* The call for which this thread is running the recorder's own code; NULL in the program and in the
+ * driver. A call that arrives meanwhile has interrupted that code, perhaps with a lock held. */
+extern CLG_THREAD_LOCAL ClgInvocation *volatile clg_handling;
+
+static inline void clg_resume_handling(ClgInvocation *const *call)
+{
+    clg_handling = *call;
+}
+
+/* Calls the driver, whose callbacks may call in again. */
+#define CLG_CALL_THROUGH(route, function, Type, ...)                                               \
+    __extension__({                                                                                \
+        __attribute__((cleanup(clg_resume_handling), unused)) ClgInvocation *handled =             \
+            clg_handling;                                                                          \
+        clg_handling = NULL;                                                                       \
+        CLG_PASS(route, function, Type, __VA_ARGS__);                                              \
     })
 
 /* Calls a function without recording it. */

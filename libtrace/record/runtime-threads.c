@@ -1,7 +1,7 @@
 #include "libtrace/record/runtime-threads.h"
 
+#include "libtrace/record/invocation.h"
 #include "libtrace/record/session.h"
-#include "libtrace/record/writer.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -13,6 +13,7 @@ CLG_PER_PROCESS static _Atomic unsigned calls_seen[CLG_N_FUNCTIONS];
 
 static ClgThreadList list_threads(void)
 {
+    clg_call_expect_slow_work();
     ClgThreadList list = {0};
     DIR *folder = opendir("/proc/self/task");
     if (folder == NULL)
@@ -29,17 +30,14 @@ static ClgThreadList list_threads(void)
 
 ClgThreadList clg_runtime_threads_before(ClgFunction function)
 {
-    bool watched = clg_session_recording() && calls_seen[function]++ < WATCHED_CALLS;
+    bool watched = clg_session_recording() && !clg_call_is_from_signal_handler() &&
+                   calls_seen[function]++ < WATCHED_CALLS;
     return watched ? list_threads() : (ClgThreadList){0};
 }
 
-static bool contains(const ClgThreadList *list, pid_t tid)
+static int compare_tids(const void *first, const void *second)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->tids[i] == tid)
-            return true;
-    }
-    return false;
+    return *(const pid_t *)first - *(const pid_t *)second;
 }
 
 void clg_runtime_threads_after(ClgThreadList *before)
@@ -47,9 +45,10 @@ void clg_runtime_threads_after(ClgThreadList *before)
     if (before->tids == NULL)
         return;
     ClgThreadList after = list_threads();
+    qsort(before->tids, before->count, sizeof(pid_t), compare_tids);
     for (size_t i = 0; i < after.count; i++) {
         ClgRecordHead record = {0};
-        if (!contains(before, after.tids[i]))
+        if (!bsearch(&after.tids[i], before->tids, before->count, sizeof(pid_t), compare_tids))
             clg_write_record(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)after.tids[i], &record,
                              sizeof record);
     }

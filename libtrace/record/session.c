@@ -2,15 +2,16 @@
 
 #include "libtrace/record/detached-ingest.h"
 #include "libtrace/record/harvest.h"
+#include "libtrace/record/invocation.h"
 #include "libtrace/record/spool-file.h"
+#include "libtrace/record/unwind.h"
+#include "libtrace/record/warning.h"
 #include "libtrace/record/writer.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,28 +35,6 @@ static struct {
 
 extern char __start_clg_per_process[], __stop_clg_per_process[];
 
-void clg_warn(const char *format, ...)
-{
-    char line[1024] = "clgantt: ";
-    size_t length = strlen(line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
-    va_end(arguments);
-    length = strlen(line);
-    line[length++] = '\n';
-
-    sigset_t raised;
-    sigset_t previous;
-    sigemptyset(&raised);
-    sigaddset(&raised, SIGPIPE);
-    sigaddset(&raised, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &raised, &previous);
-    if (write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
-        sigtimedwait(&raised, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-}
-
 void clg_session_stop(const char *reason, int error)
 {
     if (atomic_exchange(&clg_session.state, CLG_SESSION_STOPPED) == CLG_SESSION_STOPPED)
@@ -74,6 +53,28 @@ void clg_session_count_lost_call(void)
         atomic_fetch_add_explicit(&spool.header->lost_calls, 1, memory_order_relaxed);
 }
 
+/* A signal handler may get here while another thread is starting the session. */
+static ClgSpoolHeader *started_header(void)
+{
+    return clg_session.state != CLG_SESSION_UNSTARTED ? spool.header : NULL;
+}
+
+void clg_session_count_skipped_call(bool is_enqueue)
+{
+    ClgSpoolHeader *header = started_header();
+    if (header != NULL) {
+        header->skipped_calls++;
+        header->skipped_commands += is_enqueue;
+    }
+}
+
+void clg_session_count_own_time(int64_t ns)
+{
+    ClgSpoolHeader *header = started_header();
+    if (header != NULL)
+        atomic_fetch_add_explicit(&header->recorder_ns, ns, memory_order_relaxed);
+}
+
 void *clg_session_allocate(void *block, size_t size)
 {
     void *allocated = block == NULL ? calloc(1, size) : realloc(block, size);
@@ -84,6 +85,7 @@ void *clg_session_allocate(void *block, size_t size)
 
 void *clg_session_map_chunk(size_t size)
 {
+    clg_call_expect_slow_work();
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     void *chunk = clg_spool_file_extend(&spool, size);
@@ -110,6 +112,7 @@ static char *copy_variable(const char *name)
 static void read_settings(void)
 {
     settings.begin_ns = clg_now_ns();
+    clg_warning_note_destination();
     const char *host_only = getenv(CLG_HOST_ONLY_VARIABLE);
     settings.host_only = host_only != NULL && *host_only != '\0' && strcmp(host_only, "0") != 0;
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
@@ -174,6 +177,9 @@ static void open_spool(void)
 
 void clg_session_start(void)
 {
+    if (clg_unwind_finds_signal())
+        return;
+    clg_call_expect_slow_work();
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     read_settings_once();

@@ -25,7 +25,7 @@ typedef struct {
 
 extern ClgSession clg_session;
 
-/* Starts recording, unless that was tried before. */
+/* Starts recording, unless that was tried before, or this is a signal handler. */
 void clg_session_start(void);
 
 static inline bool clg_session_recording(void)
@@ -50,6 +50,11 @@ static inline ClgSpoolId clg_session_new_id(void)
 void clg_session_stop(const char *reason, int error);
 void clg_session_count_lost_call(void);
 
+/* A call was passed on unrecorded, though recording goes on. */
+void clg_session_count_skipped_call(bool is_enqueue);
+
+void clg_session_count_own_time(int64_t ns);
+
 /* realloc, or calloc for NULL; stops recording when it fails. */
 void *clg_session_allocate(void *block, size_t size);
 
@@ -58,6 +63,3 @@ void *clg_session_map_chunk(size_t size);
 
 /* Arranges for the last timestamps to be collected at exit. */
 void clg_session_note_command(void);
-
-/* Prints one line to standard error, past stdio and without a SIGPIPE. */
-void clg_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,180 +1,115 @@
-/* Unwinding takes microseconds, so it is done once for each stack. The cache keeps where on the
- * stack each return address lay. A later call from the same stack pointer, with the same addresses
- * in the same places, has the same stack, and checking that takes one load a frame. */
 #include "libtrace/record/sites.h"
 
-#include "libtrace/record/modules.h"
+#include "libtrace/record/invocation.h"
 #include "libtrace/record/python.h"
 #include "libtrace/record/session.h"
+#include "libtrace/record/stack-cache.h"
 #include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <unwind.h>
 
-enum { MAX_FRAMES = 32, N_BUCKETS = 512, MAX_CACHED = 4096, SLOT_SEARCH_WORDS = 512 };
-
+/* A stack in terms that outlast the process. */
 typedef struct {
-    uintptr_t address;
-    const uintptr_t *slot; /* where it lies on the stack, or NULL */
-} Return;
+    uint32_t n_frames;
+    uint32_t n_marks;
+    uint32_t first_interpreted; /* the first frame of a script's interpreter, or n_frames */
+    ClgSpoolFrame frames[CLG_MAX_RETURNS];
+    ClgModuleMark marks[CLG_MAX_RETURNS];
+} Located;
 
-typedef struct CachedSite {
-    struct CachedSite *next;
-    void *frame;
-    uint64_t script_hash;
-    ClgFunction function;
-    ClgSpoolId id;
-    uint32_t n_returns;
-    Return returns[];
-} CachedSite;
+/* Threads share it, so each site is written once. */
+CLG_PER_PROCESS static ClgTable ids_by_hash;
 
-struct ClgSiteCache {
-    CachedSite *buckets[N_BUCKETS];
-    uint32_t count;
-};
-
-typedef struct {
-    uintptr_t first_frame;
-    const uintptr_t *callee_frame;
-    uint32_t n_returns;
-    Return returns[MAX_FRAMES];
-} Unwinding;
-
-/* These read other functions' frames. */
-#define UNCHECKED __attribute__((no_sanitize("address", "thread")))
-
-/* On x86 it is the first word tried. */
-UNCHECKED static const uintptr_t *find_slot(const uintptr_t *top, const uintptr_t *bottom,
-                                            uintptr_t address)
+static void add_mark(Located *located, ClgModuleMark mark)
 {
-    for (int word = 1; word <= SLOT_SEARCH_WORDS && top - word >= bottom; word++) {
-        if (top[-word] == address)
-            return top - word;
+    for (uint32_t i = 0; i < located->n_marks; i++) {
+        if (located->marks[i].fingerprint == mark.fingerprint)
+            return;
     }
-    return NULL;
+    if (mark.address != 0)
+        located->marks[located->n_marks++] = mark;
 }
 
-static _Unwind_Reason_Code collect_return(struct _Unwind_Context *context, void *data)
+static void locate(Located *located, const ClgUnwound *unwound)
 {
-    Unwinding *unwinding = data;
-    int interrupted = 0;
-    uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
-    const uintptr_t *frame = (const uintptr_t *)_Unwind_GetCFA(context);
-    const uintptr_t *callee_frame = unwinding->callee_frame;
-    unwinding->callee_frame = frame;
-    if ((uintptr_t)frame < unwinding->first_frame && unwinding->n_returns == 0)
-        return _URC_NO_REASON;
-    /* A signal handler may run on a stack of its own. */
-    if (address == 0 || interrupted)
-        return _URC_END_OF_STACK;
-    const uintptr_t *slot = callee_frame != NULL ? find_slot(frame, callee_frame, address) : NULL;
-    unwinding->returns[unwinding->n_returns++] = (Return){address, slot};
-    return unwinding->n_returns < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-/* Goes outwards and stops at the first difference, so it reads only frames that exist. */
-UNCHECKED static bool stack_matches(const CachedSite *site)
-{
-    for (uint32_t i = 0; i < site->n_returns; i++) {
-        if (site->returns[i].slot == NULL || *site->returns[i].slot != site->returns[i].address)
-            return false;
+    ClgModuleMark mark;
+    ClgSpoolId interpreter = clg_module_frame((uintptr_t)clg_python_interpreter(), &mark).module;
+    located->n_frames = located->first_interpreted = unwound->count;
+    located->n_marks = 0;
+    for (uint32_t i = unwound->count; i-- > 0;) {
+        located->frames[i] = clg_module_frame(unwound->returns[i].address, &mark);
+        add_mark(located, mark);
+        if (interpreter != 0 && located->frames[i].module == interpreter)
+            located->first_interpreted = i;
     }
-    return true;
-}
-
-static bool same_addresses(const CachedSite *site, const Unwinding *unwinding)
-{
-    bool same = site->n_returns == unwinding->n_returns;
-    for (uint32_t i = 0; same && i < site->n_returns; i++)
-        same = site->returns[i].address == unwinding->returns[i].address &&
-               site->returns[i].slot == unwinding->returns[i].slot;
-    return same;
 }
 
 /* A script's frames go in front of the interpreter's own. */
-static ClgSpoolId write_site(ClgWriter *writer, ClgFunction function, const Unwinding *unwinding)
+static ClgSpoolId write_site(ClgWriter *writer, ClgFunction function, const Located *located)
 {
-    ClgSpoolFrame frames[MAX_FRAMES + CLG_MAX_SCRIPT_FRAMES] = {0};
-    uint32_t n_frames = 0;
-    ClgSpoolId interpreter = clg_module_frame((uintptr_t)clg_python_interpreter()).module;
-    for (uint32_t i = 0; i < unwinding->n_returns; i++) {
-        ClgSpoolFrame frame = clg_module_frame(unwinding->returns[i].address);
-        if (interpreter != 0 && frame.module == interpreter) {
-            n_frames += clg_python_frames(&frames[n_frames]);
-            interpreter = 0;
-        }
-        frames[n_frames++] = frame;
-    }
+    uint32_t n_inner = located->first_interpreted;
+    uint32_t n_outer = located->n_frames - n_inner;
+    ClgSpoolFrame script[CLG_MAX_SCRIPT_FRAMES];
+    uint32_t n_script = n_outer > 0 ? clg_python_frames(script) : 0;
     ClgSpoolId name = clg_text_id(clg_functions[function].name);
-    ClgSiteRecord *record = clg_writer_reserve(writer, sizeof *record + n_frames * sizeof *frames);
+    ClgSiteRecord *record = clg_writer_reserve(
+        writer, sizeof *record + (located->n_frames + n_script) * sizeof *script);
     if (record == NULL)
         return 0;
     record->function = name;
     record->kind = clg_functions[function].kind;
-    memcpy(record->frames, frames, n_frames * sizeof *frames);
+    memcpy(record->frames, located->frames, n_inner * sizeof *script);
+    memcpy(record->frames + n_inner, script, n_script * sizeof *script);
+    memcpy(record->frames + n_inner + n_script, located->frames + n_inner,
+           n_outer * sizeof *script);
     ClgSpoolId id = clg_session_new_id();
     clg_writer_commit(record, CLG_RECORD_SITE, id);
     return id;
 }
 
-static void empty_cache(ClgSiteCache *cache)
+static const void *site_key(uint64_t stack_hash, bool is_interpreted)
 {
-    for (size_t i = 0; i < N_BUCKETS; i++) {
-        while (cache->buckets[i] != NULL) {
-            CachedSite *site = cache->buckets[i];
-            cache->buckets[i] = site->next;
-            free(site);
-        }
-    }
-    cache->count = 0;
+    uint64_t hash = clg_hash_word(stack_hash, is_interpreted ? clg_python_stack_hash() : 0);
+    return (const void *)(uintptr_t)(hash | 1);
 }
 
-static bool same_key(const CachedSite *first, const CachedSite *second)
+__attribute__((noinline)) static ClgSpoolId define_site(ClgWriter *writer,
+                                                        const ClgStackQuery *query,
+                                                        const ClgUnwound *unwound, bool is_cached)
 {
-    return first->frame == second->frame && first->function == second->function &&
-           first->script_hash == second->script_hash;
+    Located located;
+    locate(&located, unwound);
+    bool is_interpreted = located.first_interpreted < located.n_frames;
+    uint64_t hash = clg_hash_bytes(clg_hash_word(0, query->function), located.frames,
+                                   located.n_frames * sizeof *located.frames);
+    const void *key = site_key(hash, is_interpreted);
+    ClgSpoolId id;
+    if (!clg_table_get(&ids_by_hash, key, &id, sizeof id)) {
+        id = write_site(writer, query->function, &located);
+        clg_table_set(&ids_by_hash, key, &id, sizeof id);
+    }
+    if (!is_cached)
+        clg_stack_cache_add(&writer->stacks, query, unwound, located.marks, located.n_marks,
+                            (ClgKnownStack){hash, is_interpreted ? 0 : id});
+    return id;
 }
 
-__attribute__((noinline)) static ClgSpoolId unwind(ClgWriter *writer, CachedSite **bucket,
-                                                   const CachedSite *key)
+__attribute__((noinline)) static ClgSpoolId unwind(ClgWriter *writer, const ClgStackQuery *query,
+                                                   bool is_cached)
 {
-    Unwinding unwinding = {.first_frame = (uintptr_t)key->frame};
-    _Unwind_Backtrace(collect_return, &unwinding);
-    /* Where return addresses are signed, their slots are not found, and every call comes here. */
-    for (const CachedSite *site = *bucket; site != NULL; site = site->next) {
-        if (same_key(site, key) && same_addresses(site, &unwinding))
-            return site->id;
-    }
-    if (writer->sites->count++ >= MAX_CACHED)
-        empty_cache(writer->sites);
-    size_t returns_size = unwinding.n_returns * sizeof(Return);
-    CachedSite *site = clg_session_allocate(NULL, sizeof *site + returns_size);
-    if (site == NULL)
-        return 0;
-    *site = *key;
-    site->id = write_site(writer, key->function, &unwinding);
-    site->n_returns = unwinding.n_returns;
-    memcpy(site->returns, unwinding.returns, returns_size);
-    site->next = *bucket;
-    *bucket = site;
-    return site->id;
+    clg_call_expect_slow_work();
+    ClgUnwound unwound;
+    clg_unwind(&unwound, query->frame);
+    return unwound.in_signal_handler ? 0 : define_site(writer, query, &unwound, is_cached);
 }
 
-ClgSpoolId clg_site_id(ClgWriter *writer, ClgFunction function, void *frame)
+ClgSpoolId clg_site_id(ClgWriter *writer, ClgFunction function, const void *frame)
 {
-    if (writer->sites == NULL)
-        writer->sites = clg_session_allocate(NULL, sizeof *writer->sites);
-    if (writer->sites == NULL)
-        return 0;
-    const CachedSite key = {
-        .frame = frame, .function = function, .script_hash = clg_python_stack_hash()};
-    uint64_t hash = clg_hash_word(key.script_hash + function, (uintptr_t)frame);
-    CachedSite **bucket = &writer->sites->buckets[hash % N_BUCKETS];
-    for (const CachedSite *site = *bucket; site != NULL; site = site->next) {
-        if (same_key(site, &key) && stack_matches(site))
-            return site->id;
-    }
-    return unwind(writer, bucket, &key);
+    ClgStackQuery query = {.frame = frame, .function = function};
+    const ClgKnownStack *known = clg_stack_cache_find(writer->stacks, &query);
+    ClgSpoolId id = known != NULL ? known->site : 0;
+    if (known != NULL && id == 0)
+        clg_table_get(&ids_by_hash, site_key(known->hash, true), &id, sizeof id);
+    return id != 0 ? id : unwind(writer, &query, known != NULL);
 }

@@ -1,6 +1,7 @@
 #include "libtrace/record/writer.h"
 
 #include "libtrace/record/session.h"
+#include "libtrace/record/unwind.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -129,6 +130,8 @@ static void create_thread_exit_key(void)
 
 static ClgWriter *attach_writer(void)
 {
+    if (clg_unwind_finds_signal())
+        return NULL;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_thread_exit_key);
     pthread_mutex_lock(&idle_lock);

@@ -9,7 +9,7 @@
 enum { CLG_DETAIL_CACHE_SIZE = 1024, CLG_POLL_CACHE_SIZE = 64 };
 
 typedef struct ClgRetiredChunk ClgRetiredChunk;
-typedef struct ClgSiteCache ClgSiteCache;
+typedef struct ClgStackCache ClgStackCache;
 
 /* The span of status polls that the thread's next poll may extend. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct ClgWriter {
     ClgChunkHeader *chunk;
     uint32_t open_calls;      /* their records must stay mapped */
     ClgRetiredChunk *retired; /* full chunks that are still mapped for that reason */
-    ClgSiteCache *sites;
+    ClgStackCache *stacks;
     ClgPollSpan polls;
     struct ClgWriter *next_idle;
     struct {
@@ -39,7 +39,7 @@ typedef struct ClgWriter {
 
 extern CLG_THREAD_LOCAL ClgWriter *clg_thread_writer;
 
-/* This thread's writer, or NULL if nothing is being recorded. */
+/* This thread's writer, or NULL if nothing is being recorded. A signal handler gets no new one. */
 ClgWriter *clg_writer_get(void);
 
 /* Zeroed room for a record of at most half a granule, or NULL if recording has stopped. Readers

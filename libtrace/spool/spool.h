@@ -76,6 +76,11 @@ typedef struct {
     char stop_reason[256];
     uint32_t command_line_size;
     char command_line[32 * 1024]; /* each word ends with a NUL */
+
+    /* Earlier releases left zeros from here on. */
+    _Atomic int64_t recorder_ns;       /* the recorder's own time, over all threads */
+    _Atomic uint64_t skipped_calls;    /* passed on unrecorded, as those of signal handlers are */
+    _Atomic uint64_t skipped_commands; /* the enqueues among them */
 } ClgSpoolHeader;
 
 typedef struct {

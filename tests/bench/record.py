@@ -1,7 +1,8 @@
 """What recording costs. Interleaves the tools and prints medians.
 
 $PEER is another tracer's command, put in front of the program; it runs in a scratch folder.
-Needs clgantt, libclgantt.so and bench-workload in $CLGANTT_BUILD_DIR, or beside this file.
+Needs clgantt, libclgantt.so, bench-workload and bench-growth in $CLGANTT_BUILD_DIR, or beside this
+file.
 """
 
 import argparse
@@ -32,7 +33,17 @@ LOOPS = {
     "threads": ("eight threads", 96_000),
     "flush": ("clFlush alone", 1_000_000),
 }
-PARTS = (*LOOPS, "million", "tiny", "memory")
+# For each shape of bench-growth: a title, the smaller size, and the steps that are timed.
+SHAPES = {
+    "backlog": ("a wait beside N pending commands", 1_600, 4_000),
+    "references": ("an event's reference count, beside N pending commands", 1_600, 100_000),
+    "queues": ("a command and a wait, on N queues in turn", 1_000, 20_000),
+    "buffers": ("a buffer made and released, beside N busy queues", 1_000, 10_000),
+    "new-queues": ("a queue made and released, beside N busy queues", 1_000, 10_000),
+    "new-threads": ("a thread that makes one call, beside N that have", 100, 2_000),
+    "sites": ("clFlush from N call stacks at one depth", 400, 400_000),
+}
+PARTS = (*LOOPS, "growth", "million", "tiny", "memory")
 
 
 @dataclasses.dataclass
@@ -51,7 +62,8 @@ class Bench:
     scale: float
 
     def run(self, tool: str, mode: str, count: int, steps: int = 1000) -> Run:
-        program = [str(BUILD / "bench-workload"), mode, str(count), self.device, str(steps)]
+        name = "bench-growth" if mode in SHAPES else "bench-workload"
+        program = [str(BUILD / name), mode, str(count), self.device, str(steps)]
         command = PREFIXES[tool] + program + (["floor"] if tool == "floor" else [])
         with tempfile.TemporaryDirectory() as folder:
             start = time.perf_counter()
@@ -99,6 +111,15 @@ class Bench:
             print(
                 f"  {tool:{len(title) + 10}}{each:9.3f}{added:8.3f}{run.loop_s / base:8.3f}{size}"
             )
+
+    def growth(self) -> None:
+        print(f"\n{'µs each':58}{'N':>8}{'untraced':>10}{'added':>10}")
+        for shape, (title, smaller, count) in SHAPES.items():
+            count = int(count * self.scale)
+            for size in (smaller, 10 * smaller):
+                runs = self.interleave(["untraced", "clgantt"], shape, count, size)
+                base, traced = (run.loop_s / count * 1e6 for run in runs.values())
+                print(f"  {title:56}{size:8,}{base:10.2f}{traced - base:10.2f}")
 
     def million(self) -> None:
         count = int(1_000_000 * self.scale)

@@ -3,9 +3,14 @@ bench_workload_SOURCES = tests/bench/workload.c
 bench_workload_CFLAGS = $(EXAMPLE_CFLAGS)
 bench_workload_LDADD = $(EXAMPLE_LIBS)
 
+check_PROGRAMS += bench-growth
+bench_growth_SOURCES = tests/bench/growth.c
+bench_growth_CFLAGS = $(EXAMPLE_CFLAGS)
+bench_growth_LDADD = $(EXAMPLE_LIBS)
+
 EXTRA_DIST += tests/bench/record.py
 PHONY_TARGETS += bench-record
-bench-record: clgantt libclgantt.so bench-workload
+bench-record: clgantt libclgantt.so bench-workload bench-growth
 	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/record.py $(BENCH_FLAGS)
 
 check_PROGRAMS += recorder-reach
@@ -31,20 +36,23 @@ libforwarder_so_LDFLAGS = $(AM_LDFLAGS) -shared
 check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
-	%D%/client-pending.c
+	%D%/client-callers.c %D%/client-pending.c %D%/client-sites.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
 EXTRA_DIST += %D%/reaching.py %D%/recording.py
 TESTS += \
+	%D%/test_callers.py \
 	%D%/test_clocks.py \
 	%D%/test_commands.py \
 	%D%/test_crashes.py \
 	%D%/test_layer_only.py \
+	%D%/test_own_time.py \
 	%D%/test_pending.py \
 	%D%/test_processes.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \
+	%D%/test_sites.py \
 	%D%/test_unseen.py
 
 EXTRA_DIST += %D%/test_full_disk.py

@@ -29,7 +29,9 @@ void *job_extension(const Job *job, const char *name);
     X(never_wait) X(only_poll) X(end_by) X(hang) X(exit_with_stuck_command) X(until_killed) \
     X(fork_first) X(fork_later) X(threads) X(callbacks) X(failed_user_event) X(lose_footing) \
     X(late_release) X(wait_each) X(failed_chain) X(adopt_orphans) \
-    X(beside_running) X(tangle) X(drop_queues) X(drop_buffers) X(beside_backlog) X(many_queues)
+    X(beside_running) X(tangle) X(drop_queues) X(drop_buffers) X(beside_backlog) X(many_queues) \
+    X(stack_depth) X(small_coroutine) X(small_thread) X(yielding_callback) X(bare_frames) \
+    X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);

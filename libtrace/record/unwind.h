@@ -1,0 +1,25 @@
+/* Walks the calling thread's stack, with no lock and no allocation. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { CLG_MAX_RETURNS = 32 };
+
+typedef struct {
+    uintptr_t address;
+    const uintptr_t *slot; /* where it lies on the stack; NULL if that cannot be read again */
+} ClgReturn;
+
+typedef struct {
+    uint32_t count;
+    bool in_signal_handler;
+    ClgReturn returns[CLG_MAX_RETURNS]; /* innermost first */
+} ClgUnwound;
+
+/* Starts at the function whose stack pointer is `frame`. Ends early at a signal, or with a function
+ * that has no unwind information. */
+void clg_unwind(ClgUnwound *unwound, const void *frame);
+
+/* Whether the caller runs in a signal handler. */
+bool clg_unwind_finds_signal(void);
