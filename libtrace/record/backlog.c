@@ -131,6 +131,11 @@ void clg_backlogs_visit_some(uint32_t limit, void (*visit)(ClgBacklog *backlog))
     }
 }
 
+uint32_t clg_backlogs_awaiting_visit(void)
+{
+    return rota.length;
+}
+
 ClgBacklog *clg_backlogs_newest(void)
 {
     return newest_backlog;

@@ -133,5 +133,8 @@ void clg_backlog_settle(ClgBacklog *backlog, const ClgCandidate *candidates, uin
 /* Visits at most `limit` backlogs that hold commands, those that have waited longest first. */
 void clg_backlogs_visit_some(uint32_t limit, void (*visit)(ClgBacklog *backlog));
 
+/* How many backlogs hold commands, or did so at their last visit. */
+uint32_t clg_backlogs_awaiting_visit(void);
+
 /* The start of the list that `made_before` links. */
 ClgBacklog *clg_backlogs_newest(void);

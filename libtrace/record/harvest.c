@@ -13,7 +13,9 @@ enum {
     /* Queues that the program has stopped using, or has released, get a visit now and then. */
     VISIT_PERIOD_NS = 100000000,
     VISITS_PER_PERIOD = 64,
-    VISITS_PER_RELEASE = 8,
+    /* A release visits every busy queue if there are this few, and otherwise takes turns. */
+    FEW_QUEUES = 8,
+    VISITS_PER_RELEASE = 2,
     /* Some drivers answer the END query of a pending command with 0, or another small constant. */
     SMALLEST_CREDIBLE_READING = 1000,
     LOCK_PATIENCE_S = 2,
@@ -270,7 +272,8 @@ void clg_harvest_after_wait(ClgTicket ticket, cl_int result)
 void clg_harvest_before_release(uint64_t bytes)
 {
     clg_backlogs_note_release(bytes);
-    clg_backlogs_visit_some(VISITS_PER_RELEASE, clg_harvest_finished);
+    bool few = clg_backlogs_awaiting_visit() <= FEW_QUEUES;
+    clg_backlogs_visit_some(few ? FEW_QUEUES : VISITS_PER_RELEASE, clg_harvest_finished);
 }
 
 void clg_harvest_close(ClgBacklog *backlog)

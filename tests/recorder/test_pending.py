@@ -98,7 +98,7 @@ class HeldEvents(PendingCase):
         self.assertSound(trace, complete=6000)
 
     def test_released_queues_are_let_go(self):
-        for platform, most in ((INTEL, 320), (NVIDIA, 2)):
+        for platform, most in ((INTEL, 512), (NVIDIA, 2)):
             self.record_fake("drop_queues", 1000, platform=platform, **self.FAST)
             self.assertLessEqual(self.driver.most_live_events(), most, platform)
 
