@@ -16,19 +16,24 @@ libclgtrace_a_SOURCES += \
 	%D%/base/terms.c \
 	%D%/base/thresholds.h \
 	%D%/diagnosis.c %D%/diagnosis.h \
+	%D%/findings/api-words.c %D%/findings/api-words.h \
 	%D%/findings/collector.c %D%/findings/collector.h \
 	%D%/findings/draft.c \
 	%D%/findings/finding.c %D%/findings/finding.h \
 	%D%/findings/instances.c %D%/findings/instances.h \
+	%D%/findings/order.c %D%/findings/order.h \
 	%D%/findings/places.c %D%/findings/places.h \
 	%D%/findings/range.h \
 	%D%/findings/rule.h \
+	%D%/findings/weighing.c %D%/findings/weighing.h \
 	%D%/graph/capacity.c %D%/graph/capacity.h \
 	%D%/graph/estimate.c %D%/graph/estimate.h \
 	%D%/graph/gates.c \
 	%D%/graph/graph.c %D%/graph/graph.h \
+	%D%/graph/host-effects.c %D%/graph/host-effects.h \
 	%D%/graph/latency.c \
 	%D%/graph/stalls.c \
+	%D%/graph/stops.c %D%/graph/stops.h \
 	%D%/graph/storage.c %D%/graph/storage.h \
 	%D%/graph/times.c \
 	%D%/replay/device.c \
@@ -45,6 +50,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/overlap.c %D%/rules/overlap.h \
 	%D%/rules/rebuild-in-loop.c \
 	%D%/rules/rules.def \
+	%D%/rules/safety.c %D%/rules/safety.h \
 	%D%/rules/serialized-by-dependency.c \
 	%D%/rules/serialized-by-host.c \
 	%D%/rules/serialized-by-queue.c \

@@ -4,6 +4,7 @@
 #include "libtrace/analysis/diagnosis.h"
 #include "libtrace/analysis/findings/collector.h"
 #include "libtrace/analysis/graph/estimate.h"
+#include "libtrace/analysis/graph/stops.h"
 
 static void count_states(ClgAnalysis *analysis)
 {
@@ -31,7 +32,22 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     clg_account_wall_time(analysis, graph, device_hung);
     clg_account_critical_path(analysis, graph, device_hung);
     clg_account_threads(analysis, graph);
+    clg_account_load(analysis, graph);
     return clg_diagnose(analysis, graph, estimated, progress);
+}
+
+/* Turns an analysis of the model without its stops into one of the model itself. */
+static void add_stopped_time(ClgAnalysis *analysis, const ClgModel *model)
+{
+    const ClgModel *running = analysis->model;
+    analysis->model = model;
+    analysis->wall_ns = model->end_ns;
+    analysis->part_ns[CLG_PART_STOPPED] = model->end_ns - running->end_ns;
+    analysis->critical_path.part_ns[CLG_PART_STOPPED] = model->end_ns - running->end_ns;
+    for (ClgIndex i = 0; analysis->process_part_ns != NULL && i < model->n_processes; i++)
+        analysis->process_part_ns[i][CLG_PART_STOPPED] =
+            model->processes[i].end_ns - model->processes[i].begin_ns -
+            (running->processes[i].end_ns - running->processes[i].begin_ns);
 }
 
 /* The steps that use real timestamps only. */
@@ -50,19 +66,24 @@ ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress
 {
     g_autoptr(ClgAnalysis) analysis = g_new0(ClgAnalysis, 1);
     analysis->model = model;
-    analysis->wall_ns = model->end_ns;
+
     analysis->owned = g_ptr_array_new_with_free_func(g_free);
     count_states(analysis);
-    g_autoptr(ClgGraph) graph = clg_graph_new(model);
-    if (!explain_run(analysis, graph, progress) || !clg_progress_update(progress, "Analysing", 0.8))
+    g_autoptr(ClgModel) running = clg_model_without_stops(model);
+    g_autoptr(ClgGraph) graph = clg_graph_new(running);
+    analysis->model = running;
+    analysis->wall_ns = running->end_ns;
+    bool explained = explain_run(analysis, graph, progress);
+    add_stopped_time(analysis, model);
+    if (!explained || !clg_progress_update(progress, "Analysing", 0.8))
         return NULL;
-    if (analysis->trust.any_from_host_calls) {
+    if (analysis->trust.any_from_host_calls || running != model) {
         clg_graph_free(graph);
         graph = clg_graph_new(model);
         clg_graph_add_times(graph);
     }
     measure_devices(analysis, graph);
-    for (uint32_t i = 0; i < analysis->n_findings; i++)
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++)
         clg_finding_choose_typical(analysis, &analysis->findings[i]);
     clg_account_trust(analysis);
     return g_steal_pointer(&analysis);
@@ -72,9 +93,11 @@ void clg_analysis_free(ClgAnalysis *analysis)
 {
     if (analysis == NULL)
         return;
-    for (uint32_t i = 0; i < analysis->n_findings; i++)
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++)
         clg_finding_clear(&analysis->findings[i]);
     g_free(analysis->findings);
+    g_free(analysis->ranking);
+    g_free(analysis->minor_faults);
     g_free(analysis->process_part_ns);
     g_free(analysis->queues);
     g_free(analysis->devices);

@@ -18,7 +18,8 @@ bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule);
 /* The first wait or poll that returned because the command had ended, or CLG_NONE. */
 ClgIndex clg_analysis_covering_wait(const ClgAnalysis *analysis, ClgIndex command);
 
-/* Replays with the finding's fix applied, or unchanged for NULL. Safe on any thread. */
+/* Replays with the finding's fix applied, or unchanged for NULL, and without stops. Safe on any
+ * thread. */
 ClgReplay *clg_replay_finding(const ClgAnalysis *analysis, const ClgFinding *finding);
 void clg_replay_free(ClgReplay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgReplay, clg_replay_free)

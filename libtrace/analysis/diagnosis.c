@@ -1,9 +1,12 @@
+/* Runs the rules in order. Each candidate is replayed on top of the fixes accepted so far, so that
+ * no time is counted twice. */
 #include "libtrace/analysis/diagnosis.h"
 
 #include "libtrace/analysis/analysis.h"
 #include "libtrace/analysis/findings/finding.h"
+#include "libtrace/analysis/findings/order.h"
+#include "libtrace/analysis/findings/weighing.h"
 #include "libtrace/analysis/replay/replay.h"
-#include "libtrace/model/describe.h"
 
 #define CLG_RULE(name) extern const ClgRule clg_rule_##name;
 #include "libtrace/analysis/rules/rules.def"
@@ -20,8 +23,9 @@ typedef struct {
     ClgTime *thresholds; /* for each process */
     ClgTime *real_ends;
     ClgTime *ends; /* with the fixes so far */
-    GArray *findings;
-    bool is_large;
+    GPtrArray *findings;
+    GArray *minor_faults;
+    GThreadPool *lone_replays; /* of findings, beside the rules that follow */
 } Diagnosis;
 
 const char *const *clg_rule_names(void)
@@ -29,8 +33,10 @@ const char *const *clg_rule_names(void)
     static const char *names[G_N_ELEMENTS(rules) + 1];
     static gsize ready;
     if (g_once_init_enter(&ready)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-            names[i] = rules[i]->name;
+        for (size_t i = 0, count = 0; i < G_N_ELEMENTS(rules); i++) {
+            if (!g_strv_contains(names, rules[i]->name))
+                names[count++] = rules[i]->name;
+        }
         g_once_init_leave(&ready, 1);
     }
     return names;
@@ -45,100 +51,127 @@ bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule)
     return false;
 }
 
-static ClgTime *find_thresholds(const ClgAnalysis *analysis)
+/* The range of the saving alone is in proportion to that of the saving on top of other fixes. */
+static void set_saving_alone(ClgFinding *finding, ClgTime alone_ns)
 {
-    const ClgModel *model = analysis->model;
-    g_autofree ClgTime *stuck = g_new0(ClgTime, model->n_processes + 1);
-    for (uint32_t i = 0; i < analysis->n_stuck_calls; i++) {
-        ClgIndex call = analysis->stuck_calls[i].call;
-        if (clg_call_site(model, call)->kind != CLG_CALL_BUILD)
-            clg_time_raise(&stuck[clg_process_of_call(model, call)],
-                           clg_length_of_call(model, call));
-    }
-    ClgTime *thresholds = g_new0(ClgTime, model->n_processes + 1);
-    for (ClgIndex i = 0; i < model->n_processes; i++) {
-        const ClgTime *part = analysis->process_part_ns[i];
-        ClgTime work = part[CLG_PART_KERNELS] + part[CLG_PART_TRANSFERS] + part[CLG_PART_LATENCY] +
-                       part[CLG_PART_HOST_WORK];
-        work = MAX(0, work - stuck[i]) / 100;
-        ClgTime life = work + (part[CLG_PART_STARTUP] + part[CLG_PART_TEARDOWN]) / 100;
-        thresholds[i] = MAX(CLG_ALWAYS_NOTICEABLE, work * CLG_PERCENT_OF_LONG_WORK);
-        thresholds[i] = MIN(thresholds[i], work * CLG_PERCENT_OF_WORK);
-        clg_time_raise(&thresholds[i], MAX(CLG_LEAST_SAVING, life * CLG_PERCENT_OF_LIFE));
-    }
-    return thresholds;
+    double factor = finding->saving_ns > 0 ? (double)alone_ns / (double)finding->saving_ns : 1;
+    finding->alone_ns = alone_ns;
+    finding->alone_low_ns = MIN(alone_ns, clg_time_scale(finding->saving_low_ns, factor));
+    finding->alone_high_ns =
+        MAX(alone_ns, (ClgTime)MIN((double)finding->saving_high_ns * factor, (double)CLG_MAX_TIME));
+    finding->own_ns = MIN(finding->saving_ns, alone_ns);
 }
 
-/* Sets the saving from `before` to `after`, over the processes where it is worth having. */
-static bool weigh(const Diagnosis *diagnosis, ClgFinding *finding, const ClgTime *before,
-                  const ClgTime *after, bool any_saving)
+/* Reads only those parts of the diagnosis that the rules do not change. */
+static void replay_alone(void *data, void *shared)
 {
-    g_autofree ClgIndex *gainers = g_new(ClgIndex, finding->n_processes);
-    uint32_t n_gainers = 0;
-    for (uint32_t i = 0; i < finding->n_processes; i++) {
-        ClgIndex process = finding->processes[i];
-        if (before[process] - after[process] >= (any_saving ? 1 : diagnosis->thresholds[process]))
-            gainers[n_gainers++] = process;
-    }
-    g_autoptr(GArray) groups =
-        clg_group_processes(diagnosis->scene.model, gainers, n_gainers, before, after);
-    ClgTime saving = 0;
-    ClgTime most = 0;
-    for (guint i = 0; i < groups->len; i++) {
-        clg_time_add(&saving, g_array_index(groups, ClgProcessGroup, i).gain_ns);
-        clg_time_add(&most, g_array_index(groups, ClgProcessGroup, i).largest_gain_ns);
-    }
-    finding->saving_ns = saving;
-    finding->saving_low_ns = saving - saving / 100 * CLG_NOISE_PERCENT;
-    finding->saving_high_ns = most + most / 100 * CLG_NOISE_PERCENT;
-    return n_gainers > 0;
-}
-
-/* A saving is what a fix adds to those before it, so that savings add up. Alone it may gain more
- * or less; then the range takes that in, and a remark is returned. */
-static char *weigh_alone(const Diagnosis *diagnosis, ClgFinding *finding)
-{
-    const ClgScene *scene = &diagnosis->scene;
-    if (diagnosis->findings->len == 0 || diagnosis->is_large)
-        return NULL;
+    ClgFinding *finding = data;
+    const Diagnosis *diagnosis = shared;
+    const ClgModel *model = diagnosis->scene.model;
     g_auto(ClgChanges) changes = {0};
-    clg_changes_add(&changes, scene->model, finding);
-    g_autofree ClgTime *ends = clg_replay_run(scene->graph, scene->storage, &changes, NULL);
-    ClgFinding alone = *finding;
-    weigh(diagnosis, &alone, diagnosis->real_ends, ends, true);
-    if (alone.saving_ns >= finding->saving_low_ns && alone.saving_ns <= finding->saving_high_ns)
-        return NULL;
-    finding->saving_low_ns = MIN(finding->saving_low_ns, alone.saving_low_ns);
-    clg_time_raise(&finding->saving_high_ns, alone.saving_high_ns);
-    g_autofree char *saving = clg_describe_duration(alone.saving_ns);
-    return g_strdup_printf(
-        "The saving counts on top of the other findings' fixes; this fix alone would save %s.",
-        saving);
+    clg_changes_add(&changes, model, finding);
+    g_autofree ClgTime *ends =
+        clg_replay_run(diagnosis->scene.graph, diagnosis->scene.storage, &changes, NULL);
+    set_saving_alone(finding,
+                     clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0).saving_ns);
 }
 
-static bool loses_enough_cpu_time(const Diagnosis *diagnosis, const ClgCandidate *candidate)
+static int threshold_factor(const ClgRule *rule)
+{
+    return rule->is_lead ? CLG_LEAD_FACTOR : 1;
+}
+
+static ClgTime least_loss(const Diagnosis *diagnosis, const ClgRule *rule,
+                          const ClgFinding *finding)
 {
     ClgTime needed = 0;
-    for (uint32_t i = 0; i < candidate->finding.n_processes; i++)
-        clg_time_add(&needed, diagnosis->thresholds[candidate->finding.processes[i]]);
-    return candidate->loss_ns >= needed;
+    for (uint32_t i = 0; rule->measure != CLG_MEASURE_NOTHING && i < finding->n_processes; i++)
+        clg_time_add(&needed,
+                     diagnosis->thresholds[finding->processes[i]] * threshold_factor(rule));
+    return needed;
+}
+
+/* On a busy machine a wait mostly costs the time until the thread gets a core again, which is no
+ * fault of the program. It is credited with no more than a slow round trip on a quiet one. */
+static ClgTime most_credible_saving(const Diagnosis *diagnosis, const ClgFinding *finding)
+{
+    if (finding->family != CLG_FAMILY_WAITING || !diagnosis->scene.accounts->trust.machine_was_busy)
+        return CLG_MAX_TIME;
+    return (CLG_DEFAULT_LAUNCH + CLG_DEFAULT_WAKE) * CLG_MOST_ROUND_TRIPS * finding->count;
+}
+
+/* Sets the candidate's saving or cost, and returns whether that is enough. */
+static bool measure(const Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate,
+                    const ClgTime *ends)
+{
+    ClgFinding *finding = &candidate->finding;
+    bool is_replayed = rule->measure == CLG_MEASURE_REPLAY;
+    ClgRange range = clg_weigh(diagnosis->scene.model, finding, diagnosis->ends, ends,
+                               diagnosis->thresholds, is_replayed ? threshold_factor(rule) : 0);
+    ClgTime least = least_loss(diagnosis, rule, finding);
+    ClgTime most = most_credible_saving(diagnosis, finding);
+    if (most < least / finding->n_processes ||
+        (is_replayed ? range.saving_ns == 0 : candidate->loss_ns < least))
+        return false;
+    range.saving_ns = MIN(range.saving_ns, most);
+    if (!rule->is_lead) {
+        finding->saving_ns = range.saving_ns;
+        finding->saving_low_ns = range.low_ns;
+        finding->saving_high_ns = range.high_ns;
+    } else if (rule->measure == CLG_MEASURE_CPU_TIME) {
+        finding->cost_ns = candidate->loss_ns;
+    } else if (rule->measure != CLG_MEASURE_NOTHING) {
+        finding->own_ns = finding->cost_ns =
+            is_replayed ? range.saving_ns : candidate->loss_ns / finding->n_processes;
+    }
+    return true;
+}
+
+static void note_minor_fault(Diagnosis *diagnosis, const ClgRule *rule,
+                             const ClgCandidate *candidate, const ClgTime *ends)
+{
+    const ClgFinding *finding = &candidate->finding;
+    ClgMinorFault minor = {rule->name, g_array_index(candidate->tallies, ClgTally, 0).example,
+                           finding->count, candidate->loss_ns};
+    if (rule->measure == CLG_MEASURE_REPLAY)
+        minor.most_ns =
+            clg_weigh(diagnosis->scene.model, finding, diagnosis->ends, ends, NULL, 0).saving_ns;
+    minor.most_ns = MIN(minor.most_ns, most_credible_saving(diagnosis, finding));
+    if (minor.most_ns > 0)
+        g_array_append_val(diagnosis->minor_faults, minor);
+}
+
+static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate)
+{
+    g_auto(ClgChanges) alone = {0};
+    clg_changes_add(&alone, diagnosis->scene.model, &candidate->finding);
+    clg_finding_complete(&diagnosis->scene, rule, candidate, &alone);
+    ClgFinding *finding = g_memdup2(&candidate->finding, sizeof *finding);
+    candidate->finding = (ClgFinding){0};
+    bool is_capped = finding->saving_ns >= most_credible_saving(diagnosis, finding);
+    if (!rule->is_lead && (diagnosis->findings->len == 0 || is_capped))
+        set_saving_alone(finding, finding->saving_ns);
+    else if (!rule->is_lead)
+        g_thread_pool_push(diagnosis->lone_replays, finding, NULL);
+    g_ptr_array_add(diagnosis->findings, finding);
 }
 
 static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate)
 {
     ClgScene *scene = &diagnosis->scene;
-    ClgFinding *finding = &candidate->finding;
+    size_t size_of_ends = (scene->model->n_processes + 1) * sizeof(ClgTime);
     g_auto(ClgChanges) changes = clg_changes_copy(&scene->fixed, scene->model);
-    clg_changes_add(&changes, scene->model, finding);
-    g_autofree ClgTime *ends = clg_replay_run(scene->graph, scene->storage, &changes, NULL);
-    bool saves = weigh(diagnosis, finding, diagnosis->ends, ends, rule->loses_cpu_time);
-    if (rule->loses_cpu_time ? !loses_enough_cpu_time(diagnosis, candidate) : !saves)
+    clg_changes_add(&changes, scene->model, &candidate->finding);
+    bool changes_nothing = rule->instance_actions == 0 && candidate->finding.fix->edits->len == 0;
+    g_autofree ClgTime *ends = changes_nothing
+                                   ? g_memdup2(diagnosis->ends, size_of_ends)
+                                   : clg_replay_run(scene->graph, scene->storage, &changes, NULL);
+    if (!measure(diagnosis, rule, candidate, ends)) {
+        note_minor_fault(diagnosis, rule, candidate, ends);
         return;
-    g_autofree char *remark = weigh_alone(diagnosis, finding);
-    clg_finding_complete(scene, rule, candidate, remark);
-    g_array_append_val(diagnosis->findings, *finding);
-    *finding = (ClgFinding){0};
-    memcpy(diagnosis->ends, ends, scene->model->n_processes * sizeof(ClgTime));
+    }
+    accept_candidate(diagnosis, rule, candidate);
+    memcpy(diagnosis->ends, ends, size_of_ends);
     clg_changes_clear(&scene->fixed);
     scene->fixed = changes;
     changes = (ClgChanges){0};
@@ -146,20 +179,37 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
 
 static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
 {
-
-    ClgTime least = CLG_MAX_TIME;
-    for (ClgIndex i = 0; i < diagnosis->scene.model->n_processes; i++)
-        least = MIN(least, diagnosis->thresholds[i]);
-    g_autoptr(GPtrArray) candidates = clg_collect_candidates(
-        &diagnosis->scene, rule, least,
-        diagnosis->is_large ? CLG_MOST_CANDIDATES_IF_LARGE : CLG_MOST_CANDIDATES);
+    const ClgModel *model = diagnosis->scene.model;
+    ClgTime least = rule->measure == CLG_MEASURE_NOTHING ? 1 : CLG_MAX_TIME;
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        least = MIN(least, diagnosis->thresholds[i] * threshold_factor(rule));
+    uint32_t most =
+        model->n_calls > CLG_LARGE_TRACE_CALLS ? CLG_MOST_CANDIDATES_IF_LARGE : CLG_MOST_CANDIDATES;
+    ClgMinorFault minor = {0};
+    g_autoptr(GPtrArray) candidates =
+        clg_collect_candidates(&diagnosis->scene, rule, least, most, &minor);
+    if (minor.count > 0)
+        g_array_append_val(diagnosis->minor_faults, minor);
     for (guint i = 0; i < candidates->len; i++)
         try_candidate(diagnosis, rule, candidates->pdata[i]);
 }
 
-static int compare_findings(const void *a, const void *b)
+static int compare_minor_faults(const void *a, const void *b)
 {
-    return clg_time_compare(((const ClgFinding *)b)->saving_ns, ((const ClgFinding *)a)->saving_ns);
+    return clg_time_compare(((const ClgMinorFault *)b)->most_ns,
+                            ((const ClgMinorFault *)a)->most_ns);
+}
+
+static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
+{
+    g_thread_pool_free(diagnosis->lone_replays, FALSE, TRUE);
+    analysis->findings = g_new(ClgFinding, diagnosis->findings->len + 1);
+    for (guint i = 0; i < diagnosis->findings->len; i++)
+        analysis->findings[i] = *(ClgFinding *)diagnosis->findings->pdata[i];
+    clg_rank_findings(analysis, diagnosis->findings->len);
+    g_array_sort(diagnosis->minor_faults, compare_minor_faults);
+    analysis->n_minor_faults = diagnosis->minor_faults->len;
+    analysis->minor_faults = (ClgMinorFault *)g_array_free(diagnosis->minor_faults, FALSE);
 }
 
 bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *estimated,
@@ -168,27 +218,28 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
     const ClgModel *model = graph->model;
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph);
-    g_autofree ClgTime *thresholds = find_thresholds(analysis);
+    g_autofree ClgTime *thresholds = clg_find_thresholds(analysis);
     g_autofree ClgTime *real_ends = g_new0(ClgTime, model->n_processes + 1);
     g_autofree ClgTime *ends = g_new0(ClgTime, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_processes; i++)
         ends[i] = real_ends[i] = model->processes[i].end_ns;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
     Diagnosis diagnosis = {
-        {model, graph, storage, places, .estimated = estimated},
+        {model, graph, storage, places, .estimated = estimated, .accounts = analysis},
         thresholds,
         real_ends,
         ends,
-        g_array_new(FALSE, FALSE, sizeof(ClgFinding)),
-        model->n_calls > CLG_LARGE_TRACE_CALLS,
+        findings,
+        g_array_new(FALSE, FALSE, sizeof(ClgMinorFault)),
+        g_thread_pool_new(replay_alone, &diagnosis, 1, FALSE, NULL),
     };
+
     size_t n_rules = G_N_ELEMENTS(rules);
     size_t done = 0;
     while (done < n_rules &&
            clg_progress_update(progress, "Analysing", 0.4 + 0.4 * (double)done / (double)n_rules))
         apply_rule(&diagnosis, rules[done++]);
+    hand_over(&diagnosis, analysis);
     clg_changes_clear(&diagnosis.scene.fixed);
-    g_array_sort(diagnosis.findings, compare_findings);
-    analysis->n_findings = diagnosis.findings->len;
-    analysis->findings = (ClgFinding *)g_array_free(diagnosis.findings, FALSE);
     return done == n_rules;
 }

@@ -1,6 +1,7 @@
 /* The whole timeline of a run with one fix applied. */
 #include "libtrace/analysis/analysis.h"
 #include "libtrace/analysis/graph/estimate.h"
+#include "libtrace/analysis/graph/stops.h"
 #include "libtrace/analysis/replay/replay.h"
 
 /* For each process: what those that ended before it began have gained. Returns the whole gain. */
@@ -32,7 +33,7 @@ static void move_earlier(ClgSpan *span, ClgTime ns)
 
 ClgReplay *clg_replay_finding(const ClgAnalysis *analysis, const ClgFinding *finding)
 {
-    const ClgModel *model = analysis->model;
+    g_autoptr(ClgModel) model = clg_model_without_stops(analysis->model);
     g_autoptr(ClgGraph) graph = clg_graph_new(model);
     g_autoptr(ClgEstimate) estimate =
         analysis->trust.any_from_host_calls ? clg_estimate_times(graph) : NULL;
@@ -47,7 +48,7 @@ ClgReplay *clg_replay_finding(const ClgAnalysis *analysis, const ClgFinding *fin
     replay->commands = g_new0(ClgSpan, model->n_commands);
     g_autofree ClgTime *ends = clg_replay_run(graph, storage, &changes, replay);
     g_autofree ClgTime *head_starts = g_new0(ClgTime, model->n_processes + 1);
-    replay->wall_ns = analysis->wall_ns;
+    replay->wall_ns = model->end_ns;
     if (finding != NULL)
         replay->wall_ns -= find_head_starts(model, finding, ends, head_starts);
     for (ClgIndex i = 0; i < model->n_calls; i++)

@@ -16,6 +16,19 @@ ClgModel *clg_model_ref(const ClgModel *model)
     return g_atomic_rc_box_acquire((ClgModel *)model);
 }
 
+ClgModel *clg_model_copy(const ClgModel *model)
+{
+    ClgModel *copy = clg_model_new();
+    copy->whole = clg_model_ref(model);
+    copy->end_ns = model->end_ns;
+#define COPY_ARRAY(Type, name)                                                                     \
+    for (ClgIndex i = 0; i < model->n_##name; i++)                                                 \
+        CLG_MODEL_APPEND(copy, name, model->name[i]);
+    CLG_MODEL_ARRAYS(COPY_ARRAY)
+#undef COPY_ARRAY
+    return copy;
+}
+
 static void clear_model(void *data)
 {
     ClgModel *model = data;

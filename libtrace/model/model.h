@@ -286,11 +286,11 @@ typedef struct ClgModel {
 #undef CLG_DECLARE_ARRAY
     ClgTime end_ns; /* no time in the trace is later */
     GStringChunk *strings;
-    struct ClgModel
-        *whole; /* of a window: the model that it was cut from, and that owns its strings */
+    struct ClgModel *whole; /* of a copy or a window: the model that owns its strings */
 } ClgModel;
 
 ClgModel *clg_model_new(void);
+ClgModel *clg_model_copy(const ClgModel *model);
 ClgModel *clg_model_ref(const ClgModel *model);
 void clg_model_unref(ClgModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgModel, clg_model_unref)

@@ -13,6 +13,8 @@ void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool de
 void clg_account_critical_path(ClgAnalysis *analysis, const ClgGraph *graph, bool device_hung);
 void clg_account_blocked_time(ClgAnalysis *analysis, const ClgGraph *graph);
 void clg_account_threads(ClgAnalysis *analysis, const ClgGraph *graph);
+void clg_account_load(ClgAnalysis *analysis,
+                      const ClgGraph *graph); /* whether the machine was busy */
 
 /* Needs no edges, only gates. */
 void clg_account_activity(ClgAnalysis *analysis, const ClgGraph *graph);

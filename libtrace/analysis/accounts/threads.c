@@ -1,6 +1,8 @@
-/* How much CPU time each thread used, and how much of it while its device worked. */
+/* How much CPU time each thread used, how much of it while its device worked, and whether
+ * others kept it from the cores. */
 
 #include "libtrace/analysis/accounts/accounts.h"
+#include "libtrace/model/cpu-time.h"
 
 static int compare_sample_times(const void *a, const void *b, void *data)
 {
@@ -60,5 +62,48 @@ void clg_account_threads(ClgAnalysis *analysis, const ClgGraph *graph)
         double busy_share =
             (double)(busy_at[i] - busy_at[i - 1]) / (double)(sample->at_ns - sample[-1].at_ns);
         use->beside_device_ns += MIN(used, clg_time_scale(used, CLAMP(busy_share, 0, 1)));
+    }
+}
+
+typedef struct {
+    ClgTime cpu_ns;
+    ClgTime longest_waiting_ns; /* for a core, by any one thread */
+    uint32_t cores;             /* of its CPU device, or 0 */
+} Load;
+
+static void add_load(Load *load, const ClgModel *model, ClgIndex thread, ClgSpan working)
+{
+    uint32_t count = 0;
+    const ClgCpuSample *samples = clg_cpu_samples_of(model, thread, &count);
+    if (count == 0)
+        return;
+    ClgCpuSample before = clg_cpu_sample_at(samples, count, working.begin_ns);
+    ClgCpuSample after = clg_cpu_sample_at(samples, count, working.end_ns);
+    clg_time_add(&load->cpu_ns, after.cpu_ns - before.cpu_ns);
+    if (before.runnable_ns != CLG_NO_TIME && after.runnable_ns != CLG_NO_TIME)
+        clg_time_raise(&load->longest_waiting_ns, after.runnable_ns - before.runnable_ns);
+}
+
+/* On a CPU device the program's own kernels keep its threads waiting too, which is no disturbance.
+ */
+void clg_account_load(ClgAnalysis *analysis, const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    g_autofree Load *loads = g_new0(Load, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        add_load(&loads[model->threads[i].process], model, i,
+                 graph->working[model->threads[i].process]);
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        Load *load = &loads[model->devices[i].process];
+        if (graph->capacity->traits[i]->runs_on_host)
+            load->cores = MAX(load->cores, model->devices[i].compute_units);
+    }
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        double working = (double)clg_span_length(graph->working[i]);
+        bool is_own_doing = loads[i].cores > 0 && (double)loads[i].cpu_ns >=
+                                                      CLG_OWN_LOAD_SHARE * working * loads[i].cores;
+        analysis->trust.machine_was_busy |=
+            working >= CLG_SHORTEST_SAMPLED && !is_own_doing &&
+            (double)loads[i].longest_waiting_ns >= CLG_BUSY_MACHINE_SHARE * working;
     }
 }

@@ -1,6 +1,7 @@
 /* How far a trace can be believed. */
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
 
 enum { MOST_NOTES = 20 };
 
@@ -102,6 +103,41 @@ static void check_distortion(GPtrArray *warnings, ClgAnalysis *analysis)
     }
 }
 
+static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        const ClgTime *parts = analysis->process_part_ns[i];
+        ClgTime own = model->processes[i].recorder_ns;
+        ClgTime working = clg_working_time(parts);
+        if (own < CLG_SHORTEST_SAMPLED || own < clg_time_scale(working, CLG_NOTABLE_RECORDER_SHARE))
+            continue;
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("The recorder itself took %s inside the program, beside %s "
+                                        "of working time. It counts as host work or latency.",
+                                        clg_phrase_time(own), clg_phrase_time(working)));
+        return;
+    }
+}
+
+static void check_disturbances(GPtrArray *warnings, const ClgAnalysis *analysis)
+{
+    ClgTime stopped = analysis->part_ns[CLG_PART_STOPPED];
+    if (analysis->trust.machine_was_busy)
+        g_ptr_array_add(warnings,
+                        g_strdup("The machine was too busy to judge this run well: its threads "
+                                 "often waited for a core. Record it again on a quiet one."));
+    if (stopped > 0)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("The program was stopped for %s, as by Ctrl+Z or a debugger. The "
+                            "findings and the split leave that out; the tables and gaps do not.",
+                            clg_phrase_time(stopped)));
+    else if (analysis->model->n_stops > 0)
+        g_ptr_array_add(warnings, g_strdup("A process was stopped while others ran on, and that "
+                                           "time counts as if it had been working."));
+}
+
 /* The notes that say that something is missing. The ranks of a merged trace repeat them. */
 static void add_notes(GPtrArray *warnings, const ClgModel *model)
 {
@@ -118,8 +154,10 @@ void clg_account_trust(ClgAnalysis *analysis)
 {
     GPtrArray *warnings = g_ptr_array_new();
     check_losses(warnings, analysis);
+    check_disturbances(warnings, analysis);
     check_commands(warnings, analysis);
     check_distortion(warnings, analysis);
+    check_recorder_time(warnings, analysis);
     check_clocks(warnings, analysis);
     add_notes(warnings, analysis->model);
     g_ptr_array_add(warnings, NULL);

@@ -67,8 +67,18 @@ typedef enum {
     CLG_PART_LATENCY,
     CLG_PART_HOST_WORK,
     CLG_PART_TEARDOWN,
+    CLG_PART_STOPPED,
     CLG_N_PARTS,
 } ClgPart;
+
+#define CLG_PART_BIT(name) (1U << CLG_PART_##name)
+
+/* Kernels, transfers, latency and host work. */
+static inline ClgTime clg_working_time(const ClgTime part_ns[CLG_N_PARTS])
+{
+    return part_ns[CLG_PART_KERNELS] + part_ns[CLG_PART_TRANSFERS] + part_ns[CLG_PART_LATENCY] +
+           part_ns[CLG_PART_HOST_WORK];
+}
 
 const char *clg_part_name(ClgPart part);  /* as in SQL and JSON: "host_work" */
 const char *clg_part_words(ClgPart part); /* "host work while the device idles" */
@@ -107,15 +117,27 @@ typedef enum {
 
 typedef struct ClgFix ClgFix;
 
+/* A finding, whose fix is known and was replayed; or a lead, which only measures a cost. */
 typedef struct {
     const char *rule; /* "wait-in-loop" */
     ClgFamily family;
+    bool is_lead;
+    unsigned parts; /* the CLG_PART_BITs of the time that it is about */
     ClgIndex site;  /* one of the sites behind it, for the function and the stack */
     ClgIndex frame; /* the frame to blame, or CLG_NONE */
     uint32_t count;
-    ClgTime saving_ns;
-    ClgTime saving_low_ns;
-    ClgTime saving_high_ns;
+
+    /* Of a finding; 0 for a lead. The first is what its fix adds to those found before it, so that
+     * savings add up. The second is what it gives with no other fix, and is the one shown. */
+    ClgTime saving_ns, saving_low_ns, saving_high_ns;
+    ClgTime alone_ns, alone_low_ns, alone_high_ns;
+    char *condition; /* a sentence that must hold for the fix to be right; NULL if it is safe */
+
+    /* Of a lead: its cost beyond what findings and earlier leads account for. */
+    ClgTime cost_ns;
+    char *cost; /* in words: "144 ms", "590 ms of CPU time", "240 MiB" */
+
+    ClgTime own_ns; /* the wall time that is its own, and no other's; it sets the order */
     char *message;
     char *advice;
     char **evidence;     /* sentences, NULL-terminated */
@@ -127,6 +149,14 @@ typedef struct {
     uint32_t n_processes;
     ClgFix *fix; /* for clg_replay_finding */
 } ClgFinding;
+
+/* A fault that a rule saw, and that is too small to be a finding or a lead. */
+typedef struct {
+    const char *rule;
+    ClgIndex call; /* its worst instance */
+    uint32_t count;
+    ClgTime most_ns; /* what it costs at most */
+} ClgMinorFault;
 
 /* A call that never returned. */
 typedef struct {
@@ -142,6 +172,7 @@ typedef struct {
     bool from_host_calls;     /* timestamps were unusable, so findings rest on host calls alone */
     bool any_from_host_calls; /* ... in at least one process */
     bool distorted;           /* tracing itself can have slowed the commands noticeably */
+    bool machine_was_busy;    /* the program often waited for a core that others held */
     char **warnings;          /* the above and more in sentences, NULL-terminated */
 } ClgTrust;
 
@@ -157,14 +188,28 @@ typedef struct {
     ClgBlockedSplit *blocked; /* for each site */
     ClgThreadUse *threads;    /* for each thread */
     ClgCriticalPath critical_path;
-    ClgFinding *findings; /* largest saving first */
+    ClgFinding *findings; /* the findings and then the leads, each in the order of `ranking` */
     uint32_t n_findings;
+    uint32_t n_leads;
+    const ClgFinding **ranking;  /* all of them, the one to look at first, first */
+    ClgMinorFault *minor_faults; /* largest first */
+    uint32_t n_minor_faults;
     ClgStuckCall *stuck_calls;
     uint32_t n_stuck_calls;
     ClgTrust trust;
     ClgIndex *covering_waits; /* read with clg_analysis_covering_wait */
     GPtrArray *owned;         /* blocks that the above point into */
 } ClgAnalysis;
+
+static inline const ClgFinding *clg_analysis_leads(const ClgAnalysis *analysis)
+{
+    return analysis->findings + analysis->n_findings;
+}
+
+static inline uint32_t clg_analysis_count_ranked(const ClgAnalysis *analysis)
+{
+    return analysis->n_findings + analysis->n_leads;
+}
 
 /* The run as it would have gone, index for index with the model. */
 typedef struct {

@@ -24,6 +24,7 @@ static const Term parts[CLG_N_PARTS] = {
     [CLG_PART_LATENCY] = {"latency", "launch and wake-up latency"},
     [CLG_PART_HOST_WORK] = {"host_work", "host work while the device idles"},
     [CLG_PART_TEARDOWN] = {"teardown", "teardown"},
+    [CLG_PART_STOPPED] = {"stopped", "stopped"},
 };
 
 const char *clg_cause_name(ClgCause cause)

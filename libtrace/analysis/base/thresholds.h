@@ -18,6 +18,9 @@
 #define CLG_PERCENT_OF_LONG_WORK 2
 #define CLG_ALWAYS_NOTICEABLE CLG_SECOND
 
+/* A lead promises nothing, so it must cost so many times that: a tenth of the working time. */
+#define CLG_LEAD_FACTOR 2
+
 /* Set-up code often runs two or three times, once for each device or pass. */
 #define CLG_SHORTEST_LOOP 4
 
@@ -59,18 +62,16 @@
 /* CPU time is sampled about every 10 ms, so a share needs a span of several samples. */
 #define CLG_SHORTEST_SAMPLED (40 * CLG_MILLISECOND)
 
-/* A thread that made no call for so long while another made its last was joining it. One that slept
- * for two samples while others made calls was waiting for them. */
+/* A thread that made no call for so long while another made its last was joining it. */
 #define CLG_SHORTEST_JOIN CLG_MILLISECOND
-#define CLG_SHORTEST_SLEEP (20 * CLG_MILLISECOND)
 
 /* NVIDIA holds an enqueue up once about 330 commands are pending. A stall for a command this far
  * ahead is such back pressure, on any driver with a real queue. */
 #define CLG_FULL_QUEUE 8
 
-/* The shares of a core below which a thread sleeps, and above which it works. Samples blur both. */
+/* Under this share of a core a thread sleeps, and within it of a whole core it works. Samples blur
+ * both. */
 #define CLG_ASLEEP_SHARE 0.25
-#define CLG_AT_WORK_SHARE 0.75
 
 /* ---- Gaps ---- */
 
@@ -154,6 +155,15 @@
 #define CLG_FEWEST_SHORT_COMMANDS 100
 #define CLG_SHORT_COMMAND_IN_EVENT_COSTS 5
 #define CLG_DISTORTING_PERCENT 10
+
+/* The recorder's own time is worth a warning from the share that a finding needs. */
+#define CLG_NOTABLE_RECORDER_SHARE 0.05
+
+/* The machine was too busy if the program's threads waited for a core for this share of its working
+ * time, while they used under the second share of a CPU device's cores. On an idle machine, PoCL's
+ * tightest loop of waits reaches about a fifth. */
+#define CLG_BUSY_MACHINE_SHARE 0.4
+#define CLG_OWN_LOAD_SHARE 0.7
 
 /* A clock error of several round trips makes the latencies meaningless. */
 #define CLG_NOTABLE_CLOCK_ERROR (100 * CLG_MICROSECOND)

@@ -15,6 +15,7 @@ struct ClgCollector {
     uint32_t n_instances;
     Entry *entries;       /* for each place */
     ClgIndex *last_place; /* for each thread or process, without and with care */
+    ClgMinorFault *minor;
 };
 
 static ClgIndex find_leader(Entry *entries, ClgIndex place)
@@ -69,6 +70,8 @@ void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit
 
 void clg_finding_clear(ClgFinding *finding)
 {
+    g_free(finding->condition);
+    g_free(finding->cost);
     g_free(finding->message);
     g_free(finding->advice);
     g_strfreev(finding->evidence);
@@ -92,7 +95,8 @@ static ClgCandidate *new_candidate(const ClgRule *rule)
 {
     ClgCandidate *candidate = g_new0(ClgCandidate, 1);
     candidate->tallies = g_array_new(FALSE, FALSE, sizeof(ClgTally));
-    candidate->finding = (ClgFinding){rule->name, rule->family, .fix = g_new(ClgFix, 1)};
+    candidate->finding =
+        (ClgFinding){rule->name, rule->family, rule->is_lead, rule->parts, .fix = g_new(ClgFix, 1)};
     *candidate->finding.fix = (ClgFix){
         rule->instance_actions, g_array_new(FALSE, FALSE, sizeof(ClgEdit)), rule->loss_shape};
     return candidate;
@@ -130,6 +134,24 @@ static GPtrArray *rank_groups(ClgCollector *collector)
     return leaders;
 }
 
+static void note_minor_fault(ClgCollector *collector, ClgIndex leader)
+{
+    Entry *entries = collector->entries;
+    ClgMinorFault *minor = collector->minor;
+    ClgTime worst = 0;
+    *minor = (ClgMinorFault){collector->rule->name, CLG_NONE, 0, entries[leader].group_loss_ns};
+    for (ClgIndex place = 0; place < collector->scene->places->n_places; place++) {
+        const ClgTally *tally = &entries[place].tally;
+        if (find_leader(entries, place) != leader)
+            continue;
+        minor->count += tally->count;
+        if (tally->loss_ns > worst) {
+            worst = tally->loss_ns;
+            minor->call = tally->example;
+        }
+    }
+}
+
 static void choose_candidates(ClgCollector *collector, GPtrArray *candidates, ClgTime least_ns,
                               uint32_t most)
 {
@@ -140,8 +162,10 @@ static void choose_candidates(ClgCollector *collector, GPtrArray *candidates, Cl
     ClgCandidate *candidate = NULL;
     for (guint i = 0; i < leaders->len; i++) {
         Entry *leader = leaders->pdata[i];
-        if (candidate == NULL && rest < least_ns)
+        if (candidate == NULL && rest < least_ns) {
+            note_minor_fault(collector, (ClgIndex)(leader - collector->entries));
             return;
+        }
         if (candidate == NULL)
             g_ptr_array_add(candidates, candidate = new_candidate(collector->rule));
         leader->candidate = candidate;
@@ -201,7 +225,7 @@ static void hand_out_instances(ClgCollector *collector, GPtrArray *candidates)
 }
 
 GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, ClgTime least_ns,
-                                  uint32_t most)
+                                  uint32_t most, ClgMinorFault *minor)
 {
     const ClgModel *model = scene->model;
     uint32_t n_places = scene->places->n_places;
@@ -211,7 +235,7 @@ GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, Cl
         entries[place] = (Entry){.leader = place};
     g_autofree ClgIndex *last_place =
         clg_indexes_new(2 * (size_t)MAX(model->n_threads, model->n_processes));
-    ClgCollector collector = {scene, rule, instances, 0, entries, last_place};
+    ClgCollector collector = {scene, rule, instances, 0, entries, last_place, minor};
     rule->collect(scene, &collector);
 
     GPtrArray *candidates = g_ptr_array_new_with_free_func(free_candidate);

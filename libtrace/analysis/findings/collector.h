@@ -10,8 +10,9 @@ typedef struct {
 } ClgCandidate;
 
 /* Runs the rule. Returns its candidates that lose at least `least_ns`, largest first. Those past
- * the first `most` - 1, and those too small alone, are joined into a last one. */
+ * the first `most` - 1, and those too small alone, are joined into a last one. If the
+ * rest are too small even together, sets `minor` to the largest of them. */
 GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, ClgTime least_ns,
-                                  uint32_t most);
+                                  uint32_t most, ClgMinorFault *minor);
 
 void clg_finding_clear(ClgFinding *finding);

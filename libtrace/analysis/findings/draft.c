@@ -1,4 +1,5 @@
 /* Words for findings. */
+#include "libtrace/analysis/findings/api-words.h"
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/describe.h"
 
@@ -85,7 +86,13 @@ const char *clg_say_times(ClgDraft *draft, uint64_t count)
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice)
 {
     draft->finding->message = g_strdup(message);
-    draft->finding->advice = g_strdup(advice);
+    draft->finding->advice = clg_api_translate(draft->scene->model, draft->finding->site, advice);
+}
+
+void clg_draft_require(ClgDraft *draft, const char *clause)
+{
+    if (!g_ptr_array_find_with_equal_func(draft->conditions, clause, g_str_equal, NULL))
+        g_ptr_array_add(draft->conditions, (char *)clause);
 }
 
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...)

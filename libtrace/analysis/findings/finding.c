@@ -47,13 +47,14 @@ static void list_commands(const ClgScene *scene, ClgFinding *finding)
     finding->commands = g_renew(ClgIndex, finding->commands, finding->n_commands);
 }
 
-static void describe_places(ClgDraft *draft, const GArray *tallies)
+static void describe_places(ClgDraft *draft, const GArray *tallies, bool loss_is_time)
 {
     for (guint i = 0; tallies->len > 1 && i < MIN(tallies->len, MOST_LISTED_PLACES); i++) {
         ClgTally tally = g_array_index(tallies, ClgTally, i);
-        clg_draft_add_evidence(draft, "%s: %s, %s.", clg_say_call(draft, tally.example),
-                               clg_say_times(draft, tally.count),
-                               clg_say_duration(draft, tally.loss_ns));
+        clg_draft_add_evidence(
+            draft, "%s: %s%s.", clg_say_call(draft, tally.example),
+            clg_say_times(draft, tally.count),
+            loss_is_time ? clg_say(draft, ", %s", clg_say_duration(draft, tally.loss_ns)) : "");
     }
 }
 
@@ -138,6 +139,8 @@ static void find_range(ClgDraft *draft, const ClgRule *rule)
         rule->widen(draft, &range);
     if (rests_on_estimates(draft))
         clg_range_widen(&range, range.low_ns / 4 * 3, range.saving_ns);
+    if (draft->scene->accounts->trust.machine_was_busy)
+        clg_range_widen_by(&range, 1, 0);
     ClgTime wall_ns = draft->scene->model->end_ns;
     finding->saving_ns = MIN(range.saving_ns, wall_ns);
     finding->saving_low_ns = MIN(range.low_ns, finding->saving_ns);
@@ -145,16 +148,33 @@ static void find_range(ClgDraft *draft, const ClgRule *rule)
     draft->doubts = range.doubts;
 }
 
+static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
+{
+    ClgFinding *finding = draft->finding;
+    if (draft->conditions->len > 0) {
+        g_autofree char *clauses = g_strjoinv(", and ", (char **)draft->conditions->pdata);
+        finding->condition = g_strconcat(clauses, ".", NULL);
+        *finding->condition = g_ascii_toupper(*finding->condition);
+    }
+    if (rule->is_lead && finding->cost == NULL)
+        finding->cost =
+            g_strconcat(clg_say_duration(draft, finding->cost_ns),
+                        rule->measure == CLG_MEASURE_CPU_TIME ? " of CPU time" : "", NULL);
+}
+
 void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandidate *candidate,
-                          const char *remark)
+                          const ClgChanges *changes)
 {
     const ClgModel *model = scene->model;
     ClgFinding *finding = &candidate->finding;
     g_autoptr(GPtrArray) scraps = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) conditions = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     ClgDraft draft = {scene,
                       finding,
                       choose_blamed_tally(model, candidate->tallies),
                       candidate->tallies->len,
+                      .changes = changes,
+                      .conditions = conditions,
                       .evidence = g_ptr_array_new(),
                       .scraps = scraps};
     draft.total.count = finding->count;
@@ -171,13 +191,14 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     draft.n_places += count_other_callers(&draft);
     list_commands(scene, finding);
 
-    find_range(&draft, rule);
+    if (!rule->is_lead)
+        find_range(&draft, rule);
     rule->explain(&draft);
-    describe_places(&draft, candidate->tallies);
+    word_condition_and_cost(&draft, rule);
+    describe_places(&draft, candidate->tallies, rule->measure != CLG_MEASURE_NOTHING);
     describe_callers(&draft);
     describe_spread(&draft);
-    if (remark != NULL)
-        clg_draft_add_evidence(&draft, "%s", remark);
+
     if (rests_on_estimates(&draft))
         clg_draft_add_evidence(&draft, "The device's times are estimated from host calls alone.");
     g_ptr_array_add(draft.evidence, NULL);

@@ -3,7 +3,7 @@
 
 #include "libtrace/analysis/findings/collector.h"
 
-/* Completes an accepted candidate, whose saving and range are set: blame, commands and words.
- * `remark` is one more sentence of evidence, or NULL. */
+/* Completes an accepted candidate, whose saving or cost is set: blame, commands and words.
+ * `changes` is its fix alone. */
 void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandidate *candidate,
-                          const char *remark);
+                          const ClgChanges *changes);

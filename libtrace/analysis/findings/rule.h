@@ -2,7 +2,8 @@
  *
  * A rule reports instances of its fault to a collector, each with the time it seems to lose and
  * the edits that would fix it. The collector groups them into candidates. A candidate whose
- * replay saves enough becomes a finding, which the rule then puts into words. */
+ * replay saves enough becomes a finding, which the rule then puts into words. For a lead, the
+ * edits make the cost vanish, and the replay measures how much of the run it is. */
 #pragma once
 
 #include "libtrace/analysis/findings/places.h"
@@ -16,9 +17,16 @@ typedef struct {
     const ClgGraph *graph;
     const ClgStorage *storage;
     const ClgPlaces *places;
-    ClgChanges fixed;         /* by the findings so far */
-    const uint8_t *estimated; /* a bit for each process with estimated times, or NULL */
+    ClgChanges fixed;            /* by the findings so far */
+    const uint8_t *estimated;    /* a bit for each process with estimated times, or NULL */
+    const uint8_t *feedback;     /* for each call: its ClgFeedback; NULL if the trace has none */
+    const ClgAnalysis *accounts; /* with the split of time, and the trust in the trace */
 } ClgScene;
+
+static inline bool clg_scene_is_removed(const ClgScene *scene, ClgIndex call)
+{
+    return clg_changes_for(&scene->fixed, call) & CLG_DO_OMIT;
+}
 
 static inline bool clg_scene_is_estimated(const ClgScene *scene, ClgIndex call)
 {
@@ -26,10 +34,12 @@ static inline bool clg_scene_is_estimated(const ClgScene *scene, ClgIndex call)
            clg_bit_is_set(scene->estimated, clg_process_of_call(scene->model, call));
 }
 
-/* Whether an earlier finding's fix has dealt with the call. */
+/* Whether an earlier finding's fix has dealt with the call, or a feedback loop needs it as it is.
+ */
 static inline bool clg_scene_is_claimed(const ClgScene *scene, ClgIndex call)
 {
-    return clg_changes_for(&scene->fixed, call) != 0;
+    return clg_changes_for(&scene->fixed, call) != 0 ||
+           (scene->feedback != NULL && scene->feedback[call] != 0);
 }
 
 /* The instances at one place. */
@@ -56,8 +66,10 @@ typedef struct {
     ClgFinding *finding;
     ClgTally total; /* over its places; the example is at the blamed one */
     uint32_t n_places;
+    const ClgChanges *changes;   /* its fix alone */
     const uint32_t *site_counts; /* its instances at each site */
     unsigned doubts;             /* ClgDoubts, once the range is known */
+    GPtrArray *conditions;
     GPtrArray *evidence;
     GPtrArray *scraps; /* strings that live as long as the draft */
 } ClgDraft;
@@ -67,14 +79,29 @@ typedef enum {
     CLG_JOIN_PROCESSES, /* all places in a process are */
 } ClgJoin;
 
+#define CLG_OVERLAP_PARTS                                                                          \
+    (CLG_PART_BIT(KERNELS) | CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(HOST_WORK) |                   \
+     CLG_PART_BIT(LATENCY))
+
+/* What the threshold applies to. */
+typedef enum {
+    CLG_MEASURE_REPLAY,   /* the wall time that a replay with the edits saves */
+    CLG_MEASURE_LOSS,     /* the instances' loss, which is wall time */
+    CLG_MEASURE_CPU_TIME, /* their loss, which is CPU time */
+    CLG_MEASURE_NOTHING,  /* the rule has a threshold of its own, and words the cost itself */
+} ClgMeasure;
+
+/* Several of these may have one name, if the rule has several forms. */
 typedef struct {
     const char *name;
     ClgFamily family;
+    bool is_lead;
+    ClgMeasure measure;
+    unsigned parts; /* as in ClgFinding */
     ClgJoin join;
     ClgActions instance_actions;
     ClgLossShape loss_shape;
     bool needs_timestamps;
-    bool loses_cpu_time; /* the threshold applies to the loss, not to the saving */
     void (*collect)(const ClgScene *scene, ClgCollector *collector);
     bool (*admits)(const ClgScene *scene, const ClgTally *tally); /* optional */
     void (*widen)(const ClgDraft *draft, ClgRange *range); /* optional; runs before `explain` */
@@ -95,7 +122,10 @@ const char *clg_say_times(ClgDraft *draft, uint64_t count); /* "once", "20 times
 const char *clg_say_mean_loss(ClgDraft *draft);
 const char *clg_say_loss_each(ClgDraft *draft); /* "5.00 ms", "about 5.00 ms each" */
 
+/* Advice names OpenCL's C functions, and is translated into the API that the program uses. */
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice);
+/* Makes the finding conditional on a clause that follows "if": "the host does not read it". */
+void clg_draft_require(ClgDraft *draft, const char *clause);
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 static inline const char *clg_draft_function(const ClgDraft *draft)

@@ -162,33 +162,10 @@ static GHashTable *find_setters(const ClgModel *model)
     return setters;
 }
 
-/* For each use set: whether it may write memory that the host can read in place. */
-static uint8_t *find_host_writers(const ClgModel *model)
+static uint8_t flags_of_wait_for(uint8_t effects)
 {
-    uint8_t *writers = clg_bits_new(model->n_use_sets);
-    for (ClgIndex set = 0; set < model->n_use_sets; set++) {
-        for (uint32_t i = 0; i < model->use_sets[set].count; i++) {
-            ClgUse use = model->uses[model->use_sets[set].first + i];
-            const ClgMemory *memory = &model->memories[use.memory];
-            bool in_place = memory->kind == CLG_MEMORY_SVM || (memory->flags & CL_MEM_USE_HOST_PTR);
-            if (in_place && (use.access & CLG_ACCESS_WRITE))
-                clg_bit_set(writers, set);
-        }
-    }
-    return writers;
-}
-
-static uint8_t flags_of_wait_for(const ClgModel *model, ClgIndex command, const uint8_t *writers)
-{
-    ClgCommandKind kind = clg_command_shape(model, command)->kind;
-    ClgIndex set = model->commands[command].use_set;
-    if (kind == CLG_COMMAND_READ || kind == CLG_COMMAND_MAP)
-        return CLG_IS_NEEDED | CLG_BRINGS_DATA;
-    if (kind == CLG_COMMAND_WRITE)
-        return CLG_IS_NEEDED | CLG_FREES_SOURCE;
-    if (set != CLG_NONE && clg_bit_is_set(writers, set))
-        return CLG_IS_NEEDED | CLG_SHARES_DATA;
-    return CLG_IS_NEEDED;
+    return CLG_IS_NEEDED | (effects & CLG_EFFECT_BRINGS_DATA ? CLG_BRINGS_DATA : 0) |
+           (effects & (CLG_EFFECT_WRITES_IN_PLACE | CLG_EFFECT_UNSEEN) ? CLG_SHARES_DATA : 0);
 }
 
 static void find_covering_waits(ClgGraph *graph)
@@ -201,11 +178,11 @@ static void find_covering_waits(ClgGraph *graph)
     }
     clg_find_covering_waits(model, (ClgCovers){over_ns, graph->covering});
 
-    g_autofree uint8_t *writers = find_host_writers(model);
+    graph->host_effects = clg_find_host_effects(model);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex wait = graph->covering[command];
         if (wait != CLG_NONE)
-            graph->call_flags[wait] |= flags_of_wait_for(model, command, writers);
+            graph->call_flags[wait] |= flags_of_wait_for(graph->host_effects[command]);
     }
 }
 
@@ -241,6 +218,7 @@ void clg_graph_free(ClgGraph *graph)
     g_free(graph->previous);
     g_free(graph->call_flags);
     g_free(graph->covering);
+    g_free(graph->host_effects);
     g_free(graph->by_start);
     g_free(graph->gates);
     g_free(graph->program_gates);

@@ -7,6 +7,7 @@
 
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/graph/capacity.h"
+#include "libtrace/analysis/graph/host-effects.h"
 
 typedef enum {
     CLG_EDGE_NONE,
@@ -31,14 +32,13 @@ typedef struct {
 G_STATIC_ASSERT(CLG_MAX_CALLS < 1U << 28);
 
 typedef enum {
-    CLG_IS_WAIT = 1 << 0,      /* asked to wait, or polled until a command ended */
-    CLG_IS_STALLED = 1 << 1,   /* waited without being asked to */
-    CLG_IS_NEEDED = 1 << 2,    /* the first wait for a command, or a stall that is no accident */
-    CLG_IS_RESUMED = 1 << 3,   /* its thread had been waiting for another thread */
-    CLG_IS_SOURCE = 1 << 4,    /* a flush or user-event edge leaves from it */
-    CLG_BRINGS_DATA = 1 << 5,  /* the first wait for a read or a map */
-    CLG_FREES_SOURCE = 1 << 6, /* ... for a write from host memory */
-    CLG_SHARES_DATA = 1 << 7,  /* ... for a kernel that may write host memory in place */
+    CLG_IS_WAIT = 1 << 0,     /* asked to wait, or polled until a command ended */
+    CLG_IS_STALLED = 1 << 1,  /* waited without being asked to */
+    CLG_IS_NEEDED = 1 << 2,   /* the first wait for a command, or a stall that is no accident */
+    CLG_IS_RESUMED = 1 << 3,  /* its thread had been waiting for another thread */
+    CLG_IS_SOURCE = 1 << 4,   /* a flush or user-event edge leaves from it */
+    CLG_BRINGS_DATA = 1 << 5, /* the first wait for a read or a map */
+    CLG_SHARES_DATA = 1 << 6, /* ... for a command that may write host memory in place */
 } ClgCallFlags;
 
 typedef enum {
@@ -62,9 +62,10 @@ typedef struct {
     const ClgModel *model;
     uint32_t *first_edge; /* for each call and one more; an enqueue has its command's edges */
     ClgEdge *edges;
-    ClgIndex *previous;  /* for each call: the one before it on its thread */
-    uint8_t *call_flags; /* ClgCallFlags */
-    ClgIndex *covering;  /* for each command: the first wait for it, direct or not */
+    ClgIndex *previous;    /* for each call: the one before it on its thread */
+    uint8_t *call_flags;   /* ClgCallFlags */
+    ClgIndex *covering;    /* for each command: the first wait for it, direct or not */
+    uint8_t *host_effects; /* for each command: ClgHostEffects */
 
     /* From clg_graph_add_times. What is kept for each command is set only if it has times. */
     ClgIndex *by_start;

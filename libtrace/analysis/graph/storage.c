@@ -125,14 +125,29 @@ bool clg_storage_is_opaque(const ClgStorage *storage, ClgIndex command)
 {
     const ClgModel *model = storage->model;
     ClgIndex set = model->commands[command].use_set;
+    if (clg_command_shape(model, command)->reach == CLG_REACH_ANY)
+        return true;
     if (set == CLG_NONE || model->use_sets[set].count == 0)
         return !clg_is_marker(model, command);
     return clg_bit_is_set(storage->opaque_sets, set);
 }
 
+bool clg_host_ranges_conflict(const ClgModel *model, ClgIndex a, ClgIndex b)
+{
+    ClgCommandKind first_kind = clg_command_shape(model, a)->kind;
+    ClgCommandKind second_kind = clg_command_shape(model, b)->kind;
+    if ((first_kind != CLG_COMMAND_READ && second_kind != CLG_COMMAND_READ) ||
+        first_kind == CLG_COMMAND_KERNEL || second_kind == CLG_COMMAND_KERNEL)
+        return false;
+    const ClgTransfer *first = clg_command_transfer(model, a);
+    const ClgTransfer *second = clg_command_transfer(model, b);
+    return first != NULL && second != NULL && clg_host_ranges_overlap(first, second);
+}
+
 bool clg_storage_conflict(const ClgStorage *storage, ClgIndex a, ClgIndex b)
 {
-    if (clg_storage_is_opaque(storage, a) || clg_storage_is_opaque(storage, b))
+    if (clg_storage_is_opaque(storage, a) || clg_storage_is_opaque(storage, b) ||
+        clg_host_ranges_conflict(storage->model, a, b))
         return true;
     uint32_t n_first = 0;
     uint32_t n_second = 0;

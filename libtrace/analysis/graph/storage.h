@@ -21,9 +21,18 @@ ClgStorage *clg_storage_new(const ClgModel *model);
 void clg_storage_free(ClgStorage *storage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgStorage, clg_storage_free)
 
-/* Whether a command must be taken to touch anything: a kernel with no known memory argument, or a
- * command with very many. */
+/* Whether a command must be taken to touch anything: one that can reach memory unseen, or has no
+ * known memory object, or very many. */
 bool clg_storage_is_opaque(const ClgStorage *storage, ClgIndex command);
+
+static inline bool clg_host_ranges_overlap(const ClgTransfer *a, const ClgTransfer *b)
+{
+    return a->host_address < b->host_address + b->host_bytes &&
+           b->host_address < a->host_address + a->host_bytes;
+}
+
+/* Whether a read fills host memory that another transfer uses too. */
+bool clg_host_ranges_conflict(const ClgModel *model, ClgIndex a, ClgIndex b);
 
 /* Whether two commands share memory that one of them may write. */
 bool clg_storage_conflict(const ClgStorage *storage, ClgIndex a, ClgIndex b);

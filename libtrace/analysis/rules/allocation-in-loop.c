@@ -44,8 +44,8 @@ static Object *find_objects(const ClgScene *scene, bool *any)
         } else if (kind == CLG_CALL_CREATE_MEMORY) {
             uint32_t *spare = &n_spare[clg_place_index(scene->places, call)];
             object->creation = call;
-            object->is_needless =
-                *spare > 0 && clg_place_is_in_loop(clg_place_of(scene->places, call));
+            object->is_needless = *spare > 0 && !clg_scene_is_claimed(scene, call) &&
+                                  clg_place_is_in_loop(clg_place_of(scene->places, call));
             *spare -= object->is_needless;
             *any |= object->is_needless;
         }
@@ -193,6 +193,47 @@ static void widen(const ClgDraft *draft, ClgRange *range)
     clg_range_widen_by(range, draft->total.needs_care ? 1 : unsure / 2, 0.25 + unsure);
 }
 
+static bool uses_host_memory(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    for (uint32_t i = 0; i < draft->finding->count; i++) {
+        if (model->memories[model->calls[draft->finding->instances[i]].object].flags &
+            CL_MEM_USE_HOST_PTR)
+            return true;
+    }
+    return false;
+}
+
+/* A released object lives on for the commands that still use it. A kept one would be overwritten
+ * under them, unless a wait or one in-order queue keeps the rounds apart. */
+static bool rounds_may_overlap(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    g_autofree ClgIndex *releases = clg_indexes_new(model->n_memories);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (clg_call_site(model, call)->kind == CLG_CALL_RELEASE_MEMORY &&
+            model->calls[call].object != CLG_NONE)
+            releases[model->calls[call].object] = call;
+    }
+    const ClgQueue *only = NULL;
+    bool several = false;
+    bool outlives = false;
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        uint32_t n_uses = 0;
+        const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
+        for (uint32_t i = 0; i < MIN(n_uses, CLG_MOST_USES); i++) {
+            if (releases[uses[i].memory] > draft->finding->instances[draft->finding->count - 1])
+                continue;
+            const ClgQueue *queue = clg_queue_of_command(model, command);
+            several |= queue->out_of_order ||
+                       (only != NULL && only != queue && only->process == queue->process);
+            only = queue;
+            outlives |= draft->scene->graph->covering[command] > releases[uses[i].memory];
+        }
+    }
+    return several && outlives;
+}
+
 static void explain(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
@@ -209,6 +250,11 @@ static void explain(ClgDraft *draft)
         draft->total.needs_care
             ? "Create them once, before the loop, and write new data into them."
             : "Create them once, before the loop, at the largest size needed; or keep a pool.");
+    if (uses_host_memory(draft))
+        clg_draft_require(draft, "the host does not rely on the buffers lying in its own memory");
+    if (rounds_may_overlap(draft))
+        clg_draft_require(
+            draft, "each round's commands have ended before the next round uses the buffers");
     ClgTime at_first_use = MAX(0, draft->total.loss_ns - in_calls);
     clg_draft_add_evidence(draft,
                            "Creating and releasing took %s; about %s more shows in the first "
@@ -224,6 +270,8 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_allocation_in_loop = {
     .name = "allocation-in-loop",
     .family = CLG_FAMILY_OTHER,
+    .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY) | CLG_PART_BIT(TRANSFERS) |
+             CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_PROCESSES,
     .instance_actions = CLG_DO_SKIP,
     .loss_shape = CLG_LOSS_IN_CALL,

@@ -1,4 +1,5 @@
 /* A loop makes blocking transfers, and the device idles after each. */
+#include "libtrace/analysis/rules/safety.h"
 #include "libtrace/analysis/rules/waits.h"
 
 /* For each device: by how many its reads, and its writes, that were asked not to block and did
@@ -91,6 +92,21 @@ static void widen(const ClgDraft *draft, ClgRange *range)
         clg_range_widen(range, 0, time_in_transfers(draft));
 }
 
+static bool reuses_host_memory(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgTransfer *example =
+        clg_command_transfer(model, clg_call_command(model, draft->total.example));
+    for (uint32_t i = 0; example != NULL && i < MIN(draft->finding->count, CLG_MOST_CALLS_BETWEEN);
+         i++) {
+        const ClgTransfer *other =
+            clg_command_transfer(model, clg_call_command(model, draft->finding->instances[i]));
+        if (other != NULL && other != example && clg_host_ranges_overlap(example, other))
+            return true;
+    }
+    return false;
+}
+
 static void explain(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
@@ -99,6 +115,9 @@ static void explain(ClgDraft *draft)
     g_autofree Stalls *stalls = count_stalls(draft->scene);
     const char *fix = "Pass CL_FALSE and wait once after the loop, or gather the data into one "
                       "transfer.";
+    if (reuses_host_memory(draft))
+        fix = "Give each round host memory of its own, as all now use the same. Then pass CL_FALSE "
+              "and wait once after the loop; or gather the data into one transfer.";
     if (blocks_anyway(draft->scene, stalls, command)) {
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
@@ -114,7 +133,7 @@ static void explain(ClgDraft *draft)
                 bytes >= 0 ? clg_say(draft, ", to move %s", clg_say_bytes(draft, (uint64_t)bytes))
                            : "",
                 clg_say_mean_loss(draft)),
-        clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
+        clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));
     clg_waits_explain_latency(draft);
 
     if (draft->finding->fix->edits->len > draft->total.count / 2 && draft->total.count > 2)
@@ -124,6 +143,7 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_blocking_transfer_in_loop = {
     .name = "blocking-transfer-in-loop",
     .family = CLG_FAMILY_WAITING,
+    .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_AFTER_CALL,

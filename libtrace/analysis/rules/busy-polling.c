@@ -78,9 +78,10 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_busy_polling = {
     .name = "busy-polling",
     .family = CLG_FAMILY_OTHER,
+    .parts = CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_CALL,
-    .loses_cpu_time = true,
+    .measure = CLG_MEASURE_CPU_TIME,
     .collect = collect,
     .widen = widen,
     .explain = explain,

@@ -83,6 +83,7 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_hidden_blocking = {
     .name = "hidden-blocking",
     .family = CLG_FAMILY_OTHER,
+    .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_WAIT_LATER,
     .loss_shape = CLG_LOSS_IN_CALL,

@@ -68,6 +68,7 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_late_flush = {
     .name = "late-flush",
     .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_LAUNCH,
     .loss_shape = CLG_LOSS_UNTIL_START,

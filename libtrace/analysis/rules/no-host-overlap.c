@@ -1,5 +1,5 @@
 /* The host waits for the device, then works while the device idles. */
-#include "libtrace/analysis/rules/waits.h"
+#include "libtrace/analysis/rules/safety.h"
 #include "libtrace/model/cpu-time.h"
 
 enum { HANDS_OVER_DATA = CLG_BRINGS_DATA | CLG_SHARES_DATA };
@@ -53,7 +53,7 @@ static bool was_joining(const ClgModel *model, const Process *process, const Tur
     double own_share = clg_cpu_share(model, clg_thread_of_call(model, next_call), work);
     if (own_share >= 0 && own_share < CLG_ASLEEP_SHARE / 2)
         return true;
-    for (uint32_t i = 0; own_share < CLG_AT_WORK_SHARE && i < process->n_helpers; i++) {
+    for (uint32_t i = 0; own_share < 1 - CLG_ASLEEP_SHARE && i < process->n_helpers; i++) {
         if (clg_cpu_share(model, process->helpers[i], wait) > CLG_ASLEEP_SHARE)
             return true;
     }
@@ -200,6 +200,9 @@ static void widen(const ClgDraft *draft, ClgRange *range)
 
 static void explain(ClgDraft *draft)
 {
+    if (draft->total.needs_care)
+        clg_draft_require(draft,
+                          "the next piece does not depend on what the host makes of this one");
     const char *fix = draft->total.needs_care
                           ? "Enqueue the next piece of work, with a second set of buffers, before "
                             "handling this one."
@@ -210,7 +213,7 @@ static void explain(ClgDraft *draft)
                 "The host waits in %s %s %s, then works while the device idles; %s could overlap.",
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_times(draft, draft->total.count), clg_say_loss_each(draft)),
-        clg_say(draft, "%s %s", fix, clg_waits_say_safety(draft)));
+        clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
                            clg_say_device(draft, blocker));
@@ -228,6 +231,7 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_no_host_overlap = {
     .name = "no-host-overlap",
     .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_AFTER_CALL,

@@ -9,6 +9,7 @@ bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
         clg_length_of_command(model, command) < CLG_SHORTEST_OVERLAPPED)
         return false;
     return !clg_is_marker(model, command) &&
+           !clg_scene_is_removed(scene, model->commands[command].call) &&
            clg_length_of_command(model, command) >=
                CLG_SHORTEST_OVERLAPPED_IN_LAUNCHES *
                    clg_graph_latency(scene->graph, command)->launch_ns;

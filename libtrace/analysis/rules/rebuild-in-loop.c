@@ -1,5 +1,6 @@
 /* A program is built again with the same source and options. */
 #include "libtrace/analysis/findings/rule.h"
+#include "libtrace/analysis/rules/safety.h"
 
 typedef struct {
     GHashTable *n_builds; /* by fingerprint */
@@ -68,7 +69,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         Thread *thread = &threads[site->thread];
         Process *process = &processes[model->threads[site->thread].process];
         if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_BUILD) {
-            bool again = is_rebuild(process, model->calls[call].object);
+            bool again = is_rebuild(process, model->calls[call].object) &&
+                         !clg_scene_is_claimed(scene, call);
             *thread = (Thread){call, again ? 0 : CLG_MOST_CALLS_BETWEEN};
             if (again)
                 add_rebuild(scene, collector, call);
@@ -99,6 +101,7 @@ static void explain(ClgDraft *draft)
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft)),
         "Build the program once, before the loop, and keep it and its kernels.");
+    clg_safety_of_keeping_programs(draft);
     clg_draft_add_evidence(draft, "The repeated builds took %s in all. The first is not counted.",
                            clg_say_duration(draft, draft->total.loss_ns));
 }
@@ -106,6 +109,7 @@ static void explain(ClgDraft *draft)
 const ClgRule clg_rule_rebuild_in_loop = {
     .name = "rebuild-in-loop",
     .family = CLG_FAMILY_OTHER,
+    .parts = CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_SKIP,
     .loss_shape = CLG_LOSS_IN_CALL,

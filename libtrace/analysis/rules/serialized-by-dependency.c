@@ -1,5 +1,6 @@
 /* A wait list orders commands that share no memory. */
 #include "libtrace/analysis/rules/overlap.h"
+#include "libtrace/analysis/rules/safety.h"
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
@@ -22,14 +23,16 @@ static void explain(ClgDraft *draft)
                 clg_say_where(draft), clg_overlap_say_launch(draft, command, ahead),
                 clg_overlap_say_launch(draft, ahead, command),
                 clg_say_line(draft, model->commands[ahead].call)),
-        "Take that event out of the wait list, unless it guards something other than the "
-        "commands' memory objects.");
+        "Take that event out of the wait list, and wait for both commands where the host needs "
+        "them.");
+    clg_safety_of_cutting_events(draft);
     clg_overlap_explain(draft, ahead, command);
 }
 
 const ClgRule clg_rule_serialized_by_dependency = {
     .name = "serialized-by-dependency",
     .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
     .instance_actions = CLG_DO_CUT_EVENTS,
     .loss_shape = CLG_LOSS_UNTIL_START,

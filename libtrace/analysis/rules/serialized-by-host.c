@@ -1,6 +1,6 @@
 /* The host waits for one queue before it gives independent work to another. */
 #include "libtrace/analysis/rules/overlap.h"
-#include "libtrace/analysis/rules/waits.h"
+#include "libtrace/analysis/rules/safety.h"
 
 /* The thread's wait that stood between two commands that could have overlapped, or CLG_NONE. */
 static ClgIndex find_separating_wait(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
@@ -29,12 +29,23 @@ static bool joins_overlapped_work(const ClgScene *scene, ClgIndex earlier, const
            scene->graph->covering[neighbour] > scene->model->commands[earlier].call;
 }
 
-/* Whether a write between the two is as large as a read before it, and so may pass on its data.
- * The trace does not have the host's addresses. */
+static bool may_relay(const ClgModel *model, ClgIndex read, ClgIndex write)
+{
+    const ClgTransfer *from = clg_command_transfer(model, read);
+    const ClgTransfer *to = clg_command_transfer(model, write);
+    bool same_size =
+        clg_command_shape(model, read)->bytes == clg_command_shape(model, write)->bytes;
+    if (from == NULL || to == NULL)
+        return same_size;
+    return clg_host_ranges_overlap(from, to) || (same_size && from->glimpse == to->glimpse);
+}
+
+/* Whether a write between the two may pass on the data of a read before it: it has the same host
+ * memory, or the same size and no sign of other contents. */
 static bool relays_through_host(const ClgScene *scene, ClgIndex earlier, ClgIndex later)
 {
     const ClgModel *model = scene->model;
-    int64_t written[CLG_MOST_CALLS_BETWEEN];
+    ClgIndex written[CLG_MOST_CALLS_BETWEEN];
     int n_written = 0;
     ClgIndex call = model->commands[later].call;
     for (int i = 0;
@@ -47,11 +58,11 @@ static bool relays_through_host(const ClgScene *scene, ClgIndex earlier, ClgInde
         const ClgShape *shape = clg_command_shape(model, command);
         bool is_read = shape->kind == CLG_COMMAND_READ || shape->kind == CLG_COMMAND_MAP;
         for (int j = 0; is_read && j < n_written; j++) {
-            if (written[j] == shape->bytes)
+            if (may_relay(model, command, written[j]))
                 return true;
         }
         if (shape->kind == CLG_COMMAND_WRITE || shape->kind == CLG_COMMAND_MAP)
-            written[n_written++] = shape->bytes;
+            written[n_written++] = command;
     }
     return false;
 }
@@ -147,6 +158,7 @@ static void explain(ClgDraft *draft)
 {
     ClgIndex earlier = find_earlier(draft);
     ClgIndex later = find_later(draft);
+    clg_safety_of_reordering(draft);
     clg_draft_conclude(
         draft,
         clg_say(draft,
@@ -156,14 +168,15 @@ static void explain(ClgDraft *draft)
                 clg_say_times(draft, draft->total.count),
                 clg_overlap_say_launch(draft, later, earlier),
                 clg_overlap_say_launch(draft, earlier, later)),
-        clg_say(draft, "Enqueue and flush the work of every queue first, and wait afterwards. %s",
-                clg_waits_say_safety(draft)));
+        clg_say(draft, "Enqueue and flush the work of every queue first, and wait afterwards.%s",
+                clg_safety_of_waits(draft)));
     clg_overlap_explain(draft, earlier, later);
 }
 
 const ClgRule clg_rule_serialized_by_host = {
     .name = "serialized-by-host",
     .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
     .instance_actions = CLG_DO_WAIT_LATER,
     .loss_shape = CLG_LOSS_IN_CALL,

@@ -1,5 +1,6 @@
 /* The order of a queue keeps apart commands that could run at once. */
 #include "libtrace/analysis/rules/overlap.h"
+#include "libtrace/analysis/rules/safety.h"
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
@@ -24,12 +25,14 @@ static void explain(ClgDraft *draft)
         by_barrier ? "Replace the barrier by events between the commands that depend on each other."
                    : "Give independent work a queue of its own, or use an out-of-order queue with "
                      "events between the commands that depend on each other.");
+    clg_safety_of_reordering(draft);
     clg_overlap_explain(draft, ahead, command);
 }
 
 const ClgRule clg_rule_serialized_by_queue = {
     .name = "serialized-by-queue",
     .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
     .instance_actions = CLG_DO_CUT_QUEUE,
     .loss_shape = CLG_LOSS_UNTIL_START,

@@ -1,5 +1,6 @@
 /* The runtime keeps apart commands that nothing in the program orders. */
 #include "libtrace/analysis/rules/overlap.h"
+#include "libtrace/analysis/rules/safety.h"
 #include "libtrace/analysis/rules/suspects.h"
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -75,12 +76,15 @@ static void explain(ClgDraft *draft)
                                "%s. Overlapped, they could be up to %s times faster.",
                                how, factor),
                        clg_suspects_explain(draft));
+    clg_draft_require(draft, "the suspect is the cause, which the trace cannot show");
+    clg_safety_of_reordering(draft);
     clg_overlap_explain(draft, scene->graph->gates[command].source, command);
 }
 
 const ClgRule clg_rule_serialized_by_runtime = {
     .name = "serialized-by-runtime",
     .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
     .instance_actions = CLG_DO_LAUNCH | CLG_DO_UNHOLD,
     .loss_shape = CLG_LOSS_UNTIL_START,

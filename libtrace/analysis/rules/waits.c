@@ -141,7 +141,8 @@ void clg_waits_explain_latency(ClgDraft *draft)
                                clg_say_duration(draft, latency->enqueue_ns));
 }
 
-uint8_t clg_waits_flags(const ClgDraft *draft)
+/* The ClgCallFlags of all calls that a finding's fix touches. */
+static uint8_t flags_of_fix(const ClgDraft *draft)
 {
     const ClgFinding *finding = draft->finding;
     const uint8_t *call_flags = draft->scene->graph->call_flags;
@@ -171,26 +172,5 @@ uint32_t clg_waits_count_staying(const ClgDraft *draft)
             count += blames_caller ? draft->site_counts[model->calls[call].site] > 0
                                    : clg_bit_is_set(places, clg_place_index(scene->places, call));
     }
-    return clg_waits_flags(draft) & CLG_BRINGS_DATA ? 0 : count;
-}
-
-const char *clg_waits_say_safety(ClgDraft *draft)
-{
-    uint8_t flags = clg_waits_flags(draft);
-    if (flags & CLG_BRINGS_DATA)
-        return "Data reaches the host there, so whether that is safe depends on what the host does "
-               "with it.";
-    uint32_t n_staying = clg_waits_count_staying(draft);
-    if (n_staying > 0)
-        return clg_say(draft, "%s data to the host and must stay; the other %s none.",
-                       clg_say_count(draft, n_staying, "of the waits there brings",
-                                     "of the waits there bring"),
-                       clg_say_count(draft, draft->total.count, "brings", "bring"));
-    if (flags & CLG_SHARES_DATA)
-        return "The commands may write host memory in place, so that is safe only if the host "
-               "does not look at it meanwhile.";
-    if (flags & CLG_FREES_SOURCE)
-        return "No data reaches the host there, so that is safe if the host leaves the source of "
-               "each write alone until it is done.";
-    return "No data reaches the host there, so by the trace that is safe.";
+    return flags_of_fix(draft) & CLG_BRINGS_DATA ? 0 : count;
 }

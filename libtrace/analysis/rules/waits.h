@@ -25,11 +25,5 @@ void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool ne
 void clg_waits_widen(const ClgDraft *draft, ClgRange *range);
 void clg_waits_explain_latency(ClgDraft *draft);
 
-/* The ClgCallFlags of all calls that a finding's fix touches. */
-uint8_t clg_waits_flags(const ClgDraft *draft);
-
-/* A sentence on whether the trace shows that the waits can go. */
-const char *clg_waits_say_safety(ClgDraft *draft);
-
 /* How many waits on the blamed line bring data and are left alone by the fix. */
 uint32_t clg_waits_count_staying(const ClgDraft *draft);

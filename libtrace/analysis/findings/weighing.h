@@ -1,0 +1,13 @@
+/* From the ends of a replay's processes to a saving, and whether it is worth having. */
+#pragma once
+
+#include "libtrace/analysis/base/results.h"
+#include "libtrace/analysis/findings/range.h"
+
+/* For each process: the least that a fix must save it. Needs the split of time. */
+ClgTime *clg_find_thresholds(const ClgAnalysis *analysis);
+
+/* What the finding's processes gain from `before` to `after`, with the noise between two runs. Only
+ * those count that gain `factor` times their threshold; 0 takes any gain. */
+ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
+                   const ClgTime *after, const ClgTime *thresholds, int factor);

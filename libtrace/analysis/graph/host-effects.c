@@ -1,0 +1,76 @@
+#include "libtrace/analysis/graph/host-effects.h"
+
+#include "libtrace/analysis/base/support.h"
+
+#include <CL/cl.h>
+
+typedef struct {
+    ClgIndex root;   /* the object whose storage it has */
+    uint32_t n_maps; /* of a root: those not yet unmapped */
+    ClgIndex last_user;
+    bool is_in_place;
+} Object;
+
+static Object *describe_objects(const ClgModel *model)
+{
+    Object *objects = g_new0(Object, model->n_memories + 1);
+    for (ClgIndex i = 0; i < model->n_memories; i++) {
+        const ClgMemory *memory = &model->memories[i];
+        objects[i] = memory->parent < i ? objects[memory->parent] : (Object){i, 0, CLG_NONE, false};
+        objects[i].is_in_place |=
+            (memory->flags & CL_MEM_USE_HOST_PTR) || memory->kind == CLG_MEMORY_SVM ||
+            memory->kind == CLG_MEMORY_USM_HOST || memory->kind == CLG_MEMORY_USM_SHARED;
+    }
+    return objects;
+}
+
+static uint8_t effects_of_shape(const ClgShape *shape)
+{
+    uint8_t effects = shape->runs_singly ? CLG_EFFECT_RUNS_SINGLY : 0;
+    if (shape->kind == CLG_COMMAND_READ || shape->kind == CLG_COMMAND_MAP)
+        effects |= CLG_EFFECT_BRINGS_DATA;
+    else if (shape->kind == CLG_COMMAND_WRITE)
+        effects |= CLG_EFFECT_NEEDS_SOURCE;
+    if (shape->reach == CLG_REACH_ANY || shape->kind == CLG_COMMAND_OTHER)
+        effects |= CLG_EFFECT_UNSEEN;
+    else if (shape->reach == CLG_REACH_UNRECORDED && shape->kind == CLG_COMMAND_KERNEL)
+        effects |= CLG_EFFECT_UNRECORDED;
+    return effects;
+}
+
+/* Programs often leave a buffer mapped while kernels use it, so that is host memory too. */
+static uint8_t effects_of_uses(const ClgModel *model, ClgIndex command, Object *objects)
+{
+    ClgCommandKind kind = clg_command_shape(model, command)->kind;
+    uint32_t n_uses = 0;
+    const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
+    uint8_t effects = n_uses > CLG_MOST_CELLS_FOLLOWED ? CLG_EFFECT_UNSEEN : 0;
+    for (uint32_t i = 0; i < MIN(n_uses, CLG_MOST_CELLS_FOLLOWED); i++) {
+        Object *object = &objects[uses[i].memory];
+        Object *root = &objects[object->root];
+        object->last_user = command;
+        if (kind == CLG_COMMAND_MAP)
+            root->n_maps++;
+        else if (kind == CLG_COMMAND_UNMAP)
+            root->n_maps -= root->n_maps > 0;
+        else if (object->is_in_place || root->n_maps > 0)
+            effects |= uses[i].access & CLG_ACCESS_WRITE ? CLG_EFFECT_WRITES_IN_PLACE
+                                                         : CLG_EFFECT_NEEDS_SOURCE;
+    }
+    return effects;
+}
+
+uint8_t *clg_find_host_effects(const ClgModel *model)
+{
+    uint8_t *effects = g_new0(uint8_t, model->n_commands + 1);
+    g_autofree Object *objects = describe_objects(model);
+    for (ClgIndex i = 0; i < model->n_commands; i++)
+        effects[i] =
+            effects_of_shape(clg_command_shape(model, i)) | effects_of_uses(model, i, objects);
+    /* Unlike the release of a cl_mem, freeing USM need not wait for the commands that use it. */
+    for (ClgIndex i = 0; i < model->n_memories; i++) {
+        if (model->memories[i].kind == CLG_MEMORY_USM_DEVICE && objects[i].last_user != CLG_NONE)
+            effects[objects[i].last_user] |= CLG_EFFECT_IS_FREED;
+    }
+    return effects;
+}

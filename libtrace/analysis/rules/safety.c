@@ -1,0 +1,237 @@
+#include "libtrace/analysis/rules/safety.h"
+
+typedef enum { SHARED_BY_QUEUES = 1 << 0, SHARED_BY_THREADS = 1 << 1 } Sharing;
+
+#define SEVERAL (CLG_NONE - 1)
+
+/* Who may still be using a cell: each is an index, CLG_NONE or SEVERAL. */
+typedef struct {
+    ClgIndex queue;
+    ClgIndex thread;
+} Users;
+
+typedef struct {
+    Users readers;
+    Users writers;
+} Cell;
+
+typedef struct {
+    const ClgScene *scene;
+    /* The storage's, and then one for each process, which all its commands read and opaque ones
+     * write. */
+    Cell *cells;
+    unsigned sharing;
+} Search;
+
+static ClgIndex joined(ClgIndex known, ClgIndex added)
+{
+    return known == CLG_NONE || known == added ? added : SEVERAL;
+}
+
+static void meet(Search *search, Users earlier, Users own)
+{
+    if (earlier.queue == CLG_NONE)
+        return;
+    if (earlier.queue != own.queue || search->scene->model->queues[own.queue].out_of_order)
+        search->sharing |= SHARED_BY_QUEUES;
+    if (earlier.thread != own.thread)
+        search->sharing |= SHARED_BY_THREADS;
+}
+
+static void visit_cell(Search *search, Cell *cell, Users own, bool writes, bool is_noted)
+{
+    if (is_noted) {
+        Users *users = writes ? &cell->writers : &cell->readers;
+        *users = (Users){joined(users->queue, own.queue), joined(users->thread, own.thread)};
+        return;
+    }
+    meet(search, cell->writers, own);
+    if (writes)
+        meet(search, cell->readers, own);
+}
+
+/* Notes the command as a user of its memory, or else compares it with the users noted so far. */
+static void visit_command(Search *search, ClgIndex command, bool is_noted)
+{
+    const ClgModel *model = search->scene->model;
+    const ClgStorage *storage = search->scene->storage;
+    if (clg_is_marker(model, command))
+        return;
+    Users own = {clg_command_shape(model, command)->queue,
+                 clg_thread_of_call(model, model->commands[command].call)};
+    bool opaque = clg_storage_is_opaque(storage, command);
+    bool unlisted = clg_command_shape(model, command)->reach == CLG_REACH_DEVICE;
+    ClgIndex process = model->queues[own.queue].process;
+    visit_cell(search, &search->cells[storage->n_cells + process], own, opaque || unlisted,
+               is_noted);
+    uint32_t n_uses = 0;
+    const ClgUse *uses = opaque ? NULL : clg_uses_of_command(model, command, &n_uses);
+    for (uint32_t i = 0; i < n_uses; i++) {
+        ClgCells cells = storage->cells[uses[i].memory];
+        for (uint32_t cell = cells.first; cell < cells.past; cell++)
+            visit_cell(search, &search->cells[cell], own, uses[i].access & CLG_ACCESS_WRITE,
+                       is_noted);
+    }
+}
+
+/* Whether the fix may leave the command pending where the program had it finished. */
+typedef bool IsFreed(const ClgDraft *draft, ClgIndex command);
+
+static bool loses_its_wait(const ClgDraft *draft, ClgIndex command)
+{
+    ClgIndex wait = draft->scene->graph->covering[command];
+    return wait != CLG_NONE && (clg_changes_for(draft->changes, wait) & CLG_DO_RETURN) &&
+           !(clg_changes_for(draft->changes, draft->scene->model->commands[command].call) &
+             CLG_DO_REMOVE);
+}
+
+static bool outlasts_first_instance(const ClgDraft *draft, ClgIndex command)
+{
+    return draft->scene->graph->covering[command] > draft->finding->instances[0];
+}
+
+static bool has_one_lane(const ClgModel *model)
+{
+    return model->n_queues == 1 && !model->queues[0].out_of_order && model->n_threads == 1;
+}
+
+/* How the freed commands share memory with later ones. Events that already order the two are not
+ * looked at, so this errs on the side of sharing. */
+static unsigned find_sharing(const ClgDraft *draft, IsFreed *is_freed)
+{
+    const ClgModel *model = draft->scene->model;
+    if (has_one_lane(model))
+        return 0;
+    size_t size = ((size_t)draft->scene->storage->n_cells + model->n_processes + 1) * sizeof(Cell);
+    g_autofree Cell *cells = memset(g_malloc(size), 0xff, size);
+    Search search = {draft->scene, cells, 0};
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        visit_command(&search, command, false);
+        if (is_freed(draft, command))
+            visit_command(&search, command, true);
+    }
+    return search.sharing;
+}
+
+static bool lacks_commands(const ClgModel *model)
+{
+    for (ClgIndex i = 0; i < model->n_notes; i++) {
+        if (strcmp(model->notes[i].topic, "unrecorded-commands") == 0)
+            return true;
+    }
+    return false;
+}
+
+static void require_for_effects(ClgDraft *draft, unsigned effects)
+{
+    if (effects & CLG_EFFECT_BRINGS_DATA)
+        clg_draft_require(draft, "the host can do without the data until a later wait");
+    if (effects & (CLG_EFFECT_WRITES_IN_PLACE | CLG_EFFECT_UNSEEN))
+        clg_draft_require(
+            draft,
+            effects & CLG_EFFECT_UNSEEN
+                ? "the host touches nothing meanwhile that the commands reach out of the trace's "
+                  "sight"
+                : "the host does not touch the memory meanwhile that the commands write in place");
+    if (effects & CLG_EFFECT_NEEDS_SOURCE)
+        clg_draft_require(
+            draft, "the host does not refill or free memory that a pending command still reads");
+    if (effects & CLG_EFFECT_IS_FREED)
+        clg_draft_require(draft, "no memory is freed before the commands that use it have ended");
+    if (effects & CLG_EFFECT_RUNS_SINGLY)
+        clg_draft_require(draft, "the command buffer is made for simultaneous use, as it may not "
+                                 "be pending twice otherwise");
+    if (effects & CLG_EFFECT_UNRECORDED)
+        clg_draft_require(draft, "the kernels reach no memory but their arguments, which a trace "
+                                 "this old does not show");
+    if (lacks_commands(draft->scene->model))
+        clg_draft_require(draft, "the commands that were not recorded do not depend on it");
+}
+
+const char *clg_safety_of_waits(ClgDraft *draft)
+{
+    unsigned effects = 0;
+    bool any_freed = false;
+    for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
+        if (loses_its_wait(draft, draft->finding->commands[i])) {
+            effects |= draft->scene->graph->host_effects[draft->finding->commands[i]];
+            any_freed = true;
+        }
+    }
+    if (!any_freed)
+        return "";
+    require_for_effects(draft, effects);
+    unsigned sharing = find_sharing(draft, loses_its_wait);
+    if (sharing & SHARED_BY_THREADS)
+        clg_draft_require(draft,
+                          "no other thread relies on the wait before it uses the same buffers");
+    return clg_say(draft, "%s%s",
+                   sharing & SHARED_BY_QUEUES ? " Order the commands that share memory with events."
+                                              : "",
+                   draft->conditions->len == 0
+                       ? " No data reaches the host there, so by the trace that is safe."
+                       : "");
+}
+
+void clg_safety_of_reordering(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
+        ClgIndex command = draft->finding->commands[i];
+        const ClgShape *shape = clg_command_shape(model, command);
+        bool has_host_side = shape->kind == CLG_COMMAND_READ || shape->kind == CLG_COMMAND_WRITE;
+        if ((shape->reach != CLG_REACH_LISTED && !clg_is_marker(model, command)) ||
+            (has_host_side && clg_command_transfer(model, command) == NULL) ||
+            lacks_commands(model)) {
+            clg_draft_require(draft, "the commands share no memory but their arguments");
+            return;
+        }
+    }
+}
+
+/* Whether the command's covering wait covers it with no help from an event of another queue. */
+static bool is_waited_for_directly(const ClgGraph *graph, ClgIndex command)
+{
+    const ClgModel *model = graph->model;
+    ClgIndex wait = graph->covering[command];
+    if (wait == CLG_NONE || wait == model->commands[command].call)
+        return true;
+    ClgIndex queue = clg_command_shape(model, command)->queue;
+    if (clg_call_site(model, wait)->kind == CLG_CALL_FINISH)
+        return model->calls[wait].object == queue;
+    CLG_FOR_EDGES (edge, graph, wait) {
+        if (edge->kind == CLG_EDGE_WAIT &&
+            (edge->source == command ||
+             (edge->source > command && !model->queues[queue].out_of_order &&
+              clg_command_shape(model, edge->source)->queue == queue)))
+            return true;
+    }
+    return false;
+}
+
+void clg_safety_of_cutting_events(ClgDraft *draft)
+{
+    const ClgGraph *graph = draft->scene->graph;
+    clg_safety_of_reordering(draft);
+    if (find_sharing(draft, outlasts_first_instance) & SHARED_BY_QUEUES)
+        clg_draft_require(draft, "no other command relies on that event for its order");
+    for (ClgIndex command = 0; command < graph->model->n_commands; command++) {
+        if (graph->host_effects[command] != 0 && outlasts_first_instance(draft, command) &&
+            !is_waited_for_directly(graph, command)) {
+            clg_draft_require(draft,
+                              "the host then waits for both commands, not just the later one");
+            return;
+        }
+    }
+}
+
+void clg_safety_of_keeping_programs(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        if (model->shapes[i].kind == CLG_COMMAND_KERNEL &&
+            model->shapes[i].reach != CLG_REACH_LISTED)
+            clg_draft_require(draft,
+                              "no kernel relies on a new program to reset its global variables");
+    }
+}
