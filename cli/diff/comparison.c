@@ -76,7 +76,8 @@ static ClgGroupPairs pair_commands(const ClgComparison *comparison, const ClgSta
     return pairs;
 }
 
-/* Call sites, then findings. They are matched together because sites show how lines shifted. */
+/* Call sites, then findings and leads. They are matched together because sites show how lines
+ * shifted. */
 static ClgMatchSide list_places(const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
@@ -95,12 +96,13 @@ static ClgMatchSide list_places(const ClgSummary *summary)
             clg_summary_sites(summary)->group_of[model->calls[model->commands[i].call].site];
         side.items[group].subject = clg_command_shape(model, i)->name;
     }
-    for (uint32_t i = 0; i < summary->analysis->n_findings; i++) {
-        const ClgFinding *finding = &summary->analysis->findings[i];
-        CLG_MODEL_APPEND(&side, items,
-                         (ClgMatchItem){.what = finding->rule,
-                                        .frame = clg_frame_at(model, finding->frame),
-                                        .count = finding->count});
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(summary->analysis); i++) {
+        const ClgFinding *finding = summary->analysis->ranking[i];
+        CLG_MODEL_APPEND(
+            &side, items,
+            (ClgMatchItem){.what = clg_phrase("%s %d", finding->rule, finding->is_lead),
+                           .frame = clg_frame_at(model, finding->frame),
+                           .count = finding->count});
     }
     return side;
 }
@@ -111,19 +113,18 @@ static void pair_places(ClgComparison *comparison, const ClgSummary *before,
     ClgMatchSide sides[] = {list_places(before), list_places(after)};
     clg_match(&sides[CLG_BEFORE], &sides[CLG_AFTER]);
     comparison->sites = pair_groups(sides, clg_summary_sites(before), clg_summary_sites(after));
-    const ClgFinding *later = after->analysis->findings;
-    for (uint32_t i = 0; i < before->analysis->n_findings; i++) {
+    const ClgFinding **later = after->analysis->ranking;
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(before->analysis); i++) {
         ClgIndex partner = sides[CLG_BEFORE].items[clg_summary_sites(before)->n_groups + i].partner;
-        CLG_MODEL_APPEND(
-            comparison, findings,
-            (ClgFindingPair){{&before->analysis->findings[i],
-                              partner != CLG_NONE
-                                  ? &later[partner - clg_summary_sites(after)->n_groups]
-                                  : NULL}});
+        CLG_MODEL_APPEND(comparison, findings,
+                         (ClgFindingPair){{before->analysis->ranking[i],
+                                           partner != CLG_NONE
+                                               ? later[partner - clg_summary_sites(after)->n_groups]
+                                               : NULL}});
     }
-    for (uint32_t i = 0; i < after->analysis->n_findings; i++) {
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(after->analysis); i++) {
         if (sides[CLG_AFTER].items[clg_summary_sites(after)->n_groups + i].partner == CLG_NONE)
-            CLG_MODEL_APPEND(comparison, findings, (ClgFindingPair){{NULL, &later[i]}});
+            CLG_MODEL_APPEND(comparison, findings, (ClgFindingPair){{NULL, later[i]}});
     }
     g_free(sides[CLG_BEFORE].items);
     g_free(sides[CLG_AFTER].items);
@@ -142,7 +143,7 @@ static void weigh_savings(ClgComparison *comparison, const ClgAnalysis *before,
 {
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         const ClgFinding *const *findings = comparison->findings[i].findings;
-        if (findings[CLG_AFTER] != NULL)
+        if (findings[CLG_AFTER] != NULL || findings[CLG_BEFORE]->is_lead)
             continue;
         comparison->n_gone++;
         comparison->predicted_ns += findings[CLG_BEFORE]->saving_ns;

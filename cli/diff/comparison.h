@@ -36,7 +36,7 @@ typedef struct {
     ClgGroupPairs kernels;
     ClgGroupPairs transfers;
     ClgGroupPairs sites;
-    ClgFindingPair *findings;
+    ClgFindingPair *findings; /* and leads */
     uint32_t n_findings;
     ClgMeasurePair *measures;
     uint32_t n_measures;
@@ -56,6 +56,11 @@ void clg_comparison_free(ClgComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgComparison, clg_comparison_free)
 
 const char *clg_finding_pair_status(const ClgFindingPair *pair); /* "gone", "new" or "stays" */
+
+static inline const ClgFinding *clg_finding_pair_any(const ClgFindingPair *pair)
+{
+    return pair->findings[pair->findings[CLG_BEFORE] == NULL];
+}
 
 /* `after` minus `before`, or CLG_NO_TIME if either is. */
 static inline ClgTime clg_time_change(ClgTime before, ClgTime after)

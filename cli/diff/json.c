@@ -23,13 +23,15 @@ static bool begin_side(JsonBuilder *json, int side, const void *content)
     return content != NULL;
 }
 
-static void add_findings(JsonBuilder *json, const ClgComparison *comparison)
+static void add_findings(JsonBuilder *json, const ClgComparison *comparison, bool leads)
 {
-    clg_json_begin_array(json, "findings");
+    clg_json_begin_array(json, leads ? "leads" : "findings");
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         const ClgFindingPair *pair = &comparison->findings[i];
+        if (clg_finding_pair_any(pair)->is_lead != leads)
+            continue;
         json_builder_begin_object(json);
-        clg_json_string(json, "rule", pair->findings[pair->findings[CLG_BEFORE] == NULL]->rule);
+        clg_json_string(json, "rule", clg_finding_pair_any(pair)->rule);
         clg_json_string(json, "status", clg_finding_pair_status(pair));
         for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
             if (!begin_side(json, side, pair->findings[side]))
@@ -86,7 +88,8 @@ void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream)
     for (ClgPart part = 0; part < CLG_N_PARTS; part++)
         add_times(json, clg_part_name(part), before->part_ns[part], after->part_ns[part]);
     json_builder_end_object(json);
-    add_findings(json, comparison);
+    add_findings(json, comparison, false);
+    add_findings(json, comparison, true);
     add_saving(json, comparison);
     clg_json_begin_object(json, "overlap");
     for (uint32_t i = 0; i < comparison->n_measures; i++) {

@@ -1,9 +1,9 @@
 /* What changed between two traces, in words and tables. */
 #include "cli/diff/comparison.h"
 #include "cli/output/table.h"
-#include "cli/report/head.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 
 #include <string.h>
 
@@ -55,25 +55,25 @@ static void print_verdict(const ClgTerminal *terminal, ClgTime before, ClgTime a
 static void print_finding(const ClgTerminal *terminal, const ClgComparison *comparison,
                           const ClgFindingPair *pair)
 {
-    const char *rule = NULL;
+    const ClgFinding *any = clg_finding_pair_any(pair);
     const char *places[2] = {0};
-    const char *savings[2] = {0};
+    const char *figures[2] = {0};
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
         const ClgFinding *finding = pair->findings[side];
         if (finding != NULL) {
-            rule = finding->rule;
             places[side] =
                 clg_phrase_place(clg_frame_at(comparison->summaries[side]->model, finding->frame));
-            savings[side] = clg_phrase_time(finding->saving_ns);
+            figures[side] = clg_phrase_figure(finding);
         }
     }
     ClgStyle style = pair->findings[CLG_BEFORE] == NULL ? CLG_STYLE_BAD : CLG_STYLE_WARNING;
-    clg_terminal_paragraph(terminal, pair->findings[CLG_AFTER] == NULL ? CLG_STYLE_GOOD : style,
-                           clg_phrase("Finding %s: ", clg_finding_pair_status(pair)),
-                           clg_phrase("%s at %s, predicted saving %s", rule,
-                                      moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
-                                      transition(savings[CLG_BEFORE], savings[CLG_AFTER])),
-                           0);
+    clg_terminal_paragraph(
+        terminal, pair->findings[CLG_AFTER] == NULL ? CLG_STYLE_GOOD : style,
+        clg_phrase("%s %s: ", any->is_lead ? "Lead" : "Finding", clg_finding_pair_status(pair)),
+        clg_phrase("%s at %s, %s %s", any->rule, moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
+                   any->is_lead ? "cost" : "predicted saving",
+                   transition(figures[CLG_BEFORE], figures[CLG_AFTER])),
+        0);
 }
 
 static void print_findings(const ClgTerminal *terminal, const ClgComparison *comparison)
@@ -82,11 +82,10 @@ static void print_findings(const ClgTerminal *terminal, const ClgComparison *com
         print_finding(terminal, comparison, &comparison->findings[i]);
     if (comparison->n_gone == 0)
         return;
-    const ClgFinding sum = {.saving_ns = comparison->predicted_ns,
-                            .saving_low_ns = comparison->predicted_low_ns,
-                            .saving_high_ns = comparison->predicted_high_ns};
-    const char *text = clg_phrase("predicted %s, real %s (leaving out start-up%s).",
-                                  clg_report_saving(&sum), clg_phrase_time(comparison->real_ns),
+    const char *predicted = clg_phrase_range(comparison->predicted_ns, comparison->predicted_low_ns,
+                                             comparison->predicted_high_ns);
+    const char *text = clg_phrase("predicted %s, real %s (leaving out start-up%s).", predicted,
+                                  clg_phrase_time(comparison->real_ns),
                                   comparison->counts_compilation ? "" : " and compilation");
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Saving: ", text, 0);
 }
@@ -110,10 +109,12 @@ static ClgTextTable *begin_time_table(const char *title)
 static void print_times(const ClgTerminal *terminal, const ClgComparison *comparison)
 {
     g_autoptr(ClgTextTable) split = begin_time_table("Split of wall time");
-    for (ClgPart part = 0; part < CLG_N_PARTS; part++)
-        add_time_row(terminal, split, clg_part_words(part),
-                     comparison->summaries[CLG_BEFORE]->analysis->part_ns[part],
-                     comparison->summaries[CLG_AFTER]->analysis->part_ns[part]);
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        ClgTime before = comparison->summaries[CLG_BEFORE]->analysis->part_ns[part];
+        ClgTime after = comparison->summaries[CLG_AFTER]->analysis->part_ns[part];
+        if (part != CLG_PART_STOPPED || before > 0 || after > 0)
+            add_time_row(terminal, split, clg_part_words(part), before, after);
+    }
     g_autoptr(ClgTextTable) overlap = begin_time_table("Overlap");
     for (uint32_t i = 0; i < comparison->n_measures; i++) {
         const ClgMeasurePair *measure = &comparison->measures[i];

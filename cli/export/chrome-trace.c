@@ -5,6 +5,7 @@
 #include "cli/export/chrome-events.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 
 enum {
     MOST_LANES = 250,          /* of one queue */
@@ -263,8 +264,8 @@ static void write_finding(Exporter *exporter, const ClgFinding *finding)
         clg_events_free_slice(&exporter->writer, call_track(model, finding->instances[i]), bare,
                               span, numbers);
     }
-    JsonBuilder *json = clg_event_text_begin(
-        clg_phrase("%s saves about %s", name, clg_phrase_time(finding->saving_ns)), "finding");
+    JsonBuilder *json = clg_event_text_begin(clg_phrase("%s %s", name, clg_phrase_claim(finding)),
+                                             finding->is_lead ? "lead" : "finding");
     clg_json_finding(json, exporter->analysis, finding);
     g_autofree ClgEventText *text = clg_event_text_end(json);
     clg_events_free_slice(&exporter->writer, call_track(model, finding->instances[0]), text, whole,
@@ -318,8 +319,8 @@ void clg_chrome_trace_write(FILE *stream, const ClgAnalysis *analysis, const Clg
     name_processes_and_threads(&exporter);
     write_calls_and_commands(&exporter, progress);
     write_gaps(&exporter);
-    for (uint32_t i = 0; i < analysis->n_findings; i++)
-        write_finding(&exporter, &analysis->findings[i]);
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++)
+        write_finding(&exporter, analysis->ranking[i]);
     write_cpu_use(&exporter);
     clg_events_end(&exporter.writer);
     for (ClgIndex i = 0; i < model->n_queues; i++)

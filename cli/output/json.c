@@ -2,6 +2,7 @@
 
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 
 static JsonBuilder *named(JsonBuilder *json, const char *name)
 {
@@ -82,16 +83,31 @@ void clg_json_place(JsonBuilder *json, const ClgFrame *frame)
     clg_json_int(json, "offset", place->module != NULL ? (int64_t)place->offset : CLG_NO_TIME);
 }
 
+static void add_claim(JsonBuilder *json, const ClgFinding *finding)
+{
+    clg_json_string(json, "condition", finding->condition);
+    if (finding->is_lead) {
+        clg_json_int(json, "cost_ns", finding->cost_ns);
+        clg_json_string(json, "cost", finding->cost);
+        return;
+    }
+    clg_json_int(json, "saving_ns", finding->saving_ns);
+    clg_json_int(json, "saving_low_ns", finding->saving_low_ns);
+    clg_json_int(json, "saving_high_ns", finding->saving_high_ns);
+    clg_json_int(json, "alone_ns", finding->alone_ns);
+    clg_json_int(json, "alone_low_ns", finding->alone_low_ns);
+    clg_json_int(json, "alone_high_ns", finding->alone_high_ns);
+}
+
 void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding)
 {
-    clg_json_id(json, "id", (ClgIndex)(finding - analysis->findings));
+    clg_json_id(json, "id", clg_finding_row(analysis, finding));
+    clg_json_int(json, "number", clg_finding_number(analysis, finding));
     clg_json_string(json, "rule", finding->rule);
     clg_json_place(json, clg_frame_at(analysis->model, finding->frame));
     clg_json_string(json, "function", analysis->model->sites[finding->site].function);
     clg_json_int(json, "count", finding->count);
-    clg_json_int(json, "saving_ns", finding->saving_ns);
-    clg_json_int(json, "saving_low_ns", finding->saving_low_ns);
-    clg_json_int(json, "saving_high_ns", finding->saving_high_ns);
+    add_claim(json, finding);
     clg_json_string(json, "message", finding->message);
     clg_json_string(json, "advice", finding->advice);
     g_autofree char *evidence = g_strjoinv("\n", finding->evidence);

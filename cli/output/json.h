@@ -23,7 +23,7 @@ void clg_json_strings(JsonBuilder *json, const char *name, char **values);
 /* The members `file`, `line`, `caller`, `module` and `offset`. `frame` may be NULL. */
 void clg_json_place(JsonBuilder *json, const ClgFrame *frame);
 
-/* The members that the `findings` view has as columns, and the rest of its place. */
+/* The members that the `findings` or `leads` view has as columns, and the rest of its place. */
 void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding);
 
 /* The members that say which kernel, transfer or call site this is, and its durations. */

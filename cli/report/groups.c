@@ -1,4 +1,4 @@
-/* The report on the kernels, transfers and call sites that took longest. */
+/* The report on the kernels, transfers and call sites that took longest, and on minor faults. */
 #include "cli/output/ranking.h"
 #include "cli/output/table.h"
 #include "cli/report/sections.h"
@@ -122,4 +122,24 @@ void clg_section_other_calls(const ClgTerminal *terminal, const ClgSummary *summ
                              uint32_t amount)
 {
     print_call_sites(terminal, summary, false, amount);
+}
+
+void clg_section_minor_faults(const ClgTerminal *terminal, const ClgSummary *summary,
+                              uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    if (analysis->n_minor_faults == 0)
+        return;
+    g_autoptr(ClgTextTable) table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_NAME, "Under the threshold");
+    clg_text_table_add_column(table, CLG_COLUMN_PLACE, "at");
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "count", "costs at most");
+    for (uint32_t i = 0; i < MIN(analysis->n_minor_faults, amount); i++) {
+        const ClgMinorFault *fault = &analysis->minor_faults[i];
+        ClgIndex stack = clg_call_site(summary->model, fault->call)->stack;
+        CLG_TEXT_TABLE_ADD(table, fault->rule,
+                           clg_phrase_place(clg_stack_own_frame(summary->model, stack)),
+                           clg_phrase_count(fault->count), clg_phrase_time(fault->most_ns));
+    }
+    clg_text_table_print(table, terminal, 2);
 }

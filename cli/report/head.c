@@ -2,6 +2,7 @@
 
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/source-file.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/validity.h"
 
 enum {
@@ -69,13 +70,6 @@ void clg_report_print_stuck(const ClgTerminal *terminal, const ClgAnalysis *anal
     }
 }
 
-const char *clg_report_saving(const ClgFinding *finding)
-{
-    return clg_phrase("%s (%s to %s)", clg_phrase_time(finding->saving_ns),
-                      clg_phrase_time(finding->saving_low_ns),
-                      clg_phrase_time(finding->saving_high_ns));
-}
-
 static const char *where_it_occurs(const ClgModel *model, const ClgFinding *finding, uint32_t most)
 {
     if (model->n_processes < 2 || finding->n_processes == 0)
@@ -110,22 +104,26 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
                               uint32_t index, ClgDepth depth)
 {
     const ClgModel *model = analysis->model;
-    const ClgFinding *finding = &analysis->findings[index];
+    const ClgFinding *finding = analysis->ranking[index];
     const ClgFrame *frame = clg_frame_at(model, finding->frame);
     bool everything = depth == CLG_DEPTH_EVIDENCE;
     size_t most_lines = everything ? 0 : MOST_PARAGRAPH_LINES;
     const char *title =
-        clg_phrase("%s at %s%s: saves %s", finding->rule, clg_phrase_place(frame),
+        clg_phrase("%s at %s%s: %s", finding->rule, clg_phrase_place(frame),
                    where_it_occurs(model, finding, everything ? UINT32_MAX : MOST_PROCESSES_NAMED),
-                   finding->saving_high_ns > 0 ? clg_phrase("about %s", clg_report_saving(finding))
-                                               : "no wall time");
+                   clg_phrase_claim(finding));
     clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", index + 1), title,
-                           most_lines);
+                           finding->condition != NULL ? 0 : most_lines);
     if (depth == CLG_DEPTH_TITLE)
         return;
     print_source_line(terminal, model, frame);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->message, most_lines);
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   Fix: ", finding->advice, most_lines);
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
+                           clg_phrase("   %s: ", clg_advice_label(finding)), finding->advice,
+                           most_lines);
+    if (finding->is_lead && finding->condition != NULL)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ",
+                               clg_phrase("Only %s", clg_phrase_condition(finding)), 0);
     if (everything)
         print_evidence(terminal, model, finding);
 }
@@ -152,9 +150,8 @@ void clg_report_print_summary(FILE *stream, const ClgSummary *summary)
     ClgTerminal terminal = clg_terminal_for(stream);
     clg_report_print_stuck(&terminal, analysis, 1);
     clg_terminal_paragraph(&terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
-    if (analysis->n_findings > 0)
-        clg_report_print_finding(&terminal, analysis, 0, CLG_DEPTH_ADVICE);
-    if (analysis->n_findings > 1)
-        clg_report_print_finding(&terminal, analysis, 1, CLG_DEPTH_TITLE);
+    for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(analysis), CLG_LARGEST_CAUSES); i++)
+        clg_report_print_finding(&terminal, analysis, i,
+                                 i == 0 ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE);
     clg_report_print_warnings(&terminal, analysis, SUMMARY_WARNINGS);
 }

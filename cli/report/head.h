@@ -5,22 +5,22 @@
 #include "cli/output/terminal.h"
 #include "libtrace/summary/summary.h"
 
+enum { CLG_LARGEST_CAUSES = 3 }; /* findings and leads on the first screen */
+
 /* A few lines: a stuck call, the verdict, the top findings and warnings about the trace. */
 void clg_report_print_summary(FILE *stream, const ClgSummary *summary);
-
-/* "310 ms (280 ms to 340 ms)" */
-const char *clg_report_saving(const ClgFinding *finding);
 
 /* Prints at most `most` stuck calls, waits first, and says how many are left. */
 void clg_report_print_stuck(const ClgTerminal *terminal, const ClgAnalysis *analysis,
                             uint32_t most);
 
 typedef enum {
-    CLG_DEPTH_TITLE,    /* rule, place and saving */
+    CLG_DEPTH_TITLE,    /* rule, place, and saving or cost */
     CLG_DEPTH_ADVICE,   /* also the source line, the message and the advice */
     CLG_DEPTH_EVIDENCE, /* also the evidence and the call stack */
 } ClgDepth;
 
+/* `index` is in the ranking. */
 void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *analysis,
                               uint32_t index, ClgDepth depth);
 

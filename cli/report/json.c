@@ -79,6 +79,21 @@ static void add_finding(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     json_builder_end_array(json);
 }
 
+static void add_lead(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    add_finding(json, summary, summary->analysis->n_findings + index);
+}
+
+static void add_minor_fault(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    const ClgMinorFault *fault = &summary->analysis->minor_faults[index];
+    const ClgSite *site = clg_call_site(summary->model, fault->call);
+    clg_json_string(json, "rule", fault->rule);
+    clg_json_place(json, clg_stack_own_frame(summary->model, site->stack));
+    clg_json_int(json, "count", fault->count);
+    clg_json_int(json, "most_ns", fault->most_ns);
+}
+
 static void add_process(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
 {
     const ClgProcess *process = &summary->model->processes[index];
@@ -218,6 +233,7 @@ static void add_trust(JsonBuilder *json, const ClgTrust *trust)
     clg_json_int(json, "lost_calls", (int64_t)trust->lost_calls);
     clg_json_bool(json, "from_host_calls", trust->from_host_calls);
     clg_json_bool(json, "distorted", trust->distorted);
+    clg_json_bool(json, "machine_was_busy", trust->machine_was_busy);
     clg_json_strings(json, "warnings", trust->warnings);
     json_builder_end_object(json);
 }
@@ -233,6 +249,8 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     add_objects(json, "stuck_calls", summary, analysis->n_stuck_calls, add_stuck_call);
     clg_json_string(json, "verdict", summary->verdict.text);
     add_objects(json, "findings", summary, analysis->n_findings, add_finding);
+    add_objects(json, "leads", summary, analysis->n_leads, add_lead);
+    add_objects(json, "minor_faults", summary, analysis->n_minor_faults, add_minor_fault);
     clg_json_int(json, "calls", model->n_calls);
     clg_json_int(json, "commands", model->n_commands);
     clg_json_int(json, "wall_ns", analysis->wall_ns);

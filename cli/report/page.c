@@ -13,14 +13,15 @@ static void section_stuck(const ClgTerminal *terminal, const ClgSummary *summary
     clg_report_print_stuck(terminal, summary->analysis, amount);
 }
 
-/* Explains half of the `amount` findings that it lists, rounded up. */
+/* 1: the first cause; 2: also the titles of the next two; each further amount explains one more. */
 static void section_findings(const ClgTerminal *terminal, const ClgSummary *summary,
                              uint32_t amount)
 {
     const ClgAnalysis *analysis = summary->analysis;
+    uint32_t listed = amount == 1 || amount == CLG_EVERYTHING ? amount : CLG_LARGEST_CAUSES;
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
-    for (uint32_t i = 0; i < MIN(amount, analysis->n_findings); i++) {
-        ClgDepth depth = 2 * i < amount ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE;
+    for (uint32_t i = 0; i < MIN(listed, clg_analysis_count_ranked(analysis)); i++) {
+        ClgDepth depth = i == 0 || i + 1 < amount ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE;
         if (amount == CLG_EVERYTHING) {
             depth = CLG_DEPTH_EVIDENCE;
             fputc('\n', terminal->stream);
@@ -33,14 +34,18 @@ static void section_hint(const ClgTerminal *terminal, const ClgSummary *summary,
 {
     if (amount == CLG_EVERYTHING || summary->model->n_calls == 0)
         return;
-    const char *what = summary->analysis->n_findings > 0 ? "finding, its evidence, and every " : "";
+    uint32_t count = clg_analysis_count_ranked(summary->analysis);
+    const char *causes = count > CLG_LARGEST_CAUSES ? clg_phrase("all %u causes, ", count) : "";
     clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "",
-                           clg_phrase("--all shows every %srow of every table.", what), 0);
+                           clg_phrase("--all shows %s%severy row of every table.", causes,
+                                      count > 0 ? "the evidence, minor faults, and " : ""),
+                           0);
 }
 
 typedef enum {
     STUCK,
     FINDINGS,
+    MINOR_FAULTS,
     WALL_TIME,
     PROCESSES,
     DEVICES,
@@ -59,6 +64,7 @@ typedef enum {
 static ClgSection *const sections[N_SECTIONS] = {
     [STUCK] = section_stuck,
     [FINDINGS] = section_findings,
+    [MINOR_FAULTS] = clg_section_minor_faults,
     [WALL_TIME] = clg_section_wall_time,
     [PROCESSES] = clg_section_processes,
     [DEVICES] = clg_section_devices,
@@ -84,11 +90,11 @@ static const Step required_steps[] = {
 
 /* In order of importance. Each is taken if the page still fits. */
 static const Step optional_steps[] = {
-    {PROCESSES, 1}, {FINDINGS, 2}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1}, {BLOCKING, 1},
-    {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {STUCK, 2}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2},
-    {FINDINGS, 3}, {PROCESSES, 3}, {SPACING, 1}, {KERNELS, 4}, {BLOCKING, 2}, {TRANSFERS, 2},
-    {TRUST, 4}, {FINDINGS, 4}, {WALL_TIME, 2}, {BLOCKING, 3}, {QUEUES, 4}, {PROCESSES, 4},
-    {DEVICES, 4}, {THREADS, 4}, {FINDINGS, 6}, {TRANSFERS, 4}, {KERNELS, 6}, {BLOCKING, 5},
+    {FINDINGS, 2}, {PROCESSES, 1}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1}, {BLOCKING, 1},
+    {FINDINGS, 3}, {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {FINDINGS, 4}, {STUCK, 2},
+    {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2}, {PROCESSES, 3}, {SPACING, 1}, {KERNELS, 4},
+    {BLOCKING, 2}, {TRANSFERS, 2}, {TRUST, 4}, {WALL_TIME, 2}, {BLOCKING, 3}, {QUEUES, 4},
+    {PROCESSES, 4}, {DEVICES, 4}, {THREADS, 4}, {TRANSFERS, 4}, {KERNELS, 6}, {BLOCKING, 5},
     {STUCK, 4}, {QUEUES, 8}, {PROCESSES, 8}, {KERNELS, 10},
 };
 /* clang-format on */

@@ -70,6 +70,8 @@ static void print_split_table(const ClgTerminal *terminal, const ClgAnalysis *an
     clg_text_table_add_column(table, CLG_COLUMN_NAME, "");
     for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
         ClgTime time = analysis->part_ns[part];
+        if (part == CLG_PART_STOPPED && time == 0)
+            continue;
         CLG_TEXT_TABLE_ADD(table, clg_part_words(part), clg_phrase_time(time),
                            clg_phrase_share(time, analysis->wall_ns));
         clg_text_table_add_cell(table, CLG_STYLE_FAINT, bar(time, analysis->wall_ns));

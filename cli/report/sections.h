@@ -24,3 +24,4 @@ ClgSection clg_section_kernels;
 ClgSection clg_section_transfers;
 ClgSection clg_section_blocking_calls;
 ClgSection clg_section_other_calls;
+ClgSection clg_section_minor_faults;

@@ -18,7 +18,7 @@ typedef struct {
     const char *whole; /* that, in words */
     const char *blame; /* what to look at if the limit is broken, or NULL */
     const char *doubt; /* why the true value may be higher, or NULL */
-    bool found;        /* a finding, which breaks a limit of 0 even if it saves no wall time */
+    bool found;        /* a finding or lead, which breaks a limit of 0 even if it takes no time */
 } Reading;
 
 static const char *missing_times(const ClgSummary *summary)
@@ -43,16 +43,18 @@ static Reading read_idle(const ClgSummary *summary)
                      .doubt = doubt};
 }
 
-/* `rule` is NULL for all of them. */
+/* A rule's findings and leads; or for NULL, all findings. */
 static Reading read_saving(const ClgSummary *summary, const char *rule)
 {
     const ClgAnalysis *analysis = summary->analysis;
     Reading reading = {.value_ns = clg_summary_saving(summary, rule),
                        .whole_ns = analysis->wall_ns,
                        .whole = "of wall time"};
-    for (uint32_t i = 0; i < analysis->n_findings && reading.blame == NULL; i++) {
-        const ClgFinding *finding = &analysis->findings[i];
-        if (rule == NULL || strcmp(finding->rule, rule) == 0)
+    if (rule != NULL)
+        reading.value_ns += clg_summary_cost(summary, rule);
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis) && reading.blame == NULL; i++) {
+        const ClgFinding *finding = analysis->ranking[i];
+        if (rule == NULL ? !finding->is_lead : strcmp(finding->rule, rule) == 0)
             reading.blame =
                 clg_phrase("%s%sat %s", rule == NULL ? finding->rule : "", rule == NULL ? " " : "",
                            clg_phrase_place(clg_frame_at(summary->model, finding->frame)));
@@ -203,16 +205,17 @@ const ClgSubcommand clg_subcommand_check = {
     .name = "check",
     .operands = "FILE LIMIT...",
     .summary = "Fail if a trace breaks a limit: a gate for CI",
-    .examples = "Limits, each a time (2ms, 1.5 s) or a percentage (5%):\n"
-                "  idle=VALUE        device idle time between first and last command\n"
-                "  RULE=VALUE        the predicted saving of one rule, such as wait-in-loop\n"
-                "  saving=VALUE      the predicted saving of all findings\n"
-                "  wall=TIME         wall time\n"
-                "  regression=VALUE  wall time beyond that of the baseline\n\n"
-                "Exits 1 if a limit is broken, and 2 if the trace cannot answer one.\n\n"
-                "Examples:\n"
-                "  clgantt check run.db idle=20% wait-in-loop=2ms\n"
-                "  clgantt check run.db regression=5% --baseline main.db\n",
+    .examples =
+        "Limits, each a time (2ms, 1.5 s) or a percentage (5%):\n"
+        "  idle=VALUE        device idle time between first and last command\n"
+        "  RULE=VALUE        what the findings and leads of a rule, such as leak, save or cost\n"
+        "  saving=VALUE      the predicted saving of all findings\n"
+        "  wall=TIME         wall time\n"
+        "  regression=VALUE  wall time beyond that of the baseline\n\n"
+        "Exits 1 if a limit is broken, and 2 if the trace cannot answer one.\n\n"
+        "Examples:\n"
+        "  clgantt check run.db idle=20% wait-in-loop=2ms\n"
+        "  clgantt check run.db regression=5% --baseline main.db\n",
     .min_operands = 2,
     .max_operands = -1,
     .options =

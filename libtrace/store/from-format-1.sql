@@ -5,6 +5,15 @@ CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns);
 CREATE TEMP TABLE stored_kernels (id, build_id, name);
 CREATE TEMP TABLE stored_build_logs (id, call_id, text);
 CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns);
+CREATE TEMP TABLE stored_leads (
+    id, rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number,
+    cost_ns, cost);
+
+-- A NULL condition would call the fix safe.
+CREATE TEMP VIEW stored_findings AS
+SELECT *, 'It is not known whether this fix is safe; clgantt report judges it afresh.' AS condition,
+    id AS number, NULL AS alone_ns, NULL AS alone_low_ns, NULL AS alone_high_ns
+FROM main.stored_findings;
 
 CREATE TEMP VIEW stored_calls AS
 SELECT *, NULL AS arguments, NULL AS host_address, NULL AS offset, NULL AS host_memory,

@@ -100,7 +100,12 @@ CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
 
 CREATE TABLE stored_findings (
     id INTEGER PRIMARY KEY, rule TEXT, frame_id INT, typical_call_id INT, count INT, saving_ns INT,
-    saving_low_ns INT, saving_high_ns INT, message TEXT, advice TEXT, evidence TEXT);
+    saving_low_ns INT, saving_high_ns INT, message TEXT, advice TEXT, evidence TEXT,
+    condition TEXT, number INT, alone_ns INT, alone_low_ns INT, alone_high_ns INT);
+
+CREATE TABLE stored_leads (
+    id INTEGER PRIMARY KEY, rule TEXT, frame_id INT, typical_call_id INT, count INT, message TEXT,
+    advice TEXT, evidence TEXT, condition TEXT, number INT, cost_ns INT, cost TEXT);
 
 CREATE TABLE stored_parts (id INTEGER PRIMARY KEY, name TEXT, duration_ns INT, critical_ns INT);
 

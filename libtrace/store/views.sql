@@ -179,6 +179,13 @@ JOIN stored_causes c ON c.id = g.cause_id;
 
 CREATE VIEW findings AS
 SELECT n.id, n.rule, f.file, f.line, n.count, n.saving_ns, n.saving_low_ns,
-    n.saving_high_ns, n.message, n.advice, n.evidence, n.typical_call_id
+    n.saving_high_ns, n.message, n.advice, n.evidence, n.typical_call_id, n.condition,
+    n.alone_ns, n.alone_low_ns, n.alone_high_ns, n.number
 FROM stored_findings n
+LEFT JOIN stored_places f ON f.id = n.frame_id;
+
+CREATE VIEW leads AS
+SELECT n.id, n.rule, f.file, f.line, n.count, n.cost_ns, n.message, n.advice, n.evidence, n.cost,
+    n.typical_call_id, n.condition, n.number
+FROM stored_leads n
 LEFT JOIN stored_places f ON f.id = n.frame_id;

@@ -1,5 +1,6 @@
 /* The results of analysis as rows. They are there for SQL, and are never loaded again. */
 #include "libtrace/store/store-private.h"
+#include "libtrace/summary/claim.h"
 
 void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis)
 {
@@ -25,20 +26,42 @@ static void put_cause(ClgInsertion *row, ClgIndex index, G_GNUC_UNUSED const voi
     clg_insertion_put_text(row, clg_cause_name(index));
 }
 
-static void put_finding(ClgInsertion *row, ClgIndex index, const void *data)
+#define SHARED_COLUMNS                                                                             \
+    "rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number"
+
+static void put_shared_columns(ClgInsertion *row, const ClgAnalysis *analysis,
+                               const ClgFinding *finding)
 {
-    const ClgFinding *finding = &((const ClgAnalysis *)data)->findings[index];
     g_autofree char *evidence = g_strjoinv("\n", finding->evidence);
     clg_insertion_put_text(row, finding->rule);
     clg_insertion_put_id(row, finding->frame);
     clg_insertion_put_id(row, finding->count > 0 ? finding->instances[finding->typical] : CLG_NONE);
     clg_insertion_put(row, finding->count);
-    clg_insertion_put(row, finding->saving_ns);
-    clg_insertion_put(row, finding->saving_low_ns);
-    clg_insertion_put(row, finding->saving_high_ns);
     clg_insertion_put_text(row, finding->message);
     clg_insertion_put_text(row, finding->advice);
     clg_insertion_put_text(row, evidence);
+    clg_insertion_put_text(row, finding->condition);
+    clg_insertion_put(row, clg_finding_number(analysis, finding));
+}
+
+static void put_finding(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgFinding *finding = &((const ClgAnalysis *)data)->findings[index];
+    put_shared_columns(row, data, finding);
+    clg_insertion_put(row, finding->saving_ns);
+    clg_insertion_put(row, finding->saving_low_ns);
+    clg_insertion_put(row, finding->saving_high_ns);
+    clg_insertion_put(row, finding->alone_ns);
+    clg_insertion_put(row, finding->alone_low_ns);
+    clg_insertion_put(row, finding->alone_high_ns);
+}
+
+static void put_lead(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgFinding *lead = &clg_analysis_leads(data)[index];
+    put_shared_columns(row, data, lead);
+    clg_insertion_put(row, lead->cost_ns);
+    clg_insertion_put_text(row, lead->cost);
 }
 
 static void put_part(ClgInsertion *row, ClgIndex index, const void *data)
@@ -96,9 +119,11 @@ void clg_write_analysis(ClgStoreWriter *writer, const ClgAnalysis *analysis)
     const ClgModel *model = analysis->model;
     clg_store_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);
     clg_store_writer_insert(writer, "findings",
-                            "rule, frame_id, typical_call_id, count, saving_ns, saving_low_ns, "
-                            "saving_high_ns, message, advice, evidence",
+                            SHARED_COLUMNS ", saving_ns, saving_low_ns, saving_high_ns, alone_ns, "
+                                           "alone_low_ns, alone_high_ns",
                             analysis->n_findings, put_finding, analysis);
+    clg_store_writer_insert(writer, "leads", SHARED_COLUMNS ", cost_ns, cost", analysis->n_leads,
+                            put_lead, analysis);
     clg_store_writer_insert(writer, "parts", "name, duration_ns, critical_ns", CLG_N_PARTS,
                             put_part, analysis);
     clg_store_writer_insert(writer, "process_parts", "process_id, part_id, duration_ns",

@@ -132,3 +132,14 @@ ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule)
     }
     return saving;
 }
+
+ClgTime clg_summary_cost(const ClgSummary *summary, const char *rule)
+{
+    const ClgFinding *leads = clg_analysis_leads(summary->analysis);
+    ClgTime cost = 0;
+    for (uint32_t i = 0; i < summary->analysis->n_leads; i++) {
+        if (strcmp(leads[i].rule, rule) == 0)
+            clg_time_add(&cost, leads[i].cost_ns);
+    }
+    return cost;
+}

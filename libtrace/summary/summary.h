@@ -76,6 +76,9 @@ const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGroupi
 /* The predicted savings of one rule's findings, or of all for NULL. */
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule);
 
+/* The time that one rule's leads cost. */
+ClgTime clg_summary_cost(const ClgSummary *summary, const char *rule);
+
 static inline const ClgStatistics *clg_summary_kernels(const ClgSummary *summary)
 {
     return clg_summary_statistics(summary, CLG_GROUP_KERNELS);

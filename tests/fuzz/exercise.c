@@ -20,7 +20,7 @@ void clg_fuzz_exercise(const ClgModel *model)
     for (ClgIndex command = 0; command < model->n_commands; command++)
         clg_analysis_covering_wait(analysis, command);
     clg_replay_free(clg_replay_finding(analysis, NULL));
-    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         const ClgFinding *finding = &analysis->findings[i];
         g_assert_cmpuint(finding->typical, <, finding->count);
         for (uint32_t instance = 0; instance < finding->count; instance++)

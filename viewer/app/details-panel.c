@@ -1,5 +1,5 @@
 /* The facts of the selection or the measured range, the call stack, and the source of a frame.
- * With nothing selected it shows a call that never returned, or the first finding. */
+ * With nothing selected it shows a call that never returned, or the largest cause. */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
@@ -149,8 +149,9 @@ static void show_item(ClgDetailsPanel *self, const ClgTimeline *timeline)
     const ClgAnalysis *analysis = lanes->trace->analysis;
     if (item.kind == CLG_ITEM_NONE && analysis->n_stuck_calls > 0)
         item = clg_timeline_find_call(timeline, CLG_RUN_FIRST, analysis->stuck_calls[0].call);
-    if (item.kind == CLG_ITEM_NONE && analysis->n_findings > 0)
-        item = (ClgItem){.kind = CLG_ITEM_LOSS};
+    if (item.kind == CLG_ITEM_NONE && clg_analysis_count_ranked(analysis) > 0)
+        item = (ClgItem){.kind = CLG_ITEM_LOSS,
+                         .index = (ClgIndex)(analysis->ranking[0] - analysis->findings)};
     if (item.kind != CLG_ITEM_NONE) {
         show_facts(self, lanes->trace, clg_facts_of_item(lanes, &item));
         return;

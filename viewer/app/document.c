@@ -246,8 +246,8 @@ void clg_document_step(ClgDocument *self, int direction)
         clg_timeline_step_mark(self->timeline, direction);
     else if (self->timeline->finding != NULL)
         clg_timeline_step_instance(self->timeline, direction);
-    else if (analysis->n_findings > 0)
-        clg_timeline_focus_finding(self->timeline, &analysis->findings[0]);
+    else if (clg_analysis_count_ranked(analysis) > 0)
+        clg_timeline_focus_finding(self->timeline, analysis->ranking[0]);
     clg_document_changed(self);
 }
 

@@ -1,7 +1,9 @@
-/* The findings, largest saving first. The one in focus, or else the first, shows its advice. */
+/* The findings and leads, largest first. The one in focus, or else the first, shows its advice. */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 
 enum { MOST_CARDS = 100 };
 
@@ -62,20 +64,25 @@ static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFin
                  part(builder, "position"),
                  part(builder, "what_if")};
     g_autofree char *place = clg_trace_describe_finding_place(trace, finding);
-    g_autofree char *saving = clg_finding_describe_saving(finding);
-    g_autofree char *low = clg_describe_duration(finding->saving_low_ns);
-    g_autofree char *high = clg_describe_duration(finding->saving_high_ns);
+
     gtk_widget_add_css_class(card.row, styles[finding->family]);
     clg_label_printf(part(builder, "rule"), "%s", finding->rule);
-    clg_label_printf(part(builder, "saving"), "%s", saving);
+    clg_label_printf(part(builder, "figure"), "%s%s", finding->is_lead ? "costs " : "",
+                     clg_phrase_figure(finding));
     clg_label_printf(part(builder, "place"), "%s", place);
-    if (finding->saving_high_ns > 0)
-        clg_label_printf(part(builder, "range"), "%s to %s", low, high);
+    if (finding->alone_high_ns > 0)
+        clg_label_printf(part(builder, "range"), "%s to %s", clg_phrase_time(finding->alone_low_ns),
+                         clg_phrase_time(finding->alone_high_ns));
+    if (finding->condition != NULL)
+        clg_label_printf(part(builder, "condition"), "Only %s", clg_phrase_condition(finding));
+    gtk_widget_set_visible(part(builder, "condition"), finding->condition != NULL);
+    gtk_widget_set_visible(GTK_WIDGET(card.what_if), !finding->is_lead);
     clg_label_printf(part(builder, "message"), "%s", finding->message);
-    clg_label_printf(part(builder, "advice"), "%s", finding->advice);
+    clg_label_printf(part(builder, "advice"), "%s: %s", clg_advice_label(finding), finding->advice);
     for (char **sentence = finding->evidence; *sentence != NULL; sentence++)
         gtk_box_append(part(builder, "evidence"), clg_label_new(*sentence, NULL));
-    g_autofree char *name = g_strdup_printf("%s at %s, saves %s", finding->rule, place, saving);
+    g_autofree char *name =
+        g_strdup_printf("%s at %s, %s", finding->rule, place, clg_phrase_claim(finding));
     gtk_accessible_update_property(GTK_ACCESSIBLE(card.row), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                    -1);
     g_signal_connect_swapped(card.what_if, "toggled", G_CALLBACK(on_what_if_toggled), self);
@@ -88,8 +95,8 @@ static void on_opened(ClgFindingsPanel *self)
     const ClgTrace *trace = clg_document_lanes(self->document)->trace;
     self->n_cards = 0;
     clg_widget_remove_children(list_of(self));
-    for (uint32_t i = 0; i < MIN(trace->analysis->n_findings, MOST_CARDS); i++)
-        add_card(self, trace, &trace->analysis->findings[i]);
+    for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(trace->analysis), MOST_CARDS); i++)
+        add_card(self, trace, trace->analysis->ranking[i]);
     gtk_widget_set_visible(GTK_WIDGET(self), self->n_cards > 0);
 }
 

@@ -2,6 +2,7 @@
  * for tests on D-Bus. */
 #include "viewer/app/window-private.h"
 
+#include "libtrace/summary/claim.h"
 #include "viewer/timeline/facts.h"
 
 #define KEY_ZOOM 1.5
@@ -73,12 +74,13 @@ static void step_finding(ClgWindow *self, int direction)
 {
     const ClgAnalysis *analysis = clg_document_lanes(self->document)->trace->analysis;
     const ClgFinding *finding = self->timeline->finding;
-    uint32_t count = analysis->n_findings;
+    uint32_t count = clg_analysis_count_ranked(analysis);
     if (count == 0)
         return;
-    uint32_t next =
-        finding != NULL ? (uint32_t)(finding - analysis->findings + count + direction) : 0;
-    clg_timeline_focus_finding(self->timeline, &analysis->findings[next % count]);
+    uint32_t next = finding != NULL
+                        ? clg_finding_number(analysis, finding) - 1 + count + (uint32_t)direction
+                        : 0;
+    clg_timeline_focus_finding(self->timeline, analysis->ranking[next % count]);
 }
 
 static void activate_selection(ClgWindow *self, G_GNUC_UNUSED int direction)
@@ -113,6 +115,8 @@ static void toggle_what_if(ClgWindow *self, G_GNUC_UNUSED int direction)
     const ClgFinding *finding = self->timeline->finding;
     if (finding == NULL && analysis->n_findings > 0)
         finding = &analysis->findings[0];
+    if (finding != NULL && finding->is_lead)
+        finding = NULL;
     bool shown = clg_document_get_what_if(self->document) == finding;
     clg_document_set_what_if(self->document, shown ? NULL : finding);
 }

@@ -88,12 +88,12 @@ static const ClgFinding *find_finding(const ClgTrace *trace, const char *name, G
     const ClgAnalysis *analysis = trace->analysis;
     guint64 number = 0;
     g_ascii_string_to_unsigned(name, 10, 1, G_MAXUINT32, &number, NULL);
-    for (uint32_t i = 0; i < analysis->n_findings; i++) {
-        if (i + 1 == number || g_ascii_strcasecmp(analysis->findings[i].rule, name) == 0)
-            return &analysis->findings[i];
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
+        if (i + 1 == number || g_ascii_strcasecmp(analysis->ranking[i]->rule, name) == 0)
+            return analysis->ranking[i];
     }
     g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s has no finding '%s'; it has %u in all",
-                trace->path, name, analysis->n_findings);
+                trace->path, name, clg_analysis_count_ranked(analysis));
     return NULL;
 }
 
@@ -128,10 +128,16 @@ static bool render(char **paths, GError **error)
     if (trace == NULL)
         return false;
     const ClgFinding *finding = NULL;
-    if (options->finding != NULL || options->what_if) {
+    if (options->finding == NULL && options->what_if && trace->analysis->n_findings > 0) {
+        finding = &trace->analysis->findings[0];
+    } else if (options->finding != NULL || options->what_if) {
         finding = find_finding(trace, options->finding != NULL ? options->finding : "1", error);
         if (finding == NULL)
             return false;
+        if (options->what_if && finding->is_lead)
+            return clg_refuse_usage(
+                error, "--what-if needs a finding; %s is a lead, whose gain cannot be predicted",
+                finding->rule);
     }
     g_autoptr(ClgTimeline) timeline = clg_timeline_new();
     timeline->dark = request.dark;

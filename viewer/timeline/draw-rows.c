@@ -2,6 +2,7 @@
 #include "viewer/timeline/draw-private.h"
 
 #include "libtrace/model/describe.h"
+#include "libtrace/summary/claim.h"
 
 #include <math.h>
 #include <string.h>
@@ -332,13 +333,13 @@ static void draw_finding_name(const Row *row, ClgRect rect)
     ClgColour colour = painter->theme->highlights[finding->family];
     clg_canvas_box(painter->canvas,
                    (ClgRect){rect.left - 10, rect.top + 6, rect.left - 7, rect.bottom - 5}, colour);
-    g_autofree char *saving = clg_finding_describe_saving(finding);
-    g_autofree char *text = g_strdup_printf("a fix saves %s", saving);
+
     ClgRect line = {rect.left, rect.top + 3, rect.right + CLG_PADDING, rect.top + 25};
     clg_canvas_text(painter->canvas, line, row->row->title, CLG_FONT_BOLD, colour);
     line.top += 17;
     line.bottom += 17;
-    clg_canvas_text(painter->canvas, line, text, CLG_FONT_SMALL, painter->theme->text);
+    clg_canvas_text(painter->canvas, line, clg_phrase_short_claim(finding), CLG_FONT_SMALL,
+                    painter->theme->text);
 }
 
 void clg_draw_name(ClgPainter *painter, const ClgRowPlace *place)

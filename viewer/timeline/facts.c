@@ -1,6 +1,7 @@
 #include "viewer/timeline/facts.h"
 
 #include "libtrace/model/describe.h"
+#include "libtrace/summary/claim.h"
 #include "viewer/timeline/select.h"
 
 #include <inttypes.h>
@@ -189,7 +190,8 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
         ClgSums lost = clg_track_sum(loss->track, clg_span_intersect(item->span, of_queue.span));
         g_autofree char *place = clg_trace_describe_finding_place(lanes->trace, loss->finding);
         if (clg_sums_total(&lost) > 0)
-            add(facts, "Finding", g_strdup_printf("%s at %s", loss->finding->rule, place));
+            add(facts, loss->finding->is_lead ? "Lead" : "Finding",
+                g_strdup_printf("%s at %s", loss->finding->rule, place));
     }
     facts->n_brief = facts->list->len;
     add(facts, "Began at", describe_moment(gap->begin_ns));
@@ -205,10 +207,12 @@ static ClgFacts *facts_of_finding(const ClgLanes *lanes, ClgIndex index, ClgSpan
     if (clg_span_length(lost) > 0)
         add_duration(facts, "Lost here", lost.begin_ns, lost.end_ns);
     add(facts, "Instances", clg_describe_count(finding->count));
-    add(facts, "A fix saves", clg_finding_describe_saving(finding));
+    add(facts, finding->is_lead ? "Costs" : "A fix saves", g_strdup(clg_phrase_figure(finding)));
+    if (finding->condition != NULL)
+        add(facts, "Only if", g_strdup(finding->condition));
     add(facts, "Place", clg_trace_describe_finding_place(lanes->trace, finding));
     facts->n_brief = facts->list->len;
-    add(facts, "Advice", g_strdup(finding->advice));
+    add(facts, clg_advice_label(finding), g_strdup(finding->advice));
     return facts;
 }
 

@@ -1,4 +1,4 @@
-/* Turns the instances of findings into tracks. */
+/* Turns the instances of findings and leads into tracks. */
 #include "viewer/timeline/lanes-private.h"
 
 void clg_loss_free(void *loss)
@@ -101,8 +101,8 @@ static void show_on_queues(ClgLanes *lanes, const ClgFinding *finding)
 void clg_lanes_find_losses(ClgLanes *lanes)
 {
     const ClgAnalysis *analysis = lanes->trace->analysis;
-    for (uint32_t f = 0; f < analysis->n_findings; f++) {
-        const ClgFinding *finding = &analysis->findings[f];
+    for (uint32_t f = 0; f < clg_analysis_count_ranked(analysis); f++) {
+        const ClgFinding *finding = analysis->ranking[f];
         ClgSpanSource source = {CLG_SPANS_LOSSES, lanes->trace, .finding = finding};
         /* The usual loop of one thread needs no copy of its millions of spans. */
         g_autoptr(ClgTrack) instances = track_of_first(source, finding->count);
@@ -110,7 +110,7 @@ void clg_lanes_find_losses(ClgLanes *lanes)
             add_loss(lanes, finding->processes[0], g_steal_pointer(&instances));
         else
             add_merged_losses(lanes, source);
-        if (finding->saving_ns > 0)
+        if (finding->saving_ns > 0 || finding->own_ns > 0)
             show_on_queues(lanes, finding);
     }
 }

@@ -222,7 +222,7 @@ ClgSpan clg_trace_active_span(const ClgTrace *trace)
 {
     const ClgAnalysis *analysis = trace->analysis;
     ClgSpan active = span_of_commands(trace);
-    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         const ClgFinding *finding = &analysis->findings[i];
         active =
             clg_span_join(active, clg_finding_instance_span(analysis, finding, finding->typical));
@@ -247,10 +247,4 @@ char *clg_trace_describe_site(const ClgTrace *trace, ClgIndex site)
 char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *finding)
 {
     return describe_frame(clg_frame_at(trace->model, finding->frame));
-}
-
-char *clg_finding_describe_saving(const ClgFinding *finding)
-{
-    return finding->saving_ns > 0 ? clg_describe_duration(finding->saving_ns)
-                                  : g_strdup("CPU time");
 }

@@ -54,15 +54,12 @@ void clg_trace_unref(ClgTrace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTrace, clg_trace_unref)
 
 /* The part of the run worth opening on: where commands ran, with an instance of each finding and
- * any call that never returned, but without start-up and teardown. */
+ * lead, and any call that never returned, but without start-up and teardown. */
 ClgSpan clg_trace_active_span(const ClgTrace *trace);
 
 /* "solver.c:42", printable. */
 char *clg_trace_describe_site(const ClgTrace *trace, ClgIndex site);
 char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *finding);
-
-/* "51.4 ms", or "CPU time" for a finding that does not lengthen the run. */
-char *clg_finding_describe_saving(const ClgFinding *finding);
 
 static inline const ClgName *clg_trace_command_name(const ClgTrace *trace, ClgIndex command)
 {

@@ -1,0 +1,31 @@
+/* The words for what a finding saves or a lead costs, the same in every front end. */
+#pragma once
+
+#include "libtrace/analysis/base/results.h"
+
+/* Its number in the report, from 1. */
+uint32_t clg_finding_number(const ClgAnalysis *analysis, const ClgFinding *finding);
+
+/* Its row in the view `findings` or `leads`, from 0. */
+ClgIndex clg_finding_row(const ClgAnalysis *analysis, const ClgFinding *finding);
+
+/* "310 ms (280 ms to 340 ms)" */
+const char *clg_phrase_range(ClgTime ns, ClgTime low_ns, ClgTime high_ns);
+
+/* What the fix gives alone, or what the lead costs: "51.4 ms", "CPU time", "240 MiB". */
+const char *clg_phrase_figure(const ClgFinding *finding);
+
+/* "if the host does not ...", with its full stop; NULL if the advice is safe. */
+const char *clg_phrase_condition(const ClgFinding *finding);
+
+/* "saves about 310 ms (280 ms to 340 ms)", then any condition; or "costs 144 ms". */
+const char *clg_phrase_claim(const ClgFinding *finding);
+
+/* For little room: "a fix saves 310 ms", "a fix may save 310 ms" or "costs 144 ms". */
+const char *clg_phrase_short_claim(const ClgFinding *finding);
+
+/* What stands before the advice. */
+static inline const char *clg_advice_label(const ClgFinding *finding)
+{
+    return finding->is_lead ? "Try" : "Fix";
+}
