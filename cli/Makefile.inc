@@ -11,6 +11,7 @@ clgantt_SOURCES += \
 	%D%/export/chrome-events.c %D%/export/chrome-events.h \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
 	%D%/launch/launch.c %D%/launch/launch.h \
+	%D%/launch/relay.c %D%/launch/relay.h \
 	%D%/launch/viewer-program.c %D%/launch/viewer-program.h \
 	%D%/main.c \
 	%D%/output/json.c %D%/output/json.h \

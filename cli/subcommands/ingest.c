@@ -77,15 +77,14 @@ static int run(char **operands, GError **error)
     ClgSampler *sampler = clg_sampler_new(spool);
     bool written = false;
     while (header->wanted_stage < CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0])) {
-        clg_sampler_tick(sampler, false);
+        clg_sampler_tick(sampler);
         if (header->wanted_stage == CLG_EXIT_BEGUN && header->finished_stage == CLG_EXIT_NONE) {
             written = write_trace(trace, spool, header, false);
             header->finished_stage = CLG_EXIT_BEGUN;
         }
         g_usleep(EXIT_POLL_US);
     }
-    clg_sampler_tick(sampler, true);
-    clg_sampler_free(sampler);
+    clg_sampler_finish(sampler, -1);
     if (written && header->wanted_stage == CLG_EXIT_FINAL_UNCHANGED)
         clg_spool_remove(spool);
     else

@@ -1,9 +1,11 @@
 /* clgantt record: runs a program with the recorder in it, and is the ingest process of its tree. */
 #include "cli/launch/launch.h"
+#include "cli/launch/relay.h"
 #include "cli/report/head.h"
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/ingest/install-paths.h"
+#include "libtrace/ingest/process-probe.h"
 #include "libtrace/ingest/sampler.h"
 #include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-reader.h"
@@ -21,7 +23,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NS_PER_S = 1000000000, STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
+enum { STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
 
 static char *output_pattern;
 static gboolean force;
@@ -48,7 +50,6 @@ typedef struct {
     int lock;
     char *link_folder; /* holds `recorder` if that is a link that we made */
     char *recorder;
-    sigset_t signals; /* blocked here, and passed on to the program */
 } Recording;
 
 static void clear_recording(Recording *recording)
@@ -138,35 +139,6 @@ static char **recorder_variables(const Recording *recording)
     return variables;
 }
 
-static void block_signals(Recording *recording, sigset_t *previous)
-{
-    static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigemptyset(&recording->signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        sigaddset(&recording->signals, numbers[i]);
-    sigset_t blocked = recording->signals;
-    sigaddset(&blocked, SIGPIPE);
-    sigaddset(&blocked, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &blocked, previous);
-}
-
-/* Returns the signal that came first, or 0. */
-static int pause_for(const Recording *recording, int64_t ns, siginfo_t *info)
-{
-    struct timespec timeout = {ns / NS_PER_S, ns % NS_PER_S};
-    int number = sigtimedwait(&recording->signals, info, &timeout);
-    return MAX(number, 0);
-}
-
-/* The terminal signals the program itself, except that a hang-up goes only to a session's leader.
- * A program that signals its own group has the signal too. */
-static bool is_meant_for_program(const siginfo_t *info, pid_t pid)
-{
-    if (info->si_signo == SIGHUP && getsid(0) == getpid())
-        return true;
-    return info->si_signo != SIGCHLD && info->si_code <= 0 && info->si_pid != pid;
-}
-
 typedef struct {
     pid_t pid;
     int64_t begin_ns;
@@ -179,7 +151,7 @@ static bool reap(Program *program, ClgSampler *sampler)
     int outcome;
     pid_t pid;
     while ((pid = waitpid(-1, &outcome, WNOHANG)) > 0) {
-        int status = WIFSIGNALED(outcome) ? 128 + WTERMSIG(outcome) : WEXITSTATUS(outcome);
+        int status = clg_shell_status(outcome);
         int64_t begin_ns = pid == program->pid ? program->begin_ns : 0;
         clg_sampler_note_child(sampler, pid, begin_ns, clg_now_ns(), status);
         if (pid == program->pid)
@@ -188,14 +160,24 @@ static bool reap(Program *program, ClgSampler *sampler)
     return pid == 0;
 }
 
-static void watch_program(const Recording *recording, Program *program, ClgSampler *sampler)
+static void watch_program(Program *program, ClgRelay *relay, ClgSampler *sampler)
 {
-    while (reap(program, sampler) && program->status < 0) {
-        siginfo_t info;
-        int number = pause_for(recording, clg_sampler_tick(sampler, false), &info);
-        if (number != 0 && is_meant_for_program(&info, program->pid))
-            kill(program->pid, number);
+    /* A stop is accounted for even if the program ends right after it. */
+    while (clg_signal_is_pending(SIGCONT) || (reap(program, sampler) && program->status < 0)) {
+        if (clg_relay_must_stop(relay)) {
+            clg_sampler_tick(sampler); /* sees the stop begin */
+            clg_relay_stop(relay);
+        }
+        int64_t awake_ns = clg_relay_wait(relay, clg_sampler_tick(sampler));
+        if (awake_ns != 0)
+            clg_sampler_note_group_continued(sampler, awake_ns);
     }
+}
+
+static bool asks_to_end(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM ||
+           number == SIGUSR1 || number == SIGUSR2 || number == SIGALRM;
 }
 
 /* A process that the program left running gets a moment to make its first OpenCL call. */
@@ -212,23 +194,22 @@ static void watch_stragglers(const Recording *recording, Program *program, ClgSa
                             "use; Ctrl+C writes the trace now");
             told = true;
         }
-        clg_sampler_tick(sampler, false);
-        int number = pause_for(recording, STRAGGLER_POLL_NS, NULL);
-        if (number != 0 && number != SIGCHLD)
+        clg_sampler_tick(sampler);
+        if (asks_to_end(clg_signals_take(STRAGGLER_POLL_NS).si_signo))
             break;
     }
-    clg_sampler_tick(sampler, true);
 }
 
 /* A signal that was meant for the program must not cut the trace off. A person's Ctrl+C from here
  * on may, as the next command recovers it. */
-static void allow_interrupt(const Recording *recording)
+static void allow_interrupt(void)
 {
-    while (pause_for(recording, 0, NULL) != 0) {
+    while (clg_signals_take(0).si_signo != 0) {
     }
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
+    sigaddset(&interrupt, SIGTSTP);
     if (isatty(STDERR_FILENO))
         sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
 }
@@ -268,7 +249,7 @@ static int run(char **operands, GError **error)
 {
     g_auto(Recording) recording = {.lock = -1};
     sigset_t program_mask;
-    block_signals(&recording, &program_mask);
+    clg_signals_block(&program_mask);
     ClgLaunch launch;
     if (!find_recorder(&recording, error) ||
         !clg_launch_prepare(&launch, operands, &program_mask, error))
@@ -283,19 +264,22 @@ static int run(char **operands, GError **error)
 
     g_auto(GStrv) variables = recorder_variables(&recording);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    ClgRelay relay = clg_relay_start(launch.pid);
     Program program = {launch.pid, clg_now_ns(), -1};
     int status = clg_launch_go(&launch, variables, error);
     if (status != 0) {
+        clg_relay_end(&relay);
         clg_spool_remove(recording.spool);
         return status;
     }
     clg_store_save_placeholder(recording.trace, NULL);
     ClgSampler *sampler = clg_sampler_new(recording.spool);
-    watch_program(&recording, &program, sampler);
+    watch_program(&program, &relay, sampler);
+    clg_relay_end(&relay);
     watch_stragglers(&recording, &program, sampler);
-    clg_sampler_free(sampler);
+    clg_sampler_finish(sampler, program.status);
 
-    allow_interrupt(&recording);
+    allow_interrupt();
     write_trace(&recording, operands[0], error);
     return program.status;
 }

@@ -4,9 +4,11 @@ libclgtrace_a_SOURCES += \
 	%D%/clocks.c %D%/clocks.h \
 	%D%/install-paths.c %D%/install-paths.h \
 	%D%/own-code.c %D%/own-code.h \
+	%D%/process-probe.c %D%/process-probe.h \
 	%D%/read-calls.c \
 	%D%/read-definitions.c \
 	%D%/read-process.c \
+	%D%/read-stops.c \
 	%D%/reader-private.h \
 	%D%/sampler.c %D%/sampler.h \
 	%D%/spool-folder.c %D%/spool-folder.h \

@@ -45,8 +45,6 @@ static void read_lifetime(ClgSource *source, const ClgLifetimeRecord *record)
     /* The process's own reading is better: under a bare preload it then waits for ingest. */
     if (source->scan->header.end_ns == 0)
         process->end_ns = MAX(process->end_ns, clg_reader_time(source->reader, record->end_ns));
-    if (record->exit_status >= 0)
-        process->exit_status = record->exit_status;
 }
 
 static void read_sample(const ClgRecordHead *record, void *data)
@@ -68,8 +66,11 @@ static void read_sample(const ClgRecordHead *record, void *data)
         return;
     ClgIndex thread = clg_source_thread(source, record->id, NULL);
     at_ns = end_ns != CLG_NO_TIME ? MIN(at_ns, end_ns) : at_ns;
+    bool has_runnable = clg_record_size(record) >= sizeof *sample && sample->runnable_ns >= 0 &&
+                        sample->runnable_ns < CLG_MAX_TIME;
+    ClgTime runnable_ns = has_runnable ? sample->runnable_ns : CLG_NO_TIME;
     CLG_MODEL_APPEND(model, cpu_samples,
-                     (ClgCpuSample){thread, at_ns, sample->cpu_ns, CLG_NO_TIME});
+                     (ClgCpuSample){thread, at_ns, sample->cpu_ns, runnable_ns});
     model->processes[source->process].end_ns = MAX(model->processes[source->process].end_ns, at_ns);
 }
 
@@ -82,8 +83,8 @@ static int compare_samples(const void *first, const void *second)
     return (a->at_ns > b->at_ns) - (a->at_ns < b->at_ns);
 }
 
-/* The kernel counts a running thread's time a tick late, so a sample can seem to use more than all
- * of its interval. The excess moves to the next. */
+/* The kernel counts a running thread's time a tick late, and a wait for a core only when it is
+ * over, so a sample can seem to use more than all of its interval. The excess moves to the next. */
 static void tidy_samples(ClgModel *model, uint32_t first)
 {
     if (first == model->n_cpu_samples)
@@ -97,8 +98,11 @@ static void tidy_samples(ClgModel *model, uint32_t first)
         if (sample.thread == last->thread) {
             if (sample.at_ns == last->at_ns)
                 continue;
-            int64_t most_ns = last->cpu_ns + (sample.at_ns - last->at_ns);
-            sample.cpu_ns = CLAMP(sample.cpu_ns, last->cpu_ns, most_ns);
+            ClgTime interval_ns = sample.at_ns - last->at_ns;
+            sample.cpu_ns = CLAMP(sample.cpu_ns, last->cpu_ns, last->cpu_ns + interval_ns);
+            if (sample.runnable_ns != CLG_NO_TIME && last->runnable_ns != CLG_NO_TIME)
+                sample.runnable_ns =
+                    CLAMP(sample.runnable_ns, last->runnable_ns, last->runnable_ns + interval_ns);
         }
         samples[kept++] = sample;
     }
@@ -116,6 +120,49 @@ static void note_skipped_calls(const ClgSource *source)
         (uint64_t)header->skipped_calls, (uint64_t)header->skipped_commands);
     const char *topic = header->skipped_commands > 0 ? "unrecorded-commands" : "unrecorded-calls";
     ClgNote note = {source->process, clg_model_intern(model, topic), clg_model_intern(model, text)};
+    CLG_MODEL_APPEND(model, notes, note);
+}
+
+typedef struct {
+    int32_t exit_status; /* or -1 */
+    int32_t command_status;
+} Statuses;
+
+static void read_statuses(const ClgRecordHead *head, void *data)
+{
+    Statuses *statuses = data;
+    const ClgLifetimeRecord *record = (const ClgLifetimeRecord *)head;
+    if (record->exit_status >= 0)
+        statuses->exit_status = record->exit_status;
+    statuses->command_status = MAX(statuses->command_status, record->command_status);
+}
+
+/* A status that was seen from outside is the truth: the process may have crashed after it called
+ * exit. Failing that, a process has vanished if it is gone and did not say that it was leaving. A
+ * layer does not hear of _exit or exec, so there it also takes a wrapper that tells of a signal. */
+static void read_ending(ClgSource *source)
+{
+    ClgModel *model = source->reader->model;
+    ClgProcess *process = &model->processes[source->process];
+    const ClgSpoolHeader *header = &source->scan->header;
+    Statuses seen = {-1, 0};
+    clg_spool_scan_visit_samples(source->scan, CLG_KIND(LIFETIME), read_statuses, &seen);
+    if (seen.exit_status >= 0) {
+        process->exit_status = seen.exit_status;
+        return;
+    }
+    bool suspect = header->notes_departures || seen.command_status > 128;
+    if (!suspect || header->departures > 0 || !source->scan->had_ended)
+        return;
+    process->vanished = true;
+    process->exit_status = CLG_NO_VALUE;
+    if (seen.command_status == 0)
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "Process %d ended without an exit. The command that ran it ended with status %d.",
+        process->pid, seen.command_status);
+    ClgNote note = {source->process, clg_model_intern(model, "vanished"),
+                    clg_model_intern(model, text)};
     CLG_MODEL_APPEND(model, notes, note);
 }
 
@@ -154,4 +201,5 @@ void clg_read_process(ClgSource *source)
                                  CLG_KIND(THREAD) | CLG_KIND(CPU_SAMPLE) | CLG_KIND(LIFETIME),
                                  read_sample, source);
     tidy_samples(model, first_sample);
+    read_ending(source);
 }

@@ -71,6 +71,7 @@ ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, Clg
 void clg_read_process(ClgSource *source);
 void clg_read_definitions(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
+void clg_read_stops(ClgReader *reader); /* once the processes' ends are settled */
 
 /* Finds or adds the thread. `name` may be NULL. */
 ClgIndex clg_source_thread(ClgSource *source, uint32_t tid, const ClgThreadRecord *name);

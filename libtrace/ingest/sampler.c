@@ -1,5 +1,6 @@
 #include "libtrace/ingest/sampler.h"
 
+#include "libtrace/ingest/process-probe.h"
 #include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-scan.h"
 
@@ -9,17 +10,29 @@
 #include <unistd.h>
 
 /* The period grows with the run, which bounds the number of samples, and with the cost of
- * sampling, which bounds what it takes from the program. */
+ * sampling, which bounds what it takes from the program. Looking for stops writes nothing, so only
+ * its cost spaces it out. */
 enum {
     SHORTEST_PERIOD_NS = 10000000,
     LONGEST_PERIOD_NS = 1000000000,
     PERIODS_PER_AGE = 500,
     PERIOD_PER_COST = 100,
     SAMPLES_BETWEEN_NAMES = 16,
+    /* Under strace a process is often seen stopped, but never twice with no CPU time between. */
+    SHORTEST_STOP_NS = SHORTEST_PERIOD_NS / 2,
+    /* The last of the CPU time is counted just after a stop shows. */
+    STOP_PER_CPU_TIME = 100,
+    /* SIGCONT also comes to groups that were not stopped, and a busy machine delays a look. */
+    SHORTEST_GROUP_STOP_NS = 10 * SHORTEST_PERIOD_NS,
 };
 
 typedef struct {
     int64_t cpu_ns;
+    int64_t runnable_ns; /* or -1 */
+} Usage;
+
+typedef struct {
+    Usage usage;
     int64_t written_ns; /* when the last sample that was written was taken */
     unsigned n_changes;
 } Thread;
@@ -27,16 +40,23 @@ typedef struct {
 typedef struct {
     char *path;
     pid_t pid;
+    pid_t group;
     int64_t sampled_ns; /* at first, when it began */
+    int64_t looked_ns;  /* the same, of looking for a stop */
     int64_t begin_ns;
     bool ended;
+    bool has_status; /* or needs none, as it left on purpose */
+    ClgProcessProbe probe;
+    ClgStopRecord stop; /* the one that it is in, if `first_seen_ns` is set */
+    int64_t stopped_cpu_ns;
     GHashTable *threads; /* by tid */
     GByteArray *unwritten;
 } Process;
 
 struct ClgSampler {
     char *folder;
-    GHashTable *processes; /* by path */
+    GPtrArray *processes;
+    GHashTable *paths; /* of those */
     int64_t begin_ns;
     int64_t due_ns;
 };
@@ -44,6 +64,7 @@ struct ClgSampler {
 static void free_process(gpointer data)
 {
     Process *process = data;
+    clg_probe_close(&process->probe);
     g_hash_table_unref(process->threads);
     g_byte_array_unref(process->unwritten);
     g_free(process->path);
@@ -54,16 +75,10 @@ ClgSampler *clg_sampler_new(const char *folder)
 {
     ClgSampler *sampler = g_new0(ClgSampler, 1);
     sampler->folder = g_strdup(folder);
-    sampler->processes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_process);
+    sampler->processes = g_ptr_array_new_with_free_func(free_process);
+    sampler->paths = g_hash_table_new(g_str_hash, g_str_equal);
     sampler->begin_ns = clg_now_ns();
     return sampler;
-}
-
-void clg_sampler_free(ClgSampler *sampler)
-{
-    g_hash_table_unref(sampler->processes);
-    g_free(sampler->folder);
-    g_free(sampler);
 }
 
 static void add_record(Process *process, ClgRecordKind kind, ClgRecordHead *record, size_t size)
@@ -87,10 +102,15 @@ static void write_records(Process *process)
     close(fd);
 }
 
-static void add_sample(Process *process, uint32_t tid, int64_t at_ns, int64_t cpu_ns)
+static void add_sample(Process *process, uint32_t tid, int64_t at_ns, Usage usage)
 {
-    ClgCpuSampleRecord record = {.head.id = tid, .at_ns = at_ns, .cpu_ns = cpu_ns};
+    ClgCpuSampleRecord record = {{.id = tid}, at_ns, usage.cpu_ns, usage.runnable_ns};
     add_record(process, CLG_RECORD_CPU_SAMPLE, &record.head, sizeof record);
+}
+
+static void add_lifetime(Process *process, ClgLifetimeRecord record)
+{
+    add_record(process, CLG_RECORD_LIFETIME, &record.head, sizeof record);
 }
 
 static char *read_thread_file(const Process *process, uint32_t tid, const char *name)
@@ -111,43 +131,113 @@ static void add_name(Process *process, uint32_t tid)
     add_record(process, CLG_RECORD_THREAD, &record.head, sizeof record);
 }
 
+/* What cannot have passed since the last sample passed before an exec. */
+static int64_t counter_before(int64_t now_ns, int64_t interval_ns)
+{
+    return now_ns < 0 ? now_ns : MAX(0, now_ns - interval_ns);
+}
+
 /* Only changes are written, each with the sample before it, so that idle stretches stay flat. */
 static void sample_thread(Process *process, uint32_t tid, int64_t now_ns)
 {
     g_autofree char *schedule = read_thread_file(process, tid, "schedstat");
     if (schedule == NULL)
         return;
-    int64_t cpu_ns = g_ascii_strtoll(schedule, NULL, 10);
+    char *rest;
+    Usage usage = {g_ascii_strtoll(schedule, &rest, 10), -1};
+    if (*rest == ' ')
+        usage.runnable_ns = g_ascii_strtoll(rest, NULL, 10);
     Thread *thread = g_hash_table_lookup(process->threads, GUINT_TO_POINTER(tid));
     if (thread == NULL) {
         thread = g_new0(Thread, 1);
-        /* What cannot have been used since the last sample was used before an exec. */
-        thread->cpu_ns = MAX(0, cpu_ns - (now_ns - process->sampled_ns));
+        int64_t interval_ns = now_ns - process->sampled_ns;
+        thread->usage = (Usage){counter_before(usage.cpu_ns, interval_ns),
+                                counter_before(usage.runnable_ns, interval_ns)};
         g_hash_table_insert(process->threads, GUINT_TO_POINTER(tid), thread);
-    } else if (cpu_ns == thread->cpu_ns) {
+    } else if (memcmp(&usage, &thread->usage, sizeof usage) == 0) {
         return;
     }
     if (thread->n_changes < 2 || thread->n_changes % SAMPLES_BETWEEN_NAMES == 0)
         add_name(process, tid);
     if (thread->written_ns != process->sampled_ns)
-        add_sample(process, tid, process->sampled_ns, thread->cpu_ns);
-    add_sample(process, tid, now_ns, cpu_ns);
-    *thread = (Thread){cpu_ns, now_ns, thread->n_changes + 1};
+        add_sample(process, tid, process->sampled_ns, thread->usage);
+    add_sample(process, tid, now_ns, usage);
+    *thread = (Thread){usage, now_ns, thread->n_changes + 1};
 }
 
-static void sample_process(Process *process, int64_t now_ns)
+static void sample_threads(Process *process)
 {
-    if (clg_spool_file_in_use(process->path)) {
-        g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)process->pid);
-        g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
-        for (const char *name; tasks != NULL && (name = g_dir_read_name(tasks)) != NULL;)
-            sample_thread(process, (uint32_t)g_ascii_strtoull(name, NULL, 10), now_ns);
-        process->sampled_ns = now_ns;
-    } else {
-        ClgLifetimeRecord record = {.end_ns = now_ns, .exit_status = -1};
-        add_record(process, CLG_RECORD_LIFETIME, &record.head, sizeof record);
-        process->ended = true;
-    }
+    int64_t now_ns = clg_now_ns();
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)process->pid);
+    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
+    for (const char *name; tasks != NULL && (name = g_dir_read_name(tasks)) != NULL;)
+        sample_thread(process, (uint32_t)g_ascii_strtoull(name, NULL, 10), now_ns);
+    process->sampled_ns = now_ns;
+}
+
+static bool is_in_stop(const Process *process)
+{
+    return process->stop.last_seen_ns - process->stop.first_seen_ns >= SHORTEST_STOP_NS;
+}
+
+static void end_stop(Process *process, int64_t now_ns)
+{
+    process->stop.over_ns = now_ns;
+    if (is_in_stop(process))
+        add_record(process, CLG_RECORD_STOP, &process->stop.head, sizeof process->stop);
+    process->stop = (ClgStopRecord){0};
+}
+
+/* Returns whether a stop has begun or ended. */
+static bool look_for_stop(Process *process)
+{
+    bool was_in_stop = is_in_stop(process);
+    int64_t cpu_ns = 0;
+    int64_t before_ns = clg_now_ns();
+    bool stopped = clg_probe_is_stopped(&process->probe, &cpu_ns);
+    int64_t after_ns = clg_now_ns();
+    if (!stopped ||
+        cpu_ns - process->stopped_cpu_ns > (after_ns - process->looked_ns) / STOP_PER_CPU_TIME)
+        end_stop(process, after_ns);
+    if (stopped && process->stop.first_seen_ns == 0)
+        process->stop = (ClgStopRecord){.ran_ns = process->looked_ns, .first_seen_ns = after_ns};
+    if (stopped)
+        process->stop.last_seen_ns = before_ns;
+    process->stopped_cpu_ns = cpu_ns;
+    process->looked_ns = before_ns;
+    return is_in_stop(process) != was_in_stop;
+}
+
+static ClgSpoolHeader *read_header(const char *path)
+{
+    ClgSpoolHeader *header = g_new0(ClgSpoolHeader, 1);
+    int fd = clg_open_regular(path);
+    if (fd >= 0 && read(fd, header, sizeof *header) != sizeof *header)
+        header->magic = 0;
+    if (fd >= 0)
+        close(fd);
+    return header;
+}
+
+/* After an exec the status would be that of another program. */
+static void end_process(Process *process, int64_t end_ns)
+{
+    g_autofree ClgSpoolHeader *header = read_header(process->path);
+    process->has_status = header->departures > 0;
+    int status = process->has_status ? -1 : clg_probe_exit_status(&process->probe);
+    process->has_status |= status >= 0;
+    process->ended = true;
+    end_stop(process, end_ns);
+    add_lifetime(process, (ClgLifetimeRecord){.end_ns = end_ns, .exit_status = status});
+    clg_probe_close(&process->probe);
+}
+
+static void sample_process(Process *process)
+{
+    if (!process->ended && clg_spool_file_in_use(process->path))
+        sample_threads(process);
+    else if (!process->ended)
+        end_process(process, clg_now_ns());
     write_records(process);
 }
 
@@ -155,45 +245,76 @@ static void find_new_processes(ClgSampler *sampler)
 {
     g_auto(GStrv) paths = clg_spool_list(sampler->folder);
     for (char **path = paths; *path != NULL; path++) {
-        int fd = g_hash_table_contains(sampler->processes, *path) ? -1 : clg_open_regular(*path);
-        if (fd < 0)
+        if (g_hash_table_contains(sampler->paths, *path))
             continue;
-        g_autofree ClgSpoolHeader *header = g_new0(ClgSpoolHeader, 1);
-        bool ready = read(fd, header, offsetof(ClgSpoolHeader, host)) > 0 &&
-                     header->magic == CLG_SPOOL_MAGIC;
-        close(fd);
-        if (!ready)
+        g_autofree ClgSpoolHeader *header = read_header(*path);
+        if (header->magic != CLG_SPOOL_MAGIC)
             continue;
         Process *process = g_new(Process, 1);
         *process = (Process){
-            g_strdup(*path),   header->pid, header->begin_ns,
-            header->begin_ns,  false,       g_hash_table_new_full(NULL, NULL, NULL, g_free),
-            g_byte_array_new()};
-        g_hash_table_insert(sampler->processes, process->path, process);
+            .path = g_strdup(*path),
+            .pid = header->pid,
+            .group = getpgid(header->pid),
+            .sampled_ns = header->begin_ns,
+            .looked_ns = header->begin_ns,
+            .begin_ns = header->begin_ns,
+            .probe = clg_probe_open(header->pid),
+            .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+            .unwritten = g_byte_array_new(),
+        };
+        g_ptr_array_add(sampler->processes, process);
+        g_hash_table_add(sampler->paths, process->path);
     }
 }
 
-int64_t clg_sampler_tick(ClgSampler *sampler, bool force)
+static void sample_all(ClgSampler *sampler)
+{
+    find_new_processes(sampler);
+    for (guint i = 0; i < sampler->processes->len; i++)
+        sample_process(sampler->processes->pdata[i]);
+}
+
+static int64_t period_after(int64_t cpu_before_ns, int64_t least_ns)
+{
+    int64_t cost_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+    int64_t period_ns = MAX(least_ns, cost_ns * PERIOD_PER_COST);
+    return CLAMP(period_ns, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
+}
+
+/* A sample at each end of a stop keeps CPU time from being spread over it. */
+int64_t clg_sampler_tick(ClgSampler *sampler)
 {
     int64_t now_ns = clg_now_ns();
-    if (now_ns < sampler->due_ns && !force)
-        return sampler->due_ns - now_ns;
     int64_t cpu_before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    find_new_processes(sampler);
-    GHashTableIter iterator;
-    gpointer value;
-    for (g_hash_table_iter_init(&iterator, sampler->processes);
-         g_hash_table_iter_next(&iterator, NULL, &value);) {
-        Process *process = value;
-        if (!process->ended)
-            sample_process(process, clg_now_ns());
+    bool due = now_ns >= sampler->due_ns;
+    for (guint i = 0; i < sampler->processes->len; i++) {
+        Process *process = sampler->processes->pdata[i];
+        due |= !process->ended && look_for_stop(process);
     }
-    int64_t cost_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
-    int64_t period_ns =
-        MAX((now_ns - sampler->begin_ns) / PERIODS_PER_AGE, cost_ns * PERIOD_PER_COST);
-    period_ns = CLAMP(period_ns, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
-    sampler->due_ns = now_ns + period_ns;
-    return period_ns;
+    int64_t next_look_ns = period_after(cpu_before_ns, 0);
+    if (due) {
+        sample_all(sampler);
+        int64_t age_ns = now_ns - sampler->begin_ns;
+        sampler->due_ns = now_ns + period_after(cpu_before_ns, age_ns / PERIODS_PER_AGE);
+    }
+    return next_look_ns;
+}
+
+void clg_sampler_finish(ClgSampler *sampler, int command_status)
+{
+    sample_all(sampler);
+    for (guint i = 0; i < sampler->processes->len; i++) {
+        Process *process = sampler->processes->pdata[i];
+        end_stop(process, clg_now_ns());
+        if (process->ended && !process->has_status && command_status > 0)
+            add_lifetime(process,
+                         (ClgLifetimeRecord){.exit_status = -1, .command_status = command_status});
+        write_records(process);
+    }
+    g_hash_table_unref(sampler->paths);
+    g_ptr_array_unref(sampler->processes);
+    g_free(sampler->folder);
+    g_free(sampler);
 }
 
 /* With an exec in between, the start belongs to the first image and the status to the last. */
@@ -201,26 +322,41 @@ void clg_sampler_note_child(ClgSampler *sampler, pid_t pid, int64_t begin_ns, in
                             int exit_status)
 {
     find_new_processes(sampler);
-    Process *images[2] = {NULL, NULL};
-    GHashTableIter iterator;
-    gpointer value;
-    for (g_hash_table_iter_init(&iterator, sampler->processes);
-         g_hash_table_iter_next(&iterator, NULL, &value);) {
-        Process *process = value;
-        if (process->pid == pid && (images[0] == NULL || process->begin_ns < images[0]->begin_ns))
-            images[0] = process;
-        if (process->pid == pid && (images[1] == NULL || process->begin_ns > images[1]->begin_ns))
-            images[1] = process;
+    Process *first = NULL;
+    Process *last = NULL;
+    for (guint i = 0; i < sampler->processes->len; i++) {
+        Process *process = sampler->processes->pdata[i];
+        if (process->pid == pid && (first == NULL || process->begin_ns < first->begin_ns))
+            first = process;
+        if (process->pid == pid && (last == NULL || process->begin_ns > last->begin_ns))
+            last = process;
     }
-    if (images[0] == NULL)
+    if (first == NULL)
         return;
-    ClgLifetimeRecord records[2] = {
-        {.begin_ns = begin_ns, .exit_status = -1},
-        {.end_ns = images[1]->ended ? 0 : end_ns, .exit_status = exit_status},
-    };
-    images[1]->ended = true;
-    for (int i = 0; i < 2; i++) {
-        add_record(images[i], CLG_RECORD_LIFETIME, &records[i].head, sizeof records[i]);
-        write_records(images[i]);
+    add_lifetime(first, (ClgLifetimeRecord){.begin_ns = begin_ns, .exit_status = -1});
+    write_records(first);
+    if (!last->ended)
+        end_process(last, end_ns);
+    add_lifetime(last, (ClgLifetimeRecord){.exit_status = exit_status});
+    last->has_status = true;
+    write_records(last);
+}
+
+/* Nobody saw the processes stand still, so the middle of the gap is put to the test of their calls.
+ */
+void clg_sampler_note_group_continued(ClgSampler *sampler, int64_t awake_ns)
+{
+    int64_t now_ns = clg_now_ns();
+    if (now_ns - awake_ns < SHORTEST_GROUP_STOP_NS)
+        return;
+    int64_t margin_ns = (now_ns - awake_ns) / 4;
+    ClgStopRecord stop = {{0}, awake_ns, awake_ns + margin_ns, now_ns - margin_ns, now_ns};
+    find_new_processes(sampler);
+    for (guint i = 0; i < sampler->processes->len; i++) {
+        Process *process = sampler->processes->pdata[i];
+        if (process->group == getpgrp()) {
+            add_record(process, CLG_RECORD_STOP, &stop.head, sizeof stop);
+            write_records(process);
+        }
     }
 }

@@ -161,5 +161,6 @@ ClgModel *clg_spool_read(const char *folder, const ClgProgress *progress, GError
     clg_align_clocks(reader.model, reader.covered_ns,
                      (const uint32_t *)(void *)reader.timer_resolutions->data);
     settle_ends(reader.model);
+    clg_read_stops(&reader);
     return g_steal_pointer(&reader.model);
 }

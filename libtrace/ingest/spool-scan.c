@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,7 +30,8 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_CALL] = sizeof(ClgCallRecord),
     [CLG_RECORD_TIMES] = sizeof(ClgTimesRecord),
     [CLG_RECORD_OUTCOME] = sizeof(ClgOutcomeRecord),
-    [CLG_RECORD_CPU_SAMPLE] = sizeof(ClgCpuSampleRecord),
+    [CLG_RECORD_CPU_SAMPLE] = offsetof(ClgCpuSampleRecord, runnable_ns),
+    [CLG_RECORD_STOP] = sizeof(ClgStopRecord),
     [CLG_RECORD_LIFETIME] = sizeof(ClgLifetimeRecord),
 };
 
@@ -181,6 +183,7 @@ ClgSpoolScan *clg_spool_scan_new(const char *path, GError **error)
     }
     ClgSpoolScan *scan = g_new0(ClgSpoolScan, 1);
     scan->path = g_strdup(path);
+    scan->had_ended = flock(fd, LOCK_SH | LOCK_NB) == 0;
     scan->chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
     if (read_header(scan, fd, error))
         index_chunks(scan, fd);

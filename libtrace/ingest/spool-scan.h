@@ -9,6 +9,7 @@
 typedef struct {
     char *path;
     ClgSpoolHeader header; /* its strings are terminated */
+    bool had_ended;        /* the process was gone before the header was read */
     GArray *chunks;
     uint32_t n_records;
     ClgSpoolId last_call; /* no credible id is larger than these, so they can size arrays */

@@ -16,6 +16,7 @@ libclgantt_so_SOURCES = \
 	%D%/attributes.h \
 	%D%/backlog.c %D%/backlog.h \
 	%D%/command.c %D%/command.h \
+	%D%/departure.c %D%/departure.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \
 	%D%/dlsym-hook.c \
 	%D%/enqueue.c \

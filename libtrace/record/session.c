@@ -1,5 +1,6 @@
 #include "libtrace/record/session.h"
 
+#include "libtrace/record/departure.h"
 #include "libtrace/record/detached-ingest.h"
 #include "libtrace/record/harvest.h"
 #include "libtrace/record/invocation.h"
@@ -27,6 +28,7 @@ CLG_PER_PROCESS static ClgSpoolId calls_at_last_ingest;
 static struct {
     int64_t begin_ns;
     bool host_only;
+    bool sees_departures;
     char *record_spool; /* NULL under a bare preload */
     char *output;
     char folder[PATH_MAX];
@@ -122,6 +124,7 @@ static void read_settings(void)
     Dl_info self;
     if (!dladdr(&settings, &self) || realpath(self.dli_fname, settings.library) == NULL)
         settings.library[0] = '\0';
+    settings.sees_departures = clg_departures_are_seen();
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
@@ -170,6 +173,7 @@ static void open_spool(void)
         clg_claim_abandon(&claim);
         return;
     }
+    spool.header->notes_departures = settings.sees_departures;
     if (settings.record_spool == NULL)
         clg_detached_ingest_start(&claim, settings.library);
     clg_session.state = CLG_SESSION_RECORDING;
@@ -203,6 +207,19 @@ static void note_exit(int status)
     spool.header->end_ns = clg_now_ns();
 }
 
+void clg_session_note_final_exit(int status)
+{
+    if (owns_spool())
+        note_exit(status);
+    clg_session_count_departure(1);
+}
+
+void clg_session_count_departure(int change)
+{
+    if (owns_spool())
+        spool.header->departures += change;
+}
+
 /* Runs before the driver's own exit handlers, as it was registered after them. While commands are
  * pending this is also the last safe place to wait: PoCL crashes if the process lingers once
  * static destructors have run under its compiler. */
@@ -223,6 +240,7 @@ static void exit_after_destructors(int status, void *data)
     (void)data;
     if (!owns_spool())
         return;
+    spool.header->departures++;
     bool bare = settings.record_spool == NULL;
     if (bare)
         clg_session.state = CLG_SESSION_STOPPED;
@@ -245,6 +263,5 @@ void clg_session_note_command(void)
 /* A handler registered this late runs after all libraries' destructors, which may call OpenCL. */
 __attribute__((destructor)) static void on_unload(void)
 {
-    if (clg_session.state != CLG_SESSION_UNSTARTED)
-        on_exit(exit_after_destructors, NULL);
+    on_exit(exit_after_destructors, NULL);
 }

@@ -63,3 +63,7 @@ void *clg_session_map_chunk(size_t size);
 
 /* Arranges for the last timestamps to be collected at exit. */
 void clg_session_note_command(void);
+
+/* For departure.c. Both are safe in a signal handler and after vfork, and keep errno. */
+void clg_session_note_final_exit(int status);
+void clg_session_count_departure(int change);

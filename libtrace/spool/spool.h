@@ -81,6 +81,8 @@ typedef struct {
     _Atomic int64_t recorder_ns;       /* the recorder's own time, over all threads */
     _Atomic uint64_t skipped_calls;    /* passed on unrecorded, as those of signal handlers are */
     _Atomic uint64_t skipped_commands; /* the enqueues among them */
+    uint32_t notes_departures;         /* the recorder sees every way of leaving on purpose */
+    _Atomic int32_t departures; /* exits and execs that are past the program's own handlers */
 } ClgSpoolHeader;
 
 typedef struct {
@@ -107,6 +109,7 @@ typedef enum {
     CLG_RECORD_FETCHED_FUNCTION,
     CLG_RECORD_CPU_SAMPLE,
     CLG_RECORD_LIFETIME,
+    CLG_RECORD_STOP,
     CLG_N_RECORD_KINDS,
 } ClgRecordKind;
 
@@ -246,6 +249,7 @@ typedef struct {
     ClgRecordHead head;
     int64_t at_ns;
     int64_t cpu_ns;
+    int64_t runnable_ns; /* or -1; the records of version 0.1 end before it */
 } ClgCpuSampleRecord;
 
 /* What ingest saw of the process from outside. */
@@ -253,6 +257,16 @@ typedef struct {
     ClgRecordHead head;
     int64_t begin_ns;
     int64_t end_ns;
-    int32_t exit_status; /* or -1 */
-    uint32_t reserved;
+    int32_t exit_status;    /* or -1 */
+    int32_t command_status; /* of the command that `record` ran, if the other is unknown; or 0 */
 } ClgLifetimeRecord;
+
+/* The process stood still from `first_seen_ns` to `last_seen_ns`, and at most from `ran_ns` to
+ * `over_ns`. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t ran_ns;
+    int64_t first_seen_ns;
+    int64_t last_seen_ns;
+    int64_t over_ns;
+} ClgStopRecord;

@@ -46,13 +46,16 @@ TESTS += \
 	%D%/test_clocks.py \
 	%D%/test_commands.py \
 	%D%/test_crashes.py \
+	%D%/test_endings.py \
 	%D%/test_layer_only.py \
 	%D%/test_own_time.py \
 	%D%/test_pending.py \
 	%D%/test_processes.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \
+	%D%/test_signals.py \
 	%D%/test_sites.py \
+	%D%/test_stops.py \
 	%D%/test_unseen.py
 
 EXTRA_DIST += %D%/test_full_disk.py

@@ -44,6 +44,19 @@ def wait_until(condition):
         time.sleep(0.005)
 
 
+def state_of(pid):
+    """The kernel's letter for the process, or None once it is gone."""
+    try:
+        with open(f"/proc/{pid}/stat") as stat:
+            return stat.read().rsplit(") ", 1)[1][0]
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
+def wait_until_sampled(trace, pid):
+    wait_until(lambda: os.path.exists(f"{trace}.spool/{pid}-0.samples"))
+
+
 def kill_group(process):
     try:
         os.killpg(process.pid, signal.SIGKILL)
@@ -73,6 +86,21 @@ class TestCase(harness.TestCase):
             stdout=subprocess.PIPE,
             text=True,
             start_new_session=True,
+        )
+        self.enterContext(process)
+        self.addCleanup(kill_group, process)
+        return process
+
+    def start_job(self, *command, env=None):
+        """Starts a command as a shell does, so that it can be stopped. Its input is a pipe too."""
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            env=harness.environment(**(env or {})),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            bufsize=1,
+            process_group=0,
         )
         self.enterContext(process)
         self.addCleanup(kill_group, process)

@@ -59,7 +59,10 @@ class Unseen(TestCase):
     def test_only_entry_points_are_exported(self):
         names = run("nm", "-D", "--defined-only", "-j", RECORDER).stdout.split()
         self.assertIn("clFinish", names)
-        self.assertEqual([name for name in names if not re.match("cl[A-Z]", name)], ["dlsym"])
+        ways_out = """_Exit _exit quick_exit execl execle execlp execv execve execveat execvp execvpe
+            fexecve""".split()
+        others = [name for name in names if not re.match("cl[A-Z]", name)]
+        self.assertCountEqual(others, ["dlsym", *ways_out])
 
     def test_a_program_without_opencl_leaves_nothing(self):
         script = "cat; echo trouble >&2; exit 7"

@@ -1,0 +1,94 @@
+#include "libtrace/ingest/process-probe.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The fields of /proc/PID/stat, as proc(5) numbers them, and the kernel's PF_EXITING. */
+enum { STATE_FIELD = 3, FLAGS_FIELD = 9, EXIT_CODE_FIELD = 52, EXITING_FLAG = 4 };
+
+/* The kernel's struct pidfd_info, which the headers of most systems still lack. */
+typedef struct {
+    uint64_t mask;
+    uint64_t cgroup;
+    uint32_t ids[11];
+    int32_t exit_code;
+} PidfdInfo;
+
+#define GET_PIDFD_INFO _IOWR(0xff, 11, PidfdInfo)
+enum { INFO_HAS_EXIT_CODE = 1 << 3 };
+
+typedef struct {
+    char text[2048];
+} StatLine;
+
+ClgProcessProbe clg_probe_open(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", (int)pid, (int)pid);
+    ClgProcessProbe probe = {-1, -1, 0};
+    if (clock_getcpuclockid(pid, &probe.cpu_clock) == 0) {
+        probe.stat_fd = open(path, O_RDONLY | O_CLOEXEC);
+        probe.pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    }
+    return probe;
+}
+
+void clg_probe_close(ClgProcessProbe *probe)
+{
+    if (probe->stat_fd >= 0)
+        close(probe->stat_fd);
+    if (probe->pid_fd >= 0)
+        close(probe->pid_fd);
+    probe->stat_fd = probe->pid_fd = -1;
+}
+
+static StatLine read_stat(const ClgProcessProbe *probe)
+{
+    StatLine line;
+    ssize_t length = pread(probe->stat_fd, line.text, sizeof line.text - 1, 0);
+    line.text[MAX(length, 0)] = '\0';
+    return line;
+}
+
+/* The second field is a name in parentheses, which may hold anything. Gives "" for no field. */
+static const char *stat_field(const StatLine *line, int number)
+{
+    const char *at = strrchr(line->text, ')');
+    for (int field = 2; at != NULL && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at != NULL ? at + 1 : "";
+}
+
+bool clg_probe_is_stopped(const ClgProcessProbe *probe, int64_t *cpu_ns)
+{
+    StatLine line = read_stat(probe);
+    struct timespec used;
+    if (g_ascii_toupper(*stat_field(&line, STATE_FIELD)) != 'T' ||
+        clock_gettime(probe->cpu_clock, &used) != 0)
+        return false;
+    *cpu_ns = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+    return true;
+}
+
+int clg_shell_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+/* /proc has the status until the parent collects it, and since Linux 6.15 a pidfd has it from then
+ * on. A zero in /proc may also mean that we are not allowed to know. */
+int clg_probe_exit_status(const ClgProcessProbe *probe)
+{
+    StatLine line = read_stat(probe);
+    int code = (int)g_ascii_strtoll(stat_field(&line, EXIT_CODE_FIELD), NULL, 10);
+    if (code != 0 && (g_ascii_strtoull(stat_field(&line, FLAGS_FIELD), NULL, 10) & EXITING_FLAG))
+        return clg_shell_status(code);
+    PidfdInfo info = {.mask = INFO_HAS_EXIT_CODE};
+    if (ioctl(probe->pid_fd, GET_PIDFD_INFO, &info) == 0 && (info.mask & INFO_HAS_EXIT_CODE))
+        return clg_shell_status(info.exit_code);
+    return -1;
+}

@@ -1,0 +1,28 @@
+/* What the kernel tells of a process that need not be our child. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+/* The descriptors keep naming this process when its pid has gone to another. */
+typedef struct {
+    int stat_fd;
+    int pid_fd;
+    clockid_t cpu_clock;
+} ClgProcessProbe;
+
+/* A process that is gone or hidden gives a probe that knows nothing. */
+ClgProcessProbe clg_probe_open(pid_t pid);
+void clg_probe_close(ClgProcessProbe *probe);
+
+/* Whether a signal or a debugger holds the main thread. If so, gives the CPU time of all threads.
+ */
+bool clg_probe_is_stopped(const ClgProcessProbe *probe, int64_t *cpu_ns);
+
+/* The status as a shell gives it, or -1 if the process lives or its status cannot be had. */
+int clg_probe_exit_status(const ClgProcessProbe *probe);
+
+/* From a status as `wait` gives it: 128 + N for signal N. */
+int clg_shell_status(int wait_status);
