@@ -3,10 +3,12 @@ clgantt_LDADD = $(TRACE_LIBS)
 clgantt_SOURCES = viewer/render/options.c viewer/render/options.h
 clgantt_SOURCES += \
 	%D%/check/limit.c %D%/check/limit.h \
+	%D%/check/reading.c %D%/check/reading.h \
 	%D%/diff/comparison.c %D%/diff/comparison.h \
 	%D%/diff/json.c \
 	%D%/diff/match.c %D%/diff/match.h \
 	%D%/diff/noise.c %D%/diff/noise.h \
+	%D%/diff/other-changes.c \
 	%D%/diff/text.c \
 	%D%/export/chrome-events.c %D%/export/chrome-events.h \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
@@ -23,6 +25,7 @@ clgantt_SOURCES += \
 	%D%/report/head.c %D%/report/head.h \
 	%D%/report/json.c \
 	%D%/report/lanes.c \
+	%D%/report/memory.c \
 	%D%/report/page.c \
 	%D%/report/report.h \
 	%D%/report/run.c \

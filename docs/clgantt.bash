@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for clgantt. Commands, options and views come from the program itself.
+# Bash completion for clgantt. Commands, options, limits and views come from the program itself.
 
 _clgantt_words() {
     mapfile -t COMPREPLY < <(compgen -W "$*" -- "$current")
@@ -22,6 +22,11 @@ _clgantt_views() {
             return
         fi
     done
+}
+
+# The refusal of an unknown limit lists the known ones.
+_clgantt_limits() {
+    "$program" check run.db unknown=0 2>&1 | sed -n 's/.*the limits are //p' | sed 's/,\|$/=/g'
 }
 
 # Prints where the traced program's name is, if the cursor has come that far.
@@ -52,6 +57,9 @@ _clgantt() {
         _clgantt_words "$(_clgantt_commands)"
     elif [[ $previous == --theme ]]; then
         _clgantt_words light dark
+    elif [[ $command == check && $current ]] && ! compgen -f -- "$current" >/dev/null; then
+        _clgantt_words "$(_clgantt_limits)"
+        compopt -o nospace 2>/dev/null || true
     elif [[ $command == sql && $current ]] && ! compgen -f -- "$current" >/dev/null; then
         _clgantt_words "$(_clgantt_views)"
     fi

@@ -192,18 +192,35 @@ static void take_measures(ClgComparison *comparison, int side)
     }
 }
 
+static void warn_of_run(ClgComparison *comparison, int side)
+{
+    const ClgSummary *summary = comparison->summaries[side];
+    const char *path = comparison->paths[side];
+    if (summary->validity.flaw != NULL)
+        CLG_MODEL_APPEND(comparison, warnings,
+                         clg_phrase("In %s, %s.", path, summary->validity.flaw));
+    if (summary->left_out_ns > 0)
+        CLG_MODEL_APPEND(comparison, warnings,
+                         clg_phrase("In %s, the program was stopped for %s, which is left out.",
+                                    path, clg_phrase_time(summary->left_out_ns)));
+}
+
 static void collect_warnings(ClgComparison *comparison, const ClgSummary *before,
                              const ClgSummary *after)
 {
-    for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
-        const char *flaw = comparison->summaries[side]->validity.flaw;
-        if (flaw != NULL)
-            CLG_MODEL_APPEND(comparison, warnings,
-                             clg_phrase("In %s, %s.", comparison->paths[side], flaw));
-    }
+    warn_of_run(comparison, CLG_BEFORE);
+    warn_of_run(comparison, CLG_AFTER);
     const char *mismatch = clg_find_mismatch(before, after);
     if (mismatch != NULL)
         CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", mismatch));
+    comparison->is_comparable = mismatch == NULL && clg_flaw_beside(before, after) == NULL &&
+                                clg_flaw_beside(after, before) == NULL;
+    for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
+        if (comparison->summaries[side]->analysis->trust.machine_was_busy)
+            CLG_MODEL_APPEND(comparison, warnings,
+                             clg_phrase("In %s, the machine was too busy to judge the times well.",
+                                        comparison->paths[side]));
+    }
 }
 
 ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *after,
@@ -222,6 +239,8 @@ ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *af
     take_measures(comparison, CLG_BEFORE);
     take_measures(comparison, CLG_AFTER);
     collect_warnings(comparison, before, after);
+    if (comparison->is_comparable && comparison->n_gone > 0)
+        clg_comparison_find_other_changes(comparison);
     return comparison;
 }
 
@@ -232,6 +251,7 @@ void clg_comparison_free(ClgComparison *comparison)
     g_free(comparison->sites.pairs);
     g_free(comparison->findings);
     g_free(comparison->measures);
+    g_free(comparison->other_changes);
     g_free(comparison->warnings);
     g_free(comparison);
 }

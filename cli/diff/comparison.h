@@ -44,8 +44,11 @@ typedef struct {
     ClgTime predicted_ns;
     ClgTime predicted_low_ns;
     ClgTime predicted_high_ns;
-    ClgTime real_ns;         /* wall time saved, apart from start-up and perhaps compilation */
-    bool counts_compilation; /* real_ns does, because a finding is about it */
+    ClgTime real_ns;            /* wall time saved, apart from start-up and perhaps compilation */
+    bool counts_compilation;    /* real_ns does, because a finding is about it */
+    const char **other_changes; /* clauses: what else could have caused real_ns */
+    uint32_t n_other_changes;
+    bool is_comparable; /* both are whole runs of the same kind; otherwise nothing is a gain */
     const char **warnings;
     uint32_t n_warnings;
 } ClgComparison;
@@ -54,6 +57,15 @@ ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *af
                                   char *const paths[2]);
 void clg_comparison_free(ClgComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgComparison, clg_comparison_free)
+
+/* Fills in `other_changes`, once findings are paired and savings weighed. */
+void clg_comparison_find_other_changes(ClgComparison *comparison);
+
+/* Whether the real saving can be put down to the findings that went. */
+static inline bool clg_comparison_credits_fix(const ClgComparison *comparison)
+{
+    return comparison->is_comparable && comparison->n_gone > 0 && comparison->n_other_changes == 0;
+}
 
 const char *clg_finding_pair_status(const ClgFindingPair *pair); /* "gone", "new" or "stays" */
 

@@ -44,6 +44,14 @@ static void add_findings(JsonBuilder *json, const ClgComparison *comparison, boo
     json_builder_end_array(json);
 }
 
+static void add_strings(JsonBuilder *json, const char *name, const char **strings, uint32_t count)
+{
+    clg_json_begin_array(json, name);
+    for (uint32_t i = 0; i < count; i++)
+        clg_json_string(json, NULL, strings[i]);
+    json_builder_end_array(json);
+}
+
 static void add_saving(JsonBuilder *json, const ClgComparison *comparison)
 {
     bool any = comparison->n_gone > 0;
@@ -51,7 +59,9 @@ static void add_saving(JsonBuilder *json, const ClgComparison *comparison)
     clg_json_int(json, "predicted_ns", any ? comparison->predicted_ns : CLG_NO_TIME);
     clg_json_int(json, "predicted_low_ns", any ? comparison->predicted_low_ns : CLG_NO_TIME);
     clg_json_int(json, "predicted_high_ns", any ? comparison->predicted_high_ns : CLG_NO_TIME);
-    clg_json_int(json, "real_ns", comparison->real_ns);
+    clg_json_int(json, "real_ns", comparison->is_comparable ? comparison->real_ns : CLG_NO_TIME);
+    clg_json_bool(json, "credited", clg_comparison_credits_fix(comparison));
+    add_strings(json, "other_changes", comparison->other_changes, comparison->n_other_changes);
     json_builder_end_object(json);
 }
 
@@ -83,6 +93,7 @@ void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream)
     json_builder_begin_object(json);
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++)
         clg_json_string(json, side_names[side], comparison->paths[side]);
+    clg_json_bool(json, "comparable", comparison->is_comparable);
     add_times(json, "wall_ns", before->wall_ns, after->wall_ns);
     clg_json_begin_object(json, "split_ns");
     for (ClgPart part = 0; part < CLG_N_PARTS; part++)
@@ -100,10 +111,7 @@ void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream)
     add_groups(json, "kernels", comparison, &comparison->kernels, CLG_GROUP_KERNELS);
     add_groups(json, "transfers", comparison, &comparison->transfers, CLG_GROUP_TRANSFERS);
     add_groups(json, "call_sites", comparison, &comparison->sites, CLG_GROUP_CALL_SITES);
-    clg_json_begin_array(json, "warnings");
-    for (uint32_t i = 0; i < comparison->n_warnings; i++)
-        clg_json_string(json, NULL, comparison->warnings[i]);
-    json_builder_end_array(json);
+    add_strings(json, "warnings", comparison->warnings, comparison->n_warnings);
     json_builder_end_object(json);
     clg_json_print(json, stream);
 }

@@ -40,8 +40,17 @@ static const char *moved_place(const char *before, const char *after)
     return transition(before, after);
 }
 
-static void print_verdict(const ClgTerminal *terminal, ClgTime before, ClgTime after)
+static void print_verdict(const ClgTerminal *terminal, const ClgComparison *comparison)
 {
+    ClgTime before = comparison->summaries[CLG_BEFORE]->analysis->wall_ns;
+    ClgTime after = comparison->summaries[CLG_AFTER]->analysis->wall_ns;
+    if (!comparison->is_comparable) {
+        clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, "Wall time: ",
+                               clg_phrase("%s → %s, but the runs cannot be compared.",
+                                          clg_phrase_time(before), clg_phrase_time(after)),
+                               0);
+        return;
+    }
     ClgTime size = ABS(after - before);
     bool same = size <= before / SAME_WALL_PART;
     const char *text =
@@ -67,8 +76,10 @@ static void print_finding(const ClgTerminal *terminal, const ClgComparison *comp
         }
     }
     ClgStyle style = pair->findings[CLG_BEFORE] == NULL ? CLG_STYLE_BAD : CLG_STYLE_WARNING;
+    if (pair->findings[CLG_AFTER] == NULL)
+        style = comparison->n_other_changes == 0 ? CLG_STYLE_GOOD : CLG_STYLE_PLAIN;
     clg_terminal_paragraph(
-        terminal, pair->findings[CLG_AFTER] == NULL ? CLG_STYLE_GOOD : style,
+        terminal, style,
         clg_phrase("%s %s: ", any->is_lead ? "Lead" : "Finding", clg_finding_pair_status(pair)),
         clg_phrase("%s at %s, %s %s", any->rule, moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
                    any->is_lead ? "cost" : "predicted saving",
@@ -76,18 +87,39 @@ static void print_finding(const ClgTerminal *terminal, const ClgComparison *comp
         0);
 }
 
+static void print_other_changes(const ClgTerminal *terminal, const ClgComparison *comparison)
+{
+    uint32_t count = comparison->n_other_changes;
+    uint32_t shown = terminal->shows_all ? count : MIN(count, ROWS_SHOWN);
+    if (count == 0)
+        return;
+    g_autoptr(GString) text = g_string_new("the runs differ in more than the fix: ");
+    for (uint32_t i = 0; i < shown; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? "; " : "", comparison->other_changes[i]);
+    if (shown < count)
+        g_string_append_printf(text, "; and %s", clg_phrase_counted(count - shown, "more change"));
+    g_string_append_c(text, '.');
+    clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, "Not credited: ", text->str, 0);
+}
+
 static void print_findings(const ClgTerminal *terminal, const ClgComparison *comparison)
 {
-    for (uint32_t i = 0; i < comparison->n_findings; i++)
-        print_finding(terminal, comparison, &comparison->findings[i]);
-    if (comparison->n_gone == 0)
+    for (uint32_t i = 0; i < comparison->n_findings; i++) {
+        /* One that is missing from a broken run was not fixed. */
+        if (comparison->is_comparable || comparison->findings[i].findings[CLG_AFTER] != NULL)
+            print_finding(terminal, comparison, &comparison->findings[i]);
+    }
+    if (comparison->n_gone == 0 || !comparison->is_comparable)
         return;
     const char *predicted = clg_phrase_range(comparison->predicted_ns, comparison->predicted_low_ns,
                                              comparison->predicted_high_ns);
-    const char *text = clg_phrase("predicted %s, real %s (leaving out start-up%s).", predicted,
-                                  clg_phrase_time(comparison->real_ns),
-                                  comparison->counts_compilation ? "" : " and compilation");
+    const char *text = clg_phrase(
+        "predicted %s, %s %s (leaving out start-up%s).", predicted,
+        clg_comparison_credits_fix(comparison) ? "real" : "real with all changes together",
+        clg_phrase_time(comparison->real_ns),
+        comparison->counts_compilation ? "" : " and compilation");
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Saving: ", text, 0);
+    print_other_changes(terminal, comparison);
 }
 
 static void add_time_row(const ClgTerminal *terminal, ClgTextTable *table, const char *words,
@@ -203,8 +235,7 @@ void clg_comparison_print_text(const ClgComparison *comparison, bool all)
     for (uint32_t i = 0; i < comparison->n_warnings; i++)
         clg_terminal_paragraph(&terminal, CLG_STYLE_WARNING, "Warning: ", comparison->warnings[i],
                                0);
-    print_verdict(&terminal, comparison->summaries[CLG_BEFORE]->analysis->wall_ns,
-                  comparison->summaries[CLG_AFTER]->analysis->wall_ns);
+    print_verdict(&terminal, comparison);
     print_findings(&terminal, comparison);
     print_times(&terminal, comparison);
     print_groups(&terminal, comparison, "Kernels", &comparison->kernels, CLG_GROUP_KERNELS);

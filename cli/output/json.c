@@ -142,8 +142,12 @@ void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping groupi
         clg_json_bool(json, "blocking", site->blocking);
     } else if (grouping == CLG_GROUP_KERNELS) {
         add_launch(json, &model->shapes[group->example]);
+    } else if (grouping == CLG_GROUP_KERNEL_NAMES) {
+        const ClgShape *shape = &model->shapes[group->example];
+        clg_json_string(json, "name", shape->name != NULL ? shape->name : shape->type);
     } else {
         clg_json_string(json, "type", model->shapes[group->example].type);
+        clg_json_string(json, "direction", clg_describe_direction(&model->shapes[group->example]));
         clg_json_int(json, "bytes", (int64_t)group->bytes);
         clg_json_int(json, "bytes_per_s",
                      group->bytes_per_s > 0 ? group->bytes_per_s : CLG_NO_TIME);

@@ -5,6 +5,11 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 
+enum {
+    LEAST_AMOUNT_WITH_SIZES = 4,
+    COSTLY_PART = 10, /* of the working time, for calls that do not block */
+};
+
 /* Returns a table that has its first column, or NULL if there are no rows. */
 static ClgTextTable *begin_table(ClgRanking *ranking, const char *title, uint32_t amount)
 {
@@ -34,10 +39,38 @@ static void add_duration_cells(ClgTextTable *table, const ClgGroup *group)
                        time_cell(group, group->median_ns), time_cell(group, group->p95_ns));
 }
 
+static void add_kernel_row(ClgTextTable *table, const ClgGroup *group, const char *name,
+                           const char *work_size, const char *local_memory)
+{
+    CLG_TEXT_TABLE_ADD(table, name, work_size, local_memory);
+    add_duration_cells(table, group);
+    CLG_TEXT_TABLE_ADD(table, time_cell(group, (ClgTime)group->submit_delay_ns));
+}
+
+/* A row for the name; if it has several sizes, rows for `most` of those under it. */
+static void add_kernel(ClgTextTable *table, const ClgSummary *summary, ClgIndex named,
+                       ClgRanking *sizes, uint32_t most)
+{
+    const ClgGroup *whole = &clg_summary_kernel_names(summary)->groups[named];
+    const char *name = clg_phrase_take(clg_describe_shape(&summary->model->shapes[whole->example]));
+    bool has_several = sizes->n_offered > 1;
+    clg_ranking_keep(sizes, has_several ? most : 1);
+    if (has_several)
+        add_kernel_row(table, whole, name, clg_phrase_counted(sizes->n_offered, "size"), NULL);
+    for (uint32_t i = 0; i < sizes->n_rows; i++) {
+        const ClgGroup *group = &clg_summary_kernels(summary)->groups[sizes->rows[i].index];
+        const ClgShape *shape = &summary->model->shapes[group->example];
+        add_kernel_row(table, group, has_several ? "" : name, clg_phrase_work_size(shape),
+                       clg_phrase_local_memory(shape));
+    }
+}
+
 void clg_section_kernels(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
+    const ClgStatistics *names = clg_summary_kernel_names(summary);
+    const ClgStatistics *launches = clg_summary_kernels(summary);
     g_auto(ClgRanking) ranking = {0};
-    offer_launched(&ranking, clg_summary_kernels(summary));
+    offer_launched(&ranking, names);
     g_autoptr(ClgTextTable) table = begin_table(&ranking, "Kernels", amount);
     if (table == NULL)
         return;
@@ -46,14 +79,20 @@ void clg_section_kernels(const ClgTerminal *terminal, const ClgSummary *summary,
     CLG_TEXT_TABLE_ADD_NUMBERS(table, "count", "total");
     CLG_TEXT_TABLE_ADD_EXTRAS(table, "median", "p95");
     CLG_TEXT_TABLE_ADD_NUMBERS(table, "submit delay");
-    for (uint32_t i = 0; i < ranking.n_rows; i++) {
-        const ClgGroup *group = &clg_summary_kernels(summary)->groups[ranking.rows[i].index];
-        const ClgShape *shape = &summary->model->shapes[group->example];
-        CLG_TEXT_TABLE_ADD(table, clg_phrase_take(clg_describe_shape(shape)),
-                           clg_phrase_work_size(shape), clg_phrase_local_memory(shape));
-        add_duration_cells(table, group);
-        CLG_TEXT_TABLE_ADD(table, time_cell(group, (ClgTime)group->submit_delay_ns));
+    g_autofree ClgRanking *sizes = g_new0(ClgRanking, names->n_groups);
+    for (ClgIndex i = 0; i < launches->n_groups; i++) {
+        const ClgGroup *group = &launches->groups[i];
+        if (group->count > 0)
+            clg_ranking_offer(&sizes[names->group_of[group->example]], i, group->total_ns);
     }
+    for (uint32_t i = 0; i < ranking.n_rows; i++) {
+        ClgIndex named = ranking.rows[i].index;
+        /* Kernels further down get fewer rows. */
+        add_kernel(table, summary, named, &sizes[named],
+                   amount < LEAST_AMOUNT_WITH_SIZES ? 0 : amount / (i + 1));
+    }
+    for (ClgIndex i = 0; i < names->n_groups; i++)
+        clg_ranking_clear(&sizes[i]);
     clg_text_table_print(table, terminal, 2);
 }
 
@@ -72,11 +111,24 @@ void clg_section_transfers(const ClgTerminal *terminal, const ClgSummary *summar
         const ClgShape *shape = &summary->model->shapes[group->example];
         CLG_TEXT_TABLE_ADD(table, clg_phrase_take(clg_describe_shape(shape)));
         add_duration_cells(table, group);
-        CLG_TEXT_TABLE_ADD(
-            table, group->bytes > 0 ? clg_phrase_take(clg_describe_bytes(group->bytes)) : NULL,
-            clg_phrase_take(clg_describe_bandwidth(group->bytes_per_s)));
+        CLG_TEXT_TABLE_ADD(table, group->bytes > 0 ? clg_phrase_bytes(group->bytes) : NULL,
+                           clg_phrase_take(clg_describe_bandwidth(group->bytes_per_s)));
     }
     clg_text_table_print(table, terminal, 2);
+}
+
+/* What every program does once shows as start-up and compilation already. */
+static bool is_costly(const ClgSummary *summary, const ClgGroup *group)
+{
+    ClgCallKind kind = summary->model->sites[group->example].kind;
+    bool sets_up = kind == CLG_CALL_OTHER || kind == CLG_CALL_BUILD ||
+                   kind == CLG_CALL_CREATE_CONTEXT || kind == CLG_CALL_RELEASE_CONTEXT;
+    if (sets_up && group->count <= 2 * summary->imbalance.n_callers)
+        return false;
+    ClgTime each_ns = group->total_ns / MAX(summary->imbalance.n_callers, 1);
+    return each_ns > MAX(clg_working_time(summary->analysis->part_ns),
+                         summary->analysis->wall_ns / COSTLY_PART) /
+                         COSTLY_PART;
 }
 
 static void print_call_sites(const ClgTerminal *terminal, const ClgSummary *summary, bool blocking,
@@ -86,11 +138,13 @@ static void print_call_sites(const ClgTerminal *terminal, const ClgSummary *summ
     g_auto(ClgRanking) ranking = {0};
     for (ClgIndex i = 0; i < clg_summary_sites(summary)->n_groups; i++) {
         const ClgGroup *group = &clg_summary_sites(summary)->groups[i];
-        if (group->count > 0 && model->sites[group->example].blocking == blocking)
+        if (group->count > 0 && model->sites[group->example].blocking == blocking &&
+            (blocking || amount == CLG_EVERYTHING || is_costly(summary, group)))
             clg_ranking_offer(&ranking, i, group->total_ns);
     }
+    const char *others = amount == CLG_EVERYTHING ? "Other calls" : "Other costly calls";
     g_autoptr(ClgTextTable) table =
-        begin_table(&ranking, blocking ? "Blocking calls" : "Other calls", amount);
+        begin_table(&ranking, blocking ? "Blocking calls" : others, amount);
     if (table == NULL)
         return;
     clg_text_table_add_column(table, CLG_COLUMN_PLACE, "at");
@@ -104,7 +158,7 @@ static void print_call_sites(const ClgTerminal *terminal, const ClgSummary *summ
         CLG_TEXT_TABLE_ADD(table, site->function,
                            clg_phrase_place(clg_stack_own_frame(model, site->stack)),
                            clg_phrase_count(group->count),
-                           group->n_timed > 0 ? clg_phrase_time(group->total_ns) : "stuck",
+                           group->n_timed > 0 ? clg_phrase_time(group->total_ns) : "no return",
                            time_cell(group, group->blocked.earlier_work_ns),
                            time_cell(group, group->blocked.own_transfer_ns),
                            time_cell(group, group->blocked.wake_up_ns));

@@ -3,12 +3,12 @@
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/source-file.h"
 #include "libtrace/summary/claim.h"
-#include "libtrace/summary/validity.h"
+#include "libtrace/summary/mishaps.h"
 
 enum {
     SUMMARY_WARNINGS = 2,
     LONGEST_SOURCE_LINE = 500, /* characters */
-
+    BUILD_LOG_LINES = 4,
     MOST_PROCESSES_NAMED = 3,
     MOST_PARAGRAPH_LINES = 5,
 };
@@ -46,27 +46,21 @@ static void print_source_line(const ClgTerminal *terminal, const ClgModel *model
                            line, 1);
 }
 
-void clg_report_print_stuck(const ClgTerminal *terminal, const ClgAnalysis *analysis, uint32_t most)
+void clg_report_print_mishaps(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t most)
 {
-    const ClgModel *model = analysis->model;
-    uint32_t printed = 0;
-    for (int waits = 1; waits >= 0; waits--) {
-        for (uint32_t i = 0; i < analysis->n_stuck_calls && printed < most; i++) {
-            const ClgStuckCall *stuck = &analysis->stuck_calls[i];
-            if ((stuck->waited_for != NULL) != waits)
-                continue;
-            clg_terminal_paragraph(terminal, CLG_STYLE_BAD,
-                                   "Stuck: ", clg_phrase_stuck_call(analysis, stuck),
-                                   most == UINT32_MAX ? 0 : MOST_PARAGRAPH_LINES);
-            ClgIndex stack = clg_call_site(model, stuck->call)->stack;
-            print_source_line(terminal, model, clg_stack_own_frame(model, stack));
-            printed++;
-        }
-    }
-    if (printed < analysis->n_stuck_calls) {
-        const char *rest = clg_phrase_counted(analysis->n_stuck_calls - printed, "more call");
-        clg_terminal_paragraph(terminal, CLG_STYLE_BAD,
-                               "Stuck: ", clg_phrase("%s never returned.", rest), 0);
+    const ClgModel *model = summary->model;
+    bool everything = most == UINT32_MAX;
+    g_autoptr(GArray) mishaps = clg_list_mishaps(summary, most);
+    for (guint i = 0; i < mishaps->len; i++) {
+        const ClgMishap *mishap = &g_array_index(mishaps, ClgMishap, i);
+        clg_terminal_paragraph(terminal, CLG_STYLE_BAD, clg_phrase("%s: ", mishap->label),
+                               mishap->text, everything ? 0 : MOST_PARAGRAPH_LINES);
+        print_source_line(terminal, model,
+                          clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack));
+        g_auto(GStrv) log = clg_mishap_log_lines(mishap, everything ? most : BUILD_LOG_LINES);
+        for (char **line = log; *line != NULL; line++)
+            clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, line == log ? "   Log: " : "        ",
+                                   *line, everything ? 0 : 2);
     }
 }
 
@@ -148,7 +142,7 @@ void clg_report_print_summary(FILE *stream, const ClgSummary *summary)
 {
     const ClgAnalysis *analysis = summary->analysis;
     ClgTerminal terminal = clg_terminal_for(stream);
-    clg_report_print_stuck(&terminal, analysis, 1);
+    clg_report_print_mishaps(&terminal, summary, 1);
     clg_terminal_paragraph(&terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
     for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(analysis), CLG_LARGEST_CAUSES); i++)
         clg_report_print_finding(&terminal, analysis, i,

@@ -1,4 +1,4 @@
-/* The head of the report: stuck calls, the verdict and the findings. `record` ends with a short
+/* The head of the report: what went wrong, the verdict and the findings. `record` ends with a short
  * form of it. */
 #pragma once
 
@@ -7,12 +7,12 @@
 
 enum { CLG_LARGEST_CAUSES = 3 }; /* findings and leads on the first screen */
 
-/* A few lines: a stuck call, the verdict, the top findings and warnings about the trace. */
+/* A few lines: what went wrong, the verdict, the top findings and warnings about the trace. */
 void clg_report_print_summary(FILE *stream, const ClgSummary *summary);
 
-/* Prints at most `most` stuck calls, waits first, and says how many are left. */
-void clg_report_print_stuck(const ClgTerminal *terminal, const ClgAnalysis *analysis,
-                            uint32_t most);
+/* See clg_list_mishaps. */
+void clg_report_print_mishaps(const ClgTerminal *terminal, const ClgSummary *summary,
+                              uint32_t most);
 
 typedef enum {
     CLG_DEPTH_TITLE,    /* rule, place, and saving or cost */

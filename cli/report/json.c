@@ -3,6 +3,7 @@
 #include "cli/report/head.h"
 #include "cli/report/report.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/model/result-names.h"
 
 /* A finding can involve millions of commands, and a tree of JSON nodes costs 100 bytes for each. */
 enum { MOST_IDS_LISTED = 1000 };
@@ -47,6 +48,27 @@ static void add_stack(JsonBuilder *json, const ClgModel *model, const ClgSite *s
         json_builder_end_object(json);
     }
     json_builder_end_array(json);
+}
+
+static void add_call(JsonBuilder *json, const ClgModel *model, ClgIndex call)
+{
+    const ClgSite *site = clg_call_site(model, call);
+    clg_json_string(json, "function", site->function);
+    clg_json_place(json, clg_stack_own_frame(model, site->stack));
+    clg_json_id(json, "first_call_id", call);
+}
+
+static void add_failure(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    const ClgFailure *failure = &summary->failures.groups[index];
+    add_call(json, summary->model, failure->call);
+    clg_json_int(json, "result", failure->result);
+    clg_json_string(json, "result_name", clg_result_name(failure->result));
+    clg_json_int(json, "count", failure->count);
+    clg_json_bool(json, "of_command", failure->of_command);
+    clg_json_string(json, "name", failure->name);
+    clg_json_string(json, "build_log", failure->build_log);
+    add_stack(json, summary->model, clg_call_site(summary->model, failure->call));
 }
 
 static void add_stuck_call(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -103,6 +125,7 @@ static void add_process(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_string(json, "host", process->host);
     clg_json_string(json, "command_line", process->command_line);
     clg_json_status(json, "exit_status", process->exit_status);
+    clg_json_bool(json, "vanished", process->vanished);
     clg_json_bool(json, "host_only", process->host_only);
     clg_json_int(json, "calls", summary->processes[index].n_calls);
     clg_json_int(json, "wall_ns", summary->processes[index].wall_ns);
@@ -171,6 +194,24 @@ static void add_kernel(JsonBuilder *json, const ClgSummary *summary, ClgIndex in
     const ClgGroup *group = &clg_summary_kernels(summary)->groups[index];
     clg_json_group(json, summary->model, CLG_GROUP_KERNELS, group);
     clg_json_group_time(json, "critical_ns", group, group->critical_ns);
+}
+
+static void add_kernel_name(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    const ClgGroup *group = &clg_summary_kernel_names(summary)->groups[index];
+    clg_json_group(json, summary->model, CLG_GROUP_KERNEL_NAMES, group);
+    clg_json_group_time(json, "critical_ns", group, group->critical_ns);
+}
+
+static void add_buffer(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    const ClgBufferTraffic *buffer = &clg_summary_memory(summary)->buffers[index];
+    add_call(json, summary->model, buffer->call);
+    clg_json_int(json, "count", buffer->count);
+    clg_json_int(json, "bytes", (int64_t)buffer->size);
+    clg_json_int(json, "up_bytes", (int64_t)buffer->up_bytes);
+    clg_json_int(json, "down_bytes", (int64_t)buffer->down_bytes);
+    clg_json_int(json, "mapped_bytes", (int64_t)buffer->mapped_bytes);
 }
 
 static void add_transfer(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -246,6 +287,8 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     g_autoptr(JsonBuilder) json = json_builder_new();
     json_builder_begin_object(json);
     clg_json_string(json, "trace", path);
+    clg_json_string(json, "flaw", summary->validity.flaw);
+    add_objects(json, "failed_calls", summary, summary->failures.n_groups, add_failure);
     add_objects(json, "stuck_calls", summary, analysis->n_stuck_calls, add_stuck_call);
     clg_json_string(json, "verdict", summary->verdict.text);
     add_objects(json, "findings", summary, analysis->n_findings, add_finding);
@@ -267,8 +310,12 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     add_objects(json, "queue_overlaps", summary, analysis->n_overlaps, add_overlap);
     add_objects(json, "threads", summary, model->n_threads, add_thread);
     add_objects(json, "kernels", summary, clg_summary_kernels(summary)->n_groups, add_kernel);
+    add_objects(json, "kernels_by_name", summary, clg_summary_kernel_names(summary)->n_groups,
+                add_kernel_name);
     add_objects(json, "transfers", summary, clg_summary_transfers(summary)->n_groups, add_transfer);
     add_objects(json, "call_sites", summary, clg_summary_sites(summary)->n_groups, add_call_site);
+    clg_json_int(json, "peak_memory_bytes", (int64_t)clg_summary_memory(summary)->peak_bytes);
+    add_objects(json, "buffers", summary, clg_summary_memory(summary)->n_buffers, add_buffer);
     add_trust(json, &analysis->trust);
     add_objects(json, "notes", summary, model->n_notes, add_note);
     json_builder_end_object(json);

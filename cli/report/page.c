@@ -8,11 +8,6 @@
 
 enum { ROWS_FOR_PROMPT = 2, MOST_ROWS = 70 };
 
-static void section_stuck(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
-{
-    clg_report_print_stuck(terminal, summary->analysis, amount);
-}
-
 /* 1: the first cause; 2: also the titles of the next two; each further amount explains one more. */
 static void section_findings(const ClgTerminal *terminal, const ClgSummary *summary,
                              uint32_t amount)
@@ -43,7 +38,7 @@ static void section_hint(const ClgTerminal *terminal, const ClgSummary *summary,
 }
 
 typedef enum {
-    STUCK,
+    MISHAPS,
     FINDINGS,
     MINOR_FAULTS,
     WALL_TIME,
@@ -53,6 +48,7 @@ typedef enum {
     THREADS,
     KERNELS,
     TRANSFERS,
+    MEMORY,
     BLOCKING,
     OTHER_CALLS,
     TRUST,
@@ -62,7 +58,7 @@ typedef enum {
 } SectionId;
 
 static ClgSection *const sections[N_SECTIONS] = {
-    [STUCK] = section_stuck,
+    [MISHAPS] = clg_report_print_mishaps,
     [FINDINGS] = section_findings,
     [MINOR_FAULTS] = clg_section_minor_faults,
     [WALL_TIME] = clg_section_wall_time,
@@ -72,6 +68,7 @@ static ClgSection *const sections[N_SECTIONS] = {
     [THREADS] = clg_section_threads,
     [KERNELS] = clg_section_kernels,
     [TRANSFERS] = clg_section_transfers,
+    [MEMORY] = clg_section_memory,
     [BLOCKING] = clg_section_blocking_calls,
     [OTHER_CALLS] = clg_section_other_calls,
     [TRUST] = clg_section_trust,
@@ -85,17 +82,18 @@ typedef struct {
 
 /* clang-format off */
 static const Step required_steps[] = {
-    {STUCK, 1}, {FINDINGS, 1}, {WALL_TIME, 1}, {TRUST, 1}, {HINT, 1},
+    {MISHAPS, 1}, {FINDINGS, 1}, {WALL_TIME, 1}, {TRUST, 1}, {HINT, 1},
 };
 
 /* In order of importance. Each is taken if the page still fits. */
 static const Step optional_steps[] = {
-    {FINDINGS, 2}, {PROCESSES, 1}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1}, {BLOCKING, 1},
-    {FINDINGS, 3}, {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {FINDINGS, 4}, {STUCK, 2},
-    {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2}, {PROCESSES, 3}, {SPACING, 1}, {KERNELS, 4},
-    {BLOCKING, 2}, {TRANSFERS, 2}, {TRUST, 4}, {WALL_TIME, 2}, {BLOCKING, 3}, {QUEUES, 4},
-    {PROCESSES, 4}, {DEVICES, 4}, {THREADS, 4}, {TRANSFERS, 4}, {KERNELS, 6}, {BLOCKING, 5},
-    {STUCK, 4}, {QUEUES, 8}, {PROCESSES, 8}, {KERNELS, 10},
+    {FINDINGS, 2}, {MISHAPS, 2}, {PROCESSES, 1}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1},
+    {BLOCKING, 1}, {OTHER_CALLS, 1}, {FINDINGS, 3}, {MISHAPS, 4}, {QUEUES, 1}, {THREADS, 1},
+    {TRANSFERS, 1}, {MEMORY, 1}, {FINDINGS, 4}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2},
+    {PROCESSES, 3}, {SPACING, 1}, {KERNELS, 4}, {BLOCKING, 2}, {OTHER_CALLS, 2}, {TRANSFERS, 2},
+    {MEMORY, 3}, {TRUST, 4}, {WALL_TIME, 2}, {BLOCKING, 3}, {QUEUES, 4}, {PROCESSES, 4},
+    {DEVICES, 4}, {THREADS, 4}, {TRANSFERS, 4}, {MEMORY, 4}, {KERNELS, 6}, {BLOCKING, 5},
+    {OTHER_CALLS, 4}, {QUEUES, 8}, {PROCESSES, 8}, {KERNELS, 10},
 };
 /* clang-format on */
 

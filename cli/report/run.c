@@ -13,10 +13,11 @@ enum { BAR_COLUMNS = 30, NEGLIGIBLE_PART = 1000, PARTS_OF_CRITICAL_PATH = 3, LON
 
 static const char *ending(const ClgProcess *process)
 {
+    const char *death = clg_phrase_ending(process);
+    if (death != NULL)
+        return clg_phrase(", %s", death);
     if (process->exit_status == CLG_NO_VALUE || process->exit_status == 0)
         return "";
-    if (process->exit_status > CLG_SIGNAL_STATUS)
-        return clg_phrase(", ended by signal %d", process->exit_status - CLG_SIGNAL_STATUS);
     return clg_phrase(", exit status %d", process->exit_status);
 }
 
@@ -81,24 +82,17 @@ static void print_split_table(const ClgTerminal *terminal, const ClgAnalysis *an
 
 static const char *chief_kernel(const ClgSummary *summary)
 {
+    const ClgStatistics *names = clg_summary_kernel_names(summary);
     g_auto(ClgRanking) ranking = {0};
-    for (ClgIndex i = 0; i < clg_summary_kernels(summary)->n_groups; i++) {
-        if (clg_summary_kernels(summary)->groups[i].critical_ns > 0)
-            clg_ranking_offer(&ranking, clg_summary_kernels(summary)->groups[i].example,
-                              clg_summary_kernels(summary)->groups[i].critical_ns);
+    for (ClgIndex i = 0; i < names->n_groups; i++) {
+        if (names->groups[i].critical_ns > 0)
+            clg_ranking_offer(&ranking, names->groups[i].example, names->groups[i].critical_ns);
     }
     if (!clg_ranking_keep(&ranking, 1))
         return "";
-    const ClgShape *shapes = summary->model->shapes;
-    const ClgShape *chief = &shapes[ranking.rows[0].index];
-    ClgTime time = 0;
-    for (ClgIndex i = 0; i < clg_summary_kernels(summary)->n_groups; i++) {
-        if (shapes[clg_summary_kernels(summary)->groups[i].example].name == chief->name)
-            time += clg_summary_kernels(summary)->groups[i].critical_ns;
-    }
-    g_autofree char *name = clg_describe_shape(chief);
+    g_autofree char *name = clg_describe_shape(&summary->model->shapes[ranking.rows[0].index]);
     return clg_phrase(", chiefly %s (%s)", clg_phrase_take(clg_text_fit(name, LONGEST_NAME)),
-                      clg_phrase_time(time));
+                      clg_phrase_time(ranking.rows[0].weight));
 }
 
 static void print_critical_path(const ClgTerminal *terminal, const ClgSummary *summary,

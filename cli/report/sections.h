@@ -20,8 +20,11 @@ ClgSection clg_section_queues;
 ClgSection clg_section_threads;
 
 /* groups.c */
-ClgSection clg_section_kernels;
+ClgSection clg_section_kernels; /* the most names, and the most sizes under each */
 ClgSection clg_section_transfers;
 ClgSection clg_section_blocking_calls;
-ClgSection clg_section_other_calls;
+ClgSection clg_section_other_calls; /* short of everything, only the costly ones */
 ClgSection clg_section_minor_faults;
+
+/* memory.c */
+ClgSection clg_section_memory; /* the most lines: the peak, then buffers */

@@ -7,8 +7,9 @@ static gboolean show_all;
 
 static int run_diff(char **operands, GError **error)
 {
-    g_autoptr(ClgSummary) before = clg_cli_summarise(operands[0], error);
-    g_autoptr(ClgSummary) after = before != NULL ? clg_cli_summarise(operands[1], error) : NULL;
+    g_autoptr(ClgSummary) before = clg_cli_summarise_running(operands[0], error);
+    g_autoptr(ClgSummary) after =
+        before != NULL ? clg_cli_summarise_running(operands[1], error) : NULL;
     if (after == NULL)
         return CLG_EXIT_TROUBLE;
     g_autoptr(ClgComparison) comparison = clg_comparison_new(before, after, operands);

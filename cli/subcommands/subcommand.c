@@ -21,3 +21,12 @@ ClgSummary *clg_cli_summarise(const char *path, GError **error)
     clg_cli_progress_clear();
     return summary;
 }
+
+ClgSummary *clg_cli_summarise_running(const char *path, GError **error)
+{
+    ClgSummary *summary = clg_cli_summarise(path, error);
+    if (summary != NULL)
+        summary = clg_summary_drop_stops(summary, clg_cli_progress());
+    clg_cli_progress_clear();
+    return summary;
+}

@@ -30,3 +30,6 @@ ClgModel *clg_cli_load(const char *path, GError **error);
 
 /* The same, and then analyses it. */
 ClgSummary *clg_cli_summarise(const char *path, GError **error);
+
+/* As clg_cli_summarise, without the time that the program was stopped. */
+ClgSummary *clg_cli_summarise_running(const char *path, GError **error);

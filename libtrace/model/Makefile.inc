@@ -8,6 +8,7 @@ libclgtrace_a_SOURCES += \
 	%D%/phrase.c %D%/phrase.h \
 	%D%/progress.h \
 	%D%/quantity.c %D%/quantity.h \
+	%D%/result-names.c %D%/result-names.h \
 	%D%/source-file.c %D%/source-file.h \
 	%D%/span.h \
 	%D%/window.c %D%/window.h

@@ -68,7 +68,16 @@ char *clg_describe_shape(const ClgShape *shape)
     if (shape->name != NULL)
         return g_strdup(shape->name);
     size_t skipped = g_str_has_prefix(shape->type, prefix) ? strlen(prefix) : 0;
-    return g_strdelimit(g_ascii_strdown(shape->type + skipped, -1), "_", ' ');
+    g_autofree char *words = g_strdelimit(g_ascii_strdown(shape->type + skipped, -1), "_", ' ');
+    const char *direction = strstr(words, "memcpy") != NULL ? clg_describe_direction(shape) : NULL;
+    return g_strjoin(" ", words, direction, NULL);
+}
+
+const char *clg_describe_direction(const ClgShape *shape)
+{
+    if (shape->kind == CLG_COMMAND_READ)
+        return "to host";
+    return shape->kind == CLG_COMMAND_WRITE ? "to device" : NULL;
 }
 
 char *clg_describe_work_size(uint32_t dimensions, const uint64_t sizes[3])

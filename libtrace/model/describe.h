@@ -12,8 +12,12 @@ char *clg_describe_count(uint64_t count);          /* "20,002" */
 /* "solver.c:42", else "libfoo.so+0x1a2b", else (also for NULL) "unknown place". */
 char *clg_describe_frame(const ClgFrame *frame);
 
-/* The kernel's name, else the command's type in plain words: "read buffer". */
+/* The kernel's name, else the command's type in plain words: "read buffer", "svm memcpy to host".
+ */
 char *clg_describe_shape(const ClgShape *shape);
+
+/* "to host", "to device" or NULL. */
+const char *clg_describe_direction(const ClgShape *shape);
 
 /* "1024x768", or NULL if there are no sizes. */
 char *clg_describe_work_size(uint32_t dimensions, const uint64_t sizes[3]);

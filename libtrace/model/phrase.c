@@ -25,6 +25,11 @@ const char *clg_phrase_time(ClgTime ns)
     return ns == 0 ? "0" : clg_phrase_take(clg_describe_duration(ns));
 }
 
+const char *clg_phrase_bytes(uint64_t bytes)
+{
+    return clg_phrase_take(clg_describe_bytes(bytes));
+}
+
 const char *clg_phrase_count(uint64_t count)
 {
     return clg_phrase_take(clg_describe_count(count));

@@ -10,6 +10,7 @@ const char *clg_phrase(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *clg_phrase_take(char *text);
 
 const char *clg_phrase_time(ClgTime ns);
+const char *clg_phrase_bytes(uint64_t bytes);
 const char *clg_phrase_count(uint64_t count);
 const char *clg_phrase_counted(uint64_t count, const char *noun); /* "1 queue", "2,000 queues" */
 const char *clg_phrase_share(ClgTime part, ClgTime whole);        /* "42%", "0.3%" */

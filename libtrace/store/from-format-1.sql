@@ -4,7 +4,8 @@
 CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns);
 CREATE TEMP TABLE stored_kernels (id, build_id, name);
 CREATE TEMP TABLE stored_build_logs (id, call_id, text);
-CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns);
+CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns, peak_bytes);
+CREATE TEMP TABLE stored_buffers (id, call_id, count, bytes, up_bytes, down_bytes, mapped_bytes);
 CREATE TEMP TABLE stored_leads (
     id, rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number,
     cost_ns, cost);
@@ -44,4 +45,32 @@ SELECT g.id, g.subject, g.example_id, g.count, g.timed, g.bytes, g.total_ns, g.m
 FROM main.stored_groups g
 LEFT JOIN main.stored_shapes h ON h.id = g.example_id
 JOIN (SELECT 2 * total(timed) >= total(count) AS has_times
-    FROM main.stored_groups WHERE subject != 'calls') t;
+    FROM main.stored_groups WHERE subject != 'calls') t
+UNION ALL
+SELECT min(g.id), 'kernel-names', min(g.example_id), sum(g.count), sum(g.timed), 0, sum(g.total_ns),
+    min(g.min_ns), NULL, NULL, max(g.max_ns), NULL, NULL, NULL, NULL
+FROM main.stored_groups g
+JOIN main.stored_shapes h ON h.id = g.example_id
+WHERE g.subject = 'kernels'
+GROUP BY coalesce(h.name, h.type);
+
+-- An empty table would say that nothing failed. Of the probes, this knows only the common ones.
+CREATE TEMP VIEW stored_failures AS
+SELECT min(c.id) AS id, min(c.id) AS call_id, iif(s.result != 0, s.result, c.object) AS result,
+    NULL AS result_name, count(*) AS count, s.result IS 0 AS of_command, h.name, NULL AS build_log
+FROM main.stored_calls c
+JOIN main.stored_sites s ON s.id = c.site_id
+JOIN main.stored_stacks k ON k.id = s.stack_id
+LEFT JOIN main.stored_frames f ON f.id = k.own_frame_id
+LEFT JOIN main.stored_shapes h ON h.id = c.shape_id
+WHERE c.state = 3 OR (s.result NOT IN (0, -1) AND s.function NOT GLOB 'clGet*')
+GROUP BY s.function, f.file, f.line, 3, 6, h.name;
+
+CREATE TEMP VIEW stored_memory_use AS
+SELECT c.id, m.context_id, c.begin_ns AS at_ns,
+    sum(iif(s.kind = 'create-memory', m.size, -m.size))
+        OVER (PARTITION BY m.context_id ORDER BY c.id) AS bytes
+FROM main.stored_calls c
+JOIN main.stored_sites s ON s.id = c.site_id
+JOIN main.stored_memories m ON m.id = c.object + 1
+WHERE s.kind IN ('create-memory', 'release-memory') AND m.parent_id IS NULL;

@@ -9,13 +9,29 @@ JOIN stored_shape_texts h ON h.id = g.example_id
 WHERE g.subject = 'kernels'
 ORDER BY g.id;
 
+CREATE VIEW kernels_by_name AS
+SELECT coalesce(h.name, h.type) AS name, g.count, g.total_ns, g.total_ns / g.timed AS mean_ns,
+    g.min_ns, g.median_ns, g.p95_ns, g.max_ns
+FROM stored_groups g
+JOIN stored_shapes h ON h.id = g.example_id
+WHERE g.subject = 'kernel-names'
+ORDER BY g.total_ns DESC, g.id;
+
 CREATE VIEW transfer_bandwidth AS
 SELECT h.type, g.count, nullif(g.bytes, 0) AS bytes, g.total_ns, g.median_ns, g.p95_ns, g.max_ns,
-    round(g.bytes_per_s / 1e9, 4) AS gb_per_s
+    round(g.bytes_per_s / 1e9, 4) AS gb_per_s,
+    CASE h.kind WHEN 'read' THEN 'to host' WHEN 'write' THEN 'to device' END AS direction
 FROM stored_groups g
 JOIN stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'transfers'
 ORDER BY g.id;
+
+CREATE VIEW buffer_traffic AS
+SELECT c.function, c.file, c.line, b.count, b.bytes, b.up_bytes, b.down_bytes, b.mapped_bytes,
+    b.call_id AS first_call_id
+FROM stored_buffers b
+JOIN calls c ON c.id = b.call_id
+ORDER BY b.id;
 
 CREATE VIEW calls_by_site AS
 SELECT s.function, f.file, f.line, f.function AS caller, s.blocking, g.count,

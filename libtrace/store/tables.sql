@@ -95,7 +95,7 @@ ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 VALUES ('stored_gaps', 'stored_gaps', '1000000 1000000 1');
 
 CREATE TABLE stored_summary (
-    id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT);
+    id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT, peak_bytes INT);
 CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
 
 CREATE TABLE stored_findings (
@@ -106,6 +106,16 @@ CREATE TABLE stored_findings (
 CREATE TABLE stored_leads (
     id INTEGER PRIMARY KEY, rule TEXT, frame_id INT, typical_call_id INT, count INT, message TEXT,
     advice TEXT, evidence TEXT, condition TEXT, number INT, cost_ns INT, cost TEXT);
+
+CREATE TABLE stored_failures (
+    id INTEGER PRIMARY KEY, call_id INT, result INT, result_name TEXT, count INT, of_command INT,
+    name TEXT, build_log TEXT);
+
+CREATE TABLE stored_memory_use (id INTEGER PRIMARY KEY, context_id INT, at_ns INT, bytes INT);
+
+CREATE TABLE stored_buffers (
+    id INTEGER PRIMARY KEY, call_id INT, count INT, bytes INT, up_bytes INT, down_bytes INT,
+    mapped_bytes INT);
 
 CREATE TABLE stored_parts (id INTEGER PRIMARY KEY, name TEXT, duration_ns INT, critical_ns INT);
 

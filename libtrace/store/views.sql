@@ -22,7 +22,7 @@ FROM stored_shapes;
 
 CREATE VIEW trace_info AS
 SELECT t.end_ns AS wall_ns, t.written_by, s.verdict, s.flaw,
-    1.0 * s.idle_ns / s.span_ns AS idle_share
+    1.0 * s.idle_ns / s.span_ns AS idle_share, s.peak_bytes AS peak_memory_bytes
 FROM stored_trace t
 LEFT JOIN stored_summary s;
 
@@ -189,3 +189,12 @@ SELECT n.id, n.rule, f.file, f.line, n.count, n.cost_ns, n.message, n.advice, n.
     n.typical_call_id, n.condition, n.number
 FROM stored_leads n
 LEFT JOIN stored_places f ON f.id = n.frame_id;
+
+CREATE VIEW failed_calls AS
+SELECT c.function, f.result, f.result_name, c.file, c.line, f.count, f.of_command, f.name,
+    f.build_log, f.call_id AS first_call_id
+FROM stored_failures f
+JOIN calls c ON c.id = f.call_id
+ORDER BY f.id;
+
+CREATE VIEW memory_use AS SELECT context_id, at_ns, bytes FROM stored_memory_use ORDER BY id;

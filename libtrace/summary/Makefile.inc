@@ -1,5 +1,9 @@
 libclgtrace_a_SOURCES += \
 	%D%/claim.c %D%/claim.h \
+	%D%/failures.c %D%/failures.h \
+	%D%/keys.c %D%/keys.h \
+	%D%/memory.c %D%/memory.h \
+	%D%/mishaps.c %D%/mishaps.h \
 	%D%/statistics.c %D%/statistics.h \
 	%D%/summary.c %D%/summary.h \
 	%D%/validity.c %D%/validity.h \

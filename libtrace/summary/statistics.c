@@ -1,17 +1,11 @@
 #include "libtrace/summary/statistics.h"
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/summary/keys.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* A "class" is a shape or a site, and a "member" one of its commands or calls. */
-
-enum { KEY_WORDS = 9 };
-
-/* The model interns its strings, so a key holds their addresses. */
-typedef struct {
-    uint64_t words[KEY_WORDS];
-} Key;
 
 typedef struct {
     ClgIndex group;
@@ -20,19 +14,16 @@ typedef struct {
     ClgTime submit_delay_ns;
 } Member;
 
-static Key site_key(const ClgModel *model, const ClgSite *site)
+static ClgKey site_key(const ClgModel *model, const ClgSite *site)
 {
-    Key key = {{(uintptr_t)site->function, site->blocking}};
-    const ClgFrame *frame = clg_stack_own_frame(model, site->stack);
-    if (frame != NULL) {
-        key.words[2] = (uintptr_t)(frame->file != NULL ? frame->file : frame->module);
-        key.words[3] = frame->file != NULL ? frame->line : frame->offset;
-    }
+    ClgKey key = clg_key_of_place(clg_stack_own_frame(model, site->stack));
+    key.words[2] = (uintptr_t)site->function;
+    key.words[3] = site->blocking;
     return key;
 }
 
 /* Returns false if the grouping leaves this class out. */
-static bool class_key(const ClgModel *model, ClgGrouping grouping, ClgIndex index, Key *key)
+static bool class_key(const ClgModel *model, ClgGrouping grouping, ClgIndex index, ClgKey *key)
 {
     if (grouping == CLG_GROUP_CALL_SITES) {
         *key = site_key(model, &model->sites[index]);
@@ -40,34 +31,32 @@ static bool class_key(const ClgModel *model, ClgGrouping grouping, ClgIndex inde
     }
     const ClgShape *shape = &model->shapes[index];
     if (grouping == CLG_GROUP_TRANSFERS) {
-        *key = (Key){{(uintptr_t)shape->type}};
+        *key = (ClgKey){{(uintptr_t)shape->type, shape->kind}};
         return clg_command_kind_is_transfer(shape->kind);
     }
-    *key = (Key){{(uintptr_t)shape->type, (uintptr_t)shape->name, (uintptr_t)shape->local_args,
-                  shape->global[0], shape->global[1], shape->global[2], shape->local[0],
-                  shape->local[1], shape->local[2]}};
+    if (grouping == CLG_GROUP_KERNEL_NAMES) {
+        *key = (ClgKey){{(uintptr_t)(shape->name != NULL ? shape->name : shape->type)}};
+        return shape->kind == CLG_COMMAND_KERNEL;
+    }
+    *key = (ClgKey){{(uintptr_t)shape->type, (uintptr_t)shape->name, (uintptr_t)shape->local_args,
+                     shape->global[0], shape->global[1], shape->global[2], shape->local[0],
+                     shape->local[1], shape->local[2]}};
     return shape->kind == CLG_COMMAND_KERNEL;
 }
 
 static void form_groups(ClgStatistics *statistics, const ClgModel *model, ClgGrouping grouping,
                         uint32_t n_classes)
 {
-    g_autoptr(GHashTable) known =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) known = clg_keys_new();
     statistics->group_of = g_new(ClgIndex, n_classes);
     for (ClgIndex index = 0; index < n_classes; index++) {
         statistics->group_of[index] = CLG_NONE;
-        Key key;
+        ClgKey key;
         if (!class_key(model, grouping, index, &key))
             continue;
-        g_autoptr(GBytes) bytes = g_bytes_new(&key, sizeof key);
-        gpointer group = NULL;
-        if (!g_hash_table_lookup_extended(known, bytes, NULL, &group)) {
-            group = GUINT_TO_POINTER(
-                CLG_MODEL_APPEND(statistics, groups, (ClgGroup){.example = index}));
-            g_hash_table_insert(known, g_steal_pointer(&bytes), group);
-        }
-        statistics->group_of[index] = GPOINTER_TO_UINT(group);
+        statistics->group_of[index] = clg_keys_number(known, key);
+        if (statistics->group_of[index] == statistics->n_groups)
+            CLG_MODEL_APPEND(statistics, groups, (ClgGroup){.example = index});
     }
 }
 

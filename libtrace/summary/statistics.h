@@ -4,9 +4,10 @@
 #include "libtrace/analysis/base/results.h"
 
 typedef enum {
-    CLG_GROUP_KERNELS,    /* commands, by name, work sizes and local-memory sizes */
-    CLG_GROUP_TRANSFERS,  /* commands, by type */
-    CLG_GROUP_CALL_SITES, /* calls, by function, blocking or not, and the frame to blame */
+    CLG_GROUP_KERNELS,      /* commands, by name, work sizes and local-memory sizes */
+    CLG_GROUP_TRANSFERS,    /* commands, by type and kind, which tells the direction of a copy */
+    CLG_GROUP_CALL_SITES,   /* calls, by function, blocking or not, and the frame to blame */
+    CLG_GROUP_KERNEL_NAMES, /* commands, by name alone */
     CLG_N_GROUPINGS,
 } ClgGrouping;
 

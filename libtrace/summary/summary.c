@@ -1,9 +1,34 @@
 #include "libtrace/summary/summary.h"
 
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/analysis/graph/stops.h"
 #include "libtrace/model/window.h"
 #include "libtrace/summary/validity.h"
 #include "libtrace/summary/verdict.h"
+
+static void leave_out_stops(ClgIdleness *idleness, const ClgAnalysis *analysis, ClgIndex device)
+{
+    const ClgModel *model = analysis->model;
+    const ClgActivity *activity = &analysis->devices[device];
+    uint32_t first_gap = 0;
+    for (ClgIndex i = 0; i < model->n_stops; i++) {
+        if (model->stops[i].process != model->devices[device].process)
+            continue;
+        ClgSpan stop = {model->stops[i].begin_ns, model->stops[i].end_ns};
+        idleness->span_ns -= clg_span_length(
+            clg_span_intersect(stop, (ClgSpan){activity->begin_ns, activity->end_ns}));
+        while (first_gap < activity->n_gaps && activity->gaps[first_gap].end_ns <= stop.begin_ns)
+            first_gap++;
+        for (uint32_t at = first_gap;
+             at < activity->n_gaps && activity->gaps[at].begin_ns < stop.end_ns; at++) {
+            const ClgGap *gap = &activity->gaps[at];
+            ClgTime stopped =
+                clg_span_length(clg_span_intersect(stop, (ClgSpan){gap->begin_ns, gap->end_ns}));
+            idleness->idle_ns -= stopped;
+            idleness->not_flushed_ns -= gap->cause == CLG_CAUSE_NOT_FLUSHED ? stopped : 0;
+        }
+    }
+}
 
 static ClgIdleness measure_idleness(const ClgAnalysis *analysis)
 {
@@ -16,6 +41,7 @@ static ClgIdleness measure_idleness(const ClgAnalysis *analysis)
         clg_time_add(&idleness.idle_ns, clg_activity_idle(device));
         clg_time_add(&idleness.not_flushed_ns, device->idle_ns[CLG_CAUSE_NOT_FLUSHED]);
         clg_time_add(&idleness.overlapped_ns, device->overlapped_ns);
+        leave_out_stops(&idleness, analysis, i);
     }
     for (ClgIndex i = 0; i < model->n_commands; i++)
         clg_time_raise(&idleness.longest_submit_delay_ns, clg_submit_delay(&model->commands[i]));
@@ -26,9 +52,11 @@ static void measure_processes(ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
     summary->calls_by_thread = g_new0(uint32_t, model->n_threads + 1);
-    for (ClgIndex call = 0; call < model->n_calls; call++)
-        summary->calls_by_thread[clg_thread_of_call(model, call)]++;
     summary->processes = g_new0(ClgProcessFigures, model->n_processes + 1);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        summary->calls_by_thread[clg_thread_of_call(model, call)]++;
+        summary->processes[clg_process_of_call(model, call)].last_call = call;
+    }
     for (ClgIndex i = 0; i < model->n_threads; i++)
         summary->processes[model->threads[i].process].n_calls += summary->calls_by_thread[i];
     for (ClgIndex i = 0; i < model->n_processes; i++) {
@@ -95,15 +123,32 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProg
     measure_processes(summary);
     summary->imbalance = measure_imbalance(summary);
     measure_threads(summary);
+    summary->failures =
+        clg_find_failures(summary->model, summary->analysis->trust.n_by_state[CLG_STATE_FAILED]);
     summary->validity = clg_judge_validity(summary);
     summary->verdict = clg_reach_verdict(summary);
     return g_steal_pointer(&summary);
+}
+
+ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progress)
+{
+    ClgTime stopped_ns = summary->analysis->part_ns[CLG_PART_STOPPED];
+    if (stopped_ns == 0)
+        return summary;
+    g_autoptr(ClgModel) running = clg_model_without_stops(summary->model);
+    clg_summary_free(summary);
+    ClgSummary *shorter = clg_summary_new(running, CLG_WHOLE_TRACE, progress);
+    if (shorter != NULL)
+        shorter->left_out_ns = stopped_ns;
+    return shorter;
 }
 
 void clg_summary_free(ClgSummary *summary)
 {
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         clg_statistics_free(summary->statistics[grouping]);
+    clg_memory_figures_free(summary->memory);
+    g_free(summary->failures.groups);
     g_free(summary->processes);
     g_free(summary->calls_by_thread);
     clg_analysis_free(summary->analysis);
@@ -120,6 +165,14 @@ const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGroupi
         g_once_init_leave(statistics, made);
     }
     return *statistics;
+}
+
+const ClgMemoryFigures *clg_summary_memory(const ClgSummary *summary)
+{
+    ClgMemoryFigures **memory = (ClgMemoryFigures **)&summary->memory;
+    if (g_once_init_enter(memory))
+        g_once_init_leave(memory, clg_memory_figures_new(summary->model));
+    return *memory;
 }
 
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule)

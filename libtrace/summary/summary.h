@@ -4,11 +4,14 @@
 #pragma once
 
 #include "libtrace/analysis/analysis.h"
+#include "libtrace/summary/failures.h"
+#include "libtrace/summary/memory.h"
 #include "libtrace/summary/statistics.h"
 
 #define CLG_WHOLE_TRACE ((ClgSpan){0, CLG_MAX_TIME})
 
-/* Summed over the devices, each from its first enqueue to its last command's end. */
+/* Summed over the devices, each from its first enqueue to its last command's end, without the
+ * time that its process was stopped. */
 typedef struct {
     uint32_t n_devices; /* those that have commands with times */
     ClgTime span_ns;
@@ -20,6 +23,7 @@ typedef struct {
 
 typedef struct {
     uint32_t n_calls;
+    ClgIndex last_call;
     ClgTime wall_ns;
     ClgTime device_work_ns; /* in kernels and transfers */
 } ClgProcessFigures;
@@ -41,8 +45,10 @@ typedef struct {
 
 /* Whether the figures are those of a whole, sound run. */
 typedef struct {
-    int32_t exit_status; /* the first other than 0 of a process that calls OpenCL, else 0 */
-    const char *flaw;    /* why they are not, as a clause; or NULL */
+    int32_t exit_status;  /* the first other than 0 of a process that calls OpenCL, else 0 */
+    const char *flaw;     /* why they are not, as a clause; or NULL */
+    const char *headline; /* the flaw in a word or two: "Crashed" */
+    bool is_cut_short;    /* the flaw is more than failed calls */
 } ClgValidity;
 
 typedef struct {
@@ -59,9 +65,12 @@ typedef struct {
     ClgImbalance imbalance;
     ClgThreadUse callers; /* summed over the program's threads that call OpenCL */
     ClgThreadUse workers; /* ... and over its others */
+    ClgFailures failures;
     ClgValidity validity;
     ClgVerdict verdict;
     ClgStatistics *statistics[CLG_N_GROUPINGS]; /* read with clg_summary_statistics */
+    ClgMemoryFigures *memory;                   /* read with clg_summary_memory */
+    ClgTime left_out_ns;                        /* see clg_summary_drop_stops */
 } ClgSummary;
 
 /* Analyses a window of the model. Times and indexes in the result are those of
@@ -70,8 +79,12 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProg
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
 
+/* Takes the summary, and returns that of the same run had it never been stopped. */
+ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progress);
+
 /* Computed on first use, since the viewer opens without them. */
 const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGrouping grouping);
+const ClgMemoryFigures *clg_summary_memory(const ClgSummary *summary);
 
 /* The predicted savings of one rule's findings, or of all for NULL. */
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule);
@@ -82,6 +95,11 @@ ClgTime clg_summary_cost(const ClgSummary *summary, const char *rule);
 static inline const ClgStatistics *clg_summary_kernels(const ClgSummary *summary)
 {
     return clg_summary_statistics(summary, CLG_GROUP_KERNELS);
+}
+
+static inline const ClgStatistics *clg_summary_kernel_names(const ClgSummary *summary)
+{
+    return clg_summary_statistics(summary, CLG_GROUP_KERNEL_NAMES);
 }
 
 static inline const ClgStatistics *clg_summary_transfers(const ClgSummary *summary)

@@ -1,6 +1,49 @@
 #include "libtrace/summary/validity.h"
 
+#include "libtrace/analysis/base/support.h"
 #include "libtrace/model/phrase.h"
+
+#include <signal.h>
+
+/* A process that vanished this far into a call was more likely killed for hanging than crashed. */
+#define SHORTEST_HANG (500 * CLG_MILLISECOND)
+
+static int signal_of(const ClgProcess *process)
+{
+    int number = MAX(process->exit_status, 0) - CLG_SIGNAL_STATUS;
+    return number > 0 && number < NSIG ? number : 0; /* exit(-1) gives 255 */
+}
+
+static bool has_crashed(const ClgProcess *process)
+{
+    int number = signal_of(process);
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+}
+
+const char *clg_phrase_subject(const ClgModel *model, ClgIndex process)
+{
+    return model->n_processes > 1 ? clg_phrase_process(model, process) : "the program";
+}
+
+const char *clg_phrase_ending(const ClgProcess *process)
+{
+    int number = signal_of(process);
+    if (number == 0)
+        return process->vanished ? "crashed or was killed" : NULL;
+    return clg_phrase("%s signal %d (%s)", has_crashed(process) ? "crashed with" : "was ended by",
+                      number, g_strsignal(number));
+}
+
+const char *clg_label_ending(const ClgModel *model, ClgIndex process, ClgIndex call)
+{
+    if (has_crashed(&model->processes[process]))
+        return "Crashed";
+    if (model->processes[process].vanished &&
+        (call == CLG_NONE || clg_length_of_call(model, call) < SHORTEST_HANG))
+        return "Crashed or killed";
+    return call != CLG_NONE ? "Stuck" : "Killed";
+}
 
 static int32_t find_exit_status(const ClgSummary *summary)
 {
@@ -12,30 +55,68 @@ static int32_t find_exit_status(const ClgSummary *summary)
     return 0;
 }
 
-static const char *find_flaw(const ClgSummary *summary)
+static ClgIndex find_stuck_call(const ClgAnalysis *analysis, ClgIndex process)
+{
+    for (uint32_t i = 0; i < analysis->n_stuck_calls; i++) {
+        if (clg_process_of_call(analysis->model, analysis->stuck_calls[i].call) == process)
+            return analysis->stuck_calls[i].call;
+    }
+    return CLG_NONE;
+}
+
+/* Why the trace does not hold a whole run, and a headline for that. */
+static ClgVerdict find_cut(const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
     if (model->n_calls == 0)
-        return "no OpenCL call was recorded";
+        return (ClgVerdict){"No OpenCL call", "no OpenCL call was recorded"};
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         const ClgProcess *process = &model->processes[i];
         if (process->stop_reason != NULL || process->lost_calls > 0)
-            return "recording stopped early";
+            return (ClgVerdict){"Recording stopped early", "recording stopped early"};
+        const char *ending = clg_phrase_ending(process);
+        if (summary->processes[i].n_calls > 0 && ending != NULL)
+            return (ClgVerdict){clg_label_ending(model, i, find_stuck_call(summary->analysis, i)),
+                                clg_phrase("%s %s", clg_phrase_subject(model, i), ending)};
         if (summary->processes[i].n_calls > 0 && process->exit_status > CLG_SIGNAL_STATUS)
-            return clg_phrase("%s was ended by signal %d", clg_phrase_process(model, i),
-                              process->exit_status - CLG_SIGNAL_STATUS);
+            return (ClgVerdict){"Ended with an error",
+                                clg_phrase("%s ended with status %d", clg_phrase_subject(model, i),
+                                           process->exit_status)};
     }
     for (uint32_t i = 0; i < summary->analysis->n_stuck_calls; i++) {
         const ClgSite *site = clg_call_site(model, summary->analysis->stuck_calls[i].call);
         if (model->processes[model->threads[site->thread].process].exit_status != 0)
-            return clg_phrase("a call of %s never returned", site->function);
+            return (ClgVerdict){"Stuck", clg_phrase("a call of %s never returned", site->function)};
     }
-    return NULL;
+    return (ClgVerdict){0};
+}
+
+static ClgVerdict describe_failures(const ClgSummary *summary)
+{
+    const ClgFailure *first = summary->failures.groups;
+    if (summary->failures.count == 0)
+        return (ClgVerdict){0};
+    const char *function = clg_call_site(summary->model, first->call)->function;
+    return (ClgVerdict){clg_phrase("%s failed", first->of_command ? "A command" : function),
+                        clg_phrase_failure(summary->model, first)};
 }
 
 ClgValidity clg_judge_validity(const ClgSummary *summary)
 {
-    return (ClgValidity){find_exit_status(summary), find_flaw(summary)};
+    ClgVerdict cut = find_cut(summary);
+    ClgVerdict flaw = cut.text != NULL ? cut : describe_failures(summary);
+    return (ClgValidity){find_exit_status(summary), flaw.text, flaw.headline, cut.text != NULL};
+}
+
+const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other)
+{
+    const ClgFailures *ours = &summary->failures;
+    const ClgFailures *theirs = &other->failures;
+    bool same = !summary->validity.is_cut_short && ours->n_groups == theirs->n_groups;
+    for (uint32_t i = 0; same && i < ours->n_groups; i++)
+        same = ours->groups[i].result == theirs->groups[i].result &&
+               ours->groups[i].count == theirs->groups[i].count;
+    return same ? NULL : summary->validity.flaw;
 }
 
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)
@@ -48,18 +129,4 @@ const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)
         return clg_phrase("one ended with status %d and the other with %d",
                           first->validity.exit_status, second->validity.exit_status);
     return NULL;
-}
-
-const char *clg_phrase_stuck_call(const ClgAnalysis *analysis, const ClgStuckCall *stuck)
-{
-    const ClgModel *model = analysis->model;
-    const ClgSite *site = clg_call_site(model, stuck->call);
-    ClgIndex process = model->threads[site->thread].process;
-    ClgTime lasted = clg_call_end(model, stuck->call) - model->calls[stuck->call].begin_ns;
-    return clg_phrase(
-        "%s at %s never returned; %s ended %s into it.%s", site->function,
-        clg_phrase_place(clg_stack_own_frame(model, site->stack)),
-        model->n_processes > 1 ? clg_phrase_process(model, process) : "the program",
-        clg_phrase_time(lasted),
-        stuck->waited_for != NULL ? clg_phrase(" It waited for %s.", stuck->waited_for) : "");
 }

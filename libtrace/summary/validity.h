@@ -5,11 +5,20 @@
 
 enum { CLG_SIGNAL_STATUS = 128 }; /* plus the signal's number */
 
-/* Needs the summary's figures for each process. */
+/* Needs the summary's failures and its figures for each process. */
 ClgValidity clg_judge_validity(const ClgSummary *summary);
+
+/* The run's flaw, unless that is only failures which the other run has too. */
+const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other);
 
 /* Why the times of two runs cannot be compared, as a clause; or NULL. */
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second);
 
-/* "clFinish at solver.c:42 never returned; ..." */
-const char *clg_phrase_stuck_call(const ClgAnalysis *analysis, const ClgStuckCall *stuck);
+/* "the program", or the process's name if there are several. */
+const char *clg_phrase_subject(const ClgModel *model, ClgIndex process);
+
+/* "crashed with signal 11 (Segmentation fault)"; NULL if it exited. */
+const char *clg_phrase_ending(const ClgProcess *process);
+
+/* "Crashed", "Killed" or "Stuck". `call` is one that never returned, or CLG_NONE. */
+const char *clg_label_ending(const ClgModel *model, ClgIndex process, ClgIndex call);

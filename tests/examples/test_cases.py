@@ -79,8 +79,7 @@ class WaitInLoop(Case):
         finding = self.finding(report, "wait-in-loop", "clWaitForEvents")
         self.assertEqual(finding["count"], 5000)
         self.assertIn("clFinish", finding["advice"])
-        self.assertRegex(finding["advice"], r"(?i)safe")
-        self.assertNotRegex(finding["advice"], r"(?i)depends|unsafe|not safe")
+        self.assertIsNone(finding["condition"])
         self.assertLessEqual(finding["saving_ns"], report["queues"][0]["idle_ns"])
         self.assertEqual(sum(report["split_ns"].values()), report["wall_ns"])
 

@@ -69,6 +69,7 @@ class CommandLine(harness.TestCase):
         self.assertEqual(complete("report", ""), [])
         self.assertEqual(complete("sql", self.sample(), "top_"), ["top_kernels"])
         self.assertEqual(complete("record", "-o", "run.db", "--ho"), ["--host-only"])
+        self.assertEqual(complete("check", "run.db", "wa"), ["wall=", "wait-in-loop="])
         self.assertEqual(complete("record", "-o", ""), [])
         self.assertIn("sqlite3", complete("record", "-o", "run.db", "--", "sqlit"))
         self.assertIn("sqlite3", complete("record", "--output", "=", "run.db", "sqlit"))

@@ -20,6 +20,7 @@ from fake_icd import FakeDriver
 from harness import BUILD, CLGANTT, SOURCE, clgantt, environment, run
 
 SUBJECT = (SOURCE / "tests/reports/subject.c").read_text(encoding="utf-8")
+MISHAP = (SOURCE / "tests/reports/mishap.c").read_text(encoding="utf-8")
 ODD_TEXT = '=1+1"\\\x1b[2J\x1f\n\u202e'
 
 FOLDER = pathlib.Path(tempfile.mkdtemp())
@@ -64,6 +65,10 @@ def loop_trace():
 
 def hung_trace():
     return record(build(), "hang", status=142)
+
+
+def mishap_trace(mode, status=0):
+    return record(build("mishap.c", MISHAP), mode, status=status)
 
 
 def host_only_trace():

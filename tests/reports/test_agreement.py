@@ -7,6 +7,8 @@ from harness import BUILD, SOURCE, TestCase, clgantt, query
 
 EXAMPLES = "take-turns", "wait-in-loop", "eight-queues", "concurrent-kernels", "host-thread"
 SPLIT = "earlier_work_ns", "own_transfer_ns", "wake_up_ns"
+CLAIM = "id", "number", "rule", "line", "count", "advice", "condition"
+TRAFFIC = "line", "count", "bytes", "up_bytes", "down_bytes", "mapped_bytes"
 FIGURES = "count", "total_ns", "median_ns", "p95_ns", "max_ns"
 
 
@@ -19,6 +21,25 @@ def members(objects, keys):
 
 
 class Agreement(TestCase):
+    def check_causes(self, trace, report, text):
+        causes = sorted(report["findings"] + report["leads"], key=lambda cause: cause["number"])
+        self.assertEqual([cause["number"] for cause in causes], list(range(1, len(causes) + 1)))
+        for cause in causes:
+            claim = f"costs {cause['cost']}" if "cost" in cause else "saves "
+            self.assertRegex(text, rf" {cause['number']}\. {cause['rule']} at [^ ]+: {claim}")
+            self.assertIn(f"{'Try' if 'cost' in cause else 'Fix'}: {cause['advice']}", text)
+            self.assertIn((cause["condition"] or "")[1:], text)
+        for rule in {cause["rule"] for cause in causes}:
+            own = [cause for cause in causes if cause["rule"] == rule]
+            total = sum(cause.get("saving_ns", cause.get("cost_ns")) for cause in own)
+            clgantt("check", trace, f"{rule}={max(total - 1, 0)}ns", status=1)
+            kept = clgantt("check", trace, f"{rule}={total + 1}ns", status=None)
+            self.assertNotIn("FAILED", kept.stdout)
+        for fault in report["minor_faults"]:
+            self.assertRegex(
+                text, rf"Under the threshold .*{fault['rule']} \S+ {fault['count']:,} "
+            )
+
     def check_trace(self, trace):
         report = json.loads(clgantt("report", "--json", trace).stdout)
         text = " ".join(clgantt("report", "--all", trace).stdout.split())
@@ -33,15 +54,28 @@ class Agreement(TestCase):
 
         calls = report["call_sites"]
         for view, objects, keys in [
-            ("findings", report["findings"], ("rule", "line", "count", "saving_ns", "advice")),
+            ("findings", report["findings"], (*CLAIM, "saving_ns", "alone_ns")),
+            ("leads", report["leads"], (*CLAIM, "cost_ns", "cost")),
+            ("failed_calls", report["failed_calls"], ("line", "result_name", "count", "build_log")),
+            ("buffer_traffic", report["buffers"], TRAFFIC),
+            ("kernels_by_name", report["kernels_by_name"], ("name", *FIGURES)),
             ("top_kernels", report["kernels"], ("global_size", "local_size", *FIGURES)),
-            ("transfer_bandwidth", report["transfers"], ("type", *FIGURES)),
+            ("transfer_bandwidth", report["transfers"], ("type", "direction", *FIGURES)),
             ("calls_by_site", calls, ("function", "line", *FIGURES)),
             ("waits_by_site", [call for call in calls if call["blocking"]], ("line", *SPLIT)),
             ("queue_utilisation", report["queues"], ("commands", "busy_ns", "idle_ns")),
             ("device_utilisation", report["devices"], ("busy_ns", "idle_ns", "overlapped_ns")),
         ]:
             self.assertEqual(rows(trace, view, keys), members(objects, keys), view)
+
+        self.check_causes(trace, report, text)
+        flaw, peak = report["flaw"], report["peak_memory_bytes"]
+        self.assertEqual(rows(trace, "trace_info", ["flaw, peak_memory_bytes"]), [(flaw, peak)])
+        if len(rows(trace, "memory_use", ["DISTINCT context_id"])) == 1:
+            self.assertEqual(rows(trace, "memory_use", ["max(bytes)"]), [(peak,)])
+        for kernel in report["kernels_by_name"]:
+            sizes = [k for k in report["kernels"] if (k["name"] or k["type"]) == kernel["name"]]
+            self.assertEqual(kernel["count"], sum(size["count"] for size in sizes))
 
         rates = rows(trace, "transfer_bandwidth", ["gb_per_s"])
         for (rate,), transfer in zip(rates, report["transfers"]):
@@ -50,7 +84,8 @@ class Agreement(TestCase):
         for queue, cause, total_ns in rows(trace, "gaps_by_cause", ["queue_id, cause, total_ns"]):
             self.assertEqual(report["queues"][queue - 1]["idle_by_cause_ns"][cause], total_ns)
 
-        if report["trust"]["timed_commands"] == report["commands"] and 0.01 < idle_share < 0.99:
+        timed = report["trust"]["timed_commands"] == report["commands"]
+        if timed and not flaw and 0.01 < idle_share < 0.99:
             clgantt("check", trace, f"idle={100 * idle_share + 0.1:.2f}%", status=0)
             clgantt("check", trace, f"idle={100 * idle_share - 0.1:.2f}%", status=1)
         return report
@@ -66,6 +101,11 @@ class Agreement(TestCase):
             with self.subTest(kept.name):
                 clgantt("merge", "-o", self.folder / kept.name, kept)
                 self.check_trace(self.folder / kept.name)
+
+    def test_runs_that_went_wrong(self):
+        for mode in "build", "enqueue", "command":
+            with self.subTest(mode):
+                self.assertTrue(self.check_trace(subjects.mishap_trace(mode))["failed_calls"])
 
     def test_no_split_without_device_times(self):
         report = self.check_trace(subjects.host_only_trace())

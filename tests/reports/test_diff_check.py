@@ -5,6 +5,8 @@ import subjects
 from harness import clgantt, value
 from subjects import SUBJECT, build, example, json_of, line_of, loop_trace, record, words_of
 
+STEADY_NS = "SELECT sum(duration_ns) FROM commands WHERE name = 'steady'"
+
 
 def moves(diff, function):
     """The lines of a function's call sites, before and after."""
@@ -108,6 +110,8 @@ class Check(harness.TestCase):
             ("wait-in-loop", waits, "ns", 1),
             ("wait-in-loop", 100 * waits / report["wall_ns"], "%", 0.001),
             ("saving", value(trace, "SELECT sum(saving_ns) FROM findings"), "ns", 1),
+            ("kernel", report["kernels_by_name"][0]["total_ns"], "ns", 1),
+            ("kernel:steady", value(trace, STEADY_NS), "ns", 1),
             ("idle", report["devices"][0]["idle_ns"], "ns", 1),
             ("idle", 100 * report["idle_share"], "%", 0.001),
         ):
@@ -145,6 +149,8 @@ class Check(harness.TestCase):
             (host_only, "idle=100%"),
             (host_only, "late-flush=1h"),
             (host_only, "saving=1h"),
+            (host_only, "kernel:größe=1h"),
+            (loop_trace(), "kernel:stedy=1h"),
             (hung, "wall=1h"),
             (hung, "wait-in-loop=1h"),
             (loop_trace(), "regression=1h", "--baseline", hung),

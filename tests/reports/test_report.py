@@ -58,9 +58,28 @@ class Text(ReportCase):
         )
         words = words_of("report", trace)
         for name, global_size, local_size in launches:
-            self.assertRegex(words, rf"{name} {global_size}/{local_size} [\d.]+ (Ki)?B ")
+            self.assertRegex(
+                words, rf"{name} 4 sizes 4 .* {global_size}/{local_size} [\d.]+ (Ki)?B 1 "
+            )
         kernels = json_of("report", trace)["kernels"]
         self.assertEqual(len({kernel["local_args"] for kernel in kernels}), 4)
+
+    def test_a_call_that_does_not_block_is_shown_if_it_is_costly(self):
+        churn = (
+            "static char big[1 << 24];"
+            "clReleaseMemObject(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof big, big, 0));"
+        )
+        text = subjects.SUBJECT.replace("/* first wait */", churn)
+        trace = record(
+            build("churn/subject.c", text.replace("ROUNDS = 2000", "ROUNDS = 50")), "loop"
+        )
+        sql = (
+            "UPDATE stored_calls SET duration_ns = 0 "
+            "WHERE site_id IN (SELECT id FROM stored_sites WHERE kind = 'create-memory')"
+        )
+        for shown, costly in (trace, True), (subjects.edited(trace, self.folder, sql), False):
+            screen = subjects.on_terminal("report", shown, rows=70, NO_COLOR="1")
+            self.assertEqual(bool(re.search(r"\n  clCreateBuffer ", screen)), costly, screen)
 
     def test_a_thread_that_never_calls_opencl_is_shown_beside_device_work(self):
         trace = example("host-thread", "fixed", 1)
@@ -196,8 +215,12 @@ class Json(ReportCase):
                     yield from keys(child)
 
         manual = (harness.SOURCE / "docs/reports.md").read_text(encoding="utf-8")
-        traces = example("wait-in-loop", "slow"), subjects.hung_trace()
-        outputs = [json_of("report", trace) for trace in traces] + [json_of("diff", *traces)]
+        traces = (
+            example("wait-in-loop", "slow"),
+            subjects.hung_trace(),
+            subjects.mishap_trace("build"),
+        )
+        outputs = [json_of("report", trace) for trace in traces] + [json_of("diff", *traces[:2])]
         self.assertEqual({key for key in keys(outputs) if f"`{key}`" not in manual}, set())
 
 

@@ -1,9 +1,10 @@
 /* The facts of the selection or the measured range, the call stack, and the source of a frame.
- * With nothing selected it shows a call that never returned, or the largest cause. */
+ * With nothing selected it shows the first call that went wrong, or the largest cause. */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
 #include "libtrace/model/source-file.h"
+#include "libtrace/summary/mishaps.h"
 #include "viewer/app/job.h"
 #include "viewer/timeline/facts.h"
 
@@ -147,8 +148,11 @@ static void show_item(ClgDetailsPanel *self, const ClgTimeline *timeline)
     ClgItem item = self->item;
     const ClgLanes *lanes = timeline->runs[item.run].lanes;
     const ClgAnalysis *analysis = lanes->trace->analysis;
-    if (item.kind == CLG_ITEM_NONE && analysis->n_stuck_calls > 0)
-        item = clg_timeline_find_call(timeline, CLG_RUN_FIRST, analysis->stuck_calls[0].call);
+    g_autoptr(GArray) mishaps =
+        item.kind == CLG_ITEM_NONE ? clg_list_mishaps(lanes->trace->summary, 1) : NULL;
+    if (mishaps != NULL && mishaps->len > 0)
+        item = clg_timeline_find_call(timeline, CLG_RUN_FIRST,
+                                      g_array_index(mishaps, ClgMishap, 0).call);
     if (item.kind == CLG_ITEM_NONE && clg_analysis_count_ranked(analysis) > 0)
         item = (ClgItem){.kind = CLG_ITEM_LOSS,
                          .index = (ClgIndex)(analysis->ranking[0] - analysis->findings)};

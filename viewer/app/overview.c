@@ -1,19 +1,20 @@
-/* The top of the sidebar: the verdict, the split of wall time, and warnings. */
+/* The top of the sidebar: the verdict, what went wrong, the split of wall time, and warnings. */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
-#include "libtrace/summary/validity.h"
+#include "libtrace/summary/mishaps.h"
 #include "viewer/timeline/theme.h"
 
 #include <math.h>
 
-enum { MOST_WARNINGS = 4 };
+enum { MOST_WARNINGS = 4, MOST_MISHAPS = 3, BUILD_LOG_LINES = 4 };
 
 struct _ClgOverview {
     AdwBin parent;
     ClgDocument *document;
     GtkLabel *verdict;
+    GtkBox *mishaps;
     GtkLabel *extent;
     GtkDrawingArea *bar;
     GtkGrid *parts;
@@ -89,14 +90,26 @@ static void show_warnings(ClgOverview *self, const ClgTrace *trace)
 {
     const ClgAnalysis *analysis = trace->analysis;
     clg_widget_remove_children(self->warnings);
-    for (uint32_t i = 0; i < MIN(analysis->n_stuck_calls, MOST_WARNINGS); i++) {
-        const char *text = clg_phrase_stuck_call(analysis, &analysis->stuck_calls[i]);
-        gtk_box_append(self->warnings, clg_label_new(text, "error"));
-    }
+
     for (uint32_t i = 0; i < MOST_WARNINGS && analysis->trust.warnings[i] != NULL; i++)
         gtk_box_append(self->warnings, clg_label_new(analysis->trust.warnings[i], "warning"));
     gtk_widget_set_visible(GTK_WIDGET(self->warnings),
                            gtk_widget_get_first_child(GTK_WIDGET(self->warnings)) != NULL);
+}
+
+static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
+{
+    clg_widget_remove_children(self->mishaps);
+    g_autoptr(GArray) mishaps = clg_list_mishaps(summary, MOST_MISHAPS);
+    for (guint i = 0; i < mishaps->len; i++) {
+        const ClgMishap *mishap = &g_array_index(mishaps, ClgMishap, i);
+        gtk_box_append(self->mishaps,
+                       clg_label_new(clg_phrase("%s: %s", mishap->label, mishap->text), "error"));
+        g_auto(GStrv) log = clg_mishap_log_lines(mishap, BUILD_LOG_LINES);
+        for (char **line = log; *line != NULL; line++)
+            gtk_box_append(self->mishaps, clg_label_new(*line, "monospace"));
+    }
+    gtk_widget_set_visible(GTK_WIDGET(self->mishaps), mishaps->len > 0);
 }
 
 static void on_opened(ClgOverview *self)
@@ -109,6 +122,7 @@ static void on_opened(ClgOverview *self)
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), trace->summary->verdict.text);
     clg_label_printf(self->extent, "The run took %s, with %s command%s", wall, count,
                      trace->model->n_commands == 1 ? "" : "s");
+    show_mishaps(self, trace->summary);
     show_parts(self, analysis);
     show_warnings(self, trace);
 }
@@ -125,6 +139,7 @@ static void clg_overview_class_init(ClgOverviewClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("overview.ui"));
     gtk_widget_class_bind_template_child(widget, ClgOverview, verdict);
+    gtk_widget_class_bind_template_child(widget, ClgOverview, mishaps);
     gtk_widget_class_bind_template_child(widget, ClgOverview, extent);
     gtk_widget_class_bind_template_child(widget, ClgOverview, bar);
     gtk_widget_class_bind_template_child(widget, ClgOverview, parts);

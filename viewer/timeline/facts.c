@@ -1,6 +1,7 @@
 #include "viewer/timeline/facts.h"
 
 #include "libtrace/model/describe.h"
+#include "libtrace/model/result-names.h"
 #include "libtrace/summary/claim.h"
 #include "viewer/timeline/select.h"
 
@@ -130,7 +131,7 @@ static char *describe_enqueued(const ClgTrace *trace, ClgIndex index)
     const ClgCommand *command = &trace->model->commands[index];
     const char *name = clg_trace_command_name(trace, index)->label;
     if (command->state == CLG_STATE_FAILED)
-        return g_strdup_printf("%s, which failed with %d", name, command->error);
+        return g_strdup_printf("%s, which failed with %s", name, clg_result_name(command->error));
     return g_strconcat(name, states[command->state], NULL);
 }
 
@@ -143,7 +144,7 @@ static ClgFacts *facts_of_call(const ClgLanes *lanes, const ClgItem *item)
     ClgFacts *facts = new_facts(trace->function_of_site[call->site]);
     facts->stack = site->stack;
     add_duration(facts,
-                 call->end_ns == CLG_NO_TIME ? "Stuck for"
+                 call->end_ns == CLG_NO_TIME ? "Never returned after"
                  : site->blocking            ? "Blocked for"
                                              : "Took",
                  item->span.begin_ns, item->span.end_ns);
@@ -160,7 +161,7 @@ static ClgFacts *facts_of_call(const ClgLanes *lanes, const ClgItem *item)
     if (command != CLG_NONE)
         add(facts, "Enqueued", describe_enqueued(trace, command));
     if (site->result != 0 && site->result != CLG_NO_VALUE)
-        add(facts, "Failed with", g_strdup_printf("%d", site->result));
+        add(facts, "Failed with", g_strdup(clg_result_name(site->result)));
     add(facts, "Called from", clg_trace_describe_site(trace, call->site));
     facts->n_brief = facts->list->len;
     add(facts, "Began at", describe_moment(item->span.begin_ns));

@@ -3,6 +3,7 @@
 #include "libtrace/files/recover.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/phrase.h"
 #include "libtrace/store/store.h"
 
 #include <string.h>
@@ -51,12 +52,12 @@ static void collect_names(ClgTrace *trace)
     trace->name_of_shape = g_new(ClgName *, model->n_shapes);
     for (ClgIndex i = 0; i < model->n_shapes; i++) {
         const ClgShape *shape = &model->shapes[i];
-        const char *interned = shape->name != NULL ? shape->name : shape->type;
+        const char *interned = clg_phrase_take(clg_describe_shape(shape));
         ClgName *name = g_hash_table_lookup(by_text, interned);
         if (name == NULL) {
-            g_autofree char *label = clg_describe_shape(shape);
             name = g_new(ClgName, 1);
-            *name = (ClgName){clg_describe_printable(label), ink_of_command_kind(shape->kind), 0};
+            *name =
+                (ClgName){clg_describe_printable(interned), ink_of_command_kind(shape->kind), 0};
             g_hash_table_insert(by_text, (char *)interned, name);
             g_ptr_array_add(trace->names, name);
         }

@@ -1,0 +1,23 @@
+/* What a trace shows for each kind of limit. */
+#pragma once
+
+#include "cli/check/limit.h"
+#include "libtrace/summary/summary.h"
+
+typedef struct {
+    int64_t value; /* or CLG_NO_TIME if the trace cannot tell */
+    ClgUnit unit;
+    ClgTime whole_ns;  /* what a percentage is of */
+    const char *whole; /* that, in words */
+    const char *blame; /* what to look at if the limit is broken, or NULL */
+    const char *doubt; /* why the true value may be higher, or NULL */
+    bool found;        /* a finding or lead, which breaks a limit of 0 even if it takes no time */
+    bool was_busy;     /* a time from a machine that was too busy to judge it well */
+} ClgReading;
+
+/* For clg_limits_parse. The caller frees the array. */
+ClgLimitKind *clg_limit_kinds(void);
+
+/* `baseline` is needed for a regression only. */
+ClgReading clg_read_limit(const ClgLimit *limit, const ClgSummary *summary,
+                          const ClgSummary *baseline);

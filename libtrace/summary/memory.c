@@ -1,0 +1,177 @@
+#include "libtrace/summary/memory.h"
+
+#include "libtrace/analysis/base/support.h"
+#include "libtrace/summary/keys.h"
+
+#include <CL/cl.h>
+
+/* Sizes come from a file, so sums of them stop here. */
+#define MOST_BYTES ((uint64_t)1 << 60)
+
+typedef struct {
+    ClgIndex root;    /* the object that owns its storage */
+    ClgIndex buffer;  /* of a root: in `buffers`, or CLG_NONE while it does not exist */
+    uint32_t holders; /* of a root: the live objects that share it */
+    bool is_alive;
+} Object;
+
+typedef struct {
+    const ClgModel *model;
+    ClgMemoryFigures *figures;
+    Object *objects;
+    uint64_t *held_by_context;
+    uint64_t *held_by_process;
+    ClgIndex *paths; /* for each stack: a number shared by equal stacks, once known */
+    GHashTable *path_keys;
+    GHashTable *buffer_keys;
+} Ledger;
+
+static void add_bytes(uint64_t *total, uint64_t bytes)
+{
+    *total = MIN(*total + MIN(bytes, MOST_BYTES), MOST_BYTES);
+}
+
+static ClgIndex path_of(Ledger *ledger, ClgIndex index)
+{
+    const ClgStack *stack = &ledger->model->stacks[index];
+    if (ledger->paths[index] != CLG_NONE)
+        return ledger->paths[index];
+    ClgIndex path = clg_keys_number(ledger->path_keys, (ClgKey){{0}});
+    for (uint32_t i = 0; i < stack->count; i++) {
+        ClgKey key = clg_key_of_place(&ledger->model->frames[stack->first + i]);
+        key.words[2] = path + 1;
+        path = clg_keys_number(ledger->path_keys, key);
+    }
+    return ledger->paths[index] = path;
+}
+
+static ClgIndex add_to_buffers(Ledger *ledger, ClgIndex call, const ClgMemory *memory)
+{
+    ClgMemoryFigures *figures = ledger->figures;
+    ClgIndex path = path_of(ledger, clg_call_site(ledger->model, call)->stack);
+    ClgIndex index = clg_keys_number(ledger->buffer_keys, (ClgKey){{path, memory->size}});
+    if (index == figures->n_buffers)
+        CLG_MODEL_APPEND(figures, buffers,
+                         (ClgBufferTraffic){.call = call, .size = MIN(memory->size, MOST_BYTES)});
+    figures->buffers[index].count++;
+    if (memory->flags & CL_MEM_COPY_HOST_PTR)
+        add_bytes(&figures->buffers[index].up_bytes, memory->size);
+    return index;
+}
+
+static void add_step(Ledger *ledger, ClgIndex call, const ClgMemory *memory, bool grows)
+{
+    ClgIndex context = memory->context;
+    uint64_t *of_process = &ledger->held_by_process[ledger->model->contexts[context].process];
+    uint64_t *totals[] = {&ledger->held_by_context[context], of_process};
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
+        if (grows)
+            add_bytes(totals[i], memory->size);
+        else
+            *totals[i] -= MIN(*totals[i], memory->size);
+    }
+    ClgMemoryFigures *figures = ledger->figures;
+    CLG_MODEL_APPEND(figures, steps,
+                     (ClgMemoryStep){context, ledger->model->calls[call].begin_ns, *totals[0]});
+    if (*of_process > figures->peak_bytes) {
+        figures->peak_bytes = *of_process;
+        figures->peak_call = call;
+    }
+}
+
+/* Storage lasts as long as any object that shares it. */
+static void set_alive(Ledger *ledger, ClgIndex call, ClgIndex memory, bool is_alive)
+{
+    if (memory == CLG_NONE || ledger->objects[memory].is_alive == is_alive)
+        return;
+    ledger->objects[memory].is_alive = is_alive;
+    Object *root = &ledger->objects[ledger->objects[memory].root];
+    const ClgMemory *storage = &ledger->model->memories[ledger->objects[memory].root];
+    if (is_alive && root->buffer == CLG_NONE)
+        root->buffer = add_to_buffers(ledger, call, storage);
+    bool changes = is_alive ? root->holders++ == 0 : --root->holders == 0;
+    if (changes && storage->context != CLG_NONE)
+        add_step(ledger, call, storage, is_alive);
+}
+
+static uint64_t *counter_for(ClgBufferTraffic *buffer, ClgCommandKind kind, uint32_t access)
+{
+    if (kind == CLG_COMMAND_WRITE && (access & CLG_ACCESS_WRITE))
+        return &buffer->up_bytes;
+    if (kind == CLG_COMMAND_READ && (access & CLG_ACCESS_READ))
+        return &buffer->down_bytes;
+    return kind == CLG_COMMAND_MAP ? &buffer->mapped_bytes : NULL;
+}
+
+static void note_command(Ledger *ledger, ClgIndex command)
+{
+    const ClgModel *model = ledger->model;
+    const ClgShape *shape = clg_command_shape(model, command);
+    if (shape->kind == CLG_COMMAND_KERNEL || model->commands[command].state == CLG_STATE_FAILED)
+        return;
+    bool frees = shape->kind == CLG_COMMAND_OTHER && strstr(shape->type, "SVM_FREE") != NULL;
+    uint32_t n_uses = 0;
+    const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
+    for (uint32_t i = 0; i < n_uses; i++) {
+        ClgIndex buffer = ledger->objects[ledger->objects[uses[i].memory].root].buffer;
+        if (buffer == CLG_NONE)
+            continue;
+        uint64_t *counter =
+            counter_for(&ledger->figures->buffers[buffer], shape->kind, uses[i].access);
+        if (counter != NULL)
+            add_bytes(counter, (uint64_t)MAX(shape->bytes, 0));
+        if (frees)
+            set_alive(ledger, model->commands[command].call, uses[i].memory, false);
+    }
+}
+
+static int compare_buffers(const void *first, const void *second, G_GNUC_UNUSED void *data)
+{
+    const ClgBufferTraffic *a = first;
+    const ClgBufferTraffic *b = second;
+    uint64_t a_moved = a->up_bytes + a->down_bytes + a->mapped_bytes;
+    uint64_t b_moved = b->up_bytes + b->down_bytes + b->mapped_bytes;
+    if (a_moved != b_moved)
+        return a_moved > b_moved ? -1 : 1;
+    return (a->size < b->size) - (a->size > b->size);
+}
+
+ClgMemoryFigures *clg_memory_figures_new(const ClgModel *model)
+{
+    ClgMemoryFigures *figures = g_new0(ClgMemoryFigures, 1);
+    figures->peak_call = CLG_NONE;
+    g_autofree Object *objects = g_new0(Object, model->n_memories + 1);
+    for (ClgIndex i = 0; i < model->n_memories; i++) {
+        ClgIndex parent = model->memories[i].parent;
+        objects[i] =
+            (Object){.root = parent != CLG_NONE ? objects[parent].root : i, .buffer = CLG_NONE};
+    }
+    g_autofree uint64_t *by_context = g_new0(uint64_t, model->n_contexts + 1);
+    g_autofree uint64_t *by_process = g_new0(uint64_t, model->n_processes + 1);
+    g_autofree ClgIndex *paths = clg_indexes_new(model->n_stacks);
+    g_autoptr(GHashTable) path_keys = clg_keys_new();
+    g_autoptr(GHashTable) buffer_keys = clg_keys_new();
+    Ledger ledger = {model,      figures, objects,   by_context,
+                     by_process, paths,   path_keys, buffer_keys};
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        ClgIndex object = model->calls[call].object;
+        if (kind == CLG_CALL_CREATE_MEMORY || kind == CLG_CALL_RELEASE_MEMORY)
+            set_alive(&ledger, call, object, kind == CLG_CALL_CREATE_MEMORY);
+        else if (kind == CLG_CALL_ENQUEUE && object != CLG_NONE)
+            note_command(&ledger, object);
+    }
+    if (figures->n_buffers > 0)
+        g_qsort_with_data(figures->buffers, (int)figures->n_buffers, sizeof *figures->buffers,
+                          compare_buffers, NULL);
+    return figures;
+}
+
+void clg_memory_figures_free(ClgMemoryFigures *figures)
+{
+    if (figures == NULL)
+        return;
+    g_free(figures->steps);
+    g_free(figures->buffers);
+    g_free(figures);
+}
