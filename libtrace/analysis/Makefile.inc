@@ -28,10 +28,12 @@ libclgtrace_a_SOURCES += \
 	%D%/findings/weighing.c %D%/findings/weighing.h \
 	%D%/graph/capacity.c %D%/graph/capacity.h \
 	%D%/graph/estimate.c %D%/graph/estimate.h \
+	%D%/graph/feedback.c %D%/graph/feedback.h \
 	%D%/graph/gates.c \
 	%D%/graph/graph.c %D%/graph/graph.h \
 	%D%/graph/host-effects.c %D%/graph/host-effects.h \
 	%D%/graph/latency.c \
+	%D%/graph/repeats.c %D%/graph/repeats.h \
 	%D%/graph/stalls.c \
 	%D%/graph/stops.c %D%/graph/stops.h \
 	%D%/graph/storage.c %D%/graph/storage.h \
@@ -44,18 +46,34 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/allocation-in-loop.c \
 	%D%/rules/blocking-transfer-in-loop.c \
 	%D%/rules/busy-polling.c \
+	%D%/rules/feedback-loop.c \
+	%D%/rules/few-work-groups.c \
 	%D%/rules/hidden-blocking.c \
 	%D%/rules/late-flush.c \
+	%D%/rules/launch-shape.c %D%/rules/launch-shape.h \
+	%D%/rules/leak.c \
+	%D%/rules/needless-transfers.c %D%/rules/needless-transfers.h \
 	%D%/rules/no-host-overlap.c \
 	%D%/rules/overlap.c %D%/rules/overlap.h \
 	%D%/rules/rebuild-in-loop.c \
+	%D%/rules/repeated-transfer.c \
+	%D%/rules/round-trip.c \
 	%D%/rules/rules.def \
 	%D%/rules/safety.c %D%/rules/safety.h \
+	%D%/rules/serialized-batches.c \
 	%D%/rules/serialized-by-dependency.c \
 	%D%/rules/serialized-by-host.c \
 	%D%/rules/serialized-by-queue.c \
 	%D%/rules/serialized-by-runtime.c \
+	%D%/rules/setup-in-loop.c \
+	%D%/rules/slow-build.c \
+	%D%/rules/slow-host-memory.c \
+	%D%/rules/small-commands.c \
+	%D%/rules/small-transfers.c \
+	%D%/rules/small-work-groups.c \
+	%D%/rules/spinning-wait.c \
 	%D%/rules/suspects.c %D%/rules/suspects.h \
+	%D%/rules/uneven-devices.c \
 	%D%/rules/wait-in-loop.c \
 	%D%/rules/waits.c %D%/rules/waits.h \
 	%D%/what-if.c

@@ -188,7 +188,7 @@ static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
     ClgMinorFault minor = {0};
     g_autoptr(GPtrArray) candidates =
         clg_collect_candidates(&diagnosis->scene, rule, least, most, &minor);
-    if (minor.count > 0)
+    if (minor.count > 0 && rule->measure != CLG_MEASURE_NOTHING)
         g_array_append_val(diagnosis->minor_faults, minor);
     for (guint i = 0; i < candidates->len; i++)
         try_candidate(diagnosis, rule, candidates->pdata[i]);
@@ -218,6 +218,8 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
     const ClgModel *model = graph->model;
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph);
+    g_autofree uint8_t *feedback = clg_find_feedback(graph);
+    g_autofree ClgRepeat *repeats = clg_find_repeats(graph, storage);
     g_autofree ClgTime *thresholds = clg_find_thresholds(analysis);
     g_autofree ClgTime *real_ends = g_new0(ClgTime, model->n_processes + 1);
     g_autofree ClgTime *ends = g_new0(ClgTime, model->n_processes + 1);
@@ -225,7 +227,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         ends[i] = real_ends[i] = model->processes[i].end_ns;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
     Diagnosis diagnosis = {
-        {model, graph, storage, places, .estimated = estimated, .accounts = analysis},
+        {model, graph, storage, places, .estimated = estimated, feedback, repeats, analysis},
         thresholds,
         real_ends,
         ends,

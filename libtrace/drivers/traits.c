@@ -5,11 +5,12 @@
 
 #define ON_HOST                                                                                    \
     .runs_on_host = true, .timestamps_are_cheap = true, .units = CLG_UNITS_ARE_CORES,              \
-    .unit_lanes = 1, .chosen_group_size = 8
+    .unit_lanes = 1, .chosen_group_size = 8, .cached_build_ns = 60000000
 #define CPU ON_HOST, .compiles_at_launch = true, .overlaps_queues = true
 
-/* An event costs 9 to 10 µs on an NVIDIA H200, and nothing measurable on PoCL. */
-#define DISCRETE .chosen_group_size = 128, .event_cost_ns = 10000
+/* An event costs 9 to 10 µs on an NVIDIA H200, and nothing measurable on PoCL. A cached build takes
+ * 8 ms there, and 35 to 60 ms on PoCL. */
+#define DISCRETE .chosen_group_size = 128, .event_cost_ns = 10000, .cached_build_ns = 10000000
 #define GPU(resident, lanes)                                                                       \
     DISCRETE, .units = CLG_UNITS_HOLD_GROUPS, .unit_work_items = (resident), .unit_lanes = (lanes)
 

@@ -4,6 +4,7 @@ libclgtrace_a_SOURCES += \
 	%D%/keys.c %D%/keys.h \
 	%D%/memory.c %D%/memory.h \
 	%D%/mishaps.c %D%/mishaps.h \
+	%D%/parts.c %D%/parts.h \
 	%D%/statistics.c %D%/statistics.h \
 	%D%/summary.c %D%/summary.h \
 	%D%/validity.c %D%/validity.h \

@@ -1,8 +1,15 @@
 #include "libtrace/summary/verdict.h"
 
+#include "libtrace/analysis/base/thresholds.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/parts.h"
 
 enum { NEGLIGIBLE_IDLE_PART = 20 };
+
+static ClgTime running_time(const ClgAnalysis *analysis)
+{
+    return analysis->wall_ns - analysis->part_ns[CLG_PART_STOPPED];
+}
 
 static const char *idle_sentence(ClgIdleness idleness)
 {
@@ -13,41 +20,105 @@ static const char *idle_sentence(ClgIdleness idleness)
                       clg_phrase_share(idleness.idle_ns, idleness.span_ns));
 }
 
-static const char *largest_part_sentence(const ClgAnalysis *analysis)
+/* Largest first. */
+static const char *part_sentences(const ClgSummary *summary, unsigned parts)
 {
-    if (analysis->trust.from_host_calls)
-        return " Without device times, that rests on host calls alone.";
-    ClgPart largest = 0;
-    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
-        if (analysis->part_ns[part] > analysis->part_ns[largest])
-            largest = part;
+    const ClgTime *part_ns = summary->analysis->part_ns;
+    if (parts == 0)
+        return "";
+    const char *text = clg_phrase(" Of the %s from first to last command:",
+                                  clg_phrase_time(clg_working_time(part_ns)));
+    while (parts != 0) {
+        ClgPart largest = (ClgPart)g_bit_nth_lsf(parts, -1);
+        for (ClgPart part = largest; part < CLG_N_PARTS; part++)
+            largest = (parts & 1U << part) && part_ns[part] > part_ns[largest] ? part : largest;
+        parts &= ~(1U << largest);
+        text = clg_phrase("%s %s", text, clg_phrase_part(summary, largest));
     }
-    return clg_phrase(" Its largest part is %s (%s).", clg_part_words(largest),
-                      clg_phrase_share(analysis->part_ns[largest], analysis->wall_ns));
+    return text;
 }
 
-static ClgVerdict judge_findings(const ClgSummary *summary)
+static const char *outside_sentence(const ClgAnalysis *analysis)
+{
+    ClgPart largest = 0;
+    for (ClgPart part = 0; part < CLG_PART_STOPPED; part++)
+        largest = analysis->part_ns[part] > analysis->part_ns[largest] ? part : largest;
+    if (largest >= CLG_PART_KERNELS && largest <= CLG_PART_HOST_WORK)
+        return "";
+    return clg_phrase(" Its largest part is %s (%s).", clg_part_words(largest),
+                      clg_phrase_share(analysis->part_ns[largest], running_time(analysis)));
+}
+
+static ClgVerdict judge_quiet_run(const ClgSummary *summary, unsigned unexplained)
 {
     const ClgAnalysis *analysis = summary->analysis;
-    const char *wall = clg_phrase_time(analysis->wall_ns);
-    if (analysis->n_findings == 0)
+    const char *wall = clg_phrase_time(running_time(analysis));
+    if (analysis->n_stuck_calls > 0)
+        return (ClgVerdict){
+            "Ended inside an OpenCL call",
+            clg_phrase("The run ended after %s inside an OpenCL call. Nothing else was found.",
+                       wall)};
+    bool is_sound = unexplained == CLG_PART_BIT(KERNELS) && summary->validity.flaw == NULL &&
+                    !analysis->trust.from_host_calls && clg_kernels_are_well_shaped(summary);
+    if (is_sound)
         return (ClgVerdict){"Nothing worth fixing found",
                             clg_phrase("Nothing worth fixing was found in this %s run.%s", wall,
-                                       largest_part_sentence(analysis))};
-    uint32_t n_fixes = 0;
-    while (n_fixes < analysis->n_findings && analysis->findings[n_fixes].saving_ns > 0)
-        n_fixes++;
-    if (n_fixes == 0)
-        return (ClgVerdict){"One fix saves CPU time",
-                            clg_phrase("No fix below would shorten this %s run.%s", wall,
-                                       largest_part_sentence(analysis))};
-    const char *saving = clg_phrase_time(analysis->findings[0].saving_ns);
-    const char *share = clg_phrase_share(analysis->findings[0].saving_ns, analysis->wall_ns);
+                                       outside_sentence(analysis))};
     return (ClgVerdict){
-        clg_phrase("One fix saves %s (%s)", saving, share),
-        clg_phrase("%s would save about %s of this %s run (%s).%s",
-                   n_fixes == 1 ? "One fix" : clg_phrase("The first of %u fixes", n_fixes), saving,
-                   wall, share, idle_sentence(summary->idleness))};
+        "No known fault found",
+        clg_phrase("No known fault was found in this %s run.%s", wall, outside_sentence(analysis))};
+}
+
+static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *lead)
+{
+    const char *wall = clg_phrase_time(running_time(analysis));
+    if (lead->own_ns == 0)
+        return (ClgVerdict){
+            clg_phrase("%s costs %s", lead->rule, lead->cost),
+            clg_phrase("In this %s run, %s costs %s.", wall, lead->rule, lead->cost)};
+    const char *share = clg_phrase_share(lead->cost_ns, running_time(analysis));
+    return (ClgVerdict){clg_phrase("%s costs %s (%s)", lead->rule, lead->cost, share),
+                        clg_phrase("The largest cost found, %s, is %s of this %s run (%s).",
+                                   lead->rule, lead->cost, wall, share)};
+}
+
+static ClgVerdict judge_by_finding(const ClgSummary *summary, const ClgFinding *finding)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    const char *wall = clg_phrase_time(running_time(analysis));
+    if (finding->saving_ns == 0)
+        return (ClgVerdict){"One fix saves CPU time",
+                            clg_phrase("No fix below would shorten this %s run.", wall)};
+    uint32_t n_fixes = 0;
+    for (uint32_t i = 0; i < analysis->n_findings; i++)
+        n_fixes += analysis->findings[i].saving_ns > 0;
+    ClgTime saving_ns = finding->alone_ns > 0 ? finding->alone_ns : finding->saving_ns;
+    const char *saving = clg_phrase_time(saving_ns);
+    const char *share = clg_phrase_share(saving_ns, running_time(analysis));
+    bool is_safe = finding->condition == NULL;
+    return (ClgVerdict){
+        clg_phrase("One fix %s %s (%s)", is_safe ? "saves" : "may save", saving, share),
+        clg_phrase("%s %s save about %s of this %s run (%s)%s%s.%s",
+                   n_fixes == 1 ? "One fix" : clg_phrase("The first of %u fixes", n_fixes),
+                   is_safe ? "would" : "may", saving, wall, share,
+                   finding->alone_ns > 0 ? "" : " after the others",
+                   is_safe ? "" : ", if its condition holds", idle_sentence(summary->idleness))};
+}
+
+/* What makes the run no fair sample of the program comes first. */
+static ClgVerdict add_reservations(const ClgSummary *summary, ClgVerdict verdict)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    if (analysis->trust.machine_was_busy)
+        verdict = (ClgVerdict){
+            "The machine was too busy to judge",
+            clg_phrase("The machine was too busy to judge this run well. %s", verdict.text)};
+    if (summary->validity.flaw != NULL)
+        verdict = (ClgVerdict){
+            summary->validity.headline,
+            clg_phrase("This is no sound run: %s. %s", summary->validity.flaw, verdict.text)};
+
+    return verdict;
 }
 
 ClgVerdict clg_reach_verdict(const ClgSummary *summary)
@@ -55,12 +126,14 @@ ClgVerdict clg_reach_verdict(const ClgSummary *summary)
     const ClgAnalysis *analysis = summary->analysis;
     if (summary->model->n_calls == 0)
         return (ClgVerdict){"No OpenCL call", "No OpenCL call was recorded."};
-    ClgVerdict verdict = judge_findings(summary);
-    if (analysis->n_stuck_calls > 0)
-        verdict.headline = "Ended inside an OpenCL call";
-    if (analysis->n_stuck_calls > 0 && analysis->n_findings == 0)
-        verdict.text =
-            clg_phrase("The run ended after %s inside an OpenCL call. Nothing else was found.",
-                       clg_phrase_time(analysis->wall_ns));
-    return verdict;
+    unsigned unexplained = analysis->n_stuck_calls > 0 ? 0 : clg_find_unexplained_parts(analysis);
+    const ClgFinding *first = clg_analysis_count_ranked(analysis) > 0 ? analysis->ranking[0] : NULL;
+    ClgVerdict verdict = first == NULL    ? judge_quiet_run(summary, unexplained)
+                         : first->is_lead ? judge_by_lead(analysis, first)
+                                          : judge_by_finding(summary, first);
+    verdict.text = clg_phrase("%s%s", verdict.text,
+                              analysis->trust.from_host_calls
+                                  ? " Without device times, that rests on host calls alone."
+                                  : part_sentences(summary, unexplained));
+    return add_reservations(summary, verdict);
 }

@@ -212,11 +212,18 @@ static ClgIndex find_shape(Sim *sim, const SimCommand *request)
     char *key = g_strdup_printf("shape %u %d %u", request->queue, request->kind, request->groups);
     if (!is_new(sim, key, sim->model->n_shapes, &index))
         return index;
+    /* Several groups are each large enough to fill a GPU's compute unit. */
+    uint64_t group_size = request->groups > 1 ? 512 : 1;
     ClgShape shape = {request->queue - 1, request->kind, "CL_COMMAND_READ_BUFFER", .bytes = 64};
     if (request->kind == CLG_COMMAND_KERNEL)
-        shape =
-            (ClgShape){shape.queue, shape.kind, "CL_COMMAND_NDRANGE_KERNEL",         "step",
-                       -1,          1,          .global = {MAX(1, request->groups)}, .local = {1}};
+        shape = (ClgShape){shape.queue,
+                           shape.kind,
+                           "CL_COMMAND_NDRANGE_KERNEL",
+                           "step",
+                           -1,
+                           1,
+                           .global = {MAX(1, request->groups) * group_size},
+                           .local = {group_size}};
     else if (request->ns >= 100 * US)
         shape.bytes = request->ns;
     shape.reach = CLG_REACH_LISTED;

@@ -283,7 +283,7 @@ static void check_findings(const ClgAnalysis *analysis)
     for (uint32_t i = 0; i < analysis->n_findings; i++) {
         const ClgFinding *finding = &analysis->findings[i];
         g_assert_true(g_strv_contains(clg_rule_names(), finding->rule));
-        g_assert_true(i == 0 || finding[-1].saving_ns >= finding->saving_ns);
+        g_assert_true(i == 0 || finding[-1].own_ns >= finding->own_ns);
         g_assert_cmpint(finding->saving_low_ns, >=, 0);
         g_assert_cmpint(finding->saving_low_ns, <=, finding->saving_ns);
         g_assert_cmpint(finding->saving_high_ns, >=, finding->saving_ns);

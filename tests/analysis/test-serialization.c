@@ -75,7 +75,7 @@ static void test_by_host(void)
 {
     g_auto(Run) run = run_analyse(wait_between(plain, 1, false, true));
     const ClgFinding *finding = expect_finding(&run, "serialized-by-host", 11, 1);
-    expect_words(finding->advice, "depends on what the host");
+    expect_words(finding->condition, "host can do without the data");
     expect_evidence(finding, "never ran two kernels at once");
     g_assert_cmpint(finding->saving_low_ns, ==, 0);
     expect_prediction(&run, wait_between(plain, 1, false, false));

@@ -184,7 +184,8 @@ static void test_wait_that_brings_data(void)
         sim_finish(rig.sim, 12, rig.queues[0]);
     }
     g_auto(Run) run = run_analyse(rig.sim);
-    expect_words(expect_finding(&run, "wait-in-loop", 12, 500)->advice, "depends on what the host");
+    expect_words(expect_finding(&run, "wait-in-loop", 12, 500)->condition,
+                 "host can do without the data");
 }
 
 static void test_some_waits_bring_data(void)
@@ -199,7 +200,8 @@ static void test_some_waits_bring_data(void)
     g_auto(Run) run = run_analyse(rig.sim);
     g_assert_cmpstr(expect_finding(&run, "wait-in-loop", 12, 900)->advice, ==,
                     "Wait only when the host needs data. 100 of the waits there bring data to the "
-                    "host and must stay; the other 900 bring none.");
+                    "host and must stay; the other 900 bring none. No data reaches the host there, "
+                    "so by the trace that is safe.");
 }
 
 static void test_helper_with_several_callers(void)
@@ -312,7 +314,7 @@ static void test_blocking_transfer(void)
     g_auto(Run) run = run_analyse(transfers(plain, 2 * US, false, true));
     const ClgFinding *finding = expect_finding(&run, "blocking-transfer-in-loop", 12, 500);
     expect_words(finding->advice, "Pass CL_FALSE");
-    expect_words(finding->advice, "depends on what the host");
+    expect_words(finding->condition, "host can do without the data");
     expect_prediction(&run, transfers(plain, 2 * US, false, false));
 }
 

@@ -115,6 +115,14 @@ typedef enum {
     CLG_FAMILY_OTHER,
 } ClgFamily;
 
+/* Where a finding or a lead stands among the others. */
+typedef enum {
+    CLG_RANK_BY_TIME,
+    CLG_RANK_ONE_OFF,  /* lower: it does not grow with the run, and a second run may not have it */
+    CLG_RANK_OVERHEAD, /* lower: tracing inflates it */
+    CLG_RANK_URGENT,   /* higher: it costs no time, and yet ends a long run */
+} ClgRank;
+
 typedef struct ClgFix ClgFix;
 
 /* A finding, whose fix is known and was replayed; or a lead, which only measures a cost. */
@@ -137,7 +145,8 @@ typedef struct {
     ClgTime cost_ns;
     char *cost; /* in words: "144 ms", "590 ms of CPU time", "240 MiB" */
 
-    ClgTime own_ns; /* the wall time that is its own, and no other's; it sets the order */
+    ClgTime own_ns; /* the wall time that is its own, and no other's */
+    ClgRank rank;
     char *message;
     char *advice;
     char **evidence;     /* sentences, NULL-terminated */

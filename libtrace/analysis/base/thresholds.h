@@ -21,6 +21,9 @@
 /* A lead promises nothing, so it must cost so many times that: a tenth of the working time. */
 #define CLG_LEAD_FACTOR 2
 
+/* From this part of the time, something is large enough to need an explanation. */
+#define CLG_LARGE_PART 10
+
 /* Set-up code often runs two or three times, once for each device or pass. */
 #define CLG_SHORTEST_LOOP 4
 
@@ -132,6 +135,78 @@
  * one past the second always does. */
 #define CLG_SMALLEST_MAPPED (128 << 10)
 #define CLG_LARGEST_RECYCLED (32 << 20)
+
+/* ---- Data ---- */
+
+/* Up to the first size, a transfer holds a few values that steer the program. From the second it
+ * holds data, whose bytes are not equal by chance. */
+#define CLG_LARGEST_SCALARS 256
+#define CLG_SMALLEST_DATA 4096
+
+/* A loop feeds back if so many of its rounds show it; a value may come out the same now and then.
+ */
+#define CLG_FEEDBACK_SHARE 0.75
+
+/* Under this size a transfer's fixed cost hides the speed of the host's memory. */
+#define CLG_SMALLEST_PINNED (1 << 20)
+
+/* ---- Small commands ---- */
+
+/* Fewer pieces in a row are the fields of a record rather than the rows of an array. */
+#define CLG_FEWEST_MERGED 8
+
+/* A timed empty kernel reads as up to 12 µs on an H200. So many cost 3 ms there untraced, about the
+ * least that a lead needs. */
+#define CLG_LONGEST_TINY (20 * CLG_MICROSECOND)
+#define CLG_FEWEST_TINY 500
+
+/* ---- The sizes of a launch ---- */
+
+/* A GPU's unit hides the latency of its arithmetic with this part of the work-items it can hold. */
+#define CLG_FILLING_PART 4
+
+/* A kernel that fills less of its device could be more than twice as fast. From the given length,
+ * about 25 launches, the gain would outweigh a second pass that joins the parts. */
+#define CLG_LOW_OCCUPANCY 0.4
+#define CLG_SHORTEST_SPREAD (500 * CLG_MICROSECOND)
+
+/* The preferred multiple of most GPUs, for traces that lack it; and a size that suits nearly all.
+ */
+#define CLG_USUAL_MULTIPLE 32
+#define CLG_GOOD_GROUP_SIZE 128
+
+/* PoCL takes about 10 ns to start a work-group, and cannot vectorize across groups. In groups of
+ * over ten times that length, the work itself takes the time. */
+#define CLG_LONGEST_CHEAP_GROUP 100
+
+/* A device that works for less than this share of the busiest one's time idles for over a third. */
+#define CLG_UNEVEN_SHARE 0.65
+
+/* ---- Builds, spinning and leaks ---- */
+
+/* Compilation is slow from so many times what the driver needs for a program in its cache. */
+#define CLG_SLOW_BUILD_IN_CACHED 5
+
+/* A sleep overshoots by about 0.1 ms, so a shorter wait is right to spin. Less CPU time than the
+ * second figure is not worth a sleep that must guess the kernel's length. */
+#define CLG_SHORTEST_NAP CLG_MILLISECOND
+#define CLG_LEAST_SPINNING (250 * CLG_MILLISECOND)
+
+/* Set-up code leaves a few objects behind, and benchmarks keep an event for each of some hundred
+ * launches. */
+#define CLG_FEWEST_LEAKED 16
+#define CLG_FEWEST_LEAKED_EVENTS 256
+
+/* A leak is urgent from about the growth that shows in a process's size. */
+#define CLG_MANY_LEAKED 4000
+#define CLG_MUCH_LEAKED (16 << 20)
+
+/* ---- The order of findings ---- */
+
+/* The parts of their cost by which ClgRank's lower ranks count. Events make tiny commands up to 4.3
+ * times slower on an H200. */
+#define CLG_ONE_OFF_PART 10
+#define CLG_OVERHEAD_PART 5
 
 /* ---- Ranges ---- */
 

@@ -11,6 +11,7 @@ static const char *const terms[][N_APIS] = {
     {"clSetEventCallback", "event.setCallback()", "event.set_callback()"},
     {"clSetKernelArg", "kernel.setArg()", "kernel.set_args()"},
     {"clEnqueueWriteBuffer", "queue.enqueueWriteBuffer()", "cl.enqueue_copy()"},
+    {"clEnqueueReadBuffer", "queue.enqueueReadBuffer()", "cl.enqueue_copy()"},
     {"clEnqueueCopyBuffer", "queue.enqueueCopyBuffer()", "cl.enqueue_copy() between the buffers"},
     {"clEnqueueWriteBufferRect", "queue.enqueueWriteBufferRect()",
      "cl.enqueue_copy() with a region and pitches"},
@@ -21,7 +22,7 @@ static const char *const terms[][N_APIS] = {
      "cl.Program(context, devices, binaries)"},
     {"CL_FALSE", "CL_FALSE", "is_blocking=False (or use get_async() and set(async_=True))"},
     {"CL_MEM_ALLOC_HOST_PTR", "CL_MEM_ALLOC_HOST_PTR", "mem_flags.ALLOC_HOST_PTR"},
-    {"NULL", "cl::NullRange", "None"},
+
 };
 
 static Api find_api(const ClgModel *model, ClgIndex site)

@@ -58,6 +58,12 @@ bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, 
     return true;
 }
 
+void clg_collector_add_loss(ClgCollector *collector, ClgIndex instance, ClgTime loss_ns)
+{
+    ClgIndex place = clg_place_index(collector->scene->places, instance);
+    clg_time_add(&collector->entries[place].tally.loss_ns, loss_ns);
+}
+
 void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit)
 {
     if (collector->rule->needs_timestamps && clg_scene_is_estimated(collector->scene, instance))
@@ -95,8 +101,8 @@ static ClgCandidate *new_candidate(const ClgRule *rule)
 {
     ClgCandidate *candidate = g_new0(ClgCandidate, 1);
     candidate->tallies = g_array_new(FALSE, FALSE, sizeof(ClgTally));
-    candidate->finding =
-        (ClgFinding){rule->name, rule->family, rule->is_lead, rule->parts, .fix = g_new(ClgFix, 1)};
+    candidate->finding = (ClgFinding){rule->name,  rule->family,       rule->is_lead,
+                                      rule->parts, .rank = rule->rank, .fix = g_new(ClgFix, 1)};
     *candidate->finding.fix = (ClgFix){
         rule->instance_actions, g_array_new(FALSE, FALSE, sizeof(ClgEdit)), rule->loss_shape};
     return candidate;

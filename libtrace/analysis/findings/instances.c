@@ -55,6 +55,10 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
         ClgIndex command = clg_call_command(model, call);
         if (clg_has_times(model, command))
             span.end_ns = model->commands[command].start_ns;
+    } else if (finding->fix->loss_shape == CLG_LOSS_IN_COMMAND) {
+        ClgIndex command = clg_call_command(model, call);
+        if (clg_has_times(model, command))
+            span = (ClgSpan){model->commands[command].start_ns, model->commands[command].end_ns};
     } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL) {
         ClgIndex queue = queue_of_wait(model, call);
         if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)

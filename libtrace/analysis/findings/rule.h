@@ -8,6 +8,8 @@
 
 #include "libtrace/analysis/findings/places.h"
 #include "libtrace/analysis/findings/range.h"
+#include "libtrace/analysis/graph/feedback.h"
+#include "libtrace/analysis/graph/repeats.h"
 #include "libtrace/analysis/graph/storage.h"
 #include "libtrace/analysis/replay/fix.h"
 
@@ -20,6 +22,7 @@ typedef struct {
     ClgChanges fixed;            /* by the findings so far */
     const uint8_t *estimated;    /* a bit for each process with estimated times, or NULL */
     const uint8_t *feedback;     /* for each call: its ClgFeedback; NULL if the trace has none */
+    const ClgRepeat *repeats;    /* for each transfer; NULL if the trace has none */
     const ClgAnalysis *accounts; /* with the split of time, and the trust in the trace */
 } ClgScene;
 
@@ -56,6 +59,9 @@ typedef struct ClgCollector ClgCollector;
 /* Instances come in order of time, forwards or backwards. Returns false for a repeat, and where
  * the rule lacks the timestamps it needs. */
 bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, bool needs_care);
+
+/* Adds to the loss of an instance. */
+void clg_collector_add_loss(ClgCollector *collector, ClgIndex instance, ClgTime loss_ns);
 
 /* Adds to the fix of an instance. */
 void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit);
@@ -97,6 +103,7 @@ typedef struct {
     ClgFamily family;
     bool is_lead;
     ClgMeasure measure;
+    ClgRank rank;
     unsigned parts; /* as in ClgFinding */
     ClgJoin join;
     ClgActions instance_actions;
@@ -127,6 +134,9 @@ void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice
 /* Makes the finding conditional on a clause that follows "if": "the host does not read it". */
 void clg_draft_require(ClgDraft *draft, const char *clause);
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For a fix that removes commands: what timing them cost was never the program's. */
+void clg_draft_allow_for_events(const ClgDraft *draft, ClgRange *range);
 
 static inline const char *clg_draft_function(const ClgDraft *draft)
 {

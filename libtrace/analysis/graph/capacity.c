@@ -5,16 +5,53 @@
 #include <math.h>
 
 enum { ENGINE_COMPUTE, ENGINE_UPLOAD, ENGINE_DOWNLOAD, ENGINES_PER_DEVICE };
+enum { LARGEST_GROUP_TRIED = 1024 };
+
+static uint64_t largest_divisor(uint64_t number, uint64_t most)
+{
+    uint64_t divisor = MAX(1, MIN(number, most));
+    while (number % divisor != 0)
+        divisor--;
+    return divisor;
+}
+
+/* A driver must choose sizes that divide the global ones. */
+double clg_capacity_group_size(const ClgCapacity *capacity, const ClgShape *shape)
+{
+    const ClgDriverTraits *traits = capacity->traits[capacity->model->queues[shape->queue].device];
+    uint64_t most = CLAMP(shape->largest_group, traits->chosen_group_size, LARGEST_GROUP_TRIED);
+    double size = 1;
+    for (uint32_t i = 0; i < shape->dimensions; i++)
+        size *= (double)(shape->local[0] != 0
+                             ? MAX(1, shape->local[i])
+                             : largest_divisor(shape->global[i], most / (uint64_t)size));
+    return shape->local[0] != 0 ? size : MIN(size, traits->chosen_group_size);
+}
 
 double clg_capacity_work_groups(const ClgCapacity *capacity, const ClgShape *shape)
 {
+    if (shape->local[0] == 0)
+        return ceil(clg_shape_work_items(shape) / clg_capacity_group_size(capacity, shape));
     double groups = 1;
     for (uint32_t i = 0; i < shape->dimensions; i++)
         groups *= ceil((double)shape->global[i] / (double)MAX(1, shape->local[i]));
-    ClgIndex device = capacity->model->queues[shape->queue].device;
-    if (shape->local[0] == 0)
-        groups = ceil(groups / capacity->traits[device]->chosen_group_size);
     return MAX(1, groups);
+}
+
+/* A GPU's unit is full long before it holds all that it can. One group never takes more than one
+ * unit, unless it is larger than what a unit holds. */
+double clg_capacity_occupancy(const ClgCapacity *capacity, const ClgShape *shape)
+{
+    ClgIndex device = capacity->model->queues[shape->queue].device;
+    const ClgDriverTraits *traits = capacity->traits[device];
+    double units_per_group = 1;
+    if (traits->units == CLG_UNITS_HOLD_GROUPS) {
+        double size = MAX(clg_capacity_group_size(capacity, shape), shape->preferred_multiple);
+        double held = size / traits->unit_work_items;
+        units_per_group = MIN(held * CLG_FILLING_PART, MAX(1, held));
+    }
+    double units = MAX(1, capacity->model->devices[device].compute_units);
+    return MIN(1, clg_capacity_work_groups(capacity, shape) * units_per_group / units);
 }
 
 /* FPGAs report one compute unit however many kernels they hold, so one unit sets no limit on
@@ -32,10 +69,9 @@ static uint32_t lanes_for_kernel(const ClgCapacity *capacity, const ClgShape *sh
 {
     const ClgModel *model = capacity->model;
     uint32_t units = model->devices[model->queues[shape->queue].device].compute_units;
-    double groups = clg_capacity_work_groups(capacity, shape);
     if (units <= 1)
-        return groups > 1 ? lanes : 1;
-    return (uint32_t)MIN(lanes, ceil(groups * lanes / units));
+        return clg_capacity_work_groups(capacity, shape) > 1 ? lanes : 1;
+    return (uint32_t)ceil(clg_capacity_occupancy(capacity, shape) * lanes);
 }
 
 static ClgDemand find_demand(const ClgCapacity *capacity, const ClgShape *shape, ClgIndex compute)

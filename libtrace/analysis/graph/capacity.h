@@ -33,8 +33,20 @@ typedef struct {
 ClgCapacity *clg_capacity_new(const ClgModel *model);
 void clg_capacity_free(ClgCapacity *capacity);
 
-/* The number of work-groups in a launch; a guess where the driver chose their size. */
+static inline double clg_shape_work_items(const ClgShape *shape)
+{
+    double items = 1;
+    for (uint32_t i = 0; i < shape->dimensions; i++)
+        items *= (double)MAX(1, shape->global[i]);
+    return items;
+}
+
+/* The size and number of a launch's work-groups; guesses where the driver chose the size. */
+double clg_capacity_group_size(const ClgCapacity *capacity, const ClgShape *shape);
 double clg_capacity_work_groups(const ClgCapacity *capacity, const ClgShape *shape);
+
+/* The share of its device that a launch can keep busy: above 0, and at most 1. */
+double clg_capacity_occupancy(const ClgCapacity *capacity, const ClgShape *shape);
 
 static inline ClgDemand clg_capacity_demand(const ClgCapacity *capacity, ClgIndex command)
 {

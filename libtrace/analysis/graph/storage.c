@@ -99,6 +99,24 @@ static void examine_use_sets(ClgStorage *storage)
     }
 }
 
+static void find_last_users(ClgStorage *storage)
+{
+    const ClgModel *model = storage->model;
+    g_autofree uint8_t *seen = clg_bits_new(model->n_use_sets);
+    for (ClgIndex command = model->n_commands; command-- > 0;) {
+        ClgIndex set = model->commands[command].use_set;
+        if (set == CLG_NONE || clg_bit_is_set(seen, set))
+            continue;
+        clg_bit_set(seen, set);
+        uint32_t n_uses = 0;
+        const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
+        for (uint32_t i = 0; i < n_uses; i++) {
+            if (storage->last_user[uses[i].memory] == CLG_NONE)
+                storage->last_user[uses[i].memory] = command;
+        }
+    }
+}
+
 ClgStorage *clg_storage_new(const ClgModel *model)
 {
     ClgStorage *storage = g_new0(ClgStorage, 1);
@@ -106,8 +124,10 @@ ClgStorage *clg_storage_new(const ClgModel *model)
     storage->cells = g_new0(ClgCells, model->n_memories + 1);
     storage->opaque_sets = clg_bits_new(model->n_use_sets);
     storage->first_user = clg_indexes_new(model->n_memories);
+    storage->last_user = clg_indexes_new(model->n_memories);
     cut_into_cells(storage);
     examine_use_sets(storage);
+    find_last_users(storage);
     return storage;
 }
 
@@ -118,6 +138,7 @@ void clg_storage_free(ClgStorage *storage)
     g_free(storage->cells);
     g_free(storage->opaque_sets);
     g_free(storage->first_user);
+    g_free(storage->last_user);
     g_free(storage);
 }
 

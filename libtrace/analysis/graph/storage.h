@@ -15,6 +15,7 @@ typedef struct {
     uint32_t n_cells;
     uint8_t *opaque_sets; /* bits for use sets too large to follow */
     ClgIndex *first_user; /* for each memory object: a command, or CLG_NONE */
+    ClgIndex *last_user;
 } ClgStorage;
 
 ClgStorage *clg_storage_new(const ClgModel *model);

@@ -29,8 +29,9 @@ void clg_replayer_open_devices(ClgReplayer *replayer)
         if (reorders || capacity->engines[i].n_streams > 1)
             replayer->engines[i].lanes = new_moments(capacity->engines[i].lanes);
     }
-    replayer->overtaken = new_moments(replayer->model->n_queues);
-    replayer->merged_ns = g_new0(ClgTime, replayer->model->n_queues + 1);
+    replayer->queues = g_new(ClgQueueState, replayer->model->n_queues + 1);
+    for (ClgIndex i = 0; i < replayer->model->n_queues; i++)
+        replayer->queues[i] = (ClgQueueState){0, CLG_NEVER, CLG_NEVER, CLG_NEVER};
     if (reorders)
         replayer->cells = g_new0(ClgCellState, replayer->storage->n_cells + 1);
 }
@@ -40,8 +41,7 @@ void clg_replayer_close_devices(ClgReplayer *replayer)
     for (ClgIndex i = 0; i < replayer->graph->capacity->n_engines; i++)
         g_free(replayer->engines[i].lanes);
     g_free(replayer->engines);
-    g_free(replayer->overtaken);
-    g_free(replayer->merged_ns);
+    g_free(replayer->queues);
     g_free(replayer->cells);
 }
 
@@ -81,24 +81,29 @@ void clg_replayer_enqueue(ClgReplayer *replayer, ClgIndex command, ClgMoment cal
 static bool is_cut(const ClgModel *model, const Launch *launch, ClgEdge edge)
 {
     if (edge.kind == CLG_EDGE_QUEUE)
-        return launch->actions & CLG_DO_CUT_QUEUE;
+        return launch->actions & (CLG_DO_CUT_QUEUE | CLG_DO_SWITCH_QUEUE);
     if (edge.kind != CLG_EDGE_EVENT || launch->actions == 0)
         return false;
     const ClgQueue *queue = clg_queue_of_command(model, launch->command);
     bool repeats_order = !queue->out_of_order && queue == clg_queue_of_command(model, edge.source);
-    return launch->actions & (repeats_order ? CLG_DO_CUT_QUEUE : CLG_DO_CUT_EVENTS);
+    return launch->actions &
+           (repeats_order ? CLG_DO_CUT_QUEUE | CLG_DO_SWITCH_QUEUE : CLG_DO_CUT_EVENTS);
 }
 
 static void follow_edges(ClgReplayer *replayer, Launch *launch)
 {
     const ClgModel *model = replayer->model;
     const ClgGraph *graph = replayer->graph;
-    ClgMoment *overtaken = &replayer->overtaken[clg_command_shape(model, launch->command)->queue];
+    ClgQueueState *queue = &replayer->queues[clg_command_shape(model, launch->command)->queue];
+    if (launch->actions & CLG_DO_SWITCH_QUEUE) {
+        follow(launch, queue->other, launch->latency->handoff_ns);
+        queue->other = queue->last;
+    }
     CLG_FOR_EDGES (edge, graph, model->commands[launch->command].call) {
         if (!clg_edge_is_to_command(*edge))
             continue;
         if (is_cut(model, launch, *edge))
-            clg_moment_raise(overtaken, clg_replayer_source(replayer, *edge));
+            clg_moment_raise(&queue->overtaken, clg_replayer_source(replayer, *edge));
         else
             follow(launch, clg_replayer_source(replayer, *edge), launch->latency->handoff_ns);
     }
@@ -213,7 +218,7 @@ static void pass_over(ClgReplayer *replayer, const Launch *launch)
             clg_time_raise(end, clg_replayer_source(replayer, *edge).replayed);
     }
     if (launch->actions & CLG_DO_MERGE)
-        clg_time_add(&replayer->merged_ns[clg_command_shape(model, launch->command)->queue],
+        clg_time_add(&replayer->queues[clg_command_shape(model, launch->command)->queue].merged_ns,
                      clg_changes_trim(replayer->changes, call,
                                       clg_length_of_command(model, launch->command)));
     if (replayer->timeline != NULL)
@@ -235,7 +240,7 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
         return;
     }
     follow_edges(replayer, &launch);
-    if (replayer->cells != NULL)
+    if (replayer->cells != NULL && !(launch.actions & CLG_DO_OWN_MEMORY))
         visit_memory(replayer, &launch, NULL);
     if (needed > 0)
         follow(&launch, state->lanes[needed - 1], launch.latency->handoff_ns);
@@ -246,11 +251,12 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     if (engine->host_cores > 0)
         start += share_cores(replayer, &launch, state);
     start = MIN(start, CLG_MAX_TIME);
-    ClgTime *merged = &replayer->merged_ns[model->shapes[command->shape].queue];
+    ClgQueueState *queue = &replayer->queues[model->shapes[command->shape].queue];
     ClgTime length =
         clg_changes_trim(replayer->changes, command->call, clg_length_of_command(model, index));
-    ClgMoment end = {command->end_ns, start + length + *merged};
-    *merged = 0;
+    ClgMoment end = {command->end_ns, start + length + queue->merged_ns};
+    queue->merged_ns = 0;
+    queue->last = end;
 
     replayer->command_times[index] = end.replayed;
     if (replayer->timeline != NULL)

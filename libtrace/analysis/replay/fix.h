@@ -14,7 +14,9 @@ enum {
     CLG_DO_CUT_EVENTS = 1 << 6, /* ... and its wait list */
     CLG_DO_KEEP = 1 << 7,       /* an exception: this instance stays as it is */
     CLG_DO_DROP = 1 << 8, /* the command is not enqueued; what followed it still follows the rest */
-    CLG_DO_MERGE = 1 << 9, /* the same, and the next command of its queue does its work */
+    CLG_DO_MERGE = 1 << 9,         /* the same, and the next command of its queue does its work */
+    CLG_DO_SWITCH_QUEUE = 1 << 10, /* it and those behind it go to the other of two queues */
+    CLG_DO_OWN_MEMORY = 1 << 11,   /* it shares no memory with commands of that other queue */
 };
 
 typedef uint16_t ClgActions;
@@ -23,7 +25,8 @@ enum {
     CLG_DO_REMOVE = CLG_DO_DROP | CLG_DO_MERGE,
     CLG_DO_OMIT = CLG_DO_SKIP | CLG_DO_REMOVE,
     CLG_DO_RETURN = CLG_DO_OMIT | CLG_DO_NOT_WAIT | CLG_DO_WAIT_LATER,
-    CLG_DO_REORDER = CLG_DO_WAIT_LATER | CLG_DO_UNHOLD | CLG_DO_CUT_QUEUE | CLG_DO_CUT_EVENTS,
+    CLG_DO_REORDER = CLG_DO_WAIT_LATER | CLG_DO_UNHOLD | CLG_DO_CUT_QUEUE | CLG_DO_CUT_EVENTS |
+                     CLG_DO_SWITCH_QUEUE,
 };
 
 typedef struct {
@@ -35,6 +38,7 @@ typedef struct {
 /* The stretch of time that an instance lost. */
 typedef enum {
     CLG_LOSS_IN_CALL,
+    CLG_LOSS_IN_COMMAND,
     CLG_LOSS_AFTER_CALL,  /* the device's idle stretch in which the call returned */
     CLG_LOSS_UNTIL_START, /* from the call to the start of its command */
 } ClgLossShape;

@@ -75,7 +75,8 @@ static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
         if (clg_edge_is_from_command(*edge)) {
             ClgIndex queue = clg_command_shape(model, edge->source)->queue;
             wake = graph->latencies[model->queues[queue].device].wake_ns;
-            clg_time_raise(&end, clg_moment_follow(replayer->overtaken[queue], real_end, wake));
+            clg_time_raise(&end,
+                           clg_moment_follow(replayer->queues[queue].overtaken, real_end, wake));
         }
         clg_time_raise(&end, clg_moment_follow(source, real_end, wake));
     }

@@ -48,6 +48,13 @@ typedef struct {
 } ClgEngineState;
 
 typedef struct {
+    ClgTime merged_ns;   /* the work of merged commands, which its next one takes on */
+    ClgMoment overtaken; /* the latest end of a command that a later one may now pass */
+    ClgMoment last;      /* the end of its last command */
+    ClgMoment other;     /* ... and of that on the second queue which a fix gives it */
+} ClgQueueState;
+
+typedef struct {
     ClgMoment written;
     ClgMoment read;
 } ClgCellState;
@@ -64,9 +71,7 @@ typedef struct {
     ClgProcessState *processes;
     ClgEngineState *engines;
     ClgCellState *cells; /* NULL unless commands change order */
-    ClgTime *merged_ns; /* for each queue: the work of merged commands that its next one takes on */
-    ClgMoment
-        *overtaken; /* for each queue: the latest end of a command that a later one may now pass */
+    ClgQueueState *queues;
 } ClgReplayer;
 
 static inline ClgMoment clg_replayer_source(const ClgReplayer *replayer, ClgEdge edge)

@@ -32,7 +32,9 @@ static bool blocks_anyway(const ClgScene *scene, const Stalls *devices, ClgIndex
     const ClgModel *model = scene->model;
     const ClgShape *shape = clg_command_shape(model, command);
     ClgIndex device = model->queues[shape->queue].device;
-    bool is_known = clg_graph_traits(scene->graph, command)->pageable_memory_blocks;
+    const ClgTransfer *transfer = clg_command_transfer(model, command);
+    bool is_known = clg_graph_traits(scene->graph, command)->pageable_memory_blocks &&
+                    (transfer == NULL || transfer->host_memory != CLG_HOST_MEMORY_PINNED);
     if (shape->kind == CLG_COMMAND_WRITE)
         return devices[device].writes > 0 || (is_known && shape->bytes > CLG_LARGEST_GATHERED);
     return shape->kind == CLG_COMMAND_READ && (devices[device].reads > 0 || is_known);
@@ -125,6 +127,9 @@ static void explain(ClgDraft *draft)
                                "With ordinary host memory, this driver holds up such a transfer's "
                                "call even when asked not to. The saving is that of gathering.");
     }
+    if (clg_command_shape(model, command)->kind == CLG_COMMAND_READ && bytes <= CLG_LARGEST_SCALARS)
+        fix = clg_say(draft, "%s If the value decides when to stop, read it only every few rounds.",
+                      fix);
     clg_draft_conclude(
         draft,
         clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles about %s after each.",

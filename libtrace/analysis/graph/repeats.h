@@ -1,0 +1,22 @@
+/* Which reads and writes moved bytes that were already where they went. */
+#pragma once
+
+#include "libtrace/analysis/graph/graph.h"
+#include "libtrace/analysis/graph/storage.h"
+
+typedef enum {
+    CLG_REPEAT_NONE,
+    CLG_REPEAT_WRITE,      /* of what an earlier write had put into that range */
+    CLG_REPEAT_READ,       /* of what an earlier transfer had moved from or to that range */
+    CLG_REPEAT_ROUND_TRIP, /* a write of what an earlier read had fetched */
+} ClgRepeatKind;
+
+typedef struct {
+    ClgIndex earlier; /* the command that it repeats */
+    ClgIndex suspect; /* a command between the two that may have changed the range, or CLG_NONE */
+    uint8_t kind;     /* ClgRepeatKind */
+    bool is_proven;   /* else only a few bytes were compared, and all of some others at its site */
+} ClgRepeat;
+
+/* One for each of the model's transfers; NULL if none repeats. */
+ClgRepeat *clg_find_repeats(const ClgGraph *graph, const ClgStorage *storage);

@@ -1,0 +1,83 @@
+/* Each round of a loop needs what the host has just read, so the device must wait for the host. */
+#include "libtrace/analysis/findings/rule.h"
+
+/* A thread's step: from the wait that brought the data to the start of its next kernel. */
+typedef struct {
+    ClgIndex wait;
+    ClgIndex kernel; /* its last */
+} Step;
+
+static void add_step(const ClgScene *scene, ClgCollector *collector, Step step, ClgIndex next)
+{
+    const ClgModel *model = scene->model;
+    if (step.kernel == CLG_NONE || !clg_has_times(model, step.kernel) ||
+        !clg_has_times(model, next))
+        return;
+    ClgTime idle = model->commands[next].start_ns - model->commands[step.kernel].end_ns;
+    if (scene->graph->command_flags[next] & CLG_WAS_COMPILED)
+        idle -= model->commands[next].start_ns - clg_edge_time(model, scene->graph->gates[next]);
+    /* What earlier findings remove, and builds, are not the step's cost. */
+    for (ClgIndex call = scene->graph->previous[model->commands[next].call];
+         call != CLG_NONE && call > model->commands[step.kernel].call;
+         call = scene->graph->previous[call]) {
+        if (clg_scene_is_removed(scene, call) || clg_call_site(model, call)->kind == CLG_CALL_BUILD)
+            idle -= MAX(0, clg_call_end(model, call) - MAX(model->calls[call].begin_ns,
+                                                           model->commands[step.kernel].end_ns));
+    }
+    clg_collector_add(collector, step.wait, idle, false);
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    if (scene->feedback == NULL)
+        return;
+    g_autofree Step *steps = (Step *)clg_indexes_new(2 * (size_t)model->n_threads);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        Step *step = &steps[clg_thread_of_call(model, call)];
+        ClgIndex command = clg_call_command(model, call);
+        if (scene->feedback[call] > CLG_FEEDBACK_BESIDE && step->wait == CLG_NONE &&
+            !clg_scene_is_removed(scene, call))
+            step->wait = call;
+        if (command == CLG_NONE || !clg_is_kernel(model, command))
+            continue;
+        if (step->wait != CLG_NONE)
+            add_step(scene, collector, *step, command);
+        *step = (Step){CLG_NONE, command};
+    }
+}
+
+static void explain(ClgDraft *draft)
+{
+    static const char *const signs[CLG_N_FEEDBACKS] = {
+        [CLG_FEEDBACK_ARGUMENTS] = "a kernel's arguments change after each read",
+        [CLG_FEEDBACK_SIZE] = "a kernel's size changes after each read",
+        [CLG_FEEDBACK_DATA] = "new data goes to the device after each read",
+        [CLG_FEEDBACK_FLAG] = "the loop ends when the value changes",
+    };
+    ClgFeedback sign = draft->scene->feedback[draft->total.example];
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "The host waits for data %s %s, and the next round seems to need it: %s. No kernel "
+                "runs for about %s each time.",
+                clg_say_where(draft), clg_say_times(draft, draft->total.count), signs[sign],
+                clg_say_mean_loss(draft)),
+        sign == CLG_FEEDBACK_FLAG
+            ? "Test less often: run several rounds between reads, if a round too many does no harm."
+            : "Move the host's step into a kernel, so that the values stay on the device; the next "
+              "kernel can take them from a buffer. Test for the end only every few rounds.");
+    clg_draft_add_evidence(draft, "The wait has to stay as long as the host makes that step.");
+}
+
+const ClgRule clg_rule_feedback_loop = {
+    .name = "feedback-loop",
+    .family = CLG_FAMILY_WAITING,
+    .is_lead = true,
+    .measure = CLG_MEASURE_LOSS,
+    .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(TRANSFERS),
+    .join = CLG_JOIN_LOOPS,
+    .loss_shape = CLG_LOSS_AFTER_CALL,
+    .collect = collect,
+    .explain = explain,
+};

@@ -1,0 +1,55 @@
+#include "libtrace/analysis/rules/needless-transfers.h"
+
+const ClgRepeat *clg_repeat_of(const ClgScene *scene, ClgIndex command)
+{
+    const ClgTransfer *transfer = clg_command_transfer(scene->model, command);
+    if (transfer == NULL || scene->repeats == NULL)
+        return NULL;
+    const ClgRepeat *repeat = &scene->repeats[transfer - scene->model->transfers];
+    return repeat->kind != CLG_REPEAT_NONE ? repeat : NULL;
+}
+
+ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    const ClgLatency *latency = clg_graph_latency(scene->graph, command);
+    ClgTime overhead = clg_call_site(model, model->commands[command].call)->blocking
+                           ? clg_latency_round_trip(latency)
+                           : latency->enqueue_ns + latency->handoff_ns;
+    return overhead + (clg_has_times(model, command) ? clg_length_of_command(model, command) : 0);
+}
+
+void clg_repeats_explain_proof(ClgDraft *draft)
+{
+    const ClgFinding *finding = draft->finding;
+    uint32_t n_repeats = 0;
+    uint32_t n_proven = 0;
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        ClgIndex command = finding->commands[i];
+        const ClgRepeat *repeat = clg_repeat_of(draft->scene, command);
+        if (repeat != NULL &&
+            clg_changes_for(draft->changes, draft->scene->model->commands[command].call) != 0) {
+            n_repeats++;
+            n_proven += repeat->is_proven;
+        }
+    }
+    if (n_proven == n_repeats) {
+        clg_draft_add_evidence(draft, "All %s are known to be equal in every byte.",
+                               clg_say_count(draft, n_repeats, "transfer", "transfers"));
+        return;
+    }
+    const char *others = clg_say_count(draft, n_repeats - n_proven, "transfer", "transfers");
+    clg_draft_add_evidence(draft, "%s compared in every byte, and %s in a sample of bytes.",
+                           clg_say_count(draft, n_proven, "transfer was", "transfers were"),
+                           others);
+    clg_draft_require(
+        draft, clg_say(draft, "the bytes are also equal in the %s not compared whole", others));
+}
+
+void clg_repeats_widen(const ClgDraft *draft, ClgRange *range)
+{
+    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
+    if (clg_graph_traits(draft->scene->graph, command)->runs_on_host)
+        clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, CLG_DOUBT_OF_SHARING);
+    clg_draft_allow_for_events(draft, range);
+}

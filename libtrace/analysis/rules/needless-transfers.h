@@ -1,0 +1,17 @@
+/* What the rules about transfers that need not be made have in common. */
+#pragma once
+
+#include "libtrace/analysis/findings/rule.h"
+
+/* Of the write or read that a command is; NULL if it repeats nothing. */
+const ClgRepeat *clg_repeat_of(const ClgScene *scene, ClgIndex command);
+
+/* What the transfer takes, in its call or on the device. */
+ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command);
+
+/* Says how many of the finding's repeats were compared whole, and makes the fix conditional on the
+ * others. */
+void clg_repeats_explain_proof(ClgDraft *draft);
+
+/* Memory that is no longer transferred leaves the caches in another state. */
+void clg_repeats_widen(const ClgDraft *draft, ClgRange *range);

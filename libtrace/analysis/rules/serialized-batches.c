@@ -1,0 +1,185 @@
+/* serialized-by-queue, for a loop that uploads a batch, computes and downloads it on one in-order
+ * queue. With two queues in turn, one batch is moved while another is computed. */
+#include "libtrace/analysis/findings/rule.h"
+
+typedef enum { OUTSIDE, UPLOADING, COMPUTING, DOWNLOADING } Stage;
+
+typedef struct {
+    Stage stage;
+    GArray *commands;   /* of the batch */
+    ClgTime moving_ns;  /* in its transfers */
+    ClgTime running_ns; /* in its kernels */
+    bool is_tied; /* to the host's step of a feedback loop, or to what the last batch brought */
+    ClgIndex last_read;
+} Queue;
+
+static bool is_feedback(const ClgScene *scene, ClgIndex command)
+{
+    ClgIndex wait = scene->graph->covering[command];
+    return scene->feedback != NULL && wait != CLG_NONE &&
+           scene->feedback[wait] != CLG_FEEDBACK_NONE;
+}
+
+/* The waits inside the batch move behind the next batch's commands. */
+static void add_batch(const ClgScene *scene, ClgCollector *collector, const Queue *queue,
+                      bool is_last)
+{
+    const ClgModel *model = scene->model;
+    const ClgIndex *commands = (const ClgIndex *)queue->commands->data;
+    ClgIndex instance = model->commands[commands[0]].call;
+    ClgIndex last_call = model->commands[commands[queue->commands->len - 1]].call;
+    clg_collector_add(collector, instance, (queue->moving_ns + queue->running_ns) / 2, false);
+    for (guint i = 0; i < queue->commands->len; i++) {
+        ClgIndex call = model->commands[commands[i]].call;
+        ClgIndex wait = scene->graph->covering[commands[i]];
+        bool moves = !is_last || call < last_call;
+        bool stalls = moves && (scene->graph->call_flags[call] & CLG_IS_STALLED);
+        clg_collector_edit(
+            collector, instance,
+            (ClgEdit){call, .actions = CLG_DO_OWN_MEMORY | (stalls ? CLG_DO_WAIT_LATER : 0)});
+        if (wait != CLG_NONE && (!is_last || wait < last_call) &&
+            clg_place_is_in_loop(clg_place_of(scene->places, wait)))
+            clg_collector_edit(collector, instance, (ClgEdit){wait, .actions = CLG_DO_WAIT_LATER});
+    }
+}
+
+static void end_batch(const ClgScene *scene, ClgCollector *collector, Queue *queue, bool is_last)
+{
+    if (queue->stage == DOWNLOADING && !queue->is_tied &&
+        MIN(queue->moving_ns, queue->running_ns) >= CLG_SHORTEST_OVERLAPPED)
+        add_batch(scene, collector, queue, is_last);
+    g_array_set_size(queue->commands, 0);
+    queue->stage = OUTSIDE;
+    queue->moving_ns = queue->running_ns = 0;
+    queue->is_tied = false;
+}
+
+static void visit_command(const ClgScene *scene, ClgCollector *collector, Queue *queue,
+                          ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    ClgCommandKind kind = clg_command_shape(model, command)->kind;
+    if (kind == CLG_COMMAND_WRITE && queue->stage != UPLOADING) {
+        end_batch(scene, collector, queue, false);
+        queue->stage = UPLOADING;
+    } else if (kind == CLG_COMMAND_KERNEL && queue->stage == DOWNLOADING) {
+        queue->is_tied = true;
+    } else if (kind == CLG_COMMAND_KERNEL && queue->stage == UPLOADING) {
+        queue->stage = COMPUTING;
+    } else if (kind == CLG_COMMAND_READ && queue->stage == COMPUTING) {
+        queue->stage = DOWNLOADING;
+    }
+    if (queue->stage == OUTSIDE || queue->is_tied)
+        return;
+    g_array_append_val(queue->commands, command);
+    clg_time_add(kind == CLG_COMMAND_READ || kind == CLG_COMMAND_WRITE ? &queue->moving_ns
+                                                                       : &queue->running_ns,
+                 clg_length_of_command(model, command));
+    if (kind == CLG_COMMAND_READ)
+        queue->last_read = command;
+    queue->is_tied = (kind == CLG_COMMAND_READ && is_feedback(scene, command)) ||
+                     (kind == CLG_COMMAND_WRITE && queue->last_read != CLG_NONE &&
+                      clg_host_ranges_conflict(model, queue->last_read, command));
+}
+
+/* For each device: how many of its queues run kernels. */
+static uint32_t *count_computing_queues(const ClgModel *model)
+{
+    uint32_t *counts = g_new0(uint32_t, model->n_devices);
+    g_autofree uint8_t *seen = clg_bits_new(model->n_queues);
+    for (const ClgShape *shape = model->shapes; shape < model->shapes + model->n_shapes; shape++) {
+        if (shape->kind == CLG_COMMAND_KERNEL && !clg_bit_is_set(seen, shape->queue)) {
+            clg_bit_set(seen, shape->queue);
+            counts[model->queues[shape->queue].device]++;
+        }
+    }
+    return counts;
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    if (model->n_transfers < 2 * CLG_SHORTEST_LOOP)
+        return;
+    g_autofree Queue *queues = g_new(Queue, model->n_queues);
+    for (ClgIndex i = 0; i < model->n_queues; i++)
+        queues[i] =
+            (Queue){.commands = g_array_new(FALSE, FALSE, sizeof(ClgIndex)), .last_read = CLG_NONE};
+    g_autofree uint32_t *n_queues = count_computing_queues(model);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex queue = clg_command_shape(model, command)->queue;
+        bool is_alone =
+            n_queues[model->queues[queue].device] == 1 && !model->queues[queue].out_of_order;
+        if (is_alone && clg_has_times(model, command) &&
+            !clg_scene_is_removed(scene, model->commands[command].call))
+            visit_command(scene, collector, &queues[queue], command);
+    }
+    for (ClgIndex i = 0; i < model->n_queues; i++) {
+        end_batch(scene, collector, &queues[i], true);
+        g_array_unref(queues[i].commands);
+    }
+}
+
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    return tally->count / CLG_SHORTEST_LOOP >=
+           clg_place_of(scene->places, tally->example)->n_processes;
+}
+
+static bool needs_pinning(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    ClgIndex command = clg_call_command(model, draft->total.example);
+    const ClgTransfer *transfer = clg_command_transfer(model, command);
+    return !clg_graph_traits(draft->scene->graph, command)->runs_on_host &&
+           (transfer == NULL || transfer->host_memory != CLG_HOST_MEMORY_PINNED);
+}
+
+/* On a CPU device transfers and kernels compete for the cores and their memory. Pinned memory also
+ * makes the transfers shorter. */
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
+    const ClgDriverTraits *traits = clg_graph_traits(draft->scene->graph, command);
+    clg_range_widen_by(range,
+                       traits->runs_on_host ? 1 - CLG_DOUBT_OF_SHARING : CLG_DOUBT_OF_SHARING,
+                       needs_pinning(draft) ? 1 : 0);
+    if (!traits->overlaps_queues)
+        clg_range_doubt(range, CLG_DOUBT_OVERLAP);
+}
+
+static void explain(ClgDraft *draft)
+{
+    clg_draft_require(draft, "no batch needs what an earlier one computed");
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "One in-order queue uploads, computes and downloads %s, each begun %s, so that no "
+                "transfer runs beside a kernel.",
+                clg_say_count(draft, draft->total.count, "batch", "batches"), clg_say_where(draft)),
+        clg_say(
+            draft,
+            "Give the batches to two queues in turn, each with its own buffers and host arrays. "
+            "Pass CL_FALSE, call clFlush after each batch, and wait for a queue only before its "
+            "arrays are used again.%s",
+            needs_pinning(draft) ? " The arrays must be pinned for that: mapped buffers made with "
+                                   "CL_MEM_ALLOC_HOST_PTR."
+                                 : ""));
+    if (draft->doubts & CLG_DOUBT_OVERLAP)
+        clg_draft_add_evidence(
+            draft, "This driver is not known to overlap queues; the saving assumes that it can.");
+}
+
+const ClgRule clg_rule_serialized_batches = {
+    .name = "serialized-by-queue",
+    .family = CLG_FAMILY_SERIALIZATION,
+    .parts = CLG_OVERLAP_PARTS,
+    .join = CLG_JOIN_PROCESSES,
+    .instance_actions = CLG_DO_SWITCH_QUEUE,
+    .loss_shape = CLG_LOSS_IN_COMMAND,
+    .needs_timestamps = true,
+    .collect = collect,
+    .admits = admits,
+    .widen = widen,
+    .explain = explain,
+};

@@ -1,0 +1,239 @@
+/* A loop makes contexts, queues or kernel objects like those that it has had before. */
+#include "libtrace/analysis/rules/safety.h"
+
+/* An object is needless if its place has had one of the same sort, and is done with that. */
+typedef struct {
+    const ClgScene *scene;
+    GHashTable *n_spare; /* by place and sort */
+} Pool;
+
+static guint change_spare(Pool *pool, ClgIndex creation, ClgIndex sort, int change)
+{
+    gpointer key =
+        GSIZE_TO_POINTER((gsize)clg_place_index(pool->scene->places, creation) << 32 | sort);
+    guint before = GPOINTER_TO_UINT(g_hash_table_lookup(pool->n_spare, key));
+    g_hash_table_insert(pool->n_spare, key, GUINT_TO_POINTER(MAX(0, (int)before + change)));
+    return before;
+}
+
+/* One that is never released counts as done with at once. */
+static bool take_spare(Pool *pool, ClgIndex creation, ClgIndex sort)
+{
+    const ClgScene *scene = pool->scene;
+    bool is_leaked = clg_call_site(scene->model, creation)->unreleased;
+    return change_spare(pool, creation, sort, is_leaked ? 1 : -1) > 0 &&
+           !clg_scene_is_removed(scene, creation) &&
+           clg_place_is_in_loop(clg_place_of(scene->places, creation));
+}
+
+static void skip(ClgCollector *collector, ClgIndex instance, ClgIndex call)
+{
+    clg_collector_edit(collector, instance,
+                       (ClgEdit){call, .actions = CLG_DO_SKIP | CLG_DO_NOT_WAIT});
+}
+
+typedef struct {
+    ClgIndex creation; /* while it lives */
+    bool is_needless;
+} Object;
+
+/* Objects are kernels or queues. The objects of one kernel share an index. */
+static void collect_objects(const ClgScene *scene, ClgCollector *collector, ClgCallKind creates,
+                            ClgCallKind releases, uint32_t n_objects)
+{
+    const ClgModel *model = scene->model;
+    if (scene->places->n_calls_of_kind[creates] < CLG_SHORTEST_LOOP)
+        return;
+    g_autoptr(GHashTable) n_spare = g_hash_table_new(NULL, NULL);
+    Pool pool = {scene, n_spare};
+    g_autofree Object *objects = g_new(Object, n_objects + 1);
+    for (ClgIndex i = 0; i < n_objects; i++)
+        objects[i] = (Object){CLG_NONE, false};
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        ClgIndex index = model->calls[call].object;
+        if ((kind != creates && kind != releases) || index == CLG_NONE)
+            continue;
+        Object *object = &objects[index];
+        ClgIndex sort = creates == CLG_CALL_CREATE_QUEUE ? model->queues[index].context : index;
+        if (kind == creates) {
+            *object = (Object){call, take_spare(&pool, call, sort)};
+            if (object->is_needless)
+                clg_collector_add(collector, call, clg_length_of_call(model, call), false);
+        } else if (object->creation != CLG_NONE) {
+            change_spare(&pool, object->creation, sort, 1);
+            if (object->is_needless) {
+                skip(collector, object->creation, call);
+                clg_collector_add_loss(collector, object->creation,
+                                       clg_length_of_call(model, call));
+            }
+            if (creates == CLG_CALL_CREATE_QUEUE)
+                object->creation = CLG_NONE;
+        }
+    }
+}
+
+static void collect_kernels(const ClgScene *scene, ClgCollector *collector)
+{
+    collect_objects(scene, collector, CLG_CALL_CREATE_KERNEL, CLG_CALL_RELEASE_KERNEL,
+                    scene->model->n_kernels);
+}
+
+static void collect_queues(const ClgScene *scene, ClgCollector *collector)
+{
+    collect_objects(scene, collector, CLG_CALL_CREATE_QUEUE, CLG_CALL_RELEASE_QUEUE,
+                    scene->model->n_queues);
+}
+
+/* A thread, while it uses a needless context. */
+typedef struct {
+    ClgIndex creation;
+    bool has_enqueued;
+    bool has_launched;
+} Thread;
+
+/* What has to be made again for each context. */
+static bool goes_with_context(const ClgModel *model, ClgIndex call, bool was_built)
+{
+    switch (clg_call_site(model, call)->kind) {
+    case CLG_CALL_BUILD:
+        return was_built;
+    case CLG_CALL_CREATE_PROGRAM:
+    case CLG_CALL_CREATE_KERNEL:
+    case CLG_CALL_CREATE_QUEUE:
+    case CLG_CALL_RELEASE_PROGRAM:
+    case CLG_CALL_RELEASE_KERNEL:
+    case CLG_CALL_RELEASE_QUEUE:
+    case CLG_CALL_RELEASE_CONTEXT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* The first command and the first kernel of a context wait for the driver to finish setting up. */
+static void add_first_command(const ClgScene *scene, ClgCollector *collector, Thread *thread,
+                              ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex call = model->commands[command].call;
+    bool is_first =
+        !thread->has_enqueued || (!thread->has_launched && clg_is_kernel(model, command));
+    thread->has_enqueued = true;
+    thread->has_launched |= clg_is_kernel(model, command);
+    if (!is_first || !clg_has_times(model, command))
+        return;
+    bool waits = scene->graph->call_flags[call] & CLG_IS_WAIT;
+    clg_collector_edit(
+        collector, thread->creation,
+        (ClgEdit){call, .actions = waits ? CLG_DO_LAUNCH : CLG_DO_LAUNCH | CLG_DO_NOT_WAIT});
+}
+
+static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    if (model->n_contexts < CLG_SHORTEST_LOOP)
+        return;
+    g_autoptr(GHashTable) n_spare = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
+    Pool pool = {scene, n_spare};
+    g_autofree ClgIndex *devices = clg_indexes_new(model->n_contexts);
+    for (ClgIndex i = model->n_queues; i-- > 0;)
+        devices[model->queues[i].context] = model->queues[i].device;
+    g_autofree ClgIndex *creations = clg_indexes_new(model->n_contexts);
+    g_autofree Thread *threads = g_new(Thread, model->n_threads + 1);
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        threads[i] = (Thread){CLG_NONE, false, false};
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        const ClgSite *site = clg_call_site(model, call);
+        Thread *thread = &threads[site->thread];
+        ClgIndex object = model->calls[call].object;
+        bool was_built =
+            site->kind == CLG_CALL_BUILD && !g_hash_table_add(built, GUINT_TO_POINTER(object));
+        if (site->kind == CLG_CALL_CREATE_CONTEXT && object != CLG_NONE) {
+            creations[object] = call;
+            bool is_needless =
+                devices[object] != CLG_NONE && take_spare(&pool, call, devices[object]);
+            *thread = (Thread){is_needless ? call : CLG_NONE, false, false};
+            if (is_needless)
+                clg_collector_add(collector, call, clg_length_of_call(model, call), false);
+        } else if (thread->creation != CLG_NONE && goes_with_context(model, call, was_built)) {
+            skip(collector, thread->creation, call);
+            clg_collector_add_loss(collector, thread->creation, clg_length_of_call(model, call));
+        } else if (thread->creation != CLG_NONE && clg_call_command(model, call) != CLG_NONE) {
+            add_first_command(scene, collector, thread, object);
+        }
+        if (site->kind == CLG_CALL_RELEASE_CONTEXT && object != CLG_NONE &&
+            creations[object] != CLG_NONE) {
+            change_spare(&pool, creations[object], devices[object], 1);
+            if (thread->creation == creations[object])
+                thread->creation = CLG_NONE;
+        }
+    }
+}
+
+/* Objects that are never released may all be in use, as one for each worker is. */
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    return !clg_call_site(scene->model, tally->example)->unreleased ||
+           tally->count >= CLG_FEWEST_LEAKED ||
+           clg_call_site(scene->model, tally->example)->kind == CLG_CALL_CREATE_CONTEXT;
+}
+
+/* A new object also makes the calls that use it slower, which the replay does not know. */
+static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
+{
+    clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, CLG_DOUBT_OF_ESTIMATE);
+}
+
+static void conclude(ClgDraft *draft, const char *what, const char *with, const char *advice)
+{
+    const ClgModel *model = draft->scene->model;
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        if (draft->site_counts[site] > 0 && model->sites[site].unreleased)
+            clg_draft_require(draft, "the earlier ones are no longer in use");
+    }
+    clg_draft_conclude(draft,
+                       clg_say(draft, "%s %s makes %s again, %s, at %s each%s.",
+                               clg_draft_function(draft), clg_say_where(draft), what,
+                               clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft),
+                               with),
+                       advice);
+    clg_draft_add_evidence(draft, "The first is not counted.");
+}
+
+static void explain_kernels(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    conclude(draft,
+             clg_say(draft, "an object for kernel %s",
+                     model->kernels[model->calls[draft->total.example].object].name),
+             ", its release included",
+             "Make the kernel object once, or once for each thread, and keep it; only set its "
+             "arguments in the loop.");
+}
+
+static void explain_queues(ClgDraft *draft)
+{
+    conclude(draft, "a queue", ", its release included",
+             "Make the queue once and keep it. Call clFlush where it was released.");
+}
+
+static void explain_contexts(ClgDraft *draft)
+{
+    conclude(draft, "a context for the same device", ", with the queues and builds that it needs",
+             "Make the context once, and keep it with its queue, programs and kernels.");
+    clg_safety_of_keeping_programs(draft);
+}
+
+#define RULE(what)                                                                                 \
+    {                                                                                              \
+        .name = "setup-in-loop", .family = CLG_FAMILY_OTHER,                                       \
+        .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(LATENCY),      \
+        .join = CLG_JOIN_LOOPS, .instance_actions = CLG_DO_SKIP, .loss_shape = CLG_LOSS_IN_CALL,   \
+        .collect = collect_##what, .admits = admits, .widen = widen, .explain = explain_##what,    \
+    }
+
+const ClgRule clg_rule_contexts_in_loop = RULE(contexts);
+const ClgRule clg_rule_queues_in_loop = RULE(queues);
+const ClgRule clg_rule_kernels_in_loop = RULE(kernels);

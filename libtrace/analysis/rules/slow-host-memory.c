@@ -1,0 +1,91 @@
+/* Large transfers go through host memory that is pageable, or whose pages do not exist yet. */
+#include "libtrace/analysis/findings/rule.h"
+#include "libtrace/model/describe.h"
+
+static bool crosses_bus(const ClgScene *scene, ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    return !clg_graph_traits(scene->graph, command)->runs_on_host &&
+           !model->devices[clg_queue_of_command(model, command)->device].shares_host_memory;
+}
+
+/* Pinning or touching memory costs as much as one slow transfer, so only a loop can gain. Within
+ * the host's memory, the page faults are the cost and the copy remains. */
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    for (const ClgTransfer *transfer = model->transfers;
+         transfer < model->transfers + model->n_transfers; transfer++) {
+        ClgIndex command = transfer->command;
+        ClgIndex call = model->commands[command].call;
+        bool is_untouched = transfer->host_memory == CLG_HOST_MEMORY_UNTOUCHED;
+        int64_t bytes = clg_command_shape(model, command)->bytes;
+        if (bytes < CLG_SMALLEST_PINNED || !clg_has_times(model, command) ||
+            clg_scene_is_removed(scene, call) ||
+            !clg_place_is_in_loop(clg_place_of(scene->places, call)))
+            continue;
+        ClgTime loss = clg_length_of_command(model, command);
+        if (is_untouched && !crosses_bus(scene, command))
+            loss -= (ClgTime)MIN((double)loss, (double)bytes * CLG_COPY_NS_PER_BYTE);
+        else if (!is_untouched && (transfer->host_memory != CLG_HOST_MEMORY_PAGEABLE ||
+                                   !crosses_bus(scene, command)))
+            continue;
+        clg_collector_add(collector, call, loss, false);
+        clg_collector_edit(collector, call, (ClgEdit){call, (float)loss, 0});
+    }
+}
+
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    return tally->count / CLG_SHORTEST_LOOP >=
+           clg_place_of(scene->places, tally->example)->n_processes;
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    double bytes = 0;
+    double ns = 1;
+    uint32_t n_untouched = 0;
+    for (uint32_t i = 0; i < finding->count; i++) {
+        ClgIndex command = clg_call_command(model, finding->instances[i]);
+        bytes += (double)clg_command_shape(model, command)->bytes;
+        ns += (double)clg_length_of_command(model, command);
+        n_untouched +=
+            clg_command_transfer(model, command)->host_memory == CLG_HOST_MEMORY_UNTOUCHED;
+    }
+    bool is_untouched = n_untouched > finding->count / 2;
+    g_autofree char *rate = clg_describe_bandwidth((int64_t)CLAMP(bytes / ns * 1e9, 1, 1e18));
+    const char *pinned =
+        "pinned memory: make a buffer with CL_MEM_ALLOC_HOST_PTR once, map it with "
+        "clEnqueueMapBuffer, and use that in place of the array";
+    bool needs_pinning = crosses_bus(draft->scene, clg_call_command(model, draft->total.example));
+    clg_draft_conclude(
+        draft,
+        clg_say(draft, "%s %s moves %s in %s at %s, through %s.", clg_draft_function(draft),
+                clg_say_where(draft), clg_say_bytes(draft, (uint64_t)MIN(bytes, 1e18)),
+                clg_say_count(draft, finding->count, "transfer", "transfers"), rate,
+                is_untouched ? "host memory that was never touched, so each page faults first"
+                             : "pageable host memory, which the driver must copy once more"),
+        !is_untouched
+            ? clg_say(draft, "Use %s.", pinned)
+            : clg_say(draft, "Allocate the host's array once and use it again.%s",
+                      needs_pinning ? clg_say(draft, " Better still is %s.", pinned) : ""));
+    if (needs_pinning)
+        clg_draft_add_evidence(draft, "The cost is all the time of these transfers. From pinned "
+                                      "memory they tend to run two to six times as fast.");
+}
+
+const ClgRule clg_rule_slow_host_memory = {
+    .name = "slow-host-memory",
+    .family = CLG_FAMILY_OTHER,
+    .is_lead = true,
+    .parts = CLG_PART_BIT(TRANSFERS),
+    .join = CLG_JOIN_LOOPS,
+    .loss_shape = CLG_LOSS_IN_COMMAND,
+    .needs_timestamps = true,
+    .collect = collect,
+    .admits = admits,
+    .explain = explain,
+};

@@ -1,0 +1,83 @@
+/* A line enqueues very many commands, each shorter than what it costs to enqueue and start it. */
+#include "libtrace/analysis/findings/rule.h"
+
+static bool is_tiny(const ClgScene *scene, ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    return clg_has_times(model, command) && !clg_is_marker(model, command) &&
+           clg_length_of_command(model, command) <= CLG_LONGEST_TINY;
+}
+
+/* The waits of a feedback loop are that rule's. */
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    if (model->n_commands < CLG_FEWEST_TINY)
+        return;
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex call = model->commands[command].call;
+        if (clg_place_of(scene->places, call)->n_calls < CLG_FEWEST_TINY ||
+            !is_tiny(scene, command) || clg_scene_is_removed(scene, call) ||
+            (scene->feedback != NULL && scene->feedback[call] != CLG_FEEDBACK_NONE))
+            continue;
+        const ClgLatency *latency = clg_graph_latency(scene->graph, command);
+        ClgTime in_call = scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)
+                              ? latency->enqueue_ns
+                              : clg_length_of_call(model, call);
+        clg_collector_add(collector, call,
+                          in_call + latency->handoff_ns + clg_length_of_command(model, command),
+                          !clg_is_kernel(model, command));
+    }
+}
+
+static bool admits(const ClgScene *scene, const ClgTally *tally)
+{
+    const ClgPlace *place = clg_place_of(scene->places, tally->example);
+    return tally->count >= place->n_calls / 2 &&
+           tally->count / place->n_processes >= CLG_FEWEST_TINY / 2;
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    ClgTime running = 0;
+    for (uint32_t i = 0; i < finding->count; i++)
+        running += clg_length_of_command(model, clg_call_command(model, finding->instances[i]));
+    ClgIndex command = clg_call_command(model, draft->total.example);
+    bool is_kernel = clg_is_kernel(model, command);
+    clg_draft_conclude(
+        draft,
+        clg_say(
+            draft,
+            "%s are enqueued %s, such as %s. Each runs for about %s, so the time goes to "
+            "enqueuing and starting them.",
+            clg_say_count(draft, finding->count, "command", is_kernel ? "launches" : "commands"),
+            clg_say_where(draft), clg_say_command(draft, command),
+            clg_say_duration(draft, running / finding->count)),
+        is_kernel ? "Do more in each launch: move the loop into the kernel, give one launch the "
+                    "work of many, or fuse kernels that follow each other."
+                  : "Gather the data and move it with fewer, larger commands. Pass single values "
+                    "as kernel arguments.");
+    ClgTime event_cost = clg_graph_traits(draft->scene->graph, command)->event_cost_ns;
+    if (event_cost > 0)
+        clg_draft_add_evidence(draft,
+                               "Timing them adds up to %s to each, which this cost includes.",
+                               clg_say_duration(draft, event_cost));
+}
+
+const ClgRule clg_rule_small_commands = {
+    .name = "small-commands",
+    .family = CLG_FAMILY_OTHER,
+    .is_lead = true,
+    .rank = CLG_RANK_OVERHEAD,
+    .parts = CLG_PART_BIT(KERNELS) | CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY) |
+             CLG_PART_BIT(HOST_WORK),
+    .join = CLG_JOIN_LOOPS,
+    .instance_actions = CLG_DO_DROP,
+    .loss_shape = CLG_LOSS_IN_CALL,
+    .needs_timestamps = true,
+    .collect = collect,
+    .admits = admits,
+    .explain = explain,
+};

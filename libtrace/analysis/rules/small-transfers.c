@@ -1,0 +1,208 @@
+/* small-commands, where the offsets show that one command could do the work of many. */
+#include "libtrace/analysis/rules/safety.h"
+
+/* Transfers of one site and size, evenly spaced in one buffer that nothing else uses meanwhile. */
+typedef struct {
+    GArray *commands;
+    const ClgTransfer *last;
+    int64_t pitch;
+    int64_t host_pitch;
+} Series;
+
+typedef struct {
+    const ClgScene *scene;
+    ClgCollector *collector;
+    ClgIndex *last_users; /* so far, for each cell; then, for each process, of unlisted memory */
+} Search;
+
+/* Merged, a piece still takes the time to copy it. */
+static void end_series(Search *search, Series *series)
+{
+    const ClgModel *model = search->scene->model;
+    guint count = series->commands->len;
+    for (guint i = 0; count >= CLG_FEWEST_MERGED && i < count; i++) {
+        ClgIndex command = g_array_index(series->commands, ClgIndex, i);
+        ClgIndex call = model->commands[command].call;
+        const ClgLatency *latency = clg_graph_latency(search->scene->graph, command);
+        double copy = (double)clg_command_shape(model, command)->bytes * CLG_COPY_NS_PER_BYTE;
+        ClgTime length = clg_has_times(model, command) ? clg_length_of_command(model, command) : 0;
+        ClgTime overhead = MAX(0, length - (ClgTime)copy);
+        clg_collector_add(search->collector, call,
+                          overhead + clg_length_of_call(model, call) + latency->handoff_ns, false);
+        clg_collector_edit(search->collector, call,
+                           (ClgEdit){call, (float)overhead, i + 1 == count ? CLG_DO_KEEP : 0});
+    }
+    g_array_set_size(series->commands, 0);
+}
+
+static ClgIndex *unlisted_user(const Search *search, ClgIndex command)
+{
+    return &search->last_users[search->scene->storage->n_cells +
+                               clg_queue_of_command(search->scene->model, command)->process];
+}
+
+static bool is_undisturbed(const Search *search, ClgIndex since)
+{
+    uint32_t n_uses = 0;
+    ClgIndex memory = clg_uses_of_command(search->scene->model, since, &n_uses)->memory;
+    ClgCells cells = search->scene->storage->cells[memory];
+    for (uint32_t cell = cells.first; cell < cells.past; cell++) {
+        if (search->last_users[cell] > since)
+            return false;
+    }
+    return *unlisted_user(search, since) <= since;
+}
+
+static void extend_series(Search *search, Series *series, const ClgTransfer *transfer)
+{
+    const ClgModel *model = search->scene->model;
+    if (series->commands == NULL)
+        series->commands = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    if (series->commands->len > 0) {
+        const ClgCommand *own = &model->commands[transfer->command];
+        const ClgCommand *last = &model->commands[series->last->command];
+        int64_t pitch = transfer->offset - series->last->offset;
+        int64_t host_pitch = (int64_t)(transfer->host_address - series->last->host_address);
+        bool is_even = series->commands->len == 1 ||
+                       (pitch == series->pitch && host_pitch == series->host_pitch);
+        if (own->shape != last->shape || own->use_set != last->use_set || !is_even ||
+            pitch < model->shapes[own->shape].bytes ||
+            !is_undisturbed(search, series->last->command))
+            end_series(search, series);
+        series->pitch = pitch;
+        series->host_pitch = host_pitch;
+    }
+    series->last = transfer;
+    g_array_append_val(series->commands, transfer->command);
+}
+
+static void note_uses(Search *search, ClgIndex command)
+{
+    const ClgScene *scene = search->scene;
+    uint32_t n_uses = 0;
+    const ClgUse *uses = clg_uses_of_command(scene->model, command, &n_uses);
+    if (clg_storage_is_opaque(scene->storage, command) ||
+        clg_command_shape(scene->model, command)->reach == CLG_REACH_DEVICE) {
+        *unlisted_user(search, command) = command;
+        return;
+    }
+    for (uint32_t i = 0; i < n_uses; i++) {
+        ClgCells cells = scene->storage->cells[uses[i].memory];
+        for (uint32_t cell = cells.first; cell < cells.past; cell++)
+            search->last_users[cell] = command;
+    }
+}
+
+static bool is_piece(const ClgScene *scene, const ClgTransfer *transfer)
+{
+    const ClgModel *model = scene->model;
+    int64_t bytes = clg_command_shape(model, transfer->command)->bytes;
+    return transfer->offset >= 0 && bytes > 0 && bytes <= CLG_LARGEST_GATHERED &&
+           !clg_storage_is_opaque(scene->storage, transfer->command) &&
+           !clg_scene_is_removed(scene, model->commands[transfer->command].call);
+}
+
+static void collect(const ClgScene *scene, ClgCollector *collector)
+{
+    const ClgModel *model = scene->model;
+    if (model->n_transfers < CLG_FEWEST_MERGED)
+        return;
+    g_autofree Series *series = g_new0(Series, model->n_sites);
+    g_autofree ClgIndex *users = g_new0(ClgIndex, scene->storage->n_cells + model->n_processes);
+    Search search = {scene, collector, users};
+    ClgIndex command = 0;
+    for (const ClgTransfer *transfer = model->transfers;
+         transfer < model->transfers + model->n_transfers; transfer++) {
+        for (; command < transfer->command; command++)
+            note_uses(&search, command);
+        if (is_piece(scene, transfer))
+            extend_series(&search, &series[model->calls[model->commands[command].call].site],
+                          transfer);
+    }
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        if (series[site].commands != NULL) {
+            end_series(&search, &series[site]);
+            g_array_unref(series[site].commands);
+        }
+    }
+}
+
+static void widen(const ClgDraft *draft, ClgRange *range)
+{
+    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, CLG_DOUBT_OF_LATENCY);
+    clg_draft_allow_for_events(draft, range);
+}
+
+/* Whether the host could tell that a piece had been moved before it enqueued the last. */
+static bool waits_between_pieces(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    for (uint32_t i = 0; i + 1 < finding->count; i++) {
+        ClgIndex call = finding->instances[i];
+        if ((clg_changes_for(draft->changes, call) & CLG_DO_MERGE) &&
+            draft->scene->graph->covering[clg_call_command(model, call)] <
+                finding->instances[i + 1])
+            return true;
+    }
+    return false;
+}
+
+/* The first two transfers of the blamed site. */
+static void find_neighbours(const ClgDraft *draft, const ClgTransfer *pair[2])
+{
+    const ClgModel *model = draft->scene->model;
+    for (uint32_t i = 0, found = 0; i < draft->finding->count && found < 2; i++) {
+        ClgIndex call = draft->finding->instances[i];
+        if (model->calls[call].site == model->calls[draft->total.example].site)
+            pair[found++] = clg_command_transfer(model, clg_call_command(model, call));
+    }
+}
+
+static void explain(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgTransfer *pair[2] = {model->transfers, model->transfers};
+    find_neighbours(draft, pair);
+    const ClgShape *shape = clg_command_shape(model, pair[0]->command);
+    int64_t pitch = pair[1]->offset - pair[0]->offset;
+    int64_t host_pitch = (int64_t)(pair[1]->host_address - pair[0]->host_address);
+    bool reads = shape->kind == CLG_COMMAND_READ;
+    const char *function = reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer";
+    const char *fix =
+        clg_say(draft, "The pieces lie side by side: move them with one %s.", function);
+    if (host_pitch < shape->bytes)
+        fix = clg_say(draft, "Keep the pieces in one host array, and move that with one %s%s.",
+                      function, pitch > shape->bytes ? "Rect" : "");
+    else if (pitch > shape->bytes || host_pitch > shape->bytes)
+        fix = clg_say(draft,
+                      "Move them with one %sRect: rows of %" G_GINT64_FORMAT
+                      " bytes, with a pitch of %" G_GINT64_FORMAT
+                      " in the buffer and %" G_GINT64_FORMAT " on the host.",
+                      function, shape->bytes, pitch, host_pitch);
+    if (waits_between_pieces(draft))
+        clg_draft_require(draft,
+                          reads ? "the host does not change the array while it fetches the pieces"
+                                : "each piece stays as it is until the last is ready");
+    clg_draft_conclude(
+        draft,
+        clg_say(draft,
+                "%s %s moves %s at a time, %s, at evenly spaced offsets. Each command "
+                "costs more than its bytes.",
+                clg_draft_function(draft), clg_say_where(draft),
+                clg_say_bytes(draft, (uint64_t)shape->bytes),
+                clg_say_times(draft, draft->total.count)),
+        clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));
+}
+
+const ClgRule clg_rule_small_transfers = {
+    .name = "small-commands",
+    .family = CLG_FAMILY_OTHER,
+    .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
+    .join = CLG_JOIN_LOOPS,
+    .instance_actions = CLG_DO_MERGE,
+    .loss_shape = CLG_LOSS_IN_CALL,
+    .collect = collect,
+    .widen = widen,
+    .explain = explain,
+};
