@@ -4,15 +4,17 @@
 #include <string.h>
 
 #define ON_HOST                                                                                    \
-    .runs_on_host = true, .timestamps_are_cheap = true, .units = CLG_UNITS_ARE_CORES,              \
-    .unit_lanes = 1, .chosen_group_size = 8, .cached_build_ns = 60000000
+    .kernels_are_isolated = true, .runs_on_host = true, .timestamps_are_cheap = true,              \
+    .units = CLG_UNITS_ARE_CORES, .unit_lanes = 1, .chosen_group_size = 8,                         \
+    .cached_build_ns = 60000000
 #define CPU ON_HOST, .compiles_at_launch = true, .overlaps_queues = true
 
 /* An event costs 9 to 10 µs on an NVIDIA H200, and nothing measurable on PoCL. A cached build takes
  * 8 ms there, and 35 to 60 ms on PoCL. */
 #define DISCRETE .chosen_group_size = 128, .event_cost_ns = 10000, .cached_build_ns = 10000000
 #define GPU(resident, lanes)                                                                       \
-    DISCRETE, .units = CLG_UNITS_HOLD_GROUPS, .unit_work_items = (resident), .unit_lanes = (lanes)
+    DISCRETE, .units = CLG_UNITS_HOLD_GROUPS, .unit_work_items = (resident),                       \
+              .unit_lanes = (lanes), .kernels_are_isolated = true
 
 #define STANDARD_QUERIES .argument_queries_are_safe = true
 #define INERT_QUERIES STANDARD_QUERIES, .end_query_is_inert = true
@@ -44,7 +46,7 @@ static const struct {
     {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
     {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},
     /* It reports one compute unit on any GPU. */
-    {"clvk", ANY_TYPE, {DISCRETE, INERT_QUERIES}},
+    {"clvk", ANY_TYPE, {DISCRETE, INERT_QUERIES, .kernels_are_isolated = true}},
     /* It claims every type of device, and interprets one command at a time. */
     {"Oclgrind", ANY_TYPE, {ON_HOST, INERT_QUERIES}},
     /* XRT prints an error for each query of a pending event, or of an argument's qualifiers. */

@@ -19,7 +19,7 @@ typedef struct {
     /* What the recorder may ask. */
     bool end_query_is_inert;        /* END of a pending command: no flush, wait or message */
     bool end_proves_success;        /* a failed command has no END */
-    bool argument_queries_are_safe; /* clGetKernelArgInfo is silent, and its values standard */
+    bool argument_queries_are_safe; /* those about a kernel are silent, and their values standard */
     bool events_are_plentiful;      /* tens of thousands can be held, at the cost of memory alone */
     bool events_let_buffers_go;     /* that of a finished command keeps none of them alive */
     bool timestamps_are_cheap;      /* they come from memory, so are best read while it is busy */
@@ -28,6 +28,7 @@ typedef struct {
     bool runs_on_host;           /* on the program's cores and in its memory */
     bool compiles_at_launch;     /* a kernel, again for each local size */
     bool pageable_memory_blocks; /* in a transfer's call, even one asked not to block */
+    bool kernels_are_isolated;   /* no channels join them, as on an FPGA */
     bool overlaps_queues;        /* known to run kernels of different queues at once */
 
     /* What a compute unit holds. */

@@ -4,17 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Its arrays are by slot. */
 typedef struct {
     ClgSource *source;
     ClgCall *slots;
+    uint16_t *n_released; /* of the objects that the call gave */
+    uint8_t *arguments;   /* ClgArguments */
 } Placing;
 
-static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, int32_t result)
+static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, int32_t result,
+                         bool unreleased)
 {
     ClgModel *model = source->reader->model;
     const ClgSite *last = from->last_site != CLG_NONE ? &model->sites[from->last_site] : NULL;
     if (last != NULL && last->thread == source->thread && last->blocking == blocking &&
-        last->result == result)
+        last->result == result && last->unreleased == unreleased)
         return from->last_site;
     /* A thread that the program started while another was setting OpenCL up gives itself away. */
     if (blocking || from->kind == CLG_CALL_CREATE_CONTEXT || from->kind == CLG_CALL_CREATE_QUEUE)
@@ -27,6 +31,7 @@ static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, 
     site.function = from->function;
     site.blocking = blocking;
     site.result = result;
+    site.unreleased = unreleased;
     from->last_site =
         clg_reader_share(source->reader->model_sites, &site, sizeof site, model->n_sites);
     if (from->last_site == model->n_sites)
@@ -51,6 +56,8 @@ static ClgIndex object_of(const ClgSource *source, ClgCallKind kind, uint32_t ob
     case CLG_CALL_CREATE_CONTEXT:
     case CLG_CALL_RELEASE_CONTEXT:
         return clg_source_find(source, object, CLG_RECORD_CONTEXT);
+    case CLG_CALL_CREATE_KERNEL:
+        return clg_source_find(source, object, CLG_RECORD_KERNEL);
     case CLG_CALL_POLL:
     case CLG_CALL_BUILD:
         return object != 0 && object <= INT32_MAX ? object : CLG_NONE;
@@ -59,6 +66,13 @@ static ClgIndex object_of(const ClgSource *source, ClgCallKind kind, uint32_t ob
     default:
         return CLG_NONE;
     }
+}
+
+static void count_release(const ClgRecordHead *record, void *data)
+{
+    Placing *placing = data;
+    if (record->id <= placing->source->scan->last_call)
+        placing->n_released[placing->source->first_slot + record->id]++;
 }
 
 static void place_call(const ClgRecordHead *head, void *data)
@@ -83,11 +97,14 @@ static void place_call(const ClgRecordHead *head, void *data)
     bool returned = end_ns >= begin_ns && record->result != CLG_NO_VALUE;
     ClgSourceSite *site = &g_array_index(reader->sites, ClgSourceSite, site_index);
     bool failed = returned && record->result != 0;
-    placing->slots[source->first_slot + head->id] = (ClgCall){
+    uint32_t slot = source->first_slot + head->id;
+    bool unreleased = record->flags >> CLG_CALL_GIVEN_SHIFT > placing->n_released[slot];
+    placing->arguments[slot] = record->flags >> CLG_CALL_ARGUMENTS_SHIFT & 3;
+    placing->slots[slot] = (ClgCall){
         .begin_ns = begin_ns,
         .end_ns = returned ? end_ns : CLG_NO_TIME,
-        .site =
-            site_for(source, site, record->blocking != 0, returned ? record->result : CLG_NO_VALUE),
+        .site = site_for(source, site, record->flags & CLG_CALL_BLOCKS,
+                         returned ? record->result : CLG_NO_VALUE, unreleased),
         .object = failed ? CLG_NONE : object_of(source, site->kind, record->object),
     };
     ClgProcess *process = &reader->model->processes[source->process];
@@ -147,6 +164,44 @@ static ClgIndex call_with_id(const ClgSource *source, ClgSpoolId id)
 {
     bool credible = id <= source->scan->last_call;
     return credible ? source->reader->call_of_slot[source->first_slot + id] : CLG_NONE;
+}
+
+static void set_arguments(ClgReader *reader, const uint8_t *arguments, uint32_t n_slots)
+{
+    for (uint32_t slot = 0; slot < n_slots; slot++) {
+        ClgIndex call = reader->call_of_slot[slot];
+        ClgIndex command = call != CLG_NONE ? clg_call_command(reader->model, call) : CLG_NONE;
+        if (command != CLG_NONE)
+            reader->model->commands[command].arguments = arguments[slot];
+    }
+}
+
+static bool is_build(const ClgModel *model, ClgIndex call)
+{
+    return call != CLG_NONE && clg_call_site(model, call)->kind == CLG_CALL_BUILD;
+}
+
+static void make_kernels(ClgReader *reader)
+{
+    for (guint i = 0; i < reader->kernels->len; i++) {
+        const ClgSourceKernel *kernel = &g_array_index(reader->kernels, ClgSourceKernel, i);
+        ClgIndex build = call_with_id(reader->sources->pdata[kernel->process], kernel->build);
+        CLG_MODEL_APPEND(
+            reader->model, kernels,
+            (ClgKernel){is_build(reader->model, build) ? build : CLG_NONE, kernel->name});
+    }
+}
+
+static void read_build_log(const ClgRecordHead *head, void *data)
+{
+    const ClgSource *source = data;
+    ClgModel *model = source->reader->model;
+    const ClgTextRecord *record = (const ClgTextRecord *)head;
+    ClgIndex call = call_with_id(source, head->id);
+    g_autofree char *text = g_strndup(record->text, CLG_RECORD_TAIL(record, char));
+    if (is_build(model, call))
+        CLG_MODEL_APPEND(model, build_logs,
+                         (ClgBuildLog){call, clg_model_intern(model, g_strstrip(text))});
 }
 
 static void read_links(const ClgSource *source, ClgIndex call, const ClgLinksRecord *record)
@@ -234,8 +289,11 @@ void clg_read_calls(ClgReader *reader)
     ClgCall *slots = g_new(ClgCall, n_slots);
     for (uint32_t slot = 0; slot < n_slots; slot++)
         slots[slot].site = CLG_NONE;
+    g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
+    g_autofree uint8_t *arguments = g_new0(uint8_t, n_slots);
     for (guint i = 0; i < reader->sources->len; i++) {
-        Placing placing = {reader->sources->pdata[i], slots};
+        Placing placing = {reader->sources->pdata[i], slots, n_released, arguments};
+        clg_spool_scan_visit(placing.source->scan, CLG_KIND(RELEASED), count_release, &placing);
         clg_spool_scan_visit(placing.source->scan, CLG_KIND(THREAD) | CLG_KIND(CALL), place_call,
                              &placing);
     }
@@ -244,10 +302,13 @@ void clg_read_calls(ClgReader *reader)
     g_free(slots);
 
     make_commands(reader);
+    set_arguments(reader, arguments, n_slots);
+    make_kernels(reader);
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];
         clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(TIMES) | CLG_KIND(OUTCOME),
                              read_result, source);
+        clg_spool_scan_visit(source->scan, CLG_KIND(BUILD_LOG), read_build_log, source);
     }
     g_clear_pointer(&reader->call_of_slot, g_free);
     tidy_links(reader->model);

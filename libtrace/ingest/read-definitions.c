@@ -61,12 +61,38 @@ static void read_device(ClgSource *source, const ClgDeviceRecord *record)
         .compute_units = record->compute_units,
         .clock_error_ns = CLG_NO_TIME,
     };
+    if (clg_record_size(&record->head) >= sizeof *record) {
+        device.memory_bytes = MIN(record->memory_bytes, (uint64_t)CLG_MAX_TIME);
+        device.shares_host_memory = record->shares_host_memory != 0;
+    }
     define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, devices, device));
     g_array_append_vals(source->reader->timer_resolutions, &record->timer_resolution_ns, 1);
 }
 
+/* A queue that was ever out of order counts as that throughout, so that nothing relies on an order
+ * that it did not keep. */
+static void change_queue(ClgSource *source, ClgQueue *queue, const ClgQueueRecord *record)
+{
+    ClgModel *model = source->reader->model;
+    queue->profiled_by_program |= record->profiled_by_program != 0;
+    if (!queue->out_of_order && record->out_of_order != 0) {
+        queue->out_of_order = true;
+        ClgNote note = {
+            source->process, clg_model_intern(model, "queue-order"),
+            clg_model_intern(
+                model,
+                "The program changed a queue's order; it counts as out of order throughout.")};
+        CLG_MODEL_APPEND(model, notes, note);
+    }
+}
+
 static void read_queue(ClgSource *source, const ClgQueueRecord *record)
 {
+    ClgIndex known = clg_source_find(source, record->head.id, CLG_RECORD_QUEUE);
+    if (known != CLG_NONE) {
+        change_queue(source, &source->reader->model->queues[known], record);
+        return;
+    }
     ClgQueue queue = {
         .process = source->process,
         .device = clg_source_find(source, record->device, CLG_RECORD_DEVICE),
@@ -91,6 +117,18 @@ static void read_memory(ClgSource *source, const ClgMemoryRecord *record)
     };
     if (memory.context != CLG_NONE)
         define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, memories, memory));
+}
+
+static void read_kernel(ClgSource *source, const ClgKernelRecord *record)
+{
+    ClgReader *reader = source->reader;
+    ClgSourceKernel kernel = {source->process, record->build,
+                              text_or(source, record->name, "unknown")};
+    ClgIndex index =
+        clg_reader_share(reader->model_kernels, &kernel, sizeof kernel, reader->kernels->len);
+    if (index == reader->kernels->len)
+        g_array_append_val(reader->kernels, kernel);
+    define(source, &record->head, index);
 }
 
 static void read_site(ClgSource *source, const ClgSiteRecord *record)
@@ -162,12 +200,18 @@ static void describe_local_memory(ClgModel *model, ClgShape *shape, const ClgOpe
     shape->local_args = sizes->len > 0 ? clg_model_intern(model, sizes->str) : NULL;
 }
 
-static void read_detail(ClgSource *source, const ClgDetailRecord *record)
+static void read_detail(ClgSource *source, const ClgRecordHead *head)
 {
     enum { MAX_OPERANDS = 1024 };
     ClgReader *reader = source->reader;
-    const ClgOperand *operands = (const ClgOperand *)(record + 1);
-    size_t n_operands = MIN(CLG_RECORD_TAIL(record, ClgOperand), MAX_OPERANDS);
+    ClgDetailRecord whole = {0};
+    const ClgDetailRecord *record = &whole;
+    bool is_short = clg_record_kind(head) == CLG_RECORD_SHORT_DETAIL;
+    size_t size = is_short ? offsetof(ClgDetailRecord, preferred_multiple) : sizeof whole;
+    memcpy(&whole, head, size);
+    whole.head.size_and_kind = CLG_RECORD_DETAIL;
+    const ClgOperand *operands = (const ClgOperand *)((const char *)head + size);
+    size_t n_operands = MIN((clg_record_size(head) - size) / sizeof(ClgOperand), MAX_OPERANDS);
     ClgShape shape;
     memset(&shape, 0, sizeof shape); /* its padding is compared too */
     shape.queue = clg_source_find(source, record->queue, CLG_RECORD_QUEUE);
@@ -180,6 +224,16 @@ static void read_detail(ClgSource *source, const ClgDetailRecord *record)
     shape.dimensions = MIN(record->dimensions, 3);
     memcpy(shape.global, record->global, shape.dimensions * sizeof *shape.global);
     memcpy(shape.local, record->local, shape.dimensions * sizeof *shape.local);
+    shape.reach = MIN(record->reach, CLG_REACH_ANY);
+    for (size_t i = 0; i < n_operands && !is_short; i++) {
+        if (operands[i].memory != 0 &&
+            clg_source_find(source, operands[i].memory, CLG_RECORD_MEMORY) == CLG_NONE)
+            shape.reach = CLG_REACH_ANY;
+    }
+    shape.preferred_multiple = record->preferred_multiple;
+    shape.largest_group = record->largest_group;
+    shape.has_required_size = record->has_required_size != 0;
+    shape.runs_singly = record->runs_singly != 0;
     describe_local_memory(reader->model, &shape, operands, n_operands);
 
     ClgDetail detail = {
@@ -233,11 +287,14 @@ static void read_definition(const ClgRecordHead *record, void *data)
     case CLG_RECORD_QUEUE:
         read_queue(source, (const ClgQueueRecord *)record);
         break;
+    case CLG_RECORD_KERNEL:
+        read_kernel(source, (const ClgKernelRecord *)record);
+        break;
     case CLG_RECORD_SITE:
         read_site(source, (const ClgSiteRecord *)record);
         break;
     default:
-        read_detail(source, (const ClgDetailRecord *)record);
+        read_detail(source, record);
     }
 }
 
@@ -268,11 +325,12 @@ void clg_read_definitions(ClgSource *source)
     static const uint32_t passes[] = {
         CLG_KIND(TEXT) | CLG_KIND(CONTEXT) | CLG_KIND(RUNTIME_THREAD),
         CLG_KIND(MODULE) | CLG_KIND(DEVICE) | CLG_KIND(FETCHED_FUNCTION),
-        CLG_KIND(QUEUE) | CLG_KIND(SITE),
+        CLG_KIND(QUEUE) | CLG_KIND(SITE) | CLG_KIND(KERNEL),
     };
     source->definitions = g_new0(ClgDefinition, (size_t)source->scan->last_definition + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         clg_spool_scan_visit(source->scan, passes[i], read_definition, source);
     read_memories(source);
-    clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL), read_definition, source);
+    clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL) | CLG_KIND(SHORT_DETAIL), read_definition,
+                         source);
 }

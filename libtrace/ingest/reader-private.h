@@ -23,6 +23,13 @@ typedef struct {
     ClgIndex use_set;
 } ClgDetail;
 
+/* For each of the model's kernels, until the calls are read. */
+typedef struct {
+    ClgIndex process;
+    ClgSpoolId build;
+    const char *name;
+} ClgSourceKernel;
+
 typedef struct {
     ClgModel *model;
     int64_t origin_ns;
@@ -32,10 +39,12 @@ typedef struct {
     GPtrArray *modules;
     GArray *sites;             /* ClgSourceSite */
     GArray *details;           /* ClgDetail */
+    GArray *kernels;           /* ClgSourceKernel */
     GArray *timer_resolutions; /* uint32_t, for each device */
-    GHashTable *shapes;        /* these three map the bytes of a value to its index */
+    GHashTable *shapes;        /* these four map the bytes of a value to its index */
     GHashTable *use_sets;
     GHashTable *model_sites;
+    GHashTable *model_kernels;
     ClgIndex *call_of_slot; /* a slot is a source's first_slot plus a call's id */
     ClgTime *covered_ns;    /* for each command: when it was known to be over, or INT64_MAX */
 } ClgReader;

@@ -32,9 +32,11 @@ static void init_reader(ClgReader *reader)
         .modules = g_ptr_array_new(),
         .sites = g_array_new(FALSE, FALSE, sizeof(ClgSourceSite)),
         .details = g_array_new(FALSE, FALSE, sizeof(ClgDetail)),
+        .kernels = g_array_new(FALSE, FALSE, sizeof(ClgSourceKernel)),
         .timer_resolutions = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .shapes = new_sharing_table(),
         .use_sets = new_sharing_table(),
+        .model_kernels = new_sharing_table(),
         .model_sites = new_sharing_table(),
     };
 }
@@ -47,6 +49,8 @@ static void clear_reader(ClgReader *reader)
     g_ptr_array_unref(reader->modules);
     g_array_unref(reader->sites);
     g_array_unref(reader->details);
+    g_array_unref(reader->kernels);
+    g_hash_table_unref(reader->model_kernels);
     g_array_unref(reader->timer_resolutions);
     g_hash_table_unref(reader->shapes);
     g_hash_table_unref(reader->use_sets);

@@ -23,9 +23,11 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_THREAD] = sizeof(ClgThreadRecord),
     [CLG_RECORD_MODULE] = sizeof(ClgModuleRecord),
     [CLG_RECORD_SITE] = sizeof(ClgSiteRecord),
-    [CLG_RECORD_DEVICE] = sizeof(ClgDeviceRecord),
+    [CLG_RECORD_DEVICE] = offsetof(ClgDeviceRecord, memory_bytes),
     [CLG_RECORD_QUEUE] = sizeof(ClgQueueRecord),
     [CLG_RECORD_MEMORY] = sizeof(ClgMemoryRecord),
+    [CLG_RECORD_KERNEL] = sizeof(ClgKernelRecord),
+    [CLG_RECORD_SHORT_DETAIL] = offsetof(ClgDetailRecord, preferred_multiple),
     [CLG_RECORD_DETAIL] = sizeof(ClgDetailRecord),
     [CLG_RECORD_CALL] = sizeof(ClgCallRecord),
     [CLG_RECORD_TIMES] = sizeof(ClgTimesRecord),
@@ -116,7 +118,8 @@ static void index_record(const ClgRecordHead *record, void *data)
 {
     static const uint32_t definitions = CLG_KIND(TEXT) | CLG_KIND(MODULE) | CLG_KIND(SITE) |
                                         CLG_KIND(DEVICE) | CLG_KIND(CONTEXT) | CLG_KIND(QUEUE) |
-                                        CLG_KIND(MEMORY) | CLG_KIND(DETAIL);
+                                        CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL) |
+                                        CLG_KIND(SHORT_DETAIL);
     ClgSpoolScan *scan = data;
     uint32_t kind = 1U << clg_record_kind(record);
     g_array_index(scan->chunks, Chunk, scan->chunks->len - 1).kinds |= kind;

@@ -20,7 +20,7 @@ typedef struct {
 ClgSpoolScan *clg_spool_scan_new(const char *path, GError **error);
 void clg_spool_scan_free(ClgSpoolScan *scan);
 
-/* The record is at least as large as the struct of its kind. */
+/* The record is at least as large as the struct of its kind was in the first release. */
 typedef void (*ClgRecordVisitor)(const ClgRecordHead *record, void *data);
 
 #define CLG_KIND(name) (1U << CLG_RECORD_##name)

@@ -36,9 +36,10 @@ typedef enum {
     CLG_REACH_ANY,        /* any memory, the host's included */
 } ClgReach;
 
-/* A launch's plain arguments and global offset, against the last launch from the same site. */
+/* A launch's plain arguments and global offset, against the last launch of that kernel from the
+ * same site. */
 typedef enum {
-    CLG_ARGUMENTS_UNKNOWN, /* also for the first */
+    CLG_ARGUMENTS_UNKNOWN, /* also for the first, and for a value's first change */
     CLG_ARGUMENTS_SAME,
     CLG_ARGUMENTS_STEPPED, /* each that differs moved as a loop counter does */
     CLG_ARGUMENTS_CHANGED,

@@ -13,8 +13,10 @@ EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
 	libtrace/drivers/traits.c libtrace/spool/output-name.c \
 	%D%/api.c %D%/api.def %D%/api.h \
+	%D%/argument-history.c %D%/argument-history.h \
 	%D%/attributes.h \
 	%D%/backlog.c %D%/backlog.h \
+	%D%/command-buffers.c \
 	%D%/command.c %D%/command.h \
 	%D%/departure.c %D%/departure.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \
@@ -24,15 +26,19 @@ libclgantt_so_SOURCES = \
 	%D%/events.c \
 	%D%/harvest.c %D%/harvest.h \
 	%D%/invocation.c %D%/invocation.h \
-	%D%/kernels.c \
+	%D%/kernels.c %D%/kernels.h \
+	%D%/launch.c \
 	%D%/memory.c \
 	%D%/modules.c %D%/modules.h \
 	%D%/objects.h \
 	%D%/own-time.c %D%/own-time.h \
+	%D%/ownership.c %D%/ownership.h \
 	%D%/platforms.c \
 	%D%/programs.c \
 	%D%/python.c %D%/python.h \
 	%D%/queues.c \
+	%D%/ranges.c %D%/ranges.h \
+	%D%/reach.c %D%/reach.h \
 	%D%/route.c %D%/route.h \
 	%D%/runtime-threads.c %D%/runtime-threads.h \
 	%D%/session.c %D%/session.h \

@@ -172,6 +172,13 @@ ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, const ClgDriverTr
     return backlog;
 }
 
+void clg_backlog_set_order(ClgBacklog *backlog, bool out_of_order)
+{
+    pthread_mutex_lock(&backlog->lock);
+    backlog->out_of_order = out_of_order;
+    pthread_mutex_unlock(&backlog->lock);
+}
+
 void clg_backlog_close(ClgBacklog *backlog)
 {
     pthread_mutex_lock(&backlog->lock);

@@ -110,6 +110,9 @@ struct ClgBacklog {
 
 ClgBacklog *clg_backlog_new(ClgRoute route, bool out_of_order, const ClgDriverTraits *traits);
 
+/* For the commands that are added from now on. */
+void clg_backlog_set_order(ClgBacklog *backlog, bool out_of_order);
+
 /* The program has released the queue: the backlog is reused once it is empty. */
 void clg_backlog_close(ClgBacklog *backlog);
 

@@ -1,5 +1,6 @@
 #include "libtrace/record/command.h"
 
+#include "libtrace/record/argument-history.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
@@ -18,17 +19,35 @@ void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue
     enqueue->detail = (ClgDetailRecord){.queue = enqueue->queue.id,
                                         .type = type_ids[call->function],
                                         .kind = (uint16_t)kind,
-                                        .bytes = -1};
+                                        .bytes = -1,
+                                        .reach = CLG_REACH_LISTED};
+    enqueue->kernel = NULL;
     enqueue->n_operands = 0;
     enqueue->blocking = false;
     enqueue->waits = (ClgWaitList){0};
     enqueue->own_event = NULL;
 }
 
+void clg_enqueue_reach(ClgEnqueue *enqueue, ClgReach reach)
+{
+    if (enqueue->detail.reach < reach)
+        enqueue->detail.reach = reach;
+}
+
+void clg_enqueue_add_operand(ClgEnqueue *enqueue, ClgOperand operand)
+{
+    if (enqueue->n_operands < CLG_MAX_OPERANDS)
+        enqueue->operands[enqueue->n_operands++] = operand;
+    else
+        clg_enqueue_reach(enqueue, CLG_REACH_ANY);
+}
+
 void clg_enqueue_use(ClgEnqueue *enqueue, ClgMemoryView memory, uint32_t access)
 {
-    if (memory.id != 0 && enqueue->n_operands < CLG_MAX_OPERANDS)
-        enqueue->operands[enqueue->n_operands++] = (ClgOperand){memory.id, access};
+    if (memory.id != 0)
+        clg_enqueue_add_operand(enqueue, (ClgOperand){memory.id, access});
+    else
+        clg_enqueue_reach(enqueue, CLG_REACH_ANY);
 }
 
 void clg_enqueue_set_sizes(ClgEnqueue *enqueue, cl_uint dimensions, const size_t *global,
@@ -75,17 +94,40 @@ void clg_enqueue_use_all_svm(ClgEnqueue *enqueue, cl_uint count, const void *con
         enqueue->detail.bytes = (int64_t)bytes;
 }
 
-/* An end that is in no known allocation is taken for the host's memory. */
+void clg_enqueue_free_svm(ClgEnqueue *enqueue, cl_uint count, void *const *pointers,
+                          bool by_callback)
+{
+    clg_enqueue_use_all_svm(enqueue, count, (const void *const *)pointers, NULL, false);
+    if (by_callback)
+        clg_enqueue_reach(enqueue, CLG_REACH_ANY);
+    for (cl_uint i = 0; pointers != NULL && i < count && !by_callback; i++)
+        clg_svm_note_enqueued_free(pointers[i]);
+}
+
+/* An address in no known allocation is taken for the host's memory. */
+static bool is_on_host(ClgMemoryView memory)
+{
+    return memory.id == 0 || memory.kind == CLG_MEMORY_USM_HOST;
+}
+
 void clg_enqueue_copy_svm(ClgEnqueue *enqueue, const void *from, const void *to)
 {
     ClgMemoryView source = clg_svm_find(from);
     ClgMemoryView target = clg_svm_find(to);
-    clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
-    clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
-    if (target.id == 0)
+    if (is_on_host(source) == is_on_host(target)) {
+        clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
+        clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
+    } else if (is_on_host(target)) {
         enqueue->detail.kind = CLG_COMMAND_READ;
-    else if (source.id == 0)
+        clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
+        if (target.id != 0)
+            clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
+    } else {
         enqueue->detail.kind = CLG_COMMAND_WRITE;
+        clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
+        if (source.id != 0)
+            clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
+    }
 }
 
 static ClgSpoolId detail_id(const ClgEnqueue *enqueue)
@@ -108,6 +150,11 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
 {
     ClgBacklog *backlog = enqueue->queue.backlog;
     clg_call_begin(enqueue->call, detail_id(enqueue), enqueue->blocking);
+    if (enqueue->kernel != NULL && clg_call_is_recorded(enqueue->call))
+        enqueue->call->record->flags |=
+            clg_arguments_compare(enqueue->call, enqueue->kernel, enqueue->detail.dimensions,
+                                  enqueue->global_offset)
+            << CLG_CALL_ARGUMENTS_SHIFT;
     clg_events_link(enqueue->call, n_waits, waits, &enqueue->waits);
     if (enqueue->blocking)
         clg_harvest_before_wait(backlog);
@@ -135,8 +182,7 @@ cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
             CLG_ASK(route, clReleaseEvent, held);
     }
     clg_wait_list_clear(&enqueue->waits);
-    if (program_event != NULL)
-        clg_event_add(program_event, ticket, enqueue->queue.hides_profiling);
+    clg_event_add(call, program_event, ticket, enqueue->queue.hides_profiling);
     /* Once recording has stopped, this lets go of the events that are still held. */
     if (enqueue->blocking || call->id == 0)
         clg_harvest_after_wait(ticket, result);

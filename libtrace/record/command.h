@@ -1,7 +1,9 @@
 /* One enqueue: what the command does, and the event that will time it. */
 #pragma once
 
-#include "libtrace/record/objects.h"
+#include "libtrace/record/kernels.h"
+
+enum { CLG_MAX_OPERANDS = 256 };
 
 typedef struct {
     ClgDetailRecord detail;
@@ -10,6 +12,8 @@ typedef struct {
     ClgInvocation *call;
     ClgQueueView queue;
     bool blocking;
+    const ClgKernelState *kernel; /* or NULL */
+    const size_t *global_offset;
     ClgWaitList waits;
     cl_event *program_event;
     cl_event own_event;
@@ -26,7 +30,10 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
 /* Ends the call, and returns `result`. */
 cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result);
 
-/* These describe the command, between init and begin. */
+/* These describe the command, between init and begin. Its reach only widens, and does so by itself
+ * for memory that is unknown or does not fit. */
+void clg_enqueue_reach(ClgEnqueue *enqueue, ClgReach reach);
+void clg_enqueue_add_operand(ClgEnqueue *enqueue, ClgOperand operand);
 void clg_enqueue_use(ClgEnqueue *enqueue, ClgMemoryView memory, uint32_t access);
 void clg_enqueue_set_sizes(ClgEnqueue *enqueue, cl_uint dimensions, const size_t *global,
                            const size_t *local);
@@ -35,3 +42,8 @@ void clg_enqueue_use_all(ClgEnqueue *enqueue, cl_uint count, const cl_mem *objec
 void clg_enqueue_use_all_svm(ClgEnqueue *enqueue, cl_uint count, const void *const *pointers,
                              const size_t *sizes, bool moves);
 void clg_enqueue_copy_svm(ClgEnqueue *enqueue, const void *from, const void *to);
+void clg_enqueue_free_svm(ClgEnqueue *enqueue, cl_uint count, void *const *pointers,
+                          bool by_callback);
+
+/* In launch.c. */
+void clg_enqueue_run(ClgEnqueue *enqueue, cl_kernel kernel, const size_t *global_offset);

@@ -1,7 +1,5 @@
 /* The handlers of the clEnqueue functions: most are made from their rows in api.def. */
 #include "libtrace/record/command.h"
-#include "libtrace/record/session.h"
-#include "libtrace/record/table.h"
 
 static uint32_t map_access(cl_map_flags flags)
 {
@@ -17,8 +15,8 @@ static uint32_t map_access(cl_map_flags flags)
 #define REGION(memory, region) clg_enqueue_set_region(&enqueue, memory, region)
 #define SIZES(dimensions, global, local) clg_enqueue_set_sizes(&enqueue, dimensions, global, local)
 #define ONE_ITEM ((const size_t[]){1})
-#define RUNS(kernel)                                                                               \
-    (enqueue.detail.name = clg_kernel_describe(kernel, enqueue.operands, &enqueue.n_operands))
+#define RUNS(kernel, offset) clg_enqueue_run(&enqueue, kernel, offset)
+#define REACHES(reach) clg_enqueue_reach(&enqueue, CLG_REACH_##reach)
 #define READS(memory) clg_enqueue_use(&enqueue, clg_memory_find(memory), CLG_ACCESS_READ)
 #define WRITES(memory) clg_enqueue_use(&enqueue, clg_memory_find(memory), CLG_ACCESS_WRITE)
 #define MAPS(memory, flags) clg_enqueue_use(&enqueue, clg_memory_find(memory), map_access(flags))
@@ -27,8 +25,8 @@ static uint32_t map_access(cl_map_flags flags)
 #define WRITES_SVM(pointer) clg_enqueue_use(&enqueue, clg_svm_find(pointer), CLG_ACCESS_WRITE)
 #define MAPS_SVM(pointer, flags) clg_enqueue_use(&enqueue, clg_svm_find(pointer), map_access(flags))
 #define COPIES_SVM(from, to) clg_enqueue_copy_svm(&enqueue, from, to)
-#define TOUCHES_ALL_SVM(count, pointers)                                                           \
-    clg_enqueue_use_all_svm(&enqueue, count, (const void *const *)(pointers), NULL, false)
+#define FREES_SVM(count, pointers, function)                                                       \
+    clg_enqueue_free_svm(&enqueue, count, pointers, (function) != NULL)
 #define MOVES_ALL_SVM(count, pointers, sizes)                                                      \
     clg_enqueue_use_all_svm(&enqueue, count, pointers, sizes, true)
 
@@ -116,31 +114,4 @@ cl_int clg_on_clEnqueueWaitForEvents(ClgInvocation *call, cl_command_queue queue
     clg_enqueue_begin(&enqueue, n_waits, waits, NULL);
     return clg_enqueue_end(&enqueue,
                            CLG_FORWARD(call, clEnqueueWaitForEvents, queue, n_waits, waits));
-}
-
-/* The first queue of each command buffer, kept until the handle is reused. */
-CLG_PER_PROCESS static ClgTable command_buffer_queues;
-
-void *clg_on_clCreateCommandBufferKHR(ClgInvocation *call, cl_uint n_queues,
-                                      const cl_command_queue *queues, const cl_properties *list,
-                                      cl_int *error)
-{
-    void *buffer = CLG_FORWARD(call, clCreateCommandBufferKHR, n_queues, queues, list, error);
-    if (buffer != NULL && n_queues > 0 && queues != NULL)
-        clg_table_set(&command_buffer_queues, buffer, queues, sizeof(cl_command_queue));
-    return buffer;
-}
-
-cl_int clg_on_clEnqueueCommandBufferKHR(ClgInvocation *call, cl_uint n_queues,
-                                        cl_command_queue *queues, void *buffer, cl_uint n_waits,
-                                        const cl_event *waits, cl_event *event)
-{
-    cl_command_queue queue = n_queues > 0 && queues != NULL ? queues[0] : NULL;
-    if (queue == NULL)
-        clg_table_get(&command_buffer_queues, buffer, &queue, sizeof(cl_command_queue));
-    ClgEnqueue enqueue;
-    clg_enqueue_init(&enqueue, call, queue, "CL_COMMAND_COMMAND_BUFFER_KHR", CLG_COMMAND_KERNEL);
-    event = clg_enqueue_begin(&enqueue, n_waits, waits, event);
-    return clg_enqueue_end(&enqueue, CLG_FORWARD(call, clEnqueueCommandBufferKHR, n_queues, queues,
-                                                 buffer, n_waits, waits, event));
 }

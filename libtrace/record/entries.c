@@ -1,5 +1,6 @@
 /* The functions that programs and loaders call: one for each row of api.def and each route. */
 #include "libtrace/record/invocation.h"
+#include "libtrace/record/reach.h"
 #include "libtrace/record/text.h"
 
 #include <CL/cl_layer.h>
@@ -134,6 +135,7 @@ static void *wrap_fetched(const ClgInvocation *call, const char *name, void *tar
         if (route != CLG_N_ROUTES)
             return entries[function][route];
     }
+    clg_reach_note_unwrapped(name);
     clg_text_note_fetched_function(name);
     return target;
 }

@@ -14,8 +14,8 @@ enum {
 };
 
 typedef struct {
+    ClgOwnership ownership;
     ClgTicket ticket;
-    uint32_t references; /* the program's */
     ClgSpoolId last_poll;
     bool hides_profiling;
     bool seen_done;
@@ -25,17 +25,19 @@ _Static_assert(sizeof(Event) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
 
 CLG_PER_PROCESS static ClgTable events;
 
-void clg_event_add(cl_event event, ClgTicket ticket, bool hides_profiling)
+void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling)
 {
-    Event added = {.ticket = ticket, .references = 1, .hides_profiling = hides_profiling};
+    if (event == NULL)
+        return;
+    Event added = {clg_ownership_new(call), ticket, .hides_profiling = hides_profiling};
     clg_table_set(&events, event, &added, sizeof added);
 }
 
 static ClgTicket ticket_of(cl_event event)
 {
-    ClgTicket ticket = {0};
-    clg_table_get(&events, event, &ticket, sizeof ticket);
-    return ticket;
+    Event known = {0};
+    clg_table_get(&events, event, &known, sizeof known);
+    return known.ticket;
 }
 
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
@@ -188,7 +190,7 @@ cl_event clg_on_clCreateUserEvent(ClgInvocation *call, cl_context context, cl_in
     cl_int result = CL_INVALID_OPERATION;
     clg_call_begin(call, 0, false);
     cl_event event = CLG_FORWARD(call, clCreateUserEvent, context, &result);
-    clg_event_add(event, (ClgTicket){.call = call->id}, false);
+    clg_event_add(call, event, (ClgTicket){.call = call->id}, false);
     clg_call_end_creation(call, 0, result, error);
     return event;
 }
@@ -204,20 +206,12 @@ cl_int clg_on_clSetUserEventStatus(ClgInvocation *call, cl_event event, cl_int s
 
 cl_int clg_on_clRetainEvent(ClgInvocation *call, cl_event event)
 {
-    ClgSlot slot = clg_table_find(&events, event);
-    if (slot.value != NULL)
-        ((Event *)slot.value)->references++;
-    clg_slot_unlock(slot);
+    clg_ownership_retain(&events, event);
     return CLG_FORWARD(call, clRetainEvent, event);
 }
 
-/* The entry goes first: once the driver has freed the event, another thread may get its handle. */
 cl_int clg_on_clReleaseEvent(ClgInvocation *call, cl_event event)
 {
-    ClgSlot slot = clg_table_find(&events, event);
-    if (slot.value != NULL && --((Event *)slot.value)->references == 0)
-        clg_slot_remove(slot);
-    else
-        clg_slot_unlock(slot);
+    clg_ownership_release(&events, event, CLG_THEN_FORGET, NULL, 0);
     return CLG_FORWARD(call, clReleaseEvent, event);
 }

@@ -100,20 +100,14 @@ void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
     call->record = record;
     record->site = call->site;
     record->object = object;
-    record->blocking = blocking;
+    record->flags = blocking ? CLG_CALL_BLOCKS : 0;
     record->begin_ns = clg_now_ns();
     clg_writer_commit(record, CLG_RECORD_CALL, id);
 }
 
-/* False also in a child that a callback forked: the record is its parent's. */
-static bool is_recorded(const ClgInvocation *call)
-{
-    return call->id != 0 && call->writer == clg_thread_writer;
-}
-
 void clg_call_end(ClgInvocation *call, cl_int result)
 {
-    if (!is_recorded(call))
+    if (!clg_call_is_recorded(call))
         return;
     call->record->result = result;
     __atomic_store_n(&call->record->end_ns, call->returned_ns, __ATOMIC_RELEASE);
@@ -122,7 +116,7 @@ void clg_call_end(ClgInvocation *call, cl_int result)
 
 void clg_call_end_creation(ClgInvocation *call, uint32_t object, cl_int result, cl_int *error)
 {
-    if (is_recorded(call))
+    if (clg_call_is_recorded(call))
         call->record->object = object;
     clg_call_end(call, result);
     if (error != NULL)

@@ -44,6 +44,12 @@ void clg_call_expect_slow_work(void);
 void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking);
 void clg_call_end(ClgInvocation *call, cl_int result);
 
+/* False also in a child that a callback forked: the record is its parent's. */
+static inline bool clg_call_is_recorded(const ClgInvocation *call)
+{
+    return call->id != 0 && call->writer == clg_thread_writer;
+}
+
 /* Ends a call that made `object`, and passes its result on to the program. */
 void clg_call_end_creation(ClgInvocation *call, uint32_t object, cl_int result, cl_int *error);
 

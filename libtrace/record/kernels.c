@@ -1,46 +1,37 @@
-/* Kernels: their names, and those of their arguments that are memory. */
-#include "libtrace/record/objects.h"
+/* Making kernels, and setting their arguments. */
+#include "libtrace/record/kernels.h"
+
+#include "libtrace/record/reach.h"
 #include "libtrace/record/session.h"
-#include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    ClgOperand operand;                    /* all zeros for a plain value */
-    cl_kernel_arg_address_qualifier space; /* 0 where the driver does not say */
-    bool read_only;
-} Argument;
+/* Old headers lack these. */
+enum {
+    SVM_POINTERS_ARM = 0x40B8,
+    SYSTEM_SVM_ARM = 0x40B9,
+    HOST_ACCESS_INTEL = 0x4200,
+    DEVICE_ACCESS_INTEL = 0x4201,
+    SHARED_ACCESS_INTEL = 0x4202,
+    USM_POINTERS_INTEL = 0x4203,
+};
 
-/* OpenCL leaves it to the program to keep clSetKernelArg apart from other uses of a kernel, so
- * the arguments need no lock. */
+enum { MOST_LISTED = 128 };
+
 typedef struct {
-    ClgSpoolId name;
-    uint32_t n_arguments;
-    Argument *arguments;
-    uint32_t references;
+    ClgOwnership ownership;
+    ClgKernelState *state;
 } Kernel;
-
-_Static_assert(sizeof(Kernel) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
 
 CLG_PER_PROCESS static ClgTable kernels;
 
-static Kernel find_kernel(cl_kernel handle)
+ClgKernelState *clg_kernel_find(cl_kernel kernel)
 {
-    Kernel kernel = {0};
-    clg_table_get(&kernels, handle, &kernel, sizeof kernel);
-    return kernel;
-}
-
-ClgSpoolId clg_kernel_describe(cl_kernel kernel, ClgOperand *operands, uint32_t *n_operands)
-{
-    Kernel known = find_kernel(kernel);
-    for (uint32_t i = 0; i < known.n_arguments && *n_operands < CLG_MAX_OPERANDS; i++) {
-        if (known.arguments[i].operand.value != 0)
-            operands[(*n_operands)++] = known.arguments[i].operand;
-    }
-    return known.name;
+    Kernel known = {0};
+    clg_table_get(&kernels, kernel, &known, sizeof known);
+    return known.state;
 }
 
 static ClgSpoolId ask_name(ClgRoute route, cl_kernel kernel)
@@ -56,41 +47,63 @@ static ClgSpoolId ask_name(ClgRoute route, cl_kernel kernel)
     return id;
 }
 
-/* Drivers answer only for some builds. False if this one does not. */
-static bool ask_qualifiers(ClgRoute route, cl_kernel kernel, cl_uint index, Argument *argument)
+/* Returns the id of its record. */
+static ClgSpoolId add_kernel(ClgInvocation *call, cl_kernel handle, ClgProgramView program)
 {
-    cl_kernel_arg_type_qualifier type = 0;
-    cl_kernel_arg_access_qualifier access = 0;
-    if (CLG_ASK(route, clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
-                sizeof argument->space, &argument->space, NULL) != CL_SUCCESS)
-        return false;
-    CLG_ASK(route, clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof type,
-            &type, NULL);
-    CLG_ASK(route, clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access,
-            &access, NULL);
-    argument->read_only = argument->space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                          (type & CL_KERNEL_ARG_TYPE_CONST) ||
-                          access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-    return true;
-}
-
-static Kernel add_kernel(const ClgInvocation *call, cl_kernel handle)
-{
-    Kernel kernel = {.references = 1};
     if (handle == NULL || !clg_session_recording())
-        return kernel;
+        return 0;
     ClgRoute route = clg_route_for_questions(call->route);
     cl_uint count = 0;
     CLG_ASK(route, clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-    kernel.name = ask_name(route, handle);
-    kernel.arguments = clg_session_allocate(NULL, (count + 1) * sizeof(Argument));
-    kernel.n_arguments = kernel.arguments != NULL ? count : 0;
-    for (cl_uint i = 0; i < kernel.n_arguments; i++) {
-        if (!ask_qualifiers(route, handle, i, &kernel.arguments[i]))
-            break;
-    }
+    ClgKernelState *state = clg_session_allocate(NULL, sizeof *state + count * sizeof(ClgArgument));
+    if (state == NULL)
+        return 0;
+    state->name = ask_name(route, handle);
+    state->program = program;
+    state->n_arguments = count;
+    ClgKernelRecord record = {.name = state->name, .build = program.build};
+    Kernel kernel = {clg_ownership_new(call), state};
     clg_table_set(&kernels, handle, &kernel, sizeof kernel);
-    return kernel;
+    return clg_write_record(CLG_RECORD_KERNEL, clg_session_new_id(), &record, sizeof record);
+}
+
+static void free_state(ClgKernelState *state)
+{
+    for (ClgKernelFacts *facts = state->facts, *next; facts != NULL; facts = next) {
+        next = facts->next;
+        free(facts);
+    }
+    for (int kind = 0; state->grants != NULL && kind < CLG_N_GRANTS; kind++)
+        free(state->grants[kind].listed);
+    free(state->grants);
+    free(state);
+}
+
+/* Replaces a grant by one with room for `n_listed`. NULL if memory has run out. */
+static ClgGrant *set_grant(ClgKernelState *state, ClgGrantKind kind, ClgReach reach,
+                           uint32_t n_listed)
+{
+    if (state->grants == NULL)
+        state->grants = clg_session_allocate(NULL, CLG_N_GRANTS * sizeof(ClgGrant));
+    ClgMemoryView *listed =
+        state->grants != NULL ? clg_session_allocate(NULL, (n_listed + 1) * sizeof *listed) : NULL;
+    if (listed == NULL)
+        return NULL;
+    free(state->grants[kind].listed);
+    state->grants[kind] = (ClgGrant){reach, n_listed, listed};
+    return &state->grants[kind];
+}
+
+static void copy_settings(ClgKernelState *clone, const ClgKernelState *original)
+{
+    for (uint32_t i = 0; i < clone->n_arguments && i < original->n_arguments; i++)
+        clone->arguments[i] = original->arguments[i];
+    for (int kind = 0; original->grants != NULL && kind < CLG_N_GRANTS; kind++) {
+        const ClgGrant *from = &original->grants[kind];
+        ClgGrant *to = set_grant(clone, kind, from->reach, from->n_listed);
+        for (uint32_t i = 0; to != NULL && i < from->n_listed; i++)
+            to->listed[i] = from->listed[i];
+    }
 }
 
 cl_kernel clg_on_clCreateKernel(ClgInvocation *call, cl_program program, const char *name,
@@ -99,8 +112,7 @@ cl_kernel clg_on_clCreateKernel(ClgInvocation *call, cl_program program, const c
     cl_int result = CL_INVALID_OPERATION;
     clg_call_begin(call, 0, false);
     cl_kernel kernel = CLG_FORWARD(call, clCreateKernel, program, name, &result);
-    add_kernel(call, kernel);
-    clg_call_end_creation(call, 0, result, error);
+    clg_call_end_creation(call, add_kernel(call, kernel, clg_program_find(program)), result, error);
     return kernel;
 }
 
@@ -112,9 +124,13 @@ cl_int clg_on_clCreateKernelsInProgram(ClgInvocation *call, cl_program program, 
         count = &own_count;
     clg_call_begin(call, 0, false);
     cl_int result = CLG_FORWARD(call, clCreateKernelsInProgram, program, capacity, created, count);
-    for (cl_uint i = 0; result == CL_SUCCESS && created != NULL && i < *count && i < capacity; i++)
-        add_kernel(call, created[i]);
-    clg_call_end(call, result);
+    ClgSpoolId first = 0;
+    for (cl_uint i = 0; result == CL_SUCCESS && created != NULL && i < *count && i < capacity;
+         i++) {
+        ClgSpoolId id = add_kernel(call, created[i], clg_program_find(program));
+        first = i == 0 ? id : first;
+    }
+    clg_call_end_creation(call, first, result, NULL);
     return result;
 }
 
@@ -123,66 +139,80 @@ cl_kernel clg_on_clCloneKernel(ClgInvocation *call, cl_kernel source, cl_int *er
     cl_int result = CL_INVALID_OPERATION;
     clg_call_begin(call, 0, false);
     cl_kernel kernel = CLG_FORWARD(call, clCloneKernel, source, &result);
-    Kernel clone = add_kernel(call, kernel);
-    Kernel original = find_kernel(source);
-    for (uint32_t i = 0; i < clone.n_arguments && i < original.n_arguments; i++)
-        clone.arguments[i] = original.arguments[i];
-    clg_call_end_creation(call, 0, result, error);
+    const ClgKernelState *original = clg_kernel_find(source);
+    ClgSpoolId id =
+        add_kernel(call, kernel, original != NULL ? original->program : (ClgProgramView){0});
+    ClgKernelState *clone = id != 0 ? clg_kernel_find(kernel) : NULL;
+    if (clone != NULL && original != NULL)
+        copy_settings(clone, original);
+    else if (clone != NULL)
+        set_grant(clone, CLG_GRANT_UNKNOWN, CLG_REACH_ANY, 0);
+    clg_call_end_creation(call, id, result, error);
     return kernel;
 }
 
 cl_int clg_on_clRetainKernel(ClgInvocation *call, cl_kernel kernel)
 {
-    ClgSlot slot = clg_table_find(&kernels, kernel);
-    if (slot.value != NULL)
-        ((Kernel *)slot.value)->references++;
-    clg_slot_unlock(slot);
+    clg_ownership_retain(&kernels, kernel);
     return CLG_FORWARD(call, clRetainKernel, kernel);
 }
 
 cl_int clg_on_clReleaseKernel(ClgInvocation *call, cl_kernel kernel)
 {
-    ClgSlot slot = clg_table_find(&kernels, kernel);
-    Kernel *known = slot.value;
-    if (known != NULL && --known->references == 0) {
-        free(known->arguments);
-        clg_slot_remove(slot);
-    } else {
-        clg_slot_unlock(slot);
+    Kernel known;
+    if (clg_ownership_release(&kernels, kernel, CLG_THEN_FORGET, &known, sizeof known)) {
+        free_state(known.state);
+        clg_call_begin(call, 0, false);
     }
-    return CLG_FORWARD(call, clReleaseKernel, kernel);
+    cl_int result = CLG_FORWARD(call, clReleaseKernel, kernel);
+    clg_call_end(call, result);
+    return result;
 }
 
-static Argument *find_argument(cl_kernel kernel, cl_uint index)
+/* Returns it emptied; NULL if it is unknown. */
+static ClgArgument *reset_argument(cl_kernel kernel, cl_uint index, ClgArgumentKind kind,
+                                   size_t size)
 {
-    Kernel known = find_kernel(kernel);
-    return index < known.n_arguments ? &known.arguments[index] : NULL;
+    ClgKernelState *state = clg_kernel_find(kernel);
+    if (state == NULL || index >= state->n_arguments)
+        return NULL;
+    state->arguments[index] = (ClgArgument){.kind = kind, .size = (uint32_t)size};
+    return &state->arguments[index];
 }
 
-static void set_memory(Argument *argument, ClgMemoryView memory)
+static void *pointer_at(const void *bytes, size_t index)
 {
-    bool only_read = argument->read_only && memory.id != 0;
-    argument->operand = (ClgOperand){memory.id, only_read ? CLG_ACCESS_READ : memory.kernel_access};
+    void *pointer;
+    memcpy(&pointer, (const char *)bytes + index * sizeof pointer, sizeof pointer);
+    return pointer;
+}
+
+static void keep_value(ClgArgument *argument, const char *value, size_t size)
+{
+    enum { LAST = CLG_ARGUMENT_WORDS - 1, WORD = sizeof(uint64_t) };
+    size_t kept = size < sizeof argument->words ? size : sizeof argument->words;
+    memcpy(argument->words, value, kept);
+    argument->n_words = (uint8_t)((kept + WORD - 1) / WORD);
+    if (kept < size)
+        argument->words[LAST] = clg_hash_bytes(argument->words[LAST], value + kept, size - kept);
+    for (size_t i = 0; i < size / sizeof(void *); i++)
+        argument->hides_pointer |= clg_svm_find(pointer_at(value, i)).id != 0;
 }
 
 cl_int clg_on_clSetKernelArg(ClgInvocation *call, cl_kernel kernel, cl_uint index, size_t size,
                              const void *value)
 {
     cl_int result = CLG_FORWARD(call, clSetKernelArg, kernel, index, size, value);
-    Argument *argument = result == CL_SUCCESS ? find_argument(kernel, index) : NULL;
-    if (argument == NULL)
+    ClgArgumentKind kind = value != NULL ? CLG_ARGUMENT_VALUE : CLG_ARGUMENT_SIZE;
+    ClgArgument *argument = result == CL_SUCCESS ? reset_argument(kernel, index, kind, size) : NULL;
+    if (argument == NULL || value == NULL)
         return result;
-    argument->operand = (ClgOperand){0};
-    if (value == NULL) {
-        /* Where the driver does not say, a handle's size is more likely a null buffer. */
-        if (argument->space != 0 ? argument->space == CL_KERNEL_ARG_ADDRESS_LOCAL
-                                 : size != sizeof(cl_mem))
-            argument->operand.value = (uint32_t)size;
-    } else if (size == sizeof(cl_mem)) {
-        cl_mem memory;
-        memcpy(&memory, value, size);
-        set_memory(argument, clg_memory_find(memory));
-    }
+    if (size == sizeof(cl_mem))
+        argument->memory = clg_memory_find(pointer_at(value, 0));
+    if (argument->memory.id != 0)
+        argument->kind = CLG_ARGUMENT_OBJECT;
+    else
+        keep_value(argument, value, size);
     return result;
 }
 
@@ -190,8 +220,97 @@ cl_int clg_on_clSetKernelArgSVMPointer(ClgInvocation *call, cl_kernel kernel, cl
                                        const void *pointer)
 {
     cl_int result = CLG_FORWARD(call, clSetKernelArgSVMPointer, kernel, index, pointer);
-    Argument *argument = result == CL_SUCCESS ? find_argument(kernel, index) : NULL;
-    if (argument != NULL)
-        set_memory(argument, clg_svm_find(pointer));
+    ClgArgumentKind kind = pointer != NULL ? CLG_ARGUMENT_POINTER : CLG_ARGUMENT_SIZE;
+    ClgArgument *argument =
+        result == CL_SUCCESS ? reset_argument(kernel, index, kind, sizeof(cl_mem)) : NULL;
+    if (argument != NULL && pointer != NULL) {
+        argument->memory = clg_svm_find(pointer);
+        if (argument->memory.id == 0)
+            clg_reach_note_host_memory();
+    }
     return result;
+}
+
+cl_int clg_on_clSetKernelArgSVMPointerARM(ClgInvocation *call, cl_kernel kernel, cl_uint index,
+                                          const void *pointer)
+{
+    return clg_on_clSetKernelArgSVMPointer(call, kernel, index, pointer);
+}
+
+cl_int clg_on_clSetKernelArgMemPointerINTEL(ClgInvocation *call, cl_kernel kernel, cl_uint index,
+                                            const void *pointer)
+{
+    return clg_on_clSetKernelArgSVMPointer(call, kernel, index, pointer);
+}
+
+static ClgReach grant_pointers(ClgKernelState *state, ClgGrantKind kind, size_t size,
+                               const void *pointers)
+{
+    size_t count = pointers != NULL ? size / sizeof(void *) : 0;
+    bool fit = count <= MOST_LISTED;
+    ClgGrant *grant = set_grant(state, kind, CLG_REACH_LISTED, fit ? (uint32_t)count : 0);
+    if (grant == NULL)
+        return CLG_REACH_ANY;
+    uint32_t n_known = 0;
+    for (uint32_t i = 0; i < grant->n_listed; i++) {
+        grant->listed[n_known] = clg_svm_find(pointer_at(pointers, i));
+        n_known += grant->listed[n_known].id != 0;
+    }
+    grant->n_listed = n_known;
+    grant->reach = n_known == count ? CLG_REACH_LISTED : CLG_REACH_ANY;
+    return grant->reach;
+}
+
+static ClgReach grant_if(ClgKernelState *state, ClgGrantKind kind, ClgReach reach, size_t size,
+                         const void *flag)
+{
+    cl_bool granted = CL_TRUE;
+    if (flag != NULL && size == sizeof granted)
+        memcpy(&granted, flag, sizeof granted);
+    reach = granted ? reach : CLG_REACH_LISTED;
+    set_grant(state, kind, reach, 0);
+    return reach;
+}
+
+/* Returns how far the setting lets the kernel reach. */
+static ClgReach note_setting(ClgKernelState *state, cl_kernel_exec_info name, size_t size,
+                             const void *value)
+{
+    switch (name) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case SVM_POINTERS_ARM:
+        return grant_pointers(state, CLG_GRANT_SVM_POINTERS, size, value);
+    case USM_POINTERS_INTEL:
+        return grant_pointers(state, CLG_GRANT_USM_POINTERS, size, value);
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    case SYSTEM_SVM_ARM:
+        return grant_if(state, CLG_GRANT_SYSTEM, CLG_REACH_ANY, size, value);
+    case HOST_ACCESS_INTEL:
+        return grant_if(state, CLG_GRANT_HOST_USM, CLG_REACH_ANY, size, value);
+    case SHARED_ACCESS_INTEL:
+        return grant_if(state, CLG_GRANT_SHARED_USM, CLG_REACH_ANY, size, value);
+    case DEVICE_ACCESS_INTEL:
+        return grant_if(state, CLG_GRANT_DEVICE_USM, CLG_REACH_DEVICE, size, value);
+    default:
+        return grant_if(state, CLG_GRANT_UNKNOWN, CLG_REACH_ANY, 0, NULL);
+    }
+}
+
+/* A setting that the driver refuses counts as unknown: the kernel may follow its pointers anyway.
+ */
+cl_int clg_on_clSetKernelExecInfo(ClgInvocation *call, cl_kernel kernel, cl_kernel_exec_info name,
+                                  size_t size, const void *value)
+{
+    cl_int result = CLG_FORWARD(call, clSetKernelExecInfo, kernel, name, size, value);
+    ClgKernelState *state = clg_kernel_find(kernel);
+    if (state == NULL ||
+        note_setting(state, result == CL_SUCCESS ? name : 0, size, value) == CLG_REACH_ANY)
+        clg_reach_note_host_memory();
+    return result;
+}
+
+cl_int clg_on_clSetKernelExecInfoARM(ClgInvocation *call, cl_kernel kernel,
+                                     cl_kernel_exec_info name, size_t size, const void *value)
+{
+    return clg_on_clSetKernelExecInfo(call, kernel, name, size, value);
 }

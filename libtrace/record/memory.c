@@ -1,11 +1,12 @@
 /* Buffers, images and pipes. */
 #include "libtrace/record/objects.h"
+#include "libtrace/record/reach.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
 
 typedef struct {
+    ClgOwnership ownership;
     ClgMemoryView view;
-    uint32_t references;
 } Memory;
 
 _Static_assert(sizeof(Memory) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
@@ -14,9 +15,9 @@ CLG_PER_PROCESS static ClgTable memories;
 
 ClgMemoryView clg_memory_find(cl_mem memory)
 {
-    ClgMemoryView view = {0};
-    clg_table_get(&memories, memory, &view, sizeof view);
-    return view;
+    Memory known = {0};
+    clg_table_get(&memories, memory, &known, sizeof known);
+    return known.view;
 }
 
 ClgMemoryView clg_memory_define(const ClgMemoryRecord *record)
@@ -26,11 +27,16 @@ ClgMemoryView clg_memory_define(const ClgMemoryRecord *record)
         access = CLG_ACCESS_READ;
     else if (record->flags & CL_MEM_WRITE_ONLY)
         access = CLG_ACCESS_WRITE;
+    bool in_place = record->host_address != 0 && record->kind != CLG_MEMORY_USM_DEVICE;
+    if (in_place)
+        clg_reach_note_host_memory();
     return (ClgMemoryView){
         .id = clg_write_record(CLG_RECORD_MEMORY, clg_session_new_id(), record, sizeof *record),
         .kernel_access = access,
         .size = record->size,
         .element_size = 1,
+        .kind = (uint8_t)record->kind,
+        .in_place = in_place,
     };
 }
 
@@ -42,7 +48,7 @@ static ClgMemoryKind kind_of(cl_mem_object_type type, bool has_parent)
 }
 
 /* Asks the driver, so that all ways of making one are described alike. */
-static ClgSpoolId add_memory(const ClgInvocation *call, cl_mem handle)
+static ClgSpoolId add_memory(ClgInvocation *call, cl_mem handle)
 {
     if (handle == NULL || !clg_session_recording())
         return 0;
@@ -75,7 +81,8 @@ static ClgSpoolId add_memory(const ClgInvocation *call, cl_mem handle)
         .origin = origin,
         .kind = kind_of(type, parent != NULL),
     };
-    Memory memory = {.view = clg_memory_define(&record), .references = 1};
+    Memory memory = {clg_ownership_new(call), clg_memory_define(&record)};
+    memory.view.in_place |= clg_memory_find(parent).in_place;
     size_t element_size = 1;
     if (record.kind == CLG_MEMORY_IMAGE)
         CLG_ASK(route, clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE, sizeof element_size,
@@ -106,24 +113,16 @@ static ClgSpoolId add_memory(const ClgInvocation *call, cl_mem handle)
 
 cl_int clg_on_clRetainMemObject(ClgInvocation *call, cl_mem memory)
 {
-    ClgSlot slot = clg_table_find(&memories, memory);
-    if (slot.value != NULL)
-        ((Memory *)slot.value)->references++;
-    clg_slot_unlock(slot);
+    clg_ownership_retain(&memories, memory);
     return CLG_FORWARD(call, clRetainMemObject, memory);
 }
 
 cl_int clg_on_clReleaseMemObject(ClgInvocation *call, cl_mem memory)
 {
-    ClgSlot slot = clg_table_find(&memories, memory);
-    Memory *known = slot.value;
-    if (known != NULL && --known->references == 0) {
-        ClgMemoryView view = known->view;
-        clg_slot_remove(slot);
-        clg_harvest_before_release(view.size);
-        clg_call_begin(call, view.id, false);
-    } else {
-        clg_slot_unlock(slot);
+    Memory known;
+    if (clg_ownership_release(&memories, memory, CLG_THEN_FORGET, &known, sizeof known)) {
+        clg_harvest_before_release(known.view.size);
+        clg_call_begin(call, known.view.id, false);
     }
     cl_int result = CLG_FORWARD(call, clReleaseMemObject, memory);
     clg_call_end(call, result);

@@ -5,15 +5,26 @@
 #include "libtrace/drivers/traits.h"
 #include "libtrace/record/harvest.h"
 #include "libtrace/record/invocation.h"
+#include "libtrace/record/ownership.h"
 
 /* platforms.c */
+typedef struct {
+    cl_device_id handle;
+    ClgSpoolId id;
+    const ClgDriverTraits *traits;
+    bool has_system_svm; /* its kernels can follow any pointer of the host's */
+    bool has_global_variables;
+} ClgDeviceView;
+
 ClgSpoolId clg_context_id(cl_context context);
-ClgSpoolId clg_device_id(ClgRoute route, cl_device_id device);
-const ClgDriverTraits *clg_device_traits(ClgRoute route, cl_device_id device);
+
+/* Valid for ever. NULL if memory has run out. */
+const ClgDeviceView *clg_device_find(ClgRoute route, cl_device_id device);
 
 /* queues.c */
 typedef struct {
-    ClgBacklog *backlog; /* NULL if its commands are not timed */
+    ClgBacklog *backlog;         /* NULL if its commands are not timed */
+    const ClgDeviceView *device; /* NULL if it is not recorded */
     ClgSpoolId id;
     bool hides_profiling; /* we turned it on, and the program must not notice */
 } ClgQueueView;
@@ -23,7 +34,7 @@ bool clg_queue_hides_profiling(cl_command_queue queue);
 bool clg_any_queue_hides_profiling(void);
 
 /* events.c */
-void clg_event_add(cl_event event, ClgTicket ticket, bool hides_profiling);
+void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling);
 
 /* Records which events the call names, and adds them to `waits` unless that is NULL. */
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
@@ -35,6 +46,8 @@ typedef struct {
     uint32_t kernel_access; /* the ClgAccess that its flags allow a kernel */
     uint64_t size;
     uint32_t element_size; /* 1, except for images */
+    uint8_t kind;          /* ClgMemoryKind */
+    bool in_place;         /* the host can use it with no command */
 } ClgMemoryView;
 
 ClgMemoryView clg_memory_find(cl_mem memory);
@@ -43,8 +56,14 @@ ClgMemoryView clg_svm_find(const void *pointer);
 /* Records a memory object. */
 ClgMemoryView clg_memory_define(const ClgMemoryRecord *record);
 
-/* kernels.c */
-enum { CLG_MAX_OPERANDS = 256 };
+/* A command will free the allocation. It stays known until its addresses are used again. */
+void clg_svm_note_enqueued_free(const void *pointer);
 
-/* Returns the kernel's name, and its memory and local-memory arguments as they are set now. */
-ClgSpoolId clg_kernel_describe(cl_kernel kernel, ClgOperand *operands, uint32_t *n_operands);
+/* programs.c */
+typedef struct {
+    ClgSpoolId build; /* the call */
+    bool is_known;
+    bool asks_for_opencl_2; /* whose C has global variables, whatever the device says */
+} ClgProgramView;
+
+ClgProgramView clg_program_find(cl_program program);

@@ -5,14 +5,17 @@
 #include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* Kept after the last release: the program can get the handle back from a queue. */
 typedef struct {
+    ClgOwnership ownership;
     ClgSpoolId id;
-    uint32_t references;
 } Context;
 
 CLG_PER_PROCESS static ClgTable contexts;
-CLG_PER_PROCESS static ClgTable device_ids;
+CLG_PER_PROCESS static ClgTable device_views;
 
 static ClgDeviceType ask_type(ClgRoute route, cl_device_id device)
 {
@@ -41,61 +44,79 @@ static Name ask_platform_name(ClgRoute route, cl_device_id device)
     return name;
 }
 
-const ClgDriverTraits *clg_device_traits(ClgRoute route, cl_device_id device)
+static Name ask_text(ClgRoute route, cl_device_id device, cl_device_info what)
 {
-    return clg_driver_traits(ask_platform_name(route, device).text, ask_type(route, device));
+    Name name = {""};
+    CLG_ASK(route, clGetDeviceInfo, device, what, sizeof name.text - 1, name.text, NULL);
+    return name;
 }
 
-static ClgSpoolId device_text(ClgRoute route, cl_device_id device, cl_device_info name)
+static void define_device(ClgRoute route, ClgDeviceView *view)
 {
-    char text[512] = "";
-    CLG_ASK(route, clGetDeviceInfo, device, name, sizeof text - 1, text, NULL);
-    return clg_text_id(text);
-}
-
-static ClgSpoolId define_device(ClgRoute route, cl_device_id device)
-{
+    cl_device_id device = view->handle;
     cl_uint compute_units = 0;
     size_t resolution = 0;
-
-    CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof compute_units,
-            &compute_units, NULL);
-    CLG_ASK(route, clGetDeviceInfo, device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution,
-            &resolution, NULL);
-
+    cl_ulong memory_bytes = 0;
+    cl_bool shares_host_memory = CL_FALSE;
+    cl_device_svm_capabilities svm = 0;
+    size_t largest_global_variable = 0;
+#define GET(name, value)                                                                           \
+    CLG_ASK(route, clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
+    GET(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units);
+    GET(CL_DEVICE_PROFILING_TIMER_RESOLUTION, resolution);
+    GET(CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes);
+    GET(CL_DEVICE_HOST_UNIFIED_MEMORY, shares_host_memory);
+    static const char too_old[] = "OpenCL 1.";
+    if (strncmp(ask_text(route, device, CL_DEVICE_VERSION).text, too_old, strlen(too_old)) != 0) {
+        GET(CL_DEVICE_SVM_CAPABILITIES, svm);
+        GET(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, largest_global_variable);
+    }
+#undef GET
+    Name platform = ask_platform_name(route, device);
     ClgDeviceRecord record = {
-        .name = device_text(route, device, CL_DEVICE_NAME),
-        .platform = clg_text_id(ask_platform_name(route, device).text),
-        .driver_version = device_text(route, device, CL_DRIVER_VERSION),
+        .name = clg_text_id(ask_text(route, device, CL_DEVICE_NAME).text),
+        .platform = clg_text_id(platform.text),
+        .driver_version = clg_text_id(ask_text(route, device, CL_DRIVER_VERSION).text),
         .type = ask_type(route, device),
         .compute_units = compute_units,
         .timer_resolution_ns = (uint32_t)resolution,
+        .memory_bytes = memory_bytes,
+        .shares_host_memory = shares_host_memory,
     };
-    return clg_write_record(CLG_RECORD_DEVICE, clg_session_new_id(), &record, sizeof record);
+    view->id = clg_write_record(CLG_RECORD_DEVICE, clg_session_new_id(), &record, sizeof record);
+    view->traits = clg_driver_traits(platform.text, record.type);
+    view->has_system_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
+    view->has_global_variables = largest_global_variable > 0;
 }
 
-ClgSpoolId clg_device_id(ClgRoute route, cl_device_id device)
+const ClgDeviceView *clg_device_find(ClgRoute route, cl_device_id device)
 {
-    ClgSpoolId id;
-    if (clg_table_get(&device_ids, device, &id, sizeof id))
-        return id;
-    id = define_device(route, device);
-    /* If threads race here, all take the first id, so that one device has all queues. */
-    ClgSlot slot = clg_table_add(&device_ids, device);
-    ClgSpoolId *first = slot.value;
-    if (first != NULL && *first == 0)
-        *first = id;
-    id = first != NULL ? *first : 0;
+    ClgDeviceView *view;
+    if (clg_table_get(&device_views, device, &view, sizeof(ClgDeviceView *)))
+        return view;
+    view = clg_session_allocate(NULL, sizeof *view);
+    if (view == NULL)
+        return NULL;
+    view->handle = device;
+    define_device(route, view);
+    /* If threads race here, all take the first, so that one device has all queues. */
+    ClgSlot slot = clg_table_add(&device_views, device);
+    ClgDeviceView **stored = slot.value;
+    if (stored != NULL && *stored == NULL)
+        *stored = view;
+    const ClgDeviceView *first = stored != NULL ? *stored : NULL;
     clg_slot_unlock(slot);
-    return id;
+    if (first != view)
+        free(view);
+    return first;
 }
 
-static ClgSpoolId add_context(cl_context handle)
+static ClgSpoolId add_context(ClgInvocation *call, cl_context handle)
 {
     if (handle == NULL)
         return 0;
     ClgRecordHead record = {0};
-    Context context = {.references = 1};
+    Context context = {.ownership = clg_ownership_new(call)};
     context.id = clg_write_record(CLG_RECORD_CONTEXT, clg_session_new_id(), &record, sizeof record);
     clg_table_set(&contexts, handle, &context, sizeof context);
     return context.id;
@@ -105,7 +126,7 @@ ClgSpoolId clg_context_id(cl_context context)
 {
     Context known;
     bool found = clg_table_get(&contexts, context, &known, sizeof known);
-    return found ? known.id : add_context(context);
+    return found ? known.id : add_context(NULL, context);
 }
 
 cl_int clg_on_clGetPlatformIDs(ClgInvocation *call, cl_uint capacity, cl_platform_id *platforms,
@@ -137,7 +158,7 @@ cl_context clg_on_clCreateContext(ClgInvocation *call, const cl_context_properti
     clg_call_begin(call, 0, false);
     cl_context context =
         CLG_FORWARD(call, clCreateContext, properties, count, devices, notify, data, &result);
-    clg_call_end_creation(call, add_context(context), result, error);
+    clg_call_end_creation(call, add_context(call, context), result, error);
     return context;
 }
 
@@ -151,32 +172,20 @@ cl_context clg_on_clCreateContextFromType(ClgInvocation *call,
     clg_call_begin(call, 0, false);
     cl_context context =
         CLG_FORWARD(call, clCreateContextFromType, properties, type, notify, data, &result);
-    clg_call_end_creation(call, add_context(context), result, error);
-    return context;
-}
-
-static Context change_references(cl_context handle, int change)
-{
-    Context context = {.references = 1};
-    ClgSlot slot = clg_table_find(&contexts, handle);
-    if (slot.value != NULL) {
-        ((Context *)slot.value)->references += (uint32_t)change;
-        context = *(Context *)slot.value;
-    }
-    clg_slot_unlock(slot);
+    clg_call_end_creation(call, add_context(call, context), result, error);
     return context;
 }
 
 cl_int clg_on_clRetainContext(ClgInvocation *call, cl_context context)
 {
-    change_references(context, +1);
+    clg_ownership_retain(&contexts, context);
     return CLG_FORWARD(call, clRetainContext, context);
 }
 
 cl_int clg_on_clReleaseContext(ClgInvocation *call, cl_context context)
 {
-    Context known = change_references(context, -1);
-    if (known.references == 0) {
+    Context known;
+    if (clg_ownership_release(&contexts, context, CLG_THEN_KEEP, &known, sizeof known)) {
         clg_harvest_before_release(0);
         clg_call_begin(call, known.id, false);
     }

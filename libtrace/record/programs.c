@@ -1,12 +1,33 @@
 /* Programs. A build is recorded with a fingerprint, which shows when the same one is repeated. */
-#include "libtrace/record/invocation.h"
+#include "libtrace/record/objects.h"
 #include "libtrace/record/session.h"
-#include "libtrace/record/table.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* Kept until the handle is reused. */
-CLG_PER_PROCESS static ClgTable source_hashes;
+enum { LONGEST_LOG = 4096, MOST_DEVICES = 64 };
+
+typedef struct {
+    ClgOwnership ownership;
+    ClgProgramView view;
+    uint64_t source_hash; /* 0 if it is unknown */
+} Program;
+
+_Static_assert(sizeof(Program) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
+
+CLG_PER_PROCESS static ClgTable programs;
+
+static Program find_program(cl_program handle)
+{
+    Program program = {0};
+    clg_table_get(&programs, handle, &program, sizeof program);
+    return program;
+}
+
+ClgProgramView clg_program_find(cl_program program)
+{
+    return find_program(program).view;
+}
 
 /* A length of 0 means a string. */
 static uint64_t hash_parts(cl_uint count, const char *const *parts, const size_t *lengths)
@@ -24,8 +45,9 @@ static void end_creation(ClgInvocation *call, cl_program program, cl_uint count,
                          cl_int *error)
 {
     if (program != NULL && result == CL_SUCCESS && call->id != 0) {
-        uint64_t hash = hash_parts(count, parts, lengths);
-        clg_table_set(&source_hashes, program, &hash, sizeof hash);
+        Program added = {
+            clg_ownership_new(call), {.is_known = true}, hash_parts(count, parts, lengths)};
+        clg_table_set(&programs, program, &added, sizeof added);
     }
     clg_call_end_creation(call, 0, result, error);
 }
@@ -75,12 +97,72 @@ static uint64_t begin_build(ClgInvocation *call, cl_uint n_inputs, const cl_prog
     if (devices != NULL)
         hash = clg_hash_bytes(hash, devices, n_devices * sizeof(cl_device_id));
     for (cl_uint i = 0; inputs != NULL && i < n_inputs && hash != 0; i++) {
-        uint64_t source = 0;
-        clg_table_get(&source_hashes, inputs[i], &source, sizeof source);
+        uint64_t source = find_program(inputs[i]).source_hash;
         hash = source != 0 ? clg_hash_word(hash, source) : 0;
     }
     clg_call_begin(call, (uint32_t)hash & INT32_MAX, false);
     return hash;
+}
+
+static bool asks_for_opencl_2(const char *options)
+{
+    return options != NULL &&
+           (strstr(options, "-cl-std=CL2") != NULL || strstr(options, "-cl-std=CLC++") != NULL);
+}
+
+/* Before the build, whose callback may make kernels. `new_hash` may be 0. */
+static void note_build(const ClgInvocation *call, cl_program handle, const char *options,
+                       uint64_t new_hash)
+{
+    ClgSlot slot = clg_table_find(&programs, handle);
+    Program *program = slot.value;
+    if (program != NULL) {
+        program->view.build = call->id;
+        program->view.asks_for_opencl_2 = asks_for_opencl_2(options);
+        if (new_hash != 0)
+            program->source_hash = new_hash;
+    }
+    clg_slot_unlock(slot);
+}
+
+/* Returns whether the device has anything to say. */
+static bool record_log(const ClgInvocation *call, cl_program program, cl_device_id device)
+{
+    ClgRoute route = clg_route_for_questions(call->route);
+    cl_build_status status = CL_BUILD_ERROR;
+    size_t size = 0;
+    CLG_ASK(route, clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS, sizeof status,
+            &status, NULL);
+    if (status == CL_BUILD_ERROR)
+        CLG_ASK(route, clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, 0, NULL,
+                &size);
+    ClgTextRecord *record = size > 1 ? clg_session_allocate(NULL, sizeof *record + size) : NULL;
+    if (record == NULL)
+        return false;
+    CLG_ASK(route, clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, size, record->text,
+            NULL);
+    size_t length = strnlen(record->text, size < LONGEST_LOG ? size : LONGEST_LOG);
+    if (length > 0)
+        clg_write_record(CLG_RECORD_BUILD_LOG, call->id, record, sizeof *record + length);
+    free(record);
+    return length > 0;
+}
+
+static void explain_failure(const ClgInvocation *call, cl_program program, cl_int result)
+{
+    bool compiler_ran = result == CL_BUILD_PROGRAM_FAILURE || result == CL_INVALID_BUILD_OPTIONS ||
+                        result == CL_COMPILE_PROGRAM_FAILURE || result == CL_LINK_PROGRAM_FAILURE ||
+                        result == CL_INVALID_COMPILER_OPTIONS;
+    /* The build's callback may have released the program. */
+    if (!compiler_ran || !clg_call_is_recorded(call) || !find_program(program).view.is_known)
+        return;
+    cl_device_id devices[MOST_DEVICES] = {0};
+    CLG_ASK(clg_route_for_questions(call->route), clGetProgramInfo, program, CL_PROGRAM_DEVICES,
+            sizeof devices, devices, NULL);
+    for (int i = 0; i < MOST_DEVICES && devices[i] != NULL; i++) {
+        if (record_log(call, program, devices[i]))
+            return;
+    }
 }
 
 cl_int clg_on_clBuildProgram(ClgInvocation *call, cl_program program, cl_uint count,
@@ -88,8 +170,10 @@ cl_int clg_on_clBuildProgram(ClgInvocation *call, cl_program program, cl_uint co
                              ClgProgramNotify notify, void *data)
 {
     begin_build(call, 1, &program, count, devices, options);
+    note_build(call, program, options, 0);
     cl_int result =
         CLG_FORWARD(call, clBuildProgram, program, count, devices, options, notify, data);
+    explain_failure(call, program, result);
     clg_call_end(call, result);
     return result;
 }
@@ -100,10 +184,10 @@ cl_int clg_on_clCompileProgram(ClgInvocation *call, cl_program program, cl_uint 
                                ClgProgramNotify notify, void *data)
 {
     /* What is linked later depends on these options too. */
-    uint64_t hash = begin_build(call, 1, &program, count, devices, options);
-    clg_table_set(&source_hashes, program, &hash, sizeof hash);
+    note_build(call, program, options, begin_build(call, 1, &program, count, devices, options));
     cl_int result = CLG_FORWARD(call, clCompileProgram, program, count, devices, options, n_headers,
                                 headers, header_names, notify, data);
+    explain_failure(call, program, result);
     clg_call_end(call, result);
     return result;
 }
@@ -115,9 +199,17 @@ cl_program clg_on_clLinkProgram(ClgInvocation *call, cl_context context, cl_uint
 {
     cl_int result = CL_INVALID_OPERATION;
     uint64_t hash = begin_build(call, n_inputs, inputs, count, devices, options);
+    Program linked = {.view = {call->id, .is_known = true}, .source_hash = hash};
+    for (cl_uint i = 0; inputs != NULL && i < n_inputs; i++)
+        linked.view.asks_for_opencl_2 |= find_program(inputs[i]).view.asks_for_opencl_2;
     cl_program program = CLG_FORWARD(call, clLinkProgram, context, count, devices, options,
                                      n_inputs, inputs, notify, data, &result);
-    clg_table_set(&source_hashes, program, &hash, sizeof hash);
+    if (program != NULL) {
+        linked.ownership = clg_ownership_new(call);
+        clg_table_set(&programs, program, &linked, sizeof linked);
+        if (notify == NULL)
+            explain_failure(call, program, result);
+    }
     clg_call_end_creation(call, (uint32_t)hash & INT32_MAX, result, error);
     return program;
 }
@@ -129,6 +221,21 @@ cl_int clg_on_clGetProgramInfo(ClgInvocation *call, cl_program program, cl_progr
     if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES)
         clg_call_begin(call, 0, false);
     cl_int result = CLG_FORWARD(call, clGetProgramInfo, program, name, capacity, value, size);
+    clg_call_end(call, result);
+    return result;
+}
+
+cl_int clg_on_clRetainProgram(ClgInvocation *call, cl_program program)
+{
+    clg_ownership_retain(&programs, program);
+    return CLG_FORWARD(call, clRetainProgram, program);
+}
+
+cl_int clg_on_clReleaseProgram(ClgInvocation *call, cl_program program)
+{
+    if (clg_ownership_release(&programs, program, CLG_THEN_FORGET, NULL, 0))
+        clg_call_begin(call, 0, false);
+    cl_int result = CLG_FORWARD(call, clReleaseProgram, program);
     clg_call_end(call, result);
     return result;
 }

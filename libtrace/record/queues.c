@@ -11,10 +11,12 @@ enum { MAX_PROPERTIES = 64 };
 
 /* Kept after the last release, until the handle is reused: its events may live on. */
 typedef struct {
+    ClgOwnership ownership;
     ClgQueueView view;
-    uint32_t references;
-    uint32_t own_list_size;
-    cl_queue_properties *own_list; /* the program's, where we hide profiling */
+    ClgSpoolId context;
+    uint16_t own_list_size;
+    bool list_was_extended;
+    cl_queue_properties *own_list; /* the program's, where we added profiling */
 } Queue;
 
 _Static_assert(sizeof(Queue) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
@@ -31,33 +33,42 @@ typedef struct {
     bool profiling_added;
 } Request;
 
-static ClgQueueView add_queue(const ClgInvocation *call, cl_command_queue handle,
+static void record_queue(const Queue *queue, cl_command_queue_properties program_flags)
+{
+    ClgQueueRecord record = {
+        .device = queue->view.device->id,
+        .context = queue->context,
+        .out_of_order = (program_flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
+        .profiled_by_program = (program_flags & CL_QUEUE_PROFILING_ENABLE) != 0,
+    };
+    clg_write_record(CLG_RECORD_QUEUE, queue->view.id, &record, sizeof record);
+}
+
+static ClgQueueView add_queue(ClgRoute route, ClgInvocation *maker, cl_command_queue handle,
                               const Request *request)
 {
     if (handle == NULL)
         return (ClgQueueView){0};
-    ClgRoute route = clg_route_for_questions(call->route);
-    Queue queue = {.view.hides_profiling = request->profiling_added, .references = 1};
-    if (clg_session_recording()) {
-        ClgQueueRecord record = {
-            .device = clg_device_id(route, request->device),
-            .context = clg_context_id(request->context),
-            .out_of_order = (request->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
-            .profiled_by_program = (request->flags & CL_QUEUE_PROFILING_ENABLE) != 0,
-        };
-        queue.view.id =
-            clg_write_record(CLG_RECORD_QUEUE, clg_session_new_id(), &record, sizeof record);
-        if (clg_session_timing() && (record.profiled_by_program || request->profiling_added))
-            queue.view.backlog = clg_backlog_new(route, record.out_of_order,
-                                                 clg_device_traits(route, request->device));
+    route = clg_route_for_questions(route);
+    Queue queue = {clg_ownership_new(maker), .view.hides_profiling = request->profiling_added};
+    queue.view.device = clg_session_recording() ? clg_device_find(route, request->device) : NULL;
+    if (queue.view.device != NULL) {
+        queue.context = clg_context_id(request->context);
+        queue.view.id = clg_session_new_id();
+        record_queue(&queue, request->flags);
+        if (clg_session_timing() &&
+            (request->flags & CL_QUEUE_PROFILING_ENABLE || request->profiling_added))
+            queue.view.backlog =
+                clg_backlog_new(route, request->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                queue.view.device->traits);
     }
     if (request->profiling_added) {
-        any_hides_profiling = true;
+        any_hides_profiling = queue.list_was_extended = true;
         size_t size = request->list_length * sizeof *request->list;
         queue.own_list = size > 0 ? clg_session_allocate(NULL, size) : NULL;
         if (queue.own_list != NULL) {
             memcpy(queue.own_list, request->list, size);
-            queue.own_list_size = (uint32_t)size;
+            queue.own_list_size = (uint16_t)size;
         }
     }
     ClgSlot slot = clg_table_add(&queues, handle);
@@ -84,19 +95,20 @@ static ClgQueueView adopt_queue(const ClgInvocation *call, cl_command_queue queu
             &request.context, NULL);
     CLG_ASK(route, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof request.flags,
             &request.flags, NULL);
-    return add_queue(call, queue, &request);
+    return add_queue(route, NULL, queue, &request);
 }
 
 ClgQueueView clg_queue_find(const ClgInvocation *call, cl_command_queue queue)
 {
-    ClgQueueView view;
-    return clg_table_get(&queues, queue, &view, sizeof view) ? view : adopt_queue(call, queue);
+    Queue known;
+    return clg_table_get(&queues, queue, &known, sizeof known) ? known.view
+                                                               : adopt_queue(call, queue);
 }
 
 bool clg_queue_hides_profiling(cl_command_queue queue)
 {
-    ClgQueueView view;
-    return clg_table_get(&queues, queue, &view, sizeof view) && view.hides_profiling;
+    Queue known;
+    return clg_table_get(&queues, queue, &known, sizeof known) && known.view.hides_profiling;
 }
 
 bool clg_any_queue_hides_profiling(void)
@@ -124,7 +136,7 @@ cl_command_queue clg_on_clCreateCommandQueue(ClgInvocation *call, cl_context con
     Request request = {context, device, flags, .profiling_added = queue != NULL};
     if (queue == NULL)
         queue = CLG_FORWARD(call, clCreateCommandQueue, context, device, flags, &result);
-    clg_call_end_creation(call, add_queue(call, queue, &request).id, result, error);
+    clg_call_end_creation(call, add_queue(call->route, call, queue, &request).id, result, error);
     return queue;
 }
 
@@ -173,7 +185,7 @@ cl_command_queue clg_on_clCreateCommandQueueWithProperties(ClgInvocation *call, 
     if (queue == NULL)
         queue =
             CLG_FORWARD(call, clCreateCommandQueueWithProperties, context, device, list, &result);
-    clg_call_end_creation(call, add_queue(call, queue, &request).id, result, error);
+    clg_call_end_creation(call, add_queue(call->route, call, queue, &request).id, result, error);
     return queue;
 }
 
@@ -188,22 +200,18 @@ cl_command_queue clg_on_clCreateCommandQueueWithPropertiesKHR(ClgInvocation *cal
 
 cl_int clg_on_clRetainCommandQueue(ClgInvocation *call, cl_command_queue queue)
 {
-    ClgSlot slot = clg_table_find(&queues, queue);
-    if (slot.value != NULL)
-        ((Queue *)slot.value)->references++;
-    clg_slot_unlock(slot);
+    clg_ownership_retain(&queues, queue);
     return CLG_FORWARD(call, clRetainCommandQueue, queue);
 }
 
 cl_int clg_on_clReleaseCommandQueue(ClgInvocation *call, cl_command_queue queue)
 {
     ClgQueueView view = {0};
-    bool last = false;
+    bool last = clg_ownership_release(&queues, queue, CLG_THEN_KEEP, NULL, 0);
     ClgSlot slot = clg_table_find(&queues, queue);
     Queue *known = slot.value;
     if (known != NULL) {
         view = known->view;
-        last = known->references > 0 && --known->references == 0;
         if (last)
             known->view.backlog = NULL;
     }
@@ -225,7 +233,7 @@ cl_int clg_on_clGetCommandQueueInfo(ClgInvocation *call, cl_command_queue queue,
     Queue known = {0};
     if (name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY)
         clg_table_get(&queues, queue, &known, sizeof known);
-    if (known.view.hides_profiling && name == CL_QUEUE_PROPERTIES_ARRAY) {
+    if (known.list_was_extended && name == CL_QUEUE_PROPERTIES_ARRAY) {
         size_t their_size = 0;
         cl_int result = CLG_FORWARD(call, clGetCommandQueueInfo, queue, name, 0, NULL, &their_size);
         if (result != CL_SUCCESS)
@@ -241,6 +249,46 @@ cl_int clg_on_clGetCommandQueueInfo(ClgInvocation *call, cl_command_queue queue,
         flags &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
         memcpy(value, &flags, sizeof flags);
     }
+    return result;
+}
+
+/* `flags` are all that the program now has. */
+static void change_queue(cl_command_queue handle, cl_command_queue_properties flags)
+{
+    ClgSlot slot = clg_table_find(&queues, handle);
+    if (slot.value == NULL)
+        return;
+    Queue *known = slot.value;
+    if (known->view.backlog != NULL || known->view.hides_profiling)
+        known->view.hides_profiling = !(flags & CL_QUEUE_PROFILING_ENABLE);
+    Queue changed = *known;
+    clg_slot_unlock(slot);
+    if (changed.view.hides_profiling)
+        any_hides_profiling = true;
+    if (changed.view.device != NULL)
+        record_queue(&changed, flags);
+    if (changed.view.backlog != NULL)
+        clg_backlog_set_order(changed.view.backlog, flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+cl_int clg_on_clSetCommandQueueProperty(ClgInvocation *call, cl_command_queue queue,
+                                        cl_command_queue_properties flags, cl_bool enable,
+                                        cl_command_queue_properties *old_flags)
+{
+    const cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
+    ClgQueueView view = clg_queue_find(call, queue);
+    cl_command_queue_properties passed =
+        view.backlog != NULL && !enable ? flags & ~profiling : flags;
+    cl_command_queue_properties old = 0;
+    clg_call_begin(call, 0, false);
+    cl_int result = CLG_FORWARD(call, clSetCommandQueueProperty, queue, passed, enable, &old);
+    if (result == CL_SUCCESS) {
+        old &= view.hides_profiling ? ~profiling : old;
+        change_queue(queue, enable ? old | flags : old & ~flags);
+        if (old_flags != NULL)
+            *old_flags = old;
+    }
+    clg_call_end(call, result);
     return result;
 }
 

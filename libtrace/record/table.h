@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CLG_TABLE_SHARDS = 32, CLG_TABLE_VALUE_SIZE = 32 };
+enum { CLG_TABLE_SHARDS = 32, CLG_TABLE_VALUE_SIZE = 48 };
 
 typedef struct ClgTableEntry ClgTableEntry;
 

@@ -100,7 +100,7 @@ typedef enum {
     CLG_RECORD_CONTEXT,
     CLG_RECORD_QUEUE,
     CLG_RECORD_MEMORY,
-    CLG_RECORD_DETAIL,
+    CLG_RECORD_SHORT_DETAIL,
     CLG_RECORD_CALL,
     CLG_RECORD_LINKS,
     CLG_RECORD_TIMES,
@@ -110,6 +110,10 @@ typedef enum {
     CLG_RECORD_CPU_SAMPLE,
     CLG_RECORD_LIFETIME,
     CLG_RECORD_STOP,
+    CLG_RECORD_DETAIL,
+    CLG_RECORD_KERNEL,
+    CLG_RECORD_BUILD_LOG,
+    CLG_RECORD_RELEASED,
     CLG_N_RECORD_KINDS,
 } ClgRecordKind;
 
@@ -136,7 +140,8 @@ typedef struct {
     char name[16];
 } ClgThreadRecord;
 
-/* FETCHED_FUNCTION is only a head, with the id of a text: an extension function's name. */
+/* FETCHED_FUNCTION is only a head, with the id of a text: an extension function's name.
+ * BUILD_LOG is like TEXT, with the id of a call. */
 typedef struct {
     ClgRecordHead head;
     char text[];
@@ -173,8 +178,14 @@ typedef struct {
     uint32_t type; /* ClgDeviceType */
     uint32_t compute_units;
     uint32_t timer_resolution_ns;
+
+    /* Earlier releases ended it here. */
+    uint64_t memory_bytes;
+    uint32_t shares_host_memory;
+    uint32_t reserved;
 } ClgDeviceRecord;
 
+/* Written again, with the same id, when the program changes the queue's properties. */
 typedef struct {
     ClgRecordHead head;
     ClgSpoolId device;
@@ -195,6 +206,12 @@ typedef struct {
     uint32_t reserved;
 } ClgMemoryRecord;
 
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId name;
+    ClgSpoolId build; /* a call */
+} ClgKernelRecord;
+
 /* A memory object and its ClgAccess bits; or 0 and the size of a local-memory argument. */
 typedef struct {
     ClgSpoolId memory;
@@ -212,7 +229,23 @@ typedef struct {
     int64_t bytes;
     uint64_t global[3];
     uint64_t local[3];
+
+    /* The SHORT_DETAIL of earlier releases has its operands here. */
+    uint32_t preferred_multiple;
+    uint32_t largest_group;
+    uint32_t reach; /* ClgReach */
+    uint16_t has_required_size;
+    uint16_t runs_singly;
 } ClgDetailRecord;
+
+/* The parts of ClgCallRecord.flags. */
+enum {
+    CLG_CALL_BLOCKS = 1,
+    CLG_CALL_ARGUMENTS_SHIFT = 1, /* two bits of ClgArguments */
+    /* How many objects the program got. Each last release adds a RELEASED, which is only a head
+     * with this call's id. */
+    CLG_CALL_GIVEN_SHIFT = 16,
+};
 
 /* Written before the call, and completed in place after it. */
 typedef struct {
@@ -222,7 +255,7 @@ typedef struct {
     ClgSpoolId site;
     uint32_t object; /* as ClgCallKind says, but a detail in place of a command */
     int32_t result;
-    uint32_t blocking;
+    uint32_t flags;
 } ClgCallRecord;
 
 /* In this and the next two, the id is a call's. */

@@ -15,7 +15,8 @@ libfake_icd_so_SOURCES = \
 	%D%/programs.c \
 	%D%/queues.c \
 	%D%/schedule.c \
-	%D%/skipped-time.h
+	%D%/skipped-time.h \
+	%D%/usm.c
 
 libfake_time_so_CFLAGS = $(AM_CFLAGS) -fPIC
 libfake_time_so_LDFLAGS = $(AM_LDFLAGS) -shared

@@ -51,6 +51,8 @@ void fake_driver_start(void)
         .pending_query = text_setting("FAKE_ICD_PENDING_QUERY", ""),
         .failed_has_end = setting("FAKE_ICD_FAILED_HAS_END", 0),
         .platform = text_setting("FAKE_ICD_PLATFORM", "Fake"),
+        .system_svm = setting("FAKE_ICD_SYSTEM_SVM", 0),
+        .global_variables = setting("FAKE_ICD_GLOBAL_VARIABLES", 0),
     };
     if (fake_settings.units > FAKE_MAX_UNITS)
         fake_settings.units = FAKE_MAX_UNITS;

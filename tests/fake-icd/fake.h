@@ -5,6 +5,7 @@
  * the time, and a wait sleeps until the end. So a loaded machine does not change device times. */
 #pragma once
 
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -34,6 +35,8 @@ typedef struct {
     const char *pending_query;
     bool failed_has_end;
     const char *platform;
+    bool system_svm;
+    int64_t global_variables;
 } FakeSettings;
 
 extern FakeSettings fake_settings;
@@ -208,6 +211,9 @@ void fake_run_due_callbacks(void);
 
 /* memory.c */
 cl_mem fake_find_buffer(const void *handle);
+
+/* usm.c */
+void *fake_usm_function(const char *name);
 
 /* kernels.c */
 const FakeNativeKernel *fake_native_kernel(const char *name);

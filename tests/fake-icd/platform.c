@@ -80,6 +80,11 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, FAKE_INF
         return FAKE_ANSWER_TEXT("cl_intel_unified_shared_memory");
     case CL_DEVICE_MAX_COMPUTE_UNITS:
         return FAKE_ANSWER(cl_uint, (cl_uint)fake_settings.units);
+    case CL_DEVICE_SVM_CAPABILITIES:
+        return FAKE_ANSWER(cl_bitfield,
+                           fake_settings.system_svm ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0);
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+        return FAKE_ANSWER(size_t, 65536);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
         return FAKE_ANSWER(size_t, 1);
     default:

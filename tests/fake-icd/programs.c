@@ -37,6 +37,8 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
     FAKE_ENTER("clGetProgramBuildInfo");
     if (name == CL_PROGRAM_BUILD_STATUS)
         return FAKE_ANSWER(cl_build_status, CL_BUILD_SUCCESS);
+    if (name == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
+        return FAKE_ANSWER(size_t, (size_t)fake_settings.global_variables);
     return FAKE_ANSWER_TEXT("");
 }
 
@@ -88,6 +90,22 @@ static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_i
     return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
 }
 
+static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                             FAKE_INFO_PARAMETERS)
+{
+    FAKE_ENTER("clGetKernelWorkGroupInfo");
+    if (name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+        return FAKE_ANSWER(size_t, device->type == CL_DEVICE_TYPE_GPU ? 32 : 8);
+    return name == CL_KERNEL_WORK_GROUP_SIZE ? FAKE_ANSWER(size_t, 1024) : CL_INVALID_VALUE;
+}
+
+static cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
+                            const void *value)
+{
+    FAKE_ENTER("clSetKernelExecInfo");
+    return CL_SUCCESS;
+}
+
 FAKE_DEFINE_COUNTING(cl_program, Program)
 FAKE_DEFINE_COUNTING(cl_kernel, Kernel)
 
@@ -103,6 +121,8 @@ void fake_install_programs(void)
     fake_dispatch.clSetKernelArg = set_kernel_arg;
     fake_dispatch.clGetKernelInfo = get_kernel_info;
     fake_dispatch.clGetKernelArgInfo = get_argument_info;
+    fake_dispatch.clGetKernelWorkGroupInfo = get_group_info;
+    fake_dispatch.clSetKernelExecInfo = set_exec_info;
     fake_dispatch.clRetainKernel = retainKernel;
     fake_dispatch.clReleaseKernel = releaseKernel;
 }

@@ -66,6 +66,16 @@ static cl_int get_queue_info(cl_command_queue queue, cl_command_queue_info name,
     }
 }
 
+static cl_int set_property(cl_command_queue queue, cl_command_queue_properties flags,
+                           cl_bool enable, cl_command_queue_properties *old)
+{
+    FAKE_ENTER("clSetCommandQueueProperty queue=%u", queue->id);
+    if (old != NULL)
+        *old = queue->properties;
+    queue->properties = enable ? queue->properties | flags : queue->properties & ~flags;
+    return CL_SUCCESS;
+}
+
 static cl_int retain_queue(cl_command_queue queue)
 {
     FAKE_ENTER("clRetainCommandQueue queue=%u", queue->id);
@@ -108,6 +118,7 @@ void fake_install_queues(void)
     fake_dispatch.clGetCommandQueueInfo = get_queue_info;
     fake_dispatch.clRetainCommandQueue = retain_queue;
     fake_dispatch.clReleaseCommandQueue = release_queue;
+    fake_dispatch.clSetCommandQueueProperty = set_property;
     fake_dispatch.clFlush = flush;
     fake_dispatch.clFinish = finish;
 }

@@ -36,7 +36,8 @@ libforwarder_so_LDFLAGS = $(AM_LDFLAGS) -shared
 check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
-	%D%/client-callers.c %D%/client-pending.c %D%/client-sites.c
+	%D%/client-callers.c %D%/client-pending.c %D%/client-sites.c \
+	%D%/client-objects.c %D%/client-sharing.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
@@ -48,11 +49,13 @@ TESTS += \
 	%D%/test_crashes.py \
 	%D%/test_endings.py \
 	%D%/test_layer_only.py \
+	%D%/test_objects.py \
 	%D%/test_own_time.py \
 	%D%/test_pending.py \
 	%D%/test_processes.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \
+	%D%/test_sharing.py \
 	%D%/test_signals.py \
 	%D%/test_sites.py \
 	%D%/test_stops.py \

@@ -121,14 +121,17 @@ void scenario_every_command(const char *argument)
 
 void scenario_command_buffer(const char *argument)
 {
-    (void)argument;
     Job job = job_open(0);
+    bool shares = strcmp(argument, "sharing") == 0;
+    const cl_properties simultaneous_use[] = {0x1293, 1, 0};
+    if (shares)
+        example_buffer(&job.device, CL_MEM_USE_HOST_PTR, sizeof host, host);
     void *(*create)(cl_uint, const cl_command_queue *, const void *, cl_int *) =
         job_extension(&job, "clCreateCommandBufferKHR");
     cl_int (*finalize)(void *) = job_extension(&job, "clFinalizeCommandBufferKHR");
     cl_int (*enqueue)(cl_uint, cl_command_queue *, void *, cl_uint, const cl_event *, cl_event *) =
         job_extension(&job, "clEnqueueCommandBufferKHR");
-    void *buffer = create(1, &job.queue, NULL, NULL);
+    void *buffer = create(1, &job.queue, shares ? simultaneous_use : NULL, NULL);
     CHECK(finalize(buffer));
     CHECK(enqueue(0, NULL, buffer, 0, NULL, NULL));
     CHECK(clFinish(job.queue));

@@ -1,6 +1,7 @@
 /* recorder-client SCENARIO [ARGUMENT]: small programs that try the recorder. */
 #pragma once
 
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include "kernels/example.h"
 
@@ -31,7 +32,9 @@ void *job_extension(const Job *job, const char *name);
     X(late_release) X(wait_each) X(failed_chain) X(adopt_orphans) \
     X(beside_running) X(tangle) X(drop_queues) X(drop_buffers) X(beside_backlog) X(many_queues) \
     X(stack_depth) X(small_coroutine) X(small_thread) X(yielding_callback) X(bare_frames) \
-    X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins)
+    X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins) \
+    X(svm_reach) X(usm_reach) X(group_limits) X(ownership) X(failed_build) X(arguments) \
+    X(queue_properties)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);

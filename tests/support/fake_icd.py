@@ -28,6 +28,8 @@ pending_query       such a query "waits" for a running command, as on rusticl 25
                     standard error, as on XRT
 failed_has_end      a failed command has timestamps, as on AMD's and Intel's drivers
 platform            the platform's name ("Fake"), by which clgantt chooses the driver's traits
+system_svm          the devices claim fine-grained system SVM
+global_variables    how many bytes of them each program claims to have (0)
 
 clock_offset_ns     added to CLOCK_MONOTONIC_RAW on the GPU; twice that on the CPU
 clock_drift_ppm     how much faster the devices' clocks run
@@ -43,8 +45,8 @@ skip_time           a wait moves CLOCK_MONOTONIC_RAW forward instead of sleeping
 log                 keep a log of the calls received, for calls() and counts()
 
 These extension functions can be fetched by address, and work on ordinary host memory:
-clEnqueueMemcpyINTEL, clEnqueueMemFillINTEL, and the made-up
-clEnqueueNothingFAKE(queue, n_events, wait_list, event).
+those of Intel's USM that allocate, free, copy, fill and set an argument, and the made-up
+clEnqueueNothingFAKE(queue, n_events, wait_list, event) and clSetKernelArgFAKE(kernel, i, pointer).
 """
 
 import collections
@@ -56,7 +58,8 @@ from harness import BUILD
 SWITCHES = frozenset(
     "lazy serialize_host_ptr first_use_blocks reads_block never_reorders queue_depth units "
     "kernel_ns latency_ns bytes_per_us pending_end clock_offset_ns clock_drift_ppm clock_step_ns "
-    "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform".split()
+    "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform "
+    "system_svm global_variables".split()
 )
 
 # `fields` always has live_events: how many events the client held when the call began.

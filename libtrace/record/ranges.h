@@ -1,0 +1,36 @@
+/* A set of address ranges that do not overlap. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The first member of an element, which comes from malloc. It is never empty. */
+typedef struct {
+    uintptr_t begin;
+    uintptr_t end;
+} ClgRange;
+
+/* All zeros is an empty set. */
+typedef struct {
+    pthread_mutex_t lock; /* the caller holds it for the functions below */
+    void *root;
+    _Atomic uint32_t count; /* may be read without the lock */
+} ClgRanges;
+
+static inline ClgRange clg_range_at(const void *pointer, uint64_t size)
+{
+    uintptr_t begin = (uintptr_t)pointer < UINTPTR_MAX ? (uintptr_t)pointer : UINTPTR_MAX - 1;
+    size = size > 0 ? size : 1;
+    return (ClgRange){begin, size < UINTPTR_MAX - begin ? begin + (uintptr_t)size : UINTPTR_MAX};
+}
+
+/* An element that overlaps the range, or NULL. */
+void *clg_ranges_find(ClgRanges *ranges, ClgRange range);
+
+/* Takes over the element, and frees those that it overlaps. */
+void clg_ranges_add(ClgRanges *ranges, ClgRange *element);
+
+/* Also frees it. */
+void clg_ranges_remove(ClgRanges *ranges, ClgRange *element);
