@@ -137,22 +137,42 @@ const char *clg_finding_pair_status(const ClgFindingPair *pair)
     return pair->findings[CLG_AFTER] == NULL ? "gone" : "stays";
 }
 
-/* Start-up and a cold kernel cache vary by more than many a fix saves, so they are left out. */
-static void weigh_savings(ClgComparison *comparison, const ClgAnalysis *before,
-                          const ClgAnalysis *after)
+/* A saving on top of other fixes says nothing of one that was made without them. */
+static void predict_saving(ClgComparison *comparison)
 {
+    const ClgFinding *gone = NULL;
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         const ClgFinding *const *findings = comparison->findings[i].findings;
         if (findings[CLG_AFTER] != NULL || findings[CLG_BEFORE]->is_lead)
             continue;
+        gone = findings[CLG_BEFORE];
         comparison->n_gone++;
-        comparison->predicted_ns += findings[CLG_BEFORE]->saving_ns;
-        comparison->predicted_low_ns += findings[CLG_BEFORE]->saving_low_ns;
-        comparison->predicted_high_ns += findings[CLG_BEFORE]->saving_high_ns;
+        comparison->predicted_ns += gone->saving_ns;
+        comparison->predicted_low_ns += gone->saving_low_ns;
+        comparison->predicted_high_ns += gone->saving_high_ns;
     }
+    if (gone != NULL && comparison->n_gone == 1) {
+        comparison->predicted_ns = gone->alone_ns;
+        comparison->predicted_low_ns = gone->alone_low_ns;
+        comparison->predicted_high_ns = gone->alone_high_ns;
+    }
+}
+
+static bool has_finding_on_compilation(const ClgAnalysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+        if (analysis->findings[i].parts & CLG_PART_BIT(COMPILATION))
+            return true;
+    }
+    return false;
+}
+
+/* Start-up and a cold kernel cache vary by more than many a fix saves, so they are left out. */
+static void measure_saving(ClgComparison *comparison, const ClgAnalysis *before,
+                           const ClgAnalysis *after)
+{
     comparison->counts_compilation =
-        clg_summary_saving(comparison->summaries[CLG_BEFORE], "rebuild-in-loop") > 0 ||
-        clg_summary_saving(comparison->summaries[CLG_AFTER], "rebuild-in-loop") > 0;
+        has_finding_on_compilation(before) || has_finding_on_compilation(after);
     for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
         if (part != CLG_PART_STARTUP &&
             (part != CLG_PART_COMPILATION || comparison->counts_compilation))
@@ -235,7 +255,8 @@ ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *af
     comparison->transfers =
         pair_commands(comparison, clg_summary_transfers(before), clg_summary_transfers(after));
     pair_places(comparison, before, after);
-    weigh_savings(comparison, before->analysis, after->analysis);
+    predict_saving(comparison);
+    measure_saving(comparison, before->analysis, after->analysis);
     take_measures(comparison, CLG_BEFORE);
     take_measures(comparison, CLG_AFTER);
     collect_warnings(comparison, before, after);

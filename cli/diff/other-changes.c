@@ -79,12 +79,20 @@ static bool weighs(const Search *search, ClgTime change_ns)
                                            LEAST_SHARE_OF_SAVING);
 }
 
+/* The cure for a runtime that holds kernels back is to launch each once beforehand. */
+static bool adds_warm_up(const Search *search)
+{
+    return search->fixes.any & CLG_DO_UNHOLD;
+}
+
 /* Returns a clause, or NULL if it did the same work in about the same time. */
 static const char *compare_work(const Search *search, const Work *before, const Work *after)
 {
     const ClgGroup *was = before->group;
     const ClgGroup *now = after->group;
     bool is_kernel = before->chief != NULL && after->chief != NULL;
+    if (is_kernel && adds_warm_up(search) && now->count > was->count)
+        return NULL;
     if (is_kernel && differs(was->count, now->count, LEAST_CHANGE_OF_WORK))
         return clg_phrase("ran %s → %s", clg_phrase_count(was->count),
                           clg_phrase_counted(now->count, "time"));
@@ -116,7 +124,7 @@ static const char *name_of(const ClgSummary *summary, const Work *work)
     return work->chief != NULL ? clg_phrase("kernel %s", name) : name;
 }
 
-/* A fix may well add a small transfer, but no kernel. */
+/* A small transfer may come or go with any fix. */
 static void note_unmatched(Search *search, const char *name, const Work *work, const char *status)
 {
     if (work->group->count > 0 && (work->chief != NULL || weighs(search, work->group->total_ns)))

@@ -151,6 +151,11 @@ class Credit(harness.TestCase):
         saving = self.saving("once/subject.c")
         self.assertEqual((saving["credited"], saving["other_changes"]), (True, []))
 
+    def test_a_warm_up_that_the_advice_asked_for_is_credited(self):
+        kept = harness.SOURCE / "tests/analysis/gpu"
+        diff = json_of("diff", kept / "eight-queues-slow.db", kept / "eight-queues-warm.db")
+        self.assertTrue(diff["saving"]["credited"])
+
     def test_other_work_is_not(self):
         for name, change, expected in (
             ("fewer", ("ROUNDS = 200", "ROUNDS = 50"), "kernel steady ran 200 → 50 times"),

@@ -23,7 +23,8 @@ class Diff(harness.TestCase):
         diff = json_of("diff", slow, fixed)
         gone = [f["before"] for f in diff["findings"] if f["status"] == "gone"]
         self.assertIn("wait-in-loop", [finding["rule"] for finding in gone])
-        self.assertEqual(diff["saving"]["predicted_ns"], sum(f["saving_ns"] for f in gone))
+        figure = "alone_ns" if len(gone) == 1 else "saving_ns"
+        self.assertEqual(diff["saving"]["predicted_ns"], sum(f[figure] for f in gone))
         changes = {part: times["change"] for part, times in diff["split_ns"].items()}
         self.assertEqual(sum(changes.values()), diff["wall_ns"]["change"])
         self.assertEqual(
