@@ -109,7 +109,7 @@ static void print_findings(const ClgTerminal *terminal, const ClgComparison *com
         if (comparison->is_comparable || comparison->findings[i].findings[CLG_AFTER] != NULL)
             print_finding(terminal, comparison, &comparison->findings[i]);
     }
-    if (comparison->n_gone == 0 || !comparison->is_comparable)
+    if (comparison->predicted_high_ns == 0 || !comparison->is_comparable)
         return;
     const char *predicted = clg_phrase_range(comparison->predicted_ns, comparison->predicted_low_ns,
                                              comparison->predicted_high_ns);
