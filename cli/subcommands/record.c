@@ -28,6 +28,7 @@ enum { STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
 static char *output_pattern;
 static gboolean force;
 static gboolean host_only;
+static gboolean no_contents;
 static gboolean layer_only;
 static gboolean quiet;
 
@@ -38,6 +39,8 @@ static const GOptionEntry options[] = {
     {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Overwrite FILE if it exists", NULL},
     {"host-only", 0, 0, G_OPTION_ARG_NONE, &host_only,
      "Record calls only, and leave queues and events alone", NULL},
+    {"no-contents", 0, 0, G_OPTION_ARG_NONE, &no_contents,
+     "Do not read transferred memory to find what is sent twice", NULL},
     {"layer-only", 0, 0, G_OPTION_ARG_NONE, &layer_only,
      "Enter as an OpenCL layer with no preload, as AddressSanitizer needs", NULL},
     {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print only errors and warnings", NULL},
@@ -131,11 +134,15 @@ static char **recorder_variables(const Recording *recording)
     const char *others = g_getenv(name);
     bool alone = others == NULL || *others == '\0';
     g_autofree char *spool = g_canonicalize_filename(recording->spool, NULL);
-    char **variables = g_new0(char *, 4);
+    char **variables = g_new0(char *, 5);
     variables[0] =
         g_strconcat(name, "=", alone ? "" : others, alone ? "" : ":", recording->recorder, NULL);
     variables[1] = g_strconcat(CLG_SPOOL_VARIABLE "=", spool, NULL);
-    variables[2] = host_only ? g_strdup(CLG_HOST_ONLY_VARIABLE "=1") : NULL;
+    char **next = &variables[2];
+    if (host_only)
+        *next++ = g_strdup(CLG_HOST_ONLY_VARIABLE "=1");
+    if (no_contents)
+        *next = g_strdup(CLG_NO_CONTENTS_VARIABLE "=1");
     return variables;
 }
 

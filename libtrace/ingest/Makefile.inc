@@ -9,6 +9,7 @@ libclgtrace_a_SOURCES += \
 	%D%/read-definitions.c \
 	%D%/read-process.c \
 	%D%/read-stops.c \
+	%D%/read-transfers.c \
 	%D%/reader-private.h \
 	%D%/sampler.c %D%/sampler.h \
 	%D%/spool-folder.c %D%/spool-folder.h \

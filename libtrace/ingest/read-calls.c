@@ -160,12 +160,6 @@ static void make_commands(ClgReader *reader)
         reader->covered_ns[command] = CLG_NOT_COVERED;
 }
 
-static ClgIndex call_with_id(const ClgSource *source, ClgSpoolId id)
-{
-    bool credible = id <= source->scan->last_call;
-    return credible ? source->reader->call_of_slot[source->first_slot + id] : CLG_NONE;
-}
-
 static void set_arguments(ClgReader *reader, const uint8_t *arguments, uint32_t n_slots)
 {
     for (uint32_t slot = 0; slot < n_slots; slot++) {
@@ -185,7 +179,7 @@ static void make_kernels(ClgReader *reader)
 {
     for (guint i = 0; i < reader->kernels->len; i++) {
         const ClgSourceKernel *kernel = &g_array_index(reader->kernels, ClgSourceKernel, i);
-        ClgIndex build = call_with_id(reader->sources->pdata[kernel->process], kernel->build);
+        ClgIndex build = clg_source_call(reader->sources->pdata[kernel->process], kernel->build);
         CLG_MODEL_APPEND(
             reader->model, kernels,
             (ClgKernel){is_build(reader->model, build) ? build : CLG_NONE, kernel->name});
@@ -197,7 +191,7 @@ static void read_build_log(const ClgRecordHead *head, void *data)
     const ClgSource *source = data;
     ClgModel *model = source->reader->model;
     const ClgTextRecord *record = (const ClgTextRecord *)head;
-    ClgIndex call = call_with_id(source, head->id);
+    ClgIndex call = clg_source_call(source, head->id);
     g_autofree char *text = g_strndup(record->text, CLG_RECORD_TAIL(record, char));
     if (is_build(model, call))
         CLG_MODEL_APPEND(model, build_logs,
@@ -212,7 +206,7 @@ static void read_links(const ClgSource *source, ClgIndex call, const ClgLinksRec
         kind != CLG_CALL_SET_USER_EVENT)
         return;
     for (size_t i = 0; i < CLG_RECORD_TAIL(record, ClgSpoolId); i++) {
-        ClgIndex made_by = call_with_id(source, record->sources[i]);
+        ClgIndex made_by = clg_source_call(source, record->sources[i]);
         if (made_by == CLG_NONE || (made_by >= call && kind != CLG_CALL_POLL))
             continue;
         if (clg_call_site(model, made_by)->kind == CLG_CALL_CREATE_USER_EVENT ||
@@ -225,7 +219,7 @@ static void read_result(const ClgRecordHead *record, void *data)
 {
     const ClgSource *source = data;
     ClgReader *reader = source->reader;
-    ClgIndex call = call_with_id(source, record->id);
+    ClgIndex call = clg_source_call(source, record->id);
     if (call == CLG_NONE)
         return;
     if (clg_record_kind(record) == CLG_RECORD_LINKS) {
@@ -310,6 +304,7 @@ void clg_read_calls(ClgReader *reader)
                              read_result, source);
         clg_spool_scan_visit(source->scan, CLG_KIND(BUILD_LOG), read_build_log, source);
     }
+    clg_read_transfers(reader);
     g_clear_pointer(&reader->call_of_slot, g_free);
     tidy_links(reader->model);
 }

@@ -73,6 +73,13 @@ static inline ClgIndex clg_source_find(const ClgSource *source, ClgSpoolId id, C
     return known ? source->definitions[id].index : CLG_NONE;
 }
 
+/* For as long as the reader has `call_of_slot`. */
+static inline ClgIndex clg_source_call(const ClgSource *source, ClgSpoolId id)
+{
+    bool credible = id <= source->scan->last_call;
+    return credible ? source->reader->call_of_slot[source->first_slot + id] : CLG_NONE;
+}
+
 /* Returns the index stored for these bytes; if there is none, stores and returns `next`. */
 ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next);
 
@@ -80,7 +87,8 @@ ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, Clg
 void clg_read_process(ClgSource *source);
 void clg_read_definitions(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
-void clg_read_stops(ClgReader *reader); /* once the processes' ends are settled */
+void clg_read_transfers(ClgReader *reader); /* the last part of clg_read_calls */
+void clg_read_stops(ClgReader *reader);     /* once the processes' ends are settled */
 
 /* Finds or adds the thread. `name` may be NULL. */
 ClgIndex clg_source_thread(ClgSource *source, uint32_t tid, const ClgThreadRecord *name);

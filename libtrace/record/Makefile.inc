@@ -5,7 +5,8 @@
 # --wrap: see unwind.c.
 recorderdir = $(libdir)
 recorder_PROGRAMS = libclgantt.so
-libclgantt_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+libclgantt_so_CFLAGS = $(AM_CFLAGS) $(XXHASH_CFLAGS) \
+	-fPIC -fvisibility=hidden -fasynchronous-unwind-tables
 libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
 	-Wl,--wrap=_Unwind_Find_FDE -Wl,--version-script=$(srcdir)/%D%/exports.map
 EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
@@ -19,21 +20,27 @@ libclgantt_so_SOURCES = \
 	%D%/command-buffers.c \
 	%D%/command.c %D%/command.h \
 	%D%/departure.c %D%/departure.h \
+	%D%/contents.c %D%/contents.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \
 	%D%/dlsym-hook.c \
 	%D%/enqueue.c \
 	%D%/entries.c \
 	%D%/events.c \
 	%D%/harvest.c %D%/harvest.h \
+	%D%/host-region.c %D%/host-region.h \
+	%D%/in-flight.c %D%/in-flight.h \
 	%D%/invocation.c %D%/invocation.h \
 	%D%/kernels.c %D%/kernels.h \
 	%D%/launch.c \
+	%D%/mappings.c \
 	%D%/memory.c \
 	%D%/modules.c %D%/modules.h \
 	%D%/objects.h \
 	%D%/own-time.c %D%/own-time.h \
 	%D%/ownership.c %D%/ownership.h \
+	%D%/pairing.c %D%/pairing.h \
 	%D%/platforms.c \
+	%D%/poll-span.c %D%/poll-span.h \
 	%D%/programs.c \
 	%D%/python.c %D%/python.h \
 	%D%/queues.c \
@@ -49,6 +56,7 @@ libclgantt_so_SOURCES = \
 	%D%/svm.c \
 	%D%/table.c %D%/table.h \
 	%D%/text.c %D%/text.h \
+	%D%/transfer.c \
 	%D%/unwind.c %D%/unwind.h \
 	%D%/warning.c %D%/warning.h \
 	%D%/writer.c %D%/writer.h

@@ -12,6 +12,7 @@
 
 typedef void(CL_CALLBACK *ClgContextNotify)(const char *, const void *, size_t, void *);
 typedef void(CL_CALLBACK *ClgProgramNotify)(cl_program, void *);
+typedef void(CL_CALLBACK *ClgEventNotify)(cl_event, cl_int, void *);
 typedef void(CL_CALLBACK *ClgNativeKernel)(void *);
 typedef void(CL_CALLBACK *ClgSvmFree)(cl_command_queue, cl_uint, void *[], void *);
 

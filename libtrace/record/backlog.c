@@ -20,6 +20,7 @@ enum {
 
 struct ClgHeldCommand {
     cl_event event;
+    ClgFlight *flight;
     ClgSpoolId call; /* 0 in a free slot */
     ClgSpoolId
         horizon; /* the last call to have begun when it was added; the ring is sorted by it */
@@ -233,7 +234,7 @@ static uint32_t append_command(ClgBacklog *backlog, ClgHeldCommand command)
 }
 
 ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind, cl_event event,
-                          ClgWaitList *waits)
+                          ClgWaitList *waits, ClgFlight *flight)
 {
     ClgTicket ticket = {backlog, call, 0};
     bool orders = kind == CLG_COMMAND_MARKER || kind == CLG_COMMAND_BARRIER;
@@ -244,6 +245,7 @@ ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind k
         if (!follows_all && barrier != NULL && barrier->horizon < call)
             append_ticket(waits, backlog->last_barrier);
         ticket.slot = append_command(backlog, (ClgHeldCommand){.event = event,
+                                                               .flight = flight,
                                                                .call = call,
                                                                .horizon = clg_last_call_id(),
                                                                .released_mib = released_mib(),
@@ -289,6 +291,7 @@ static ClgCandidate candidate_at(const ClgBacklog *backlog, uint32_t slot, uint3
     bool is_over = command->is_over || command->horizon < backlog->over_before;
     return (ClgCandidate){
         .event = command->event,
+        .flight = command->flight,
         .call = command->call,
         .slot = slot,
         .evidence = is_over ? CLG_SHOWN_OVER : shown,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "libtrace/drivers/traits.h"
+#include "libtrace/record/in-flight.h"
 #include "libtrace/record/route.h"
 #include "libtrace/spool/spool.h"
 
@@ -71,6 +72,7 @@ typedef enum {
 /* A command that a search has found. */
 typedef struct {
     cl_event event; /* NULL if it has none, and only orders other commands */
+    ClgFlight *flight;
     ClgSpoolId call;
     uint32_t slot;
     ClgEvidence evidence;
@@ -116,9 +118,9 @@ void clg_backlog_set_order(ClgBacklog *backlog, bool out_of_order);
 /* The program has released the queue: the backlog is reused once it is empty. */
 void clg_backlog_close(ClgBacklog *backlog);
 
-/* Takes over the wait list. The ticket's slot is 0 if memory has run out. */
+/* Takes over the wait list, and holds the flight. The ticket's slot is 0 if memory has run out. */
 ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind, cl_event event,
-                          ClgWaitList *waits);
+                          ClgWaitList *waits, ClgFlight *flight);
 
 /* Whether the recorder holds a reference to the command's event. */
 bool clg_backlog_holds(ClgTicket ticket);

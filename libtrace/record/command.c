@@ -23,7 +23,9 @@ void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue
                                         .reach = CLG_REACH_LISTED};
     enqueue->kernel = NULL;
     enqueue->n_operands = 0;
-    enqueue->blocking = false;
+    enqueue->blocking = enqueue->writes_in_place = false;
+    enqueue->has_transfer = enqueue->is_stable = false;
+    enqueue->flight = NULL;
     enqueue->waits = (ClgWaitList){0};
     enqueue->own_event = NULL;
 }
@@ -44,6 +46,7 @@ void clg_enqueue_add_operand(ClgEnqueue *enqueue, ClgOperand operand)
 
 void clg_enqueue_use(ClgEnqueue *enqueue, ClgMemoryView memory, uint32_t access)
 {
+    enqueue->writes_in_place |= memory.in_place && access & CLG_ACCESS_WRITE;
     if (memory.id != 0)
         clg_enqueue_add_operand(enqueue, (ClgOperand){memory.id, access});
     else
@@ -104,32 +107,6 @@ void clg_enqueue_free_svm(ClgEnqueue *enqueue, cl_uint count, void *const *point
         clg_svm_note_enqueued_free(pointers[i]);
 }
 
-/* An address in no known allocation is taken for the host's memory. */
-static bool is_on_host(ClgMemoryView memory)
-{
-    return memory.id == 0 || memory.kind == CLG_MEMORY_USM_HOST;
-}
-
-void clg_enqueue_copy_svm(ClgEnqueue *enqueue, const void *from, const void *to)
-{
-    ClgMemoryView source = clg_svm_find(from);
-    ClgMemoryView target = clg_svm_find(to);
-    if (is_on_host(source) == is_on_host(target)) {
-        clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
-        clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
-    } else if (is_on_host(target)) {
-        enqueue->detail.kind = CLG_COMMAND_READ;
-        clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
-        if (target.id != 0)
-            clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
-    } else {
-        enqueue->detail.kind = CLG_COMMAND_WRITE;
-        clg_enqueue_use(enqueue, target, CLG_ACCESS_WRITE);
-        if (source.id != 0)
-            clg_enqueue_use(enqueue, source, CLG_ACCESS_READ);
-    }
-}
-
 static ClgSpoolId detail_id(const ClgEnqueue *enqueue)
 {
     ClgWriter *writer = clg_writer_get();
@@ -158,6 +135,8 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
     clg_events_link(enqueue->call, n_waits, waits, &enqueue->waits);
     if (enqueue->blocking)
         clg_harvest_before_wait(backlog);
+    if (enqueue->call->id != 0)
+        clg_enqueue_begin_host_side(enqueue);
     enqueue->program_event = event;
     bool timed = enqueue->call->id != 0 && backlog != NULL;
     return event == NULL && timed ? &enqueue->own_event : event;
@@ -176,8 +155,10 @@ cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
         cl_event held = result == CL_SUCCESS ? enqueue->own_event : NULL;
         if (program_event != NULL && CLG_ASK(route, clRetainEvent, program_event) == CL_SUCCESS)
             held = program_event;
-        ticket =
-            clg_backlog_add(ticket.backlog, call->id, enqueue->detail.kind, held, &enqueue->waits);
+        ticket = clg_backlog_add(ticket.backlog, call->id, enqueue->detail.kind, held,
+                                 &enqueue->waits, result == CL_SUCCESS ? enqueue->flight : NULL);
+        if (ticket.slot != 0 && result == CL_SUCCESS)
+            enqueue->flight = NULL;
         if (ticket.slot == 0 && held != NULL)
             CLG_ASK(route, clReleaseEvent, held);
     }
@@ -186,6 +167,7 @@ cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
     /* Once recording has stopped, this lets go of the events that are still held. */
     if (enqueue->blocking || call->id == 0)
         clg_harvest_after_wait(ticket, result);
+    clg_enqueue_end_host_side(enqueue, result);
     if (ticket.slot != 0)
         clg_harvest_after_enqueue(ticket.backlog, call->returned_ns);
     clg_call_end(call, result);

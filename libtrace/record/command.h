@@ -1,6 +1,7 @@
 /* One enqueue: what the command does, and the event that will time it. */
 #pragma once
 
+#include "libtrace/record/in-flight.h"
 #include "libtrace/record/kernels.h"
 
 enum { CLG_MAX_OPERANDS = 256 };
@@ -14,6 +15,12 @@ typedef struct {
     bool blocking;
     const ClgKernelState *kernel; /* or NULL */
     const size_t *global_offset;
+    bool writes_in_place; /* to an object that the host can use with no command */
+    bool has_transfer;
+    bool is_stable; /* the host memory holds the transfer's bytes when the call returns */
+    ClgHostTransfer transfer;
+    ClgMemoryView host_allocation; /* the SVM or USM that the transfer's host memory lies in */
+    ClgFlight *flight;             /* until a backlog takes it over */
     ClgWaitList waits;
     cl_event *program_event;
     cl_event own_event;
@@ -41,9 +48,19 @@ void clg_enqueue_set_region(ClgEnqueue *enqueue, cl_mem memory, const size_t *re
 void clg_enqueue_use_all(ClgEnqueue *enqueue, cl_uint count, const cl_mem *objects, bool moves);
 void clg_enqueue_use_all_svm(ClgEnqueue *enqueue, cl_uint count, const void *const *pointers,
                              const size_t *sizes, bool moves);
-void clg_enqueue_copy_svm(ClgEnqueue *enqueue, const void *from, const void *to);
 void clg_enqueue_free_svm(ClgEnqueue *enqueue, cl_uint count, void *const *pointers,
                           bool by_callback);
 
 /* In launch.c. */
 void clg_enqueue_run(ClgEnqueue *enqueue, cl_kernel kernel, const size_t *global_offset);
+
+/* In transfer.c. The first two come after the use of the device's object. `origin` may be NULL. */
+void clg_enqueue_set_host(ClgEnqueue *enqueue, ClgHostRegion host, int64_t offset);
+void clg_enqueue_set_host_rows(ClgEnqueue *enqueue, cl_mem memory, const void *host,
+                               const size_t *origin, const size_t *region, size_t row_pitch,
+                               size_t slice_pitch);
+void clg_enqueue_copy_svm(ClgEnqueue *enqueue, const void *from, const void *to, size_t size);
+
+/* Parts of clg_enqueue_begin and clg_enqueue_end, for a call that is recorded. */
+void clg_enqueue_begin_host_side(ClgEnqueue *enqueue);
+void clg_enqueue_end_host_side(ClgEnqueue *enqueue, cl_int result);

@@ -24,7 +24,11 @@ static uint32_t map_access(cl_map_flags flags)
 #define MOVES_ALL(count, objects) clg_enqueue_use_all(&enqueue, count, objects, true)
 #define WRITES_SVM(pointer) clg_enqueue_use(&enqueue, clg_svm_find(pointer), CLG_ACCESS_WRITE)
 #define MAPS_SVM(pointer, flags) clg_enqueue_use(&enqueue, clg_svm_find(pointer), map_access(flags))
-#define COPIES_SVM(from, to) clg_enqueue_copy_svm(&enqueue, from, to)
+#define COPIES_SVM(from, to, size) clg_enqueue_copy_svm(&enqueue, from, to, size)
+#define HOST(host, size, offset)                                                                   \
+    clg_enqueue_set_host(&enqueue, clg_host_region_of(host, size), (int64_t)(offset))
+#define HOST_ROWS(...) clg_enqueue_set_host_rows(&enqueue, __VA_ARGS__)
+#define UNMAPS(memory, mapped) (WRITES(memory), clg_mapping_remove(memory, mapped))
 #define FREES_SVM(count, pointers, function)                                                       \
     clg_enqueue_free_svm(&enqueue, count, pointers, (function) != NULL)
 #define MOVES_ALL_SVM(count, pointers, sizes)                                                      \
@@ -67,6 +71,7 @@ void *clg_on_clEnqueueMapBuffer(ClgInvocation *call, cl_command_queue queue, cl_
     cl_int result = CL_INVALID_OPERATION;
     void *mapped = CLG_FORWARD(call, clEnqueueMapBuffer, queue, buffer, blocking, flags, offset,
                                size, n_waits, waits, event, &result);
+    clg_mapping_add(buffer, mapped, size);
     end_map(&enqueue, result, error);
     return mapped;
 }
@@ -84,6 +89,10 @@ void *clg_on_clEnqueueMapImage(ClgInvocation *call, cl_command_queue queue, cl_m
     cl_int result = CL_INVALID_OPERATION;
     void *mapped = CLG_FORWARD(call, clEnqueueMapImage, queue, image, blocking, flags, origin,
                                region, row_pitch, slice_pitch, n_waits, waits, event, &result);
+    if (mapped != NULL && region != NULL && row_pitch != NULL)
+        clg_mapping_add(image, mapped,
+                        slice_pitch != NULL && region[2] > 1 ? *slice_pitch * region[2]
+                                                             : *row_pitch * region[1]);
     end_map(&enqueue, result, error);
     return mapped;
 }

@@ -5,13 +5,7 @@
 
 #include <string.h>
 
-enum {
-    LINKS_PER_RECORD = 254,
-    /* A pause this long ends a span of polls. It is shorter once a poll has found an event done,
-     * since what follows is then likely the program's work. */
-    POLL_PATIENCE_NS = 100000000,
-    POLL_PATIENCE_AFTER_NEWS_NS = 100000,
-};
+enum { LINKS_PER_RECORD = 254 };
 
 typedef struct {
     ClgOwnership ownership;
@@ -78,14 +72,10 @@ cl_int clg_on_clWaitForEvents(ClgInvocation *call, cl_uint count, const cl_event
 /* Returns the span that the poll belongs to, which is new if the call has an id. */
 static ClgSpoolId join_poll_span(ClgInvocation *call, ClgWriter *writer)
 {
-    ClgCallRecord *span = writer->polls.record;
-    if (span == NULL || span->object >= INT32_MAX ||
-        clg_now_ns() - span->end_ns > writer->polls.patience_ns) {
-        clg_call_begin(call, 1, false);
-        return call->id;
-    }
-    span->object++;
-    return span->head.id;
+    if (clg_poll_span_join(&writer->polls))
+        return writer->polls.record->head.id;
+    clg_call_begin(call, 1, false);
+    return call->id;
 }
 
 /* Links the span to the event once. Either memory of that can be overwritten, but seldom both. */
@@ -137,16 +127,18 @@ static cl_int poll_status(ClgInvocation *call, cl_event event, size_t capacity, 
     if (span == 0 || writer != clg_thread_writer)
         return result;
     int64_t returned_ns = call->id != 0 ? call->returned_ns : clg_now_ns();
-    if (call->id == 0 && writer->polls.record != NULL)
-        writer->polls.record->end_ns = returned_ns;
-
     cl_int status = CL_QUEUED;
     if (result == CL_SUCCESS)
         memcpy(&status, value, sizeof status);
-    bool news = note_poll(writer, span, event, status, returned_ns);
-    writer->polls.patience_ns = news ? POLL_PATIENCE_AFTER_NEWS_NS : POLL_PATIENCE_NS;
+    ClgPollSpan *polls = &writer->polls;
+    polls->is_waiting = status > CL_COMPLETE || (call->id == 0 && polls->is_waiting);
+    if (call->id == 0)
+        clg_poll_span_extend(polls, returned_ns);
+    /* What follows the news that an event is done is likely the program's work. */
+    if (note_poll(writer, span, event, status, returned_ns))
+        polls->is_waiting = false;
     if (call->id != 0 && result == CL_SUCCESS && writer->retired == NULL)
-        writer->polls.record = call->record;
+        clg_poll_span_begin(polls, call->record, returned_ns);
     clg_call_end(call, result);
     return result;
 }
@@ -191,6 +183,7 @@ cl_event clg_on_clCreateUserEvent(ClgInvocation *call, cl_context context, cl_in
     clg_call_begin(call, 0, false);
     cl_event event = CLG_FORWARD(call, clCreateUserEvent, context, &result);
     clg_event_add(call, event, (ClgTicket){.call = call->id}, false);
+    clg_flights_count_user_events(event != NULL);
     clg_call_end_creation(call, 0, result, error);
     return event;
 }
@@ -200,8 +193,16 @@ cl_int clg_on_clSetUserEventStatus(ClgInvocation *call, cl_event event, cl_int s
     clg_call_begin(call, 0U - (uint32_t)status, false);
     clg_events_link(call, 1, &event, NULL);
     cl_int result = CLG_FORWARD(call, clSetUserEventStatus, event, status);
+    clg_flights_count_user_events(result == CL_SUCCESS ? -1 : 0);
     clg_call_end(call, result);
     return result;
+}
+
+cl_int clg_on_clSetEventCallback(ClgInvocation *call, cl_event event, cl_int status,
+                                 ClgEventNotify notify, void *data)
+{
+    clg_flights_doubt();
+    return CLG_FORWARD(call, clSetEventCallback, event, status, notify, data);
 }
 
 cl_int clg_on_clRetainEvent(ClgInvocation *call, cl_event event)

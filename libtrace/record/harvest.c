@@ -98,6 +98,18 @@ static ClgFate find_fate(const ClgBacklog *backlog, const ClgCandidate *command,
     return scope == CLG_SEARCH_ALL ? CLG_FATE_GIVEN_UP : CLG_FATE_PENDING;
 }
 
+/* While the harvest lock is held and the command still counts, so that no wait for it returns. */
+static void land(const ClgCandidate *command, Occasion occasion)
+{
+    if (command->fate == CLG_FATE_FINISHED && occasion != AT_EXIT)
+        clg_flight_end(command->flight, CLG_LANDED);
+    else if (command->fate != CLG_FATE_PENDING)
+        clg_flight_end(command->flight,
+                       command->fate == CLG_FATE_GIVEN_UP ? CLG_LOST : CLG_LANDED_BADLY);
+    else if (command->evidence != CLG_SHOWN_NOTHING)
+        clg_flights_doubt();
+}
+
 /* Gives up rather than hang, as the holder may be waiting for a lock that the driver holds while
  * it runs this thread's callback. */
 static bool lock_for_harvest(ClgBacklog *backlog, Occasion occasion)
@@ -120,6 +132,8 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgCandidate *bat
 {
     ClgBacklog *backlog = search.ticket.backlog;
     if (!lock_for_harvest(backlog, occasion)) {
+        if (search.evidence != CLG_SHOWN_NOTHING)
+            clg_flights_doubt();
         clg_backlog_search(search, NULL, 0);
         return false;
     }
@@ -135,6 +149,7 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgCandidate *bat
     while (n_seen < n_found && !blocked) {
         ClgCandidate *command = &batch[n_seen++];
         command->fate = find_fate(backlog, command, search.scope);
+        land(command, occasion);
         any_left |= command->fate != CLG_FATE_PENDING;
         blocked = search.scope == CLG_SEARCH_OLDEST && command->fate == CLG_FATE_PENDING &&
                   command->event != NULL;
@@ -174,9 +189,12 @@ static void run_search(ClgSearch search, Occasion occasion, ClgSearches *implied
 /* Goes on from each command that has ended to those that it had to follow, on any queue. */
 static void harvest(ClgSearch search, Occasion occasion)
 {
-    if (search.ticket.backlog == NULL || search.ticket.backlog->count == 0 ||
-        (occasion != AT_EXIT && clg_call_is_from_signal_handler()))
+    if (search.ticket.backlog == NULL || search.ticket.backlog->count == 0)
         return;
+    if (occasion != AT_EXIT && clg_call_is_from_signal_handler()) {
+        clg_flights_doubt();
+        return;
+    }
     if (clg_session.state != CLG_SESSION_RECORDING)
         search.scope = CLG_SEARCH_OLDEST;
     ClgSearches implied = {0};

@@ -34,6 +34,7 @@ ClgMemoryView clg_memory_define(const ClgMemoryRecord *record)
         .id = clg_write_record(CLG_RECORD_MEMORY, clg_session_new_id(), record, sizeof *record),
         .kernel_access = access,
         .size = record->size,
+        .address = record->host_address,
         .element_size = 1,
         .kind = (uint8_t)record->kind,
         .in_place = in_place,
@@ -83,6 +84,7 @@ static ClgSpoolId add_memory(ClgInvocation *call, cl_mem handle)
     };
     Memory memory = {clg_ownership_new(call), clg_memory_define(&record)};
     memory.view.in_place |= clg_memory_find(parent).in_place;
+    memory.view.is_array_of_rows = type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
     size_t element_size = 1;
     if (record.kind == CLG_MEMORY_IMAGE)
         CLG_ASK(route, clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE, sizeof element_size,

@@ -26,6 +26,7 @@ typedef struct {
     ClgBacklog *backlog;         /* NULL if its commands are not timed */
     const ClgDeviceView *device; /* NULL if it is not recorded */
     ClgSpoolId id;
+    bool out_of_order;
     bool hides_profiling; /* we turned it on, and the program must not notice */
 } ClgQueueView;
 
@@ -45,8 +46,10 @@ typedef struct {
     ClgSpoolId id;
     uint32_t kernel_access; /* the ClgAccess that its flags allow a kernel */
     uint64_t size;
+    uint64_t address;      /* of an allocation */
     uint32_t element_size; /* 1, except for images */
     uint8_t kind;          /* ClgMemoryKind */
+    bool is_array_of_rows; /* an array of one-dimensional images */
     bool in_place;         /* the host can use it with no command */
 } ClgMemoryView;
 
@@ -58,6 +61,11 @@ ClgMemoryView clg_memory_define(const ClgMemoryRecord *record);
 
 /* A command will free the allocation. It stays known until its addresses are used again. */
 void clg_svm_note_enqueued_free(const void *pointer);
+
+/* mappings.c */
+void clg_mapping_add(cl_mem memory, const void *pointer, uint64_t size);
+void clg_mapping_remove(cl_mem memory, const void *pointer);
+bool clg_mapping_holds(const void *pointer);
 
 /* programs.c */
 typedef struct {

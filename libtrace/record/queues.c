@@ -51,6 +51,7 @@ static ClgQueueView add_queue(ClgRoute route, ClgInvocation *maker, cl_command_q
         return (ClgQueueView){0};
     route = clg_route_for_questions(route);
     Queue queue = {clg_ownership_new(maker), .view.hides_profiling = request->profiling_added};
+    queue.view.out_of_order = request->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue.view.device = clg_session_recording() ? clg_device_find(route, request->device) : NULL;
     if (queue.view.device != NULL) {
         queue.context = clg_context_id(request->context);
@@ -59,8 +60,7 @@ static ClgQueueView add_queue(ClgRoute route, ClgInvocation *maker, cl_command_q
         if (clg_session_timing() &&
             (request->flags & CL_QUEUE_PROFILING_ENABLE || request->profiling_added))
             queue.view.backlog =
-                clg_backlog_new(route, request->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-                                queue.view.device->traits);
+                clg_backlog_new(route, queue.view.out_of_order, queue.view.device->traits);
     }
     if (request->profiling_added) {
         any_hides_profiling = queue.list_was_extended = true;
@@ -261,6 +261,7 @@ static void change_queue(cl_command_queue handle, cl_command_queue_properties fl
     Queue *known = slot.value;
     if (known->view.backlog != NULL || known->view.hides_profiling)
         known->view.hides_profiling = !(flags & CL_QUEUE_PROFILING_ENABLE);
+    known->view.out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     Queue changed = *known;
     clg_slot_unlock(slot);
     if (changed.view.hides_profiling)
@@ -268,7 +269,7 @@ static void change_queue(cl_command_queue handle, cl_command_queue_properties fl
     if (changed.view.device != NULL)
         record_queue(&changed, flags);
     if (changed.view.backlog != NULL)
-        clg_backlog_set_order(changed.view.backlog, flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        clg_backlog_set_order(changed.view.backlog, changed.view.out_of_order);
 }
 
 cl_int clg_on_clSetCommandQueueProperty(ClgInvocation *call, cl_command_queue queue,

@@ -26,6 +26,11 @@ static inline ClgRange clg_range_at(const void *pointer, uint64_t size)
     return (ClgRange){begin, size < UINTPTR_MAX - begin ? begin + (uintptr_t)size : UINTPTR_MAX};
 }
 
+static inline ClgRange clg_range_union(ClgRange a, ClgRange b)
+{
+    return (ClgRange){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+}
+
 /* An element that overlaps the range, or NULL. */
 void *clg_ranges_find(ClgRanges *ranges, ClgRange range);
 

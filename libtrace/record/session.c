@@ -28,6 +28,7 @@ CLG_PER_PROCESS static ClgSpoolId calls_at_last_ingest;
 static struct {
     int64_t begin_ns;
     bool host_only;
+    bool no_contents;
     bool sees_departures;
     char *record_spool; /* NULL under a bare preload */
     char *output;
@@ -111,12 +112,18 @@ static char *copy_variable(const char *name)
     return value != NULL && *value != '\0' ? strdup(value) : NULL;
 }
 
+static bool is_switched_on(const char *name)
+{
+    const char *value = getenv(name);
+    return value != NULL && *value != '\0' && strcmp(value, "0") != 0;
+}
+
 static void read_settings(void)
 {
     settings.begin_ns = clg_now_ns();
     clg_warning_note_destination();
-    const char *host_only = getenv(CLG_HOST_ONLY_VARIABLE);
-    settings.host_only = host_only != NULL && *host_only != '\0' && strcmp(host_only, "0") != 0;
+    settings.host_only = is_switched_on(CLG_HOST_ONLY_VARIABLE);
+    settings.no_contents = is_switched_on(CLG_NO_CONTENTS_VARIABLE);
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
     settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
     if (getcwd(settings.folder, sizeof settings.folder) == NULL)
@@ -161,6 +168,8 @@ __attribute__((constructor)) static void on_load(void)
 static void open_spool(void)
 {
     clg_session.host_only = settings.host_only;
+    clg_session.reads_contents = !settings.no_contents;
+    clg_session.begin_ns = settings.begin_ns;
     const char *folder = settings.record_spool;
     ClgClaim claim = {0};
     if (folder == NULL) {

@@ -1,25 +1,16 @@
 /* Appends one thread's records to the spool, with no lock and seldom a system call. */
 #pragma once
 
+#include "libtrace/record/poll-span.h"
 #include "libtrace/record/route.h"
 #include "libtrace/spool/spool.h"
 
 #include <stddef.h>
 
-enum { CLG_DETAIL_CACHE_SIZE = 1024, CLG_POLL_CACHE_SIZE = 64 };
+enum { CLG_DETAIL_CACHE_SIZE = 1024 };
 
 typedef struct ClgRetiredChunk ClgRetiredChunk;
 typedef struct ClgStackCache ClgStackCache;
-
-/* The span of status polls that the thread's next poll may extend. */
-typedef struct {
-    ClgCallRecord *record; /* or NULL */
-    int64_t patience_ns;   /* a longer pause ends it */
-    struct {
-        ClgSpoolId span;
-        ClgSpoolId source;
-    } linked[CLG_POLL_CACHE_SIZE];
-} ClgPollSpan;
 
 /* A writer outlives its thread, and passes to the next new one. */
 typedef struct ClgWriter {

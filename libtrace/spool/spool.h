@@ -22,6 +22,7 @@
 
 #define CLG_SPOOL_VARIABLE "CLGANTT_SPOOL" /* set by `record`, which is then the ingest process */
 #define CLG_HOST_ONLY_VARIABLE "CLGANTT_HOST_ONLY"
+#define CLG_NO_CONTENTS_VARIABLE "CLGANTT_NO_CONTENTS"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
 
 enum {
@@ -114,6 +115,8 @@ typedef enum {
     CLG_RECORD_KERNEL,
     CLG_RECORD_BUILD_LOG,
     CLG_RECORD_RELEASED,
+    CLG_RECORD_TRANSFER,
+    CLG_RECORD_CONTENT,
     CLG_N_RECORD_KINDS,
 } ClgRecordKind;
 
@@ -258,11 +261,28 @@ typedef struct {
     uint32_t flags;
 } ClgCallRecord;
 
-/* In this and the next two, the id is a call's. */
+/* In this and the next four, the id is a call's. */
 typedef struct {
     ClgRecordHead head;
     ClgSpoolId sources[];
 } ClgLinksRecord;
+
+/* The host's side of a read or a write. */
+typedef struct {
+    ClgRecordHead head;
+    uint64_t host_address;
+    uint64_t host_bytes;
+    int64_t offset;
+    uint32_t host_memory; /* ClgHostMemory */
+    uint32_t reserved;
+} ClgTransferRecord;
+
+/* Hashes of what it moved, with a salt that is stored nowhere; 0 for none. */
+typedef struct {
+    ClgRecordHead head;
+    uint64_t glimpse;
+    uint64_t content;
+} ClgContentRecord;
 
 /* The driver's readings for a finished command. */
 typedef struct {

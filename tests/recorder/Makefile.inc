@@ -37,7 +37,7 @@ check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
 	%D%/client-callers.c %D%/client-pending.c %D%/client-sites.c \
-	%D%/client-objects.c %D%/client-sharing.c
+	%D%/client-objects.c %D%/client-sharing.c %D%/client-transfers.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
@@ -59,6 +59,7 @@ TESTS += \
 	%D%/test_signals.py \
 	%D%/test_sites.py \
 	%D%/test_stops.py \
+	%D%/test_transfers.py \
 	%D%/test_unseen.py
 
 EXTRA_DIST += %D%/test_full_disk.py

@@ -2,6 +2,7 @@
 #include "tests/recorder/client.h"
 
 #include <CL/cl_gl.h>
+#include <time.h>
 
 static const size_t origin[3] = {0, 0, 0};
 static const size_t region[3] = {4, 2, 1};
@@ -180,6 +181,27 @@ void scenario_never_wait(const char *argument)
     Job job = job_open(0);
     for (long i = strtol(argument, NULL, 10); i > 0; i--)
         job_launch(&job, 0, NULL, NULL);
+}
+
+static double cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+/* Polls an event that stays pending 100 times, and between them sleeps or works for the
+ * microseconds that are given. */
+void scenario_poll_between(const char *argument)
+{
+    Job job = job_open(0);
+    cl_event never = job_user_event(&job);
+    for (int i = 0; i < 100 && status_of(never) != CL_COMPLETE; i++) {
+        if (strcmp(argument, "sleep") == 0)
+            usleep(1000);
+        for (double end = cpu_seconds() + strtod(argument, NULL) / 1e6; cpu_seconds() < end;) {
+        }
+    }
 }
 
 void scenario_only_poll(const char *argument)

@@ -126,8 +126,18 @@ class Commands(TestCase):
         self.assertSound(trace, complete=20)
         [(spans, polls)] = query(trace, "SELECT count(polls), sum(polls) FROM calls")
         self.assertEqual(polls, int(result.stdout))
-        self.assertLess(spans, 40)
+        self.assertLess(spans, 40 + polls / 100)
         self.assertEqual(value(trace, "SELECT count(DISTINCT command_id) FROM call_events"), 20)
+
+    def test_work_between_polls_is_not_swallowed(self):
+        def spans(between):
+            trace = self.record(CLIENT, "poll_between", between, name=f"{between}.db")
+            self.assertEqual(value(trace, "SELECT sum(polls) FROM calls"), 100)
+            return value(trace, "SELECT count(polls) FROM calls")
+
+        self.assertEqual(spans("1000"), 100)
+        self.assertGreater(spans("30"), 50)
+        self.assertLess(spans("sleep"), 25)
 
 
 class CallSites(TestCase):
