@@ -17,7 +17,7 @@ static gboolean force;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the merged trace to OUT", "OUT"},
-    {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Replace OUT if it exists", NULL},
+    {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace OUT if it exists", NULL},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -41,7 +41,7 @@ static bool check_output(GError **error)
     }
     if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
         return refuse_output(EEXIST, error);
-    /* A spool left beside the output would later be recovered over the merged trace. */
+    /* The output may be a recording that is still to be written. */
     return clg_recover_trace(output, clg_cli_progress(), error);
 }
 

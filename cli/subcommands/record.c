@@ -51,7 +51,8 @@ typedef struct {
     char *trace;
     char *spool;
     int lock;
-    char *link_folder; /* holds `recorder` if that is a link that we made */
+    bool displaced_spool; /* an earlier one, set aside until the program has started */
+    char *link_folder;    /* holds `recorder` if that is a link that we made */
     char *recorder;
 } Recording;
 
@@ -99,8 +100,7 @@ static bool claim_output(Recording *recording, GError **error)
     }
     if (!force && (has_spool || lstat(trace, &status) == 0))
         return refuse_output(trace, "it already exists; --force overwrites it", error);
-    if (has_spool)
-        clg_spool_remove(recording->spool);
+    recording->displaced_spool = has_spool && clg_spool_set_aside(recording->spool);
     if (mkdir(recording->spool, 0777) != 0)
         return refuse_output(trace, g_strerror(errno), error);
     recording->lock = clg_spool_lock(recording->spool);
@@ -276,10 +276,14 @@ static int run(char **operands, GError **error)
     int status = clg_launch_go(&launch, variables, error);
     if (status != 0) {
         clg_relay_end(&relay);
-        clg_spool_remove(recording.spool);
+        if (recording.displaced_spool)
+            clg_spool_put_back(recording.spool);
+        else
+            clg_spool_remove(recording.spool);
         return status;
     }
     clg_store_save_placeholder(recording.trace, NULL);
+    clg_spool_remove_set_aside(recording.spool);
     ClgSampler *sampler = clg_sampler_new(recording.spool);
     watch_program(&program, &relay, sampler);
     clg_relay_end(&relay);

@@ -1,7 +1,6 @@
 #include "cli/sql/output.h"
 #include "cli/sql/query.h"
 #include "cli/subcommands/subcommand.h"
-#include "libtrace/files/recover.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/store.h"
 
@@ -40,14 +39,13 @@ static bool attach(sqlite3 *database, const char *argument, GError **error)
     g_auto(GStrv) parts = g_strsplit(argument, "=", 2);
     if (g_strv_length(parts) != 2 || *parts[0] == '\0')
         return refuse_usage(error, "--attach takes NAME=FILE");
-    return clg_recover_trace(parts[1], clg_cli_progress(), error) &&
+    return clg_cli_recover(parts[1], error) &&
            clg_store_attach(database, parts[0], parts[1], error);
 }
 
 static sqlite3 *open_trace(const char *path, GError **error)
 {
-    sqlite3 *database =
-        clg_recover_trace(path, clg_cli_progress(), error) ? clg_store_open(path, error) : NULL;
+    sqlite3 *database = clg_cli_recover(path, error) ? clg_store_open(path, error) : NULL;
     for (char **next = attachments; database != NULL && next != NULL && *next != NULL; next++) {
         if (!attach(database, *next, error))
             sqlite3_close(g_steal_pointer(&database));
@@ -56,9 +54,8 @@ static sqlite3 *open_trace(const char *path, GError **error)
     return database;
 }
 
-static void refuse_query(sqlite3 *database, const char *path, GError **error)
+static void refuse_query(sqlite3 *database, const char *path, const char *reason, GError **error)
 {
-    const char *reason = sqlite3_errmsg(database);
     const char *hint = "";
     if (g_str_has_prefix(reason, "no such table") || g_str_has_prefix(reason, "no such column"))
         hint = "; --list shows the views and their columns";
@@ -104,8 +101,9 @@ static bool run_statements(Printer *printer, sqlite3 *database, const char *path
     int n_results = 0;
     while (*sql != '\0' && *error == NULL) {
         sqlite3_stmt *statement = NULL;
-        if (sqlite3_prepare_v2(database, sql, -1, &statement, &sql) != SQLITE_OK) {
-            refuse_query(database, path, error);
+        g_autoptr(GError) problem = NULL;
+        if (!clg_store_prepare(database, &sql, &statement, &problem)) {
+            refuse_query(database, path, problem->message, error);
         } else if (statement != NULL) {
             n_statements++;
             bool has_result = sqlite3_column_count(statement) > 0;
@@ -113,7 +111,7 @@ static bool run_statements(Printer *printer, sqlite3 *database, const char *path
                 (n_results > 0 || !clg_sql_output_accepts(printer->output, statement)))
                 refuse_usage(error, "several traces take one query, with the same columns in each");
             else if (!print_rows(printer, path, statement))
-                refuse_query(database, path, error);
+                refuse_query(database, path, sqlite3_errmsg(database), error);
             n_results += has_result;
         }
         sqlite3_finalize(statement);

@@ -25,7 +25,11 @@ typedef struct {
     int (*run)(char **operands, GError **error);
 } ClgSubcommand;
 
-/* Recovers the trace if need be, and loads it, with progress on a terminal. */
+/* Recovers the trace if need be, with progress on a terminal. Tells of a spool that is left over.
+ */
+bool clg_cli_recover(const char *path, GError **error);
+
+/* The same, and then loads it. */
 ClgModel *clg_cli_load(const char *path, GError **error);
 
 /* The same, and then analyses it. */

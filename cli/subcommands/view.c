@@ -1,15 +1,12 @@
 /* clgantt view: opens the viewer's window. */
 #include "cli/launch/viewer-program.h"
 #include "cli/subcommands/subcommand.h"
-#include "libtrace/files/recover.h"
 #include "libtrace/store/store.h"
 
 /* Refuses what is plainly no trace before a window flashes up. */
 static bool check_trace(const char *path, GError **error)
 {
-    bool recovered = clg_recover_trace(path, clg_cli_progress(), error);
-    clg_cli_progress_clear();
-    sqlite3 *database = recovered ? clg_store_open(path, error) : NULL;
+    sqlite3 *database = clg_cli_recover(path, error) ? clg_store_open(path, error) : NULL;
     sqlite3_close(database);
     return database != NULL;
 }

@@ -4,9 +4,10 @@
 #include "libtrace/ingest/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/spool/spool.h"
+#include "libtrace/store/staging.h"
 
 #include <fcntl.h>
-#include <gio/gio.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 /* A process that waits at its exit keeps its file, and so its blocks, unless they are cut off. */
@@ -21,6 +22,24 @@ static void free_spool_blocks(const char *folder)
                   lseek(fd, 0, SEEK_END));
         close(fd);
     }
+}
+
+static bool copy_into_place(const char *from, const char *to)
+{
+    enum { STEP = 1 << 30 };
+    int target = clg_staging_begin(to);
+    if (target < 0)
+        return false;
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    ssize_t copied = source >= 0 ? 1 : -1;
+    while (copied > 0)
+        copied = sendfile(target, source, NULL, STEP);
+    if (source >= 0)
+        close(source);
+    if (copied == 0)
+        return clg_staging_commit(to, target, true) == 0;
+    clg_staging_abandon(to, target);
+    return false;
 }
 
 static ClgSummary *save_by_detour(const char *trace, const ClgModel *model,
@@ -40,12 +59,11 @@ static ClgSummary *save_by_detour(const char *trace, const ClgModel *model,
     free_spool_blocks(folder);
     clg_spool_remove(folder);
     unlink(trace);
-    g_autoptr(GFile) from = g_file_new_for_path(detour);
-    g_autoptr(GFile) to = g_file_new_for_path(trace);
     g_clear_error(error);
-    if (g_file_move(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL))
+    if (copy_into_place(detour, trace)) {
+        unlink(detour);
         return g_steal_pointer(&summary);
-    unlink(trace);
+    }
     g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "there is no room for %s; the trace is in %s",
                 trace, detour);
     return NULL;

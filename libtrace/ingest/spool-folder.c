@@ -58,17 +58,18 @@ bool clg_spool_in_use(const char *folder)
     return false;
 }
 
-/* The folder is renamed first, so that a kill cannot leave a part of the spool to be taken for the
- * whole. Only files that a spool can hold are removed. */
-void clg_spool_remove(const char *folder)
+static char *aside_of(const char *folder)
 {
-    g_autofree char *doomed = g_strdup_printf("%s.%d.removed", folder, (int)getpid());
+    return g_strconcat(folder, ".removed", NULL);
+}
+
+/* Only files that a spool can hold are removed. */
+static void remove_folder(const char *folder)
+{
     if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK)) {
         unlink(folder);
         return;
     }
-    if (rename(folder, doomed) == 0)
-        folder = doomed;
     g_auto(GStrv) paths = clg_spool_list(folder);
     for (char **path = paths; *path != NULL; path++) {
         g_autofree char *samples = clg_samples_path(*path);
@@ -78,4 +79,34 @@ void clg_spool_remove(const char *folder)
     g_autofree char *lock = g_build_filename(folder, CLG_SPOOL_LOCK_NAME, NULL);
     unlink(lock);
     rmdir(folder);
+}
+
+void clg_spool_remove_set_aside(const char *folder)
+{
+    g_autofree char *aside = aside_of(folder);
+    if (g_file_test(aside, G_FILE_TEST_IS_DIR))
+        remove_folder(aside);
+}
+
+bool clg_spool_set_aside(const char *folder)
+{
+    g_autofree char *aside = aside_of(folder);
+    clg_spool_remove_set_aside(folder);
+    if (rename(folder, aside) == 0)
+        return true;
+    remove_folder(folder);
+    return false;
+}
+
+void clg_spool_put_back(const char *folder)
+{
+    g_autofree char *aside = aside_of(folder);
+    remove_folder(folder);
+    rename(aside, folder);
+}
+
+void clg_spool_remove(const char *folder)
+{
+    if (clg_spool_set_aside(folder))
+        clg_spool_remove_set_aside(folder);
 }

@@ -17,4 +17,11 @@ int clg_spool_lock(const char *folder);
 bool clg_spool_file_in_use(const char *path);
 bool clg_spool_in_use(const char *folder);
 
+/* Removal takes two steps, so that a kill cannot leave a part of the spool to be taken for the
+ * whole. The first renames the folder; if it cannot, it removes it and returns false. */
 void clg_spool_remove(const char *folder);
+bool clg_spool_set_aside(const char *folder);
+void clg_spool_remove_set_aside(const char *folder);
+
+/* Undoes clg_spool_set_aside, in place of a new spool of that name. */
+void clg_spool_put_back(const char *folder);

@@ -8,9 +8,11 @@
 
 int clg_rank_from_environment(void)
 {
-    /* Slurm's comes last: under mpirun in a batch job it numbers the nodes, not the ranks. */
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                            "SLURM_PROCID"};
+    /* A scheduler's come last: under mpirun in a batch job they number the nodes, not the ranks. */
+    static const char *const variables[] = {
+        "OMPI_COMM_WORLD_RANK", "PMI_RANK",       "PMIX_RANK",    "PMI_ID",
+        "PALS_RANKID",          "FLUX_TASK_RANK", "SLURM_PROCID",
+    };
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *text = getenv(variables[i]);
         if (text == NULL)

@@ -10,7 +10,10 @@ libclgtrace_a_SOURCES += \
 	%D%/merge-sort.c \
 	%D%/merge.c %D%/merge.h \
 	%D%/open.c \
+	%D%/overlay.c \
+	%D%/prepare.c \
 	%D%/save.c \
+	%D%/staging.c %D%/staging.h \
 	%D%/store-private.h \
 	%D%/store.h \
 	%D%/validate.c \

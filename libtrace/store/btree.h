@@ -19,8 +19,9 @@ enum {
 /* The start of the file. Numbers are big-endian. */
 typedef struct {
     char magic[16];
-    uint16_t page_size; /* 1 stands for 65536 */
-    uint8_t other_1[10];
+    uint16_t page_size;    /* 1 stands for 65536 */
+    uint8_t write_version; /* 2 with a write-ahead log */
+    uint8_t other_1[9];
     uint32_t n_pages;
     uint8_t other_2[28];
     uint32_t user_version;

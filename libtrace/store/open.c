@@ -3,16 +3,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* A trace is replaced, never changed. As immutable it needs no locks, which network file systems
- * may lack, and no journal that lies beside it is looked at. */
+ * may lack. SQLite then looks at no journal, so check_journals does. */
 #define READING "mode=ro&immutable=1"
 
 enum {
     MAX_SCHEMA_STEPS = 100000, /* SQLite takes about ten to read one table or view */
     MAX_SQL_LENGTH = 1 << 20,
+    LOG_HEADER_SIZE = 32,
 };
 
 static bool refuse(GError **error, ClgError code, const char *path, const char *reason)
@@ -58,6 +60,40 @@ static bool check_header(const char *path, const ClgFileHeader *header, int64_t 
     return true;
 }
 
+/* Whether PATH + SUFFIX holds more than a header. A rollback journal counts only while it starts
+ * with its magic number. SQLite keeps both beside the target of a link. */
+static bool has_journal(const char *path, const char *suffix)
+{
+    g_autofree char *target = realpath(path, NULL);
+    g_autofree char *journal = g_strconcat(target != NULL ? target : path, suffix, NULL);
+    struct stat status;
+    if (stat(journal, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size <= LOG_HEADER_SIZE)
+        return false;
+    int descriptor = open(journal, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return true;
+    uint8_t first = 0;
+    bool in_use = read(descriptor, &first, 1) != 1 || first != 0;
+    close(descriptor);
+    return in_use;
+}
+
+/* A log beside a file that keeps none is that of an earlier file of the same name. */
+static bool check_journals(const char *path, const ClgFileHeader *header, GError **error)
+{
+    bool has_log = header->write_version == 2 && has_journal(path, "-wal");
+    if (!has_log && !has_journal(path, "-journal"))
+        return true;
+    g_autofree char *quoted = g_shell_quote(path);
+    g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "%s has %s: sqlite3 %s '%s'", path,
+                has_log ? "changes in its -wal file; move them into the trace with"
+                        : "a half-made change in its -journal file; wait for the program that "
+                          "makes it, or undo it with",
+                quoted, has_log ? "PRAGMA wal_checkpoint(TRUNCATE)" : "PRAGMA quick_check");
+    return false;
+}
+
 static bool check_file(const char *path, GError **error)
 {
     struct stat status;
@@ -73,7 +109,8 @@ static bool check_file(const char *path, GError **error)
         return cannot_read(error, path);
     ClgFileHeader header = {0};
     bool ok = read(descriptor, &header, sizeof header) >= 0
-                  ? check_header(path, &header, status.st_size, error)
+                  ? check_journals(path, &header, error) &&
+                        check_header(path, &header, status.st_size, error)
                   : cannot_read(error, path);
     close(descriptor);
     return ok;
@@ -188,55 +225,10 @@ sqlite3 *clg_store_open_tables(const char *path, GError **error)
     return NULL;
 }
 
-static int notice_recursion(void *found, int action, G_GNUC_UNUSED const char *first,
-                            G_GNUC_UNUSED const char *second, G_GNUC_UNUSED const char *schema,
-                            G_GNUC_UNUSED const char *view)
-{
-    *(bool *)found |= action == SQLITE_RECURSIVE;
-    return SQLITE_OK;
-}
-
-/* No view of ours is recursive, and one that is may never end. */
-static bool has_recursive_view(sqlite3 *database)
-{
-    bool found = false;
-    sqlite3_set_authorizer(database, notice_recursion, &found);
-    sqlite3_stmt *queries = NULL;
-    sqlite3_prepare_v2(database,
-                       "SELECT printf('SELECT * FROM \"%w\"', name) FROM sqlite_schema "
-                       "WHERE type LIKE 'view'",
-                       -1, &queries, NULL);
-    while (!found && sqlite3_step(queries) == SQLITE_ROW) {
-        sqlite3_stmt *query = NULL;
-        sqlite3_prepare_v2(database, (const char *)sqlite3_column_text(queries, 0), -1, &query,
-                           NULL);
-        sqlite3_finalize(query);
-    }
-    sqlite3_finalize(queries);
-    sqlite3_set_authorizer(database, NULL, NULL);
-    return found;
-}
-
-/* Lays today's views over the tables of an older format. */
-static bool update_views(sqlite3 *database)
-{
-    if (clg_store_format(database) == CLG_FORMAT_VERSION)
-        return true;
-    g_autoptr(GString) sql = g_string_new(clg_views_sql);
-    g_string_replace(sql, "CREATE VIEW", "CREATE TEMP VIEW", 0);
-    g_string_prepend(sql, clg_from_format_1_sql);
-    g_string_prepend(sql, "PRAGMA temp_store = MEMORY;");
-    return sqlite3_exec(database, sql->str, NULL, NULL, NULL) == SQLITE_OK;
-}
-
 sqlite3 *clg_store_open(const char *path, GError **error)
 {
     sqlite3 *database = clg_store_open_tables(path, error);
-    if (database != NULL && has_recursive_view(database)) {
-        refuse(error, CLG_ERROR_DAMAGED, path,
-               "has a recursive view, which may never end; drop it, or query with sqlite3");
-        sqlite3_close(g_steal_pointer(&database));
-    } else if (database != NULL && !update_views(database)) {
+    if (database != NULL && !clg_overlay_add(database)) {
         clg_store_set_read_error(database, path, error);
         sqlite3_close(g_steal_pointer(&database));
     }
@@ -245,9 +237,10 @@ sqlite3 *clg_store_open(const char *path, GError **error)
 
 bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error)
 {
-    sqlite3 *checked = clg_store_open(path, error);
+    sqlite3 *checked = clg_store_open_tables(path, error);
     if (checked == NULL)
         return false;
+    clg_overlay_yield_to_user(database, checked);
     sqlite3_close(checked);
     g_autofree char *uri = clg_store_uri(path, READING);
     char *sql = sqlite3_mprintf("ATTACH %Q AS %Q", uri, name);

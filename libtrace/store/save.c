@@ -56,6 +56,7 @@ bool clg_store_save_placeholder(const char *path, GError **error)
 {
     ClgStoreWriter writer;
     clg_store_writer_open(&writer, path, SMALL_PAGE_SIZE);
+    writer.durable = false;
     clg_store_writer_execute(&writer,
                              "CREATE TABLE still_being_recorded (advice TEXT);"
                              "INSERT INTO still_being_recorded VALUES "

@@ -49,8 +49,14 @@ char *clg_store_uri(const char *path, const char *parameters);
 /* Sets an error from the connection's last one, met while reading `path`. */
 void clg_store_set_read_error(sqlite3 *database, const char *path, GError **error);
 
-/* As clg_store_open, but the views are left unchecked and must not be used. */
+/* As clg_store_open, but an older format does not get today's views. */
 sqlite3 *clg_store_open_tables(const char *path, GError **error);
+
+/* Gives an older format today's views. The other two take back one name, if it is there to take,
+ * or all that a user gave to tables and views of `trace`. */
+bool clg_overlay_add(sqlite3 *database);
+bool clg_overlay_yield(sqlite3 *database, const char *name);
+void clg_overlay_yield_to_user(sqlite3 *database, sqlite3 *trace);
 
 uint32_t clg_store_format(sqlite3 *database);
 
@@ -69,8 +75,8 @@ void clg_complete_transfers(ClgModel *model); /* once the shapes are loaded */
 /* Writes a database beside `path`. After a failure, further calls do nothing. */
 typedef struct {
     const char *path;
-    char *temporary_path;
     int descriptor;
+    bool durable;      /* closing waits for the disk */
     sqlite3 *database; /* NULL while trees are written */
     const ClgProgress *progress;
     GError *error;

@@ -17,11 +17,17 @@ sqlite3 *clg_store_open(const char *path, GError **error);
 /* Adds another trace to an open one, with the same care. Queries themselves can attach nothing. */
 bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error);
 
+/* Prepares the next statement of a user's query, and moves `sql` past it. `statement` becomes NULL
+ * if there was only white space. Refuses one that reads a recursive view of a file, as that may
+ * never end. The message of an error is only the reason. */
+bool clg_store_prepare(sqlite3 *database, const char **sql, sqlite3_stmt **statement,
+                       GError **error);
+
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error);
 
 /* A trace that is being written. The first function writes the model. The last adds its summary,
- * replaces `path` in one step and frees the saving; after a failure `path` is as it was. A full
- * disk is CLG_ERROR_DISK_FULL. */
+ * replaces `path` in one step, waits for the disk and frees the saving; after a failure `path` is
+ * as it was. A full disk is CLG_ERROR_DISK_FULL. */
 typedef struct ClgSaving ClgSaving;
 ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
                                   const ClgProgress *progress);

@@ -1,10 +1,8 @@
 /* Writes a new database quickly, and puts it in place only when it is whole. */
+#include "libtrace/store/staging.h"
 #include "libtrace/store/store-private.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
 
 enum {
     BATCH_ROWS = 64,
@@ -33,15 +31,14 @@ static void check(ClgStoreWriter *writer, int result)
 
 void clg_store_writer_open(ClgStoreWriter *writer, const char *path, int page_size)
 {
-    *writer = (ClgStoreWriter){.path = path, .descriptor = -1};
+    *writer = (ClgStoreWriter){.path = path, .descriptor = -1, .durable = true};
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         fail(writer, 0, "it is not a regular file");
         return;
     }
-    writer->temporary_path = g_strconcat(path, ".XXXXXX", NULL);
-    writer->descriptor = g_mkstemp_full(writer->temporary_path, O_RDWR | O_CLOEXEC, 0666);
+    writer->descriptor = clg_staging_begin(path);
     if (writer->descriptor < 0) {
-        fail(writer, errno, NULL);
+        fail(writer, errno == EEXIST ? 0 : errno, "another process holds its .clgantt-tmp file");
         return;
     }
     clg_store_writer_connect(writer);
@@ -57,7 +54,8 @@ void clg_store_writer_connect(ClgStoreWriter *writer)
     if (writer->error != NULL)
         return;
     /* Nobody else knows the file yet, so it needs neither locks nor a journal. */
-    g_autofree char *uri = clg_store_uri(writer->temporary_path, "nolock=1");
+    g_autofree char *staged = clg_staging_path(writer->path);
+    g_autofree char *uri = clg_store_uri(staged, "nolock=1");
     check(writer,
           sqlite3_open_v2(uri, &writer->database,
                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL));
@@ -128,16 +126,13 @@ void clg_store_writer_insert(ClgStoreWriter *writer, const char *table, const ch
 bool clg_store_writer_close(ClgStoreWriter *writer, GError **error)
 {
     clg_store_writer_disconnect(writer);
-    if (writer->descriptor >= 0) {
-        /* A network file system reports a full disk only here. */
-        if (close(writer->descriptor) != 0)
-            fail(writer, errno, NULL);
-        if (writer->error == NULL && g_rename(writer->temporary_path, writer->path) != 0)
-            fail(writer, errno, NULL);
-        if (writer->error != NULL)
-            g_unlink(writer->temporary_path);
+    if (writer->error == NULL) {
+        int system_error = clg_staging_commit(writer->path, writer->descriptor, writer->durable);
+        if (system_error != 0)
+            fail(writer, system_error, NULL);
+    } else if (writer->descriptor >= 0) {
+        clg_staging_abandon(writer->path, writer->descriptor);
     }
-    g_free(writer->temporary_path);
     if (writer->error == NULL)
         return true;
     g_propagate_error(error, writer->error);

@@ -48,6 +48,7 @@ TESTS += \
 	%D%/test_commands.py \
 	%D%/test_crashes.py \
 	%D%/test_endings.py \
+	%D%/test_keeping.py \
 	%D%/test_layer_only.py \
 	%D%/test_objects.py \
 	%D%/test_own_time.py \

@@ -61,7 +61,8 @@ class Usage(TestCase):
         self.assertOnlyFiles()
 
     def test_name_patterns(self):
-        for variable in ("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"):
+        for variable in """OMPI_COMM_WORLD_RANK PMI_RANK PMIX_RANK PMI_ID PALS_RANKID
+            FLUX_TASK_RANK SLURM_PROCID""".split():
             env = {"SLURM_PROCID": 0, variable: 3}
             self.record_here("-o", "é %r-%h-%p 5%%%.db", "--", CLIENT, "run", env=env)
             [trace] = self.folder.iterdir()

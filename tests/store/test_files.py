@@ -115,6 +115,22 @@ class Files(samples.TestCase):
         trace = samples.edit(self.sample(), f"DROP VIEW gaps; CREATE VIEW gaps AS {ENDLESS}")
         self.assertRefused(clgantt("sql", trace, "gaps", status=2), "recursive view")
 
+    def test_a_recursive_view_stops_only_the_queries_that_read_it(self):
+        views = f'CREATE VIEW "for ever" AS {ENDLESS}; CREATE VIEW more AS SELECT * FROM "for ever"'
+        trace = samples.edit(self.sample(commands=8), views)
+        counting = "WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 8)"
+        sql = "sql", "--csv", f"--attach=other={trace}", trace
+        for query in (
+            "SELECT count(*) AS n FROM commands",
+            "SELECT count(*) AS n FROM other.commands",
+            f"{counting} SELECT count(*) AS n FROM n WHERE i IN (SELECT 1 FROM commands) OR i",
+        ):
+            self.assertEqual(clgantt(*sql, query).stdout.split(), ["n", "8"])
+        self.assertIn("for ever", clgantt("sql", "--list", trace).stdout)
+        for source in ("[for ever]", "MORE", "other.more", "commands, main.more"):
+            result = clgantt(*sql, f"SELECT count(*) FROM {source}", status=2)
+            self.assertRefused(result, "recursive view", "sqlite3")
+
     def test_odd_paths(self):
         for name in ("file:a?mode=rw#b", ":memory:", "100%41 é'\".db", os.fsdecode(b"\xff.db")):
             clgantt("merge", "-o", name, self.sample(), cwd=self.folder)

@@ -1,6 +1,7 @@
 """A trace that an earlier clgantt wrote keeps opening, and what was public then still is."""
 
 import json
+import shutil
 
 import samples
 from harness import SOURCE, clgantt, query, run
@@ -42,6 +43,36 @@ class Formats(samples.TestCase):
             self.assertEqual(
                 clgantt("sql", FORMAT_1, f"SELECT {sql}").stdout.split()[1], str(expected)
             )
+
+    def answer(self, *arguments):
+        return clgantt("sql", "--csv", *arguments).stdout.split()[1:]
+
+    def test_a_user_keeps_the_names_that_later_formats_took(self):
+        today = [name for (name,) in query(self.sample(), VIEWS)]
+        added = set(today) - {name for (name,) in query(FORMAT_1, VIEWS)}
+        self.assertIn("transfers", added)
+        sums = " UNION ALL ".join(f"SELECT mine FROM {name}" for name in added)
+        others = "; ".join(f"SELECT * FROM {name} LIMIT 0" for name in set(today) - added)
+        for kind in ("TABLE", "VIEW"):
+            define = "".join(
+                f"CREATE {kind} {name.upper()} AS SELECT count(*) AS mine FROM commands;"
+                for name in added
+            )
+            own = samples.edit(shutil.copy(FORMAT_1, self.folder / f"{kind}.db"), define)
+            for *source, prelude in (
+                (own, ""),
+                (f"--attach=own={own}", FORMAT_1, ""),
+                (FORMAT_1, define.replace("CREATE", "CREATE TEMP")),
+            ):
+                self.assertEqual(self.answer(*source, prelude + sums), ["501"] * len(added))
+                clgantt("sql", *source, prelude + others)
+            self.assertIn("wait-in-loop", clgantt("report", own).stdout)
+
+    def test_a_temporary_table_may_hide_a_view(self):
+        copy = "CREATE TEMP TABLE commands AS SELECT id FROM commands LIMIT 7;"
+        for trace in (FORMAT_1, self.sample()):
+            self.assertEqual(self.answer(trace, f"{copy} SELECT count(*) FROM commands"), ["7"])
+            clgantt("sql", trace, f"{copy} SELECT * FROM raw_times")
 
     def test_format_1_is_analysed(self):
         report = json.loads(clgantt("report", "--json", FORMAT_1).stdout)

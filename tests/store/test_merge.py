@@ -77,7 +77,7 @@ class Merge(samples.TestCase):
         self.assertRefused(self.merge(trace, status=2), "--force")
         self.assertRefused(self.merge("--force", trace, self.folder / "gone", status=2), "gone")
         self.assertEqual(self.merged.read_text(), "precious")
-        self.merge("--force", trace)
+        self.merge("-f", trace)
         self.merge("--force", self.merged, self.sample("b.db", 2))
         self.assertEqual(self.starts(), [(1, 0), (2, 1000)])
 

@@ -119,8 +119,10 @@ ClgQueryResult *clg_query_run(const char *path, const char *sql, GCancellable *c
     sqlite3_stmt *another = NULL;
     ClgQueryResult *result = NULL;
     const char *refusal = NULL;
-    if (sqlite3_prepare_v2(database, sql, -1, &statement, &sql) == SQLITE_OK &&
-        sqlite3_prepare_v2(database, sql, -1, &another, NULL) == SQLITE_OK) {
+    g_autoptr(GError) problem = NULL;
+    if (!clg_store_prepare(database, &sql, &statement, &problem)) {
+        refusal = problem->message;
+    } else if (sqlite3_prepare_v2(database, sql, -1, &another, NULL) == SQLITE_OK) {
         if (statement == NULL || another != NULL)
             refusal = "type one query";
         else if (!sqlite3_stmt_readonly(statement))

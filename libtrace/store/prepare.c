@@ -1,0 +1,88 @@
+/* Prepares a user's statement on a file whose views anyone may have written. */
+#include "libtrace/store/store-private.h"
+
+/* What SQLite tells of a statement while it compiles it. */
+typedef struct {
+    bool is_recursive;
+    char *temporary_name; /* of the table or view that it makes */
+} StatementTraits;
+
+static int note_trait(void *data, int action, const char *name, G_GNUC_UNUSED const char *detail,
+                      const char *schema, G_GNUC_UNUSED const char *view)
+{
+    StatementTraits *traits = data;
+    traits->is_recursive |= action == SQLITE_RECURSIVE;
+    bool creates = action == SQLITE_CREATE_TEMP_TABLE || action == SQLITE_CREATE_TEMP_VIEW ||
+                   action == SQLITE_CREATE_TABLE || action == SQLITE_CREATE_VIEW;
+    if (creates && g_strcmp0(schema, "temp") == 0 && traits->temporary_name == NULL)
+        traits->temporary_name = g_strdup(name);
+    return SQLITE_OK;
+}
+
+static StatementTraits examine(sqlite3 *database, const char *sql)
+{
+    StatementTraits traits = {0};
+    sqlite3_stmt *statement = NULL;
+    sqlite3_set_authorizer(database, note_trait, &traits);
+    sqlite3_prepare_v2(database, sql, -1, &statement, NULL);
+    sqlite3_finalize(statement);
+    sqlite3_set_authorizer(database, NULL, NULL);
+    return traits;
+}
+
+static bool mentions(const char *sql, const char *name)
+{
+    g_autofree char *literal = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strconcat("(?<!\\w)", literal, "(?!\\w)", NULL);
+    return g_regex_match_simple(pattern, sql, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static bool is_recursive_view(sqlite3 *database, const char *schema, const char *name)
+{
+    char *sql = sqlite3_mprintf("SELECT * FROM \"%w\".\"%w\"", schema, name);
+    bool is_recursive = examine(database, sql).is_recursive;
+    sqlite3_free(sql);
+    return is_recursive;
+}
+
+/* SQLite does not say whether the recursion is the statement's own, but a statement must name a
+ * view to read it. */
+static char *find_recursive_view(sqlite3 *database, const char *sql)
+{
+    char *found = NULL;
+    sqlite3_stmt *tables = NULL;
+    sqlite3_prepare_v2(database, "PRAGMA table_list", -1, &tables, NULL);
+    g_autoptr(GPtrArray) mentioned = g_ptr_array_new_with_free_func(g_free); /* schema, name, ... */
+    while (sqlite3_step(tables) == SQLITE_ROW) {
+        const char *schema = (const char *)sqlite3_column_text(tables, 0);
+        const char *name = (const char *)sqlite3_column_text(tables, 1);
+        if (strcmp(schema, "temp") != 0 && mentions(sql, name)) {
+            g_ptr_array_add(mentioned, g_strdup(schema));
+            g_ptr_array_add(mentioned, g_strdup(name));
+        }
+    }
+    sqlite3_finalize(tables);
+    for (guint i = 0; i < mentioned->len && found == NULL; i += 2) {
+        if (is_recursive_view(database, mentioned->pdata[i], mentioned->pdata[i + 1]))
+            found = g_strdup(mentioned->pdata[i + 1]);
+    }
+    return found;
+}
+
+bool clg_store_prepare(sqlite3 *database, const char **sql, sqlite3_stmt **statement,
+                       GError **error)
+{
+    StatementTraits traits = examine(database, *sql);
+    if (traits.temporary_name != NULL)
+        clg_overlay_yield(database, traits.temporary_name);
+    g_free(traits.temporary_name);
+    if (sqlite3_prepare_v2(database, *sql, -1, statement, sql) != SQLITE_OK)
+        return clg_refuse_usage(error, "%s", sqlite3_errmsg(database));
+    g_autofree char *view =
+        traits.is_recursive ? find_recursive_view(database, sqlite3_sql(*statement)) : NULL;
+    if (view == NULL)
+        return true;
+    sqlite3_finalize(g_steal_pointer(statement));
+    return clg_refuse_usage(
+        error, "%s is a recursive view, which may never end; query it with sqlite3", view);
+}
