@@ -11,7 +11,7 @@ enum {
      * a short loop has one. */
     FIRST_PAIR_PERCENT = 3,
     FIRST_PAIR_ADVANCE_NS = 4000000,
-    LATER_PAIR_PERCENT = 2,
+    LATER_PAIR_PERCENT = 1,
 };
 
 /* The ways in which a transfer can repeat an earlier one. */

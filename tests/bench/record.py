@@ -1,8 +1,8 @@
 """What recording costs. Interleaves the tools and prints medians.
 
 $PEER is another tracer's command, put in front of the program; it runs in a scratch folder.
-Needs clgantt, libclgantt.so, bench-workload and bench-growth in $CLGANTT_BUILD_DIR, or beside this
-file.
+Needs clgantt, libclgantt.so, bench-workload, bench-growth and bench-transfers in
+$CLGANTT_BUILD_DIR, or beside this file.
 """
 
 import argparse
@@ -22,6 +22,7 @@ PREFIXES = {
     "untraced": [],
     "clgantt": [*RECORD, "--"],
     "host-only": [*RECORD, "--host-only", "--"],
+    "no-contents": [*RECORD, "--no-contents", "--"],
     "floor": [],
     "preload": ["env", f"LD_PRELOAD={BUILD / 'libclgantt.so'}"],
     "peer": PEER,
@@ -43,7 +44,18 @@ SHAPES = {
     "new-threads": ("a thread that makes one call, beside N that have", 100, 2_000),
     "sites": ("clFlush from N call stacks at one depth", 400, 400_000),
 }
-PARTS = (*LOOPS, "growth", "million", "tiny", "memory")
+# The loops of bench-transfers: a title, the mode, the bytes of a transfer, and the rounds.
+TRANSFERS = (
+    ("the same 16 MiB written again", "reupload", 16 << 20, 200),
+    ("8 MiB read and written back", "round-trip", 8 << 20, 200),
+    ("the same 256 KiB written again", "reupload", 256 << 10, 5_000),
+    ("512 bytes written, a wait after 1,000", "stream", 512, 50_000),
+)
+PROGRAMS = {
+    **dict.fromkeys(SHAPES, "bench-growth"),
+    **{mode: "bench-transfers" for _, mode, _, _ in TRANSFERS},
+}
+PARTS = (*LOOPS, "growth", "transfers", "million", "tiny", "memory")
 
 
 @dataclasses.dataclass
@@ -62,7 +74,7 @@ class Bench:
     scale: float
 
     def run(self, tool: str, mode: str, count: int, steps: int = 1000) -> Run:
-        name = "bench-growth" if mode in SHAPES else "bench-workload"
+        name = PROGRAMS.get(mode, "bench-workload")
         program = [str(BUILD / name), mode, str(count), self.device, str(steps)]
         command = PREFIXES[tool] + program + (["floor"] if tool == "floor" else [])
         with tempfile.TemporaryDirectory() as folder:
@@ -120,6 +132,14 @@ class Bench:
                 runs = self.interleave(["untraced", "clgantt"], shape, count, size)
                 base, traced = (run.loop_s / count * 1e6 for run in runs.values())
                 print(f"  {title:56}{size:8,}{base:10.2f}{traced - base:10.2f}")
+
+    def transfers(self) -> None:
+        print(f"\n{'µs a round, and ratios':42}{'untraced':>10}{'clgantt':>10}{'no-contents':>13}")
+        for title, mode, size, count in TRANSFERS:
+            count = max(1, int(count * self.scale))
+            runs = self.interleave(["untraced", "clgantt", "no-contents"], mode, count, size)
+            base, traced, blind = (run.loop_s / count * 1e6 for run in runs.values())
+            print(f"  {title:40}{base:10.1f}{traced / base:10.3f}{blind / base:13.3f}")
 
     def million(self) -> None:
         count = int(1_000_000 * self.scale)

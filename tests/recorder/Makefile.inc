@@ -8,9 +8,14 @@ bench_growth_SOURCES = tests/bench/growth.c
 bench_growth_CFLAGS = $(EXAMPLE_CFLAGS)
 bench_growth_LDADD = $(EXAMPLE_LIBS)
 
+check_PROGRAMS += bench-transfers
+bench_transfers_SOURCES = tests/bench/transfers.c
+bench_transfers_CFLAGS = $(EXAMPLE_CFLAGS)
+bench_transfers_LDADD = $(EXAMPLE_LIBS)
+
 EXTRA_DIST += tests/bench/record.py
 PHONY_TARGETS += bench-record
-bench-record: clgantt libclgantt.so bench-workload bench-growth
+bench-record: clgantt libclgantt.so bench-workload bench-growth bench-transfers
 	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/record.py $(BENCH_FLAGS)
 
 check_PROGRAMS += recorder-reach
@@ -51,6 +56,7 @@ TESTS += \
 	%D%/test_keeping.py \
 	%D%/test_layer_only.py \
 	%D%/test_objects.py \
+	%D%/test_old_spool.py \
 	%D%/test_own_time.py \
 	%D%/test_pending.py \
 	%D%/test_processes.py \
