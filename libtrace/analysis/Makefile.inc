@@ -3,6 +3,7 @@ libclgtrace_a_SOURCES += \
 	%D%/accounts/activity.c \
 	%D%/accounts/blocked.c %D%/accounts/blocked.h \
 	%D%/accounts/critical-path.c \
+	%D%/accounts/distortion.c \
 	%D%/accounts/gaps.c \
 	%D%/accounts/stuck.c \
 	%D%/accounts/threads.c \
@@ -33,11 +34,13 @@ libclgtrace_a_SOURCES += \
 	%D%/graph/graph.c %D%/graph/graph.h \
 	%D%/graph/host-effects.c %D%/graph/host-effects.h \
 	%D%/graph/latency.c \
+	%D%/graph/priors.c %D%/graph/priors.h \
 	%D%/graph/repeats.c %D%/graph/repeats.h \
 	%D%/graph/stalls.c \
 	%D%/graph/stops.c %D%/graph/stops.h \
 	%D%/graph/storage.c %D%/graph/storage.h \
 	%D%/graph/times.c \
+	%D%/graph/unsampled.c %D%/graph/unsampled.h \
 	%D%/replay/device.c \
 	%D%/replay/fix.c %D%/replay/fix.h \
 	%D%/replay/host.c \

@@ -11,8 +11,8 @@ static void count_states(ClgAnalysis *analysis)
     uint32_t *count = analysis->trust.n_by_state;
     for (ClgIndex i = 0; i < analysis->model->n_commands; i++)
         count[analysis->model->commands[i].state]++;
-    analysis->trust.from_host_calls =
-        count[CLG_STATE_UNTIMED] + count[CLG_STATE_BAD_TIMES] > count[CLG_STATE_COMPLETE];
+    analysis->trust.from_host_calls = count[CLG_STATE_UNTIMED] + count[CLG_STATE_BAD_TIMES] >
+                                      count[CLG_STATE_COMPLETE] + count[CLG_STATE_NOT_SAMPLED];
 }
 
 /* The steps that use estimated times where a process has no real ones. */
@@ -33,6 +33,7 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     clg_account_critical_path(analysis, graph, device_hung);
     clg_account_threads(analysis, graph);
     clg_account_load(analysis, graph);
+    clg_account_distortion(analysis, graph);
     return clg_diagnose(analysis, graph, estimated, progress);
 }
 

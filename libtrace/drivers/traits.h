@@ -41,6 +41,9 @@ typedef struct {
     /* What timing a command adds to it. An unknown device is taken to be as slow as the slowest. */
     int64_t event_cost_ns;
 
+    /* Where that was measured: how much of it shows in the command's own length. Else 0. */
+    int64_t event_lengthening_ns;
+
     /* What building a small program takes when the driver has it in its cache. */
     int64_t cached_build_ns;
 } ClgDriverTraits;

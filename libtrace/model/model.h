@@ -198,14 +198,17 @@ typedef struct {
 } ClgShape;
 
 typedef enum {
-    CLG_STATE_COMPLETE,   /* start and end are known; queued and submit nearly always are */
-    CLG_STATE_UNTIMED,    /* finished, but has no times: --host-only, or the driver gave none */
-    CLG_STATE_BAD_TIMES,  /* finished, but its times were impossible; see ClgRejectedTimes */
-    CLG_STATE_FAILED,     /* `error` holds its status */
-    CLG_STATE_UNFINISHED, /* nothing showed it finished before the trace ended */
+    CLG_STATE_COMPLETE,    /* start and end are known; queued and submit nearly always are */
+    CLG_STATE_UNTIMED,     /* finished, but has no times: --host-only, or the driver gave none */
+    CLG_STATE_BAD_TIMES,   /* finished, but its times were impossible; see ClgRejectedTimes */
+    CLG_STATE_FAILED,      /* `error` holds its status */
+    CLG_STATE_UNFINISHED,  /* nothing showed it finished before the trace ended */
+    CLG_STATE_NOT_SAMPLED, /* finished, and --sampled chose not to time it */
+    CLG_N_STATES,
 } ClgCommandState;
 
-/* Only a CLG_STATE_COMPLETE command has times. Those it has are in order, not before its enqueue
+/* Only a CLG_STATE_COMPLETE command has times; and in a summary's model, which is never stored, a
+ * CLG_STATE_NOT_SAMPLED one has estimates. Those it has are in order, not before its enqueue
  * call began, and not after the return of a wait that covered it. */
 typedef struct {
     ClgTime queued_ns;
@@ -330,6 +333,11 @@ static inline ClgTime clg_call_end(const ClgModel *model, ClgIndex call)
     if (model->calls[call].end_ns != CLG_NO_TIME)
         return model->calls[call].end_ns;
     return model->processes[model->threads[clg_call_site(model, call)->thread].process].end_ns;
+}
+
+static inline bool clg_command_has_times(const ClgCommand *command)
+{
+    return command->start_ns != CLG_NO_TIME;
 }
 
 static inline const ClgShape *clg_command_shape(const ClgModel *model, ClgIndex command)

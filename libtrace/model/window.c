@@ -96,7 +96,7 @@ static void cut_cpu_samples(Cutter *cutter, ClgIndex thread)
 /* A command that starts after the window is kept as one without times. */
 static ClgIndex cut_command(Cutter *cutter, ClgCommand command)
 {
-    if (command.state == CLG_STATE_COMPLETE && command.start_ns >= cutter->window.end_ns) {
+    if (clg_command_has_times(&command) && command.start_ns >= cutter->window.end_ns) {
         command.queued_ns = command.submit_ns = command.start_ns = command.end_ns = CLG_NO_TIME;
         command.state = CLG_STATE_UNFINISHED;
     }

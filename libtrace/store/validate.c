@@ -243,7 +243,7 @@ static const char *check_command(const ClgModel *model, ClgIndex index)
         return "has no enqueue call";
     if (index > 0 && command[-1].call >= command->call)
         return "is out of order";
-    if (command->shape >= model->n_shapes || command->state > CLG_STATE_UNFINISHED ||
+    if (command->shape >= model->n_shapes || command->state >= CLG_N_STATES ||
         (command->use_set != CLG_NONE && command->use_set >= model->n_use_sets))
         return "has its shape, state or memory objects out of range";
     if (model->queues[model->shapes[command->shape].queue].process !=

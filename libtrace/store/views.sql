@@ -76,7 +76,7 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes,
     CASE WHEN c.state < 3 THEN 0 WHEN c.state = 3 THEN c.object END AS status,
     c.run_ns AS duration_ns,
     CASE c.state WHEN 0 THEN 'complete' WHEN 1 THEN 'untimed' WHEN 2 THEN 'bad-times'
-        WHEN 3 THEN 'failed' ELSE 'unfinished' END AS state,
+        WHEN 3 THEN 'failed' WHEN 5 THEN 'not-sampled' ELSE 'unfinished' END AS state,
     h.kind, q.device_id, s.thread_id, h.local_args,
     CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
     f.file, f.line, h.reach, h.preferred_multiple

@@ -70,7 +70,7 @@ static inline Member member_at(const ClgStatistics *statistics, const ClgModel *
                         timed ? call->end_ns - call->begin_ns : CLG_NO_TIME, 0, 0};
     }
     const ClgCommand *command = &model->commands[index];
-    bool timed = command->state == CLG_STATE_COMPLETE;
+    bool timed = clg_command_has_times(command);
 
     return (Member){statistics->group_of[command->shape],
                     timed ? command->end_ns - command->start_ns : CLG_NO_TIME,

@@ -2,6 +2,7 @@
 
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/graph/stops.h"
+#include "libtrace/analysis/graph/unsampled.h"
 #include "libtrace/model/window.h"
 #include "libtrace/summary/validity.h"
 #include "libtrace/summary/verdict.h"
@@ -115,7 +116,8 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProg
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
     bool is_whole = window.begin_ns <= 0 && window.end_ns >= model->end_ns;
-    summary->model = is_whole ? clg_model_ref(model) : clg_model_cut_window(model, window);
+    g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
+    summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
     summary->analysis = clg_analysis_new(summary->model, progress);
     if (summary->analysis == NULL)
         return NULL;

@@ -57,7 +57,7 @@ typedef struct {
 } ClgVerdict;
 
 typedef struct {
-    ClgModel *model; /* the trace's own, or a window that was cut from it */
+    ClgModel *model; /* the trace's, with estimates where it was sampled; or a window of that */
     ClgAnalysis *analysis;
     ClgIdleness idleness;
     uint32_t *calls_by_thread;

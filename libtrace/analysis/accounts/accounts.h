@@ -41,3 +41,9 @@ enum { CLG_MOST_GAP_PIECES = 16 };
  * number of pieces, at least one. */
 uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_since,
                          ClgGap pieces[CLG_MOST_GAP_PIECES]);
+
+/* Needs the split of time. */
+void clg_account_distortion(ClgAnalysis *analysis, const ClgGraph *graph);
+
+/* Whether the recorder gave the command an event that the driver takes long to make. */
+bool clg_was_slowed_by_event(const ClgGraph *graph, ClgIndex command);

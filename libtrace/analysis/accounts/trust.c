@@ -73,34 +73,15 @@ static void check_losses(GPtrArray *warnings, ClgAnalysis *analysis)
                                               reason != NULL ? reason : "cause unknown", count));
 }
 
-static void check_distortion(GPtrArray *warnings, ClgAnalysis *analysis)
+static void check_sampling(GPtrArray *warnings, const ClgAnalysis *analysis)
 {
-    const ClgModel *model = analysis->model;
-    g_autofree uint32_t *n_short = g_new0(uint32_t, model->n_devices + 1);
-    g_autofree ClgTime *event_costs = g_new0(ClgTime, model->n_devices + 1);
-    for (ClgIndex i = 0; i < model->n_devices; i++)
-        event_costs[i] = clg_traits_of_device(&model->devices[i])->event_cost_ns;
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        const ClgQueue *queue = clg_queue_of_command(model, i);
-        if (!queue->profiled_by_program && clg_has_times(model, i))
-            n_short[queue->device] += clg_length_of_command(model, i) <
-                                      CLG_SHORT_COMMAND_IN_EVENT_COSTS * event_costs[queue->device];
-    }
-    for (ClgIndex i = 0; i < model->n_devices && !analysis->trust.distorted; i++) {
-        ClgTime span = analysis->devices[i].end_ns - analysis->devices[i].begin_ns;
-        if (n_short[i] < CLG_FEWEST_SHORT_COMMANDS ||
-            n_short[i] * event_costs[i] < span / 100 * CLG_DISTORTING_PERCENT)
-            continue;
-        analysis->trust.distorted = true;
-        g_autofree char *count = clg_describe_count(n_short[i]);
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("Tracing can have distorted this run: %s commands on %s "
-                                        "are so short that the driver's cost for timing each, up "
-                                        "to about %.0f µs, matters. Compare with a recording made "
-                                        "with --host-only.",
-                                        count, model->devices[i].name,
-                                        (double)event_costs[i] / CLG_MICROSECOND));
-    }
+    const ClgTrust *trust = &analysis->trust;
+    if (trust->distorted)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("Timing every command added about %s to this run, as the driver "
+                            "is slow to make events. Record it with --sampled.",
+                            clg_phrase_time(trust->distortion_ns)));
 }
 
 static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis)
@@ -156,7 +137,7 @@ void clg_account_trust(ClgAnalysis *analysis)
     check_losses(warnings, analysis);
     check_disturbances(warnings, analysis);
     check_commands(warnings, analysis);
-    check_distortion(warnings, analysis);
+    check_sampling(warnings, analysis);
     check_recorder_time(warnings, analysis);
     check_clocks(warnings, analysis);
     add_notes(warnings, analysis->model);

@@ -176,11 +176,12 @@ typedef struct {
 /* How far the trace can be trusted. */
 typedef struct {
     ClgTime clock_error_ns; /* the worst device's, or CLG_NO_TIME */
-    uint32_t n_by_state[CLG_STATE_UNFINISHED + 1];
+    uint32_t n_by_state[CLG_N_STATES];
     uint64_t lost_calls;
     bool from_host_calls;     /* timestamps were unusable, so findings rest on host calls alone */
     bool any_from_host_calls; /* ... in at least one process */
-    bool distorted;           /* tracing itself can have slowed the commands noticeably */
+    bool distorted;           /* timing the commands has slowed the run noticeably */
+    ClgTime distortion_ns;    /* ... by about this much */
     bool machine_was_busy;    /* the program often waited for a core that others held */
     char **warnings;          /* the above and more in sentences, NULL-terminated */
 } ClgTrust;

@@ -83,7 +83,7 @@ static inline const ClgQueue *clg_queue_of_command(const ClgModel *model, ClgInd
 
 static inline bool clg_has_times(const ClgModel *model, ClgIndex command)
 {
-    return model->commands[command].state == CLG_STATE_COMPLETE;
+    return clg_command_has_times(&model->commands[command]);
 }
 
 /* The command must have times. */

@@ -175,9 +175,9 @@
 #define CLG_USUAL_MULTIPLE 32
 #define CLG_GOOD_GROUP_SIZE 128
 
-/* PoCL takes about 10 ns to start a work-group, and cannot vectorize across groups. In groups of
+/* PoCL takes 10 to 25 ns to start a work-group, and cannot vectorize across groups. In groups of
  * over ten times that length, the work itself takes the time. */
-#define CLG_LONGEST_CHEAP_GROUP 100
+#define CLG_LONGEST_CHEAP_GROUP 250
 
 /* A device that works for less than this share of the busiest one's time idles for over a third. */
 #define CLG_UNEVEN_SHARE 0.65
@@ -230,6 +230,9 @@
 #define CLG_FEWEST_SHORT_COMMANDS 100
 #define CLG_SHORT_COMMAND_IN_EVENT_COSTS 5
 #define CLG_DISTORTING_PERCENT 10
+
+/* The worst seen is a loop of small writes that took 4.3 times as long. */
+#define CLG_MOST_DISTORTED_SHARE 0.8
 
 /* The recorder's own time is worth a warning from the share that a finding needs. */
 #define CLG_NOTABLE_RECORDER_SHARE 0.05

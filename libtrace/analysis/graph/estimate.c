@@ -63,8 +63,7 @@ uint8_t *clg_estimate_find_processes(const ClgModel *model)
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         uint8_t state = model->commands[i].state;
         lacking[clg_queue_of_command(model, i)->process] +=
-            (state == CLG_STATE_UNTIMED || state == CLG_STATE_BAD_TIMES) -
-            (state == CLG_STATE_COMPLETE);
+            (state == CLG_STATE_UNTIMED || state == CLG_STATE_BAD_TIMES) - clg_has_times(model, i);
     }
     uint8_t *processes = NULL;
     for (ClgIndex i = 0; i < model->n_processes; i++) {

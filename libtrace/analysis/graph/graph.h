@@ -89,7 +89,10 @@ void clg_graph_add_times(ClgGraph *graph);
 void clg_graph_free(ClgGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgGraph, clg_graph_free)
 
-/* Steps of clg_graph_add_times. `flushes` has the first call to flush each command. */
+/* For each command: the first call, from its enqueue on, that must have flushed its queue. */
+ClgIndex *clg_graph_find_flushes(const ClgGraph *graph);
+
+/* Steps of clg_graph_add_times. */
 void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes);
 void clg_graph_find_stalls(ClgGraph *graph);
 void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes);

@@ -74,8 +74,7 @@ static void keep_timed_edges(ClgGraph *graph)
     }
 }
 
-/* For each command: the first call, from its enqueue on, that must have flushed its queue. */
-static ClgIndex *find_flushes(const ClgGraph *graph)
+ClgIndex *clg_graph_find_flushes(const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
     ClgIndex *flushes = g_new(ClgIndex, model->n_commands);
@@ -157,7 +156,7 @@ void clg_graph_add_times(ClgGraph *graph)
     graph->program_gates = g_new0(ClgEdge, model->n_commands);
     graph->command_flags = g_new0(uint8_t, model->n_commands);
     graph->capacity = clg_capacity_new(model);
-    g_autofree ClgIndex *flushes = find_flushes(graph);
+    g_autofree ClgIndex *flushes = clg_graph_find_flushes(graph);
     sort_by_start(graph);
     keep_timed_edges(graph);
     find_resumed_calls(graph);

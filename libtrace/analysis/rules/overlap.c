@@ -102,7 +102,7 @@ ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns)
     *longest_ns = 0;
     for (uint32_t i = 0; i < finding->n_commands; i++) {
         const ClgCommand *command = &draft->scene->model->commands[finding->commands[i]];
-        if (command->state != CLG_STATE_COMPLETE)
+        if (!clg_command_has_times(command))
             continue;
         span = (ClgSpan){MIN(span.begin_ns, command->start_ns), MAX(span.end_ns, command->end_ns)};
         clg_time_raise(longest_ns, command->end_ns - command->start_ns);

@@ -1,0 +1,138 @@
+#include "libtrace/analysis/graph/priors.h"
+
+#include "libtrace/analysis/base/sample.h"
+
+typedef struct {
+    ClgIndex shape;
+    ClgTime ns;
+} Reading;
+
+static int compare_readings(const void *first, const void *second)
+{
+    const Reading *a = first;
+    const Reading *b = second;
+    return a->shape != b->shape ? (a->shape > b->shape) - (a->shape < b->shape)
+                                : clg_time_compare(a->ns, b->ns);
+}
+
+/* The median for each shape. One that was never timed is like the last timed one from its site. */
+static ClgTime *find_lengths(const ClgModel *model)
+{
+    g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Reading));
+    ClgTime *lengths = g_new0(ClgTime, model->n_shapes + 1);
+    g_autofree ClgTime *last_at_site = g_new0(ClgTime, model->n_sites + 1);
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        ClgIndex shape = model->commands[i].shape;
+        ClgTime *last = &last_at_site[model->calls[model->commands[i].call].site];
+        if (clg_has_times(model, i)) {
+            *last = clg_length_of_command(model, i);
+            g_array_append_val(readings, ((Reading){shape, *last}));
+        }
+        lengths[shape] = *last;
+    }
+    g_array_sort(readings, compare_readings);
+    const Reading *sorted = (const Reading *)readings->data;
+    for (guint first = 0, past = 0; first < readings->len; first = past) {
+        while (past < readings->len && sorted[past].shape == sorted[first].shape)
+            past++;
+        lengths[sorted[first].shape] = sorted[first + (past - first - 1) / 2].ns;
+    }
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        const ClgDevice *device = &model->devices[model->queues[model->shapes[i].queue].device];
+        lengths[i] =
+            MAX(lengths[i] / 4, lengths[i] - clg_traits_of_device(device)->event_lengthening_ns);
+    }
+    return lengths;
+}
+
+typedef struct {
+    ClgSample launch, handoff, wake;
+    uint32_t n_held; /* commands that had time to start before their flush, and did not */
+    uint32_t n_eager;
+} Samples;
+
+/* Whether all that a command follows was known to be over when it was enqueued. Sets the last end
+ * among those, or CLG_NO_TIME if one is unknown. */
+static bool found_device_idle(const ClgGraph *graph, ClgIndex index, ClgTime *ready_ns)
+{
+    const ClgModel *model = graph->model;
+    ClgIndex call = model->commands[index].call;
+    bool is_idle = true;
+    bool is_known = true;
+    *ready_ns = CLG_NO_TIME;
+    CLG_FOR_EDGES (edge, graph, call) {
+        if (!clg_edge_is_to_command(*edge))
+            continue;
+        bool is_timed = clg_edge_is_from_command(*edge) && clg_has_times(model, edge->source);
+        is_known &= is_timed;
+        if (is_timed)
+            clg_time_raise(ready_ns, model->commands[edge->source].end_ns);
+        is_idle &= is_timed
+                       ? model->commands[edge->source].end_ns <= model->calls[call].begin_ns
+                       : clg_edge_is_from_command(*edge) && graph->covering[edge->source] < call;
+    }
+    *ready_ns = is_known ? *ready_ns : CLG_NO_TIME;
+    return is_idle;
+}
+
+static void sample_command(const ClgGraph *graph, ClgIndex index, ClgIndex flush, Samples *samples)
+{
+    const ClgModel *model = graph->model;
+    const ClgCommand *command = &model->commands[index];
+    ClgTime origin = model->calls[command->call].begin_ns;
+    ClgTime flushed = flush != CLG_NONE ? model->calls[flush].begin_ns : origin;
+    ClgTime ready = CLG_NO_TIME;
+    bool is_idle = found_device_idle(graph, index, &ready);
+    samples->n_eager += command->start_ns < flushed;
+    if (is_idle && command->start_ns >= flushed && flushed - origin > CLG_SHORTEST_OVERLAPPED) {
+        samples->n_held++;
+        origin = flushed;
+    }
+    if (is_idle)
+        clg_sample_add(&samples->launch, command->start_ns - origin);
+    else if (ready != CLG_NO_TIME && ready > origin + CLG_DEFAULT_LAUNCH)
+        clg_sample_add(&samples->handoff, MAX(0, command->start_ns - ready));
+
+    ClgIndex wait = graph->covering[index];
+    bool is_last = index + 1 == model->n_commands || graph->covering[index + 1] != wait;
+    if (wait != CLG_NONE && is_last && model->calls[wait].begin_ns < command->end_ns)
+        clg_sample_add(&samples->wake, MAX(0, clg_call_end(model, wait) - command->end_ns));
+}
+
+/* First launches are slow, so a few examples count only if they are faster than the default. */
+static ClgTime typical(ClgSample *sample, ClgTime fallback)
+{
+    ClgTime median = clg_sample_median(sample, fallback);
+    return sample->n_seen >= CLG_ENOUGH_EXAMPLES ? MIN(median, CLG_LONGEST_LAUNCH)
+                                                 : MIN(median, fallback);
+}
+
+ClgPriors clg_find_priors(const ClgGraph *graph, const ClgIndex *flushes)
+{
+    const ClgModel *model = graph->model;
+    ClgPriors priors = {find_lengths(model), g_new0(ClgLatency, model->n_devices),
+                        g_new0(bool, model->n_devices)};
+    g_autofree Samples *samples = g_new0(Samples, model->n_devices);
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        if (clg_has_times(model, i))
+            sample_command(graph, i, flushes[i], &samples[clg_queue_of_command(model, i)->device]);
+    }
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        ClgLatency *latency = &priors.latencies[i];
+        latency->launch_ns = typical(&samples[i].launch, CLG_DEFAULT_LAUNCH);
+        latency->wake_ns = typical(&samples[i].wake, CLG_DEFAULT_WAKE);
+        latency->handoff_ns = typical(&samples[i].handoff, CLG_DEFAULT_HANDOFF);
+        /* Between two timed commands, their events take most of the time. */
+        if (clg_traits_of_device(&model->devices[i])->event_cost_ns > 0)
+            latency->handoff_ns = MIN(latency->handoff_ns, CLG_DEFAULT_HANDOFF);
+        priors.is_lazy[i] = samples[i].n_held > 0 && samples[i].n_eager == 0;
+    }
+    return priors;
+}
+
+void clg_priors_clear(ClgPriors *priors)
+{
+    g_free(priors->lengths);
+    g_free(priors->latencies);
+    g_free(priors->is_lazy);
+}
