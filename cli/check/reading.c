@@ -3,6 +3,7 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/validity.h"
+#include "libtrace/summary/claim.h"
 
 #include <string.h>
 
@@ -45,27 +46,45 @@ static ClgReading read_idle(const ClgSummary *summary)
                         .doubt = doubt};
 }
 
+/* A leak's cost, say, is no time, so no time but 0 can limit it. */
+static const char *untimed_cost(const ClgAnalysis *analysis, const char *rule)
+{
+    const ClgFinding *leads = clg_analysis_leads(analysis);
+    for (uint32_t i = 0; i < analysis->n_leads; i++) {
+        if (leads[i].cost_ns == 0 && strcmp(leads[i].rule, rule) == 0)
+            return clg_phrase("its cost, %s, is no time; write %s=0", leads[i].cost, rule);
+    }
+    return NULL;
+}
+
+static const char *doubt_of_rule(const ClgSummary *summary, const char *rule)
+{
+    if (clg_rule_was_checked(summary->analysis, rule))
+        return untimed_cost(summary->analysis, rule);
+    const char *missing = missing_times(summary);
+    return missing != NULL ? missing : "the trace has no device times";
+}
+
 /* A rule's findings and leads; or for NULL, all findings. */
 static ClgReading read_saving(const ClgSummary *summary, const char *rule)
 {
     const ClgAnalysis *analysis = summary->analysis;
     ClgReading reading = {.value = clg_summary_saving(summary, rule),
                           .whole_ns = analysis->wall_ns,
-                          .whole = "of wall time"};
+                          .whole = "of wall time",
+                          .doubt =
+                              rule != NULL ? doubt_of_rule(summary, rule) : missing_times(summary)};
     if (rule != NULL)
         reading.value += clg_summary_cost(summary, rule);
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis) && reading.blame == NULL; i++) {
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis) && reading.found == NULL; i++) {
         const ClgFinding *finding = analysis->ranking[i];
-        if (rule == NULL ? !finding->is_lead : strcmp(finding->rule, rule) == 0)
-            reading.blame =
-                clg_phrase("%s%sat %s", rule == NULL ? finding->rule : "", rule == NULL ? " " : "",
-                           clg_phrase_place(clg_frame_at(summary->model, finding->frame)));
+        if (rule == NULL ? finding->is_lead : strcmp(finding->rule, rule) != 0)
+            continue;
+        reading.found = clg_phrase_figure(finding);
+        reading.blame =
+            clg_phrase("%s%sat %s", rule == NULL ? finding->rule : "", rule == NULL ? " " : "",
+                       clg_phrase_place(clg_frame_at(summary->model, finding->frame)));
     }
-    reading.found = reading.blame != NULL;
-    if (rule == NULL || !clg_rule_was_checked(analysis, rule))
-        reading.doubt = missing_times(summary);
-    if (reading.doubt == NULL && rule != NULL && !clg_rule_was_checked(analysis, rule))
-        reading.doubt = "the trace has no device times";
     return reading;
 }
 

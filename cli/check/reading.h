@@ -11,7 +11,7 @@ typedef struct {
     const char *whole; /* that, in words */
     const char *blame; /* what to look at if the limit is broken, or NULL */
     const char *doubt; /* why the true value may be higher, or NULL */
-    bool found;        /* a finding or lead, which breaks a limit of 0 even if it takes no time */
+    const char *found; /* the first finding's or lead's figure; any breaks a limit of 0 */
     bool was_busy;     /* a time from a machine that was too busy to judge it well */
 } ClgReading;
 

@@ -81,19 +81,19 @@ static ClgGroupPairs pair_commands(const ClgComparison *comparison, const ClgSta
 static ClgMatchSide list_places(const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
+    const ClgStatistics *sites = clg_summary_sites(summary);
     ClgMatchSide side = {0};
-    if (clg_summary_sites(summary)->n_groups == 0)
+    if (sites->n_groups == 0)
         return side;
-    for (ClgIndex i = 0; i < clg_summary_sites(summary)->n_groups; i++) {
-        const ClgSite *site = &model->sites[clg_summary_sites(summary)->groups[i].example];
+    for (ClgIndex i = 0; i < sites->n_groups; i++) {
+        const ClgSite *site = &model->sites[sites->groups[i].example];
         CLG_MODEL_APPEND(&side, items,
                          (ClgMatchItem){.what = clg_phrase("call %s", site->function),
                                         .frame = clg_stack_own_frame(model, site->stack),
-                                        .count = clg_summary_sites(summary)->groups[i].count});
+                                        .count = sites->groups[i].count});
     }
     for (ClgIndex i = model->n_commands; i-- > 0;) {
-        ClgIndex group =
-            clg_summary_sites(summary)->group_of[model->calls[model->commands[i].call].site];
+        ClgIndex group = sites->group_of[model->calls[model->commands[i].call].site];
         side.items[group].subject = clg_command_shape(model, i)->name;
     }
     for (uint32_t i = 0; i < clg_analysis_count_ranked(summary->analysis); i++) {

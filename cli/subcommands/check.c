@@ -25,9 +25,9 @@ static const char *quantity_words(ClgQuantity quantity)
 
 static const char *reading_words(const ClgReading *reading)
 {
-    const char *words = reading->value == 0
-                            ? "none"
-                            : quantity_words((ClgQuantity){reading->unit, (double)reading->value});
+    const char *words = reading->found != NULL ? reading->found : "none";
+    if (reading->value != 0)
+        words = quantity_words((ClgQuantity){reading->unit, (double)reading->value});
     if (reading->whole != NULL && reading->whole_ns != 0 && reading->value != 0)
         words = clg_phrase("%s, %.1f%% of the %s %s", words,
                            100 * (double)reading->value / (double)reading->whole_ns,
@@ -54,7 +54,7 @@ static int judge(const ClgLimit *limit, ClgReading reading, const char *flaw)
     double allowed =
         limit->most.value * (limit->most.unit == CLG_UNIT_SHARE ? (double)reading.whole_ns : 1);
     bool exceeded = reading.value != CLG_NO_TIME && (double)reading.value > allowed;
-    if (exceeded || (reading.found && allowed == 0)) {
+    if (exceeded || (reading.found != NULL && allowed == 0)) {
         const char *blame = reading.blame != NULL ? clg_phrase("; %s", reading.blame) : "";
         print_outcome(CLG_STYLE_BAD, "FAILED", limit,
                       clg_phrase("%s%s", reading_words(&reading), blame));

@@ -50,9 +50,10 @@ static ClgIndex add_to_buffers(Ledger *ledger, ClgIndex call, const ClgMemory *m
     ClgMemoryFigures *figures = ledger->figures;
     ClgIndex path = path_of(ledger, clg_call_site(ledger->model, call)->stack);
     ClgIndex index = clg_keys_number(ledger->buffer_keys, (ClgKey){{path, memory->size}});
-    if (index == figures->n_buffers)
-        CLG_MODEL_APPEND(figures, buffers,
-                         (ClgBufferTraffic){.call = call, .size = MIN(memory->size, MOST_BYTES)});
+    if (index >= figures->n_buffers)
+        index = CLG_MODEL_APPEND(
+            figures, buffers,
+            (ClgBufferTraffic){.call = call, .size = MIN(memory->size, MOST_BYTES)});
     figures->buffers[index].count++;
     if (memory->flags & CL_MEM_COPY_HOST_PTR)
         add_bytes(&figures->buffers[index].up_bytes, memory->size);

@@ -33,7 +33,8 @@ static void enqueue_wrongly(void)
 {
     cl_kernel kernel = build("kernel void advance(global int *x) { *x = 1; }");
     for (int i = 0; i < TRIES; i++)
-        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL); /* no argument */
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL,
+                               NULL); /* no argument */
 }
 
 static void fail_command(void)
@@ -41,7 +42,8 @@ static void fail_command(void)
     cl_kernel kernel = build("kernel void advance() {}");
     cl_event gate = clCreateUserEvent(context, NULL);
     cl_event done = NULL;
-    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 1, &gate, &done); /* doomed */
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 1, &gate,
+                           &done); /* doomed */
     clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES);
     clWaitForEvents(1, &done);
 }
@@ -73,6 +75,15 @@ static void use_memory(void)
     clReleaseMemObject(small);
 }
 
+static void copy_shared_memory(void)
+{
+    void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 4UL * KIB, 0);
+    clEnqueueSVMMemcpy(queue, CL_TRUE, shared, host, 4UL * KIB, 0, NULL, NULL);
+    clEnqueueSVMMemcpy(queue, CL_TRUE, host, shared, KIB, 0, NULL, NULL);
+    clEnqueueSVMFree(queue, 1, &shared, NULL, NULL, 0, NULL, NULL);
+    clFinish(queue);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -93,6 +104,8 @@ int main(int argc, char **argv)
         *nowhere = 0;
     else if (strcmp(mode, "crash-in-call") == 0)
         crash_in_call();
+    else if (strcmp(mode, "svm") == 0)
+        copy_shared_memory();
     else
         use_memory();
     return EXIT_SUCCESS;

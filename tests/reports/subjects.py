@@ -67,6 +67,22 @@ def hung_trace():
     return record(build(), "hang", status=142)
 
 
+def simulated(name, *changes, kernel_ns=100_000):
+    """The subject's loop on the fake driver, whose times are the same on any machine."""
+    text = SUBJECT.replace("ROUNDS = 2000", "ROUNDS = 200")
+    for old, new in changes:
+        assert old in text
+        text = text.replace(old, new)
+    driver = FakeDriver(FOLDER, skip_time=True, kernel_ns=kernel_ns, latency_ns=5_000_000)
+    return record(build(name, text), "loop", **driver.env)
+
+
+def leaky_trace():
+    """A lead, for the events that it never releases, and a finding, for its waits."""
+    leak = "steady, NULL, NULL", "steady, NULL, &(cl_event){NULL}"
+    return simulated("leaks/subject.c", ("ROUNDS = 200", "ROUNDS = 5000"), leak)
+
+
 def mishap_trace(mode, status=0):
     return record(build("mishap.c", MISHAP), mode, status=status)
 

@@ -102,6 +102,10 @@ class Agreement(TestCase):
                 clgantt("merge", "-o", self.folder / kept.name, kept)
                 self.check_trace(self.folder / kept.name)
 
+    def test_a_finding_beside_a_lead(self):
+        report = self.check_trace(subjects.leaky_trace())
+        self.assertTrue(report["findings"] and report["leads"])
+
     def test_runs_that_went_wrong(self):
         for mode in "build", "enqueue", "command":
             with self.subTest(mode):

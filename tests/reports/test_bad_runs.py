@@ -4,9 +4,18 @@ import re
 
 import harness
 import subjects
-from fake_icd import FakeDriver
 from harness import clgantt, query, value
-from subjects import MISHAP, SUBJECT, build, json_of, line_of, mishap_trace, record, words_of
+from subjects import (
+    MISHAP,
+    SUBJECT,
+    build,
+    json_of,
+    line_of,
+    mishap_trace,
+    record,
+    simulated,
+    words_of,
+)
 
 SECOND = 10**9
 FAILED_CALLS = "SELECT function, result, result_name, line, count, of_command FROM failed_calls"
@@ -117,16 +126,6 @@ class Crashes(BadRun):
             vanished = subjects.edited(trace, self.folder, sql)
             self.assertRegex(words_of("report", vanished), f"^{label}: ")
             self.assertNoGain(vanished, "crashed or was killed")
-
-
-def simulated(name="subject.c", *changes, kernel_ns=100_000):
-    """The subject's loop on the fake driver, whose times are the same on any machine."""
-    text = SUBJECT.replace("ROUNDS = 2000", "ROUNDS = 200")
-    for old, new in changes:
-        assert old in text
-        text = text.replace(old, new)
-    driver = FakeDriver(subjects.FOLDER, skip_time=True, kernel_ns=kernel_ns, latency_ns=5_000_000)
-    return record(build(name, text), "loop", **driver.env)
 
 
 WAIT_ONCE = (

@@ -124,14 +124,17 @@ class Content(harness.TestCase):
         )
         self.assertTrue(result.counters)
 
-    def test_findings_carry_their_words_and_mark_each_instance(self):
-        found = imported(loop_trace()).free_slices
-        self.assertCountEqual(
-            [(s["args"]["rule"], s["args"]["advice"]) for s in found if s["cat"] == "finding"],
-            query(loop_trace(), "SELECT rule, advice FROM findings"),
-        )
+    def test_findings_and_leads_carry_their_words_and_mark_each_instance(self):
+        trace = subjects.leaky_trace()
+        found = imported(trace).free_slices
         instances = sum(s["cat"] == "instance" for s in found)
-        self.assertEqual(instances, value(loop_trace(), "SELECT sum(count) FROM findings"))
+        for kind in "finding", "lead":
+            self.assertCountEqual(
+                [(s["args"]["rule"], s["args"]["advice"]) for s in found if s["cat"] == kind],
+                query(trace, f"SELECT rule, advice FROM {kind}s"),
+            )
+            instances -= value(trace, f"SELECT sum(count) FROM {kind}s")
+        self.assertEqual(instances, 0)
 
     def test_overlapping_commands_get_lanes_and_keep_their_dependencies(self):
         trace = record(build(), "chains", 3000000, POCL_MAX_PTHREAD_COUNT=3)

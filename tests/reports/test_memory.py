@@ -2,7 +2,7 @@
 
 import harness
 from harness import clgantt, query, value
-from subjects import MISHAP, json_of, line_of, mishap_trace, words_of
+from subjects import MISHAP, build, json_of, line_of, mishap_trace, words_of
 
 KIB = 1024
 
@@ -34,6 +34,18 @@ class Memory(harness.TestCase):
         caller = line_of("first caller", MISHAP)
         self.assertIn(f"mishap.c:{helper} mishap.c:{caller} 64.0 KiB 68.0 KiB", words)
 
+    def test_copies_of_shared_memory_have_a_direction(self):
+        trace = mishap_trace("svm")
+        self.assertCountEqual(
+            query(trace, "SELECT direction, bytes FROM transfer_bandwidth"),
+            [("to device", 4 * KIB), ("to host", KIB)],
+        )
+        self.assertIn("svm memcpy to host 1 ", words_of("report", "--all", trace))
+        self.assertEqual(
+            query(trace, "SELECT up_bytes, down_bytes FROM buffer_traffic"), [(4 * KIB, KIB)]
+        )
+        self.assertEqual(query(trace, "SELECT bytes FROM memory_use"), [(4 * KIB,), (0,)])
+
     def test_the_limit_breaks_one_byte_under_the_peak(self):
         clgantt("check", self.trace, "memory=88KiB")
         result = clgantt("check", self.trace, f"memory={88 * KIB - 1}B", status=1)
@@ -41,9 +53,6 @@ class Memory(harness.TestCase):
 
     def test_ranks_share_a_row_and_not_a_peak(self):
         merged = self.folder / "merged.db"
-        clgantt("merge", "-o", merged, self.trace, self.record(*self.command()))
+        clgantt("merge", "-o", merged, self.trace, self.record(build("mishap.c", MISHAP)))
         self.assertEqual(value(merged, "SELECT peak_memory_bytes FROM trace_info"), 88 * KIB)
         self.assertEqual(query(merged, "SELECT count FROM buffer_traffic"), [(2,), (4,), (2,)])
-
-    def command(self):
-        return value(self.trace, "SELECT command_line FROM processes").split()

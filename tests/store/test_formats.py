@@ -74,6 +74,24 @@ class Formats(samples.TestCase):
             self.assertEqual(self.answer(trace, f"{copy} SELECT count(*) FROM commands"), ["7"])
             clgantt("sql", trace, f"{copy} SELECT * FROM raw_times")
 
+    def test_format_1_shows_its_failures_and_memory(self):
+        old, new = self.folder / "old.db", self.folder / "new.db"
+        shutil.copyfile(FORMAT_1, old)
+        samples.edit(
+            old,
+            "UPDATE stored_sites SET result = -11 WHERE function = 'clBuildProgram';"
+            "UPDATE stored_sites SET result = -1 WHERE function = 'clGetDeviceIDs'",
+        )
+        clgantt("merge", "-o", new, old)
+        for sql in (
+            "SELECT function, result, line, count, of_command FROM failed_calls",
+            "SELECT * FROM memory_use",
+            "SELECT name, count, total_ns FROM kernels_by_name",
+        ):
+            rows = [json.loads(clgantt("sql", "--json", trace, sql).stdout) for trace in (old, new)]
+            self.assertTrue(rows[0], sql)
+            self.assertEqual(*rows)
+
     def test_format_1_is_analysed(self):
         report = json.loads(clgantt("report", "--json", FORMAT_1).stdout)
         self.assertEqual(report["commands"], 501)
