@@ -6,6 +6,7 @@
 
 enum { KIB = 1024, TRIES = 3 };
 
+static const size_t one = 1;
 static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
@@ -33,8 +34,7 @@ static void enqueue_wrongly(void)
 {
     cl_kernel kernel = build("kernel void advance(global int *x) { *x = 1; }");
     for (int i = 0; i < TRIES; i++)
-        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL,
-                               NULL); /* no argument */
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL); /* unset */
 }
 
 static void fail_command(void)
@@ -42,8 +42,7 @@ static void fail_command(void)
     cl_kernel kernel = build("kernel void advance() {}");
     cl_event gate = clCreateUserEvent(context, NULL);
     cl_event done = NULL;
-    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 1, &gate,
-                           &done); /* doomed */
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 1, &gate, &done); /* doomed */
     clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES);
     clWaitForEvents(1, &done);
 }

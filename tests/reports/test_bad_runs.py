@@ -54,7 +54,7 @@ class Failures(BadRun):
 
     def test_failures_of_one_line_are_counted_together(self):
         trace = mishap_trace("enqueue")
-        line = line_of("no argument", MISHAP)
+        line = line_of("/* unset", MISHAP)
         self.assertEqual(
             query(trace, FAILED_CALLS),
             [("clEnqueueNDRangeKernel", -52, "CL_INVALID_KERNEL_ARGS", line, 3, 0)],

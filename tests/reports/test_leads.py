@@ -15,7 +15,7 @@ class Leads(harness.TestCase):
         [lead] = [
             lead for lead in json_of("report", leaky_trace())["leads"] if lead["rule"] == "leak"
         ]
-        words = words_of("report", leaky_trace())
+        words = words_of("report", "--all", leaky_trace())
         self.assertIn(f"{lead['number']}. leak at {PLACE}: costs {lead['cost']} ", words)
         self.assertIn(f"{lead['message']} Try: {lead['advice']}", words)
         self.assertEqual(query(leaky_trace(), "SELECT * FROM findings WHERE rule = 'leak'"), [])

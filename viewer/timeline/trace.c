@@ -223,7 +223,7 @@ ClgSpan clg_trace_active_span(const ClgTrace *trace)
 {
     const ClgAnalysis *analysis = trace->analysis;
     ClgSpan active = span_of_commands(trace);
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
+    for (uint32_t i = 0; i < analysis->n_findings; i++) {
         const ClgFinding *finding = &analysis->findings[i];
         active =
             clg_span_join(active, clg_finding_instance_span(analysis, finding, finding->typical));
