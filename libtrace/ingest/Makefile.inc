@@ -2,6 +2,7 @@ libclgtrace_a_SOURCES += \
 	libtrace/spool/output-name.c libtrace/spool/output-name.h libtrace/spool/spool.h \
 	%D%/clock-fit.c %D%/clock-fit.h \
 	%D%/clocks.c %D%/clocks.h \
+	%D%/code-index.c %D%/code-index.h \
 	%D%/install-paths.c %D%/install-paths.h \
 	%D%/own-code.c %D%/own-code.h \
 	%D%/process-probe.c %D%/process-probe.h \

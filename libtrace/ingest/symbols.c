@@ -1,11 +1,10 @@
 #include "libtrace/ingest/symbols.h"
 
+#include "libtrace/ingest/code-index.h"
 #include "libtrace/ingest/own-code.h"
 #include "libtrace/ingest/spool-scan.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,7 +13,7 @@ struct ClgModule {
     GBytes *build_id;
     bool opened;
     Dwfl *session;
-    Dwfl_Module *elf;     /* NULL if the file is gone or changed */
+    ClgCodeIndex *code;   /* NULL if the file is gone or changed */
     GHashTable *resolved; /* offset to a GArray of ClgFrame */
 };
 
@@ -27,6 +26,7 @@ struct ClgSymbols {
 static void free_module(gpointer data)
 {
     ClgModule *module = data;
+    g_clear_pointer(&module->code, clg_code_index_free);
     dwfl_end(module->session);
     g_hash_table_unref(module->resolved);
     g_bytes_unref(module->build_id);
@@ -99,20 +99,7 @@ static void open_module(ClgModule *module)
     int size = dwfl_module_build_id(elf, &bits, &address);
     g_autoptr(GBytes) id = g_bytes_new(bits, (gsize)MAX(size, 0));
     if (g_bytes_get_size(module->build_id) == 0 || g_bytes_equal(id, module->build_id))
-        module->elf = elf;
-}
-
-/* Clang writes no table of address ranges, which libdw's own look-up needs. */
-static Dwarf_Die *unit_at(Dwfl_Module *elf, Dwarf_Addr address, Dwarf_Addr *bias)
-{
-    Dwarf_Die *unit = dwfl_module_addrdie(elf, address, bias);
-    if (unit != NULL && dwarf_haspc(unit, address - *bias) > 0)
-        return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(elf, unit, bias)) != NULL;) {
-        if (dwarf_haspc(unit, address - *bias) > 0)
-            return unit;
-    }
-    return NULL;
+        module->code = clg_code_index_new(elf);
 }
 
 static const char *source_path(ClgModel *model, Dwarf_Die *unit, const char *name)
@@ -135,39 +122,27 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 
 /* Appends a frame for each function that was inlined at the address, and leaves in `frame` the
  * place in the function that holds them. */
-static void resolve_lines(ClgModel *model, Dwarf_Die *unit, Dwarf_Addr address, ClgFrame *frame,
-                          GArray *frames)
+static void resolve_lines(ClgModel *model, ClgCodePlace place, ClgFrame *frame, GArray *frames)
 {
-    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+    Dwarf_Die *unit = place.unit;
+    Dwarf_Line *line = dwarf_getsrc_die(unit, place.address);
     int number = 0;
     if (line != NULL && dwarf_lineno(line, &number) == 0 && number > 0) {
         frame->file = source_path(model, unit, dwarf_linesrc(line, NULL, NULL));
         frame->line = (uint32_t)number;
     }
-    Dwarf_Die *innermost = NULL;
-    Dwarf_Die *scopes = NULL;
-    int count = dwarf_getscopes(unit, address, &innermost);
-    count = count > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
     Dwarf_Files *files = NULL;
     dwarf_getsrcfiles(unit, &files, NULL);
-    for (int i = 0; i < count; i++) {
-        int tag = dwarf_tag(&scopes[i]);
-        const char *name = clg_model_intern(model, dwarf_diename(&scopes[i]));
-        if (tag == DW_TAG_subprogram) {
-            frame->function = name != NULL ? name : frame->function;
+    for (ClgCodeScope *scope = place.scope; scope != NULL; scope = scope->outer) {
+        Dwarf_Die *entry = &scope->entry;
+        frame->function = clg_model_intern(model, dwarf_diename(entry));
+        if (scope->outer == NULL)
             break;
-        }
-        if (tag != DW_TAG_inlined_subroutine)
-            continue;
-        ClgFrame inlined = *frame;
-        inlined.function = name;
-        g_array_append_val(frames, inlined);
-        const char *file = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
-        frame->line = (uint32_t)number_of(&scopes[i], DW_AT_call_line);
+        g_array_append_val(frames, *frame);
+        const char *file = dwarf_filesrc(files, number_of(entry, DW_AT_call_file), NULL, NULL);
+        frame->line = (uint32_t)number_of(entry, DW_AT_call_line);
         frame->file = frame->line > 0 ? source_path(model, unit, file) : NULL;
     }
-    free(innermost);
-    free(scopes);
 }
 
 static const GArray *resolve(ClgModel *model, ClgModule *module, uint64_t offset)
@@ -183,12 +158,12 @@ static const GArray *resolve(ClgModel *model, ClgModule *module, uint64_t offset
     /* A return address lies after its call, maybe on the next line. */
     Dwarf_Addr address = offset - 1;
     ClgFrame frame = {.module = clg_model_intern(model, module->path), .offset = address};
-    if (module->elf != NULL) {
-        frame.function = clg_model_intern(model, dwfl_module_addrname(module->elf, address));
-        Dwarf_Addr bias = 0;
-        Dwarf_Die *unit = unit_at(module->elf, address, &bias);
-        if (unit != NULL)
-            resolve_lines(model, unit, address - bias, &frame, frames);
+    if (module->code != NULL) {
+        ClgCodePlace place = clg_code_index_find(module->code, address);
+        if (place.unit != NULL)
+            resolve_lines(model, place, &frame, frames);
+        if (frame.function == NULL)
+            frame.function = clg_model_intern(model, clg_code_index_symbol(module->code, address));
     }
     g_array_append_val(frames, frame);
     return frames;

@@ -4,8 +4,9 @@
 #include "libtrace/model/model.h"
 
 /* The lines of a file as valid UTF-8, which may hold control characters. Returns NULL unless
- * `path` is a readable regular file of at most 16 MiB with no NUL in it. */
-char **clg_source_read(const char *path);
+ * `name` leads to a readable regular file of at most 16 MiB, with a source-code suffix and no NUL.
+ */
+char **clg_source_read(const char *name);
 
 /* The file was modified after the trace was recorded, so its lines may have moved. */
-bool clg_source_is_newer(const ClgModel *model, const char *path);
+bool clg_source_is_newer(const ClgModel *model, const char *name);

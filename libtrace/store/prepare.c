@@ -5,29 +5,29 @@
 typedef struct {
     bool is_recursive;
     char *temporary_name; /* of the table or view that it makes */
-} StatementTraits;
+} StatementFacts;
 
-static int note_trait(void *data, int action, const char *name, G_GNUC_UNUSED const char *detail,
-                      const char *schema, G_GNUC_UNUSED const char *view)
+static int note_fact(void *data, int action, const char *name, G_GNUC_UNUSED const char *detail,
+                     const char *schema, G_GNUC_UNUSED const char *view)
 {
-    StatementTraits *traits = data;
-    traits->is_recursive |= action == SQLITE_RECURSIVE;
+    StatementFacts *facts = data;
+    facts->is_recursive |= action == SQLITE_RECURSIVE;
     bool creates = action == SQLITE_CREATE_TEMP_TABLE || action == SQLITE_CREATE_TEMP_VIEW ||
                    action == SQLITE_CREATE_TABLE || action == SQLITE_CREATE_VIEW;
-    if (creates && g_strcmp0(schema, "temp") == 0 && traits->temporary_name == NULL)
-        traits->temporary_name = g_strdup(name);
+    if (creates && g_strcmp0(schema, "temp") == 0 && facts->temporary_name == NULL)
+        facts->temporary_name = g_strdup(name);
     return SQLITE_OK;
 }
 
-static StatementTraits examine(sqlite3 *database, const char *sql)
+static StatementFacts examine(sqlite3 *database, const char *sql)
 {
-    StatementTraits traits = {0};
+    StatementFacts facts = {0};
     sqlite3_stmt *statement = NULL;
-    sqlite3_set_authorizer(database, note_trait, &traits);
+    sqlite3_set_authorizer(database, note_fact, &facts);
     sqlite3_prepare_v2(database, sql, -1, &statement, NULL);
     sqlite3_finalize(statement);
     sqlite3_set_authorizer(database, NULL, NULL);
-    return traits;
+    return facts;
 }
 
 static bool mentions(const char *sql, const char *name)
@@ -72,14 +72,14 @@ static char *find_recursive_view(sqlite3 *database, const char *sql)
 bool clg_store_prepare(sqlite3 *database, const char **sql, sqlite3_stmt **statement,
                        GError **error)
 {
-    StatementTraits traits = examine(database, *sql);
-    if (traits.temporary_name != NULL)
-        clg_overlay_yield(database, traits.temporary_name);
-    g_free(traits.temporary_name);
+    StatementFacts facts = examine(database, *sql);
+    if (facts.temporary_name != NULL)
+        clg_overlay_yield(database, facts.temporary_name);
+    g_free(facts.temporary_name);
     if (sqlite3_prepare_v2(database, *sql, -1, statement, sql) != SQLITE_OK)
         return clg_refuse_usage(error, "%s", sqlite3_errmsg(database));
     g_autofree char *view =
-        traits.is_recursive ? find_recursive_view(database, sqlite3_sql(*statement)) : NULL;
+        facts.is_recursive ? find_recursive_view(database, sqlite3_sql(*statement)) : NULL;
     if (view == NULL)
         return true;
     sqlite3_finalize(g_steal_pointer(statement));

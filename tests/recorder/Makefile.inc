@@ -18,6 +18,11 @@ PHONY_TARGETS += bench-record
 bench-record: clgantt libclgantt.so bench-workload bench-growth bench-transfers
 	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/record.py $(BENCH_FLAGS)
 
+EXTRA_DIST += tests/bench/lines.py
+PHONY_TARGETS += bench-lines
+bench-lines: clgantt libclgantt.so
+	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/lines.py
+
 check_PROGRAMS += recorder-reach
 recorder_reach_SOURCES = %D%/reach.c %D%/small-job.c %D%/small-job.h
 recorder_reach_CFLAGS = $(EXAMPLE_CFLAGS) -DBY_DLSYM
@@ -46,7 +51,7 @@ recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
-EXTRA_DIST += %D%/reaching.py %D%/recording.py
+EXTRA_DIST += %D%/many_functions.py %D%/reaching.py %D%/recording.py
 TESTS += \
 	%D%/test_callers.py \
 	%D%/test_clocks.py \
@@ -55,6 +60,7 @@ TESTS += \
 	%D%/test_endings.py \
 	%D%/test_keeping.py \
 	%D%/test_layer_only.py \
+	%D%/test_lines.py \
 	%D%/test_objects.py \
 	%D%/test_old_spool.py \
 	%D%/test_own_time.py \
