@@ -67,6 +67,7 @@ def hung_trace():
     return record(build(), "hang", status=142)
 
 
+@functools.cache
 def simulated(name, *changes, kernel_ns=100_000):
     """The subject's loop on the fake driver, whose times are the same on any machine."""
     text = SUBJECT.replace("ROUNDS = 2000", "ROUNDS = 200")

@@ -28,7 +28,9 @@ def unreadable(trace, folder):
     """Files that cannot be shown, each with words that the message must hold."""
     (folder / "empty.db").touch()
     (folder / "cut.db").write_bytes(trace.read_bytes()[:9000])
-    no_calls = "DELETE FROM stored_calls; DELETE FROM stored_links; DELETE FROM stored_clocks"
+    no_calls = "".join(
+        f"DELETE FROM stored_{table};" for table in ("calls", "links", "clocks", "kernels")
+    )
     unfinished = "CREATE TABLE still_being_recorded (x)"
     return {
         folder / "missing.db": "No such file",

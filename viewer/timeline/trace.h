@@ -54,7 +54,7 @@ void clg_trace_unref(ClgTrace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTrace, clg_trace_unref)
 
 /* The part of the run worth opening on: where commands ran, with an instance of each finding and
- * lead, and any call that never returned, but without start-up and teardown. */
+ * any call that never returned, but without start-up and teardown. */
 ClgSpan clg_trace_active_span(const ClgTrace *trace);
 
 /* "solver.c:42", printable. */
