@@ -72,13 +72,16 @@ static void replay_alone(void *data, void *shared)
     clg_changes_add(&changes, model, finding);
     g_autofree ClgTime *ends =
         clg_replay_run(diagnosis->scene.graph, diagnosis->scene.storage, &changes, NULL);
-    set_saving_alone(finding,
-                     clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0).saving_ns);
+    ClgRange range = clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0);
+    set_saving_alone(
+        finding, clg_untraced(range, clg_time_of_events(diagnosis->scene.graph, &changes, NULL) /
+                                         finding->n_processes)
+                     .saving_ns);
 }
 
 static int threshold_factor(const ClgRule *rule)
 {
-    return rule->is_lead ? CLG_LEAD_FACTOR : 1;
+    return rule->is_lead && !rule->replaces_findings ? CLG_LEAD_FACTOR : 1;
 }
 
 static ClgTime least_loss(const Diagnosis *diagnosis, const ClgRule *rule,
@@ -102,7 +105,7 @@ static ClgTime most_credible_saving(const Diagnosis *diagnosis, const ClgFinding
 
 /* Sets the candidate's saving or cost, and returns whether that is enough. */
 static bool measure(const Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate,
-                    const ClgTime *ends)
+                    const ClgChanges *changes, const ClgTime *ends)
 {
     ClgFinding *finding = &candidate->finding;
     bool is_replayed = rule->measure == CLG_MEASURE_REPLAY;
@@ -113,6 +116,9 @@ static bool measure(const Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     if (most < least / finding->n_processes ||
         (is_replayed ? range.saving_ns == 0 : candidate->loss_ns < least))
         return false;
+    range = clg_untraced(
+        range, clg_time_of_events(diagnosis->scene.graph, changes, &diagnosis->scene.fixed) /
+                   finding->n_processes);
     range.saving_ns = MIN(range.saving_ns, most);
     if (!rule->is_lead) {
         finding->saving_ns = range.saving_ns;
@@ -166,7 +172,7 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     g_autofree ClgTime *ends = changes_nothing
                                    ? g_memdup2(diagnosis->ends, size_of_ends)
                                    : clg_replay_run(scene->graph, scene->storage, &changes, NULL);
-    if (!measure(diagnosis, rule, candidate, ends)) {
+    if (!measure(diagnosis, rule, candidate, &changes, ends)) {
         note_minor_fault(diagnosis, rule, candidate, ends);
         return;
     }

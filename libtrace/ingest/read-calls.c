@@ -57,6 +57,7 @@ static ClgIndex object_of(const ClgSource *source, ClgCallKind kind, uint32_t ob
     case CLG_CALL_RELEASE_CONTEXT:
         return clg_source_find(source, object, CLG_RECORD_CONTEXT);
     case CLG_CALL_CREATE_KERNEL:
+    case CLG_CALL_RELEASE_KERNEL:
         return clg_source_find(source, object, CLG_RECORD_KERNEL);
     case CLG_CALL_POLL:
     case CLG_CALL_BUILD:

@@ -72,8 +72,8 @@ typedef enum {
     CLG_CALL_CREATE_CONTEXT,  /* the context */
     CLG_CALL_RELEASE_CONTEXT, /* the context; only its last release is recorded */
     CLG_CALL_OTHER,
-    CLG_CALL_RELEASE_KERNEL, /* of these two, only the last release is recorded */
-    CLG_CALL_RELEASE_PROGRAM,
+    CLG_CALL_RELEASE_KERNEL,  /* the kernel; only an object's last release is recorded */
+    CLG_CALL_RELEASE_PROGRAM, /* only its last release is recorded */
     CLG_N_CALL_KINDS,
 } ClgCallKind;
 

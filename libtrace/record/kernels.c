@@ -23,6 +23,7 @@ enum { MOST_LISTED = 128 };
 typedef struct {
     ClgOwnership ownership;
     ClgKernelState *state;
+    ClgSpoolId id;
 } Kernel;
 
 CLG_PER_PROCESS static ClgTable kernels;
@@ -62,9 +63,9 @@ static ClgSpoolId add_kernel(ClgInvocation *call, cl_kernel handle, ClgProgramVi
     state->program = program;
     state->n_arguments = count;
     ClgKernelRecord record = {.name = state->name, .build = program.build};
-    Kernel kernel = {clg_ownership_new(call), state};
+    Kernel kernel = {clg_ownership_new(call), state, clg_session_new_id()};
     clg_table_set(&kernels, handle, &kernel, sizeof kernel);
-    return clg_write_record(CLG_RECORD_KERNEL, clg_session_new_id(), &record, sizeof record);
+    return clg_write_record(CLG_RECORD_KERNEL, kernel.id, &record, sizeof record);
 }
 
 static void free_state(ClgKernelState *state)
@@ -162,7 +163,7 @@ cl_int clg_on_clReleaseKernel(ClgInvocation *call, cl_kernel kernel)
     Kernel known;
     if (clg_ownership_release(&kernels, kernel, CLG_THEN_FORGET, &known, sizeof known)) {
         free_state(known.state);
-        clg_call_begin(call, 0, false);
+        clg_call_begin(call, known.id, false);
     }
     cl_int result = CLG_FORWARD(call, clReleaseKernel, kernel);
     clg_call_end(call, result);

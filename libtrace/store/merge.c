@@ -47,6 +47,7 @@ static uint32_t object_distance(const ClgModel *before, ClgCallKind kind)
     case CLG_CALL_RELEASE_CONTEXT:
         return before->n_contexts;
     case CLG_CALL_CREATE_KERNEL:
+    case CLG_CALL_RELEASE_KERNEL:
         return before->n_kernels;
     default:
         return 0;

@@ -174,6 +174,7 @@ static bool object_is_valid(const ClgModel *model, ClgIndex call)
     case CLG_CALL_RELEASE_CONTEXT:
         return object < model->n_contexts;
     case CLG_CALL_CREATE_KERNEL:
+    case CLG_CALL_RELEASE_KERNEL:
         return object < model->n_kernels;
     case CLG_CALL_POLL:
     case CLG_CALL_SET_USER_EVENT:

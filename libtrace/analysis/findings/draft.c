@@ -102,13 +102,3 @@ void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...)
     g_ptr_array_add(draft->evidence, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
-
-void clg_draft_allow_for_events(const ClgDraft *draft, ClgRange *range)
-{
-    const ClgFinding *finding = draft->finding;
-    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
-    ClgTime each = clg_graph_traits(draft->scene->graph, command)->event_cost_ns;
-    if (!clg_scene_is_estimated(draft->scene, draft->total.example))
-        clg_range_widen(
-            range, MIN(each * (finding->count / finding->n_processes), range->low_ns / 4 * 3), 0);
-}

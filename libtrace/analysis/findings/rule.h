@@ -102,6 +102,7 @@ typedef struct {
     const char *name;
     ClgFamily family;
     bool is_lead;
+    bool replaces_findings; /* a lead that keeps other rules quiet, and so has their threshold */
     ClgMeasure measure;
     ClgRank rank;
     unsigned parts; /* as in ClgFinding */
@@ -134,9 +135,6 @@ void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice
 /* Makes the finding conditional on a clause that follows "if": "the host does not read it". */
 void clg_draft_require(ClgDraft *draft, const char *clause);
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* For a fix that removes commands: what timing them cost was never the program's. */
-void clg_draft_allow_for_events(const ClgDraft *draft, ClgRange *range);
 
 static inline const char *clg_draft_function(const ClgDraft *draft)
 {

@@ -1,5 +1,6 @@
 #include "libtrace/analysis/findings/weighing.h"
 
+#include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/analysis/replay/replay.h"
 
 ClgTime *clg_find_thresholds(const ClgAnalysis *analysis)
@@ -43,4 +44,48 @@ ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTi
     }
     return (ClgRange){saving, saving - saving / 100 * CLG_NOISE_PERCENT,
                       most + most / 100 * CLG_NOISE_PERCENT, 0};
+}
+
+/* A command that goes takes all of its event's cost along. One whose wait goes keeps what shows in
+ * its own length, and the replay drops the rest with the latency. */
+static ClgTime saved_of_event(const ClgGraph *graph, const ClgChanges *changes, ClgIndex command)
+{
+    const ClgDriverTraits *traits = clg_graph_traits(graph, command);
+    if (changes == NULL)
+        return 0;
+    if (clg_changes_for(changes, graph->model->commands[command].call) & CLG_DO_REMOVE)
+        return traits->event_cost_ns;
+    bool loses_wait = (graph->command_flags[command] & CLG_WOKE_HOST) &&
+                      (clg_changes_for(changes, graph->covering[command]) & CLG_DO_RETURN);
+    return loses_wait ? traits->event_cost_ns - traits->event_lengthening_ns : 0;
+}
+
+ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
+                           const ClgChanges *earlier)
+{
+    bool is_known = false;
+    for (ClgIndex i = 0; i < graph->model->n_devices; i++)
+        is_known |= graph->capacity->traits[i]->event_lengthening_ns > 0;
+    ClgTime total = 0;
+    for (ClgIndex i = 0; is_known && (changes->any & CLG_DO_RETURN) && i < graph->model->n_commands;
+         i++) {
+        if (clg_was_slowed_by_event(graph, i) &&
+            clg_graph_traits(graph, i)->event_lengthening_ns > 0)
+            total += saved_of_event(graph, changes, i) - saved_of_event(graph, earlier, i);
+    }
+    return MAX(0, total);
+}
+
+/* The cost of an event varies by about a third between kinds of command. */
+ClgRange clg_untraced(ClgRange traced, ClgTime events_ns)
+{
+    ClgTime share = MIN(events_ns, clg_time_scale(traced.saving_ns, CLG_MOST_DISTORTED_SHARE));
+    if (share == 0)
+        return traced;
+    double left = 1 - (double)share / (double)traced.saving_ns;
+    ClgRange range = {traced.saving_ns - share, clg_time_scale(traced.low_ns, left),
+                      clg_time_scale(traced.high_ns, left), traced.doubts};
+    ClgTime doubt = MIN(clg_time_scale(share, CLG_DOUBT_OF_ESTIMATE), range.saving_ns);
+    clg_range_widen(&range, doubt / 2, doubt);
+    return range;
 }

@@ -3,6 +3,8 @@
 
 #include "libtrace/analysis/base/results.h"
 #include "libtrace/analysis/findings/range.h"
+#include "libtrace/analysis/graph/graph.h"
+#include "libtrace/analysis/replay/fix.h"
 
 /* For each process: the least that a fix must save it. Needs the split of time. */
 ClgTime *clg_find_thresholds(const ClgAnalysis *analysis);
@@ -11,3 +13,11 @@ ClgTime *clg_find_thresholds(const ClgAnalysis *analysis);
  * those count that gain `factor` times their threshold; 0 takes any gain. */
 ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
                    const ClgTime *after, const ClgTime *thresholds, int factor);
+
+/* What a replay with `changes` saves only because commands were timed, beyond one with `earlier`,
+ * which may be NULL. It is 0 unless the driver's cost for an event has been measured. */
+ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
+                           const ClgChanges *earlier);
+
+/* The saving of the program as it runs untraced. */
+ClgRange clg_untraced(ClgRange traced, ClgTime events_ns);

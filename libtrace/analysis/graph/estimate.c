@@ -54,7 +54,6 @@ static void estimate_command(const ClgGraph *graph, ClgCommand *commands, ClgInd
     command->queued_ns = command->submit_ns = enqueued;
     command->start_ns = start;
     command->end_ns = start + length;
-    command->state = CLG_STATE_COMPLETE;
 }
 
 uint8_t *clg_estimate_find_processes(const ClgModel *model)

@@ -181,6 +181,12 @@ static inline const ClgLatency *clg_graph_latency(const ClgGraph *graph, ClgInde
     return &graph->latencies[clg_queue_of_command(graph->model, command)->device];
 }
 
+/* A hand-over to a command that takes longer has more to do than to start it. */
+static inline ClgTime clg_graph_plain_handoff(const ClgGraph *graph, ClgIndex command)
+{
+    return CLG_DEFAULT_HANDOFF + clg_graph_traits(graph, command)->event_cost_ns;
+}
+
 /* What a wait costs a device that has nothing else to do. */
 static inline ClgTime clg_latency_round_trip(const ClgLatency *latency)
 {

@@ -55,6 +55,9 @@ static Launch prepare_launch(const ClgReplayer *replayer, ClgIndex command)
     if (graph->command_flags[command] & CLG_WAS_COMPILED)
         launch.real_ns = MIN(real->start_ns, clg_edge_time(replayer->model, graph->gates[command]) +
                                                  launch.latency->launch_ns);
+    if (launch.actions & CLG_DO_HURRY)
+        launch.real_ns = MIN(launch.real_ns, clg_edge_time(replayer->model, graph->gates[command]) +
+                                                 clg_graph_plain_handoff(graph, command));
     return launch;
 }
 

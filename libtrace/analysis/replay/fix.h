@@ -17,6 +17,7 @@ enum {
     CLG_DO_MERGE = 1 << 9,         /* the same, and the next command of its queue does its work */
     CLG_DO_SWITCH_QUEUE = 1 << 10, /* it and those behind it go to the other of two queues */
     CLG_DO_OWN_MEMORY = 1 << 11,   /* it shares no memory with commands of that other queue */
+    CLG_DO_HURRY = 1 << 12, /* with LAUNCH: after the least hand-over, not this trace's usual one */
 };
 
 typedef uint16_t ClgActions;

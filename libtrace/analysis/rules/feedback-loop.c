@@ -4,16 +4,18 @@
 /* A thread's step: from the wait that brought the data to the start of its next kernel. */
 typedef struct {
     ClgIndex wait;
-    ClgIndex kernel; /* its last */
+    ClgIndex kernel;        /* its last */
+    ClgTime idle_before_ns; /* between the kernels of the round */
 } Step;
 
+/* The step costs the time in which no kernel runs. And what the host spends blocked on the kernels,
+ * it could spend enqueuing the next, if that is what keeps the device waiting in the rest of the
+ * round. */
 static void add_step(const ClgScene *scene, ClgCollector *collector, Step step, ClgIndex next)
 {
     const ClgModel *model = scene->model;
-    if (step.kernel == CLG_NONE || !clg_has_times(model, step.kernel) ||
-        !clg_has_times(model, next))
-        return;
-    ClgTime idle = model->commands[next].start_ns - model->commands[step.kernel].end_ns;
+    ClgTime ended = model->commands[step.kernel].end_ns;
+    ClgTime idle = model->commands[next].start_ns - ended;
     if (scene->graph->command_flags[next] & CLG_WAS_COMPILED)
         idle -= model->commands[next].start_ns - clg_edge_time(model, scene->graph->gates[next]);
     /* What earlier findings remove, and builds, are not the step's cost. */
@@ -21,10 +23,10 @@ static void add_step(const ClgScene *scene, ClgCollector *collector, Step step, 
          call != CLG_NONE && call > model->commands[step.kernel].call;
          call = scene->graph->previous[call]) {
         if (clg_scene_is_removed(scene, call) || clg_call_site(model, call)->kind == CLG_CALL_BUILD)
-            idle -= MAX(0, clg_call_end(model, call) - MAX(model->calls[call].begin_ns,
-                                                           model->commands[step.kernel].end_ns));
+            idle -= MAX(0, clg_call_end(model, call) - MAX(model->calls[call].begin_ns, ended));
     }
-    clg_collector_add(collector, step.wait, idle, false);
+    ClgTime blocked = MAX(0, ended - model->calls[step.wait].begin_ns);
+    clg_collector_add(collector, step.wait, idle + MIN(blocked, step.idle_before_ns), false);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -32,18 +34,24 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     const ClgModel *model = scene->model;
     if (scene->feedback == NULL)
         return;
-    g_autofree Step *steps = (Step *)clg_indexes_new(2 * (size_t)model->n_threads);
+    g_autofree Step *steps = g_new(Step, model->n_threads);
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        steps[i] = (Step){CLG_NONE, CLG_NONE, 0};
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         Step *step = &steps[clg_thread_of_call(model, call)];
         ClgIndex command = clg_call_command(model, call);
         if (scene->feedback[call] > CLG_FEEDBACK_BESIDE && step->wait == CLG_NONE &&
             !clg_scene_is_removed(scene, call))
             step->wait = call;
-        if (command == CLG_NONE || !clg_is_kernel(model, command))
+        if (command == CLG_NONE || !clg_is_kernel(model, command) || !clg_has_times(model, command))
             continue;
-        if (step->wait != CLG_NONE)
+        ClgTime idle = 0;
+        if (step->kernel != CLG_NONE && step->wait != CLG_NONE)
             add_step(scene, collector, *step, command);
-        *step = (Step){CLG_NONE, command};
+        else if (step->kernel != CLG_NONE)
+            idle = step->idle_before_ns +
+                   MAX(0, model->commands[command].start_ns - model->commands[step->kernel].end_ns);
+        *step = (Step){CLG_NONE, command, idle};
     }
 }
 
@@ -59,8 +67,8 @@ static void explain(ClgDraft *draft)
     clg_draft_conclude(
         draft,
         clg_say(draft,
-                "The host waits for data %s %s, and the next round seems to need it: %s. No kernel "
-                "runs for about %s each time.",
+                "The host waits for data %s %s, and the next round seems to need it: %s. That "
+                "holds the device up for about %s each time.",
                 clg_say_where(draft), clg_say_times(draft, draft->total.count), signs[sign],
                 clg_say_mean_loss(draft)),
         sign == CLG_FEEDBACK_FLAG
@@ -74,6 +82,7 @@ const ClgRule clg_rule_feedback_loop = {
     .name = "feedback-loop",
     .family = CLG_FAMILY_WAITING,
     .is_lead = true,
+    .replaces_findings = true,
     .measure = CLG_MEASURE_LOSS,
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(TRANSFERS),
     .join = CLG_JOIN_LOOPS,

@@ -51,5 +51,4 @@ void clg_repeats_widen(const ClgDraft *draft, ClgRange *range)
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
     if (clg_graph_traits(draft->scene->graph, command)->runs_on_host)
         clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, CLG_DOUBT_OF_SHARING);
-    clg_draft_allow_for_events(draft, range);
 }

@@ -32,6 +32,30 @@ static void skip(ClgCollector *collector, ClgIndex instance, ClgIndex call)
                        (ClgEdit){call, .actions = CLG_DO_SKIP | CLG_DO_NOT_WAIT});
 }
 
+/* A kernel object that is released while its launch is pending lives until that has ended. The
+ * driver destroys it then, which holds up the next command. */
+static void add_late_destruction(const ClgScene *scene, ClgCollector *collector, ClgIndex creation,
+                                 ClgIndex release)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex before = scene->graph->previous[release];
+    ClgIndex launch =
+        before != CLG_NONE && before > creation ? clg_call_command(model, before) : CLG_NONE;
+    if (launch == CLG_NONE || launch + 1 == model->n_commands || !clg_has_times(model, launch) ||
+        !clg_has_times(model, launch + 1))
+        return;
+    ClgEdge gate = scene->graph->gates[launch + 1];
+    ClgTime delay = model->commands[launch + 1].start_ns - model->commands[launch].end_ns -
+                    clg_graph_plain_handoff(scene->graph, launch);
+    if (gate.kind != CLG_EDGE_QUEUE || gate.source != launch || delay <= 0 ||
+        (scene->graph->command_flags[launch + 1] & CLG_WAS_COMPILED))
+        return;
+    clg_collector_add_loss(collector, creation, delay);
+    clg_collector_edit(
+        collector, creation,
+        (ClgEdit){model->commands[launch + 1].call, .actions = CLG_DO_LAUNCH | CLG_DO_HURRY});
+}
+
 typedef struct {
     ClgIndex creation; /* while it lives */
     bool is_needless;
@@ -66,6 +90,8 @@ static void collect_objects(const ClgScene *scene, ClgCollector *collector, ClgC
                 skip(collector, object->creation, call);
                 clg_collector_add_loss(collector, object->creation,
                                        clg_length_of_call(model, call));
+                if (creates == CLG_CALL_CREATE_KERNEL)
+                    add_late_destruction(scene, collector, object->creation, call);
             }
             if (creates == CLG_CALL_CREATE_QUEUE)
                 object->creation = CLG_NONE;
@@ -180,10 +206,12 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
            clg_call_site(scene->model, tally->example)->kind == CLG_CALL_CREATE_CONTEXT;
 }
 
-/* A new object also makes the calls that use it slower, which the replay does not know. */
-static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
+/* What the driver does late is an estimate. A new object may also slow the calls that use it. */
+static void widen(const ClgDraft *draft, ClgRange *range)
 {
-    clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, CLG_DOUBT_OF_ESTIMATE);
+    bool is_late = draft->changes->any & CLG_DO_HURRY;
+    clg_range_widen_by(range, is_late ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY,
+                       CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void conclude(ClgDraft *draft, const char *what, const char *with, const char *advice)

@@ -59,11 +59,6 @@ static void explain(ClgDraft *draft)
                     "work of many, or fuse kernels that follow each other."
                   : "Gather the data and move it with fewer, larger commands. Pass single values "
                     "as kernel arguments.");
-    ClgTime event_cost = clg_graph_traits(draft->scene->graph, command)->event_cost_ns;
-    if (event_cost > 0)
-        clg_draft_add_evidence(draft,
-                               "Timing them adds up to %s to each, which this cost includes.",
-                               clg_say_duration(draft, event_cost));
 }
 
 const ClgRule clg_rule_small_commands = {
