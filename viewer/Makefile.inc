@@ -53,6 +53,7 @@ clgantt_viewer_SOURCES = \
 	%D%/app/window-files.c \
 	%D%/app/window-keys.c \
 	%D%/app/window-private.h \
+	%D%/app/window-texts.c \
 	%D%/app/window.c %D%/app/window.h
 
 nodist_clgantt_viewer_SOURCES = viewer-resources.c

@@ -1,6 +1,7 @@
 """A private X server with a window manager and a message bus, and the viewer's window on it."""
 
 import ast
+import collections
 import contextlib
 import os
 import re
@@ -12,6 +13,8 @@ import harness
 
 WINDOW = "/org/clgantt/Viewer/window/1"
 PATIENCE_S = 60
+
+Text = collections.namedtuple("Text", "text tooltip x y")
 
 # The default bus would start whatever desktop services the machine has.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:tmpdir={folder}</listen>
@@ -115,11 +118,12 @@ class Viewer:
 
         return wait_for("a window with the focus", focused)
 
-    def state(self, action):
+    def state(self, action, parameter=""):
         """The state of one of the window's actions, as a Python value."""
         self.check_alive()
-        if action == "status":
-            self.desktop.call(self.name, WINDOW, "org.gtk.Actions.Activate", action, "[]", "{}")
+        if action in ("status", "texts"):
+            activate = "org.gtk.Actions.Activate", action, f"[{parameter}]", "{}"
+            self.desktop.call(self.name, WINDOW, *activate)
         text = self.desktop.call(self.name, WINDOW, "org.gtk.Actions.Describe", action)
         words = {"true": "True", "false": "False"}
         text = re.sub(
@@ -133,6 +137,29 @@ class Viewer:
         """Waits for a field of the status to equal `accept`, or to pass it. Returns the status."""
         test = accept if callable(accept) else lambda value: value == accept
         return wait_for(field, lambda: self.state("status"), lambda s: s and test(s[field]))
+
+    def texts(self, widget):
+        """What the widget with that id in window.ui shows, and where."""
+        return [Text(*each) for each in self.state("texts", f"<'{widget}'>")]
+
+    def find(self, widget, text):
+        """Waits for the widget to show the text, and gives its first place."""
+        shown = wait_for(text, lambda: self.texts(widget), lambda s: text in [t.text for t in s])
+        return next((each.x, each.y) for each in shown if each.text == text)
+
+    def point_until(self, widget, text, field, accept, *then):
+        """Points at a text until the status is as `wait` wants it: a text can be there a frame
+        before it has its place."""
+        test = accept if callable(accept) else lambda value: value == accept
+
+        def point():
+            self.point(*self.find(widget, text), *then)
+            return self.state("status")
+
+        return wait_for(field, point, lambda status: test(status[field]))
+
+    def click_until(self, widget, text, field, accept):
+        return self.point_until(widget, text, field, accept, "click", 1, "sleep", 0.5)
 
     def keys(self, *keys):
         self.desktop.xdotool("key", *keys)

@@ -1,5 +1,5 @@
 EXTRA_DIST += tests/bench/viewer.py tests/support/desktop.py \
-	%D%/traces.py %D%/test_leads.py %D%/test_render.py %D%/test_window.py
+	%D%/traces.py %D%/test_leads.py %D%/test_agreement.py %D%/test_render.py %D%/test_window.py
 
 if VIEWER
 check_LIBRARIES += libscenes.a
@@ -9,7 +9,7 @@ SCENE_LDADD = libscenes.a libsimulator.a $(TIMELINE_LDADD)
 
 timeline_tests = %D%/test-drawing %D%/test-layout %D%/test-tracks
 check_PROGRAMS += $(timeline_tests)
-TESTS += $(timeline_tests) %D%/test_leads.py %D%/test_render.py %D%/test_window.py
+TESTS += $(timeline_tests) %D%/test_leads.py %D%/test_agreement.py %D%/test_render.py %D%/test_window.py
 %C%_test_drawing_CPPFLAGS = $(TIMELINE_CPPFLAGS)
 %C%_test_drawing_LDADD = $(SCENE_LDADD)
 %C%_test_layout_CPPFLAGS = $(TIMELINE_CPPFLAGS)

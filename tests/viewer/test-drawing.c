@@ -72,7 +72,7 @@ static void test_highlights_show_near_and_far(void)
         g_assert_cmpint(count_changed_by(loop, CLG_HIGHLIGHT_WAITING), >, 5000);
         g_assert_cmpint(count_changed_by(loop, CLG_HIGHLIGHT_GAPS), >, 5000);
         g_assert_cmpint(count_changed_by(loop, CLG_HIGHLIGHT_CRITICAL_PATH), >, 500);
-        clg_timeline_zoom(loop, 4000, 700);
+        clg_timeline_zoom(loop, 4000, (loop->rows.left + loop->rows.right) / 2);
     }
 }
 

@@ -54,15 +54,16 @@ static void test_opens_on_a_finding_before_the_first_command(void)
 static void test_zoom_keeps_its_point_and_its_limits(void)
 {
     g_autoptr(ClgTimeline) timeline = scene_show(scene_waits_in_loop(LOOP));
-    ClgTime before = clg_timeline_time(timeline, 500);
-    clg_timeline_zoom(timeline, 1000, 500);
-    g_assert_cmpint(ABS(clg_timeline_time(timeline, 500) - before), <=, 2);
-    clg_timeline_zoom(timeline, 1e30, 500);
+    double x = timeline->rows.left + (timeline->rows.right - timeline->rows.left) / 3;
+    ClgTime before = clg_timeline_time(timeline, x);
+    clg_timeline_zoom(timeline, 1000, x);
+    g_assert_cmpint(ABS(clg_timeline_time(timeline, x) - before), <=, 2);
+    clg_timeline_zoom(timeline, 1e30, x);
     g_assert_cmpint(clg_span_length(timeline->view), >, 0);
     g_assert_cmpfloat(clg_timeline_x(timeline, timeline->bounds.end_ns), <, 4e6);
     clg_timeline_pan(timeline, 1e12);
     g_assert_cmpint(timeline->view.end_ns, <, timeline->bounds.end_ns * 11 / 10);
-    clg_timeline_zoom(timeline, 1e-30, 500);
+    clg_timeline_zoom(timeline, 1e-30, x);
     g_assert_cmpint(timeline->view.begin_ns, <=, 0);
     g_assert_cmpint(clg_span_length(timeline->view), <, timeline->bounds.end_ns * 11 / 10);
 }
@@ -85,11 +86,12 @@ static void test_hits_commands_calls_and_gaps(void)
     expect_summary(clg_facts_of_item(lanes, &hit), "program.c:20");
 
     ClgRect rect = clg_timeline_item_rect(timeline, &command);
-    hit = clg_timeline_hit(timeline, rect.right + 10, rect.top + 5);
+    double y = (rect.top + rect.bottom) / 2;
+    hit = clg_timeline_hit(timeline, rect.right + (rect.right - rect.left) / 20, y);
     g_assert_cmpint(hit.kind, ==, CLG_ITEM_GAP);
     expect_summary(clg_facts_of_item(lanes, &hit), "Finding: wait-in-loop");
-    g_assert_cmpint(clg_timeline_hit(timeline, 10, rect.top + 5).kind, ==, CLG_ITEM_ROW);
-    g_assert_cmpint(clg_timeline_hit(timeline, 500, timeline->rows.bottom - 1).kind, ==,
+    g_assert_cmpint(clg_timeline_hit(timeline, timeline->rows.left / 2, y).kind, ==, CLG_ITEM_ROW);
+    g_assert_cmpint(clg_timeline_hit(timeline, rect.left, timeline->rows.bottom - 1).kind, ==,
                     CLG_ITEM_NONE);
 }
 

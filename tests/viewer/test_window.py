@@ -1,5 +1,6 @@
 """The real window under Xvfb, driven by real keys and a real pointer. GTK criticals are fatal."""
 
+import os
 import pathlib
 import tempfile
 
@@ -8,10 +9,10 @@ import traces
 from desktop import Desktop, Viewer, wait_for
 
 ODD_NAME = "<b>&amp;<span"
-# In the default window: the top finding, and the first rows of statistics and of a query.
-FINDING_POINT = 200, 330
-STATISTICS_POINT = 500, 770
-SQL_POINT = 400, 835
+SMALL_PROGRAM = """#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+int main(void) { cl_uint count; return clGetPlatformIDs(0, 0, &count); /* the blamed line */ }
+"""
 
 
 def length(span):
@@ -36,15 +37,6 @@ class Window(harness.TestCase):
     def close(self, viewer):
         self.assertEqual(viewer.quit(), 0, viewer.output())
         self.assertNotRegex(viewer.output(), "markup|CRITICAL|Theme parser")
-
-    def click_until(self, viewer, point, field, expected):
-        """What is to be clicked appears a frame after the status says so."""
-
-        def click():
-            viewer.point(*point, "click", 1, "sleep", 0.5)
-            return viewer.state("status")
-
-        return wait_for(field, click, lambda status: status[field] == expected)
 
     def choose_file(self, viewer, keys, path):
         viewer.keys(keys)
@@ -79,12 +71,13 @@ class Window(harness.TestCase):
         viewer.wait("selection", "")
         viewer.point(x, y, "click", 1)
         viewer.wait("selection-span", status["selection-span"])
-        viewer.point(x + 300, y)
+        kernel_width = round(200_000 / status["ns-per-pixel"])
+        viewer.point(x + kernel_width * 3 // 4, y)
         viewer.wait("hover", lambda text: text.startswith("Gap") and "Why: " in text)
 
         viewer.point(x, y, "mousedown", 1)
-        viewer.point(x + 100, y)
-        viewer.point(x + 200, y, "mouseup", 1)
+        viewer.point(x + kernel_width // 4, y)
+        viewer.point(x + kernel_width * 5 // 8, y, "mouseup", 1)
         viewer.wait("range", lambda span: 100_000 < length(span) < 150_000)
         self.desktop.xdotool("keydown", "ctrl", "click", 5, "keyup", "ctrl")
         viewer.wait("view", lambda view: length(view) > 3 * 200_000)
@@ -92,7 +85,7 @@ class Window(harness.TestCase):
 
     def test_finding_what_if_and_groups(self):
         viewer, opened = self.open()
-        status = self.click_until(viewer, FINDING_POINT, "finding", "wait-in-loop")
+        status = viewer.click_until("findings", "wait-in-loop", "finding", "wait-in-loop")
         self.assertIn("clWaitForEvents", status["selection"])
         self.assertLess(length(status["view"]), length(opened["view"]) / 20)
         viewer.keys("n")
@@ -123,7 +116,7 @@ class Window(harness.TestCase):
         viewer.wait("marks", -1)
         viewer.keys("alt+2")
         slopes = harness.value(self.slow, count, "take_slope")
-        self.click_until(viewer, STATISTICS_POINT, "marks", slopes)
+        viewer.click_until("statistics", "take_slope", "marks", slopes)
         self.close(viewer)
 
     def test_sql_can_be_cancelled_and_leads_to_commands(self):
@@ -145,7 +138,7 @@ class Window(harness.TestCase):
         ask(query)
         viewer.wait("query", "1 row")
         [(_, *span)] = harness.query(self.slow, query)
-        self.click_until(viewer, SQL_POINT, "selection-span", tuple(span))
+        viewer.click_until("sql", str(span[0]), "selection-span", tuple(span))
         self.close(viewer)
 
     def test_open_compare_and_export_by_dialog(self):
@@ -158,6 +151,19 @@ class Window(harness.TestCase):
         self.choose_file(viewer, "ctrl+e", picture)
         wait_for("the picture", picture.exists)
         self.assertGreater(traces.png_size(picture)[0], 1000)
+        self.close(viewer)
+
+    def test_source_in_a_folder_whose_name_is_not_utf_8(self):
+        folder = self.folder / os.fsdecode(b"caf\xe9")
+        folder.mkdir()
+        (folder / "job.c").write_text(SMALL_PROGRAM)
+        harness.run("cc", "-g", "-o", "../job", "job.c", "-lOpenCL", cwd=folder)
+        viewer, _ = self.open(harness.CLGANTT, "view", self.record(self.folder / "job"))
+        viewer.keys("alt+1", "slash")
+        viewer.type("clGetPlatformIDs")
+        viewer.wait("marks", 1)
+        viewer.keys("Return")
+        wait_for("the source", lambda: "the blamed line" in str(viewer.texts("details")))
         self.close(viewer)
 
     def test_unreadable_traces(self):

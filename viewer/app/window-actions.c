@@ -237,6 +237,8 @@ static void publish_status(ClgWindow *self)
                                          &x, &y);
     }
     g_variant_dict_insert(&status, "selection-point", "(ii)", (int)x, (int)y);
+    g_variant_dict_insert(&status, "ns-per-pixel", "d",
+                          timeline->places->len > 0 ? clg_timeline_ns_per_pixel(timeline) : 0.0);
     g_simple_action_set_state(find_action(self, "status"), g_variant_dict_end(&status));
 }
 
@@ -279,6 +281,7 @@ void clg_window_add_actions(ClgWindow *self)
         g_signal_connect(action, "change-state", G_CALLBACK(set_highlight), self);
         g_action_map_add_action(map, G_ACTION(action));
     }
+    clg_window_add_texts_action(self);
     add_property_action(self, "sidebar", self->sidebar);
     add_property_action(self, "bottom-panel", self->bottom);
 }

@@ -44,3 +44,6 @@ void clg_window_add_keys(ClgWindow *self);
 
 /* window-files.c */
 void clg_window_add_file_actions(ClgWindow *self);
+
+/* window-texts.c */
+void clg_window_add_texts_action(ClgWindow *self);

@@ -1,0 +1,122 @@
+"""On every example, the window shows the figures of `report --json`, as far as it rounds them."""
+
+import json
+import os
+import re
+
+import harness
+from desktop import Desktop, Viewer, wait_for
+
+EXAMPLES = "take-turns", "wait-in-loop", "eight-queues", "concurrent-kernels", "host-thread"
+UNITS = {
+    "ns": 1,
+    "µs": 1e3,
+    "ms": 1e6,
+    "s": 1e9,
+    "B": 1,
+    "KiB": 2**10,
+    "MiB": 2**20,
+    "GiB": 2**30,
+}
+COLUMNS = {
+    "Count": "count",
+    "Total": "total_ns",
+    "Least": "min_ns",
+    "Median": "median_ns",
+    "95%": "p95_ns",
+    "Most": "max_ns",
+    "Bytes": "bytes",
+    "Bandwidth": "bytes_per_s",
+}
+
+
+def shows(text, figure):
+    """Whether a text such as "1.25 ms" is the figure, to its last digit."""
+    if text == "–" or figure is None:
+        return text == "–" and figure is None
+    number, _, unit = text.removesuffix("/s").replace(",", "").partition(" ")
+    last_digit = 10 ** -len(number.partition(".")[2])
+    return abs(float(number) - figure / UNITS.get(unit, 1)) <= 0.501 * last_digit
+
+
+class Agreement(harness.TestCase):
+    def assertShown(self, texts, figures):
+        self.assertEqual(len(texts), len(figures), (texts, figures))
+        self.assertTrue(all(map(shows, texts, figures)), (texts, figures))
+
+    def check_overview(self, viewer, report):
+        headline, *others = viewer.texts("overview")
+        self.assertEqual(headline.tooltip, report["verdict"])
+        text = "\n".join(each.text for each in others)
+        extent = re.search(r"The run took (.*), with (.*) command", text).groups()
+        self.assertShown(extent, [report["wall_ns"], report["commands"]])
+        parts = [ns for ns in report["split_ns"].values() if ns >= report["wall_ns"] / 200]
+        self.assertShown(re.findall(r"^(.*s)\n.*%$", text, re.M), parts)
+
+    def check_findings(self, viewer, report):
+        ranked = sorted(report["findings"] + report["leads"], key=lambda cause: cause["number"])
+        rules = [cause["rule"] for cause in ranked]
+        texts = [each.text for each in viewer.texts("findings")]
+        self.assertEqual([text for text in texts if text in rules], rules)
+
+    def check_idleness(self, viewer, report):
+        for queue in report["queues"]:
+            title = re.compile(rf"Queue {queue['id']}\b")
+            while not (names := [t.text for t in viewer.texts("view") if title.match(t.text)]):
+                shown = viewer.texts("view")
+                viewer.keys("Page_Down")
+                wait_for("the next rows", lambda: viewer.texts("view") != shown)
+            facts = viewer.point_until("view", names[0], "hover", title.match)["hover"]
+            idle = [ns for ns in queue["idle_by_cause_ns"].values() if ns > 0]
+            self.assertShown(
+                re.findall(r"(?:Commands|Busy|Idle): ([^:;]*)", facts),
+                [queue["commands"], queue["busy_ns"], *idle],
+            )
+
+    def read_table(self, viewer, first_title):
+        """The rows, by the titles of their columns. The name of the chooser comes last."""
+        viewer.find("statistics", first_title)
+        texts = [each.text for each in viewer.texts("statistics")][:-1]
+        width = texts.index("Bandwidth" if "Bandwidth" in texts else "Most") + 1
+        titles, *rows = (texts[at : at + width] for at in range(0, len(texts), width))
+        return [dict(zip(titles, row)) for row in rows]
+
+    def check_statistics(self, viewer, report):
+        def place(site):
+            return f"{os.path.basename(site['file'])}:{site['line']}"
+
+        for title, groups, name_of in (
+            ("Kernel", report["kernels"], lambda group: {"Kernel": group["name"]}),
+            ("Transfer", report["transfers"], lambda group: {}),
+            ("Call", report["call_sites"], lambda s: {"Call": s["function"], "Place": place(s)}),
+        ):
+            viewer.keys("alt+2")
+            if title != "Kernel":
+                viewer.keys("space", "Down", "Return")
+            rows = self.read_table(viewer, title)
+            self.assertEqual(len(rows), len(groups), rows)
+            for group in groups:
+                fitting = [
+                    row
+                    for row in rows
+                    if name_of(group).items() <= row.items()
+                    and all(shows(row[t], group[key]) for t, key in COLUMNS.items() if t in row)
+                ]
+                self.assertTrue(fitting, (group, rows))
+                rows.remove(fitting[0])
+
+    def test_examples(self):
+        desktop = self.enterContext(Desktop())
+        for name in EXAMPLES:
+            for variant in "slow", "fixed":
+                program = harness.BUILD / f"example-{name}", variant, "--scale", 0.05
+                trace = self.record(*program, name=f"{name}-{variant}.db")
+                report = json.loads(harness.clgantt("report", "--json", trace).stdout)
+                viewer = Viewer(desktop, harness.CLGANTT, "view", trace)
+                viewer.wait("page", "trace")
+                with self.subTest(trace.name):
+                    self.check_overview(viewer, report)
+                    self.check_findings(viewer, report)
+                    self.check_idleness(viewer, report)
+                    self.check_statistics(viewer, report)
+                self.assertEqual(viewer.quit(), 0, viewer.output())
