@@ -49,6 +49,8 @@ DEFINE_EXIT(_exit)
 DEFINE_EXIT(_Exit)
 DEFINE_EXIT(quick_exit)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations */
+
 /* An exec that returns has failed. */
 #define DEFINE_EXEC(name, parameters, arguments)                                                   \
     EXPORTED int name parameters                                                                   \
@@ -95,6 +97,8 @@ static int exec_list(__typeof__(execve) *exec, const char *path, const char *fir
         va_end(rest);                                                                              \
         return result;                                                                             \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_LIST_EXEC(execl, path, execve, false)
 DEFINE_LIST_EXEC(execle, path, execve, true)
