@@ -172,6 +172,8 @@ bool clg_relay_must_stop(const ClgRelay *relay)
            child.si_pid != 0;
 }
 
+/* The same signal again, before we have run after SIGCONT, stops us alone. SIGSTOP would avoid
+ * that, but the shell would report another reason. */
 void clg_relay_stop(ClgRelay *relay)
 {
     sigset_t stop = set_of(relay->stop_signal);

@@ -81,6 +81,7 @@ class Signals(TestCase):
             send(job.pid, signal.SIGCONT)
             print("awake", file=job.stdin)
             self.assertEqual(job.stdout.readline(), "awake\n")
+            wait_until(lambda: state_of(job.pid) == "S")
         job.communicate()
         self.assertEqual(job.returncode, 0)
 
