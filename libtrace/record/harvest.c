@@ -232,7 +232,7 @@ static void visit_if_idle(ClgBacklog *backlog)
 static void sweep_if_due(ClgBacklog *backlog, uint32_t n_added)
 {
     if (backlog->count < LONG_BACKLOG || !backlog->traits->end_query_is_inert ||
-        (backlog->adds_until_sweep -= (int32_t)n_added) > 0)
+        atomic_fetch_sub(&backlog->adds_until_sweep, (int32_t)n_added) > (int32_t)n_added)
         return;
     probe(backlog, CLG_SEARCH_ALL, IN_PASSING);
     backlog->adds_until_sweep = (int32_t)backlog->count;

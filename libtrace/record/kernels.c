@@ -253,7 +253,7 @@ static ClgReach grant_pointers(ClgKernelState *state, ClgGrantKind kind, size_t 
     if (grant == NULL)
         return CLG_REACH_ANY;
     uint32_t n_known = 0;
-    for (uint32_t i = 0; i < grant->n_listed; i++) {
+    for (size_t i = 0; fit && i < count; i++) {
         grant->listed[n_known] = clg_svm_find(pointer_at(pointers, i));
         n_known += grant->listed[n_known].id != 0;
     }
