@@ -9,6 +9,7 @@ typedef struct {
     uint32_t n_maps; /* of a root: those not yet unmapped */
     ClgIndex last_user;
     bool is_in_place;
+    bool is_device_usm;
 } Object;
 
 static Object *describe_objects(const ClgModel *model)
@@ -16,7 +17,9 @@ static Object *describe_objects(const ClgModel *model)
     Object *objects = g_new0(Object, model->n_memories + 1);
     for (ClgIndex i = 0; i < model->n_memories; i++) {
         const ClgMemory *memory = &model->memories[i];
-        objects[i] = memory->parent < i ? objects[memory->parent] : (Object){i, 0, CLG_NONE, false};
+        objects[i] =
+            memory->parent < i ? objects[memory->parent] : (Object){i, 0, CLG_NONE, false, false};
+        objects[i].is_device_usm = memory->kind == CLG_MEMORY_USM_DEVICE;
         objects[i].is_in_place |=
             (memory->flags & CL_MEM_USE_HOST_PTR) || memory->kind == CLG_MEMORY_SVM ||
             memory->kind == CLG_MEMORY_USM_HOST || memory->kind == CLG_MEMORY_USM_SHARED;
@@ -38,8 +41,23 @@ static uint8_t effects_of_shape(const ClgShape *shape)
     return effects;
 }
 
+/* Unlike the release of a cl_mem, freeing USM need not wait for the commands that use it. A wait
+ * for the next user stands for this one's only on the same in-order queue, and if no fix can
+ * remove that user. */
+static void note_last_user(const ClgModel *model, const Object *object, ClgIndex next,
+                           uint8_t *effects)
+{
+    if (!object->is_device_usm || object->last_user == CLG_NONE)
+        return;
+    const ClgQueue *queue = clg_queue_of_command(model, object->last_user);
+    if (next == CLG_NONE || queue->out_of_order || queue != clg_queue_of_command(model, next) ||
+        !clg_is_kernel(model, next))
+        effects[object->last_user] |= CLG_EFFECT_IS_FREED;
+}
+
 /* Programs often leave a buffer mapped while kernels use it, so that is host memory too. */
-static uint8_t effects_of_uses(const ClgModel *model, ClgIndex command, Object *objects)
+static uint8_t effects_of_uses(const ClgModel *model, ClgIndex command, Object *objects,
+                               uint8_t *all_effects)
 {
     ClgCommandKind kind = clg_command_shape(model, command)->kind;
     uint32_t n_uses = 0;
@@ -48,14 +66,16 @@ static uint8_t effects_of_uses(const ClgModel *model, ClgIndex command, Object *
     for (uint32_t i = 0; i < MIN(n_uses, CLG_MOST_CELLS_FOLLOWED); i++) {
         Object *object = &objects[uses[i].memory];
         Object *root = &objects[object->root];
+        note_last_user(model, object, command, all_effects);
         object->last_user = command;
         if (kind == CLG_COMMAND_MAP)
             root->n_maps++;
         else if (kind == CLG_COMMAND_UNMAP)
             root->n_maps -= root->n_maps > 0;
         else if (object->is_in_place || root->n_maps > 0)
-            effects |= uses[i].access & CLG_ACCESS_WRITE ? CLG_EFFECT_WRITES_IN_PLACE
-                                                         : CLG_EFFECT_NEEDS_SOURCE;
+            effects |= CLG_EFFECT_USES_IN_PLACE |
+                       (uses[i].access & CLG_ACCESS_WRITE ? CLG_EFFECT_WRITES_IN_PLACE
+                                                          : CLG_EFFECT_NEEDS_SOURCE);
     }
     return effects;
 }
@@ -65,12 +85,9 @@ uint8_t *clg_find_host_effects(const ClgModel *model)
     uint8_t *effects = g_new0(uint8_t, model->n_commands + 1);
     g_autofree Object *objects = describe_objects(model);
     for (ClgIndex i = 0; i < model->n_commands; i++)
-        effects[i] =
-            effects_of_shape(clg_command_shape(model, i)) | effects_of_uses(model, i, objects);
-    /* Unlike the release of a cl_mem, freeing USM need not wait for the commands that use it. */
-    for (ClgIndex i = 0; i < model->n_memories; i++) {
-        if (model->memories[i].kind == CLG_MEMORY_USM_DEVICE && objects[i].last_user != CLG_NONE)
-            effects[objects[i].last_user] |= CLG_EFFECT_IS_FREED;
-    }
+        effects[i] = effects_of_shape(clg_command_shape(model, i)) |
+                     effects_of_uses(model, i, objects, effects);
+    for (ClgIndex i = 0; i < model->n_memories; i++)
+        note_last_user(model, &objects[i], CLG_NONE, effects);
     return effects;
 }

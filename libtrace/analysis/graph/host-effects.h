@@ -11,6 +11,7 @@ typedef enum {
     CLG_EFFECT_UNRECORDED = 1 << 4,      /* the trace is too old to say */
     CLG_EFFECT_RUNS_SINGLY = 1 << 5,     /* it cannot be enqueued again until it has ended */
     CLG_EFFECT_IS_FREED = 1 << 6, /* it uses device memory that is freed with no regard to it */
+    CLG_EFFECT_USES_IN_PLACE = 1 << 7, /* it reads or writes a buffer that is host memory */
 } ClgHostEffects;
 
 /* ClgHostEffects for each command. */

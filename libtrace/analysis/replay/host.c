@@ -26,13 +26,13 @@ static ClgTime own_cost(const ClgReplayer *replayer, ClgIndex call)
 }
 
 /* After a removed wait, one that had nothing to wait for would take over its job. So it is removed
- * too, as is a stall by accident. */
+ * too, as is a stall by accident. A fix that only removes a transfer leaves it in place. */
 static ClgActions actions_for_wait(const ClgReplayer *replayer, ClgIndex call,
                                    const ClgThreadState *thread)
 {
     ClgActions actions = clg_changes_for(replayer->changes, call) & CLG_DO_RETURN;
     if (actions == 0 && !(replayer->graph->call_flags[call] & CLG_IS_NEEDED) &&
-        thread->unwaited.real != CLG_LONG_AGO)
+        thread->has_lost_wait)
         return CLG_DO_WAIT_LATER;
     return actions;
 }
@@ -47,6 +47,7 @@ static void skip_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin, ClgAc
             continue;
         ClgMoment source = clg_replayer_source(replayer, *edge);
         clg_moment_raise(&thread->unwaited, source);
+        thread->has_lost_wait |= !(actions & CLG_DO_REMOVE);
         clg_time_raise(&process->unwaited_ns, source.replayed);
         if (actions & (CLG_DO_NOT_WAIT | CLG_DO_REMOVE))
             clg_moment_raise(&thread->ordered, source);
@@ -83,6 +84,7 @@ static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
     if (graph->call_flags[call] & CLG_IS_WAIT) {
         clg_time_raise(&end, clg_moment_follow(thread->unwaited, real_end, wake));
         thread->unwaited = CLG_NEVER;
+        thread->has_lost_wait = false;
     }
     end_call(replayer, call, end);
 }

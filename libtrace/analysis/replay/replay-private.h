@@ -29,6 +29,7 @@ typedef struct {
     ClgMoment unwaited;  /* the end of the commands whose waits were removed */
     ClgMoment ordered;   /* ... and that later commands must still follow */
     ClgTime lost_ns;     /* to kernels on its core, since its last call */
+    bool has_lost_wait;  /* one of those waits was removed for its own sake */
 } ClgThreadState;
 
 typedef struct {

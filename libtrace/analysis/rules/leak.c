@@ -31,6 +31,13 @@ static bool is_event(ClgCallKind kind)
     return kind == CLG_CALL_ENQUEUE || kind == CLG_CALL_CREATE_USER_EVENT;
 }
 
+/* A cache holds kernels of one name from many programs. */
+static char *name_kernel(const ClgModel *model, const ClgKernel *kernel)
+{
+    ClgIndex program = kernel->build != CLG_NONE ? model->calls[kernel->build].object : CLG_NONE;
+    return g_strdup_printf("%u %s", program, kernel->name);
+}
+
 /* The trace does not tell the objects of one kernel apart, nor show which program a kernel came
  * from when it is launched. So those count as given up once the same is made again after a launch.
  */
@@ -52,7 +59,7 @@ static void find_made_again(Search *search)
         if (creation == CLG_NONE || !clg_call_site(model, creation)->unreleased)
             continue;
         char *key = kind == CLG_CALL_BUILD ? g_strdup_printf("%u", object)
-                                           : g_strdup(model->kernels[object].name);
+                                           : name_kernel(model, &model->kernels[object]);
         if (g_hash_table_contains(launched, key))
             clg_bit_set(search->made_again, creation);
         g_ptr_array_add(recent, key);

@@ -148,8 +148,46 @@ static void require_for_effects(ClgDraft *draft, unsigned effects)
         clg_draft_require(draft, "the commands that were not recorded do not depend on it");
 }
 
+/* Whether a command that the fix removes may be a link in a chain: it follows one that is still
+ * pending, and others follow it by its event or, across queues, by its queue. */
+static bool passes_order_on(const ClgGraph *graph, ClgIndex command, bool event_is_used)
+{
+    ClgIndex call = graph->model->commands[command].call;
+    CLG_FOR_EDGES (edge, graph, call) {
+        if (!clg_edge_is_to_command(*edge) ||
+            (clg_edge_is_from_command(*edge) && graph->covering[edge->source] <= call))
+            continue;
+        if (event_is_used || !clg_edge_is_from_command(*edge) ||
+            clg_queue_of_command(graph->model, edge->source) !=
+                clg_queue_of_command(graph->model, command))
+            return true;
+    }
+    return false;
+}
+
+static void require_for_removal(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    if (!(draft->changes->any & CLG_DO_REMOVE) || model->n_links == 0)
+        return;
+    g_autofree uint8_t *used = clg_bits_new(model->n_calls);
+    for (ClgIndex i = 0; i < model->n_links; i++)
+        clg_bit_set(used, model->links[i].source);
+    for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
+        ClgIndex command = draft->finding->commands[i];
+        ClgIndex call = model->commands[command].call;
+        if ((clg_changes_for(draft->changes, call) & CLG_DO_REMOVE) &&
+            passes_order_on(draft->scene->graph, command, clg_bit_is_set(used, call))) {
+            clg_draft_require(draft, "what followed these transfers still follows the commands "
+                                     "that they waited for");
+            return;
+        }
+    }
+}
+
 const char *clg_safety_of_waits(ClgDraft *draft)
 {
+    require_for_removal(draft);
     unsigned effects = 0;
     bool any_freed = false;
     for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
@@ -173,19 +211,87 @@ const char *clg_safety_of_waits(ClgDraft *draft)
                        : "");
 }
 
+static bool is_fully_known(const ClgModel *model, ClgIndex command)
+{
+    const ClgShape *shape = clg_command_shape(model, command);
+    if (shape->kind == CLG_COMMAND_READ || shape->kind == CLG_COMMAND_WRITE)
+        return shape->reach == CLG_REACH_LISTED && clg_command_transfer(model, command) != NULL;
+    return shape->reach == CLG_REACH_LISTED || clg_is_marker(model, command);
+}
+
+/* The finding's commands may pass, or be passed by, any that is pending beside them. */
 void clg_safety_of_reordering(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
-    for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
-        ClgIndex command = draft->finding->commands[i];
-        const ClgShape *shape = clg_command_shape(model, command);
-        bool has_host_side = shape->kind == CLG_COMMAND_READ || shape->kind == CLG_COMMAND_WRITE;
-        if ((shape->reach != CLG_REACH_LISTED && !clg_is_marker(model, command)) ||
-            (has_host_side && clg_command_transfer(model, command) == NULL) ||
-            lacks_commands(model)) {
-            clg_draft_require(draft, "the commands share no memory but their arguments");
+    const ClgFinding *finding = draft->finding;
+    const ClgIndex *covering = draft->scene->graph->covering;
+    ClgIndex first = finding->instances[0];
+    ClgIndex last = 0;
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        first = MIN(first, model->commands[finding->commands[i]].call);
+        last = MAX(last, covering[finding->commands[i]]);
+    }
+    bool is_known = !lacks_commands(model);
+    for (ClgIndex i = 0; is_known && i < model->n_commands && model->commands[i].call <= last; i++)
+        is_known = covering[i] < first || is_fully_known(model, i);
+    if (!is_known)
+        clg_draft_require(draft, "the commands share no memory but their arguments");
+}
+
+/* The host memory that pieces use while they wait to be moved with the last of their series. */
+typedef struct {
+    ClgTransfer filled; /* these two hold a range alone */
+    ClgTransfer drained;
+    bool is_in_place; /* the pieces' buffer is host memory */
+    uint32_t n_series;
+} Delayed;
+
+static void extend(ClgTransfer *range, const ClgTransfer *piece)
+{
+    uint64_t end =
+        MAX(range->host_address + range->host_bytes, piece->host_address + piece->host_bytes);
+    range->host_address = range->host_bytes == 0 ? piece->host_address
+                                                 : MIN(range->host_address, piece->host_address);
+    range->host_bytes = end - range->host_address;
+}
+
+static bool meets_delayed(const ClgDraft *draft, const Delayed *delayed, ClgIndex command,
+                          bool is_piece)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgTransfer *transfer = clg_command_transfer(model, command);
+    if (!is_piece && ((draft->scene->graph->host_effects[command] & CLG_EFFECT_USES_IN_PLACE) ||
+                      (transfer != NULL && delayed->is_in_place)))
+        return true;
+    bool reads = clg_command_shape(model, command)->kind == CLG_COMMAND_READ;
+    return transfer != NULL &&
+           ((reads && clg_host_ranges_overlap(transfer, &delayed->drained)) ||
+            (!(reads && is_piece) && clg_host_ranges_overlap(transfer, &delayed->filled)));
+}
+
+void clg_safety_of_merging(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    g_autofree bool *is_open = g_new0(bool, model->n_sites);
+    Delayed delayed = {0};
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex call = model->commands[command].call;
+        bool *open = &is_open[model->calls[call].site];
+        bool is_merged = clg_changes_for(draft->changes, call) & CLG_DO_MERGE;
+        if (delayed.n_series > 0 && meets_delayed(draft, &delayed, command, is_merged || *open)) {
+            clg_draft_require(draft, "no other command uses the pieces' host memory in between");
             return;
         }
+        delayed.n_series = delayed.n_series + is_merged - *open;
+        *open = is_merged;
+        if (delayed.n_series == 0)
+            delayed = (Delayed){0};
+        if (!is_merged)
+            continue;
+        bool reads = clg_command_shape(model, command)->kind == CLG_COMMAND_READ;
+        extend(reads ? &delayed.filled : &delayed.drained, clg_command_transfer(model, command));
+        delayed.is_in_place |=
+            draft->scene->graph->host_effects[command] & CLG_EFFECT_USES_IN_PLACE;
     }
 }
 

@@ -11,6 +11,9 @@ const char *clg_safety_of_waits(ClgDraft *draft);
 /* For a fix that lets the finding's commands overtake each other. */
 void clg_safety_of_reordering(ClgDraft *draft);
 
+/* For a fix that moves the pieces of a series with its last, and so later than they were. */
+void clg_safety_of_merging(ClgDraft *draft);
+
 /* For a fix that only takes events out of wait lists, which may have ordered more than two
  * commands. */
 void clg_safety_of_cutting_events(ClgDraft *draft);

@@ -22,9 +22,13 @@ static void explain(ClgDraft *draft)
                 clg_say_count(draft, draft->total.count, "command", "commands"),
                 clg_say_where(draft), clg_overlap_say_launch(draft, command, ahead),
                 clg_overlap_say_launch(draft, ahead, command)),
-        by_barrier ? "Replace the barrier by events between the commands that depend on each other."
-                   : "Give independent work a queue of its own, or use an out-of-order queue with "
-                     "events between the commands that depend on each other.");
+        clg_say(
+            draft,
+            "%s events between the commands that depend on each other. Where the host waited for "
+            "the later command, wait for both.",
+            by_barrier
+                ? "Replace the barrier by"
+                : "Give independent work a queue of its own, or use an out-of-order queue with"));
     clg_safety_of_reordering(draft);
     clg_overlap_explain(draft, ahead, command);
 }

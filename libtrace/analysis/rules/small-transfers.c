@@ -179,6 +179,7 @@ static void explain(ClgDraft *draft)
                       " bytes, with a pitch of %" G_GINT64_FORMAT
                       " in the buffer and %" G_GINT64_FORMAT " on the host.",
                       function, shape->bytes, pitch, host_pitch);
+    clg_safety_of_merging(draft);
     if (waits_between_pieces(draft))
         clg_draft_require(draft,
                           reads ? "the host does not change the array while it fetches the pieces"
