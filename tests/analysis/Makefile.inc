@@ -1,18 +1,39 @@
-simulator = %D%/simulator.c %D%/simulator.h %D%/simulator-driver.c %D%/simulator-private.h
+simulator = %D%/simulator.c %D%/simulator.h %D%/simulator-driver.c \
+	%D%/simulator-objects.c %D%/simulator-private.h %D%/simulator-trace.c
 
 check_LIBRARIES += libsimulator.a
 libsimulator_a_SOURCES = $(simulator) %D%/expect.c %D%/expect.h
 
-analysis_tests = %D%/test-accounts %D%/test-host-costs %D%/test-properties \
-	%D%/test-serialization %D%/test-waiting
+analysis_tests = \
+	%D%/test-accounts \
+	%D%/test-feedback \
+	%D%/test-host-costs \
+	%D%/test-launches \
+	%D%/test-needless-transfers \
+	%D%/test-properties \
+	%D%/test-safety \
+	%D%/test-serialization \
+	%D%/test-setup \
+	%D%/test-slow-transfers \
+	%D%/test-verdict \
+	%D%/test-waiting
 check_PROGRAMS += $(analysis_tests)
 TESTS += $(analysis_tests) %D%/test_gpu.py
 EXTRA_DIST += %D%/gpu
 %C%_test_accounts_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_feedback_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_host_costs_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_launches_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_needless_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_safety_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_serialization_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_setup_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_slow_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_verdict_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_safety_SOURCES = %D%/test-safety.c %D%/safety/execute.c %D%/safety/generate.c \
+	%D%/safety/program.h %D%/safety/trace.c
 
 EXTRA_PROGRAMS += bench-analysis-run
 CLEANFILES += bench-analysis-run

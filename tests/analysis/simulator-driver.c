@@ -5,6 +5,8 @@
 
 ClgTime sim_latency(Sim *sim, ClgTime usual_ns)
 {
+    if (usual_ns != SIM_HANDOFF_NS)
+        usual_ns *= MAX(1, sim->driver.slowness);
     if (sim->noise == NULL)
         return usual_ns;
     double most = g_rand_int_range(sim->noise, 0, 50) == 0 ? 40 : 2;
@@ -101,66 +103,4 @@ void sim_submit(Sim *sim, ClgIndex queue, ClgTime at_ns)
             pending->submit_ns = MAX(at_ns, sim->model->commands[pending->command].queued_ns);
     }
     sim_schedule(sim, queue);
-}
-
-static int compare_calls(const void *first, const void *second, void *data)
-{
-    const ClgCall *calls = data;
-    ClgIndex a = *(const ClgIndex *)first;
-    ClgIndex b = *(const ClgIndex *)second;
-    int order = compare_times(&calls[a].begin_ns, &calls[b].begin_ns);
-    return order != 0 ? order : (a > b) - (a < b);
-}
-
-static int compare_links(const void *a, const void *b)
-{
-    return compare_times(&(ClgTime){((const ClgLink *)a)->call},
-                         &(ClgTime){((const ClgLink *)b)->call});
-}
-
-static int compare_samples(const void *first, const void *second)
-{
-    const ClgCpuSample *a = first;
-    const ClgCpuSample *b = second;
-    return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
-                                  : compare_times(&a->at_ns, &b->at_ns);
-}
-
-static bool calls_are_sorted(const ClgModel *model)
-{
-    for (ClgIndex i = 1; i < model->n_calls; i++) {
-        if (model->calls[i].begin_ns < model->calls[i - 1].begin_ns)
-            return false;
-    }
-    return true;
-}
-
-void sim_sort_model(ClgModel *model)
-{
-    qsort(model->cpu_samples, model->n_cpu_samples, sizeof(ClgCpuSample), compare_samples);
-    if (calls_are_sorted(model))
-        return;
-    g_autofree ClgIndex *order = g_new(ClgIndex, model->n_calls);
-    g_autofree ClgIndex *moved_to = g_new(ClgIndex, model->n_calls);
-    g_autofree ClgCall *calls = g_memdup2(model->calls, model->n_calls * sizeof(ClgCall));
-    g_autofree ClgCommand *commands =
-        g_memdup2(model->commands, model->n_commands * sizeof(ClgCommand));
-    for (ClgIndex i = 0; i < model->n_calls; i++)
-        order[i] = i;
-    qsort_r(order, model->n_calls, sizeof(ClgIndex), compare_calls, calls);
-    model->n_commands = 0;
-    for (ClgIndex i = 0; i < model->n_calls; i++) {
-        moved_to[order[i]] = i;
-        model->calls[i] = calls[order[i]];
-        if (clg_call_command(model, i) == CLG_NONE)
-            continue;
-        model->commands[model->n_commands] = commands[model->calls[i].object];
-        model->commands[model->n_commands].call = i;
-        model->calls[i].object = model->n_commands++;
-    }
-    for (ClgIndex i = 0; i < model->n_links; i++)
-        model->links[i] =
-            (ClgLink){moved_to[model->links[i].call], moved_to[model->links[i].source]};
-    if (model->n_links > 0)
-        qsort(model->links, model->n_links, sizeof(ClgLink), compare_links);
 }

@@ -26,7 +26,9 @@ typedef struct {
 typedef struct {
     ClgTime now;
     ClgTime cpu_ns;
+    ClgTime runnable_ns;
     ClgTime sampled_at;
+    ClgIndex context;
 } SimThreadState;
 
 struct Sim {
@@ -36,6 +38,9 @@ struct Sim {
     ClgIndex thread;
     const char *helper;
     uint32_t helper_line;
+    bool leaks;
+    ClgIndex last_build;
+    ClgSpan stop;
     GArray *threads;
     GArray *devices;
     GArray *queues;
@@ -47,6 +52,27 @@ struct Sim {
 
 #define SIM_STATE(sim, Type, array, index) (&g_array_index((sim)->array, Type, index))
 
+#define SIM_QUICK_CALL_NS 500
+
+static inline SimThreadState *sim_current(const Sim *sim)
+{
+    return SIM_STATE(sim, SimThreadState, threads, sim->thread);
+}
+
+static inline ClgIndex sim_current_process(const Sim *sim)
+{
+    return sim->model->threads[sim->thread].process;
+}
+
+/* Gives the index of what `key` describes, and takes the key. Returns whether it is new, and so is
+ * `next`. */
+bool sim_is_new(Sim *sim, char *key, ClgIndex next, ClgIndex *index);
+
+ClgIndex sim_add_call(Sim *sim, uint32_t line, ClgSite site, ClgIndex object, ClgTime ns);
+
+/* Adds the command of the next call, with no times yet. */
+ClgIndex sim_add_command(Sim *sim, const SimCommand *request);
+
 ClgTime sim_latency(Sim *sim, ClgTime usual_ns);
 
 /* When an event completes, or CLG_NO_TIME if that is not decided. */
@@ -56,5 +82,5 @@ ClgTime sim_event_time(const Sim *sim, SimEvent event);
 void sim_submit(Sim *sim, ClgIndex queue, ClgTime at_ns);
 void sim_schedule(Sim *sim, ClgIndex queue);
 
-/* Puts calls in order of time, as a model must have them. */
-void sim_sort_model(ClgModel *model);
+/* Makes the model what a recording would have left: in order of time, and with its stop. */
+void sim_complete_model(Sim *sim);

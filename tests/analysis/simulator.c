@@ -6,21 +6,25 @@
 #define STARTUP_NS (5 * MS)
 #define TEARDOWN_NS (2 * MS)
 #define SAMPLE_PERIOD_NS (10 * MS)
-#define QUICK_CALL_NS 500
-
-static SimThreadState *current(const Sim *sim)
-{
-    return SIM_STATE(sim, SimThreadState, threads, sim->thread);
-}
-
-static ClgIndex current_process(const Sim *sim)
-{
-    return sim->model->threads[sim->thread].process;
-}
 
 ClgTime sim_now(const Sim *sim)
 {
-    return current(sim)->now;
+    return sim_current(sim)->now;
+}
+
+ClgIndex sim_next_call(const Sim *sim)
+{
+    return sim->model->n_calls;
+}
+
+void sim_stop(Sim *sim, ClgTime at_ns, ClgTime ns)
+{
+    sim->stop = (ClgSpan){at_ns, at_ns + ns};
+}
+
+void sim_leak(Sim *sim, bool leaks)
+{
+    sim->leaks = leaks;
 }
 
 static void sample_thread(Sim *sim, ClgIndex index)
@@ -28,16 +32,19 @@ static void sample_thread(Sim *sim, ClgIndex index)
     SimThreadState *thread = SIM_STATE(sim, SimThreadState, threads, index);
     thread->sampled_at = thread->now;
     CLG_MODEL_APPEND(sim->model, cpu_samples,
-                     (ClgCpuSample){index, thread->now, thread->cpu_ns, 0});
+                     (ClgCpuSample){index, thread->now, thread->cpu_ns, thread->runnable_ns});
 }
 
-static void pass_time(Sim *sim, ClgTime until, bool running)
+typedef enum { SLEEPING, RUNNING, RUNNABLE } State;
+
+static void pass_time(Sim *sim, ClgTime until, State state)
 {
-    SimThreadState *thread = current(sim);
+    SimThreadState *thread = sim_current(sim);
     while (thread->now < until) {
         ClgTime step = MIN(until, thread->sampled_at + SAMPLE_PERIOD_NS) - thread->now;
         thread->now += step;
-        thread->cpu_ns += running ? step : 0;
+        thread->cpu_ns += state == RUNNING ? step : 0;
+        thread->runnable_ns += state == RUNNABLE ? step : 0;
         if (thread->now == thread->sampled_at + SAMPLE_PERIOD_NS)
             sample_thread(sim, sim->thread);
     }
@@ -45,21 +52,22 @@ static void pass_time(Sim *sim, ClgTime until, bool running)
 
 void sim_work(Sim *sim, ClgTime ns)
 {
-    pass_time(sim, sim_now(sim) + ns, true);
+    pass_time(sim, sim_now(sim) + ns, RUNNING);
 }
 
-static SimThread add_thread(Sim *sim, ClgIndex process, ClgTime now)
+static SimThread add_thread(Sim *sim, ClgIndex context, ClgTime now)
 {
+    ClgIndex process = sim->model->contexts[context].process;
     ClgIndex index = sim->model->n_threads;
     CLG_MODEL_APPEND(sim->model, threads, (ClgThread){process, (int32_t)index, "thread", false});
-    g_array_append_val(sim->threads, ((SimThreadState){.now = now}));
+    g_array_append_val(sim->threads, ((SimThreadState){.now = now, .context = context}));
     sample_thread(sim, index);
     return index + 1;
 }
 
 SimThread sim_thread(Sim *sim)
 {
-    return add_thread(sim, current_process(sim), sim_now(sim));
+    return add_thread(sim, sim_current(sim)->context, sim_now(sim));
 }
 
 SimThread sim_switch(Sim *sim, SimThread next)
@@ -71,7 +79,8 @@ SimThread sim_switch(Sim *sim, SimThread next)
 
 void sim_join(Sim *sim, SimThread thread)
 {
-    pass_time(sim, SIM_STATE(sim, SimThreadState, threads, thread - 1)->now + SIM_WAKE_NS, false);
+    pass_time(sim, SIM_STATE(sim, SimThreadState, threads, thread - 1)->now + SIM_WAKE_NS,
+              SLEEPING);
 }
 
 void sim_process(Sim *sim, ClgTime begin_ns)
@@ -81,8 +90,8 @@ void sim_process(Sim *sim, ClgTime begin_ns)
         CLG_MODEL_APPEND(sim->model, processes,
                          (ClgProcess){100 + rank, 1, rank, 0, "host", "program", "boot",
                                       .begin_ns = begin_ns, .host_only = sim->driver.no_times});
-    CLG_MODEL_APPEND(sim->model, contexts, (ClgContext){process});
-    sim_switch(sim, add_thread(sim, process, begin_ns));
+    ClgIndex context = CLG_MODEL_APPEND(sim->model, contexts, (ClgContext){process});
+    sim_switch(sim, add_thread(sim, context, begin_ns));
     sim_work(sim, STARTUP_NS);
 }
 
@@ -93,6 +102,7 @@ Sim *sim_new(SimDriver driver)
         driver,
         clg_model_new(),
         driver.noise_seed != 0 ? g_rand_new_with_seed(driver.noise_seed) : NULL,
+        .last_build = CLG_NONE,
         .threads = g_array_new(FALSE, TRUE, sizeof(SimThreadState)),
         .devices = g_array_new(FALSE, TRUE, sizeof(SimDeviceState)),
         .queues = g_array_new(FALSE, TRUE, sizeof(SimQueueState)),
@@ -111,8 +121,7 @@ void sim_in_helper(Sim *sim, const char *function, uint32_t line)
     sim->helper_line = line;
 }
 
-/* Gives the index of what `key` describes. Returns whether it is new, and so is `next`. */
-static bool is_new(Sim *sim, char *key, ClgIndex next, ClgIndex *index)
+bool sim_is_new(Sim *sim, char *key, ClgIndex next, ClgIndex *index)
 {
     gpointer value = NULL;
     bool known = g_hash_table_lookup_extended(sim->known, key, NULL, &value);
@@ -121,13 +130,21 @@ static bool is_new(Sim *sim, char *key, ClgIndex next, ClgIndex *index)
     return !known;
 }
 
+static bool makes_object(ClgCallKind kind)
+{
+    return kind == CLG_CALL_ENQUEUE || kind == CLG_CALL_CREATE_USER_EVENT ||
+           kind == CLG_CALL_CREATE_PROGRAM || kind == CLG_CALL_CREATE_KERNEL ||
+           kind == CLG_CALL_CREATE_MEMORY || kind == CLG_CALL_CREATE_QUEUE ||
+           kind == CLG_CALL_CREATE_CONTEXT;
+}
+
 static ClgIndex find_site(Sim *sim, uint32_t line, ClgSite site)
 {
     ClgModel *model = sim->model;
     ClgIndex index = 0;
-    char *key = g_strdup_printf("%s %u %u %u %d %d", site.function, sim->thread, line,
-                                sim->helper_line, site.blocking, site.result);
-    if (!is_new(sim, key, model->n_sites, &index))
+    char *key = g_strdup_printf("%s %u %u %u %d %d %d", site.function, sim->thread, line,
+                                sim->helper_line, site.blocking, site.result, sim->leaks);
+    if (!sim_is_new(sim, key, model->n_sites, &index))
         return index;
     bool in_helper = sim->helper_line != 0;
     ClgIndex first = CLG_MODEL_APPEND(
@@ -137,11 +154,12 @@ static ClgIndex find_site(Sim *sim, uint32_t line, ClgSite site)
         CLG_MODEL_APPEND(model, frames,
                          (ClgFrame){"main", "program.c", "program", sim->helper_line, 0});
     site.thread = sim->thread;
+    site.unreleased = sim->leaks && makes_object(site.kind);
     site.stack = CLG_MODEL_APPEND(model, stacks, (ClgStack){first, in_helper ? 2 : 1, first});
     return CLG_MODEL_APPEND(model, sites, site);
 }
 
-static ClgIndex add_call(Sim *sim, uint32_t line, ClgSite site, ClgIndex object, ClgTime ns)
+ClgIndex sim_add_call(Sim *sim, uint32_t line, ClgSite site, ClgIndex object, ClgTime ns)
 {
     ClgCall call = {sim_now(sim), sim_now(sim) + ns, find_site(sim, line, site), object};
     sim_work(sim, ns);
@@ -155,95 +173,13 @@ static void block_until(Sim *sim, uint32_t line, ClgIndex call, ClgTime done_ns)
         site.result = CLG_NO_VALUE;
         sim->model->calls[call].site = find_site(sim, line, site);
         sim->model->calls[call].end_ns = CLG_NO_TIME;
-        pass_time(sim, sim_now(sim) + 1000 * MS, false);
+        pass_time(sim, sim_now(sim) + 1000 * MS, SLEEPING);
     } else if (done_ns > sim->model->calls[call].begin_ns) {
-        pass_time(sim, done_ns + sim_latency(sim, SIM_WAKE_NS), false);
+        pass_time(sim, done_ns + sim_latency(sim, SIM_WAKE_NS),
+                  sim->driver.spins ? RUNNING : SLEEPING);
+        pass_time(sim, sim_now(sim) + sim->driver.core_wait_ns, RUNNABLE);
         sim->model->calls[call].end_ns = sim_now(sim);
     }
-}
-
-SimDevice sim_device(Sim *sim, ClgDeviceType type, uint32_t compute_units)
-{
-    const char *platform = sim->driver.platform != NULL ? sim->driver.platform : "Simulator";
-    g_array_set_size(sim->devices, sim->devices->len + 1);
-    return 1 + CLG_MODEL_APPEND(sim->model, devices,
-                                (ClgDevice){current_process(sim), type, "Simulated device",
-                                            platform, "1", compute_units, .clock_error_ns = US});
-}
-
-SimQueue sim_queue(Sim *sim, SimDevice device, bool out_of_order)
-{
-    ClgIndex process = current_process(sim);
-    SimQueueState state = {g_array_new(FALSE, FALSE, sizeof(SimPending)),
-                           g_array_new(FALSE, FALSE, sizeof(ClgTime)), 0, 0};
-    g_array_append_val(sim->queues, state);
-    return 1 + CLG_MODEL_APPEND(sim->model, queues,
-                                (ClgQueue){process, device - 1, process, out_of_order, false});
-}
-
-SimBuffer sim_create(Sim *sim, uint32_t line, ClgMemory memory, ClgTime ns)
-{
-    memory.context = current_process(sim);
-    memory.parent--;
-    ClgIndex index = CLG_MODEL_APPEND(sim->model, memories, memory);
-    add_call(sim, line, (ClgSite){.kind = CLG_CALL_CREATE_MEMORY, "clCreateBuffer"}, index, ns);
-    return index + 1;
-}
-
-SimBuffer sim_buffer(Sim *sim)
-{
-    return sim_create(sim, 1, (ClgMemory){.size = 4096}, QUICK_CALL_NS);
-}
-
-void sim_release(Sim *sim, uint32_t line, SimBuffer buffer, ClgTime ns)
-{
-    add_call(sim, line, (ClgSite){.kind = CLG_CALL_RELEASE_MEMORY, "clReleaseMemObject"},
-             buffer - 1, ns);
-}
-
-void sim_build(Sim *sim, uint32_t line, uint32_t fingerprint, ClgTime ns)
-{
-    add_call(sim, line, (ClgSite){.kind = CLG_CALL_BUILD, "clBuildProgram"}, fingerprint, ns);
-}
-
-static ClgIndex find_shape(Sim *sim, const SimCommand *request)
-{
-    ClgIndex index = 0;
-    char *key = g_strdup_printf("shape %u %d %u", request->queue, request->kind, request->groups);
-    if (!is_new(sim, key, sim->model->n_shapes, &index))
-        return index;
-    /* Several groups are each large enough to fill a GPU's compute unit. */
-    uint64_t group_size = request->groups > 1 ? 512 : 1;
-    ClgShape shape = {request->queue - 1, request->kind, "CL_COMMAND_READ_BUFFER", .bytes = 64};
-    if (request->kind == CLG_COMMAND_KERNEL)
-        shape = (ClgShape){shape.queue,
-                           shape.kind,
-                           "CL_COMMAND_NDRANGE_KERNEL",
-                           "step",
-                           -1,
-                           1,
-                           .global = {MAX(1, request->groups) * group_size},
-                           .local = {group_size}};
-    else if (request->ns >= 100 * US)
-        shape.bytes = request->ns;
-    shape.reach = CLG_REACH_LISTED;
-    return CLG_MODEL_APPEND(sim->model, shapes, shape);
-}
-
-static ClgIndex find_use_set(Sim *sim, const SimCommand *request)
-{
-    ClgModel *model = sim->model;
-    ClgIndex index = CLG_NONE;
-    if ((request->reads == 0 && request->writes == 0) ||
-        !is_new(sim, g_strdup_printf("uses %u %u", request->reads, request->writes),
-                model->n_use_sets, &index))
-        return index;
-    ClgIndex first = model->n_uses;
-    if (request->reads != 0)
-        CLG_MODEL_APPEND(model, uses, (ClgUse){request->reads - 1, CLG_ACCESS_READ});
-    if (request->writes != 0)
-        CLG_MODEL_APPEND(model, uses, (ClgUse){request->writes - 1, CLG_ACCESS_WRITE});
-    return CLG_MODEL_APPEND(model, use_sets, (ClgUseSet){first, model->n_uses - first});
 }
 
 /* When the driver lets an enqueue go on, or 0 if at once. */
@@ -273,14 +209,10 @@ SimEvent sim_enqueue(Sim *sim, uint32_t line, SimCommand command)
     const char *function = functions[command.kind] ? functions[command.kind] : "clEnqueueOther";
     ClgModel *model = sim->model;
     ClgTime begin = sim_now(sim);
-    ClgIndex index =
-        CLG_MODEL_APPEND(model, commands,
-                         (ClgCommand){begin, CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, model->n_calls,
-                                      find_shape(sim, &command), find_use_set(sim, &command),
-                                      .state = CLG_STATE_UNFINISHED});
+    ClgIndex index = sim_add_command(sim, &command);
     ClgIndex call =
-        add_call(sim, line, (ClgSite){.kind = CLG_CALL_ENQUEUE, function, command.blocking}, index,
-                 SIM_ENQUEUE_NS);
+        sim_add_call(sim, line, (ClgSite){.kind = CLG_CALL_ENQUEUE, function, command.blocking},
+                     index, SIM_ENQUEUE_NS);
     if (command.after != 0) {
         CLG_MODEL_APPEND(model, links, (ClgLink){call, command.after - 1});
         submit_event(sim, command.after, begin);
@@ -300,14 +232,15 @@ SimEvent sim_enqueue(Sim *sim, uint32_t line, SimCommand command)
 void sim_flush(Sim *sim, uint32_t line, SimQueue queue)
 {
     sim_submit(sim, queue - 1, sim_now(sim));
-    add_call(sim, line, (ClgSite){.kind = CLG_CALL_FLUSH, "clFlush"}, queue - 1, QUICK_CALL_NS);
+    sim_add_call(sim, line, (ClgSite){.kind = CLG_CALL_FLUSH, "clFlush"}, queue - 1,
+                 SIM_QUICK_CALL_NS);
 }
 
 void sim_finish(Sim *sim, uint32_t line, SimQueue queue)
 {
     sim_submit(sim, queue - 1, sim_now(sim));
-    ClgIndex call = add_call(sim, line, (ClgSite){.kind = CLG_CALL_FINISH, "clFinish", true},
-                             queue - 1, QUICK_CALL_NS);
+    ClgIndex call = sim_add_call(sim, line, (ClgSite){.kind = CLG_CALL_FINISH, "clFinish", true},
+                                 queue - 1, SIM_QUICK_CALL_NS);
     const SimQueueState *state = SIM_STATE(sim, SimQueueState, queues, queue - 1);
     block_until(sim, line, call, state->pending->len > 0 ? CLG_NO_TIME : state->busy_until);
 }
@@ -316,7 +249,7 @@ static ClgIndex add_event_call(Sim *sim, uint32_t line, ClgSite site, ClgIndex o
                                SimEvent event)
 {
     submit_event(sim, event, sim_now(sim));
-    ClgIndex call = add_call(sim, line, site, object, QUICK_CALL_NS);
+    ClgIndex call = sim_add_call(sim, line, site, object, SIM_QUICK_CALL_NS);
     CLG_MODEL_APPEND(sim->model, links, (ClgLink){call, event - 1});
     return call;
 }
@@ -332,7 +265,8 @@ void sim_poll(Sim *sim, uint32_t line, SimEvent event, ClgTime interval_ns)
 {
     ClgIndex index =
         add_event_call(sim, line, (ClgSite){.kind = CLG_CALL_POLL, "clGetEventInfo"}, 1, event);
-    pass_time(sim, sim_event_time(sim, event) + interval_ns / 2, interval_ns < 50 * US);
+    pass_time(sim, sim_event_time(sim, event) + interval_ns / 2,
+              interval_ns < 50 * US ? RUNNING : SLEEPING);
     ClgCall *call = &sim->model->calls[index];
     call->end_ns = sim_now(sim);
     call->object += (ClgIndex)((call->end_ns - call->begin_ns) / interval_ns);
@@ -341,7 +275,7 @@ void sim_poll(Sim *sim, uint32_t line, SimEvent event, ClgTime interval_ns)
 SimEvent sim_user_event(Sim *sim, uint32_t line)
 {
     ClgSite site = {.kind = CLG_CALL_CREATE_USER_EVENT, "clCreateUserEvent"};
-    return 1 + add_call(sim, line, site, CLG_NONE, QUICK_CALL_NS);
+    return 1 + sim_add_call(sim, line, site, CLG_NONE, SIM_QUICK_CALL_NS);
 }
 
 void sim_set_event(Sim *sim, uint32_t line, SimEvent event)
@@ -378,15 +312,7 @@ ClgModel *sim_end(Sim *sim)
 {
     ClgModel *model = sim->model;
     end_processes(sim);
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        ClgCommand *command = &model->commands[i];
-        if (command->state == CLG_STATE_COMPLETE && sim->driver.no_times)
-            command->state = CLG_STATE_UNTIMED;
-        if (command->state != CLG_STATE_COMPLETE)
-            command->queued_ns = command->submit_ns = command->start_ns = command->end_ns =
-                CLG_NO_TIME;
-    }
-    sim_sort_model(model);
+    sim_complete_model(sim);
     g_clear_pointer(&sim->noise, g_rand_free);
     g_array_unref(sim->threads);
     g_array_unref(sim->devices);

@@ -24,11 +24,31 @@ typedef struct {
     uint32_t queue_depth;  /* an enqueue waits while so many commands are pending; 0: no limit */
     ClgTime compile_ns;    /* before the first launch of a kernel */
     ClgTime first_use_ns;  /* added to a command that uses a buffer first */
+    bool spins;            /* a waiting thread uses its core */
+    ClgTime core_wait_ns;  /* the machine is busy: a thread that wakes waits so long for a core */
+    uint32_t slowness;     /* launches and wake-ups take so many times as long; 0 is 1 */
     const char *platform;
     guint32 noise_seed; /* if not 0, every latency varies */
 } SimDriver;
 
-typedef uint32_t SimQueue, SimBuffer, SimEvent, SimThread, SimDevice;
+typedef uint32_t SimQueue, SimBuffer, SimEvent, SimThread, SimDevice, SimContext, SimKernel;
+
+/* The sizes of a one-dimensional kernel. */
+typedef struct {
+    uint64_t global;
+    uint64_t local; /* 0 lets the driver choose */
+    uint32_t preferred_multiple;
+    bool is_required;
+} SimSizes;
+
+/* The host's side of a read or a write; see ClgTransfer. */
+typedef struct {
+    uint64_t address; /* 0 records no transfer, as in an old trace */
+    int64_t offset;
+    uint32_t content;
+    uint32_t glimpse;
+    ClgHostMemory memory;
+} SimData;
 
 typedef struct {
     SimQueue queue;
@@ -39,6 +59,14 @@ typedef struct {
     uint32_t groups; /* of a kernel; 0 is one */
     SimEvent after;
     bool blocking;
+    SimBuffer may_write; /* a further argument, which is open to reads and writes */
+    int64_t bytes;       /* 0 for a size that suits the length */
+    SimData data;
+    const char *name; /* of a kernel; NULL is "step" */
+    SimSizes sizes;   /* replace those that follow from `groups` */
+    ClgArguments arguments;
+    ClgReach reach; /* 0 is CLG_REACH_LISTED */
+    bool runs_singly;
 } SimCommand;
 
 typedef struct Sim Sim;
@@ -55,11 +83,29 @@ SimThread sim_switch(Sim *sim, SimThread next); /* returns the thread that was c
 void sim_join(Sim *sim, SimThread thread);
 ClgTime sim_now(const Sim *sim);
 
+/* The index of the next call, which holds as long as the threads take turns. */
+ClgIndex sim_next_call(const Sim *sim);
+
+/* The whole program stands still from a time on. Only sim_end moves what comes later. */
+void sim_stop(Sim *sim, ClgTime at_ns, ClgTime ns);
+
+/* Until changed, the program never releases what its calls make. */
+void sim_leak(Sim *sim, bool leaks);
+
 /* Until changed, calls lie in a function that main called from this line; 0 for main itself. */
 void sim_in_helper(Sim *sim, const char *function, uint32_t line);
 
 SimDevice sim_device(Sim *sim, ClgDeviceType type, uint32_t compute_units);
-SimQueue sim_queue(Sim *sim, SimDevice device, bool out_of_order);
+SimQueue sim_queue(Sim *sim, SimDevice device, bool out_of_order); /* with no call */
+
+/* The thread's later queues and buffers belong to the new context. */
+SimContext sim_create_context(Sim *sim, uint32_t line, ClgTime ns);
+SimQueue sim_create_queue(Sim *sim, uint32_t line, SimDevice device, ClgTime ns);
+SimKernel sim_create_kernel(Sim *sim, uint32_t line, const char *name,
+                            ClgTime ns); /* of the last build */
+
+/* Makes a program, or releases any object but a buffer. Programs have the handle 0. */
+void sim_call(Sim *sim, uint32_t line, ClgCallKind kind, uint32_t handle, ClgTime ns);
 
 /* The context is filled in. `parent` is a handle here. */
 SimBuffer sim_create(Sim *sim, uint32_t line, ClgMemory memory, ClgTime ns);

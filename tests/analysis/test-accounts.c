@@ -159,7 +159,7 @@ static bool is_distorted(ClgDeviceType type, ClgTime kernel_ns, bool profiled)
     model->queues[0].profiled_by_program = profiled;
     g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
     if (analysis->trust.distorted)
-        expect_words(analysis->trust.warnings[0], "--host-only");
+        expect_words(analysis->trust.warnings[0], "--sampled");
     return analysis->trust.distorted;
 }
 
