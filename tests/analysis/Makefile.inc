@@ -32,6 +32,8 @@ EXTRA_DIST += %D%/gpu
 %C%_test_slow_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_verdict_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_properties_SOURCES = %D%/test-properties.c %D%/random-contradictions.c \
+	%D%/random-traces.c %D%/random-traces.h
 %C%_test_safety_SOURCES = %D%/test-safety.c %D%/safety/execute.c %D%/safety/generate.c \
 	%D%/safety/program.h %D%/safety/trace.c
 

@@ -1,173 +1,11 @@
 /* What must hold for any trace, tried on seeded random programs. */
 #include "libtrace/store/store.h"
-#include "tests/analysis/simulator.h"
+#include "tests/analysis/random-traces.h"
 
-#include <CL/cl.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { N_SEEDS = 300, MOST_QUEUES = 5, N_BUFFERS = 6, MOST_THREADS = 3, MOST_STEPS = 9 };
-
-typedef struct {
-    Sim *sim;
-    GRand *dice;
-    SimQueue queues[MOST_QUEUES];
-    uint32_t n_queues;
-    SimBuffer buffers[N_BUFFERS];
-    SimEvent last;
-} Program;
-
-static uint32_t roll(GRand *dice, uint32_t sides)
-{
-    return (uint32_t)g_rand_int_range(dice, 0, (gint32)sides);
-}
-
-static ClgTime roll_length(GRand *dice)
-{
-    static const ClgTime lengths[] = {0, 1, 5 * US, 40 * US, 700 * US, 6 * MS};
-    return lengths[roll(dice, G_N_ELEMENTS(lengths))];
-}
-
-static SimCommand roll_command(Program *program, GRand *dice)
-{
-    ClgCommandKind kind = roll(dice, 2) ? CLG_COMMAND_KERNEL : roll(dice, CLG_COMMAND_OTHER + 1);
-    SimCommand command = {program->queues[roll(dice, program->n_queues)], roll_length(dice),
-                          .kind = kind};
-    command.writes = roll(dice, 8) ? program->buffers[roll(dice, N_BUFFERS)] : 0;
-    command.reads = roll(dice, 3) ? 0 : program->buffers[roll(dice, N_BUFFERS)];
-    command.groups = roll(dice, 3) ? 1 : 100;
-    command.after = roll(dice, 4) ? 0 : program->last;
-    command.blocking = clg_command_kind_is_transfer(kind) && roll(dice, 2);
-    return command;
-}
-
-static void take_step(Program *program, GRand *dice, uint32_t line)
-{
-    Sim *sim = program->sim;
-    SimCommand command = roll_command(program, dice);
-    uint32_t choice = roll(dice, 16);
-    if (choice < 7 || program->last == 0) {
-        program->last = sim_enqueue(sim, line, command);
-    } else if (choice < 9) {
-        sim_finish(sim, line, command.queue);
-    } else if (choice == 9) {
-        sim_wait(sim, line, program->last);
-    } else if (choice == 10) {
-        sim_poll(sim, line, program->last, US);
-    } else if (choice == 11) {
-        sim_flush(sim, line, command.queue);
-    } else if (choice == 12) {
-        sim_build(sim, line, 7, command.ns);
-    } else if (choice == 13) {
-        command.writes = sim_create(sim, line, (ClgMemory){.size = 64}, command.ns);
-        sim_enqueue(sim, line, command);
-        sim_release(sim, line, command.writes, US);
-    } else if (choice == 14 && !command.blocking && command.kind != CLG_COMMAND_READ) {
-        command.after = sim_user_event(sim, line);
-        sim_enqueue(sim, line, command);
-        sim_work(sim, command.ns);
-        sim_set_event(sim, line, command.after);
-    } else {
-        sim_work(sim, command.ns);
-    }
-}
-
-/* Every round of a loop takes the same steps. */
-static void run_loop(Program *program, uint32_t first_line)
-{
-    guint32 seed = g_rand_int(program->dice);
-    uint32_t n_steps = 1 + roll(program->dice, MOST_STEPS);
-    program->last = 0;
-    for (uint32_t round = roll(program->dice, 20); round > 0; round--) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-        for (uint32_t step = 0; step < n_steps; step++)
-            take_step(program, dice, first_line + step);
-    }
-}
-
-static void run_process(Sim *sim, GRand *dice)
-{
-    Program program = {sim, dice, .n_queues = 1 + roll(dice, MOST_QUEUES)};
-    SimDevice devices[] = {sim_device(sim, roll(dice, 3), 1 + roll(dice, 8)),
-                           sim_device(sim, roll(dice, 3), 2)};
-    for (uint32_t i = 0; i < program.n_queues; i++)
-        program.queues[i] = sim_queue(sim, devices[roll(dice, 4) == 0], roll(dice, 4) == 0);
-    for (uint32_t i = 0; i < N_BUFFERS; i++) {
-        ClgMemory memory = {.size = 16};
-        if (roll(dice, 3) == 0)
-            memory = (ClgMemory){.flags = CL_MEM_USE_HOST_PTR, 16, 4096 + 12 * i};
-        program.buffers[i] = sim_create(sim, 1, memory, US);
-    }
-    SimThread workers[MOST_THREADS];
-    uint32_t n_workers = roll(dice, 2) ? 0 : roll(dice, MOST_THREADS);
-    for (uint32_t i = 0; i < n_workers; i++) {
-        SimThread main_thread = sim_switch(sim, workers[i] = sim_thread(sim));
-        run_loop(&program, 100 * (i + 1));
-        sim_switch(sim, main_thread);
-    }
-    run_loop(&program, 10);
-    for (uint32_t i = 0; i < n_workers; i++)
-        sim_join(sim, workers[i]);
-    run_loop(&program, 30);
-    for (uint32_t i = 0; i < program.n_queues && roll(dice, 10); i++)
-        sim_finish(sim, 50, program.queues[i]);
-}
-
-static ClgModel *generate(guint32 seed)
-{
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-    SimDriver driver = {.noise_seed = roll(dice, 4) ? seed : 0};
-    driver.lazy = roll(dice, 4) == 0;
-    driver.takes_turns = roll(dice, 4) == 0;
-    driver.first_use_blocks = roll(dice, 4) == 0;
-    driver.reads_block = roll(dice, 4) == 0;
-    driver.no_times = roll(dice, 10) == 0;
-    driver.queue_depth = roll(dice, 4) ? 0 : 10;
-    driver.compile_ns = roll(dice, 4) ? 0 : 30 * MS;
-    Sim *sim = sim_new(driver);
-    run_process(sim, dice);
-    for (uint32_t more = roll(dice, 4) ? 0 : 2; more > 0; more--) {
-        sim_process(sim, roll(dice, 2) ? MS : sim_now(sim) + 5 * MS);
-        run_process(sim, dice);
-    }
-    return sim_end(sim);
-}
-
-static void drop_times(ClgCommand *command, ClgCommandState state)
-{
-    command->queued_ns = command->submit_ns = command->start_ns = command->end_ns = CLG_NO_TIME;
-    command->state = (uint8_t)state;
-}
-
-static ClgTime roll_time_after(const ClgModel *model, GRand *dice, ClgTime at_ns)
-{
-    ClgTime later = at_ns + roll_length(dice);
-    return MIN(model->end_ns, later);
-}
-
-/* Keeps the structure and the order of each command's own times, and nothing else. */
-static void contradict(ClgModel *model, guint32 seed)
-{
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        ClgCommand *command = &model->commands[i];
-        if (roll(dice, 12) == 0) {
-            drop_times(command, 1 + roll(dice, CLG_STATE_UNFINISHED));
-        } else if (command->state == CLG_STATE_COMPLETE && roll(dice, 3) == 0) {
-            command->submit_ns = roll(dice, 2) ? CLG_NO_TIME : command->queued_ns;
-            command->start_ns = roll_time_after(model, dice, command->queued_ns);
-            command->end_ns = roll_time_after(model, dice, command->start_ns);
-        }
-    }
-    for (ClgIndex i = 0; i < model->n_calls; i++) {
-        ClgCall *call = &model->calls[i];
-        if (roll(dice, 6) == 0)
-            call->end_ns = roll_time_after(model, dice, call->begin_ns);
-        if (roll(dice, 100) == 0)
-            call->end_ns = CLG_NO_TIME;
-    }
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        model->threads[i].of_runtime = roll(dice, 4) == 0;
-}
+enum { N_SEEDS = 300 };
 
 static int compare_spans(const void *first, const void *second)
 {
@@ -277,16 +115,32 @@ static void check_unchanged_replay(const ClgAnalysis *analysis)
     }
 }
 
+static void check_claim(const ClgFinding *finding)
+{
+    g_assert_true(finding->condition == NULL || g_str_has_suffix(finding->condition, "."));
+    g_assert_true(0 <= finding->alone_low_ns && finding->alone_low_ns <= finding->alone_ns &&
+                  finding->alone_ns <= finding->alone_high_ns);
+    g_assert_true(0 <= finding->saving_low_ns && finding->saving_low_ns <= finding->saving_ns &&
+                  finding->saving_ns <= finding->saving_high_ns);
+    g_assert_cmpint(finding->cost_ns, >=, 0);
+    if (finding->condition != NULL)
+        g_assert_null(strstr(finding->advice, "that is safe"));
+    if (finding->is_lead)
+        g_assert_true(finding->cost != NULL && finding->condition == NULL &&
+                      finding->saving_high_ns == 0);
+    else
+        g_assert_cmpint(finding->cost_ns, ==, 0);
+}
+
 static void check_findings(const ClgAnalysis *analysis)
 {
     ClgTime total = 0;
-    for (uint32_t i = 0; i < analysis->n_findings; i++) {
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         const ClgFinding *finding = &analysis->findings[i];
         g_assert_true(g_strv_contains(clg_rule_names(), finding->rule));
-        g_assert_true(i == 0 || finding[-1].own_ns >= finding->own_ns);
-        g_assert_cmpint(finding->saving_low_ns, >=, 0);
-        g_assert_cmpint(finding->saving_low_ns, <=, finding->saving_ns);
-        g_assert_cmpint(finding->saving_high_ns, >=, finding->saving_ns);
+        g_assert_true(finding->is_lead == (i >= analysis->n_findings));
+        g_assert_true(i == 0 || finding->is_lead || finding[-1].own_ns >= finding->own_ns);
+        check_claim(finding);
         g_assert_cmpuint(finding->typical, <, finding->count);
         g_assert_true(g_str_has_suffix(finding->message, "."));
         g_assert_true(g_str_has_suffix(finding->advice, "."));
@@ -296,7 +150,8 @@ static void check_findings(const ClgAnalysis *analysis)
                           span.end_ns <= analysis->wall_ns);
             g_assert_true(j == 0 || finding->instances[j - 1] < finding->instances[j]);
         }
-        clg_replay_free(clg_replay_finding(analysis, finding));
+        if (!finding->is_lead)
+            clg_replay_free(clg_replay_finding(analysis, finding));
         total += finding->saving_ns;
     }
     if (analysis->model->n_processes == 1)
@@ -341,16 +196,17 @@ static void check_windows(const ClgAnalysis *analysis)
 
 typedef struct {
     void (*check)(const ClgAnalysis *analysis);
-    bool contradicts;
+    void (*spoil)(ClgModel *model, guint32 seed); /* optional */
 } Property;
 
 static void test_property(const void *data)
 {
     const Property *property = data;
     for (guint32 seed = 1; seed <= (g_test_thorough() ? 30 * N_SEEDS : N_SEEDS); seed++) {
-        g_autoptr(ClgModel) model = generate(seed);
-        if (property->contradicts)
-            contradict(model, seed);
+        g_autoptr(ClgModel) model = random_trace_new(seed);
+        if (property->spoil != NULL)
+            property->spoil(model, seed);
+        g_assert_cmpstr(clg_store_find_flaw(model), ==, NULL);
         g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
         property->check(analysis);
     }
@@ -361,6 +217,39 @@ static void check_all_but_replay(const ClgAnalysis *analysis)
     check_activity(analysis);
     check_splits(analysis);
     check_findings(analysis);
+}
+
+static void contradict_all(ClgModel *model, guint32 seed)
+{
+    random_trace_contradict_facts(model, seed);
+    if (seed % 2 == 0)
+        random_trace_contradict_times(model, seed);
+}
+
+static void check_summary(const ClgAnalysis *analysis)
+{
+    check_findings(analysis);
+    g_autoptr(ClgSummary) summary = clg_summary_new(analysis->model, CLG_WHOLE_TRACE, NULL);
+    g_assert_true(g_str_has_suffix(summary->verdict.text, "."));
+    g_assert_nonnull(clg_summary_memory(summary));
+    for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
+        g_assert_nonnull(clg_summary_statistics(summary, grouping));
+}
+
+/* Or the other tests would say nothing of that rule. */
+static void test_every_rule_occurs(void)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint32 seed = 1; seed <= N_SEEDS; seed++) {
+        g_autoptr(ClgModel) model = random_trace_new(seed);
+        g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
+        for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++)
+            g_hash_table_add(seen, (gpointer)analysis->findings[i].rule);
+    }
+    for (const char *const *rule = clg_rule_names(); *rule != NULL; rule++) {
+        if (!g_hash_table_contains(seen, *rule))
+            g_test_fail_printf("no random program has %s", *rule);
+    }
 }
 
 static void test_empty(void)
@@ -379,7 +268,7 @@ static bool count_down(G_GNUC_UNUSED const char *stage, G_GNUC_UNUSED double fra
 
 static void test_cancel(void)
 {
-    g_autoptr(ClgModel) model = generate(1);
+    g_autoptr(ClgModel) model = random_trace_new(1);
     for (int allowed = 0;; allowed++) {
         int left = allowed;
         g_autoptr(ClgAnalysis) analysis =
@@ -392,12 +281,13 @@ static void test_cancel(void)
 
 int main(int argc, char **argv)
 {
-    static const Property tiling = {check_activity, false};
-    static const Property splits = {check_splits, false};
-    static const Property replay = {check_unchanged_replay, false};
-    static const Property findings = {check_findings, false};
-    static const Property contradictions = {check_all_but_replay, true};
-    static const Property windows = {check_windows, false};
+    static const Property tiling = {check_activity, NULL};
+    static const Property splits = {check_splits, NULL};
+    static const Property replay = {check_unchanged_replay, NULL};
+    static const Property findings = {check_findings, NULL};
+    static const Property contradictions = {check_all_but_replay, random_trace_contradict_times};
+    static const Property nonsense = {check_summary, contradict_all};
+    static const Property windows = {check_windows, NULL};
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/properties/busy-time-and-gaps-tile", &tiling, test_property);
     g_test_add_data_func("/properties/splits-add-up", &splits, test_property);
@@ -405,6 +295,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/properties/findings-are-well-formed", &findings, test_property);
     g_test_add_data_func("/properties/contradictory-times", &contradictions, test_property);
     g_test_add_data_func("/properties/windows-add-up", &windows, test_property);
+    g_test_add_data_func("/properties/contradictory-facts", &nonsense, test_property);
+    g_test_add_func("/properties/every-rule-occurs", test_every_rule_occurs);
     g_test_add_func("/properties/empty-trace", test_empty);
     g_test_add_func("/properties/cancel", test_cancel);
     return g_test_run();
