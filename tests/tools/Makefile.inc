@@ -7,12 +7,16 @@ lint: $(BUILT_SOURCES)
 
 # Sanitizers refuse RTLD_DEEPBIND, and do not mix with each other.
 SANITIZED_TESTS = $(filter-out %/test_layer_only.py,$(TESTS))
+# ThreadSanitizer runs signal handlers late and with no signal frame, unlinks a file as it starts,
+# and cannot be loaded into Python as part of a layer.
+THREAD_TESTS = $(filter-out %/test_callers.py %/test_endings.py %/test_keeping.py, \
+	$(filter tests/recorder/%,$(SANITIZED_TESTS)))
 
 check-asan:
 	$(srcdir)/%D%/sanitize $(srcdir) address,undefined TESTS='$(SANITIZED_TESTS)'
 
 check-tsan:
-	$(srcdir)/%D%/sanitize $(srcdir) thread TESTS='$(filter tests/recorder/%,$(SANITIZED_TESTS))'
+	$(srcdir)/%D%/sanitize $(srcdir) thread TESTS='$(THREAD_TESTS)'
 
 distclean-local:
 	rm -rf sanitize-address sanitize-thread fuzzing
