@@ -19,7 +19,11 @@ int main(int argc, char **argv)
     ExampleDevice device = example_open(argv[3], source);
     cl_command_queue queue = example_queue(&device, 0);
     cl_kernel kernel = example_kernel(&device, "bump");
-    void *host = memset(example_allocate(size, 1), 1, size);
+    /* The speed of a copy depends on its alignment, which must not differ between the tools. */
+    void *host;
+    if (posix_memalign(&host, 4096, size) != 0)
+        example_fail("out of memory");
+    memset(host, 1, size);
     cl_mem buffer = example_buffer(&device, CL_MEM_COPY_HOST_PTR, size, host);
     SET_ARG(kernel, 0, cl_mem, buffer);
 
