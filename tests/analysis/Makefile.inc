@@ -37,6 +37,15 @@ EXTRA_DIST += %D%/gpu
 %C%_test_safety_SOURCES = %D%/test-safety.c %D%/safety/execute.c %D%/safety/generate.c \
 	%D%/safety/program.h %D%/safety/trace.c
 
+TESTS += %D%/test_costs.py
+check_PROGRAMS += analysis-costs
+analysis_costs_SOURCES = %D%/costs/costs.h %D%/costs/data.c %D%/costs/launches.c \
+	%D%/costs/main.c %D%/costs/setup.c
+analysis_costs_CFLAGS = $(EXAMPLE_CFLAGS)
+analysis_costs_LDADD = %D%/costs/costs-cl.o $(EXAMPLE_LIBS)
+EXTRA_DIST += %D%/costs/costs.cl
+CLEANFILES += %D%/costs/costs-cl.o
+
 EXTRA_PROGRAMS += bench-analysis-run
 CLEANFILES += bench-analysis-run
 bench_analysis_run_SOURCES = tests/bench/analysis.c $(simulator)

@@ -20,7 +20,16 @@ typedef struct {
     enum { ONE_THREAD, THREADS, PROCESSES } spread;
     uint32_t n_sites;
     uint32_t wait_every;
-    enum { PLAIN, NO_TIMES, FRESH_BUFFERS, SIX_FAULTS } twist;
+    enum {
+        PLAIN,
+        NO_TIMES,
+        FRESH_BUFFERS,
+        SIX_FAULTS,
+        NEW_DATA,
+        SAME_DATA,
+        PIECES,
+        FEEDBACK
+    } twist;
 } Shape;
 
 static const Shape shapes[] = {
@@ -34,6 +43,10 @@ static const Shape shapes[] = {
     {"many-threads", MOST_LANES, THREADS, 1, 1, PLAIN},
     {"many-processes", MOST_LANES, PROCESSES, 1, 1, PLAIN},
     {"many-faults", 2, ONE_THREAD, 1, 1, SIX_FAULTS},
+    {"new-data", 1, ONE_THREAD, 1, 3, NEW_DATA},
+    {"same-data", 1, ONE_THREAD, 1, 3, SAME_DATA},
+    {"pieces", 1, ONE_THREAD, 1, 1000, PIECES},
+    {"feedback", 1, ONE_THREAD, 1, 3, FEEDBACK},
 };
 
 typedef struct {
@@ -75,11 +88,31 @@ static void commit_fault(Sim *sim, Lane *lanes, uint32_t round, uint32_t fault)
         sim_work(sim, 260 * US);
 }
 
+/* Pieces are all writes. The others write, launch and read in turn. */
+static void move_data(Sim *sim, const Shape *shape, SimCommand kernel, SimBuffer input,
+                      uint32_t index)
+{
+    enum { BYTES = 4096 };
+    uint32_t step = shape->twist == PIECES ? 0 : index % 3;
+    uint32_t label = shape->twist == SAME_DATA && step == 0 ? 1 : 2 + index;
+    int64_t offset = shape->twist == PIECES ? (int64_t)(index % 1000) * BYTES : 0;
+    uint64_t address = shape->twist == FEEDBACK ? 1 : 1 + (uint64_t)index * BYTES;
+    SimCommand command = {kernel.queue, 2 * US, .blocking = (index + 1) % shape->wait_every == 0,
+                          .bytes = BYTES,
+                          .data = {address, offset, label, label, CLG_HOST_MEMORY_PAGEABLE}};
+    command.kind = step == 0 ? CLG_COMMAND_WRITE : CLG_COMMAND_READ;
+    command.writes = step == 0 ? input : 0;
+    command.reads = step == 0 ? 0 : kernel.writes;
+    kernel.reads = input;
+    sim_enqueue(sim, 10 + step, step == 1 ? kernel : command);
+}
+
 static ClgModel *simulate(const Shape *shape, uint32_t n_commands)
 {
     Sim *sim = sim_new((SimDriver){.no_times = shape->twist == NO_TIMES, .noise_seed = 1});
     Lane lanes[MOST_LANES];
     open_lanes(sim, shape, lanes);
+    SimBuffer input = sim_create(sim, 1, (ClgMemory){.size = 1 << 22}, US);
     for (uint32_t i = 0; i < n_commands; i++) {
         Lane *lane = &lanes[i % shape->n_lanes];
         uint32_t round = i / shape->n_lanes;
@@ -87,6 +120,10 @@ static ClgModel *simulate(const Shape *shape, uint32_t n_commands)
         sim_switch(sim, lane->thread);
         if (shape->twist == SIX_FAULTS) {
             commit_fault(sim, lanes, i, (uint32_t)(6 * (uint64_t)i / n_commands));
+            continue;
+        }
+        if (shape->twist >= NEW_DATA) {
+            move_data(sim, shape, lane->kernel, input, i);
             continue;
         }
         if (shape->twist == FRESH_BUFFERS) {
@@ -132,7 +169,7 @@ static void measure(const Shape *shape, uint32_t n_commands)
         if (round == 0) {
             kept = memory_bytes("VmRSS:") - before;
             peak = memory_bytes("VmHWM:") - before;
-            n_findings = analysis->n_findings;
+            n_findings = clg_analysis_count_ranked(analysis);
         }
     }
     qsort(seconds, ROUNDS, sizeof(double), compare_seconds);

@@ -4,6 +4,7 @@ check_PROGRAMS += bench-predict-pairs
 bench_predict_pairs_CFLAGS = $(EXAMPLE_CFLAGS)
 bench_predict_pairs_LDADD = $(EXAMPLE_LIBS)
 bench_predict_pairs_SOURCES = \
+	tests/bench/predict/data.c \
 	tests/bench/predict/host.c \
 	tests/bench/predict/main.c \
 	tests/bench/predict/pairs.h \

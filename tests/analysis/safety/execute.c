@@ -52,8 +52,11 @@ static void follow_sharers(const Program *program, Order *order, int index)
 {
     for (int i = 0; program->added_order != ORDER_AS_WRITTEN && i < index; i++) {
         const Operation *earlier = &program->operations[i];
-        if (earlier->kind == OP_COMMAND && conflict(earlier, &program->operations[index],
-                                                    program->added_order == ORDER_ALL_MEMORY))
+        bool can_name = program->added_order == ORDER_LISTED_MEMORY ||
+                        earlier->thread == program->operations[index].thread;
+        if (earlier->kind == OP_COMMAND && can_name &&
+            conflict(earlier, &program->operations[index],
+                     program->added_order == ORDER_ALL_MEMORY))
             follow(&order->before_start[index], order, i);
     }
 }

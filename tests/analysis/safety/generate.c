@@ -4,7 +4,7 @@
 
 enum { MOST_STEPS = 16, ALL_ROUNDS = (1 << N_ROUNDS) - 1 };
 enum { BEFORE_LOOP = 1, AFTER_LOOP = 1 << (N_ROUNDS - 1) };
-enum { IN_LOOP = ALL_ROUNDS - BEFORE_LOOP - AFTER_LOOP, NOW_AND_THEN = IN_LOOP & 04444 };
+enum { IN_LOOP = ALL_ROUNDS - BEFORE_LOOP - AFTER_LOOP, NOW_AND_THEN = 1 << 4 | 1 << 7 | 1 << 10 };
 
 /* A program has each with some chance, so that many have few. */
 typedef enum {

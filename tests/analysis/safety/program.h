@@ -63,7 +63,12 @@ typedef struct {
     bool leaves_queue; /* it does not follow those before it */
 } Operation;
 
-typedef enum { ORDER_AS_WRITTEN, ORDER_LISTED_MEMORY, ORDER_ALL_MEMORY } AddedOrder;
+typedef enum {
+    ORDER_AS_WRITTEN,
+    ORDER_LISTED_MEMORY, /* which the trace shows */
+    ORDER_ALL_MEMORY,    /* but only among the commands of one thread */
+} AddedOrder;
+
 typedef enum { IN_PLACE_HOST_POINTER, IN_PLACE_SVM, IN_PLACE_MAPPED } InPlace;
 
 typedef struct {

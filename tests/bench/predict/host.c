@@ -125,6 +125,32 @@ static double scratch_buffers(const Bench *bench)
     return example_seconds() - begin;
 }
 
+/* The fix keeps the first context, with its program, queue and kernel. */
+static double new_contexts(const Bench *bench)
+{
+    enum { ROUNDS = 5 };
+    ExampleDevice device = bench->device;
+    StreamJob job = {0};
+    double begin = example_seconds();
+    for (int i = 0; i < ROUNDS; i++) {
+        if (i == 0 || !bench->fixed) {
+            cl_int status = 0;
+            device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, &status);
+            CHECK(status);
+            device.program = example_build(&device, stream_cl);
+            job = stream_job_new(&device, 0, (cl_ulong)(10000 * bench->steps_per_us),
+                                 CL_MEM_WRITE_ONLY, NULL);
+        }
+        LAUNCH(job.queue, job.kernel, 1, NULL, NULL);
+        CHECK(clFinish(job.queue));
+        if (i == ROUNDS - 1 || !bench->fixed) {
+            stream_job_release(&job);
+            example_close(&device);
+        }
+    }
+    return example_seconds() - begin;
+}
+
 const Pair host_pairs[] = {
     {"host-after-device", "no-host-overlap", host_after_device},
     {"long-host-work", "no-host-overlap", long_host_work},
@@ -132,5 +158,6 @@ const Pair host_pairs[] = {
     {"read-that-blocks", "hidden-blocking", read_that_blocks},
     {"rebuilding", "rebuild-in-loop", rebuilding},
     {"scratch-buffers", "allocation-in-loop", scratch_buffers},
+    {"new-contexts", "setup-in-loop", new_contexts},
     {0},
 };

@@ -10,7 +10,8 @@ static const char help[] =
     "  pairs      lists the pairs and their rules\n"
     "  calibrate  prints the --scale that gives kernels their intended length on the device\n";
 
-static const Pair *const families[] = {waiting_pairs, serialization_pairs, host_pairs, NULL};
+static const Pair *const families[] = {waiting_pairs, serialization_pairs, host_pairs, data_pairs,
+                                       NULL};
 
 cl_kernel lasting(const Bench *bench, int lane, double microseconds)
 {

@@ -33,6 +33,7 @@ typedef struct {
 extern const Pair waiting_pairs[];
 extern const Pair serialization_pairs[];
 extern const Pair host_pairs[];
+extern const Pair data_pairs[];
 
 /* Makes the lane's kernel run for about that long, and returns it. */
 cl_kernel lasting(const Bench *bench, int lane, double microseconds);
