@@ -141,6 +141,8 @@ static Sim *batches(Batches variant)
         inputs[lane] = sim_create(rig.sim, 8, (ClgMemory){.size = BYTES}, US);
         rig.buffers[lane] = sim_create(rig.sim, 9, (ClgMemory){.size = BYTES}, US);
     }
+    /* A launch to warm up does not make the second queue one that shares the work. */
+    sim_wait(rig.sim, 7, sim_enqueue(rig.sim, 6, rig_kernel(&rig, 1, US)));
     for (int batch = 0; batch < BATCHES; batch++) {
         int lane = variant == TWO_QUEUES ? batch % 2 : 0;
         bool feeds = variant == OUTPUT_IS_NEXT_INPUT;

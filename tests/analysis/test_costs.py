@@ -125,7 +125,7 @@ class Launches(TestCase):
 
 class Setup(TestCase):
     def test_kernel_objects(self):
-        self.assertEqual(self.assertCured("kernels", "setup-in-loop").count, 599)
+        self.assertEqual(self.assertCured("kernels", "setup-in-loop").count, 5999)
 
     def test_contexts(self):
         trace, _ = self.run_variant("contexts", "slow")

@@ -25,8 +25,10 @@ typedef struct {
         NO_TIMES,
         FRESH_BUFFERS,
         SIX_FAULTS,
+        LEAKS,
         NEW_DATA,
         SAME_DATA,
+        FRESH_DATA,
         PIECES,
         FEEDBACK
     } twist;
@@ -43,8 +45,10 @@ static const Shape shapes[] = {
     {"many-threads", MOST_LANES, THREADS, 1, 1, PLAIN},
     {"many-processes", MOST_LANES, PROCESSES, 1, 1, PLAIN},
     {"many-faults", 2, ONE_THREAD, 1, 1, SIX_FAULTS},
+    {"leaks", 1, ONE_THREAD, 1, 1000, LEAKS},
     {"new-data", 1, ONE_THREAD, 1, 3, NEW_DATA},
     {"same-data", 1, ONE_THREAD, 1, 3, SAME_DATA},
+    {"fresh-data", 1, ONE_THREAD, 1, 3, FRESH_DATA},
     {"pieces", 1, ONE_THREAD, 1, 1000, PIECES},
     {"feedback", 1, ONE_THREAD, 1, 3, FEEDBACK},
 };
@@ -113,6 +117,7 @@ static ClgModel *simulate(const Shape *shape, uint32_t n_commands)
     Lane lanes[MOST_LANES];
     open_lanes(sim, shape, lanes);
     SimBuffer input = sim_create(sim, 1, (ClgMemory){.size = 1 << 22}, US);
+    sim_leak(sim, shape->twist == LEAKS);
     for (uint32_t i = 0; i < n_commands; i++) {
         Lane *lane = &lanes[i % shape->n_lanes];
         uint32_t round = i / shape->n_lanes;
@@ -122,10 +127,16 @@ static ClgModel *simulate(const Shape *shape, uint32_t n_commands)
             commit_fault(sim, lanes, i, (uint32_t)(6 * (uint64_t)i / n_commands));
             continue;
         }
+        if (shape->twist == FRESH_DATA && i % 3 == 0) {
+            sim_release(sim, 2, input, US);
+            input = sim_create(sim, 3, (ClgMemory){.size = 4096}, US);
+        }
         if (shape->twist >= NEW_DATA) {
             move_data(sim, shape, lane->kernel, input, i);
             continue;
         }
+        if (shape->twist == LEAKS)
+            sim_create_kernel(sim, 4, "step", 30 * US);
         if (shape->twist == FRESH_BUFFERS) {
             sim_release(sim, 2, lane->kernel.writes, 10 * US);
             lane->kernel.writes = sim_create(sim, 3, (ClgMemory){.size = 4096}, 20 * US);

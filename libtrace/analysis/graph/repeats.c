@@ -12,8 +12,9 @@ typedef struct {
 } Range;
 
 typedef struct {
-    Range *ranges; /* the last MOST_RANGES, or NULL */
-    uint32_t next;
+    Range *ranges; /* the last few; most objects need only one */
+    uint8_t n_ranges;
+    uint8_t next;
     bool is_output; /* the host has fetched something new from it */
 } Object;
 
@@ -115,7 +116,7 @@ static const Range *find_same_range(const Search *search, const Range *range)
 {
     static const Range none;
     const Range *ranges = search->objects[range->memory].ranges;
-    for (int i = 0; ranges != NULL && i < MOST_RANGES; i++) {
+    for (int i = 0; i < search->objects[range->memory].n_ranges; i++) {
         if (ranges[i].transfer != NULL && ranges[i].offset == range->offset)
             return &ranges[i];
     }
@@ -157,10 +158,9 @@ static const Range *find_earlier_write(const Search *search, const Range *range)
 static void remember(Search *search, const Range *range)
 {
     Object *object = &search->objects[range->memory];
-    if (object->ranges == NULL)
-        object->ranges = g_new0(Range, MOST_RANGES);
     Range *slot = NULL;
-    for (Range *old = object->ranges; old < object->ranges + MOST_RANGES; old++) {
+    for (int i = 0; i < object->n_ranges; i++) {
+        Range *old = &object->ranges[i];
         bool overlaps =
             old->offset - range->offset < range->bytes && range->offset - old->offset < old->bytes;
         if (old->transfer != NULL &&
@@ -168,6 +168,10 @@ static void remember(Search *search, const Range *range)
             old->transfer = NULL;
         if (old->transfer == NULL)
             slot = old;
+    }
+    if (slot == NULL && object->n_ranges < MOST_RANGES) {
+        object->ranges = g_renew(Range, object->ranges, object->n_ranges + 1U);
+        slot = &object->ranges[object->n_ranges++];
     }
     *(slot != NULL ? slot : &object->ranges[object->next++ % MOST_RANGES]) = *range;
 }

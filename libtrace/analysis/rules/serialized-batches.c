@@ -82,16 +82,15 @@ static void visit_command(const ClgScene *scene, ClgCollector *collector, Queue 
                       clg_host_ranges_conflict(model, queue->last_read, command));
 }
 
-/* For each device: how many of its queues run kernels. */
+/* For each device: how many of its queues run kernels in a loop. */
 static uint32_t *count_computing_queues(const ClgModel *model)
 {
     uint32_t *counts = g_new0(uint32_t, model->n_devices);
-    g_autofree uint8_t *seen = clg_bits_new(model->n_queues);
-    for (const ClgShape *shape = model->shapes; shape < model->shapes + model->n_shapes; shape++) {
-        if (shape->kind == CLG_COMMAND_KERNEL && !clg_bit_is_set(seen, shape->queue)) {
-            clg_bit_set(seen, shape->queue);
+    g_autofree uint32_t *n_launches = g_new0(uint32_t, model->n_queues);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        const ClgShape *shape = clg_command_shape(model, command);
+        if (shape->kind == CLG_COMMAND_KERNEL && ++n_launches[shape->queue] == CLG_SHORTEST_LOOP)
             counts[model->queues[shape->queue].device]++;
-        }
     }
     return counts;
 }

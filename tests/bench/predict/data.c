@@ -93,8 +93,8 @@ static double padded_rows(const Bench *bench)
 /* The fix takes two queues in turn. Both variants use pinned memory, and have set up both lanes. */
 static double batches(const Bench *bench)
 {
-    enum { BATCHES = 8 };
-    const size_t size = 2 * (size_t)BATCHES * LARGE;
+    enum { BATCHES = 36, N_INPUTS = 3 };
+    const size_t size = (N_INPUTS + N_LANES) * (size_t)LARGE;
     cl_command_queue first = bench->lanes[0].queue;
     cl_mem staging = example_buffer(&bench->device, CL_MEM_ALLOC_HOST_PTR, size, NULL);
     cl_int status = 0;
@@ -113,11 +113,11 @@ static double batches(const Bench *bench)
     for (size_t i = 0; i < BATCHES; i++) {
         int lane = bench->fixed ? (int)(i % N_LANES) : 0;
         cl_command_queue queue = bench->lanes[lane].queue;
-        char *input = pinned + 2 * i * LARGE;
+        char *input = pinned + i % N_INPUTS * LARGE;
+        char *output = pinned + (size_t)(N_INPUTS + lane) * LARGE;
         CHECK(clEnqueueWriteBuffer(queue, buffers[lane], CL_FALSE, 0, LARGE, input, 0, NULL, NULL));
         LAUNCH(queue, lasting(bench, lane, 2000), 1, NULL, NULL);
-        CHECK(clEnqueueReadBuffer(queue, buffers[lane], CL_FALSE, 0, LARGE, input + LARGE, 0, NULL,
-                                  NULL));
+        CHECK(clEnqueueReadBuffer(queue, buffers[lane], CL_FALSE, 0, LARGE, output, 0, NULL, NULL));
         CHECK(clFlush(queue));
     }
     for (int lane = 0; lane < N_LANES; lane++)
