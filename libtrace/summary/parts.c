@@ -114,17 +114,26 @@ static const char *phrase_transfers(const ClgSummary *summary, const char *share
         }
     }
     bool compared = false;
-    for (ClgIndex i = 0; !compared && i < model->n_transfers; i++)
-        compared = model->transfers[i].glimpse != 0;
+    ClgTime untouched = 0;
+    for (const ClgTransfer *transfer = model->transfers;
+         transfer < model->transfers + model->n_transfers; transfer++) {
+        compared |= transfer->glimpse != 0;
+        if (transfer->host_memory == CLG_HOST_MEMORY_UNTOUCHED &&
+            clg_has_times(model, transfer->command))
+            clg_time_add(&untouched, clg_length_of_command(model, transfer->command));
+    }
+    const char *why = compared ? "little of that was seen to be there already"
+                               : "their contents were not compared";
+    if (untouched > summary->analysis->part_ns[CLG_PART_TRANSFERS] / 2)
+        why = "most of that time is the first use of the host's pages, which some code has to pay "
+              "for";
     return clg_phrase("Transfers take %s, for %s in %s; %s.", share,
                       clg_phrase_take(clg_describe_bytes(bytes)),
-                      clg_phrase_counted(count, "command"),
-                      compared ? "little of that was seen to be there already"
-                               : "their contents were not compared");
+                      clg_phrase_counted(count, "command"), why);
 }
 
-/* The site before whose calls devices idled longest while the host worked, or CLG_NONE. */
-static ClgIndex find_latest_site(const ClgAnalysis *analysis)
+/* The site behind most of the devices' gaps with these causes, as bits; or CLG_NONE. */
+static ClgIndex find_site_of_gaps(const ClgAnalysis *analysis, unsigned causes)
 {
     const ClgModel *model = analysis->model;
     g_autofree ClgTime *idle = g_new0(ClgTime, model->n_sites + 1);
@@ -133,7 +142,7 @@ static ClgIndex find_latest_site(const ClgAnalysis *analysis)
          device < analysis->devices + model->n_devices; device++) {
         for (uint32_t i = 0; i < device->n_gaps; i++) {
             const ClgGap *gap = &device->gaps[i];
-            if (gap->cause != CLG_CAUSE_HOST_COMPUTING || gap->call == CLG_NONE ||
+            if (!(causes & 1U << gap->cause) || gap->call == CLG_NONE ||
                 clg_call_site(model, gap->call)->kind == CLG_CALL_BUILD)
                 continue;
             ClgIndex site = model->calls[gap->call].site;
@@ -144,26 +153,37 @@ static ClgIndex find_latest_site(const ClgAnalysis *analysis)
     return most;
 }
 
-static const char *phrase_host_work(const ClgSummary *summary, const char *share)
+static const char *phrase_where(const ClgSummary *summary, const char *preposition, unsigned causes)
 {
     const ClgModel *model = summary->model;
-    ClgIndex site = find_latest_site(summary->analysis);
-    const char *where =
-        site == CLG_NONE
-            ? ""
-            : clg_phrase(", most of all up to %s at %s", model->sites[site].function,
-                         clg_phrase_place(clg_stack_own_frame(model, model->sites[site].stack)));
-    return clg_phrase("The device waits for the host's own code for %s%s.", share, where);
+    ClgIndex site = find_site_of_gaps(summary->analysis, causes);
+    if (site == CLG_NONE)
+        return "";
+    return clg_phrase(", most of all %s %s at %s", preposition, model->sites[site].function,
+                      clg_phrase_place(clg_stack_own_frame(model, model->sites[site].stack)));
+}
+
+static const char *phrase_host_work(const ClgSummary *summary, const char *share)
+{
+    return clg_phrase("The device waits for the host's own code for %s%s.", share,
+                      phrase_where(summary, "before", 1U << CLG_CAUSE_HOST_COMPUTING));
 }
 
 static const char *phrase_latency(const ClgSummary *summary, const char *share)
 {
     uint32_t count = MAX(1, summary->model->n_commands);
+    ClgTime each = summary->analysis->part_ns[CLG_PART_LATENCY] / count;
+    if (each > CLG_MOST_ROUND_TRIPS * (CLG_DEFAULT_LAUNCH + CLG_DEFAULT_WAKE))
+        return clg_phrase("The driver holds commands up for %s%s, as it does to allocate memory at "
+                          "its first use.",
+                          share,
+                          phrase_where(summary, "after",
+                                       1U << CLG_CAUSE_UNKNOWN | 1U << CLG_CAUSE_HELD_BY_RUNTIME |
+                                           1U << CLG_CAUSE_LAUNCH_LATENCY));
     return clg_phrase(
         "Starting commands and waking the host take %s, %s for each of %s; only fewer "
         "commands would cut that.",
-        share, clg_phrase_time(summary->analysis->part_ns[CLG_PART_LATENCY] / count),
-        clg_phrase_counted(count, "command"));
+        share, clg_phrase_time(each), clg_phrase_counted(count, "command"));
 }
 
 const char *clg_phrase_part(const ClgSummary *summary, ClgPart part)

@@ -74,8 +74,8 @@ static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *l
     const char *wall = clg_phrase_time(running_time(analysis));
     if (lead->own_ns == 0)
         return (ClgVerdict){
-            clg_phrase("%s costs %s", lead->rule, lead->cost),
-            clg_phrase("In this %s run, %s costs %s.", wall, lead->rule, lead->cost)};
+            clg_phrase("A %s of %s", lead->rule, lead->cost),
+            clg_phrase("This %s run has a %s of %s.", wall, lead->rule, lead->cost)};
     const char *share = clg_phrase_share(lead->cost_ns, running_time(analysis));
     return (ClgVerdict){clg_phrase("%s costs %s (%s)", lead->rule, lead->cost, share),
                         clg_phrase("The largest cost found, %s, is %s of this %s run (%s).",

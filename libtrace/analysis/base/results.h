@@ -118,9 +118,8 @@ typedef enum {
 /* Where a finding or a lead stands among the others. */
 typedef enum {
     CLG_RANK_BY_TIME,
-    CLG_RANK_ONE_OFF,  /* lower: it does not grow with the run, and a second run may not have it */
-    CLG_RANK_OVERHEAD, /* lower: tracing inflates it */
-    CLG_RANK_URGENT,   /* higher: it costs no time, and yet ends a long run */
+    CLG_RANK_LOW,    /* it happens once, or is the overhead that remains in any tight loop */
+    CLG_RANK_URGENT, /* it costs no time, and yet ends a long run */
 } ClgRank;
 
 typedef struct ClgFix ClgFix;

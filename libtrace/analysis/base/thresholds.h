@@ -160,6 +160,10 @@
 #define CLG_LONGEST_TINY (20 * CLG_MICROSECOND)
 #define CLG_FEWEST_TINY 500
 
+/* Where hand-overs are slow, as between the cores of a virtual machine, a command's own reading
+ * holds about two of them. */
+#define CLG_TINY_IN_HANDOFFS 2
+
 /* ---- The sizes of a launch ---- */
 
 /* A GPU's unit hides the latency of its arithmetic with this part of the work-items it can hold. */
@@ -198,15 +202,14 @@
 #define CLG_FEWEST_LEAKED_EVENTS 256
 
 /* A leak is urgent from about the growth that shows in a process's size. */
-#define CLG_MANY_LEAKED 4000
+#define CLG_MANY_LEAKED 10000
 #define CLG_MUCH_LEAKED (16 << 20)
 
 /* ---- The order of findings ---- */
 
-/* The parts of their cost by which ClgRank's lower ranks count. Events make tiny commands up to 4.3
- * times slower on an H200. */
-#define CLG_ONE_OFF_PART 10
-#define CLG_OVERHEAD_PART 5
+/* CLG_RANK_LOW counts this part of the cost. Then a cost that is nearly all of the run still comes
+ * before the least finding. */
+#define CLG_LOW_RANK_PART 10
 
 /* ---- Ranges ---- */
 

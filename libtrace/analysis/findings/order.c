@@ -4,16 +4,9 @@
 
 static ClgTime weight_of(const ClgFinding *finding, ClgTime urgent_ns)
 {
-    switch (finding->rank) {
-    case CLG_RANK_ONE_OFF:
-        return finding->own_ns / CLG_ONE_OFF_PART;
-    case CLG_RANK_OVERHEAD:
-        return finding->own_ns / CLG_OVERHEAD_PART;
-    case CLG_RANK_URGENT:
+    if (finding->rank == CLG_RANK_URGENT)
         return urgent_ns;
-    default:
-        return finding->own_ns;
-    }
+    return finding->rank == CLG_RANK_LOW ? finding->own_ns / CLG_LOW_RANK_PART : finding->own_ns;
 }
 
 static int compare_ranks(const void *first, const void *second, void *urgent_ns)
@@ -41,14 +34,14 @@ static int compare_pointers(const void *a, const void *b, void *urgent_ns)
     return compare_ranks(*(const ClgFinding *const *)a, *(const ClgFinding *const *)b, urgent_ns);
 }
 
-/* What is urgent ranks as half the working time, and above overheads that have no safe fix. */
+/* What is urgent ranks just above the overheads that have no safe fix. */
 void clg_rank_findings(ClgAnalysis *analysis, uint32_t count)
 {
-    ClgTime urgent_ns = clg_working_time(analysis->part_ns) / 2;
+    ClgTime urgent_ns = 1;
     for (const ClgFinding *finding = analysis->findings; finding < analysis->findings + count;
          finding++) {
         analysis->n_leads += finding->is_lead;
-        if (finding->rank == CLG_RANK_ONE_OFF || finding->rank == CLG_RANK_OVERHEAD ||
+        if (finding->rank == CLG_RANK_LOW ||
             (finding->family == CLG_FAMILY_WAITING && finding->condition != NULL))
             clg_time_raise(&urgent_ns, weight_of(finding, 0) + 1);
     }

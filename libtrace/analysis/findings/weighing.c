@@ -46,15 +46,16 @@ ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTi
                       most + most / 100 * CLG_NOISE_PERCENT, 0};
 }
 
-/* A command that goes takes all of its event's cost along. One whose wait goes keeps what shows in
- * its own length, and the replay drops the rest with the latency. */
+/* A command that goes takes its event's cost along, but for the recorder's part between calls. One
+ * whose wait goes keeps what shows in its own length, and the replay drops the rest with the
+ * latency. */
 static ClgTime saved_of_event(const ClgGraph *graph, const ClgChanges *changes, ClgIndex command)
 {
     const ClgDriverTraits *traits = clg_graph_traits(graph, command);
     if (changes == NULL)
         return 0;
     if (clg_changes_for(changes, graph->model->commands[command].call) & CLG_DO_REMOVE)
-        return traits->event_cost_ns;
+        return traits->event_cost_ns - CLG_HARVEST_COST;
     bool loses_wait = (graph->command_flags[command] & CLG_WOKE_HOST) &&
                       (clg_changes_for(changes, graph->covering[command]) & CLG_DO_RETURN);
     return loses_wait ? traits->event_cost_ns - traits->event_lengthening_ns : 0;

@@ -1,4 +1,5 @@
 /* Each round of a loop needs what the host has just read, so the device must wait for the host. */
+#include "libtrace/analysis/base/sample.h"
 #include "libtrace/analysis/findings/rule.h"
 
 /* A thread's step: from the wait that brought the data to the start of its next kernel. */
@@ -8,25 +9,65 @@ typedef struct {
     ClgTime idle_before_ns; /* between the kernels of the round */
 } Step;
 
+/* What a call in the step takes that is not the step's: set-up, and what other rules have claimed.
+ */
+static ClgTime time_of_others(const ClgScene *scene, ClgIndex call, ClgTime since_ns)
+{
+    const ClgModel *model = scene->model;
+    ClgIndex command = clg_call_command(model, call);
+    if (clg_scene_is_removed(scene, call) ||
+        (command == CLG_NONE && !(scene->graph->call_flags[call] & CLG_IS_WAIT)))
+        return MAX(0, clg_call_end(model, call) - MAX(model->calls[call].begin_ns, since_ns));
+    ClgTime length = command != CLG_NONE && clg_has_times(model, command)
+                         ? clg_length_of_command(model, command)
+                         : 0;
+    return length - clg_changes_trim(&scene->fixed, call, length);
+}
+
 /* The step costs the time in which no kernel runs. And what the host spends blocked on the kernels,
  * it could spend enqueuing the next, if that is what keeps the device waiting in the rest of the
  * round. */
-static void add_step(const ClgScene *scene, ClgCollector *collector, Step step, ClgIndex next)
+static ClgTime find_loss(const ClgScene *scene, Step step, ClgIndex next)
 {
     const ClgModel *model = scene->model;
     ClgTime ended = model->commands[step.kernel].end_ns;
     ClgTime idle = model->commands[next].start_ns - ended;
     if (scene->graph->command_flags[next] & CLG_WAS_COMPILED)
         idle -= model->commands[next].start_ns - clg_edge_time(model, scene->graph->gates[next]);
-    /* What earlier findings remove, and builds, are not the step's cost. */
     for (ClgIndex call = scene->graph->previous[model->commands[next].call];
          call != CLG_NONE && call > model->commands[step.kernel].call;
-         call = scene->graph->previous[call]) {
-        if (clg_scene_is_removed(scene, call) || clg_call_site(model, call)->kind == CLG_CALL_BUILD)
-            idle -= MAX(0, clg_call_end(model, call) - MAX(model->calls[call].begin_ns, ended));
-    }
+         call = scene->graph->previous[call])
+        idle -= time_of_others(scene, call, ended);
     ClgTime blocked = MAX(0, ended - model->calls[step.wait].begin_ns);
-    clg_collector_add(collector, step.wait, idle + MIN(blocked, step.idle_before_ns), false);
+    return MAX(0, idle) + MIN(blocked, step.idle_before_ns);
+}
+
+typedef struct {
+    ClgIndex wait;
+    ClgTime ns;
+} Loss;
+
+/* A step far longer than the usual one lies between two runs of the loop. */
+static void add_losses(const ClgScene *scene, ClgCollector *collector, const GArray *losses)
+{
+    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(samples, (gint)scene->places->n_places);
+    for (guint i = 0; i < losses->len; i++) {
+        Loss loss = g_array_index(losses, Loss, i);
+        void **sample = &samples->pdata[clg_place_index(scene->places, loss.wait)];
+        *sample = *sample != NULL ? *sample : g_new0(ClgSample, 1);
+        clg_sample_add(*sample, loss.ns);
+    }
+    g_autofree ClgTime *most = g_new0(ClgTime, samples->len);
+    for (guint i = 0; i < samples->len; i++)
+        most[i] = samples->pdata[i] != NULL
+                      ? CLG_MOST_ROUND_TRIPS * clg_sample_median(samples->pdata[i], 0)
+                      : 0;
+    for (guint i = 0; i < losses->len; i++) {
+        Loss loss = g_array_index(losses, Loss, i);
+        clg_collector_add(collector, loss.wait,
+                          MIN(loss.ns, most[clg_place_index(scene->places, loss.wait)]), false);
+    }
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -34,6 +75,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     const ClgModel *model = scene->model;
     if (scene->feedback == NULL)
         return;
+    g_autoptr(GArray) losses = g_array_new(FALSE, FALSE, sizeof(Loss));
     g_autofree Step *steps = g_new(Step, model->n_threads);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         steps[i] = (Step){CLG_NONE, CLG_NONE, 0};
@@ -47,12 +89,13 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
         ClgTime idle = 0;
         if (step->kernel != CLG_NONE && step->wait != CLG_NONE)
-            add_step(scene, collector, *step, command);
+            g_array_append_val(losses, ((Loss){step->wait, find_loss(scene, *step, command)}));
         else if (step->kernel != CLG_NONE)
             idle = step->idle_before_ns +
                    MAX(0, model->commands[command].start_ns - model->commands[step->kernel].end_ns);
         *step = (Step){CLG_NONE, command, idle};
     }
+    add_losses(scene, collector, losses);
 }
 
 static void explain(ClgDraft *draft)

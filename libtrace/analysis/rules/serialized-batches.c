@@ -140,8 +140,7 @@ static void widen(const ClgDraft *draft, ClgRange *range)
 {
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
     const ClgDriverTraits *traits = clg_graph_traits(draft->scene->graph, command);
-    clg_range_widen_by(range,
-                       traits->runs_on_host ? 1 - CLG_DOUBT_OF_SHARING : CLG_DOUBT_OF_SHARING,
+    clg_range_widen_by(range, traits->runs_on_host ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_SHARING,
                        needs_pinning(draft) ? 1 : 0);
     if (!traits->overlaps_queues)
         clg_range_doubt(range, CLG_DOUBT_OVERLAP);

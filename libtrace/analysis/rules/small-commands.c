@@ -4,29 +4,43 @@
 static bool is_tiny(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
+    const ClgLatency *latency = clg_graph_latency(scene->graph, command);
+    ClgTime longest = CLAMP(CLG_TINY_IN_HANDOFFS * (latency->enqueue_ns + latency->handoff_ns),
+                            CLG_LONGEST_TINY, CLG_SHORTEST_OVERLAPPED);
     return clg_has_times(model, command) && !clg_is_marker(model, command) &&
-           clg_length_of_command(model, command) <= CLG_LONGEST_TINY;
+           clg_length_of_command(model, command) <= longest;
 }
 
-/* The waits of a feedback loop are that rule's. */
+/* The commands of a queue are merged into its last, which does all their work. A command's length
+ * holds about one hand-over that is no work. The waits of a feedback loop are that rule's. */
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
     if (model->n_commands < CLG_FEWEST_TINY)
         return;
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
+    g_autofree uint8_t *has_last = clg_bits_new(model->n_queues);
+    for (ClgIndex command = model->n_commands; command-- > 0;) {
         ClgIndex call = model->commands[command].call;
+        ClgIndex queue = clg_command_shape(model, command)->queue;
+        if (clg_scene_is_removed(scene, call))
+            continue;
+        bool is_last = !clg_bit_is_set(has_last, queue);
+        clg_bit_set(has_last, queue);
         if (clg_place_of(scene->places, call)->n_calls < CLG_FEWEST_TINY ||
-            !is_tiny(scene, command) || clg_scene_is_removed(scene, call) ||
+            !is_tiny(scene, command) ||
             (scene->feedback != NULL && scene->feedback[call] != CLG_FEEDBACK_NONE))
             continue;
         const ClgLatency *latency = clg_graph_latency(scene->graph, command);
         ClgTime in_call = scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)
                               ? latency->enqueue_ns
                               : clg_length_of_call(model, call);
-        clg_collector_add(collector, call,
-                          in_call + latency->handoff_ns + clg_length_of_command(model, command),
+        ClgTime idling = MIN(clg_length_of_command(model, command),
+                             latency->handoff_ns +
+                                 clg_graph_traits(scene->graph, command)->event_lengthening_ns);
+        clg_collector_add(collector, call, in_call + latency->handoff_ns + idling,
                           !clg_is_kernel(model, command));
+        clg_collector_edit(collector, call,
+                           (ClgEdit){call, (float)idling, is_last ? CLG_DO_KEEP : 0});
     }
 }
 
@@ -50,7 +64,7 @@ static void explain(ClgDraft *draft)
         draft,
         clg_say(
             draft,
-            "%s are enqueued %s, such as %s. Each runs for about %s, so the time goes to "
+            "%s are enqueued %s, such as %s. Each runs for about %s, so much of the time goes to "
             "enqueuing and starting them.",
             clg_say_count(draft, finding->count, "command", is_kernel ? "launches" : "commands"),
             clg_say_where(draft), clg_say_command(draft, command),
@@ -65,11 +79,11 @@ const ClgRule clg_rule_small_commands = {
     .name = "small-commands",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
-    .rank = CLG_RANK_OVERHEAD,
+    .rank = CLG_RANK_LOW,
     .parts = CLG_PART_BIT(KERNELS) | CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY) |
              CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_DROP,
+    .instance_actions = CLG_DO_MERGE,
     .loss_shape = CLG_LOSS_IN_CALL,
     .needs_timestamps = true,
     .collect = collect,
