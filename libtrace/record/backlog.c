@@ -284,12 +284,12 @@ static bool is_excess(const ClgBacklog *backlog, const ClgHeldCommand *command, 
 }
 
 /* `shown` is what the search says of it. */
-static ClgCandidate candidate_at(const ClgBacklog *backlog, uint32_t slot, uint32_t n_older,
-                                 ClgEvidence shown)
+static ClgFoundCommand candidate_at(const ClgBacklog *backlog, uint32_t slot, uint32_t n_older,
+                                    ClgEvidence shown)
 {
     const ClgHeldCommand *command = &backlog->slots[slot];
     bool is_over = command->is_over || command->horizon < backlog->over_before;
-    return (ClgCandidate){
+    return (ClgFoundCommand){
         .event = command->event,
         .flight = command->flight,
         .call = command->call,
@@ -299,7 +299,7 @@ static ClgCandidate candidate_at(const ClgBacklog *backlog, uint32_t slot, uint3
     };
 }
 
-uint32_t clg_backlog_search(ClgSearch search, ClgCandidate *found, uint32_t capacity)
+uint32_t clg_backlog_search(ClgSearch search, ClgFoundCommand *found, uint32_t capacity)
 {
     ClgBacklog *backlog = search.ticket.backlog;
     pthread_mutex_lock(&backlog->lock);
@@ -363,13 +363,14 @@ static void imply_predecessors(ClgBacklog *backlog, ClgHeldCommand *command, Clg
                     (ClgSearch){{backlog, command->call, 0}, CLG_SEARCH_EARLIER, evidence});
 }
 
-void clg_backlog_settle(ClgBacklog *backlog, const ClgCandidate *candidates, uint32_t count,
+void clg_backlog_settle(ClgBacklog *backlog, const ClgFoundCommand *candidates, uint32_t count,
                         ClgSearches *implied)
 {
     pthread_mutex_lock(&backlog->lock);
     ClgHeldCommand *slots = backlog->slots;
     uint32_t n_removed = 0;
-    for (const ClgCandidate *candidate = candidates; candidate < candidates + count; candidate++) {
+    for (const ClgFoundCommand *candidate = candidates; candidate < candidates + count;
+         candidate++) {
         if (candidate->fate == CLG_FATE_PENDING)
             continue;
         ClgHeldCommand *command = &slots[candidate->slot];

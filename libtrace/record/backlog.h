@@ -78,7 +78,7 @@ typedef struct {
     ClgEvidence evidence;
     bool is_excess; /* holding it any longer would cost the program too much */
     ClgFate fate;   /* for the harvester to fill in */
-} ClgCandidate;
+} ClgFoundCommand;
 
 typedef struct ClgHeldCommand ClgHeldCommand;
 
@@ -129,10 +129,10 @@ bool clg_backlog_holds(ClgTicket ticket);
 void clg_backlogs_note_release(uint64_t bytes);
 
 /* Remembers what the search has shown, and returns how many commands it put in `found`. */
-uint32_t clg_backlog_search(ClgSearch search, ClgCandidate *found, uint32_t capacity);
+uint32_t clg_backlog_search(ClgSearch search, ClgFoundCommand *found, uint32_t capacity);
 
 /* Removes the candidates that are not pending. Adds searches for what they had to follow. */
-void clg_backlog_settle(ClgBacklog *backlog, const ClgCandidate *candidates, uint32_t count,
+void clg_backlog_settle(ClgBacklog *backlog, const ClgFoundCommand *candidates, uint32_t count,
                         ClgSearches *implied);
 
 /* Visits at most `limit` backlogs that hold commands, those that have waited longest first. */

@@ -50,7 +50,7 @@ static bool read_time(ClgRoute route, cl_event event, cl_profiling_info name, ui
 }
 
 /* Records the command's end, if it has come. */
-static ClgFate collect(const ClgBacklog *backlog, const ClgCandidate *command)
+static ClgFate collect(const ClgBacklog *backlog, const ClgFoundCommand *command)
 {
     ClgRoute route = backlog->route;
     cl_event event = command->event;
@@ -83,7 +83,7 @@ static ClgFate collect(const ClgBacklog *backlog, const ClgCandidate *command)
     return CLG_FATE_FINISHED;
 }
 
-static ClgFate find_fate(const ClgBacklog *backlog, const ClgCandidate *command,
+static ClgFate find_fate(const ClgBacklog *backlog, const ClgFoundCommand *command,
                          ClgSearchScope scope)
 {
     bool is_covered = command->evidence != CLG_SHOWN_NOTHING;
@@ -99,7 +99,7 @@ static ClgFate find_fate(const ClgBacklog *backlog, const ClgCandidate *command,
 }
 
 /* While the harvest lock is held and the command still counts, so that no wait for it returns. */
-static void land(const ClgCandidate *command, Occasion occasion)
+static void land(const ClgFoundCommand *command, Occasion occasion)
 {
     if (command->fate == CLG_FATE_FINISHED && occasion != AT_EXIT)
         clg_flight_end(command->flight, CLG_LANDED);
@@ -127,7 +127,7 @@ static bool lock_for_harvest(ClgBacklog *backlog, Occasion occasion)
 
 /* Returns whether the search may find more. Events are released outside the lock, as that can run
  * the program's destructor callbacks. */
-static bool harvest_batch(ClgSearch search, Occasion occasion, ClgCandidate *batch,
+static bool harvest_batch(ClgSearch search, Occasion occasion, ClgFoundCommand *batch,
                           uint32_t capacity, ClgSearches *implied)
 {
     ClgBacklog *backlog = search.ticket.backlog;
@@ -147,7 +147,7 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgCandidate *bat
     bool any_left = false;
     bool blocked = false;
     while (n_seen < n_found && !blocked) {
-        ClgCandidate *command = &batch[n_seen++];
+        ClgFoundCommand *command = &batch[n_seen++];
         command->fate = find_fate(backlog, command, search.scope);
         land(command, occasion);
         any_left |= command->fate != CLG_FATE_PENDING;
@@ -173,14 +173,14 @@ static void run_search(ClgSearch search, Occasion occasion, ClgSearches *implied
         return;
     if (search.scope == CLG_SEARCH_ALL && count > BATCH) {
         /* One pass, where batches would probe the same pending commands over and over. */
-        ClgCandidate *all = clg_session_allocate(NULL, count * sizeof *all);
+        ClgFoundCommand *all = clg_session_allocate(NULL, count * sizeof *all);
         if (all != NULL)
             harvest_batch(search, occasion, all, count, implied);
         free(all);
         return;
     }
     /* Bounded, as other threads may add commands as fast as these finish. */
-    ClgCandidate batch[BATCH];
+    ClgFoundCommand batch[BATCH];
     for (uint32_t rounds = count / BATCH + 2;
          rounds > 0 && harvest_batch(search, occasion, batch, BATCH, implied); rounds--) {
     }

@@ -26,7 +26,7 @@ static inline size_t clg_host_region_bytes(const ClgHostRegion *region)
 }
 
 /* With the padding between its rows. */
-static inline ClgRange clg_host_region_range(const ClgHostRegion *region)
+static inline ClgHostRange clg_host_region_range(const ClgHostRegion *region)
 {
     return clg_range_at(region->first, (region->n_slices - 1) * region->slice_pitch +
                                            (region->n_rows - 1) * region->row_pitch +

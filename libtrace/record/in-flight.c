@@ -12,7 +12,7 @@ struct ClgFlight {
 
 /* The union of the ranges of pending reads that overlap. */
 typedef struct {
-    ClgRange range;
+    ClgHostRange range;
     uint32_t n_reads;
     ClgSpoolId in_order_queue; /* that of them all, or 0 */
     ClgSpoolId last_writer;    /* the call whose bytes are sure to stay, or 0 */

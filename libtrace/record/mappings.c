@@ -6,7 +6,7 @@
 /* The union of one object's mappings that overlap. It outlasts an object that is released while it
  * is mapped, until its addresses are mapped again. */
 typedef struct {
-    ClgRange range;
+    ClgHostRange range;
     cl_mem handle;
     ClgSpoolId memory;
     uint32_t count;

@@ -8,28 +8,28 @@
 /* Ranges that overlap are equal. */
 static int compare_ranges(const void *first, const void *second)
 {
-    const ClgRange *a = first;
-    const ClgRange *b = second;
+    const ClgHostRange *a = first;
+    const ClgHostRange *b = second;
     return a->end <= b->begin ? -1 : b->end <= a->begin;
 }
 
-void *clg_ranges_find(ClgRanges *ranges, ClgRange range)
+void *clg_ranges_find(ClgRanges *ranges, ClgHostRange range)
 {
     void **node = tfind(&range, &ranges->root, compare_ranges);
     return node != NULL ? *node : NULL;
 }
 
-void clg_ranges_remove(ClgRanges *ranges, ClgRange *element)
+void clg_ranges_remove(ClgRanges *ranges, ClgHostRange *element)
 {
     tdelete(element, &ranges->root, compare_ranges);
     ranges->count--;
     free(element);
 }
 
-void clg_ranges_add(ClgRanges *ranges, ClgRange *element)
+void clg_ranges_add(ClgRanges *ranges, ClgHostRange *element)
 {
     ranges->count++;
-    ClgRange **node;
+    ClgHostRange **node;
     while ((node = tsearch(element, &ranges->root, compare_ranges)) != NULL && *node != element)
         clg_ranges_remove(ranges, *node);
     if (node == NULL) {

@@ -10,7 +10,7 @@
 typedef struct {
     uintptr_t begin;
     uintptr_t end;
-} ClgRange;
+} ClgHostRange;
 
 /* All zeros is an empty set. */
 typedef struct {
@@ -19,23 +19,24 @@ typedef struct {
     _Atomic uint32_t count; /* may be read without the lock */
 } ClgRanges;
 
-static inline ClgRange clg_range_at(const void *pointer, uint64_t size)
+static inline ClgHostRange clg_range_at(const void *pointer, uint64_t size)
 {
     uintptr_t begin = (uintptr_t)pointer < UINTPTR_MAX ? (uintptr_t)pointer : UINTPTR_MAX - 1;
     size = size > 0 ? size : 1;
-    return (ClgRange){begin, size < UINTPTR_MAX - begin ? begin + (uintptr_t)size : UINTPTR_MAX};
+    return (ClgHostRange){begin,
+                          size < UINTPTR_MAX - begin ? begin + (uintptr_t)size : UINTPTR_MAX};
 }
 
-static inline ClgRange clg_range_union(ClgRange a, ClgRange b)
+static inline ClgHostRange clg_range_union(ClgHostRange a, ClgHostRange b)
 {
-    return (ClgRange){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
+    return (ClgHostRange){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
 }
 
 /* An element that overlaps the range, or NULL. */
-void *clg_ranges_find(ClgRanges *ranges, ClgRange range);
+void *clg_ranges_find(ClgRanges *ranges, ClgHostRange range);
 
 /* Takes over the element, and frees those that it overlaps. */
-void clg_ranges_add(ClgRanges *ranges, ClgRange *element);
+void clg_ranges_add(ClgRanges *ranges, ClgHostRange *element);
 
 /* Also frees it. */
-void clg_ranges_remove(ClgRanges *ranges, ClgRange *element);
+void clg_ranges_remove(ClgRanges *ranges, ClgHostRange *element);

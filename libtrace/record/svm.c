@@ -5,7 +5,7 @@
 #include "libtrace/record/session.h"
 
 typedef struct {
-    ClgRange range;
+    ClgHostRange range;
     ClgMemoryView view;
     ClgSpoolId given_by;
 } Allocation;

@@ -103,7 +103,7 @@ void clg_enqueue_begin_host_side(ClgEnqueue *enqueue)
     if (enqueue->has_transfer) {
         transfer->call = enqueue->call->id;
         transfer->site = enqueue->call->site;
-        ClgRange range = clg_host_region_range(&transfer->host);
+        ClgHostRange range = clg_host_region_range(&transfer->host);
         ClgTransferRecord record = {.host_address = range.begin,
                                     .host_bytes = range.end - range.begin,
                                     .offset = transfer->offset,
