@@ -133,6 +133,21 @@ static void test_needed_writes(void)
         expect_absent(uploads(variants[i]), "repeated-transfer");
 }
 
+/* Another line writes bytes that look alike, and that were never compared whole. */
+static void test_lookalike_between(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    SimCommand kernel = rig_wide_kernel(&rig, 0, MS);
+    kernel.reads = sim_create(rig.sim, 9, (ClgMemory){.size = BYTES}, US);
+    for (uint32_t step = 0; step < 2 * ROUNDS; step++) {
+        SimCommand write = rig_move(&rig, CLG_COMMAND_WRITE, kernel.reads, BYTES, 1, 1);
+        write.data.content = step % 2 == 0;
+        sim_enqueue(rig.sim, 10 + step % 2, write);
+        sim_enqueue(rig.sim, 12, kernel);
+    }
+    expect_absent(rig.sim, "repeated-transfer");
+}
+
 /* A sum is set to zero before each launch, which has another buffer that it may write. */
 static void test_accumulator(void)
 {
@@ -232,6 +247,7 @@ int main(int argc, char **argv)
     g_test_add_func("/repeated-transfer/replay", test_dropped_in_replay);
     g_test_add_func("/repeated-transfer/conditions", test_conditions_of_writes);
     g_test_add_func("/repeated-transfer/needed-writes", test_needed_writes);
+    g_test_add_func("/repeated-transfer/lookalike", test_lookalike_between);
     g_test_add_func("/repeated-transfer/accumulator", test_accumulator);
     g_test_add_func("/repeated-transfer/read", test_repeated_read);
     g_test_add_func("/round-trip/found", test_round_trip);
