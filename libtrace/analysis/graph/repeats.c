@@ -97,6 +97,10 @@ static bool compare(Search *search, Range *range, const Range *earlier, ClgRepea
         site->n_refuted++;
         return false;
     }
+    /* A label that was handed on says nothing of the transfers on the way. Those of this site are
+     * among its finding's doubts; another site's may have left other bytes. */
+    is_compared &=
+        earlier->transfer->content != 0 || site_of(search, earlier->transfer->command) == site;
     bool is_proven = is_compared || (kind == CLG_REPEAT_READ && suspect == CLG_NONE);
     site->n_proven += is_proven;
     range->content = MAX(range->content, earlier->content);
