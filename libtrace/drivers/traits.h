@@ -29,6 +29,7 @@ typedef struct {
     bool compiles_at_launch;     /* a kernel, again for each local size */
     bool pageable_memory_blocks; /* in a transfer's call, even one asked not to block */
     bool kernels_are_isolated;   /* no channels join them, as on an FPGA */
+    bool first_host_use_blocks;  /* of a buffer with host data: its enqueue waits for all kernels */
     bool overlaps_queues;        /* known to run kernels of different queues at once */
 
     /* What a compute unit holds. */

@@ -76,6 +76,7 @@ static void test_by_host(void)
     g_auto(Run) run = run_analyse(wait_between(plain, 1, false, true));
     const ClgFinding *finding = expect_finding(&run, "serialized-by-host", 11, 1);
     expect_words(finding->condition, "host can do without the data");
+    expect_words(finding->condition, "can run two kernels at once");
     expect_evidence(finding, "never ran two kernels at once");
     g_assert_cmpint(finding->saving_low_ns, ==, 0);
     expect_prediction(&run, wait_between(plain, 1, false, false));
@@ -255,6 +256,33 @@ static void test_by_runtime_on_first_use(void)
     expect_prediction(&run, eight_queues(driver, 8, true, false));
 }
 
+static Sim *wait_between_host_buffers(bool are_warm)
+{
+    Rig rig =
+        rig_new((SimDriver){.first_use_blocks = true, .platform = "NVIDIA CUDA"}, CLG_DEVICE_GPU);
+    for (int lane = 0; lane < 2; lane++) {
+        rig.buffers[lane] =
+            sim_create(rig.sim, 2, (ClgMemory){.flags = CL_MEM_USE_HOST_PTR, 8, 8192 << lane}, US);
+        if (are_warm)
+            sim_enqueue(rig.sim, 3, rig_kernel(&rig, lane, US));
+    }
+    for (int lane = 0; lane < 2; lane++) {
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, lane, 30 * MS));
+        sim_finish(rig.sim, 11, rig.queues[lane]);
+    }
+    return rig.sim;
+}
+
+static void test_second_obstacle(void)
+{
+    g_auto(Run) fresh = run_analyse(wait_between_host_buffers(false));
+    const ClgFinding *finding = expect_finding(&fresh, "serialized-by-host", 11, 1);
+    expect_words(finding->condition, "used once beforehand");
+    g_assert_cmpint(finding->alone_low_ns, ==, 0);
+    g_auto(Run) warm = run_analyse(wait_between_host_buffers(true));
+    g_assert_cmpint(expect_finding(&warm, "serialized-by-host", 11, 1)->alone_low_ns, >, 0);
+}
+
 static void test_full_device_is_no_fault(void)
 {
     expect_no_finding(eight_queues(plain, 2, false, false));
@@ -303,6 +331,7 @@ int main(int argc, char **argv)
     g_test_add_func("/late-flush/two-devices", test_late_flush);
     g_test_add_func("/late-flush/host-work", test_late_flush_before_host_work);
     g_test_add_func("/by-host/found", test_by_host);
+    g_test_add_func("/by-host/second-obstacle", test_second_obstacle);
     g_test_add_func("/by-host/room-and-independence", test_by_host_needs_room_and_independence);
     g_test_add_func("/by-dependency/found", test_by_dependency);
     g_test_add_func("/by-queue/found", test_by_queue);

@@ -21,13 +21,16 @@ def working_ns(result):
 
 
 class Gpu(TestCase):
-    def assertPredicts(self, slow, fixed, rules):
-        """The slow trace has these rules, and its first finding predicts the fixed trace."""
+    def assertPredicts(self, slow, fixed, rules, events_ns=0):
+        """The slow trace has these rules, and its first finding predicts the fixed trace.
+
+        `events_ns` is what the fix saves only in a traced run.
+        """
         before, after = report(slow), report(fixed)
         self.assertEqual([finding["rule"] for finding in before["findings"]], rules)
         self.assertEqual(after["findings"], [])
         finding = before["findings"][0]
-        saved = working_ns(before) - working_ns(after)
+        saved = working_ns(before) - working_ns(after) - events_ns
         self.assertAlmostEqual(finding["saving_ns"] / saved, 1, delta=0.15)
         self.assertLessEqual(finding["saving_low_ns"], saved)
         self.assertGreaterEqual(finding["saving_high_ns"], saved)
@@ -56,7 +59,7 @@ class Gpu(TestCase):
 
     def test_wait_in_a_helper(self):
         finding = self.assertPredicts(
-            "wait-in-helper-slow", "wait-in-helper-fixed", ["wait-in-loop"]
+            "wait-in-helper-slow", "wait-in-helper-fixed", ["wait-in-loop"], events_ns=1600 * 6000
         )
         self.assertEqual((finding["file"], finding["count"]), ("waiting.c", 1600))
 
@@ -70,5 +73,5 @@ class Gpu(TestCase):
         result = report("short-kernels-batched")
         self.assertEqual(result["findings"], [])
         self.assertTrue(result["trust"]["distorted"])
-        self.assertIn("--host-only", " ".join(result["trust"]["warnings"]))
+        self.assertIn("clgantt record --sampled -- ", result["verdict"])
         self.assertFalse(report("eight-queues-warm")["trust"]["distorted"])

@@ -1,5 +1,6 @@
 #include "libtrace/analysis/rules/overlap.h"
 
+#include "libtrace/analysis/rules/suspects.h"
 #include "libtrace/model/describe.h"
 
 bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
@@ -130,6 +131,26 @@ static const char *say_size(ClgDraft *draft, ClgIndex command)
                    clg_say_count(draft, (uint64_t)groups, "work-group", "work-groups"));
 }
 
+/* Whether most of the kernels that are to overlap would be held up once the fix had freed them. */
+static bool meets_first_uses(const ClgDraft *draft, ClgIndex later)
+{
+    const ClgScene *scene = draft->scene;
+    const ClgFinding *finding = draft->finding;
+    if (!clg_graph_traits(scene->graph, later)->first_host_use_blocks ||
+        (scene->graph->call_flags[scene->model->commands[later].call] & CLG_IS_STALLED))
+        return false;
+    uint32_t n_fresh = 0;
+    uint32_t n_kernels = 0;
+    for (uint32_t i = 0; i < finding->n_commands; i++) {
+        ClgIndex command = finding->commands[i];
+        if (command >= later && clg_is_kernel(scene->model, command)) {
+            n_kernels++;
+            n_fresh += clg_suspects_fresh_host_memory(scene, command) != CLG_NONE;
+        }
+    }
+    return clg_suspects_fresh_host_memory(scene, later) != CLG_NONE && 2 * n_fresh >= n_kernels;
+}
+
 void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later, ClgRange *range)
 {
     const ClgGraph *graph = draft->scene->graph;
@@ -146,6 +167,8 @@ void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later, 
     if (engine == clg_capacity_engine(graph->capacity, earlier) &&
         !is_known_to_overlap(engine, clg_graph_traits(graph, later), stalled))
         clg_range_doubt(range, CLG_DOUBT_OVERLAP);
+    if (meets_first_uses(draft, later))
+        clg_range_doubt(range, CLG_DOUBT_FIRST_USE);
 }
 
 void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
@@ -154,13 +177,18 @@ void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
     const ClgDevice *device = &model->devices[clg_queue_of_command(model, later)->device];
     clg_draft_add_evidence(draft, "For example, %s and %s share no memory that either may write.",
                            say_size(draft, earlier), say_size(draft, later));
-    if (draft->doubts & CLG_DOUBT_OVERLAP)
+    if (draft->doubts & CLG_DOUBT_FIRST_USE) {
+        clg_draft_require(draft, "each buffer with host data is also used once beforehand");
         clg_draft_add_evidence(
-            draft,
-            "%s has %s, but never ran two kernels at once in this trace; the "
-            "saving assumes that it can.",
-            device->name,
+            draft, "There is a second obstacle: this driver holds up the first use of such a "
+                   "buffer until the running kernels have ended. The fix alone gains nothing.");
+    }
+    if (draft->doubts & CLG_DOUBT_OVERLAP) {
+        clg_draft_require(draft, "the driver can run two kernels at once");
+        clg_draft_add_evidence(
+            draft, "%s has %s, but never ran two kernels at once in this trace.", device->name,
             clg_say_count(draft, device->compute_units, "compute unit", "compute units"));
+    }
 }
 
 void clg_overlap_widen_ordered(const ClgDraft *draft, ClgRange *range)

@@ -164,8 +164,7 @@ static void explain(ClgDraft *draft)
                                    "CL_MEM_ALLOC_HOST_PTR."
                                  : ""));
     if (draft->doubts & CLG_DOUBT_OVERLAP)
-        clg_draft_add_evidence(
-            draft, "This driver is not known to overlap queues; the saving assumes that it can.");
+        clg_draft_require(draft, "the driver can run two queues at once, which is not known of it");
 }
 
 const ClgRule clg_rule_serialized_batches = {
