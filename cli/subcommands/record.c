@@ -27,6 +27,7 @@ enum { STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
 
 static char *output_pattern;
 static gboolean force;
+static gboolean sampled;
 static gboolean host_only;
 static gboolean no_contents;
 static gboolean layer_only;
@@ -37,6 +38,8 @@ static const GOptionEntry options[] = {
      "Write FILE, where %p is the pid, %h the host and %r the MPI rank (" CLG_DEFAULT_OUTPUT ")",
      "FILE"},
     {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Overwrite FILE if it exists", NULL},
+    {"sampled", 0, 0, G_OPTION_ARG_NONE, &sampled,
+     "Time only some of the short commands, as events slow them on a GPU", NULL},
     {"host-only", 0, 0, G_OPTION_ARG_NONE, &host_only,
      "Record calls only, and leave queues and events alone", NULL},
     {"no-contents", 0, 0, G_OPTION_ARG_NONE, &no_contents,
@@ -134,11 +137,13 @@ static char **recorder_variables(const Recording *recording)
     const char *others = g_getenv(name);
     bool alone = others == NULL || *others == '\0';
     g_autofree char *spool = g_canonicalize_filename(recording->spool, NULL);
-    char **variables = g_new0(char *, 5);
+    char **variables = g_new0(char *, 6);
     variables[0] =
         g_strconcat(name, "=", alone ? "" : others, alone ? "" : ":", recording->recorder, NULL);
     variables[1] = g_strconcat(CLG_SPOOL_VARIABLE "=", spool, NULL);
     char **next = &variables[2];
+    if (sampled)
+        *next++ = g_strdup(CLG_SAMPLED_VARIABLE "=1");
     if (host_only)
         *next++ = g_strdup(CLG_HOST_ONLY_VARIABLE "=1");
     if (no_contents)
@@ -254,6 +259,11 @@ static void write_trace(const Recording *recording, const char *program, GError 
 
 static int run(char **operands, GError **error)
 {
+    if (sampled && host_only) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
+                    "--sampled times some commands and --host-only none; give one of them");
+        return CLG_EXIT_TROUBLE;
+    }
     g_auto(Recording) recording = {.lock = -1};
     sigset_t program_mask;
     clg_signals_block(&program_mask);
@@ -302,6 +312,7 @@ const ClgSubcommand clg_subcommand_record = {
     .examples = "Ends with the program's exit status.\n\n"
                 "Examples:\n"
                 "  clgantt record -o run.db -- ./solver --steps 1000\n"
+                "  clgantt record --sampled -o run.db -- ./solver\n"
                 "  clgantt record --host-only -o run.db -- python3 train.py\n"
                 "  mpirun -n 4 clgantt record -o run-%r.db -- ./solver",
     .min_operands = 1,

@@ -9,7 +9,7 @@ typedef struct {
     ClgSource *source;
     ClgCall *slots;
     uint16_t *n_released; /* of the objects that the call gave */
-    uint8_t *arguments;   /* ClgArguments */
+    uint8_t *flags;       /* the low ones of ClgCallRecord */
 } Placing;
 
 static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, int32_t result,
@@ -100,7 +100,7 @@ static void place_call(const ClgRecordHead *head, void *data)
     bool failed = returned && record->result != 0;
     uint32_t slot = source->first_slot + head->id;
     bool unreleased = record->flags >> CLG_CALL_GIVEN_SHIFT > placing->n_released[slot];
-    placing->arguments[slot] = record->flags >> CLG_CALL_ARGUMENTS_SHIFT & 3;
+    placing->flags[slot] = (uint8_t)record->flags;
     placing->slots[slot] = (ClgCall){
         .begin_ns = begin_ns,
         .end_ns = returned ? end_ns : CLG_NO_TIME,
@@ -161,13 +161,16 @@ static void make_commands(ClgReader *reader)
         reader->covered_ns[command] = CLG_NOT_COVERED;
 }
 
-static void set_arguments(ClgReader *reader, const uint8_t *arguments, uint32_t n_slots)
+static void apply_flags(ClgReader *reader, const uint8_t *flags, uint32_t n_slots)
 {
+    reader->not_sampled = g_new0(bool, reader->model->n_commands);
     for (uint32_t slot = 0; slot < n_slots; slot++) {
         ClgIndex call = reader->call_of_slot[slot];
         ClgIndex command = call != CLG_NONE ? clg_call_command(reader->model, call) : CLG_NONE;
-        if (command != CLG_NONE)
-            reader->model->commands[command].arguments = arguments[slot];
+        if (command == CLG_NONE)
+            continue;
+        reader->model->commands[command].arguments = flags[slot] >> CLG_CALL_ARGUMENTS_SHIFT & 3;
+        reader->not_sampled[command] = flags[slot] & CLG_CALL_NOT_SAMPLED;
     }
 }
 
@@ -285,9 +288,9 @@ void clg_read_calls(ClgReader *reader)
     for (uint32_t slot = 0; slot < n_slots; slot++)
         slots[slot].site = CLG_NONE;
     g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
-    g_autofree uint8_t *arguments = g_new0(uint8_t, n_slots);
+    g_autofree uint8_t *flags = g_new0(uint8_t, n_slots);
     for (guint i = 0; i < reader->sources->len; i++) {
-        Placing placing = {reader->sources->pdata[i], slots, n_released, arguments};
+        Placing placing = {reader->sources->pdata[i], slots, n_released, flags};
         clg_spool_scan_visit(placing.source->scan, CLG_KIND(RELEASED), count_release, &placing);
         clg_spool_scan_visit(placing.source->scan, CLG_KIND(THREAD) | CLG_KIND(CALL), place_call,
                              &placing);
@@ -297,7 +300,7 @@ void clg_read_calls(ClgReader *reader)
     g_free(slots);
 
     make_commands(reader);
-    set_arguments(reader, arguments, n_slots);
+    apply_flags(reader, flags, n_slots);
     make_kernels(reader);
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];

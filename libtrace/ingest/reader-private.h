@@ -47,6 +47,7 @@ typedef struct {
     GHashTable *model_kernels;
     ClgIndex *call_of_slot; /* a slot is a source's first_slot plus a call's id */
     ClgTime *covered_ns;    /* for each command: when it was known to be over, or INT64_MAX */
+    bool *not_sampled;      /* for each command: --sampled gave it no event */
 } ClgReader;
 
 /* One process image. */

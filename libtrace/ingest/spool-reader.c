@@ -56,6 +56,7 @@ static void clear_reader(ClgReader *reader)
     g_hash_table_unref(reader->use_sets);
     g_hash_table_unref(reader->model_sites);
     g_free(reader->covered_ns);
+    g_free(reader->not_sampled);
     clg_model_unref(reader->model);
 }
 
@@ -115,15 +116,24 @@ static bool find_sources(ClgReader *reader, const char *folder, GError **error)
     return true;
 }
 
-/* A command that a wait covered has finished, even if its times never came. */
+/* A command that a wait covered has finished, even if its times never came. So has one that was not
+ * sampled, if its queue ran it before one that has times. */
 static void settle_covered_commands(ClgReader *reader)
 {
     ClgModel *model = reader->model;
     clg_find_covering_waits(model, (ClgCovers){.over_ns = reader->covered_ns});
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        if (reader->covered_ns[i] != CLG_NOT_COVERED &&
-            model->commands[i].state == CLG_STATE_UNFINISHED)
-            model->commands[i].state = CLG_STATE_UNTIMED;
+    g_autofree ClgTime *last_timed_ns = g_new0(ClgTime, model->n_queues); /* its enqueue's begin */
+    for (ClgIndex i = model->n_commands; i-- > 0;) {
+        ClgCommand *command = &model->commands[i];
+        const ClgCall *call = &model->calls[command->call];
+        ClgIndex queue = clg_command_shape(model, i)->queue;
+        if (command->state == CLG_STATE_COMPLETE && !model->queues[queue].out_of_order)
+            last_timed_ns[queue] = MAX(last_timed_ns[queue], call->begin_ns);
+        bool is_overtaken = reader->not_sampled[i] && call->end_ns != CLG_NO_TIME &&
+                            call->end_ns <= last_timed_ns[queue];
+        if (command->state == CLG_STATE_UNFINISHED &&
+            (reader->covered_ns[i] != CLG_NOT_COVERED || is_overtaken))
+            command->state = reader->not_sampled[i] ? CLG_STATE_NOT_SAMPLED : CLG_STATE_UNTIMED;
     }
 }
 

@@ -48,6 +48,7 @@ libclgantt_so_SOURCES = \
 	%D%/reach.c %D%/reach.h \
 	%D%/route.c %D%/route.h \
 	%D%/runtime-threads.c %D%/runtime-threads.h \
+	%D%/sampling.c %D%/sampling.h \
 	%D%/session.c %D%/session.h \
 	%D%/sites.c %D%/sites.h \
 	%D%/spare-stack.c %D%/spare-stack.h \

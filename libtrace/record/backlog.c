@@ -19,8 +19,7 @@ enum {
 };
 
 struct ClgHeldCommand {
-    cl_event event;
-    ClgFlight *flight;
+    ClgHolding held;
     ClgSpoolId call; /* 0 in a free slot */
     ClgSpoolId
         horizon; /* the last call to have begun when it was added; the ring is sorted by it */
@@ -233,8 +232,8 @@ static uint32_t append_command(ClgBacklog *backlog, ClgHeldCommand command)
     return slot;
 }
 
-ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind, cl_event event,
-                          ClgWaitList *waits, ClgFlight *flight)
+ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind,
+                          ClgHolding held, ClgWaitList *waits)
 {
     ClgTicket ticket = {backlog, call, 0};
     bool orders = kind == CLG_COMMAND_MARKER || kind == CLG_COMMAND_BARRIER;
@@ -244,8 +243,7 @@ ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind k
         const ClgHeldCommand *barrier = command_of(backlog->last_barrier);
         if (!follows_all && barrier != NULL && barrier->horizon < call)
             append_ticket(waits, backlog->last_barrier);
-        ticket.slot = append_command(backlog, (ClgHeldCommand){.event = event,
-                                                               .flight = flight,
+        ticket.slot = append_command(backlog, (ClgHeldCommand){.held = held,
                                                                .call = call,
                                                                .horizon = clg_last_call_id(),
                                                                .released_mib = released_mib(),
@@ -265,7 +263,7 @@ bool clg_backlog_holds(ClgTicket ticket)
         return false;
     pthread_mutex_lock(&ticket.backlog->lock);
     const ClgHeldCommand *command = command_of(ticket);
-    bool held = command != NULL && command->event != NULL;
+    bool held = command != NULL && command->held.event != NULL;
     pthread_mutex_unlock(&ticket.backlog->lock);
     return held;
 }
@@ -274,6 +272,10 @@ bool clg_backlog_holds(ClgTicket ticket)
 static bool is_excess(const ClgBacklog *backlog, const ClgHeldCommand *command, uint32_t n_older)
 {
     const ClgDriverTraits *traits = backlog->traits;
+    if (command->held.event == NULL)
+        return backlog->count - n_older > MANY_EVENTS;
+    if (traits->end_query_is_inert)
+        return false;
     if (backlog->count - n_older > (traits->events_are_plentiful ? MANY_EVENTS : FEW_EVENTS))
         return true;
     if (backlog->closed && n_closed - backlog->closed_as > MOST_CLOSED_QUEUES)
@@ -290,12 +292,11 @@ static ClgFoundCommand candidate_at(const ClgBacklog *backlog, uint32_t slot, ui
     const ClgHeldCommand *command = &backlog->slots[slot];
     bool is_over = command->is_over || command->horizon < backlog->over_before;
     return (ClgFoundCommand){
-        .event = command->event,
-        .flight = command->flight,
+        .held = command->held,
         .call = command->call,
         .slot = slot,
         .evidence = is_over ? CLG_SHOWN_OVER : shown,
-        .is_excess = !backlog->traits->end_query_is_inert && is_excess(backlog, command, n_older),
+        .is_excess = is_excess(backlog, command, n_older),
     };
 }
 

@@ -7,6 +7,7 @@
 #include "libtrace/drivers/traits.h"
 #include "libtrace/record/in-flight.h"
 #include "libtrace/record/route.h"
+#include "libtrace/record/sampling.h"
 #include "libtrace/spool/spool.h"
 
 #include <pthread.h>
@@ -69,10 +70,16 @@ typedef enum {
     CLG_FATE_GIVEN_UP,
 } ClgFate;
 
+/* What a backlog holds for a command. Each may be NULL. */
+typedef struct {
+    cl_event event;
+    ClgFlight *flight;
+    ClgLengths *lengths; /* which learn from its times */
+} ClgHolding;
+
 /* A command that a search has found. */
 typedef struct {
-    cl_event event; /* NULL if it has none, and only orders other commands */
-    ClgFlight *flight;
+    ClgHolding held;
     ClgSpoolId call;
     uint32_t slot;
     ClgEvidence evidence;
@@ -118,9 +125,9 @@ void clg_backlog_set_order(ClgBacklog *backlog, bool out_of_order);
 /* The program has released the queue: the backlog is reused once it is empty. */
 void clg_backlog_close(ClgBacklog *backlog);
 
-/* Takes over the wait list, and holds the flight. The ticket's slot is 0 if memory has run out. */
-ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind, cl_event event,
-                          ClgWaitList *waits, ClgFlight *flight);
+/* Takes over the wait list. The ticket's slot is 0 if memory has run out. */
+ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind,
+                          ClgHolding held, ClgWaitList *waits);
 
 /* Whether the recorder holds a reference to the command's event. */
 bool clg_backlog_holds(ClgTicket ticket);

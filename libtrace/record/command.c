@@ -23,8 +23,9 @@ void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue
                                         .reach = CLG_REACH_LISTED};
     enqueue->kernel = NULL;
     enqueue->n_operands = 0;
-    enqueue->blocking = enqueue->writes_in_place = false;
+    enqueue->blocking = enqueue->takes_no_event = enqueue->writes_in_place = false;
     enqueue->has_transfer = enqueue->is_stable = false;
+    enqueue->lengths = NULL;
     enqueue->flight = NULL;
     enqueue->waits = (ClgWaitList){0};
     enqueue->own_event = NULL;
@@ -107,26 +108,49 @@ void clg_enqueue_free_svm(ClgEnqueue *enqueue, cl_uint count, void *const *point
         clg_svm_note_enqueued_free(pointers[i]);
 }
 
-static ClgSpoolId detail_id(const ClgEnqueue *enqueue)
+/* Returns the id of the detail, and finds its lengths if they are wanted. */
+static ClgSpoolId find_detail(ClgEnqueue *enqueue)
 {
     ClgWriter *writer = clg_writer_get();
     if (writer == NULL)
         return 0;
     size_t size = sizeof enqueue->detail + enqueue->n_operands * sizeof(ClgOperand);
     uint64_t hash = clg_hash_bytes(size, enqueue, size);
-    __typeof__(writer->details[0]) *cached = &writer->details[hash % CLG_DETAIL_CACHE_SIZE];
-    if (cached->hash != hash) {
-        cached->hash = hash;
-        cached->id = clg_write_record(CLG_RECORD_DETAIL, clg_session_new_id(), enqueue, size);
-    }
-    return cached->id;
+    ClgKnownDetail *known = &writer->details[hash % CLG_DETAIL_CACHE_SIZE];
+    if (known->hash != hash)
+        *known = (ClgKnownDetail){
+            .hash = hash,
+            .id = clg_write_record(CLG_RECORD_DETAIL, clg_session_new_id(), enqueue, size)};
+    /* The last test also finds the site. */
+    if (clg_session.sampled && known->lengths == NULL && enqueue->queue.backlog != NULL &&
+        !enqueue->takes_no_event && !clg_call_is_from_signal_handler())
+        known->lengths =
+            clg_lengths_find(&enqueue->detail, enqueue->n_operands, enqueue->queue.device->id,
+                             enqueue->call->site, enqueue->queue.device->traits);
+    enqueue->lengths = enqueue->takes_no_event ? NULL : known->lengths;
+    return known->id;
+}
+
+static ClgChoice choose_timing(const ClgEnqueue *enqueue)
+{
+    ClgInvocation *call = enqueue->call;
+    if (!clg_call_is_recorded(call) || enqueue->queue.backlog == NULL)
+        return (ClgChoice){0};
+    if (enqueue->lengths == NULL || enqueue->program_event != NULL || clg_events_may_fail_command())
+        return (ClgChoice){.is_timed = true};
+    ClgChoice choice =
+        clg_sampling_choose(&call->writer->lottery, enqueue->lengths, call->record->begin_ns);
+    if (!choice.is_timed)
+        call->record->flags |= CLG_CALL_NOT_SAMPLED;
+    return choice;
 }
 
 cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event *waits,
                             cl_event *event)
 {
-    ClgBacklog *backlog = enqueue->queue.backlog;
-    clg_call_begin(enqueue->call, detail_id(enqueue), enqueue->blocking);
+    clg_call_begin(enqueue->call, find_detail(enqueue), enqueue->blocking);
+    enqueue->program_event = event;
+    enqueue->choice = choose_timing(enqueue);
     if (enqueue->kernel != NULL && clg_call_is_recorded(enqueue->call))
         enqueue->call->record->flags |=
             clg_arguments_compare(enqueue->call, enqueue->kernel, enqueue->detail.dimensions,
@@ -134,42 +158,62 @@ cl_event *clg_enqueue_begin(ClgEnqueue *enqueue, cl_uint n_waits, const cl_event
             << CLG_CALL_ARGUMENTS_SHIFT;
     clg_events_link(enqueue->call, n_waits, waits, &enqueue->waits);
     if (enqueue->blocking)
-        clg_harvest_before_wait(backlog);
+        clg_harvest_before_wait(enqueue->queue.backlog);
     if (enqueue->call->id != 0)
         clg_enqueue_begin_host_side(enqueue);
-    enqueue->program_event = event;
-    bool timed = enqueue->call->id != 0 && backlog != NULL;
-    return event == NULL && timed ? &enqueue->own_event : event;
+    return event == NULL && enqueue->choice.is_timed ? &enqueue->own_event : event;
+}
+
+/* A command with no event is kept only if its end has something to show: of other commands that its
+ * queue's order does not name, or of the host's memory. */
+static bool needs_backlog(const ClgEnqueue *enqueue)
+{
+    if (enqueue->call->id == 0 || enqueue->queue.backlog == NULL)
+        return false;
+    return enqueue->choice.is_timed || enqueue->waits.count > 0 || enqueue->flight != NULL ||
+           (enqueue->queue.out_of_order &&
+            (enqueue->blocking || enqueue->detail.kind == CLG_COMMAND_BARRIER));
+}
+
+static ClgTicket add_to_backlog(ClgEnqueue *enqueue, cl_event program_event, cl_int result)
+{
+    ClgRoute route = clg_route_for_questions(enqueue->call->route);
+    ClgHolding held = {0};
+    if (result == CL_SUCCESS)
+        held = (ClgHolding){enqueue->own_event, enqueue->flight, enqueue->lengths};
+    if (program_event != NULL && CLG_ASK(route, clRetainEvent, program_event) == CL_SUCCESS)
+        held.event = program_event;
+    ClgTicket ticket = clg_backlog_add(enqueue->queue.backlog, enqueue->call->id,
+                                       enqueue->detail.kind, held, &enqueue->waits);
+    if (ticket.slot != 0 && result == CL_SUCCESS)
+        enqueue->flight = NULL;
+    if (ticket.slot == 0 && held.event != NULL)
+        CLG_ASK(route, clReleaseEvent, held.event);
+    return ticket;
 }
 
 cl_int clg_enqueue_end(ClgEnqueue *enqueue, cl_int result)
 {
     ClgInvocation *call = enqueue->call;
     ClgTicket ticket = {enqueue->queue.backlog, call->id, 0};
-    ClgRoute route = clg_route_for_questions(call->route);
     cl_event *wanted = result == CL_SUCCESS ? enqueue->program_event : NULL;
     cl_event program_event = wanted != NULL ? *wanted : NULL;
     /* A blocking call that fails in this way has shown something of the commands before it. */
     bool enqueued = result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    if (enqueued && call->id != 0 && ticket.backlog != NULL) {
-        cl_event held = result == CL_SUCCESS ? enqueue->own_event : NULL;
-        if (program_event != NULL && CLG_ASK(route, clRetainEvent, program_event) == CL_SUCCESS)
-            held = program_event;
-        ticket = clg_backlog_add(ticket.backlog, call->id, enqueue->detail.kind, held,
-                                 &enqueue->waits, result == CL_SUCCESS ? enqueue->flight : NULL);
-        if (ticket.slot != 0 && result == CL_SUCCESS)
-            enqueue->flight = NULL;
-        if (ticket.slot == 0 && held != NULL)
-            CLG_ASK(route, clReleaseEvent, held);
-    }
+    if (enqueued && needs_backlog(enqueue))
+        ticket = add_to_backlog(enqueue, program_event, result);
     clg_wait_list_clear(&enqueue->waits);
     clg_event_add(call, program_event, ticket, enqueue->queue.hides_profiling);
     /* Once recording has stopped, this lets go of the events that are still held. */
-    if (enqueue->blocking || call->id == 0)
+    if (enqueue->blocking && enqueued && ticket.slot == 0 && !enqueue->queue.out_of_order)
+        clg_harvest_after_finish(ticket.backlog, call->id, result);
+    else if (enqueue->blocking || call->id == 0)
         clg_harvest_after_wait(ticket, result);
     clg_enqueue_end_host_side(enqueue, result);
     if (ticket.slot != 0)
         clg_harvest_after_enqueue(ticket.backlog, call->returned_ns);
+    if (enqueue->choice.wants_probe)
+        clg_harvest_finished(ticket.backlog);
     clg_call_end(call, result);
     return result;
 }

@@ -13,6 +13,9 @@ typedef struct {
     ClgInvocation *call;
     ClgQueueView queue;
     bool blocking;
+    bool takes_no_event; /* its function has no such argument */
+    ClgLengths *lengths;
+    ClgChoice choice;
     const ClgKernelState *kernel; /* or NULL */
     const size_t *global_offset;
     bool writes_in_place; /* to an object that the host can use with no command */

@@ -111,6 +111,7 @@ cl_int clg_on_clEnqueueBarrier(ClgInvocation *call, cl_command_queue queue)
 {
     ClgEnqueue enqueue;
     clg_enqueue_init(&enqueue, call, queue, "CL_COMMAND_BARRIER", CLG_COMMAND_BARRIER);
+    enqueue.takes_no_event = true;
     clg_enqueue_begin(&enqueue, 0, NULL, NULL);
     return clg_enqueue_end(&enqueue, CLG_FORWARD(call, clEnqueueBarrier, queue));
 }
@@ -120,6 +121,7 @@ cl_int clg_on_clEnqueueWaitForEvents(ClgInvocation *call, cl_command_queue queue
 {
     ClgEnqueue enqueue;
     clg_enqueue_init(&enqueue, call, queue, "CL_COMMAND_BARRIER", CLG_COMMAND_BARRIER);
+    enqueue.takes_no_event = true;
     clg_enqueue_begin(&enqueue, n_waits, waits, NULL);
     return clg_enqueue_end(&enqueue,
                            CLG_FORWARD(call, clEnqueueWaitForEvents, queue, n_waits, waits));

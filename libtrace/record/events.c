@@ -18,6 +18,7 @@ typedef struct {
 _Static_assert(sizeof(Event) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
 
 CLG_PER_PROCESS static ClgTable events;
+CLG_PER_PROCESS static atomic_bool any_user_event_failed;
 
 void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling)
 {
@@ -25,6 +26,11 @@ void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool h
         return;
     Event added = {clg_ownership_new(call), ticket, .hides_profiling = hides_profiling};
     clg_table_set(&events, event, &added, sizeof added);
+}
+
+bool clg_events_may_fail_command(void)
+{
+    return any_user_event_failed || clg_flights_await_user_event();
 }
 
 static ClgTicket ticket_of(cl_event event)
@@ -193,6 +199,8 @@ cl_int clg_on_clSetUserEventStatus(ClgInvocation *call, cl_event event, cl_int s
     clg_call_begin(call, 0U - (uint32_t)status, false);
     clg_events_link(call, 1, &event, NULL);
     cl_int result = CLG_FORWARD(call, clSetUserEventStatus, event, status);
+    if (result == CL_SUCCESS && status < 0)
+        any_user_event_failed = true;
     clg_flights_count_user_events(result == CL_SUCCESS ? -1 : 0);
     clg_call_end(call, result);
     return result;

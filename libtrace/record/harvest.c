@@ -53,7 +53,7 @@ static bool read_time(ClgRoute route, cl_event event, cl_profiling_info name, ui
 static ClgFate collect(const ClgBacklog *backlog, const ClgFoundCommand *command)
 {
     ClgRoute route = backlog->route;
-    cl_event event = command->event;
+    cl_event event = command->held.event;
     bool end_suffices = backlog->traits->end_proves_success;
     bool is_probe = command->evidence == CLG_SHOWN_NOTHING;
     ClgTimesRecord times = {0};
@@ -80,31 +80,32 @@ static ClgFate collect(const ClgBacklog *backlog, const ClgFoundCommand *command
     read_time(route, event, CL_PROFILING_COMMAND_SUBMIT, &times.submit);
     read_time(route, event, CL_PROFILING_COMMAND_START, &times.start);
     clg_write_record(CLG_RECORD_TIMES, command->call, &times, sizeof times);
+    clg_lengths_learn(command->held.lengths, times.end > times.start ? times.end - times.start : 0);
     return CLG_FATE_FINISHED;
 }
 
 static ClgFate find_fate(const ClgBacklog *backlog, const ClgFoundCommand *command,
-                         ClgSearchScope scope)
+                         Occasion occasion)
 {
     bool is_covered = command->evidence != CLG_SHOWN_NOTHING;
     if (clg_session.state != CLG_SESSION_RECORDING)
         return CLG_FATE_GIVEN_UP;
     if (!is_covered && !backlog->traits->end_query_is_inert)
         return command->is_excess ? CLG_FATE_GIVEN_UP : CLG_FATE_PENDING;
-    if (command->event != NULL)
+    if (command->held.event != NULL)
         return collect(backlog, command);
     if (is_covered)
         return command->evidence == CLG_SHOWN_OVER ? CLG_FATE_FINISHED : CLG_FATE_FAILED;
-    return scope == CLG_SEARCH_ALL ? CLG_FATE_GIVEN_UP : CLG_FATE_PENDING;
+    return command->is_excess || occasion == AT_EXIT ? CLG_FATE_GIVEN_UP : CLG_FATE_PENDING;
 }
 
 /* While the harvest lock is held and the command still counts, so that no wait for it returns. */
 static void land(const ClgFoundCommand *command, Occasion occasion)
 {
     if (command->fate == CLG_FATE_FINISHED && occasion != AT_EXIT)
-        clg_flight_end(command->flight, CLG_LANDED);
+        clg_flight_end(command->held.flight, CLG_LANDED);
     else if (command->fate != CLG_FATE_PENDING)
-        clg_flight_end(command->flight,
+        clg_flight_end(command->held.flight,
                        command->fate == CLG_FATE_GIVEN_UP ? CLG_LOST : CLG_LANDED_BADLY);
     else if (command->evidence != CLG_SHOWN_NOTHING)
         clg_flights_doubt();
@@ -148,11 +149,11 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgFoundCommand *
     bool blocked = false;
     while (n_seen < n_found && !blocked) {
         ClgFoundCommand *command = &batch[n_seen++];
-        command->fate = find_fate(backlog, command, search.scope);
+        command->fate = find_fate(backlog, command, occasion);
         land(command, occasion);
         any_left |= command->fate != CLG_FATE_PENDING;
         blocked = search.scope == CLG_SEARCH_OLDEST && command->fate == CLG_FATE_PENDING &&
-                  command->event != NULL;
+                  command->held.event != NULL;
     }
     if (any_left)
         clg_backlog_settle(backlog, batch, n_seen, implied);
@@ -160,8 +161,8 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgFoundCommand *
     pthread_mutex_unlock(&backlog->harvest_lock);
 
     for (uint32_t i = 0; i < n_seen && occasion != AT_EXIT; i++) {
-        if (batch[i].fate != CLG_FATE_PENDING && batch[i].event != NULL)
-            CLG_ASK(route, clReleaseEvent, batch[i].event);
+        if (batch[i].fate != CLG_FATE_PENDING && batch[i].held.event != NULL)
+            CLG_ASK(route, clReleaseEvent, batch[i].held.event);
     }
     return n_found == capacity && any_left && !blocked;
 }

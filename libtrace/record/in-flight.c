@@ -36,6 +36,11 @@ void clg_flights_count_user_events(int change)
     n_unset_user_events += change;
 }
 
+bool clg_flights_await_user_event(void)
+{
+    return n_unset_user_events > 0;
+}
+
 ClgFlight *clg_flight_to_anywhere(void)
 {
     n_to_anywhere++;

@@ -34,6 +34,7 @@ void clg_flights_overwrite(const ClgHostRegion *host);
 
 /* While a user event is not set, the host may yet fill the memory of a write behind it. */
 void clg_flights_count_user_events(int change);
+bool clg_flights_await_user_event(void);
 
 /* Whether the memory of a write that has just been enqueued may still change before it runs. */
 bool clg_flights_may_change(const ClgHostRegion *host);

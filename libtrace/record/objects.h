@@ -37,6 +37,9 @@ bool clg_any_queue_hides_profiling(void);
 /* events.c */
 void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling);
 
+/* Whether a user event may fail a command that is enqueued now. Only its own event would show. */
+bool clg_events_may_fail_command(void);
+
 /* Records which events the call names, and adds them to `waits` unless that is NULL. */
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
                      ClgWaitList *waits);

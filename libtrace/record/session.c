@@ -28,6 +28,7 @@ CLG_PER_PROCESS static ClgSpoolId calls_at_last_ingest;
 static struct {
     int64_t begin_ns;
     bool host_only;
+    bool sampled;
     bool no_contents;
     bool sees_departures;
     char *record_spool; /* NULL under a bare preload */
@@ -123,6 +124,7 @@ static void read_settings(void)
     settings.begin_ns = clg_now_ns();
     clg_warning_note_destination();
     settings.host_only = is_switched_on(CLG_HOST_ONLY_VARIABLE);
+    settings.sampled = is_switched_on(CLG_SAMPLED_VARIABLE);
     settings.no_contents = is_switched_on(CLG_NO_CONTENTS_VARIABLE);
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
     settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
@@ -168,6 +170,9 @@ __attribute__((constructor)) static void on_load(void)
 static void open_spool(void)
 {
     clg_session.host_only = settings.host_only;
+    clg_session.sampled = settings.sampled && !settings.host_only;
+    if (settings.sampled && settings.host_only)
+        clg_warn(CLG_SAMPLED_VARIABLE " is ignored, as " CLG_HOST_ONLY_VARIABLE " times nothing");
     clg_session.reads_contents = !settings.no_contents;
     clg_session.begin_ns = settings.begin_ns;
     const char *folder = settings.record_spool;

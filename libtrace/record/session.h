@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     _Atomic ClgSessionState state;
     bool host_only;
+    bool sampled;
     bool reads_contents;
     int64_t begin_ns;
     _Alignas(64) _Atomic ClgSpoolId last_call;

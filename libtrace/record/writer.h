@@ -3,6 +3,7 @@
 
 #include "libtrace/record/poll-span.h"
 #include "libtrace/record/route.h"
+#include "libtrace/record/sampling.h"
 #include "libtrace/spool/spool.h"
 
 #include <stddef.h>
@@ -11,6 +12,12 @@ enum { CLG_DETAIL_CACHE_SIZE = 1024 };
 
 typedef struct ClgRetiredChunk ClgRetiredChunk;
 typedef struct ClgStackCache ClgStackCache;
+
+typedef struct {
+    uint64_t hash;
+    ClgSpoolId id;
+    ClgLengths *lengths; /* NULL unless its commands are sampled */
+} ClgKnownDetail;
 
 /* A writer outlives its thread, and passes to the next new one. */
 typedef struct ClgWriter {
@@ -21,11 +28,9 @@ typedef struct ClgWriter {
     ClgRetiredChunk *retired; /* full chunks that are still mapped for that reason */
     ClgStackCache *stacks;
     ClgPollSpan polls;
+    ClgLottery lottery;
     struct ClgWriter *next_idle;
-    struct {
-        uint64_t hash;
-        ClgSpoolId id;
-    } details[CLG_DETAIL_CACHE_SIZE];
+    ClgKnownDetail details[CLG_DETAIL_CACHE_SIZE];
 } ClgWriter;
 
 extern CLG_THREAD_LOCAL ClgWriter *clg_thread_writer;

@@ -22,6 +22,7 @@
 
 #define CLG_SPOOL_VARIABLE "CLGANTT_SPOOL" /* set by `record`, which is then the ingest process */
 #define CLG_HOST_ONLY_VARIABLE "CLGANTT_HOST_ONLY"
+#define CLG_SAMPLED_VARIABLE "CLGANTT_SAMPLED"
 #define CLG_NO_CONTENTS_VARIABLE "CLGANTT_NO_CONTENTS"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
 
@@ -245,6 +246,7 @@ typedef struct {
 enum {
     CLG_CALL_BLOCKS = 1,
     CLG_CALL_ARGUMENTS_SHIFT = 1, /* two bits of ClgArguments */
+    CLG_CALL_NOT_SAMPLED = 8,     /* --sampled gave the command no event */
     /* How many objects the program got. Each last release adds a RELEASED, which is only a head
      * with this call's id. */
     CLG_CALL_GIVEN_SHIFT = 16,

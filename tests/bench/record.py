@@ -21,6 +21,7 @@ RECORD = [str(BUILD / "clgantt"), "record", "-q", "-o", "trace.db"]
 PREFIXES = {
     "untraced": [],
     "clgantt": [*RECORD, "--"],
+    "sampled": [*RECORD, "--sampled", "--"],
     "host-only": [*RECORD, "--host-only", "--"],
     "no-contents": [*RECORD, "--no-contents", "--"],
     "floor": [],
@@ -111,7 +112,7 @@ class Bench:
         title, count = LOOPS[mode]
         count = int(count * self.scale)
         steps = int(self.run("untraced", "calibrate", 100, 10_000).loop_s) if mode == "long" else 1
-        tools = ["untraced", "clgantt", "host-only", "floor", "peer"]
+        tools = ["untraced", "clgantt", "sampled", "host-only", "floor", "peer"]
         if mode == "flush":
             tools = ["untraced", "host-only"]
         runs = self.interleave(tools, mode, count, steps)
