@@ -26,6 +26,8 @@ PREFIXES = {
     "no-contents": [*RECORD, "--no-contents", "--"],
     "floor": [],
     "preload": ["env", f"LD_PRELOAD={BUILD / 'libclgantt.so'}"],
+    # The spool cannot be made, so recording stops at the first call.
+    "stopped": ["env", f"LD_PRELOAD={BUILD / 'libclgantt.so'}", "CLGANTT_SPOOL=missing"],
     "peer": PEER,
 }
 LOOPS = {
@@ -56,7 +58,8 @@ PROGRAMS = {
     **dict.fromkeys(SHAPES, "bench-growth"),
     **{mode: "bench-transfers" for _, mode, _, _ in TRANSFERS},
 }
-PARTS = (*LOOPS, "growth", "transfers", "million", "tiny", "memory")
+CLOCK_SOURCE = pathlib.Path("/sys/devices/system/clocksource/clocksource0/current_clocksource")
+PARTS = (*LOOPS, "calls", "growth", "transfers", "million", "tiny", "memory")
 
 
 @dataclasses.dataclass
@@ -114,7 +117,7 @@ class Bench:
         steps = int(self.run("untraced", "calibrate", 100, 10_000).loop_s) if mode == "long" else 1
         tools = ["untraced", "clgantt", "sampled", "host-only", "floor", "peer"]
         if mode == "flush":
-            tools = ["untraced", "host-only"]
+            tools = ["untraced", "sampled", "host-only"]
         runs = self.interleave(tools, mode, count, steps)
         base = runs["untraced"].loop_s
         print(f"\n{title} ({count:,})    µs each   added   ratio  bytes each")
@@ -124,6 +127,28 @@ class Bench:
             print(
                 f"  {tool:{len(title) + 10}}{each:9.3f}{added:8.3f}{run.loop_s / base:8.3f}{size}"
             )
+
+    def calls(self) -> None:
+        """See call-cost.c. Untraced, `linked` is a library that only forwards: the loader."""
+        rounds = max(20, int(100 * self.scale))
+        program = [str(BUILD / "bench-workload"), "calls", str(rounds), self.device]
+        rows: dict[str, dict[str, list[str]]] = {}
+        for tool in ("untraced", "stopped", "host-only", "sampled", "clgantt"):
+            with tempfile.TemporaryDirectory() as folder:
+                command = PREFIXES[tool] + program
+                result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            if result.returncode != 0:
+                raise SystemExit(f"{shlex.join(command)} failed: {result.stderr}")
+            for name, *figures in map(str.split, result.stdout.splitlines()):
+                rows.setdefault(name, {})[tool] = figures
+        clock_ns, counter_ns = rows.pop("readings")["untraced"]
+        source = CLOCK_SOURCE.read_text().strip() if CLOCK_SOURCE.exists() else "unknown"
+        print(f"\nclock_gettime {clock_ns} ns, from the source {source}; rdtsc {counter_ns} ns")
+        titles = ("direct", "+linked", "+2 clocks", "+3 locks", "+32 bytes")
+        for mode, tools in rows.items():
+            print(f"{LOOPS[mode][0] + ', ns':30}" + "".join(f"{title:>11}" for title in titles))
+            for tool, figures in tools.items():
+                print(f"  {tool:28}" + "".join(f"{figure:>11}" for figure in figures))
 
     def growth(self) -> None:
         print(f"\n{'µs each':58}{'N':>8}{'untraced':>10}{'added':>10}")

@@ -1,5 +1,6 @@
 /* The loops that bench-record times. Prints the loop's seconds, then the peak memory in KiB. */
 #include "kernels/example.h"
+#include "tests/bench/call-cost.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -10,7 +11,8 @@
 enum { BATCH = 1000, MAX_THREADS = 8 };
 
 static const char usage[] =
-    "usage: bench-workload batch|each|long|threads|flush|calibrate COUNT [DEVICE [STEPS [floor]]]";
+    "usage: bench-workload batch|each|long|threads|flush|calls|calibrate COUNT "
+    "[DEVICE [STEPS [floor]]]";
 
 static const char source[] = "kernel void empty(global uint *out, uint steps) {}\n"
                              "kernel void spin(global uint *out, uint steps) {\n"
@@ -122,6 +124,10 @@ int main(int argc, char **argv)
         SET_ARG(loops[i].kernel, 1, cl_uint, steps);
         launch(&loops[i], NULL); /* some drivers compile at the first launch */
         CHECK(clFinish(loops[i].queue));
+    }
+    if (strcmp(mode, "calls") == 0) {
+        call_cost_print(loops[0].queue, loops[0].kernel, count);
+        return 0;
     }
     if (calibrating)
         printf("%ld\n", calibrate(&loops[0], steps, count));

@@ -1,5 +1,5 @@
 check_PROGRAMS += bench-workload
-bench_workload_SOURCES = tests/bench/workload.c
+bench_workload_SOURCES = tests/bench/workload.c tests/bench/call-cost.c tests/bench/call-cost.h
 bench_workload_CFLAGS = $(EXAMPLE_CFLAGS)
 bench_workload_LDADD = $(EXAMPLE_LIBS)
 
