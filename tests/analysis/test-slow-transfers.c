@@ -116,6 +116,8 @@ static void test_slow_host_memory(void)
     const ClgFinding *lead = expect_lead(&pageable, "slow-host-memory", 10, 10);
     expect_words(lead->advice, "CL_MEM_ALLOC_HOST_PTR");
     expect_near(lead->cost_ns, pageable.analysis->part_ns[CLG_PART_TRANSFERS], 0.01);
+    g_auto(Run) once = run_analyse(large_uploads(CLG_DEVICE_GPU, CLG_HOST_MEMORY_PAGEABLE, 1));
+    g_assert_cmpint(expect_lead(&once, "slow-host-memory", 10, 1)->rank, ==, CLG_RANK_LOW);
     g_auto(Run) untouched =
         run_analyse(large_uploads(CLG_DEVICE_CPU, CLG_HOST_MEMORY_UNTOUCHED, 10));
     lead = expect_lead(&untouched, "slow-host-memory", 10, 10);
@@ -127,7 +129,7 @@ static void test_sound_host_memory(void)
 {
     expect_absent(large_uploads(CLG_DEVICE_GPU, CLG_HOST_MEMORY_PINNED, 10), "slow-host-memory");
     expect_absent(large_uploads(CLG_DEVICE_GPU, CLG_HOST_MEMORY_UNKNOWN, 10), "slow-host-memory");
-    expect_absent(large_uploads(CLG_DEVICE_GPU, CLG_HOST_MEMORY_PAGEABLE, 1), "slow-host-memory");
+    expect_absent(large_uploads(CLG_DEVICE_CPU, CLG_HOST_MEMORY_UNTOUCHED, 1), "slow-host-memory");
     expect_absent(large_uploads(CLG_DEVICE_CPU, CLG_HOST_MEMORY_PAGEABLE, 10), "slow-host-memory");
 }
 

@@ -80,40 +80,29 @@ static void cut_into_cells(ClgStorage *storage)
 static void examine_use_sets(ClgStorage *storage)
 {
     const ClgModel *model = storage->model;
-    g_autofree uint8_t *seen = clg_bits_new(model->n_use_sets);
+    g_autofree ClgIndex *first = clg_indexes_new(model->n_use_sets);
+    g_autofree ClgIndex *last = clg_indexes_new(model->n_use_sets);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex set = model->commands[command].use_set;
-        if (set == CLG_NONE || clg_bit_is_set(seen, set))
-            continue;
-        clg_bit_set(seen, set);
+        if (set != CLG_NONE) {
+            first[set] = MIN(first[set], command);
+            last[set] = command;
+        }
+    }
+    for (ClgIndex set = 0; set < model->n_use_sets; set++) {
         uint32_t n_uses = 0;
-        const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
+        const ClgUse *uses =
+            first[set] != CLG_NONE ? clg_uses_of_command(model, first[set], &n_uses) : NULL;
         uint64_t n_cells = 0;
         for (uint32_t i = 0; i < n_uses; i++) {
             ClgIndex memory = uses[i].memory;
             n_cells += MAX(1, storage->cells[memory].past - storage->cells[memory].first);
-            storage->first_user[memory] = MIN(storage->first_user[memory], command);
+            if (storage->last_user[memory] == CLG_NONE || storage->last_user[memory] < last[set])
+                storage->last_user[memory] = last[set];
+            storage->first_user[memory] = MIN(storage->first_user[memory], first[set]);
         }
         if (n_cells > CLG_MOST_CELLS_FOLLOWED)
             clg_bit_set(storage->opaque_sets, set);
-    }
-}
-
-static void find_last_users(ClgStorage *storage)
-{
-    const ClgModel *model = storage->model;
-    g_autofree uint8_t *seen = clg_bits_new(model->n_use_sets);
-    for (ClgIndex command = model->n_commands; command-- > 0;) {
-        ClgIndex set = model->commands[command].use_set;
-        if (set == CLG_NONE || clg_bit_is_set(seen, set))
-            continue;
-        clg_bit_set(seen, set);
-        uint32_t n_uses = 0;
-        const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
-        for (uint32_t i = 0; i < n_uses; i++) {
-            if (storage->last_user[uses[i].memory] == CLG_NONE)
-                storage->last_user[uses[i].memory] = command;
-        }
     }
 }
 
@@ -127,7 +116,7 @@ ClgStorage *clg_storage_new(const ClgModel *model)
     storage->last_user = clg_indexes_new(model->n_memories);
     cut_into_cells(storage);
     examine_use_sets(storage);
-    find_last_users(storage);
+
     return storage;
 }
 

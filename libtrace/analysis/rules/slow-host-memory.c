@@ -9,8 +9,18 @@ static bool crosses_bus(const ClgScene *scene, ClgIndex command)
            !model->devices[clg_queue_of_command(model, command)->device].shares_host_memory;
 }
 
-/* Pinning or touching memory costs as much as one slow transfer, so only a loop can gain. Within
- * the host's memory, the page faults are the cost and the copy remains. */
+/* Pinning costs about as much as a first touch. So outside a loop it pays only for an array so
+ * large that the program must get fresh pages for it anyway. */
+static bool may_gain(const ClgScene *scene, ClgIndex command)
+{
+    const ClgModel *model = scene->model;
+    int64_t bytes = clg_command_shape(model, command)->bytes;
+    if (clg_place_is_in_loop(clg_place_of(scene->places, model->commands[command].call)))
+        return bytes >= CLG_SMALLEST_PINNED;
+    return bytes >= CLG_LARGEST_RECYCLED && crosses_bus(scene, command);
+}
+
+/* Within the host's memory, the page faults are the cost and the copy remains. */
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
@@ -20,9 +30,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         ClgIndex call = model->commands[command].call;
         bool is_untouched = transfer->host_memory == CLG_HOST_MEMORY_UNTOUCHED;
         int64_t bytes = clg_command_shape(model, command)->bytes;
-        if (bytes < CLG_SMALLEST_PINNED || !clg_has_times(model, command) ||
-            clg_scene_is_removed(scene, call) ||
-            !clg_place_is_in_loop(clg_place_of(scene->places, call)))
+        if (!may_gain(scene, command) || !clg_has_times(model, command) ||
+            clg_scene_is_removed(scene, call))
             continue;
         ClgTime loss = clg_length_of_command(model, command);
         if (is_untouched && !crosses_bus(scene, command))
@@ -30,15 +39,16 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         else if (!is_untouched && (transfer->host_memory != CLG_HOST_MEMORY_PAGEABLE ||
                                    !crosses_bus(scene, command)))
             continue;
-        clg_collector_add(collector, call, loss, false);
+        clg_collector_add(collector, call, loss,
+                          !clg_place_is_in_loop(clg_place_of(scene->places, call)));
         clg_collector_edit(collector, call, (ClgEdit){call, (float)loss, 0});
     }
 }
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
-    return tally->count / CLG_SHORTEST_LOOP >=
-           clg_place_of(scene->places, tally->example)->n_processes;
+    return tally->needs_care || tally->count / CLG_SHORTEST_LOOP >=
+                                    clg_place_of(scene->places, tally->example)->n_processes;
 }
 
 static void explain(ClgDraft *draft)
@@ -68,10 +78,16 @@ static void explain(ClgDraft *draft)
                 clg_say_count(draft, finding->count, "transfer", "transfers"), rate,
                 is_untouched ? "host memory that was never touched, so each page faults first"
                              : "pageable host memory, which the driver must copy once more"),
-        !is_untouched
+        !is_untouched || draft->total.needs_care
             ? clg_say(draft, "Use %s.", pinned)
             : clg_say(draft, "Allocate the host's array once and use it again.%s",
                       needs_pinning ? clg_say(draft, " Better still is %s.", pinned) : ""));
+    if (draft->total.needs_care) {
+        draft->finding->rank = CLG_RANK_LOW;
+        clg_draft_add_evidence(
+            draft, "These transfers are made once, and pinning takes time too. It pays only if the "
+                   "program fills or reads the pinned memory directly, with no copy.");
+    }
     if (needs_pinning)
         clg_draft_add_evidence(draft, "The cost is all the time of these transfers. From pinned "
                                       "memory they tend to run two to six times as fast.");
@@ -82,7 +98,7 @@ const ClgRule clg_rule_slow_host_memory = {
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .parts = CLG_PART_BIT(TRANSFERS),
-    .join = CLG_JOIN_LOOPS,
+    .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_COMMAND,
     .needs_timestamps = true,
     .collect = collect,
