@@ -2,8 +2,8 @@
 
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
-#include "libtrace/summary/validity.h"
 #include "libtrace/summary/claim.h"
+#include "libtrace/summary/validity.h"
 
 #include <string.h>
 
@@ -43,6 +43,7 @@ static ClgReading read_idle(const ClgSummary *summary)
     return (ClgReading){.value = doubt == NULL ? idleness.idle_ns : CLG_NO_TIME,
                         .whole_ns = idleness.span_ns,
                         .whole = "from first to last command",
+                        .n_estimated = summary->estimates.count,
                         .doubt = doubt};
 }
 
@@ -72,6 +73,7 @@ static ClgReading read_saving(const ClgSummary *summary, const char *rule)
     ClgReading reading = {.value = clg_summary_saving(summary, rule),
                           .whole_ns = analysis->wall_ns,
                           .whole = "of wall time",
+                          .n_estimated = summary->estimates.count,
                           .doubt =
                               rule != NULL ? doubt_of_rule(summary, rule) : missing_times(summary)};
     if (rule != NULL)
@@ -126,6 +128,7 @@ static ClgReading read_kernel(const ClgSummary *summary, const char *folded_name
                            clg_phrase_count(group->n_timed), clg_phrase_count(group->count), name);
         return (ClgReading){
             .value = group->total_ns,
+            .n_estimated = group->n_estimated,
             .whole_ns = summary->analysis->wall_ns,
             .whole = "of wall time",
             .blame = clg_phrase("%s, launched %s", name, clg_phrase_counted(group->count, "time")),

@@ -7,12 +7,13 @@
 typedef struct {
     int64_t value; /* or CLG_NO_TIME if the trace cannot tell */
     ClgUnit unit;
-    ClgTime whole_ns;  /* what a percentage is of */
-    const char *whole; /* that, in words */
-    const char *blame; /* what to look at if the limit is broken, or NULL */
-    const char *doubt; /* why the true value may be higher, or NULL */
-    const char *found; /* the first finding's or lead's figure; any breaks a limit of 0 */
-    bool was_busy;     /* a time from a machine that was too busy to judge it well */
+    ClgTime whole_ns;     /* what a percentage is of */
+    const char *whole;    /* that, in words */
+    const char *blame;    /* what to look at if the limit is broken, or NULL */
+    const char *doubt;    /* why the true value may be higher, or NULL */
+    const char *found;    /* the first finding's or lead's figure; any breaks a limit of 0 */
+    bool was_busy;        /* a time from a machine that was too busy to judge it well */
+    uint32_t n_estimated; /* the commands with estimated times that the value rests on */
 } ClgReading;
 
 /* For clg_limits_parse. The caller frees the array. */

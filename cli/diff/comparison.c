@@ -204,9 +204,10 @@ static void take_measures(ClgComparison *comparison, int side)
     };
     for (uint32_t i = 0; i < G_N_ELEMENTS(measures); i++) {
         if (i == comparison->n_measures)
-            CLG_MODEL_APPEND(
-                comparison, measures,
-                (ClgMeasurePair){.name = measures[i].name, .words = measures[i].words});
+            CLG_MODEL_APPEND(comparison, measures,
+                             (ClgMeasurePair){.name = measures[i].name,
+                                              .words = measures[i].words,
+                                              .needs_times = measures[i].needs_times});
         bool known = idleness.n_devices > 0 || !measures[i].needs_times;
         comparison->measures[i].values[side] = known ? measures[i].value : CLG_NO_TIME;
     }
@@ -233,6 +234,10 @@ static void collect_warnings(ClgComparison *comparison, const ClgSummary *before
     const char *mismatch = clg_find_mismatch(before, after);
     if (mismatch != NULL)
         CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", mismatch));
+    const char *uneven = clg_find_uneven_timing(before, comparison->paths[CLG_BEFORE], after,
+                                                comparison->paths[CLG_AFTER]);
+    if (uneven != NULL)
+        CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", uneven));
     comparison->is_comparable = mismatch == NULL && clg_flaw_beside(before, after) == NULL &&
                                 clg_flaw_beside(after, before) == NULL;
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {

@@ -28,6 +28,7 @@ typedef struct {
     const char *name; /* in JSON */
     const char *words;
     ClgTime values[2]; /* or CLG_NO_TIME */
+    bool needs_times;  /* of commands */
 } ClgMeasurePair;
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 static const char *const side_names[] = {[CLG_BEFORE] = "before", [CLG_AFTER] = "after"};
 
-static void add_times(JsonBuilder *json, const char *name, ClgTime before, ClgTime after)
+static void add_change(JsonBuilder *json, const char *name, int64_t before, int64_t after)
 {
     clg_json_begin_object(json, name);
     clg_json_int(json, "before", before);
@@ -94,10 +94,12 @@ void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream)
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++)
         clg_json_string(json, side_names[side], comparison->paths[side]);
     clg_json_bool(json, "comparable", comparison->is_comparable);
-    add_times(json, "wall_ns", before->wall_ns, after->wall_ns);
+    add_change(json, "wall_ns", before->wall_ns, after->wall_ns);
+    add_change(json, "not_sampled_commands", before->trust.n_by_state[CLG_STATE_NOT_SAMPLED],
+               after->trust.n_by_state[CLG_STATE_NOT_SAMPLED]);
     clg_json_begin_object(json, "split_ns");
     for (ClgPart part = 0; part < CLG_N_PARTS; part++)
-        add_times(json, clg_part_name(part), before->part_ns[part], after->part_ns[part]);
+        add_change(json, clg_part_name(part), before->part_ns[part], after->part_ns[part]);
     json_builder_end_object(json);
     add_findings(json, comparison, false);
     add_findings(json, comparison, true);
@@ -105,7 +107,7 @@ void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream)
     clg_json_begin_object(json, "overlap");
     for (uint32_t i = 0; i < comparison->n_measures; i++) {
         const ClgMeasurePair *measure = &comparison->measures[i];
-        add_times(json, measure->name, measure->values[CLG_BEFORE], measure->values[CLG_AFTER]);
+        add_change(json, measure->name, measure->values[CLG_BEFORE], measure->values[CLG_AFTER]);
     }
     json_builder_end_object(json);
     add_groups(json, "kernels", comparison, &comparison->kernels, CLG_GROUP_KERNELS);

@@ -23,14 +23,14 @@ typedef struct {
 static Estimate median_of(const ClgGroup *group)
 {
     double range = (double)(group->p75_ns - group->p25_ns);
-    return (Estimate){(double)group->median_ns,
-                      MEDIAN_ERROR_PER_QUARTILE_RANGE * range / sqrt(group->n_timed)};
+    return (Estimate){(double)group->median_ns, MEDIAN_ERROR_PER_QUARTILE_RANGE * range /
+                                                    sqrt(clg_group_count_measured(group))};
 }
 
 static Estimate mean_of(const ClgGroup *group)
 {
     return (Estimate){(double)group->total_ns / group->n_timed,
-                      group->deviation_ns / sqrt(group->n_timed)};
+                      group->deviation_ns / sqrt(clg_group_count_measured(group))};
 }
 
 static ClgChange judge_estimates(Estimate before, Estimate after, double smallest_share)
@@ -47,7 +47,7 @@ ClgChange clg_judge_change(const ClgGroup *before, const ClgGroup *after)
 {
     if (before == NULL || after == NULL)
         return before == NULL ? CLG_CHANGE_NEW : CLG_CHANGE_GONE;
-    if (MIN(before->n_timed, after->n_timed) < FEWEST_SAMPLES)
+    if (MIN(clg_group_count_measured(before), clg_group_count_measured(after)) < FEWEST_SAMPLES)
         return CLG_CHANGE_UNKNOWN;
     ClgChange change = judge_estimates(mean_of(before), mean_of(after), SMALLEST_MEAN_CHANGE);
     if (change != CLG_CHANGE_NOISE)

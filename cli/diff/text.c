@@ -12,14 +12,16 @@ enum {
     SAME_WALL_PART = 50, /* one run of each cannot tell a fiftieth from chance */
 };
 
-static const char *known_time(ClgTime time)
+static const char *known_time(uint32_t n_estimated, ClgTime time)
 {
-    return time == CLG_NO_TIME ? "-" : clg_phrase_time(time);
+    return time == CLG_NO_TIME ? "-" : clg_phrase_marked_time(n_estimated, time);
 }
 
-static const char *signed_time(ClgTime change)
+static const char *signed_time(uint32_t n_estimated, ClgTime change)
 {
-    return clg_phrase("%s%s", change > 0 ? "+" : "", known_time(change));
+    if (change > 0)
+        return clg_phrase_marked(n_estimated, clg_phrase("+%s", clg_phrase_time(change)));
+    return known_time(n_estimated, change);
 }
 
 /* "a → b", or just one of them if they are the same or the other is NULL. */
@@ -123,11 +125,15 @@ static void print_findings(const ClgTerminal *terminal, const ClgComparison *com
 }
 
 static void add_time_row(const ClgTerminal *terminal, ClgTextTable *table, const char *words,
-                         ClgTime before, ClgTime after)
+                         const ClgTime times[2], const uint32_t n_estimated[2])
 {
+    ClgTime before = times[CLG_BEFORE];
+    ClgTime after = times[CLG_AFTER];
     if (terminal->shows_all || before > 0 || after > 0)
-        CLG_TEXT_TABLE_ADD(table, words, known_time(before), known_time(after),
-                           signed_time(clg_time_change(before, after)));
+        CLG_TEXT_TABLE_ADD(table, words, known_time(n_estimated[CLG_BEFORE], before),
+                           known_time(n_estimated[CLG_AFTER], after),
+                           signed_time(n_estimated[CLG_BEFORE] + n_estimated[CLG_AFTER],
+                                       clg_time_change(before, after)));
 }
 
 static ClgTextTable *begin_time_table(const char *title)
@@ -140,18 +146,22 @@ static ClgTextTable *begin_time_table(const char *title)
 
 static void print_times(const ClgTerminal *terminal, const ClgComparison *comparison)
 {
+    const ClgSummary *before = comparison->summaries[CLG_BEFORE];
+    const ClgSummary *after = comparison->summaries[CLG_AFTER];
     g_autoptr(ClgTextTable) split = begin_time_table("Split of wall time");
     for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
-        ClgTime before = comparison->summaries[CLG_BEFORE]->analysis->part_ns[part];
-        ClgTime after = comparison->summaries[CLG_AFTER]->analysis->part_ns[part];
-        if (part != CLG_PART_STOPPED || before > 0 || after > 0)
-            add_time_row(terminal, split, clg_part_words(part), before, after);
+        const ClgTime times[] = {before->analysis->part_ns[part], after->analysis->part_ns[part]};
+        const uint32_t n_estimated[] = {clg_summary_estimates_in_part(before, part),
+                                        clg_summary_estimates_in_part(after, part)};
+        if (part != CLG_PART_STOPPED || times[CLG_BEFORE] > 0 || times[CLG_AFTER] > 0)
+            add_time_row(terminal, split, clg_part_words(part), times, n_estimated);
     }
     g_autoptr(ClgTextTable) overlap = begin_time_table("Overlap");
     for (uint32_t i = 0; i < comparison->n_measures; i++) {
         const ClgMeasurePair *measure = &comparison->measures[i];
-        add_time_row(terminal, overlap, measure->words, measure->values[CLG_BEFORE],
-                     measure->values[CLG_AFTER]);
+        const uint32_t n_estimated[] = {measure->needs_times ? before->estimates.count : 0,
+                                        measure->needs_times ? after->estimates.count : 0};
+        add_time_row(terminal, overlap, measure->words, measure->values, n_estimated);
     }
     putchar('\n');
     clg_text_table_print(split, terminal, 2);
@@ -164,6 +174,7 @@ typedef struct {
     const char *detail; /* its place or its launch; may be NULL */
     const char *count;
     const char *median;
+    uint32_t n_estimated;
 } GroupCells;
 
 static GroupCells cells_of(const ClgModel *model, ClgGrouping grouping, const ClgGroup *group)
@@ -172,7 +183,8 @@ static GroupCells cells_of(const ClgModel *model, ClgGrouping grouping, const Cl
     if (group == NULL)
         return cells;
     cells.count = clg_phrase_count(group->count);
-    cells.median = known_time(group->n_timed > 0 ? group->median_ns : CLG_NO_TIME);
+    cells.n_estimated = group->n_estimated;
+    cells.median = known_time(0, group->n_timed > 0 ? group->median_ns : CLG_NO_TIME);
     if (grouping == CLG_GROUP_CALL_SITES) {
         const ClgSite *site = &model->sites[group->example];
         cells.name = site->function;
@@ -218,7 +230,8 @@ static void print_groups(const ClgTerminal *terminal, const ClgComparison *compa
             cells_of(comparison->summaries[CLG_AFTER]->model, grouping, pair->groups[CLG_AFTER]);
         CLG_TEXT_TABLE_ADD(table, transition(before.name, after.name),
                            moved_place(before.detail, after.detail),
-                           transition(before.count, after.count), signed_time(pair->change_ns),
+                           transition(before.count, after.count),
+                           signed_time(before.n_estimated + after.n_estimated, pair->change_ns),
                            transition(before.median, after.median));
         clg_text_table_add_cell(table, styles[pair->change],
                                 pair->change == CLG_CHANGE_UNKNOWN ? "few samples"
@@ -226,6 +239,22 @@ static void print_groups(const ClgTerminal *terminal, const ClgComparison *compa
     }
     putchar('\n');
     clg_text_table_print(table, terminal, 2);
+}
+
+static void print_estimates(const ClgTerminal *terminal, const ClgComparison *comparison)
+{
+    const char *sides[2] = {0};
+    for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
+        const ClgSummary *summary = comparison->summaries[side];
+        sides[side] =
+            clg_phrase_estimated_commands(summary->estimates.count, summary->model->n_commands);
+    }
+    if (comparison->summaries[CLG_BEFORE]->estimates.count > 0 ||
+        comparison->summaries[CLG_AFTER]->estimates.count > 0)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Estimated: ",
+                               clg_phrase("%s before, %s after; ~ marks figures that include them.",
+                                          sides[CLG_BEFORE], sides[CLG_AFTER]),
+                               0);
 }
 
 void clg_comparison_print_text(const ClgComparison *comparison, bool all)
@@ -237,6 +266,7 @@ void clg_comparison_print_text(const ClgComparison *comparison, bool all)
                                0);
     print_verdict(&terminal, comparison);
     print_findings(&terminal, comparison);
+    print_estimates(&terminal, comparison);
     print_times(&terminal, comparison);
     print_groups(&terminal, comparison, "Kernels", &comparison->kernels, CLG_GROUP_KERNELS);
     print_groups(&terminal, comparison, "Transfers", &comparison->transfers, CLG_GROUP_TRANSFERS);

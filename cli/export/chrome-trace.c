@@ -6,6 +6,7 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/claim.h"
+#include "libtrace/summary/estimates.h"
 
 enum {
     MOST_LANES = 250,          /* of one queue */
@@ -33,7 +34,7 @@ typedef struct {
     QueueLanes *queues;
     uint8_t *recent_lanes;
     GPtrArray *site_texts;
-    GPtrArray *shape_texts;
+    GPtrArray *shape_texts; /* two for each: measured, then estimated */
     const ClgEventText *return_text;
 } Exporter;
 
@@ -89,9 +90,10 @@ static ClgEventText *site_text(const ClgModel *model, const ClgSite *site)
     return clg_event_text_end(json);
 }
 
-static ClgEventText *shape_text(const ClgShape *shape)
+/* Importers colour a slice by its name, so the mark also sets an estimate apart by colour. */
+static ClgEventText *shape_text(const ClgShape *shape, bool is_estimated)
 {
-    g_autofree char *name = clg_describe_shape(shape);
+    const char *name = clg_phrase_marked(is_estimated, clg_phrase_take(clg_describe_shape(shape)));
     const char *category = clg_command_kind_is_transfer(shape->kind) ? "transfer" : "command";
     JsonBuilder *json =
         clg_event_text_begin(name, shape->kind == CLG_COMMAND_KERNEL ? "kernel" : category);
@@ -99,6 +101,8 @@ static ClgEventText *shape_text(const ClgShape *shape)
     add_text(json, "local_args", shape->local_args);
     if (shape->bytes >= 0)
         clg_json_int(json, "bytes", shape->bytes);
+    if (is_estimated)
+        clg_json_bool(json, "estimated", true);
     return clg_event_text_end(json);
 }
 
@@ -123,7 +127,7 @@ static uint8_t take_lane(Exporter *exporter, ClgIndex queue, const ClgCommand *c
 static bool find_track(const Exporter *exporter, ClgIndex command, ClgIndex current,
                        ClgEventTrack *track)
 {
-    if (command > current || exporter->model->commands[command].state != CLG_STATE_COMPLETE)
+    if (command > current || !clg_command_has_times(&exporter->model->commands[command]))
         return false;
     const QueueLanes *lanes = &exporter->queues[clg_command_shape(exporter->model, command)->queue];
     uint8_t lane = lanes->n_lanes == 1 ? 0 : NO_LANE;
@@ -187,10 +191,11 @@ static void write_arrow_to_wait(Exporter *exporter, ClgIndex index, ClgEventTrac
 static void write_command(Exporter *exporter, ClgIndex index)
 {
     const ClgCommand *command = &exporter->model->commands[index];
-    if (command->state != CLG_STATE_COMPLETE)
+    if (!clg_command_has_times(command))
         return;
     ClgIndex queue = exporter->model->shapes[command->shape].queue;
-    const ClgEventText *text = exporter->shape_texts->pdata[command->shape];
+    const ClgEventText *text =
+        exporter->shape_texts->pdata[2 * command->shape + clg_command_is_estimated(command)];
     const ClgSpan span = {command->start_ns, command->end_ns};
     const ClgEventNumber numbers[] = {{"id", command->call + 1},
                                       {"queued_ns", command->queued_ns},
@@ -297,14 +302,17 @@ static void write_cpu_use(Exporter *exporter)
 void clg_chrome_trace_write(FILE *stream, const ClgAnalysis *analysis, const ClgProgress *progress)
 {
     const ClgModel *model = analysis->model;
+    bool is_sampled = analysis->trust.n_by_state[CLG_STATE_NOT_SAMPLED] > 0;
     g_autofree QueueLanes *queues = g_new0(QueueLanes, model->n_queues);
     g_autofree uint8_t *recent_lanes = g_malloc0(RECENT_COMMANDS);
     g_autoptr(GPtrArray) site_texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) shape_texts = g_ptr_array_new_with_free_func(g_free);
     for (ClgIndex i = 0; i < model->n_sites; i++)
         g_ptr_array_add(site_texts, site_text(model, &model->sites[i]));
-    for (ClgIndex i = 0; i < model->n_shapes; i++)
-        g_ptr_array_add(shape_texts, shape_text(&model->shapes[i]));
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        g_ptr_array_add(shape_texts, shape_text(&model->shapes[i], false));
+        g_ptr_array_add(shape_texts, is_sampled ? shape_text(&model->shapes[i], true) : NULL);
+    }
     g_autofree ClgEventText *return_text =
         clg_event_text_end(clg_event_text_begin("returns", "mark"));
     Exporter exporter = {.model = model,

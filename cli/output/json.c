@@ -158,8 +158,10 @@ void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping groupi
     clg_json_group_time(json, "median_ns", group, group->median_ns);
     clg_json_group_time(json, "p95_ns", group, group->p95_ns);
     clg_json_group_time(json, "max_ns", group, group->max_ns);
-    if (grouping != CLG_GROUP_CALL_SITES)
-        clg_json_group_time(json, "submit_delay_ns", group, (ClgTime)group->submit_delay_ns);
+    if (grouping != CLG_GROUP_CALL_SITES) {
+        clg_json_group_time(json, "submit_delay_ns", group, group->submit_delay_ns);
+        clg_json_int(json, "estimated", group->n_estimated);
+    }
 }
 
 char *clg_json_to_text(JsonBuilder *json, bool pretty)

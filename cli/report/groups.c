@@ -33,9 +33,15 @@ static const char *time_cell(const ClgGroup *group, ClgTime time)
     return group->n_timed > 0 && time != CLG_NO_TIME ? clg_phrase_time(time) : NULL;
 }
 
+static const char *blocked_cell(const ClgSummary *summary, const ClgGroup *group, ClgTime time)
+{
+    return clg_phrase_marked(time != 0 ? summary->estimates.count : 0, time_cell(group, time));
+}
+
 static void add_duration_cells(ClgTextTable *table, const ClgGroup *group)
 {
-    CLG_TEXT_TABLE_ADD(table, clg_phrase_count(group->count), time_cell(group, group->total_ns),
+    CLG_TEXT_TABLE_ADD(table, clg_phrase_count(group->count),
+                       clg_phrase_marked(group->n_estimated, time_cell(group, group->total_ns)),
                        time_cell(group, group->median_ns), time_cell(group, group->p95_ns));
 }
 
@@ -44,7 +50,7 @@ static void add_kernel_row(ClgTextTable *table, const ClgGroup *group, const cha
 {
     CLG_TEXT_TABLE_ADD(table, name, work_size, local_memory);
     add_duration_cells(table, group);
-    CLG_TEXT_TABLE_ADD(table, time_cell(group, (ClgTime)group->submit_delay_ns));
+    CLG_TEXT_TABLE_ADD(table, time_cell(group, group->submit_delay_ns));
 }
 
 /* A row for the name; if it has several sizes, rows for `most` of those under it. */
@@ -111,8 +117,10 @@ void clg_section_transfers(const ClgTerminal *terminal, const ClgSummary *summar
         const ClgShape *shape = &summary->model->shapes[group->example];
         CLG_TEXT_TABLE_ADD(table, clg_phrase_take(clg_describe_shape(shape)));
         add_duration_cells(table, group);
-        CLG_TEXT_TABLE_ADD(table, group->bytes > 0 ? clg_phrase_bytes(group->bytes) : NULL,
-                           clg_phrase_take(clg_describe_bandwidth(group->bytes_per_s)));
+        CLG_TEXT_TABLE_ADD(
+            table, group->bytes > 0 ? clg_phrase_bytes(group->bytes) : NULL,
+            clg_phrase_marked(group->n_estimated,
+                              clg_phrase_take(clg_describe_bandwidth(group->bytes_per_s))));
     }
     clg_text_table_print(table, terminal, 2);
 }
@@ -159,9 +167,9 @@ static void print_call_sites(const ClgTerminal *terminal, const ClgSummary *summ
                            clg_phrase_place(clg_stack_own_frame(model, site->stack)),
                            clg_phrase_count(group->count),
                            group->n_timed > 0 ? clg_phrase_time(group->total_ns) : "no return",
-                           time_cell(group, group->blocked.earlier_work_ns),
-                           time_cell(group, group->blocked.own_transfer_ns),
-                           time_cell(group, group->blocked.wake_up_ns));
+                           blocked_cell(summary, group, group->blocked.earlier_work_ns),
+                           blocked_cell(summary, group, group->blocked.own_transfer_ns),
+                           blocked_cell(summary, group, group->blocked.wake_up_ns));
     }
     clg_text_table_print(table, terminal, 2);
 }

@@ -132,10 +132,11 @@ static void add_process(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     add_parts(json, summary->analysis->process_part_ns[index]);
 }
 
-static void add_activity(JsonBuilder *json, const ClgActivity *activity)
+static void add_activity(JsonBuilder *json, const ClgActivity *activity, uint32_t n_estimated)
 {
     bool timed = clg_activity_span(activity) > 0;
     clg_json_int(json, "commands", activity->n_commands);
+    clg_json_int(json, "estimated", n_estimated);
     clg_json_int(json, "busy_ns", timed ? activity->busy_ns : CLG_NO_TIME);
     clg_json_int(json, "idle_ns", timed ? clg_activity_idle(activity) : CLG_NO_TIME);
     clg_json_int(json, "overlapped_ns", timed ? activity->overlapped_ns : CLG_NO_TIME);
@@ -154,7 +155,7 @@ static void add_device(JsonBuilder *json, const ClgSummary *summary, ClgIndex in
     clg_json_string(json, "name", device->name);
     clg_json_string(json, "platform", device->platform);
     clg_json_int(json, "clock_error_ns", device->clock_error_ns);
-    add_activity(json, &summary->analysis->devices[index]);
+    add_activity(json, &summary->analysis->devices[index], summary->estimates.by_device[index]);
 }
 
 static void add_queue(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -164,7 +165,7 @@ static void add_queue(JsonBuilder *json, const ClgSummary *summary, ClgIndex ind
     clg_json_id(json, "process_id", queue->process);
     clg_json_id(json, "device_id", queue->device);
     clg_json_bool(json, "out_of_order", queue->out_of_order);
-    add_activity(json, &summary->analysis->queues[index]);
+    add_activity(json, &summary->analysis->queues[index], summary->estimates.by_queue[index]);
 }
 
 static void add_overlap(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -267,6 +268,7 @@ static void add_trust(JsonBuilder *json, const ClgTrust *trust)
     clg_json_begin_object(json, "trust");
     clg_json_int(json, "clock_error_ns", trust->clock_error_ns);
     clg_json_int(json, "timed_commands", trust->n_by_state[CLG_STATE_COMPLETE]);
+    clg_json_int(json, "not_sampled_commands", trust->n_by_state[CLG_STATE_NOT_SAMPLED]);
     clg_json_int(json, "untimed_commands", trust->n_by_state[CLG_STATE_UNTIMED]);
     clg_json_int(json, "bad_time_commands", trust->n_by_state[CLG_STATE_BAD_TIMES]);
     clg_json_int(json, "failed_commands", trust->n_by_state[CLG_STATE_FAILED]);
@@ -274,6 +276,7 @@ static void add_trust(JsonBuilder *json, const ClgTrust *trust)
     clg_json_int(json, "lost_calls", (int64_t)trust->lost_calls);
     clg_json_bool(json, "from_host_calls", trust->from_host_calls);
     clg_json_bool(json, "distorted", trust->distorted);
+    clg_json_int(json, "distortion_ns", trust->distortion_ns);
     clg_json_bool(json, "machine_was_busy", trust->machine_was_busy);
     clg_json_strings(json, "warnings", trust->warnings);
     json_builder_end_object(json);

@@ -12,26 +12,29 @@ static const char *process_cell(const ClgSummary *summary, ClgIndex process)
     return summary->imbalance.n_callers > 1 ? clg_phrase_process(summary->model, process) : NULL;
 }
 
-static const char *time_and_share(ClgTime part, ClgTime whole)
+static const char *time_and_share(uint32_t n_estimated, ClgTime part, ClgTime whole)
 {
-    return clg_phrase("%s %4s", clg_phrase_time(part), clg_phrase_share(part, whole));
+    return clg_phrase("%s %4s", clg_phrase_marked_time(n_estimated, part),
+                      clg_phrase_share(part, whole));
 }
 
 static void print_imbalance(const ClgTerminal *terminal, const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
+    const uint32_t *estimated = summary->estimates.by_process;
     ClgSpread lifetime = summary->imbalance.wall;
     ClgSpread work = summary->imbalance.device_work;
     const ClgSpread *spread = work.most_ns > 0 ? &work : &lifetime;
     const char *text = clg_phrase(
         "%s %s %s, %s above the mean of %s; %s least, %s.", clg_phrase_process(model, spread->most),
         spread == &work ? "has most device work," : "runs longest,",
-        clg_phrase_time(spread->most_ns),
+        clg_phrase_marked_time(spread == &work ? estimated[spread->most] : 0, spread->most_ns),
         clg_phrase_share(spread->most_ns - spread->mean_ns, spread->mean_ns),
         clg_phrase_counted(summary->imbalance.n_callers,
                            model->processes[spread->most].rank != CLG_NO_VALUE ? "rank"
                                                                                : "process"),
-        clg_phrase_process(model, spread->least), clg_phrase_time(spread->least_ns));
+        clg_phrase_process(model, spread->least),
+        clg_phrase_marked_time(spread == &work ? estimated[spread->least] : 0, spread->least_ns));
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Imbalance: ", text, 0);
 }
 
@@ -57,20 +60,23 @@ void clg_section_processes(const ClgTerminal *terminal, const ClgSummary *summar
         ClgIndex index = ranking.rows[i].index;
         const ClgProcess *process = &model->processes[index];
         const ClgTime *parts = summary->analysis->process_part_ns[index];
+        uint32_t n_estimated = summary->estimates.by_process[index];
         bool failed = process->exit_status != 0 && process->exit_status != CLG_NO_VALUE;
-        CLG_TEXT_TABLE_ADD(
-            table, clg_phrase_process(model, index), process->host,
-            clg_phrase_time(summary->processes[index].wall_ns),
-            clg_phrase_time(parts[CLG_PART_KERNELS]), clg_phrase_time(parts[CLG_PART_TRANSFERS]),
-            clg_phrase_time(parts[CLG_PART_LATENCY]), clg_phrase_time(parts[CLG_PART_HOST_WORK]),
-            failed ? clg_phrase("%d", process->exit_status) : NULL);
+        CLG_TEXT_TABLE_ADD(table, clg_phrase_process(model, index), process->host,
+                           clg_phrase_time(summary->processes[index].wall_ns),
+                           clg_phrase_marked_time(n_estimated, parts[CLG_PART_KERNELS]),
+                           clg_phrase_marked_time(n_estimated, parts[CLG_PART_TRANSFERS]),
+                           clg_phrase_marked_time(n_estimated, parts[CLG_PART_LATENCY]),
+                           clg_phrase_marked_time(n_estimated, parts[CLG_PART_HOST_WORK]),
+                           failed ? clg_phrase("%d", process->exit_status) : NULL);
     }
     clg_text_table_print(table, terminal, 2);
 }
 
-static void print_overlaps(const ClgTerminal *terminal, const ClgAnalysis *analysis,
-                           uint32_t amount)
+static void print_overlaps(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
+    const ClgAnalysis *analysis = summary->analysis;
+    const uint32_t *estimated = summary->estimates.by_queue;
     if (analysis->n_overlaps == 0)
         return;
     g_auto(ClgRanking) ranking = {0};
@@ -83,9 +89,11 @@ static void print_overlaps(const ClgTerminal *terminal, const ClgAnalysis *analy
         g_string_assign(text, "queues ");
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         const ClgQueueOverlap *pair = &analysis->overlaps[ranking.rows[i].index];
-        g_string_append_printf(text, "%s%u and %u %sfor %s", i > 0 ? "; " : "",
-                               pair->first_queue + 1, pair->second_queue + 1,
-                               i == 0 ? "ran together " : "", clg_phrase_time(pair->overlapped_ns));
+        g_string_append_printf(
+            text, "%s%u and %u %sfor %s", i > 0 ? "; " : "", pair->first_queue + 1,
+            pair->second_queue + 1, i == 0 ? "ran together " : "",
+            clg_phrase_marked_time(estimated[pair->first_queue] + estimated[pair->second_queue],
+                                   pair->overlapped_ns));
     }
     if (ranking.n_rows > 0 && ranking.n_rows < analysis->n_overlaps)
         g_string_append_printf(text, "; %s of %s pairs did", clg_phrase_count(ranking.n_offered),
@@ -107,11 +115,13 @@ static bool pick_activities(ClgRanking *ranking, const ClgActivity *activities, 
     return any;
 }
 
-static void add_activity_cells(ClgTextTable *table, const ClgActivity *activity)
+static void add_activity_cells(ClgTextTable *table, const ClgActivity *activity,
+                               uint32_t n_estimated)
 {
-    CLG_TEXT_TABLE_ADD(table, clg_phrase_count(activity->n_commands),
-                       clg_phrase_time(activity->busy_ns),
-                       time_and_share(clg_activity_idle(activity), clg_activity_span(activity)));
+    CLG_TEXT_TABLE_ADD(
+        table, clg_phrase_count(activity->n_commands),
+        clg_phrase_marked_time(n_estimated, activity->busy_ns),
+        time_and_share(n_estimated, clg_activity_idle(activity), clg_activity_span(activity)));
 }
 
 void clg_section_devices(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
@@ -128,17 +138,18 @@ void clg_section_devices(const ClgTerminal *terminal, const ClgSummary *summary,
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         ClgIndex index = ranking.rows[i].index;
         const ClgActivity *activity = &summary->analysis->devices[index];
+        uint32_t n_estimated = summary->estimates.by_device[index];
         CLG_TEXT_TABLE_ADD(table, clg_phrase("%u %s", index + 1, model->devices[index].name),
                            process_cell(summary, model->devices[index].process));
-        add_activity_cells(table, activity);
+        add_activity_cells(table, activity, n_estimated);
         CLG_TEXT_TABLE_ADD(table, clg_phrase_count(activity->most_at_once),
-                           clg_phrase_time(activity->overlapped_ns));
+                           clg_phrase_marked_time(n_estimated, activity->overlapped_ns));
     }
     clg_text_table_print(table, terminal, 2);
-    print_overlaps(terminal, summary->analysis, amount);
+    print_overlaps(terminal, summary, amount);
 }
 
-static const char *list_causes(const ClgActivity *activity, bool all)
+static const char *list_causes(const ClgActivity *activity, uint32_t n_estimated, bool all)
 {
     ClgTime idle = clg_activity_idle(activity);
     g_auto(ClgRanking) ranking = {0};
@@ -151,7 +162,7 @@ static const char *list_causes(const ClgActivity *activity, bool all)
     for (uint32_t i = 0; i < ranking.n_rows; i++)
         g_string_append_printf(text, "%s%s %s", i > 0 ? ", " : "",
                                clg_cause_name(ranking.rows[i].index),
-                               clg_phrase_time(ranking.rows[i].weight));
+                               clg_phrase_marked_time(n_estimated, ranking.rows[i].weight));
     return clg_phrase_take(g_string_free(text, FALSE));
 }
 
@@ -173,14 +184,15 @@ void clg_section_queues(const ClgTerminal *terminal, const ClgSummary *summary, 
         ClgIndex index = ranking.rows[i].index;
         const ClgQueue *queue = &model->queues[index];
         const ClgActivity *activity = &summary->analysis->queues[index];
+        uint32_t n_estimated = summary->estimates.by_queue[index];
         bool all = amount == CLG_EVERYTHING;
         CLG_TEXT_TABLE_ADD(
             table,
             clg_phrase("%u %s", index + 1, queue->out_of_order ? "out of order" : "in order"),
             process_cell(summary, queue->process),
             several_devices || all ? clg_phrase("%u", queue->device + 1) : NULL);
-        add_activity_cells(table, activity);
-        CLG_TEXT_TABLE_ADD(table, list_causes(activity, all));
+        add_activity_cells(table, activity, n_estimated);
+        CLG_TEXT_TABLE_ADD(table, list_causes(activity, n_estimated, all));
     }
     clg_text_table_print(table, terminal, 2);
 }
@@ -213,7 +225,9 @@ void clg_section_threads(const ClgTerminal *terminal, const ClgSummary *summary,
                            process_cell(summary, thread->process),
                            clg_phrase_count(summary->calls_by_thread[index]),
                            clg_phrase_time(use->cpu_ns),
-                           timed ? time_and_share(use->beside_device_ns, use->cpu_ns) : NULL);
+                           timed ? time_and_share(summary->estimates.by_process[thread->process],
+                                                  use->beside_device_ns, use->cpu_ns)
+                                 : NULL);
     }
     clg_text_table_print(table, terminal, 2);
 }

@@ -34,8 +34,15 @@ static void print_run(const ClgTerminal *terminal, const ClgSummary *summary, ui
                            amount == CLG_EVERYTHING ? 0 : 1);
 }
 
+static const char *part_share(const ClgSummary *summary, ClgPart part, ClgTime time, ClgTime whole)
+{
+    return clg_phrase_marked(time > 0 ? clg_summary_estimates_in_part(summary, part) : 0,
+                             clg_phrase_share(time, whole));
+}
+
 /* "kernels 60%, start-up 30%", largest first. */
-static const char *list_parts(const ClgTime parts[CLG_N_PARTS], uint32_t most)
+static const char *list_parts(const ClgSummary *summary, const ClgTime parts[CLG_N_PARTS],
+                              uint32_t most)
 {
     g_auto(ClgRanking) ranking = {0};
     ClgTime whole = 0;
@@ -48,9 +55,9 @@ static const char *list_parts(const ClgTime parts[CLG_N_PARTS], uint32_t most)
     clg_ranking_keep(&ranking, most);
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < ranking.n_rows; i++)
-        g_string_append_printf(text, "%s%s %s", i > 0 ? ", " : "",
-                               clg_part_words(ranking.rows[i].index),
-                               clg_phrase_share(ranking.rows[i].weight, whole));
+        g_string_append_printf(
+            text, "%s%s %s", i > 0 ? ", " : "", clg_part_words(ranking.rows[i].index),
+            part_share(summary, ranking.rows[i].index, ranking.rows[i].weight, whole));
     return clg_phrase_take(g_string_free(text, FALSE));
 }
 
@@ -62,8 +69,9 @@ static const char *bar(ClgTime part, ClgTime whole)
     return clg_phrase_take(g_string_free(text, FALSE));
 }
 
-static void print_split_table(const ClgTerminal *terminal, const ClgAnalysis *analysis)
+static void print_split_table(const ClgTerminal *terminal, const ClgSummary *summary)
 {
+    const ClgAnalysis *analysis = summary->analysis;
     g_autoptr(ClgTextTable) table = clg_text_table_new();
     clg_text_table_add_column(table, CLG_COLUMN_TEXT, "Wall time");
     clg_text_table_add_column(table, CLG_COLUMN_NUMBER, clg_phrase_time(analysis->wall_ns));
@@ -73,8 +81,10 @@ static void print_split_table(const ClgTerminal *terminal, const ClgAnalysis *an
         ClgTime time = analysis->part_ns[part];
         if (part == CLG_PART_STOPPED && time == 0)
             continue;
-        CLG_TEXT_TABLE_ADD(table, clg_part_words(part), clg_phrase_time(time),
-                           clg_phrase_share(time, analysis->wall_ns));
+        CLG_TEXT_TABLE_ADD(
+            table, clg_part_words(part),
+            clg_phrase_marked_time(clg_summary_estimates_in_part(summary, part), time),
+            clg_phrase_share(time, analysis->wall_ns));
         clg_text_table_add_cell(table, CLG_STYLE_FAINT, bar(time, analysis->wall_ns));
     }
     clg_text_table_print(table, terminal, 2);
@@ -92,7 +102,7 @@ static const char *chief_kernel(const ClgSummary *summary)
         return "";
     g_autofree char *name = clg_describe_shape(&summary->model->shapes[ranking.rows[0].index]);
     return clg_phrase(", chiefly %s (%s)", clg_phrase_take(clg_text_fit(name, LONGEST_NAME)),
-                      clg_phrase_time(ranking.rows[0].weight));
+                      clg_phrase_marked_time(summary->estimates.count, ranking.rows[0].weight));
 }
 
 static void print_critical_path(const ClgTerminal *terminal, const ClgSummary *summary,
@@ -101,8 +111,8 @@ static void print_critical_path(const ClgTerminal *terminal, const ClgSummary *s
     const ClgCriticalPath *path = &summary->analysis->critical_path;
     if (path->n_commands == 0)
         return;
-    const char *parts =
-        list_parts(path->part_ns, amount == CLG_EVERYTHING ? amount : PARTS_OF_CRITICAL_PATH);
+    const char *parts = list_parts(summary, path->part_ns,
+                                   amount == CLG_EVERYTHING ? amount : PARTS_OF_CRITICAL_PATH);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Critical path: ",
                            clg_phrase("%s%s; %s.", clg_phrase_counted(path->n_commands, "command"),
                                       chief_kernel(summary), parts),
@@ -116,25 +126,31 @@ void clg_section_wall_time(const ClgTerminal *terminal, const ClgSummary *summar
     if (summary->model->n_calls == 0)
         return;
     if (amount > 1) {
-        print_split_table(terminal, analysis);
+        print_split_table(terminal, summary);
     } else {
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Wall time: ",
                                clg_phrase("%s = %s.", clg_phrase_time(analysis->wall_ns),
-                                          list_parts(analysis->part_ns, CLG_N_PARTS)),
+                                          list_parts(summary, analysis->part_ns, CLG_N_PARTS)),
                                0);
     }
     print_critical_path(terminal, summary, amount);
 }
 
-static const char *trust_sentence(const ClgAnalysis *analysis)
+static const char *trust_sentence(const ClgSummary *summary)
 {
+    const ClgAnalysis *analysis = summary->analysis;
     const ClgTrust *trust = &analysis->trust;
     uint32_t timed = trust->n_by_state[CLG_STATE_COMPLETE];
     const char *error = timed > 0 && trust->clock_error_ns != CLG_NO_TIME
                             ? clg_phrase(", good to %s", clg_phrase_time(trust->clock_error_ns))
                             : "";
-    return clg_phrase("times for %s of %s%s; %s lost.", clg_phrase_count(timed),
-                      clg_phrase_counted(analysis->model->n_commands, "command"), error,
+    const char *estimated = summary->estimates.count > 0
+                                ? clg_phrase("; estimates for %s that --sampled did not time (~ "
+                                             "marks figures that include them)",
+                                             clg_phrase_count(summary->estimates.count))
+                                : "";
+    return clg_phrase("times for %s of %s%s%s; %s lost.", clg_phrase_count(timed),
+                      clg_phrase_counted(analysis->model->n_commands, "command"), error, estimated,
                       trust->lost_calls > 0 ? clg_phrase_counted(trust->lost_calls, "call")
                                             : "no call");
 }
@@ -159,8 +175,7 @@ static void print_notes(const ClgTerminal *terminal, const ClgSummary *summary, 
 void clg_section_trust(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
     if (summary->model->n_calls > 0)
-        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
-                               "Trust: ", trust_sentence(summary->analysis), 0);
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Trust: ", trust_sentence(summary), 0);
     clg_report_print_warnings(terminal, summary->analysis, amount);
     print_notes(terminal, summary, amount);
 }

@@ -4,6 +4,7 @@
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/validity.h"
 
 #include <string.h>
 
@@ -32,6 +33,9 @@ static const char *reading_words(const ClgReading *reading)
         words = clg_phrase("%s, %.1f%% of the %s %s", words,
                            100 * (double)reading->value / (double)reading->whole_ns,
                            clg_phrase_time(reading->whole_ns), reading->whole);
+    if (reading->n_estimated > 0)
+        words = clg_phrase("%s (rests on estimates for %s)", words,
+                           clg_phrase_counted(reading->n_estimated, "command"));
     return clg_phrase("%s%s", words,
                       reading->was_busy ? " (the machine was too busy to judge this well)" : "");
 }
@@ -133,6 +137,11 @@ static int run_check(char **operands, GError **error)
         (baseline = clg_cli_summarise_running(baseline_path, error)) == NULL)
         return CLG_EXIT_TROUBLE;
     print_warnings(summary);
+    const char *uneven = baseline != NULL
+                             ? clg_find_uneven_timing(summary, operands[0], baseline, baseline_path)
+                             : NULL;
+    if (uneven != NULL)
+        clg_cli_say("warning: %s", uneven);
     const char *flaw = unexcused_flaw(limits, summary);
     int status = CLG_EXIT_OK;
     for (guint i = 0; i < limits->len; i++) {

@@ -4,7 +4,7 @@
 CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns);
 CREATE TEMP TABLE stored_kernels (id, build_id, name);
 CREATE TEMP TABLE stored_build_logs (id, call_id, text);
-CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns, peak_bytes);
+CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns, peak_bytes, not_sampled);
 CREATE TEMP TABLE stored_buffers (id, call_id, count, bytes, up_bytes, down_bytes, mapped_bytes);
 CREATE TEMP TABLE stored_leads (
     id, rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number,
@@ -33,6 +33,11 @@ CREATE TEMP VIEW stored_sites AS SELECT *, NULL AS unreleased FROM main.stored_s
 CREATE TEMP VIEW stored_shapes AS
 SELECT *, NULL AS reach, NULL AS preferred_multiple FROM main.stored_shapes;
 
+CREATE TEMP VIEW stored_queue_activity AS SELECT *, 0 AS estimated FROM main.stored_queue_activity;
+
+CREATE TEMP VIEW stored_device_activity AS
+SELECT *, 0 AS estimated FROM main.stored_device_activity;
+
 -- Format 1 kept a bandwidth for maps, and a split of blocked time where there were no device times.
 CREATE TEMP VIEW stored_groups AS
 SELECT g.id, g.subject, g.example_id, g.count, g.timed, g.bytes, g.total_ns, g.min_ns, g.median_ns,
@@ -41,14 +46,14 @@ SELECT g.id, g.subject, g.example_id, g.count, g.timed, g.bytes, g.total_ns, g.m
         CAST(1e9 * nullif(g.timed_bytes, 0) / g.total_ns AS INT), NULL) AS bytes_per_s,
     iif(t.has_times, g.earlier_work_ns, NULL) AS earlier_work_ns,
     iif(t.has_times, g.own_transfer_ns, NULL) AS own_transfer_ns,
-    iif(t.has_times, g.wake_up_ns, NULL) AS wake_up_ns
+    iif(t.has_times, g.wake_up_ns, NULL) AS wake_up_ns, 0 AS estimated
 FROM main.stored_groups g
 LEFT JOIN main.stored_shapes h ON h.id = g.example_id
 JOIN (SELECT 2 * total(timed) >= total(count) AS has_times
     FROM main.stored_groups WHERE subject != 'calls') t
 UNION ALL
 SELECT min(g.id), 'kernel-names', min(g.example_id), sum(g.count), sum(g.timed), 0, sum(g.total_ns),
-    min(g.min_ns), NULL, NULL, max(g.max_ns), NULL, NULL, NULL, NULL
+    min(g.min_ns), NULL, NULL, max(g.max_ns), NULL, NULL, NULL, NULL, 0
 FROM main.stored_groups g
 JOIN main.stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'kernels'

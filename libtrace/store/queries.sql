@@ -1,9 +1,11 @@
 -- The named queries. They are public, like the views of views.sql, and read summaries that were
--- made when the trace was saved, so they cost the same for any number of commands.
+-- made when the trace was saved, so they cost the same for any number of commands. In a sampled
+-- trace they include the estimates, which `commands` never holds.
 
 CREATE VIEW top_kernels AS
 SELECT coalesce(h.name, h.type) AS name, h.global_size, h.local_size, h.local_args, g.count,
-    g.total_ns, g.total_ns / g.timed AS mean_ns, g.min_ns, g.median_ns, g.p95_ns, g.max_ns
+    g.total_ns, g.total_ns / g.timed AS mean_ns, g.min_ns, g.median_ns, g.p95_ns, g.max_ns,
+    g.estimated
 FROM stored_groups g
 JOIN stored_shape_texts h ON h.id = g.example_id
 WHERE g.subject = 'kernels'
@@ -11,7 +13,7 @@ ORDER BY g.id;
 
 CREATE VIEW kernels_by_name AS
 SELECT coalesce(h.name, h.type) AS name, g.count, g.total_ns, g.total_ns / g.timed AS mean_ns,
-    g.min_ns, g.median_ns, g.p95_ns, g.max_ns
+    g.min_ns, g.median_ns, g.p95_ns, g.max_ns, g.estimated
 FROM stored_groups g
 JOIN stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'kernel-names'
@@ -20,7 +22,8 @@ ORDER BY g.total_ns DESC, g.id;
 CREATE VIEW transfer_bandwidth AS
 SELECT h.type, g.count, nullif(g.bytes, 0) AS bytes, g.total_ns, g.median_ns, g.p95_ns, g.max_ns,
     round(g.bytes_per_s / 1e9, 4) AS gb_per_s,
-    CASE h.kind WHEN 'read' THEN 'to host' WHEN 'write' THEN 'to device' END AS direction
+    CASE h.kind WHEN 'read' THEN 'to host' WHEN 'write' THEN 'to device' END AS direction,
+    g.estimated
 FROM stored_groups g
 JOIN stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'transfers'
@@ -58,7 +61,7 @@ CREATE VIEW queue_utilisation AS
 SELECT q.id AS queue_id, q.process_id, d.name AS device, a.commands,
     a.end_ns - a.begin_ns AS span_ns, a.busy_ns, a.end_ns - a.begin_ns - a.busy_ns AS idle_ns,
     round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns), 2) AS busy_percent, a.overlapped_ns,
-    a.most_at_once
+    a.most_at_once, a.estimated
 FROM stored_queue_activity a
 JOIN stored_queues q ON q.id = a.id
 JOIN stored_devices d ON d.id = q.device_id
@@ -68,7 +71,7 @@ CREATE VIEW device_utilisation AS
 SELECT d.id AS device_id, d.process_id, d.name AS device, a.commands,
     a.end_ns - a.begin_ns AS span_ns, a.busy_ns, a.end_ns - a.begin_ns - a.busy_ns AS idle_ns,
     round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns), 2) AS busy_percent, a.overlapped_ns,
-    a.most_at_once
+    a.most_at_once, a.estimated
 FROM stored_device_activity a
 JOIN stored_devices d ON d.id = a.id
 ORDER BY a.id;

@@ -44,7 +44,7 @@ bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GErro
         clg_write_gaps(writer, saving->gaps_page, summary->analysis);
     clg_store_writer_connect(writer);
     if (writer->error == NULL) {
-        clg_write_analysis(writer, summary->analysis);
+        clg_write_analysis(writer, summary);
         clg_write_summary(writer, summary);
     }
     bool saved = clg_store_writer_close(writer, error);

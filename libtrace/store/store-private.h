@@ -112,7 +112,7 @@ void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysi
 
 /* These write all other tables. */
 void clg_write_model(ClgStoreWriter *writer, const ClgModel *model);
-void clg_write_analysis(ClgStoreWriter *writer, const ClgAnalysis *analysis);
+void clg_write_analysis(ClgStoreWriter *writer, const ClgSummary *summary);
 void clg_write_summary(ClgStoreWriter *writer, const ClgSummary *summary);
 
 static inline int64_t clg_id_of(ClgIndex index)

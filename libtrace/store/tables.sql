@@ -95,7 +95,8 @@ ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 VALUES ('stored_gaps', 'stored_gaps', '1000000 1000000 1');
 
 CREATE TABLE stored_summary (
-    id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT, peak_bytes INT);
+    id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT, peak_bytes INT,
+    not_sampled INT);
 CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
 
 CREATE TABLE stored_findings (
@@ -123,11 +124,11 @@ CREATE TABLE stored_process_parts (process_id INT, part_id INT, duration_ns INT)
 
 CREATE TABLE stored_queue_activity (
     id INTEGER PRIMARY KEY, commands INT, begin_ns INT, end_ns INT, busy_ns INT,
-    overlapped_ns INT, most_at_once INT);
+    overlapped_ns INT, most_at_once INT, estimated INT);
 
 CREATE TABLE stored_device_activity (
     id INTEGER PRIMARY KEY, commands INT, begin_ns INT, end_ns INT, busy_ns INT,
-    overlapped_ns INT, most_at_once INT);
+    overlapped_ns INT, most_at_once INT, estimated INT);
 
 CREATE TABLE stored_overlaps (first_queue_id INT, second_queue_id INT, overlapped_ns INT);
 
@@ -137,4 +138,4 @@ CREATE TABLE stored_idle (queue_id INT, cause_id INT, count INT, total_ns INT, m
 CREATE TABLE stored_groups (
     id INTEGER PRIMARY KEY, subject TEXT, example_id INT, count INT, timed INT, bytes INT,
     bytes_per_s INT, total_ns INT, min_ns INT, median_ns INT, p95_ns INT, max_ns INT,
-    earlier_work_ns INT, own_transfer_ns INT, wake_up_ns INT);
+    earlier_work_ns INT, own_transfer_ns INT, wake_up_ns INT, estimated INT);

@@ -22,7 +22,8 @@ FROM stored_shapes;
 
 CREATE VIEW trace_info AS
 SELECT t.end_ns AS wall_ns, t.written_by, s.verdict, s.flaw,
-    1.0 * s.idle_ns / s.span_ns AS idle_share, s.peak_bytes AS peak_memory_bytes
+    1.0 * s.idle_ns / s.span_ns AS idle_share, s.peak_bytes AS peak_memory_bytes,
+    coalesce(s.not_sampled, 0) > 0 AS sampled, coalesce(s.not_sampled, 0) AS not_sampled_commands
 FROM stored_trace t
 LEFT JOIN stored_summary s;
 
@@ -73,7 +74,7 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes,
     h.local_size,
     c.begin_ns + c.to_queued_ns AS queued_ns, c.begin_ns + c.to_submit_ns AS submit_ns,
     c.begin_ns + c.to_start_ns AS start_ns, c.begin_ns + c.to_start_ns + c.run_ns AS end_ns,
-    CASE WHEN c.state < 3 THEN 0 WHEN c.state = 3 THEN c.object END AS status,
+    CASE WHEN c.state IN (0, 1, 2, 5) THEN 0 WHEN c.state = 3 THEN c.object END AS status,
     c.run_ns AS duration_ns,
     CASE c.state WHEN 0 THEN 'complete' WHEN 1 THEN 'untimed' WHEN 2 THEN 'bad-times'
         WHEN 3 THEN 'failed' WHEN 5 THEN 'not-sampled' ELSE 'unfinished' END AS state,

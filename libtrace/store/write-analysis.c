@@ -80,11 +80,18 @@ static void put_process_part(ClgInsertion *row, ClgIndex index, const void *data
     clg_insertion_put(row, analysis->process_part_ns[index / CLG_N_PARTS][index % CLG_N_PARTS]);
 }
 
+typedef struct {
+    const ClgActivity *activities;
+    const uint32_t *n_estimated;
+} ActivitySource;
+
 static void put_activity(ClgInsertion *row, ClgIndex index, const void *data)
 {
-    const ClgActivity *activity = &((const ClgActivity *)data)[index];
+    const ActivitySource *source = data;
+    const ClgActivity *activity = &source->activities[index];
     bool timed = clg_activity_span(activity) > 0;
     clg_insertion_put(row, activity->n_commands);
+    clg_insertion_put(row, source->n_estimated[index]);
     clg_insertion_put(row, timed ? activity->begin_ns : CLG_NO_TIME);
     clg_insertion_put(row, timed ? activity->end_ns : CLG_NO_TIME);
     clg_insertion_put(row, timed ? activity->busy_ns : CLG_NO_TIME);
@@ -112,10 +119,11 @@ static void put_overlap(ClgInsertion *row, ClgIndex index, const void *data)
     clg_insertion_put(row, overlap->overlapped_ns);
 }
 
-void clg_write_analysis(ClgStoreWriter *writer, const ClgAnalysis *analysis)
+void clg_write_analysis(ClgStoreWriter *writer, const ClgSummary *summary)
 {
     static const char activity_columns[] =
-        "commands, begin_ns, end_ns, busy_ns, overlapped_ns, most_at_once";
+        "commands, estimated, begin_ns, end_ns, busy_ns, overlapped_ns, most_at_once";
+    const ClgAnalysis *analysis = summary->analysis;
     const ClgModel *model = analysis->model;
     clg_store_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);
     clg_store_writer_insert(writer, "findings",
@@ -129,9 +137,11 @@ void clg_write_analysis(ClgStoreWriter *writer, const ClgAnalysis *analysis)
     clg_store_writer_insert(writer, "process_parts", "process_id, part_id, duration_ns",
                             model->n_processes * CLG_N_PARTS, put_process_part, analysis);
     clg_store_writer_insert(writer, "queue_activity", activity_columns, model->n_queues,
-                            put_activity, analysis->queues);
+                            put_activity,
+                            &(ActivitySource){analysis->queues, summary->estimates.by_queue});
     clg_store_writer_insert(writer, "device_activity", activity_columns, model->n_devices,
-                            put_activity, analysis->devices);
+                            put_activity,
+                            &(ActivitySource){analysis->devices, summary->estimates.by_device});
     clg_store_writer_insert(writer, "idle", "queue_id, cause_id, count, total_ns, max_ns",
                             model->n_queues * CLG_N_CAUSES, put_idle, analysis);
     clg_store_writer_insert(writer, "overlaps", "first_queue_id, second_queue_id, overlapped_ns",

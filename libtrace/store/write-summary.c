@@ -15,6 +15,7 @@ static void put_group(ClgInsertion *row, ClgIndex index, const void *data)
     clg_insertion_put_id(row, group->example);
     clg_insertion_put(row, group->count);
     clg_insertion_put(row, group->n_timed);
+    clg_insertion_put(row, group->n_estimated);
     clg_insertion_put(row, (int64_t)group->bytes);
     clg_insertion_put(row, group->bytes_per_s > 0 ? group->bytes_per_s : CLG_NO_TIME);
     const ClgTime times[] = {
@@ -39,6 +40,7 @@ static void put_run(ClgInsertion *row, G_GNUC_UNUSED ClgIndex index, const void 
     clg_insertion_put(row, summary->idleness.idle_ns);
     clg_insertion_put(row, summary->idleness.span_ns);
     clg_insertion_put(row, (int64_t)clg_summary_memory(summary)->peak_bytes);
+    clg_insertion_put(row, summary->estimates.count);
 }
 
 static void put_failure(ClgInsertion *row, ClgIndex index, const void *data)
@@ -80,8 +82,9 @@ void clg_write_summary(ClgStoreWriter *writer, const ClgSummary *summary)
         [CLG_GROUP_CALL_SITES] = "calls",
         [CLG_GROUP_KERNEL_NAMES] = "kernel-names",
     };
-    clg_store_writer_insert(writer, "summary", "verdict, flaw, idle_ns, span_ns, peak_bytes", 1,
-                            put_run, summary);
+    clg_store_writer_insert(writer, "summary",
+                            "verdict, flaw, idle_ns, span_ns, peak_bytes, not_sampled", 1, put_run,
+                            summary);
     clg_store_writer_insert(writer, "failures",
                             "call_id, result, result_name, count, of_command, name, build_log",
                             summary->failures.n_groups, put_failure, summary->failures.groups);
@@ -95,7 +98,7 @@ void clg_write_summary(ClgStoreWriter *writer, const ClgSummary *summary)
         const ClgStatistics *statistics = clg_summary_statistics(summary, grouping);
         clg_store_writer_insert(
             writer, "groups",
-            "subject, example_id, count, timed, bytes, bytes_per_s, total_ns, min_ns, "
+            "subject, example_id, count, timed, estimated, bytes, bytes_per_s, total_ns, min_ns, "
             "median_ns, p95_ns, max_ns, earlier_work_ns, own_transfer_ns, wake_up_ns",
             statistics->n_groups, put_group,
             &(GroupSource){subjects[grouping], statistics->groups});

@@ -1,5 +1,6 @@
 libclgtrace_a_SOURCES += \
 	%D%/claim.c %D%/claim.h \
+	%D%/estimates.c %D%/estimates.h \
 	%D%/failures.c %D%/failures.h \
 	%D%/keys.c %D%/keys.h \
 	%D%/memory.c %D%/memory.h \

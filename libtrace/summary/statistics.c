@@ -1,5 +1,6 @@
 #include "libtrace/summary/statistics.h"
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/summary/estimates.h"
 #include "libtrace/summary/keys.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ typedef struct {
     ClgTime duration_ns; /* or CLG_NO_TIME */
     uint64_t bytes;
     ClgTime submit_delay_ns;
+    bool is_estimated;
 } Member;
 
 static ClgKey site_key(const ClgModel *model, const ClgSite *site)
@@ -67,7 +69,7 @@ static inline Member member_at(const ClgStatistics *statistics, const ClgModel *
         const ClgCall *call = &model->calls[index];
         bool timed = call->end_ns != CLG_NO_TIME;
         return (Member){statistics->group_of[call->site],
-                        timed ? call->end_ns - call->begin_ns : CLG_NO_TIME, 0, 0};
+                        timed ? call->end_ns - call->begin_ns : CLG_NO_TIME, 0, 0, false};
     }
     const ClgCommand *command = &model->commands[index];
     bool timed = clg_command_has_times(command);
@@ -75,13 +77,13 @@ static inline Member member_at(const ClgStatistics *statistics, const ClgModel *
     return (Member){statistics->group_of[command->shape],
                     timed ? command->end_ns - command->start_ns : CLG_NO_TIME,
                     (uint64_t)MAX(model->shapes[command->shape].bytes, 0),
-                    clg_submit_delay(command)};
+                    clg_submit_delay(command), clg_command_is_estimated(command)};
 }
 
-/* Returns how many members are timed. */
+/* Returns how many members were measured. */
 static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
 {
-    size_t n_timed = 0;
+    size_t n_measured = 0;
     for (ClgIndex i = 0; i < (of_calls ? model->n_calls : model->n_commands); i++) {
         Member member = member_at(statistics, model, of_calls, i);
         if (member.group == CLG_NONE)
@@ -89,14 +91,18 @@ static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bo
         ClgGroup *group = &statistics->groups[member.group];
         group->count++;
         group->bytes += member.bytes;
-        if (member.duration_ns != CLG_NO_TIME) {
-            group->n_timed++;
-            group->timed_bytes += member.bytes;
-            group->submit_delay_ns += (double)member.submit_delay_ns;
-            n_timed++;
-        }
+        if (member.duration_ns == CLG_NO_TIME)
+            continue;
+        group->n_timed++;
+        group->timed_bytes += member.bytes;
+        group->total_ns = MIN(group->total_ns + member.duration_ns, INT64_MAX / 2);
+        group->n_estimated += member.is_estimated;
+        n_measured += !member.is_estimated;
+        if (!member.is_estimated)
+            group->submit_delay_ns =
+                MIN(group->submit_delay_ns + member.submit_delay_ns, INT64_MAX / 2);
     }
-    return n_timed;
+    return n_measured;
 }
 
 /* Moves the value of this rank into place, with none larger before it and none smaller after it.
@@ -134,14 +140,20 @@ static int64_t nearest_rank(uint32_t count, int64_t percent)
 /* Reorders `durations`. */
 static void summarize(ClgGroup *group, ClgTime *durations)
 {
-    uint32_t count = group->n_timed;
+    uint32_t count = clg_group_count_measured(group);
+    if (count == 0) {
+        group->min_ns = group->p25_ns = group->median_ns = group->p75_ns = group->p95_ns =
+            group->max_ns = group->submit_delay_ns = CLG_NO_TIME;
+        return;
+    }
+    double sum = 0;
     group->min_ns = durations[0];
     for (uint32_t i = 0; i < count; i++) {
-        group->total_ns = MIN(group->total_ns + durations[i], INT64_MAX / 2);
+        sum += (double)durations[i];
         group->min_ns = MIN(group->min_ns, durations[i]);
         group->max_ns = MAX(group->max_ns, durations[i]);
     }
-    double mean = (double)group->total_ns / count;
+    double mean = sum / count;
     double squares = 0;
     for (uint32_t i = 0; i < count; i++)
         squares += ((double)durations[i] - mean) * ((double)durations[i] - mean);
@@ -158,22 +170,20 @@ static void summarize(ClgGroup *group, ClgTime *durations)
 
 static void measure_groups(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
 {
-    size_t n_timed = count_members(statistics, model, of_calls);
-    if (n_timed == 0)
-        return;
-    g_autofree ClgTime *durations = g_new0(ClgTime, n_timed);
+    size_t n_measured = count_members(statistics, model, of_calls);
+    g_autofree ClgTime *durations = g_new0(ClgTime, n_measured + 1);
     g_autofree uint32_t *next = g_new0(uint32_t, statistics->n_groups);
     for (ClgIndex i = 1; i < statistics->n_groups; i++)
-        next[i] = next[i - 1] + statistics->groups[i - 1].n_timed;
+        next[i] = next[i - 1] + clg_group_count_measured(&statistics->groups[i - 1]);
     for (ClgIndex i = 0; i < (of_calls ? model->n_calls : model->n_commands); i++) {
         Member member = member_at(statistics, model, of_calls, i);
-        if (member.group != CLG_NONE && member.duration_ns != CLG_NO_TIME)
+        if (member.group != CLG_NONE && member.duration_ns != CLG_NO_TIME && !member.is_estimated)
             durations[next[member.group]++] = member.duration_ns;
     }
     for (ClgIndex i = 0; i < statistics->n_groups; i++) {
         ClgGroup *group = &statistics->groups[i];
         if (group->n_timed > 0)
-            summarize(group, durations + next[i] - group->n_timed);
+            summarize(group, durations + next[i] - clg_group_count_measured(group));
         if (!of_calls)
             group->bytes_per_s = clg_bandwidth(model->shapes[group->example].kind,
                                                group->timed_bytes, group->total_ns);

@@ -14,8 +14,12 @@ typedef enum {
 typedef struct {
     ClgIndex example; /* a shape of the group; a site for CLG_GROUP_CALL_SITES */
     uint32_t count;
-    uint32_t n_timed; /* the figures below are over these, and 0 without any */
+    uint32_t n_timed;     /* those with times; the figures below are 0 without any */
+    uint32_t n_estimated; /* of those; they count in totals and the bandwidth */
     ClgTime total_ns;
+
+    /* These are over the measured ones, since estimates are all alike and would hide the spread.
+     * The times are CLG_NO_TIME if there are only estimates. */
     ClgTime min_ns;
     ClgTime p25_ns; /* percentiles are by nearest rank, so each is a duration that occurred */
     ClgTime median_ns;
@@ -23,7 +27,8 @@ typedef struct {
     ClgTime p95_ns;
     ClgTime max_ns;
     double deviation_ns;
-    double submit_delay_ns;  /* the mean time from queued to submitted; 0 for calls */
+    ClgTime submit_delay_ns; /* the mean time from queued to submitted; 0 for calls */
+
     uint64_t bytes;          /* moved by all of them */
     uint64_t timed_bytes;    /* by the timed ones */
     int64_t bytes_per_s;     /* see clg_bandwidth */
@@ -31,13 +36,18 @@ typedef struct {
     ClgBlockedSplit blocked; /* of calls */
 } ClgGroup;
 
+static inline uint32_t clg_group_count_measured(const ClgGroup *group)
+{
+    return group->n_timed - group->n_estimated;
+}
+
 typedef struct {
     ClgGroup *groups; /* largest total first */
     uint32_t n_groups;
     ClgIndex *group_of; /* for each shape (or site): its group, or CLG_NONE */
 } ClgStatistics;
 
-/* Takes linear time, and eight bytes for each timed member until it returns. The second
+/* Takes linear time, and eight bytes for each measured member until it returns. The second
  * function fills in `critical_ns` and `blocked`. */
 ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping);
 void clg_statistics_add_analysis(ClgStatistics *statistics, ClgGrouping grouping,

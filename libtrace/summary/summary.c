@@ -121,6 +121,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProg
     summary->analysis = clg_analysis_new(summary->model, progress);
     if (summary->analysis == NULL)
         return NULL;
+    summary->estimates = clg_count_estimates(summary->model);
     summary->idleness = measure_idleness(summary->analysis);
     measure_processes(summary);
     summary->imbalance = measure_imbalance(summary);
@@ -150,6 +151,7 @@ void clg_summary_free(ClgSummary *summary)
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         clg_statistics_free(summary->statistics[grouping]);
     clg_memory_figures_free(summary->memory);
+    clg_estimates_clear(&summary->estimates);
     g_free(summary->failures.groups);
     g_free(summary->processes);
     g_free(summary->calls_by_thread);

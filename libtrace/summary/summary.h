@@ -4,6 +4,7 @@
 #pragma once
 
 #include "libtrace/analysis/analysis.h"
+#include "libtrace/summary/estimates.h"
 #include "libtrace/summary/failures.h"
 #include "libtrace/summary/memory.h"
 #include "libtrace/summary/statistics.h"
@@ -59,6 +60,7 @@ typedef struct {
 typedef struct {
     ClgModel *model; /* the trace's, with estimates where it was sampled; or a window of that */
     ClgAnalysis *analysis;
+    ClgEstimates estimates;
     ClgIdleness idleness;
     uint32_t *calls_by_thread;
     ClgProcessFigures *processes;
@@ -91,6 +93,12 @@ ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule);
 
 /* The time that one rule's leads cost. */
 ClgTime clg_summary_cost(const ClgSummary *summary, const char *rule);
+
+/* How many estimated commands a part of the split rests on. The host's clock gives the others. */
+static inline uint32_t clg_summary_estimates_in_part(const ClgSummary *summary, ClgPart part)
+{
+    return part >= CLG_PART_KERNELS && part <= CLG_PART_HOST_WORK ? summary->estimates.count : 0;
+}
 
 static inline const ClgStatistics *clg_summary_kernels(const ClgSummary *summary)
 {

@@ -130,3 +130,17 @@ const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)
                           first->validity.exit_status, second->validity.exit_status);
     return NULL;
 }
+
+const char *clg_find_uneven_timing(const ClgSummary *first, const char *first_name,
+                                   const ClgSummary *second, const char *second_name)
+{
+    bool first_is_sampled = first->estimates.count > 0;
+    const ClgTrust *full = &(first_is_sampled ? second : first)->analysis->trust;
+    if (first_is_sampled == (second->estimates.count > 0) || !full->distorted)
+        return NULL;
+    return clg_phrase("only %s was sampled, and timing every command added about %s to %s; record "
+                      "both with --sampled",
+                      first_is_sampled ? first_name : second_name,
+                      clg_phrase_time(full->distortion_ns),
+                      first_is_sampled ? second_name : first_name);
+}

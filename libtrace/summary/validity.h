@@ -14,6 +14,11 @@ const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other);
 /* Why the times of two runs cannot be compared, as a clause; or NULL. */
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second);
 
+/* If only one run was sampled, and timing every command slowed the other: a clause that says so.
+ * Else NULL. */
+const char *clg_find_uneven_timing(const ClgSummary *first, const char *first_name,
+                                   const ClgSummary *second, const char *second_name);
+
 /* "the program", or the process's name if there are several. */
 const char *clg_phrase_subject(const ClgModel *model, ClgIndex process);
 

@@ -1,4 +1,5 @@
-/* The durations of a group, on a logarithmic axis. Choosing a bar marks only its members. */
+/* The measured durations of a group, on a logarithmic axis. Choosing a bar marks only its members.
+ */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
@@ -14,6 +15,7 @@ typedef struct {
     ClgFilter *filter;
     ClgTime edges[N_BINS + 1]; /* bin i holds durations from edges[i] to just under edges[i + 1] */
     uint32_t counts[N_BINS];
+    uint32_t n_estimated; /* these are in no bin */
 } Bins;
 
 struct _ClgHistogram {
@@ -46,6 +48,10 @@ static void *count_durations(void *data, G_GNUC_UNUSED GCancellable *cancellable
     for (unsigned row = 0; row < marks->tracks->len; row++) {
         const ClgTrack *track = marks->tracks->pdata[row];
         for (uint32_t i = 0; track != NULL && i < track->count; i++) {
+            if (clg_track_is_estimated(track, i)) {
+                bins->n_estimated++;
+                continue;
+            }
             ClgTime length = clg_span_length(clg_track_span(track, i));
             int bin = 0;
             for (int step = N_BINS / 2; step > 0; step /= 2)
@@ -61,6 +67,7 @@ static void choose_bin(ClgHistogram *self, int bin)
     ClgFilter *filter = clg_filter_copy(self->bins->lanes->trace->model, self->bins->filter);
     self->chosen = bin;
     if (bin != NO_BIN) {
+        filter->measured_only = true;
         filter->shortest_ns = self->bins->edges[bin];
         filter->longest_ns = self->bins->edges[bin + 1] - 1;
     }
@@ -127,7 +134,9 @@ static char *describe(const ClgHistogram *self)
     if (self->bins == NULL)
         return g_strdup("Select a row to see its durations");
     if (self->chosen == NO_BIN)
-        return g_strdup("Durations, on a log scale; click a bar to go there");
+        return g_strdup(self->bins->n_estimated > 0
+                            ? "Timed ones only, on a log scale; click a bar to go there"
+                            : "Durations, on a log scale; click a bar to go there");
     g_autofree char *count = clg_describe_count(self->bins->counts[self->chosen]);
     g_autofree char *from = clg_describe_duration(self->bins->edges[self->chosen]);
     g_autofree char *to = clg_describe_duration(self->bins->edges[self->chosen + 1]);

@@ -63,8 +63,9 @@ static void attach_figure(ClgOverview *self, const char *text, int column, int r
     gtk_grid_attach(self->parts, label, column, row, 1, 1);
 }
 
-static void show_parts(ClgOverview *self, const ClgAnalysis *analysis)
+static void show_parts(ClgOverview *self, const ClgSummary *summary)
 {
+    const ClgAnalysis *analysis = summary->analysis;
     clg_widget_remove_children(self->parts);
     for (int part = 0; part < CLG_N_PARTS; part++) {
         double percent = 100 * (double)analysis->part_ns[part] / (double)MAX(1, analysis->wall_ns);
@@ -78,9 +79,8 @@ static void show_parts(ClgOverview *self, const ClgAnalysis *analysis)
         GtkWidget *words = clg_label_new(clg_part_words((ClgPart)part), NULL);
         gtk_widget_set_hexpand(words, TRUE);
         gtk_grid_attach(self->parts, words, 1, part, 1, 1);
-        g_autofree char *duration = clg_describe_duration(analysis->part_ns[part]);
-
-        attach_figure(self, duration, 2, part);
+        uint32_t n_estimated = clg_summary_estimates_in_part(summary, (ClgPart)part);
+        attach_figure(self, clg_phrase_marked_time(n_estimated, analysis->part_ns[part]), 2, part);
         attach_figure(self, clg_phrase_share(analysis->part_ns[part], analysis->wall_ns), 3, part);
     }
     gtk_widget_queue_draw(GTK_WIDGET(self->bar));
@@ -118,12 +118,16 @@ static void on_opened(ClgOverview *self)
     const ClgAnalysis *analysis = trace->analysis;
     g_autofree char *wall = clg_describe_duration(analysis->wall_ns);
     g_autofree char *count = clg_describe_count(trace->model->n_commands);
+    uint32_t n_estimated = trace->summary->estimates.count;
     gtk_label_set_text(self->verdict, trace->summary->verdict.headline);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), trace->summary->verdict.text);
-    clg_label_printf(self->extent, "The run took %s, with %s command%s", wall, count,
-                     trace->model->n_commands == 1 ? "" : "s");
+    clg_label_printf(self->extent, "The run took %s, with %s command%s%s", wall, count,
+                     trace->model->n_commands == 1 ? "" : "s",
+                     n_estimated > 0 ? clg_phrase(". The times of %s are estimated (~).",
+                                                  clg_phrase_count(n_estimated))
+                                     : "");
     show_mishaps(self, trace->summary);
-    show_parts(self, analysis);
+    show_parts(self, trace->summary);
     show_warnings(self, trace);
 }
 

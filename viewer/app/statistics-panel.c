@@ -81,11 +81,14 @@ static char *word_cell(void *data, unsigned row, unsigned column)
                    : clg_describe_bytes(group->bytes);
     if (column == COUNT)
         return clg_describe_count(group->count);
-    if (group->n_timed == 0 || (column == BANDWIDTH && group->bytes_per_s == 0))
+    bool has_estimates = column == TOTAL || column == BANDWIDTH;
+    if ((has_estimates ? group->n_timed : clg_group_count_measured(group)) == 0 ||
+        (column == BANDWIDTH && group->bytes_per_s == 0))
         return g_strdup("–");
-    if (column != BANDWIDTH)
-        return clg_describe_duration((ClgTime)figure(group, column));
-    return clg_describe_bandwidth(group->bytes_per_s);
+    g_autofree char *text = column == BANDWIDTH
+                                ? clg_describe_bandwidth(group->bytes_per_s)
+                                : clg_describe_duration((ClgTime)figure(group, column));
+    return g_strdup(clg_phrase_marked(has_estimates ? group->n_estimated : 0, text));
 }
 
 static int compare_groups(void *data, unsigned a, unsigned b, unsigned column)
@@ -112,7 +115,8 @@ static void select_group(void *data, unsigned row)
     ClgFilter *filter = clg_filter_new(model);
     for (ClgIndex i = 0; i < (of_sites ? model->n_sites : model->n_shapes); i++)
         (of_sites ? filter->sites : filter->shapes)[i] = self->statistics->group_of[i] == row;
-    clg_histogram_show(self->histogram, filter, (ClgSpan){group->min_ns, group->max_ns});
+    clg_histogram_show(self->histogram, filter,
+                       (ClgSpan){MAX(group->min_ns, 0), MAX(group->max_ns, 0)});
 }
 
 static void *compute(void *data, G_GNUC_UNUSED GCancellable *cancellable,

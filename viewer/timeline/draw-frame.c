@@ -195,6 +195,16 @@ static ClgRect add_entry(ClgPainter *painter, ClgRect *line, const char *label)
     return swatch;
 }
 
+static bool has_estimates(const ClgTimeline *timeline)
+{
+    for (ClgRunId run = 0; run < CLG_N_RUNS; run++) {
+        const ClgLanes *lanes = timeline->runs[run].lanes;
+        if (lanes != NULL && lanes->trace->summary->estimates.count > 0)
+            return true;
+    }
+    return false;
+}
+
 static void draw_legend_of_marks(ClgPainter *painter, ClgRect line, const ClgTrace *trace)
 {
     static const char *const highlights[] = {"Waiting in a loop", "Serialization", "Other finding",
@@ -215,6 +225,9 @@ static void draw_legend_of_marks(ClgPainter *painter, ClgRect line, const ClgTra
         else
             clg_painter_highlight(painter, swatch, highlight);
     }
+    if (has_estimates(painter->timeline))
+        clg_painter_estimate(painter, add_entry(painter, &line, "Estimated (~), not timed"),
+                             theme->faint_text);
     for (ClgInk ink = CLG_INK_WAIT; ink <= CLG_INK_CALL; ink++) {
         if (trace->call_inks >> ink & 1)
             clg_canvas_box(painter->canvas, add_entry(painter, &line, calls[ink - CLG_INK_WAIT]),

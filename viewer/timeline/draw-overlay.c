@@ -103,7 +103,7 @@ static void draw_arrows_of_command(ClgPainter *painter, ClgRunId run, ClgIndex c
     ClgItem item = clg_timeline_find_command(timeline, run, command);
     if (item.kind != CLG_ITEM_COMMAND)
         return;
-    if (lanes->replay == NULL) {
+    if (lanes->replay == NULL && !clg_command_is_estimated(times)) {
         ClgRect lane = clg_timeline_item_rect(timeline, &item);
         lane = (ClgRect){timeline->rows.left, lane.top, timeline->rows.right, lane.bottom + 5};
         clg_draw_phases(painter, lane, run, times, painter->theme->text);

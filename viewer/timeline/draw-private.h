@@ -38,6 +38,9 @@ ClgRect clg_painter_join_pieces(const ClgPainter *painter, GArray *pieces, unsig
 /* Fills a rectangle with the tint and the hatching of a highlight. */
 void clg_painter_highlight(ClgPainter *painter, ClgRect rect, ClgHighlight highlight);
 
+/* A command whose times are estimates: hollow, with an outline of its colour. */
+void clg_painter_estimate(ClgPainter *painter, ClgRect rect, ClgColour colour);
+
 /* Text at the right of `rect`. Returns where it begins. */
 double clg_painter_text_right(ClgPainter *painter, ClgRect rect, const char *text, ClgFont font,
                               ClgColour colour);

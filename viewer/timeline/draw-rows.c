@@ -98,7 +98,9 @@ static void label_gaps(const Row *row, const ClgTrack *gaps, GArray *pieces)
         if (rect.right - rect.left < LEAST_GAP_LABEL_PIXELS)
             continue;
         ClgCause cause = gaps->source.gaps[piece->first].cause;
-        g_autofree char *duration = clg_describe_duration(clg_span_length(piece->span));
+        g_autofree char *length = clg_describe_duration(clg_span_length(piece->span));
+        g_autofree char *duration = g_strconcat(
+            clg_lanes_count_estimated(row->lanes, row->row) > 0 ? "~" : "", length, NULL);
         g_autofree char *text = g_strdup_printf("%s: %s", duration, clg_cause_words(cause));
         g_autofree char *brief = g_strdelimit(g_strdup(clg_cause_name(cause)), "-", ' ');
         ClgColour plate = clg_colour_faded(painter->theme->background, 0.9);
@@ -271,8 +273,9 @@ static double draw_figure(const Row *row, ClgRect rect)
     if (row->lanes->replay != NULL)
         view.end_ns = MIN(view.end_ns, row->lanes->active.end_ns + row->lanes->replay->wall_ns -
                                            row->lanes->trace->analysis->wall_ns);
-    g_autofree char *text =
-        g_strdup_printf("%s %.0f%%", what, 100 * clg_lanes_share(row->lanes, row->row, view));
+    g_autofree char *text = g_strdup_printf(
+        "%s %s%.0f%%", what, clg_lanes_count_estimated(row->lanes, row->row) > 0 ? "~" : "",
+        100 * clg_lanes_share(row->lanes, row->row, view));
     return clg_painter_text_right(row->painter, rect, text, CLG_FONT_SMALL,
                                   row->painter->theme->faint_text) -
            CLG_PADDING;
@@ -283,7 +286,8 @@ static double draw_balance(const Row *row, ClgRect rect)
 {
     ClgPainter *painter = row->painter;
     ClgTime busy_ns = row->lanes->processes[row->row->subject].busy_ns;
-    g_autofree char *busy = clg_describe_duration(busy_ns);
+    const char *busy =
+        clg_phrase_marked_time(clg_lanes_count_estimated(row->lanes, row->row), busy_ns);
     clg_painter_text_right(painter, rect, busy, CLG_FONT_SMALL, painter->theme->faint_text);
     double middle = round((rect.top + rect.bottom) / 2);
     ClgRect bar = {rect.right - 100, middle - 4, rect.right - 52, middle + 4};

@@ -6,9 +6,16 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_LABEL_PIXELS = 44, LEAST_DETAIL_PIXELS = 80, LEAST_BAR_PIXELS = 2 };
+enum {
+    LEAST_LABEL_PIXELS = 44,
+    LEAST_DETAIL_PIXELS = 80,
+    LEAST_BAR_PIXELS = 2,
+    LEAST_OUTLINE_PIXELS = 5
+};
 
 #define DIMMED 0.2
+#define ESTIMATED_SLICE 0.16 /* how much of its ink fills it */
+#define ESTIMATED_BAR 0.5
 
 typedef struct {
     ClgPainter *painter;
@@ -50,7 +57,9 @@ static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, Cl
     rect.left = clg_canvas_text(canvas, rect, name, CLG_FONT_PLAIN, colour) + 8;
     if (rect.right - rect.left < LEAST_DETAIL_PIXELS)
         return;
-    g_autofree char *duration = clg_describe_duration(clg_span_length(piece->span));
+    g_autofree char *length = clg_describe_duration(clg_span_length(piece->span));
+    g_autofree char *duration =
+        g_strconcat(clg_track_is_estimated(lane->track, piece->first) ? "~" : "", length, NULL);
     g_autofree char *place =
         is_call ? clg_trace_describe_site(trace, trace->model->calls[id].site) : NULL;
     bool never_returned = is_call && trace->model->calls[id].end_ns == CLG_NO_TIME;
@@ -62,6 +71,20 @@ static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, Cl
                     clg_colour_faded(colour, 0.8));
 }
 
+/* Sides would fill a thin slice, so it has a paler middle between two thicker ends. */
+void clg_painter_estimate(ClgPainter *painter, ClgRect rect, ClgColour colour)
+{
+    double opacity = (colour >> 24) / 255.0;
+    bool has_sides = rect.right - rect.left >= LEAST_OUTLINE_PIXELS;
+    double side = has_sides ? 1 : 0;
+    double end = has_sides ? 1 : 3;
+    ClgRect inside = {rect.left + side, rect.top + end, rect.right - side, rect.bottom - end};
+    clg_canvas_box(painter->canvas, rect, colour);
+    clg_canvas_box(painter->canvas, inside,
+                   clg_colour_mix(colour, opacity * ESTIMATED_SLICE * (has_sides ? 1 : 2),
+                                  painter->theme->background));
+}
+
 static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
 {
     const ClgTheme *theme = lane->painter->theme;
@@ -71,13 +94,18 @@ static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
     /* A slice thinner than its pixel is paler, so that it does not look like more than it is. */
     double pixels =
         (double)clg_span_length(piece->span) / clg_timeline_ns_per_pixel(lane->painter->timeline);
-    clg_canvas_box(lane->painter->canvas, rect,
-                   clg_colour_faded(colour, lane->opacity * CLAMP(pixels, 0.6, 1)));
+    ClgColour faded = clg_colour_faded(colour, lane->opacity * CLAMP(pixels, 0.6, 1));
+    bool is_estimated = clg_track_is_estimated(lane->track, piece->first);
+    if (is_estimated)
+        clg_painter_estimate(lane->painter, rect, faded);
+    else
+        clg_canvas_box(lane->painter->canvas, rect, faded);
+    ClgColour text = is_estimated ? theme->text : clg_colour_for_text_on(colour);
     rect.left = MAX(rect.left, lane->rect.left);
     rect.right = MIN(rect.right, lane->rect.right);
     if (rect.right - rect.left >= LEAST_LABEL_PIXELS)
         draw_label(lane, piece, clg_rect_between(rect, rect.left + 5, rect.right - 3),
-                   lane->opacity < 1 ? theme->faint_text : clg_colour_for_text_on(colour));
+                   lane->opacity < 1 ? theme->faint_text : text);
 }
 
 static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
@@ -86,6 +114,9 @@ static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
     double height = rect.bottom - rect.top;
     double share = (double)total / (double)MAX(1, clg_span_length(piece->span));
     double pixels_per_ns = MAX(LEAST_BAR_PIXELS, height * share) / (double)MAX(1, total);
+    const ClgTheme *theme = lane->painter->theme;
+    double strength =
+        1 - (1 - ESTIMATED_BAR) * (double)piece->sums.estimated_ns / (double)MAX(1, total);
     ClgTime stacked = 0;
     ClgRect part = rect;
     for (uint32_t inks = lane->track->inks; inks != 0; inks &= inks - 1) {
@@ -93,8 +124,10 @@ static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
         stacked += piece->sums.ink_ns[ink];
         part.top =
             rect.bottom - (total > 0 ? rint((double)stacked * pixels_per_ns) : LEAST_BAR_PIXELS);
-        clg_canvas_box(lane->painter->canvas, part,
-                       clg_colour_faded(lane->painter->theme->inks[ink], lane->opacity));
+        clg_canvas_box(
+            lane->painter->canvas, part,
+            clg_colour_faded(clg_colour_mix(theme->inks[ink], strength, theme->background),
+                             lane->opacity));
         part.bottom = part.top;
     }
 }
@@ -118,11 +151,12 @@ void clg_draw_phases(ClgPainter *painter, ClgRect rect, ClgRunId run, const ClgC
         (ClgRect){MAX(late.left, rect.left), rect.bottom - 4, all.right, rect.bottom - 1}, colour);
 }
 
-/* Only the part after the command before it: the rest would hide behind that one. */
+/* Only the part after the command before it: the rest would hide behind that one. An estimate
+ * has none, since no driver said when it was submitted. */
 static void draw_phases_before(const Lane *lane, uint32_t position)
 {
     ClgPainter *painter = lane->painter;
-    if (position >= lane->track->count)
+    if (position >= lane->track->count || clg_track_is_estimated(lane->track, position))
         return;
     ClgSpan idle = {position > 0 ? clg_track_span(lane->track, position - 1).end_ns : 0,
                     clg_track_span(lane->track, position).begin_ns};

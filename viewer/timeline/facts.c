@@ -45,6 +45,19 @@ static void add_duration(ClgFacts *facts, const char *key, ClgTime begin, ClgTim
         add(facts, key, clg_describe_duration(end - begin));
 }
 
+/* Takes the figure, and marks it if it rests on estimates. */
+static char *mark(uint32_t n_estimated, char *figure)
+{
+    g_autofree char *taken = figure;
+    return figure != NULL ? g_strconcat(n_estimated > 0 ? "~" : "", figure, NULL) : NULL;
+}
+
+static void add_marked(ClgFacts *facts, const char *key, uint32_t n_estimated, ClgTime ns)
+{
+    if (ns != CLG_NO_TIME)
+        add(facts, key, mark(ns != 0 ? n_estimated : 0, clg_describe_duration(ns)));
+}
+
 static char *describe_moment(ClgTime time)
 {
     const ClgTime second = 1000000000;
@@ -100,18 +113,21 @@ static ClgFacts *facts_of_command(const ClgLanes *lanes, const ClgItem *item)
     const ClgShape *shape = &trace->model->shapes[command->shape];
     ClgFacts *facts = new_facts(clg_trace_command_name(trace, item->index)->label);
     facts->stack = clg_call_site(trace->model, command->call)->stack;
-    add_duration(facts, "Ran for", item->span.begin_ns, item->span.end_ns);
-    if (lanes->replay == NULL) {
+    bool is_estimated = clg_command_is_estimated(command);
+    add_marked(facts, "Ran for", is_estimated, clg_span_length(item->span));
+    if (is_estimated) {
+        add(facts, "Estimated", g_strdup("--sampled did not time this command"));
+    } else if (lanes->replay == NULL) {
         add_duration(facts, "Queued for", command->queued_ns, command->submit_ns);
         add_duration(facts, "Submitted for", command->submit_ns, command->start_ns);
     }
-    add_sizes(facts, shape, clg_span_length(item->span));
+    add_sizes(facts, shape, is_estimated ? 0 : clg_span_length(item->span));
     add(facts, "Enqueued by", describe_call(trace, command->call));
     facts->n_brief = facts->list->len;
     if (lanes->replay == NULL)
         add(facts, "Waited for by",
             describe_call(trace, clg_analysis_covering_wait(trace->analysis, item->index)));
-    add(facts, "Started at", describe_moment(item->span.begin_ns));
+    add(facts, "Started at", mark(is_estimated, describe_moment(item->span.begin_ns)));
     add(facts, "Command",
         g_strdup_printf("id %u on queue %u, %s", command->call + 1, shape->queue + 1, shape->type));
     if (clg_bit_is_set(trace->analysis->critical_path.command_bits, item->index))
@@ -122,11 +138,12 @@ static ClgFacts *facts_of_command(const ClgLanes *lanes, const ClgItem *item)
 
 static char *describe_enqueued(const ClgTrace *trace, ClgIndex index)
 {
-    static const char *const states[] = {
+    static const char *const states[CLG_N_STATES] = {
         [CLG_STATE_COMPLETE] = "",
         [CLG_STATE_UNTIMED] = ", which has no times",
         [CLG_STATE_BAD_TIMES] = ", whose times were impossible",
         [CLG_STATE_UNFINISHED] = ", which never finished",
+        [CLG_STATE_NOT_SAMPLED] = ", whose times are estimated",
     };
     const ClgCommand *command = &trace->model->commands[index];
     const char *name = clg_trace_command_name(trace, index)->label;
@@ -150,11 +167,13 @@ static ClgFacts *facts_of_call(const ClgLanes *lanes, const ClgItem *item)
                  item->span.begin_ns, item->span.end_ns);
     if (clg_site_has_split(trace->analysis, site) && lanes->replay == NULL &&
         call->end_ns != CLG_NO_TIME) {
+        uint32_t n_estimated =
+            trace->summary->estimates.by_process[trace->model->threads[site->thread].process];
         ClgBlockedSplit split = clg_analysis_blocked_split(trace->analysis, item->index);
-        add_duration(facts, "On earlier work", 0, split.earlier_work_ns);
+        add_marked(facts, "On earlier work", n_estimated, split.earlier_work_ns);
         if (split.own_transfer_ns > 0)
-            add_duration(facts, "On its transfer", 0, split.own_transfer_ns);
-        add_duration(facts, "On waking up", 0, split.wake_up_ns);
+            add_marked(facts, "On its transfer", n_estimated, split.own_transfer_ns);
+        add_marked(facts, "On waking up", n_estimated, split.wake_up_ns);
     }
     if (site->kind == CLG_CALL_POLL)
         add(facts, "Status queries", clg_describe_count(call->object));
@@ -179,7 +198,8 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
 {
     const ClgGap *gap = clg_item_gap(lanes, item);
     ClgFacts *facts = new_facts("Gap");
-    add_duration(facts, "Idle for", gap->begin_ns, gap->end_ns);
+    add_marked(facts, "Idle for", clg_lanes_count_estimated(lanes, clg_lanes_row(lanes, item->row)),
+               gap->end_ns - gap->begin_ns);
     add(facts, "Why", g_strdup(clg_cause_words(gap->cause)));
     add(facts, "Call behind it", describe_call(lanes->trace, gap->call));
     if (gap->call != CLG_NONE)
@@ -238,16 +258,21 @@ static ClgFacts *facts_of_row(const ClgLanes *lanes, ClgIndex index)
         add(facts, "Order",
             g_strdup(model->queues[row->subject].out_of_order ? "out of order" : "in order"));
         add(facts, "Commands", clg_describe_count(activity->n_commands));
-        add_duration(facts, "Busy", 0, activity->busy_ns);
+        uint32_t n_estimated = clg_lanes_count_estimated(lanes, row);
+        if (n_estimated > 0)
+            add(facts, "Estimated", clg_describe_count(n_estimated));
+        add_marked(facts, "Busy", n_estimated, activity->busy_ns);
         for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++) {
-            g_autofree char *idle = clg_describe_duration(activity->idle_ns[cause]);
+            g_autofree char *idle =
+                mark(n_estimated, clg_describe_duration(activity->idle_ns[cause]));
             if (activity->idle_ns[cause] > 0)
                 add(facts, "Idle", g_strdup_printf("%s: %s", idle, clg_cause_words(cause)));
         }
     } else if (row->kind == CLG_ROW_CALLS || row->kind == CLG_ROW_CPU) {
         add_duration(facts, "CPU time", 0, analysis->threads[row->subject].cpu_ns);
-        add_duration(facts, "While a device ran", 0,
-                     analysis->threads[row->subject].beside_device_ns);
+        add_marked(facts, "While a device ran",
+                   lanes->trace->summary->estimates.by_process[row->process],
+                   analysis->threads[row->subject].beside_device_ns);
     }
     add(facts, "Note", g_strdup(row->remark));
     facts->n_brief = facts->list->len;
@@ -272,6 +297,7 @@ ClgFacts *clg_facts_of_item(const ClgLanes *lanes, const ClgItem *item)
 
 typedef struct {
     uint32_t count;
+    uint32_t n_estimated;
     ClgTime ns;
 } Tally;
 
@@ -288,6 +314,7 @@ static void tally_track(const ClgTrack *track, ClgSpan range, GHashTable *of_nam
         if (tally == NULL)
             g_hash_table_insert(of_name, (void *)name, tally = g_new0(Tally, 1));
         tally->count++;
+        tally->n_estimated += clg_track_is_estimated(track, i);
         tally->ns =
             MIN(CLG_MAX_TIME,
                 tally->ns + clg_span_length(clg_span_intersect(clg_track_span(track, i), range)));
@@ -314,7 +341,7 @@ static void add_tallies(ClgFacts *facts, const ClgLanes *lanes, ClgSpan range)
     for (GList *name = names; name != NULL && shown++ < MOST_RANGE_NAMES; name = name->next) {
         const Tally *tally = g_hash_table_lookup(of_name, name->data);
         g_autofree char *count = clg_describe_count(tally->count);
-        g_autofree char *total = clg_describe_duration(tally->ns);
+        g_autofree char *total = mark(tally->n_estimated, clg_describe_duration(tally->ns));
         add(facts, ((ClgName *)name->data)->label,
             g_strdup_printf("%s in %s command%s", total, count, tally->count == 1 ? "" : "s"));
     }
@@ -340,7 +367,8 @@ ClgFacts *clg_facts_of_range(const ClgLanes *lanes, ClgSpan range)
             continue;
         double share = clg_lanes_share(lanes, row, range);
         g_autofree char *time =
-            clg_describe_duration(llround(share * (double)clg_span_length(range)));
+            mark(clg_lanes_count_estimated(lanes, row),
+                 clg_describe_duration(llround(share * (double)clg_span_length(range))));
         g_autofree char *process =
             clg_describe_process(&lanes->trace->model->processes[row->process]);
         bool several = lanes->n_working_processes > 1;

@@ -2,6 +2,7 @@
 
 #include "libtrace/model/cpu-time.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
 
 enum {
     MOST_LEVELS = 128,       /* of one lane */
@@ -54,7 +55,7 @@ static void deal_out_commands(Builder *builder)
         builder->of_queue[queue] = clg_track_new(source);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex queue = clg_command_shape(model, command)->queue;
-        if (model->commands[command].state == CLG_STATE_COMPLETE)
+        if (clg_command_has_times(&model->commands[command]))
             clg_track_append(builder->of_queue[queue], command);
         else
             builder->untimed_of_queue[queue]++;
@@ -211,12 +212,18 @@ static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
     const ClgActivity *activity = &lanes->trace->analysis->devices[device];
     if (lanes->replay != NULL || activity->busy_ns == 0)
         return NULL;
-    g_autofree char *busy = clg_describe_duration(activity->busy_ns);
-    g_autofree char *overlapped = clg_describe_duration(activity->overlapped_ns);
+    uint32_t n_estimated = lanes->trace->summary->estimates.by_device[device];
+    const char *busy = clg_phrase_marked_time(n_estimated, activity->busy_ns);
+    const char *estimated =
+        n_estimated > 0
+            ? clg_phrase(" · %s estimated",
+                         clg_phrase_estimated_commands(n_estimated, activity->n_commands))
+            : "";
     if (activity->most_at_once < 2)
-        return g_strdup_printf("busy %s · one command at a time", busy);
-    return g_strdup_printf("busy %s · up to %u commands at once, for %s", busy,
-                           activity->most_at_once, overlapped);
+        return g_strdup_printf("busy %s · one command at a time%s", busy, estimated);
+    return g_strdup_printf("busy %s · up to %u commands at once, for %s%s", busy,
+                           activity->most_at_once,
+                           clg_phrase_marked_time(n_estimated, activity->overlapped_ns), estimated);
 }
 
 static char *remark_on_queue(const Builder *builder, ClgIndex queue)
@@ -254,7 +261,8 @@ static char *remark_on_process(const Builder *builder)
         return NULL;
     if (builder->lanes->n_working_processes < 2 || busy_ns == 0)
         return g_strdup(process->host_only ? "host calls only" : NULL);
-    g_autofree char *busy = clg_describe_duration(busy_ns);
+    const char *busy = clg_phrase_marked_time(
+        builder->lanes->trace->summary->estimates.by_process[builder->process], busy_ns);
     return g_strdup_printf("on %s · devices busy %s, %+.0f%% against the mean", process->host, busy,
                            ((double)busy_ns / builder->mean_busy_ns - 1) * 100);
 }
@@ -325,6 +333,16 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     g_free(builder.of_queue);
     g_free(builder.untimed_of_queue);
     return lanes;
+}
+
+uint32_t clg_lanes_count_estimated(const ClgLanes *lanes, const ClgRow *row)
+{
+    const ClgEstimates *estimates = &lanes->trace->summary->estimates;
+    if (row->kind == CLG_ROW_PROCESS)
+        return estimates->by_process[row->subject];
+    if (row->kind == CLG_ROW_DEVICE)
+        return estimates->by_device[row->subject];
+    return row->kind == CLG_ROW_QUEUE ? estimates->by_queue[row->subject] : 0;
 }
 
 ClgLanes *clg_lanes_ref(ClgLanes *lanes)

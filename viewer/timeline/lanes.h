@@ -89,6 +89,9 @@ static inline bool clg_row_is_group(const ClgRow *row)
            row->kind == CLG_ROW_DEVICE;
 }
 
+/* How many commands with estimated times a process, a device or a queue has; 0 for other rows. */
+uint32_t clg_lanes_count_estimated(const ClgLanes *lanes, const ClgRow *row);
+
 /* The share of `range`, from 0 to 1, in which the subject of a row was busy; for a row of calls,
  * in which it was blocked or polling. A process has the mean of its devices. */
 double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan range);

@@ -5,8 +5,8 @@
 ClgFilter *clg_filter_new(const ClgModel *model)
 {
     ClgFilter *filter = g_new(ClgFilter, 1);
-    *filter =
-        (ClgFilter){g_new0(bool, model->n_shapes), g_new0(bool, model->n_sites), 0, INT64_MAX};
+    *filter = (ClgFilter){g_new0(bool, model->n_shapes), g_new0(bool, model->n_sites), 0, INT64_MAX,
+                          false};
     return filter;
 }
 
@@ -58,6 +58,8 @@ static ClgTrack *filter_track(const ClgTrack *track, const ClgFilter *filter)
         ClgIndex id = clg_track_id(track, i);
         if (of_calls ? !filter->sites[model->calls[id].site]
                      : !filter->shapes[model->commands[id].shape])
+            continue;
+        if (filter->measured_only && clg_track_is_estimated(track, i))
             continue;
         ClgTime length = clg_span_length(clg_track_span(track, i));
         if (length >= filter->shortest_ns && length <= filter->longest_ns)

@@ -8,6 +8,7 @@ typedef struct {
     bool *sites;
     ClgTime shortest_ns;
     ClgTime longest_ns;
+    bool measured_only; /* leaves out commands whose times are estimates */
 } ClgFilter;
 
 /* Matches nothing until `shapes` or `sites` are set. */

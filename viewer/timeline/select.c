@@ -106,7 +106,7 @@ ClgItem clg_timeline_find_command(const ClgTimeline *timeline, ClgRunId run, Clg
 {
     const ClgLanes *lanes = timeline->runs[run].lanes;
     const ClgModel *model = lanes->trace->model;
-    if (model->commands[command].state != CLG_STATE_COMPLETE)
+    if (!clg_command_has_times(&model->commands[command]))
         return clg_timeline_find_call(timeline, run, model->commands[command].call);
     ClgTime begin = lanes->replay != NULL ? lanes->replay->commands[command].begin_ns
                                           : model->commands[command].start_ns;

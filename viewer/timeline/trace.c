@@ -66,7 +66,7 @@ static void collect_names(ClgTrace *trace)
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         const ClgCommand *command = &model->commands[i];
         ClgName *name = trace->name_of_shape[command->shape];
-        if (command->state == CLG_STATE_COMPLETE)
+        if (clg_command_has_times(command))
             name->total_ns =
                 MIN(name->total_ns + command->end_ns - command->start_ns, CLG_MAX_TIME);
     }
@@ -101,10 +101,10 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
                         const ClgProgress *progress)
 {
     ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, progress);
-    if (summary == NULL) {
-        clg_model_unref(model);
+    clg_model_unref(model);
+    if (summary == NULL)
         return NULL;
-    }
+    model = summary->model;
     g_autofree char *file_name = g_filename_display_basename(path);
     ClgTrace *trace = g_atomic_rc_box_new0(ClgTrace);
     trace->path = g_strdup(path);
@@ -159,7 +159,6 @@ static void clear_trace(void *data)
     g_free(trace->name_of_shape);
     g_ptr_array_unref(trace->names);
     clg_summary_free(trace->summary);
-    clg_model_unref(trace->model);
     g_free(trace->title);
     g_free(trace->path);
 }
@@ -191,7 +190,7 @@ static ClgTime skip_set_up(const ClgModel *model, ClgSpan running, ClgTime busy_
     ClgTime spent = 0;
     for (ClgIndex i = 0; i < most && spent <= busy_ns / 20; i++) {
         const ClgCommand *command = &model->commands[i];
-        if (command->state != CLG_STATE_COMPLETE)
+        if (!clg_command_has_times(command))
             continue;
         if (command->start_ns - reached > clg_span_length(running) / 40)
             begin = command->start_ns;
@@ -208,7 +207,7 @@ static ClgSpan span_of_commands(const ClgTrace *trace)
     ClgTime busy_ns = 0;
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         const ClgCommand *command = &model->commands[i];
-        if (command->state != CLG_STATE_COMPLETE)
+        if (!clg_command_has_times(command))
             continue;
         running = clg_span_join(running, (ClgSpan){command->start_ns, command->end_ns});
         busy_ns = MIN(busy_ns + command->end_ns - command->start_ns, CLG_MAX_TIME);

@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
     char *path;
-    char *title; /* the file's name, printable */
-    ClgModel *model;
+    char *title;     /* the file's name, printable */
+    ClgModel *model; /* the summary's, so with estimates if the trace was sampled */
     ClgSummary *summary;
     const ClgAnalysis *analysis; /* the summary's */
     GPtrArray *names;            /* of ClgName, largest total first */

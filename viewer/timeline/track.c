@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 /* For every BLOCK_SIZE spans, `blocks` has a row: when the first of them begins, then the sums of
- * all earlier spans on the critical path and in each ink that the track has. */
-enum { BLOCK_SIZE = 32, BLOCK_BEGIN = 0, BLOCK_CRITICAL = 1, BLOCK_INKS = 2 };
+ * all earlier spans that are on the critical path, estimated, and in each ink of the track. */
+enum { BLOCK_SIZE = 32, BLOCK_BEGIN = 0, BLOCK_CRITICAL = 1, BLOCK_ESTIMATED = 2, BLOCK_INKS = 3 };
 
 static inline ClgSpan span_of_id(const ClgSpanSource *source, ClgIndex id)
 {
@@ -41,6 +41,12 @@ static inline bool is_critical(const ClgSpanSource *source, ClgIndex id)
                           id);
 }
 
+static inline bool is_estimated(const ClgSpanSource *source, ClgIndex id)
+{
+    return source->kind == CLG_SPANS_COMMANDS &&
+           clg_command_is_estimated(&source->trace->model->commands[id]);
+}
+
 ClgSpan clg_track_span(const ClgTrack *track, uint32_t position)
 {
     return span_of_id(&track->source, clg_track_id(track, position));
@@ -51,11 +57,18 @@ ClgInk clg_track_ink(const ClgTrack *track, uint32_t position)
     return ink_of_id(&track->source, clg_track_id(track, position));
 }
 
+bool clg_track_is_estimated(const ClgTrack *track, uint32_t position)
+{
+    return is_estimated(&track->source, clg_track_id(track, position));
+}
+
 static inline void add_time(const ClgSpanSource *source, ClgIndex id, ClgTime ns, ClgSums *sums)
 {
     sums->ink_ns[ink_of_id(source, id)] += ns;
     if (is_critical(source, id))
         sums->critical_ns += ns;
+    if (is_estimated(source, id))
+        sums->estimated_ns += ns;
 }
 
 ClgTrack *clg_track_new(ClgSpanSource source)
@@ -136,6 +149,7 @@ void clg_track_seal(ClgTrack *track)
             ClgTime *row = block_row(track, i / BLOCK_SIZE);
             row[BLOCK_BEGIN] = span.begin_ns;
             row[BLOCK_CRITICAL] = sums.critical_ns;
+            row[BLOCK_ESTIMATED] = sums.estimated_ns;
             row += BLOCK_INKS;
             for (uint32_t inks = track->inks; inks != 0; inks &= inks - 1)
                 *row++ = sums.ink_ns[__builtin_ctz(inks)];
@@ -215,6 +229,7 @@ static void advance(const ClgTrack *track, Cursor *cursor, ClgTime time)
         const ClgTime *row = block_row(track, block);
         cursor->position = block * BLOCK_SIZE;
         cursor->sums.critical_ns = row[BLOCK_CRITICAL];
+        cursor->sums.estimated_ns = row[BLOCK_ESTIMATED];
         row += BLOCK_INKS;
         for (uint32_t inks = track->inks; inks != 0; inks &= inks - 1)
             cursor->sums.ink_ns[__builtin_ctz(inks)] = *row++;
@@ -236,7 +251,8 @@ static void step_back(const ClgTrack *track, Cursor *cursor)
 
 static ClgSums subtract(const ClgSums *a, const ClgSums *b)
 {
-    ClgSums difference = {.critical_ns = a->critical_ns - b->critical_ns};
+    ClgSums difference = {.critical_ns = a->critical_ns - b->critical_ns,
+                          .estimated_ns = a->estimated_ns - b->estimated_ns};
     for (int ink = 0; ink < CLG_N_INKS; ink++)
         difference.ink_ns[ink] = a->ink_ns[ink] - b->ink_ns[ink];
     return difference;

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     ClgTime ink_ns[CLG_N_INKS];
     ClgTime critical_ns;
+    ClgTime estimated_ns;
 } ClgSums;
 
 /* What is drawn as one: a single span, or neighbours too close to tell apart. */
@@ -67,6 +68,7 @@ static inline ClgIndex clg_track_id(const ClgTrack *track, uint32_t position)
 
 ClgSpan clg_track_span(const ClgTrack *track, uint32_t position);
 ClgInk clg_track_ink(const ClgTrack *track, uint32_t position);
+bool clg_track_is_estimated(const ClgTrack *track, uint32_t position);
 
 /* How many spans begin before `time`. */
 uint32_t clg_track_count_before(const ClgTrack *track, ClgTime time);
