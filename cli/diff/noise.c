@@ -29,8 +29,7 @@ static Estimate median_of(const ClgGroup *group)
 
 static Estimate mean_of(const ClgGroup *group)
 {
-    return (Estimate){(double)group->total_ns / group->n_timed,
-                      group->deviation_ns / sqrt(clg_group_count_measured(group))};
+    return (Estimate){group->mean_ns, group->deviation_ns / sqrt(clg_group_count_measured(group))};
 }
 
 static ClgChange judge_estimates(Estimate before, Estimate after, double smallest_share)

@@ -153,7 +153,7 @@ static void summarize(ClgGroup *group, ClgTime *durations)
         group->min_ns = MIN(group->min_ns, durations[i]);
         group->max_ns = MAX(group->max_ns, durations[i]);
     }
-    double mean = sum / count;
+    double mean = group->mean_ns = sum / count;
     double squares = 0;
     for (uint32_t i = 0; i < count; i++)
         squares += ((double)durations[i] - mean) * ((double)durations[i] - mean);

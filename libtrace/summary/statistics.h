@@ -26,6 +26,7 @@ typedef struct {
     ClgTime p75_ns;
     ClgTime p95_ns;
     ClgTime max_ns;
+    double mean_ns;
     double deviation_ns;
     ClgTime submit_delay_ns; /* the mean time from queued to submitted; 0 for calls */
 

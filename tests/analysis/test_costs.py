@@ -157,9 +157,7 @@ class Conditions(TestCase):
 
     def test_a_blocking_write_may_be_the_wait_for_shared_memory(self):
         trace, _ = self.run_variant("palette", "reaching")
-        self.assertIn(
-            "in place", self.assertFound(trace, "palette", "repeated-transfer").condition
-        )
+        self.assertIn("in place", self.assertFound(trace, "palette", "repeated-transfer").condition)
 
 
 class Python(harness.TestCase):

@@ -21,6 +21,12 @@ from harness import BUILD, CLGANTT, SOURCE, clgantt, environment, run
 
 SUBJECT = (SOURCE / "tests/reports/subject.c").read_text(encoding="utf-8")
 MISHAP = (SOURCE / "tests/reports/mishap.c").read_text(encoding="utf-8")
+READS = SUBJECT.replace(
+    "    for (int i = 0; i < ROUNDS; i++) {",
+    """    cl_mem read = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof work, &work, NULL);
+    for (int i = 0; i < ROUNDS; i++) {
+        check(clEnqueueReadBuffer(queue, read, CL_TRUE, 0, sizeof work, &work, 0, NULL, NULL));""",
+)
 ODD_TEXT = '=1+1"\\\x1b[2J\x1f\n\u202e'
 
 FOLDER = pathlib.Path(tempfile.mkdtemp())
@@ -61,6 +67,10 @@ def example(name, variant, scale=0.2, **env):
 
 def loop_trace():
     return record(build(), "loop")
+
+
+def sampled_trace():
+    return record(build(), "loop", flags=("--sampled",))
 
 
 def hung_trace():

@@ -32,17 +32,22 @@ static void check_launch(const ClgModel *model, const ClgGroup *group, ClgIndex 
     ClgTime sorted[MOST_COMMANDS];
     uint32_t count = 0;
     uint32_t timed = 0;
+    uint32_t estimated = 0;
     ClgTime total = 0;
     for (const ClgCommand *at = model->commands; at < model->commands + model->n_commands; at++) {
-        count += at->shape / 2 == launch;
-        if (at->shape / 2 == launch && at->state == CLG_STATE_COMPLETE) {
-            sorted[timed++] = at->end_ns - at->start_ns;
+        if (at->shape / 2 != launch)
+            continue;
+        count++;
+        estimated += at->state == CLG_STATE_NOT_SAMPLED;
+        if (at->state != CLG_STATE_UNTIMED)
             total += at->end_ns - at->start_ns;
-        }
+        if (at->state == CLG_STATE_COMPLETE)
+            sorted[timed++] = at->end_ns - at->start_ns;
     }
     g_assert_cmpuint(group->example / 2, ==, launch);
     g_assert_cmpuint(group->count, ==, count);
-    g_assert_cmpuint(group->n_timed, ==, timed);
+    g_assert_cmpuint(group->n_timed, ==, timed + estimated);
+    g_assert_cmpuint(group->n_estimated, ==, estimated);
     g_assert_cmpint(group->total_ns, ==, total);
     if (timed == 0)
         return;
@@ -61,12 +66,16 @@ static void test_kernels_agree_with_a_sort(void)
     for (int round = 0; round < N_ROUNDS; round++) {
         g_autoptr(ClgModel) model = model_with_shapes();
         for (int i = g_rand_int_range(random, 1, MOST_COMMANDS >> (round % 6)); i > 0; i--) {
-            bool timed = g_rand_int_range(random, 0, 10) > 0;
+            static const uint8_t states[] = {CLG_STATE_UNTIMED, CLG_STATE_NOT_SAMPLED,
+                                             CLG_STATE_COMPLETE};
+            int kind = g_rand_int_range(random, 0, 10);
+            uint8_t state = states[MIN(kind, 2)];
             CLG_MODEL_APPEND(
                 model, commands,
-                (ClgCommand){.end_ns = g_rand_int_range(random, 0, round % 2 ? 3 : 100000),
+                (ClgCommand){.start_ns = state == CLG_STATE_UNTIMED ? CLG_NO_TIME : 0,
+                             .end_ns = g_rand_int_range(random, 0, round % 2 ? 3 : 100000),
                              .shape = (ClgIndex)g_rand_int_range(random, 0, 2 * N_LAUNCHES),
-                             .state = timed ? CLG_STATE_COMPLETE : CLG_STATE_UNTIMED});
+                             .state = state});
         }
         g_autoptr(ClgStatistics) kernels = clg_statistics_new(model, CLG_GROUP_KERNELS);
         g_assert_cmpuint(kernels->n_groups, ==, N_LAUNCHES);

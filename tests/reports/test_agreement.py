@@ -10,6 +10,8 @@ SPLIT = "earlier_work_ns", "own_transfer_ns", "wake_up_ns"
 CLAIM = "id", "number", "rule", "line", "count", "advice", "condition"
 TRAFFIC = "line", "count", "bytes", "up_bytes", "down_bytes", "mapped_bytes"
 FIGURES = "count", "total_ns", "median_ns", "p95_ns", "max_ns"
+OF_COMMANDS = *FIGURES, "estimated"
+ACTIVITY = "commands", "estimated", "busy_ns", "idle_ns", "overlapped_ns"
 
 
 def rows(trace, view, columns):
@@ -58,13 +60,13 @@ class Agreement(TestCase):
             ("leads", report["leads"], (*CLAIM, "cost_ns", "cost")),
             ("failed_calls", report["failed_calls"], ("line", "result_name", "count", "build_log")),
             ("buffer_traffic", report["buffers"], TRAFFIC),
-            ("kernels_by_name", report["kernels_by_name"], ("name", *FIGURES)),
-            ("top_kernels", report["kernels"], ("global_size", "local_size", *FIGURES)),
-            ("transfer_bandwidth", report["transfers"], ("type", "direction", *FIGURES)),
+            ("kernels_by_name", report["kernels_by_name"], ("name", *OF_COMMANDS)),
+            ("top_kernels", report["kernels"], ("global_size", "local_size", *OF_COMMANDS)),
+            ("transfer_bandwidth", report["transfers"], ("type", "direction", *OF_COMMANDS)),
             ("calls_by_site", calls, ("function", "line", *FIGURES)),
             ("waits_by_site", [call for call in calls if call["blocking"]], ("line", *SPLIT)),
-            ("queue_utilisation", report["queues"], ("commands", "busy_ns", "idle_ns")),
-            ("device_utilisation", report["devices"], ("busy_ns", "idle_ns", "overlapped_ns")),
+            ("queue_utilisation", report["queues"], ACTIVITY),
+            ("device_utilisation", report["devices"], ACTIVITY),
         ]:
             self.assertEqual(rows(trace, view, keys), members(objects, keys), view)
 
@@ -84,7 +86,9 @@ class Agreement(TestCase):
         for queue, cause, total_ns in rows(trace, "gaps_by_cause", ["queue_id, cause, total_ns"]):
             self.assertEqual(report["queues"][queue - 1]["idle_by_cause_ns"][cause], total_ns)
 
-        timed = report["trust"]["timed_commands"] == report["commands"]
+        estimated = report["trust"]["not_sampled_commands"]
+        self.assertEqual(rows(trace, "trace_info", ["not_sampled_commands"]), [(estimated,)])
+        timed = report["trust"]["timed_commands"] + estimated == report["commands"]
         if timed and not flaw and 0.01 < idle_share < 0.99:
             clgantt("check", trace, f"idle={100 * idle_share + 0.1:.2f}%", status=0)
             clgantt("check", trace, f"idle={100 * idle_share - 0.1:.2f}%", status=1)
@@ -101,6 +105,15 @@ class Agreement(TestCase):
             with self.subTest(kept.name):
                 clgantt("merge", "-o", self.folder / kept.name, kept)
                 self.check_trace(self.folder / kept.name)
+
+    def test_sampled_traces(self):
+        transfers = subjects.record(
+            subjects.build("reads/subject.c", subjects.READS), "loop", flags=("--sampled",)
+        )
+        for trace, groups in (subjects.sampled_trace(), "kernels"), (transfers, "transfers"):
+            with self.subTest(groups):
+                report = self.check_trace(trace)
+                self.assertTrue(any(group["estimated"] for group in report[groups]))
 
     def test_a_finding_beside_a_lead(self):
         report = self.check_trace(subjects.leaky_trace())

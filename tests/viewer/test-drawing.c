@@ -1,6 +1,7 @@
 /* What ends up in the pixels. */
 #include "tests/viewer/scenes.h"
 #include "viewer/timeline/draw.h"
+#include "viewer/timeline/facts.h"
 #include "viewer/timeline/theme.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cairo_surface_t, cairo_surface_destroy)
@@ -76,6 +77,50 @@ static void test_highlights_show_near_and_far(void)
     }
 }
 
+/* The colour at the middle of a command, and at its top. */
+static void look_at(const ClgTimeline *timeline, ClgIndex command, ClgColour colours[2])
+{
+    g_autoptr(cairo_surface_t) image = draw(timeline, 1);
+    ClgItem item = clg_timeline_find_command(timeline, CLG_RUN_FIRST, command);
+    g_assert_cmpint(item.kind, ==, CLG_ITEM_COMMAND);
+    ClgRect rect = clg_timeline_item_rect(timeline, &item);
+    int x = (int)MAX(rect.left, rect.right - 3);
+    colours[0] = pixel(image, x, (int)(rect.top + rect.bottom) / 2);
+    colours[1] = pixel(image, x, (int)rect.top);
+}
+
+static void test_an_estimate_is_hollow_at_any_width(void)
+{
+    enum { TIMED = 100, ESTIMATED = 101 };
+    ClgModel *model = scene_waits_in_loop(2 * TIMED);
+    ClgCommand *blanked = &model->commands[ESTIMATED];
+    blanked->queued_ns = blanked->submit_ns = blanked->start_ns = blanked->end_ns = CLG_NO_TIME;
+    blanked->state = CLG_STATE_NOT_SAMPLED;
+    ClgTime middle = model->commands[TIMED].end_ns;
+    g_autoptr(ClgTimeline) timeline = scene_show(model);
+    const ClgLanes *lanes = scene_lanes(timeline);
+    for (int dark = 0; dark <= 1; dark++) {
+        timeline->dark = dark;
+        ClgColour ink = clg_theme(dark)->inks[clg_trace_command_name(lanes->trace, 0)->ink];
+        for (ClgTime pixels = 3; pixels <= 192; pixels *= 4) {
+            ClgTime half = 500 * (ClgTime)SCENE_KERNEL_NS / pixels;
+            timeline->view = (ClgSpan){middle - half, middle + half};
+            ClgColour timed[2], estimated[2];
+            look_at(timeline, TIMED, timed);
+            look_at(timeline, ESTIMATED, estimated);
+            g_assert_true(timed[0] == ink && timed[1] == ink);
+            g_assert_true(estimated[0] != ink && estimated[1] == ink);
+        }
+    }
+    for (ClgIndex command = TIMED; command <= ESTIMATED; command++) {
+        ClgItem item = clg_timeline_find_command(timeline, CLG_RUN_FIRST, command);
+        g_autoptr(ClgFacts) facts = clg_facts_of_item(lanes, &item);
+        g_autofree char *text = clg_facts_summarise(facts);
+        g_assert_cmpint(strstr(text, "Ran for: ~") != NULL, ==, command == ESTIMATED);
+        g_assert_cmpint(strstr(text, "Estimated:") != NULL, ==, command == ESTIMATED);
+    }
+}
+
 static void test_text_is_not_markup(void)
 {
     g_autoptr(ClgCanvas) canvas = clg_canvas_new();
@@ -133,6 +178,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/drawing/busy-share", test_a_bar_is_as_high_as_its_busy_share);
     g_test_add_func("/drawing/highlights", test_highlights_show_near_and_far);
+    g_test_add_func("/drawing/estimates", test_an_estimate_is_hollow_at_any_width);
     g_test_add_func("/drawing/text-is-not-markup", test_text_is_not_markup);
     g_test_add_func("/drawing/any-state", test_every_pixel_is_drawn_in_any_state);
     return g_test_run();

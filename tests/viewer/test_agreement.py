@@ -5,6 +5,7 @@ import os
 import re
 
 import harness
+import traces
 from desktop import Desktop, Viewer, wait_for
 
 EXAMPLES = "take-turns", "wait-in-loop", "eight-queues", "concurrent-kernels", "host-thread"
@@ -34,7 +35,7 @@ def shows(text, figure):
     """Whether a text such as "1.25 ms" is the figure, to its last digit."""
     if text == "–" or figure is None:
         return text == "–" and figure is None
-    number, _, unit = text.removesuffix("/s").replace(",", "").partition(" ")
+    number, _, unit = text.removeprefix("~").removesuffix("/s").replace(",", "").partition(" ")
     last_digit = 10 ** -len(number.partition(".")[2])
     return abs(float(number) - figure / UNITS.get(unit, 1)) <= 0.501 * last_digit
 
@@ -50,6 +51,8 @@ class Agreement(harness.TestCase):
         text = "\n".join(each.text for each in others)
         extent = re.search(r"The run took (.*), with (.*) command", text).groups()
         self.assertShown(extent, [report["wall_ns"], report["commands"]])
+        estimated = report["trust"]["not_sampled_commands"]
+        self.assertEqual(f"{estimated:,} are estimated" in text, estimated > 0, text)
         parts = [ns for ns in report["split_ns"].values() if ns >= report["wall_ns"] / 200]
         self.assertShown(re.findall(r"^(.*s)\n.*%$", text, re.M), parts)
 
@@ -67,6 +70,7 @@ class Agreement(harness.TestCase):
                 viewer.keys("Page_Down")
                 wait_for("the next rows", lambda: viewer.texts("view") != shown)
             facts = viewer.point_until("view", names[0], "hover", title.match)["hover"]
+            self.assertEqual("Busy: ~" in facts, queue["estimated"] > 0, facts)
             idle = [ns for ns in queue["idle_by_cause_ns"].values() if ns > 0]
             self.assertShown(
                 re.findall(r"(?:Commands|Busy|Idle): ([^:;]*)", facts),
@@ -103,20 +107,31 @@ class Agreement(harness.TestCase):
                     and all(shows(row[t], group[key]) for t, key in COLUMNS.items() if t in row)
                 ]
                 self.assertTrue(fitting, (group, rows))
+                marked = {title for title, text in fitting[0].items() if text.startswith("~")}
+                totals = {"Total", "Bandwidth"} & fitting[0].keys()
+                self.assertEqual(marked, totals if group.get("estimated") else set())
                 rows.remove(fitting[0])
+
+    def check_trace(self, desktop, trace):
+        report = json.loads(harness.clgantt("report", "--json", trace).stdout)
+        viewer = Viewer(desktop, harness.CLGANTT, "view", trace)
+        viewer.wait("page", "trace")
+        with self.subTest(trace.name):
+            self.check_overview(viewer, report)
+            self.check_findings(viewer, report)
+            self.check_idleness(viewer, report)
+            self.check_statistics(viewer, report)
+        self.assertEqual(viewer.quit(), 0, viewer.output())
 
     def test_examples(self):
         desktop = self.enterContext(Desktop())
         for name in EXAMPLES:
             for variant in "slow", "fixed":
                 program = harness.BUILD / f"example-{name}", variant, "--scale", 0.05
-                trace = self.record(*program, name=f"{name}-{variant}.db")
-                report = json.loads(harness.clgantt("report", "--json", trace).stdout)
-                viewer = Viewer(desktop, harness.CLGANTT, "view", trace)
-                viewer.wait("page", "trace")
-                with self.subTest(trace.name):
-                    self.check_overview(viewer, report)
-                    self.check_findings(viewer, report)
-                    self.check_idleness(viewer, report)
-                    self.check_statistics(viewer, report)
-                self.assertEqual(viewer.quit(), 0, viewer.output())
+                self.check_trace(desktop, self.record(*program, name=f"{name}-{variant}.db"))
+
+    def test_a_sampled_trace(self):
+        program = traces.build(self.folder, "subject")
+        trace = self.record(program, "loop", flags=["--sampled"])
+        self.assertTrue(harness.value(trace, "SELECT sampled FROM trace_info"))
+        self.check_trace(self.enterContext(Desktop()), trace)

@@ -175,3 +175,16 @@ class Window(harness.TestCase):
         missing = self.folder / ODD_NAME
         viewer, _ = self.open(harness.BUILD / "clgantt-viewer", missing, page="error")
         self.close(viewer)
+
+    def test_a_failed_build_shows_its_log_and_its_line(self):
+        trace = self.record(traces.build(self.folder, "mishap"), "build")
+        viewer, _ = self.open(harness.CLGANTT, "view", trace)
+        viewer.find("overview", "clBuildProgram failed")
+        overview = "\n".join(each.text for each in viewer.texts("overview"))
+        self.assertRegex(overview, r"(?s)Failed: [^\n]*CL_BUILD_PROGRAM_FAILURE.*'undeclared_name'")
+        wait_for(
+            "the line that builds",
+            lambda: viewer.texts("details"),
+            lambda texts: any("clBuildProgram(program" in each.text for each in texts),
+        )
+        self.close(viewer)

@@ -1,6 +1,7 @@
 """Recordings for the viewer's tests. The fake driver gives the same finding on any machine."""
 
 import contextlib
+import shlex
 import shutil
 import sqlite3
 import struct
@@ -15,6 +16,14 @@ def record_waits(folder, variant):
     program = harness.BUILD / "example-wait-in-loop", "--scale", "0.1", variant
     harness.clgantt("record", "-q", "-o", trace, "--", *program, env=driver.env)
     return trace
+
+
+def build(folder, name):
+    """Compiles one of the programs of tests/reports."""
+    flags = shlex.split(harness.run("pkg-config", "--cflags", "--libs", "OpenCL").stdout)
+    source = harness.SOURCE / f"tests/reports/{name}.c"
+    harness.run("cc", "-g", "-pthread", "-o", folder / name, source, *flags)
+    return folder / name
 
 
 def altered(trace, copy, sql):

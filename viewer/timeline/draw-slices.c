@@ -94,12 +94,12 @@ static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
     /* A slice thinner than its pixel is paler, so that it does not look like more than it is. */
     double pixels =
         (double)clg_span_length(piece->span) / clg_timeline_ns_per_pixel(lane->painter->timeline);
-    ClgColour faded = clg_colour_faded(colour, lane->opacity * CLAMP(pixels, 0.6, 1));
     bool is_estimated = clg_track_is_estimated(lane->track, piece->first);
     if (is_estimated)
-        clg_painter_estimate(lane->painter, rect, faded);
+        clg_painter_estimate(lane->painter, rect, clg_colour_faded(colour, lane->opacity));
     else
-        clg_canvas_box(lane->painter->canvas, rect, faded);
+        clg_canvas_box(lane->painter->canvas, rect,
+                       clg_colour_faded(colour, lane->opacity * CLAMP(pixels, 0.6, 1)));
     ClgColour text = is_estimated ? theme->text : clg_colour_for_text_on(colour);
     rect.left = MAX(rect.left, lane->rect.left);
     rect.right = MIN(rect.right, lane->rect.right);
