@@ -12,7 +12,7 @@ CLG_PER_PROCESS static _Atomic ClgSpoolId type_ids[CLG_N_FUNCTIONS];
 void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue queue,
                       const char *type, ClgCommandKind kind)
 {
-    if (type_ids[call->function] == 0)
+    if (type_ids[call->function] == 0 && clg_session_recording())
         type_ids[call->function] = clg_text_id(type);
     enqueue->call = call;
     enqueue->queue = clg_queue_find(call, queue);

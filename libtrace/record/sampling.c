@@ -26,7 +26,6 @@ enum {
     /* A thread that enqueues slowly can afford an event in each so many long commands' time. That
      * also shows soon when a short shape has become long. */
     LONGS_PER_SPARE_EVENT = 10,
-    PACE_MEMORY = 8,
 
     MOST_SHAPES_OF_SITE = 16,
 };
@@ -124,41 +123,31 @@ void clg_lengths_learn(ClgLengths *lengths, uint64_t length_ns)
     set_count(&lengths->n_readings, n_readings + 1, READINGS_BEFORE_RARE);
 }
 
-/* SplitMix64, seeded by the time of the first draw. */
-static uint32_t draw(ClgLottery *lottery, int64_t now_ns)
+/* SplitMix64. */
+static uint32_t draw(ClgLottery *lottery)
 {
-    if (lottery->random == 0)
-        lottery->random = (uint64_t)now_ns;
     uint64_t bits = lottery->random += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return (uint32_t)(bits >> 32);
 }
 
+/* A second chance grows with the mean time between enqueues since the last timed one. */
 static bool wins(ClgLottery *lottery, const ClgLengths *lengths, int64_t now_ns)
 {
-    uint64_t number = draw(lottery, now_ns);
+    if (lottery->random == 0)
+        lottery->random = (uint64_t)(lottery->timed_ns = now_ns);
+    uint64_t number = draw(lottery);
     uint64_t odds = lengths->n_readings < READINGS_BEFORE_RARE ? ODDS : RARE_ODDS;
+    uint64_t pace_ns = (number * LONGS_PER_SPARE_EVENT * (uint64_t)lengths->long_ns) >> 32;
     return (number * odds) >> 32 == 0 ||
-           (int64_t)((number * LONGS_PER_SPARE_EVENT * (uint64_t)lengths->long_ns) >> 32) <
-               lottery->pace_ns;
-}
-
-/* One long pause counts as no more than makes the next command's event certain. */
-static void keep_pace(ClgLottery *lottery, const ClgLengths *lengths, int64_t now_ns)
-{
-    int64_t longest_ns = lengths->long_ns * LONGS_PER_SPARE_EVENT * PACE_MEMORY;
-    int64_t interval_ns = lottery->last_ns != 0 ? now_ns - lottery->last_ns : 0;
-    lottery->last_ns = now_ns;
-    lottery->pace_ns +=
-        ((interval_ns < longest_ns ? interval_ns : longest_ns) - lottery->pace_ns) / PACE_MEMORY;
+           pace_ns * ++lottery->n_draws < (uint64_t)(now_ns - lottery->timed_ns);
 }
 
 ClgChoice clg_sampling_choose(ClgLottery *lottery, ClgLengths *lengths, int64_t now_ns)
 {
     if (lengths == NULL)
         return (ClgChoice){.is_timed = true};
-    keep_pace(lottery, lengths, now_ns);
     ClgChoice choice = {.is_timed = lengths->is_large || lengths->doubt > 0 ||
                                     wins(lottery, lengths, now_ns)};
     if (lengths->n_readings < FIRST_READINGS && !lengths->is_large) {
@@ -166,6 +155,10 @@ ClgChoice clg_sampling_choose(ClgLottery *lottery, ClgLengths *lengths, int64_t 
         choice.is_timed |= count <= MOST_TIMED_UNKNOWN;
         choice.wants_probe = count > FIRST_READINGS &&
                              ((count & (count - 1)) == 0 || count % LONGEST_PROBE_PERIOD == 0);
+    }
+    if (choice.is_timed) {
+        lottery->timed_ns = now_ns;
+        lottery->n_draws = 0;
     }
     return choice;
 }

@@ -11,9 +11,9 @@ typedef struct ClgLengths ClgLengths;
 
 /* One thread's state. All zeros is a new one. */
 typedef struct {
-    uint64_t random;
-    int64_t last_ns;
-    int64_t pace_ns; /* the recent mean time between its enqueues */
+    uint64_t random;  /* seeded by the clock */
+    int64_t timed_ns; /* when it last chose a command */
+    uint64_t n_draws; /* since then */
 } ClgLottery;
 
 /* `device` and `site` say whose shapes stand in for each other once there are very many. */

@@ -37,6 +37,12 @@ void fake_sleep_until(int64_t host_ns)
     }
 }
 
+void fake_spend(int64_t ns)
+{
+    if (ns > 0)
+        fake_sleep_until(fake_now() + ns);
+}
+
 void fake_clock_note_command(cl_event command)
 {
     if ((int64_t)command->id == fake_settings.clock_step_at)

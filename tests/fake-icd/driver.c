@@ -40,6 +40,13 @@ void fake_driver_start(void)
         .units = setting("FAKE_ICD_UNITS", 16),
         .kernel_ns = setting("FAKE_ICD_KERNEL_NS", 20000),
         .latency_ns = setting("FAKE_ICD_LATENCY_NS", 5000),
+        .call_ns = setting("FAKE_ICD_CALL_NS", 0),
+        .enqueue_ns = setting("FAKE_ICD_ENQUEUE_NS", 0),
+        .handoff_ns = setting("FAKE_ICD_HANDOFF_NS", 0),
+        .wake_ns = setting("FAKE_ICD_WAKE_NS", 0),
+        .event_call_ns = setting("FAKE_ICD_EVENT_CALL_NS", 0),
+        .event_length_ns = setting("FAKE_ICD_EVENT_LENGTH_NS", 0),
+        .event_handoff_ns = setting("FAKE_ICD_EVENT_HANDOFF_NS", 0),
         .bytes_per_us = setting("FAKE_ICD_BYTES_PER_US", 1000),
         .clock_offset_ns = setting("FAKE_ICD_CLOCK_OFFSET_NS", 0),
         .clock_drift_ppm = setting("FAKE_ICD_CLOCK_DRIFT_PPM", 0),
@@ -85,6 +92,7 @@ void fake_announce_change(void)
 int fake_enter(const char *format, ...)
 {
     fake_lock();
+    fake_spend(fake_settings.call_ns);
     if (log_file >= 0) {
         char call[256];
         va_list arguments;

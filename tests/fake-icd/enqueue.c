@@ -36,7 +36,11 @@ static cl_int enqueue(const char *function, cl_command_queue queue, const FakeWo
     while (queue->n_pending >= fake_settings.queue_depth)
         fake_schedule_wait(queue->oldest);
 
+    bool is_timed = event != NULL && queue->properties & CL_QUEUE_PROFILING_ENABLE;
+    int64_t cost_ns = fake_settings.enqueue_ns + (is_timed ? fake_settings.event_call_ns : 0);
+    fake_spend(cost_ns / 2);
     cl_event command = fake_event_new(queue, work->type, event != NULL);
+    command->is_timed = is_timed;
     command->queue = queue;
     command->work = *work;
     command->n_wait_list = n_waits;
@@ -45,6 +49,7 @@ static cl_int enqueue(const char *function, cl_command_queue queue, const FakeWo
         fake_retain(command->wait_list[i] = waits[i]);
     fake_retain(command);
     fake_schedule_append(command);
+    fake_spend(cost_ns / 2);
     if (work->blocking)
         fake_event_wait(command);
     else if (fake_settings.reads_block && work->type == CL_COMMAND_READ_BUFFER)

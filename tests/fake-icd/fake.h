@@ -24,6 +24,13 @@ typedef struct {
     int64_t units;
     int64_t kernel_ns;
     int64_t latency_ns;
+    int64_t call_ns;
+    int64_t enqueue_ns;
+    int64_t handoff_ns;
+    int64_t wake_ns;
+    int64_t event_call_ns;
+    int64_t event_length_ns;
+    int64_t event_handoff_ns;
     int64_t bytes_per_us;
     int64_t clock_offset_ns;
     int64_t clock_drift_ppm;
@@ -149,6 +156,7 @@ struct _cl_event {
     cl_uint n_wait_list;
     cl_int error;
     bool waited;
+    bool is_timed; /* it has the client's event, on a queue with profiling */
     int64_t queued_ns, submit_ns, start_ns, end_ns;
 };
 
@@ -191,6 +199,7 @@ cl_int fake_answer(const void *value, size_t size, FAKE_INFO_PARAMETERS);
 void fake_clock_start(void);
 int64_t fake_now(void);
 void fake_sleep_until(int64_t host_ns); /* lets go of the lock meanwhile */
+void fake_spend(int64_t ns);            /* likewise */
 void fake_clock_note_command(cl_event command);
 cl_ulong fake_timestamp(cl_event command, cl_profiling_info which);
 

@@ -103,7 +103,7 @@ static cl_int finish(cl_command_queue queue)
     fake_schedule_flush(queue);
     while (queue->first_unscheduled != NULL && queue->first_unscheduled->id <= last_id)
         fake_await_change();
-    fake_sleep_until(queue->last_end_ns);
+    fake_sleep_until(queue->last_end_ns + fake_settings.wake_ns);
     fake_schedule_advance();
     if (queue->waited_through < last_id)
         queue->waited_through = last_id;

@@ -69,7 +69,8 @@ static void place_kernel(cl_event command, int64_t ready_ns)
         duration_ns = (int64_t)work->arguments.values[work->native->steps_argument].u64;
 
     command->start_ns = later(later(ready_ns, *unit), serialized ? device->host_ptr_free_ns : 0);
-    command->end_ns = *unit = command->start_ns + duration_ns;
+    command->end_ns = *unit =
+        command->start_ns + duration_ns + (command->is_timed ? fake_settings.event_length_ns : 0);
     device->idle_ns = later(device->idle_ns, command->end_ns);
     if (serialized)
         device->host_ptr_free_ns = command->end_ns;
@@ -101,7 +102,8 @@ static bool is_ready(cl_event command)
 static void schedule(cl_event command)
 {
     cl_command_queue queue = command->queue;
-    int64_t ready_ns = later(command->submit_ns + fake_settings.latency_ns, queue->open_ns);
+    int64_t ready_ns = later(command->submit_ns + fake_settings.latency_ns,
+                             queue->open_ns + fake_settings.handoff_ns);
     if (follows_all_before(command))
         ready_ns = later(ready_ns, queue->last_end_ns);
     for (cl_uint i = 0; i < command->n_wait_list; i++) {
@@ -109,6 +111,7 @@ static void schedule(cl_event command)
         if (command->wait_list[i]->error != 0)
             command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
+    ready_ns += command->is_timed ? fake_settings.event_handoff_ns : 0;
     command->start_ns = command->end_ns = ready_ns;
     if (command->error == 0) {
         if (command->work.items > 0)
@@ -211,7 +214,7 @@ void fake_schedule_wait(cl_event event)
         fake_schedule_flush(event->queue);
     while (event->end_ns == 0)
         fake_await_change();
-    fake_sleep_until(event->end_ns);
+    fake_sleep_until(event->end_ns + fake_settings.wake_ns);
     fake_schedule_advance();
     fake_release(event);
 }

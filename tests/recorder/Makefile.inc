@@ -47,7 +47,7 @@ check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
 	%D%/client-callers.c %D%/client-pending.c %D%/client-sites.c \
-	%D%/client-objects.c %D%/client-sharing.c %D%/client-transfers.c
+	%D%/client-objects.c %D%/client-sharing.c %D%/client-transfers.c %D%/client-sampling.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
@@ -68,6 +68,7 @@ TESTS += \
 	%D%/test_processes.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \
+	%D%/test_sampled.py \
 	%D%/test_sharing.py \
 	%D%/test_signals.py \
 	%D%/test_sites.py \

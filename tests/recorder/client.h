@@ -34,7 +34,8 @@ void *job_extension(const Job *job, const char *name);
     X(stack_depth) X(small_coroutine) X(small_thread) X(yielding_callback) X(bare_frames) \
     X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins) \
     X(svm_reach) X(usm_reach) X(group_limits) X(ownership) X(failed_build) X(arguments) \
-    X(queue_properties) X(host_sides) X(padded_rows) X(repeats) X(unsettled_memory) X(poll_between)
+    X(queue_properties) X(host_sides) X(padded_rows) X(repeats) X(unsettled_memory) X(poll_between) \
+    X(rounds) X(lengths) X(large_writes) X(covered_by_untimed) X(echoes) X(late_failure)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);

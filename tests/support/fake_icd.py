@@ -22,6 +22,11 @@ queue_depth         an enqueue blocks while its queue holds this many commands
 units               kernels that a device runs at once (16)
 kernel_ns           the duration of a kernel (20000)
 latency_ns          from submission to start (5000)
+handoff_ns          from the end of a command to the start of the next in its queue (0)
+wake_ns             from the end of a command to the return of a wait for it (0)
+call_ns             what any call takes (0), and enqueue_ns what an enqueue takes besides (0)
+event_call_ns       an event on a queue with profiling makes the enqueue take this much longer (0),
+                    its kernel event_length_ns longer (0), and its start event_handoff_ns later (0)
 bytes_per_us        the speed of transfers (1000)
 pending_end         a profiling query on an unfinished command succeeds, with this value
 pending_query       such a query "waits" for a running command, as on rusticl 25, or "complains" on
@@ -38,10 +43,11 @@ clock_fault         "constant" (0, 1, 2, 3), "zero", "end-before-start", "submit
                     "wild" (one of the four times is decades off)
 clock_fault_every   the fault strikes each Nth command (1)
 
-Two keywords are this module's own:
+Three keywords are this module's own:
 
 skip_time           a wait moves CLOCK_MONOTONIC_RAW forward instead of sleeping, in every process
                     that has this environment: 3,600 waits with kernel_ns=10**9 are an hour
+still_time          likewise, and nothing else moves that clock, so no time depends on the machine
 log                 keep a log of the calls received, for calls() and counts()
 
 These extension functions can be fetched by address, and work on ordinary host memory:
@@ -51,7 +57,9 @@ clEnqueueNothingFAKE(queue, n_events, wait_list, event) and clSetKernelArgFAKE(k
 
 import collections
 import pathlib
+import struct
 import tempfile
+import time
 
 from harness import BUILD
 
@@ -59,8 +67,25 @@ SWITCHES = frozenset(
     "lazy serialize_host_ptr first_use_blocks reads_block never_reorders queue_depth units "
     "kernel_ns latency_ns bytes_per_us pending_end clock_offset_ns clock_drift_ppm clock_step_ns "
     "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform "
-    "system_svm global_variables".split()
+    "system_svm global_variables handoff_ns wake_ns call_ns enqueue_ns event_call_ns "
+    "event_length_ns event_handoff_ns".split()
 )
+
+# As measured on NVIDIA's driver: a short kernel every 7.4 µs, or every 18 with a wait after each.
+# An event adds 9 to 11 µs to that, of which 4 show in the kernel's own times.
+H200 = {
+    "platform": "NVIDIA CUDA",
+    "still_time": True,
+    "kernel_ns": 6400,
+    "handoff_ns": 1000,
+    "latency_ns": 6000,
+    "wake_ns": 3500,
+    "call_ns": 200,
+    "enqueue_ns": 4000,
+    "event_call_ns": 3000,
+    "event_length_ns": 4000,
+    "event_handoff_ns": 5000,
+}
 
 # `fields` always has live_events: how many events the client held when the call began.
 #   enqueues: queue, blocking, wants_event       clFlush, clFinish, other queue calls: queue
@@ -74,7 +99,7 @@ Call = collections.namedtuple("Call", "function fields")
 class FakeDriver:
     """`env` goes to harness.run or TestCase.record. Files are made in a new part of `folder`."""
 
-    def __init__(self, folder, log=False, skip_time=False, **switches):
+    def __init__(self, folder, log=False, skip_time=False, still_time=False, **switches):
         if unknown := switches.keys() - SWITCHES:
             raise TypeError(f"the fake driver has no switch {unknown}")
         files = pathlib.Path(tempfile.mkdtemp(prefix="fake-icd-", dir=folder))
@@ -83,8 +108,11 @@ class FakeDriver:
             self.env[f"FAKE_ICD_{name.upper()}"] = value if isinstance(value, str) else int(value)
         if log:
             self.env["FAKE_ICD_LOG"] = files / "calls"
-        if skip_time:
-            (files / "skipped").write_bytes(bytes(8))
+        if still_time:
+            self.env["FAKE_ICD_STILL_TIME"] = 1
+        if skip_time or still_time:
+            origin_ns = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) if still_time else 0
+            (files / "skipped").write_bytes(struct.pack("q", origin_ns))
             self.env["FAKE_ICD_SKIPPED_TIME"] = files / "skipped"
             self.env["LD_PRELOAD"] = BUILD / "libfake-time.so"
 
