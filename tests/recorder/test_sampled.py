@@ -104,7 +104,7 @@ class Others(SampledCase):
     def test_untimed_transfers_get_their_labels(self):
         trace = self.sample("echoes")
         self.assertGreater(states(trace)["not-sampled"], 5500)
-        labels = [label for (label,) in query(trace, "SELECT content FROM stored_calls WHERE content")]
+        labels = [label for (label,) in query(trace, "SELECT content_id FROM transfers")]
         self.assertEqual(list(collections.Counter(labels).values()), [2000] * 3)
 
     def test_a_command_that_a_user_event_fails_is_seen_to(self):

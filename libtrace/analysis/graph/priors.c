@@ -4,36 +4,63 @@
 
 typedef struct {
     ClgIndex shape;
+    bool is_drawn; /* the shape's command before it was not timed */
     ClgTime ns;
 } Reading;
+
+static bool are_alike(const Reading *a, const Reading *b)
+{
+    return a->shape == b->shape && a->is_drawn == b->is_drawn;
+}
 
 static int compare_readings(const void *first, const void *second)
 {
     const Reading *a = first;
     const Reading *b = second;
+    if (are_alike(a, b))
+        return clg_time_compare(a->ns, b->ns);
     return a->shape != b->shape ? (a->shape > b->shape) - (a->shape < b->shape)
-                                : clg_time_compare(a->ns, b->ns);
+                                : a->is_drawn - b->is_drawn;
 }
 
-/* The median for each shape. One that was never timed is like the last timed one from its site. */
+/* Commands of one site, name and order of size stand in for each other, as in the recorder. */
+static gpointer family_of(const ClgModel *model, ClgIndex command)
+{
+    const ClgShape *shape = clg_command_shape(model, command);
+    uint64_t size = (uint64_t)MAX(1, shape->bytes);
+    for (uint32_t i = 0; i < shape->dimensions; i++)
+        size *= shape->global[i];
+    gsize site = model->calls[model->commands[command].call].site;
+    return GSIZE_TO_POINTER((site * 64 + g_bit_storage(size)) * 2654435761U + (gsize)shape->name);
+}
+
+/* The median for each shape: of the readings among untimed commands if it has such, as the others
+ * were first or long. A shape that was never timed is like the last timed one of its family, or
+ * else of its site. */
 static ClgTime *find_lengths(const ClgModel *model)
 {
     g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Reading));
-    ClgTime *lengths = g_new0(ClgTime, model->n_shapes + 1);
+    g_autoptr(GHashTable) last_of_family = g_hash_table_new(NULL, NULL);
     g_autofree ClgTime *last_at_site = g_new0(ClgTime, model->n_sites + 1);
+    g_autofree bool *was_skipped = g_new0(bool, model->n_shapes + 1);
+    ClgTime *lengths = g_new0(ClgTime, model->n_shapes + 1);
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         ClgIndex shape = model->commands[i].shape;
         ClgTime *last = &last_at_site[model->calls[model->commands[i].call].site];
         if (clg_has_times(model, i)) {
             *last = clg_length_of_command(model, i);
-            g_array_append_val(readings, ((Reading){shape, *last}));
+            g_array_append_val(readings, ((Reading){shape, was_skipped[shape], *last}));
+            g_hash_table_insert(last_of_family, family_of(model, i), &model->commands[i]);
+        } else if (!was_skipped[shape]) {
+            const ClgCommand *like = g_hash_table_lookup(last_of_family, family_of(model, i));
+            lengths[shape] = like != NULL ? like->end_ns - like->start_ns : *last;
         }
-        lengths[shape] = *last;
+        was_skipped[shape] = !clg_has_times(model, i);
     }
     g_array_sort(readings, compare_readings);
     const Reading *sorted = (const Reading *)readings->data;
     for (guint first = 0, past = 0; first < readings->len; first = past) {
-        while (past < readings->len && sorted[past].shape == sorted[first].shape)
+        while (past < readings->len && are_alike(&sorted[past], &sorted[first]))
             past++;
         lengths[sorted[first].shape] = sorted[first + (past - first - 1) / 2].ns;
     }
@@ -46,7 +73,7 @@ static ClgTime *find_lengths(const ClgModel *model)
 }
 
 typedef struct {
-    ClgSample launch, handoff, wake;
+    ClgSample launch, launch_from_flush, handoff, wake;
     uint32_t n_held; /* commands that had time to start before their flush, and did not */
     uint32_t n_eager;
 } Samples;
@@ -84,9 +111,9 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgIndex flush
     ClgTime ready = CLG_NO_TIME;
     bool is_idle = found_device_idle(graph, index, &ready);
     samples->n_eager += command->start_ns < flushed;
-    if (is_idle && command->start_ns >= flushed && flushed - origin > CLG_SHORTEST_OVERLAPPED) {
-        samples->n_held++;
-        origin = flushed;
+    if (is_idle && command->start_ns >= flushed) {
+        samples->n_held += flushed - origin > CLG_SHORTEST_OVERLAPPED;
+        clg_sample_add(&samples->launch_from_flush, command->start_ns - flushed);
     }
     if (is_idle)
         clg_sample_add(&samples->launch, command->start_ns - origin);
@@ -119,13 +146,21 @@ ClgPriors clg_find_priors(const ClgGraph *graph, const ClgIndex *flushes)
     }
     for (ClgIndex i = 0; i < model->n_devices; i++) {
         ClgLatency *latency = &priors.latencies[i];
-        latency->launch_ns = typical(&samples[i].launch, CLG_DEFAULT_LAUNCH);
+        const ClgDriverTraits *traits = clg_traits_of_device(&model->devices[i]);
+        priors.is_lazy[i] = samples[i].n_held > 0 && samples[i].n_eager == 0;
+        latency->launch_ns =
+            typical(priors.is_lazy[i] ? &samples[i].launch_from_flush : &samples[i].launch,
+                    CLG_DEFAULT_LAUNCH);
+        /* The part of an event's cost that does not lengthen its command delays it. */
+        if (traits->event_lengthening_ns > 0)
+            latency->launch_ns =
+                MAX(latency->launch_ns / 2,
+                    latency->launch_ns - traits->event_cost_ns + traits->event_lengthening_ns);
         latency->wake_ns = typical(&samples[i].wake, CLG_DEFAULT_WAKE);
         latency->handoff_ns = typical(&samples[i].handoff, CLG_DEFAULT_HANDOFF);
         /* Between two timed commands, their events take most of the time. */
-        if (clg_traits_of_device(&model->devices[i])->event_cost_ns > 0)
+        if (traits->event_cost_ns > 0)
             latency->handoff_ns = MIN(latency->handoff_ns, CLG_DEFAULT_HANDOFF);
-        priors.is_lazy[i] = samples[i].n_held > 0 && samples[i].n_eager == 0;
     }
     return priors;
 }

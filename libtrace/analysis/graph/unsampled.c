@@ -109,23 +109,33 @@ static void link_stretches(Estimator *estimator)
     }
 }
 
+/* Returns a command's length. Its hand-over is the less well known, so that shrinks first. */
+static ClgTime scale_step(const Stretch *stretch, ClgTime length, ClgTime *handoff)
+{
+    *handoff = stretch->latency->handoff_ns;
+    if (stretch->length_scale >= 1)
+        return clg_time_scale(length, stretch->length_scale);
+    ClgTime step = clg_time_scale(length + *handoff, stretch->length_scale);
+    *handoff = MAX(step - length, clg_time_scale(*handoff, stretch->length_scale / 4));
+    return step - *handoff;
+}
+
 /* Returns when the stretch's end would show: as the return of its wait, or as a start. */
 static ClgTime lay_out(Estimator *estimator, Stretch *stretch)
 {
     const ClgModel *model = estimator->graph->model;
     ClgTime launch = clg_time_scale(stretch->latency->launch_ns, stretch->latency_scale);
-    ClgTime handoff = clg_time_scale(stretch->latency->handoff_ns, MIN(1, stretch->length_scale));
+    ClgTime handoff = 0;
     ClgTime end = stretch->ready_ns;
     for (ClgIndex i = stretch->first; i != CLG_NONE; i = estimator->next[i]) {
         ClgCommand *command = &estimator->commands[i];
         command->queued_ns = command->submit_ns = enqueued_at(estimator, i);
         if (stretch->is_lazy && estimator->flushes[i] != CLG_NONE)
             command->submit_ns = model->calls[estimator->flushes[i]].begin_ns;
+        ClgTime length = scale_step(stretch, estimator->priors.lengths[command->shape], &handoff);
         bool follows = end + handoff >= command->submit_ns + launch;
         stretch->n_back_to_back = follows && i != stretch->first ? stretch->n_back_to_back + 1 : 1;
         command->start_ns = follows ? end + handoff : command->submit_ns + launch;
-        ClgTime length =
-            clg_time_scale(estimator->priors.lengths[command->shape], stretch->length_scale);
         end = command->end_ns = MIN(command->start_ns + length, 2 * CLG_MAX_TIME);
         stretch->last = i;
     }
