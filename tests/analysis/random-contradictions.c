@@ -135,6 +135,33 @@ static void contradict_calls(ClgModel *model, GRand *dice)
     }
 }
 
+static void stretch(ClgTime *time, ClgTime factor)
+{
+    if (*time != CLG_NO_TIME)
+        *time *= factor;
+}
+
+/* To months, and short enough that its durations still add up. */
+static void stretch_run(ClgModel *model)
+{
+    ClgTime factor = CLG_MAX_TIME / 4 / model->end_ns;
+    stretch(&model->end_ns, factor);
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        stretch(&model->processes[i].begin_ns, factor);
+        stretch(&model->processes[i].end_ns, factor);
+    }
+    for (ClgIndex i = 0; i < model->n_calls; i++) {
+        stretch(&model->calls[i].begin_ns, factor);
+        stretch(&model->calls[i].end_ns, factor);
+    }
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        stretch(&model->commands[i].queued_ns, factor);
+        stretch(&model->commands[i].submit_ns, factor);
+        stretch(&model->commands[i].start_ns, factor);
+        stretch(&model->commands[i].end_ns, factor);
+    }
+}
+
 void random_trace_contradict_facts(ClgModel *model, guint32 seed)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
@@ -142,6 +169,8 @@ void random_trace_contradict_facts(ClgModel *model, guint32 seed)
         if (roll(dice, 2))
             contradict_shape(&model->shapes[i], dice);
     }
+    if (seed % 4 == 1)
+        stretch_run(model);
     contradict_memory(model, dice);
     contradict_calls(model, dice);
     for (ClgIndex i = 0; i < model->n_devices; i++) {

@@ -74,8 +74,9 @@ static void test_merged_in_replay(void)
     g_autoptr(ClgReplay) replay = clg_replay_finding(run.analysis, run.analysis->findings);
     for (ClgIndex row = 0; row + 1 < ROWS; row++)
         g_assert_cmpint(clg_span_length(replay->commands[row]), ==, 0);
-    g_assert_cmpint(clg_span_length(replay->commands[ROWS - 1]), >, ROWS * ROW_BYTES / 100);
-    g_assert_cmpint(clg_span_length(replay->commands[ROWS - 1]), <, ROWS * ROW_BYTES);
+    g_assert_cmpint(clg_span_length(replay->commands[ROWS - 1]), >,
+                    (ClgTime)ROWS * ROW_BYTES / 100);
+    g_assert_cmpint(clg_span_length(replay->commands[ROWS - 1]), <, (ClgTime)ROWS * ROW_BYTES);
     g_assert_cmpint(replay->commands[ROWS].begin_ns, >=, replay->commands[ROWS - 1].end_ns);
     g_assert_cmpint(clg_span_length(replay->commands[ROWS]), ==, MS);
 }

@@ -114,7 +114,7 @@ static void move_data(Sim *sim, const Shape *shape, SimCommand kernel, SimBuffer
 static ClgModel *simulate(const Shape *shape, uint32_t n_commands)
 {
     Sim *sim = sim_new((SimDriver){.no_times = shape->twist == NO_TIMES, .noise_seed = 1});
-    Lane lanes[MOST_LANES];
+    Lane lanes[MOST_LANES] = {0};
     open_lanes(sim, shape, lanes);
     SimBuffer input = sim_create(sim, 1, (ClgMemory){.size = 1 << 22}, US);
     sim_leak(sim, shape->twist == LEAKS);
