@@ -105,6 +105,6 @@ class PredictionBenchmark(TestCase):
         env = {**FakeDriver(self.folder).env, "CLGANTT_BUILD_DIR": None}
         arguments = "--rounds", 1, "--keep", self.folder / "kept", "turns-once"
         table = run(sys.executable, script, *arguments, env=env, status=None).stdout
-        self.assertRegex(table, r"(?m)^turns-once +[\d.]+ +[\d.]+ +[\d.]+ to ")
+        self.assertRegex(table, r"(?m)^turns-once( +[\d.]+){4} to ")
         self.assertIn("median error", table)
         self.assertEqual(len(list((self.folder / "kept").glob("*.db"))), 2)

@@ -65,24 +65,17 @@ static double there_and_back(const Bench *bench)
     return seconds;
 }
 
-/* The fix is one rectangular write. */
-static double padded_rows(const Bench *bench)
+/* The fix writes all rows with one command. */
+static double row_by_row(const Bench *bench)
 {
-    const size_t height = 10000;
-    const size_t width = 200;
-    const size_t pitch = 256;
+    const size_t size = 2000000;
+    const size_t step = bench->fixed ? size : 200;
     cl_command_queue queue = bench->lanes[0].queue;
-    cl_mem picture = used_buffer(bench, CL_MEM_READ_ONLY, height * pitch);
-    char *rows = touched_array(height * width);
-    const size_t origin[3] = {0};
-    const size_t region[3] = {width, height, 1};
+    cl_mem picture = used_buffer(bench, CL_MEM_READ_ONLY, size);
+    char *rows = touched_array(size);
     double begin = example_seconds();
-    if (bench->fixed)
-        CHECK(clEnqueueWriteBufferRect(queue, picture, CL_FALSE, origin, origin, region, pitch, 0,
-                                       width, 0, rows, 0, NULL, NULL));
-    for (size_t y = 0; !bench->fixed && y < height; y++)
-        CHECK(clEnqueueWriteBuffer(queue, picture, CL_FALSE, y * pitch, width, rows + y * width, 0,
-                                   NULL, NULL));
+    for (size_t at = 0; at < size; at += step)
+        CHECK(clEnqueueWriteBuffer(queue, picture, CL_FALSE, at, step, rows + at, 0, NULL, NULL));
     CHECK(clFinish(queue));
     double seconds = example_seconds() - begin;
     CHECK(clReleaseMemObject(picture));
@@ -134,7 +127,7 @@ static double batches(const Bench *bench)
 const Pair data_pairs[] = {
     {"same-table", "repeated-transfer", same_table},
     {"there-and-back", "round-trip", there_and_back},
-    {"padded-rows", "small-commands", padded_rows},
+    {"row-by-row", "small-commands", row_by_row},
     {"batches", "serialized-by-queue", batches},
     {0},
 };
