@@ -14,7 +14,7 @@
 
 enum { STEPS = 500, MOST_ROUNDS = 1000, RECORD_SIZE = 32, LOCKS = 3, READINGS = 100000 };
 
-typedef enum { FLUSH, BATCH, EACH, N_LOOPS } LoopKind;
+typedef enum { FLUSH, BATCH, EACH, EVENT, N_LOOPS } LoopKind;
 
 /* The last three add to the direct call one thing that the recorder does. */
 typedef enum { DIRECT, LINKED, WITH_CLOCK, WITH_LOCKS, WITH_STORE, N_WAYS } Way;
@@ -65,13 +65,18 @@ static double time_step(Subject *subject, LoopKind loop, Way way)
     const size_t one = 1;
     double start = example_seconds();
     for (int i = 1; i <= STEPS; i++) {
+        cl_event event = NULL;
         if (loop == FLUSH)
             CALL(subject, way, clFlush, subject->queue);
         else
             CALL(subject, way, clEnqueueNDRangeKernel, subject->queue, subject->kernel, 1, NULL,
-                 &one, &one, 0, NULL, NULL);
-        if (loop == EACH || i == STEPS)
+                 &one, &one, 0, NULL, loop == EVENT ? &event : NULL);
+        if (loop == EVENT) {
+            CALL(subject, way, clWaitForEvents, 1, &event);
+            CALL(subject, way, clReleaseEvent, event);
+        } else if (loop == EACH || i == STEPS) {
             CALL(subject, way, clFinish, subject->queue);
+        }
     }
     return (example_seconds() - start) * 1e9 / STEPS;
 }
@@ -96,7 +101,7 @@ static double typical(double *values, long count)
 
 static void print_loop(Subject *subject, LoopKind loop, long rounds)
 {
-    static const char *const names[N_LOOPS] = {"flush", "batch", "each"};
+    static const char *const names[N_LOOPS] = {"flush", "batch", "each", "event"};
     static double ns[N_WAYS][MOST_ROUNDS];
     for (long round = 0; round < rounds; round++) {
         for (long turn = 0; turn < N_WAYS; turn++) {
@@ -139,7 +144,7 @@ void call_cost_print(cl_command_queue queue, cl_kernel kernel, long rounds)
     if (rounds < 1 || rounds > MOST_ROUNDS)
         example_fail("the count of rounds must be 1 to %d", MOST_ROUNDS);
     Subject subject = {queue, kernel,
-                       map_new_file((size_t)rounds * N_LOOPS * 2 * STEPS * RECORD_SIZE)};
+                       map_new_file((size_t)rounds * N_LOOPS * 3 * STEPS * RECORD_SIZE)};
     for (LoopKind loop = FLUSH; loop < N_LOOPS; loop++)
         print_loop(&subject, loop, rounds);
     printf("readings %.1f %.1f\n", time_reading(read_clock), time_reading(read_counter));

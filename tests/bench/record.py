@@ -58,6 +58,12 @@ PROGRAMS = {
     **dict.fromkeys(SHAPES, "bench-growth"),
     **{mode: "bench-transfers" for _, mode, _, _ in TRANSFERS},
 }
+CALL_LOOPS = {
+    "flush": "clFlush alone",
+    "batch": "empty, wait after 500",
+    "each": "empty, wait after each",
+    "event": "empty, wait for its event",
+}
 CLOCK_SOURCE = pathlib.Path("/sys/devices/system/clocksource/clocksource0/current_clocksource")
 PARTS = (*LOOPS, "calls", "growth", "transfers", "million", "tiny", "memory")
 
@@ -146,7 +152,7 @@ class Bench:
         print(f"\nclock_gettime {clock_ns} ns, from the source {source}; rdtsc {counter_ns} ns")
         titles = ("direct", "+linked", "+2 clocks", "+3 locks", "+32 bytes")
         for mode, tools in rows.items():
-            print(f"{LOOPS[mode][0] + ', ns':30}" + "".join(f"{title:>11}" for title in titles))
+            print(f"{CALL_LOOPS[mode] + ', ns':30}" + "".join(f"{title:>11}" for title in titles))
             for tool, figures in tools.items():
                 print(f"  {tool:28}" + "".join(f"{figure:>11}" for figure in figures))
 

@@ -69,6 +69,7 @@ TESTS += \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \
 	%D%/test_sampled.py \
+	%D%/test_sampled_truth.py \
 	%D%/test_sharing.py \
 	%D%/test_signals.py \
 	%D%/test_sites.py \
