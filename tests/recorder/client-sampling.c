@@ -74,7 +74,7 @@ void scenario_lengths(const char *argument)
         if (strcmp(argument, "shrinking") != 0)
             launch(&job, 1, is_long ? LONG_NS : SHORT_NS);
         else if (i == 3000)
-            launch(&job, 4 * MOST_ITEMS, LONG_NS);
+            launch(&job, (size_t)4 * MOST_ITEMS, LONG_NS);
         else
             launch(&job, MOST_ITEMS - i, SHORT_NS);
         if (i % 10 == 9)

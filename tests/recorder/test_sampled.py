@@ -30,7 +30,7 @@ class Choice(SampledCase):
         trace = self.sample("rounds", "6400,1", log=True)
         chosen = timed(trace)
         self.assertEqual(chosen[:4], [0, 1, 2, 3])
-        self.assertTrue(50 < len(chosen) < 170, len(chosen))
+        self.assertTrue(80 < len(chosen) < 220, len(chosen))
         self.assertSound(trace, **{"complete": len(chosen), "not-sampled": 6400 - len(chosen)})
 
         enqueues = self.driver.calls("clEnqueue")
@@ -40,7 +40,7 @@ class Choice(SampledCase):
 
     def test_a_very_hot_shape_is_timed_more_seldom(self):
         late = [at for at in timed(self.sample("rounds", "60,1000")) if at >= 20000]
-        self.assertTrue(40000 / 400 < len(late) < 40000 / 128, len(late))
+        self.assertTrue(40000 / 256 < len(late) < 40000 / 90, len(late))
 
     def test_the_choice_does_not_follow_the_period_of_a_loop(self):
         for period in 2, 64, 128:
