@@ -34,10 +34,8 @@ static int64_t interpolate(int64_t before, int64_t after, double progress)
 ClgCpuSample clg_cpu_sample_at(const ClgCpuSample *samples, uint32_t count, ClgTime at_ns)
 {
     uint32_t last = 0;
-    for (uint32_t past = count; last + 1 < past;) {
-        uint32_t middle = last + (past - last) / 2;
-        *(samples[middle].at_ns <= at_ns ? &last : &past) = middle;
-    }
+    for (uint32_t left = count; left > 1; left -= left / 2)
+        last += samples[last + left / 2].at_ns <= at_ns ? left / 2 : 0;
     ClgCpuSample sample = samples[last];
     if (last + 1 < count && sample.at_ns < at_ns) {
         const ClgCpuSample *next = &samples[last + 1];

@@ -105,29 +105,30 @@ static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bo
     return n_measured;
 }
 
+/* Moves the values under `limit` to the front, and returns where the others begin. It has no branch
+ * that depends on the values, as half of those would be mispredicted. */
+static int64_t partition(ClgTime *values, int64_t low, int64_t high, ClgTime limit)
+{
+    for (int64_t i = low; i <= high; i++) {
+        ClgTime value = values[i];
+        values[i] = values[low];
+        values[low] = value;
+        low += value < limit;
+    }
+    return low;
+}
+
 /* Moves the value of this rank into place, with none larger before it and none smaller after it.
  * The pivot is random so that no trace can make it quadratic. */
 static ClgTime select_rank(ClgTime *values, int64_t low, int64_t high, int64_t rank)
 {
-    while (low < high) {
+    while (low < high && low <= rank) {
         ClgTime pivot = values[g_random_int_range((gint32)low, (gint32)high + 1)];
-        int64_t left = low;
-        int64_t right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                ClgTime moved = values[left];
-                values[left++] = values[right];
-                values[right--] = moved;
-            }
-        }
-        if (right < rank)
-            low = left;
-        if (rank < left)
-            high = right;
+        int64_t equal = partition(values, low, high, pivot);
+        if (rank < equal)
+            high = equal - 1;
+        else
+            low = equal > low ? equal : partition(values, low, high, pivot + 1);
     }
     return values[rank];
 }
