@@ -6,10 +6,12 @@ $CLGANTT_BUILD_DIR, or beside this file.
 """
 
 import argparse
+import contextlib
 import dataclasses
 import os
 import pathlib
 import shlex
+import sqlite3
 import statistics
 import subprocess
 import tempfile
@@ -75,6 +77,16 @@ class Run:
     written_bytes: int
     peak_bytes: int  # of the largest process
     program_peak_bytes: int
+    recorder_share: float  # its own time, as a share of the loop's
+
+
+def recorder_seconds(trace: pathlib.Path) -> float:
+    if not trace.exists():
+        return 0
+    with contextlib.closing(sqlite3.connect(trace)) as database:
+        return (
+            float(database.execute("SELECT total(recorder_ns) FROM processes").fetchone()[0]) / 1e9
+        )
 
 
 @dataclasses.dataclass
@@ -98,9 +110,15 @@ class Bench:
                 raise SystemExit(f"{shlex.join(command)} failed")
             files = [path for path in pathlib.Path(folder).rglob("*") if path.is_file()]
             written = sum(path.stat().st_size for path in files)
+            recorder_s = recorder_seconds(pathlib.Path(folder, "trace.db"))
         result, program_peak_kib = output.split()
         return Run(
-            float(result), whole_s, written, usage.ru_maxrss * 1024, int(program_peak_kib) * 1024
+            float(result),
+            whole_s,
+            written,
+            usage.ru_maxrss * 1024,
+            int(program_peak_kib) * 1024,
+            recorder_s / float(result),
         )
 
     def interleave(
@@ -166,12 +184,17 @@ class Bench:
                 print(f"  {title:56}{size:8,}{base:10.2f}{traced - base:10.2f}")
 
     def transfers(self) -> None:
-        print(f"\n{'µs a round, and ratios':42}{'untraced':>10}{'clgantt':>10}{'no-contents':>13}")
+        print(
+            f"\n{'µs a round, and ratios':42}{'untraced':>10}{'clgantt':>10}{'no-contents':>13}  hashing"
+        )
         for title, mode, size, count in TRANSFERS:
             count = max(1, int(count * self.scale))
             runs = self.interleave(["untraced", "clgantt", "no-contents"], mode, count, size)
             base, traced, blind = (run.loop_s / count * 1e6 for run in runs.values())
-            print(f"  {title:40}{base:10.1f}{traced / base:10.3f}{blind / base:13.3f}")
+            hashing = runs["clgantt"].recorder_share - runs["no-contents"].recorder_share
+            print(
+                f"  {title:40}{base:10.1f}{traced / base:10.3f}{blind / base:13.3f}{hashing:9.1%}"
+            )
 
     def million(self) -> None:
         count = int(1_000_000 * self.scale)
