@@ -35,7 +35,8 @@ static const struct {
     {"NVIDIA",
      CLG_DEVICE_GPU,
      {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
-      .first_host_use_blocks = true, .event_lengthening_ns = 4000, .overlaps_queues = true}},
+      .first_host_use_blocks = true, .event_lengthening_ns = 6000, .profiled_write_ns = 6000,
+      .overlaps_queues = true}},
     /* 40 wavefronts of 64. */
     {"AMD Accelerated Parallel Processing", CLG_DEVICE_GPU, {GPU(2560, 64), INERT_QUERIES}},
     /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END

@@ -45,6 +45,9 @@ typedef struct {
     /* Where that was measured: how much of it shows in the command's own length. Else 0. */
     int64_t event_lengthening_ns;
 
+    /* What profiling adds to a write that has no event, merely by being on for the queue. */
+    int64_t profiled_write_ns;
+
     /* What building a small program takes when the driver has it in its cache. */
     int64_t cached_build_ns;
 } ClgDriverTraits;

@@ -189,6 +189,7 @@ void clg_read_process(ClgSource *source)
         .begin_ns = begin_ns,
         .end_ns = MAX(begin_ns, clg_reader_time(reader, header->end_ns)),
         .host_only = header->host_only != 0,
+        .sampled = header->sampled != 0,
         .lost_calls = MIN(header->lost_calls, (uint64_t)CLG_MAX_TIME),
         .stop_reason = clg_model_intern(model, header->stop_reason[0] ? header->stop_reason : NULL),
     };

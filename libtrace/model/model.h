@@ -47,6 +47,7 @@ typedef struct {
     const char *stop_reason; /* why recording stopped early, or NULL */
     ClgTime recorder_ns; /* what the recorder took inside it, over all threads; or CLG_NO_TIME */
     bool vanished; /* it ended with no exit, as by a crash or a kill, and nobody saw its status */
+    bool sampled;  /* recorded with --sampled */
 } ClgProcess;
 
 /* A process stood still, as after Ctrl+Z or in a debugger. */

@@ -182,7 +182,7 @@ static void open_spool(void)
             return;
         folder = claim.spool_folder;
     }
-    if (!clg_spool_file_create(&spool, folder, settings.begin_ns, settings.host_only)) {
+    if (!clg_spool_file_create(&spool, folder, settings.begin_ns)) {
         clg_session_stop("cannot create the spool", errno);
         clg_claim_abandon(&claim);
         return;

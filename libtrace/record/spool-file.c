@@ -1,5 +1,6 @@
 #include "libtrace/record/spool-file.h"
 
+#include "libtrace/record/session.h"
 #include "libtrace/spool/output-name.h"
 
 #include <errno.h>
@@ -51,7 +52,7 @@ static uint32_t read_file(const char *path, char *buffer, size_t capacity)
     return size > 0 ? (uint32_t)size : 0;
 }
 
-static void describe_process(ClgSpoolHeader *header, int64_t begin_ns, bool host_only)
+static void describe_process(ClgSpoolHeader *header, int64_t begin_ns)
 {
     enum { BOOT_ID_LENGTH = 36 };
     header->version = CLG_SPOOL_VERSION;
@@ -61,7 +62,8 @@ static void describe_process(ClgSpoolHeader *header, int64_t begin_ns, bool host
     header->exit_status = -1;
     header->begin_ns = begin_ns;
     header->realtime_minus_monotonic_ns = clg_clock_ns(CLOCK_REALTIME) - clg_now_ns();
-    header->host_only = host_only;
+    header->host_only = clg_session.host_only;
+    header->sampled = clg_session.sampled;
     gethostname(header->host, sizeof header->host - 1);
     read_file("/proc/sys/kernel/random/boot_id", header->boot_id, BOOT_ID_LENGTH);
     header->command_line_size =
@@ -69,7 +71,7 @@ static void describe_process(ClgSpoolHeader *header, int64_t begin_ns, bool host
     header->magic = CLG_SPOOL_MAGIC;
 }
 
-bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns, bool host_only)
+bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns)
 {
     int fd = -1;
     /* An exec keeps the pid, and pids are reused. */
@@ -90,7 +92,7 @@ bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin
     if (file->header == NULL)
         return false;
     file->size = CLG_SPOOL_GRANULE;
-    describe_process(file->header, begin_ns, host_only);
+    describe_process(file->header, begin_ns);
     return true;
 }
 

@@ -14,6 +14,5 @@ typedef struct {
 } ClgSpoolFile;
 
 /* Both set errno when they fail. */
-bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns,
-                           bool host_only);
+bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns);
 void *clg_spool_file_extend(ClgSpoolFile *file, size_t size);

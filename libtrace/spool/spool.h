@@ -85,6 +85,7 @@ typedef struct {
     _Atomic uint64_t skipped_commands; /* the enqueues among them */
     uint32_t notes_departures;         /* the recorder sees every way of leaving on purpose */
     _Atomic int32_t departures; /* exits and execs that are past the program's own handlers */
+    uint32_t sampled;
 } ClgSpoolHeader;
 
 typedef struct {

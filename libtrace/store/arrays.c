@@ -87,6 +87,7 @@ static const ClgField processes[] = {
     {FIELD(ClgProcess, stop_reason, TEXT), .optional = true},
     {FIELD(ClgProcess, recorder_ns, INT64), .optional = true, .since = 2},
     {FIELD(ClgProcess, vanished, BOOL), .since = 2},
+    {FIELD(ClgProcess, sampled, BOOL), .since = 2},
 };
 
 static const ClgField stops[] = {

@@ -22,7 +22,7 @@ SELECT *, NULL AS arguments, NULL AS host_address, NULL AS offset, NULL AS host_
 FROM main.stored_calls;
 
 CREATE TEMP VIEW stored_processes AS
-SELECT *, NULL AS recorder_ns, NULL AS vanished FROM main.stored_processes;
+SELECT *, NULL AS recorder_ns, NULL AS vanished, 0 AS sampled FROM main.stored_processes;
 
 CREATE TEMP VIEW stored_cpu_samples AS SELECT *, NULL AS runnable_ns FROM main.stored_cpu_samples;
 

@@ -174,16 +174,15 @@ static const char *phrase_latency(const ClgSummary *summary, const char *share)
     uint32_t count = MAX(1, summary->model->n_commands);
     ClgTime each = summary->analysis->part_ns[CLG_PART_LATENCY] / count;
     if (each > CLG_MOST_ROUND_TRIPS * (CLG_DEFAULT_LAUNCH + CLG_DEFAULT_WAKE))
-        return clg_phrase("The driver holds commands up for %s%s, as it does to allocate memory at "
-                          "its first use.",
+        return clg_phrase("Commands start late for %s%s; drivers take such time to allocate memory "
+                          "at its first use, but the trace does not show why.",
                           share,
                           phrase_where(summary, "after",
                                        1U << CLG_CAUSE_UNKNOWN | 1U << CLG_CAUSE_HELD_BY_RUNTIME |
                                            1U << CLG_CAUSE_LAUNCH_LATENCY));
-    return clg_phrase(
-        "Starting commands and waking the host take %s, %s for each of %s; only fewer "
-        "commands would cut that.",
-        share, clg_phrase_time(each), clg_phrase_counted(count, "command"));
+    return clg_phrase("Starting commands and waking the host take %s, %s for each of %s, which is "
+                      "the usual price of a command.",
+                      share, clg_phrase_time(each), clg_phrase_counted(count, "command"));
 }
 
 const char *clg_phrase_part(const ClgSummary *summary, ClgPart part)

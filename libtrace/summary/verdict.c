@@ -45,8 +45,11 @@ static const char *outside_sentence(const ClgAnalysis *analysis)
         largest = analysis->part_ns[part] > analysis->part_ns[largest] ? part : largest;
     if (largest >= CLG_PART_KERNELS && largest <= CLG_PART_HOST_WORK)
         return "";
-    return clg_phrase(" Its largest part is %s (%s).", clg_part_words(largest),
-                      clg_phrase_share(analysis->part_ns[largest], running_time(analysis)));
+    const char *when = largest == CLG_PART_STARTUP    ? ": all that comes before the first command"
+                       : largest == CLG_PART_TEARDOWN ? ": all that comes after the last command"
+                                                      : "";
+    return clg_phrase(" Its largest part is %s (%s)%s.", clg_part_words(largest),
+                      clg_phrase_share(analysis->part_ns[largest], running_time(analysis)), when);
 }
 
 static ClgVerdict judge_quiet_run(const ClgSummary *summary, unsigned unexplained)
@@ -59,7 +62,8 @@ static ClgVerdict judge_quiet_run(const ClgSummary *summary, unsigned unexplaine
             clg_phrase("The run ended after %s inside an OpenCL call. Nothing else was found.",
                        wall)};
     bool is_sound = unexplained == CLG_PART_BIT(KERNELS) && summary->validity.flaw == NULL &&
-                    !analysis->trust.from_host_calls && clg_kernels_are_well_shaped(summary);
+                    !analysis->trust.from_host_calls && !analysis->trust.machine_was_busy &&
+                    clg_kernels_are_well_shaped(summary);
     if (is_sound)
         return (ClgVerdict){"Nothing worth fixing found",
                             clg_phrase("Nothing worth fixing was found in this %s run.%s", wall,
@@ -111,6 +115,10 @@ static const char *distortion_sentence(const ClgSummary *summary)
     const ClgAnalysis *analysis = summary->analysis;
     ClgTime working = clg_working_time(analysis->part_ns);
     ClgTime added = MIN(analysis->trust.distortion_ns, working - 1);
+    if (summary->model->processes[0].sampled)
+        return clg_phrase(
+            "The driver's profiling added about %s to this run (%s of its working time).",
+            clg_phrase_time(added), clg_phrase_share(added, working));
     const char *program = summary->model->processes[0].command_line;
     bool is_shown =
         summary->model->n_processes == 1 && g_utf8_strlen(program, -1) <= LONGEST_COMMAND_LINE;

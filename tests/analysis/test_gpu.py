@@ -59,7 +59,7 @@ class Gpu(TestCase):
 
     def test_wait_in_a_helper(self):
         finding = self.assertPredicts(
-            "wait-in-helper-slow", "wait-in-helper-fixed", ["wait-in-loop"], events_ns=1600 * 6000
+            "wait-in-helper-slow", "wait-in-helper-fixed", ["wait-in-loop"], events_ns=1600 * 4000
         )
         self.assertEqual((finding["file"], finding["count"]), ("waiting.c", 1600))
 

@@ -83,8 +83,8 @@ H200 = {
     "call_ns": 10,
     "enqueue_ns": 4200,
     "event_call_ns": 3000,
-    "event_length_ns": 4000,
-    "event_handoff_ns": 5000,
+    "event_length_ns": 6000,
+    "event_handoff_ns": 3000,
 }
 
 # `fields` always has live_events: how many events the client held when the call began.

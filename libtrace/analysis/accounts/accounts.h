@@ -45,5 +45,5 @@ uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_s
 /* Needs the split of time. */
 void clg_account_distortion(ClgAnalysis *analysis, const ClgGraph *graph);
 
-/* Whether the recorder gave the command an event that the driver takes long to make. */
-bool clg_was_slowed_by_event(const ClgGraph *graph, ClgIndex command);
+/* What the driver spent on the command only because the recorder had turned profiling on. */
+ClgTime clg_cost_of_timing(const ClgGraph *graph, ClgIndex command);

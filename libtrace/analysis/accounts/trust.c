@@ -79,9 +79,12 @@ static void check_sampling(GPtrArray *warnings, const ClgAnalysis *analysis)
     if (trust->distorted)
         g_ptr_array_add(
             warnings,
-            g_strdup_printf("Timing every command added about %s to this run, as the driver "
-                            "is slow to make events. Record it with --sampled.",
-                            clg_phrase_time(trust->distortion_ns)));
+            g_strdup_printf("The driver's profiling added about %s to this run. %s",
+                            clg_phrase_time(trust->distortion_ns),
+                            analysis->model->processes[0].sampled
+                                ? "Even with --sampled it slows small writes, and commands for "
+                                  "which the program takes an event; --host-only avoids that."
+                                : "Record it with --sampled."));
 }
 
 static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis)

@@ -216,9 +216,6 @@
 /* How far two runs of one program differ on a quiet machine. */
 #define CLG_NOISE_PERCENT 15
 
-/* On an H200 an enqueue can take over twice as long once many timed commands are pending. */
-#define CLG_MOST_ENQUEUE_SLOWDOWN 2.5
-
 /* Shares of a saving that the trace cannot vouch for, set so that the pairs of bench-predict fall
  * inside their ranges: latencies that change once waits are gone; commands or threads that compete
  * for memory bandwidth once they run side by side; and effects that the replay only estimates. */

@@ -1,7 +1,7 @@
 #include "libtrace/analysis/findings/finding.h"
 #include "libtrace/model/describe.h"
 
-enum { MOST_LISTED_PLACES = 6, MOST_LISTED_CALLERS = 3 };
+enum { MOST_LISTED_PLACES = 24, MOST_LISTED_CALLERS = 3 };
 
 /* Among the places that lose about the most, blames the first in the source, so that two runs of a
  * program blame the same line. */
@@ -51,10 +51,11 @@ static void describe_places(ClgDraft *draft, const GArray *tallies, bool loss_is
 {
     for (guint i = 0; tallies->len > 1 && i < MIN(tallies->len, MOST_LISTED_PLACES); i++) {
         ClgTally tally = g_array_index(tallies, ClgTally, i);
-        clg_draft_add_evidence(
-            draft, "%s: %s%s.", clg_say_call(draft, tally.example),
-            clg_say_times(draft, tally.count),
-            loss_is_time ? clg_say(draft, ", %s", clg_say_duration(draft, tally.loss_ns)) : "");
+        clg_draft_add_evidence(draft, "%s: %s%s.", clg_say_call(draft, tally.example),
+                               clg_say_times(draft, tally.count),
+                               loss_is_time ? clg_say(draft, ", losing up to %s",
+                                                      clg_say_duration(draft, tally.loss_ns))
+                                            : "");
     }
 }
 
@@ -140,7 +141,7 @@ static void find_range(ClgDraft *draft, const ClgRule *rule)
     if (rests_on_estimates(draft))
         clg_range_widen(&range, range.low_ns / 4 * 3, range.saving_ns);
     if (draft->scene->accounts->trust.machine_was_busy)
-        clg_range_widen_by(&range, 1, 0);
+        range.low_ns = 0;
     ClgTime wall_ns = draft->scene->model->end_ns;
     finding->saving_ns = MIN(range.saving_ns, wall_ns);
     finding->saving_low_ns = MIN(range.low_ns, finding->saving_ns);

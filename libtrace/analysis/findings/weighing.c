@@ -46,19 +46,20 @@ ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTi
                       most + most / 100 * CLG_NOISE_PERCENT, 0};
 }
 
-/* A command that goes takes its event's cost along, but for the recorder's part between calls. One
- * whose wait goes keeps what shows in its own length, and the replay drops the rest with the
- * latency. */
-static ClgTime saved_of_event(const ClgGraph *graph, const ClgChanges *changes, ClgIndex command)
+/* A command that goes takes the cost of its timing along, but for the recorder's part between
+ * calls. One whose wait goes keeps what shows in its own length, and the replay drops the rest with
+ * the latency. */
+static ClgTime saved_of_timing(const ClgGraph *graph, const ClgChanges *changes, ClgIndex command)
 {
-    const ClgDriverTraits *traits = clg_graph_traits(graph, command);
-    if (changes == NULL)
+    ClgTime cost = clg_cost_of_timing(graph, command);
+    bool has_event = graph->model->commands[command].state == CLG_STATE_COMPLETE;
+    if (changes == NULL || cost == 0)
         return 0;
     if (clg_changes_for(changes, graph->model->commands[command].call) & CLG_DO_REMOVE)
-        return traits->event_cost_ns - CLG_HARVEST_COST;
-    bool loses_wait = (graph->command_flags[command] & CLG_WOKE_HOST) &&
+        return has_event ? cost - CLG_HARVEST_COST : cost;
+    bool loses_wait = has_event && (graph->command_flags[command] & CLG_WOKE_HOST) &&
                       (clg_changes_for(changes, graph->covering[command]) & CLG_DO_RETURN);
-    return loses_wait ? traits->event_cost_ns - traits->event_lengthening_ns : 0;
+    return loses_wait ? cost - clg_graph_traits(graph, command)->event_lengthening_ns : 0;
 }
 
 ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
@@ -70,9 +71,8 @@ ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
     ClgTime total = 0;
     for (ClgIndex i = 0; is_known && (changes->any & CLG_DO_RETURN) && i < graph->model->n_commands;
          i++) {
-        if (clg_was_slowed_by_event(graph, i) &&
-            clg_graph_traits(graph, i)->event_lengthening_ns > 0)
-            total += saved_of_event(graph, changes, i) - saved_of_event(graph, earlier, i);
+        if (clg_graph_traits(graph, i)->event_lengthening_ns > 0)
+            total += saved_of_timing(graph, changes, i) - saved_of_timing(graph, earlier, i);
     }
     return MAX(0, total);
 }

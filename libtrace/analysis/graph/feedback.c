@@ -30,9 +30,10 @@ typedef struct {
     bool has_sign;
     const ClgTransfer *reads[MOST_READS];
     uint32_t n_reads;
-    ClgIndex read_site; /* plus one */
-    int64_t read_bytes; /* the most */
-    bool starts_over;   /* the next read belongs to the next round */
+    ClgIndex read_site;   /* plus one */
+    int64_t read_bytes;   /* the most */
+    uint32_t streamed_in; /* the last round that wrote a new piece of a stream, plus one */
+    bool starts_over;     /* the next read belongs to the next round */
 } Thread;
 
 typedef struct {
@@ -54,20 +55,26 @@ static void add_sign(Search *search, Thread *thread, ClgFeedback sign)
     }
 }
 
-/* Independent pieces come from ever new host memory, or are about as large as their results. A
- * state is refilled where it was: in the memory just read, or as a small digest of that. */
-static bool is_state(const Thread *thread, const ClgTransfer *write, const ClgTransfer *before)
+static bool refills_read(const Thread *thread, const ClgTransfer *write)
 {
     for (uint32_t i = 0; i < MIN(thread->n_reads, MOST_READS); i++) {
         if (clg_host_ranges_overlap(write, thread->reads[i]))
             return true;
     }
-    return write->host_address == before->host_address &&
-           (write->host_bytes <= CLG_LARGEST_SCALARS ||
-            write->host_bytes <= (uint64_t)thread->read_bytes / 2);
+    return false;
 }
 
-static ClgFeedback find_change(const ClgModel *model, const Thread *thread, const Site *site,
+/* Independent pieces come from ever new host memory, or are about as large as their results. A
+ * state is refilled where it was: in the memory just read, or as a small digest of that. */
+static bool is_state(const Thread *thread, const ClgTransfer *write, const ClgTransfer *before)
+{
+    return refills_read(thread, write) || (write->host_address == before->host_address &&
+                                           (write->host_bytes <= CLG_LARGEST_SCALARS ||
+                                            write->host_bytes <= (uint64_t)thread->read_bytes / 2));
+}
+
+/* Small writes beside a stream of pieces are those pieces' parameters. */
+static ClgFeedback find_change(const ClgModel *model, Thread *thread, const Site *site,
                                ClgIndex index, const ClgTransfer *transfer)
 {
     const ClgCommand *command = &model->commands[index];
@@ -85,7 +92,14 @@ static ClgFeedback find_change(const ClgModel *model, const Thread *thread, cons
         kind == CLG_COMMAND_WRITE && transfer != NULL && before != NULL &&
         (transfer->glimpse != before->glimpse ||
          (transfer->content != before->content && transfer->content != 0 && before->content != 0));
-    return differs && is_state(thread, transfer, before) ? CLG_FEEDBACK_DATA : CLG_FEEDBACK_NONE;
+    if (!differs)
+        return CLG_FEEDBACK_NONE;
+    if (!is_state(thread, transfer, before) && transfer->host_bytes > CLG_LARGEST_SCALARS)
+        thread->streamed_in = thread->round + 1;
+    bool is_parameter = thread->streamed_in >= thread->round && thread->streamed_in > 0 &&
+                        !refills_read(thread, transfer);
+    return is_state(thread, transfer, before) && !is_parameter ? CLG_FEEDBACK_DATA
+                                                               : CLG_FEEDBACK_NONE;
 }
 
 static void visit_read(Thread *thread, Site *site, ClgIndex site_index, int64_t bytes,

@@ -4,7 +4,7 @@
 #include "libtrace/analysis/graph/graph.h"
 
 typedef struct {
-    ClgTime *lengths;      /* for each shape, without what timing adds */
+    ClgTime *lengths;      /* for each command, without what timing adds */
     ClgLatency *latencies; /* for each device: launch, hand-over and wake-up only */
     bool *is_lazy;         /* for each device: it starts nothing before a flush */
 } ClgPriors;

@@ -132,7 +132,7 @@ static ClgTime lay_out(Estimator *estimator, Stretch *stretch)
         command->queued_ns = command->submit_ns = enqueued_at(estimator, i);
         if (stretch->is_lazy && estimator->flushes[i] != CLG_NONE)
             command->submit_ns = model->calls[estimator->flushes[i]].begin_ns;
-        ClgTime length = scale_step(stretch, estimator->priors.lengths[command->shape], &handoff);
+        ClgTime length = scale_step(stretch, estimator->priors.lengths[i], &handoff);
         bool follows = end + handoff >= command->submit_ns + launch;
         stretch->n_back_to_back = follows && i != stretch->first ? stretch->n_back_to_back + 1 : 1;
         command->start_ns = follows ? end + handoff : command->submit_ns + launch;

@@ -135,7 +135,8 @@ static void explain(ClgDraft *draft)
         clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles about %s after each.",
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_times(draft, draft->total.count),
-                bytes >= 0 ? clg_say(draft, ", to move %s", clg_say_bytes(draft, (uint64_t)bytes))
+                bytes >= 0 ? clg_say(draft, ", to move %s%s", clg_say_bytes(draft, (uint64_t)bytes),
+                                     draft->n_places > 1 ? " here" : "")
                            : "",
                 clg_say_mean_loss(draft)),
         clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));

@@ -175,17 +175,16 @@ static void explain(ClgDraft *draft)
         finding->rank = CLG_RANK_URGENT;
     ClgTime span = model->calls[finding->instances[finding->count - 1]].begin_ns -
                    model->calls[finding->instances[0]].begin_ns;
-    clg_draft_conclude(
-        draft,
-        clg_say(
-            draft,
-            "%s %s keeps making %s that the program stops using and never releases: %s in %s. A "
-            "longer run will run out of memory.",
-            clg_draft_function(draft), clg_say_where(draft), nouns[kind].many, objects,
-            clg_say_duration(draft, span)),
-        clg_say(draft, "Call %s on each after its last use%s.", nouns[kind].release,
-                kind == CLG_CALL_ENQUEUE ? ", or ask for no event where none is needed"
-                                         : ", or make one and keep it"));
+    clg_draft_conclude(draft,
+                       clg_say(draft,
+                               "%s %s keeps making %s that the program stops using and never "
+                               "releases: %s in %s. Its memory grows for as long as it runs.",
+                               clg_draft_function(draft), clg_say_where(draft), nouns[kind].many,
+                               objects, clg_say_duration(draft, span)),
+                       clg_say(draft, "Call %s on each after its last use%s.", nouns[kind].release,
+                               kind == CLG_CALL_ENQUEUE
+                                   ? ", or ask for no event where none is needed"
+                                   : ", or make one and keep it"));
 }
 
 const ClgRule clg_rule_leak = {

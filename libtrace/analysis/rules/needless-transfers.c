@@ -49,6 +49,6 @@ void clg_repeats_explain_proof(ClgDraft *draft)
 void clg_repeats_widen(const ClgDraft *draft, ClgRange *range)
 {
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
-    if (clg_graph_traits(draft->scene->graph, command)->runs_on_host)
-        clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, CLG_DOUBT_OF_SHARING);
+    bool on_host = clg_graph_traits(draft->scene->graph, command)->runs_on_host;
+    clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, on_host ? CLG_DOUBT_OF_LATENCY : 0);
 }

@@ -13,5 +13,5 @@ ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command);
  * others. */
 void clg_repeats_explain_proof(ClgDraft *draft);
 
-/* Memory that is no longer transferred leaves the caches in another state. */
+/* The speed of a copy varies between runs, and without it the caches are in another state. */
 void clg_repeats_widen(const ClgDraft *draft, ClgRange *range);

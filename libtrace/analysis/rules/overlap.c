@@ -151,10 +151,21 @@ static bool meets_first_uses(const ClgDraft *draft, ClgIndex later)
     return clg_suspects_fresh_host_memory(scene, later) != CLG_NONE && 2 * n_fresh >= n_kernels;
 }
 
+/* How much of a device's memory bandwidth two commands may use between them. */
+static double share_in_use(const ClgGraph *graph, ClgIndex earlier, ClgIndex later)
+{
+    const ClgCapacity *capacity = graph->capacity;
+    if (clg_graph_traits(graph, later)->units != CLG_UNITS_HOLD_GROUPS ||
+        !clg_is_kernel(graph->model, earlier) || !clg_is_kernel(graph->model, later))
+        return 1;
+    return MIN(1, clg_capacity_occupancy(capacity, clg_command_shape(graph->model, earlier)) +
+                      clg_capacity_occupancy(capacity, clg_command_shape(graph->model, later)));
+}
+
 void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later, ClgRange *range)
 {
     const ClgGraph *graph = draft->scene->graph;
-    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
+    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING * share_in_use(graph, earlier, later), 0);
     /* The longest command may run a little faster in another run, but cannot vanish. */
     ClgTime longest = 0;
     ClgSpan span = clg_overlap_span(draft, &longest);

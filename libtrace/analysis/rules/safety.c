@@ -190,10 +190,13 @@ const char *clg_safety_of_waits(ClgDraft *draft)
     require_for_removal(draft);
     unsigned effects = 0;
     bool any_freed = false;
+    bool is_profiled = false;
     for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
         if (loses_its_wait(draft, draft->finding->commands[i])) {
             effects |= draft->scene->graph->host_effects[draft->finding->commands[i]];
             any_freed = true;
+            is_profiled |= clg_queue_of_command(draft->scene->model, draft->finding->commands[i])
+                               ->profiled_by_program;
         }
     }
     if (!any_freed)
@@ -203,7 +206,10 @@ const char *clg_safety_of_waits(ClgDraft *draft)
     if (sharing & SHARED_BY_THREADS)
         clg_draft_require(draft,
                           "no other thread relies on the wait before it uses the same buffers");
-    return clg_say(draft, "%s%s",
+    return clg_say(draft, "%s%s%s",
+                   is_profiled ? " If the program reads timings there, keep the events and read "
+                                 "them after the later wait."
+                               : "",
                    sharing & SHARED_BY_QUEUES ? " Order the commands that share memory with events."
                                               : "",
                    draft->conditions->len == 0

@@ -134,14 +134,17 @@ static bool needs_pinning(const ClgDraft *draft)
            (transfer == NULL || transfer->host_memory != CLG_HOST_MEMORY_PINNED);
 }
 
-/* On a CPU device transfers and kernels compete for the cores and their memory. Pinned memory also
- * makes the transfers shorter. */
+/* On a CPU device transfers and kernels compete for memory, and on two cores also with the host.
+ * Pinned memory also makes the transfers shorter. */
 static void widen(const ClgDraft *draft, ClgRange *range)
 {
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
     const ClgDriverTraits *traits = clg_graph_traits(draft->scene->graph, command);
     clg_range_widen_by(range, traits->runs_on_host ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_SHARING,
                        needs_pinning(draft) ? 1 : 0);
+    if (traits->runs_on_host &&
+        clg_capacity_engine(draft->scene->graph->capacity, command)->host_cores <= 2)
+        clg_range_widen_by(range, 1, 0);
     if (!traits->overlaps_queues)
         clg_range_doubt(range, CLG_DOUBT_OVERLAP);
 }

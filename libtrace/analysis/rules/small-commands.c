@@ -5,7 +5,7 @@ static bool is_tiny(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
     const ClgLatency *latency = clg_graph_latency(scene->graph, command);
-    ClgTime longest = CLAMP(CLG_TINY_IN_HANDOFFS * (latency->enqueue_ns + latency->handoff_ns),
+    ClgTime longest = CLAMP(CLG_TINY_IN_HANDOFFS * latency->handoff_ns,
                             CLG_LONGEST_TINY, CLG_SHORTEST_OVERLAPPED);
     return clg_has_times(model, command) && !clg_is_marker(model, command) &&
            clg_length_of_command(model, command) <= longest;
@@ -34,9 +34,10 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         ClgTime in_call = scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)
                               ? latency->enqueue_ns
                               : clg_length_of_call(model, call);
-        ClgTime idling = MIN(clg_length_of_command(model, command),
+        bool has_event = model->commands[command].state == CLG_STATE_COMPLETE;
+ ClgTime idling = MIN(clg_length_of_command(model, command),
                              latency->handoff_ns +
-                                 clg_graph_traits(scene->graph, command)->event_lengthening_ns);
+                                 (has_event ? clg_graph_traits(scene->graph, command)->event_lengthening_ns : 0));
         clg_collector_add(collector, call, in_call + latency->handoff_ns + idling,
                           !clg_is_kernel(model, command));
         clg_collector_edit(collector, call,

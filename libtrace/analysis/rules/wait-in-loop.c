@@ -37,13 +37,6 @@ static bool uses_several_queues(const ClgDraft *draft)
     return false;
 }
 
-static bool is_profiled(const ClgDraft *draft)
-{
-    return draft->finding->n_commands > 0 &&
-           clg_queue_of_command(draft->scene->model, draft->finding->commands[0])
-               ->profiled_by_program;
-}
-
 static const char *say_fix(ClgDraft *draft)
 {
     const char *safety = clg_safety_of_waits(draft);
@@ -57,11 +50,9 @@ static const char *say_fix(ClgDraft *draft)
                        clg_say_count(draft, draft->total.count, "brings", "bring"), safety);
     if (draft->total.needs_care)
         return clg_say(draft, "Wait less often, or for an earlier iteration's event.%s", safety);
-    return clg_say(draft, "Remove the wait; one clFinish%s after the loop will do.%s%s",
+    return clg_say(draft, "Remove the wait; one clFinish%s after the loop will do.%s",
                    uses_several_queues(draft) ? " for each queue" : "",
-                   is_profiled(draft)
-                       ? " If it is there to read timings, keep the events and read them then."
-                       : "",
+
                    safety);
 }
 

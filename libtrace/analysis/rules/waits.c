@@ -83,7 +83,7 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
 }
 
 /* Without its waits a loop is only as fast as it can enqueue. A GPU driver takes the enqueues of
- * all threads in turn, and gets slower while it holds the events of many commands. */
+ * all threads in turn. */
 static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency, ClgRange *range)
 {
     const ClgModel *model = draft->scene->model;
@@ -93,8 +93,8 @@ static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency,
     ClgTime loop = clg_call_end(model, finding->instances[finding->count - 1]) -
                    model->calls[model->commands[finding->commands[0]].call].begin_ns;
     double n_enqueues = (double)finding->n_commands / finding->n_processes;
-    double slowest = n_enqueues * (double)latency->enqueue_ns * CLG_MOST_ENQUEUE_SLOWDOWN;
-    ClgTime least = (ClgTime)MAX(0, (double)loop - slowest);
+    double enqueuing = n_enqueues * (double)latency->enqueue_ns;
+    ClgTime least = (ClgTime)MAX(0, (double)loop - enqueuing);
     if (least < range->low_ns) {
         range->low_ns = least;
         range->doubts |= CLG_DOUBT_ENQUEUES;
@@ -136,8 +136,8 @@ void clg_waits_explain_latency(ClgDraft *draft)
         clg_say_duration(draft, latency->handoff_ns));
     if (draft->doubts & CLG_DOUBT_ENQUEUES)
         clg_draft_add_evidence(draft,
-                               "An enqueue takes %s, and can take over twice that with many timed "
-                               "commands pending. Fewer, larger launches would gain more.",
+                               "An enqueue takes %s, so the loop may then go no faster than it can "
+                               "enqueue. Fewer, larger launches would gain more.",
                                clg_say_duration(draft, latency->enqueue_ns));
 }
 
