@@ -3,8 +3,10 @@
 enum {
     SHORTEST_PAUSE_NS = 5000,
     LONGEST_PAUSE_NS = 100000000,
-    /* Going to sleep takes CPU time too, and so does an interrupt. */
-    MOST_WORK_IN_PAUSE_NS = 100000,
+    /* Going to sleep takes CPU time too, and so does an interrupt. So pauses may hold work of a
+     * third of the time, of which only the latest counts. */
+    TIME_PER_WORK = 3,
+    LONGEST_CREDIT_NS = 300000,
     /* Reading the CPU clock is a system call. In between, a thread that polls counts as running. */
     READING_PERIOD_NS = 50000,
 };
@@ -23,9 +25,11 @@ static bool was_idle_until(ClgPollSpan *span, int64_t now_ns)
     int64_t cpu_at_end_ns = span->cpu_ns + (record->end_ns - span->read_ns);
     read_cpu_clock(span, now_ns);
     int64_t work_ns = span->cpu_ns > cpu_at_end_ns ? span->cpu_ns - cpu_at_end_ns : 0;
-    span->work_ns += work_ns;
+    if (span->paid_ns < now_ns - LONGEST_CREDIT_NS)
+        span->paid_ns = now_ns - LONGEST_CREDIT_NS;
+    span->paid_ns += work_ns * TIME_PER_WORK;
     span->is_waiting = false;
-    return work_ns <= MOST_WORK_IN_PAUSE_NS && span->work_ns <= (now_ns - record->begin_ns) / 3;
+    return span->paid_ns <= now_ns;
 }
 
 bool clg_poll_span_join(ClgPollSpan *span)
@@ -42,7 +46,7 @@ bool clg_poll_span_join(ClgPollSpan *span)
 void clg_poll_span_begin(ClgPollSpan *span, ClgCallRecord *record, int64_t returned_ns)
 {
     span->record = record;
-    span->work_ns = 0;
+    span->paid_ns = record->begin_ns;
     if (span->is_waiting)
         read_cpu_clock(span, returned_ns);
     else

@@ -12,7 +12,7 @@ enum { CLG_POLL_CACHE_SIZE = 64 };
 typedef struct {
     ClgCallRecord *record; /* or NULL */
     bool is_waiting; /* since the last pause and the last news, a poll found an event pending */
-    int64_t work_ns; /* the CPU time used in its pauses */
+    int64_t paid_ns; /* the work in its pauses has used up the allowance for the time up to here */
     int64_t read_ns; /* when the thread's CPU clock was last read, and what it said */
     int64_t cpu_ns;
     struct {
