@@ -28,13 +28,9 @@ def rewrite(database: sqlite3.Connection) -> None:
     run("UPDATE stored_frames SET file = last_part(file), module = last_part(module)")
 
     database.create_function("without_folders", 1, lambda text: text and FOLDERS.sub("", text))
-    for table, columns in {
-        "processes": ("command_line", "stop_reason"),
-        "notes": ("text",),
-        "findings": ("message", "advice", "evidence"),
-    }.items():
-        for column in columns:
-            run(f"UPDATE stored_{table} SET {column} = without_folders({column})")
+    for (table,) in run("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+        for (column,) in run(f"SELECT name FROM pragma_table_info('{table}') WHERE type = 'TEXT'"):
+            run(f"UPDATE {table} SET {column} = without_folders({column})")
 
 
 def main(trace: str, output: str) -> None:

@@ -135,7 +135,7 @@ static char *describe(const ClgHistogram *self)
         return g_strdup("Select a row to see its durations");
     if (self->chosen == NO_BIN)
         return g_strdup(self->bins->n_estimated > 0
-                            ? "Timed ones only, on a log scale; click a bar to go there"
+                            ? "Timed ones, on a log scale; click a bar to go there"
                             : "Durations, on a log scale; click a bar to go there");
     g_autofree char *count = clg_describe_count(self->bins->counts[self->chosen]);
     g_autofree char *from = clg_describe_duration(self->bins->edges[self->chosen]);
