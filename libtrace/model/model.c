@@ -29,10 +29,23 @@ ClgModel *clg_model_copy(const ClgModel *model)
     return copy;
 }
 
+ClgModel *clg_model_copy_commands(const ClgModel *model)
+{
+    ClgModel *copy = clg_model_new();
+    GStringChunk *strings = copy->strings;
+    *copy = *model;
+    copy->strings = strings;
+    copy->whole = clg_model_ref(model);
+    copy->commands = g_memdup2(model->commands, model->n_commands * sizeof *model->commands);
+    return copy;
+}
+
 static void clear_model(void *data)
 {
     ClgModel *model = data;
-#define FREE_ARRAY(Type, name) g_free(model->name);
+#define FREE_ARRAY(Type, name)                                                                     \
+    if (model->whole == NULL || model->name != model->whole->name)                                 \
+        g_free(model->name);
     CLG_MODEL_ARRAYS(FREE_ARRAY)
 #undef FREE_ARRAY
     g_string_chunk_free(model->strings);

@@ -295,6 +295,10 @@ typedef struct ClgModel {
 
 ClgModel *clg_model_new(void);
 ClgModel *clg_model_copy(const ClgModel *model);
+
+/* A copy in which only the commands may be changed; it shares the other arrays. */
+ClgModel *clg_model_copy_commands(const ClgModel *model);
+
 ClgModel *clg_model_ref(const ClgModel *model);
 void clg_model_unref(ClgModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgModel, clg_model_unref)

@@ -238,7 +238,7 @@ ClgModel *clg_estimate_unsampled(const ClgModel *model)
         first++;
     if (first == model->n_commands)
         return clg_model_ref(model);
-    ClgModel *copy = clg_model_copy(model);
+    ClgModel *copy = clg_model_copy_commands(model);
     g_autoptr(ClgGraph) graph = clg_graph_new(model);
     g_autofree ClgIndex *flushes = clg_graph_find_flushes(graph);
     g_auto(ClgPriors) priors = clg_find_priors(graph, flushes);
