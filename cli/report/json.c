@@ -127,6 +127,7 @@ static void add_process(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_status(json, "exit_status", process->exit_status);
     clg_json_bool(json, "vanished", process->vanished);
     clg_json_bool(json, "host_only", process->host_only);
+    clg_json_bool(json, "sampled", process->sampled);
     clg_json_int(json, "calls", summary->processes[index].n_calls);
     clg_json_int(json, "wall_ns", summary->processes[index].wall_ns);
     add_parts(json, summary->analysis->process_part_ns[index]);

@@ -23,7 +23,8 @@ FROM stored_shapes;
 CREATE VIEW trace_info AS
 SELECT t.end_ns AS wall_ns, t.written_by, s.verdict, s.flaw,
     1.0 * s.idle_ns / s.span_ns AS idle_share, s.peak_bytes AS peak_memory_bytes,
-    coalesce(s.not_sampled, 0) > 0 AS sampled, coalesce(s.not_sampled, 0) AS not_sampled_commands
+    EXISTS (SELECT 1 FROM stored_processes WHERE sampled) AS sampled,
+    coalesce(s.not_sampled, 0) AS not_sampled_commands
 FROM stored_trace t
 LEFT JOIN stored_summary s;
 

@@ -131,12 +131,21 @@ const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)
     return NULL;
 }
 
+static bool was_sampled(const ClgModel *model)
+{
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        if (model->processes[i].sampled)
+            return true;
+    }
+    return false;
+}
+
 const char *clg_find_uneven_timing(const ClgSummary *first, const char *first_name,
                                    const ClgSummary *second, const char *second_name)
 {
-    bool first_is_sampled = first->estimates.count > 0;
+    bool first_is_sampled = was_sampled(first->model);
     const ClgTrust *full = &(first_is_sampled ? second : first)->analysis->trust;
-    if (first_is_sampled == (second->estimates.count > 0) || !full->distorted)
+    if (first_is_sampled == was_sampled(second->model) || !full->distorted)
         return NULL;
     return clg_phrase("only %s was sampled, and timing every command added about %s to %s; record "
                       "both with --sampled",

@@ -46,6 +46,7 @@ class Sampled(TestCase):
 
     def test_totals_include_estimates_and_the_spread_does_not(self):
         report = json_of("report", self.trace)
+        self.assertTrue(report["processes"][0]["sampled"])
         trust = report["trust"]
         self.assertEqual(
             (trust["timed_commands"], trust["not_sampled_commands"], trust["distortion_ns"]),
