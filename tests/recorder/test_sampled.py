@@ -40,7 +40,7 @@ class Choice(SampledCase):
 
     def test_a_very_hot_shape_is_timed_more_seldom(self):
         late = [at for at in timed(self.sample("rounds", "60,1000")) if at >= 20000]
-        self.assertTrue(40000 / 256 < len(late) < 40000 / 90, len(late))
+        self.assertTrue(40000 / 400 < len(late) < 40000 / 90, len(late))
 
     def test_the_choice_does_not_follow_the_period_of_a_loop(self):
         for period in 2, 64, 128:

@@ -97,7 +97,7 @@ static ClgTime *find_lengths(const ClgModel *model)
         median = median != NULL ? median : g_hash_table_lookup(medians, key_of(CLG_NONE, shape));
         ClgTime reading = median != NULL ? median->ns : stand_ins[shape];
         lengths[i] =
-            MAX(reading / 4, reading - lengthenings[clg_queue_of_command(model, i)->device]);
+            MAX(reading / 8, reading - lengthenings[clg_queue_of_command(model, i)->device]);
     }
     return lengths;
 }

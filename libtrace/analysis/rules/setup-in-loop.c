@@ -70,7 +70,7 @@ static void collect_objects(const ClgScene *scene, ClgCollector *collector, ClgC
         return;
     g_autoptr(GHashTable) n_spare = g_hash_table_new(NULL, NULL);
     Pool pool = {scene, n_spare};
-    g_autofree Object *objects = g_new(Object, n_objects + 1);
+    g_autofree Object *objects = g_new0(Object, n_objects + 1);
     for (ClgIndex i = 0; i < n_objects; i++)
         objects[i] = (Object){CLG_NONE, false};
     for (ClgIndex call = 0; call < model->n_calls; call++) {
@@ -167,7 +167,7 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
     for (ClgIndex i = model->n_queues; i-- > 0;)
         devices[model->queues[i].context] = model->queues[i].device;
     g_autofree ClgIndex *creations = clg_indexes_new(model->n_contexts);
-    g_autofree Thread *threads = g_new(Thread, model->n_threads + 1);
+    g_autofree Thread *threads = g_new0(Thread, model->n_threads + 1);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         threads[i] = (Thread){CLG_NONE, false, false};
     for (ClgIndex call = 0; call < model->n_calls; call++) {

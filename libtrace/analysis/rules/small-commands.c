@@ -5,8 +5,8 @@ static bool is_tiny(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
     const ClgLatency *latency = clg_graph_latency(scene->graph, command);
-    ClgTime longest = CLAMP(CLG_TINY_IN_HANDOFFS * latency->handoff_ns,
-                            CLG_LONGEST_TINY, CLG_SHORTEST_OVERLAPPED);
+    ClgTime longest = CLAMP(CLG_TINY_IN_HANDOFFS * latency->handoff_ns, CLG_LONGEST_TINY,
+                            CLG_SHORTEST_OVERLAPPED);
     return clg_has_times(model, command) && !clg_is_marker(model, command) &&
            clg_length_of_command(model, command) <= longest;
 }
@@ -35,9 +35,10 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
                               ? latency->enqueue_ns
                               : clg_length_of_call(model, call);
         bool has_event = model->commands[command].state == CLG_STATE_COMPLETE;
- ClgTime idling = MIN(clg_length_of_command(model, command),
-                             latency->handoff_ns +
-                                 (has_event ? clg_graph_traits(scene->graph, command)->event_lengthening_ns : 0));
+        ClgTime idling = MIN(
+            clg_length_of_command(model, command),
+            latency->handoff_ns +
+                (has_event ? clg_graph_traits(scene->graph, command)->event_lengthening_ns : 0));
         clg_collector_add(collector, call, in_call + latency->handoff_ns + idling,
                           !clg_is_kernel(model, command));
         clg_collector_edit(collector, call,
@@ -69,7 +70,7 @@ static void explain(ClgDraft *draft)
             "enqueuing and starting them.",
             clg_say_count(draft, finding->count, "command", is_kernel ? "launches" : "commands"),
             clg_say_where(draft), clg_say_command(draft, command),
-            clg_say_duration(draft, running / finding->count)),
+            clg_say_duration(draft, running / draft->total.count)),
         is_kernel ? "Do more in each launch: move the loop into the kernel, give one launch the "
                     "work of many, or fuse kernels that follow each other."
                   : "Gather the data and move it with fewer, larger commands. Pass single values "

@@ -149,6 +149,7 @@ static void explain(ClgDraft *draft)
     g_auto(Survey) survey = survey_workers(draft->scene);
     const Team *team =
         &survey.teams[clg_process_of_call(draft->scene->model, draft->total.example)];
+    g_assert(team->busiest != NULL);
     const char *noun = team->has_several ? "devices" : "queues";
     clg_draft_conclude(
         draft,
