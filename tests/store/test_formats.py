@@ -8,6 +8,9 @@ from harness import SOURCE, clgantt, query, run
 
 # The slow variant of kernels/wait-in-loop.c, recorded on PoCL. Never write this file again.
 FORMAT_1 = SOURCE / "tests/store/formats/1.db"
+# Recorded on PoCL with --sampled: a build that fails, then 150 rounds that each leak a buffer, write
+# the same bytes, launch a kernel and wait. Never write this file again.
+FORMAT_2 = SOURCE / "tests/store/formats/2.db"
 VIEWS = "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB 'stored_*'"
 ANALYSED = {
     "gaps",
@@ -16,19 +19,49 @@ ANALYSED = {
     "time_split",
     "process_time_split",
     "waits_by_site",
+    "leads",
+}
+# In a sampled trace, these change with any better estimate.
+ESTIMATED = {
+    "top_kernels",
+    "kernels_by_name",
+    "transfer_bandwidth",
+    "queue_utilisation",
+    "device_utilisation",
+    "queue_overlap",
 }
 
 
 class Formats(samples.TestCase):
-    def test_format_1_opens_whole(self):
+    def check_opens_whole(self, trace):
         rewritten = self.folder / "rewritten.db"
-        clgantt("merge", "-o", rewritten, FORMAT_1)
-        for (view,) in query(FORMAT_1, VIEWS):
-            names = query(FORMAT_1, "SELECT name FROM pragma_table_info(?)", view)
+        clgantt("merge", "-o", rewritten, trace)
+        estimated = ESTIMATED if trace == FORMAT_2 else set()
+        for (view,) in query(trace, VIEWS):
+            names = query(trace, "SELECT name FROM pragma_table_info(?)", view)
             sql = f"SELECT {', '.join(name for (name,) in names)} FROM {view}"
             now = query(rewritten, sql)
-            if view not in ANALYSED | {"notes", "trace_info"}:
-                self.assertEqual(now, query(FORMAT_1, sql), view)
+            if view not in ANALYSED | estimated | {"notes", "trace_info"}:
+                self.assertEqual(now, query(trace, sql), view)
+
+    def test_format_1_opens_whole(self):
+        self.check_opens_whole(FORMAT_1)
+
+    def test_format_2_opens_whole(self):
+        self.assertEqual(query(FORMAT_2, "PRAGMA user_version"), [(2,)])
+        self.check_opens_whole(FORMAT_2)
+
+    def test_format_2_is_analysed(self):
+        report = json.loads(clgantt("report", "--json", FORMAT_2).stdout)
+        [(not_sampled,)] = query(FORMAT_2, "SELECT count(*) FROM commands WHERE start_ns IS NULL")
+        self.assertGreater(not_sampled, 0)
+        self.assertEqual(report["trust"]["not_sampled_commands"], not_sampled)
+        self.assertEqual(report["commands"], 300)
+        [failure] = report["failed_calls"]
+        self.assertIn("undeclared_name", failure["build_log"])
+        self.assertIn("leak", [lead["rule"] for lead in report["leads"]])
+        self.assertIn("repeated-transfer", [finding["rule"] for finding in report["findings"]])
+        self.assertTrue(query(FORMAT_2, "SELECT * FROM transfers WHERE content_id IS NOT NULL"))
 
     def test_format_1_has_todays_views(self):
         today = self.sample()
@@ -102,6 +135,8 @@ class Formats(samples.TestCase):
         trace = samples.edit(
             self.sample(),
             "UPDATE stored_processes SET host = 'secret', command_line = '/secret/a -i ../secret/b';"
+            "UPDATE stored_summary SET verdict = 'use /secret/a';"
+            "UPDATE stored_build_logs SET text = 'error: /secret/a.cl:1';"
             "UPDATE stored_frames SET file = '/secret/' || file, module = '/secret/' || module",
         )
         fixture = self.folder / "fixture.db"
