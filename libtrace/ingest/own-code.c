@@ -29,7 +29,7 @@ static bool is_installed(const ClgFrame *frame)
 {
     static const char places[] = "/usr/bin/* /usr/lib/* /usr/lib64/* /lib/* /lib64/* "
                                  "/usr/local/lib/* */bin/python3* */libpython3* */lib/python3* "
-                                 "*/site-packages/*";
+                                 "*/site-packages/* */pyopencl/*.py */pyopencl/*.so */pytools/*.py";
     static const char sources[] = "/usr/include/* /usr/local/include/* */include/c++/* */CL/*.h* "
                                   "*/opencl.hpp */cl.hpp */cl2.hpp */boost/compute/* */.cargo/* "
                                   "/rustc/*";

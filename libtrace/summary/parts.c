@@ -35,7 +35,7 @@ unsigned clg_find_unexplained_parts(const ClgAnalysis *analysis)
     return parts;
 }
 
-typedef enum { FILLS_DEVICE, IS_TASK, IS_UNJUDGED, IS_NARROW, N_FORMS } Form;
+typedef enum { FILLS_DEVICE, IS_TASK, IS_UNJUDGED, IS_MIDDLING, IS_NARROW, N_FORMS } Form;
 
 typedef struct {
     Form form;          /* that takes most kernel time */
@@ -50,7 +50,10 @@ static Form find_form(const ClgCapacity *capacity, const ClgShape *shape)
         return shape->dimensions == 0 && shape->name != NULL ? IS_TASK : IS_UNJUDGED;
     if (clg_shape_work_items(shape) <= 1)
         return IS_TASK;
-    return clg_capacity_occupancy(capacity, shape) > CLG_LOW_OCCUPANCY ? FILLS_DEVICE : IS_NARROW;
+    double occupancy = clg_capacity_occupancy(capacity, shape);
+    return occupancy >= CLG_FULL_OCCUPANCY ? FILLS_DEVICE
+           : occupancy > CLG_LOW_OCCUPANCY ? IS_MIDDLING
+                                           : IS_NARROW;
 }
 
 static Kernels survey_kernels(const ClgModel *model)
@@ -81,7 +84,7 @@ static Kernels survey_kernels(const ClgModel *model)
 
 bool clg_kernels_are_well_shaped(const ClgSummary *summary)
 {
-    return survey_kernels(summary->model).form != IS_NARROW;
+    return survey_kernels(summary->model).form < IS_MIDDLING;
 }
 
 static const char *phrase_kernels(const ClgSummary *summary, const char *share)
@@ -91,6 +94,8 @@ static const char *phrase_kernels(const ClgSummary *summary, const char *share)
             "in launches wide enough for the device, so only their code can make them shorter",
         [IS_TASK] = "as single work-items, which is taken to be meant",
         [IS_UNJUDGED] = "in launches whose sizes cannot be judged",
+        [IS_MIDDLING] =
+            "in launches that fill about half of the device; more work-groups might help",
         [IS_NARROW] =
             "in launches that leave most of the device empty, but are short or run beside others",
     };

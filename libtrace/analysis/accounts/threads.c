@@ -67,7 +67,8 @@ void clg_account_threads(ClgAnalysis *analysis, const ClgGraph *graph)
 
 typedef struct {
     ClgTime cpu_ns;
-    ClgTime longest_waiting_ns; /* for a core, by any one thread */
+    ClgTime waiting_ns;         /* for a core */
+    ClgTime longest_waiting_ns; /* ... by any one thread */
     uint32_t cores;             /* of its CPU device, or 0 */
 } Load;
 
@@ -80,11 +81,14 @@ static void add_load(Load *load, const ClgModel *model, ClgIndex thread, ClgSpan
     ClgCpuSample before = clg_cpu_sample_at(samples, count, working.begin_ns);
     ClgCpuSample after = clg_cpu_sample_at(samples, count, working.end_ns);
     clg_time_add(&load->cpu_ns, after.cpu_ns - before.cpu_ns);
-    if (before.runnable_ns != CLG_NO_TIME && after.runnable_ns != CLG_NO_TIME)
-        clg_time_raise(&load->longest_waiting_ns, after.runnable_ns - before.runnable_ns);
+    if (before.runnable_ns == CLG_NO_TIME || after.runnable_ns == CLG_NO_TIME)
+        return;
+    clg_time_add(&load->waiting_ns, after.runnable_ns - before.runnable_ns);
+    clg_time_raise(&load->longest_waiting_ns, after.runnable_ns - before.runnable_ns);
 }
 
-/* On a CPU device the program's own kernels keep its threads waiting too, which is no disturbance.
+/* On a CPU device the program's own kernels keep its threads waiting too, which is no disturbance:
+ * they fill the cores, or the scheduler keeps them all on one, where they wait less than they run.
  */
 void clg_account_load(ClgAnalysis *analysis, const ClgGraph *graph)
 {
@@ -100,8 +104,10 @@ void clg_account_load(ClgAnalysis *analysis, const ClgGraph *graph)
     }
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         double working = (double)clg_span_length(graph->working[i]);
-        bool is_own_doing = loads[i].cores > 0 && (double)loads[i].cpu_ns >=
-                                                      CLG_OWN_LOAD_SHARE * working * loads[i].cores;
+        bool is_own_doing =
+            loads[i].cores > 0 &&
+            (loads[i].waiting_ns <= loads[i].cpu_ns ||
+             (double)loads[i].cpu_ns >= CLG_OWN_LOAD_SHARE * working * loads[i].cores);
         analysis->trust.machine_was_busy |=
             working >= CLG_SHORTEST_SAMPLED && !is_own_doing &&
             (double)loads[i].longest_waiting_ns >= CLG_BUSY_MACHINE_SHARE * working;

@@ -172,6 +172,7 @@
 /* A kernel that fills less of its device could be more than twice as fast. From the given length,
  * about 25 launches, the gain would outweigh a second pass that joins the parts. */
 #define CLG_LOW_OCCUPANCY 0.4
+#define CLG_FULL_OCCUPANCY 0.75 /* little is to be gained above this */
 #define CLG_SHORTEST_SPREAD (500 * CLG_MICROSECOND)
 
 /* The preferred multiple of most GPUs, for traces that lack it; and a size that suits nearly all.
@@ -220,7 +221,7 @@
  * inside their ranges: latencies that change once waits are gone; commands or threads that compete
  * for memory bandwidth once they run side by side; and effects that the replay only estimates. */
 #define CLG_DOUBT_OF_LATENCY 0.1
-#define CLG_DOUBT_OF_SHARING 0.2
+#define CLG_DOUBT_OF_SHARING 0.15
 #define CLG_DOUBT_OF_ESTIMATE (1.0 / 3)
 
 /* ---- Warnings ---- */
@@ -238,8 +239,9 @@
 #define CLG_NOTABLE_RECORDER_SHARE 0.05
 
 /* The machine was too busy if the program's threads waited for a core for this share of its working
- * time, while they used under the second share of a CPU device's cores. On an idle machine, PoCL's
- * tightest loop of waits reaches about a fifth. */
+ * time, while they used under the second share of a CPU device's cores. On two idle cores PoCL's
+ * threads together wait at most 0.9 times as long as they run; beside busy loops, 1.05 to 2.6
+ * times. */
 #define CLG_BUSY_MACHINE_SHARE 0.4
 #define CLG_OWN_LOAD_SHARE 0.7
 

@@ -46,9 +46,7 @@ void clg_repeats_explain_proof(ClgDraft *draft)
         draft, clg_say(draft, "the bytes are also equal in the %s not compared whole", others));
 }
 
-void clg_repeats_widen(const ClgDraft *draft, ClgRange *range)
+void clg_repeats_widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
 {
-    ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
-    bool on_host = clg_graph_traits(draft->scene->graph, command)->runs_on_host;
-    clg_range_widen_by(range, CLG_DOUBT_OF_LATENCY, on_host ? CLG_DOUBT_OF_LATENCY : 0);
+    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
 }

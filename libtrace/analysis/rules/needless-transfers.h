@@ -13,5 +13,5 @@ ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command);
  * others. */
 void clg_repeats_explain_proof(ClgDraft *draft);
 
-/* The speed of a copy varies between runs, and without it the caches are in another state. */
+/* Comparing contents, and what it does to the caches, makes the traced transfers slower. */
 void clg_repeats_widen(const ClgDraft *draft, ClgRange *range);

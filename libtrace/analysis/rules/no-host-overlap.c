@@ -195,7 +195,7 @@ static void widen(const ClgDraft *draft, ClgRange *range)
     if (was_asleep(draft))
         clg_range_doubt(range, CLG_DOUBT_PACING);
     else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host)
-        clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, CLG_DOUBT_OF_SHARING / 2);
+        clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
 }
 
 static void explain(ClgDraft *draft)

@@ -206,12 +206,15 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
            clg_call_site(scene->model, tally->example)->kind == CLG_CALL_CREATE_CONTEXT;
 }
 
-/* What the driver does late is an estimate. A new object may also slow the calls that use it. */
+/* What the driver does late is an estimate. A new kernel or queue may also slow the calls that use
+ * it. */
 static void widen(const ClgDraft *draft, ClgRange *range)
 {
-    bool is_late = draft->changes->any & CLG_DO_HURRY;
-    clg_range_widen_by(range, is_late ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY,
-                       CLG_DOUBT_OF_ESTIMATE);
+    bool is_new_context =
+        clg_call_site(draft->scene->model, draft->total.example)->kind == CLG_CALL_CREATE_CONTEXT;
+    double below =
+        draft->changes->any & CLG_DO_HURRY ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY;
+    clg_range_widen_by(range, below, is_new_context ? 0 : CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void conclude(ClgDraft *draft, const char *what, const char *with, const char *advice)

@@ -129,7 +129,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 
 static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
 {
-    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, CLG_DOUBT_OF_LATENCY);
+    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
 }
 
 /* Whether the host could tell that a piece had been moved before it enqueued the last. */
