@@ -14,7 +14,7 @@ static uint64_t hash_in_full(const ClgHostRegion *host, size_t bytes)
     int64_t before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t hash = clg_host_region_hash(host);
     if (hash != 0)
-        clg_pairing_note_cost(bytes, clg_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+        clg_pairing_note_cost(host, clg_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
     return hash;
 }
 

@@ -14,6 +14,8 @@
     {                                                                                              \
         if (route == CLG_ROUTE_EXPORT && !clg_exports_bound)                                       \
             clg_route_bind_exports(__builtin_return_address(0));                                   \
+        if (clg_route_already_seen(route, CLG_FN_##name))                                          \
+            return CLG_PASS(route, CLG_FN_##name, ClgFn_##name, CLG_UNPACK arguments);             \
         /* The call must not become a jump: the caller's frame is found from this one. */          \
         __attribute__((cleanup(keep_frame))) void *frame = __builtin_dwarf_cfa();                  \
         return enter_##name(route, frame, CLG_UNPACK arguments);                                   \

@@ -21,8 +21,6 @@ static void count_unrecorded(ClgFunction function)
 void *clg_call_enter(ClgInvocation *call, ClgRoute route, ClgFunction function, void *frame,
                      void *handler)
 {
-    if (clg_route_already_seen(route, function))
-        return NULL;
     if (clg_handling != NULL) {
         count_unrecorded(function);
         return NULL;

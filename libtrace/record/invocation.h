@@ -27,7 +27,7 @@ struct ClgInvocation {
 };
 
 /* Fills in `call`, and returns what to call in place of `handler`. Returns NULL if the call must be
- * passed on untouched: an earlier route has seen it, or the recorder cannot run here. Otherwise
+ * passed on untouched, as the recorder cannot run here. Otherwise
  * clg_call_leave must follow. */
 void *clg_call_enter(ClgInvocation *call, ClgRoute route, ClgFunction function, void *frame,
                      void *handler);

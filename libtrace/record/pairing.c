@@ -7,6 +7,7 @@ enum {
     N_RECENT = 4096,
     N_SOURCES = 1024,
     ASSUMED_NS_PER_MIB = 100000,
+    GUARDED_SLOWDOWN = 4, /* of memory that must be copied by the kernel first */
     /* All hashing may take these shares of the run so far. A source's first pair gets more, so that
      * a short loop has one. */
     FIRST_PAIR_PERCENT = 3,
@@ -56,10 +57,16 @@ typedef struct {
     bool wanted;
 } Choice;
 
-static int64_t cost_of(size_t bytes)
+static int64_t weighted_kib(const ClgHostRegion *host)
+{
+    return (int64_t)(clg_host_region_bytes(host) >> 10) *
+           (host->may_be_invalid ? GUARDED_SLOWDOWN : 1);
+}
+
+static int64_t cost_of(const ClgHostRegion *host)
 {
     int64_t rate = pairing.ns_per_mib != 0 ? pairing.ns_per_mib : ASSUMED_NS_PER_MIB;
-    return (int64_t)(bytes >> 10) * rate >> 10;
+    return weighted_kib(host) * rate >> 10;
 }
 
 static Source *find_source(ClgSpoolId site, Relation relation)
@@ -126,7 +133,7 @@ static void look_ahead(Choice *choice, Relation relation, uint64_t key)
 
 static bool choose(const ClgHostTransfer *transfer, uint64_t glimpse)
 {
-    Choice choice = {transfer->site, cost_of(clg_host_region_bytes(&transfer->host)), false};
+    Choice choice = {transfer->site, cost_of(&transfer->host), false};
     uint64_t place = clg_hash_word(clg_hash_word(glimpse, (uint64_t)transfer->offset),
                                    (uint64_t)transfer->memory << 1 | transfer->is_read);
     uint64_t site = clg_hash_word(glimpse, transfer->site);
@@ -151,10 +158,10 @@ bool clg_pairing_wants(const ClgHostTransfer *transfer, uint64_t glimpse)
     return wanted;
 }
 
-void clg_pairing_note_cost(size_t bytes, int64_t cpu_ns)
+void clg_pairing_note_cost(const ClgHostRegion *host, int64_t cpu_ns)
 {
     pthread_mutex_lock(&pairing.lock);
-    pairing.spent_ns += cpu_ns - cost_of(bytes);
-    pairing.ns_per_mib = cpu_ns * 1024 / (int64_t)(bytes >> 10);
+    pairing.spent_ns += cpu_ns - cost_of(host);
+    pairing.ns_per_mib = cpu_ns * 1024 / weighted_kib(host);
     pthread_mutex_unlock(&pairing.lock);
 }

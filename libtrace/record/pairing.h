@@ -11,4 +11,4 @@
 bool clg_pairing_wants(const ClgHostTransfer *transfer, uint64_t glimpse);
 
 /* How long one took to hash. */
-void clg_pairing_note_cost(size_t bytes, int64_t cpu_ns);
+void clg_pairing_note_cost(const ClgHostRegion *host, int64_t cpu_ns);

@@ -181,6 +181,18 @@ static void choose_candidates(ClgCollector *collector, GPtrArray *candidates, Cl
     }
 }
 
+/* There may be millions, so the first list is moved and not copied. */
+static void hand_over_edits(Entry *entry, ClgFix *fix)
+{
+    g_autoptr(GArray) edits = g_steal_pointer(&entry->edits);
+    if (edits != NULL && fix->edits->len == 0) {
+        g_array_unref(fix->edits);
+        fix->edits = g_steal_pointer(&edits);
+    } else if (edits != NULL) {
+        g_array_append_vals(fix->edits, edits->data, edits->len);
+    }
+}
+
 static void hand_out_places(ClgCollector *collector)
 {
     Entry *entries = collector->entries;
@@ -192,9 +204,7 @@ static void hand_out_places(ClgCollector *collector)
         g_array_append_val(candidate->tallies, entry->tally);
         clg_time_add(&candidate->loss_ns, entry->tally.loss_ns);
         candidate->finding.count += entry->tally.count;
-        if (entry->edits != NULL)
-            g_array_append_vals(candidate->finding.fix->edits, entry->edits->data,
-                                entry->edits->len);
+        hand_over_edits(entry, candidate->finding.fix);
     }
 }
 
