@@ -112,6 +112,16 @@ void clg_call_end(ClgInvocation *call, cl_int result)
     clg_writer_close_call(call->writer);
 }
 
+cl_int clg_call_record_if_failed(ClgInvocation *call, cl_int result)
+{
+    if (result != CL_SUCCESS) {
+        clg_call_begin(call, 0, false);
+        call->returned_ns = clg_now_ns();
+        clg_call_end(call, result);
+    }
+    return result;
+}
+
 void clg_call_end_creation(ClgInvocation *call, uint32_t object, cl_int result, cl_int *error)
 {
     if (clg_call_is_recorded(call))

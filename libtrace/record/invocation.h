@@ -50,6 +50,10 @@ static inline bool clg_call_is_recorded(const ClgInvocation *call)
     return call->id != 0 && call->writer == clg_thread_writer;
 }
 
+/* In place of the two above, after a call that is too frequent and quick to record when it works.
+ * Returns `result`. */
+cl_int clg_call_record_if_failed(ClgInvocation *call, cl_int result);
+
 /* Ends a call that made `object`, and passes its result on to the program. */
 void clg_call_end_creation(ClgInvocation *call, uint32_t object, cl_int result, cl_int *error);
 

@@ -207,7 +207,7 @@ cl_int clg_on_clSetKernelArg(ClgInvocation *call, cl_kernel kernel, cl_uint inde
     ClgArgumentKind kind = value != NULL ? CLG_ARGUMENT_VALUE : CLG_ARGUMENT_SIZE;
     ClgArgument *argument = result == CL_SUCCESS ? reset_argument(kernel, index, kind, size) : NULL;
     if (argument == NULL || value == NULL)
-        return result;
+        return clg_call_record_if_failed(call, result);
     if (size == sizeof(cl_mem))
         argument->memory = clg_memory_find(pointer_at(value, 0));
     if (argument->memory.id != 0)
@@ -229,7 +229,7 @@ cl_int clg_on_clSetKernelArgSVMPointer(ClgInvocation *call, cl_kernel kernel, cl
         if (argument->memory.id == 0)
             clg_reach_note_host_memory();
     }
-    return result;
+    return clg_call_record_if_failed(call, result);
 }
 
 cl_int clg_on_clSetKernelArgSVMPointerARM(ClgInvocation *call, cl_kernel kernel, cl_uint index,

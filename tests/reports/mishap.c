@@ -37,6 +37,17 @@ static void enqueue_wrongly(void)
         clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL); /* unset */
 }
 
+/* The second launch succeeds, with the old argument. */
+static void set_argument_wrongly(void)
+{
+    cl_kernel kernel = build("kernel void advance(int step) {}");
+    clSetKernelArg(kernel, 0, sizeof(cl_int), &(cl_int){1});
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+    clSetKernelArg(kernel, 0, sizeof(cl_long), &(cl_long){2}); /* too wide */
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+    clFinish(queue);
+}
+
 static void fail_command(void)
 {
     cl_kernel kernel = build("kernel void advance() {}");
@@ -97,6 +108,8 @@ int main(int argc, char **argv)
         build("kernel void advance() { undeclared_name = 1; }");
     else if (strcmp(mode, "enqueue") == 0)
         enqueue_wrongly();
+    else if (strcmp(mode, "argument") == 0)
+        set_argument_wrongly();
     else if (strcmp(mode, "command") == 0)
         fail_command();
     else if (strcmp(mode, "crash") == 0)

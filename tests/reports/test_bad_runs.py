@@ -62,6 +62,14 @@ class Failures(BadRun):
         self.assertIn("failed 3 times with CL_INVALID_KERNEL_ARGS", words_of("report", trace))
         self.assertNoGain(trace, "CL_INVALID_KERNEL_ARGS")
 
+    def test_a_refused_argument_is_a_failure_though_the_launch_succeeds(self):
+        trace = mishap_trace("argument")
+        line = line_of("/* too wide", MISHAP)
+        self.assertEqual(
+            query(trace, FAILED_CALLS), [("clSetKernelArg", -51, "CL_INVALID_ARG_SIZE", line, 1, 0)]
+        )
+        self.assertNoGain(trace, "CL_INVALID_ARG_SIZE")
+
     def test_a_command_that_fails_later_is_named_before_the_wait(self):
         trace = mishap_trace("command")
         first = json_of("report", trace)["failed_calls"][0]
