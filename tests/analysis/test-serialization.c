@@ -1,4 +1,5 @@
 /* The four serialized-by rules, and late-flush. */
+#include "libtrace/analysis/graph/unsampled.h"
 #include "tests/analysis/expect.h"
 
 #include <CL/cl.h>
@@ -56,6 +57,30 @@ static void test_late_flush_before_host_work(void)
     expect_finding(&run, "late-flush", 10, 10);
     expect_prediction(&run, work_before_wait(true, true));
     expect_no_finding(work_before_wait(false, false));
+}
+
+/* One untimed kernel of many is slow, and the host begins to wait meanwhile. */
+static void test_slow_untimed_command(void)
+{
+    enum { COUNT = 100, SLOW = 55 };
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < COUNT; i++)
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, i == SLOW ? 50 * MS : 50 * US));
+    sim_work(rig.sim, 30 * MS);
+    sim_finish(rig.sim, 11, rig.queues[0]);
+    g_autoptr(ClgModel) sampled = sim_end(rig.sim);
+    ClgCommand *commands = sampled->commands;
+    for (int i = 1; i < COUNT; i++) {
+        commands[i].submit_ns = commands[i].start_ns; /* as PoCL has it */
+        if (i % 10 == 0)
+            continue;
+        commands[i].state = CLG_STATE_NOT_SAMPLED;
+        commands[i].queued_ns = commands[i].submit_ns = CLG_NO_TIME;
+        commands[i].start_ns = commands[i].end_ns = CLG_NO_TIME;
+    }
+    g_auto(Run) run = {clg_estimate_unsampled(sampled), NULL};
+    run.analysis = clg_analysis_new(run.model, NULL);
+    g_assert_null(run_find(&run, "late-flush"));
 }
 
 static Sim *wait_between(SimDriver driver, uint32_t groups, bool shares, bool waits)
@@ -330,6 +355,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/late-flush/two-devices", test_late_flush);
     g_test_add_func("/late-flush/host-work", test_late_flush_before_host_work);
+    g_test_add_func("/late-flush/slow-untimed-command", test_slow_untimed_command);
     g_test_add_func("/by-host/found", test_by_host);
     g_test_add_func("/by-host/second-obstacle", test_second_obstacle);
     g_test_add_func("/by-host/room-and-independence", test_by_host_needs_room_and_independence);

@@ -89,7 +89,10 @@ static ClgIndex find_late_flush(const Sweep *sweep, ClgIndex index, ClgEdge gate
         return CLG_NONE;
     /* Some drivers report as unsubmitted what they hold back. */
     bool looks_held = made_way(sweep, sweep->last_on_device[device], index, ready);
-    if (looks_held && sweep->graph->latencies[device].starts_unflushed)
+    /* The end of a command that was not timed is a guess, so the delay may have been its own. */
+    bool follows_guess = clg_edge_is_from_command(gate) &&
+                         model->commands[gate.source].state == CLG_STATE_NOT_SAMPLED;
+    if ((looks_held || follows_guess) && sweep->graph->latencies[device].starts_unflushed)
         return CLG_NONE;
     ClgIndex flush = sweep->flushes[index];
     ClgTime clock_error = MAX(0, model->devices[device].clock_error_ns);
