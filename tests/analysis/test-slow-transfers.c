@@ -58,6 +58,35 @@ static void test_rectangle(void)
     expect_prediction(&run, rows(layout));
 }
 
+static Sim *two_runs(int64_t second_pitch)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    rig.buffers[0] = sim_create(rig.sim, 9, (ClgMemory){.size = BYTES}, US);
+    for (uint32_t row = 0; row < 2 * ROWS; row++) {
+        SimCommand move = rig_move(&rig, CLG_COMMAND_WRITE, rig.buffers[0], ROW_BYTES, 1, 1 + row);
+        move.data.offset = row % ROWS * (row < ROWS ? 1024 : second_pitch);
+        move.data.address += (uint64_t)row * ROW_BYTES;
+        move.blocking = false;
+        sim_enqueue(rig.sim, 10, move);
+        if (row % ROWS == ROWS - 1)
+            sim_enqueue(rig.sim, 11, rig_wide_kernel(&rig, 0, MS));
+    }
+    sim_finish(rig.sim, 13, rig.queues[0]);
+    return rig.sim;
+}
+
+static void test_several_runs(void)
+{
+    g_auto(Run) alike = run_analyse(two_runs(1024));
+    const char *advice = expect_finding(&alike, "small-commands", 10, 2 * ROWS)->advice;
+    expect_words(advice, "pitch of 1024");
+    expect_words(advice, "each of the 2 runs");
+    g_auto(Run) unlike = run_analyse(two_runs(2048));
+    advice = expect_finding(&unlike, "small-commands", 10, 2 * ROWS)->advice;
+    expect_no_words(advice, "pitch of");
+    expect_words(advice, "its own sizes and pitches");
+}
+
 static void test_refilled_piece(void)
 {
     g_auto(Run) run = run_analyse(rows((Rows){CLG_COMMAND_WRITE, ROW_BYTES, 0, .blocking = true}));
@@ -186,6 +215,7 @@ int main(int argc, char **argv)
     g_test_add_func("/small-commands/adjacent", test_adjacent_pieces);
     g_test_add_func("/small-commands/rectangle", test_rectangle);
     g_test_add_func("/small-commands/refilled", test_refilled_piece);
+    g_test_add_func("/small-commands/several-runs", test_several_runs);
     g_test_add_func("/small-commands/replay", test_merged_in_replay);
     g_test_add_func("/small-commands/no-merge", test_pieces_that_do_not_merge);
     g_test_add_func("/slow-host-memory/found", test_slow_host_memory);

@@ -147,38 +147,80 @@ static bool waits_between_pieces(const ClgDraft *draft)
     return false;
 }
 
-/* The first two transfers of the blamed site. */
-static void find_neighbours(const ClgDraft *draft, const ClgTransfer *pair[2])
+/* How the pieces of the blamed line lie. */
+typedef struct {
+    const ClgShape *shape; /* these three are of the first series */
+    int64_t pitch;
+    int64_t host_pitch;
+    uint32_t n_series;
+    bool varies; /* other series lie otherwise */
+    bool needs_gathering;
+} Layout;
+
+static void add_step(Layout *layout, const ClgShape *shape, const ClgTransfer *from,
+                     const ClgTransfer *to)
+{
+    int64_t pitch = to->offset - from->offset;
+    int64_t host_pitch = (int64_t)(to->host_address - from->host_address);
+    if (layout->shape == NULL)
+        *layout = (Layout){.shape = shape, .pitch = pitch, .host_pitch = host_pitch};
+    layout->varies |= shape->bytes != layout->shape->bytes || pitch != layout->pitch ||
+                      host_pitch != layout->host_pitch;
+    layout->needs_gathering |= host_pitch < shape->bytes;
+}
+
+static Layout find_layout(const ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
-    for (uint32_t i = 0, found = 0; i < draft->finding->count && found < 2; i++) {
+    ClgIndex place = clg_place_index(draft->scene->places, draft->total.example);
+    g_autofree ClgIndex *open = clg_indexes_new(model->n_sites); /* the series' latest piece */
+    Layout layout = {0};
+    for (uint32_t i = 0; i < draft->finding->count; i++) {
         ClgIndex call = draft->finding->instances[i];
-        if (model->calls[call].site == model->calls[draft->total.example].site)
-            pair[found++] = clg_command_transfer(model, clg_call_command(model, call));
+        if (clg_place_index(draft->scene->places, call) != place)
+            continue;
+        ClgIndex command = clg_call_command(model, call);
+        ClgIndex *latest = &open[model->calls[call].site];
+        if (*latest != CLG_NONE)
+            add_step(&layout, clg_command_shape(model, command),
+                     clg_command_transfer(model, *latest), clg_command_transfer(model, command));
+        *latest = clg_changes_for(draft->changes, call) & CLG_DO_MERGE ? command : CLG_NONE;
+        layout.n_series += *latest == CLG_NONE;
     }
+    if (layout.shape == NULL)
+        layout.shape = clg_command_shape(model, clg_call_command(model, draft->total.example));
+    return layout;
+}
+
+static const char *say_command(ClgDraft *draft, const Layout *layout)
+{
+    int64_t bytes = layout->shape->bytes;
+    const char *function =
+        layout->shape->kind == CLG_COMMAND_READ ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer";
+    if (layout->needs_gathering)
+        return clg_say(draft, "Keep the pieces in one host array, and move that with one %s%s.",
+                       function, layout->varies || layout->pitch > bytes ? "Rect" : "");
+    if (layout->varies)
+        return clg_say(draft, "Move them with one %sRect.", function);
+    if (layout->pitch == bytes && layout->host_pitch == bytes)
+        return clg_say(draft, "The pieces lie side by side: move them with one %s.", function);
+    return clg_say(draft,
+                   "Move them with one %sRect: rows of %" G_GINT64_FORMAT
+                   " bytes, with a pitch of %" G_GINT64_FORMAT
+                   " in the buffer and %" G_GINT64_FORMAT " on the host.",
+                   function, bytes, layout->pitch, layout->host_pitch);
 }
 
 static void explain(ClgDraft *draft)
 {
-    const ClgModel *model = draft->scene->model;
-    const ClgTransfer *pair[2] = {model->transfers, model->transfers};
-    find_neighbours(draft, pair);
-    const ClgShape *shape = clg_command_shape(model, pair[0]->command);
-    int64_t pitch = pair[1]->offset - pair[0]->offset;
-    int64_t host_pitch = (int64_t)(pair[1]->host_address - pair[0]->host_address);
+    Layout layout = find_layout(draft);
+    const ClgShape *shape = layout.shape;
     bool reads = shape->kind == CLG_COMMAND_READ;
-    const char *function = reads ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer";
-    const char *fix =
-        clg_say(draft, "The pieces lie side by side: move them with one %s.", function);
-    if (host_pitch < shape->bytes)
-        fix = clg_say(draft, "Keep the pieces in one host array, and move that with one %s%s.",
-                      function, pitch > shape->bytes ? "Rect" : "");
-    else if (pitch > shape->bytes || host_pitch > shape->bytes)
-        fix = clg_say(draft,
-                      "Move them with one %sRect: rows of %" G_GINT64_FORMAT
-                      " bytes, with a pitch of %" G_GINT64_FORMAT
-                      " in the buffer and %" G_GINT64_FORMAT " on the host.",
-                      function, shape->bytes, pitch, host_pitch);
+    const char *fix = say_command(draft, &layout);
+    if (layout.n_series > 1)
+        fix = clg_say(draft, "%s Do so for each of the %s of pieces%s.", fix,
+                      clg_say_count(draft, layout.n_series, "run", "runs"),
+                      layout.varies ? ", with its own sizes and pitches" : "");
     clg_safety_of_merging(draft);
     if (waits_between_pieces(draft))
         clg_draft_require(draft,
