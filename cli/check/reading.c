@@ -58,8 +58,23 @@ static const char *untimed_cost(const ClgAnalysis *analysis, const char *rule)
     return NULL;
 }
 
+static bool lacks_contents(const ClgModel *model)
+{
+    for (ClgIndex i = 0; i < model->n_transfers; i++) {
+        if (model->transfers[i].glimpse != 0)
+            return false;
+    }
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        if (model->shapes[i].kind == CLG_COMMAND_READ || model->shapes[i].kind == CLG_COMMAND_WRITE)
+            return true;
+    }
+    return false;
+}
+
 static const char *doubt_of_rule(const ClgSummary *summary, const char *rule)
 {
+    if (clg_rule_needs_contents(rule) && lacks_contents(summary->model))
+        return "the contents of its reads and writes were not compared";
     if (clg_rule_was_checked(summary->analysis, rule))
         return untimed_cost(summary->analysis, rule);
     const char *missing = missing_times(summary);

@@ -15,6 +15,9 @@ const char *const *clg_rule_names(void); /* NULL-terminated */
 /* False for an unknown rule, and for one that needs timestamps that some process lacks. */
 bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule);
 
+/* Whether the rule compares what reads and writes move. */
+bool clg_rule_needs_contents(const char *rule);
+
 /* The first wait or poll that returned because the command had ended, or CLG_NONE. */
 ClgIndex clg_analysis_covering_wait(const ClgAnalysis *analysis, ClgIndex command);
 

@@ -51,6 +51,15 @@ bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule)
     return false;
 }
 
+bool clg_rule_needs_contents(const char *rule)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        if (strcmp(rules[i]->name, rule) == 0)
+            return rules[i]->needs_contents;
+    }
+    return false;
+}
+
 /* The range of the saving alone is in proportion to that of the saving on top of other fixes. */
 static void set_saving_alone(ClgFinding *finding, ClgTime alone_ns)
 {

@@ -110,6 +110,7 @@ typedef struct {
     ClgActions instance_actions;
     ClgLossShape loss_shape;
     bool needs_timestamps;
+    bool needs_contents;
     void (*collect)(const ClgScene *scene, ClgCollector *collector);
     bool (*admits)(const ClgScene *scene, const ClgTally *tally); /* optional */
     void (*widen)(const ClgDraft *draft, ClgRange *range); /* optional; runs before `explain` */

@@ -121,7 +121,8 @@ static void explain_reads(ClgDraft *draft)
         .name = "repeated-transfer", .family = CLG_FAMILY_OTHER,                                   \
         .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY), .join = CLG_JOIN_LOOPS,          \
         .instance_actions = CLG_DO_DROP, .loss_shape = CLG_LOSS_IN_COMMAND,                        \
-        .collect = collect_##what, .widen = clg_repeats_widen, .explain = explain_##what,          \
+        .needs_contents = true, .collect = collect_##what, .widen = clg_repeats_widen,             \
+        .explain = explain_##what,                                                                 \
     }
 
 const ClgRule clg_rule_repeated_write = RULE(writes);

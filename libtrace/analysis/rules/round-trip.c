@@ -71,6 +71,7 @@ const ClgRule clg_rule_round_trip = {
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_DROP,
     .loss_shape = CLG_LOSS_IN_COMMAND,
+    .needs_contents = true,
     .collect = collect,
     .widen = widen,
     .explain = explain,
