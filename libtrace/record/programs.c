@@ -87,19 +87,26 @@ cl_program clg_on_clCreateProgramWithIL(ClgInvocation *call, cl_context context,
     return program;
 }
 
-/* Begins a build of the inputs, and returns its hash, or 0 if an input is unknown. */
-static uint64_t begin_build(ClgInvocation *call, cl_uint n_inputs, const cl_program *inputs,
-                            cl_uint n_devices, const cl_device_id *devices, const char *options)
+/* 0 if `hash` is, or if a program is unknown. */
+static uint64_t hash_sources(uint64_t hash, cl_uint count, const cl_program *list)
 {
-    uint64_t hash = clg_hash_word(1, call->function);
+    for (cl_uint i = 0; list != NULL && i < count && hash != 0; i++) {
+        uint64_t source = find_program(list[i]).source_hash;
+        hash = source != 0 ? clg_hash_word(hash, source) : 0;
+    }
+    return hash;
+}
+
+/* Begins a build, and returns its hash, or 0 if its sources are unknown. */
+static uint64_t begin_build(ClgInvocation *call, uint64_t sources, cl_uint n_devices,
+                            const cl_device_id *devices, const char *options)
+{
+    uint64_t hash = clg_hash_word(sources, call->function);
     if (options != NULL)
         hash = clg_hash_bytes(hash, options, strlen(options));
     if (devices != NULL)
         hash = clg_hash_bytes(hash, devices, n_devices * sizeof(cl_device_id));
-    for (cl_uint i = 0; inputs != NULL && i < n_inputs && hash != 0; i++) {
-        uint64_t source = find_program(inputs[i]).source_hash;
-        hash = source != 0 ? clg_hash_word(hash, source) : 0;
-    }
+    hash = sources != 0 ? hash : 0;
     clg_call_begin(call, (uint32_t)hash & INT32_MAX, false);
     return hash;
 }
@@ -169,7 +176,7 @@ cl_int clg_on_clBuildProgram(ClgInvocation *call, cl_program program, cl_uint co
                              const cl_device_id *devices, const char *options,
                              ClgProgramNotify notify, void *data)
 {
-    begin_build(call, 1, &program, count, devices, options);
+    begin_build(call, hash_sources(1, 1, &program), count, devices, options);
     note_build(call, program, options, 0);
     cl_int result =
         CLG_FORWARD(call, clBuildProgram, program, count, devices, options, notify, data);
@@ -183,8 +190,9 @@ cl_int clg_on_clCompileProgram(ClgInvocation *call, cl_program program, cl_uint 
                                const cl_program *headers, const char **header_names,
                                ClgProgramNotify notify, void *data)
 {
-    /* What is linked later depends on these options too. */
-    note_build(call, program, options, begin_build(call, 1, &program, count, devices, options));
+    uint64_t sources = hash_sources(hash_sources(1, 1, &program), n_headers, headers);
+    /* What is linked later depends on these headers and options too. */
+    note_build(call, program, options, begin_build(call, sources, count, devices, options));
     cl_int result = CLG_FORWARD(call, clCompileProgram, program, count, devices, options, n_headers,
                                 headers, header_names, notify, data);
     explain_failure(call, program, result);
@@ -198,7 +206,7 @@ cl_program clg_on_clLinkProgram(ClgInvocation *call, cl_context context, cl_uint
                                 cl_int *error)
 {
     cl_int result = CL_INVALID_OPERATION;
-    uint64_t hash = begin_build(call, n_inputs, inputs, count, devices, options);
+    uint64_t hash = begin_build(call, hash_sources(1, n_inputs, inputs), count, devices, options);
     Program linked = {.view = {call->id, .is_known = true}, .source_hash = hash};
     for (cl_uint i = 0; inputs != NULL && i < n_inputs; i++)
         linked.view.asks_for_opencl_2 |= find_program(inputs[i]).view.asks_for_opencl_2;

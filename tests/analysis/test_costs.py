@@ -86,6 +86,12 @@ class Data(TestCase):
         self.assertIn("clEnqueueCopyBuffer", found.advice)
         self.assertAbsent("stages", "edited", "round-trip")
 
+    def test_a_limit_on_contents_is_unknown_without_them(self):
+        trace, _ = self.run_variant("stages", "slow", {"CLGANTT_NO_CONTENTS": 1})
+        for rule in "round-trip", "repeated-transfer":
+            self.assertIn("not compared", clgantt("check", trace, f"{rule}=0", status=2).stdout)
+        clgantt("check", self.run_variant("stages", "fixed")[0], "round-trip=0")
+
     def test_rows_of_a_rectangle(self):
         found = self.assertCured("strip", "small-commands")
         self.assertEqual((found.count, found.condition), (6000, None))
@@ -131,6 +137,11 @@ class Setup(TestCase):
         trace, _ = self.run_variant("contexts", "slow")
         self.assertEqual(self.assertFound(trace, "contexts", "setup-in-loop").count, 4)
         self.assertEqual(claims(trace, "rebuild-in-loop"), [])
+
+    def test_a_build_with_other_headers_is_no_repeat(self):
+        trace, _ = self.run_variant("headers", "slow")
+        self.assertEqual(self.assertFound(trace, "headers", "rebuild-in-loop").count, 3)
+        self.assertAbsent("headers", "edited", "rebuild-in-loop")
 
     def test_a_cold_cache(self):
         trace, _ = self.run_variant("kernels", "fixed", {"POCL_CACHE_DIR": self.folder / "cache"})

@@ -252,8 +252,10 @@ static void explain_queues(ClgDraft *draft)
 
 static void explain_contexts(ClgDraft *draft)
 {
-    conclude(draft, "a context for the same device", ", with the queues and builds that it needs",
-             "Make the context once, and keep it with its queue, programs and kernels.");
+    conclude(
+        draft, "a context for the same device", ", with the queues and builds that it needs",
+        "Make the context once, and keep it with its queue, programs and kernels. Build again only "
+        "what has changed.");
     clg_safety_of_keeping_programs(draft);
 }
 

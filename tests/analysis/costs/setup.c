@@ -42,6 +42,24 @@ static cl_uint contexts(const Job *job)
     return sum;
 }
 
+/* Compiles one source again and again. "edited" gives it another header each time. */
+static cl_uint headers(const Job *job)
+{
+    const char *texts[] = {"#define STEP 1", "#define STEP 2", "#define STEP 3", "#define STEP 4"};
+    const char *source = "#include \"step.h\"\nkernel void add(global uint *x) { *x += STEP; }";
+    const char *name = "step.h";
+    cl_mem values = counting_buffer(job, SMALL);
+    for (int i = 0; i < 4; i++) {
+        const char **text = &texts[job_is(job, "edited") ? i : 0];
+        cl_program header = clCreateProgramWithSource(job->device.context, 1, text, NULL, NULL);
+        cl_program unit = clCreateProgramWithSource(job->device.context, 1, &source, NULL, NULL);
+        CHECK(clCompileProgram(unit, 0, NULL, NULL, 1, &header, &name, NULL, NULL)); /* headers */
+        CHECK(clReleaseProgram(unit));
+        CHECK(clReleaseProgram(header));
+    }
+    return final_checksum(job, values, SMALL);
+}
+
 /* "pool" uses all of its buffers again at the end. */
 static cl_uint buffers(const Job *job)
 {
@@ -74,5 +92,6 @@ static cl_uint events(const Job *job)
 }
 
 const Program setup_programs[] = {
-    {"kernels", kernels}, {"contexts", contexts}, {"buffers", buffers}, {"events", events}, {0},
+    {"kernels", kernels}, {"contexts", contexts}, {"headers", headers},
+    {"buffers", buffers}, {"events", events},     {0},
 };
