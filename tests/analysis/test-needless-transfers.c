@@ -218,6 +218,25 @@ static Sim *trips(Trip variant, int64_t bytes)
     return rig.sim;
 }
 
+/* The data differs from round to round, but the host only hands it back. */
+static void test_trip_is_no_feedback(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    rig.buffers[0] = sim_create(rig.sim, 9, (ClgMemory){.size = BYTES}, US);
+    for (uint32_t round = 1; round <= ROUNDS; round++) {
+        SimCommand write = rig_move(&rig, CLG_COMMAND_WRITE, rig.buffers[0], BYTES, 1, round);
+        SimCommand read = rig_move(&rig, CLG_COMMAND_READ, rig.buffers[0], BYTES, 1, round + 1);
+        write.blocking = read.blocking = false;
+        sim_enqueue(rig.sim, 10, write);
+        sim_enqueue(rig.sim, 11, rig_wide_kernel(&rig, 0, MS));
+        sim_enqueue(rig.sim, 12, read);
+        sim_finish(rig.sim, 13, rig.queues[0]);
+    }
+    g_auto(Run) run = run_analyse(rig.sim);
+    expect_finding(&run, "round-trip", 12, ROUNDS - 1);
+    expect_leads(&run, "");
+}
+
 static void test_round_trip(void)
 {
     g_auto(Run) back = run_analyse(trips(BACK, BYTES));
@@ -251,6 +270,7 @@ int main(int argc, char **argv)
     g_test_add_func("/repeated-transfer/accumulator", test_accumulator);
     g_test_add_func("/repeated-transfer/read", test_repeated_read);
     g_test_add_func("/round-trip/found", test_round_trip);
+    g_test_add_func("/round-trip/no-feedback", test_trip_is_no_feedback);
     g_test_add_func("/round-trip/needed", test_needed_trips);
     return g_test_run();
 }

@@ -7,6 +7,8 @@ typedef struct {
     ClgIndex wait;
     ClgIndex kernel;        /* its last */
     ClgTime idle_before_ns; /* between the kernels of the round */
+    uint32_t n_reads;       /* since that kernel */
+    uint32_t n_needless;    /* those of them that an earlier fix removes */
 } Step;
 
 /* What a call in the step takes that is not the step's: set-up, and what other rules have claimed.
@@ -70,6 +72,17 @@ static void add_losses(const ClgScene *scene, ClgCollector *collector, const GAr
     }
 }
 
+static void count_read(const ClgScene *scene, Step *step, ClgIndex command)
+{
+    if (command == CLG_NONE)
+        return;
+    ClgCommandKind kind = clg_command_shape(scene->model, command)->kind;
+    if (kind == CLG_COMMAND_READ || kind == CLG_COMMAND_MAP) {
+        step->n_reads++;
+        step->n_needless += clg_scene_is_removed(scene, scene->model->commands[command].call);
+    }
+}
+
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
@@ -78,12 +91,14 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     g_autoptr(GArray) losses = g_array_new(FALSE, FALSE, sizeof(Loss));
     g_autofree Step *steps = g_new(Step, model->n_threads);
     for (ClgIndex i = 0; i < model->n_threads; i++)
-        steps[i] = (Step){CLG_NONE, CLG_NONE, 0};
+        steps[i] = (Step){.wait = CLG_NONE, .kernel = CLG_NONE};
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         Step *step = &steps[clg_thread_of_call(model, call)];
         ClgIndex command = clg_call_command(model, call);
+        count_read(scene, step, command);
         if (scene->feedback[call] > CLG_FEEDBACK_BESIDE && step->wait == CLG_NONE &&
-            !clg_scene_is_removed(scene, call))
+            !clg_scene_is_removed(scene, call) &&
+            (step->n_reads == 0 || step->n_needless < step->n_reads))
             step->wait = call;
         if (command == CLG_NONE || !clg_is_kernel(model, command) || !clg_has_times(model, command))
             continue;
@@ -93,7 +108,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         else if (step->kernel != CLG_NONE)
             idle = step->idle_before_ns +
                    MAX(0, model->commands[command].start_ns - model->commands[step->kernel].end_ns);
-        *step = (Step){CLG_NONE, command, idle};
+        *step = (Step){.wait = CLG_NONE, .kernel = command, .idle_before_ns = idle};
     }
     add_losses(scene, collector, losses);
 }
