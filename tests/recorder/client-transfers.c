@@ -82,8 +82,9 @@ void scenario_padded_rows(const char *argument)
 /* Twenty rounds of 16 MiB. The argument has the words that say what a round does. */
 void scenario_repeats(const char *words)
 {
-    const size_t size = (size_t)16 * MIB;
     cl_bool blocking = strstr(words, "async") == NULL;
+    /* A read that does not block costs more to hash, and its first pair must fit the budget. */
+    const size_t size = (size_t)(!blocking && strstr(words, "read") != NULL ? 4 : 16) * MIB;
     Job job = job_open(0);
     char *host = memset(map_pages(size), 1, size);
     cl_mem buffer = example_buffer(&job.device, CL_MEM_COPY_HOST_PTR, size, host);
