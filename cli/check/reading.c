@@ -75,6 +75,8 @@ static const char *doubt_of_rule(const ClgSummary *summary, const char *rule)
 {
     if (clg_rule_needs_contents(rule) && lacks_contents(summary->model))
         return "the contents of its reads and writes were not compared";
+    if (clg_rule_needs_newer_trace(summary->model, rule))
+        return "the trace is too old to show that";
     if (clg_rule_was_checked(summary->analysis, rule))
         return untimed_cost(summary->analysis, rule);
     const char *missing = missing_times(summary);

@@ -42,22 +42,32 @@ const char *const *clg_rule_names(void)
     return names;
 }
 
-bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *rule)
+static const ClgRule *find_rule(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
-        if (strcmp(rules[i]->name, rule) == 0)
-            return !(rules[i]->needs_timestamps && analysis->trust.any_from_host_calls);
+        if (strcmp(rules[i]->name, name) == 0)
+            return rules[i];
     }
-    return false;
+    return NULL;
 }
 
-bool clg_rule_needs_contents(const char *rule)
+bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
-        if (strcmp(rules[i]->name, rule) == 0)
-            return rules[i]->needs_contents;
-    }
-    return false;
+    const ClgRule *rule = find_rule(name);
+    return rule != NULL && !(rule->needs_timestamps && analysis->trust.any_from_host_calls);
+}
+
+bool clg_rule_needs_contents(const char *name)
+{
+    const ClgRule *rule = find_rule(name);
+    return rule != NULL && rule->needs_contents;
+}
+
+bool clg_rule_needs_newer_trace(const ClgModel *model, const char *name)
+{
+    const ClgRule *rule = find_rule(name);
+    return rule != NULL && rule->needs_format_2 && model->n_shapes > 0 &&
+           model->shapes[0].reach == CLG_REACH_UNRECORDED;
 }
 
 /* The range of the saving alone is in proportion to that of the saving on top of other fixes. */

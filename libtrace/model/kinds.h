@@ -4,6 +4,10 @@
 
 #define CLG_MAX_CALLS 200000000U
 
+/* Set in a build's fingerprint if its source may include files, which the fingerprint leaves out.
+ */
+#define CLG_BUILD_INCLUDES (1U << 30)
+
 typedef enum {
     CLG_DEVICE_CPU,
     CLG_DEVICE_GPU,

@@ -29,15 +29,24 @@ ClgProgramView clg_program_find(cl_program program)
     return find_program(program).view;
 }
 
+/* All hashes here keep the meaning of this one bit. */
+static uint64_t flagged(uint64_t hash, bool includes)
+{
+    return includes ? hash | CLG_BUILD_INCLUDES : hash & ~(uint64_t)CLG_BUILD_INCLUDES;
+}
+
 /* A length of 0 means a string. */
 static uint64_t hash_parts(cl_uint count, const char *const *parts, const size_t *lengths)
 {
+    static const char directive[] = "include";
     uint64_t hash = count;
+    bool includes = false;
     for (cl_uint i = 0; i < count; i++) {
-        bool counted = lengths != NULL && lengths[i] != 0;
-        hash = clg_hash_bytes(hash, parts[i], counted ? lengths[i] : strlen(parts[i]));
+        size_t length = lengths != NULL && lengths[i] != 0 ? lengths[i] : strlen(parts[i]);
+        hash = clg_hash_bytes(hash, parts[i], length);
+        includes |= memmem(parts[i], length, directive, sizeof directive - 1) != NULL;
     }
-    return hash;
+    return flagged(hash, includes);
 }
 
 static void end_creation(ClgInvocation *call, cl_program program, cl_uint count,
@@ -92,7 +101,9 @@ static uint64_t hash_sources(uint64_t hash, cl_uint count, const cl_program *lis
 {
     for (cl_uint i = 0; list != NULL && i < count && hash != 0; i++) {
         uint64_t source = find_program(list[i]).source_hash;
-        hash = source != 0 ? clg_hash_word(hash, source) : 0;
+        hash = source != 0
+                   ? flagged(clg_hash_word(hash, source), (hash | source) & CLG_BUILD_INCLUDES)
+                   : 0;
     }
     return hash;
 }
@@ -106,7 +117,9 @@ static uint64_t begin_build(ClgInvocation *call, uint64_t sources, cl_uint n_dev
         hash = clg_hash_bytes(hash, options, strlen(options));
     if (devices != NULL)
         hash = clg_hash_bytes(hash, devices, n_devices * sizeof(cl_device_id));
-    hash = sources != 0 ? hash : 0;
+    bool includes =
+        (sources & CLG_BUILD_INCLUDES) || (options != NULL && strstr(options, "-include") != NULL);
+    hash = sources != 0 ? flagged(hash, includes) : 0;
     clg_call_begin(call, (uint32_t)hash & INT32_MAX, false);
     return hash;
 }

@@ -140,8 +140,14 @@ class Setup(TestCase):
 
     def test_a_build_with_other_headers_is_no_repeat(self):
         trace, _ = self.run_variant("headers", "slow")
-        self.assertEqual(self.assertFound(trace, "headers", "rebuild-in-loop").count, 3)
+        found = self.assertFound(trace, "headers", "rebuild-in-loop")
+        self.assertEqual(found.count, 3)
+        self.assertIn("source includes", found.condition)
         self.assertAbsent("headers", "edited", "rebuild-in-loop")
+
+    def test_a_trace_of_format_1_cannot_show_a_leak(self):
+        old = SOURCE / "tests/store/formats/1.db"
+        self.assertIn("too old", clgantt("check", old, "leak=0", status=2).stdout)
 
     def test_a_cold_cache(self):
         trace, _ = self.run_variant("kernels", "fixed", {"POCL_CACHE_DIR": self.folder / "cache"})

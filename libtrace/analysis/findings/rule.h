@@ -111,6 +111,7 @@ typedef struct {
     ClgLossShape loss_shape;
     bool needs_timestamps;
     bool needs_contents;
+    bool needs_format_2;
     void (*collect)(const ClgScene *scene, ClgCollector *collector);
     bool (*admits)(const ClgScene *scene, const ClgTally *tally); /* optional */
     void (*widen)(const ClgDraft *draft, ClgRange *range); /* optional; runs before `explain` */

@@ -191,6 +191,7 @@ const ClgRule clg_rule_leak = {
     .name = "leak",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
+    .needs_format_2 = true,
     .measure = CLG_MEASURE_NOTHING,
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_CALL,

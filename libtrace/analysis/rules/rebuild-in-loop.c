@@ -100,8 +100,7 @@ static void explain(ClgDraft *draft)
         clg_say(draft, "%s %s builds the same source with the same options again, %s, at %s each.",
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft)),
-        "Build the program once, before the loop, and keep it and its kernels. Build it again only "
-        "if a file that it includes has changed.");
+        "Build the program once, before the loop, and keep it and its kernels.");
     clg_safety_of_keeping_programs(draft);
     clg_draft_add_evidence(draft, "The repeated builds took %s in all. The first is not counted.",
                            clg_say_duration(draft, draft->total.loss_ns));

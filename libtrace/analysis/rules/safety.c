@@ -340,6 +340,12 @@ void clg_safety_of_cutting_events(ClgDraft *draft)
 void clg_safety_of_keeping_programs(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (clg_changes_for(draft->changes, call) != 0 &&
+            clg_call_site(model, call)->kind == CLG_CALL_BUILD &&
+            (model->calls[call].object & CLG_BUILD_INCLUDES))
+            clg_draft_require(draft, "no file that the source includes changes in between");
+    }
     for (ClgIndex i = 0; i < model->n_shapes; i++) {
         if (model->shapes[i].kind == CLG_COMMAND_KERNEL &&
             model->shapes[i].reach != CLG_REACH_LISTED)

@@ -97,6 +97,7 @@ const ClgRule clg_rule_slow_host_memory = {
     .name = "slow-host-memory",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
+    .needs_format_2 = true,
     .parts = CLG_PART_BIT(TRANSFERS),
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_COMMAND,
