@@ -16,6 +16,21 @@ typedef enum {
 } ClgDeviceType;
 
 typedef enum {
+    CLG_THREAD_RUNNING,
+    CLG_THREAD_RUNNABLE, /* waiting for a core */
+    CLG_THREAD_SLEEPING, /* on a timer, a lock or another thread */
+    CLG_THREAD_IO,       /* waiting for a disk, a pipe or a socket */
+    CLG_THREAD_STOPPED,
+    CLG_N_THREAD_STATES,
+} ClgThreadState;
+
+typedef enum {
+    CLG_RANGE_PUSHED,  /* nests with the others of its thread and domain */
+    CLG_RANGE_STARTED, /* may overlap others, and be ended by any thread */
+    CLG_RANGE_MARK,    /* has no length */
+} ClgRangeKind;
+
+typedef enum {
     CLG_MEMORY_BUFFER,
     CLG_MEMORY_SUB_BUFFER,
     CLG_MEMORY_IMAGE,

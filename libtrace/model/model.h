@@ -72,6 +72,27 @@ typedef struct {
     int64_t runnable_ns; /* spent waiting for a core since then, or CLG_NO_TIME */
 } ClgCpuSample;
 
+/* What a thread was seen doing from outside. The sample stands for the time from at_ns to end_ns.
+ * What the thread did at a time that no sample covers is unknown. */
+typedef struct {
+    ClgTime at_ns;
+    ClgTime end_ns;
+    ClgIndex thread;
+    ClgIndex stack; /* CLG_NONE where it could not be read */
+    ClgThreadState state;
+} ClgHostSample;
+
+/* A stretch of time that the program named through NVTX. */
+typedef struct {
+    ClgTime begin_ns;
+    ClgTime end_ns;  /* that of its process if it was never closed */
+    ClgIndex thread; /* the one that opened it */
+    uint32_t depth;  /* how many pushed ranges of the thread were open when it began */
+    ClgRangeKind kind;
+    const char *name;
+    const char *domain; /* or NULL */
+} ClgNamedRange;
+
 typedef struct {
     ClgIndex process;
     ClgDeviceType type;
@@ -261,7 +282,9 @@ typedef struct {
     X(ClgProcess, processes)                                                                       \
     X(ClgStop, stops) /* by process, then time; those of a process do not overlap */               \
     X(ClgThread, threads)                                                                          \
-    X(ClgCpuSample, cpu_samples) /* by thread, then time */                                        \
+    X(ClgCpuSample, cpu_samples)   /* by thread, then time */                                      \
+    X(ClgHostSample, host_samples) /* by thread, then time; those of a thread do not overlap */    \
+    X(ClgNamedRange, ranges)       /* by thread, then begin_ns, the outer first */                 \
     X(ClgDevice, devices)                                                                          \
     X(ClgClock, clocks)                 /* by device, then first command */                        \
     X(ClgRejectedTimes, rejected_times) /* by command */                                           \

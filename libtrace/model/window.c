@@ -93,6 +93,29 @@ static void cut_cpu_samples(Cutter *cutter, ClgIndex thread)
     add_cpu_sample(cutter, clg_cpu_sample_at(samples, count, window.end_ns), first);
 }
 
+static void cut_host_samples(Cutter *cutter)
+{
+    for (ClgIndex i = 0; i < cutter->whole->n_host_samples; i++) {
+        ClgHostSample sample = cutter->whole->host_samples[i];
+        sample.at_ns = clip(cutter, sample.at_ns);
+        sample.end_ns = clip(cutter, sample.end_ns);
+        if (sample.end_ns > sample.at_ns)
+            CLG_MODEL_APPEND(cutter->part, host_samples, sample);
+    }
+}
+
+static void cut_ranges(Cutter *cutter)
+{
+    for (ClgIndex i = 0; i < cutter->whole->n_ranges; i++) {
+        ClgNamedRange range = cutter->whole->ranges[i];
+        if (!reaches_into((ClgSpan){range.begin_ns, range.end_ns}, cutter->window))
+            continue;
+        range.begin_ns = clip(cutter, range.begin_ns);
+        range.end_ns = clip(cutter, range.end_ns);
+        CLG_MODEL_APPEND(cutter->part, ranges, range);
+    }
+}
+
 /* A command that starts after the window is kept as one without times. */
 static ClgIndex cut_command(Cutter *cutter, ClgCommand command)
 {
@@ -169,6 +192,8 @@ ClgModel *clg_model_cut_window(const ClgModel *whole, ClgSpan window)
     copy_lasting_arrays(&cutter);
     clip_processes(&cutter);
     cut_stops(&cutter);
+    cut_host_samples(&cutter);
+    cut_ranges(&cutter);
     for (ClgIndex thread = 0; thread < whole->n_threads; thread++)
         cut_cpu_samples(&cutter, thread);
     for (ClgIndex call = 0; call < whole->n_calls; call++)

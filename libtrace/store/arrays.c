@@ -11,6 +11,19 @@ static const char *const device_types[] = {
     NULL,
 };
 
+static const char *const thread_states[] = {
+    [CLG_THREAD_RUNNING] = "running",   [CLG_THREAD_RUNNABLE] = "runnable",
+    [CLG_THREAD_SLEEPING] = "sleeping", [CLG_THREAD_IO] = "io",
+    [CLG_THREAD_STOPPED] = "stopped",   NULL,
+};
+
+static const char *const range_kinds[] = {
+    [CLG_RANGE_PUSHED] = "pushed",
+    [CLG_RANGE_STARTED] = "started",
+    [CLG_RANGE_MARK] = "mark",
+    NULL,
+};
+
 static const char *const memory_kinds[] = {
     [CLG_MEMORY_BUFFER] = "buffer",
     [CLG_MEMORY_SUB_BUFFER] = "sub-buffer",
@@ -108,6 +121,24 @@ static const ClgField cpu_samples[] = {
     {FIELD(ClgCpuSample, at_ns, TIME)},
     {FIELD(ClgCpuSample, cpu_ns, INT64)},
     {FIELD(ClgCpuSample, runnable_ns, INT64), .optional = true, .since = 2},
+};
+
+static const ClgField host_samples[] = {
+    {INDEX(ClgHostSample, thread, threads)},
+    {FIELD(ClgHostSample, at_ns, TIME)},
+    {FIELD(ClgHostSample, end_ns, TIME)},
+    {ENUM(ClgHostSample, state, thread_states)},
+    {INDEX(ClgHostSample, stack, stacks), .optional = true},
+};
+
+static const ClgField ranges[] = {
+    {INDEX(ClgNamedRange, thread, threads)},
+    {FIELD(ClgNamedRange, begin_ns, TIME)},
+    {FIELD(ClgNamedRange, end_ns, TIME)},
+    {FIELD(ClgNamedRange, depth, UINT32)},
+    {ENUM(ClgNamedRange, kind, range_kinds)},
+    {FIELD(ClgNamedRange, name, TEXT)},
+    {FIELD(ClgNamedRange, domain, TEXT), .optional = true},
 };
 
 static const ClgField devices[] = {
@@ -250,6 +281,8 @@ const ClgStoredArray clg_stored_arrays[] = {
     {TABLE(ClgShape, shapes)},
     {TABLE(ClgKernel, kernels), .since = 2},
     {TABLE(ClgBuildLog, build_logs), .since = 2},
+    {TABLE(ClgHostSample, host_samples), .since = 2},
+    {TABLE(ClgNamedRange, ranges), .since = 2},
     {TABLE(ClgNote, notes)},
     {.name = NULL},
 };

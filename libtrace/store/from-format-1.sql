@@ -2,6 +2,8 @@
 -- the file's own tables; what the format lacks is empty or NULL.
 
 CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns);
+CREATE TEMP TABLE stored_host_samples (id, thread_id, at_ns, end_ns, state, stack_id);
+CREATE TEMP TABLE stored_ranges (id, thread_id, begin_ns, end_ns, depth, kind, name, domain);
 CREATE TEMP TABLE stored_kernels (id, build_id, name);
 CREATE TEMP TABLE stored_build_logs (id, call_id, text);
 CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns, peak_bytes, not_sampled);

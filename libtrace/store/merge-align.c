@@ -53,6 +53,16 @@ static void shift_processes(ClgModel *model, const ClgTime *shifts)
         ClgCpuSample *sample = &model->cpu_samples[index];
         shift_time(model, &sample->at_ns, shifts[model->threads[sample->thread].process]);
     }
+    for (ClgIndex index = 0; index < model->n_host_samples; index++) {
+        ClgHostSample *sample = &model->host_samples[index];
+        shift_time(model, &sample->at_ns, shifts[model->threads[sample->thread].process]);
+        shift_time(model, &sample->end_ns, shifts[model->threads[sample->thread].process]);
+    }
+    for (ClgIndex index = 0; index < model->n_ranges; index++) {
+        ClgNamedRange *range = &model->ranges[index];
+        shift_time(model, &range->begin_ns, shifts[model->threads[range->thread].process]);
+        shift_time(model, &range->end_ns, shifts[model->threads[range->thread].process]);
+    }
     for (ClgIndex index = 0; index < model->n_stops; index++) {
         ClgStop *stop = &model->stops[index];
         shift_time(model, &stop->begin_ns, shifts[stop->process]);

@@ -35,6 +35,13 @@ CREATE TABLE stored_threads (
 CREATE TABLE stored_cpu_samples (
     id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, cpu_ns INT, runnable_ns INT);
 
+CREATE TABLE stored_host_samples (
+    id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, end_ns INT, state TEXT, stack_id INT);
+
+CREATE TABLE stored_ranges (
+    id INTEGER PRIMARY KEY, thread_id INT, begin_ns INT, end_ns INT, depth INT, kind TEXT,
+    name TEXT, domain TEXT);
+
 CREATE TABLE stored_devices (
     id INTEGER PRIMARY KEY, process_id INT, type TEXT, name TEXT, platform TEXT,
     driver_version TEXT, compute_units INT, clock_error_ns INT, memory_bytes INT,

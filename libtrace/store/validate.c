@@ -87,6 +87,30 @@ static const char *check_cpu_sample(const ClgModel *model, ClgIndex index)
                : NULL;
 }
 
+static const char *check_host_sample(const ClgModel *model, ClgIndex index)
+{
+    const ClgHostSample *sample = &model->host_samples[index];
+    if (sample->end_ns < sample->at_ns)
+        return "ends before it begins";
+    if (index == 0 || sample[-1].thread < sample->thread)
+        return NULL;
+    return sample[-1].thread > sample->thread || sample[-1].end_ns > sample->at_ns
+               ? "is out of order"
+               : NULL;
+}
+
+static const char *check_range(const ClgModel *model, ClgIndex index)
+{
+    const ClgNamedRange *range = &model->ranges[index];
+    if (range->end_ns < range->begin_ns)
+        return "ends before it begins";
+    if (index == 0 || range[-1].thread < range->thread)
+        return NULL;
+    return range[-1].thread > range->thread || range[-1].begin_ns > range->begin_ns
+               ? "is out of order"
+               : NULL;
+}
+
 static const char *check_device(const ClgModel *model, ClgIndex index)
 {
     return is_span_or_unknown(model->devices[index].clock_error_ns) ? NULL
@@ -279,6 +303,8 @@ static const struct {
     {CHECK(processes, check_process)},
     {CHECK(stops, check_stop)},
     {CHECK(cpu_samples, check_cpu_sample)},
+    {CHECK(host_samples, check_host_sample)},
+    {CHECK(ranges, check_range)},
     {CHECK(devices, check_device)},
     {CHECK(clocks, check_clock)},
     {CHECK(rejected_times, check_rejected_times)},

@@ -148,6 +148,12 @@ JOIN stored_places f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
 
 CREATE VIEW cpu_samples AS SELECT thread_id, at_ns, cpu_ns, runnable_ns FROM stored_cpu_samples;
 
+CREATE VIEW host_samples AS
+SELECT thread_id, at_ns, state, stack_id, end_ns - at_ns AS duration_ns FROM stored_host_samples;
+
+CREATE VIEW ranges AS
+SELECT id, thread_id, name, begin_ns, end_ns, depth, kind, domain FROM stored_ranges;
+
 CREATE VIEW clocks AS
 SELECT device_id, first_command_id, origin_raw, origin_ns, drift_ppb, error_ns FROM stored_clocks;
 

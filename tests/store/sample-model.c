@@ -156,6 +156,10 @@ ClgModel *clg_sample_everything(uint32_t seed)
     CLG_MODEL_APPEND(model, threads, (ClgThread){0, 101, TEXT(""), true});
     CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, 0, 0, 0});
     CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, model->end_ns, 50000, CLG_NO_TIME});
+    CLG_MODEL_APPEND(model, host_samples, (ClgHostSample){0, 1000, 0, 0, CLG_THREAD_RUNNING});
+    CLG_MODEL_APPEND(model, host_samples, (ClgHostSample){1000, 3000, 0, CLG_NONE, CLG_THREAD_IO});
+    CLG_MODEL_APPEND(model, ranges,
+                     (ClgNamedRange){0, 3000, 0, 0, CLG_RANGE_PUSHED, TEXT("load"), NULL});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 0, 1700000000000000001, START_UP_NS, 0, 900});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 8, 7000000001, 0, 100000, 900});
     CLG_MODEL_APPEND(model, memories, (ClgMemory){0, CLG_MEMORY_SUB_BUFFER, 4, 64, 0, 0, 128});

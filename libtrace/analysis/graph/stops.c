@@ -73,6 +73,14 @@ ClgModel *clg_model_without_stops(const ClgModel *model)
     }
     for (ClgIndex i = 0; i < copy->n_cpu_samples; i++)
         close_up(standstills, &copy->cpu_samples[i].at_ns);
+    for (ClgIndex i = 0; i < copy->n_host_samples; i++) {
+        close_up(standstills, &copy->host_samples[i].at_ns);
+        close_up(standstills, &copy->host_samples[i].end_ns);
+    }
+    for (ClgIndex i = 0; i < copy->n_ranges; i++) {
+        close_up(standstills, &copy->ranges[i].begin_ns);
+        close_up(standstills, &copy->ranges[i].end_ns);
+    }
     for (ClgIndex i = 0; i < copy->n_calls; i++) {
         close_up(standstills, &copy->calls[i].begin_ns);
         close_up(standstills, &copy->calls[i].end_ns);

@@ -7,7 +7,7 @@ static void end_call(ClgReplayer *replayer, ClgIndex call, ClgTime replayed_end)
     const ClgModel *model = replayer->model;
     ClgMoment end = {clg_call_end(model, call), CLAMP(replayed_end, 0, CLG_MAX_TIME)};
     ClgIndex index = clg_thread_of_call(model, call);
-    ClgThreadState *thread = &replayer->threads[index];
+    ClgReplayedThread *thread = &replayer->threads[index];
     thread->shift_ns = end.replayed - end.real;
     thread->last_end_ns = end.replayed;
     clg_moment_raise(&replayer->processes[model->threads[index].process].calls, end);
@@ -28,7 +28,7 @@ static ClgTime own_cost(const ClgReplayer *replayer, ClgIndex call)
 /* After a removed wait, one that had nothing to wait for would take over its job. So it is removed
  * too, as is a stall by accident. A fix that only removes a transfer leaves it in place. */
 static ClgActions actions_for_wait(const ClgReplayer *replayer, ClgIndex call,
-                                   const ClgThreadState *thread)
+                                   const ClgReplayedThread *thread)
 {
     ClgActions actions = clg_changes_for(replayer->changes, call) & CLG_DO_RETURN;
     if (actions == 0 && !(replayer->graph->call_flags[call] & CLG_IS_NEEDED) &&
@@ -40,7 +40,7 @@ static ClgActions actions_for_wait(const ClgReplayer *replayer, ClgIndex call,
 static void skip_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin, ClgActions actions)
 {
     const ClgModel *model = replayer->model;
-    ClgThreadState *thread = &replayer->threads[clg_thread_of_call(model, call)];
+    ClgReplayedThread *thread = &replayer->threads[clg_thread_of_call(model, call)];
     ClgProcessState *process = &replayer->processes[clg_process_of_call(model, call)];
     CLG_FOR_EDGES (edge, replayer->graph, call) {
         if (!clg_edge_is_to_return(*edge) || edge->kind == CLG_EDGE_STALL)
@@ -59,7 +59,7 @@ static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
 {
     const ClgModel *model = replayer->model;
     const ClgGraph *graph = replayer->graph;
-    ClgThreadState *thread = &replayer->threads[clg_thread_of_call(model, call)];
+    ClgReplayedThread *thread = &replayer->threads[clg_thread_of_call(model, call)];
     ClgTime real_end = clg_call_end(model, call);
     ClgEdge gate = clg_graph_return_gate(graph, call);
     ClgTime end = begin + clg_length_of_call(model, call);
@@ -92,7 +92,7 @@ static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
 static void end_wait(ClgReplayer *replayer, ClgIndex call)
 {
     const ClgModel *model = replayer->model;
-    ClgThreadState *thread = &replayer->threads[clg_thread_of_call(model, call)];
+    ClgReplayedThread *thread = &replayer->threads[clg_thread_of_call(model, call)];
     ClgTime begin = model->calls[call].begin_ns + thread->shift_ns;
     ClgActions actions = actions_for_wait(replayer, call, thread);
     replayer->processes[clg_process_of_call(model, call)].woke_ns = clg_call_end(model, call);
@@ -102,7 +102,7 @@ static void end_wait(ClgReplayer *replayer, ClgIndex call)
         keep_wait(replayer, call, begin);
 }
 
-static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgThreadState *thread)
+static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgReplayedThread *thread)
 {
     const ClgModel *model = replayer->model;
     const ClgThread *caller = &model->threads[clg_thread_of_call(model, call)];
@@ -123,7 +123,7 @@ static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgThreadState *
 static bool begin_call(ClgReplayer *replayer, ClgIndex call)
 {
     const ClgModel *model = replayer->model;
-    ClgThreadState *thread = &replayer->threads[clg_thread_of_call(model, call)];
+    ClgReplayedThread *thread = &replayer->threads[clg_thread_of_call(model, call)];
     ClgMoment begin = {model->calls[call].begin_ns, find_begin(replayer, call, thread)};
     thread->shift_ns = begin.replayed - begin.real;
     uint8_t flags = replayer->graph->call_flags[call];
@@ -186,7 +186,7 @@ ClgTime *clg_replay_run(const ClgGraph *graph, const ClgStorage *storage, const 
     const ClgModel *model = graph->model;
     g_autofree ClgTime *call_begins = g_new0(ClgTime, model->n_calls + 1);
     g_autofree ClgTime *command_times = g_new0(ClgTime, model->n_commands + 1);
-    g_autofree ClgThreadState *threads = g_new0(ClgThreadState, model->n_threads + 1);
+    g_autofree ClgReplayedThread *threads = g_new0(ClgThreadState, model->n_threads + 1);
     g_autofree ClgProcessState *processes = g_new0(ClgProcessState, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         threads[i].unwaited = threads[i].ordered = CLG_NEVER;

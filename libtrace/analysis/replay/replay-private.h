@@ -30,7 +30,7 @@ typedef struct {
     ClgMoment ordered;   /* ... and that later commands must still follow */
     ClgTime lost_ns;     /* to kernels on its core, since its last call */
     bool has_lost_wait;  /* one of those waits was removed for its own sake */
-} ClgThreadState;
+} ClgReplayedThread;
 
 typedef struct {
     ClgMoment calls; /* the latest return */
@@ -68,7 +68,7 @@ typedef struct {
     ClgReplay *timeline;
     ClgTime *call_begins;   /* only of calls that edges leave from */
     ClgTime *command_times; /* the earliest start from its enqueue on, then its end */
-    ClgThreadState *threads;
+    ClgReplayedThread *threads;
     ClgProcessState *processes;
     ClgEngineState *engines;
     ClgCellState *cells; /* NULL unless commands change order */
