@@ -186,7 +186,7 @@ ClgTime *clg_replay_run(const ClgGraph *graph, const ClgStorage *storage, const 
     const ClgModel *model = graph->model;
     g_autofree ClgTime *call_begins = g_new0(ClgTime, model->n_calls + 1);
     g_autofree ClgTime *command_times = g_new0(ClgTime, model->n_commands + 1);
-    g_autofree ClgReplayedThread *threads = g_new0(ClgThreadState, model->n_threads + 1);
+    g_autofree ClgReplayedThread *threads = g_new0(ClgReplayedThread, model->n_threads + 1);
     g_autofree ClgProcessState *processes = g_new0(ClgProcessState, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         threads[i].unwaited = threads[i].ordered = CLG_NEVER;
