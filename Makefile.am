@@ -29,11 +29,12 @@ PHONY_TARGETS =
 # Everything under libtrace but the recorder. Programs link it with $(TRACE_LIBS).
 noinst_LIBRARIES = libclgtrace.a
 libclgtrace_a_SOURCES =
-TRACE_LIBS = libclgtrace.a $(CORE_LIBS) -lm
+TRACE_LIBS = libclgtrace.a $(CORE_LIBS) -liberty -lm
 
 include libtrace/model/Makefile.inc
 include libtrace/drivers/Makefile.inc
 include libtrace/record/Makefile.inc
+include libtrace/inspect/Makefile.inc
 include libtrace/ingest/Makefile.inc
 include libtrace/analysis/Makefile.inc
 include libtrace/summary/Makefile.inc

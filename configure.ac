@@ -22,6 +22,7 @@ AC_DEFINE([CL_TARGET_OPENCL_VERSION], [300], [The OpenCL API to declare.])
 dnl Only its header is used: the recorder links no library but libc.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.74 json-glib-1.0 sqlite3 >= 3.37 libdw libelf])
+AC_CHECK_HEADER([libiberty/demangle.h], [], [AC_MSG_ERROR([libiberty is needed to demangle names])])
 AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [The GLib API to keep to.])
 AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [The GLib API to keep to.])
 

@@ -11,6 +11,7 @@ clgantt_SOURCES += \
 	%D%/diff/other-changes.c \
 	%D%/diff/text.c \
 	%D%/export/chrome-events.c %D%/export/chrome-events.h \
+	%D%/export/chrome-host.c %D%/export/chrome-host.h \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
 	%D%/launch/launch.c %D%/launch/launch.h \
 	%D%/launch/relay.c %D%/launch/relay.h \
@@ -23,6 +24,8 @@ clgantt_SOURCES += \
 	%D%/output/terminal.c %D%/output/terminal.h \
 	%D%/report/groups.c \
 	%D%/report/head.c %D%/report/head.h \
+	%D%/report/host.c \
+	%D%/report/host-json.c %D%/report/host-json.h \
 	%D%/report/json.c \
 	%D%/report/lanes.c \
 	%D%/report/memory.c \

@@ -80,9 +80,10 @@ static GString *begin_described(ClgEventWriter *writer, const ClgEventText *text
     return g_string_append_c(event, '}');
 }
 
-void clg_events_begin(ClgEventWriter *writer, FILE *stream)
+void clg_events_begin(ClgEventWriter *writer, FILE *stream, const ClgModel *model)
 {
-    *writer = (ClgEventWriter){.stream = stream, .pending = g_string_new("{\"traceEvents\":[")};
+    *writer = (ClgEventWriter){stream, model, model->n_processes + model->n_threads,
+                               .pending = g_string_new("{\"traceEvents\":[")};
 }
 
 void clg_events_end(ClgEventWriter *writer)
@@ -107,12 +108,28 @@ void clg_events_name(ClgEventWriter *writer, ClgEventTrack track, const char *na
     end_event(begin_described(writer, sorting, order), 'M', track, 0);
 }
 
+ClgEventTrack clg_events_add_track(ClgEventWriter *writer, ClgIndex process, const char *name,
+                                   uint32_t sort_index)
+{
+    ClgEventTrack track = {process + 1, ++writer->last_tid};
+    clg_events_name(writer, track, name, sort_index);
+    return track;
+}
+
+/* Where two pieces of a window join, an end belongs to the first. */
+static ClgTime end_of(const ClgEventWriter *writer, ClgSpan span)
+{
+    int has_length = span.end_ns > span.begin_ns;
+    return clg_trace_time(writer->model, span.end_ns - has_length) + has_length;
+}
+
 void clg_events_slice(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
                       ClgSpan span, const ClgEventNumber *numbers)
 {
     GString *event = begin_described(writer, text, numbers);
-    put_time(event, ",\"dur\":", span.end_ns - span.begin_ns);
-    end_event(event, 'X', track, span.begin_ns);
+    ClgTime begin_ns = clg_trace_time(writer->model, span.begin_ns);
+    put_time(event, ",\"dur\":", end_of(writer, span) - begin_ns);
+    end_event(event, 'X', track, begin_ns);
 }
 
 void clg_events_free_slice(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
@@ -122,14 +139,16 @@ void clg_events_free_slice(ClgEventWriter *writer, ClgEventTrack track, const Cl
     for (int ends = 0; ends <= 1; ends++) {
         GString *event = begin_described(writer, text, ends ? NULL : numbers);
         put_number(event, ",\"id\":", (int64_t)writer->last_id);
-        end_event(event, ends ? 'e' : 'b', track, ends ? span.end_ns : span.begin_ns);
+        end_event(event, ends ? 'e' : 'b', track,
+                  ends ? end_of(writer, span) : clg_trace_time(writer->model, span.begin_ns));
     }
 }
 
 void clg_events_counter(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
                         ClgTime at, const ClgEventNumber *numbers)
 {
-    end_event(begin_described(writer, text, numbers), 'C', track, at);
+    end_event(begin_described(writer, text, numbers), 'C', track,
+              clg_trace_time(writer->model, at));
 }
 
 /* Without "bp":"e" the head of an arrow would go to the next slice, not the enclosing one. */
@@ -141,6 +160,7 @@ void clg_events_flow(ClgEventWriter *writer, const char *name, ClgEventTrack fro
         GString *event = g_string_append(begin_event(writer), "{\"name\":\"");
         g_string_append(g_string_append(event, name), ends ? "\",\"bp\":\"e" : "");
         put_number(event, "\",\"cat\":\"flow\",\"id\":", (int64_t)writer->last_id);
-        end_event(event, ends ? 'f' : 's', ends ? to : from, ends ? to_ns : from_ns);
+        end_event(event, ends ? 'f' : 's', ends ? to : from,
+                  clg_trace_time(writer->model, ends ? to_ns : from_ns));
     }
 }

@@ -7,6 +7,8 @@
 
 typedef struct {
     FILE *stream;
+    const ClgModel *model; /* if it is a window, events get the times of the whole trace */
+    uint32_t last_tid;
     GString *pending;
     uint64_t n_events;
     uint64_t last_id; /* of flows and asynchronous slices */
@@ -24,12 +26,16 @@ typedef char ClgEventText;
 JsonBuilder *clg_event_text_begin(const char *name, const char *category);
 ClgEventText *clg_event_text_end(JsonBuilder *json);
 
-void clg_events_begin(ClgEventWriter *writer, FILE *stream);
+void clg_events_begin(ClgEventWriter *writer, FILE *stream, const ClgModel *model);
 void clg_events_end(ClgEventWriter *writer);
 
 /* A track whose tid is 0 names the process. Tracks are shown in the order of `sort_index`. */
 void clg_events_name(ClgEventWriter *writer, ClgEventTrack track, const char *name,
                      uint32_t sort_index);
+
+/* A new track of a process. */
+ClgEventTrack clg_events_add_track(ClgEventWriter *writer, ClgIndex process, const char *name,
+                                   uint32_t sort_index);
 
 /* One more argument of a single event. Those whose value is CLG_NO_TIME are left out. */
 typedef struct {

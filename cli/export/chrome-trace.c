@@ -3,6 +3,7 @@
 #include "cli/export/chrome-trace.h"
 
 #include "cli/export/chrome-events.h"
+#include "cli/export/chrome-host.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/claim.h"
@@ -30,7 +31,6 @@ typedef struct {
     const ClgModel *model;
     const ClgAnalysis *analysis;
     ClgEventWriter writer;
-    uint32_t last_tid;
     QueueLanes *queues;
     uint8_t *recent_lanes;
     GPtrArray *site_texts;
@@ -66,11 +66,8 @@ static void name_processes_and_threads(Exporter *exporter)
 static ClgEventTrack add_queue_track(Exporter *exporter, ClgIndex queue, const char *suffix)
 {
     const ClgModel *model = exporter->model;
-    ClgEventTrack track = {model->queues[queue].process + 1, ++exporter->last_tid};
-    g_autofree char *name = g_strdup_printf("queue %u%s on %s", queue + 1, suffix,
-                                            model->devices[model->queues[queue].device].name);
-    clg_events_name(&exporter->writer, track, name, queue + 1);
-    return track;
+    return clg_events_add_track(&exporter->writer, model->queues[queue].process,
+                                clg_phrase("queue %u%s", queue + 1, suffix), queue + 1);
 }
 
 static void add_text(JsonBuilder *json, const char *name, const char *value)
@@ -91,12 +88,13 @@ static ClgEventText *site_text(const ClgModel *model, const ClgSite *site)
 }
 
 /* Importers colour a slice by its name, so the mark also sets an estimate apart by colour. */
-static ClgEventText *shape_text(const ClgShape *shape, bool is_estimated)
+static ClgEventText *shape_text(const ClgModel *model, const ClgShape *shape, bool is_estimated)
 {
     const char *name = clg_phrase_marked(is_estimated, clg_phrase_take(clg_describe_shape(shape)));
     const char *category = clg_command_kind_is_transfer(shape->kind) ? "transfer" : "command";
     JsonBuilder *json =
         clg_event_text_begin(name, shape->kind == CLG_COMMAND_KERNEL ? "kernel" : category);
+    clg_json_id(json, "device_id", model->queues[shape->queue].device);
     add_text(json, "work_size", clg_phrase_work_size(shape));
     add_text(json, "local_args", shape->local_args);
     if (shape->bytes >= 0)
@@ -197,10 +195,11 @@ static void write_command(Exporter *exporter, ClgIndex index)
     const ClgEventText *text =
         exporter->shape_texts->pdata[2 * command->shape + clg_command_is_estimated(command)];
     const ClgSpan span = {command->start_ns, command->end_ns};
-    const ClgEventNumber numbers[] = {{"id", command->call + 1},
-                                      {"queued_ns", command->queued_ns},
-                                      {"submit_ns", command->submit_ns},
-                                      {0}};
+    const ClgEventNumber numbers[] = {
+        {"id", clg_trace_call(exporter->model, command->call) + 1},
+        {"queued_ns", clg_trace_time(exporter->model, command->queued_ns)},
+        {"submit_ns", clg_trace_time(exporter->model, command->submit_ns)},
+        {0}};
     uint8_t lane = exporter->recent_lanes[index % RECENT_COMMANDS] =
         take_lane(exporter, queue, command);
     if (lane == NO_LANE) {
@@ -220,8 +219,9 @@ static void write_calls_and_commands(Exporter *exporter, const ClgProgress *prog
     for (ClgIndex i = 0; i < model->n_calls && !ferror(exporter->writer.stream); i++) {
         const ClgCall *call = &model->calls[i];
         bool polls = model->sites[call->site].kind == CLG_CALL_POLL;
-        const ClgEventNumber numbers[] = {
-            {"id", i + 1}, {"polls", polls ? call->object : CLG_NO_TIME}, {0}};
+        const ClgEventNumber numbers[] = {{"id", clg_trace_call(model, i) + 1},
+                                          {"polls", polls ? call->object : CLG_NO_TIME},
+                                          {0}};
         clg_events_slice(&exporter->writer, call_track(model, i),
                          exporter->site_texts->pdata[call->site],
                          (ClgSpan){call->begin_ns, clg_call_end(model, i)}, numbers);
@@ -235,9 +235,13 @@ static void write_calls_and_commands(Exporter *exporter, const ClgProgress *prog
 static void write_gaps(Exporter *exporter)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++)
-        g_ptr_array_add(texts,
-                        clg_event_text_end(clg_event_text_begin(clg_cause_name(cause), "gap")));
+    for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++) {
+        for (ClgDoing detail = 0; detail < CLG_N_DOINGS; detail++) {
+            JsonBuilder *json = clg_event_text_begin(clg_cause_name(cause), "gap");
+            add_text(json, "detail", clg_doing_name(detail));
+            g_ptr_array_add(texts, clg_event_text_end(json));
+        }
+    }
     for (ClgIndex queue = 0; queue < exporter->model->n_queues; queue++) {
         const ClgActivity *activity = &exporter->analysis->queues[queue];
         if (activity->n_gaps == 0)
@@ -245,8 +249,11 @@ static void write_gaps(Exporter *exporter)
         ClgEventTrack track = add_queue_track(exporter, queue, " gaps");
         for (const ClgGap *gap = activity->gaps; gap < activity->gaps + activity->n_gaps; gap++) {
             const ClgEventNumber numbers[] = {
-                {"call_id", gap->call != CLG_NONE ? gap->call + 1 : CLG_NO_TIME}, {0}};
-            clg_events_slice(&exporter->writer, track, texts->pdata[gap->cause],
+                {"call_id", gap->call != CLG_NONE ? clg_trace_call(exporter->model, gap->call) + 1
+                                                  : CLG_NO_TIME},
+                {0}};
+            clg_events_slice(&exporter->writer, track,
+                             texts->pdata[gap->cause * CLG_N_DOINGS + gap->detail],
                              (ClgSpan){gap->begin_ns, gap->end_ns}, numbers);
         }
     }
@@ -258,19 +265,20 @@ static void write_finding(Exporter *exporter, const ClgFinding *finding)
     const ClgModel *model = exporter->model;
     if (finding->count == 0)
         return;
-    const char *name = clg_phrase("%s at %s", finding->rule,
-                                  clg_phrase_place(clg_frame_at(model, finding->frame)));
+    const char *name =
+        clg_phrase("%u. %s", clg_finding_number(exporter->analysis, finding), finding->rule);
     g_autofree ClgEventText *bare = clg_event_text_end(clg_event_text_begin(name, "instance"));
     ClgSpan whole = {CLG_MAX_TIME, 0};
     for (uint32_t i = 0; i < finding->count; i++) {
         ClgSpan span = clg_finding_instance_span(exporter->analysis, finding, i);
         whole = (ClgSpan){MIN(whole.begin_ns, span.begin_ns), MAX(whole.end_ns, span.end_ns)};
-        const ClgEventNumber numbers[] = {{"call_id", finding->instances[i] + 1}, {0}};
+        const ClgEventNumber numbers[] = {
+            {"call_id", clg_trace_call(model, finding->instances[i]) + 1}, {0}};
         clg_events_free_slice(&exporter->writer, call_track(model, finding->instances[i]), bare,
                               span, numbers);
     }
-    JsonBuilder *json = clg_event_text_begin(clg_phrase("%s %s", name, clg_phrase_claim(finding)),
-                                             finding->is_lead ? "lead" : "finding");
+    JsonBuilder *json = clg_event_text_begin(name, finding->is_lead ? "lead" : "finding");
+    clg_json_string(json, "claim", clg_phrase_claim(finding));
     clg_json_finding(json, exporter->analysis, finding);
     g_autofree ClgEventText *text = clg_event_text_end(json);
     clg_events_free_slice(&exporter->writer, call_track(model, finding->instances[0]), text, whole,
@@ -299,8 +307,9 @@ static void write_cpu_use(Exporter *exporter)
     }
 }
 
-void clg_chrome_trace_write(FILE *stream, const ClgAnalysis *analysis, const ClgProgress *progress)
+void clg_chrome_trace_write(FILE *stream, const ClgSummary *summary, const ClgProgress *progress)
 {
+    const ClgAnalysis *analysis = summary->analysis;
     const ClgModel *model = analysis->model;
     bool is_sampled = analysis->trust.n_by_state[CLG_STATE_NOT_SAMPLED] > 0;
     g_autofree QueueLanes *queues = g_new0(QueueLanes, model->n_queues);
@@ -310,26 +319,27 @@ void clg_chrome_trace_write(FILE *stream, const ClgAnalysis *analysis, const Clg
     for (ClgIndex i = 0; i < model->n_sites; i++)
         g_ptr_array_add(site_texts, site_text(model, &model->sites[i]));
     for (ClgIndex i = 0; i < model->n_shapes; i++) {
-        g_ptr_array_add(shape_texts, shape_text(&model->shapes[i], false));
-        g_ptr_array_add(shape_texts, is_sampled ? shape_text(&model->shapes[i], true) : NULL);
+        g_ptr_array_add(shape_texts, shape_text(model, &model->shapes[i], false));
+        g_ptr_array_add(shape_texts,
+                        is_sampled ? shape_text(model, &model->shapes[i], true) : NULL);
     }
     g_autofree ClgEventText *return_text =
         clg_event_text_end(clg_event_text_begin("returns", "mark"));
     Exporter exporter = {.model = model,
                          .analysis = analysis,
-                         .last_tid = model->n_processes + model->n_threads,
                          .queues = queues,
                          .recent_lanes = recent_lanes,
                          .site_texts = site_texts,
                          .shape_texts = shape_texts,
                          .return_text = return_text};
-    clg_events_begin(&exporter.writer, stream);
+    clg_events_begin(&exporter.writer, stream, model);
     name_processes_and_threads(&exporter);
     write_calls_and_commands(&exporter, progress);
     write_gaps(&exporter);
     for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++)
         write_finding(&exporter, analysis->ranking[i]);
     write_cpu_use(&exporter);
+    clg_chrome_write_host(&exporter.writer, summary);
     clg_events_end(&exporter.writer);
     for (ClgIndex i = 0; i < model->n_queues; i++)
         g_free(queues[i].lanes);

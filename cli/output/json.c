@@ -1,5 +1,6 @@
 #include "cli/output/json.h"
 
+#include "libtrace/analysis/findings/burst.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/claim.h"
@@ -113,7 +114,12 @@ void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgF
     g_autofree char *evidence = g_strjoinv("\n", finding->evidence);
     clg_json_string(json, "evidence", evidence);
     clg_json_id(json, "typical_call_id",
-                finding->count > 0 ? finding->instances[finding->typical] : CLG_NONE);
+                finding->count > 0
+                    ? clg_trace_call(analysis->model, finding->instances[finding->typical])
+                    : CLG_NONE);
+    ClgSpan burst = clg_burst_of(analysis->model, finding);
+    clg_json_int(json, "burst_begin_ns", burst.begin_ns);
+    clg_json_int(json, "burst_end_ns", burst.end_ns);
 }
 
 static void add_launch(JsonBuilder *json, const ClgShape *shape)
@@ -121,6 +127,7 @@ static void add_launch(JsonBuilder *json, const ClgShape *shape)
     g_autofree char *global = clg_describe_work_size(shape->dimensions, shape->global);
     g_autofree char *local = clg_describe_work_size(shape->dimensions, shape->local);
     clg_json_string(json, "name", shape->name);
+    clg_json_int(json, "variant", shape->variant != 0 ? shape->variant : CLG_NO_TIME);
     clg_json_string(json, "type", shape->type);
     clg_json_string(json, "global_size", global);
     clg_json_string(json, "local_size", local);
@@ -145,6 +152,7 @@ void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping groupi
     } else if (grouping == CLG_GROUP_KERNEL_NAMES) {
         const ClgShape *shape = &model->shapes[group->example];
         clg_json_string(json, "name", shape->name != NULL ? shape->name : shape->type);
+        clg_json_int(json, "variant", shape->variant != 0 ? shape->variant : CLG_NO_TIME);
     } else {
         clg_json_string(json, "type", model->shapes[group->example].type);
         clg_json_string(json, "direction", clg_describe_direction(&model->shapes[group->example]));
@@ -178,4 +186,16 @@ void clg_json_print(JsonBuilder *json, FILE *stream)
 {
     g_autofree char *text = clg_json_to_text(json, true);
     fprintf(stream, "%s\n", text);
+}
+
+void clg_json_objects(JsonBuilder *json, const char *name, const ClgSummary *summary,
+                      uint32_t count, ClgJsonMembers *add_members)
+{
+    clg_json_begin_array(json, name);
+    for (ClgIndex i = 0; i < count; i++) {
+        json_builder_begin_object(json);
+        add_members(json, summary, i);
+        json_builder_end_object(json);
+    }
+    json_builder_end_array(json);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libtrace/analysis/analysis.h"
-#include "libtrace/summary/statistics.h"
+#include "libtrace/summary/summary.h"
 
 #include <json-glib/json-glib.h>
 #include <stdio.h>
@@ -19,6 +19,12 @@ void clg_json_id(JsonBuilder *json, const char *name, ClgIndex index); /* as in 
 void clg_json_ratio(JsonBuilder *json, const char *name, ClgTime part, ClgTime whole);
 void clg_json_string(JsonBuilder *json, const char *name, const char *value);
 void clg_json_strings(JsonBuilder *json, const char *name, char **values);
+
+typedef void ClgJsonMembers(JsonBuilder *json, const ClgSummary *summary, ClgIndex index);
+
+/* An array of `count` objects. */
+void clg_json_objects(JsonBuilder *json, const char *name, const ClgSummary *summary,
+                      uint32_t count, ClgJsonMembers *add_members);
 
 /* The members `file`, `line`, `caller`, `module` and `offset`. `frame` may be NULL. */
 void clg_json_place(JsonBuilder *json, const ClgFrame *frame);

@@ -1,5 +1,6 @@
 #include "cli/report/head.h"
 
+#include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/source-file.h"
 #include "libtrace/summary/claim.h"
@@ -85,10 +86,13 @@ static void print_evidence(const ClgTerminal *terminal, const ClgModel *model,
 {
     for (char **sentence = finding->evidence; sentence != NULL && *sentence != NULL; sentence++)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   - ", *sentence, 0);
-    const ClgStack *stack = &model->stacks[model->sites[finding->site].stack];
+    const ClgStack *stack = &model->stacks[finding->stack];
     for (uint32_t i = 0; i < stack->count; i++) {
         const ClgFrame *frame = &model->frames[stack->first + i];
-        const char *function = frame->function != NULL ? clg_phrase(" in %s", frame->function) : "";
+        const char *function =
+            frame->function != NULL && frame->file != NULL
+                ? clg_phrase(" in %s", clg_phrase_take(clg_describe_function(frame)))
+                : "";
         clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, i == 0 ? "   Stack: " : "          ",
                                clg_phrase("%s%s", clg_phrase_place(frame), function), 1);
     }

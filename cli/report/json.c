@@ -1,26 +1,13 @@
 /* clgantt report --json. docs/reports.md lists the keys, which scripts depend on. */
 #include "cli/output/json.h"
 #include "cli/report/head.h"
+#include "cli/report/host-json.h"
 #include "cli/report/report.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/result-names.h"
 
 /* A finding can involve millions of commands, and a tree of JSON nodes costs 100 bytes for each. */
 enum { MOST_IDS_LISTED = 1000 };
-
-typedef void AddMembers(JsonBuilder *json, const ClgSummary *summary, ClgIndex index);
-
-static void add_objects(JsonBuilder *json, const char *name, const ClgSummary *summary,
-                        uint32_t count, AddMembers *add_members)
-{
-    clg_json_begin_array(json, name);
-    for (ClgIndex i = 0; i < count; i++) {
-        json_builder_begin_object(json);
-        add_members(json, summary, i);
-        json_builder_end_object(json);
-    }
-    json_builder_end_array(json);
-}
 
 static void add_parts(JsonBuilder *json, const ClgTime parts[CLG_N_PARTS])
 {
@@ -38,9 +25,9 @@ static void add_ids(JsonBuilder *json, const char *name, const ClgIndex *indexes
     json_builder_end_array(json);
 }
 
-static void add_stack(JsonBuilder *json, const ClgModel *model, const ClgSite *site)
+static void add_stack(JsonBuilder *json, const ClgModel *model, ClgIndex index)
 {
-    const ClgStack *stack = &model->stacks[site->stack];
+    const ClgStack *stack = &model->stacks[index];
     clg_json_begin_array(json, "stack");
     for (uint32_t i = 0; i < stack->count; i++) {
         json_builder_begin_object(json);
@@ -55,7 +42,7 @@ static void add_call(JsonBuilder *json, const ClgModel *model, ClgIndex call)
     const ClgSite *site = clg_call_site(model, call);
     clg_json_string(json, "function", site->function);
     clg_json_place(json, clg_stack_own_frame(model, site->stack));
-    clg_json_id(json, "first_call_id", call);
+    clg_json_id(json, "first_call_id", clg_trace_call(model, call));
 }
 
 static void add_failure(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -68,20 +55,21 @@ static void add_failure(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_bool(json, "of_command", failure->of_command);
     clg_json_string(json, "name", failure->name);
     clg_json_string(json, "build_log", failure->build_log);
-    add_stack(json, summary->model, clg_call_site(summary->model, failure->call));
+    add_stack(json, summary->model, clg_call_site(summary->model, failure->call)->stack);
 }
 
 static void add_stuck_call(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
 {
     const ClgStuckCall *stuck = &summary->analysis->stuck_calls[index];
     const ClgSite *site = clg_call_site(summary->model, stuck->call);
-    clg_json_id(json, "call_id", stuck->call);
+    clg_json_id(json, "call_id", clg_trace_call(summary->model, stuck->call));
     clg_json_id(json, "thread_id", site->thread);
     clg_json_string(json, "function", site->function);
     clg_json_place(json, clg_stack_own_frame(summary->model, site->stack));
-    clg_json_int(json, "begin_ns", summary->model->calls[stuck->call].begin_ns);
+    clg_json_int(json, "begin_ns",
+                 clg_trace_time(summary->model, summary->model->calls[stuck->call].begin_ns));
     clg_json_string(json, "waited_for", stuck->waited_for);
-    add_stack(json, summary->model, site);
+    add_stack(json, summary->model, site->stack);
 }
 
 static void add_finding(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -91,13 +79,16 @@ static void add_finding(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     const ClgFrame *frame = clg_frame_at(model, finding->frame);
     clg_json_finding(json, summary->analysis, finding);
     clg_json_string(json, "source", clg_report_source_line(frame));
-    add_stack(json, model, &model->sites[finding->site]);
+    add_stack(json, model, finding->stack);
     add_ids(json, "process_ids", finding->processes, finding->n_processes);
-    add_ids(json, "call_ids", finding->instances, MIN(finding->count, MOST_IDS_LISTED));
+    clg_json_begin_array(json, "call_ids");
+    for (uint32_t i = 0; i < MIN(finding->count, MOST_IDS_LISTED); i++)
+        clg_json_id(json, NULL, clg_trace_call(model, finding->instances[i]));
+    json_builder_end_array(json);
     clg_json_int(json, "command_count", finding->n_commands);
     clg_json_begin_array(json, "command_ids");
     for (uint32_t i = 0; i < MIN(finding->n_commands, MOST_IDS_LISTED); i++)
-        clg_json_id(json, NULL, model->commands[finding->commands[i]].call);
+        clg_json_id(json, NULL, clg_trace_call(model, model->commands[finding->commands[i]].call));
     json_builder_end_array(json);
 }
 
@@ -145,6 +136,11 @@ static void add_activity(JsonBuilder *json, const ClgActivity *activity, uint32_
     clg_json_begin_object(json, "idle_by_cause_ns");
     for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++)
         clg_json_int(json, clg_cause_name(cause), timed ? activity->idle_ns[cause] : CLG_NO_TIME);
+    json_builder_end_object(json);
+    clg_json_begin_object(json, "host_computing_by_detail_ns");
+    for (ClgDoing doing = 0; doing < CLG_DOING_WAITING; doing++)
+        clg_json_int(json, doing != CLG_DOING_UNKNOWN ? clg_doing_name(doing) : "unknown",
+                     timed ? activity->host_ns[doing] : CLG_NO_TIME);
     json_builder_end_object(json);
 }
 
@@ -291,13 +287,15 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     g_autoptr(JsonBuilder) json = json_builder_new();
     json_builder_begin_object(json);
     clg_json_string(json, "trace", path);
+    clg_json_int(json, "from_ns", clg_trace_time(model, 0));
+    clg_json_int(json, "to_ns", clg_trace_time(model, model->end_ns));
     clg_json_string(json, "flaw", summary->validity.flaw);
-    add_objects(json, "failed_calls", summary, summary->failures.n_groups, add_failure);
-    add_objects(json, "stuck_calls", summary, analysis->n_stuck_calls, add_stuck_call);
+    clg_json_objects(json, "failed_calls", summary, summary->failures.n_groups, add_failure);
+    clg_json_objects(json, "stuck_calls", summary, analysis->n_stuck_calls, add_stuck_call);
     clg_json_string(json, "verdict", summary->verdict.text);
-    add_objects(json, "findings", summary, analysis->n_findings, add_finding);
-    add_objects(json, "leads", summary, analysis->n_leads, add_lead);
-    add_objects(json, "minor_faults", summary, analysis->n_minor_faults, add_minor_fault);
+    clg_json_objects(json, "findings", summary, analysis->n_findings, add_finding);
+    clg_json_objects(json, "leads", summary, analysis->n_leads, add_lead);
+    clg_json_objects(json, "minor_faults", summary, analysis->n_minor_faults, add_minor_fault);
     clg_json_int(json, "calls", model->n_calls);
     clg_json_int(json, "commands", model->n_commands);
     clg_json_int(json, "wall_ns", analysis->wall_ns);
@@ -307,21 +305,24 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     clg_json_int(json, "commands", analysis->critical_path.n_commands);
     add_parts(json, analysis->critical_path.part_ns);
     json_builder_end_object(json);
-    add_objects(json, "processes", summary, model->n_processes, add_process);
+    clg_json_objects(json, "processes", summary, model->n_processes, add_process);
     add_imbalance(json, summary);
-    add_objects(json, "devices", summary, model->n_devices, add_device);
-    add_objects(json, "queues", summary, model->n_queues, add_queue);
-    add_objects(json, "queue_overlaps", summary, analysis->n_overlaps, add_overlap);
-    add_objects(json, "threads", summary, model->n_threads, add_thread);
-    add_objects(json, "kernels", summary, clg_summary_kernels(summary)->n_groups, add_kernel);
-    add_objects(json, "kernels_by_name", summary, clg_summary_kernel_names(summary)->n_groups,
-                add_kernel_name);
-    add_objects(json, "transfers", summary, clg_summary_transfers(summary)->n_groups, add_transfer);
-    add_objects(json, "call_sites", summary, clg_summary_sites(summary)->n_groups, add_call_site);
+    clg_json_objects(json, "devices", summary, model->n_devices, add_device);
+    clg_json_objects(json, "queues", summary, model->n_queues, add_queue);
+    clg_json_objects(json, "queue_overlaps", summary, analysis->n_overlaps, add_overlap);
+    clg_json_objects(json, "threads", summary, model->n_threads, add_thread);
+    clg_json_objects(json, "kernels", summary, clg_summary_kernels(summary)->n_groups, add_kernel);
+    clg_json_objects(json, "kernels_by_name", summary, clg_summary_kernel_names(summary)->n_groups,
+                     add_kernel_name);
+    clg_json_objects(json, "transfers", summary, clg_summary_transfers(summary)->n_groups,
+                     add_transfer);
+    clg_json_objects(json, "call_sites", summary, clg_summary_sites(summary)->n_groups,
+                     add_call_site);
     clg_json_int(json, "peak_memory_bytes", (int64_t)clg_summary_memory(summary)->peak_bytes);
-    add_objects(json, "buffers", summary, clg_summary_memory(summary)->n_buffers, add_buffer);
+    clg_json_objects(json, "buffers", summary, clg_summary_memory(summary)->n_buffers, add_buffer);
+    clg_json_add_host(json, summary);
     add_trust(json, &analysis->trust);
-    add_objects(json, "notes", summary, model->n_notes, add_note);
+    clg_json_objects(json, "notes", summary, model->n_notes, add_note);
     json_builder_end_object(json);
     clg_json_print(json, stdout);
 }

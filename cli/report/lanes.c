@@ -149,20 +149,33 @@ void clg_section_devices(const ClgTerminal *terminal, const ClgSummary *summary,
     print_overlaps(terminal, summary, amount);
 }
 
+/* The gaps of the host's own making are listed by their details, which follow the causes here. */
 static const char *list_causes(const ClgActivity *activity, uint32_t n_estimated, bool all)
 {
-    ClgTime idle = clg_activity_idle(activity);
+    ClgTime least = all ? 0 : clg_activity_idle(activity) / NEGLIGIBLE_PART;
     g_auto(ClgRanking) ranking = {0};
     for (ClgCause cause = 0; cause < CLG_N_CAUSES; cause++) {
-        if (activity->idle_ns[cause] > (all ? 0 : idle / NEGLIGIBLE_PART))
-            clg_ranking_offer(&ranking, cause, activity->idle_ns[cause]);
+        ClgTime time = activity->idle_ns[cause];
+        if (cause == CLG_CAUSE_HOST_COMPUTING)
+            time = activity->host_ns[CLG_DOING_RUNNING] + activity->host_ns[CLG_DOING_UNKNOWN] +
+                   activity->host_ns[CLG_DOING_CALLING];
+        if (time > least)
+            clg_ranking_offer(&ranking, cause, time);
     }
-    clg_ranking_keep(&ranking, all ? CLG_N_CAUSES : CAUSES_LISTED);
+    for (ClgDoing doing = CLG_DOING_RUNNABLE; doing <= CLG_DOING_BUILDING; doing++) {
+        if (doing != CLG_DOING_UNKNOWN && activity->host_ns[doing] > least)
+            clg_ranking_offer(&ranking, CLG_N_CAUSES + doing, activity->host_ns[doing]);
+    }
+    clg_ranking_keep(&ranking, all ? CLG_EVERYTHING : CAUSES_LISTED);
     GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < ranking.n_rows; i++)
+    for (uint32_t i = 0; i < ranking.n_rows; i++) {
+        ClgIndex index = ranking.rows[i].index;
         g_string_append_printf(text, "%s%s %s", i > 0 ? ", " : "",
-                               clg_cause_name(ranking.rows[i].index),
+                               index < CLG_N_CAUSES
+                                   ? clg_cause_name(index)
+                                   : clg_phrase("host-%s", clg_doing_name(index - CLG_N_CAUSES)),
                                clg_phrase_marked_time(n_estimated, ranking.rows[i].weight));
+    }
     return clg_phrase_take(g_string_free(text, FALSE));
 }
 

@@ -3,6 +3,7 @@
 #include "cli/report/report.h"
 #include "cli/report/sections.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/host-words.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,9 @@ static void section_findings(const ClgTerminal *terminal, const ClgSummary *summ
 {
     const ClgAnalysis *analysis = summary->analysis;
     uint32_t listed = amount == 1 || amount == CLG_EVERYTHING ? amount : CLG_LARGEST_CAUSES;
+    if (summary->model->n_cuts > 0)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
+                               "Part: ", clg_phrase_window(summary->model), 0);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
     for (uint32_t i = 0; i < MIN(listed, clg_analysis_count_ranked(analysis)); i++) {
         ClgDepth depth = i == 0 || i + 1 < amount ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE;
@@ -42,6 +46,10 @@ typedef enum {
     FINDINGS,
     MINOR_FAULTS,
     WALL_TIME,
+    STEPS,
+    IDLE_CODE,
+    RANGES,
+    FUNCTIONS,
     PROCESSES,
     DEVICES,
     QUEUES,
@@ -62,6 +70,10 @@ static ClgSection *const sections[N_SECTIONS] = {
     [FINDINGS] = section_findings,
     [MINOR_FAULTS] = clg_section_minor_faults,
     [WALL_TIME] = clg_section_wall_time,
+    [STEPS] = clg_section_steps,
+    [IDLE_CODE] = clg_section_idle_code,
+    [RANGES] = clg_section_ranges,
+    [FUNCTIONS] = clg_section_functions,
     [PROCESSES] = clg_section_processes,
     [DEVICES] = clg_section_devices,
     [QUEUES] = clg_section_queues,
@@ -88,12 +100,14 @@ static const Step required_steps[] = {
 /* In order of importance. Each is taken if the page still fits. */
 static const Step optional_steps[] = {
     {FINDINGS, 2}, {MISHAPS, 2}, {PROCESSES, 1}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1},
-    {BLOCKING, 1}, {OTHER_CALLS, 1}, {FINDINGS, 3}, {MISHAPS, 4}, {QUEUES, 1}, {THREADS, 1},
-    {TRANSFERS, 1}, {MEMORY, 1}, {FINDINGS, 4}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2},
-    {PROCESSES, 3}, {SPACING, 1}, {KERNELS, 4}, {BLOCKING, 2}, {OTHER_CALLS, 2}, {TRANSFERS, 2},
-    {MEMORY, 3}, {TRUST, 4}, {WALL_TIME, 2}, {BLOCKING, 3}, {QUEUES, 4}, {PROCESSES, 4},
-    {DEVICES, 4}, {THREADS, 4}, {TRANSFERS, 4}, {MEMORY, 4}, {KERNELS, 6}, {BLOCKING, 5},
-    {OTHER_CALLS, 4}, {QUEUES, 8}, {PROCESSES, 8}, {KERNELS, 10},
+    {BLOCKING, 1}, {STEPS, 1}, {STEPS, 2}, {IDLE_CODE, 2}, {OTHER_CALLS, 1}, {RANGES, 3},
+    {FINDINGS, 3}, {MISHAPS, 4}, {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {MEMORY, 1},
+    {FINDINGS, 4}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2}, {FUNCTIONS, 4}, {PROCESSES, 3},
+    {KERNELS, 4}, {STEPS, 3}, {SPACING, 1}, {IDLE_CODE, 4}, {FUNCTIONS, 8}, {BLOCKING, 2},
+    {OTHER_CALLS, 2}, {TRANSFERS, 2}, {RANGES, 6}, {MEMORY, 3}, {TRUST, 4}, {WALL_TIME, 2},
+    {BLOCKING, 3}, {QUEUES, 4}, {PROCESSES, 4}, {DEVICES, 4}, {THREADS, 4}, {TRANSFERS, 4},
+    {MEMORY, 4}, {KERNELS, 6}, {BLOCKING, 5}, {OTHER_CALLS, 4}, {FUNCTIONS, 12}, {QUEUES, 8},
+    {PROCESSES, 8}, {KERNELS, 10},
 };
 /* clang-format on */
 

@@ -26,5 +26,11 @@ ClgSection clg_section_blocking_calls;
 ClgSection clg_section_other_calls; /* short of everything, only the costly ones */
 ClgSection clg_section_minor_faults;
 
+/* host.c */
+ClgSection clg_section_steps; /* 1: the main loop; 2: with its largest gap; then more loops */
+ClgSection clg_section_idle_code;
+ClgSection clg_section_functions;
+ClgSection clg_section_ranges;
+
 /* memory.c */
 ClgSection clg_section_memory; /* the most lines: the peak, then buffers */

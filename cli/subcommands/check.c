@@ -179,5 +179,6 @@ const ClgSubcommand clg_subcommand_check = {
              "The trace that 'regression' compares with", "TRACE"},
             G_OPTION_ENTRY_NULL,
         },
+    .takes_window = true,
     .run = run_check,
 };

@@ -36,5 +36,6 @@ const ClgSubcommand clg_subcommand_diff = {
             {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print everything as JSON", NULL},
             G_OPTION_ENTRY_NULL,
         },
+    .takes_window = true,
     .run = run_diff,
 };

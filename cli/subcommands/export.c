@@ -36,7 +36,7 @@ static int write_trace(const char *trace_path, FILE *stream, GError **error)
     if (summary == NULL)
         return CLG_EXIT_TROUBLE;
 
-    clg_chrome_trace_write(stream, summary->analysis, clg_cli_progress());
+    clg_chrome_trace_write(stream, summary, clg_cli_progress());
     return fflush(stream) != 0 || ferror(stream) ? fail_to_write(error) : CLG_EXIT_OK;
 }
 
@@ -103,5 +103,6 @@ const ClgSubcommand clg_subcommand_export = {
              "The file to write, or - for standard output", "OUT.json"},
             G_OPTION_ENTRY_NULL,
         },
+    .takes_window = true,
     .run = run_export,
 };

@@ -13,7 +13,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { EXIT_POLL_US = 10000 };
@@ -29,16 +28,6 @@ static void let_go_of_program(void)
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGXFSZ);
     sigprocmask(SIG_SETMASK, &blocked, NULL);
-}
-
-static ClgSpoolHeader *map_header(const char *path)
-{
-    int fd = path != NULL ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return NULL;
-    void *header = mmap(NULL, sizeof(ClgSpoolHeader), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    return header != MAP_FAILED ? header : NULL;
 }
 
 static bool beat(G_GNUC_UNUSED const char *stage, G_GNUC_UNUSED double fraction, void *data)
@@ -65,7 +54,7 @@ static int run(char **operands, GError **error)
     const char *trace = operands[0];
     g_autofree char *spool = clg_spool_folder_of(trace);
     g_auto(GStrv) paths = clg_spool_list(spool);
-    ClgSpoolHeader *header = map_header(paths[0]);
+    ClgSpoolHeader *header = paths[0] != NULL ? clg_spool_map_header(paths[0]) : NULL;
     if (header == NULL || fcntl(CLG_INGEST_LOCK_FD, F_GETFD) < 0) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
                     "only the recorder runs 'ingest'; any other command finishes a trace");
@@ -77,12 +66,12 @@ static int run(char **operands, GError **error)
     ClgSampler *sampler = clg_sampler_new(spool);
     bool written = false;
     while (header->wanted_stage < CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0])) {
-        clg_sampler_tick(sampler);
+        int64_t pause_us = clg_sampler_tick(sampler) / 1000;
         if (header->wanted_stage == CLG_EXIT_BEGUN && header->finished_stage == CLG_EXIT_NONE) {
             written = write_trace(trace, spool, header, false);
             header->finished_stage = CLG_EXIT_BEGUN;
         }
-        g_usleep(EXIT_POLL_US);
+        g_usleep((gulong)MIN(pause_us + 1, EXIT_POLL_US));
     }
     clg_sampler_finish(sampler, -1);
     if (written && header->wanted_stage == CLG_EXIT_FINAL_UNCHANGED)

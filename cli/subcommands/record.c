@@ -11,6 +11,7 @@
 #include "libtrace/ingest/spool-reader.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/phrase.h"
 #include "libtrace/spool/output-name.h"
 #include "libtrace/spool/spool.h"
 #include "libtrace/store/store.h"
@@ -30,6 +31,7 @@ static gboolean force;
 static gboolean sampled;
 static gboolean host_only;
 static gboolean no_contents;
+static gboolean no_host_samples;
 static gboolean layer_only;
 static gboolean quiet;
 
@@ -44,6 +46,8 @@ static const GOptionEntry options[] = {
      "Record calls only, and leave queues and events alone", NULL},
     {"no-contents", 0, 0, G_OPTION_ARG_NONE, &no_contents,
      "Do not read transferred memory to find what is sent twice", NULL},
+    {"no-host-samples", 0, 0, G_OPTION_ARG_NONE, &no_host_samples,
+     "Do not sample the states and stacks of the program's threads", NULL},
     {"layer-only", 0, 0, G_OPTION_ARG_NONE, &layer_only,
      "Enter as an OpenCL layer with no preload, as AddressSanitizer needs", NULL},
     {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print only errors and warnings", NULL},
@@ -137,18 +141,26 @@ static char **recorder_variables(const Recording *recording)
     const char *others = g_getenv(name);
     bool alone = others == NULL || *others == '\0';
     g_autofree char *spool = g_canonicalize_filename(recording->spool, NULL);
-    char **variables = g_new0(char *, 6);
-    variables[0] =
-        g_strconcat(name, "=", alone ? "" : others, alone ? "" : ":", recording->recorder, NULL);
-    variables[1] = g_strconcat(CLG_SPOOL_VARIABLE "=", spool, NULL);
-    char **next = &variables[2];
-    if (sampled)
-        *next++ = g_strdup(CLG_SAMPLED_VARIABLE "=1");
-    if (host_only)
-        *next++ = g_strdup(CLG_HOST_ONLY_VARIABLE "=1");
-    if (no_contents)
-        *next = g_strdup(CLG_NO_CONTENTS_VARIABLE "=1");
-    return variables;
+    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
+    g_strv_builder_add(variables, clg_phrase("%s=%s%s%s", name, alone ? "" : others,
+                                             alone ? "" : ":", recording->recorder));
+    g_strv_builder_add(variables, clg_phrase(CLG_SPOOL_VARIABLE "=%s", spool));
+    if (layer_only && g_getenv(CLG_NVTX_VARIABLE) == NULL)
+        g_strv_builder_add(variables, clg_phrase(CLG_NVTX_VARIABLE "=%s", recording->recorder));
+    const struct {
+        const char *name;
+        const char *value; /* or NULL */
+    } settings[] = {
+        {CLG_SAMPLED_VARIABLE, sampled ? "1" : NULL},
+        {CLG_HOST_ONLY_VARIABLE, host_only ? "1" : NULL},
+        {CLG_NO_CONTENTS_VARIABLE, no_contents ? "1" : NULL},
+        {CLG_NO_HOST_SAMPLES_VARIABLE, no_host_samples ? "1" : NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        if (settings[i].value != NULL)
+            g_strv_builder_add(variables, clg_phrase("%s=%s", settings[i].name, settings[i].value));
+    }
+    return g_strv_builder_end(variables);
 }
 
 typedef struct {
@@ -206,8 +218,8 @@ static void watch_stragglers(const Recording *recording, Program *program, ClgSa
                             "use; Ctrl+C writes the trace now");
             told = true;
         }
-        clg_sampler_tick(sampler);
-        if (asks_to_end(clg_signals_take(STRAGGLER_POLL_NS).si_signo))
+        int64_t pause_ns = clg_sampler_tick(sampler);
+        if (asks_to_end(clg_signals_take(MIN(pause_ns, STRAGGLER_POLL_NS)).si_signo))
             break;
     }
 }
@@ -235,6 +247,15 @@ static void print_summary(const char *trace, const ClgSummary *summary)
                 count, summary->model->n_commands == 1 ? "" : "s");
 }
 
+static void tell_of_obstacles(const ClgModel *model)
+{
+    clg_cli_progress_clear();
+    for (ClgIndex i = 0; i < model->n_notes && !quiet; i++) {
+        if (strcmp(model->notes[i].topic, "host-samples") == 0)
+            clg_cli_say("%s", model->notes[i].text);
+    }
+}
+
 static void write_trace(const Recording *recording, const char *program, GError **error)
 {
     g_autoptr(ClgModel) model = clg_spool_read(recording->spool, clg_cli_progress(), error);
@@ -251,6 +272,7 @@ static void write_trace(const Recording *recording, const char *program, GError 
                                : "use AddressSanitizer (try --layer-only)");
         return;
     }
+    tell_of_obstacles(model);
     g_autoptr(ClgSummary) summary =
         clg_spool_replace_with_trace(recording->trace, model, clg_cli_progress(), error);
     if (summary != NULL && !quiet)

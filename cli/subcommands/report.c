@@ -23,6 +23,8 @@ const ClgSubcommand clg_subcommand_report = {
     .summary = "Say where the time went, which line is to blame, and what a fix would save",
     .examples = "Examples:\n"
                 "  clgantt report run.db\n"
+                "  clgantt report run.db --range steady\n"
+                "  clgantt report run.db --from 31s --to 34s\n"
                 "  clgantt report --all run.db | less\n"
                 "  clgantt report --json run.db | jq '.findings[0].advice'\n",
     .min_operands = 1,
@@ -34,5 +36,6 @@ const ClgSubcommand clg_subcommand_report = {
             {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print everything as JSON", NULL},
             G_OPTION_ENTRY_NULL,
         },
+    .takes_window = true,
     .run = run_report,
 };

@@ -3,6 +3,21 @@
 #include "libtrace/files/recover.h"
 #include "libtrace/ingest/spool-folder.h"
 #include "libtrace/store/store.h"
+#include "libtrace/summary/selection.h"
+
+static char *from;
+static char *to;
+static char *range;
+
+/* Values are taken as bytes, so that "5 µs" also passes in the C locale. */
+const GOptionEntry clg_cli_window_options[] = {
+    {"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
+     "Only from this time of the trace on, such as 1.5s or 200ms", "TIME"},
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Only up to this time", "TIME"},
+    {"range", 0, 0, G_OPTION_ARG_FILENAME, &range,
+     "Only the NVTX ranges of this name, or 'steady': the main loop after its warm-up", "NAME"},
+    G_OPTION_ENTRY_NULL,
+};
 
 bool clg_cli_recover(const char *path, GError **error)
 {
@@ -27,10 +42,14 @@ ClgModel *clg_cli_load(const char *path, GError **error)
 
 ClgSummary *clg_cli_summarise(const char *path, GError **error)
 {
-    g_autoptr(ClgModel) model = clg_cli_load(path, error);
-    if (model == NULL)
+    ClgSelection selection;
+    if (!clg_selection_parse(&selection, from, to, range, error))
         return NULL;
-    ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, clg_cli_progress());
+    g_autoptr(ClgModel) model = clg_cli_load(path, error);
+    g_auto(ClgTimeWindow) window = CLG_WHOLE_TRACE;
+    if (model == NULL || !clg_selection_find(selection, model, path, &window, error))
+        return NULL;
+    ClgSummary *summary = clg_summary_new(model, window, clg_cli_progress());
     clg_cli_progress_clear();
     return summary;
 }

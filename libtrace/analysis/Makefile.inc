@@ -26,6 +26,7 @@ libclgtrace_a_SOURCES += \
 	%D%/findings/places.c %D%/findings/places.h \
 	%D%/findings/range.h \
 	%D%/findings/rule.h \
+	%D%/findings/burst.c %D%/findings/burst.h \
 	%D%/findings/weighing.c %D%/findings/weighing.h \
 	%D%/graph/capacity.c %D%/graph/capacity.h \
 	%D%/graph/estimate.c %D%/graph/estimate.h \
@@ -41,6 +42,9 @@ libclgtrace_a_SOURCES += \
 	%D%/graph/storage.c %D%/graph/storage.h \
 	%D%/graph/times.c \
 	%D%/graph/unsampled.c %D%/graph/unsampled.h \
+	%D%/host/idle-code.c \
+	%D%/host/idle.c %D%/host/idle.h \
+	%D%/host/walk.c %D%/host/walk.h \
 	%D%/replay/device.c \
 	%D%/replay/fix.c %D%/replay/fix.h \
 	%D%/replay/host.c \
@@ -52,6 +56,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/feedback-loop.c \
 	%D%/rules/few-work-groups.c \
 	%D%/rules/hidden-blocking.c \
+	%D%/rules/host-bound.c \
 	%D%/rules/late-flush.c \
 	%D%/rules/launch-shape.c %D%/rules/launch-shape.h \
 	%D%/rules/leak.c \

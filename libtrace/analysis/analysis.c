@@ -2,9 +2,11 @@
 
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/analysis/diagnosis.h"
+#include "libtrace/analysis/findings/burst.h"
 #include "libtrace/analysis/findings/collector.h"
 #include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
+#include "libtrace/analysis/host/idle.h"
 
 static void count_states(ClgAnalysis *analysis)
 {
@@ -34,6 +36,12 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     clg_account_threads(analysis, graph);
     clg_account_load(analysis, graph);
     clg_account_distortion(analysis, graph);
+    analysis->idle_by_stack =
+        g_new0(ClgTime, (size_t)graph->model->n_stacks + graph->model->n_sites);
+    GArray *idle_code = clg_sum_idle_code(analysis->host, graph, estimated,
+                                          (ClgSpan){0, CLG_MAX_TIME}, analysis->idle_by_stack);
+    analysis->n_idle_code = idle_code->len;
+    analysis->idle_code = (ClgIdleCode *)(void *)g_array_free(idle_code, FALSE);
     return clg_diagnose(analysis, graph, estimated, progress);
 }
 
@@ -74,6 +82,7 @@ ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress
     g_autoptr(ClgGraph) graph = clg_graph_new(running);
     analysis->model = running;
     analysis->wall_ns = running->end_ns;
+    analysis->host = clg_host_new(running);
     bool explained = explain_run(analysis, graph, progress);
     add_stopped_time(analysis, model);
     if (!explained || !clg_progress_update(progress, "Analysing", 0.8))
@@ -83,9 +92,15 @@ ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress
         graph = clg_graph_new(model);
         clg_graph_add_times(graph);
     }
+    if (running != model) {
+        clg_host_free(analysis->host);
+        analysis->host = clg_host_new(model);
+    }
     measure_devices(analysis, graph);
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++)
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         clg_finding_choose_typical(analysis, &analysis->findings[i]);
+        clg_finding_tell_of_burst(model, &analysis->findings[i]);
+    }
     clg_account_trust(analysis);
     return g_steal_pointer(&analysis);
 }
@@ -105,6 +120,9 @@ void clg_analysis_free(ClgAnalysis *analysis)
     g_free(analysis->overlaps);
     g_free(analysis->blocked);
     g_free(analysis->threads);
+    g_free(analysis->idle_code);
+    g_free(analysis->idle_by_stack);
+    clg_host_free(analysis->host);
     g_free(analysis->critical_path.command_bits);
     g_free(analysis->critical_path.call_bits);
     g_free(analysis->stuck_calls);

@@ -202,7 +202,7 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     changes = (ClgChanges){0};
 }
 
-static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
+static void try_candidates(Diagnosis *diagnosis, const ClgRule *rule, ClgLossCurve *curve)
 {
     const ClgModel *model = diagnosis->scene.model;
     ClgTime least = rule->measure == CLG_MEASURE_NOTHING ? 1 : CLG_MAX_TIME;
@@ -212,11 +212,48 @@ static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
         model->n_calls > CLG_LARGE_TRACE_CALLS ? CLG_MOST_CANDIDATES_IF_LARGE : CLG_MOST_CANDIDATES;
     ClgMinorFault minor = {0};
     g_autoptr(GPtrArray) candidates =
-        clg_collect_candidates(&diagnosis->scene, rule, least, most, &minor);
+        clg_collect_candidates(&diagnosis->scene, rule, least, most, &minor, curve);
     if (minor.count > 0 && rule->measure != CLG_MEASURE_NOTHING)
         g_array_append_val(diagnosis->minor_faults, minor);
     for (guint i = 0; i < candidates->len; i++)
         try_candidate(diagnosis, rule, candidates->pdata[i]);
+}
+
+/* Runs the rule again on the burst alone, with the thresholds of that. */
+static void try_burst(Diagnosis *diagnosis, const ClgRule *rule, ClgSpan burst)
+{
+    uint32_t n_processes = diagnosis->scene.model->n_processes;
+    ClgTime *usual = diagnosis->thresholds;
+    g_autofree ClgTime *thresholds = g_new(ClgTime, n_processes);
+    for (ClgIndex i = 0; i < n_processes; i++)
+        thresholds[i] = clg_span_length(burst) / 100 * CLG_PERCENT_OF_BURST;
+    guint n_minor_faults = diagnosis->minor_faults->len;
+    diagnosis->thresholds = thresholds;
+    diagnosis->scene.burst = burst;
+    try_candidates(diagnosis, rule, &(ClgLossCurve){0});
+    diagnosis->scene.burst = (ClgSpan){0, 0};
+    diagnosis->thresholds = usual;
+    g_array_set_size(diagnosis->minor_faults, n_minor_faults);
+}
+
+static void apply_rule(Diagnosis *diagnosis, const ClgRule *rule)
+{
+    const ClgScene *scene = &diagnosis->scene;
+    guint n_findings = diagnosis->findings->len;
+    guint n_minor_faults = diagnosis->minor_faults->len;
+    g_auto(ClgLossCurve) curve =
+        rule->measure <= CLG_MEASURE_LOSS ? clg_loss_curve_new(scene->accounts) : (ClgLossCurve){0};
+    try_candidates(diagnosis, rule, &curve);
+    ClgSpan burst = clg_find_burst(scene->accounts, &curve, threshold_factor(rule));
+    if (clg_span_length(burst) == 0)
+        return;
+    if (diagnosis->findings->len == n_findings) {
+        try_burst(diagnosis, rule, burst);
+        if (diagnosis->findings->len > n_findings)
+            g_array_set_size(diagnosis->minor_faults, n_minor_faults);
+    }
+    for (guint i = n_findings; i < diagnosis->findings->len; i++)
+        clg_finding_set_burst(scene->model, diagnosis->findings->pdata[i], burst);
 }
 
 static int compare_minor_faults(const void *a, const void *b)

@@ -3,17 +3,21 @@ libclgtrace_a_SOURCES += \
 	%D%/clock-fit.c %D%/clock-fit.h \
 	%D%/clocks.c %D%/clocks.h \
 	%D%/code-index.c %D%/code-index.h \
+	%D%/host-sampler.c %D%/host-sampler.h \
 	%D%/install-paths.c %D%/install-paths.h \
-	%D%/own-code.c %D%/own-code.h \
 	%D%/process-probe.c %D%/process-probe.h \
 	%D%/read-calls.c \
 	%D%/read-definitions.c \
+	%D%/read-host-samples.c \
 	%D%/read-process.c \
+	%D%/read-ranges.c \
 	%D%/read-stops.c \
 	%D%/read-transfers.c \
 	%D%/reader-private.h \
+	%D%/sample-file.c %D%/sample-file.h \
 	%D%/sampler.c %D%/sampler.h \
 	%D%/spool-folder.c %D%/spool-folder.h \
 	%D%/spool-reader.c %D%/spool-reader.h \
 	%D%/spool-scan.c %D%/spool-scan.h \
-	%D%/symbols.c %D%/symbols.h
+	%D%/symbols.c %D%/symbols.h \
+	%D%/wrappers.c %D%/wrappers.h

@@ -199,7 +199,8 @@ void clg_align_clocks(ClgModel *model, const ClgTime *covered_ns,
             .covered_ns = covered_ns,
             .process_end_ns = process->end_ns + END_SLACK_NS,
             .host_origin_ns = process->monotonic_origin_ns,
-            .resolution_ns = MIN(timer_resolutions_ns[device], LARGEST_RESOLUTION_NS),
+            /* Oclgrind cuts a reading to its resolution, and then rounds it as a double. */
+            .resolution_ns = (int64_t)2 * MIN(timer_resolutions_ns[device], LARGEST_RESOLUTION_NS),
             .queued_in_call = true,
         };
         if (commands->len > 0 && !convert(model, device, &brackets,

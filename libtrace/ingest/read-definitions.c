@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_STACK_FRAMES = 64 };
-
 ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next)
 {
     g_autoptr(GBytes) key = g_bytes_new(bytes, size);
@@ -134,8 +132,8 @@ static void read_kernel(ClgSource *source, const ClgKernelRecord *record)
 static void read_site(ClgSource *source, const ClgSiteRecord *record)
 {
     ClgReader *reader = source->reader;
-    ClgRawFrame frames[MAX_STACK_FRAMES];
-    uint32_t count = (uint32_t)MIN(CLG_RECORD_TAIL(record, ClgSpoolFrame), MAX_STACK_FRAMES);
+    ClgRawFrame frames[CLG_MAX_STACK_FRAMES];
+    uint32_t count = (uint32_t)MIN(CLG_RECORD_TAIL(record, ClgSpoolFrame), CLG_MAX_STACK_FRAMES);
     for (uint32_t i = 0; i < count; i++) {
         const ClgSpoolFrame *frame = &record->frames[i];
         ClgIndex module = clg_source_find(source, frame->module, CLG_RECORD_MODULE);
@@ -200,6 +198,30 @@ static void describe_local_memory(ClgModel *model, ClgShape *shape, const ClgOpe
     shape->local_args = sizes->len > 0 ? clg_model_intern(model, sizes->str) : NULL;
 }
 
+typedef struct {
+    uint64_t process;
+    const char *name;
+    uint64_t program;
+} KernelKey;
+
+static uint32_t count_variants(const ClgSource *source, const char *name, uint32_t added)
+{
+    GHashTable *counts = source->reader->n_variants;
+    GBytes *key = g_bytes_new(&(KernelKey){source->process, name, 0}, sizeof(KernelKey));
+    uint32_t count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + added;
+    g_hash_table_insert(counts, key, GUINT_TO_POINTER(count));
+    return count;
+}
+
+static uint32_t number_variant(const ClgSource *source, const char *name, uint64_t program)
+{
+    KernelKey key = {source->process, name, program};
+    uint32_t next = count_variants(source, name, 0) + 1;
+    uint32_t variant = clg_reader_share(source->reader->variants, &key, sizeof key, next);
+    count_variants(source, name, variant == next);
+    return variant;
+}
+
 static void read_detail(ClgSource *source, const ClgRecordHead *head)
 {
     enum { MAX_OPERANDS = 1024 };
@@ -220,6 +242,7 @@ static void read_detail(ClgSource *source, const ClgRecordHead *head)
     shape.kind = MIN(record->kind, CLG_COMMAND_OTHER);
     shape.type = text_or(source, record->type, "unknown");
     shape.name = text_or(source, record->name, NULL);
+    shape.variant = shape.name != NULL ? number_variant(source, shape.name, record->program) : 0;
     shape.bytes = record->bytes >= 0 && record->bytes <= CLG_MAX_TIME ? record->bytes : -1;
     shape.dimensions = MIN(record->dimensions, 3);
     memcpy(shape.global, record->global, shape.dimensions * sizeof *shape.global);
@@ -331,6 +354,13 @@ void clg_read_definitions(ClgSource *source)
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         clg_spool_scan_visit(source->scan, passes[i], read_definition, source);
     read_memories(source);
+    ClgModel *model = source->reader->model;
+    ClgIndex first_shape = model->n_shapes;
     clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL) | CLG_KIND(SHORT_DETAIL), read_definition,
                          source);
+    for (ClgShape *shape = model->shapes + first_shape; shape < model->shapes + model->n_shapes;
+         shape++) {
+        if (shape->variant == 1 && count_variants(source, shape->name, 0) == 1)
+            shape->variant = 0;
+    }
 }

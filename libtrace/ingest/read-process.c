@@ -109,6 +109,32 @@ static void tidy_samples(ClgModel *model, uint32_t first)
     model->n_cpu_samples = kept;
 }
 
+void clg_source_note(const ClgSource *source, const char *topic, const char *format, ...)
+{
+    ClgModel *model = source->reader->model;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ClgNote note = {source->process, clg_model_intern(model, topic), clg_model_intern(model, text)};
+    for (ClgIndex i = 0; i < model->n_notes; i++) {
+        if (model->notes[i].text == note.text)
+            return;
+    }
+    CLG_MODEL_APPEND(model, notes, note);
+}
+
+static void note_unknown_python(const ClgSource *source)
+{
+    const ClgSpoolPython *python = &source->scan->header.python;
+    if (python->version != 0 && !python->is_readable)
+        clg_source_note(
+            source, "python",
+            "Python's lines are not shown: this is a build of Python %u.%u, and they can "
+            "be read in the usual builds of CPython 3.10 to 3.14.",
+            python->version >> 8, python->version & 0xff);
+}
+
 static void note_skipped_calls(const ClgSource *source)
 {
     ClgModel *model = source->reader->model;
@@ -158,12 +184,10 @@ static void read_ending(ClgSource *source)
     process->exit_status = CLG_NO_VALUE;
     if (seen.command_status == 0)
         return;
-    g_autofree char *text = g_strdup_printf(
+    clg_source_note(
+        source, "vanished",
         "Process %d ended without an exit. The command that ran it ended with status %d.",
         process->pid, seen.command_status);
-    ClgNote note = {source->process, clg_model_intern(model, "vanished"),
-                    clg_model_intern(model, text)};
-    CLG_MODEL_APPEND(model, notes, note);
 }
 
 void clg_read_process(ClgSource *source)
@@ -196,6 +220,7 @@ void clg_read_process(ClgSource *source)
     source->process = CLG_MODEL_APPEND(model, processes, process);
     clg_source_thread(source, (uint32_t)header->pid, NULL);
     note_skipped_calls(source);
+    note_unknown_python(source);
 
     uint32_t first_sample = model->n_cpu_samples;
     clg_spool_scan_visit_samples(source->scan,

@@ -45,6 +45,8 @@ typedef struct {
     GHashTable *use_sets;
     GHashTable *model_sites;
     GHashTable *model_kernels;
+    GHashTable *variants;   /* a process, a kernel's name and its program, to a number from 1 */
+    GHashTable *n_variants; /* a process and a name, to the last such number */
     ClgIndex *call_of_slot; /* a slot is a source's first_slot plus a call's id */
     ClgTime *covered_ns;    /* for each command: when it was known to be over, or INT64_MAX */
     bool *not_sampled;      /* for each command: --sampled gave it no event */
@@ -84,12 +86,20 @@ static inline ClgIndex clg_source_call(const ClgSource *source, ClgSpoolId id)
 /* Returns the index stored for these bytes; if there is none, stores and returns `next`. */
 ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next);
 
+enum { CLG_MAX_STACK_FRAMES = 96 };
+
 /* The steps, in order. */
 void clg_read_process(ClgSource *source);
 void clg_read_definitions(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
 void clg_read_transfers(ClgReader *reader); /* the last part of clg_read_calls */
 void clg_read_stops(ClgReader *reader);     /* once the processes' ends are settled */
+void clg_read_ranges(ClgReader *reader);
+void clg_read_host_samples(ClgReader *reader);
+
+/* Adds a note, unless the trace has one with that text. */
+void clg_source_note(const ClgSource *source, const char *topic, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* Finds or adds the thread. `name` may be NULL. */
 ClgIndex clg_source_thread(ClgSource *source, uint32_t tid, const ClgThreadRecord *name);

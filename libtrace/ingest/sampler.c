@@ -1,12 +1,15 @@
 #include "libtrace/ingest/sampler.h"
 
+#include "libtrace/ingest/host-sampler.h"
 #include "libtrace/ingest/process-probe.h"
 #include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-scan.h"
 
-#include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The period grows with the run, which bounds the number of samples, and with the cost of
@@ -24,6 +27,18 @@ enum {
     STOP_PER_CPU_TIME = 100,
     /* SIGCONT also comes to groups that were not stopped, and a busy machine delays a look. */
     SHORTEST_GROUP_STOP_NS = 10 * SHORTEST_PERIOD_NS,
+};
+
+/* The same for host samples. One costly tick, as when a library's tables are read, counts for less.
+ */
+enum {
+    SHORTEST_HOST_PERIOD_NS = 1000000,
+    LONGEST_HOST_PERIOD_NS = 100000000,
+    AGE_PERIOD_LIMIT_NS = 10000000,
+    HOST_PERIODS_PER_AGE = 20000,
+    HOST_PERIOD_PER_COST = 70, /* over all cores, up to the next */
+    MOST_SHARING_CORES = 4,
+    TICKS_IN_MEAN = 8,
 };
 
 typedef struct {
@@ -50,7 +65,9 @@ typedef struct {
     ClgStopRecord stop; /* the one that it is in, if `first_seen_ns` is set */
     int64_t stopped_cpu_ns;
     GHashTable *threads; /* by tid */
-    GByteArray *unwritten;
+    ClgSpoolHeader *header;
+    ClgSampleFile *file;
+    ClgHostSampler *host; /* or NULL */
 } Process;
 
 struct ClgSampler {
@@ -59,6 +76,11 @@ struct ClgSampler {
     GHashTable *paths; /* of those */
     int64_t begin_ns;
     int64_t due_ns;
+    int64_t look_due_ns;
+    int64_t host_due_ns;
+    int64_t period_per_cost;
+    int64_t host_cost_ns; /* of a recent tick */
+    int64_t cpu_ns;       /* this thread's, at the end of the last tick */
 };
 
 static void free_process(gpointer data)
@@ -66,7 +88,8 @@ static void free_process(gpointer data)
     Process *process = data;
     clg_probe_close(&process->probe);
     g_hash_table_unref(process->threads);
-    g_byte_array_unref(process->unwritten);
+    clg_sample_file_free(process->file);
+    clg_spool_unmap_header(process->header);
     g_free(process->path);
     g_free(process);
 }
@@ -78,39 +101,28 @@ ClgSampler *clg_sampler_new(const char *folder)
     sampler->processes = g_ptr_array_new_with_free_func(free_process);
     sampler->paths = g_hash_table_new(g_str_hash, g_str_equal);
     sampler->begin_ns = clg_now_ns();
+    cpu_set_t cores;
+    int n_cores =
+        sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_SHARING_CORES;
+    sampler->period_per_cost = HOST_PERIOD_PER_COST / MIN(n_cores, MOST_SHARING_CORES);
+    /* With slack, this timer would go off together with the program's own. */
+    prctl(PR_SET_TIMERSLACK, 1);
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
     return sampler;
-}
-
-static void add_record(Process *process, ClgRecordKind kind, ClgRecordHead *record, size_t size)
-{
-    record->size_and_kind = (uint32_t)size << 8 | kind;
-    g_byte_array_append(process->unwritten, (const guint8 *)record, (guint)size);
-}
-
-/* What a full disk refuses is tried again with the next sample. */
-static void write_records(Process *process)
-{
-    if (process->unwritten->len == 0)
-        return;
-    g_autofree char *path = clg_samples_path(process->path);
-    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return;
-    ssize_t written = write(fd, process->unwritten->data, process->unwritten->len);
-    if (written > 0)
-        g_byte_array_remove_range(process->unwritten, 0, (guint)written);
-    close(fd);
 }
 
 static void add_sample(Process *process, uint32_t tid, int64_t at_ns, Usage usage)
 {
     ClgCpuSampleRecord record = {{.id = tid}, at_ns, usage.cpu_ns, usage.runnable_ns};
-    add_record(process, CLG_RECORD_CPU_SAMPLE, &record.head, sizeof record);
+    clg_sample_file_add(process->file, CLG_RECORD_CPU_SAMPLE, &record.head, sizeof record);
 }
 
 static void add_lifetime(Process *process, ClgLifetimeRecord record)
 {
-    add_record(process, CLG_RECORD_LIFETIME, &record.head, sizeof record);
+    clg_sample_file_add(process->file, CLG_RECORD_LIFETIME, &record.head, sizeof record);
 }
 
 static char *read_thread_file(const Process *process, uint32_t tid, const char *name)
@@ -128,7 +140,7 @@ static void add_name(Process *process, uint32_t tid)
         return;
     ClgThreadRecord record = {.head.id = tid};
     g_strlcpy(record.name, g_strchomp(name), sizeof record.name);
-    add_record(process, CLG_RECORD_THREAD, &record.head, sizeof record);
+    clg_sample_file_add(process->file, CLG_RECORD_THREAD, &record.head, sizeof record);
 }
 
 /* What cannot have passed since the last sample passed before an exec. */
@@ -168,10 +180,16 @@ static void sample_thread(Process *process, uint32_t tid, int64_t now_ns)
 static void sample_threads(Process *process)
 {
     int64_t now_ns = clg_now_ns();
+    if (process->host == NULL && process->header->wants_host_samples)
+        process->host = clg_host_sampler_new(process->header, process->file);
     g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)process->pid);
     g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
-    for (const char *name; tasks != NULL && (name = g_dir_read_name(tasks)) != NULL;)
-        sample_thread(process, (uint32_t)g_ascii_strtoull(name, NULL, 10), now_ns);
+    for (const char *name; tasks != NULL && (name = g_dir_read_name(tasks)) != NULL;) {
+        uint32_t tid = (uint32_t)g_ascii_strtoull(name, NULL, 10);
+        sample_thread(process, tid, now_ns);
+        if (process->host != NULL)
+            clg_host_sampler_watch(process->host, (pid_t)tid);
+    }
     process->sampled_ns = now_ns;
 }
 
@@ -184,7 +202,8 @@ static void end_stop(Process *process, int64_t now_ns)
 {
     process->stop.over_ns = now_ns;
     if (is_in_stop(process))
-        add_record(process, CLG_RECORD_STOP, &process->stop.head, sizeof process->stop);
+        clg_sample_file_add(process->file, CLG_RECORD_STOP, &process->stop.head,
+                            sizeof process->stop);
     process->stop = (ClgStopRecord){0};
 }
 
@@ -208,22 +227,11 @@ static bool look_for_stop(Process *process)
     return is_in_stop(process) != was_in_stop;
 }
 
-static ClgSpoolHeader *read_header(const char *path)
-{
-    ClgSpoolHeader *header = g_new0(ClgSpoolHeader, 1);
-    int fd = clg_open_regular(path);
-    if (fd >= 0 && read(fd, header, sizeof *header) != sizeof *header)
-        header->magic = 0;
-    if (fd >= 0)
-        close(fd);
-    return header;
-}
-
 /* After an exec the status would be that of another program. */
 static void end_process(Process *process, int64_t end_ns)
 {
-    g_autofree ClgSpoolHeader *header = read_header(process->path);
-    process->has_status = header->departures > 0;
+    g_clear_pointer(&process->host, clg_host_sampler_finish);
+    process->has_status = process->header->departures > 0;
     int status = process->has_status ? -1 : clg_probe_exit_status(&process->probe);
     process->has_status |= status >= 0;
     process->ended = true;
@@ -238,7 +246,7 @@ static void sample_process(Process *process)
         sample_threads(process);
     else if (!process->ended)
         end_process(process, clg_now_ns());
-    write_records(process);
+    clg_sample_file_flush(process->file);
 }
 
 static void find_new_processes(ClgSampler *sampler)
@@ -247,8 +255,8 @@ static void find_new_processes(ClgSampler *sampler)
     for (char **path = paths; *path != NULL; path++) {
         if (g_hash_table_contains(sampler->paths, *path))
             continue;
-        g_autofree ClgSpoolHeader *header = read_header(*path);
-        if (header->magic != CLG_SPOOL_MAGIC)
+        ClgSpoolHeader *header = clg_spool_map_header(*path);
+        if (header == NULL)
             continue;
         Process *process = g_new(Process, 1);
         *process = (Process){
@@ -260,7 +268,8 @@ static void find_new_processes(ClgSampler *sampler)
             .begin_ns = header->begin_ns,
             .probe = clg_probe_open(header->pid),
             .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-            .unwritten = g_byte_array_new(),
+            .header = header,
+            .file = clg_sample_file_new(*path),
         };
         g_ptr_array_add(sampler->processes, process);
         g_hash_table_add(sampler->paths, process->path);
@@ -282,22 +291,62 @@ static int64_t period_after(int64_t cpu_before_ns, int64_t least_ns)
 }
 
 /* A sample at each end of a stop keeps CPU time from being spread over it. */
-int64_t clg_sampler_tick(ClgSampler *sampler)
+static void look_at_processes(ClgSampler *sampler, int64_t now_ns)
 {
-    int64_t now_ns = clg_now_ns();
     int64_t cpu_before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     bool due = now_ns >= sampler->due_ns;
     for (guint i = 0; i < sampler->processes->len; i++) {
         Process *process = sampler->processes->pdata[i];
         due |= !process->ended && look_for_stop(process);
     }
-    int64_t next_look_ns = period_after(cpu_before_ns, 0);
+    sampler->look_due_ns = now_ns + period_after(cpu_before_ns, 0);
     if (due) {
         sample_all(sampler);
         int64_t age_ns = now_ns - sampler->begin_ns;
         sampler->due_ns = now_ns + period_after(cpu_before_ns, age_ns / PERIODS_PER_AGE);
     }
-    return next_look_ns;
+}
+
+/* The cost includes that of waking up. The period varies by chance, so that it cannot keep step
+ * with a loop of the program's. */
+static void sample_hosts(ClgSampler *sampler, int64_t now_ns)
+{
+    bool any = false;
+    for (guint i = 0; i < sampler->processes->len; i++) {
+        Process *process = sampler->processes->pdata[i];
+        if (process->host != NULL)
+            clg_host_sampler_tick(process->host);
+        any |= process->host != NULL;
+    }
+    int64_t cost_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->cpu_ns;
+    int64_t usual_ns =
+        MAX(sampler->host_cost_ns, SHORTEST_HOST_PERIOD_NS / sampler->period_per_cost);
+    sampler->host_cost_ns += (MIN(cost_ns, 4 * usual_ns) - sampler->host_cost_ns) / TICKS_IN_MEAN;
+    int64_t by_age_ns =
+        MIN((now_ns - sampler->begin_ns) / HOST_PERIODS_PER_AGE, AGE_PERIOD_LIMIT_NS);
+    int64_t period_ns = CLAMP(MAX(by_age_ns, sampler->host_cost_ns * sampler->period_per_cost),
+                              SHORTEST_HOST_PERIOD_NS, LONGEST_HOST_PERIOD_NS);
+    double chance = g_random_double_range(0.5, 1.5);
+    sampler->host_due_ns = any ? now_ns + (int64_t)((double)period_ns * chance) : 0;
+}
+
+int64_t clg_sampler_tick(ClgSampler *sampler)
+{
+    int64_t now_ns = clg_now_ns();
+    bool is_host_due = sampler->host_due_ns != 0 && now_ns >= sampler->host_due_ns;
+    if (is_host_due)
+        sample_hosts(sampler, now_ns);
+    if (!is_host_due || now_ns >= sampler->look_due_ns - SHORTEST_HOST_PERIOD_NS) {
+        look_at_processes(sampler, now_ns);
+        sampler->cpu_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        if (sampler->host_due_ns == 0)
+            sample_hosts(sampler, now_ns);
+    }
+    sampler->cpu_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t next_ns = sampler->look_due_ns;
+    if (sampler->host_due_ns != 0 && sampler->host_due_ns < next_ns + SHORTEST_PERIOD_NS / 2)
+        next_ns = sampler->host_due_ns;
+    return MAX(next_ns - clg_now_ns(), 1);
 }
 
 void clg_sampler_finish(ClgSampler *sampler, int command_status)
@@ -306,10 +355,11 @@ void clg_sampler_finish(ClgSampler *sampler, int command_status)
     for (guint i = 0; i < sampler->processes->len; i++) {
         Process *process = sampler->processes->pdata[i];
         end_stop(process, clg_now_ns());
+        g_clear_pointer(&process->host, clg_host_sampler_finish);
         if (process->ended && !process->has_status && command_status > 0)
             add_lifetime(process,
                          (ClgLifetimeRecord){.exit_status = -1, .command_status = command_status});
-        write_records(process);
+        clg_sample_file_flush(process->file);
     }
     g_hash_table_unref(sampler->paths);
     g_ptr_array_unref(sampler->processes);
@@ -334,12 +384,12 @@ void clg_sampler_note_child(ClgSampler *sampler, pid_t pid, int64_t begin_ns, in
     if (first == NULL)
         return;
     add_lifetime(first, (ClgLifetimeRecord){.begin_ns = begin_ns, .exit_status = -1});
-    write_records(first);
+    clg_sample_file_flush(first->file);
     if (!last->ended)
         end_process(last, end_ns);
     add_lifetime(last, (ClgLifetimeRecord){.exit_status = exit_status});
     last->has_status = true;
-    write_records(last);
+    clg_sample_file_flush(last->file);
 }
 
 /* Nobody saw the processes stand still, so the middle of the gap is put to the test of their calls.
@@ -355,8 +405,8 @@ void clg_sampler_note_group_continued(ClgSampler *sampler, int64_t awake_ns)
     for (guint i = 0; i < sampler->processes->len; i++) {
         Process *process = sampler->processes->pdata[i];
         if (process->group == getpgrp()) {
-            add_record(process, CLG_RECORD_STOP, &stop.head, sizeof stop);
-            write_records(process);
+            clg_sample_file_add(process->file, CLG_RECORD_STOP, &stop.head, sizeof stop);
+            clg_sample_file_flush(process->file);
         }
     }
 }

@@ -1,5 +1,6 @@
-/* Watches the processes of a spool from outside: the CPU use of each thread, when each process
- * stood still, and how it ended. What it sees goes into the spool too, so it survives this process.
+/* Watches the processes of a spool from outside: the CPU use and the stack of each thread, when
+ * each process stood still, and how it ended. What it sees goes into the spool too, so it survives
+ * this process.
  */
 #pragma once
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 char *clg_spool_folder_of(const char *trace)
@@ -24,6 +25,25 @@ char **clg_spool_list(const char *folder)
             g_strv_builder_add(paths, path);
     }
     return g_strv_builder_end(paths);
+}
+
+ClgSpoolHeader *clg_spool_map_header(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return NULL;
+    ClgSpoolHeader *header = MAP_FAILED;
+    uint32_t magic = 0;
+    if (lseek(fd, 0, SEEK_END) >= CLG_SPOOL_GRANULE &&
+        pread(fd, &magic, sizeof magic, 0) == sizeof magic && magic == CLG_SPOOL_MAGIC)
+        header = mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    return header != MAP_FAILED ? header : NULL;
+}
+
+void clg_spool_unmap_header(ClgSpoolHeader *header)
+{
+    munmap(header, sizeof *header);
 }
 
 int clg_spool_lock(const char *folder)

@@ -1,6 +1,8 @@
 /* The spool beside a trace, from the side of the process that turns it into the trace. */
 #pragma once
 
+#include "libtrace/spool/spool.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -8,6 +10,10 @@ char *clg_spool_folder_of(const char *trace);
 
 /* The paths of the processes' files, NULL-terminated. */
 char **clg_spool_list(const char *folder);
+
+/* The header that a process shares. NULL if it cannot be written, or is not there yet. */
+ClgSpoolHeader *clg_spool_map_header(const char *path);
+void clg_spool_unmap_header(ClgSpoolHeader *header);
 
 /* Takes the lock that makes this process the spool's ingest. Returns its descriptor, or -1 with
  * errno set: EWOULDBLOCK if another has it. */

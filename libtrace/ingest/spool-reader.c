@@ -2,6 +2,7 @@
 
 #include "libtrace/ingest/clocks.h"
 #include "libtrace/ingest/reader-private.h"
+#include "libtrace/ingest/wrappers.h"
 #include "libtrace/model/error.h"
 
 #include <string.h>
@@ -37,6 +38,8 @@ static void init_reader(ClgReader *reader)
         .shapes = new_sharing_table(),
         .use_sets = new_sharing_table(),
         .model_kernels = new_sharing_table(),
+        .variants = new_sharing_table(),
+        .n_variants = new_sharing_table(),
         .model_sites = new_sharing_table(),
     };
 }
@@ -52,6 +55,8 @@ static void clear_reader(ClgReader *reader)
     g_array_unref(reader->kernels);
     g_hash_table_unref(reader->model_kernels);
     g_array_unref(reader->timer_resolutions);
+    g_hash_table_unref(reader->variants);
+    g_hash_table_unref(reader->n_variants);
     g_hash_table_unref(reader->shapes);
     g_hash_table_unref(reader->use_sets);
     g_hash_table_unref(reader->model_sites);
@@ -176,5 +181,8 @@ ClgModel *clg_spool_read(const char *folder, const ClgProgress *progress, GError
                      (const uint32_t *)(void *)reader.timer_resolutions->data);
     settle_ends(reader.model);
     clg_read_stops(&reader);
+    clg_pass_over_wrappers(reader.model);
+    clg_read_ranges(&reader);
+    clg_read_host_samples(&reader);
     return g_steal_pointer(&reader.model);
 }

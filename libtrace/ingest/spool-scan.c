@@ -35,6 +35,8 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_TIMES] = sizeof(ClgTimesRecord),
     [CLG_RECORD_OUTCOME] = sizeof(ClgOutcomeRecord),
     [CLG_RECORD_CPU_SAMPLE] = offsetof(ClgCpuSampleRecord, runnable_ns),
+    [CLG_RECORD_RANGE] = sizeof(ClgRangeRecord),
+    [CLG_RECORD_HOST_SAMPLE] = sizeof(ClgHostSampleRecord),
     [CLG_RECORD_STOP] = sizeof(ClgStopRecord),
     [CLG_RECORD_LIFETIME] = sizeof(ClgLifetimeRecord),
 };

@@ -1,10 +1,12 @@
 #include "libtrace/ingest/symbols.h"
 
 #include "libtrace/ingest/code-index.h"
-#include "libtrace/ingest/own-code.h"
 #include "libtrace/ingest/spool-scan.h"
+#include "libtrace/inspect/native-stack.h"
+#include "libtrace/model/own-code.h"
 
 #include <dwarf.h>
+#include <libiberty/demangle.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,19 +72,11 @@ ClgModule *clg_symbols_module(ClgSymbols *symbols, const char *path, const uint8
     return module;
 }
 
-static int find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void **data,
-                              G_GNUC_UNUSED const char *name, G_GNUC_UNUSED Dwarf_Addr base,
-                              G_GNUC_UNUSED const char *file, G_GNUC_UNUSED const char *link,
-                              G_GNUC_UNUSED GElf_Word checksum, G_GNUC_UNUSED char **found)
-{
-    return -1;
-}
-
 static void open_module(ClgModule *module)
 {
     static const Dwfl_Callbacks usual = {.find_debuginfo = dwfl_standard_find_debuginfo};
     /* Unpacking libc's debug file takes a tenth of a second, for frames that are never to blame. */
-    static const Dwfl_Callbacks quick = {.find_debuginfo = find_no_debug_file};
+    static const Dwfl_Callbacks quick = {.find_debuginfo = clg_find_no_debug_file};
     module->opened = true;
     int fd = clg_open_regular(module->path);
     if (fd < 0)
@@ -120,6 +114,24 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
     return number;
 }
 
+/* A name of C++ or Rust gets its scope, but not its parameters. */
+static const char *readable_name(ClgModel *model, const char *symbol)
+{
+    g_autofree char *demangled = symbol != NULL ? cplus_demangle(symbol, DMGL_AUTO) : NULL;
+    return clg_model_intern(model, demangled != NULL ? demangled : symbol);
+}
+
+static void name_frame(ClgModel *model, ClgFrame *frame, Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    const char *symbol =
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+    const char *full_name = readable_name(model, symbol);
+    frame->function = clg_model_intern(model, dwarf_diename(function));
+    frame->full_name =
+        g_strcmp0(full_name, symbol) != 0 && full_name != frame->function ? full_name : NULL;
+}
+
 /* Appends a frame for each function that was inlined at the address, and leaves in `frame` the
  * place in the function that holds them. */
 static void resolve_lines(ClgModel *model, ClgCodePlace place, ClgFrame *frame, GArray *frames)
@@ -135,7 +147,7 @@ static void resolve_lines(ClgModel *model, ClgCodePlace place, ClgFrame *frame, 
     dwarf_getsrcfiles(unit, &files, NULL);
     for (ClgCodeScope *scope = place.scope; scope != NULL; scope = scope->outer) {
         Dwarf_Die *entry = &scope->entry;
-        frame->function = clg_model_intern(model, dwarf_diename(entry));
+        name_frame(model, frame, entry);
         if (scope->outer == NULL)
             break;
         g_array_append_val(frames, *frame);
@@ -163,7 +175,7 @@ static const GArray *resolve(ClgModel *model, ClgModule *module, uint64_t offset
         if (place.unit != NULL)
             resolve_lines(model, place, &frame, frames);
         if (frame.function == NULL)
-            frame.function = clg_model_intern(model, clg_code_index_symbol(module->code, address));
+            frame.function = readable_name(model, clg_code_index_symbol(module->code, address));
     }
     g_array_append_val(frames, frame);
     return frames;

@@ -3,8 +3,10 @@ libclgtrace_a_SOURCES += \
 	%D%/cpu-time.c %D%/cpu-time.h \
 	%D%/describe.c %D%/describe.h \
 	%D%/error.c %D%/error.h \
+	%D%/keys.c %D%/keys.h \
 	%D%/kinds.h \
 	%D%/model.c %D%/model.h \
+	%D%/own-code.c %D%/own-code.h \
 	%D%/phrase.c %D%/phrase.h \
 	%D%/progress.h \
 	%D%/quantity.c %D%/quantity.h \

@@ -46,25 +46,51 @@ char *clg_describe_count(uint64_t count)
     return g_string_free(text, FALSE);
 }
 
+static char *describe_module(const ClgFrame *frame)
+{
+    char *name = g_path_get_basename(frame->module != NULL ? frame->module : "unknown code");
+    char *version = strstr(name, ".so.");
+    if (version != NULL)
+        version[strlen(".so")] = '\0';
+    return name;
+}
+
 char *clg_describe_frame(const ClgFrame *frame)
 {
     if (frame != NULL && frame->file != NULL) {
         g_autofree char *name = g_path_get_basename(frame->file);
         return g_strdup_printf("%s:%" PRIu32, name, frame->line);
     }
-    if (frame != NULL && frame->module != NULL) {
-        g_autofree char *name = g_path_get_basename(frame->module);
-        char *version = strstr(name, ".so.");
-        if (version != NULL)
-            version[strlen(".so")] = '\0';
-        return g_strdup_printf("%s+0x%" PRIx64, name, frame->offset);
-    }
-    return g_strdup("unknown place");
+    if (frame == NULL || frame->module == NULL)
+        return g_strdup("unknown place");
+    g_autofree char *name = describe_module(frame);
+    if (frame->function != NULL)
+        return g_strdup_printf("%s (%s+0x%" PRIx64 ")", frame->function, name, frame->offset);
+    return g_strdup_printf("%s+0x%" PRIx64, name, frame->offset);
+}
+
+char *clg_describe_function(const ClgFrame *frame)
+{
+    if (frame->function != NULL)
+        return g_strdup(frame->full_name != NULL ? frame->full_name : frame->function);
+    return frame->file != NULL ? g_path_get_basename(frame->file) : describe_module(frame);
+}
+
+char *clg_describe_code(const ClgFrame *frame)
+{
+    g_autofree char *place =
+        frame->file != NULL ? clg_describe_frame(frame) : describe_module(frame);
+    if (frame->function == NULL)
+        return g_steal_pointer(&place);
+    g_autofree char *function = clg_describe_function(frame);
+    return g_strconcat(function, frame->file != NULL ? " at " : " in ", place, NULL);
 }
 
 char *clg_describe_shape(const ClgShape *shape)
 {
     static const char prefix[] = "CL_COMMAND_";
+    if (shape->name != NULL && shape->variant != 0)
+        return g_strdup_printf("%s #%" PRIu32, shape->name, shape->variant);
     if (shape->name != NULL)
         return g_strdup(shape->name);
     size_t skipped = g_str_has_prefix(shape->type, prefix) ? strlen(prefix) : 0;

@@ -9,8 +9,15 @@ char *clg_describe_bytes(uint64_t bytes);          /* "8 B", "1.50 MiB" */
 char *clg_describe_bandwidth(int64_t bytes_per_s); /* "1.50 GiB/s"; NULL for 0 */
 char *clg_describe_count(uint64_t count);          /* "20,002" */
 
-/* "solver.c:42", else "libfoo.so+0x1a2b", else (also for NULL) "unknown place". */
+/* "solver.c:42", else "step (libfoo.so+0x1a2b)" or without the name, else (also for NULL) "unknown
+ * place". */
 char *clg_describe_frame(const ClgFrame *frame);
+
+/* Code with its function: "step at solver.c:42", "step in libfoo.so", else "libfoo.so". */
+char *clg_describe_code(const ClgFrame *frame);
+
+/* The function alone; its module if it has no name. */
+char *clg_describe_function(const ClgFrame *frame);
 
 /* The kernel's name, else the command's type in plain words: "read buffer", "svm memcpy to host".
  */

@@ -21,6 +21,9 @@ ClgModel *clg_model_copy(const ClgModel *model)
     ClgModel *copy = clg_model_new();
     copy->whole = clg_model_ref(model);
     copy->end_ns = model->end_ns;
+    copy->cuts = model->cuts;
+    copy->n_cuts = model->n_cuts;
+    copy->whole_calls = model->whole_calls;
 #define COPY_ARRAY(Type, name)                                                                     \
     for (ClgIndex i = 0; i < model->n_##name; i++)                                                 \
         CLG_MODEL_APPEND(copy, name, model->name[i]);
@@ -47,6 +50,8 @@ static void clear_model(void *data)
     if (model->whole == NULL || model->name != model->whole->name)                                 \
         g_free(model->name);
     CLG_MODEL_ARRAYS(FREE_ARRAY)
+    FREE_ARRAY(ClgSpan, cuts)
+    FREE_ARRAY(ClgIndex, whole_calls)
 #undef FREE_ARRAY
     g_string_chunk_free(model->strings);
     clg_model_unref(model->whole);

@@ -80,6 +80,7 @@ typedef struct {
     ClgIndex thread;
     ClgIndex stack; /* CLG_NONE where it could not be read */
     ClgThreadState state;
+    bool on_timer; /* it sleeps for a set time, and for nothing else */
 } ClgHostSample;
 
 /* A stretch of time that the program named through NVTX. */
@@ -162,6 +163,8 @@ typedef struct {
     const char *module;
     uint32_t line;   /* 0 where unknown */
     uint64_t offset; /* in the module */
+    const char
+        *full_name; /* the function with its scope, where debug information omits that; or NULL */
 } ClgFrame;
 
 /* A run of `frames`, innermost first, inlined functions included. */
@@ -217,6 +220,7 @@ typedef struct {
     uint32_t largest_group;
     bool has_required_size; /* the kernel's source fixes its work-group size */
     bool runs_singly;       /* a command buffer that may not be pending twice */
+    uint32_t variant; /* from 1, if the process has the kernel's name in several programs; else 0 */
 } ClgShape;
 
 typedef enum {
@@ -312,6 +316,9 @@ typedef struct ClgModel {
     CLG_MODEL_ARRAYS(CLG_DECLARE_ARRAY)
 #undef CLG_DECLARE_ARRAY
     ClgTime end_ns; /* no time in the trace is later */
+    ClgSpan *cuts;  /* of a window: the spans of the whole trace that it joins; read by window.c */
+    uint32_t n_cuts;
+    ClgIndex *whole_calls; /* of a window: for each call, its index in the whole trace */
     GStringChunk *strings;
     struct ClgModel *whole; /* of a copy or a window: the model that owns its strings */
 } ClgModel;

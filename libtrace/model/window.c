@@ -6,22 +6,47 @@
 typedef struct {
     const ClgModel *whole;
     ClgModel *part;
-    ClgSpan window;
-    ClgIndex *calls; /* for each call of the whole: its index in the part, or CLG_NONE */
+    ClgTimeWindow window; /* within the trace, and with at least one span */
+    ClgTime *joined;      /* for each span: where it begins in the part */
+    ClgIndex *calls;      /* for each call of the whole: its index in the part, or CLG_NONE */
 } Cutter;
+
+/* The last span that has begun by a time, or the first. */
+static uint32_t find_span(const ClgSpan *spans, uint32_t count, ClgTime time)
+{
+    uint32_t last = 0;
+    for (uint32_t past = count; last + 1 < past;) {
+        uint32_t middle = last + (past - last) / 2;
+        *(spans[middle].begin_ns <= time ? &last : &past) = middle;
+    }
+    return last;
+}
 
 static ClgTime clip(const Cutter *cutter, ClgTime time)
 {
-    ClgSpan window = cutter->window;
-    return time == CLG_NO_TIME ? time
-                               : CLAMP(time, window.begin_ns, window.end_ns) - window.begin_ns;
+    if (time == CLG_NO_TIME)
+        return time;
+    uint32_t at = find_span(cutter->window.spans, cutter->window.n_spans, time);
+    ClgSpan span = cutter->window.spans[at];
+    return cutter->joined[at] + CLAMP(time, span.begin_ns, span.end_ns) - span.begin_ns;
+}
+
+static bool holds(const ClgSpan *spans, uint32_t count, ClgTime time)
+{
+    const ClgSpan *span = &spans[find_span(spans, count, time)];
+    return count > 0 && time >= span->begin_ns && time < span->end_ns;
 }
 
 /* A span of no length lies in the window that begins with it. */
-static bool reaches_into(ClgSpan span, ClgSpan window)
+static bool reaches_into(const Cutter *cutter, ClgSpan span)
 {
-    return span.begin_ns < window.end_ns &&
-           (span.end_ns > window.begin_ns || span.begin_ns >= window.begin_ns);
+    return holds(cutter->window.spans, cutter->window.n_spans, span.begin_ns) ||
+           clip(cutter, span.end_ns) > clip(cutter, span.begin_ns);
+}
+
+static ClgTime end_of(const Cutter *cutter)
+{
+    return cutter->window.spans[cutter->window.n_spans - 1].end_ns;
 }
 
 static void copy_lasting_arrays(Cutter *cutter)
@@ -50,8 +75,8 @@ static void clip_processes(Cutter *cutter)
 {
     for (ClgIndex i = 0; i < cutter->part->n_processes; i++) {
         ClgProcess *process = &cutter->part->processes[i];
-        process->monotonic_origin_ns += cutter->window.begin_ns;
-        process->realtime_origin_ns += cutter->window.begin_ns;
+        process->monotonic_origin_ns += cutter->window.spans[0].begin_ns;
+        process->realtime_origin_ns += cutter->window.spans[0].begin_ns;
         process->begin_ns = clip(cutter, process->begin_ns);
         process->end_ns = clip(cutter, process->end_ns);
     }
@@ -67,30 +92,36 @@ static void cut_stops(Cutter *cutter)
     }
 }
 
-/* Counters start from 0 at the window's beginning. */
-static void add_cpu_sample(Cutter *cutter, ClgCpuSample sample, ClgCpuSample first)
+/* Adds what the counters gained from `from` to `to`, on top of `base`. */
+static ClgCpuSample add_cpu_sample(Cutter *cutter, ClgCpuSample base, ClgCpuSample from,
+                                   ClgCpuSample to)
 {
-    sample.at_ns = clip(cutter, sample.at_ns);
-    sample.cpu_ns = MAX(0, sample.cpu_ns - first.cpu_ns);
-    bool known = sample.runnable_ns != CLG_NO_TIME && first.runnable_ns != CLG_NO_TIME;
-    sample.runnable_ns = known ? MAX(0, sample.runnable_ns - first.runnable_ns) : CLG_NO_TIME;
+    bool known = base.runnable_ns != CLG_NO_TIME && from.runnable_ns != CLG_NO_TIME &&
+                 to.runnable_ns != CLG_NO_TIME;
+    ClgCpuSample sample = {
+        to.thread, clip(cutter, to.at_ns), base.cpu_ns + MAX(0, to.cpu_ns - from.cpu_ns),
+        known ? base.runnable_ns + MAX(0, to.runnable_ns - from.runnable_ns) : CLG_NO_TIME};
     CLG_MODEL_APPEND(cutter->part, cpu_samples, sample);
+    return sample;
 }
 
+/* Counters start from 0 at the window's beginning. */
 static void cut_cpu_samples(Cutter *cutter, ClgIndex thread)
 {
     uint32_t count = 0;
     const ClgCpuSample *samples = clg_cpu_samples_of(cutter->whole, thread, &count);
-    if (count == 0)
-        return;
-    ClgSpan window = cutter->window;
-    ClgCpuSample first = clg_cpu_sample_at(samples, count, window.begin_ns);
-    add_cpu_sample(cutter, first, first);
-    for (uint32_t i = 0; i < count && samples[i].at_ns < window.end_ns; i++) {
-        if (samples[i].at_ns > window.begin_ns)
-            add_cpu_sample(cutter, samples[i], first);
+    ClgCpuSample base = {0};
+    for (uint32_t at = 0, i = 0; count > 0 && at < cutter->window.n_spans; at++) {
+        ClgSpan span = cutter->window.spans[at];
+        ClgCpuSample first = clg_cpu_sample_at(samples, count, span.begin_ns);
+        if (at == 0)
+            add_cpu_sample(cutter, base, first, first);
+        for (; i < count && samples[i].at_ns < span.end_ns; i++) {
+            if (samples[i].at_ns > span.begin_ns)
+                add_cpu_sample(cutter, base, first, samples[i]);
+        }
+        base = add_cpu_sample(cutter, base, first, clg_cpu_sample_at(samples, count, span.end_ns));
     }
-    add_cpu_sample(cutter, clg_cpu_sample_at(samples, count, window.end_ns), first);
 }
 
 static void cut_host_samples(Cutter *cutter)
@@ -108,7 +139,7 @@ static void cut_ranges(Cutter *cutter)
 {
     for (ClgIndex i = 0; i < cutter->whole->n_ranges; i++) {
         ClgNamedRange range = cutter->whole->ranges[i];
-        if (!reaches_into((ClgSpan){range.begin_ns, range.end_ns}, cutter->window))
+        if (!reaches_into(cutter, (ClgSpan){range.begin_ns, range.end_ns}))
             continue;
         range.begin_ns = clip(cutter, range.begin_ns);
         range.end_ns = clip(cutter, range.end_ns);
@@ -119,7 +150,7 @@ static void cut_ranges(Cutter *cutter)
 /* A command that starts after the window is kept as one without times. */
 static ClgIndex cut_command(Cutter *cutter, ClgCommand command)
 {
-    if (clg_command_has_times(&command) && command.start_ns >= cutter->window.end_ns) {
+    if (clg_command_has_times(&command) && command.start_ns >= end_of(cutter)) {
         command.queued_ns = command.submit_ns = command.start_ns = command.end_ns = CLG_NO_TIME;
         command.state = CLG_STATE_UNFINISHED;
     }
@@ -139,8 +170,15 @@ static ClgIndex cut_call(Cutter *cutter, ClgIndex index)
     ClgSpan reach = {call.begin_ns, clg_call_end(whole, index)};
     if (command != CLG_NONE)
         reach.end_ns = MAX(reach.end_ns, whole->commands[command].end_ns);
-    if (!reaches_into(reach, cutter->window))
+    const ClgTimeWindow *window = &cutter->window;
+    bool is_chosen =
+        window->enqueues != NULL && holds(window->enqueues, window->n_enqueues, call.begin_ns);
+    if (!is_chosen &&
+        ((command != CLG_NONE && window->enqueues != NULL) || !reaches_into(cutter, reach)))
         return CLG_NONE;
+    ClgModel *part = cutter->part;
+    part->whole_calls = clg_model_grow(part->whole_calls, part->n_calls, sizeof(ClgIndex));
+    part->whole_calls[part->n_calls] = clg_trace_call(whole, index);
     if (command != CLG_NONE)
         call.object = cut_command(cutter, whole->commands[command]);
     call.begin_ns = clip(cutter, call.begin_ns);
@@ -181,14 +219,43 @@ static void cut_what_names_calls(Cutter *cutter)
     }
 }
 
-ClgModel *clg_model_cut_window(const ClgModel *whole, ClgSpan window)
+ClgTime clg_trace_time(const ClgModel *model, ClgTime time)
 {
-    window.begin_ns = CLAMP(window.begin_ns, 0, whole->end_ns);
-    window.end_ns = CLAMP(window.end_ns, window.begin_ns, whole->end_ns);
+    if (model->n_cuts == 0 || time == CLG_NO_TIME)
+        return time;
+    /* The second half of the array has the same spans, as they lie in the window. */
+    const ClgSpan *joined = model->cuts + model->n_cuts;
+    uint32_t at = find_span(joined, model->n_cuts, time);
+    return model->cuts[at].begin_ns + time - joined[at].begin_ns;
+}
+
+static void set_cuts(Cutter *cutter)
+{
+    ClgModel *part = cutter->part;
+    uint32_t count = part->n_cuts = cutter->window.n_spans;
+    part->cuts = g_new(ClgSpan, 2 * (size_t)count);
+    for (uint32_t i = 0; i < count; i++) {
+        ClgSpan span = cutter->window.spans[i];
+        cutter->joined[i] = part->end_ns;
+        part->end_ns += clg_span_length(span);
+        part->cuts[i] = clg_span_shift(span, clg_trace_time(cutter->whole, 0));
+        part->cuts[count + i] = (ClgSpan){cutter->joined[i], part->end_ns};
+    }
+}
+
+ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window)
+{
+    g_autofree ClgSpan *spans = g_new(ClgSpan, window.n_spans);
+    for (uint32_t i = 0; i < window.n_spans; i++) {
+        spans[i].begin_ns = CLAMP(window.spans[i].begin_ns, 0, whole->end_ns);
+        spans[i].end_ns = CLAMP(window.spans[i].end_ns, spans[i].begin_ns, whole->end_ns);
+    }
+    window.spans = spans;
+    g_autofree ClgTime *joined = g_new(ClgTime, window.n_spans);
     g_autofree ClgIndex *calls = g_new0(ClgIndex, whole->n_calls + 1);
-    Cutter cutter = {whole, clg_model_new(), window, calls};
+    Cutter cutter = {whole, clg_model_new(), window, joined, calls};
     cutter.part->whole = clg_model_ref(whole);
-    cutter.part->end_ns = clg_span_length(window);
+    set_cuts(&cutter);
     copy_lasting_arrays(&cutter);
     clip_processes(&cutter);
     cut_stops(&cutter);

@@ -4,7 +4,26 @@
 
 #include "libtrace/model/model.h"
 
-/* Keeps the calls and commands that reach into the window, and the enqueues of those commands, all
- * clipped to it. Time 0 of the result is the window's beginning. Calls and commands are numbered
+/* Both lists are in order, and their spans do not meet. */
+typedef struct {
+    const ClgSpan *spans;
+    uint32_t n_spans;
+    const ClgSpan *enqueues; /* if not NULL, exactly the commands enqueued in these are kept */
+    uint32_t n_enqueues;
+} ClgTimeWindow;
+
+#define CLG_WINDOW_OF(...) ((ClgTimeWindow){.spans = (const ClgSpan[]){__VA_ARGS__}, .n_spans = 1})
+#define CLG_WHOLE_TRACE ((ClgTimeWindow){0})
+
+/* Keeps the calls and commands that reach into the spans, and the enqueues of those commands, all
+ * clipped to them. The spans are joined end to end from time 0. Calls and commands are numbered
  * afresh; all other indexes stay, and the driver's raw readings are left out. */
-ClgModel *clg_model_cut_window(const ClgModel *whole, ClgSpan window);
+ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window);
+
+/* A time or a call of a window, as the whole trace has it; CLG_NO_TIME and CLG_NONE stay. */
+ClgTime clg_trace_time(const ClgModel *model, ClgTime time);
+
+static inline ClgIndex clg_trace_call(const ClgModel *model, ClgIndex call)
+{
+    return model->whole_calls != NULL && call != CLG_NONE ? model->whole_calls[call] : call;
+}

@@ -12,7 +12,8 @@ libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,
 EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
 EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
-	libtrace/drivers/traits.c libtrace/spool/output-name.c \
+	libtrace/drivers/traits.c libtrace/spool/output-name.c libtrace/spool/python-layout.c \
+	libtrace/spool/utf8.c \
 	%D%/api.c %D%/api.def %D%/api.h \
 	%D%/argument-history.c %D%/argument-history.h \
 	%D%/attributes.h \
@@ -35,6 +36,7 @@ libclgantt_so_SOURCES = \
 	%D%/mappings.c \
 	%D%/memory.c \
 	%D%/modules.c %D%/modules.h \
+	%D%/nvtx.c %D%/nvtx.h \
 	%D%/objects.h \
 	%D%/own-time.c %D%/own-time.h \
 	%D%/ownership.c %D%/ownership.h \

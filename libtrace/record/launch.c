@@ -147,6 +147,7 @@ void clg_enqueue_run(ClgEnqueue *enqueue, cl_kernel kernel, const size_t *global
     enqueue->kernel = state;
     enqueue->global_offset = global_offset;
     enqueue->detail.name = state->name;
+    enqueue->detail.program = state->program.fingerprint;
     enqueue->detail.preferred_multiple = facts->preferred_multiple;
     enqueue->detail.largest_group = facts->largest_group;
     enqueue->detail.has_required_size = facts->has_required_size;

@@ -72,7 +72,8 @@ bool clg_mapping_holds(const void *pointer);
 
 /* programs.c */
 typedef struct {
-    ClgSpoolId build; /* the call */
+    ClgSpoolId build;     /* the call */
+    uint32_t fingerprint; /* of what that built */
     bool is_known;
     bool asks_for_opencl_2; /* whose C has global variables, whatever the device says */
 } ClgProgramView;

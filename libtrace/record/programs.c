@@ -138,6 +138,9 @@ static void note_build(const ClgInvocation *call, cl_program handle, const char 
     Program *program = slot.value;
     if (program != NULL) {
         program->view.build = call->id;
+        const char *text = options != NULL ? options : "";
+        program->view.fingerprint =
+            (uint32_t)clg_hash_bytes(program->source_hash, text, strlen(text));
         program->view.asks_for_opencl_2 = asks_for_opencl_2(options);
         if (new_hash != 0)
             program->source_hash = new_hash;
@@ -220,7 +223,7 @@ cl_program clg_on_clLinkProgram(ClgInvocation *call, cl_context context, cl_uint
 {
     cl_int result = CL_INVALID_OPERATION;
     uint64_t hash = begin_build(call, hash_sources(1, n_inputs, inputs), count, devices, options);
-    Program linked = {.view = {call->id, .is_known = true}, .source_hash = hash};
+    Program linked = {.view = {call->id, (uint32_t)hash, .is_known = true}, .source_hash = hash};
     for (cl_uint i = 0; inputs != NULL && i < n_inputs; i++)
         linked.view.asks_for_opencl_2 |= find_program(inputs[i]).view.asks_for_opencl_2;
     cl_program program = CLG_FORWARD(call, clLinkProgram, context, count, devices, options,

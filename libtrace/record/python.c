@@ -7,88 +7,81 @@
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
+#include "libtrace/spool/utf8.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uchar.h>
-
-/* Offsets in bytes. */
-typedef struct {
-    unsigned long version;
-    size_t thread_cframe; /* 0 where the thread state holds the frame itself */
-    size_t current_frame;
-    size_t frame_code;
-    size_t frame_previous;
-    size_t frame_owner;
-    size_t code_first_line;
-    size_t code_instructions;
-    size_t ascii_data;
-    size_t unicode_data;
-} Layout;
-
-static const Layout layouts[] = {
-    {0x030b, 56, 8, 32, 48, 69, 72, 184, 48, 72},
-    {0x030c, 56, 0, 0, 8, 70, 68, 192, 40, 56},
-    {0x030d, 0, 72, 0, 8, 70, 68, 200, 40, 56},
-};
-
-enum {
-    OBJECT_TYPE = 8,
-    FRAME_INSTRUCTION = 56,
-    OWNED_BY_C_STACK = 3,
-    CODE_FILE = 112,
-    CODE_NAME = 128,
-    CODE_LINE_TABLE = 136,
-    BYTES_SIZE = 16,
-    BYTES_DATA = 32,
-    STRING_LENGTH = 16,
-    STRING_STATE = 32,
-    STATE_COMPACT = 1 << 5,
-    STATE_ASCII = 1 << 6,
-};
 
 typedef struct {
-    const Layout *layout; /* NULL if there is no interpreter of a known version */
+    uint32_t version;              /* 0 if there is no interpreter */
+    const ClgPythonLayout *layout; /* NULL unless that is known */
     void *(*this_thread)(void);
     int (*finalizing)(void);
-    int (*line_of)(const void *code, int offset);
     const void *code_type;
+    uint32_t tid_offset;
 } Interpreter;
 
 /* NULL until clg_python_interpreter has looked. */
 static const Interpreter *_Atomic python;
 
-typedef struct {
-    const char *code;
-    ptrdiff_t offset; /* of the instruction */
-} Position;
-
-static const char *pointer_at(const char *object, size_t offset)
+static const char *pointer_at(uintptr_t object, size_t offset)
 {
     return *(const char *const *)(object + offset);
 }
 
-static const Layout *find_interpreter(Interpreter *found)
+static void *find_symbol(const char *name)
 {
-    const unsigned long *version = clg_real_dlsym(RTLD_DEFAULT, "Py_Version");
-    /* Builds without the lock, and those that trace references, lay objects out differently. */
-    if (version == NULL || sizeof(void *) != 8 ||
-        clg_real_dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount") != NULL ||
-        clg_real_dlsym(RTLD_DEFAULT, "_Py_ForgetReference") != NULL)
-        return NULL;
-    *(void **)&found->this_thread = clg_real_dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
-    *(void **)&found->line_of = clg_real_dlsym(RTLD_DEFAULT, "PyCode_Addr2Line");
-    *(void **)&found->finalizing = clg_real_dlsym(
-        RTLD_DEFAULT, *version >> 16 >= 0x030d ? "Py_IsFinalizing" : "_Py_IsFinalizing");
-    found->code_type = clg_real_dlsym(RTLD_DEFAULT, "PyCode_Type");
-    if (!found->this_thread || !found->line_of || !found->finalizing || !found->code_type)
-        return NULL;
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
-        if (layouts[i].version == *version >> 16)
-            return &layouts[i];
-    }
-    return NULL;
+    return clg_real_dlsym(RTLD_DEFAULT, name);
+}
+
+static uint32_t find_version(void)
+{
+    /* The function, which is all that 3.10 has, writes to a static buffer. */
+    const unsigned long *number = find_symbol("Py_Version");
+    if (number != NULL)
+        return (uint32_t)(*number >> 16);
+    const char *(*describe)(void) = (const char *(*)(void))find_symbol("Py_GetVersion");
+    if (describe == NULL)
+        return 0;
+    char *rest;
+    unsigned long major = strtoul(describe(), &rest, 10);
+    return (uint32_t)(major << 8 | strtoul(rest + 1, NULL, 10));
+}
+
+static void find_interpreter(Interpreter *found)
+{
+    found->version = find_version();
+    /* Builds without the lock, and old ones that trace references, lay objects out differently. */
+    if (found->version == 0 || find_symbol("_Py_MergeZeroLocalRefcount") != NULL ||
+        (found->version < 0x030d && find_symbol("_Py_ForgetReference") != NULL))
+        return;
+    *(void **)&found->this_thread = find_symbol("PyGILState_GetThisThreadState");
+    *(void **)&found->finalizing =
+        find_symbol(found->version >= 0x030d ? "Py_IsFinalizing" : "_Py_IsFinalizing");
+    found->code_type = find_symbol("PyCode_Type");
+    /* glibc describes its fields to debuggers as size, count and offset. */
+    const uint32_t *tid_field = find_symbol("_thread_db_pthread_tid");
+    found->tid_offset = tid_field != NULL ? tid_field[2] : 0;
+    if (found->this_thread != NULL && found->finalizing != NULL && found->code_type != NULL)
+        found->layout = clg_python_layout(found->version);
+}
+
+static uintptr_t find_thread_state(void)
+{
+    return !python->finalizing() ? (uintptr_t)python->this_thread() : 0;
+}
+
+static void publish(ClgSpoolPython *published)
+{
+    published->version = python->version;
+    published->is_readable = python->layout != NULL;
+    if (python->layout == NULL || published->thread_state != 0)
+        return;
+    published->tid_offset = python->tid_offset;
+    published->code_type = (uintptr_t)python->code_type;
+    published->code_address = (uintptr_t)python->finalizing;
+    published->thread_state = find_thread_state();
 }
 
 /* Threads may race through this. None waits for another, which may be waiting for the dynamic
@@ -99,59 +92,56 @@ const void *clg_python_interpreter(void)
         Interpreter *found = clg_session_allocate(NULL, sizeof *found);
         if (found == NULL)
             return NULL;
-        found->layout = find_interpreter(found);
+        find_interpreter(found);
         dlerror();
         const Interpreter *none = NULL;
         if (!atomic_compare_exchange_strong(&python, &none, found))
             free(found);
     }
-    return python->layout != NULL ? (const void *)python->line_of : NULL;
+    publish(&clg_session.header->python);
+    return python->layout != NULL ? (const void *)python->finalizing : NULL;
 }
 
-static uint32_t walk(Position *positions)
+static uint32_t walk(ClgPythonPosition *positions)
 {
-    const Layout *at = python->layout;
-    const char *holder = !python->finalizing() ? python->this_thread() : NULL;
-    if (holder != NULL && at->thread_cframe != 0)
-        holder = pointer_at(holder, at->thread_cframe);
-    if (holder == NULL)
+    const ClgPythonLayout *at = python->layout;
+    uintptr_t holder = find_thread_state();
+    if (holder != 0 && at->thread_cframe != 0)
+        holder = (uintptr_t)pointer_at(holder, at->thread_cframe);
+    if (holder == 0)
         return 0;
     uint32_t count = 0;
     for (const char *frame = pointer_at(holder, at->current_frame);
          frame != NULL && count < CLG_MAX_SCRIPT_FRAMES;
-         frame = pointer_at(frame, at->frame_previous)) {
-        if (frame[at->frame_owner] == OWNED_BY_C_STACK)
+         frame = pointer_at((uintptr_t)frame, at->frame_previous)) {
+        ClgPythonPosition position = clg_python_position(at, frame);
+        if (position.code == 0)
             continue;
-        const char *code = pointer_at(frame, at->frame_code);
-        if (code == NULL || pointer_at(code, OBJECT_TYPE) != python->code_type)
+        if (pointer_at(position.code, CLG_PY_OBJECT_TYPE) != python->code_type)
             break;
-        positions[count++] =
-            (Position){code, pointer_at(frame, FRAME_INSTRUCTION) - (code + at->code_instructions)};
+        positions[count++] = position;
     }
     return count;
 }
 
-typedef struct {
-    const char *data; /* NULL for a string that is not held in one block */
-    size_t length;
-    size_t width; /* of a character, in bytes */
-} Characters;
-
-static Characters characters_of(const char *string)
-{
-    uint32_t state = *(const uint32_t *)(string + STRING_STATE);
-    size_t width = state >> 2 & 7;
-    if (!(state & STATE_COMPACT) || width > sizeof(char32_t))
-        return (Characters){0};
-    const Layout *at = python->layout;
-    return (Characters){string + (state & STATE_ASCII ? at->ascii_data : at->unicode_data),
-                        *(const size_t *)(string + STRING_LENGTH), width};
-}
-
 static uint64_t hash_string(uint64_t hash, const char *string)
 {
-    Characters characters = characters_of(string);
-    return clg_hash_bytes(hash, characters.data, characters.length * characters.width);
+    ClgPythonCharacters characters = clg_python_characters(python->layout, string);
+    return clg_hash_bytes(hash, string + characters.offset, characters.length * characters.width);
+}
+
+typedef struct {
+    const uint8_t *table;
+    size_t size;
+    int32_t first;
+} Lines;
+
+static Lines lines_of(uintptr_t code)
+{
+    const char *bytes = pointer_at(code, python->layout->code_line_table);
+    return (Lines){(const uint8_t *)bytes + CLG_PY_BYTES_DATA,
+                   *(const size_t *)(bytes + CLG_PY_OBJECT_SIZE),
+                   *(const int32_t *)(code + python->layout->code_first_line)};
 }
 
 /* New code reuses the addresses of code that was freed, and of its strings, and nothing tells when.
@@ -159,58 +149,43 @@ static uint64_t hash_string(uint64_t hash, const char *string)
  * as finding the line. */
 uint64_t clg_python_stack_hash(void)
 {
-    Position positions[CLG_MAX_SCRIPT_FRAMES];
+    ClgPythonPosition positions[CLG_MAX_SCRIPT_FRAMES];
     uint64_t hash = 0;
     for (uint32_t i = 0, count = walk(positions); i < count; i++) {
-        const char *code = positions[i].code;
-        const char *lines = pointer_at(code, CODE_LINE_TABLE);
+        uintptr_t code = positions[i].code;
+        Lines lines = lines_of(code);
         hash = clg_hash_word(hash, (uint64_t)positions[i].offset);
-        hash = clg_hash_word(hash, *(const uint32_t *)(code + python->layout->code_first_line));
-        hash = clg_hash_bytes(hash, lines + BYTES_DATA, *(const size_t *)(lines + BYTES_SIZE));
-        hash = hash_string(hash, pointer_at(code, CODE_FILE));
-        hash = hash_string(hash, pointer_at(code, CODE_NAME));
+        hash = clg_hash_word(hash, (uint64_t)lines.first);
+        hash = clg_hash_bytes(hash, lines.table, lines.size);
+        hash = hash_string(hash, pointer_at(code, python->layout->code_file));
+        hash = hash_string(hash, pointer_at(code, python->layout->code_name));
     }
     return hash;
 }
 
-static char *append_utf8(char *out, char32_t character)
-{
-    int trailing = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    *out++ = (char)(leads[trailing] | character >> 6 * trailing);
-    while (trailing-- > 0)
-        *out++ = (char)(0x80 | (character >> 6 * trailing & 0x3f));
-    return out;
-}
-
 static ClgSpoolId string_id(const char *string)
 {
-    Characters characters = characters_of(string);
-    if (characters.data == NULL)
+    ClgPythonCharacters characters = clg_python_characters(python->layout, string);
+    if (characters.width == 0)
         return 0;
-    if (characters.data == string + python->layout->ascii_data)
-        return clg_text_id(characters.data);
     char text[1024];
-    char *out = text;
-    for (size_t i = 0; i < characters.length && out + 5 < text + sizeof text; i++) {
-        char32_t character = 0;
-        memcpy(&character, characters.data + i * characters.width, characters.width);
-        out = append_utf8(out, character & 0x1fffff);
-    }
-    *out = '\0';
+    clg_utf8_encode(text, sizeof text, string + characters.offset, characters.length,
+                    characters.width);
     return clg_text_id(text);
 }
 
 uint32_t clg_python_frames(ClgSpoolFrame *frames)
 {
-    Position positions[CLG_MAX_SCRIPT_FRAMES];
+    const ClgPythonLayout *at = python->layout;
+    ClgPythonPosition positions[CLG_MAX_SCRIPT_FRAMES];
     uint32_t count = walk(positions);
     for (uint32_t i = 0; i < count; i++) {
-        const char *code = positions[i].code;
-        int line = python->line_of(code, (int)positions[i].offset);
-        frames[i] = (ClgSpoolFrame){.offset = line > 0 ? (uint64_t)line : 0,
-                                    .script_file = string_id(pointer_at(code, CODE_FILE)),
-                                    .script_function = string_id(pointer_at(code, CODE_NAME))};
+        uintptr_t code = positions[i].code;
+        Lines lines = lines_of(code);
+        frames[i] = (ClgSpoolFrame){.offset = clg_python_line(at, lines.table, lines.size,
+                                                              lines.first, positions[i].offset),
+                                    .script_file = string_id(pointer_at(code, at->code_file)),
+                                    .script_function = string_id(pointer_at(code, at->code_name))};
     }
     return count;
 }

@@ -1,11 +1,11 @@
 /* The Python lines behind a call, so that a PyOpenCL program is told its own line. */
 #pragma once
 
+#include "libtrace/spool/python-layout.h"
 #include "libtrace/spool/spool.h"
 
-enum { CLG_MAX_SCRIPT_FRAMES = 16 };
-
-/* An address in the interpreter's code, or NULL if there is none of a known version. */
+/* An address in the interpreter's code, or NULL if there is none of a known version. Also
+ * tells the sampler of it. */
 const void *clg_python_interpreter(void);
 
 /* The others are for a thread that has that interpreter on its stack. */

@@ -40,6 +40,15 @@ static int compare_tids(const void *first, const void *second)
     return *(const pid_t *)first - *(const pid_t *)second;
 }
 
+static void note_runtime_thread(pid_t tid)
+{
+    ClgRecordHead record = {0};
+    if (clg_write_record(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)tid, &record, sizeof record) == 0)
+        return;
+    ClgSpoolHeader *header = clg_session.header;
+    header->runtime_threads[header->n_runtime_threads++ % CLG_MAX_RUNTIME_THREADS] = tid;
+}
+
 void clg_runtime_threads_after(ClgThreadList *before)
 {
     if (before->tids == NULL)
@@ -47,10 +56,8 @@ void clg_runtime_threads_after(ClgThreadList *before)
     ClgThreadList after = list_threads();
     qsort(before->tids, before->count, sizeof(pid_t), compare_tids);
     for (size_t i = 0; i < after.count; i++) {
-        ClgRecordHead record = {0};
         if (!bsearch(&after.tids[i], before->tids, before->count, sizeof(pid_t), compare_tids))
-            clg_write_record(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)after.tids[i], &record,
-                             sizeof record);
+            note_runtime_thread(after.tids[i]);
     }
     free(after.tids);
     free(before->tids);

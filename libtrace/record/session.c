@@ -4,6 +4,7 @@
 #include "libtrace/record/detached-ingest.h"
 #include "libtrace/record/harvest.h"
 #include "libtrace/record/invocation.h"
+#include "libtrace/record/nvtx.h"
 #include "libtrace/record/spool-file.h"
 #include "libtrace/record/unwind.h"
 #include "libtrace/record/warning.h"
@@ -30,6 +31,7 @@ static struct {
     bool host_only;
     bool sampled;
     bool no_contents;
+    bool no_host_samples;
     bool sees_departures;
     char *record_spool; /* NULL under a bare preload */
     char *output;
@@ -126,6 +128,7 @@ static void read_settings(void)
     settings.host_only = is_switched_on(CLG_HOST_ONLY_VARIABLE);
     settings.sampled = is_switched_on(CLG_SAMPLED_VARIABLE);
     settings.no_contents = is_switched_on(CLG_NO_CONTENTS_VARIABLE);
+    settings.no_host_samples = is_switched_on(CLG_NO_HOST_SAMPLES_VARIABLE);
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
     settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
     if (getcwd(settings.folder, sizeof settings.folder) == NULL)
@@ -164,6 +167,8 @@ __attribute__((constructor)) static void on_load(void)
     int saved_errno = errno;
     read_settings_once();
     become_layer_too();
+    if (settings.library[0] != '\0')
+        setenv(CLG_NVTX_VARIABLE, settings.library, 0);
     errno = saved_errno;
 }
 
@@ -187,6 +192,8 @@ static void open_spool(void)
         clg_claim_abandon(&claim);
         return;
     }
+    clg_session.header = spool.header;
+    spool.header->wants_host_samples = !settings.no_host_samples;
     spool.header->notes_departures = settings.sees_departures;
     if (settings.record_spool == NULL)
         clg_detached_ingest_start(&claim, settings.library);
@@ -205,6 +212,7 @@ void clg_session_start(void)
     if (clg_session.state == CLG_SESSION_UNSTARTED)
         open_spool();
     pthread_mutex_unlock(&start_lock);
+    clg_nvtx_write_early_ranges();
     pthread_setcancelstate(cancel_state, NULL);
 }
 

@@ -18,6 +18,7 @@ typedef enum {
 
 typedef struct {
     _Atomic ClgSessionState state;
+    ClgSpoolHeader *header; /* for whoever has a writer */
     bool host_only;
     bool sampled;
     bool reads_contents;

@@ -128,6 +128,17 @@ static void create_thread_exit_key(void)
     have_thread_exit_key = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
 }
 
+/* The program may have started this thread while another was setting OpenCL up. */
+static void ask_for_host_samples(void)
+{
+    ClgSpoolHeader *header = clg_session.header;
+    pid_t tid = gettid();
+    for (uint32_t i = 0; i < header->n_runtime_threads && i < CLG_MAX_RUNTIME_THREADS; i++) {
+        if (header->runtime_threads[i] == tid)
+            header->runtime_threads[i] = 0;
+    }
+}
+
 static ClgWriter *attach_writer(void)
 {
     if (clg_unwind_finds_signal())
@@ -147,6 +158,9 @@ static ClgWriter *attach_writer(void)
     if (have_thread_exit_key)
         pthread_setspecific(thread_exit_key, writer);
     clg_thread_writer = writer;
+    if (writer != NULL)
+        writer->tid = gettid();
+    ask_for_host_samples();
     return writer;
 }
 

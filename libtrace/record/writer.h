@@ -24,6 +24,7 @@ typedef struct ClgWriter {
     char *cursor;
     char *end;
     ClgChunkHeader *chunk;
+    int32_t tid;
     uint32_t open_calls;      /* their records must stay mapped */
     ClgRetiredChunk *retired; /* full chunks that are still mapped for that reason */
     ClgStackCache *stacks;

@@ -24,6 +24,8 @@
 #define CLG_HOST_ONLY_VARIABLE "CLGANTT_HOST_ONLY"
 #define CLG_SAMPLED_VARIABLE "CLGANTT_SAMPLED"
 #define CLG_NO_CONTENTS_VARIABLE "CLGANTT_NO_CONTENTS"
+#define CLG_NO_HOST_SAMPLES_VARIABLE "CLGANTT_NO_HOST_SAMPLES"
+#define CLG_NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
 
 enum {
@@ -33,6 +35,7 @@ enum {
     CLG_SPOOL_GRANULE = 64 * 1024, /* the header's size; chunks are multiples of it */
     CLG_MAX_CHUNK_SIZE = 16 * CLG_SPOOL_GRANULE,
     CLG_INGEST_LOCK_FD = 3, /* how `clgantt ingest` inherits the lock */
+    CLG_MAX_RUNTIME_THREADS = 1024,
 };
 
 static inline int64_t clg_clock_ns(clockid_t clock)
@@ -57,6 +60,16 @@ typedef enum {
     CLG_EXIT_FINAL,
     CLG_EXIT_FINAL_UNCHANGED, /* it made none, and does not wait */
 } ClgExitStage;
+
+/* Where the sampler finds the frames of a CPython interpreter. All zeros if there is none. */
+typedef struct {
+    uint32_t version;     /* 0x030c for 3.12 */
+    uint32_t is_readable; /* its layout is known */
+    uint32_t tid_offset;  /* in glibc's description of a thread */
+    uint64_t code_type;
+    uint64_t code_address;         /* in the interpreter's module */
+    _Atomic uint64_t thread_state; /* of any thread; written last */
+} ClgSpoolPython;
 
 typedef struct {
     _Atomic uint32_t magic; /* written last */
@@ -86,6 +99,10 @@ typedef struct {
     uint32_t notes_departures;         /* the recorder sees every way of leaving on purpose */
     _Atomic int32_t departures; /* exits and execs that are past the program's own handlers */
     uint32_t sampled;
+    uint32_t wants_host_samples;
+    ClgSpoolPython python;
+    _Atomic uint32_t n_runtime_threads;
+    _Atomic int32_t runtime_threads[CLG_MAX_RUNTIME_THREADS]; /* tids that need no host samples */
 } ClgSpoolHeader;
 
 typedef struct {
@@ -119,6 +136,9 @@ typedef enum {
     CLG_RECORD_RELEASED,
     CLG_RECORD_TRANSFER,
     CLG_RECORD_CONTENT,
+    CLG_RECORD_RANGE,
+    CLG_RECORD_HOST_SAMPLE,
+    CLG_RECORD_OBSTACLE,
     CLG_N_RECORD_KINDS,
 } ClgRecordKind;
 
@@ -241,6 +261,7 @@ typedef struct {
     uint32_t reach; /* ClgReach */
     uint16_t has_required_size;
     uint16_t runs_singly;
+    uint64_t program; /* a hash of the source and options of a kernel's program, or 0 */
 } ClgDetailRecord;
 
 /* The parts of ClgCallRecord.flags. */
@@ -300,6 +321,41 @@ typedef struct {
     int32_t status;
     uint32_t reserved;
 } ClgOutcomeRecord;
+
+typedef enum {
+    CLG_NVTX_PUSH,
+    CLG_NVTX_POP,
+    CLG_NVTX_START,
+    CLG_NVTX_END,
+    CLG_NVTX_MARK,
+} ClgNvtxAction;
+
+/* One call of NVTX. The id is a tid. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t at_ns;
+    uint64_t key;   /* pairs an END with its START */
+    uint8_t action; /* ClgNvtxAction */
+    char texts[7];  /* the domain and then the name, each with a NUL; they run on past the struct */
+} ClgRangeRecord;
+
+/* What a thread does, until its next sample. The id is a tid. The sampler defines the SITE, and the
+ * TEXTs and MODULEs of that, earlier in the same file and with ids of its own. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t at_ns;
+    ClgSpoolId site;
+    uint32_t waited_us : 24; /* for a core, since its last sample */
+    uint32_t state : 7;      /* ClgThreadState, or CLG_N_THREAD_STATES once it is gone */
+    uint32_t on_timer : 1;
+} ClgHostSampleRecord;
+
+/* OBSTACLE is only a head, with one of these as its id: what the system denied the sampler. */
+typedef enum {
+    CLG_OBSTACLE_PERF_EVENTS,
+    CLG_OBSTACLE_PTRACE,
+    CLG_N_OBSTACLES,
+} ClgObstacle;
 
 typedef struct {
     ClgRecordHead head;

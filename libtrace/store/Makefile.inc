@@ -18,6 +18,7 @@ libclgtrace_a_SOURCES += \
 	%D%/store.h \
 	%D%/validate.c \
 	%D%/write-analysis.c \
+	%D%/write-host.c \
 	%D%/write-model.c \
 	%D%/write-summary.c \
 	%D%/writer.c

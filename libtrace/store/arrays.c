@@ -124,17 +124,18 @@ static const ClgField cpu_samples[] = {
 };
 
 static const ClgField host_samples[] = {
-    {INDEX(ClgHostSample, thread, threads)},
     {FIELD(ClgHostSample, at_ns, TIME)},
     {FIELD(ClgHostSample, end_ns, TIME)},
-    {ENUM(ClgHostSample, state, thread_states)},
+    {INDEX(ClgHostSample, thread, threads)},
     {INDEX(ClgHostSample, stack, stacks), .optional = true},
+    {ENUM(ClgHostSample, state, thread_states)},
+    {FIELD(ClgHostSample, on_timer, BOOL)},
 };
 
 static const ClgField ranges[] = {
-    {INDEX(ClgNamedRange, thread, threads)},
     {FIELD(ClgNamedRange, begin_ns, TIME)},
     {FIELD(ClgNamedRange, end_ns, TIME)},
+    {INDEX(ClgNamedRange, thread, threads)},
     {FIELD(ClgNamedRange, depth, UINT32)},
     {ENUM(ClgNamedRange, kind, range_kinds)},
     {FIELD(ClgNamedRange, name, TEXT)},
@@ -201,6 +202,7 @@ static const ClgField frames[] = {
     {FIELD(ClgFrame, module, TEXT), .optional = true},
     {FIELD(ClgFrame, line, UINT32)},
     {NAMED(ClgFrame, offset, "module_offset", INT64)},
+    {FIELD(ClgFrame, full_name, TEXT), .optional = true, .since = 2},
 };
 
 static const ClgField stacks[] = {
@@ -239,6 +241,7 @@ static const ClgField shapes[] = {
     {FIELD(ClgShape, largest_group, UINT32), .since = 2},
     {FIELD(ClgShape, has_required_size, BOOL), .since = 2},
     {FIELD(ClgShape, runs_singly, BOOL), .since = 2},
+    {FIELD(ClgShape, variant, UINT32), .since = 2},
 };
 
 static const ClgField kernels[] = {

@@ -2,7 +2,7 @@
 -- the file's own tables; what the format lacks is empty or NULL.
 
 CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns);
-CREATE TEMP TABLE stored_host_samples (id, thread_id, at_ns, end_ns, state, stack_id);
+CREATE TEMP TABLE stored_host_samples (id, thread_id, at_ns, end_ns, state, stack_id, on_timer);
 CREATE TEMP TABLE stored_ranges (id, thread_id, begin_ns, end_ns, depth, kind, name, domain);
 CREATE TEMP TABLE stored_kernels (id, build_id, name);
 CREATE TEMP TABLE stored_build_logs (id, call_id, text);
@@ -10,12 +10,28 @@ CREATE TEMP TABLE stored_summary (id, verdict, flaw, idle_ns, span_ns, peak_byte
 CREATE TEMP TABLE stored_buffers (id, call_id, count, bytes, up_bytes, down_bytes, mapped_bytes);
 CREATE TEMP TABLE stored_leads (
     id, rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number,
-    cost_ns, cost);
+    cost_ns, cost, burst_begin_ns, burst_end_ns);
+CREATE TEMP TABLE stored_doings (id, name);
+CREATE TEMP TABLE stored_idle_code (
+    id, frame_id, stack_id, site_before_id, site_after_id, thread_id, state, paces, idle_ns);
+CREATE TEMP TABLE stored_functions (id, parent_id, depth, frame_id, wall_ns, device_ns, idle_ns);
+CREATE TEMP TABLE stored_loops (
+    id, thread_id, parent_id, frame_id, steps, warm_up_steps, slow_steps, total_ns, median_ns, p95_ns,
+    is_main);
+CREATE TEMP TABLE stored_steps (loop_id, number, begin_ns, duration_ns);
+CREATE TEMP TABLE stored_range_calls (id, first_call_id, last_call_id);
+CREATE TEMP TABLE stored_range_groups (
+    id, range_id, count, commands, total_ns, median_ns, max_ns, device_ns);
+
+CREATE TEMP VIEW stored_frames AS SELECT *, NULL AS full_name FROM main.stored_frames;
+
+CREATE TEMP VIEW stored_gaps AS SELECT *, NULL AS detail_id FROM main.stored_gaps;
 
 -- A NULL condition would call the fix safe.
 CREATE TEMP VIEW stored_findings AS
 SELECT *, 'It is not known whether this fix is safe; clgantt report judges it afresh.' AS condition,
-    id AS number, NULL AS alone_ns, NULL AS alone_low_ns, NULL AS alone_high_ns
+    id AS number, NULL AS alone_ns, NULL AS alone_low_ns, NULL AS alone_high_ns,
+    NULL AS burst_begin_ns, NULL AS burst_end_ns
 FROM main.stored_findings;
 
 CREATE TEMP VIEW stored_calls AS
@@ -33,7 +49,7 @@ CREATE TEMP VIEW stored_devices AS SELECT *, NULL AS memory_bytes FROM main.stor
 CREATE TEMP VIEW stored_sites AS SELECT *, NULL AS unreleased FROM main.stored_sites;
 
 CREATE TEMP VIEW stored_shapes AS
-SELECT *, NULL AS reach, NULL AS preferred_multiple FROM main.stored_shapes;
+SELECT *, NULL AS reach, NULL AS preferred_multiple, 0 AS variant FROM main.stored_shapes;
 
 CREATE TEMP VIEW stored_queue_activity AS SELECT *, 0 AS estimated FROM main.stored_queue_activity;
 

@@ -5,7 +5,7 @@
 CREATE VIEW top_kernels AS
 SELECT coalesce(h.name, h.type) AS name, h.global_size, h.local_size, h.local_args, g.count,
     g.total_ns, g.total_ns / g.timed AS mean_ns, g.min_ns, g.median_ns, g.p95_ns, g.max_ns,
-    g.estimated
+    g.estimated, h.variant
 FROM stored_groups g
 JOIN stored_shape_texts h ON h.id = g.example_id
 WHERE g.subject = 'kernels'
@@ -13,7 +13,7 @@ ORDER BY g.id;
 
 CREATE VIEW kernels_by_name AS
 SELECT coalesce(h.name, h.type) AS name, g.count, g.total_ns, g.total_ns / g.timed AS mean_ns,
-    g.min_ns, g.median_ns, g.p95_ns, g.max_ns, g.estimated
+    g.min_ns, g.median_ns, g.p95_ns, g.max_ns, g.estimated, nullif(h.variant, 0) AS variant
 FROM stored_groups g
 JOIN stored_shapes h ON h.id = g.example_id
 WHERE g.subject = 'kernel-names'
@@ -101,3 +101,9 @@ CREATE VIEW process_time_split AS
 SELECT s.process_id, p.name AS part, s.duration_ns
 FROM stored_process_parts s
 JOIN stored_parts p ON p.id = s.part_id;
+
+CREATE VIEW ranges_by_name AS
+SELECT r.name, r.domain, g.count, g.total_ns, g.median_ns, g.max_ns, g.commands, g.device_ns
+FROM stored_range_groups g
+JOIN stored_ranges r ON r.id = g.range_id
+ORDER BY g.id;

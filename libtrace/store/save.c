@@ -10,6 +10,7 @@ enum {
 struct ClgSaving {
     ClgStoreWriter writer;
     uint32_t gaps_page;
+    uint32_t steps_page;
 };
 
 ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
@@ -26,6 +27,7 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
     uint32_t calls_page = clg_store_root_page(writer->database, "stored_calls");
     uint32_t links_page = clg_store_root_page(writer->database, "stored_links");
     saving->gaps_page = clg_store_root_page(writer->database, "stored_gaps");
+    saving->steps_page = clg_store_root_page(writer->database, "stored_steps");
     clg_store_writer_disconnect(writer);
     clg_write_calls(writer, calls_page, model);
     clg_write_links(writer, links_page, model);
@@ -40,12 +42,15 @@ bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fracti
 bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GError **error)
 {
     ClgStoreWriter *writer = &saving->writer;
-    if (writer->error == NULL)
+    if (writer->error == NULL) {
         clg_write_gaps(writer, saving->gaps_page, summary->analysis);
+        clg_write_steps(writer, saving->steps_page, clg_summary_loops(summary));
+    }
     clg_store_writer_connect(writer);
     if (writer->error == NULL) {
         clg_write_analysis(writer, summary);
         clg_write_summary(writer, summary);
+        clg_write_host(writer, summary);
     }
     bool saved = clg_store_writer_close(writer, error);
     g_free(saving);

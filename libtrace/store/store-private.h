@@ -109,10 +109,12 @@ bool clg_store_writer_close(ClgStoreWriter *writer, GError **error);
 void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
 void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
 void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
+void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops);
 
 /* These write all other tables. */
 void clg_write_model(ClgStoreWriter *writer, const ClgModel *model);
 void clg_write_analysis(ClgStoreWriter *writer, const ClgSummary *summary);
+void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary);
 void clg_write_summary(ClgStoreWriter *writer, const ClgSummary *summary);
 
 static inline int64_t clg_id_of(ClgIndex index)

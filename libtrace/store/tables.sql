@@ -36,7 +36,8 @@ CREATE TABLE stored_cpu_samples (
     id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, cpu_ns INT, runnable_ns INT);
 
 CREATE TABLE stored_host_samples (
-    id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, end_ns INT, state TEXT, stack_id INT);
+    id INTEGER PRIMARY KEY, thread_id INT, at_ns INT, end_ns INT, state TEXT, stack_id INT,
+    on_timer INT);
 
 CREATE TABLE stored_ranges (
     id INTEGER PRIMARY KEY, thread_id INT, begin_ns INT, end_ns INT, depth INT, kind TEXT,
@@ -75,7 +76,8 @@ CREATE TABLE stored_use_sets (id INTEGER PRIMARY KEY, skipped INT, count INT);
 CREATE TABLE stored_stacks (id INTEGER PRIMARY KEY, skipped INT, count INT, own_frame_id INT);
 
 CREATE TABLE stored_frames (
-    id INTEGER PRIMARY KEY, function TEXT, file TEXT, module TEXT, line INT, module_offset INT);
+    id INTEGER PRIMARY KEY, function TEXT, file TEXT, module TEXT, line INT, module_offset INT,
+    full_name TEXT);
 
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
@@ -85,7 +87,7 @@ CREATE TABLE stored_shapes (
     id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,
     dimensions INT, global_x INT, global_y INT, global_z INT, local_x INT, local_y INT,
     local_z INT, local_args TEXT, local_bytes INT, reach TEXT, preferred_multiple INT,
-    largest_group INT, has_required_size INT, runs_singly INT);
+    largest_group INT, has_required_size INT, runs_singly INT, variant INT);
 CREATE TABLE stored_kernels (id INTEGER PRIMARY KEY, build_id INT, name TEXT);
 CREATE TABLE stored_build_logs (id INTEGER PRIMARY KEY, call_id INT, text TEXT);
 
@@ -94,7 +96,7 @@ CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, t
 -- The results of analysis.
 
 CREATE TABLE stored_gaps (
-    queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT,
+    queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT, detail_id INT,
     PRIMARY KEY (queue_id, begin_ns)) WITHOUT ROWID;
 
 -- Tells the query planner that a queue has many gaps. It would assume ten, and join on that key.
@@ -105,15 +107,39 @@ CREATE TABLE stored_summary (
     id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT, peak_bytes INT,
     not_sampled INT);
 CREATE TABLE stored_causes (id INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE stored_doings (id INTEGER PRIMARY KEY, name TEXT);
+
+CREATE TABLE stored_idle_code (
+    id INTEGER PRIMARY KEY, frame_id INT, stack_id INT, site_before_id INT, site_after_id INT,
+    thread_id INT, state TEXT, paces INT, idle_ns INT);
+
+CREATE TABLE stored_functions (
+    id INTEGER PRIMARY KEY, parent_id INT, depth INT, frame_id INT, wall_ns INT, device_ns INT,
+    idle_ns INT);
+
+CREATE TABLE stored_loops (
+    id INTEGER PRIMARY KEY, thread_id INT, parent_id INT, frame_id INT, steps INT, warm_up_steps INT,
+    slow_steps INT, total_ns INT, median_ns INT, p95_ns INT, is_main INT);
+CREATE TABLE stored_steps (
+    loop_id INT, number INT, begin_ns INT, duration_ns INT, PRIMARY KEY (loop_id, number))
+    WITHOUT ROWID;
+
+-- For each range: the calls of any thread that begin in it.
+CREATE TABLE stored_range_calls (id INTEGER PRIMARY KEY, first_call_id INT, last_call_id INT);
+CREATE TABLE stored_range_groups (
+    id INTEGER PRIMARY KEY, range_id INT, count INT, commands INT, total_ns INT, median_ns INT,
+    max_ns INT, device_ns INT);
 
 CREATE TABLE stored_findings (
     id INTEGER PRIMARY KEY, rule TEXT, frame_id INT, typical_call_id INT, count INT, saving_ns INT,
     saving_low_ns INT, saving_high_ns INT, message TEXT, advice TEXT, evidence TEXT,
-    condition TEXT, number INT, alone_ns INT, alone_low_ns INT, alone_high_ns INT);
+    condition TEXT, number INT, alone_ns INT, alone_low_ns INT, alone_high_ns INT,
+    burst_begin_ns INT, burst_end_ns INT);
 
 CREATE TABLE stored_leads (
     id INTEGER PRIMARY KEY, rule TEXT, frame_id INT, typical_call_id INT, count INT, message TEXT,
-    advice TEXT, evidence TEXT, condition TEXT, number INT, cost_ns INT, cost TEXT);
+    advice TEXT, evidence TEXT, condition TEXT, number INT, cost_ns INT, cost TEXT,
+    burst_begin_ns INT, burst_end_ns INT);
 
 CREATE TABLE stored_failures (
     id INTEGER PRIMARY KEY, call_id INT, result INT, result_name TEXT, count INT, of_command INT,

@@ -4,16 +4,23 @@
 -- A computed id is CAST, because SQLite builds an index for a user's join only on a column that
 -- has a type. No join is a CROSS JOIN, which would also fix the order of the user's joins.
 
--- Two private helpers.
+-- Three private helpers.
 CREATE VIEW stored_places AS
 SELECT id, function, file, module, CAST(nullif(line, 0) AS INT) AS line,
-    iif(module IS NULL, NULL, module_offset) AS module_offset
+    iif(module IS NULL, NULL, module_offset) AS module_offset,
+    coalesce(full_name, function) AS full_name
 FROM stored_frames;
+
+CREATE VIEW stored_site_places AS
+SELECT s.id, f.file, f.line
+FROM stored_sites s
+JOIN stored_stacks k ON k.id = s.stack_id
+JOIN stored_places f ON f.id = k.own_frame_id;
 
 CREATE VIEW stored_shape_texts AS
 SELECT id, queue_id, kind, type, name, local_args, local_bytes,
     nullif(reach, 'unrecorded') AS reach, nullif(preferred_multiple, 0) AS preferred_multiple,
-    nullif(bytes, -1) AS bytes,
+    nullif(bytes, -1) AS bytes, nullif(variant, 0) AS variant,
     CAST(CASE WHEN dimensions > 0 THEN global_x || iif(dimensions > 1, 'x' || global_y, '')
         || iif(dimensions > 2, 'x' || global_z, '') END AS TEXT) AS global_size,
     CAST(CASE WHEN local_x != 0 THEN local_x || iif(dimensions > 1, 'x' || local_y, '')
@@ -81,7 +88,7 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes,
         WHEN 3 THEN 'failed' WHEN 5 THEN 'not-sampled' ELSE 'unfinished' END AS state,
     h.kind, q.device_id, s.thread_id, h.local_args,
     CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
-    f.file, f.line, h.reach, h.preferred_multiple
+    f.file, f.line, h.reach, h.preferred_multiple, h.variant
 FROM stored_calls c
 JOIN stored_shape_texts h ON h.id = c.shape_id
 LEFT JOIN stored_queues q ON q.id = h.queue_id
@@ -142,14 +149,15 @@ JOIN stored_uses u ON u.id > s.skipped AND u.id <= s.skipped + s.count;
 
 CREATE VIEW stack_frames AS
 SELECT s.id AS stack_id, f.id - s.skipped - 1 AS depth, f.function, f.file,
-    f.line, f.module, f.module_offset, f.id IS s.own_frame_id AS blamed
+    f.line, f.module, f.module_offset, f.id IS s.own_frame_id AS blamed, f.full_name
 FROM stored_stacks s
 JOIN stored_places f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
 
 CREATE VIEW cpu_samples AS SELECT thread_id, at_ns, cpu_ns, runnable_ns FROM stored_cpu_samples;
 
 CREATE VIEW host_samples AS
-SELECT thread_id, at_ns, state, stack_id, end_ns - at_ns AS duration_ns FROM stored_host_samples;
+SELECT thread_id, at_ns, state, stack_id, end_ns - at_ns AS duration_ns, on_timer
+FROM stored_host_samples;
 
 CREATE VIEW ranges AS
 SELECT id, thread_id, name, begin_ns, end_ns, depth, kind, domain FROM stored_ranges;
@@ -181,20 +189,53 @@ CREATE VIEW notes AS SELECT process_id, topic, text FROM stored_notes;
 
 CREATE VIEW gaps AS
 SELECT g.queue_id, g.begin_ns, g.begin_ns + g.duration_ns AS end_ns, c.name AS cause, g.call_id,
-    g.duration_ns
+    g.duration_ns, d.name AS detail
 FROM stored_gaps g
-JOIN stored_causes c ON c.id = g.cause_id;
+JOIN stored_causes c ON c.id = g.cause_id
+LEFT JOIN stored_doings d ON d.id = g.detail_id;
+
+CREATE VIEW idle_by_code AS
+SELECT f.function, f.file, f.line, i.state, i.idle_ns, f.module, i.thread_id, i.stack_id, i.paces,
+    a.file AS after_file, a.line AS after_line, b.file AS before_file, b.line AS before_line
+FROM stored_idle_code i
+LEFT JOIN stored_places f ON f.id = i.frame_id
+LEFT JOIN stored_site_places a ON a.id = i.site_before_id
+LEFT JOIN stored_site_places b ON b.id = i.site_after_id
+ORDER BY i.id;
+
+CREATE VIEW call_tree AS
+SELECT n.id, n.parent_id, n.depth, f.full_name AS function, f.file, f.module, n.wall_ns, n.device_ns,
+    n.idle_ns
+FROM stored_functions n
+JOIN stored_places f ON f.id = n.frame_id;
+
+CREATE VIEW loops AS
+SELECT l.id, l.thread_id, f.file, f.line, l.steps, l.median_ns, l.p95_ns, f.function, l.parent_id,
+    l.is_main, l.warm_up_steps, l.slow_steps, l.total_ns
+FROM stored_loops l
+LEFT JOIN stored_places f ON f.id = l.frame_id;
+
+CREATE VIEW steps AS
+SELECT loop_id, number, begin_ns, begin_ns + duration_ns AS end_ns, duration_ns FROM stored_steps;
+
+CREATE VIEW command_ranges AS
+SELECT c.id AS command_id, r.id AS range_id
+FROM stored_ranges r
+JOIN stored_range_calls k ON k.id = r.id
+JOIN stored_calls c ON c.id BETWEEN k.first_call_id AND k.last_call_id
+JOIN stored_sites s ON s.id = c.site_id
+WHERE c.shape_id IS NOT NULL AND s.thread_id = r.thread_id;
 
 CREATE VIEW findings AS
 SELECT n.id, n.rule, f.file, f.line, n.count, n.saving_ns, n.saving_low_ns,
     n.saving_high_ns, n.message, n.advice, n.evidence, n.typical_call_id, n.condition,
-    n.alone_ns, n.alone_low_ns, n.alone_high_ns, n.number
+    n.alone_ns, n.alone_low_ns, n.alone_high_ns, n.number, n.burst_begin_ns, n.burst_end_ns
 FROM stored_findings n
 LEFT JOIN stored_places f ON f.id = n.frame_id;
 
 CREATE VIEW leads AS
 SELECT n.id, n.rule, f.file, f.line, n.count, n.cost_ns, n.message, n.advice, n.evidence, n.cost,
-    n.typical_call_id, n.condition, n.number
+    n.typical_call_id, n.condition, n.number, n.burst_begin_ns, n.burst_end_ns
 FROM stored_leads n
 LEFT JOIN stored_places f ON f.id = n.frame_id;
 

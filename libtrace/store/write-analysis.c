@@ -1,4 +1,5 @@
 /* The results of analysis as rows. They are there for SQL, and are never loaded again. */
+#include "libtrace/analysis/findings/burst.h"
 #include "libtrace/store/store-private.h"
 #include "libtrace/summary/claim.h"
 
@@ -6,16 +7,18 @@ void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysi
 {
     if (writer->error != NULL)
         return;
-    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 5});
+    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 6});
     for (ClgIndex queue = 0; queue < analysis->model->n_queues; queue++) {
         const ClgActivity *activity = &analysis->queues[queue];
         for (uint32_t i = 0; i < activity->n_gaps; i++) {
             const ClgGap *gap = &activity->gaps[i];
             /* An empty gap would have the key of the next. */
             if (gap->end_ns > gap->begin_ns)
-                clg_tree_writer_add(tree, (int64_t[]){clg_id_of(queue), gap->begin_ns,
-                                                      gap->end_ns - gap->begin_ns,
-                                                      clg_id_of(gap->cause), clg_id_of(gap->call)});
+                clg_tree_writer_add(
+                    tree, (int64_t[]){clg_id_of(queue), gap->begin_ns, gap->end_ns - gap->begin_ns,
+                                      clg_id_of(gap->cause), clg_id_of(gap->call),
+                                      gap->detail != CLG_DOING_UNKNOWN ? clg_id_of(gap->detail)
+                                                                       : CLG_TREE_NULL});
         }
     }
     clg_store_writer_finish_tree(writer, tree);
@@ -27,7 +30,8 @@ static void put_cause(ClgInsertion *row, ClgIndex index, G_GNUC_UNUSED const voi
 }
 
 #define SHARED_COLUMNS                                                                             \
-    "rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number"
+    "rule, frame_id, typical_call_id, count, message, advice, evidence, condition, number, "       \
+    "burst_begin_ns, burst_end_ns"
 
 static void put_shared_columns(ClgInsertion *row, const ClgAnalysis *analysis,
                                const ClgFinding *finding)
@@ -42,6 +46,9 @@ static void put_shared_columns(ClgInsertion *row, const ClgAnalysis *analysis,
     clg_insertion_put_text(row, evidence);
     clg_insertion_put_text(row, finding->condition);
     clg_insertion_put(row, clg_finding_number(analysis, finding));
+    ClgSpan burst = clg_burst_of(analysis->model, finding);
+    clg_insertion_put(row, burst.begin_ns);
+    clg_insertion_put(row, burst.end_ns);
 }
 
 static void put_finding(ClgInsertion *row, ClgIndex index, const void *data)

@@ -1,9 +1,9 @@
 #include "libtrace/summary/failures.h"
 
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/model/keys.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/result-names.h"
-#include "libtrace/summary/keys.h"
 
 #include <CL/cl.h>
 

@@ -1,7 +1,7 @@
 #include "libtrace/summary/memory.h"
 
 #include "libtrace/analysis/base/support.h"
-#include "libtrace/summary/keys.h"
+#include "libtrace/model/keys.h"
 
 #include <CL/cl.h>
 

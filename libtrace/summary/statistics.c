@@ -1,7 +1,8 @@
 #include "libtrace/summary/statistics.h"
+#include "libtrace/analysis/base/sample.h"
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/model/keys.h"
 #include "libtrace/summary/estimates.h"
-#include "libtrace/summary/keys.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,12 +38,13 @@ static bool class_key(const ClgModel *model, ClgGrouping grouping, ClgIndex inde
         return clg_command_kind_is_transfer(shape->kind);
     }
     if (grouping == CLG_GROUP_KERNEL_NAMES) {
-        *key = (ClgKey){{(uintptr_t)(shape->name != NULL ? shape->name : shape->type)}};
+        *key = (ClgKey){
+            {(uintptr_t)(shape->name != NULL ? shape->name : shape->type), shape->variant}};
         return shape->kind == CLG_COMMAND_KERNEL;
     }
     *key = (ClgKey){{(uintptr_t)shape->type, (uintptr_t)shape->name, (uintptr_t)shape->local_args,
                      shape->global[0], shape->global[1], shape->global[2], shape->local[0],
-                     shape->local[1], shape->local[2]}};
+                     shape->local[1], shape->local[2], shape->variant}};
     return shape->kind == CLG_COMMAND_KERNEL;
 }
 
@@ -105,34 +107,6 @@ static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bo
     return n_measured;
 }
 
-/* Moves the values under `limit` to the front, and returns where the others begin. It has no branch
- * that depends on the values, as half of those would be mispredicted. */
-static int64_t partition(ClgTime *values, int64_t low, int64_t high, ClgTime limit)
-{
-    for (int64_t i = low; i <= high; i++) {
-        ClgTime value = values[i];
-        values[i] = values[low];
-        values[low] = value;
-        low += value < limit;
-    }
-    return low;
-}
-
-/* Moves the value of this rank into place, with none larger before it and none smaller after it.
- * The pivot is random so that no trace can make it quadratic. */
-static ClgTime select_rank(ClgTime *values, int64_t low, int64_t high, int64_t rank)
-{
-    while (low < high && low <= rank) {
-        ClgTime pivot = values[g_random_int_range((gint32)low, (gint32)high + 1)];
-        int64_t equal = partition(values, low, high, pivot);
-        if (rank < equal)
-            high = equal - 1;
-        else
-            low = equal > low ? equal : partition(values, low, high, pivot + 1);
-    }
-    return values[rank];
-}
-
 static int64_t nearest_rank(uint32_t count, int64_t percent)
 {
     return (count * percent + 99) / 100 - 1;
@@ -163,10 +137,10 @@ static void summarize(ClgGroup *group, ClgTime *durations)
 
     int64_t middle = nearest_rank(count, 50);
     int64_t upper = nearest_rank(count, 75);
-    group->median_ns = select_rank(durations, 0, count - 1, middle);
-    group->p25_ns = select_rank(durations, 0, middle, nearest_rank(count, 25));
-    group->p75_ns = select_rank(durations, middle, count - 1, upper);
-    group->p95_ns = select_rank(durations, upper, count - 1, nearest_rank(count, 95));
+    group->median_ns = clg_select_rank(durations, 0, count - 1, middle);
+    group->p25_ns = clg_select_rank(durations, 0, middle, nearest_rank(count, 25));
+    group->p75_ns = clg_select_rank(durations, middle, count - 1, upper);
+    group->p95_ns = clg_select_rank(durations, upper, count - 1, nearest_rank(count, 95));
 }
 
 static void measure_groups(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
@@ -208,6 +182,10 @@ static void rank_groups(ClgStatistics *statistics, uint32_t n_classes)
     g_autofree ClgIndex *new_index = g_new0(ClgIndex, statistics->n_groups);
     for (ClgIndex i = 0; i < statistics->n_groups; i++)
         new_index[statistics->group_of[statistics->groups[i].example]] = i;
+    /* A window keeps the shapes and sites of the whole trace. */
+    while (statistics->n_groups > 0 && statistics->groups[statistics->n_groups - 1].count == 0)
+        new_index[statistics->group_of[statistics->groups[--statistics->n_groups].example]] =
+            CLG_NONE;
     for (ClgIndex i = 0; i < n_classes; i++) {
         if (statistics->group_of[i] != CLG_NONE)
             statistics->group_of[i] = new_index[statistics->group_of[i]];
@@ -230,6 +208,8 @@ ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping)
 static void add_up_blocked_time(ClgStatistics *sites, const ClgAnalysis *analysis)
 {
     for (ClgIndex site = 0; site < analysis->model->n_sites; site++) {
+        if (sites->group_of[site] == CLG_NONE)
+            continue;
         ClgGroup *group = &sites->groups[sites->group_of[site]];
         ClgBlockedSplit split = analysis->blocked[site];
         if (!clg_site_has_split(analysis, &analysis->model->sites[site]) || group->n_timed == 0) {

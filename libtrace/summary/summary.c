@@ -112,10 +112,11 @@ static void measure_threads(ClgSummary *summary)
         summary->callers.beside_device_ns = summary->workers.beside_device_ns = CLG_NO_TIME;
 }
 
-ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProgress *progress)
+ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
+                            const ClgProgress *progress)
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
-    bool is_whole = window.begin_ns <= 0 && window.end_ns >= model->end_ns;
+    bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
     summary->analysis = clg_analysis_new(summary->model, progress);
@@ -151,6 +152,9 @@ void clg_summary_free(ClgSummary *summary)
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         clg_statistics_free(summary->statistics[grouping]);
     clg_memory_figures_free(summary->memory);
+    clg_loops_free(summary->loops);
+    clg_call_tree_free(summary->call_tree);
+    clg_range_figures_free(summary->ranges);
     clg_estimates_clear(&summary->estimates);
     g_free(summary->failures.groups);
     g_free(summary->processes);
@@ -171,13 +175,21 @@ const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGroupi
     return *statistics;
 }
 
-const ClgMemoryFigures *clg_summary_memory(const ClgSummary *summary)
-{
-    ClgMemoryFigures **memory = (ClgMemoryFigures **)&summary->memory;
-    if (g_once_init_enter(memory))
-        g_once_init_leave(memory, clg_memory_figures_new(summary->model));
-    return *memory;
-}
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_LAZY(Type, member, making)                                                          \
+    const Type *clg_summary_##member(const ClgSummary *summary)                                    \
+    {                                                                                              \
+        Type **place = (Type **)&summary->member;                                                  \
+        if (g_once_init_enter(place))                                                              \
+            g_once_init_leave(place, making);                                                      \
+        return *place;                                                                             \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_LAZY(ClgMemoryFigures, memory, clg_memory_figures_new(summary->model))
+DEFINE_LAZY(ClgLoops, loops, clg_loops_new(summary->analysis->host))
+DEFINE_LAZY(ClgCallTree, call_tree, clg_call_tree_new(summary->analysis))
+DEFINE_LAZY(ClgRangeFigures, ranges, clg_range_figures_new(summary->model))
 
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule)
 {

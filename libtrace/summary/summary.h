@@ -4,12 +4,14 @@
 #pragma once
 
 #include "libtrace/analysis/analysis.h"
+#include "libtrace/model/window.h"
+#include "libtrace/summary/call-tree.h"
 #include "libtrace/summary/estimates.h"
 #include "libtrace/summary/failures.h"
+#include "libtrace/summary/loops.h"
 #include "libtrace/summary/memory.h"
+#include "libtrace/summary/ranges.h"
 #include "libtrace/summary/statistics.h"
-
-#define CLG_WHOLE_TRACE ((ClgSpan){0, CLG_MAX_TIME})
 
 /* Summed over the devices, each from its first enqueue to its last command's end, without the
  * time that its process was stopped. */
@@ -72,12 +74,16 @@ typedef struct {
     ClgVerdict verdict;
     ClgStatistics *statistics[CLG_N_GROUPINGS]; /* read with clg_summary_statistics */
     ClgMemoryFigures *memory;                   /* read with clg_summary_memory */
-    ClgTime left_out_ns;                        /* see clg_summary_drop_stops */
+    ClgLoops *loops;                            /* likewise */
+    ClgCallTree *call_tree;
+    ClgRangeFigures *ranges;
+    ClgTime left_out_ns; /* see clg_summary_drop_stops */
 } ClgSummary;
 
 /* Analyses a window of the model. Times and indexes in the result are those of
  * clg_model_cut_window. Returns NULL only if cancelled. */
-ClgSummary *clg_summary_new(const ClgModel *model, ClgSpan window, const ClgProgress *progress);
+ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
+                            const ClgProgress *progress);
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
 
@@ -87,6 +93,9 @@ ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progr
 /* Computed on first use, since the viewer opens without them. */
 const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGrouping grouping);
 const ClgMemoryFigures *clg_summary_memory(const ClgSummary *summary);
+const ClgLoops *clg_summary_loops(const ClgSummary *summary);
+const ClgCallTree *clg_summary_call_tree(const ClgSummary *summary);
+const ClgRangeFigures *clg_summary_ranges(const ClgSummary *summary);
 
 /* The predicted savings of one rule's findings, or of all for NULL. */
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule);

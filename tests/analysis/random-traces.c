@@ -181,6 +181,30 @@ static void run_process(Sim *sim, GRand *dice)
         sim_finish(sim, 50, program.queues[i]);
 }
 
+/* Samples of any state and stack, with holes, and ranges that need not nest. */
+static void add_host_side(ClgModel *model, GRand *dice)
+{
+    uint32_t period_ns = (uint32_t)MIN(model->end_ns / 20 + 1, INT32_MAX);
+    for (ClgIndex thread = 0; thread < model->n_threads && model->n_stacks > 0; thread++) {
+        const ClgProcess *process = &model->processes[model->threads[thread].process];
+        for (ClgTime at_ns = process->begin_ns; at_ns < process->end_ns;) {
+            ClgTime end_ns = at_ns + 1 + roll(dice, period_ns);
+            ClgHostSample sample = {at_ns, MIN(end_ns, process->end_ns), thread,
+                                    .stack =
+                                        roll(dice, 5) ? roll(dice, model->n_stacks) : CLG_NONE};
+            sample.state = roll(dice, 2) ? CLG_THREAD_RUNNING : roll(dice, CLG_N_THREAD_STATES);
+            sample.on_timer = sample.state == CLG_THREAD_SLEEPING && roll(dice, 2);
+            if (roll(dice, 10) != 0)
+                CLG_MODEL_APPEND(model, host_samples, sample);
+            ClgNamedRange range = {at_ns, at_ns + (process->end_ns - at_ns) / 8, thread,
+                                   .name = clg_model_intern(model, roll(dice, 2) ? "a" : "b")};
+            if (roll(dice, 5) == 0)
+                CLG_MODEL_APPEND(model, ranges, range);
+            at_ns = end_ns;
+        }
+    }
+}
+
 ClgModel *random_trace_new(guint32 seed)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
@@ -201,5 +225,8 @@ ClgModel *random_trace_new(guint32 seed)
         sim_process(sim, roll(dice, 2) ? MS : sim_now(sim) + 5 * MS);
         run_process(sim, dice);
     }
-    return sim_end(sim);
+    ClgModel *model = sim_end(sim);
+    if (roll(dice, 3) != 0)
+        add_host_side(model, dice);
+    return model;
 }

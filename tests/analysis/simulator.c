@@ -149,10 +149,10 @@ static ClgIndex find_site(Sim *sim, uint32_t line, ClgSite site)
     bool in_helper = sim->helper_line != 0;
     ClgIndex first = CLG_MODEL_APPEND(
         model, frames,
-        (ClgFrame){in_helper ? sim->helper : "main", "program.c", "program", line, 0});
+        (ClgFrame){in_helper ? sim->helper : "main", "program.c", "program", .line = line});
     if (in_helper)
         CLG_MODEL_APPEND(model, frames,
-                         (ClgFrame){"main", "program.c", "program", sim->helper_line, 0});
+                         (ClgFrame){"main", "program.c", "program", .line = sim->helper_line});
     site.thread = sim->thread;
     site.unreleased = sim->leaks && makes_object(site.kind);
     site.stack = CLG_MODEL_APPEND(model, stacks, (ClgStack){first, in_helper ? 2 : 1, first});

@@ -1,5 +1,7 @@
 /* What must hold for any trace, tried on seeded random programs. */
 #include "libtrace/store/store.h"
+#include "libtrace/summary/host-words.h"
+#include "libtrace/summary/selection.h"
 #include "tests/analysis/random-traces.h"
 
 #include <stdlib.h>
@@ -177,7 +179,8 @@ static void check_windows(const ClgAnalysis *analysis)
     ClgTime in_calls = total_of(clg_summary_sites(whole));
     ClgTime cpu = whole->callers.cpu_ns + whole->workers.cpu_ns;
     for (size_t i = 1; i < G_N_ELEMENTS(cuts); i++) {
-        g_autoptr(ClgSummary) part = clg_summary_new(model, (ClgSpan){cuts[i - 1], cuts[i]}, NULL);
+        g_autoptr(ClgSummary) part =
+            clg_summary_new(model, CLG_WINDOW_OF({cuts[i - 1], cuts[i]}), NULL);
         g_assert_cmpstr(clg_store_find_flaw(part->model), ==, NULL);
         g_assert_cmpint(part->analysis->wall_ns, ==, cuts[i] - cuts[i - 1]);
         check_activity(part->analysis);
@@ -192,6 +195,72 @@ static void check_windows(const ClgAnalysis *analysis)
     g_assert_cmpint(in_kernels, ==, 0);
     g_assert_cmpint(in_calls, ==, 0);
     g_assert_cmpint(cpu, ==, 0);
+}
+
+static void follow_piece(const ClgHostPiece *piece, void *reached_ns)
+{
+    g_assert_cmpint(piece->span.begin_ns, ==, *(ClgTime *)reached_ns);
+    g_assert_cmpint(piece->span.end_ns, >, piece->span.begin_ns);
+    *(ClgTime *)reached_ns = piece->span.end_ns;
+}
+
+static void check_loops(const ClgSummary *summary)
+{
+    const ClgLoops *loops = clg_summary_loops(summary);
+    for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
+        for (uint32_t i = 1; i < loop->n_steps; i++)
+            g_assert_cmpint(loop->steps[i - 1].end_ns, <=, loop->steps[i].begin_ns);
+        g_assert_cmpint(clg_span_length(loop->steps[loop->typical]), ==, loop->median_ns);
+        g_auto(ClgStepProfile) step = clg_profile_typical_steps(summary->analysis->host, loop);
+        g_assert_cmpfloat_with_epsilon((double)step.length_ns, (double)loop->median_ns,
+                                       0.1 * (double)loop->median_ns + 2);
+        g_assert_true((clg_phrase_slow_steps(summary->analysis->host, loop) != NULL) ==
+                      (loop->n_slow > 0));
+    }
+}
+
+static void check_named_window(const ClgSummary *whole)
+{
+    const ClgModel *model = whole->model;
+    g_auto(ClgTimeWindow) window = CLG_WHOLE_TRACE;
+    if (!clg_selection_find((ClgSelection){{CLG_NO_TIME, CLG_NO_TIME}, "a"}, model, "", &window,
+                            NULL))
+        return;
+    uint32_t n_enqueued = 0;
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgTime at_ns = model->calls[model->commands[command].call].begin_ns;
+        bool belongs = false;
+        for (const ClgNamedRange *range = model->ranges; range < model->ranges + model->n_ranges;
+             range++)
+            belongs |= range->name[0] == 'a' && at_ns >= range->begin_ns && at_ns < range->end_ns;
+        n_enqueued += belongs;
+    }
+    g_autoptr(ClgSummary) part = clg_summary_new(model, window, NULL);
+    g_assert_cmpstr(clg_store_find_flaw(part->model), ==, NULL);
+    g_assert_cmpuint(part->model->n_commands, ==, n_enqueued);
+    check_activity(part->analysis);
+    check_splits(part->analysis);
+}
+
+static void check_host_side(const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    for (ClgIndex thread = 0; thread < model->n_threads; thread++) {
+        ClgTime reached_ns = model->end_ns / 7;
+        clg_host_walk(analysis->host, thread, (ClgSpan){reached_ns, model->end_ns}, NULL,
+                      follow_piece, &reached_ns);
+        g_assert_cmpint(reached_ns, ==, model->end_ns);
+    }
+    g_autoptr(ClgSummary) summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
+    const ClgCallTree *tree = clg_summary_call_tree(summary);
+    for (const ClgFunctionNode *node = tree->nodes; node < tree->nodes + tree->n_nodes; node++) {
+        if (node->parent != CLG_NONE) {
+            g_assert_cmpuint(node->depth, ==, tree->nodes[node->parent].depth + 1);
+            g_assert_cmpint(node->wall_ns, <=, tree->nodes[node->parent].wall_ns);
+        }
+    }
+    check_loops(summary);
+    check_named_window(summary);
 }
 
 typedef struct {
@@ -296,6 +365,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/properties/contradictory-times", &contradictions, test_property);
     g_test_add_data_func("/properties/windows-add-up", &windows, test_property);
     g_test_add_data_func("/properties/contradictory-facts", &nonsense, test_property);
+    static const Property host_side = {.check = check_host_side};
+    g_test_add_data_func("/properties/host-side", &host_side, test_property);
     g_test_add_func("/properties/every-rule-occurs", test_every_rule_occurs);
     g_test_add_func("/properties/empty-trace", test_empty);
     g_test_add_func("/properties/cancel", test_cancel);

@@ -8,7 +8,8 @@ enum { WINDOW = 8, TRIES = 1024 };
 
 void clg_fuzz_exercise(const ClgModel *model)
 {
-    clg_summary_free(clg_summary_new(model, (ClgSpan){model->end_ns / 3, model->end_ns / 2}, NULL));
+    clg_summary_free(
+        clg_summary_new(model, CLG_WINDOW_OF({model->end_ns / 3, model->end_ns / 2}), NULL));
     g_autoptr(ClgSummary) summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         clg_summary_statistics(summary, grouping);

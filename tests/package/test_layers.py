@@ -7,8 +7,9 @@ from harness import BUILD, SOURCE, TestCase, run
 
 # A folder may use itself and those before it.
 LAYERS = """
-    libtrace/model libtrace/drivers libtrace/spool libtrace/record libtrace/ingest
-    libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/accounts
+    libtrace/model libtrace/drivers libtrace/spool libtrace/record libtrace/inspect libtrace/ingest
+    libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/host
+    libtrace/analysis/accounts
     libtrace/analysis/replay libtrace/analysis/findings libtrace/analysis/rules libtrace/analysis
     libtrace/summary libtrace/store libtrace/files
     viewer/timeline viewer/render viewer/app

@@ -51,13 +51,19 @@ recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
-EXTRA_DIST += %D%/many_functions.py %D%/reaching.py %D%/recording.py
+check_PROGRAMS += host-subject
+host_subject_SOURCES = %D%/host-subject.c
+host_subject_CFLAGS = $(EXAMPLE_CFLAGS) -fno-optimize-sibling-calls
+host_subject_LDADD = $(EXAMPLE_LIBS)
+
+EXTRA_DIST += %D%/python-offsets.c %D%/many_functions.py %D%/reaching.py %D%/recording.py
 TESTS += \
 	%D%/test_callers.py \
 	%D%/test_clocks.py \
 	%D%/test_commands.py \
 	%D%/test_crashes.py \
 	%D%/test_endings.py \
+	%D%/test_host.py \
 	%D%/test_keeping.py \
 	%D%/test_layer_only.py \
 	%D%/test_lines.py \

@@ -26,11 +26,16 @@ class Lines(TestCase):
                 expected = [frame for name, line in lines for frame in (inlined, (name, line + 1))]
                 self.assertEqual(query(trace, SETTLES), expected)
 
+    def test_full_names(self):
+        trace = self.record(many_functions.build(self.folder, COUNT, "-g"))
+        names = query(trace, "SELECT full_name FROM stack_frames WHERE function = 'step_3'")
+        self.assertEqual(set(names), {("space_3::step_3",)})
+
     def test_names_without_debug_information(self):
         writes = query(self.record(many_functions.build(self.folder, COUNT)), WRITES)
         self.assertEqual(len(writes), COUNT)
         for n, (caller, line) in enumerate(writes):
-            self.assertRegex(caller, f"step_{n}\\D")
+            self.assertEqual(caller, f"space_{n}::step_{n}")
             self.assertIsNone(line)
 
 

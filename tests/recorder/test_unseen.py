@@ -62,7 +62,7 @@ class Unseen(TestCase):
         ways_out = """_Exit _exit quick_exit execl execle execlp execv execve execveat execvp execvpe
             fexecve""".split()
         others = [name for name in names if not re.match("cl[A-Z]", name)]
-        self.assertCountEqual(others, ["dlsym", *ways_out])
+        self.assertCountEqual(others, ["dlsym", "InitializeInjectionNvtx2", *ways_out])
 
     def test_a_program_without_opencl_leaves_nothing(self):
         script = "cat; echo trouble >&2; exit 7"

@@ -78,10 +78,15 @@ static void test_kernels_agree_with_a_sort(void)
                              .state = state});
         }
         g_autoptr(ClgStatistics) kernels = clg_statistics_new(model, CLG_GROUP_KERNELS);
-        g_assert_cmpuint(kernels->n_groups, ==, N_LAUNCHES);
-        for (ClgIndex shape = 0; shape < model->n_shapes; shape++)
-            check_launch(model, &kernels->groups[kernels->group_of[shape]], shape / 2);
-        for (ClgIndex i = 1; i < N_LAUNCHES; i++)
+        unsigned launched = 0;
+        for (ClgIndex i = 0; i < model->n_commands; i++)
+            launched |= 1U << model->commands[i].shape / 2;
+        g_assert_cmpuint(kernels->n_groups, ==, (unsigned)__builtin_popcount(launched));
+        for (ClgIndex shape = 0; shape < model->n_shapes; shape++) {
+            if (launched >> shape / 2 & 1)
+                check_launch(model, &kernels->groups[kernels->group_of[shape]], shape / 2);
+        }
+        for (ClgIndex i = 1; i < kernels->n_groups; i++)
             g_assert_cmpint(kernels->groups[i - 1].total_ns, >=, kernels->groups[i].total_ns);
 
         g_autoptr(ClgStatistics) transfers = clg_statistics_new(model, CLG_GROUP_TRANSFERS);

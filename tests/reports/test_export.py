@@ -150,7 +150,9 @@ class Content(harness.TestCase):
         ]
         self.assertEqual(stuck["name"], "clFinish")
         slices = imported(subjects.host_only_trace()).slices
-        self.assertEqual({s["cat"] for s in slices}, {"call", "wait"})
+        self.assertEqual(
+            {s["cat"] for s in slices} - {"state", "step", "function"}, {"call", "wait"}
+        )
 
     def test_odd_text_arrives_unchanged(self):
         result = imported(subjects.odd_trace())

@@ -8,9 +8,9 @@ enum { N_KERNELS = 8, ENQUEUE_SITE = 0, WAIT_SITE = 1, START_UP_NS = 100000000 }
 
 static ClgIndex add_site(ClgModel *model, ClgCallKind kind, const char *function, int32_t result)
 {
-    ClgIndex frame = CLG_MODEL_APPEND(
-        model, frames,
-        (ClgFrame){TEXT("step"), TEXT("solver.c"), TEXT("solver"), 10 + kind, 0x1a2b});
+    ClgIndex frame = CLG_MODEL_APPEND(model, frames,
+                                      (ClgFrame){TEXT("step"), TEXT("solver.c"), TEXT("solver"),
+                                                 10 + kind, 0x1a2b, TEXT("Solver::step")});
     CLG_MODEL_APPEND(model, frames, (ClgFrame){.module = TEXT("libc.so.6"), .offset = 0x2724a});
     ClgIndex stack = CLG_MODEL_APPEND(model, stacks, (ClgStack){frame, 2, frame});
     bool blocking = kind == CLG_CALL_WAIT_EVENTS || kind == CLG_CALL_FINISH;
@@ -156,8 +156,10 @@ ClgModel *clg_sample_everything(uint32_t seed)
     CLG_MODEL_APPEND(model, threads, (ClgThread){0, 101, TEXT(""), true});
     CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, 0, 0, 0});
     CLG_MODEL_APPEND(model, cpu_samples, (ClgCpuSample){0, model->end_ns, 50000, CLG_NO_TIME});
-    CLG_MODEL_APPEND(model, host_samples, (ClgHostSample){0, 1000, 0, 0, CLG_THREAD_RUNNING});
-    CLG_MODEL_APPEND(model, host_samples, (ClgHostSample){1000, 3000, 0, CLG_NONE, CLG_THREAD_IO});
+    CLG_MODEL_APPEND(model, host_samples,
+                     (ClgHostSample){0, 1000, 0, 0, CLG_THREAD_SLEEPING, true});
+    CLG_MODEL_APPEND(model, host_samples,
+                     (ClgHostSample){1000, 3000, 0, CLG_NONE, CLG_THREAD_IO, false});
     CLG_MODEL_APPEND(model, ranges,
                      (ClgNamedRange){0, 3000, 0, 0, CLG_RANGE_PUSHED, TEXT("load"), NULL});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 0, 1700000000000000001, START_UP_NS, 0, 900});

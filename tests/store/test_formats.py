@@ -20,6 +20,10 @@ ANALYSED = {
     "process_time_split",
     "waits_by_site",
     "leads",
+    "idle_by_code",
+    "call_tree",
+    "loops",
+    "steps",
 }
 # In a sampled trace, these change with any better estimate.
 ESTIMATED = {

@@ -2,6 +2,7 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/quantity.h"
+#include "libtrace/summary/selection.h"
 #include "viewer/render/options.h"
 #include "viewer/timeline/picture.h"
 #include "viewer/timeline/select.h"
@@ -21,7 +22,7 @@ enum {
 typedef struct {
     guint64 width, height; /* the height is 0 to fit the lanes */
     guint64 scale;
-    ClgSpan times; /* either may be CLG_NO_TIME */
+    ClgSelection part;
     bool dark;
 } Request;
 
@@ -32,14 +33,6 @@ static bool refuse(GError **error, const char *option, const char *value, const 
     g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "--%s takes %s, not '%s'", option, expected,
                 value);
     return false;
-}
-
-static bool parse_time(const char *option, const char *text, ClgTime *time, GError **error)
-{
-    ClgQuantity quantity = {0};
-    bool parsed = text == NULL || clg_quantity_parse(text, CLG_UNIT_TIME, option, &quantity, error);
-    *time = text != NULL && parsed ? (ClgTime)quantity.value : CLG_NO_TIME;
-    return parsed;
 }
 
 static bool parse_size(Request *request, GError **error)
@@ -75,17 +68,13 @@ static bool parse_request(Request *request, GError **error)
     if (options->theme != NULL && !request->dark &&
         g_ascii_strcasecmp(options->theme, "light") != 0)
         return refuse(error, "theme", options->theme, "light or dark");
-    if (!clg_picture_check_name(options->output, error) || !parse_size(request, error) ||
-        !parse_time("--from", options->from, &request->times.begin_ns, error) ||
-        !parse_time("--to", options->to, &request->times.end_ns, error))
-        return false;
-    return options->to == NULL || request->times.end_ns > MAX(0, request->times.begin_ns) ||
-           refuse(error, "to", options->to, "a time after that of --from");
+    return clg_picture_check_name(options->output, error) && parse_size(request, error) &&
+           clg_selection_parse(&request->part, options->from, options->to, options->range, error);
 }
 
 static const ClgFinding *find_finding(const ClgTrace *trace, const char *name, GError **error)
 {
-    const ClgAnalysis *analysis = trace->analysis;
+    const ClgAnalysis *analysis = trace->part->analysis;
     guint64 number = 0;
     g_ascii_string_to_unsigned(name, 10, 1, G_MAXUINT32, &number, NULL);
     for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
@@ -103,20 +92,14 @@ static void show_run(ClgTimeline *timeline, ClgRunId id, ClgTrace *trace, const 
     clg_timeline_set_run(timeline, id, lanes);
 }
 
-static bool show_times(ClgTimeline *timeline, ClgSpan times, GError **error)
+/* Loads a trace, narrowed to a part of it. */
+static ClgTrace *load(const char *path, const ClgTrace *like, ClgSelection part, GError **error)
 {
-    if (times.begin_ns == CLG_NO_TIME && times.end_ns == CLG_NO_TIME)
-        return true;
-    times.begin_ns = MAX(0, times.begin_ns);
-    if (times.end_ns == CLG_NO_TIME || times.end_ns > timeline->bounds.end_ns)
-        times.end_ns = timeline->bounds.end_ns;
-    if (times.begin_ns >= times.end_ns) {
-        g_autofree char *end = clg_describe_duration(times.end_ns);
-        g_autofree char *expected = g_strdup_printf("a time before the trace's end at %s", end);
-        return refuse(error, "from", options->from, expected);
-    }
-    clg_timeline_set_view(timeline, times);
-    return true;
+    g_autoptr(ClgTrace) trace = clg_trace_load(path, like, NULL, error);
+    g_auto(ClgTimeWindow) window = CLG_WHOLE_TRACE;
+    if (trace == NULL || !clg_selection_find(part, trace->recorded, path, &window, error))
+        return NULL;
+    return window.n_spans > 0 ? clg_trace_narrow(trace, window, NULL) : g_steal_pointer(&trace);
 }
 
 static bool render(char **paths, GError **error)
@@ -124,12 +107,12 @@ static bool render(char **paths, GError **error)
     Request request;
     if (!parse_request(&request, error))
         return false;
-    g_autoptr(ClgTrace) trace = clg_trace_load(paths[0], NULL, NULL, error);
+    g_autoptr(ClgTrace) trace = load(paths[0], NULL, request.part, error);
     if (trace == NULL)
         return false;
     const ClgFinding *finding = NULL;
-    if (options->finding == NULL && options->what_if && trace->analysis->n_findings > 0) {
-        finding = &trace->analysis->findings[0];
+    if (options->finding == NULL && options->what_if && trace->part->analysis->n_findings > 0) {
+        finding = &trace->part->analysis->findings[0];
     } else if (options->finding != NULL || options->what_if) {
         finding = find_finding(trace, options->finding != NULL ? options->finding : "1", error);
         if (finding == NULL)
@@ -146,7 +129,9 @@ static bool render(char **paths, GError **error)
     if (options->what_if)
         show_run(timeline, CLG_RUN_WHAT_IF, trace, finding);
     if (paths[1] != NULL) {
-        g_autoptr(ClgTrace) second = clg_trace_load(paths[1], trace, NULL, error);
+        /* Times are those of the first trace, to which the second is lined up. */
+        ClgSelection part = {{CLG_NO_TIME, CLG_NO_TIME}, request.part.range};
+        g_autoptr(ClgTrace) second = load(paths[1], trace, part, error);
         if (second == NULL)
             return false;
         show_run(timeline, CLG_RUN_SECOND, second, NULL);
@@ -156,8 +141,10 @@ static bool render(char **paths, GError **error)
     double height = MIN(clg_timeline_natural_height(timeline), MOST_PIXELS / (double)request.scale);
     clg_timeline_resize(timeline, (double)request.width,
                         request.height > 0 ? (double)request.height : height);
-    return show_times(timeline, request.times, error) &&
-           clg_picture_save(timeline, options->output, (double)request.scale, error);
+    bool shows_instance = timeline->finding != NULL && options->from == NULL && options->to == NULL;
+    if (trace->whole != NULL && !shows_instance)
+        clg_timeline_set_view(timeline, clg_trace_part_span(trace));
+    return clg_picture_save(timeline, options->output, (double)request.scale, error);
 }
 
 int main(int argc, char **argv)

@@ -13,6 +13,8 @@ const GOptionEntry clg_render_option_entries[] = {
     {"from", 0, 0, G_OPTION_ARG_FILENAME, &clg_render_options.from,
      "Begin at this time of the trace, such as 1.5s or 200ms", "TIME"},
     {"to", 0, 0, G_OPTION_ARG_FILENAME, &clg_render_options.to, "End at this time", "TIME"},
+    {"range", 0, 0, G_OPTION_ARG_FILENAME, &clg_render_options.range,
+     "Only the NVTX ranges of this name, or 'steady': the main loop after its warm-up", "NAME"},
     {"theme", 0, 0, G_OPTION_ARG_FILENAME, &clg_render_options.theme, "light (default) or dark",
      "THEME"},
     {"finding", 0, 0, G_OPTION_ARG_FILENAME, &clg_render_options.finding,

@@ -10,6 +10,7 @@ typedef struct {
     char *scale;
     char *from;
     char *to;
+    char *range;
     char *theme;
     char *finding;
     gboolean what_if;

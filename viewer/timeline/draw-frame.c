@@ -212,8 +212,8 @@ static void draw_legend_of_marks(ClgPainter *painter, ClgRect line, const ClgTra
     static const char *const calls[] = {"Blocking call", "Polling", "Build", "Other call"};
     const ClgTheme *theme = painter->theme;
     unsigned present = 1U << CLG_HIGHLIGHT_GAPS | 1U << CLG_HIGHLIGHT_CRITICAL_PATH;
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(trace->analysis); i++)
-        present |= 1U << trace->analysis->findings[i].family;
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(trace->part->analysis); i++)
+        present |= 1U << trace->part->analysis->findings[i].family;
     for (ClgHighlight highlight = 0; highlight < CLG_N_HIGHLIGHTS; highlight++) {
         if (!painter->timeline->highlights[highlight] || !(present >> highlight & 1))
             continue;

@@ -23,7 +23,9 @@ void clg_draw_finding_bands(ClgPainter *painter)
         clg_timeline_place(timeline, run->place_of_row[run->lanes->rows->len - 1]);
     area.bottom = clg_timeline_place_rect(timeline, last).bottom;
     const ClgModel *model = run->lanes->trace->model;
-    ClgIndex thread = clg_call_site(model, finding->instances[timeline->instance])->thread;
+    ClgIndex thread = clg_call_site(model, clg_trace_instance_call(run->lanes->trace, finding,
+                                                                   timeline->instance))
+                          ->thread;
     GPtrArray *losses = run->lanes->processes[model->threads[thread].process].losses;
     for (unsigned i = 0; i < losses->len; i++) {
         const ClgLoss *loss = losses->pdata[i];
@@ -33,8 +35,7 @@ void clg_draw_finding_bands(ClgPainter *painter)
                            clg_painter_join_pieces(painter, pieces, &next, area, CLG_RUN_FIRST),
                            clg_colour_faded(colour, 0.08));
     }
-    ClgSpan span =
-        clg_finding_instance_span(run->lanes->trace->analysis, finding, timeline->instance);
+    ClgSpan span = clg_trace_instance_span(run->lanes->trace, finding, timeline->instance);
     ClgRect band = clg_timeline_span_rect(timeline, area, span, CLG_RUN_FIRST);
     clg_canvas_box(painter->canvas, band, clg_colour_faded(colour, 0.08));
     clg_canvas_outline(painter->canvas, band, 1, colour);

@@ -97,12 +97,15 @@ static void label_gaps(const Row *row, const ClgTrack *gaps, GArray *pieces)
             clg_timeline_span_rect(painter->timeline, row->slices, piece->span, row->run);
         if (rect.right - rect.left < LEAST_GAP_LABEL_PIXELS)
             continue;
-        ClgCause cause = gaps->source.gaps[piece->first].cause;
+        const ClgGap *gap = &gaps->source.gaps[piece->first];
         g_autofree char *length = clg_describe_duration(clg_span_length(piece->span));
         g_autofree char *duration = g_strconcat(
             clg_lanes_count_estimated(row->lanes, row->row) > 0 ? "~" : "", length, NULL);
-        g_autofree char *text = g_strdup_printf("%s: %s", duration, clg_cause_words(cause));
-        g_autofree char *brief = g_strdelimit(g_strdup(clg_cause_name(cause)), "-", ' ');
+        g_autofree char *text = g_strdup_printf("%s: %s", duration, clg_gap_words(gap));
+        g_autofree char *brief =
+            g_strdelimit(g_strdup(gap->detail != CLG_DOING_UNKNOWN ? clg_doing_name(gap->detail)
+                                                                   : clg_cause_name(gap->cause)),
+                         "-", ' ');
         ClgColour plate = clg_colour_faded(painter->theme->background, 0.9);
         if (!clg_painter_plate(painter, rect, text, painter->theme->text, plate) &&
             !clg_painter_plate(painter, rect, brief, painter->theme->text, plate))

@@ -200,7 +200,7 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
     ClgFacts *facts = new_facts("Gap");
     add_marked(facts, "Idle for", clg_lanes_count_estimated(lanes, clg_lanes_row(lanes, item->row)),
                gap->end_ns - gap->begin_ns);
-    add(facts, "Why", g_strdup(clg_cause_words(gap->cause)));
+    add(facts, "Why", g_strdup(clg_gap_words(gap)));
     add(facts, "Call behind it", describe_call(lanes->trace, gap->call));
     if (gap->call != CLG_NONE)
         facts->stack = clg_call_site(lanes->trace->model, gap->call)->stack;
@@ -221,10 +221,10 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
 
 static ClgFacts *facts_of_finding(const ClgLanes *lanes, ClgIndex index, ClgSpan lost)
 {
-    const ClgFinding *finding = &lanes->trace->analysis->findings[index];
+    const ClgFinding *finding = &lanes->trace->part->analysis->findings[index];
     ClgFacts *facts = new_facts(finding->rule);
     if (finding->site != CLG_NONE)
-        facts->stack = lanes->trace->model->sites[finding->site].stack;
+        facts->stack = finding->stack;
     if (clg_span_length(lost) > 0)
         add_duration(facts, "Lost here", lost.begin_ns, lost.end_ns);
     add(facts, "Instances", clg_describe_count(finding->count));

@@ -55,10 +55,10 @@ static void deal_out_commands(Builder *builder)
         builder->of_queue[queue] = clg_track_new(source);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex queue = clg_command_shape(model, command)->queue;
-        if (clg_command_has_times(&model->commands[command]))
-            clg_track_append(builder->of_queue[queue], command);
-        else
+        if (!clg_command_has_times(&model->commands[command]))
             builder->untimed_of_queue[queue]++;
+        else if (replay == NULL || replay->commands[command].begin_ns != CLG_NO_TIME)
+            clg_track_append(builder->of_queue[queue], command);
     }
 }
 
@@ -280,7 +280,8 @@ static void add_process(Builder *builder)
                               idle || builder->lanes->n_working_processes > MOST_OPEN_PROCESSES});
     for (unsigned i = 0; i < MIN(own->losses->len, MOST_FINDING_ROWS); i++) {
         const ClgLoss *loss = own->losses->pdata[i];
-        ClgIndex finding = (ClgIndex)(loss->finding - builder->lanes->trace->analysis->findings);
+        ClgIndex finding =
+            (ClgIndex)(loss->finding - builder->lanes->trace->part->analysis->findings);
         add_row(builder,
                 (ClgRow){CLG_ROW_FINDING, finding, .parent = group,
                          .title = g_strdup(loss->finding->rule),
@@ -309,7 +310,7 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     ClgLanes *lanes = g_atomic_rc_box_new0(ClgLanes);
     lanes->trace = clg_trace_ref(trace);
     lanes->fixed = fixed;
-    lanes->replay = fixed != NULL ? clg_replay_finding(trace->analysis, fixed) : NULL;
+    lanes->replay = fixed != NULL ? clg_trace_replay(trace, fixed) : NULL;
     lanes->active = clg_trace_active_span(trace);
     lanes->rows = g_array_new(FALSE, FALSE, sizeof(ClgRow));
     g_array_set_clear_func(lanes->rows, clear_row);

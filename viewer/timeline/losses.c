@@ -54,9 +54,9 @@ static void add_merged_losses(ClgLanes *lanes, ClgSpanSource source)
     const ClgFinding *finding = source.finding;
     g_autofree GArray **of_process = g_new0(GArray *, model->n_processes);
     for (uint32_t i = 0; i < finding->count; i++) {
-        ClgSpan span = clg_finding_instance_span(lanes->trace->analysis, finding, i);
-        ClgIndex process =
-            model->threads[clg_call_site(model, finding->instances[i])->thread].process;
+        ClgSpan span = clg_trace_instance_span(lanes->trace, finding, i);
+        ClgIndex call = clg_trace_instance_call(lanes->trace, finding, i);
+        ClgIndex process = model->threads[clg_call_site(model, call)->thread].process;
         if (clg_span_length(span) <= 0)
             continue;
         if (of_process[process] == NULL)
@@ -89,7 +89,8 @@ static void show_on_queues(ClgLanes *lanes, const ClgFinding *finding)
 {
     const ClgModel *model = lanes->trace->model;
     for (uint32_t i = 0; i < finding->n_commands; i++) {
-        const ClgCommand *command = &model->commands[finding->commands[i]];
+        const ClgCommand *command =
+            &model->commands[clg_trace_command_of_part(lanes->trace, finding->commands[i])];
         show_on_queue(lanes, finding, model->shapes[command->shape].queue,
                       finding->family == CLG_FAMILY_SERIALIZATION ? command->start_ns
                                                                   : CLG_MAX_TIME);
@@ -100,7 +101,7 @@ static void show_on_queues(ClgLanes *lanes, const ClgFinding *finding)
 
 void clg_lanes_find_losses(ClgLanes *lanes)
 {
-    const ClgAnalysis *analysis = lanes->trace->analysis;
+    const ClgAnalysis *analysis = lanes->trace->part->analysis;
     for (uint32_t f = 0; f < clg_analysis_count_ranked(analysis); f++) {
         const ClgFinding *finding = analysis->ranking[f];
         ClgSpanSource source = {CLG_SPANS_LOSSES, lanes->trace, .finding = finding};

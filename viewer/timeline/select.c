@@ -15,7 +15,7 @@ static ClgItem item_in_track(ClgRunId run, ClgIndex row, const ClgTrack *track, 
     };
     const ClgSpanSource *source = &track->source;
     ClgIndex index = source->kind == CLG_SPANS_LOSSES
-                         ? (ClgIndex)(source->finding - source->trace->analysis->findings)
+                         ? (ClgIndex)(source->finding - source->trace->part->analysis->findings)
                          : clg_track_id(track, position);
     return (ClgItem){kinds[source->kind], run, row, index, clg_track_span(track, position)};
 }
@@ -298,11 +298,11 @@ static void show_instance(ClgTimeline *timeline, uint32_t instance)
 {
     const ClgTrace *trace = timeline->runs[CLG_RUN_FIRST].lanes->trace;
     const ClgFinding *finding = timeline->finding;
-    ClgIndex call = finding->instances[instance];
+    ClgIndex call = clg_trace_instance_call(trace, finding, instance);
     timeline->instance = instance;
     timeline->range = (ClgSpan){0};
     ClgSpan span = clg_span_join(
-        clg_finding_instance_span(trace->analysis, finding, instance),
+        clg_trace_instance_span(trace, finding, instance),
         (ClgSpan){trace->model->calls[call].begin_ns, clg_call_end(trace->model, call)});
     ClgItem item = clg_timeline_find_call(timeline, CLG_RUN_FIRST, call);
     clg_timeline_go_to(timeline, item);

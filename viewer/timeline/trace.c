@@ -101,7 +101,7 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
                         const ClgProgress *progress)
 {
     ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, progress);
-    clg_model_unref(model);
+    g_autoptr(ClgModel) recorded = model;
     if (summary == NULL)
         return NULL;
     model = summary->model;
@@ -110,7 +110,8 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
     trace->path = g_strdup(path);
     trace->title = clg_describe_printable(file_name);
     trace->model = model;
-    trace->summary = summary;
+    trace->recorded = g_steal_pointer(&recorded);
+    trace->summary = trace->part = summary;
     trace->analysis = summary->analysis;
     collect_names(trace);
     choose_kernel_inks(trace, like);
@@ -146,6 +147,61 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
     return trace;
 }
 
+ClgTrace *clg_trace_narrow(ClgTrace *trace, ClgTimeWindow window, const ClgProgress *progress)
+{
+    ClgSummary *part = clg_summary_new(trace->recorded, window, progress);
+    if (part == NULL)
+        return NULL;
+    ClgTrace *narrowed = g_atomic_rc_box_dup(sizeof *trace, trace);
+    narrowed->whole = clg_trace_ref(clg_trace_whole(trace));
+    narrowed->part = part;
+    return narrowed;
+}
+
+static ClgSpan span_of_part(const ClgTrace *trace, ClgSpan span)
+{
+    return clg_span_shift(span, clg_trace_time(trace->part->model, span.begin_ns) - span.begin_ns);
+}
+
+ClgSpan clg_trace_part_span(const ClgTrace *trace)
+{
+    const ClgModel *part = trace->part->model;
+    return (ClgSpan){clg_trace_time(part, 0), clg_trace_time(part, part->end_ns)};
+}
+
+ClgSpan clg_trace_instance_span(const ClgTrace *trace, const ClgFinding *finding, uint32_t instance)
+{
+    return span_of_part(trace, clg_finding_instance_span(trace->part->analysis, finding, instance));
+}
+
+ClgIndex clg_trace_command_of_part(const ClgTrace *trace, ClgIndex command)
+{
+    const ClgModel *part = trace->part->model;
+    return trace->model->calls[clg_trace_call(part, part->commands[command].call)].object;
+}
+
+ClgReplay *clg_trace_replay(const ClgTrace *trace, const ClgFinding *fixed)
+{
+    g_autoptr(ClgReplay) own = clg_replay_finding(trace->part->analysis, fixed);
+    if (trace->whole == NULL)
+        return g_steal_pointer(&own);
+    const ClgModel *part = trace->part->model;
+    ClgTime origin_ns = clg_trace_time(part, 0);
+    ClgReplay *replay = g_new(ClgReplay, 1);
+    *replay = (ClgReplay){g_new0(ClgSpan, trace->model->n_calls),
+                          g_new(ClgSpan, trace->model->n_commands), origin_ns + own->wall_ns};
+    for (ClgIndex i = 0; i < trace->model->n_commands; i++)
+        replay->commands[i] = (ClgSpan){CLG_NO_TIME, CLG_NO_TIME};
+    for (ClgIndex i = 0; i < part->n_calls; i++)
+        replay->calls[clg_trace_call(part, i)] = clg_span_shift(own->calls[i], origin_ns);
+    for (ClgIndex i = 0; i < part->n_commands; i++) {
+        if (own->commands[i].begin_ns != CLG_NO_TIME)
+            replay->commands[clg_trace_command_of_part(trace, i)] =
+                clg_span_shift(own->commands[i], origin_ns);
+    }
+    return replay;
+}
+
 ClgTrace *clg_trace_ref(ClgTrace *trace)
 {
     return g_atomic_rc_box_acquire(trace);
@@ -154,6 +210,12 @@ ClgTrace *clg_trace_ref(ClgTrace *trace)
 static void clear_trace(void *data)
 {
     ClgTrace *trace = data;
+    if (trace->whole != NULL) {
+        clg_summary_free(trace->part);
+        clg_trace_unref(trace->whole);
+        return;
+    }
+    clg_model_unref(trace->recorded);
     g_free(trace->ink_of_site);
     g_free(trace->function_of_site);
     g_free(trace->name_of_shape);
@@ -220,6 +282,8 @@ static ClgSpan span_of_commands(const ClgTrace *trace)
 
 ClgSpan clg_trace_active_span(const ClgTrace *trace)
 {
+    if (trace->whole != NULL)
+        return clg_trace_part_span(trace);
     const ClgAnalysis *analysis = trace->analysis;
     ClgSpan active = span_of_commands(trace);
     for (uint32_t i = 0; i < analysis->n_findings; i++) {

@@ -27,13 +27,18 @@ typedef struct {
     ClgTime total_ns;
 } ClgName;
 
-typedef struct {
+typedef struct ClgTrace {
+    struct ClgTrace *whole; /* of a narrowed trace: the owner of all but `part`; else NULL */
     char *path;
-    char *title;     /* the file's name, printable */
+    char *title; /* the file's name, printable */
+    ClgModel *recorded;
     ClgModel *model; /* the summary's, so with estimates if the trace was sampled */
     ClgSummary *summary;
     const ClgAnalysis *analysis; /* the summary's */
-    GPtrArray *names;            /* of ClgName, largest total first */
+    /* The verdict, findings and statistics on show: `summary`, or that of the chosen part. Its
+     * times, calls and commands are its own; the functions below give the whole trace's. */
+    ClgSummary *part;
+    GPtrArray *names; /* of ClgName, largest total first */
     ClgName **name_of_shape;
     const char **function_of_site; /* printable */
     uint8_t *ink_of_site;
@@ -48,6 +53,29 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
 /* Takes the model. Returns NULL only if cancelled. */
 ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
                         const ClgProgress *progress);
+
+/* The same trace, with the figures of a window of it. Returns NULL only if cancelled. */
+ClgTrace *clg_trace_narrow(ClgTrace *trace, ClgTimeWindow window, const ClgProgress *progress);
+
+static inline ClgTrace *clg_trace_whole(ClgTrace *trace)
+{
+    return trace->whole != NULL ? trace->whole : trace;
+}
+
+/* From the beginning of the chosen part to its end. */
+ClgSpan clg_trace_part_span(const ClgTrace *trace);
+ClgSpan clg_trace_instance_span(const ClgTrace *trace, const ClgFinding *finding,
+                                uint32_t instance);
+ClgIndex clg_trace_command_of_part(const ClgTrace *trace, ClgIndex command);
+
+static inline ClgIndex clg_trace_instance_call(const ClgTrace *trace, const ClgFinding *finding,
+                                               uint32_t instance)
+{
+    return clg_trace_call(trace->part->model, finding->instances[instance]);
+}
+
+/* What lies outside the chosen part has no length, and its commands no times. */
+ClgReplay *clg_trace_replay(const ClgTrace *trace, const ClgFinding *fixed);
 
 ClgTrace *clg_trace_ref(ClgTrace *trace);
 void clg_trace_unref(ClgTrace *trace);

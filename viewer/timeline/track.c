@@ -19,7 +19,7 @@ static inline ClgSpan span_of_id(const ClgSpanSource *source, ClgIndex id)
     case CLG_SPANS_GAPS:
         return (ClgSpan){source->gaps[id].begin_ns, source->gaps[id].end_ns};
     default:
-        return clg_finding_instance_span(source->trace->analysis, source->finding, id);
+        return clg_trace_instance_span(source->trace, source->finding, id);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Busy time, gaps and overlap of queues and devices. */
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/analysis/base/heap.h"
+#include "libtrace/analysis/host/walk.h"
 
 /* Overlap is measured between this many of a process's queues, the busiest. */
 enum { MOST_COMPARED_QUEUES = 32 };
@@ -9,7 +10,20 @@ typedef struct {
     ClgGap *gaps;
     ClgTime overlapped_until;
     ClgHeap running;
+    const ClgHost *host;
+    uint32_t hint;
 } Tracker;
+
+static ClgDoing find_detail(Tracker *tracker, const ClgGap *gap)
+{
+    ClgTime doing_ns[CLG_N_DOINGS] = {0};
+    clg_host_add_doings(tracker->host, clg_thread_of_call(tracker->host->model, gap->call),
+                        (ClgSpan){gap->begin_ns, gap->end_ns}, &tracker->hint, doing_ns);
+    ClgDoing most = CLG_DOING_UNKNOWN;
+    for (ClgDoing doing = 0; doing < CLG_DOING_WAITING; doing++)
+        most = doing_ns[doing] > doing_ns[most] ? doing : most;
+    return most;
+}
 
 static void add_gaps(ClgActivity *activity, Tracker *tracker, const ClgGraph *graph,
                      ClgIndex command)
@@ -17,9 +31,13 @@ static void add_gaps(ClgActivity *activity, Tracker *tracker, const ClgGraph *gr
     ClgGap pieces[CLG_MOST_GAP_PIECES];
     uint32_t count = clg_gap_explain(graph, command, activity->end_ns, pieces);
     for (uint32_t i = 0; i < count; i++) {
+        ClgTime length = pieces[i].end_ns - pieces[i].begin_ns;
+        if (pieces[i].cause == CLG_CAUSE_HOST_COMPUTING) {
+            pieces[i].detail = (uint8_t)find_detail(tracker, &pieces[i]);
+            activity->host_ns[pieces[i].detail] += length;
+        }
         tracker->gaps = clg_model_grow(tracker->gaps, activity->n_gaps, sizeof(ClgGap));
         tracker->gaps[activity->n_gaps++] = pieces[i];
-        ClgTime length = pieces[i].end_ns - pieces[i].begin_ns;
         activity->idle_ns[pieces[i].cause] += length;
         activity->n_gaps_by_cause[pieces[i].cause]++;
         clg_time_raise(&activity->longest_gap_ns[pieces[i].cause], length);
@@ -59,6 +77,14 @@ static void count_command(ClgActivity *activity, const ClgModel *model, ClgIndex
     }
 }
 
+static Tracker *new_trackers(const ClgAnalysis *analysis, uint32_t count)
+{
+    Tracker *trackers = g_new0(Tracker, count);
+    for (uint32_t i = 0; i < count; i++)
+        trackers[i].host = analysis->host;
+    return trackers;
+}
+
 static void free_trackers(Tracker *trackers, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -77,8 +103,8 @@ void clg_account_activity(ClgAnalysis *analysis, const ClgGraph *graph)
         count_command(&devices[model->queues[queue].device], model, command);
     }
 
-    Tracker *queue_trackers = g_new0(Tracker, model->n_queues);
-    Tracker *device_trackers = g_new0(Tracker, model->n_devices);
+    Tracker *queue_trackers = new_trackers(analysis, model->n_queues);
+    Tracker *device_trackers = new_trackers(analysis, model->n_devices);
     for (uint32_t i = 0; i < graph->n_timed; i++) {
         ClgIndex command = clg_graph_started(graph, i);
         ClgIndex queue = clg_command_shape(model, command)->queue;

@@ -22,7 +22,8 @@ static void explain_back_to(Stretch *stretch, ClgTime at_ns, ClgCause cause, Clg
     at_ns = MAX(at_ns, stretch->begin_ns);
     if (at_ns >= stretch->explained_from_ns)
         return;
-    stretch->pieces[stretch->count++] = (ClgGap){at_ns, stretch->explained_from_ns, call, cause};
+    stretch->pieces[stretch->count++] =
+        (ClgGap){at_ns, stretch->explained_from_ns, call, (uint8_t)cause, CLG_DOING_UNKNOWN};
     stretch->explained_from_ns = at_ns;
 }
 
@@ -139,7 +140,7 @@ static ClgGap sum_up(Stretch *stretch, ClgTime end_ns)
         if (piece->cause == CLG_CAUSE_HOST_WAITING && best->cause == CLG_CAUSE_LAUNCH_LATENCY)
             best = piece;
     }
-    return (ClgGap){stretch->begin_ns, end_ns, best->call, best->cause};
+    return (ClgGap){stretch->begin_ns, end_ns, best->call, best->cause, CLG_DOING_UNKNOWN};
 }
 
 uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_since,

@@ -18,13 +18,34 @@ typedef enum {
 const char *clg_cause_name(ClgCause cause);  /* as in SQL and JSON: "host-waiting" */
 const char *clg_cause_words(ClgCause cause); /* "the host was waiting" */
 
+/* What a thread of the program does. The first are the states of a thread outside OpenCL. */
+typedef enum {
+    CLG_DOING_RUNNING = CLG_THREAD_RUNNING,
+    CLG_DOING_RUNNABLE = CLG_THREAD_RUNNABLE,
+    CLG_DOING_SLEEPING = CLG_THREAD_SLEEPING,
+    CLG_DOING_IO = CLG_THREAD_IO,
+    CLG_DOING_STOPPED = CLG_THREAD_STOPPED,
+    CLG_DOING_UNKNOWN, /* outside OpenCL, and no sample tells more */
+    CLG_DOING_BUILDING,
+    CLG_DOING_CALLING,
+    CLG_DOING_WAITING, /* in a call that was asked to wait for a device */
+    CLG_N_DOINGS,
+} ClgDoing;
+
+const char *clg_doing_name(ClgDoing doing);  /* as in SQL and JSON: "runnable"; NULL if unknown */
+const char *clg_doing_words(ClgDoing doing); /* "waiting for a core" */
+
 /* An idle stretch with one cause. */
 typedef struct {
     ClgTime begin_ns;
     ClgTime end_ns;
-    ClgIndex call; /* the call behind it, or CLG_NONE */
-    ClgCause cause;
+    ClgIndex call;  /* the call behind it, or CLG_NONE */
+    uint8_t cause;  /* ClgCause */
+    uint8_t detail; /* for CLG_CAUSE_HOST_COMPUTING: the ClgDoing of most of it; else unknown */
 } ClgGap;
+
+/* "the host was sleeping": as clg_cause_words, with any detail. */
+const char *clg_gap_words(const ClgGap *gap);
 
 /* How a queue or a device spent the time from its first enqueue to its last command's end. Busy
  * time and gaps tile that span, which is empty if no command has times. */
@@ -38,7 +59,8 @@ typedef struct {
     ClgTime idle_ns[CLG_N_CAUSES];
     ClgTime longest_gap_ns[CLG_N_CAUSES];
     uint32_t n_gaps_by_cause[CLG_N_CAUSES];
-    const ClgGap *gaps; /* in order */
+    ClgTime host_ns[CLG_N_DOINGS]; /* the gaps of CLG_CAUSE_HOST_COMPUTING, by detail */
+    const ClgGap *gaps;            /* in order */
     uint32_t n_gaps;
 } ClgActivity;
 
@@ -96,6 +118,20 @@ typedef struct {
     ClgTime beside_device_ns;
 } ClgThreadUse;
 
+/* The time that devices idled for want of a command while one line of the program's own code,
+ * outside any OpenCL call, was in one state. */
+typedef struct {
+    ClgIndex frame; /* the line; CLG_NONE if no stack shows it, and then the two sites bound it */
+    ClgIndex stack; /* the one that reached the line for longest, or CLG_NONE */
+    ClgIndex site_before; /* of the calls around most of it; either may be CLG_NONE */
+    ClgIndex site_after;
+    ClgIndex thread;
+    ClgDoing doing;
+    bool is_pacing; /* a sleep for a set time, with no other thread at work */
+    bool is_helper; /* the thread that enqueues was waiting for this one */
+    ClgTime idle_ns;
+} ClgIdleCode;
+
 /* The chain of calls and commands that set the length of the run. */
 typedef struct {
     uint8_t *command_bits; /* read with clg_bit_is_set */
@@ -130,7 +166,7 @@ typedef struct {
     ClgFamily family;
     bool is_lead;
     unsigned parts; /* the CLG_PART_BITs of the time that it is about */
-    ClgIndex site;  /* one of the sites behind it, for the function and the stack */
+    ClgIndex site;  /* one of the sites behind it, for the function */
     ClgIndex frame; /* the frame to blame, or CLG_NONE */
     uint32_t count;
 
@@ -146,6 +182,8 @@ typedef struct {
 
     ClgTime own_ns; /* the wall time that is its own, and no other's */
     ClgRank rank;
+    ClgIndex stack;    /* one that reaches `frame` */
+    ClgIndex burst[2]; /* the first and last call of a stretch that it dominates, or CLG_NONE */
     char *message;
     char *advice;
     char **evidence;     /* sentences, NULL-terminated */
@@ -196,6 +234,11 @@ typedef struct {
     uint32_t n_overlaps;
     ClgBlockedSplit *blocked; /* for each site */
     ClgThreadUse *threads;    /* for each thread */
+    ClgIdleCode *idle_code;   /* largest first */
+    uint32_t n_idle_code;
+    ClgTime *idle_by_stack; /* such time, also inside calls: for each stack, then, where none is
+                               known, before each site */
+    struct ClgHost *host;
     ClgCriticalPath critical_path;
     ClgFinding *findings; /* the findings and then the leads, each in the order of `ranking` */
     uint32_t n_findings;

@@ -25,3 +25,7 @@ static inline void clg_sample_add(ClgSample *sample, ClgTime value)
 
 /* The lower median, or `fallback` for an empty sample. */
 ClgTime clg_sample_median(ClgSample *sample, ClgTime fallback);
+
+/* Moves the value of this rank into place, with none larger before it and none smaller after it.
+ * The pivot is random so that no trace can make it quadratic. */
+ClgTime clg_select_rank(ClgTime *values, int64_t low, int64_t high, int64_t rank);

@@ -27,6 +27,38 @@ static const Term parts[CLG_N_PARTS] = {
     [CLG_PART_STOPPED] = {"stopped", "stopped"},
 };
 
+static const struct {
+    const char *name;
+    const char *words;
+    const char *of_gap;
+} doings[CLG_N_DOINGS] = {
+    [CLG_DOING_RUNNING] = {"running", "running", "the host was computing"},
+    [CLG_DOING_RUNNABLE] = {"runnable", "waiting for a core", "the host was waiting for a core"},
+    [CLG_DOING_SLEEPING] = {"sleeping", "sleeping", "the host was sleeping"},
+    [CLG_DOING_IO] = {"io", "waiting for I/O", "the host was waiting for I/O"},
+    [CLG_DOING_STOPPED] = {"stopped", "stopped", "the program was stopped"},
+    [CLG_DOING_UNKNOWN] = {NULL, "outside OpenCL", "the host was in its own code"},
+    [CLG_DOING_BUILDING] = {"building", "building", "the host was building a program"},
+    [CLG_DOING_CALLING] = {"opencl", "in OpenCL calls", "the host was in OpenCL calls"},
+    [CLG_DOING_WAITING] = {"waiting", "waiting for the device", "the host was waiting"},
+};
+
+const char *clg_doing_name(ClgDoing doing)
+{
+    return doings[doing].name;
+}
+
+const char *clg_doing_words(ClgDoing doing)
+{
+    return doings[doing].words;
+}
+
+const char *clg_gap_words(const ClgGap *gap)
+{
+    return gap->cause == CLG_CAUSE_HOST_COMPUTING ? doings[gap->detail].of_gap
+                                                  : causes[gap->cause].words;
+}
+
 const char *clg_cause_name(ClgCause cause)
 {
     return causes[cause].name;

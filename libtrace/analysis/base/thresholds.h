@@ -27,6 +27,41 @@
 /* Set-up code often runs two or three times, once for each device or pass. */
 #define CLG_SHORTEST_LOOP 4
 
+/* In a long run, the threshold also applies to a stretch on its own, at a higher share, as there
+ * are many stretches to choose from. A shorter one would not be felt, and a longer one is the run.
+ */
+#define CLG_LONG_RUN (3 * CLG_SECOND)
+#define CLG_SHORTEST_BURST (250 * CLG_MILLISECOND)
+#define CLG_BURSTS_IN_RUN 4
+#define CLG_PERCENT_OF_BURST 10
+
+/* ---- The host's own code ---- */
+
+/* A thread that sleeps is taken to wait for another that runs for this share of that time. */
+#define CLG_HELPER_SHARE 0.5
+
+/* ... unless one sleep on a timer takes this share of the time between two calls, and the other
+ * thread was sampled so often meanwhile that a loop of shorter sleeps would have shown. */
+#define CLG_PACING_SHARE 0.75
+#define CLG_SAMPLES_IN_LONG_SLEEP 3
+
+/* ---- Loops and steps ---- */
+
+/* A loop takes at least this part of its thread's time from first to last call. */
+#define CLG_LOOP_PART 20
+
+/* A call that comes round for this share of the time of the most lasting one marks an outer loop,
+ * if the 90th percentile of its intervals is within this factor of the 10th. Else it is a rare
+ * branch.
+ */
+#define CLG_OUTER_LOOP_SHARE 0.8
+#define CLG_MOST_UNEVEN_STEPS 5
+
+/* A step is slow from so many times the median, and so much more, which is beyond a wake-up's
+ * jitter. */
+#define CLG_SLOW_STEP_FACTOR 1.5
+#define CLG_LEAST_STEP_EXCESS (200 * CLG_MICROSECOND)
+
 /* ---- Latencies of a device ---- */
 
 /* For a trace with no example: the order of PoCL's and NVIDIA's, whose round trips take 12 to 28

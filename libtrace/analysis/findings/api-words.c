@@ -35,7 +35,8 @@ static Api find_api(const ClgModel *model, ClgIndex site)
         if (frame->file != NULL &&
             g_regex_match_simple("(^|/)(opencl|cl2?)\\.hpp$", frame->file, 0, 0))
             return API_CPP;
-        if (frame->function != NULL && g_str_has_prefix(frame->function, "_ZNK2cl"))
+        if (frame->function != NULL && (g_str_has_prefix(frame->function, "cl::") ||
+                                        g_str_has_prefix(frame->function, "_ZNK2cl")))
             return API_CPP;
     }
     return API_C;

@@ -16,7 +16,17 @@ struct ClgCollector {
     Entry *entries;       /* for each place */
     ClgIndex *last_place; /* for each thread or process, without and with care */
     ClgMinorFault *minor;
+    ClgLossCurve *curve;
 };
+
+static bool is_left_out(const ClgCollector *collector, ClgIndex call)
+{
+    const ClgScene *scene = collector->scene;
+    ClgTime at_ns = scene->model->calls[call].begin_ns;
+    return (collector->rule->needs_timestamps && clg_scene_is_estimated(scene, call)) ||
+           (clg_span_length(scene->burst) > 0 &&
+            (at_ns < scene->burst.begin_ns || at_ns >= scene->burst.end_ns));
+}
 
 static ClgIndex find_leader(Entry *entries, ClgIndex place)
 {
@@ -41,8 +51,7 @@ static void join_neighbour(ClgCollector *collector, ClgIndex place, ClgIndex cal
 
 bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, bool needs_care)
 {
-    if (clg_bit_is_set(collector->instances, call) ||
-        (collector->rule->needs_timestamps && clg_scene_is_estimated(collector->scene, call)))
+    if (clg_bit_is_set(collector->instances, call) || is_left_out(collector, call))
         return false;
     clg_bit_set(collector->instances, call);
     collector->n_instances++;
@@ -53,6 +62,7 @@ bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, 
         tally->example_loss_ns = loss_ns;
     }
     clg_time_add(&tally->loss_ns, MAX(0, loss_ns));
+    clg_loss_curve_add(collector->curve, collector->scene->model->calls[call].begin_ns, loss_ns);
     tally->needs_care |= needs_care;
     join_neighbour(collector, place, call);
     return true;
@@ -60,13 +70,17 @@ bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, 
 
 void clg_collector_add_loss(ClgCollector *collector, ClgIndex instance, ClgTime loss_ns)
 {
+    if (is_left_out(collector, instance))
+        return;
+    clg_loss_curve_add(collector->curve, collector->scene->model->calls[instance].begin_ns,
+                       loss_ns);
     ClgIndex place = clg_place_index(collector->scene->places, instance);
     clg_time_add(&collector->entries[place].tally.loss_ns, loss_ns);
 }
 
 void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit)
 {
-    if (collector->rule->needs_timestamps && clg_scene_is_estimated(collector->scene, instance))
+    if (is_left_out(collector, instance))
         return;
     Entry *entry = &collector->entries[clg_place_index(collector->scene->places, instance)];
     if (entry->edits == NULL)
@@ -101,8 +115,13 @@ static ClgCandidate *new_candidate(const ClgRule *rule)
 {
     ClgCandidate *candidate = g_new0(ClgCandidate, 1);
     candidate->tallies = g_array_new(FALSE, FALSE, sizeof(ClgTally));
-    candidate->finding = (ClgFinding){rule->name,  rule->family,       rule->is_lead,
-                                      rule->parts, .rank = rule->rank, .fix = g_new(ClgFix, 1)};
+    candidate->finding = (ClgFinding){rule->name,
+                                      rule->family,
+                                      rule->is_lead,
+                                      rule->parts,
+                                      .rank = rule->rank,
+                                      .burst = {CLG_NONE, CLG_NONE},
+                                      .fix = g_new(ClgFix, 1)};
     *candidate->finding.fix = (ClgFix){
         rule->instance_actions, g_array_new(FALSE, FALSE, sizeof(ClgEdit)), rule->loss_shape};
     return candidate;
@@ -241,7 +260,7 @@ static void hand_out_instances(ClgCollector *collector, GPtrArray *candidates)
 }
 
 GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, ClgTime least_ns,
-                                  uint32_t most, ClgMinorFault *minor)
+                                  uint32_t most, ClgMinorFault *minor, ClgLossCurve *curve)
 {
     const ClgModel *model = scene->model;
     uint32_t n_places = scene->places->n_places;
@@ -251,7 +270,7 @@ GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, Cl
         entries[place] = (Entry){.leader = place};
     g_autofree ClgIndex *last_place =
         clg_indexes_new(2 * (size_t)MAX(model->n_threads, model->n_processes));
-    ClgCollector collector = {scene, rule, instances, 0, entries, last_place, minor};
+    ClgCollector collector = {scene, rule, instances, 0, entries, last_place, minor, curve};
     rule->collect(scene, &collector);
 
     GPtrArray *candidates = g_ptr_array_new_with_free_func(free_candidate);

@@ -189,6 +189,7 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
         site_counts[model->calls[finding->instances[i]].site]++;
     finding->site = model->calls[draft.total.example].site;
     finding->frame = clg_places_blame(scene->places, &finding->site, site_counts);
+    finding->stack = model->sites[finding->site].stack;
     draft.n_places += count_other_callers(&draft);
     list_commands(scene, finding);
 
@@ -196,8 +197,10 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
         find_range(&draft, rule);
     rule->explain(&draft);
     word_condition_and_cost(&draft, rule);
-    describe_places(&draft, candidate->tallies, rule->measure != CLG_MEASURE_NOTHING);
-    describe_callers(&draft);
+    if (!rule->blames_host_code) {
+        describe_places(&draft, candidate->tallies, rule->measure != CLG_MEASURE_NOTHING);
+        describe_callers(&draft);
+    }
     describe_spread(&draft);
 
     if (rests_on_estimates(&draft))

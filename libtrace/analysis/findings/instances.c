@@ -2,6 +2,7 @@
 
 #include "libtrace/analysis/base/sample.h"
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/analysis/host/walk.h"
 #include "libtrace/analysis/replay/fix.h"
 
 /* The queue that a wait was for, or CLG_NONE. */
@@ -44,6 +45,18 @@ static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan 
     return (ClgSpan){gaps[first].begin_ns, gaps[last].end_ns};
 }
 
+typedef struct {
+    const ClgModel *model;
+    ClgSpan *span;
+} Stretch;
+
+static void take_stretch(const ClgHostPiece *piece, void *data)
+{
+    const Stretch *stretch = data;
+    if (!clg_doing_is_in_call(piece->doing))
+        *stretch->span = clg_host_stretch_of(stretch->model, piece);
+}
+
 ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding *finding,
                                   uint32_t instance)
 {
@@ -59,6 +72,10 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
         ClgIndex command = clg_call_command(model, call);
         if (clg_has_times(model, command))
             span = (ClgSpan){model->commands[command].start_ns, model->commands[command].end_ns};
+    } else if (finding->fix->loss_shape == CLG_LOSS_BEFORE_CALL) {
+        span = (ClgSpan){begin, begin};
+        clg_host_walk(analysis->host, clg_thread_of_call(model, call), (ClgSpan){begin - 1, begin},
+                      NULL, take_stretch, &(Stretch){model, &span});
     } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL) {
         ClgIndex queue = queue_of_wait(model, call);
         if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)

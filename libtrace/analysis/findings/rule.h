@@ -24,6 +24,7 @@ typedef struct {
     const uint8_t *feedback;     /* for each call: its ClgFeedback; NULL if the trace has none */
     const ClgRepeat *repeats;    /* for each transfer; NULL if the trace has none */
     const ClgAnalysis *accounts; /* with the split of time, and the trust in the trace */
+    ClgSpan burst;               /* if it has a length, only instances in it are collected */
 } ClgScene;
 
 static inline bool clg_scene_is_removed(const ClgScene *scene, ClgIndex call)
@@ -109,6 +110,7 @@ typedef struct {
     ClgJoin join;
     ClgActions instance_actions;
     ClgLossShape loss_shape;
+    bool blames_host_code; /* `explain` sets the frame and the stack, which are of no call */
     bool needs_timestamps;
     bool needs_contents;
     bool needs_format_2;

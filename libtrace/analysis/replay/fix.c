@@ -17,9 +17,10 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
             changes->actions[edit.call] |= edit.actions;
         if (edit.trim_ns <= 0)
             continue;
-        if (changes->trim_ns == NULL)
-            changes->trim_ns = g_new0(float, model->n_calls);
-        changes->trim_ns[edit.call] += edit.trim_ns;
+        float **trims = edit.actions & CLG_DO_PREPARE ? &changes->prepare_ns : &changes->trim_ns;
+        if (*trims == NULL)
+            *trims = g_new0(float, model->n_calls);
+        (*trims)[edit.call] += edit.trim_ns;
     }
 }
 
@@ -28,6 +29,7 @@ ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model)
     return (ClgChanges){
         g_memdup2(changes->actions, model->n_calls * sizeof(ClgActions)),
         g_memdup2(changes->trim_ns, model->n_calls * sizeof(float)),
+        g_memdup2(changes->prepare_ns, model->n_calls * sizeof(float)),
         changes->any,
     };
 }
@@ -36,5 +38,6 @@ void clg_changes_clear(ClgChanges *changes)
 {
     g_free(changes->actions);
     g_free(changes->trim_ns);
+    g_free(changes->prepare_ns);
     *changes = (ClgChanges){0};
 }

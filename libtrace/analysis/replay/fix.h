@@ -18,6 +18,7 @@ enum {
     CLG_DO_SWITCH_QUEUE = 1 << 10, /* it and those behind it go to the other of two queues */
     CLG_DO_OWN_MEMORY = 1 << 11,   /* it shares no memory with commands of that other queue */
     CLG_DO_HURRY = 1 << 12, /* with LAUNCH: after the least hand-over, not this trace's usual one */
+    CLG_DO_PREPARE = 1 << 13, /* the trim is of the host's time just before the call */
 };
 
 typedef uint16_t ClgActions;
@@ -41,6 +42,7 @@ typedef enum {
     CLG_LOSS_IN_CALL,
     CLG_LOSS_IN_COMMAND,
     CLG_LOSS_AFTER_CALL,  /* the device's idle stretch in which the call returned */
+    CLG_LOSS_BEFORE_CALL, /* since the call before it on its thread */
     CLG_LOSS_UNTIL_START, /* from the call to the start of its command */
 } ClgLossShape;
 
@@ -54,6 +56,7 @@ struct ClgFix {
 typedef struct {
     ClgActions *actions; /* for each call, or NULL */
     float *trim_ns;      /* for each call, or NULL */
+    float *prepare_ns;   /* the same, for CLG_DO_PREPARE */
     ClgActions any;      /* all actions together */
 } ClgChanges;
 

@@ -106,7 +106,7 @@ static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgReplayedThrea
 {
     const ClgModel *model = replayer->model;
     const ClgThread *caller = &model->threads[clg_thread_of_call(model, call)];
-    const ClgProcessState *process = &replayer->processes[caller->process];
+    ClgProcessState *process = &replayer->processes[caller->process];
     ClgTime real = model->calls[call].begin_ns;
     ClgTime begin = real + thread->shift_ns + thread->lost_ns;
     thread->lost_ns = 0;
@@ -115,6 +115,12 @@ static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgReplayedThrea
     if (caller->of_runtime || (replayer->graph->call_flags[call] & CLG_IS_RESUMED)) {
         ClgMoment cause = caller->of_runtime ? process->last_command : process->calls;
         begin = MAX(MIN(begin, thread->last_end_ns), real + cause.replayed - cause.real);
+    }
+    if (replayer->changes->prepare_ns != NULL) {
+        ClgTime trim = (ClgTime)MIN(replayer->changes->prepare_ns[call], (float)CLG_MAX_TIME);
+        trim = MIN(trim, MAX(0, begin - thread->last_end_ns));
+        clg_time_add(&process->skipped_ns, trim);
+        begin -= trim;
     }
     return CLAMP(begin, 0, CLG_MAX_TIME);
 }

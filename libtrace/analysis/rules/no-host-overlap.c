@@ -1,4 +1,5 @@
 /* The host waits for the device, then works while the device idles. */
+#include "libtrace/analysis/host/walk.h"
 #include "libtrace/analysis/rules/safety.h"
 #include "libtrace/model/cpu-time.h"
 
@@ -58,6 +59,20 @@ static bool was_joining(const ClgModel *model, const Process *process, const Tur
             return true;
     }
     return false;
+}
+
+/* Nor was it work if the thread only made it long by waiting for a core. */
+static bool lacked_core(const ClgScene *scene, const Turn *turn, ClgIndex next_call)
+{
+    if (turn->work_ns < CLG_MILLISECOND)
+        return false;
+    const ClgModel *model = scene->model;
+    ClgSpan work = {clg_call_end(model, turn->waits[turn->n_waits - 1]),
+                    model->calls[next_call].begin_ns};
+    ClgTime doing_ns[CLG_N_DOINGS] = {0};
+    clg_host_add_doings(scene->accounts->host, clg_thread_of_call(model, next_call), work, NULL,
+                        doing_ns);
+    return turn->work_ns - doing_ns[CLG_DOING_RUNNABLE] < turn->least_work_ns;
 }
 
 static uint8_t flags_of_waits(const ClgScene *scene, const Turn *turn)
@@ -151,7 +166,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
 
         if (turn->n_waits > 0 && turn->work_ns >= MAX(CLG_LEAST_HOST_WORK, turn->least_work_ns)) {
-            if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call))
+            if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call) &&
+                !lacked_core(scene, turn, call))
                 add_turn(scene, collector, turn);
             turn->n_waits = 0;
         }

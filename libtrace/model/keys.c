@@ -1,4 +1,4 @@
-#include "libtrace/summary/keys.h"
+#include "libtrace/model/keys.h"
 
 GHashTable *clg_keys_new(void)
 {
@@ -23,4 +23,19 @@ ClgKey clg_key_of_place(const ClgFrame *frame)
     if (frame->file != NULL)
         return (ClgKey){{(uintptr_t)frame->file, frame->line}};
     return (ClgKey){{(uintptr_t)frame->module, frame->offset}};
+}
+
+ClgKey clg_key_of_function(const ClgFrame *frame)
+{
+    if (frame == NULL)
+        return (ClgKey){{0}};
+    const char *home = frame->module != NULL ? frame->module : frame->file;
+    return (ClgKey){{(uintptr_t)home,
+                     (uintptr_t)(frame->full_name != NULL ? frame->full_name : frame->function)}};
+}
+
+ClgKey clg_key_of_code(const ClgFrame *frame)
+{
+    return frame != NULL && frame->file != NULL ? clg_key_of_place(frame)
+                                                : clg_key_of_function(frame);
 }

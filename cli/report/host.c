@@ -1,0 +1,181 @@
+/* The report on the program's own code: its steps, its functions and its ranges. */
+#include "cli/output/ranking.h"
+#include "cli/output/table.h"
+#include "cli/report/sections.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/own-code.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/summary/host-words.h"
+
+enum { NEGLIGIBLE_PART = 50, NEGLIGIBLE_IN_ALL = 500, DEEPEST_INDENT = 12, MOST_LINES = 3 };
+
+static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, const ClgLoop *loop,
+                       bool in_full)
+{
+    const ClgHost *host = summary->analysis->host;
+    size_t lines = terminal->shows_all ? 0 : MOST_LINES;
+    const char *whose =
+        summary->imbalance.n_callers > 1
+            ? clg_phrase(
+                  " in %s",
+                  clg_phrase_process(summary->model, summary->model->threads[loop->thread].process))
+            : "";
+    clg_terminal_paragraph(
+        terminal, CLG_STYLE_PLAIN, loop->depth > 0 ? "Inner loop: " : "Loop: ",
+        clg_phrase("%s of %s (median; 95%% within %s) from %s%s.",
+                   clg_phrase_counted(loop->n_steps, "step"), clg_phrase_time(loop->median_ns),
+                   clg_phrase_time(loop->p95_ns), clg_phrase_loop(summary->model, loop), whose),
+        lines);
+    if (!in_full)
+        return;
+    g_auto(ClgStepProfile) typical = clg_profile_typical_steps(host, loop);
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
+                           "  A step: ", clg_phrase_step(summary->model, &typical), lines);
+    /* A few slow steps among thousands are the machine's. */
+    bool matters =
+        terminal->shows_all || loop->n_slow >= loop->n_steps / NEGLIGIBLE_PART ||
+        clg_span_length(loop->steps[loop->slowest]) > loop->total_ns / NEGLIGIBLE_PART ||
+        clg_span_length(loop->steps[loop->slowest]) > loop->median_ns + 20 * CLG_MILLISECOND;
+    if (loop->n_slow > 0 && matters)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
+                               "  Slow: ", clg_phrase_slow_steps(host, loop), lines);
+}
+
+static void print_largest_gap(const ClgTerminal *terminal, const ClgSummary *summary,
+                              const char *lead, ClgSpan span, const ClgGap **last)
+{
+    const ClgGap *gap = clg_find_largest_gap(summary->analysis, span);
+    if (gap == NULL || gap == *last ||
+        (!terminal->shows_all && span.end_ns == CLG_MAX_TIME &&
+         gap->end_ns - gap->begin_ns < CLG_LEAST_STEP_EXCESS))
+        return;
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, lead, clg_phrase_gap(summary->analysis, gap),
+                           terminal->shows_all ? 0 : MOST_LINES);
+    *last = gap;
+}
+
+void clg_section_steps(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgLoops *loops = clg_summary_loops(summary);
+    const ClgGap *printed = NULL;
+    if (loops->main != CLG_NONE) {
+        const ClgLoop *main = &loops->loops[loops->main];
+        print_loop(terminal, summary, main, true);
+        if (amount > 1)
+            print_largest_gap(terminal, summary, "  Its largest gap: ", main->steps[main->typical],
+                              &printed);
+    }
+    for (uint32_t i = 0, n_printed = 0; i < loops->n_loops && n_printed < amount; i++) {
+        ClgIndex index = (loops->main + i) % loops->n_loops;
+        const ClgLoop *loop = &loops->loops[index];
+        bool is_most_of_main =
+            loop->parent == loops->main && loop->total_ns > loops->loops[loops->main].total_ns / 2;
+        if (i > 0 && (amount > 2 || is_most_of_main)) {
+            print_loop(terminal, summary, loop,
+                       terminal->shows_all || (amount > 1 && is_most_of_main));
+            n_printed++;
+        }
+    }
+    if (amount > 1)
+        print_largest_gap(terminal, summary, "Largest gap: ", (ClgSpan){0, CLG_MAX_TIME}, &printed);
+}
+
+static ClgTime least_shown(const ClgTerminal *terminal, ClgTime whole)
+{
+    return whole / (terminal->shows_all ? NEGLIGIBLE_IN_ALL : NEGLIGIBLE_PART);
+}
+
+void clg_section_idle_code(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    g_auto(ClgRanking) ranking = {0};
+    for (ClgIndex i = 0; i < analysis->n_idle_code; i++) {
+        if (analysis->idle_code[i].idle_ns >
+            least_shown(terminal, clg_working_time(analysis->part_ns)))
+            clg_ranking_offer(&ranking, i, analysis->idle_code[i].idle_ns);
+    }
+    if (!clg_ranking_keep(&ranking, amount))
+        return;
+    g_autoptr(ClgTextTable) table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_PLACE,
+                              clg_ranking_title(&ranking, "While devices idle"));
+    clg_text_table_add_column(table, CLG_COLUMN_TEXT, "the host is");
+    clg_text_table_add_column(table, CLG_COLUMN_NAME, "in");
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "for");
+    for (uint32_t i = 0; i < ranking.n_rows; i++) {
+        const ClgIdleCode *code = &analysis->idle_code[ranking.rows[i].index];
+        CLG_TEXT_TABLE_ADD(table, clg_phrase_idle_code(summary->model, code),
+                           code->is_pacing ? "pacing itself" : clg_doing_words(code->doing),
+                           code->stack != CLG_NONE ? clg_find_callee(summary->model, code->stack)
+                                                   : NULL,
+                           clg_phrase_time(code->idle_ns));
+    }
+    clg_text_table_print(table, terminal, 2);
+}
+
+/* A function that only passes nearly all of its time on to one other is left out, but at the top.
+ */
+static bool is_passage(const ClgCallTree *tree, ClgIndex index)
+{
+    const ClgFunctionNode *node = &tree->nodes[index];
+    return node->parent != CLG_NONE && index + 1 < tree->n_nodes && node[1].parent == index &&
+           node[1].wall_ns > node->wall_ns - node->wall_ns / NEGLIGIBLE_PART &&
+           node[1].device_ns >= node->device_ns - node->device_ns / NEGLIGIBLE_PART;
+}
+
+void clg_section_functions(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgCallTree *tree = clg_summary_call_tree(summary);
+    g_auto(ClgRanking) ranking = {0};
+    for (ClgIndex i = 0; i < tree->n_nodes; i++) {
+        ClgTime weight = MAX(tree->nodes[i].wall_ns, tree->nodes[i].device_ns);
+        if (weight > least_shown(terminal, summary->analysis->wall_ns) &&
+            (terminal->shows_all || !is_passage(tree, i)))
+            clg_ranking_offer(&ranking, i, weight - tree->nodes[i].depth);
+    }
+    if (!clg_ranking_keep(&ranking, amount) || (ranking.n_rows == 1 && !terminal->shows_all))
+        return;
+    clg_ranking_sort_by_index(&ranking);
+    bool timed = summary->idleness.n_devices > 0;
+    g_autoptr(ClgTextTable) table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_NAME, clg_ranking_title(&ranking, "Functions"));
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "wall", "device", "devices idle");
+    g_autofree int *indents = g_new0(int, tree->n_nodes); /* of its callees; 0 if it has no row */
+    for (uint32_t i = 0; i < ranking.n_rows; i++) {
+        const ClgFunctionNode *node = &tree->nodes[ranking.rows[i].index];
+        ClgIndex caller = node->parent;
+        while (caller != CLG_NONE && indents[caller] == 0)
+            caller = tree->nodes[caller].parent;
+        int indent = caller != CLG_NONE ? indents[caller] : 0;
+        indents[ranking.rows[i].index] = MIN(indent + 1, DEEPEST_INDENT);
+        g_autofree char *name = clg_describe_function(&summary->model->frames[node->frame]);
+        CLG_TEXT_TABLE_ADD(
+            table, clg_phrase("%*s%s", indent, "", name), clg_phrase_time(node->wall_ns),
+            timed ? clg_phrase_marked_time(summary->estimates.count, node->device_ns) : NULL,
+            timed ? clg_phrase_marked_time(summary->estimates.count, node->idle_ns) : NULL);
+    }
+    clg_text_table_print(table, terminal, 2);
+}
+
+void clg_section_ranges(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgRangeFigures *ranges = clg_summary_ranges(summary);
+    uint32_t count = MIN(amount, ranges->n_groups);
+    if (count == 0)
+        return;
+    g_autoptr(ClgTextTable) table = clg_text_table_new();
+    clg_text_table_add_column(table, CLG_COLUMN_NAME,
+                              clg_phrase_some_of("Ranges", count, ranges->n_groups));
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "count", "total", "median");
+    CLG_TEXT_TABLE_ADD_EXTRAS(table, "max", "commands");
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "device");
+    for (const ClgRangeGroup *group = ranges->groups; group < ranges->groups + count; group++)
+        CLG_TEXT_TABLE_ADD(table, clg_phrase_range_name(&summary->model->ranges[group->example]),
+                           clg_phrase_count(group->count), clg_phrase_time(group->total_ns),
+                           clg_phrase_time(group->median_ns), clg_phrase_time(group->max_ns),
+                           clg_phrase_count(group->n_commands),
+                           summary->idleness.n_devices > 0
+                               ? clg_phrase_marked_time(summary->estimates.count, group->device_ns)
+                               : NULL);
+    clg_text_table_print(table, terminal, 2);
+}

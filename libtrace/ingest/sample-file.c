@@ -1,0 +1,120 @@
+#include "libtrace/ingest/sample-file.h"
+
+#include "libtrace/ingest/spool-scan.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Past these, definitions are made anew, and a full disk loses records. */
+enum { MOST_DEFINITIONS = 100000, MOST_UNWRITTEN = 16 << 20 };
+
+struct ClgSampleFile {
+    char *path;
+    GByteArray *unwritten;
+    GHashTable *definitions; /* the bytes of a record with no id, to its id */
+    GHashTable *known;       /* the address of a text or a module, to its id */
+    ClgSpoolId last_id;
+};
+
+ClgSampleFile *clg_sample_file_new(const char *spool_path)
+{
+    ClgSampleFile file = {
+        clg_samples_path(spool_path), g_byte_array_new(),
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .known = g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&file, sizeof file);
+}
+
+void clg_sample_file_free(ClgSampleFile *file)
+{
+    g_free(file->path);
+    g_byte_array_unref(file->unwritten);
+    g_hash_table_unref(file->definitions);
+    g_hash_table_unref(file->known);
+    g_free(file);
+}
+
+void clg_sample_file_add(ClgSampleFile *file, ClgRecordKind kind, ClgRecordHead *record,
+                         size_t size)
+{
+    record->size_and_kind = (uint32_t)size << 8 | kind;
+    if (file->unwritten->len < MOST_UNWRITTEN)
+        g_byte_array_append(file->unwritten, (const guint8 *)record, (guint)size);
+}
+
+static ClgSpoolId define(ClgSampleFile *file, ClgRecordKind kind, ClgRecordHead *record,
+                         size_t size)
+{
+    *record = (ClgRecordHead){kind, 0};
+    g_autoptr(GBytes) key = g_bytes_new(record, size);
+    record->id = GPOINTER_TO_UINT(g_hash_table_lookup(file->definitions, key));
+    if (record->id == 0) {
+        record->id = ++file->last_id;
+        g_hash_table_insert(file->definitions, g_steal_pointer(&key), GUINT_TO_POINTER(record->id));
+        clg_sample_file_add(file, kind, record, size);
+    }
+    return record->id;
+}
+
+static ClgSpoolId text_id(ClgSampleFile *file, const char *text)
+{
+    ClgSpoolId id = GPOINTER_TO_UINT(g_hash_table_lookup(file->known, text));
+    if (id != 0)
+        return id;
+    size_t length = strlen(text);
+    size_t size = (sizeof(ClgTextRecord) + length + 8) & ~(size_t)7;
+    g_autofree ClgTextRecord *record = g_malloc0(size);
+    memcpy(record->text, text, length);
+    id = define(file, CLG_RECORD_TEXT, &record->head, size);
+    g_hash_table_insert(file->known, (gpointer)text, GUINT_TO_POINTER(id));
+    return id;
+}
+
+static ClgSpoolId module_id(ClgSampleFile *file, const ClgRemoteModule *module)
+{
+    ClgSpoolId id = GPOINTER_TO_UINT(g_hash_table_lookup(file->known, module));
+    if (id != 0 || module == NULL)
+        return id;
+    gsize size = 0;
+    const void *build_id = g_bytes_get_data(module->build_id, &size);
+    ClgModuleRecord record = {.path = text_id(file, module->path)};
+    if (size > 0 && size <= sizeof record.build_id) {
+        record.build_id_size = (uint32_t)size;
+        memcpy(record.build_id, build_id, size);
+    }
+    id = define(file, CLG_RECORD_MODULE, &record.head, sizeof record);
+    g_hash_table_insert(file->known, (gpointer)module, GUINT_TO_POINTER(id));
+    return id;
+}
+
+ClgSpoolId clg_sample_file_stack(ClgSampleFile *file, const ClgRemoteFrame *native,
+                                 uint32_t n_native, const ClgScriptFrame *script, uint32_t n_script)
+{
+    if (n_native + n_script == 0)
+        return 0;
+    if (g_hash_table_size(file->definitions) >= MOST_DEFINITIONS)
+        g_hash_table_remove_all(file->definitions);
+    size_t size = sizeof(ClgSiteRecord) + (n_native + n_script) * sizeof(ClgSpoolFrame);
+    g_autofree ClgSiteRecord *record = g_malloc0(size);
+    ClgSpoolFrame *frame = record->frames;
+    for (uint32_t i = 0; i < n_native; i++)
+        *frame++ = (ClgSpoolFrame){native[i].offset, .module = module_id(file, native[i].module)};
+    for (uint32_t i = 0; i < n_script; i++)
+        *frame++ = (ClgSpoolFrame){script[i].line, 0, text_id(file, script[i].file),
+                                   .script_function = text_id(file, script[i].function)};
+    return define(file, CLG_RECORD_SITE, &record->head, size);
+}
+
+void clg_sample_file_flush(ClgSampleFile *file)
+{
+    if (file->unwritten->len == 0)
+        return;
+    int fd = open(file->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return;
+    ssize_t written = write(fd, file->unwritten->data, file->unwritten->len);
+    if (written > 0)
+        g_byte_array_remove_range(file->unwritten, 0, (guint)written);
+    close(fd);
+}

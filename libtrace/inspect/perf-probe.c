@@ -1,0 +1,159 @@
+#include "libtrace/inspect/perf-probe.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    RING_SIZE = 64 * 1024,
+    COPIED_STACK_SIZE = 32 * 1024,
+    DELAY_NS = 50000,
+    /* Most users get no copy while the thread is in the kernel, and the timer then repeats. */
+    LONG_DELAY_NS = 1000000,
+};
+
+/* For each register that is copied, in perf's order: its bit there, and DWARF's number for it. */
+#ifdef __x86_64__
+static const struct {
+    unsigned perf;
+    unsigned dwarf;
+} registers[] = {{0, 0},   {1, 3},   {2, 2},   {3, 1},   {4, 4},  {5, 5},
+                 {6, 6},   {7, 7},   {8, 16},  {16, 8},  {17, 9}, {18, 10},
+                 {19, 11}, {20, 12}, {21, 13}, {22, 14}, {23, 15}};
+
+typedef struct {
+    struct perf_event_header header;
+    uint64_t time;
+    uint64_t abi;
+    uint64_t registers[G_N_ELEMENTS(registers)];
+    uint64_t stack_size;
+    char stack[COPIED_STACK_SIZE];
+    uint64_t filled_size;
+} Sample;
+
+struct ClgPerfProbe {
+    int fd;
+    struct perf_event_mmap_page *ring;
+    bool is_requested;
+    uint64_t delay_ns;
+};
+
+static size_t mapping_size(void)
+{
+    return (size_t)getpagesize() + RING_SIZE;
+}
+
+ClgPerfProbe *clg_perf_probe_open(pid_t tid)
+{
+    struct perf_event_attr event = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof event,
+        .config = PERF_COUNT_SW_CPU_CLOCK,
+        .sample_period = DELAY_NS,
+        .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .disabled = 1,
+        .use_clockid = 1,
+        .clockid = CLOCK_MONOTONIC_RAW,
+        .sample_stack_user = COPIED_STACK_SIZE,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
+        event.sample_regs_user |= 1U << registers[i].perf;
+    int fd = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    event.exclude_kernel = event.exclude_hv = 1;
+    if (fd < 0)
+        fd = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    void *ring = mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (ring == MAP_FAILED) {
+        close(fd);
+        errno = ENOMEM; /* past the limit on locked memory */
+        return NULL;
+    }
+    return g_memdup2(&(ClgPerfProbe){fd, ring, false, DELAY_NS}, sizeof(ClgPerfProbe));
+}
+
+void clg_perf_probe_close(ClgPerfProbe *probe)
+{
+    munmap(probe->ring, mapping_size());
+    close(probe->fd);
+    g_free(probe);
+}
+
+void clg_perf_probe_request(ClgPerfProbe *probe)
+{
+    uint64_t delay_ns = probe->is_requested ? LONG_DELAY_NS : DELAY_NS;
+    if (delay_ns != probe->delay_ns)
+        ioctl(probe->fd, PERF_EVENT_IOC_PERIOD, &delay_ns);
+    probe->delay_ns = delay_ns;
+    if (!probe->is_requested)
+        probe->is_requested = ioctl(probe->fd, PERF_EVENT_IOC_REFRESH, 1) == 0;
+}
+
+static void read_ring(const ClgPerfProbe *probe, uint64_t position, void *bytes, size_t size)
+{
+    const char *data = (const char *)probe->ring + probe->ring->data_offset;
+    size_t before_end = MIN(size, RING_SIZE - position % RING_SIZE);
+    memcpy(bytes, data + position % RING_SIZE, before_end);
+    memcpy((char *)bytes + before_end, data, size - before_end);
+}
+
+static void read_sample(const ClgPerfProbe *probe, uint64_t position, ClgStackCopy *copy,
+                        int64_t *at_ns)
+{
+    static Sample sample;
+    read_ring(probe, position + offsetof(Sample, filled_size), &sample.filled_size,
+              sizeof sample.filled_size);
+    size_t size = MIN(sample.filled_size, sizeof sample.stack);
+    read_ring(probe, position, &sample, offsetof(Sample, stack) + size);
+    *copy = (ClgStackCopy){.stack = sample.stack, .stack_size = size};
+    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
+        clg_stack_copy_set(copy, registers[i].dwarf, sample.registers[i]);
+    *at_ns = (int64_t)sample.time;
+}
+
+bool clg_perf_probe_take(ClgPerfProbe *probe, ClgStackCopy *copy, int64_t *at_ns)
+{
+    bool found = false;
+    uint64_t head = __atomic_load_n(&probe->ring->data_head, __ATOMIC_ACQUIRE);
+    struct perf_event_header header;
+    for (uint64_t tail = probe->ring->data_tail; tail < head; tail += header.size) {
+        read_ring(probe, tail, &header, sizeof header);
+        probe->is_requested &= header.type != PERF_RECORD_SAMPLE;
+        if (!found && header.type == PERF_RECORD_SAMPLE && header.size == sizeof(Sample)) {
+            read_sample(probe, tail, copy, at_ns);
+            found = true;
+        }
+    }
+    __atomic_store_n(&probe->ring->data_tail, head, __ATOMIC_RELEASE);
+    return found;
+}
+
+#else
+
+ClgPerfProbe *clg_perf_probe_open(G_GNUC_UNUSED pid_t tid)
+{
+    errno = ENOTSUP;
+    return NULL;
+}
+
+void clg_perf_probe_close(G_GNUC_UNUSED ClgPerfProbe *probe)
+{
+}
+
+void clg_perf_probe_request(G_GNUC_UNUSED ClgPerfProbe *probe)
+{
+}
+
+bool clg_perf_probe_take(G_GNUC_UNUSED ClgPerfProbe *probe, G_GNUC_UNUSED ClgStackCopy *copy,
+                         G_GNUC_UNUSED int64_t *at_ns)
+{
+    return false;
+}
+
+#endif

@@ -1,0 +1,151 @@
+#include "libtrace/inspect/thread-probe.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LINE_SIZE = 256, N_ARGUMENTS = 6 };
+
+static int open_file(const ClgThreadProbe *probe, const char *name)
+{
+    char path[64];
+    g_snprintf(path, sizeof path, "/proc/%d/task/%d/%s", (int)probe->pid, (int)probe->tid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_line(int fd, char line[LINE_SIZE])
+{
+    ssize_t size = pread(fd, line, LINE_SIZE - 1, 0);
+    line[MAX(size, 0)] = '\0';
+    return size > 0;
+}
+
+static bool read_file(const ClgThreadProbe *probe, const char *name, char line[LINE_SIZE])
+{
+    int fd = open_file(probe, name);
+    bool was_read = read_line(fd, line);
+    close(fd);
+    return was_read;
+}
+
+ClgThreadProbe clg_thread_probe_open(pid_t pid, pid_t tid)
+{
+    ClgThreadProbe probe = {.pid = pid, .tid = tid};
+    probe.schedule_fd = open_file(&probe, "schedstat");
+    probe.system_call_fd = open_file(&probe, "syscall");
+    probe.is_forbidden = probe.system_call_fd < 0 && errno == EACCES;
+    return probe;
+}
+
+void clg_thread_probe_close(ClgThreadProbe *probe)
+{
+    close(probe->schedule_fd);
+    close(probe->system_call_fd);
+    probe->schedule_fd = probe->system_call_fd = -1;
+}
+
+bool clg_thread_probe_schedule(const ClgThreadProbe *probe, ClgThreadSchedule *schedule)
+{
+    char line[LINE_SIZE];
+    char *rest = line;
+    if (!read_line(probe->schedule_fd, line))
+        return false;
+    schedule->cpu_ns = g_ascii_strtoll(rest, &rest, 10);
+    schedule->runnable_ns = g_ascii_strtoll(rest, &rest, 10);
+    schedule->n_turns = g_ascii_strtoll(rest, &rest, 10);
+    return true;
+}
+
+/* Returns false for a call that does not tell. With no descriptors, select and poll only sleep. */
+static bool judge_system_call(int64_t number, const uint64_t *arguments,
+                              ClgThreadSighting *sighting)
+{
+    switch (number) {
+    case SYS_nanosleep:
+    case SYS_clock_nanosleep:
+        sighting->on_timer = true;
+        break;
+#ifdef SYS_select
+    case SYS_select:
+#endif
+    case SYS_pselect6:
+        sighting->on_timer = arguments[0] == 0;
+        break;
+#ifdef SYS_poll
+    case SYS_poll:
+#endif
+    case SYS_ppoll:
+        sighting->on_timer = arguments[1] == 0;
+        break;
+#ifdef SYS_epoll_wait
+    case SYS_epoll_wait:
+#endif
+    case SYS_epoll_pwait:
+    case SYS_read:
+    case SYS_readv:
+    case SYS_write:
+    case SYS_writev:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_accept:
+    case SYS_accept4:
+    case SYS_connect:
+    case SYS_ioctl:
+        break;
+    case SYS_futex:
+        sighting->state = CLG_THREAD_SLEEPING;
+        return true;
+    default:
+        return false;
+    }
+    sighting->state = sighting->on_timer ? CLG_THREAD_SLEEPING : CLG_THREAD_IO;
+    return true;
+}
+
+/* Anyone may read the state, and the owner the kernel function in which the thread waits. */
+static bool judge_state(const ClgThreadProbe *probe, ClgThreadSighting *sighting)
+{
+    char line[LINE_SIZE];
+    const char *name_end = read_file(probe, "stat", line) ? strrchr(line, ')') : NULL;
+    char state = name_end != NULL && name_end[1] != '\0' ? name_end[2] : 'X';
+    if (state == 'X' || state == 'Z')
+        return false;
+    sighting->state = state == 'R'                   ? CLG_THREAD_RUNNING
+                      : state == 'D'                 ? CLG_THREAD_IO
+                      : state == 'T' || state == 't' ? CLG_THREAD_STOPPED
+                                                     : CLG_THREAD_SLEEPING;
+    if (sighting->state == CLG_THREAD_SLEEPING && read_file(probe, "wchan", line)) {
+        sighting->on_timer = strstr(line, "nanosleep") != NULL;
+        if (strstr(line, "pipe") || strstr(line, "poll") || strstr(line, "stream") ||
+            strstr(line, "sk_wait") || strstr(line, "packets") || strstr(line, "wait_woken"))
+            sighting->state = CLG_THREAD_IO;
+    }
+    return true;
+}
+
+/* The file holds "running", or the call's number, its arguments, sp and pc; outside a call the
+ * number is -1, with no arguments. */
+bool clg_thread_probe_look(ClgThreadProbe *probe, ClgThreadSighting *sighting)
+{
+    *sighting = (ClgThreadSighting){CLG_THREAD_RUNNING};
+    char line[LINE_SIZE];
+    if (probe->is_forbidden || !read_line(probe->system_call_fd, line)) {
+        probe->is_forbidden |= errno == EPERM;
+        return judge_state(probe, sighting);
+    }
+    if (line[0] == 'r')
+        return true;
+    char *rest = line;
+    int64_t number = g_ascii_strtoll(rest, &rest, 10);
+    uint64_t arguments[N_ARGUMENTS] = {0};
+    for (int i = 0; number >= 0 && i < N_ARGUMENTS; i++)
+        arguments[i] = g_ascii_strtoull(rest, &rest, 16);
+    sighting->sp = g_ascii_strtoull(rest, &rest, 16);
+    sighting->pc = g_ascii_strtoull(rest, &rest, 16);
+    return judge_system_call(number, arguments, sighting) || judge_state(probe, sighting);
+}

@@ -1,0 +1,94 @@
+/* What the summary says of the program's own code, as rows. */
+#include "libtrace/store/store-private.h"
+
+void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops)
+{
+    if (writer->error != NULL)
+        return;
+    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 4});
+    for (ClgIndex i = 0; i < loops->n_loops; i++) {
+        for (ClgIndex step = 0; step < loops->loops[i].n_steps; step++) {
+            ClgSpan span = loops->loops[i].steps[step];
+            clg_tree_writer_add(tree, (int64_t[]){clg_id_of(i), clg_id_of(step), span.begin_ns,
+                                                  clg_span_length(span)});
+        }
+    }
+    clg_store_writer_finish_tree(writer, tree);
+}
+
+#define PUT_ALL(row, ...)                                                                          \
+    put_all(row, (const int64_t[]){__VA_ARGS__}, sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t))
+
+static void put_all(ClgInsertion *row, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        clg_insertion_put(row, values[i]);
+}
+
+static void put_doing(ClgInsertion *row, ClgIndex index, G_GNUC_UNUSED const void *data)
+{
+    clg_insertion_put_text(row, clg_doing_name(index));
+}
+
+static void put_idle_code(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgIdleCode *code = (const ClgIdleCode *)data + index;
+    clg_insertion_put_text(row, clg_doing_name(code->doing));
+    PUT_ALL(row, clg_id_of(code->frame), clg_id_of(code->stack), clg_id_of(code->site_before),
+            clg_id_of(code->site_after), clg_id_of(code->thread), code->is_pacing, code->idle_ns);
+}
+
+static void put_function(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgFunctionNode *node = (const ClgFunctionNode *)data + index;
+    PUT_ALL(row, clg_id_of(node->parent), node->depth, clg_id_of(node->frame), node->wall_ns,
+            node->device_ns, node->idle_ns);
+}
+
+static void put_loop(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgLoops *loops = data;
+    const ClgLoop *loop = &loops->loops[index];
+    PUT_ALL(row, clg_id_of(loop->thread), clg_id_of(loop->parent), clg_id_of(loop->frame),
+            loop->n_steps, loop->n_warm_up, loop->n_slow, loop->total_ns, loop->median_ns,
+            loop->p95_ns, index == loops->main);
+}
+
+static void put_range_calls(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgModel *model = data;
+    PUT_ALL(row, clg_id_of(clg_first_call_from(model, model->ranges[index].begin_ns)),
+            clg_first_call_from(model, model->ranges[index].end_ns));
+}
+
+static void put_range_group(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const ClgRangeGroup *group = (const ClgRangeGroup *)data + index;
+    PUT_ALL(row, clg_id_of(group->example), group->count, group->n_commands, group->total_ns,
+            group->median_ns, group->max_ns, group->device_ns);
+}
+
+void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary)
+{
+    const ClgCallTree *tree = clg_summary_call_tree(summary);
+    const ClgLoops *loops = clg_summary_loops(summary);
+    const ClgRangeFigures *ranges = clg_summary_ranges(summary);
+    clg_store_writer_insert(writer, "doings", "name", CLG_N_DOINGS, put_doing, NULL);
+    clg_store_writer_insert(writer, "idle_code",
+                            "state, frame_id, stack_id, site_before_id, site_after_id, thread_id, "
+                            "paces, idle_ns",
+                            summary->analysis->n_idle_code, put_idle_code,
+                            summary->analysis->idle_code);
+    clg_store_writer_insert(writer, "functions",
+                            "parent_id, depth, frame_id, wall_ns, device_ns, idle_ns",
+                            tree->n_nodes, put_function, tree->nodes);
+    clg_store_writer_insert(writer, "loops",
+                            "thread_id, parent_id, frame_id, steps, warm_up_steps, slow_steps, "
+                            "total_ns, median_ns, p95_ns, is_main",
+                            loops->n_loops, put_loop, loops);
+    clg_store_writer_insert(writer, "range_calls", "first_call_id, last_call_id",
+                            summary->model->n_ranges, put_range_calls, summary->model);
+    clg_store_writer_insert(writer, "range_groups",
+                            "range_id, count, commands, total_ns, median_ns, max_ns, device_ns",
+                            ranges->n_groups, put_range_group, ranges->groups);
+}

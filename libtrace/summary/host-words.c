@@ -1,0 +1,248 @@
+#include "libtrace/summary/host-words.h"
+
+#include "libtrace/analysis/host/idle.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/keys.h"
+#include "libtrace/model/own-code.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/model/window.h"
+
+enum { MOST_LISTED = 3, NEGLIGIBLE_PART = 20 };
+
+static const char *phrase_code(const ClgModel *model, ClgIndex frame)
+{
+    return frame != CLG_NONE ? clg_phrase_take(clg_describe_code(&model->frames[frame]))
+                             : "an unknown place";
+}
+
+static const char *phrase_site(const ClgModel *model, ClgIndex site)
+{
+    const ClgFrame *frame = clg_stack_own_frame(model, model->sites[site].stack);
+    return frame != NULL && frame->file == NULL && frame->function != NULL
+               ? frame->function
+               : clg_phrase_place(frame);
+}
+
+static const char *join(const char *list, const char *separator, const char *item)
+{
+    return list != NULL ? clg_phrase("%s%s%s", list, separator, item) : item;
+}
+
+const char *clg_phrase_idle_code(const ClgModel *model, const ClgIdleCode *code)
+{
+    if (code->frame != CLG_NONE || (code->site_before == CLG_NONE && code->site_after == CLG_NONE))
+        return phrase_code(model, code->frame);
+    if (code->site_before == CLG_NONE)
+        return clg_phrase("before %s", phrase_site(model, code->site_after));
+    if (code->site_after == CLG_NONE)
+        return clg_phrase("after %s", phrase_site(model, code->site_before));
+    return clg_phrase("between %s and %s", phrase_site(model, code->site_before),
+                      phrase_site(model, code->site_after));
+}
+
+const char *clg_phrase_loop(const ClgModel *model, const ClgLoop *loop)
+{
+    return phrase_code(model, loop->frame);
+}
+
+static const char *phrase_item(const ClgModel *model, const ClgStepItem *item)
+{
+    if (item->shape != CLG_NONE)
+        return clg_phrase_take(clg_describe_shape(&model->shapes[item->shape]));
+    return clg_phrase("%s%s", item->is_before ? "the code before " : "",
+                      phrase_code(model, item->frame));
+}
+
+const char *clg_phrase_step(const ClgModel *model, const ClgStepProfile *profile)
+{
+    const char *parts = NULL;
+    for (unsigned left = (1U << CLG_N_DOINGS) - 1; left != 0;) {
+        ClgDoing most = (ClgDoing)g_bit_nth_lsf(left, -1);
+        for (ClgDoing doing = most; doing < CLG_N_DOINGS; doing++)
+            most = (left & 1U << doing) && profile->doing_ns[doing] > profile->doing_ns[most]
+                       ? doing
+                       : most;
+        left &= ~(1U << most);
+        if (profile->doing_ns[most] > profile->length_ns / NEGLIGIBLE_PART / 2)
+            parts = join(parts, ", ",
+                         clg_phrase("%s %s", clg_doing_words(most),
+                                    clg_phrase_time(profile->doing_ns[most])));
+    }
+    const char *text = clg_phrase("The host is %s.", parts != NULL ? parts : "quick");
+    if (profile->n_commands < 0.5)
+        return text;
+    text = clg_phrase("%s It enqueues %s", text,
+                      clg_phrase_counted((uint64_t)(profile->n_commands + 0.5), "command"));
+    const ClgStepItem *largest = profile->items;
+    while (largest < profile->items + profile->n_items && largest->shape == CLG_NONE)
+        largest++;
+    if (largest == profile->items + profile->n_items)
+        return clg_phrase("%s.", text);
+    return clg_phrase("%s: kernels %s, transfers %s; above all %s (%s).", text,
+                      clg_phrase_time(profile->kernels_ns), clg_phrase_time(profile->transfers_ns),
+                      phrase_item(model, largest), clg_phrase_time(largest->ns));
+}
+
+const char *clg_phrase_excess(const ClgModel *model, const ClgStepProfile *excess)
+{
+    const char *list = NULL;
+    for (uint32_t i = 0; i < MIN(excess->n_items, MOST_LISTED); i++) {
+        const ClgStepItem *item = &excess->items[i];
+        bool is_line = item->shape == CLG_NONE;
+        const char *how = is_line ? clg_doing_words(item->doing) : "on the device";
+        if (item->count >= 0.5)
+            how = clg_phrase_counted((uint64_t)(item->count + 0.5),
+                                     is_line ? "more call" : "more command");
+        list = join(
+            list, ", ",
+            clg_phrase("%s (+%s, %s)", phrase_item(model, item), clg_phrase_time(item->ns), how));
+    }
+    return list;
+}
+
+static const char *phrase_moment(const ClgModel *model, ClgTime at_ns)
+{
+    ClgTime time = clg_trace_time(model, at_ns);
+    if (time < 10 * CLG_SECOND)
+        return clg_phrase_time(time);
+    return clg_phrase("%" G_GINT64_FORMAT ".%02d s", time / CLG_SECOND,
+                      (int)(time % CLG_SECOND / (CLG_SECOND / 100)));
+}
+
+/* Where the slow steps lie, if nearly all of them lie together. */
+static const char *phrase_cluster(const ClgModel *model, const ClgLoop *loop)
+{
+    uint32_t outliers = loop->n_slow / NEGLIGIBLE_PART;
+    ClgIndex first = 0;
+    ClgIndex last = 0;
+    for (uint32_t i = loop->n_warm_up, seen = 0; i < loop->n_steps; i++) {
+        if (!clg_step_is_slow(loop, i))
+            continue;
+        first = seen == outliers ? i : first;
+        last = seen + outliers < loop->n_slow ? i : last;
+        seen++;
+    }
+    if (loop->n_slow < CLG_SHORTEST_LOOP || last - first > loop->n_steps / CLG_BURSTS_IN_RUN)
+        return "";
+    return clg_phrase(", from about %s to %s,", phrase_moment(model, loop->steps[first].begin_ns),
+                      phrase_moment(model, loop->steps[last].end_ns));
+}
+
+const char *clg_phrase_slow_steps(const ClgHost *host, const ClgLoop *loop)
+{
+    if (loop->n_slow == 0)
+        return NULL;
+    g_auto(ClgStepProfile) excess = clg_profile_excess(host, loop, CLG_NONE);
+    const char *list = clg_phrase_excess(host->model, &excess);
+    ClgSpan slowest = loop->steps[loop->slowest];
+    return clg_phrase("%s%s take%s %s more%s%s. The slowest is step %u, %s at %s.",
+                      clg_phrase_counted(loop->n_slow, "step"), phrase_cluster(host->model, loop),
+                      loop->n_slow == 1 ? "s" : "", clg_phrase_time(excess.length_ns),
+                      list != NULL ? ": " : "", list != NULL ? list : "", loop->slowest + 1,
+                      clg_phrase_time(clg_span_length(slowest)),
+                      phrase_moment(host->model, slowest.begin_ns));
+}
+
+typedef struct {
+    ClgIdleCode code;
+    ClgIndex call; /* that it lies in, or CLG_NONE */
+} Share;
+
+typedef struct {
+    const ClgModel *model;
+    GHashTable *keys;
+    GArray *shares;
+} Filling;
+
+static void add_share(const ClgIdlePiece *idle, void *data)
+{
+    Filling *filling = data;
+    const ClgModel *model = filling->model;
+    const ClgHostPiece *piece = &idle->piece;
+    Share share = {{piece->stack != CLG_NONE ? model->stacks[piece->stack].own_frame : CLG_NONE,
+                    piece->stack, clg_site_or_none(model, piece->previous),
+                    clg_site_or_none(model, piece->call), piece->thread, piece->doing,
+                    .is_helper = idle->is_helper},
+                   clg_doing_is_in_call(piece->doing) ? piece->call : CLG_NONE};
+    ClgKey key = clg_key_of_code(clg_frame_at(model, share.code.frame));
+    key.words[2] = piece->doing;
+    key.words[3] = share.code.frame == CLG_NONE ? share.code.site_after : 0;
+    key.words[4] =
+        share.call != CLG_NONE ? (uintptr_t)clg_call_site(model, share.call)->function : 0;
+    ClgIndex index = clg_keys_number(filling->keys, key);
+    if (index == filling->shares->len)
+        g_array_append_val(filling->shares, share);
+    g_array_index(filling->shares, Share, index).code.idle_ns += clg_span_length(piece->span);
+}
+
+static int compare_shares(const void *a, const void *b)
+{
+    return clg_time_compare(((const Share *)b)->code.idle_ns, ((const Share *)a)->code.idle_ns);
+}
+
+const char *clg_phrase_filling(const ClgHost *host, ClgIndex thread, ClgSpan span)
+{
+    const ClgModel *model = host->model;
+    g_autoptr(GHashTable) keys = clg_keys_new();
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(Share));
+    clg_walk_with_helpers(host, thread, span, add_share, &(Filling){model, keys, shares});
+    g_array_sort(shares, compare_shares);
+    const char *list = NULL;
+    for (guint i = 0; i < MIN(shares->len, MOST_LISTED); i++) {
+        const Share *share = &g_array_index(shares, Share, i);
+        const ClgIdleCode *code = &share->code;
+        if (i > 0 && code->idle_ns < clg_span_length(span) / NEGLIGIBLE_PART)
+            break;
+        const char *callee = code->stack != CLG_NONE ? clg_find_callee(model, code->stack) : NULL;
+        const char *how =
+            clg_phrase("%s%s%s%s", clg_doing_words(code->doing), callee ? " in " : "",
+                       callee ? callee : "", code->is_helper ? " on another thread" : "");
+        list = join(list, "; ",
+                    clg_phrase("%s %s (%s)", clg_phrase_share(code->idle_ns, clg_span_length(span)),
+                               clg_phrase_idle_code(model, code),
+                               share->call != CLG_NONE ? clg_call_site(model, share->call)->function
+                                                       : how));
+    }
+    return list;
+}
+
+const ClgGap *clg_find_largest_gap(const ClgAnalysis *analysis, ClgSpan span)
+{
+    const ClgGap *largest = NULL;
+    for (const ClgActivity *device = analysis->devices;
+         device < analysis->devices + analysis->model->n_devices; device++) {
+        for (uint32_t i = 0; i < device->n_gaps && device->gaps[i].begin_ns < span.end_ns; i++) {
+            const ClgGap *gap = &device->gaps[i];
+            if (gap->begin_ns >= span.begin_ns &&
+                (largest == NULL ||
+                 gap->end_ns - gap->begin_ns > largest->end_ns - largest->begin_ns))
+                largest = gap;
+        }
+    }
+    return largest;
+}
+
+const char *clg_phrase_gap(const ClgAnalysis *analysis, const ClgGap *gap)
+{
+    const ClgModel *model = analysis->model;
+    ClgSpan span = {gap->begin_ns, gap->end_ns};
+    const char *text = clg_phrase("%s at %s: %s", clg_phrase_time(clg_span_length(span)),
+                                  phrase_moment(model, span.begin_ns), clg_gap_words(gap));
+    if (gap->call == CLG_NONE || clg_span_length(span) <= 0)
+        return clg_phrase("%s.", text);
+    if (gap->cause == CLG_CAUSE_HOST_COMPUTING)
+        return clg_phrase(
+            "%s: %s.", text,
+            clg_phrase_filling(analysis->host, clg_thread_of_call(model, gap->call), span));
+    ClgIndex site = model->calls[gap->call].site;
+    return clg_phrase("%s, for %s at %s.", text, model->sites[site].function,
+                      phrase_site(model, site));
+}
+
+const char *clg_phrase_window(const ClgModel *model)
+{
+    return clg_phrase(
+        "%s of the trace, %sfrom %s to %s.", clg_phrase_time(model->end_ns),
+        model->n_cuts > 1 ? clg_phrase("in %s ", clg_phrase_counted(model->n_cuts, "piece")) : "",
+        phrase_moment(model, 0), phrase_moment(model, model->end_ns));
+}

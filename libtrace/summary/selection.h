@@ -1,0 +1,30 @@
+/* The part of a trace that --from, --to and --range choose. */
+#pragma once
+
+#include "libtrace/model/window.h"
+
+typedef struct {
+    ClgSpan times;     /* either may be CLG_NO_TIME */
+    const char *range; /* an NVTX range's name, NAME#N for the Nth, or "steady"; or NULL */
+} ClgSelection;
+
+/* Each text may be NULL. */
+bool clg_selection_parse(ClgSelection *selection, const char *from, const char *to,
+                         const char *range, GError **error);
+
+static inline bool clg_selection_is_whole(ClgSelection selection)
+{
+    return selection.times.begin_ns == CLG_NO_TIME && selection.times.end_ns == CLG_NO_TIME &&
+           selection.range == NULL;
+}
+
+/* The window owns its spans. Fails if nothing is chosen; `path` stands in the message. */
+bool clg_selection_find(ClgSelection selection, const ClgModel *model, const char *path,
+                        ClgTimeWindow *window, GError **error);
+
+/* The commands enqueued in some spans, with the time that they take; as above. The spans are in
+ * order and do not meet. */
+ClgTimeWindow clg_window_of_enqueues(const ClgModel *model, const ClgSpan *spans, uint32_t count);
+
+void clg_time_window_clear(ClgTimeWindow *window);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgTimeWindow, clg_time_window_clear)

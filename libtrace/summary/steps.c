@@ -1,0 +1,174 @@
+#include "libtrace/summary/steps.h"
+
+#include "libtrace/model/keys.h"
+
+enum { MOST_STEPS = 500, NOTABLE_PART = 10 };
+
+typedef struct {
+    ClgStepItem item;
+    double ns;
+    double doing_ns[CLG_N_DOINGS];
+} Sum;
+
+typedef struct {
+    const ClgHost *host;
+    GHashTable *keys;
+    GArray *sums;
+    ClgIndex *sum_of; /* for each stack, the time before each site, and each shape */
+    double weight;    /* of the step being added */
+    double length_ns;
+    double doing_ns[CLG_N_DOINGS];
+    double kernels_ns;
+    double transfers_ns;
+    double n_commands;
+} Profiler;
+
+static Profiler begin_profile(const ClgHost *host)
+{
+    const ClgModel *model = host->model;
+    return (Profiler){
+        host, clg_keys_new(), g_array_new(FALSE, TRUE, sizeof(Sum)),
+        .sum_of = clg_indexes_new((size_t)model->n_stacks + model->n_sites + model->n_shapes)};
+}
+
+static Sum *find_sum(Profiler *profiler, size_t slot, ClgStepItem item)
+{
+    const ClgModel *model = profiler->host->model;
+    if (profiler->sum_of[slot] == CLG_NONE) {
+        ClgKey key = clg_key_of_code(clg_frame_at(model, item.frame));
+        key.words[2] = item.is_before;
+        if (item.shape != CLG_NONE) {
+            const ClgShape *shape = &model->shapes[item.shape];
+            key =
+                (ClgKey){{0, 0, 0, (uintptr_t)shape->type, (uintptr_t)shape->name, shape->variant}};
+        }
+        profiler->sum_of[slot] = clg_keys_number(profiler->keys, key);
+        if (profiler->sum_of[slot] == profiler->sums->len)
+            g_array_append_val(profiler->sums, ((Sum){.item = item}));
+    }
+    return &g_array_index(profiler->sums, Sum, profiler->sum_of[slot]);
+}
+
+static void add_command(Profiler *profiler, ClgIndex command)
+{
+    const ClgModel *model = profiler->host->model;
+    ClgIndex shape = model->commands[command].shape;
+    double ns = clg_has_times(model, command)
+                    ? profiler->weight * (double)clg_length_of_command(model, command)
+                    : 0;
+    Sum *sum = find_sum(profiler, (size_t)model->n_stacks + model->n_sites + shape,
+                        (ClgStepItem){CLG_NONE, .shape = shape});
+    sum->ns += ns;
+    sum->item.count += profiler->weight;
+    profiler->n_commands += profiler->weight;
+    profiler->kernels_ns += clg_is_kernel(model, command) ? ns : 0;
+    profiler->transfers_ns += clg_command_kind_is_transfer(model->shapes[shape].kind) ? ns : 0;
+}
+
+static void add_piece(const ClgHostPiece *piece, void *data)
+{
+    Profiler *profiler = data;
+    const ClgModel *model = profiler->host->model;
+    double ns = profiler->weight * (double)clg_span_length(piece->span);
+    profiler->length_ns += ns;
+    profiler->doing_ns[piece->doing] += ns;
+    bool is_before =
+        piece->stack == CLG_NONE ||
+        (model->stacks[piece->stack].own_frame == CLG_NONE && !clg_doing_is_in_call(piece->doing));
+    if (is_before && piece->call == CLG_NONE)
+        return;
+    ClgIndex stack = is_before ? clg_call_site(model, piece->call)->stack : piece->stack;
+    Sum *sum = find_sum(
+        profiler, is_before ? (size_t)model->n_stacks + model->calls[piece->call].site : stack,
+        (ClgStepItem){model->stacks[stack].own_frame, CLG_NONE, .is_before = is_before});
+    sum->ns += ns;
+    sum->doing_ns[piece->doing] += ns;
+    if (!clg_doing_is_in_call(piece->doing))
+        return;
+    sum->item.count += profiler->weight;
+    if (clg_call_command(model, piece->call) != CLG_NONE)
+        add_command(profiler, clg_call_command(model, piece->call));
+}
+
+/* Adds the mean of the steady steps whose lengths are in a range, times `sign`. Returns how many
+ * there are. */
+static uint32_t add_steps(Profiler *profiler, const ClgLoop *loop, ClgSpan lengths, double sign)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(ClgSpan));
+    for (uint32_t i = 0; i < loop->n_steps; i++) {
+        ClgTime length = clg_span_length(loop->steps[i]);
+        if (length >= lengths.begin_ns && length <= lengths.end_ns &&
+            (i == loop->typical ||
+             (i >= loop->n_warm_up && (i + 1 < loop->n_steps || clg_step_is_slow(loop, i)))))
+            g_array_append_val(steps, loop->steps[i]);
+    }
+    uint32_t count = MIN(steps->len, MOST_STEPS);
+    profiler->weight = sign / MAX(count, 1);
+    for (uint64_t i = 0; i < count; i++)
+        clg_host_walk(profiler->host, loop->thread,
+                      g_array_index(steps, ClgSpan, i * steps->len / count), NULL, add_piece,
+                      profiler);
+    return steps->len;
+}
+
+static uint32_t add_typical_steps(Profiler *profiler, const ClgLoop *loop, double sign)
+{
+    ClgTime margin = loop->median_ns / NOTABLE_PART;
+    return add_steps(profiler, loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin},
+                     sign);
+}
+
+static int compare_items(const void *a, const void *b)
+{
+    return clg_time_compare(((const ClgStepItem *)b)->ns, ((const ClgStepItem *)a)->ns);
+}
+
+static ClgStepProfile end_profile(Profiler *profiler, uint32_t n_steps, double least_ns)
+{
+    ClgStepProfile profile = {n_steps, (ClgTime)profiler->length_ns,
+                              .kernels_ns = (ClgTime)profiler->kernels_ns,
+                              (ClgTime)profiler->transfers_ns, profiler->n_commands};
+    for (ClgDoing doing = 0; doing < CLG_N_DOINGS; doing++)
+        profile.doing_ns[doing] = (ClgTime)profiler->doing_ns[doing];
+    for (guint i = 0; i < profiler->sums->len; i++) {
+        Sum *sum = &g_array_index(profiler->sums, Sum, i);
+        sum->item.ns = (ClgTime)sum->ns;
+        for (ClgDoing doing = 0; doing < CLG_N_DOINGS; doing++)
+            sum->item.doing =
+                sum->doing_ns[doing] > sum->doing_ns[sum->item.doing] ? doing : sum->item.doing;
+        if (sum->ns > least_ns)
+            CLG_MODEL_APPEND(&profile, items, sum->item);
+    }
+    if (profile.n_items > 0)
+        qsort(profile.items, profile.n_items, sizeof *profile.items, compare_items);
+    g_hash_table_unref(profiler->keys);
+    g_array_unref(profiler->sums);
+    g_free(profiler->sum_of);
+    return profile;
+}
+
+void clg_step_profile_clear(ClgStepProfile *profile)
+{
+    g_free(profile->items);
+}
+
+ClgStepProfile clg_profile_typical_steps(const ClgHost *host, const ClgLoop *loop)
+{
+    Profiler profiler = begin_profile(host);
+    return end_profile(&profiler, add_typical_steps(&profiler, loop, 1), 0);
+}
+
+ClgStepProfile clg_profile_excess(const ClgHost *host, const ClgLoop *loop, ClgIndex step)
+{
+    if (step == CLG_NONE && loop->n_slow == 0)
+        return (ClgStepProfile){0};
+    Profiler profiler = begin_profile(host);
+    profiler.weight = 1;
+    if (step != CLG_NONE)
+        clg_host_walk(host, loop->thread, loop->steps[step], NULL, add_piece, &profiler);
+    uint32_t n_steps = step != CLG_NONE ? 1
+                                        : add_steps(&profiler, loop,
+                                                    (ClgSpan){loop->slow_from_ns, CLG_MAX_TIME}, 1);
+    add_typical_steps(&profiler, loop, -1);
+    return end_profile(&profiler, n_steps, MAX(profiler.length_ns, 0) / NOTABLE_PART);
+}
