@@ -84,7 +84,8 @@ static Corridor corridor_of(const Problem *problem, uint32_t first, uint32_t end
         const ClgCall *call = &brackets->model->calls[command->call];
         ClgTime over_ns = MIN(brackets->covered_ns[index], brackets->process_end_ns);
         raise_floor(&corridor, point_of(problem, first_reading(command), call->begin_ns));
-        lower_ceiling(&corridor, point_of(problem, command->end_ns, over_ns));
+        lower_ceiling(&corridor,
+                      point_of(problem, command->end_ns, over_ns + brackets->end_slack_ns));
         if (brackets->queued_in_call && command->queued_ns != CLG_NO_TIME &&
             call->end_ns != CLG_NO_TIME)
             lower_ceiling(&corridor, point_of(problem, command->queued_ns,

@@ -14,7 +14,8 @@ typedef struct {
     ClgTime process_end_ns;
     int64_t host_origin_ns; /* the host clock's reading at time 0, in case the device uses it */
     int64_t resolution_ns;
-    bool queued_in_call; /* false for a driver that stamps QUEUED later */
+    int64_t end_slack_ns; /* how far a coarse END may lie past its wait */
+    bool queued_in_call;  /* false for a driver that stamps QUEUED later */
 } ClgBrackets;
 
 /* The commands hold raw readings; a QUEUED that is not credible is CLG_NO_TIME. If a line fits

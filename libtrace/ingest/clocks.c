@@ -141,10 +141,11 @@ static bool convert(ClgModel *model, ClgIndex device, const ClgBrackets *bracket
         MAX(model->devices[device].clock_error_ns, clock.error_ns);
     for (uint32_t i = 0; i < count; i++) {
         ClgCommand *command = &model->commands[commands[i]];
-        command->queued_ns = clg_clock_convert(&clock, command->queued_ns);
-        command->submit_ns = clg_clock_convert(&clock, command->submit_ns);
-        command->start_ns = clg_clock_convert(&clock, command->start_ns);
-        command->end_ns = clg_clock_convert(&clock, command->end_ns);
+        ClgTime over_ns = MIN(brackets->covered_ns[commands[i]], brackets->process_end_ns);
+        command->queued_ns = MIN(over_ns, clg_clock_convert(&clock, command->queued_ns));
+        command->submit_ns = MIN(over_ns, clg_clock_convert(&clock, command->submit_ns));
+        command->start_ns = MIN(over_ns, clg_clock_convert(&clock, command->start_ns));
+        command->end_ns = MIN(over_ns, clg_clock_convert(&clock, command->end_ns));
     }
     return true;
 }
@@ -203,8 +204,11 @@ void clg_align_clocks(ClgModel *model, const ClgTime *covered_ns,
             .resolution_ns = (int64_t)2 * MIN(timer_resolutions_ns[device], LARGEST_RESOLUTION_NS),
             .queued_in_call = true,
         };
-        if (commands->len > 0 && !convert(model, device, &brackets,
-                                          &g_array_index(commands, ClgIndex, 0), commands->len))
+        const ClgIndex *all = (const ClgIndex *)(void *)commands->data;
+        if (commands->len == 0 || convert(model, device, &brackets, all, commands->len))
+            continue;
+        brackets.end_slack_ns = brackets.resolution_ns;
+        if (!convert(model, device, &brackets, all, commands->len))
             align_unsteady_device(model, device, brackets, commands);
     }
     if (model->n_rejected_times > 0)

@@ -1,6 +1,7 @@
 #include "libtrace/model/window.h"
 
 #include "libtrace/model/cpu-time.h"
+#include "libtrace/model/keys.h"
 #include "libtrace/model/span.h"
 
 typedef struct {
@@ -196,8 +197,15 @@ static void cut_links(Cutter *cutter)
     }
 }
 
+/* Unseen commands lie between two spans, so bytes that are equal across them prove nothing. */
+static uint32_t label_within(GHashTable *labels, uint32_t label, uint32_t span)
+{
+    return label != 0 ? clg_keys_number(labels, (ClgKey){{label, span}}) + 1 : 0;
+}
+
 static void cut_what_names_calls(Cutter *cutter)
 {
+    g_autoptr(GHashTable) labels = clg_keys_new();
     const ClgModel *whole = cutter->whole;
     ClgModel *part = cutter->part;
     for (ClgIndex i = 0; i < whole->n_transfers; i++) {
@@ -206,6 +214,13 @@ static void cut_what_names_calls(Cutter *cutter)
         if (call == CLG_NONE)
             continue;
         transfer.command = part->calls[call].object;
+        if (cutter->window.n_spans > 1) {
+            ClgTime at_ns =
+                whole->calls[whole->commands[whole->transfers[i].command].call].begin_ns;
+            uint32_t span = find_span(cutter->window.spans, cutter->window.n_spans, at_ns);
+            transfer.content = label_within(labels, transfer.content, span);
+            transfer.glimpse = label_within(labels, transfer.glimpse, span);
+        }
         CLG_MODEL_APPEND(part, transfers, transfer);
     }
     for (ClgIndex i = 0; i < part->n_kernels; i++) {

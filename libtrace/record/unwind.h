@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CLG_MAX_RETURNS = 32 };
+enum { CLG_MAX_RETURNS = 64 };
 
 typedef struct {
     uintptr_t address;

@@ -3,6 +3,7 @@
 #include "libtrace/analysis/base/sample.h"
 #include "libtrace/model/keys.h"
 #include "libtrace/model/own-code.h"
+#include "libtrace/summary/ranges.h"
 
 enum { DEEPEST = 3, MOST_OF_THREAD = 8, MOST_TRIED = 8 };
 
@@ -364,6 +365,16 @@ static ClgIndex *join_like_stacks(const ClgModel *model)
     return stack_of_site;
 }
 
+/* A loop that only builds programs or makes buffers is set-up. */
+static bool enqueues(const ClgModel *model, const ClgLoop *loop)
+{
+    ClgIndex first = clg_first_call_from(model, loop->steps[1].begin_ns);
+    ClgIndex past = clg_first_call_from(model, loop->steps[loop->n_steps - 1].begin_ns);
+    while (first < past && clg_call_command(model, first) == CLG_NONE)
+        first++;
+    return first < past;
+}
+
 ClgLoops *clg_loops_new(const ClgHost *host)
 {
     const ClgModel *model = host->model;
@@ -389,7 +400,7 @@ ClgLoops *clg_loops_new(const ClgHost *host)
     }
     loops->main = CLG_NONE;
     for (ClgIndex i = 0; i < loops->n_loops; i++) {
-        if (loops->loops[i].depth == 0 &&
+        if (loops->loops[i].depth == 0 && enqueues(host->model, &loops->loops[i]) &&
             (loops->main == CLG_NONE ||
              loops->loops[i].total_ns > loops->loops[loops->main].total_ns))
             loops->main = i;

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     ClgLoop *loops; /* each is followed by those inside it */
     uint32_t n_loops;
-    ClgIndex main; /* the outermost loop that takes longest, or CLG_NONE */
+    ClgIndex main; /* the longest outermost loop that enqueues, or CLG_NONE */
 } ClgLoops;
 
 ClgLoops *clg_loops_new(const ClgHost *host);
