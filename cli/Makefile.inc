@@ -15,17 +15,19 @@ clgantt_SOURCES += \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
 	%D%/launch/launch.c %D%/launch/launch.h \
 	%D%/launch/relay.c %D%/launch/relay.h \
+	%D%/launch/schedule.c %D%/launch/schedule.h \
 	%D%/launch/viewer-program.c %D%/launch/viewer-program.h \
 	%D%/main.c \
 	%D%/output/json.c %D%/output/json.h \
 	%D%/output/messages.c %D%/output/messages.h \
+	%D%/output/new-trace.c %D%/output/new-trace.h \
 	%D%/output/ranking.c %D%/output/ranking.h \
 	%D%/output/table.c %D%/output/table.h \
 	%D%/output/terminal.c %D%/output/terminal.h \
 	%D%/report/groups.c \
 	%D%/report/head.c %D%/report/head.h \
-	%D%/report/host.c \
 	%D%/report/host-json.c %D%/report/host-json.h \
+	%D%/report/host.c \
 	%D%/report/json.c \
 	%D%/report/lanes.c \
 	%D%/report/memory.c \
@@ -36,6 +38,7 @@ clgantt_SOURCES += \
 	%D%/sql/output.c %D%/sql/output.h \
 	%D%/sql/query.c %D%/sql/query.h \
 	%D%/subcommands/check.c \
+	%D%/subcommands/control.c \
 	%D%/subcommands/diff.c \
 	%D%/subcommands/export.c \
 	%D%/subcommands/ingest.c \
@@ -43,6 +46,7 @@ clgantt_SOURCES += \
 	%D%/subcommands/record.c \
 	%D%/subcommands/render.c \
 	%D%/subcommands/report.c \
+	%D%/subcommands/snapshot.c \
 	%D%/subcommands/sql.c \
 	%D%/subcommands/subcommand.c %D%/subcommands/subcommand.h \
 	%D%/subcommands/subcommands.def \

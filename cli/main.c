@@ -70,8 +70,8 @@ static int run_subcommand(const ClgSubcommand *subcommand, int argc, char **argv
     g_option_context_add_main_entries(context, rest, NULL);
     if (subcommand->options != NULL)
         g_option_context_add_main_entries(context, subcommand->options, NULL);
-    if (subcommand->takes_window)
-        g_option_context_add_main_entries(context, clg_cli_window_options, NULL);
+    if (subcommand->more_options != NULL)
+        g_option_context_add_main_entries(context, subcommand->more_options, NULL);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1);
     if (subcommand->takes_sql)
         shield_comments(argv, strings);

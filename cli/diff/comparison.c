@@ -221,9 +221,10 @@ static void warn_of_run(ClgComparison *comparison, int side)
         CLG_MODEL_APPEND(comparison, warnings,
                          clg_phrase("In %s, %s.", path, summary->validity.flaw));
     if (summary->left_out_ns > 0)
-        CLG_MODEL_APPEND(comparison, warnings,
-                         clg_phrase("In %s, the program was stopped for %s, which is left out.",
-                                    path, clg_phrase_time(summary->left_out_ns)));
+        CLG_MODEL_APPEND(
+            comparison, warnings,
+            clg_phrase("In %s, the program was stopped or not recorded for %s, which is left out.",
+                       path, clg_phrase_time(summary->left_out_ns)));
 }
 
 static void collect_warnings(ClgComparison *comparison, const ClgSummary *before,

@@ -153,7 +153,7 @@ static void print_times(const ClgTerminal *terminal, const ClgComparison *compar
         const ClgTime times[] = {before->analysis->part_ns[part], after->analysis->part_ns[part]};
         const uint32_t n_estimated[] = {clg_summary_estimates_in_part(before, part),
                                         clg_summary_estimates_in_part(after, part)};
-        if (part != CLG_PART_STOPPED || times[CLG_BEFORE] > 0 || times[CLG_AFTER] > 0)
+        if (part < CLG_PART_STOPPED || times[CLG_BEFORE] > 0 || times[CLG_AFTER] > 0)
             add_time_row(terminal, split, clg_part_words(part), times, n_estimated);
     }
     g_autoptr(ClgTextTable) overlap = begin_time_table("Overlap");

@@ -58,7 +58,8 @@ void clg_section_steps(const ClgTerminal *terminal, const ClgSummary *summary, u
 {
     const ClgLoops *loops = clg_summary_loops(summary);
     const ClgGap *printed = NULL;
-    if (loops->main != CLG_NONE) {
+    bool has_main = loops->main != CLG_NONE;
+    if (has_main) {
         const ClgLoop *main = &loops->loops[loops->main];
         print_loop(terminal, summary, main, true);
         if (amount > 1)
@@ -66,11 +67,11 @@ void clg_section_steps(const ClgTerminal *terminal, const ClgSummary *summary, u
                               &printed);
     }
     for (uint32_t i = 0, n_printed = 0; i < loops->n_loops && n_printed < amount; i++) {
-        ClgIndex index = (loops->main + i) % loops->n_loops;
+        ClgIndex index = ((has_main ? loops->main : 0) + i) % loops->n_loops;
         const ClgLoop *loop = &loops->loops[index];
-        bool is_most_of_main =
-            loop->parent == loops->main && loop->total_ns > loops->loops[loops->main].total_ns / 2;
-        if (i > 0 && (amount > 2 || is_most_of_main)) {
+        bool is_most_of_main = has_main && loop->parent == loops->main &&
+                               loop->total_ns > loops->loops[loops->main].total_ns / 2;
+        if (index != loops->main && (amount > 2 || is_most_of_main)) {
             print_loop(terminal, summary, loop,
                        terminal->shows_all || (amount > 1 && is_most_of_main));
             n_printed++;

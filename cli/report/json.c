@@ -39,9 +39,9 @@ static void add_stack(JsonBuilder *json, const ClgModel *model, ClgIndex index)
 
 static void add_call(JsonBuilder *json, const ClgModel *model, ClgIndex call)
 {
-    const ClgSite *site = clg_call_site(model, call);
-    clg_json_string(json, "function", site->function);
-    clg_json_place(json, clg_stack_own_frame(model, site->stack));
+    const ClgSite *site = call != CLG_NONE ? clg_call_site(model, call) : NULL;
+    clg_json_string(json, "function", site != NULL ? site->function : NULL);
+    clg_json_place(json, site != NULL ? clg_stack_own_frame(model, site->stack) : NULL);
     clg_json_id(json, "first_call_id", clg_trace_call(model, call));
 }
 
@@ -116,6 +116,8 @@ static void add_process(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_string(json, "host", process->host);
     clg_json_string(json, "command_line", process->command_line);
     clg_json_status(json, "exit_status", process->exit_status);
+    clg_json_bool(json, "ran_on", process->ran_on);
+    clg_json_int(json, "unrecorded_before_ns", process->unrecorded_before_ns);
     clg_json_bool(json, "vanished", process->vanished);
     clg_json_bool(json, "host_only", process->host_only);
     clg_json_bool(json, "sampled", process->sampled);

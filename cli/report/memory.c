@@ -6,6 +6,8 @@
 
 static const char *place_of(const ClgModel *model, ClgIndex call)
 {
+    if (call == CLG_NONE)
+        return "made before the recorded time";
     return clg_phrase_place(clg_stack_own_frame(model, clg_call_site(model, call)->stack));
 }
 
@@ -15,6 +17,8 @@ static const char *caller_cell(const ClgModel *model, const ClgMemoryFigures *me
 {
     enum { MOST_COMPARED = 100 };
     ClgIndex call = memory->buffers[row].call;
+    if (call == CLG_NONE)
+        return NULL;
     const ClgStack *stack = &model->stacks[clg_call_site(model, call)->stack];
     ClgIndex caller = stack->own_frame + 1;
     if (stack->own_frame == CLG_NONE || caller - stack->first >= stack->count ||
@@ -58,19 +62,17 @@ void clg_section_memory(const ClgTerminal *terminal, const ClgSummary *summary, 
 {
     const ClgModel *model = summary->model;
     const ClgMemoryFigures *memory = clg_summary_memory(summary);
-    if (memory->peak_call == CLG_NONE)
+    if (memory->peak_bytes == 0)
         return;
-    const char *holder =
-        summary->imbalance.n_callers > 1
-            ? clg_phrase(" in %s",
-                         clg_phrase_process(model, clg_process_of_call(model, memory->peak_call)))
-            : "";
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Memory: ",
-                           clg_phrase("a peak of %s%s, reached at %s after %s.",
-                                      clg_phrase_bytes(memory->peak_bytes), holder,
-                                      place_of(model, memory->peak_call),
-                                      clg_phrase_time(model->calls[memory->peak_call].begin_ns)),
-                           0);
+    ClgIndex call = memory->peak_call;
+    const char *text = clg_phrase("a peak of %s", clg_phrase_bytes(memory->peak_bytes));
+    if (call != CLG_NONE && summary->imbalance.n_callers > 1)
+        text = clg_phrase("%s in %s", text,
+                          clg_phrase_process(model, clg_process_of_call(model, call)));
+    if (call != CLG_NONE)
+        text = clg_phrase("%s, reached at %s after %s", text, place_of(model, call),
+                          clg_phrase_time(clg_trace_time(model, model->calls[call].begin_ns)));
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Memory: ", clg_phrase("%s.", text), 0);
     if (amount > 1)
         print_buffers(terminal, model, memory, MIN(amount - 1, memory->n_buffers));
 }

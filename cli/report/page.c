@@ -18,6 +18,9 @@ static void section_findings(const ClgTerminal *terminal, const ClgSummary *summ
     if (summary->model->n_cuts > 0)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                                "Part: ", clg_phrase_window(summary->model), 0);
+    if (clg_phrase_extent(analysis) != NULL)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Recorded: ", clg_phrase_extent(analysis),
+                               0);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
     for (uint32_t i = 0; i < MIN(listed, clg_analysis_count_ranked(analysis)); i++) {
         ClgDepth depth = i == 0 || i + 1 < amount ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE;

@@ -79,7 +79,7 @@ static void print_split_table(const ClgTerminal *terminal, const ClgSummary *sum
     clg_text_table_add_column(table, CLG_COLUMN_NAME, "");
     for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
         ClgTime time = analysis->part_ns[part];
-        if (part == CLG_PART_STOPPED && time == 0)
+        if (part >= CLG_PART_STOPPED && time == 0)
             continue;
         CLG_TEXT_TABLE_ADD(
             table, clg_part_words(part),

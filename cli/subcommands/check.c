@@ -119,8 +119,9 @@ static void print_warnings(const ClgSummary *summary)
     if (exit_status != 0 && summary->validity.flaw == NULL)
         clg_cli_say("warning: the traced program ended with status %d", exit_status);
     if (summary->left_out_ns > 0)
-        clg_cli_say("warning: the traced program was stopped for %s, which is left out",
-                    clg_phrase_time(summary->left_out_ns));
+        clg_cli_say(
+            "warning: the traced program was stopped or not recorded for %s, which is left out",
+            clg_phrase_time(summary->left_out_ns));
     for (char **warning = summary->analysis->trust.warnings; *warning != NULL; warning++)
         clg_cli_say("warning: %s", *warning);
 }
@@ -179,6 +180,6 @@ const ClgSubcommand clg_subcommand_check = {
              "The trace that 'regression' compares with", "TRACE"},
             G_OPTION_ENTRY_NULL,
         },
-    .takes_window = true,
+    .more_options = clg_cli_window_options,
     .run = run_check,
 };

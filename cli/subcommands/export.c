@@ -103,6 +103,6 @@ const ClgSubcommand clg_subcommand_export = {
              "The file to write, or - for standard output", "OUT.json"},
             G_OPTION_ENTRY_NULL,
         },
-    .takes_window = true,
+    .more_options = clg_cli_window_options,
     .run = run_export,
 };

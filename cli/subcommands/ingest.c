@@ -43,6 +43,12 @@ static bool write_trace(const char *trace, const char *spool, ClgSpoolHeader *he
     g_autoptr(ClgModel) model = clg_spool_read(spool, &progress, NULL);
     if (model == NULL)
         return false;
+    if (model->n_processes == 0 && final) {
+        clg_spool_remove(spool);
+        unlink(trace);
+    }
+    if (model->n_processes == 0)
+        return false;
     g_autoptr(ClgSummary) summary =
         final ? clg_spool_replace_with_trace(trace, model, &progress, NULL)
               : clg_save_trace(trace, model, &progress, NULL);
@@ -65,7 +71,8 @@ static int run(char **operands, GError **error)
 
     ClgSampler *sampler = clg_sampler_new(spool);
     bool written = false;
-    while (header->wanted_stage < CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0])) {
+    while (header->wanted_stage < CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0]) &&
+           !clg_sampler_is_done(sampler)) {
         int64_t pause_us = clg_sampler_tick(sampler) / 1000;
         if (header->wanted_stage == CLG_EXIT_BEGUN && header->finished_stage == CLG_EXIT_NONE) {
             written = write_trace(trace, spool, header, false);

@@ -1,16 +1,9 @@
 #include "libtrace/store/merge.h"
+#include "cli/output/new-trace.h"
 #include "cli/subcommands/subcommand.h"
-#include "libtrace/files/recover.h"
-#include "libtrace/files/save.h"
 #include "libtrace/model/describe.h"
-#include "libtrace/model/error.h"
-#include "libtrace/store/store.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static char *output;
 static gboolean force;
@@ -20,46 +13,6 @@ static const GOptionEntry options[] = {
     {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace OUT if it exists", NULL},
     G_OPTION_ENTRY_NULL,
 };
-
-static bool refuse_output(int system_error, GError **error)
-{
-    if (system_error == EEXIST)
-        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s already exists; --force replaces it",
-                    output);
-    else
-        g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot write %s: %s", output,
-                    g_strerror(system_error));
-    return false;
-}
-
-static bool check_output(GError **error)
-{
-    if (output == NULL) {
-        g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
-                    "merge needs -o OUT; see 'clgantt merge --help'");
-        return false;
-    }
-    if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
-        return refuse_output(EEXIST, error);
-    /* The output may be a recording that is still to be written. */
-    return clg_recover_trace(output, clg_cli_progress(), error);
-}
-
-static bool save(const ClgModel *model, GError **error)
-{
-    if (!force) {
-        /* Claims the name, which another process may have taken while the inputs loaded. */
-        int descriptor = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0)
-            return refuse_output(errno, error);
-        close(descriptor);
-    }
-    g_autoptr(ClgSummary) summary = clg_save_trace(output, model, clg_cli_progress(), error);
-    clg_cli_progress_clear();
-    if (summary == NULL && !force)
-        g_unlink(output);
-    return summary != NULL;
-}
 
 static void print_outcome(const ClgModel *model, guint n_inputs)
 {
@@ -78,17 +31,17 @@ static void print_outcome(const ClgModel *model, guint n_inputs)
 
 static int run_merge(char **operands, GError **error)
 {
-    if (!check_output(error))
+    if (!clg_new_trace_check("merge", output, force, error))
         return CLG_EXIT_TROUBLE;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)clg_model_unref);
     for (char **path = operands; *path != NULL; path++) {
-        ClgModel *input = clg_cli_load(*path, error);
+        ClgModel *input = clg_cli_load(*path, CLG_ALL_TIME, error);
         if (input == NULL)
             return CLG_EXIT_TROUBLE;
         g_ptr_array_add(inputs, input);
     }
     g_autoptr(ClgModel) merged = clg_merge(inputs, error);
-    if (merged == NULL || !save(merged, error))
+    if (merged == NULL || !clg_new_trace_save(output, force, merged, error))
         return CLG_EXIT_TROUBLE;
     print_outcome(merged, inputs->len);
     return CLG_EXIT_OK;

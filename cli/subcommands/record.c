@@ -1,6 +1,7 @@
 /* clgantt record: runs a program with the recorder in it, and is the ingest process of its tree. */
 #include "cli/launch/launch.h"
 #include "cli/launch/relay.h"
+#include "cli/launch/schedule.h"
 #include "cli/report/head.h"
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/replace-spool.h"
@@ -24,7 +25,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STRAGGLER_POLL_NS = 10000000, STRAGGLER_GRACE_NS = 2000000000 };
+enum {
+    STRAGGLER_POLL_NS = 10000000,
+    STRAGGLER_GRACE_NS = 2000000000,
+    UNSAMPLED_POLL_NS = 500000000
+};
 
 static char *output_pattern;
 static gboolean force;
@@ -61,6 +66,7 @@ typedef struct {
     bool displaced_spool; /* an earlier one, set aside until the program has started */
     char *link_folder;    /* holds `recorder` if that is a link that we made */
     char *recorder;
+    ClgSchedule schedule;
 } Recording;
 
 static void clear_recording(Recording *recording)
@@ -83,6 +89,14 @@ static bool refuse_output(const char *trace, const char *reason, GError **error)
 {
     g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot write %s: %s", trace, reason);
     return false;
+}
+
+static void give_up_output(const Recording *recording)
+{
+    if (recording->displaced_spool)
+        clg_spool_put_back(recording->spool);
+    else
+        clg_spool_remove(recording->spool);
 }
 
 /* The spool folder is the claim on the name: of two who make it, one fails. */
@@ -111,7 +125,11 @@ static bool claim_output(Recording *recording, GError **error)
     if (mkdir(recording->spool, 0777) != 0)
         return refuse_output(trace, g_strerror(errno), error);
     recording->lock = clg_spool_lock(recording->spool);
-    return true;
+    if (clg_control_create(recording->spool, recording->schedule, clg_now_ns()))
+        return true;
+    refuse_output(trace, g_strerror(errno), error);
+    give_up_output(recording);
+    return false;
 }
 
 /* LD_PRELOAD splits its value at spaces and colons, with no way to quote them. */
@@ -155,6 +173,10 @@ static char **recorder_variables(const Recording *recording)
         {CLG_HOST_ONLY_VARIABLE, host_only ? "1" : NULL},
         {CLG_NO_CONTENTS_VARIABLE, no_contents ? "1" : NULL},
         {CLG_NO_HOST_SAMPLES_VARIABLE, no_host_samples ? "1" : NULL},
+        {CLG_DURATION_VARIABLE,
+         recording->schedule.duration_ns > 0
+             ? clg_phrase("%" G_GINT64_FORMAT "ns", recording->schedule.duration_ns)
+             : NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (settings[i].value != NULL)
@@ -177,23 +199,32 @@ static bool reap(Program *program, ClgSampler *sampler)
     while ((pid = waitpid(-1, &outcome, WNOHANG)) > 0) {
         int status = clg_shell_status(outcome);
         int64_t begin_ns = pid == program->pid ? program->begin_ns : 0;
-        clg_sampler_note_child(sampler, pid, begin_ns, clg_now_ns(), status);
+        if (sampler != NULL)
+            clg_sampler_note_child(sampler, pid, begin_ns, clg_now_ns(), status);
         if (pid == program->pid)
             program->status = status;
     }
     return pid == 0;
 }
 
+static int64_t tick(ClgSampler *sampler)
+{
+    return sampler != NULL ? clg_sampler_tick(sampler) : UNSAMPLED_POLL_NS;
+}
+
+/* Returns when the program has ended, or the recording is done. */
 static void watch_program(Program *program, ClgRelay *relay, ClgSampler *sampler)
 {
     /* A stop is accounted for even if the program ends right after it. */
     while (clg_signal_is_pending(SIGCONT) || (reap(program, sampler) && program->status < 0)) {
+        if (sampler != NULL && clg_sampler_is_done(sampler))
+            return;
         if (clg_relay_must_stop(relay)) {
-            clg_sampler_tick(sampler); /* sees the stop begin */
+            tick(sampler); /* sees the stop begin */
             clg_relay_stop(relay);
         }
-        int64_t awake_ns = clg_relay_wait(relay, clg_sampler_tick(sampler));
-        if (awake_ns != 0)
+        int64_t awake_ns = clg_relay_wait(relay, tick(sampler));
+        if (awake_ns != 0 && sampler != NULL)
             clg_sampler_note_group_continued(sampler, awake_ns);
     }
 }
@@ -209,7 +240,8 @@ static void watch_stragglers(const Recording *recording, Program *program, ClgSa
 {
     int64_t deadline_ns = clg_now_ns() + STRAGGLER_GRACE_NS;
     bool told = false;
-    while (reap(program, sampler) || clg_spool_in_use(recording->spool)) {
+    while ((reap(program, sampler) || clg_spool_in_use(recording->spool)) &&
+           !clg_sampler_is_done(sampler)) {
         if (clg_now_ns() > deadline_ns) {
             if (!clg_spool_in_use(recording->spool))
                 break;
@@ -264,6 +296,11 @@ static void write_trace(const Recording *recording, const char *program, GError 
     if (model->n_processes == 0) {
         clg_spool_remove(recording->spool);
         unlink(recording->trace);
+        if (recording->schedule.paused || recording->schedule.delay_ns > 0) {
+            clg_cli_say("%s made no OpenCL call while it was being recorded, so there is no trace",
+                        program);
+            return;
+        }
         clg_cli_say("%s made no OpenCL call, so there is no trace. It may have ended before its "
                     "first one, be linked statically, be set-uid, clear LD_PRELOAD, start its work "
                     "in a container, a server or the background, or %s.",
@@ -290,7 +327,7 @@ static int run(char **operands, GError **error)
     sigset_t program_mask;
     clg_signals_block(&program_mask);
     ClgLaunch launch;
-    if (!find_recorder(&recording, error) ||
+    if (!clg_schedule_read(&recording.schedule, error) || !find_recorder(&recording, error) ||
         !clg_launch_prepare(&launch, operands, &program_mask, error))
         return CLG_EXIT_TROUBLE;
     recording.trace =
@@ -308,16 +345,25 @@ static int run(char **operands, GError **error)
     int status = clg_launch_go(&launch, variables, error);
     if (status != 0) {
         clg_relay_end(&relay);
-        if (recording.displaced_spool)
-            clg_spool_put_back(recording.spool);
-        else
-            clg_spool_remove(recording.spool);
+        give_up_output(&recording);
         return status;
     }
     clg_store_save_placeholder(recording.trace, NULL);
     clg_spool_remove_set_aside(recording.spool);
     ClgSampler *sampler = clg_sampler_new(recording.spool);
     watch_program(&program, &relay, sampler);
+    if (program.status < 0) {
+        clg_sampler_finish(sampler, -1);
+        write_trace(&recording, operands[0], error);
+        if (*error != NULL)
+            clg_cli_say("%s", (*error)->message);
+        g_clear_error(error);
+        close(recording.lock);
+        recording.lock = -1;
+        watch_program(&program, &relay, NULL);
+        clg_relay_end(&relay);
+        return program.status;
+    }
     clg_relay_end(&relay);
     watch_stragglers(&recording, &program, sampler);
     clg_sampler_finish(sampler, program.status);
@@ -335,11 +381,13 @@ const ClgSubcommand clg_subcommand_record = {
                 "Examples:\n"
                 "  clgantt record -o run.db -- ./solver --steps 1000\n"
                 "  clgantt record --sampled -o run.db -- ./solver\n"
+                "  clgantt record --last 30s -o run.db -- ./server\n"
                 "  clgantt record --host-only -o run.db -- python3 train.py\n"
                 "  mpirun -n 4 clgantt record -o run-%r.db -- ./solver",
     .min_operands = 1,
     .max_operands = -1,
     .options = options,
+    .more_options = clg_schedule_options,
     .options_end_at_operand = true,
     .run = run,
 };

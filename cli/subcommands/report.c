@@ -36,6 +36,6 @@ const ClgSubcommand clg_subcommand_report = {
             {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print everything as JSON", NULL},
             G_OPTION_ENTRY_NULL,
         },
-    .takes_window = true,
+    .more_options = clg_cli_window_options,
     .run = run_report,
 };

@@ -39,13 +39,16 @@ static bool attach(sqlite3 *database, const char *argument, GError **error)
     g_auto(GStrv) parts = g_strsplit(argument, "=", 2);
     if (g_strv_length(parts) != 2 || *parts[0] == '\0')
         return refuse_usage(error, "--attach takes NAME=FILE");
-    return clg_cli_recover(parts[1], error) &&
-           clg_store_attach(database, parts[0], parts[1], error);
+    g_auto(ClgTraceFile) file = {0};
+    return clg_cli_find_file(&file, parts[1], error) &&
+           clg_store_attach(database, parts[0], file.path, error);
 }
 
 static sqlite3 *open_trace(const char *path, GError **error)
 {
-    sqlite3 *database = clg_cli_recover(path, error) ? clg_store_open(path, error) : NULL;
+    g_auto(ClgTraceFile) file = {0};
+    sqlite3 *database =
+        clg_cli_find_file(&file, path, error) ? clg_store_open(file.path, error) : NULL;
     for (char **next = attachments; database != NULL && next != NULL && *next != NULL; next++) {
         if (!attach(database, *next, error))
             sqlite3_close(g_steal_pointer(&database));

@@ -1,8 +1,8 @@
 #include "cli/subcommands/subcommand.h"
 
-#include "libtrace/files/recover.h"
 #include "libtrace/ingest/spool-folder.h"
-#include "libtrace/store/store.h"
+#include "libtrace/model/error.h"
+#include "libtrace/model/phrase.h"
 #include "libtrace/summary/selection.h"
 
 static char *from;
@@ -19,24 +19,35 @@ const GOptionEntry clg_cli_window_options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-bool clg_cli_recover(const char *path, GError **error)
+/* `live` is what was read of a trace that is being recorded, or NULL. */
+static void tell_of_spool(const char *path, const ClgModel *live)
 {
-    bool recovered = clg_recover_trace(path, clg_cli_progress(), error);
-    clg_cli_progress_clear();
     g_autofree char *spool = clg_spool_folder_of(path);
-    if (recovered && g_file_test(spool, G_FILE_TEST_IS_DIR))
+    if (live != NULL)
+        clg_cli_say("%s is still being recorded; this is %s of it, up to %s", path,
+                    clg_phrase_time(live->end_ns), clg_phrase_end_by_clock(live));
+    else if (g_file_test(spool, G_FILE_TEST_IS_DIR))
         clg_cli_say("%s is left alone, as it would replace %s; to read it, rename it to "
                     "NEW.spool and open NEW",
                     spool, path);
-    return recovered;
 }
 
-ClgModel *clg_cli_load(const char *path, GError **error)
+bool clg_cli_find_file(ClgTraceFile *file, const char *path, GError **error)
 {
-    ClgModel *model = NULL;
-    if (clg_cli_recover(path, error))
-        model = clg_store_load(path, clg_cli_progress(), error);
+    bool found = clg_trace_file_find(file, path, clg_cli_progress(), error);
     clg_cli_progress_clear();
+    if (found)
+        tell_of_spool(path, file->live);
+    return found;
+}
+
+ClgModel *clg_cli_load(const char *path, ClgSpan wanted, GError **error)
+{
+    bool is_live = false;
+    ClgModel *model = clg_read_trace(path, wanted, clg_cli_progress(), &is_live, error);
+    clg_cli_progress_clear();
+    if (model != NULL || g_error_matches(*error, CLG_ERROR, CLG_ERROR_NOT_A_TRACE))
+        tell_of_spool(path, is_live ? model : NULL);
     return model;
 }
 
@@ -45,7 +56,7 @@ ClgSummary *clg_cli_summarise(const char *path, GError **error)
     ClgSelection selection;
     if (!clg_selection_parse(&selection, from, to, range, error))
         return NULL;
-    g_autoptr(ClgModel) model = clg_cli_load(path, error);
+    g_autoptr(ClgModel) model = clg_cli_load(path, clg_selection_extent(selection), error);
     g_auto(ClgTimeWindow) window = CLG_WHOLE_TRACE;
     if (model == NULL || !clg_selection_find(selection, model, path, &window, error))
         return NULL;

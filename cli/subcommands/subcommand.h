@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output/messages.h"
-#include "libtrace/summary/summary.h"
+#include "libtrace/files/open.h"
 
 enum {
     CLG_EXIT_OK = 0,
@@ -16,27 +16,26 @@ typedef struct {
     const char *summary;  /* one line; NULL hides the subcommand from the list */
     const char *examples; /* printed at the end of --help */
     int min_operands;
-    int max_operands;            /* -1 for any number */
-    const GOptionEntry *options; /* or NULL */
-    bool takes_window;           /* --from, --to and --range, for clg_cli_summarise */
-    bool options_end_at_operand; /* the words after the first operand are another program's */
-    bool takes_sql;              /* an operand may start with a comment, that is with two dashes */
+    int max_operands;                 /* -1 for any number */
+    const GOptionEntry *options;      /* or NULL */
+    const GOptionEntry *more_options; /* or NULL */
+    bool options_end_at_operand;      /* the words after the first operand are another program's */
+    bool takes_sql; /* an operand may start with a comment, that is with two dashes */
     /* Gets the NULL-terminated operands and returns the exit status. If it sets `error`, that is
      * printed as one line. */
     int (*run)(char **operands, GError **error);
 } ClgSubcommand;
 
+/* --from, --to and --range, for clg_cli_summarise. */
 extern const GOptionEntry clg_cli_window_options[];
 
-/* Recovers the trace if need be, with progress on a terminal. Tells of a spool that is left over.
- */
-bool clg_cli_recover(const char *path, GError **error);
+/* As clg_trace_file_find and clg_read_trace, with progress on a terminal. They tell of a spool
+ * that is being recorded or left over. */
+bool clg_cli_find_file(ClgTraceFile *file, const char *path, GError **error);
+ClgModel *clg_cli_load(const char *path, ClgSpan wanted, GError **error);
 
-/* The same, and then loads it. */
-ClgModel *clg_cli_load(const char *path, GError **error);
-
-/* The same, and then analyses the part that the options choose. */
+/* Loads a trace, and analyses the part that the options choose. */
 ClgSummary *clg_cli_summarise(const char *path, GError **error);
 
-/* As clg_cli_summarise, without the time that the program was stopped. */
+/* As clg_cli_summarise, without the time that the program was stopped or not recorded. */
 ClgSummary *clg_cli_summarise_running(const char *path, GError **error);

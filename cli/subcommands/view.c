@@ -6,7 +6,11 @@
 /* Refuses what is plainly no trace before a window flashes up. */
 static bool check_trace(const char *path, GError **error)
 {
-    sqlite3 *database = clg_cli_recover(path, error) ? clg_store_open(path, error) : NULL;
+    if (clg_trace_is_live(path))
+        return true;
+    g_auto(ClgTraceFile) file = {0};
+    sqlite3 *database =
+        clg_cli_find_file(&file, path, error) ? clg_store_open(file.path, error) : NULL;
     sqlite3_close(database);
     return database != NULL;
 }

@@ -45,18 +45,34 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     return clg_diagnose(analysis, graph, estimated, progress);
 }
 
+static void book_left_out(ClgTime part_ns[CLG_N_PARTS], ClgTime left_out_ns, ClgTime paused_ns)
+{
+    part_ns[CLG_PART_NOT_RECORDED] = MIN(paused_ns, left_out_ns);
+    part_ns[CLG_PART_STOPPED] = left_out_ns - part_ns[CLG_PART_NOT_RECORDED];
+}
+
 /* Turns an analysis of the model without its stops into one of the model itself. */
 static void add_stopped_time(ClgAnalysis *analysis, const ClgModel *model)
 {
     const ClgModel *running = analysis->model;
     analysis->model = model;
     analysis->wall_ns = model->end_ns;
-    analysis->part_ns[CLG_PART_STOPPED] = model->end_ns - running->end_ns;
-    analysis->critical_path.part_ns[CLG_PART_STOPPED] = model->end_ns - running->end_ns;
+    g_autofree ClgTime *paused_ns = g_new0(ClgTime, model->n_processes + 1);
+    ClgTime all_paused_ns = 0;
+    bool any_stopped = false;
+    for (const ClgStop *stop = model->stops; stop < model->stops + model->n_stops; stop++) {
+        paused_ns[stop->process] += stop->is_pause ? stop->end_ns - stop->begin_ns : 0;
+        clg_time_raise(&all_paused_ns, paused_ns[stop->process]);
+        any_stopped |= !stop->is_pause;
+    }
+    all_paused_ns = any_stopped ? all_paused_ns : CLG_MAX_TIME;
+    book_left_out(analysis->part_ns, model->end_ns - running->end_ns, all_paused_ns);
+    book_left_out(analysis->critical_path.part_ns, model->end_ns - running->end_ns, all_paused_ns);
     for (ClgIndex i = 0; analysis->process_part_ns != NULL && i < model->n_processes; i++)
-        analysis->process_part_ns[i][CLG_PART_STOPPED] =
-            model->processes[i].end_ns - model->processes[i].begin_ns -
-            (running->processes[i].end_ns - running->processes[i].begin_ns);
+        book_left_out(analysis->process_part_ns[i],
+                      model->processes[i].end_ns - model->processes[i].begin_ns -
+                          (running->processes[i].end_ns - running->processes[i].begin_ns),
+                      paused_ns[i]);
 }
 
 /* The steps that use real timestamps only. */

@@ -187,6 +187,20 @@ void clg_host_sampler_tick(ClgHostSampler *sampler)
     g_hash_table_foreach_remove(sampler->threads, sample_or_end, sampler);
 }
 
+void clg_host_sampler_forget(ClgHostSampler *sampler)
+{
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, sampler->threads);
+    for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
+        ((Thread *)thread)->was_blocked = false;
+    for (ClgObstacle obstacle = 0; obstacle < CLG_N_OBSTACLES; obstacle++) {
+        bool was_noted = sampler->obstacles & 1U << obstacle;
+        sampler->obstacles &= ~(1U << obstacle);
+        if (was_noted)
+            note_obstacle(sampler, obstacle);
+    }
+}
+
 static bool is_of_runtime(const ClgSpoolHeader *header, pid_t tid)
 {
     for (uint32_t i = 0; i < header->n_runtime_threads && i < CLG_MAX_RUNTIME_THREADS; i++) {

@@ -15,3 +15,6 @@ void clg_host_sampler_finish(ClgHostSampler *sampler);
 void clg_host_sampler_watch(ClgHostSampler *sampler, pid_t tid);
 
 void clg_host_sampler_tick(ClgHostSampler *sampler);
+
+/* Makes it write again what it has written, also of threads that have not run since. */
+void clg_host_sampler_forget(ClgHostSampler *sampler);

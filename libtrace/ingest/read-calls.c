@@ -72,8 +72,9 @@ static ClgIndex object_of(const ClgSource *source, ClgCallKind kind, uint32_t ob
 static void count_release(const ClgRecordHead *record, void *data)
 {
     Placing *placing = data;
-    if (record->id <= placing->source->scan->last_call)
-        placing->n_released[placing->source->first_slot + record->id]++;
+    ClgIndex slot = clg_source_slot(placing->source, record->id);
+    if (slot != CLG_NONE)
+        placing->n_released[slot]++;
 }
 
 static void place_call(const ClgRecordHead *head, void *data)
@@ -90,15 +91,17 @@ static void place_call(const ClgRecordHead *head, void *data)
     }
     const ClgCallRecord *record = (const ClgCallRecord *)head;
     ClgIndex site_index = clg_source_find(source, record->site, CLG_RECORD_SITE);
-    ClgTime begin_ns = clg_reader_time(reader, record->begin_ns);
+    ClgTime begin_ns = clg_reader_time(
+        reader, MAX(record->begin_ns, clg_stretch_at(reader->stretches, 0).begin_ns));
     ClgTime end_ns = clg_reader_time(reader, record->end_ns);
+    uint32_t slot = clg_source_slot(source, head->id);
     if (site_index == CLG_NONE || begin_ns == CLG_NO_TIME || source->thread == CLG_NONE ||
-        head->id == 0 || head->id > source->scan->last_call)
+        head->id == 0 || slot == CLG_NONE)
         return;
-    bool returned = end_ns >= begin_ns && record->result != CLG_NO_VALUE;
+    bool returned =
+        end_ns >= begin_ns && end_ns <= reader->cutoff_ns && record->result != CLG_NO_VALUE;
     ClgSourceSite *site = &g_array_index(reader->sites, ClgSourceSite, site_index);
     bool failed = returned && record->result != 0;
-    uint32_t slot = source->first_slot + head->id;
     bool unreleased = record->flags >> CLG_CALL_GIVEN_SHIFT > placing->n_released[slot];
     placing->flags[slot] = (uint8_t)record->flags;
     placing->slots[slot] = (ClgCall){
@@ -211,6 +214,8 @@ static void read_links(const ClgSource *source, ClgIndex call, const ClgLinksRec
         return;
     for (size_t i = 0; i < CLG_RECORD_TAIL(record, ClgSpoolId); i++) {
         ClgIndex made_by = clg_source_call(source, record->sources[i]);
+        if (made_by == CLG_NONE && record->sources[i] != 0 && source->reader->is_partial)
+            clg_reader_mark_unknown_past(source->reader, call);
         if (made_by == CLG_NONE || (made_by >= call && kind != CLG_CALL_POLL))
             continue;
         if (clg_call_site(model, made_by)->kind == CLG_CALL_CREATE_USER_EVENT ||
@@ -234,6 +239,9 @@ static void read_result(const ClgRecordHead *record, void *data)
     if (index == CLG_NONE || reader->model->commands[index].state == CLG_STATE_FAILED)
         return;
     ClgCommand *command = &reader->model->commands[index];
+    /* The call of such a command was cut, so its readings fit no clock. */
+    if (reader->is_partial && reader->model->calls[call].begin_ns == 0)
+        return;
     if (clg_record_kind(record) == CLG_RECORD_TIMES) {
         const ClgTimesRecord *times = (const ClgTimesRecord *)record;
         command->queued_ns = (int64_t)times->queued;
@@ -249,7 +257,7 @@ static void read_result(const ClgRecordHead *record, void *data)
         command->queued_ns = command->submit_ns = command->start_ns = command->end_ns = CLG_NO_TIME;
         command->error = (int16_t)MAX(outcome->status, INT16_MIN);
         command->state = CLG_STATE_FAILED;
-    } else if (seen_ns != CLG_NO_TIME) {
+    } else if (seen_ns != CLG_NO_TIME && seen_ns <= reader->cutoff_ns) {
         reader->covered_ns[index] = MIN(reader->covered_ns[index], seen_ns);
     }
 }
@@ -282,13 +290,14 @@ void clg_read_calls(ClgReader *reader)
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];
         source->first_slot = n_slots;
-        n_slots += source->scan->last_call + 1;
+        n_slots += source->scan->calls.size;
     }
     ClgCall *slots = g_new(ClgCall, n_slots);
     for (uint32_t slot = 0; slot < n_slots; slot++)
         slots[slot].site = CLG_NONE;
     g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
     g_autofree uint8_t *flags = g_new0(uint8_t, n_slots);
+    clg_reader_begin_step(reader, 0.5);
     for (guint i = 0; i < reader->sources->len; i++) {
         Placing placing = {reader->sources->pdata[i], slots, n_released, flags};
         clg_spool_scan_visit(placing.source->scan, CLG_KIND(RELEASED), count_release, &placing);
@@ -302,12 +311,14 @@ void clg_read_calls(ClgReader *reader)
     make_commands(reader);
     apply_flags(reader, flags, n_slots);
     make_kernels(reader);
+    clg_reader_begin_step(reader, 0.7);
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];
         clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(TIMES) | CLG_KIND(OUTCOME),
                              read_result, source);
         clg_spool_scan_visit(source->scan, CLG_KIND(BUILD_LOG), read_build_log, source);
     }
+    clg_reader_begin_step(reader, 0.75);
     clg_read_transfers(reader);
     g_clear_pointer(&reader->call_of_slot, g_free);
     tidy_links(reader->model);

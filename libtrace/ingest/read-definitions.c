@@ -17,8 +17,9 @@ ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, Clg
 
 static void define(ClgSource *source, const ClgRecordHead *record, ClgIndex index)
 {
-    if (record->id != 0 && record->id <= source->scan->last_definition)
-        source->definitions[record->id] = (ClgDefinition){index, (uint8_t)clg_record_kind(record)};
+    ClgIndex at = clg_id_map_find(&source->scan->definitions, record->id);
+    if (record->id != 0 && at != CLG_NONE)
+        source->definitions[at] = (ClgDefinition){index, (uint8_t)clg_record_kind(record)};
 }
 
 static const char *text_or(const ClgSource *source, ClgSpoolId id, const char *fallback)
@@ -67,6 +68,27 @@ static void read_device(ClgSource *source, const ClgDeviceRecord *record)
     g_array_append_vals(source->reader->timer_resolutions, &record->timer_resolution_ns, 1);
 }
 
+/* An object may outlive the program's hold on its context or its parent, which is then not read. */
+static ClgIndex find_or_imply(ClgSource *source, ClgSpoolId id, ClgRecordKind kind, ClgIndex next)
+{
+    ClgIndex index = clg_source_find(source, id, kind);
+    if (index != CLG_NONE || id == 0)
+        return index;
+    gpointer key = GUINT_TO_POINTER(id * 2 + (kind == CLG_RECORD_MEMORY));
+    if (!g_hash_table_contains(source->implied, key))
+        g_hash_table_insert(source->implied, key, GUINT_TO_POINTER(next));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(source->implied, key));
+}
+
+static ClgIndex find_context(ClgSource *source, ClgSpoolId id)
+{
+    ClgModel *model = source->reader->model;
+    ClgIndex index = find_or_imply(source, id, CLG_RECORD_CONTEXT, model->n_contexts);
+    if (index == model->n_contexts)
+        CLG_MODEL_APPEND(model, contexts, (ClgContext){source->process});
+    return index;
+}
+
 /* A queue that was ever out of order counts as that throughout, so that nothing relies on an order
  * that it did not keep. */
 static void change_queue(ClgSource *source, ClgQueue *queue, const ClgQueueRecord *record)
@@ -94,27 +116,12 @@ static void read_queue(ClgSource *source, const ClgQueueRecord *record)
     ClgQueue queue = {
         .process = source->process,
         .device = clg_source_find(source, record->device, CLG_RECORD_DEVICE),
-        .context = clg_source_find(source, record->context, CLG_RECORD_CONTEXT),
+        .context = find_context(source, record->context),
         .out_of_order = record->out_of_order != 0,
         .profiled_by_program = record->profiled_by_program != 0,
     };
     if (queue.device != CLG_NONE && queue.context != CLG_NONE)
         define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, queues, queue));
-}
-
-static void read_memory(ClgSource *source, const ClgMemoryRecord *record)
-{
-    ClgMemory memory = {
-        .context = clg_source_find(source, record->context, CLG_RECORD_CONTEXT),
-        .kind = MIN(record->kind, CLG_N_MEMORY_KINDS - 1),
-        .flags = record->flags,
-        .size = MIN(record->size, (uint64_t)CLG_MAX_TIME),
-        .host_address = record->host_address,
-        .parent = clg_source_find(source, record->parent, CLG_RECORD_MEMORY),
-        .origin = MIN(record->origin, (uint64_t)CLG_MAX_TIME),
-    };
-    if (memory.context != CLG_NONE)
-        define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, memories, memory));
 }
 
 static void read_kernel(ClgSource *source, const ClgKernelRecord *record)
@@ -321,26 +328,77 @@ static void read_definition(const ClgRecordHead *record, void *data)
     }
 }
 
+typedef struct {
+    ClgMemoryRecord record;
+    ClgLifeRecord life; /* all zeros in the spools of earlier releases */
+} LivingMemory;
+
+typedef struct {
+    GArray *all;
+    ClgLifeRecord life;
+} Collection;
+
 static void collect_memory(const ClgRecordHead *record, void *data)
 {
-    g_array_append_vals(data, record, 1);
+    Collection *collection = data;
+    if (clg_record_kind(record) == CLG_RECORD_LIFE) {
+        collection->life = *(const ClgLifeRecord *)record;
+        return;
+    }
+    LivingMemory memory = {*(const ClgMemoryRecord *)record, collection->life};
+    g_array_append_val(collection->all, memory);
 }
 
-static int compare_ids(const void *first, const void *second)
+static int compare_births(const void *first, const void *second)
 {
-    const ClgRecordHead *a = first;
-    const ClgRecordHead *b = second;
-    return (a->id > b->id) - (a->id < b->id);
+    const LivingMemory *a = first;
+    const LivingMemory *b = second;
+    if (a->life.born_ns != b->life.born_ns)
+        return a->life.born_ns < b->life.born_ns ? -1 : 1;
+    return (a->record.head.id > b->record.head.id) - (a->record.head.id < b->record.head.id);
+}
+
+static void read_memory(ClgSource *source, const LivingMemory *living)
+{
+    ClgReader *reader = source->reader;
+    ClgModel *model = reader->model;
+    const ClgMemoryRecord *record = &living->record;
+    ClgMemory memory = {
+        .context = find_context(source, record->context),
+        .kind = MIN(record->kind, CLG_N_MEMORY_KINDS - 1),
+        .flags = record->flags,
+        .size = MIN(record->size, (uint64_t)CLG_MAX_TIME),
+        .host_address = record->host_address,
+        .origin = MIN(record->origin, (uint64_t)CLG_MAX_TIME),
+        .held_from_ns = living->life.born_ns != 0
+                            ? MAX(0, clg_reader_time(reader, living->life.born_ns))
+                            : CLG_NO_TIME,
+        .held_until_ns = clg_reader_time(reader, living->life.died_ns),
+    };
+    if (memory.context == CLG_NONE)
+        return;
+    memory.parent = find_or_imply(source, record->parent, CLG_RECORD_MEMORY, model->n_memories);
+    if (memory.parent == model->n_memories)
+        CLG_MODEL_APPEND(
+            model, memories,
+            (ClgMemory){memory.context, CLG_MEMORY_BUFFER, memory.flags, .parent = CLG_NONE});
+    if (memory.parent != CLG_NONE &&
+        clg_source_find(source, record->parent, CLG_RECORD_MEMORY) == CLG_NONE)
+        model->memories[memory.parent].size =
+            CLAMP(memory.origin + memory.size, model->memories[memory.parent].size,
+                  (uint64_t)CLG_MAX_TIME);
+    define(source, &record->head, CLG_MODEL_APPEND(model, memories, memory));
 }
 
 /* In the order of their making, so that a parent comes before its children. */
 static void read_memories(ClgSource *source)
 {
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(ClgMemoryRecord));
-    clg_spool_scan_visit(source->scan, CLG_KIND(MEMORY), collect_memory, records);
-    g_array_sort(records, compare_ids);
-    for (guint i = 0; i < records->len; i++)
-        read_memory(source, &g_array_index(records, ClgMemoryRecord, i));
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(LivingMemory));
+    clg_spool_scan_visit(source->scan, CLG_KIND(LIFE) | CLG_KIND(MEMORY), collect_memory,
+                         &(Collection){.all = all});
+    g_array_sort(all, compare_births);
+    for (guint i = 0; i < all->len; i++)
+        read_memory(source, &g_array_index(all, LivingMemory, i));
 }
 
 void clg_read_definitions(ClgSource *source)
@@ -350,7 +408,7 @@ void clg_read_definitions(ClgSource *source)
         CLG_KIND(MODULE) | CLG_KIND(DEVICE) | CLG_KIND(FETCHED_FUNCTION),
         CLG_KIND(QUEUE) | CLG_KIND(SITE) | CLG_KIND(KERNEL),
     };
-    source->definitions = g_new0(ClgDefinition, (size_t)source->scan->last_definition + 1);
+    source->definitions = g_new0(ClgDefinition, (size_t)source->scan->definitions.size + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         clg_spool_scan_visit(source->scan, passes[i], read_definition, source);
     read_memories(source);

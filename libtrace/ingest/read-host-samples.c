@@ -159,7 +159,8 @@ static void free_track(gpointer track)
     g_free(track);
 }
 
-/* A sample is cut where the process stood still. `stop` is the first that may still matter. */
+/* A sample is cut where the process stood still or was not recorded. `stop` is the first that may
+ * still matter. */
 static void append_sample(ClgModel *model, ClgHostSample sample, ClgIndex *stop)
 {
     ClgIndex process = model->threads[sample.thread].process;
@@ -169,14 +170,17 @@ static void append_sample(ClgModel *model, ClgHostSample sample, ClgIndex *stop)
                                            model->stops[*stop].end_ns <= sample.at_ns)))
             ++*stop;
         ClgHostSample piece = sample;
+        bool is_seen = true;
         if (*stop < model->n_stops && model->stops[*stop].process == process) {
             const ClgStop *next = &model->stops[*stop];
             bool is_stopped = next->begin_ns <= sample.at_ns;
             piece.end_ns = MIN(sample.end_ns, is_stopped ? next->end_ns : next->begin_ns);
             piece.state = is_stopped ? CLG_THREAD_STOPPED : sample.state;
+            is_seen = !is_stopped || !next->is_pause;
             piece.on_timer &= !is_stopped;
         }
-        CLG_MODEL_APPEND(model, host_samples, piece);
+        if (is_seen)
+            CLG_MODEL_APPEND(model, host_samples, piece);
         sample.at_ns = piece.end_ns;
     }
 }

@@ -62,7 +62,8 @@ static void read_sample(const ClgRecordHead *record, void *data)
     const ClgCpuSampleRecord *sample = (const ClgCpuSampleRecord *)record;
     ClgTime at_ns = clg_reader_time(source->reader, sample->at_ns);
     ClgTime end_ns = clg_reader_time(source->reader, source->scan->header.end_ns);
-    if (at_ns == CLG_NO_TIME || sample->cpu_ns < 0 || sample->cpu_ns >= CLG_MAX_TIME)
+    if (at_ns == CLG_NO_TIME || at_ns > source->reader->cutoff_ns || sample->cpu_ns < 0 ||
+        sample->cpu_ns >= CLG_MAX_TIME)
         return;
     ClgIndex thread = clg_source_thread(source, record->id, NULL);
     at_ns = end_ns != CLG_NO_TIME ? MIN(at_ns, end_ns) : at_ns;
@@ -107,6 +108,39 @@ static void tidy_samples(ClgModel *model, uint32_t first)
         samples[kept++] = sample;
     }
     model->n_cpu_samples = kept;
+}
+
+/* The share of a span that lies in no pause. */
+static double recorded_share(const ClgReader *reader, ClgSpan span)
+{
+    ClgTime paused_ns = 0;
+    for (guint i = MAX(1, clg_reader_stretch(reader, span.begin_ns));
+         i < reader->stretches->len && clg_reader_pause(reader, i).begin_ns < span.end_ns; i++)
+        paused_ns += MAX(0, clg_span_length(clg_span_intersect(span, clg_reader_pause(reader, i))));
+    return 1 - (double)paused_ns / (double)clg_span_length(span);
+}
+
+/* Makes the counters begin at 0, and stand still in pauses. */
+static void count_only_recorded_time(const ClgReader *reader, uint32_t first)
+{
+    ClgModel *model = reader->model;
+    ClgCpuSample before = {.thread = CLG_NONE};
+    for (ClgCpuSample *sample = model->cpu_samples + first;
+         sample < model->cpu_samples + model->n_cpu_samples; sample++) {
+        ClgCpuSample read = *sample;
+        bool is_first = read.thread != before.thread;
+        double share = is_first ? 0 : recorded_share(reader, (ClgSpan){before.at_ns, read.at_ns});
+        sample->cpu_ns =
+            is_first ? 0
+                     : sample[-1].cpu_ns + (ClgTime)(share * (double)(read.cpu_ns - before.cpu_ns));
+        if (read.runnable_ns != CLG_NO_TIME)
+            sample->runnable_ns =
+                is_first || before.runnable_ns == CLG_NO_TIME
+                    ? 0
+                    : sample[-1].runnable_ns +
+                          (ClgTime)(share * (double)(read.runnable_ns - before.runnable_ns));
+        before = read;
+    }
 }
 
 void clg_source_note(const ClgSource *source, const char *topic, const char *format, ...)
@@ -215,8 +249,12 @@ void clg_read_process(ClgSource *source)
         .host_only = header->host_only != 0,
         .sampled = header->sampled != 0,
         .lost_calls = MIN(header->lost_calls, (uint64_t)CLG_MAX_TIME),
+        .unrecorded_before_ns = CLAMP(reader->origin_ns - header->begin_ns, 0, CLG_MAX_TIME),
         .stop_reason = clg_model_intern(model, header->stop_reason[0] ? header->stop_reason : NULL),
     };
+    /* Its commands may have ended up to now; clg_cut_off takes the end back. */
+    if (reader->cutoff_ns < CLG_MAX_TIME && !source->scan->had_ended && header->end_ns == 0)
+        process.end_ns = CLG_MAX_TIME;
     source->process = CLG_MODEL_APPEND(model, processes, process);
     clg_source_thread(source, (uint32_t)header->pid, NULL);
     note_skipped_calls(source);
@@ -227,5 +265,7 @@ void clg_read_process(ClgSource *source)
                                  CLG_KIND(THREAD) | CLG_KIND(CPU_SAMPLE) | CLG_KIND(LIFETIME),
                                  read_sample, source);
     tidy_samples(model, first_sample);
+    if (reader->is_partial)
+        count_only_recorded_time(reader, first_sample);
     read_ending(source);
 }

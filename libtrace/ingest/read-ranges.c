@@ -7,7 +7,7 @@
 enum { DEEPEST_SEARCH = 256 };
 
 typedef struct {
-    ClgNamedRange range; /* as far as one call tells */
+    ClgNamedRange range; /* as far as one call tells: it ends with its stretch */
     ClgNvtxAction action;
     uint64_t key;
 } Event;
@@ -28,10 +28,15 @@ static void read_event(const ClgRecordHead *head, void *data)
     if (name_at >= size || memchr(texts + name_at, 0, size - name_at) == NULL)
         return;
     const ClgProcess *process = &model->processes[reading->source->process];
-    ClgTime at_ns = clg_reader_time(reading->source->reader, record->at_ns);
+    const ClgReader *reader = reading->source->reader;
+    if (!clg_stretches_meet(reader->stretches, (ClgSpan){record->at_ns, record->at_ns}))
+        return;
+    ClgTime at_ns = clg_reader_time(reader, record->at_ns);
+    guint stretch = clg_stretches_find(reader->stretches, record->at_ns);
+    ClgTime end_ns = clg_stretch_at(reader->stretches, stretch).end_ns - reader->origin_ns;
     Event event = {
         {.begin_ns = CLAMP(at_ns, process->begin_ns, process->end_ns),
-         .end_ns = process->end_ns,
+         .end_ns = CLAMP(end_ns, process->begin_ns, process->end_ns),
          .name = clg_model_intern(model, texts + name_at),
          .domain = clg_model_intern(model, texts[0] != '\0' ? texts : NULL)},
         record->action,
@@ -78,6 +83,11 @@ static void pair_events(ClgModel *model, GArray *events)
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < events->len; i++) {
         Event *event = &g_array_index(events, Event, i);
+        /* A pause closes all ranges. */
+        if (i > 0 && event->range.end_ns != event[-1].range.end_ns) {
+            g_hash_table_remove_all(started);
+            g_hash_table_remove_all(stacks);
+        }
         gpointer thread = GUINT_TO_POINTER(event->range.thread);
         GArray *pushed = g_hash_table_lookup(stacks, thread);
         if (pushed == NULL)

@@ -1,7 +1,8 @@
 /* The stretches in which a process stood still. The sampler brackets each one, and the calls of
  * the process, which it could make only while it ran, narrow the brackets. */
 #include "libtrace/ingest/reader-private.h"
-#include "libtrace/model/span.h"
+
+#include <stdlib.h>
 
 typedef struct {
     ClgSpan possible;
@@ -27,8 +28,14 @@ static void read_sighting(const ClgRecordHead *head, void *data)
     ClgSpan certain =
         clg_span_intersect(possible, (ClgSpan){clg_reader_time(reader, record->first_seen_ns),
                                                clg_reader_time(reader, record->last_seen_ns)});
-    Sighting sighting = {possible, certain, false};
-    if (clg_span_length(certain) > 0)
+    guint stretch = clg_reader_stretch(reader, certain.begin_ns);
+    if (clg_span_length(certain) <= 0 || stretch == reader->stretches->len)
+        return;
+    ClgSpan recorded =
+        clg_span_shift(clg_stretch_at(reader->stretches, stretch), -reader->origin_ns);
+    Sighting sighting = {clg_span_intersect(possible, recorded),
+                         clg_span_intersect(certain, recorded), false};
+    if (clg_span_length(sighting.certain) > 0)
         g_array_append_val(watch->sightings, sighting);
 }
 
@@ -91,8 +98,29 @@ static void append_stops(ClgModel *model, const Watch *watch)
             last->end_ns = MAX(last->end_ns, span.end_ns);
         else
             CLG_MODEL_APPEND(model, stops,
-                             (ClgStop){watch->source->process, span.begin_ns, span.end_ns});
+                             (ClgStop){watch->source->process, span.begin_ns, span.end_ns, false});
     }
+}
+
+static int compare_stops(const void *first, const void *second)
+{
+    ClgTime a = ((const ClgStop *)first)->begin_ns;
+    ClgTime b = ((const ClgStop *)second)->begin_ns;
+    return (a > b) - (a < b);
+}
+
+/* They go among the process's stops from `first` on. */
+static void add_pauses(const ClgReader *reader, ClgIndex process, uint32_t first)
+{
+    ClgModel *model = reader->model;
+    ClgSpan life = {model->processes[process].begin_ns, model->processes[process].end_ns};
+    for (guint i = 1; i < reader->stretches->len; i++) {
+        ClgSpan span = clg_span_intersect(life, clg_reader_pause(reader, i));
+        if (clg_span_length(span) > 0)
+            CLG_MODEL_APPEND(model, stops, (ClgStop){process, span.begin_ns, span.end_ns, true});
+    }
+    if (model->n_stops > first)
+        qsort(model->stops + first, model->n_stops - first, sizeof *model->stops, compare_stops);
 }
 
 void clg_read_stops(ClgReader *reader)
@@ -113,7 +141,9 @@ void clg_read_stops(ClgReader *reader)
         note_running(watches[process].sightings, model->calls[call].end_ns);
     }
     for (ClgIndex process = 0; process < model->n_processes; process++) {
+        uint32_t first = model->n_stops;
         append_stops(model, &watches[process]);
+        add_pauses(reader, process, first);
         g_array_unref(watches[process].sightings);
     }
 }

@@ -77,7 +77,12 @@ static void read_content(const ClgRecordHead *head, void *data)
     if (transfer == NULL || model->commands[command].state == CLG_STATE_FAILED)
         return;
     ClgIndex index = (ClgIndex)(transfer - model->transfers);
-    matching->hashes[index] = (Hashes){record->glimpse, record->content};
+    /* A pause hides commands, so bytes that are equal across it prove nothing. */
+    uint64_t odd =
+        2 * (uint64_t)clg_reader_stretch(matching->source->reader,
+                                         model->calls[model->commands[command].call].begin_ns) +
+        1;
+    matching->hashes[index] = (Hashes){record->glimpse * odd, record->content * odd};
     matching->guess = index + 1;
 }
 

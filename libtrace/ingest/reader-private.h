@@ -2,9 +2,10 @@
 #pragma once
 
 #include "libtrace/ingest/spool-scan.h"
+#include "libtrace/ingest/stretches.h"
 #include "libtrace/ingest/symbols.h"
 #include "libtrace/model/covering-waits.h"
-#include "libtrace/model/model.h"
+#include "libtrace/model/progress.h"
 
 typedef struct {
     ClgIndex index; /* in the model, or in the array of the reader or source for that kind */
@@ -33,6 +34,17 @@ typedef struct {
 typedef struct {
     ClgModel *model;
     int64_t origin_ns;
+    GArray *stretches; /* those that are read; a source exists only if there is one */
+    ClgTime cutoff_ns; /* where they end, or CLG_MAX_TIME */
+    bool is_partial;   /* some of a process's time before that is not read */
+    struct {
+        const ClgProgress *sink;
+        double done;  /* the share of the work */
+        double until; /* ... that the step in hand ends at */
+        double per_byte;
+        uint64_t n_bytes;
+        bool is_cancelled;
+    } progress;
     GPtrArray *sources;
     ClgSymbols *symbols;
     GPtrArray *texts;
@@ -47,7 +59,7 @@ typedef struct {
     GHashTable *model_kernels;
     GHashTable *variants;   /* a process, a kernel's name and its program, to a number from 1 */
     GHashTable *n_variants; /* a process and a name, to the last such number */
-    ClgIndex *call_of_slot; /* a slot is a source's first_slot plus a call's id */
+    ClgIndex *call_of_slot; /* a slot is a source's first_slot plus the number of a call's id */
     ClgTime *covered_ns;    /* for each command: when it was known to be over, or INT64_MAX */
     bool *not_sampled;      /* for each command: --sampled gave it no event */
 } ClgReader;
@@ -57,7 +69,8 @@ typedef struct {
     ClgReader *reader;
     ClgSpoolScan *scan;
     ClgIndex process;
-    ClgDefinition *definitions; /* by id */
+    ClgDefinition *definitions; /* by the number of an id */
+    GHashTable *implied;        /* the id of a context or a parent that had gone, to its index */
     GHashTable *threads;        /* tid to index */
     ClgIndex thread;            /* whose records are being visited */
     uint32_t first_slot;
@@ -72,15 +85,22 @@ static inline ClgTime clg_reader_time(const ClgReader *reader, int64_t host_ns)
 
 static inline ClgIndex clg_source_find(const ClgSource *source, ClgSpoolId id, ClgRecordKind kind)
 {
-    bool known = id <= source->scan->last_definition && source->definitions[id].kind == kind;
-    return known ? source->definitions[id].index : CLG_NONE;
+    ClgIndex at = clg_id_map_find(&source->scan->definitions, id);
+    return at != CLG_NONE && source->definitions[at].kind == kind ? source->definitions[at].index
+                                                                  : CLG_NONE;
+}
+
+static inline ClgIndex clg_source_slot(const ClgSource *source, ClgSpoolId call)
+{
+    ClgIndex at = clg_id_map_find(&source->scan->calls, call);
+    return at != CLG_NONE ? source->first_slot + at : CLG_NONE;
 }
 
 /* For as long as the reader has `call_of_slot`. */
 static inline ClgIndex clg_source_call(const ClgSource *source, ClgSpoolId id)
 {
-    bool credible = id <= source->scan->last_call;
-    return credible ? source->reader->call_of_slot[source->first_slot + id] : CLG_NONE;
+    ClgIndex slot = clg_source_slot(source, id);
+    return slot != CLG_NONE ? source->reader->call_of_slot[slot] : CLG_NONE;
 }
 
 /* Returns the index stored for these bytes; if there is none, stores and returns `next`. */
@@ -88,12 +108,34 @@ ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, Clg
 
 enum { CLG_MAX_STACK_FRAMES = 96 };
 
+/* Which stretch a time of the trace lies in, or before. */
+static inline guint clg_reader_stretch(const ClgReader *reader, ClgTime at_ns)
+{
+    return clg_stretches_find(reader->stretches, reader->origin_ns + at_ns);
+}
+
+/* The pause before a stretch other than the first, in the time of the trace. */
+static inline ClgSpan clg_reader_pause(const ClgReader *reader, guint stretch)
+{
+    return clg_span_shift((ClgSpan){clg_stretch_at(reader->stretches, stretch - 1).end_ns,
+                                    clg_stretch_at(reader->stretches, stretch).begin_ns},
+                          -reader->origin_ns);
+}
+
+/* Begins a step that reads the spool about once, and ends at this share of the work. */
+void clg_reader_begin_step(ClgReader *reader, double until);
+
+/* Notes that a call waits for something that was not read. */
+void clg_reader_mark_unknown_past(ClgReader *reader, ClgIndex call);
+
 /* The steps, in order. */
 void clg_read_process(ClgSource *source);
 void clg_read_definitions(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
 void clg_read_transfers(ClgReader *reader); /* the last part of clg_read_calls */
-void clg_read_stops(ClgReader *reader);     /* once the processes' ends are settled */
+void clg_mark_edges(ClgReader *reader);
+void clg_cut_off(ClgReader *reader);    /* once the commands have their times */
+void clg_read_stops(ClgReader *reader); /* once the processes' ends are settled */
 void clg_read_ranges(ClgReader *reader);
 void clg_read_host_samples(ClgReader *reader);
 

@@ -1,16 +1,19 @@
 #include "libtrace/ingest/sample-file.h"
 
-#include "libtrace/ingest/spool-scan.h"
+#include "libtrace/ingest/spool-folder.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Past these, definitions are made anew, and a full disk loses records. */
-enum { MOST_DEFINITIONS = 100000, MOST_UNWRITTEN = 16 << 20 };
+/* Past the first, a full disk loses records. */
+enum { MOST_UNWRITTEN = 16 << 20, FULL_SIZE = 256 << 10 };
 
 struct ClgSampleFile {
-    char *path;
+    char *spool_path;
+    uint32_t number;
+    uint64_t size; /* of what was added to that file */
+    GArray *ends;  /* int64_t: when each of the earlier files that are left ended */
     GByteArray *unwritten;
     GHashTable *definitions; /* the bytes of a record with no id, to its id */
     GHashTable *known;       /* the address of a text or a module, to its id */
@@ -20,7 +23,8 @@ struct ClgSampleFile {
 ClgSampleFile *clg_sample_file_new(const char *spool_path)
 {
     ClgSampleFile file = {
-        clg_samples_path(spool_path), g_byte_array_new(),
+        g_strdup(spool_path), .ends = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+        g_byte_array_new(),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .known = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&file, sizeof file);
@@ -28,7 +32,8 @@ ClgSampleFile *clg_sample_file_new(const char *spool_path)
 
 void clg_sample_file_free(ClgSampleFile *file)
 {
-    g_free(file->path);
+    g_free(file->spool_path);
+    g_array_unref(file->ends);
     g_byte_array_unref(file->unwritten);
     g_hash_table_unref(file->definitions);
     g_hash_table_unref(file->known);
@@ -39,6 +44,7 @@ void clg_sample_file_add(ClgSampleFile *file, ClgRecordKind kind, ClgRecordHead 
                          size_t size)
 {
     record->size_and_kind = (uint32_t)size << 8 | kind;
+    file->size += size;
     if (file->unwritten->len < MOST_UNWRITTEN)
         g_byte_array_append(file->unwritten, (const guint8 *)record, (guint)size);
 }
@@ -93,8 +99,6 @@ ClgSpoolId clg_sample_file_stack(ClgSampleFile *file, const ClgRemoteFrame *nati
 {
     if (n_native + n_script == 0)
         return 0;
-    if (g_hash_table_size(file->definitions) >= MOST_DEFINITIONS)
-        g_hash_table_remove_all(file->definitions);
     size_t size = sizeof(ClgSiteRecord) + (n_native + n_script) * sizeof(ClgSpoolFrame);
     g_autofree ClgSiteRecord *record = g_malloc0(size);
     ClgSpoolFrame *frame = record->frames;
@@ -110,11 +114,31 @@ void clg_sample_file_flush(ClgSampleFile *file)
 {
     if (file->unwritten->len == 0)
         return;
-    int fd = open(file->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    g_autofree char *path = clg_samples_path(file->spool_path, file->number);
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0)
         return;
     ssize_t written = write(fd, file->unwritten->data, file->unwritten->len);
     if (written > 0)
         g_byte_array_remove_range(file->unwritten, 0, (guint)written);
     close(fd);
+}
+
+bool clg_sample_file_renew(ClgSampleFile *file, int64_t horizon_ns)
+{
+    while (file->ends->len > 0 && g_array_index(file->ends, int64_t, 0) < horizon_ns) {
+        g_autofree char *path = clg_samples_path(file->spool_path, file->number - file->ends->len);
+        unlink(path);
+        g_array_remove_index(file->ends, 0);
+    }
+    if (file->size < FULL_SIZE || file->unwritten->len > 0)
+        return false;
+    ClgStampRecord stamp = {.begin_ns = clg_now_ns(), .needed_until_ns = CLG_NEVER};
+    g_array_append_val(file->ends, stamp.begin_ns);
+    file->number++;
+    file->size = 0;
+    g_hash_table_remove_all(file->definitions);
+    g_hash_table_remove_all(file->known);
+    clg_sample_file_add(file, CLG_RECORD_STAMP, &stamp.head, sizeof stamp);
+    return true;
 }

@@ -20,3 +20,7 @@ ClgSpoolId clg_sample_file_stack(ClgSampleFile *file, const ClgRemoteFrame *nati
 
 /* What a full disk refuses is tried again the next time. */
 void clg_sample_file_flush(ClgSampleFile *file);
+
+/* Removes the files that ended before `horizon_ns`, and goes on in a new one if this is full and
+ * flushed. Returns whether it did; what still holds must then be added again. */
+bool clg_sample_file_renew(ClgSampleFile *file, int64_t horizon_ns);

@@ -4,6 +4,7 @@
 #include "libtrace/ingest/process-probe.h"
 #include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-scan.h"
+#include "libtrace/spool/control.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -21,6 +22,8 @@ enum {
     PERIODS_PER_AGE = 500,
     PERIOD_PER_COST = 100,
     SAMPLES_BETWEEN_NAMES = 16,
+    /* Lets the processes collect the times of their last commands. */
+    AFTER_DURATION_NS = 200000000,
     /* Under strace a process is often seen stopped, but never twice with no CPU time between. */
     SHORTEST_STOP_NS = SHORTEST_PERIOD_NS / 2,
     /* The last of the CPU time is counted just after a stop shows. */
@@ -49,7 +52,8 @@ typedef struct {
 typedef struct {
     Usage usage;
     int64_t written_ns; /* when the last sample that was written was taken */
-    unsigned n_changes;
+    int64_t seen_ns;
+    unsigned n_changes; /* since the file began */
 } Thread;
 
 typedef struct {
@@ -59,8 +63,8 @@ typedef struct {
     int64_t sampled_ns; /* at first, when it began */
     int64_t looked_ns;  /* the same, of looking for a stop */
     int64_t begin_ns;
-    bool ended;
-    bool has_status; /* or needs none, as it left on purpose */
+    int64_t ended_ns; /* or 0 */
+    bool has_status;  /* or needs none, as it left on purpose */
     ClgProcessProbe probe;
     ClgStopRecord stop; /* the one that it is in, if `first_seen_ns` is set */
     int64_t stopped_cpu_ns;
@@ -72,6 +76,8 @@ typedef struct {
 
 struct ClgSampler {
     char *folder;
+    ClgControl *control; /* or NULL */
+    bool is_paused;
     GPtrArray *processes;
     GHashTable *paths; /* of those */
     int64_t begin_ns;
@@ -100,6 +106,7 @@ ClgSampler *clg_sampler_new(const char *folder)
     sampler->folder = g_strdup(folder);
     sampler->processes = g_ptr_array_new_with_free_func(free_process);
     sampler->paths = g_hash_table_new(g_str_hash, g_str_equal);
+    sampler->control = clg_control_map(folder, true);
     sampler->begin_ns = clg_now_ns();
     cpu_set_t cores;
     int n_cores =
@@ -166,7 +173,8 @@ static void sample_thread(Process *process, uint32_t tid, int64_t now_ns)
         thread->usage = (Usage){counter_before(usage.cpu_ns, interval_ns),
                                 counter_before(usage.runnable_ns, interval_ns)};
         g_hash_table_insert(process->threads, GUINT_TO_POINTER(tid), thread);
-    } else if (memcmp(&usage, &thread->usage, sizeof usage) == 0) {
+    } else if (thread->n_changes > 0 && memcmp(&usage, &thread->usage, sizeof usage) == 0) {
+        thread->seen_ns = now_ns;
         return;
     }
     if (thread->n_changes < 2 || thread->n_changes % SAMPLES_BETWEEN_NAMES == 0)
@@ -174,7 +182,12 @@ static void sample_thread(Process *process, uint32_t tid, int64_t now_ns)
     if (thread->written_ns != process->sampled_ns)
         add_sample(process, tid, process->sampled_ns, thread->usage);
     add_sample(process, tid, now_ns, usage);
-    *thread = (Thread){usage, now_ns, thread->n_changes + 1};
+    *thread = (Thread){usage, now_ns, now_ns, thread->n_changes + 1};
+}
+
+static gboolean is_gone(G_GNUC_UNUSED gpointer tid, gpointer thread, gpointer process)
+{
+    return ((Thread *)thread)->seen_ns != ((Process *)process)->sampled_ns;
 }
 
 static void sample_threads(Process *process)
@@ -191,6 +204,7 @@ static void sample_threads(Process *process)
             clg_host_sampler_watch(process->host, (pid_t)tid);
     }
     process->sampled_ns = now_ns;
+    g_hash_table_foreach_remove(process->threads, is_gone, process);
 }
 
 static bool is_in_stop(const Process *process)
@@ -234,19 +248,33 @@ static void end_process(Process *process, int64_t end_ns)
     process->has_status = process->header->departures > 0;
     int status = process->has_status ? -1 : clg_probe_exit_status(&process->probe);
     process->has_status |= status >= 0;
-    process->ended = true;
+    process->ended_ns = end_ns;
     end_stop(process, end_ns);
     add_lifetime(process, (ClgLifetimeRecord){.end_ns = end_ns, .exit_status = status});
     clg_probe_close(&process->probe);
 }
 
-static void sample_process(Process *process)
+static void renew_file(Process *process, int64_t horizon_ns)
 {
-    if (!process->ended && clg_spool_file_in_use(process->path))
-        sample_threads(process);
-    else if (!process->ended)
+    if (!clg_sample_file_renew(process->file, horizon_ns))
+        return;
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, process->threads);
+    for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
+        ((Thread *)thread)->n_changes = 0;
+    if (process->host != NULL)
+        clg_host_sampler_forget(process->host);
+}
+
+static void sample_process(const ClgSampler *sampler, Process *process, int64_t horizon_ns)
+{
+    if (process->ended_ns == 0 && !clg_spool_file_in_use(process->path))
         end_process(process, clg_now_ns());
+    else if (process->ended_ns == 0 && !sampler->is_paused)
+        sample_threads(process);
     clg_sample_file_flush(process->file);
+    if (process->ended_ns == 0)
+        renew_file(process, horizon_ns);
 }
 
 static void find_new_processes(ClgSampler *sampler)
@@ -276,11 +304,35 @@ static void find_new_processes(ClgSampler *sampler)
     }
 }
 
+/* Under --last, a process goes once another has lived long enough after it. */
+static void drop_old_processes(ClgSampler *sampler, int64_t now_ns)
+{
+    int64_t latest_ns = 0;
+    for (guint i = 0; i < sampler->processes->len; i++) {
+        const Process *process = sampler->processes->pdata[i];
+        latest_ns = MAX(latest_ns, process->ended_ns != 0 ? process->ended_ns : now_ns);
+    }
+    for (guint i = sampler->processes->len; i-- > 0;) {
+        Process *process = sampler->processes->pdata[i];
+        if (process->ended_ns == 0 ||
+            process->ended_ns >= clg_control_horizon(sampler->control, latest_ns))
+            continue;
+        clg_spool_remove_process(process->path);
+        g_hash_table_remove(sampler->paths, process->path);
+        g_ptr_array_remove_index(sampler->processes, i);
+    }
+}
+
 static void sample_all(ClgSampler *sampler)
 {
+    int64_t now_ns = clg_now_ns();
+    int64_t horizon_ns =
+        sampler->control != NULL ? clg_control_horizon(sampler->control, now_ns) : 0;
     find_new_processes(sampler);
     for (guint i = 0; i < sampler->processes->len; i++)
-        sample_process(sampler->processes->pdata[i]);
+        sample_process(sampler, sampler->processes->pdata[i], horizon_ns);
+    if (horizon_ns > 0)
+        drop_old_processes(sampler, now_ns);
 }
 
 static int64_t period_after(int64_t cpu_before_ns, int64_t least_ns)
@@ -290,6 +342,13 @@ static int64_t period_after(int64_t cpu_before_ns, int64_t least_ns)
     return CLAMP(period_ns, SHORTEST_PERIOD_NS, LONGEST_PERIOD_NS);
 }
 
+/* How much time the trace will hold, if it is the only stretch. */
+static int64_t age_of(const ClgSampler *sampler, int64_t now_ns)
+{
+    bool is_bounded = sampler->control != NULL && sampler->control->last_ns != 0;
+    return MIN(now_ns - sampler->begin_ns, is_bounded ? sampler->control->last_ns : CLG_NEVER);
+}
+
 /* A sample at each end of a stop keeps CPU time from being spread over it. */
 static void look_at_processes(ClgSampler *sampler, int64_t now_ns)
 {
@@ -297,13 +356,15 @@ static void look_at_processes(ClgSampler *sampler, int64_t now_ns)
     bool due = now_ns >= sampler->due_ns;
     for (guint i = 0; i < sampler->processes->len; i++) {
         Process *process = sampler->processes->pdata[i];
-        due |= !process->ended && look_for_stop(process);
+        due |= !process->ended_ns && !sampler->is_paused && look_for_stop(process);
     }
     sampler->look_due_ns = now_ns + period_after(cpu_before_ns, 0);
     if (due) {
         sample_all(sampler);
-        int64_t age_ns = now_ns - sampler->begin_ns;
-        sampler->due_ns = now_ns + period_after(cpu_before_ns, age_ns / PERIODS_PER_AGE);
+        int64_t age_ns = age_of(sampler, now_ns);
+        sampler->due_ns =
+            now_ns + period_after(cpu_before_ns, sampler->is_paused ? LONGEST_PERIOD_NS / 4
+                                                                    : age_ns / PERIODS_PER_AGE);
     }
 }
 
@@ -322,17 +383,41 @@ static void sample_hosts(ClgSampler *sampler, int64_t now_ns)
     int64_t usual_ns =
         MAX(sampler->host_cost_ns, SHORTEST_HOST_PERIOD_NS / sampler->period_per_cost);
     sampler->host_cost_ns += (MIN(cost_ns, 4 * usual_ns) - sampler->host_cost_ns) / TICKS_IN_MEAN;
-    int64_t by_age_ns =
-        MIN((now_ns - sampler->begin_ns) / HOST_PERIODS_PER_AGE, AGE_PERIOD_LIMIT_NS);
+    int64_t by_age_ns = MIN(age_of(sampler, now_ns) / HOST_PERIODS_PER_AGE, AGE_PERIOD_LIMIT_NS);
     int64_t period_ns = CLAMP(MAX(by_age_ns, sampler->host_cost_ns * sampler->period_per_cost),
                               SHORTEST_HOST_PERIOD_NS, LONGEST_HOST_PERIOD_NS);
     double chance = g_random_double_range(0.5, 1.5);
     sampler->host_due_ns = any ? now_ns + (int64_t)((double)period_ns * chance) : 0;
 }
 
+/* CPU samples at both ends of a pause keep its time apart. */
+static void follow_control(ClgSampler *sampler, int64_t now_ns)
+{
+    bool is_paused = sampler->control != NULL && !clg_control_records_at(sampler->control, now_ns);
+    if (is_paused == sampler->is_paused)
+        return;
+    sampler->is_paused = false;
+    sampler->begin_ns = now_ns;
+    sample_all(sampler);
+    sampler->is_paused = is_paused;
+    sampler->due_ns = sampler->host_due_ns = 0;
+    for (guint i = 0; is_paused && i < sampler->processes->len; i++) {
+        Process *process = sampler->processes->pdata[i];
+        end_stop(process, now_ns);
+        g_clear_pointer(&process->host, clg_host_sampler_finish);
+    }
+}
+
+bool clg_sampler_is_done(const ClgSampler *sampler)
+{
+    return sampler->control != NULL &&
+           clg_control_is_done_at(sampler->control, clg_now_ns() - AFTER_DURATION_NS);
+}
+
 int64_t clg_sampler_tick(ClgSampler *sampler)
 {
     int64_t now_ns = clg_now_ns();
+    follow_control(sampler, now_ns);
     bool is_host_due = sampler->host_due_ns != 0 && now_ns >= sampler->host_due_ns;
     if (is_host_due)
         sample_hosts(sampler, now_ns);
@@ -351,18 +436,21 @@ int64_t clg_sampler_tick(ClgSampler *sampler)
 
 void clg_sampler_finish(ClgSampler *sampler, int command_status)
 {
+    if (clg_sampler_is_done(sampler))
+        sampler->control->is_over = true;
     sample_all(sampler);
     for (guint i = 0; i < sampler->processes->len; i++) {
         Process *process = sampler->processes->pdata[i];
         end_stop(process, clg_now_ns());
         g_clear_pointer(&process->host, clg_host_sampler_finish);
-        if (process->ended && !process->has_status && command_status > 0)
+        if (process->ended_ns && !process->has_status && command_status > 0)
             add_lifetime(process,
                          (ClgLifetimeRecord){.exit_status = -1, .command_status = command_status});
         clg_sample_file_flush(process->file);
     }
     g_hash_table_unref(sampler->paths);
     g_ptr_array_unref(sampler->processes);
+    g_clear_pointer(&sampler->control, clg_control_unmap);
     g_free(sampler->folder);
     g_free(sampler);
 }
@@ -385,7 +473,7 @@ void clg_sampler_note_child(ClgSampler *sampler, pid_t pid, int64_t begin_ns, in
         return;
     add_lifetime(first, (ClgLifetimeRecord){.begin_ns = begin_ns, .exit_status = -1});
     clg_sample_file_flush(first->file);
-    if (!last->ended)
+    if (!last->ended_ns)
         end_process(last, end_ns);
     add_lifetime(last, (ClgLifetimeRecord){.exit_status = exit_status});
     last->has_status = true;

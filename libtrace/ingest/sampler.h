@@ -16,8 +16,11 @@ ClgSampler *clg_sampler_new(const char *folder);
  * again; an earlier call is of use when a process is known to have stopped or gone on. */
 int64_t clg_sampler_tick(ClgSampler *sampler);
 
-/* Takes the last samples, and frees the sampler. `command_status` is that of the command that
- * `record` ran, or -1. */
+/* Whether the recording's duration has passed, so that its trace is to be written now. */
+bool clg_sampler_is_done(const ClgSampler *sampler);
+
+/* Takes the last samples, ends a recording that is done, and frees the sampler. `command_status` is
+ * that of the command that `record` ran, or -1. */
 void clg_sampler_finish(ClgSampler *sampler, int command_status);
 
 /* Notes what only the parent of a process knows. `begin_ns` may be 0. */

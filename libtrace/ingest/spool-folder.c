@@ -1,6 +1,7 @@
 #include "libtrace/ingest/spool-folder.h"
 
 #include "libtrace/ingest/spool-scan.h"
+#include "libtrace/spool/control.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +26,48 @@ char **clg_spool_list(const char *folder)
             g_strv_builder_add(paths, path);
     }
     return g_strv_builder_end(paths);
+}
+
+char *clg_samples_path(const char *spool_path, uint32_t number)
+{
+    int stem = (int)(strlen(spool_path) - strlen(CLG_SPOOL_SUFFIX));
+    return number == 0 ? g_strdup_printf("%.*s" CLG_SAMPLES_SUFFIX, stem, spool_path)
+                       : g_strdup_printf("%.*s" CLG_SAMPLES_SUFFIX ".%u", stem, spool_path, number);
+}
+
+static int compare_numbers(const void *first, const void *second)
+{
+    uint32_t a = *(const uint32_t *)first;
+    uint32_t b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+GArray *clg_samples_list(const char *spool_path)
+{
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autofree char *first = clg_samples_path(spool_path, 0);
+    g_autofree char *folder = g_path_get_dirname(first);
+    g_autofree char *stem = g_path_get_basename(first);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        if (!g_str_has_prefix(name, stem))
+            continue;
+        const char *rest = name + strlen(stem);
+        uint32_t number = *rest != '\0' ? (uint32_t)g_ascii_strtoull(rest + 1, NULL, 10) : 0;
+        g_array_append_val(numbers, number);
+    }
+    g_array_sort(numbers, compare_numbers);
+    return numbers;
+}
+
+void clg_spool_remove_process(const char *path)
+{
+    g_autoptr(GArray) numbers = clg_samples_list(path);
+    unlink(path);
+    for (guint i = 0; i < numbers->len; i++) {
+        g_autofree char *samples = clg_samples_path(path, g_array_index(numbers, uint32_t, i));
+        unlink(samples);
+    }
 }
 
 ClgSpoolHeader *clg_spool_map_header(const char *path)
@@ -91,11 +134,10 @@ static void remove_folder(const char *folder)
         return;
     }
     g_auto(GStrv) paths = clg_spool_list(folder);
-    for (char **path = paths; *path != NULL; path++) {
-        g_autofree char *samples = clg_samples_path(*path);
-        unlink(*path);
-        unlink(samples);
-    }
+    for (char **path = paths; *path != NULL; path++)
+        clg_spool_remove_process(*path);
+    g_autofree char *control = g_build_filename(folder, CLG_CONTROL_NAME, NULL);
+    unlink(control);
     g_autofree char *lock = g_build_filename(folder, CLG_SPOOL_LOCK_NAME, NULL);
     unlink(lock);
     rmdir(folder);

@@ -11,6 +11,15 @@ char *clg_spool_folder_of(const char *trace);
 /* The paths of the processes' files, NULL-terminated. */
 char **clg_spool_list(const char *folder);
 
+/* The path of a file of samples that belongs to a process's spool file. */
+char *clg_samples_path(const char *spool_path, uint32_t number);
+
+/* The numbers of those that exist, rising. */
+GArray *clg_samples_list(const char *spool_path);
+
+/* Removes a process's file, and its samples. */
+void clg_spool_remove_process(const char *path);
+
 /* The header that a process shares. NULL if it cannot be written, or is not there yet. */
 ClgSpoolHeader *clg_spool_map_header(const char *path);
 void clg_spool_unmap_header(ClgSpoolHeader *header);

@@ -7,11 +7,15 @@
 
 #include <string.h>
 
+/* Time for the processes to write down all that they have done by the moment that is read. */
+enum { SETTLING_US = 50000 };
+
 static void free_source(gpointer data)
 {
     ClgSource *source = data;
     clg_spool_scan_free(source->scan);
     g_hash_table_unref(source->threads);
+    g_hash_table_unref(source->implied);
     g_free(source->definitions);
     g_free(source);
 }
@@ -21,12 +25,13 @@ static GHashTable *new_sharing_table(void)
     return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
 }
 
-static void init_reader(ClgReader *reader)
+static void init_reader(ClgReader *reader, const ClgProgress *progress)
 {
     ClgModel *model = clg_model_new();
     *reader = (ClgReader){
         .model = model,
         .origin_ns = INT64_MAX,
+        .progress.sink = progress,
         .sources = g_ptr_array_new_with_free_func(free_source),
         .symbols = clg_symbols_new(model),
         .texts = g_ptr_array_new_with_free_func(g_free),
@@ -47,6 +52,7 @@ static void init_reader(ClgReader *reader)
 static void clear_reader(ClgReader *reader)
 {
     g_ptr_array_unref(reader->sources);
+    g_clear_pointer(&reader->stretches, g_array_unref);
     clg_symbols_free(reader->symbols);
     g_ptr_array_unref(reader->texts);
     g_ptr_array_unref(reader->modules);
@@ -89,7 +95,6 @@ static bool find_sources(ClgReader *reader, const char *folder, GError **error)
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     if (listing == NULL)
         return false;
-    uint32_t n_calls = 0;
     for (const char *name; (name = g_dir_read_name(listing)) != NULL;) {
         if (!g_str_has_suffix(name, CLG_SPOOL_SUFFIX))
             continue;
@@ -103,22 +108,98 @@ static bool find_sources(ClgReader *reader, const char *folder, GError **error)
         if (scan == NULL)
             continue;
         ClgSource *source = g_new(ClgSource, 1);
-        *source =
-            (ClgSource){reader, scan, .threads = g_hash_table_new(NULL, NULL), .thread = CLG_NONE};
+        *source = (ClgSource){reader, scan, .threads = g_hash_table_new(NULL, NULL),
+                              .implied = g_hash_table_new(NULL, NULL), .thread = CLG_NONE};
         g_ptr_array_add(reader->sources, source);
-        reader->origin_ns = MIN(reader->origin_ns, scan->header.begin_ns);
-        clg_spool_scan_visit_samples(scan, CLG_KIND(LIFETIME), lower_origin, reader);
-        ClgSpoolId kept = MIN(scan->last_call, CLG_MAX_CALLS - n_calls);
-        if (kept < scan->last_call) {
-            scan->header.lost_calls += scan->last_call - kept;
-            g_strlcpy(scan->header.stop_reason, CLG_TOO_MANY_CALLS,
-                      sizeof scan->header.stop_reason);
-        }
-        scan->last_call = kept;
-        n_calls += kept;
     }
     g_ptr_array_sort(reader->sources, compare_sources);
     return true;
+}
+
+static ClgSpoolScan *scan_at(const ClgReader *reader, guint index)
+{
+    return ((ClgSource *)reader->sources->pdata[index])->scan;
+}
+
+/* Another host's clock is no guide to what has been written by now. */
+static bool is_of_this_boot(const ClgReader *reader)
+{
+    g_autofree char *boot_id = NULL;
+    return reader->sources->len > 0 &&
+           g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL) &&
+           g_str_has_prefix(boot_id, scan_at(reader, 0)->header.boot_id);
+}
+
+/* What is kept is counted back from the last call, so that a hang does not push out its cause. */
+static void choose_stretches(ClgReader *reader, const char *folder, int64_t now_ns, ClgTime last_ns)
+{
+    int64_t kept_ns = 0;
+    reader->stretches = clg_stretches_read(folder, &kept_ns);
+    last_ns = last_ns == 0 || (kept_ns != 0 && kept_ns < last_ns) ? kept_ns : last_ns;
+    clg_stretches_clip(reader->stretches,
+                       (ClgSpan){0, is_of_this_boot(reader) ? now_ns : CLG_NEVER});
+    if (reader->stretches->len == 0)
+        return;
+    ClgSpan span = clg_stretches_extent(reader->stretches);
+    for (guint i = 0; last_ns != 0 && i < reader->sources->len; i++) {
+        int64_t last_call_ns = clg_spool_scan_last_call(scan_at(reader, i), span.end_ns);
+        span.begin_ns = MAX(span.begin_ns, last_call_ns - last_ns);
+    }
+    for (guint i = 0; i < reader->sources->len; i++) {
+        ClgSpoolScan *scan = scan_at(reader, i);
+        clg_spool_scan_keep(scan, span, kept_ns != 0 && !scan->had_ended);
+        span.begin_ns = MAX(span.begin_ns, scan->header.dropped_until_ns);
+    }
+    clg_stretches_clip(reader->stretches, span);
+}
+
+static void count_bytes(uint32_t count, void *data)
+{
+    ClgReader *reader = data;
+    reader->progress.done =
+        MIN(reader->progress.until, reader->progress.done + count * reader->progress.per_byte);
+    reader->progress.is_cancelled |=
+        !clg_progress_update(reader->progress.sink, "Reading the spool", reader->progress.done);
+}
+
+void clg_reader_begin_step(ClgReader *reader, double until)
+{
+    reader->progress.done = reader->progress.until;
+    reader->progress.until = until;
+    reader->progress.per_byte =
+        (until - reader->progress.done) / (double)MAX(1, reader->progress.n_bytes);
+    count_bytes(0, reader);
+}
+
+/* A process that made no call in the stretches is left out, unless they hold all of its life or it
+ * still runs. */
+static void index_sources(ClgReader *reader)
+{
+    if (reader->stretches->len == 0)
+        g_ptr_array_set_size(reader->sources, 0);
+    for (guint i = 0; i < reader->sources->len; i++)
+        reader->progress.n_bytes += scan_at(reader, i)->n_bytes;
+    clg_reader_begin_step(reader, 0.12);
+    uint32_t n_slots = 0;
+    for (guint i = 0; i < reader->sources->len; i++) {
+        ClgSpoolScan *scan = scan_at(reader, i);
+        ClgSpan extent = clg_stretches_extent(reader->stretches);
+        scan->on_bytes = count_bytes;
+        scan->on_bytes_data = reader;
+        clg_spool_scan_index(scan, reader->stretches, CLG_MAX_CALLS - n_slots);
+        n_slots += scan->calls.size;
+        bool is_cut = scan->header.begin_ns < extent.begin_ns || reader->stretches->len > 1;
+        if (scan->header.begin_ns >= extent.end_ns ||
+            (scan->calls.size == 0 && is_cut && (scan->had_ended || scan->header.end_ns != 0))) {
+            g_ptr_array_remove_index(reader->sources, i--);
+            continue;
+        }
+        reader->is_partial |= is_cut;
+        reader->origin_ns = MIN(reader->origin_ns, scan->header.begin_ns);
+        clg_spool_scan_visit_samples(scan, CLG_KIND(LIFETIME), lower_origin, reader);
+        reader->origin_ns = MAX(reader->origin_ns, extent.begin_ns);
+        reader->cutoff_ns = MIN(extent.end_ns - reader->origin_ns, CLG_MAX_TIME);
+    }
 }
 
 /* A command that a wait covered has finished, even if its times never came. So has one that was not
@@ -142,47 +223,57 @@ static void settle_covered_commands(ClgReader *reader)
     }
 }
 
-static void settle_ends(ClgModel *model)
+static bool go_on(ClgReader *reader, double until, GError **error)
 {
-    for (ClgIndex index = 0; index < model->n_commands; index++) {
-        const ClgQueue *queue = &model->queues[clg_command_shape(model, index)->queue];
-        ClgProcess *process = &model->processes[queue->process];
-        process->end_ns = MAX(process->end_ns, model->commands[index].end_ns);
-    }
-    for (ClgIndex process = 0; process < model->n_processes; process++)
-        model->end_ns = MAX(model->end_ns, model->processes[process].end_ns);
+    clg_reader_begin_step(reader, until);
+    if (reader->progress.is_cancelled)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_CANCELLED, "cancelled");
+    return !reader->progress.is_cancelled;
 }
 
-static bool go_on(const ClgProgress *progress, double fraction, GError **error)
-{
-    if (clg_progress_update(progress, "Reading the spool", fraction))
-        return true;
-    g_set_error(error, CLG_ERROR, CLG_ERROR_CANCELLED, "cancelled");
-    return false;
-}
-
-ClgModel *clg_spool_read(const char *folder, const ClgProgress *progress, GError **error)
+static ClgModel *read_until(const char *folder, int64_t now_ns, ClgTime last_ns,
+                            const ClgProgress *progress, GError **error)
 {
     g_auto(ClgReader) reader;
-    init_reader(&reader);
-    if (!go_on(progress, 0, error) || !find_sources(&reader, folder, error))
+    init_reader(&reader, progress);
+    if (!find_sources(&reader, folder, error))
+        return NULL;
+    choose_stretches(&reader, folder, now_ns, last_ns);
+    index_sources(&reader);
+    if (!go_on(&reader, 0.22, error))
         return NULL;
     for (guint i = 0; i < reader.sources->len; i++) {
-        if (!go_on(progress, 0.15 + 0.1 * i / reader.sources->len, error))
-            return NULL;
         clg_read_process(reader.sources->pdata[i]);
         clg_read_definitions(reader.sources->pdata[i]);
     }
-    clg_read_calls(&reader);
-    if (!go_on(progress, 0.75, error))
+    if (!go_on(&reader, 0.25, error))
         return NULL;
+    clg_read_calls(&reader);
+    if (!go_on(&reader, 0.9, error))
+        return NULL;
+    clg_mark_edges(&reader);
     settle_covered_commands(&reader);
     clg_align_clocks(reader.model, reader.covered_ns,
                      (const uint32_t *)(void *)reader.timer_resolutions->data);
-    settle_ends(reader.model);
+    clg_cut_off(&reader);
+    if (!go_on(&reader, 1, error))
+        return NULL;
     clg_read_stops(&reader);
     clg_pass_over_wrappers(reader.model);
     clg_read_ranges(&reader);
     clg_read_host_samples(&reader);
     return g_steal_pointer(&reader.model);
+}
+
+ClgModel *clg_spool_read(const char *folder, const ClgProgress *progress, GError **error)
+{
+    return read_until(folder, CLG_NEVER, 0, progress, error);
+}
+
+ClgModel *clg_spool_read_live(const char *folder, ClgTime last_ns, const ClgProgress *progress,
+                              GError **error)
+{
+    int64_t now_ns = clg_now_ns();
+    g_usleep(SETTLING_US);
+    return read_until(folder, now_ns, last_ns, progress, error);
 }

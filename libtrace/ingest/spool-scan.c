@@ -1,7 +1,8 @@
 #include "libtrace/ingest/spool-scan.h"
 
+#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/ingest/stretches.h"
 #include "libtrace/model/error.h"
-#include "libtrace/model/model.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +11,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A thread that is killed between taking an id and writing its record leaves a hole. */
-enum { MAX_ID_HOLES = 16384 };
-
 typedef struct {
     off_t offset;
     uint32_t size;
     uint32_t kinds;
+    ClgSpan needed; /* all of time if it has no stamp */
+    char *copy;     /* or NULL */
 } Chunk;
+
+typedef struct {
+    const GArray *stretches; /* or NULL for all time */
+    uint32_t kinds;
+    ClgRecordVisitor visit;
+    void *data;
+} Visit;
 
 static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_THREAD] = sizeof(ClgThreadRecord),
@@ -38,6 +45,8 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_RANGE] = sizeof(ClgRangeRecord),
     [CLG_RECORD_HOST_SAMPLE] = sizeof(ClgHostSampleRecord),
     [CLG_RECORD_STOP] = sizeof(ClgStopRecord),
+    [CLG_RECORD_STAMP] = sizeof(ClgStampRecord),
+    [CLG_RECORD_LIFE] = sizeof(ClgLifeRecord),
     [CLG_RECORD_LIFETIME] = sizeof(ClgLifetimeRecord),
 };
 
@@ -50,73 +59,176 @@ int clg_open_regular(const char *path)
     return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 }
 
-char *clg_samples_path(const char *spool_path)
+/* A call from before the stretches is kept only if it outlasts them, as in a hang. */
+static bool is_kept(const GArray *stretches, const ClgRecordHead *record)
 {
-    int stem = (int)(strlen(spool_path) - strlen(CLG_SPOOL_SUFFIX));
-    return g_strdup_printf("%.*s" CLG_SAMPLES_SUFFIX, stem, spool_path);
+    if (stretches != NULL && clg_record_kind(record) == CLG_RECORD_LIFE) {
+        const ClgLifeRecord *life = (const ClgLifeRecord *)record;
+        return clg_stretches_meet(stretches, (ClgSpan){life->born_ns, life->died_ns});
+    }
+    if (stretches == NULL || clg_record_kind(record) != CLG_RECORD_CALL)
+        return true;
+    const ClgCallRecord *call = (const ClgCallRecord *)record;
+    ClgSpan extent = clg_stretches_extent(stretches);
+    return call->begin_ns < extent.begin_ns
+               ? call->begin_ns > 0 && (call->end_ns == 0 || call->end_ns > extent.end_ns)
+               : call->begin_ns < extent.end_ns;
 }
 
 /* Returns how many bytes held whole records. */
-static size_t visit_run(const char *bytes, size_t size, uint32_t kinds, ClgRecordVisitor visit,
-                        void *data)
+static size_t visit_run(const char *bytes, size_t size, const Visit *visit)
 {
     size_t at = 0;
+    bool skips = false; /* the definition after a LIFE goes with it */
     while (size - at >= sizeof(ClgRecordHead)) {
         const ClgRecordHead *record = (const ClgRecordHead *)(bytes + at);
         uint32_t length = clg_record_size(record);
         uint32_t kind = clg_record_kind(record);
         if (length == 0 || length % 8 != 0 || length > size - at)
             break;
-        if (kind < CLG_N_RECORD_KINDS && (kinds >> kind & 1) && length >= smallest_sizes[kind])
-            visit(record, data);
+        bool is_sound = kind < CLG_N_RECORD_KINDS && length >= smallest_sizes[kind];
+        if (skips)
+            skips = false;
+        else if (is_sound && kind == CLG_RECORD_LIFE && !is_kept(visit->stretches, record))
+            skips = true;
+        else if (is_sound && (visit->kinds >> kind & 1) && is_kept(visit->stretches, record))
+            visit->visit(record, visit->data);
         at += length;
     }
     return at;
 }
 
-static void visit_chunk(int fd, const Chunk *chunk, char *buffer, uint32_t kinds,
-                        ClgRecordVisitor visit, void *data)
+static void visit_chunk(int fd, const Chunk *chunk, char *buffer, const Visit *visit)
 {
-    ssize_t size = pread(fd, buffer, chunk->size - sizeof(ClgChunkHeader),
-                         chunk->offset + (off_t)sizeof(ClgChunkHeader));
-    if (size > 0)
-        visit_run(buffer, (size_t)size, kinds, visit, data);
+    ssize_t size =
+        chunk->copy != NULL ? chunk->size : pread(fd, buffer, chunk->size, chunk->offset);
+    if (size > (ssize_t)sizeof(ClgChunkHeader))
+        visit_run((chunk->copy != NULL ? chunk->copy : buffer) + sizeof(ClgChunkHeader),
+                  (size_t)size - sizeof(ClgChunkHeader), visit);
+}
+
+static Chunk *chunk_at(const ClgSpoolScan *scan, guint index)
+{
+    return &g_array_index(scan->chunks, Chunk, index);
+}
+
+static void count_bytes(const ClgSpoolScan *scan, const Chunk *chunk)
+{
+    if (scan->on_bytes != NULL)
+        scan->on_bytes(chunk->size, scan->on_bytes_data);
 }
 
 void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                           void *data)
 {
     int fd = clg_open_regular(scan->path);
-    if (fd < 0)
-        return;
     g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
-    /* Every chunk names its thread, which alone is no reason to read it. */
+    /* Every chunk of calls names its thread, which alone is no reason to read it. */
     uint32_t wanted = kinds & ~CLG_KIND(THREAD);
     for (guint i = 0; i < scan->chunks->len; i++) {
-        const Chunk *chunk = &g_array_index(scan->chunks, Chunk, i);
-        if (chunk->kinds & wanted)
-            visit_chunk(fd, chunk, buffer, kinds, visit, data);
+        if (!(chunk_at(scan, i)->kinds & wanted))
+            continue;
+        visit_chunk(fd, chunk_at(scan, i), buffer, &(Visit){scan->stretches, kinds, visit, data});
+        count_bytes(scan, chunk_at(scan, i));
     }
     close(fd);
+}
+
+static int open_samples(const ClgSpoolScan *scan, const GArray *numbers, guint index)
+{
+    g_autofree char *path = clg_samples_path(scan->path, g_array_index(numbers, uint32_t, index));
+    return clg_open_regular(path);
+}
+
+/* The last file of samples that had begun before the stretches, or the first. */
+static guint find_first_samples(const ClgSpoolScan *scan, const GArray *numbers)
+{
+    guint index = MAX(numbers->len, 1) - 1;
+    for (; index > 0; index--) {
+        ClgStampRecord stamp;
+        int fd = open_samples(scan, numbers, index);
+        bool is_early = read(fd, &stamp, sizeof stamp) == sizeof stamp &&
+                        stamp.begin_ns <= clg_stretches_extent(scan->stretches).begin_ns;
+        close(fd);
+        if (is_early)
+            break;
+    }
+    return index;
 }
 
 void clg_spool_scan_visit_samples(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                                   void *data)
 {
-    g_autofree char *path = clg_samples_path(scan->path);
-    int fd = clg_open_regular(path);
-    if (fd < 0)
-        return;
+    g_autoptr(GArray) numbers = clg_samples_list(scan->path);
     g_autofree char *buffer = g_malloc(CLG_SPOOL_GRANULE);
-    for (off_t offset = 0;;) {
-        ssize_t size = pread(fd, buffer, CLG_SPOOL_GRANULE, offset);
-        size_t used = size > 0 ? visit_run(buffer, (size_t)size, kinds, visit, data) : 0;
-        if (used == 0)
-            break;
-        offset += (off_t)used;
+    for (guint i = find_first_samples(scan, numbers); i < numbers->len; i++) {
+        int fd = open_samples(scan, numbers, i);
+        for (size_t offset = 0, used = 1; used > 0; offset += used) {
+            ssize_t size = pread(fd, buffer, CLG_SPOOL_GRANULE, (off_t)offset);
+            used =
+                size > 0 ? visit_run(buffer, (size_t)size, &(Visit){NULL, kinds, visit, data}) : 0;
+        }
+        close(fd);
+    }
+}
+
+static void note_call(const ClgRecordHead *record, void *data)
+{
+    ClgSpan *search = data;
+    int64_t begin_ns = ((const ClgCallRecord *)record)->begin_ns;
+    if (begin_ns < search->end_ns)
+        search->begin_ns = MAX(search->begin_ns, begin_ns);
+}
+
+/* It lies in a chunk that was open at that time, or in one of the last to be closed. */
+int64_t clg_spool_scan_last_call(ClgSpoolScan *scan, int64_t before_ns)
+{
+    int fd = clg_open_regular(scan->path);
+    g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
+    ClgSpan search = {0, before_ns};
+    for (guint i = scan->chunks->len; i-- > 0;) {
+        const Chunk *chunk = chunk_at(scan, i);
+        if (chunk->needed.begin_ns < before_ns && chunk->needed.end_ns > search.begin_ns)
+            visit_chunk(fd, chunk, buffer, &(Visit){NULL, CLG_KIND(CALL), note_call, &search});
     }
     close(fd);
+    return search.begin_ns;
 }
+
+static bool copy_chunk(int fd, Chunk *chunk)
+{
+    ClgChunk now;
+    chunk->copy = g_malloc(chunk->size);
+    return pread(fd, chunk->copy, chunk->size, chunk->offset) == chunk->size &&
+           pread(fd, &now, sizeof now, chunk->offset) == sizeof now &&
+           now.stamp.begin_ns == chunk->needed.begin_ns;
+}
+
+void clg_spool_scan_keep(ClgSpoolScan *scan, ClgSpan span, bool copies)
+{
+    int fd = clg_open_regular(scan->path);
+    guint kept = 0;
+    for (guint i = 0; i < scan->chunks->len; i++) {
+        Chunk chunk = *chunk_at(scan, i);
+        if (chunk.needed.end_ns >= span.begin_ns && (!copies || copy_chunk(fd, &chunk))) {
+            *chunk_at(scan, kept++) = chunk;
+            scan->n_bytes += chunk.size;
+        } else {
+            g_free(chunk.copy);
+        }
+    }
+    g_array_set_size(scan->chunks, kept);
+    int64_t dropped_ns = 0;
+    if (pread(fd, &dropped_ns, sizeof dropped_ns, offsetof(ClgSpoolHeader, dropped_until_ns)) > 0)
+        scan->header.dropped_until_ns = dropped_ns;
+    close(fd);
+}
+
+typedef struct {
+    ClgSpoolScan *scan;
+    Chunk *chunk;
+    uint32_t most_calls;
+} Indexing;
 
 static void index_record(const ClgRecordHead *record, void *data)
 {
@@ -124,38 +236,60 @@ static void index_record(const ClgRecordHead *record, void *data)
                                         CLG_KIND(DEVICE) | CLG_KIND(CONTEXT) | CLG_KIND(QUEUE) |
                                         CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL) |
                                         CLG_KIND(SHORT_DETAIL);
-    ClgSpoolScan *scan = data;
+    Indexing *indexing = data;
+    ClgSpoolScan *scan = indexing->scan;
     uint32_t kind = 1U << clg_record_kind(record);
-    g_array_index(scan->chunks, Chunk, scan->chunks->len - 1).kinds |= kind;
-    scan->n_records += scan->n_records < INT32_MAX;
-    if (kind == CLG_KIND(CALL))
-        scan->last_call = MAX(scan->last_call, record->id);
-    else if (kind & definitions)
-        scan->last_definition = MAX(scan->last_definition, record->id);
+    indexing->chunk->kinds |= kind;
+    if (kind & definitions)
+        clg_id_map_add(&scan->definitions, record->id, INT32_MAX);
+    if (kind == CLG_KIND(CALL) && !clg_id_map_add(&scan->calls, record->id, indexing->most_calls) &&
+        scan->header.lost_calls++ == 0)
+        g_strlcpy(scan->header.stop_reason, CLG_TOO_MANY_CALLS, sizeof scan->header.stop_reason);
+}
+
+void clg_spool_scan_index(ClgSpoolScan *scan, const GArray *stretches, uint32_t most_calls)
+{
+    scan->stretches = stretches;
+    int fd = clg_open_regular(scan->path);
+    g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
+    for (guint i = 0; i < scan->chunks->len; i++) {
+        Indexing indexing = {scan, chunk_at(scan, i), most_calls};
+        visit_chunk(fd, indexing.chunk, buffer,
+                    &(Visit){stretches, ~CLG_KIND(UNFINISHED), index_record, &indexing});
+        count_bytes(scan, indexing.chunk);
+    }
+    close(fd);
+}
+
+static int compare_chunks(const void *first, const void *second)
+{
+    int64_t a = ((const Chunk *)first)->needed.begin_ns;
+    int64_t b = ((const Chunk *)second)->needed.begin_ns;
+    return (a > b) - (a < b);
 }
 
 /* A chunk whose header was never written is all zeros, and is passed a granule at a time. */
-static void index_chunks(ClgSpoolScan *scan, int fd)
+static void list_chunks(ClgSpoolScan *scan, int fd)
 {
-    g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
-    ClgChunkHeader header;
+    ClgChunk start;
     for (off_t offset = CLG_SPOOL_GRANULE;
-         pread(fd, &header, sizeof header, offset) == sizeof header;) {
-        if (header.magic != CLG_CHUNK_MAGIC || header.size == 0 ||
-            header.size % CLG_SPOOL_GRANULE != 0 || header.size > CLG_MAX_CHUNK_SIZE) {
+         pread(fd, &start, sizeof start, offset) == sizeof start;) {
+        uint32_t size = start.header.size;
+        if (start.header.magic != CLG_CHUNK_MAGIC || size == 0 || size % CLG_SPOOL_GRANULE != 0 ||
+            size > CLG_MAX_CHUNK_SIZE) {
             off_t data = lseek(fd, offset + CLG_SPOOL_GRANULE, SEEK_DATA);
             if (data < 0)
                 break;
             offset = data - data % CLG_SPOOL_GRANULE;
             continue;
         }
-        Chunk chunk = {offset, header.size, 0};
+        Chunk chunk = {offset, size, .needed = {0, CLG_NEVER}};
+        if (clg_record_kind(&start.stamp.head) == CLG_RECORD_STAMP)
+            chunk.needed = (ClgSpan){start.stamp.begin_ns, start.stamp.needed_until_ns};
         g_array_append_val(scan->chunks, chunk);
-        visit_chunk(fd, &chunk, buffer, ~CLG_KIND(UNFINISHED), index_record, scan);
-        offset += header.size;
+        offset += size;
     }
-    scan->last_call = MIN(scan->last_call, scan->n_records + MAX_ID_HOLES);
-    scan->last_definition = MIN(scan->last_definition, scan->n_records + MAX_ID_HOLES);
+    g_array_sort(scan->chunks, compare_chunks);
 }
 
 static bool read_header(ClgSpoolScan *scan, int fd, GError **error)
@@ -192,8 +326,10 @@ ClgSpoolScan *clg_spool_scan_new(const char *path, GError **error)
     scan->path = g_strdup(path);
     scan->had_ended = flock(fd, LOCK_SH | LOCK_NB) == 0;
     scan->chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
+    scan->calls.pages = g_hash_table_new(NULL, NULL);
+    scan->definitions.pages = g_hash_table_new(NULL, NULL);
     if (read_header(scan, fd, error))
-        index_chunks(scan, fd);
+        list_chunks(scan, fd);
     else
         g_clear_pointer(&scan, clg_spool_scan_free);
     close(fd);
@@ -202,7 +338,11 @@ ClgSpoolScan *clg_spool_scan_new(const char *path, GError **error)
 
 void clg_spool_scan_free(ClgSpoolScan *scan)
 {
+    for (guint i = 0; i < scan->chunks->len; i++)
+        g_free(chunk_at(scan, i)->copy);
     g_array_unref(scan->chunks);
+    g_hash_table_unref(scan->calls.pages);
+    g_hash_table_unref(scan->definitions.pages);
     g_free(scan->path);
     g_free(scan);
 }

@@ -1,7 +1,7 @@
 /* Walks the records of one process's files in a spool, which may be damaged or still growing. */
 #pragma once
 
-#include "libtrace/spool/spool.h"
+#include "libtrace/ingest/id-map.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -11,21 +11,39 @@ typedef struct {
     ClgSpoolHeader header; /* its strings are terminated */
     bool had_ended;        /* the process was gone before the header was read */
     GArray *chunks;
-    uint32_t n_records;
-    ClgSpoolId last_call; /* no credible id is larger than these, so they can size arrays */
-    ClgSpoolId last_definition;
+    uint64_t n_bytes; /* of those */
+
+    /* From clg_spool_scan_index on. */
+    const GArray *stretches;
+    ClgIdMap calls;
+    ClgIdMap definitions;
+
+    /* If set, it hears of each chunk that is read or passed. */
+    void (*on_bytes)(uint32_t count, void *data);
+    void *on_bytes_data;
 } ClgSpoolScan;
 
-/* Returns NULL with no error for a file whose header was never written. */
+/* Lists the chunks. Returns NULL with no error for a file whose header was never written. */
 ClgSpoolScan *clg_spool_scan_new(const char *path, GError **error);
 void clg_spool_scan_free(ClgSpoolScan *scan);
+
+/* When one of the last calls before a time began; 0 if that is unknown. */
+int64_t clg_spool_scan_last_call(ClgSpoolScan *scan, int64_t before_ns);
+
+/* Forgets the chunks that only the time outside a span needs. With `copies`, the others are read
+ * now, as the process may use them again; the header then says how much has gone meanwhile. */
+void clg_spool_scan_keep(ClgSpoolScan *scan, ClgSpan span, bool copies);
+
+/* Numbers the ids, of at most `most_calls` calls. From here on, visits pass over the calls and the
+ * objects that lie outside `stretches`, which must outlive the scan. */
+void clg_spool_scan_index(ClgSpoolScan *scan, const GArray *stretches, uint32_t most_calls);
 
 /* The record is at least as large as the struct of its kind was in the first release. */
 typedef void (*ClgRecordVisitor)(const ClgRecordHead *record, void *data);
 
 #define CLG_KIND(name) (1U << CLG_RECORD_##name)
 
-/* Visit the records whose CLG_KIND bit is in `kinds`, in the order of the file. */
+/* Visit the records whose CLG_KIND bit is in `kinds`, a chunk at a time, the oldest first. */
 void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                           void *data);
 void clg_spool_scan_visit_samples(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
@@ -34,9 +52,6 @@ void clg_spool_scan_visit_samples(const ClgSpoolScan *scan, uint32_t kinds, ClgR
 /* How many elements follow the fixed part of a record. */
 #define CLG_RECORD_TAIL(record, Element)                                                           \
     ((clg_record_size(&(record)->head) - sizeof *(record)) / sizeof(Element))
-
-/* The path of the samples that belong to a process's spool file. */
-char *clg_samples_path(const char *spool_path);
 
 /* Opens a regular file to read, without blocking on anything else; -1 if it cannot. */
 int clg_open_regular(const char *path);

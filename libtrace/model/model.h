@@ -48,13 +48,16 @@ typedef struct {
     ClgTime recorder_ns; /* what the recorder took inside it, over all threads; or CLG_NO_TIME */
     bool vanished; /* it ended with no exit, as by a crash or a kill, and nobody saw its status */
     bool sampled;  /* recorded with --sampled */
+    bool ran_on;   /* past the end of the trace; its open calls and commands may have ended well */
+    ClgTime unrecorded_before_ns; /* how long it had run when the trace began */
 } ClgProcess;
 
-/* A process stood still, as after Ctrl+Z or in a debugger. */
+/* A process stood still, as after Ctrl+Z or in a debugger; or it ran on unrecorded. */
 typedef struct {
     ClgIndex process;
     ClgTime begin_ns;
     ClgTime end_ns;
+    bool is_pause; /* the latter */
 } ClgStop;
 
 typedef struct {
@@ -144,6 +147,9 @@ typedef struct {
     uint64_t host_address; /* start of its host range (USE_HOST_PTR, SVM), or 0 */
     ClgIndex parent;       /* the earlier object whose storage it shares, or CLG_NONE */
     uint64_t origin;       /* where it starts in the parent */
+    /* When the program had it, for a trace that lacks the calls. Each may be CLG_NO_TIME. */
+    ClgTime held_from_ns;
+    ClgTime held_until_ns;
 } ClgMemory;
 
 typedef struct {
@@ -180,10 +186,11 @@ typedef struct {
     ClgIndex thread;
     ClgIndex stack;
     ClgCallKind kind;
-    const char *function; /* "clFinish" */
-    bool blocking;        /* a wait, or an enqueue that was asked to block */
-    int32_t result;       /* CLG_NO_VALUE if the call never returned */
-    bool unreleased;      /* the program never released the event or other object that it got */
+    const char *function;    /* "clFinish" */
+    bool blocking;           /* a wait, or an enqueue that was asked to block */
+    int32_t result;          /* CLG_NO_VALUE if the call never returned */
+    bool unreleased;         /* the program never released the event or other object that it got */
+    bool follows_unrecorded; /* it or its command waits for something that is not in the trace */
 } ClgSite;
 
 /* Calls of one thread follow each other, except that a callback's calls lie inside the call that

@@ -89,3 +89,10 @@ const char *clg_phrase_local_memory(const ClgShape *shape)
     }
     return clg_phrase_take(g_strjoinv(" + ", sizes));
 }
+
+const char *clg_phrase_end_by_clock(const ClgModel *model)
+{
+    g_autoptr(GDateTime) end = g_date_time_new_from_unix_local(
+        (model->processes[0].realtime_origin_ns + model->end_ns) / 1000000000);
+    return clg_phrase_take(g_date_time_format(end, "%T"));
+}

@@ -27,3 +27,6 @@ const char *clg_phrase_work_size(const ClgShape *shape);
 
 /* "1.00 KiB + 256 B", the local-memory arguments; NULL if the shape has none. */
 const char *clg_phrase_local_memory(const ClgShape *shape);
+
+/* "14:03:27", in local time: when a trace ends. It must have a process. */
+const char *clg_phrase_end_by_clock(const ClgModel *model);

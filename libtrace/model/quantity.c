@@ -102,3 +102,12 @@ bool clg_quantity_parse(const char *text, unsigned units, const char *subject,
            (quantity->value < (double)CLG_MAX_TIME ||
             clg_refuse_usage(error, "'%s' in %s is too large", joined, subject));
 }
+
+bool clg_quantity_parse_length(const char *text, const char *subject, ClgTime *ns, GError **error)
+{
+    ClgQuantity quantity = {0};
+    if (text != NULL && !clg_quantity_parse(text, CLG_UNIT_TIME, subject, &quantity, error))
+        return false;
+    *ns = (ClgTime)quantity.value;
+    return text == NULL || *ns > 0 || clg_refuse_usage(error, "%s takes a time above 0", subject);
+}

@@ -22,3 +22,6 @@ char *clg_quantity_fold(const char *text);
  * "the limit 'idle'", "--from". */
 bool clg_quantity_parse(const char *text, unsigned units, const char *subject,
                         ClgQuantity *quantity, GError **error);
+
+/* A time above 0. A NULL text gives 0. */
+bool clg_quantity_parse_length(const char *text, const char *subject, ClgTime *ns, GError **error);

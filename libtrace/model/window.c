@@ -72,14 +72,37 @@ static void copy_lasting_arrays(Cutter *cutter)
 #undef COPY
 }
 
+/* Start-up and teardown keep their names in a window that reaches into them. */
 static void clip_processes(Cutter *cutter)
 {
+    const ClgModel *whole = cutter->whole;
+    ClgSpan enqueues = {CLG_MAX_TIME, 0};
+    if (whole->n_commands > 0)
+        enqueues = (ClgSpan){whole->calls[whole->commands[0].call].begin_ns,
+                             whole->calls[whole->commands[whole->n_commands - 1].call].begin_ns};
     for (ClgIndex i = 0; i < cutter->part->n_processes; i++) {
         ClgProcess *process = &cutter->part->processes[i];
         process->monotonic_origin_ns += cutter->window.spans[0].begin_ns;
         process->realtime_origin_ns += cutter->window.spans[0].begin_ns;
+        if (cutter->window.spans[0].begin_ns > enqueues.begin_ns)
+            process->unrecorded_before_ns +=
+                MAX(0, cutter->window.spans[0].begin_ns - process->begin_ns);
+        process->ran_on |= MIN(process->end_ns, enqueues.end_ns) > end_of(cutter);
         process->begin_ns = clip(cutter, process->begin_ns);
         process->end_ns = clip(cutter, process->end_ns);
+    }
+}
+
+static void clip_memories(Cutter *cutter)
+{
+    for (ClgIndex i = 0; i < cutter->part->n_memories; i++) {
+        ClgMemory *memory = &cutter->part->memories[i];
+        bool outlives =
+            memory->held_until_ns == CLG_NO_TIME || memory->held_until_ns > end_of(cutter);
+        memory->held_until_ns = outlives && memory->held_from_ns < end_of(cutter)
+                                    ? CLG_NO_TIME
+                                    : clip(cutter, outlives ? CLG_MAX_TIME : memory->held_until_ns);
+        memory->held_from_ns = clip(cutter, memory->held_from_ns);
     }
 }
 
@@ -87,7 +110,8 @@ static void cut_stops(Cutter *cutter)
 {
     for (ClgIndex i = 0; i < cutter->whole->n_stops; i++) {
         ClgStop stop = cutter->whole->stops[i];
-        stop = (ClgStop){stop.process, clip(cutter, stop.begin_ns), clip(cutter, stop.end_ns)};
+        stop = (ClgStop){stop.process, clip(cutter, stop.begin_ns), clip(cutter, stop.end_ns),
+                         stop.is_pause};
         if (stop.end_ns > stop.begin_ns)
             CLG_MODEL_APPEND(cutter->part, stops, stop);
     }
@@ -273,6 +297,7 @@ ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window)
     set_cuts(&cutter);
     copy_lasting_arrays(&cutter);
     clip_processes(&cutter);
+    clip_memories(&cutter);
     cut_stops(&cutter);
     cut_host_samples(&cutter);
     cut_ranges(&cutter);

@@ -13,13 +13,15 @@ EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
 EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 libclgantt_so_SOURCES = \
 	libtrace/drivers/traits.c libtrace/spool/output-name.c libtrace/spool/python-layout.c \
-	libtrace/spool/utf8.c \
+	libtrace/spool/control.c libtrace/spool/utf8.c \
 	%D%/api.c %D%/api.def %D%/api.h \
 	%D%/argument-history.c %D%/argument-history.h \
 	%D%/attributes.h \
 	%D%/backlog.c %D%/backlog.h \
+	%D%/chunks.c %D%/chunks.h \
 	%D%/command-buffers.c \
 	%D%/command.c %D%/command.h \
+	%D%/definitions.c %D%/definitions.h \
 	%D%/departure.c %D%/departure.h \
 	%D%/contents.c %D%/contents.h \
 	%D%/detached-ingest.c %D%/detached-ingest.h \
@@ -41,6 +43,7 @@ libclgantt_so_SOURCES = \
 	%D%/own-time.c %D%/own-time.h \
 	%D%/ownership.c %D%/ownership.h \
 	%D%/pairing.c %D%/pairing.h \
+	%D%/pause.c %D%/pause.h \
 	%D%/platforms.c \
 	%D%/poll-span.c %D%/poll-span.h \
 	%D%/programs.c \

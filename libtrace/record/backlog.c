@@ -20,9 +20,8 @@ enum {
 
 struct ClgHeldCommand {
     ClgHolding held;
-    ClgSpoolId call; /* 0 in a free slot */
-    ClgSpoolId
-        horizon; /* the last call to have begun when it was added; the ring is sorted by it */
+    ClgSpoolId call;  /* 0 in a free slot */
+    uint64_t horizon; /* how many calls had begun when it was added; the ring is sorted by it */
     uint32_t older;
     uint32_t newer;        /* also links the free slots */
     uint32_t released_mib; /* the count when it was added */
@@ -241,11 +240,11 @@ ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind k
     if (backlog->first_free != 0 || grow(backlog)) {
         bool follows_all = !backlog->out_of_order || (orders && !waits->given);
         const ClgHeldCommand *barrier = command_of(backlog->last_barrier);
-        if (!follows_all && barrier != NULL && barrier->horizon < call)
+        if (!follows_all && barrier != NULL && barrier->horizon < clg_number_of_call(call))
             append_ticket(waits, backlog->last_barrier);
         ticket.slot = append_command(backlog, (ClgHeldCommand){.held = held,
                                                                .call = call,
-                                                               .horizon = clg_last_call_id(),
+                                                               .horizon = clg_count_calls(),
                                                                .released_mib = released_mib(),
                                                                .follows_all = follows_all,
                                                                .waits = *waits});
@@ -282,7 +281,7 @@ static bool is_excess(const ClgBacklog *backlog, const ClgHeldCommand *command, 
         return true;
     return !traits->events_let_buffers_go &&
            released_mib() - command->released_mib > MOST_RELEASED_MIB &&
-           clg_last_call_id() - command->call > SPARED_CALLS;
+           (ClgSpoolId)clg_count_calls() - command->call > SPARED_CALLS;
 }
 
 /* `shown` is what the search says of it. */
@@ -306,7 +305,10 @@ uint32_t clg_backlog_search(ClgSearch search, ClgFoundCommand *found, uint32_t c
     pthread_mutex_lock(&backlog->lock);
     ClgHeldCommand *named = search.scope == CLG_SEARCH_COMMAND ? command_of(search.ticket) : NULL;
     bool takes_earlier = search.scope == CLG_SEARCH_EARLIER || (named && named->follows_all);
-    ClgSpoolId before = takes_earlier ? search.ticket.call : 0;
+    uint64_t before = takes_earlier ? clg_number_of_call(search.ticket.call) : 0;
+    /* A wait in a pause has no id, and follows all recorded calls. */
+    if (takes_earlier && search.ticket.call == 0)
+        before = clg_count_calls() + 1;
     if (search.evidence == CLG_SHOWN_OVER) {
         if (named != NULL)
             named->is_over = true;
@@ -358,8 +360,9 @@ static void imply_predecessors(ClgBacklog *backlog, ClgHeldCommand *command, Clg
             push_search(implied, (ClgSearch){tickets[i], CLG_SEARCH_COMMAND, evidence});
     }
     uint32_t oldest = backlog->slots[0].newer;
-    if (command->follows_all && oldest != 0 && backlog->slots[oldest].horizon < command->call &&
-        backlog->over_before < command->call)
+    uint64_t number = clg_number_of_call(command->call);
+    if (command->follows_all && oldest != 0 && backlog->slots[oldest].horizon < number &&
+        backlog->over_before < number)
         push_search(implied,
                     (ClgSearch){{backlog, command->call, 0}, CLG_SEARCH_EARLIER, evidence});
 }

@@ -106,7 +106,8 @@ struct ClgBacklog {
     ClgHeldCommand *slots; /* slot 0 heads a ring of the commands, oldest first */
     uint32_t n_slots;
     uint32_t first_free;
-    ClgSpoolId over_before; /* commands whose enqueue had returned when this call began are over */
+    uint64_t over_before; /* commands whose enqueue had returned when the call of this number began
+                             are over */
     ClgTicket last_barrier;
     uint32_t closed_as; /* its number among those that were closed while they held commands */
     bool out_of_order;

@@ -1,6 +1,7 @@
 #include "libtrace/record/command.h"
 
 #include "libtrace/record/argument-history.h"
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
@@ -111,16 +112,17 @@ void clg_enqueue_free_svm(ClgEnqueue *enqueue, cl_uint count, void *const *point
 /* Returns the id of the detail, and finds its lengths if they are wanted. */
 static ClgSpoolId find_detail(ClgEnqueue *enqueue)
 {
-    ClgWriter *writer = clg_writer_get();
-    if (writer == NULL)
-        return 0;
     size_t size = sizeof enqueue->detail + enqueue->n_operands * sizeof(ClgOperand);
+    ClgWriter *writer = enqueue->call->is_paused ? NULL : clg_writer_get();
+    if (writer == NULL || !clg_writer_make_room(writer, size + sizeof(ClgCallRecord)))
+        return 0;
     uint64_t hash = clg_hash_bytes(size, enqueue, size);
     ClgKnownDetail *known = &writer->details[hash % CLG_DETAIL_CACHE_SIZE];
-    if (known->hash != hash)
+    if (known->hash != hash || known->chunk != writer->n_chunks)
         *known = (ClgKnownDetail){
-            .hash = hash,
-            .id = clg_write_record(CLG_RECORD_DETAIL, clg_session_new_id(), enqueue, size)};
+            hash,
+            clg_write_record(CLG_RECORD_DETAIL, clg_new_id(CLG_IDS_OF_DETAILS), enqueue, size),
+            writer->n_chunks, known->hash == hash ? known->lengths : NULL};
     /* The last test also finds the site. */
     if (clg_session.sampled && known->lengths == NULL && enqueue->queue.backlog != NULL &&
         !enqueue->takes_no_event && !clg_call_is_from_signal_handler())

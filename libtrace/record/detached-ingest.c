@@ -73,6 +73,7 @@ bool clg_claim_output(ClgClaim *claim, const char *folder, const char *pattern)
     bool claimed = name != NULL && claim_free_name(claim, folder, name);
     if (!claimed) {
         int error = errno;
+        claim->trace[0] = '\0';
         char reason[200];
         snprintf(reason, sizeof reason, "cannot write %s", name != NULL ? name : "the trace");
         clg_session_stop(reason, error);
@@ -88,6 +89,8 @@ void clg_claim_abandon(const ClgClaim *claim)
         return;
     snprintf(spool_file, sizeof spool_file, "%s/%d-0" CLG_SPOOL_SUFFIX, claim->spool_folder,
              (int)getpid());
+    unlink(spool_file);
+    snprintf(spool_file, sizeof spool_file, "%s/" CLG_CONTROL_NAME, claim->spool_folder);
     unlink(spool_file);
     rmdir(claim->spool_folder);
     unlink(claim->trace);

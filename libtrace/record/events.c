@@ -1,6 +1,6 @@
 /* The events that the program holds, and its waits and polls on them. */
 #include "libtrace/record/objects.h"
-#include "libtrace/record/session.h"
+#include "libtrace/record/pause.h"
 #include "libtrace/record/table.h"
 
 #include <string.h>
@@ -53,11 +53,11 @@ void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *l
             return;
         for (cl_uint i = 0; i < length; i++) {
             ClgTicket ticket = ticket_of(list[done++]);
-            record->sources[i] = ticket.call;
+            record->sources[i] = ticket.call != 0 ? ticket.call : CLG_UNKNOWN_CALL;
             if (waits != NULL)
                 clg_wait_list_add(waits, ticket);
         }
-        clg_writer_commit(record, CLG_RECORD_LINKS, call->id);
+        clg_record_commit(record, CLG_RECORD_LINKS, call->id);
     }
 }
 
@@ -96,7 +96,7 @@ static void link_poll(ClgWriter *writer, ClgSpoolId span, const Event *event)
     ClgLinksRecord *record = clg_writer_reserve(writer, sizeof *record + sizeof(ClgSpoolId));
     if (record != NULL) {
         record->sources[0] = event->ticket.call;
-        clg_writer_commit(record, CLG_RECORD_LINKS, span);
+        clg_record_commit(record, CLG_RECORD_LINKS, span);
     }
 }
 
@@ -126,7 +126,9 @@ static bool note_poll(ClgWriter *writer, ClgSpoolId span, cl_event handle, cl_in
 static cl_int poll_status(ClgInvocation *call, cl_event event, size_t capacity, void *value,
                           size_t *size)
 {
-    ClgWriter *writer = clg_writer_get();
+    if (call->is_paused)
+        clg_pause_collect();
+    ClgWriter *writer = call->is_paused ? NULL : clg_writer_get();
     ClgSpoolId span = writer != NULL ? join_poll_span(call, writer) : 0;
     cl_int result = CLG_FORWARD(call, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                 capacity, value, size);

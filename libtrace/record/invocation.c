@@ -1,13 +1,31 @@
 #include "libtrace/record/invocation.h"
 
+#include "libtrace/record/pause.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/sites.h"
 
 #include <string.h>
 
-ClgSpoolId clg_last_call_id(void)
+uint64_t clg_count_calls(void)
 {
-    return atomic_load_explicit(&clg_session.last_call, memory_order_relaxed);
+    return atomic_load_explicit(&clg_session.n_calls, memory_order_relaxed);
+}
+
+uint64_t clg_number_of_call(ClgSpoolId id)
+{
+    uint64_t count = clg_count_calls();
+    return count - (ClgSpoolId)((ClgSpoolId)count - id);
+}
+
+static ClgSpoolId new_call_id(void)
+{
+    ClgSpoolId id = 0;
+    while (id == 0)
+        id = (ClgSpoolId)atomic_fetch_add_explicit(&clg_session.n_calls, 1, memory_order_relaxed) +
+             1;
+    if (id >= CLG_MAX_CALLS && clg_session.control->last_ns == 0)
+        clg_session_stop(CLG_TOO_MANY_CALLS, 0);
+    return id;
 }
 
 static void count_unrecorded(ClgFunction function)
@@ -21,6 +39,9 @@ static void count_unrecorded(ClgFunction function)
 void *clg_call_enter(ClgInvocation *call, ClgRoute route, ClgFunction function, void *frame,
                      void *handler)
 {
+    call->is_paused = clg_is_paused();
+    if (call->is_paused && (clg_handling != NULL || clg_pause_lets_pass(function)))
+        return NULL;
     if (clg_handling != NULL) {
         count_unrecorded(function);
         return NULL;
@@ -38,11 +59,11 @@ void *clg_call_enter(ClgInvocation *call, ClgRoute route, ClgFunction function, 
     call->own_time = (ClgStopwatch){0};
     if (!clg_stack_has_room(frame))
         handler = clg_spare_stack_choose(&call->spare, handler, frame);
-    if (handler != NULL) {
-        clg_stopwatch_start(&call->own_time);
-    } else {
+    if (handler == NULL) {
         count_unrecorded(function);
         clg_call_leave(&call);
+    } else if (!call->is_paused) {
+        clg_stopwatch_start(&call->own_time);
     }
     return handler;
 }
@@ -76,21 +97,30 @@ bool clg_call_is_from_signal_handler(void)
 void clg_call_expect_slow_work(void)
 {
     ClgInvocation *call = clg_handling;
-    if (call != NULL)
+    if (call != NULL && !call->is_paused)
         clg_stopwatch_time_in_full(&call->own_time);
+}
+
+static bool starts_paused(ClgInvocation *call)
+{
+    clg_session_start();
+    return call->is_paused = clg_is_paused();
 }
 
 void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
 {
+    /* The first call starts the session. */
+    if (call->is_paused || (clg_session.state == CLG_SESSION_UNSTARTED && starts_paused(call))) {
+        clg_pause_collect();
+        return;
+    }
     ClgWriter *writer = find_site(call);
     ClgCallRecord *record = writer != NULL ? clg_writer_reserve(writer, sizeof *record) : NULL;
     if (record == NULL) {
         count_unrecorded(call->function);
         return;
     }
-    ClgSpoolId id = atomic_fetch_add_explicit(&clg_session.last_call, 1, memory_order_relaxed) + 1;
-    if (id >= CLG_MAX_CALLS)
-        clg_session_stop(CLG_TOO_MANY_CALLS, 0);
+    ClgSpoolId id = new_call_id();
     writer->open_calls++;
     writer->polls.record = NULL;
     call->id = id;
@@ -100,7 +130,7 @@ void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
     record->object = object;
     record->flags = blocking ? CLG_CALL_BLOCKS : 0;
     record->begin_ns = clg_now_ns();
-    clg_writer_commit(record, CLG_RECORD_CALL, id);
+    clg_record_commit(record, CLG_RECORD_CALL, id);
 }
 
 void clg_call_end(ClgInvocation *call, cl_int result)

@@ -1,8 +1,8 @@
 /* One call by the program, from entry to return.
  *
  * A handler calls clg_call_begin if the call is to be recorded, passes it on with CLG_FORWARD,
- * and then calls clg_call_end. While nothing is being recorded, and in a signal handler, the first
- * and last do nothing. */
+ * and then calls clg_call_end. While nothing is being recorded, in a pause and in a signal handler,
+ * the first and last do nothing. */
 #pragma once
 
 #include "libtrace/record/own-time.h"
@@ -18,7 +18,8 @@ struct ClgInvocation {
     ClgFunction function;
     void *frame;       /* the caller's stack pointer */
     int program_errno; /* as the program would see it without us */
-    ClgSpoolId id;     /* 0 if it is not recorded */
+    bool is_paused;
+    ClgSpoolId id; /* 0 if it is not recorded */
     ClgWriter *writer;
     ClgCallRecord *record;
     int64_t returned_ns;
@@ -57,8 +58,11 @@ cl_int clg_call_record_if_failed(ClgInvocation *call, cl_int result);
 /* Ends a call that made `object`, and passes its result on to the program. */
 void clg_call_end_creation(ClgInvocation *call, uint32_t object, cl_int result, cl_int *error);
 
-/* The id of the call that began last, on any thread. */
-ClgSpoolId clg_last_call_id(void);
+/* How many calls have begun, on any thread. */
+uint64_t clg_count_calls(void);
+
+/* That count as it was when a call had begun. */
+uint64_t clg_number_of_call(ClgSpoolId id);
 
 /* Answers a clGet*Info query with `size` bytes. */
 cl_int clg_answer(const void *answer, size_t size, size_t capacity, void *value, size_t *size_ret);

@@ -1,6 +1,7 @@
 /* Making kernels, and setting their arguments. */
 #include "libtrace/record/kernels.h"
 
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/reach.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/text.h"
@@ -63,9 +64,10 @@ static ClgSpoolId add_kernel(ClgInvocation *call, cl_kernel handle, ClgProgramVi
     state->program = program;
     state->n_arguments = count;
     ClgKernelRecord record = {.name = state->name, .build = program.build};
-    Kernel kernel = {clg_ownership_new(call), state, clg_session_new_id()};
+    Kernel kernel = {clg_ownership_new(call), state,
+                     clg_define_object(CLG_RECORD_KERNEL, &record, sizeof record)};
     clg_table_set(&kernels, handle, &kernel, sizeof kernel);
-    return clg_write_record(CLG_RECORD_KERNEL, kernel.id, &record, sizeof record);
+    return kernel.id;
 }
 
 static void free_state(ClgKernelState *state)
@@ -164,6 +166,7 @@ cl_int clg_on_clReleaseKernel(ClgInvocation *call, cl_kernel kernel)
     if (clg_ownership_release(&kernels, kernel, CLG_THEN_FORGET, &known, sizeof known)) {
         free_state(known.state);
         clg_call_begin(call, known.id, false);
+        clg_object_end(known.id);
     }
     cl_int result = CLG_FORWARD(call, clReleaseKernel, kernel);
     clg_call_end(call, result);

@@ -1,4 +1,5 @@
 /* Buffers, images and pipes. */
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/objects.h"
 #include "libtrace/record/reach.h"
 #include "libtrace/record/session.h"
@@ -31,7 +32,7 @@ ClgMemoryView clg_memory_define(const ClgMemoryRecord *record)
     if (in_place)
         clg_reach_note_host_memory();
     return (ClgMemoryView){
-        .id = clg_write_record(CLG_RECORD_MEMORY, clg_session_new_id(), record, sizeof *record),
+        .id = clg_define_object(CLG_RECORD_MEMORY, record, sizeof *record),
         .kernel_access = access,
         .size = record->size,
         .address = record->host_address,
@@ -125,6 +126,7 @@ cl_int clg_on_clReleaseMemObject(ClgInvocation *call, cl_mem memory)
     if (clg_ownership_release(&memories, memory, CLG_THEN_FORGET, &known, sizeof known)) {
         clg_harvest_before_release(known.view.size);
         clg_call_begin(call, known.view.id, false);
+        clg_object_end(known.view.id);
     }
     cl_int result = CLG_FORWARD(call, clReleaseMemObject, memory);
     clg_call_end(call, result);

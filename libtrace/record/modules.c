@@ -1,5 +1,6 @@
 #include "libtrace/record/modules.h"
 
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
 #include "libtrace/record/text.h"
@@ -145,8 +146,8 @@ static Module define_module(const struct dl_find_object *found, uintptr_t addres
     Search search = {.address = address};
     dl_iterate_phdr(match_module, &search);
     search.record.path = path_id(found);
-    Module module = {.id = clg_write_record(CLG_RECORD_MODULE, clg_session_new_id(), &search.record,
-                                            sizeof search.record)};
+    Module module = {.id = clg_define(CLG_RECORD_MODULE, clg_new_id(CLG_IDS_LASTING),
+                                      &search.record, sizeof search.record)};
     if (!came_with_program(found->dlfo_link_map)) {
         uintptr_t id_at = (uintptr_t)search.build_id - (uintptr_t)found->dlfo_map_start;
         module.sample_at = id_at <= FIRST_PAGE - SAMPLE_SIZE ? (uint32_t)id_at : HEADER_SAMPLE_AT;

@@ -1,6 +1,7 @@
 #include "libtrace/record/nvtx.h"
 
 #include "libtrace/record/invocation.h"
+#include "libtrace/record/pause.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
 #include "libtrace/spool/utf8.h"
@@ -123,7 +124,7 @@ static void write_event(ClgInvocation *call, const Event *event)
 /* It enters the recorder as an OpenCL call does, with the same care for stacks and signals. */
 static uint64_t record(ClgNvtxAction action, const char *domain, Message message, uint64_t key)
 {
-    if (clg_handling != NULL || clg_session.state == CLG_SESSION_STOPPED)
+    if (clg_handling != NULL || clg_session.state == CLG_SESSION_STOPPED || clg_is_paused())
         return key;
     ClgInvocation call;
     __typeof__(write_event) *handler = clg_call_enter(&call, CLG_ROUTE_EXPORT, CLG_FN_clFlush,

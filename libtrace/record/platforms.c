@@ -1,4 +1,5 @@
 /* Platforms, devices and contexts. */
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/objects.h"
 #include "libtrace/record/runtime-threads.h"
 #include "libtrace/record/session.h"
@@ -83,7 +84,7 @@ static void define_device(ClgRoute route, ClgDeviceView *view)
         .memory_bytes = memory_bytes,
         .shares_host_memory = shares_host_memory,
     };
-    view->id = clg_write_record(CLG_RECORD_DEVICE, clg_session_new_id(), &record, sizeof record);
+    view->id = clg_define(CLG_RECORD_DEVICE, clg_new_id(CLG_IDS_LASTING), &record, sizeof record);
     view->traits = clg_driver_traits(platform.text, record.type);
     view->has_system_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
     view->has_global_variables = largest_global_variable > 0;
@@ -117,7 +118,7 @@ static ClgSpoolId add_context(ClgInvocation *call, cl_context handle)
         return 0;
     ClgRecordHead record = {0};
     Context context = {.ownership = clg_ownership_new(call)};
-    context.id = clg_write_record(CLG_RECORD_CONTEXT, clg_session_new_id(), &record, sizeof record);
+    context.id = clg_define_object(CLG_RECORD_CONTEXT, &record, sizeof record);
     clg_table_set(&contexts, handle, &context, sizeof context);
     return context.id;
 }
@@ -188,6 +189,7 @@ cl_int clg_on_clReleaseContext(ClgInvocation *call, cl_context context)
     if (clg_ownership_release(&contexts, context, CLG_THEN_KEEP, &known, sizeof known)) {
         clg_harvest_before_release(0);
         clg_call_begin(call, known.id, false);
+        clg_object_end(known.id);
     }
     cl_int result = CLG_FORWARD(call, clReleaseContext, context);
     clg_call_end(call, result);

@@ -1,4 +1,5 @@
 /* Command queues: profiling is turned on for each, and hidden where the program did not ask. */
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/objects.h"
 #include "libtrace/record/runtime-threads.h"
 #include "libtrace/record/session.h"
@@ -33,7 +34,7 @@ typedef struct {
     bool profiling_added;
 } Request;
 
-static void record_queue(const Queue *queue, cl_command_queue_properties program_flags)
+static ClgSpoolId record_queue(const Queue *queue, cl_command_queue_properties program_flags)
 {
     ClgQueueRecord record = {
         .device = queue->view.device->id,
@@ -41,7 +42,9 @@ static void record_queue(const Queue *queue, cl_command_queue_properties program
         .out_of_order = (program_flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
         .profiled_by_program = (program_flags & CL_QUEUE_PROFILING_ENABLE) != 0,
     };
-    clg_write_record(CLG_RECORD_QUEUE, queue->view.id, &record, sizeof record);
+    return queue->view.id == 0
+               ? clg_define_object(CLG_RECORD_QUEUE, &record, sizeof record)
+               : clg_define(CLG_RECORD_QUEUE, queue->view.id, &record, sizeof record);
 }
 
 static ClgQueueView add_queue(ClgRoute route, ClgInvocation *maker, cl_command_queue handle,
@@ -55,8 +58,7 @@ static ClgQueueView add_queue(ClgRoute route, ClgInvocation *maker, cl_command_q
     queue.view.device = clg_session_recording() ? clg_device_find(route, request->device) : NULL;
     if (queue.view.device != NULL) {
         queue.context = clg_context_id(request->context);
-        queue.view.id = clg_session_new_id();
-        record_queue(&queue, request->flags);
+        queue.view.id = record_queue(&queue, request->flags);
         if (clg_session_timing() &&
             (request->flags & CL_QUEUE_PROFILING_ENABLE || request->profiling_added))
             queue.view.backlog =
@@ -220,8 +222,10 @@ cl_int clg_on_clReleaseCommandQueue(ClgInvocation *call, cl_command_queue queue)
         clg_harvest_finished(view.backlog);
     clg_call_begin(call, view.id, false);
     cl_int result = CLG_FORWARD(call, clReleaseCommandQueue, queue);
-    if (last)
+    if (last) {
         clg_harvest_close(view.backlog);
+        clg_object_end(view.id);
+    }
     clg_call_end(call, result);
     return result;
 }

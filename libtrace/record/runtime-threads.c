@@ -1,5 +1,6 @@
 #include "libtrace/record/runtime-threads.h"
 
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/invocation.h"
 #include "libtrace/record/session.h"
 
@@ -43,7 +44,7 @@ static int compare_tids(const void *first, const void *second)
 static void note_runtime_thread(pid_t tid)
 {
     ClgRecordHead record = {0};
-    if (clg_write_record(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)tid, &record, sizeof record) == 0)
+    if (clg_define(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)tid, &record, sizeof record) == 0)
         return;
     ClgSpoolHeader *header = clg_session.header;
     header->runtime_threads[header->n_runtime_threads++ % CLG_MAX_RUNTIME_THREADS] = tid;

@@ -23,7 +23,7 @@ CLG_PER_PROCESS ClgSession clg_session;
 CLG_PER_PROCESS static ClgSpoolFile spool;
 CLG_PER_PROCESS static pthread_mutex_t start_lock;
 CLG_PER_PROCESS static atomic_bool watching_exit;
-CLG_PER_PROCESS static ClgSpoolId calls_at_last_ingest;
+CLG_PER_PROCESS static uint64_t calls_at_last_ingest;
 
 /* Read once, on loading: the program may later change its environment and its folder. */
 static struct {
@@ -33,7 +33,9 @@ static struct {
     bool no_contents;
     bool no_host_samples;
     bool sees_departures;
-    char *record_spool; /* NULL under a bare preload */
+    ClgSchedule schedule;
+    const char *bad_variable; /* one that holds no time, or NULL */
+    char *record_spool;       /* NULL under a bare preload */
     char *output;
     char folder[PATH_MAX];
     char library[PATH_MAX];
@@ -89,13 +91,15 @@ void *clg_session_allocate(void *block, size_t size)
     return allocated;
 }
 
-void *clg_session_map_chunk(size_t size)
+void *clg_session_map_chunk(int64_t *offset, size_t size)
 {
     clg_call_expect_slow_work();
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    void *chunk = clg_spool_file_extend(&spool, size);
-    if (chunk == NULL)
+    void *chunk = clg_spool_file_map(&spool, offset, size);
+    if (chunk == NULL && clg_session.control->is_over)
+        clg_session.state = CLG_SESSION_STOPPED;
+    else if (chunk == NULL)
         clg_session_stop("cannot extend the spool", errno);
     pthread_setcancelstate(cancel_state, NULL);
     return chunk;
@@ -121,6 +125,15 @@ static bool is_switched_on(const char *name)
     return value != NULL && *value != '\0' && strcmp(value, "0") != 0;
 }
 
+static int64_t read_time(const char *name)
+{
+    const char *value = getenv(name);
+    int64_t ns = value != NULL && *value != '\0' ? clg_parse_duration(value) : 0;
+    if (ns < 0)
+        settings.bad_variable = name;
+    return ns;
+}
+
 static void read_settings(void)
 {
     settings.begin_ns = clg_now_ns();
@@ -129,6 +142,9 @@ static void read_settings(void)
     settings.sampled = is_switched_on(CLG_SAMPLED_VARIABLE);
     settings.no_contents = is_switched_on(CLG_NO_CONTENTS_VARIABLE);
     settings.no_host_samples = is_switched_on(CLG_NO_HOST_SAMPLES_VARIABLE);
+    settings.schedule =
+        (ClgSchedule){read_time(CLG_DELAY_VARIABLE), read_time(CLG_DURATION_VARIABLE),
+                      read_time(CLG_LAST_VARIABLE), is_switched_on(CLG_PAUSED_VARIABLE)};
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
     settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
     if (getcwd(settings.folder, sizeof settings.folder) == NULL)
@@ -172,6 +188,32 @@ __attribute__((constructor)) static void on_load(void)
     errno = saved_errno;
 }
 
+/* Under a bare preload, it makes the folder and the control too. */
+static bool find_control(ClgClaim *claim)
+{
+    if (settings.record_spool == NULL && settings.bad_variable != NULL) {
+        char reason[100];
+        snprintf(reason, sizeof reason, "%s takes a time with its unit, such as 30s",
+                 settings.bad_variable);
+        clg_session_stop(reason, 0);
+        return false;
+    }
+    if (settings.record_spool == NULL && !clg_claim_output(claim, settings.folder, settings.output))
+        return false;
+    const char *folder =
+        settings.record_spool != NULL ? settings.record_spool : claim->spool_folder;
+    if (settings.record_spool != NULL ||
+        clg_control_create(folder, settings.schedule, settings.begin_ns))
+        clg_session.control = clg_control_map(folder, false);
+    /* A process may start after the trace has been written. */
+    if (clg_session.control != NULL ? clg_session.control->is_over
+                                    : errno == ENOENT && settings.schedule.duration_ns > 0)
+        clg_session.state = CLG_SESSION_STOPPED;
+    else if (clg_session.control == NULL)
+        clg_session_stop("cannot create the spool", errno);
+    return clg_session.state != CLG_SESSION_STOPPED;
+}
+
 static void open_spool(void)
 {
     clg_session.host_only = settings.host_only;
@@ -180,15 +222,11 @@ static void open_spool(void)
         clg_warn(CLG_SAMPLED_VARIABLE " is ignored, as " CLG_HOST_ONLY_VARIABLE " times nothing");
     clg_session.reads_contents = !settings.no_contents;
     clg_session.begin_ns = settings.begin_ns;
-    const char *folder = settings.record_spool;
     ClgClaim claim = {0};
-    if (folder == NULL) {
-        if (!clg_claim_output(&claim, settings.folder, settings.output))
-            return;
-        folder = claim.spool_folder;
-    }
-    if (!clg_spool_file_create(&spool, folder, settings.begin_ns)) {
+    const char *folder = settings.record_spool != NULL ? settings.record_spool : claim.spool_folder;
+    if (find_control(&claim) && !clg_spool_file_create(&spool, folder, settings.begin_ns))
         clg_session_stop("cannot create the spool", errno);
+    if (clg_session.state == CLG_SESSION_STOPPED) {
         clg_claim_abandon(&claim);
         return;
     }
@@ -252,7 +290,7 @@ static void exit_while_driver_lives(int status, void *data)
         return;
     note_exit(status);
     if (clg_harvest_at_exit() && settings.record_spool == NULL) {
-        calls_at_last_ingest = clg_session.last_call;
+        calls_at_last_ingest = clg_session.n_calls;
         clg_detached_ingest_wait(spool.header, CLG_EXIT_BEGUN);
     }
 }
@@ -267,7 +305,7 @@ static void exit_after_destructors(int status, void *data)
     if (bare)
         clg_session.state = CLG_SESSION_STOPPED;
     if (spool.header->wanted_stage == CLG_EXIT_BEGUN &&
-        calls_at_last_ingest == clg_session.last_call) {
+        calls_at_last_ingest == clg_session.n_calls) {
         spool.header->wanted_stage = CLG_EXIT_FINAL_UNCHANGED;
         return;
     }

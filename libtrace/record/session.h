@@ -1,7 +1,7 @@
 /* The recording of this process: its start, its spool file, trouble, fork and exit. */
 #pragma once
 
-#include "libtrace/spool/spool.h"
+#include "libtrace/spool/control.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,13 +18,14 @@ typedef enum {
 
 typedef struct {
     _Atomic ClgSessionState state;
-    ClgSpoolHeader *header; /* for whoever has a writer */
+    ClgSpoolHeader *header;    /* for whoever has a writer */
+    const ClgControl *control; /* likewise */
+    _Atomic int64_t known_ns;  /* a time that has passed */
     bool host_only;
     bool sampled;
     bool reads_contents;
     int64_t begin_ns;
-    _Alignas(64) _Atomic ClgSpoolId last_call;
-    _Atomic ClgSpoolId last_definition;
+    _Alignas(64) _Atomic uint64_t n_calls; /* its low half is the id of the last */
 } ClgSession;
 
 extern ClgSession clg_session;
@@ -45,11 +46,6 @@ static inline bool clg_session_timing(void)
     return clg_session_recording() && !clg_session.host_only;
 }
 
-static inline ClgSpoolId clg_session_new_id(void)
-{
-    return ++clg_session.last_definition;
-}
-
 /* Says why, once, and stops recording. `error` is an errno, or 0. */
 void clg_session_stop(const char *reason, int error);
 void clg_session_count_lost_call(void);
@@ -62,8 +58,8 @@ void clg_session_count_own_time(int64_t ns);
 /* realloc, or calloc for NULL; stops recording when it fails. */
 void *clg_session_allocate(void *block, size_t size);
 
-/* Maps `size` more bytes of the spool file; stops recording when it fails. */
-void *clg_session_map_chunk(size_t size);
+/* Maps a part of the spool file; for an offset of 0, a new one. Stops recording when it fails. */
+void *clg_session_map_chunk(int64_t *offset, size_t size);
 
 /* Arranges for the last timestamps to be collected at exit. */
 void clg_session_note_command(void);

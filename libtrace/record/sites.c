@@ -1,5 +1,6 @@
 #include "libtrace/record/sites.h"
 
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/invocation.h"
 #include "libtrace/record/python.h"
 #include "libtrace/record/session.h"
@@ -14,7 +15,7 @@ typedef struct {
     uint32_t n_frames;
     uint32_t n_marks;
     uint32_t first_interpreted; /* the first frame of a script's interpreter, or n_frames */
-    ClgSpoolFrame frames[CLG_MAX_RETURNS];
+    ClgSpoolFrame frames[CLG_MAX_RETURNS + CLG_MAX_SCRIPT_FRAMES];
     ClgModuleMark marks[CLG_MAX_RETURNS];
 } Located;
 
@@ -46,26 +47,19 @@ static void locate(Located *located, const ClgUnwound *unwound)
 }
 
 /* A script's frames go in front of the interpreter's own. */
-static ClgSpoolId write_site(ClgWriter *writer, ClgFunction function, const Located *located)
+static ClgSpoolId write_site(ClgFunction function, Located *located)
 {
-    uint32_t n_inner = located->first_interpreted;
-    uint32_t n_outer = located->n_frames - n_inner;
-    ClgSpoolFrame script[CLG_MAX_SCRIPT_FRAMES];
+    uint32_t n_outer = located->n_frames - located->first_interpreted;
+    ClgSpoolFrame *script = &located->frames[located->first_interpreted];
+    ClgSpoolFrame *outer =
+        memmove(script + CLG_MAX_SCRIPT_FRAMES, script, n_outer * sizeof *script);
     uint32_t n_script = n_outer > 0 ? clg_python_frames(script) : 0;
-    ClgSpoolId name = clg_text_id(clg_functions[function].name);
-    ClgSiteRecord *record = clg_writer_reserve(
-        writer, sizeof *record + (located->n_frames + n_script) * sizeof *script);
-    if (record == NULL)
-        return 0;
-    record->function = name;
-    record->kind = clg_functions[function].kind;
-    memcpy(record->frames, located->frames, n_inner * sizeof *script);
-    memcpy(record->frames + n_inner, script, n_script * sizeof *script);
-    memcpy(record->frames + n_inner + n_script, located->frames + n_inner,
-           n_outer * sizeof *script);
-    ClgSpoolId id = clg_session_new_id();
-    clg_writer_commit(record, CLG_RECORD_SITE, id);
-    return id;
+    memmove(script + n_script, outer, n_outer * sizeof *script);
+    ClgSiteRecord record = {.function = clg_text_id(clg_functions[function].name),
+                            .kind = clg_functions[function].kind};
+    return clg_define_with_tail(CLG_RECORD_SITE, clg_new_id(CLG_IDS_LASTING), &record,
+                                sizeof record, located->frames,
+                                (located->n_frames + n_script) * sizeof *script);
 }
 
 static const void *site_key(uint64_t stack_hash, bool is_interpreted)
@@ -86,7 +80,7 @@ __attribute__((noinline)) static ClgSpoolId define_site(ClgWriter *writer,
     const void *key = site_key(hash, is_interpreted);
     ClgSpoolId id;
     if (!clg_table_get(&ids_by_hash, key, &id, sizeof id)) {
-        id = write_site(writer, query->function, &located);
+        id = write_site(query->function, &located);
         clg_table_set(&ids_by_hash, key, &id, sizeof id);
     }
     if (!is_cached)

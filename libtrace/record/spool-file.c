@@ -96,12 +96,14 @@ bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin
     return true;
 }
 
-void *clg_spool_file_extend(ClgSpoolFile *file, size_t size)
+void *clg_spool_file_map(ClgSpoolFile *file, int64_t *offset, size_t size)
 {
     int fd = open(file->path, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return NULL;
-    void *chunk = reserve_and_map(fd, atomic_fetch_add(&file->size, (int64_t)size), size);
+    if (*offset == 0)
+        *offset = atomic_fetch_add(&file->size, (int64_t)size);
+    void *chunk = reserve_and_map(fd, *offset, size);
     close_keeping_errno(fd);
     return chunk;
 }

@@ -13,6 +13,6 @@ typedef struct {
     char path[PATH_MAX];
 } ClgSpoolFile;
 
-/* Both set errno when they fail. */
+/* Both set errno when they fail. An offset of 0 extends the file, and is replaced. */
 bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns);
-void *clg_spool_file_extend(ClgSpoolFile *file, size_t size);
+void *clg_spool_file_map(ClgSpoolFile *file, int64_t *offset, size_t size);

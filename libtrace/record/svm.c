@@ -1,5 +1,6 @@
 /* Shared virtual memory and Intel's unified shared memory, which commands name by any address
  * inside an allocation. */
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/objects.h"
 #include "libtrace/record/ranges.h"
 #include "libtrace/record/session.h"
@@ -54,6 +55,7 @@ static ClgSpoolId release_allocation(const void *pointer, ClgAfterRelease then)
     }
     pthread_mutex_unlock(&allocations.lock);
     clg_ownership_end(released.given_by);
+    clg_object_end(released.view.id);
     return released.view.id;
 }
 

@@ -1,8 +1,8 @@
 #include "libtrace/record/text.h"
 
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/session.h"
 #include "libtrace/record/table.h"
-#include "libtrace/record/writer.h"
 
 #include <string.h>
 
@@ -24,14 +24,8 @@ ClgSpoolId clg_text_id(const char *text)
     ClgSpoolId id;
     if (clg_table_get(&ids_by_hash, key, &id, sizeof id))
         return id;
-    ClgWriter *writer = clg_writer_get();
-    ClgTextRecord *record =
-        writer != NULL ? clg_writer_reserve(writer, sizeof *record + length + 1) : NULL;
-    if (record == NULL)
-        return 0;
-    id = clg_session_new_id();
-    memcpy(record->text, text, length);
-    clg_writer_commit(record, CLG_RECORD_TEXT, id);
+    id = clg_define_with_tail(CLG_RECORD_TEXT, clg_new_id(CLG_IDS_LASTING), &(ClgRecordHead){0},
+                              sizeof(ClgRecordHead), text, length);
     clg_table_set(&ids_by_hash, key, &id, sizeof id);
     return id;
 }
@@ -44,5 +38,5 @@ void clg_text_note_fetched_function(const char *name)
         return;
     clg_table_set(&noted_functions, key, &noted, sizeof noted);
     ClgRecordHead record = {0};
-    clg_write_record(CLG_RECORD_FETCHED_FUNCTION, clg_text_id(name), &record, sizeof record);
+    clg_define(CLG_RECORD_FETCHED_FUNCTION, clg_text_id(name), &record, sizeof record);
 }

@@ -6,15 +6,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Mapping a chunk holds up the program, so a larger one would show as a gap in its timeline. */
-enum { LARGEST_CHUNK_SIZE = 4 * CLG_SPOOL_GRANULE };
-
 struct ClgRetiredChunk {
-    ClgChunkHeader *chunk;
+    ClgChunk *chunk;
     ClgRetiredChunk *next;
 };
 
@@ -29,7 +25,7 @@ static void name_thread(ClgWriter *writer)
     ClgThreadRecord *record = clg_writer_reserve(writer, sizeof *record);
     if (record != NULL) {
         prctl(PR_GET_NAME, record->name);
-        clg_writer_commit(record, CLG_RECORD_THREAD, (ClgSpoolId)gettid());
+        clg_record_commit(record, CLG_RECORD_THREAD, (ClgSpoolId)gettid());
     }
 }
 
@@ -37,7 +33,7 @@ static void retire_chunk(ClgWriter *writer)
 {
     writer->polls.record = NULL;
     if (writer->open_calls == 0) {
-        munmap(writer->chunk, writer->chunk->size);
+        clg_chunk_end(writer->chunk);
         return;
     }
     ClgRetiredChunk *retired = clg_session_allocate(NULL, sizeof *retired);
@@ -49,14 +45,13 @@ static void retire_chunk(ClgWriter *writer)
 
 static bool start_chunk(ClgWriter *writer)
 {
-    uint32_t size = writer->chunk == NULL ? CLG_SPOOL_GRANULE : LARGEST_CHUNK_SIZE;
-    bool recording = clg_session.state == CLG_SESSION_RECORDING;
-    ClgChunkHeader *chunk = recording ? clg_session_map_chunk(size) : NULL;
+    ClgChunkSize size = writer->chunk == NULL ? CLG_SMALL_CHUNK : CLG_LARGE_CHUNK;
+    ClgChunk *chunk = clg_chunk_begin(size);
     if (chunk == NULL)
         return false;
     if (writer->chunk != NULL)
         retire_chunk(writer);
-    *chunk = (ClgChunkHeader){CLG_CHUNK_MAGIC, size};
+    writer->n_chunks++;
     writer->chunk = chunk;
     writer->cursor = (char *)(chunk + 1);
     writer->end = (char *)chunk + size;
@@ -64,23 +59,15 @@ static bool start_chunk(ClgWriter *writer)
     return true;
 }
 
-void *clg_writer_reserve(ClgWriter *writer, size_t size)
+bool clg_writer_make_room(ClgWriter *writer, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
-    if ((uintptr_t)writer->end - (uintptr_t)writer->cursor < size && !start_chunk(writer))
-        return NULL;
-    ClgRecordHead *head = (ClgRecordHead *)writer->cursor;
-    writer->cursor += size;
-    head->size_and_kind = (uint32_t)size << 8 | CLG_RECORD_UNFINISHED;
-    atomic_signal_fence(memory_order_release);
-    return head;
+    return (uintptr_t)writer->end - (uintptr_t)writer->cursor >= size || start_chunk(writer);
 }
 
-void clg_writer_commit(void *record, ClgRecordKind kind, ClgSpoolId id)
+void *clg_writer_reserve(ClgWriter *writer, size_t size)
 {
-    ClgRecordHead *head = record;
-    head->id = id;
-    __atomic_store_n(&head->size_and_kind, head->size_and_kind | kind, __ATOMIC_RELEASE);
+    size = clg_record_padded(size);
+    return clg_writer_make_room(writer, size) ? clg_record_place(&writer->cursor, size) : NULL;
 }
 
 ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size)
@@ -90,7 +77,7 @@ ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *recor
     if (head == NULL)
         return 0;
     memcpy(head + 1, (const ClgRecordHead *)record + 1, size - sizeof *head);
-    clg_writer_commit(head, kind, id);
+    clg_record_commit(head, kind, id);
     return id;
 }
 
@@ -101,7 +88,7 @@ void clg_writer_close_call(ClgWriter *writer)
     while (writer->retired != NULL) {
         ClgRetiredChunk *retired = writer->retired;
         writer->retired = retired->next;
-        munmap(retired->chunk, retired->chunk->size);
+        clg_chunk_end(retired->chunk);
         free(retired);
     }
 }

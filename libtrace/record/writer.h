@@ -1,6 +1,7 @@
 /* Appends one thread's records to the spool, with no lock and seldom a system call. */
 #pragma once
 
+#include "libtrace/record/chunks.h"
 #include "libtrace/record/poll-span.h"
 #include "libtrace/record/route.h"
 #include "libtrace/record/sampling.h"
@@ -16,6 +17,7 @@ typedef struct ClgStackCache ClgStackCache;
 typedef struct {
     uint64_t hash;
     ClgSpoolId id;
+    uint32_t chunk;      /* the number of the one that holds it */
     ClgLengths *lengths; /* NULL unless its commands are sampled */
 } ClgKnownDetail;
 
@@ -23,7 +25,8 @@ typedef struct {
 typedef struct ClgWriter {
     char *cursor;
     char *end;
-    ClgChunkHeader *chunk;
+    ClgChunk *chunk;
+    uint32_t n_chunks;
     int32_t tid;
     uint32_t open_calls;      /* their records must stay mapped */
     ClgRetiredChunk *retired; /* full chunks that are still mapped for that reason */
@@ -42,7 +45,9 @@ ClgWriter *clg_writer_get(void);
 /* Zeroed room for a record of at most half a granule, or NULL if recording has stopped. Readers
  * skip the record until it is committed. */
 void *clg_writer_reserve(ClgWriter *writer, size_t size);
-void clg_writer_commit(void *record, ClgRecordKind kind, ClgSpoolId id);
+
+/* Sees to it that so many bytes of records go into one chunk. */
+bool clg_writer_make_room(ClgWriter *writer, size_t size);
 
 /* Appends a copy of a record, whose head it fills in. Returns `id`, or 0 if it was not written. */
 ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size);

@@ -2,7 +2,11 @@
  *
  * The spool of FILE is the folder FILE.spool. Each process image that uses OpenCL adds PID-N.spool:
  * a header, then chunks. One thread at a time appends records to a chunk, through a shared mapping,
- * so all that it wrote survives its death. Ingest adds PID-N.samples, a bare run of records.
+ * so all that it wrote survives its death. Ingest adds PID-N.samples, a bare run of records, and
+ * goes on in PID-N.samples.1 and so on, each of which can be read alone. See also control.h.
+ *
+ * Any stretch of time can be read alone, and the chunks before it can be used again: a chunk of
+ * calls repeats the DETAILs that they need, and all other definitions lie in chunks of their own.
  *
  * The recorder holds an flock on its file for as long as it can write, and ingest holds one on
  * the file `lock`. Times are CLOCK_MONOTONIC_RAW in nanoseconds, and 0 where unknown. */
@@ -26,6 +30,10 @@
 #define CLG_NO_CONTENTS_VARIABLE "CLGANTT_NO_CONTENTS"
 #define CLG_NO_HOST_SAMPLES_VARIABLE "CLGANTT_NO_HOST_SAMPLES"
 #define CLG_NVTX_VARIABLE "NVTX_INJECTION64_PATH"
+#define CLG_DELAY_VARIABLE "CLGANTT_DELAY"
+#define CLG_DURATION_VARIABLE "CLGANTT_DURATION"
+#define CLG_PAUSED_VARIABLE "CLGANTT_PAUSED"
+#define CLG_LAST_VARIABLE "CLGANTT_LAST"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
 
 enum {
@@ -50,8 +58,11 @@ static inline int64_t clg_now_ns(void)
     return clg_clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
-/* Names a call, or a thing that records define. Each of the two counts from 1; 0 is none. */
+#define CLG_NEVER INT64_MAX
+
+/* Names a call, or a thing that records define; 0 is none. In a long run ids come round again. */
 typedef uint32_t ClgSpoolId;
+#define CLG_UNKNOWN_CALL UINT32_MAX
 
 /* How far a process under a bare preload has got in leaving. */
 typedef enum {
@@ -103,6 +114,7 @@ typedef struct {
     ClgSpoolPython python;
     _Atomic uint32_t n_runtime_threads;
     _Atomic int32_t runtime_threads[CLG_MAX_RUNTIME_THREADS]; /* tids that need no host samples */
+    _Atomic int64_t dropped_until_ns; /* chunks that were needed until then have been used again */
 } ClgSpoolHeader;
 
 typedef struct {
@@ -139,6 +151,8 @@ typedef enum {
     CLG_RECORD_RANGE,
     CLG_RECORD_HOST_SAMPLE,
     CLG_RECORD_OBSTACLE,
+    CLG_RECORD_STAMP,
+    CLG_RECORD_LIFE,
     CLG_N_RECORD_KINDS,
 } ClgRecordKind;
 
@@ -157,6 +171,27 @@ static inline uint32_t clg_record_kind(const ClgRecordHead *head)
 {
     return head->size_and_kind & 0xff;
 }
+
+/* The first record of a chunk, but for those of earlier releases; and of a file of samples. The id
+ * of a chunk of objects counts those that are alive. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t begin_ns;
+    int64_t needed_until_ns; /* nothing later depends on the chunk; CLG_NEVER while it may */
+    int64_t offset;          /* of the chunk in its file */
+} ClgStampRecord;
+
+typedef struct {
+    ClgChunkHeader header;
+    ClgStampRecord stamp;
+} ClgChunk;
+
+/* When the program had the CONTEXT, QUEUE, MEMORY or KERNEL that comes next, with the same id. */
+typedef struct {
+    ClgRecordHead head;
+    int64_t born_ns;
+    int64_t died_ns; /* or CLG_NEVER */
+} ClgLifeRecord;
 
 /* THREAD: the chunk's next records are this thread's. The id is a tid, as it is in CPU_SAMPLE and
  * in RUNTIME_THREAD, which like CONTEXT is only a head. */

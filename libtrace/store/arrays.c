@@ -101,12 +101,15 @@ static const ClgField processes[] = {
     {FIELD(ClgProcess, recorder_ns, INT64), .optional = true, .since = 2},
     {FIELD(ClgProcess, vanished, BOOL), .since = 2},
     {FIELD(ClgProcess, sampled, BOOL), .since = 2},
+    {FIELD(ClgProcess, ran_on, BOOL), .since = 2},
+    {FIELD(ClgProcess, unrecorded_before_ns, INT64), .since = 2},
 };
 
 static const ClgField stops[] = {
     {INDEX(ClgStop, process, processes)},
     {FIELD(ClgStop, begin_ns, TIME)},
     {FIELD(ClgStop, end_ns, TIME)},
+    {FIELD(ClgStop, is_pause, BOOL)},
 };
 
 static const ClgField threads[] = {
@@ -179,10 +182,15 @@ static const ClgField queues[] = {
 };
 
 static const ClgField memories[] = {
-    {INDEX(ClgMemory, context, contexts)},   {ENUM(ClgMemory, kind, memory_kinds)},
-    {FIELD(ClgMemory, flags, INT64)},        {FIELD(ClgMemory, size, INT64)},
-    {FIELD(ClgMemory, host_address, INT64)}, {INDEX(ClgMemory, parent, memories), .optional = true},
+    {INDEX(ClgMemory, context, contexts)},
+    {ENUM(ClgMemory, kind, memory_kinds)},
+    {FIELD(ClgMemory, flags, INT64)},
+    {FIELD(ClgMemory, size, INT64)},
+    {FIELD(ClgMemory, host_address, INT64)},
+    {INDEX(ClgMemory, parent, memories), .optional = true},
     {FIELD(ClgMemory, origin, INT64)},
+    {FIELD(ClgMemory, held_from_ns, TIME), .optional = true, .since = 2},
+    {FIELD(ClgMemory, held_until_ns, TIME), .optional = true, .since = 2},
 };
 
 static const ClgField uses[] = {
@@ -219,6 +227,7 @@ static const ClgField sites[] = {
     {FIELD(ClgSite, blocking, BOOL)},
     {FIELD(ClgSite, result, INT32)},
     {FIELD(ClgSite, unreleased, BOOL), .since = 2},
+    {FIELD(ClgSite, follows_unrecorded, BOOL), .since = 2},
 };
 
 static const ClgField shapes[] = {

@@ -15,6 +15,8 @@ typedef struct {
     uint32_t page_size;
     ClgTreeVisitor *visit;
     void *data;
+    uint64_t first, last;
+    int64_t *pages_left; /* a crafted file can repeat pages that hold no wanted row */
 } Reader;
 
 /* Reads at most eight bytes, which hold any id or size that is within the limits. */
@@ -67,7 +69,7 @@ static bool read_row(const Reader *reader, const uint8_t *at, const uint8_t *pag
     if (reader->tree.has_rowid)
         values[0] = (int64_t)rowid;
     return at <= page_end && (uint64_t)(at - record) == record_size &&
-           reader->visit(values, reader->data);
+           (rowid < reader->first || rowid > reader->last || reader->visit(values, reader->data));
 }
 
 static bool read_page(const Reader *reader, uint32_t number, int depth)
@@ -75,7 +77,7 @@ static bool read_page(const Reader *reader, uint32_t number, int depth)
     size_t size = reader->page_size;
     g_autofree uint8_t *page = g_malloc(size + SLACK);
     memset(page + size, 0, SLACK);
-    if (depth == CLG_TREE_MAX_DEPTH || number < 2 ||
+    if (depth == CLG_TREE_MAX_DEPTH || --*reader->pages_left < 0 || number < 2 ||
         pread(reader->tree.descriptor, page, size, (off_t)(number - 1) * (off_t)size) !=
             (ssize_t)size)
         return false;
@@ -96,8 +98,13 @@ static bool read_page(const Reader *reader, uint32_t number, int depth)
         if (offset >= size)
             return false;
         const uint8_t *cell = page + offset;
-        if (!leaf && !read_page(reader, read_page_number(cell), depth + 1))
+        const uint8_t *key = cell + 4;
+        uint64_t last_below = !leaf && has_rowid ? take_varint(&key) : reader->first;
+        if (!leaf && last_below >= reader->first &&
+            !read_page(reader, read_page_number(cell), depth + 1))
             return false;
+        if (!leaf && last_below > reader->last)
+            return true;
         /* Without rowids, the keys of inner pages are rows too. */
         if ((leaf || !has_rowid) && !read_row(reader, leaf ? cell : cell + 4, page + size))
             return false;
@@ -105,11 +112,18 @@ static bool read_page(const Reader *reader, uint32_t number, int depth)
     return leaf || read_page(reader, GUINT32_FROM_BE(header.last_child), depth + 1);
 }
 
-bool clg_tree_read(ClgTree tree, ClgTreeVisitor *visit, void *data)
+bool clg_tree_read_some(ClgTree tree, uint64_t first, uint64_t last, ClgTreeVisitor *visit,
+                        void *data)
 {
     ClgFileHeader header;
     if (pread(tree.descriptor, &header, sizeof header, 0) != sizeof header)
         return false;
-    Reader reader = {tree, clg_file_page_size(&header), visit, data};
+    int64_t pages_left = lseek(tree.descriptor, 0, SEEK_END) / SMALLEST_PAGE;
+    Reader reader = {tree, clg_file_page_size(&header), visit, data, first, last, &pages_left};
     return reader.page_size >= SMALLEST_PAGE && read_page(&reader, tree.root_page, 0);
+}
+
+bool clg_tree_read(ClgTree tree, ClgTreeVisitor *visit, void *data)
+{
+    return clg_tree_read_some(tree, 0, UINT64_MAX, visit, data);
 }

@@ -77,3 +77,7 @@ typedef bool ClgTreeVisitor(const int64_t *values, void *data);
 
 /* Returns false if stopped, or if the table is malformed or holds anything but integers. */
 bool clg_tree_read(ClgTree tree, ClgTreeVisitor *visit, void *data);
+
+/* The same for the rows with an id from `first` to `last`, of a table that has rowids. */
+bool clg_tree_read_some(ClgTree tree, uint64_t first, uint64_t last, ClgTreeVisitor *visit,
+                        void *data);

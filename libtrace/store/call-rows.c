@@ -86,6 +86,8 @@ void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel 
 typedef struct {
     ClgModel *model;
     int64_t expected;
+    int64_t next_id;
+    bool is_part;
     const ClgProgress *progress;
     bool cancelled;
 } CallLoader;
@@ -138,7 +140,7 @@ static bool decode_call(const int64_t *row, void *data)
     if (model->n_calls % CLG_ROWS_PER_REPORT == 0 && model->n_calls < loader->expected)
         loader->cancelled = !clg_progress_update(loader->progress, "Loading",
                                                  model->n_calls / (double)loader->expected);
-    bool fits = row[CLG_AT_ID] == clg_id_of(model->n_calls) && model->n_calls < loader->expected &&
+    bool fits = row[CLG_AT_ID] == loader->next_id++ && model->n_calls < loader->expected &&
                 !loader->cancelled;
     ClgCall call = {.begin_ns = within(row[CLG_AT_BEGIN], 0, CLG_MAX_TIME, &fits),
                     .object = CLG_NONE};
@@ -162,18 +164,65 @@ static bool decode_call(const int64_t *row, void *data)
     } else if (row[CLG_AT_OBJECT] != CLG_TREE_NULL) {
         call.object = (ClgIndex)within(row[CLG_AT_OBJECT], 0, UINT32_MAX, &fits);
     }
+    if (fits && loader->is_part) {
+        model->whole_calls = clg_model_grow(model->whole_calls, model->n_calls, sizeof(ClgIndex));
+        model->whole_calls[model->n_calls] = (ClgIndex)row[CLG_AT_ID] - 1;
+    }
     if (fits)
         CLG_MODEL_APPEND(model, calls, call);
     return fits;
 }
 
-bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const ClgProgress *progress,
-                    bool *cancelled)
+bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const GArray *blocks,
+                    const ClgProgress *progress, bool *cancelled)
 {
-    CallLoader loader = {model, expected, progress, false};
-    bool whole = clg_tree_read(tree, decode_call, &loader);
+    CallLoader loader = {model, expected, 1, blocks != NULL, progress, false};
+    bool whole = blocks != NULL || clg_tree_read(tree, decode_call, &loader);
+    for (guint i = 0; blocks != NULL && i < blocks->len && whole; i++) {
+        uint64_t before = (uint64_t)g_array_index(blocks, ClgIndex, i) * CLG_CALLS_PER_BLOCK;
+        loader.next_id = (int64_t)before + 1;
+        whole = clg_tree_read_some(tree, before + 1, before + CLG_CALLS_PER_BLOCK, decode_call,
+                                   &loader);
+    }
     *cancelled = loader.cancelled;
     return whole;
+}
+
+ClgIndex clg_loaded_call(const ClgModel *model, ClgIndex stored)
+{
+    if (model->whole_calls == NULL || stored == CLG_NONE)
+        return stored;
+    /* Whole blocks are loaded, so a call keeps its place in its block. */
+    uint32_t first = 0;
+    for (uint32_t past = (model->n_calls - 1) / CLG_CALLS_PER_BLOCK + 1; first + 1 < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        *(model->whole_calls[(size_t)middle * CLG_CALLS_PER_BLOCK] <= stored ? &first : &past) =
+            middle;
+    }
+    ClgIndex call = first * CLG_CALLS_PER_BLOCK + stored % CLG_CALLS_PER_BLOCK;
+    return call < model->n_calls && model->whole_calls[call] == stored ? call : CLG_NONE;
+}
+
+static void put_block(ClgInsertion *row, ClgIndex block, const void *data)
+{
+    const ClgModel *model = data;
+    ClgIndex first = block * CLG_CALLS_PER_BLOCK;
+    ClgTime reach_ns = 0;
+    for (ClgIndex call = first; call < MIN(model->n_calls, first + CLG_CALLS_PER_BLOCK); call++) {
+        ClgIndex command = clg_call_command(model, call);
+        reach_ns = MAX(reach_ns, clg_call_end(model, call));
+        if (command != CLG_NONE)
+            reach_ns = MAX(reach_ns, model->commands[command].end_ns);
+    }
+    clg_insertion_put(row, model->calls[first].begin_ns);
+    clg_insertion_put(row, reach_ns);
+}
+
+void clg_write_call_blocks(ClgStoreWriter *writer, const ClgModel *model)
+{
+    clg_store_writer_insert(writer, "call_blocks", "begin_ns, reach_ns",
+                            (model->n_calls + CLG_CALLS_PER_BLOCK - 1) / CLG_CALLS_PER_BLOCK,
+                            put_block, model);
 }
 
 void clg_complete_transfers(ClgModel *model)
@@ -186,16 +235,30 @@ void clg_complete_transfers(ClgModel *model)
     }
 }
 
+typedef struct {
+    ClgModel *model;
+    ClgLink last; /* as stored */
+    uint32_t count;
+} LinkLoader;
+
 static bool decode_link(const int64_t *row, void *data)
 {
-    ClgModel *model = data;
-    bool fits = model->n_links < CLG_MAX_CALLS;
+    LinkLoader *loader = data;
+    bool fits = loader->count < CLG_MAX_CALLS;
     ClgLink link = {.call = index_of(row[0], &fits)};
     int64_t source = link.call + within(row[1], INT32_MIN, INT32_MAX, &fits);
     link.source = (ClgIndex)within(source, 0, UINT32_MAX, &fits);
-    if (model->n_links > 0) {
-        const ClgLink *last = &model->links[model->n_links - 1];
-        fits &= link.call > last->call || (link.call == last->call && link.source > last->source);
+    ClgLink last = loader->last;
+    if (loader->count++ > 0)
+        fits &= link.call > last.call || (link.call == last.call && link.source > last.source);
+    loader->last = link;
+    ClgModel *model = loader->model;
+    if (model->whole_calls != NULL) {
+        if (link.call < model->whole_calls[0] || link.call > model->whole_calls[model->n_calls - 1])
+            return fits;
+        link = (ClgLink){clg_loaded_call(model, link.call), clg_loaded_call(model, link.source)};
+        if (link.call == CLG_NONE || link.source == CLG_NONE)
+            return fits;
     }
     if (fits)
         CLG_MODEL_APPEND(model, links, link);
@@ -204,5 +267,5 @@ static bool decode_link(const int64_t *row, void *data)
 
 bool clg_load_links(ClgModel *model, ClgTree tree)
 {
-    return clg_tree_read(tree, decode_link, model);
+    return clg_tree_read(tree, decode_link, &(LinkLoader){.model = model});
 }

@@ -1,7 +1,7 @@
 -- Lets today's views read a trace of format 1, which stays as it is. These temporary objects hide
 -- the file's own tables; what the format lacks is empty or NULL.
 
-CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns);
+CREATE TEMP TABLE stored_stops (id, process_id, begin_ns, end_ns, is_pause);
 CREATE TEMP TABLE stored_host_samples (id, thread_id, at_ns, end_ns, state, stack_id, on_timer);
 CREATE TEMP TABLE stored_ranges (id, thread_id, begin_ns, end_ns, depth, kind, name, domain);
 CREATE TEMP TABLE stored_kernels (id, build_id, name);
@@ -40,21 +40,24 @@ SELECT *, NULL AS arguments, NULL AS host_address, NULL AS offset, NULL AS host_
 FROM main.stored_calls;
 
 CREATE TEMP VIEW stored_processes AS
-SELECT *, NULL AS recorder_ns, NULL AS vanished, 0 AS sampled FROM main.stored_processes;
+SELECT *, NULL AS recorder_ns, NULL AS vanished, 0 AS sampled, 0 AS ran_on, 0 AS unrecorded_before_ns
+FROM main.stored_processes;
 
 CREATE TEMP VIEW stored_cpu_samples AS SELECT *, NULL AS runnable_ns FROM main.stored_cpu_samples;
 
 CREATE TEMP VIEW stored_devices AS SELECT *, NULL AS memory_bytes FROM main.stored_devices;
 
-CREATE TEMP VIEW stored_sites AS SELECT *, NULL AS unreleased FROM main.stored_sites;
+CREATE TEMP VIEW stored_sites AS
+SELECT *, NULL AS unreleased, 0 AS follows_unrecorded FROM main.stored_sites;
 
 CREATE TEMP VIEW stored_shapes AS
 SELECT *, NULL AS reach, NULL AS preferred_multiple, 0 AS variant FROM main.stored_shapes;
 
-CREATE TEMP VIEW stored_queue_activity AS SELECT *, 0 AS estimated FROM main.stored_queue_activity;
+CREATE TEMP VIEW stored_queue_activity AS
+SELECT *, 0 AS estimated, 0 AS unrecorded_ns FROM main.stored_queue_activity;
 
 CREATE TEMP VIEW stored_device_activity AS
-SELECT *, 0 AS estimated FROM main.stored_device_activity;
+SELECT *, 0 AS estimated, 0 AS unrecorded_ns FROM main.stored_device_activity;
 
 -- Format 1 kept a bandwidth for maps, and a split of blocked time where there were no device times.
 CREATE TEMP VIEW stored_groups AS

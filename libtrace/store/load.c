@@ -20,6 +20,10 @@ typedef struct {
     sqlite3_stmt *statement;     /* at its current row */
     int column;                  /* the next to take */
     bool malformed;
+    ClgSpan wanted;
+    bool is_past;
+    GArray *blocks;  /* of calls; NULL to load all */
+    bool lacks_call; /* the row names one that is not loaded */
 } Loader;
 
 typedef void RowReader(Loader *loader);
@@ -74,10 +78,18 @@ static uint32_t take_enum(Loader *loader, const char *const *names)
     return 0;
 }
 
+static ClgIndex take_call(Loader *loader)
+{
+    ClgIndex stored = take_index(loader);
+    ClgIndex call = clg_loaded_call(loader->model, stored);
+    loader->lacks_call |= call == CLG_NONE && stored != CLG_NONE;
+    return call;
+}
+
 static ClgIndex take_command(Loader *loader)
 {
     const ClgModel *model = loader->model;
-    ClgIndex call = take_index(loader);
+    ClgIndex call = take_call(loader);
     ClgIndex command = call < model->n_calls ? model->calls[call].object : CLG_NONE;
     return command < model->n_commands && model->commands[command].call == call ? command
                                                                                 : CLG_NONE;
@@ -112,8 +124,10 @@ static void take_field(Loader *loader, const ClgField *field, void *value)
         break;
     }
     case CLG_FIELD_INDEX:
-        *(ClgIndex *)value =
-            field->target == CLG_COUNT_OFFSET(commands) ? take_command(loader) : take_index(loader);
+        *(ClgIndex *)value = field->target == CLG_COUNT_OFFSET(commands) ? take_command(loader)
+                             : field->target == CLG_COUNT_OFFSET(calls)  ? take_call(loader)
+                                                                         : take_index(loader);
+        loader->lacks_call &= !field->optional;
         break;
     }
 }
@@ -121,7 +135,7 @@ static void take_field(Loader *loader, const ClgField *field, void *value)
 /* For a field that the file's format lacks. Zero stands for unknown, unless it is optional. */
 static void leave_unknown(const ClgField *field, void *value)
 {
-    if (field->optional && field->type == CLG_FIELD_INT64)
+    if (field->optional && (field->type == CLG_FIELD_INT64 || field->type == CLG_FIELD_TIME))
         *(int64_t *)value = CLG_NO_TIME;
     else if (field->optional && field->type == CLG_FIELD_INDEX)
         *(ClgIndex *)value = CLG_NONE;
@@ -130,7 +144,10 @@ static void leave_unknown(const ClgField *field, void *value)
 static void read_element(Loader *loader)
 {
     const ClgStoredArray *table = loader->table;
-    loader->malformed |= take_index(loader) != clg_model_count(loader->model, table->count_offset);
+    uint32_t *count = &CLG_MEMBER(uint32_t, loader->model, table->count_offset);
+    ClgIndex index = take_index(loader);
+    loader->malformed |= loader->blocks != NULL ? index < *count : index != *count;
+    loader->lacks_call = false;
     char *element = clg_stored_array_append(table, loader->model);
     for (size_t i = 0; i < table->n_fields; i++) {
         const ClgField *field = &table->fields[i];
@@ -138,6 +155,24 @@ static void read_element(Loader *loader)
             take_field(loader, field, element + field->offset);
         else
             leave_unknown(field, element + field->offset);
+    }
+    *count -= loader->lacks_call;
+}
+
+static void read_block(Loader *loader)
+{
+    ClgIndex block = take_index(loader);
+    ClgSpan reach = {take(loader), 0};
+    reach.end_ns = take(loader);
+    GArray *blocks = loader->blocks;
+    loader->malformed |= block > CLG_MAX_CALLS / CLG_CALLS_PER_BLOCK;
+    if (reach.end_ns < loader->wanted.begin_ns || loader->is_past)
+        return;
+    /* A neighbour on each side shows what goes on there. */
+    loader->is_past = reach.begin_ns > loader->wanted.end_ns;
+    for (ClgIndex next = MAX(block, 1) - 1; next <= block; next++) {
+        if (blocks->len == 0 || g_array_index(blocks, ClgIndex, blocks->len - 1) < next)
+            g_array_append_val(blocks, next);
     }
 }
 
@@ -206,10 +241,12 @@ static int64_t check_size(Loader *loader, const char *table)
     return last_id;
 }
 
-static void read_table(Loader *loader, const char *array, const char *columns, RowReader *read_row)
+static void read_table(Loader *loader, const char *array, const char *columns, const char *filter,
+                       RowReader *read_row)
 {
     g_autofree char *table = g_strconcat("stored_", array, NULL);
-    g_autofree char *sql = g_strdup_printf("SELECT id, %s FROM %s NOT INDEXED", columns, table);
+    g_autofree char *sql =
+        g_strdup_printf("SELECT id, %s FROM %s NOT INDEXED %s", columns, table, filter);
     check_size(loader, table);
     if (loader->error != NULL || !query(loader, sql))
         return;
@@ -237,7 +274,7 @@ static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgre
                      CLG_N_CALL_COLUMNS};
     ClgTree links = {descriptor, clg_store_root_page(loader->database, "stored_links"), false, 2};
     bool cancelled = false;
-    if (!clg_load_calls(model, calls, n_calls, progress, &cancelled)) {
+    if (!clg_load_calls(model, calls, n_calls, loader->blocks, progress, &cancelled)) {
         if (cancelled)
             g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_CANCELLED, "loading %s was cancelled",
                         loader->path);
@@ -251,33 +288,68 @@ static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgre
     }
 }
 
+static void choose_blocks(Loader *loader)
+{
+    if (loader->format < 2 ||
+        (loader->wanted.begin_ns <= 0 && loader->wanted.end_ns >= loader->model->end_ns))
+        return;
+    loader->blocks = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    read_table(loader, "call_blocks", "begin_ns, reach_ns", "", read_block);
+    if (loader->blocks->len == 0)
+        g_array_append_val(loader->blocks, ((ClgIndex){0}));
+}
+
+/* Nothing refers to the rows of these two, which can be as many as the calls. */
+static char *filter_of_table(const Loader *loader)
+{
+    bool of_ranges = loader->table->count_offset == CLG_COUNT_OFFSET(ranges);
+    if (loader->blocks == NULL ||
+        (!of_ranges && loader->table->count_offset != CLG_COUNT_OFFSET(host_samples)))
+        return g_strdup("");
+    return g_strdup_printf("WHERE end_ns >= %" G_GINT64_FORMAT " AND %s <= %" G_GINT64_FORMAT,
+                           loader->wanted.begin_ns, of_ranges ? "begin_ns" : "at_ns",
+                           loader->wanted.end_ns);
+}
+
 static void read_model(Loader *loader, const ClgProgress *progress)
 {
     int descriptor = open(loader->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     loader->text_budget = fstat(descriptor, &status) == 0 ? status.st_size : 0;
     loader->model->end_ns = CLG_NO_TIME;
-    read_table(loader, "trace", "end_ns", read_trace);
+    read_table(loader, "trace", "end_ns", "", read_trace);
+    choose_blocks(loader);
     read_calls_and_links(loader, descriptor, progress);
     close(descriptor);
     for (loader->table = clg_stored_arrays; loader->table->name != NULL; loader->table++) {
         if (loader->table->since > loader->format)
             continue;
         g_autofree char *columns = clg_stored_array_columns(loader->table, loader->format);
-        read_table(loader, loader->table->name, columns, read_element);
+        g_autofree char *filter = filter_of_table(loader);
+        read_table(loader, loader->table->name, columns, filter, read_element);
     }
     clg_complete_transfers(loader->model);
     sqlite3_finalize(loader->statement);
+    g_clear_pointer(&loader->blocks, g_array_unref);
 }
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error)
+{
+    return clg_store_load_around(path, CLG_ALL_TIME, progress, error);
+}
+
+ClgModel *clg_store_load_around(const char *path, ClgSpan wanted, const ClgProgress *progress,
+                                GError **error)
 {
     sqlite3 *database = clg_store_open_tables(path, error);
     if (database == NULL)
         return NULL;
     g_autoptr(ClgModel) model = clg_model_new();
-    Loader loader = {
-        .path = path, .database = database, .model = model, .format = clg_store_format(database)};
+    Loader loader = {.path = path,
+                     .database = database,
+                     .model = model,
+                     .format = clg_store_format(database),
+                     .wanted = wanted};
     read_model(&loader, progress);
     sqlite3_close(database);
     if (loader.error != NULL) {

@@ -68,6 +68,11 @@ static void shift_processes(ClgModel *model, const ClgTime *shifts)
         shift_time(model, &stop->begin_ns, shifts[stop->process]);
         shift_time(model, &stop->end_ns, shifts[stop->process]);
     }
+    for (ClgIndex index = 0; index < model->n_memories; index++) {
+        ClgMemory *memory = &model->memories[index];
+        shift_time(model, &memory->held_from_ns, shifts[model->contexts[memory->context].process]);
+        shift_time(model, &memory->held_until_ns, shifts[model->contexts[memory->context].process]);
+    }
     for (ClgIndex index = 0; index < model->n_clocks; index++) {
         ClgClock *clock = &model->clocks[index];
         clock->origin_ns += shifts[model->devices[clock->device].process];

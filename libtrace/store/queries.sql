@@ -33,7 +33,7 @@ CREATE VIEW buffer_traffic AS
 SELECT c.function, c.file, c.line, b.count, b.bytes, b.up_bytes, b.down_bytes, b.mapped_bytes,
     b.call_id AS first_call_id
 FROM stored_buffers b
-JOIN calls c ON c.id = b.call_id
+LEFT JOIN calls c ON c.id = b.call_id
 ORDER BY b.id;
 
 CREATE VIEW calls_by_site AS
@@ -59,8 +59,9 @@ ORDER BY g.id;
 
 CREATE VIEW queue_utilisation AS
 SELECT q.id AS queue_id, q.process_id, d.name AS device, a.commands,
-    a.end_ns - a.begin_ns AS span_ns, a.busy_ns, a.end_ns - a.begin_ns - a.busy_ns AS idle_ns,
-    round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns), 2) AS busy_percent, a.overlapped_ns,
+    a.end_ns - a.begin_ns - a.unrecorded_ns AS span_ns, a.busy_ns,
+    a.end_ns - a.begin_ns - a.unrecorded_ns - a.busy_ns AS idle_ns,
+    round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns - a.unrecorded_ns), 2) AS busy_percent, a.overlapped_ns,
     a.most_at_once, a.estimated
 FROM stored_queue_activity a
 JOIN stored_queues q ON q.id = a.id
@@ -69,8 +70,9 @@ ORDER BY a.id;
 
 CREATE VIEW device_utilisation AS
 SELECT d.id AS device_id, d.process_id, d.name AS device, a.commands,
-    a.end_ns - a.begin_ns AS span_ns, a.busy_ns, a.end_ns - a.begin_ns - a.busy_ns AS idle_ns,
-    round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns), 2) AS busy_percent, a.overlapped_ns,
+    a.end_ns - a.begin_ns - a.unrecorded_ns AS span_ns, a.busy_ns,
+    a.end_ns - a.begin_ns - a.unrecorded_ns - a.busy_ns AS idle_ns,
+    round(100.0 * a.busy_ns / (a.end_ns - a.begin_ns - a.unrecorded_ns), 2) AS busy_percent, a.overlapped_ns,
     a.most_at_once, a.estimated
 FROM stored_device_activity a
 JOIN stored_devices d ON d.id = a.id

@@ -24,6 +24,7 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
     clg_store_writer_execute(writer, clg_tables_sql);
     clg_store_writer_execute(writer, clg_views_sql);
     clg_write_model(writer, model);
+    clg_write_call_blocks(writer, model);
     uint32_t calls_page = clg_store_root_page(writer->database, "stored_calls");
     uint32_t links_page = clg_store_root_page(writer->database, "stored_links");
     saving->gaps_page = clg_store_root_page(writer->database, "stored_gaps");

@@ -67,8 +67,15 @@ bool clg_store_has_table(sqlite3 *database, const char *name);
 uint32_t clg_store_root_page(sqlite3 *database, const char *table);
 
 /* Read the tables of calls and of links. They return false if cancelled or malformed. */
-bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const ClgProgress *progress,
-                    bool *cancelled);
+bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const GArray *blocks,
+                    const ClgProgress *progress, bool *cancelled);
+
+/* stored_call_blocks says which time each block of calls, with its commands, reaches into. A list
+ * of `blocks` to load has their indexes, rising; NULL stands for all. */
+enum { CLG_CALLS_PER_BLOCK = 4096 };
+
+/* The index of a stored call in a model that may hold only some; or CLG_NONE. */
+ClgIndex clg_loaded_call(const ClgModel *model, ClgIndex stored);
 bool clg_load_links(ClgModel *model, ClgTree tree);
 void clg_complete_transfers(ClgModel *model); /* once the shapes are loaded */
 
@@ -106,6 +113,7 @@ void clg_store_writer_finish_tree(ClgStoreWriter *writer, ClgTreeWriter *tree);
 /* Moves the file into place, or removes it if anything failed. */
 bool clg_store_writer_close(ClgStoreWriter *writer, GError **error);
 
+void clg_write_call_blocks(ClgStoreWriter *writer, const ClgModel *model);
 void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
 void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
 void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);

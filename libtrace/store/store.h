@@ -25,6 +25,12 @@ bool clg_store_prepare(sqlite3 *database, const char **sql, sqlite3_stmt **state
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error);
 
+/* Loads a model of which any window within `wanted` is the same as that of the whole trace. It
+ * lacks most calls and samples outside that span, and has `whole_calls`. */
+ClgModel *clg_store_load_around(const char *path, ClgSpan wanted, const ClgProgress *progress,
+                                GError **error);
+#define CLG_ALL_TIME ((ClgSpan){0, CLG_MAX_TIME})
+
 /* A trace that is being written. The first function writes the model. The last adds its summary,
  * replaces `path` in one step, waits for the disk and frees the saving; after a failure `path` is
  * as it was. A full disk is CLG_ERROR_DISK_FULL. */

@@ -22,12 +22,15 @@ CREATE TABLE stored_calls (
 CREATE TABLE stored_links (call_id INT, to_source INT, PRIMARY KEY (call_id, to_source))
     WITHOUT ROWID;
 
+CREATE TABLE stored_call_blocks (id INTEGER PRIMARY KEY, begin_ns INT, reach_ns INT);
+
 CREATE TABLE stored_processes (
     id INTEGER PRIMARY KEY, pid INT, parent_pid INT, rank INT, exit_status INT, host TEXT,
     command_line TEXT, boot_id TEXT, monotonic_origin_ns INT, realtime_origin_ns INT,
     begin_ns INT, end_ns INT, host_only INT, lost_calls INT, stop_reason TEXT,
-    recorder_ns INT, vanished INT, sampled INT);
-CREATE TABLE stored_stops (id INTEGER PRIMARY KEY, process_id INT, begin_ns INT, end_ns INT);
+    recorder_ns INT, vanished INT, sampled INT, ran_on INT, unrecorded_before_ns INT);
+CREATE TABLE stored_stops (
+    id INTEGER PRIMARY KEY, process_id INT, begin_ns INT, end_ns INT, is_pause INT);
 
 CREATE TABLE stored_threads (
     id INTEGER PRIMARY KEY, process_id INT, tid INT, name TEXT, of_runtime INT);
@@ -65,7 +68,7 @@ CREATE TABLE stored_queues (
 
 CREATE TABLE stored_memories (
     id INTEGER PRIMARY KEY, context_id INT, kind TEXT, flags INT, size INT, host_address INT,
-    parent_id INT, origin INT);
+    parent_id INT, origin INT, held_from_ns INT, held_until_ns INT);
 
 CREATE TABLE stored_flag_names (flags INTEGER PRIMARY KEY, names TEXT);
 
@@ -81,7 +84,7 @@ CREATE TABLE stored_frames (
 
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
-    result INT, unreleased INT);
+    result INT, unreleased INT, follows_unrecorded INT);
 
 CREATE TABLE stored_shapes (
     id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,
@@ -157,11 +160,11 @@ CREATE TABLE stored_process_parts (process_id INT, part_id INT, duration_ns INT)
 
 CREATE TABLE stored_queue_activity (
     id INTEGER PRIMARY KEY, commands INT, begin_ns INT, end_ns INT, busy_ns INT,
-    overlapped_ns INT, most_at_once INT, estimated INT);
+    overlapped_ns INT, most_at_once INT, estimated INT, unrecorded_ns INT);
 
 CREATE TABLE stored_device_activity (
     id INTEGER PRIMARY KEY, commands INT, begin_ns INT, end_ns INT, busy_ns INT,
-    overlapped_ns INT, most_at_once INT, estimated INT);
+    overlapped_ns INT, most_at_once INT, estimated INT, unrecorded_ns INT);
 
 CREATE TABLE stored_overlaps (first_queue_id INT, second_queue_id INT, overlapped_ns INT);
 

@@ -30,7 +30,8 @@ static ClgIndex call_process(const ClgModel *model, ClgIndex call)
 static bool field_is_valid(const ClgModel *model, const ClgField *field, const void *value)
 {
     if (field->type == CLG_FIELD_TIME)
-        return is_between(*(const ClgTime *)value, 0, model->end_ns);
+        return is_between(*(const ClgTime *)value, 0, model->end_ns) ||
+               (field->optional && *(const ClgTime *)value == CLG_NO_TIME);
     if (field->type == CLG_FIELD_TEXT)
         return field->optional || *(const char *const *)value != NULL;
     if (field->type != CLG_FIELD_INDEX)

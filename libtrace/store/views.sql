@@ -39,10 +39,12 @@ CREATE VIEW processes AS
 SELECT id, pid, host, command_line, exit_status, rank, nullif(parent_pid, 0) AS parent_pid,
     begin_ns, end_ns, host_only, lost_calls, stop_reason,
     strftime('%Y-%m-%dT%H:%M:%fZ', (realtime_origin_ns + begin_ns) / 1e9, 'unixepoch') AS started_at,
-    recorder_ns, vanished, sampled
+    recorder_ns, vanished, sampled, ran_on, unrecorded_before_ns
 FROM stored_processes;
 
-CREATE VIEW stops AS SELECT process_id, begin_ns, end_ns FROM stored_stops;
+CREATE VIEW stops AS SELECT process_id, begin_ns, end_ns FROM stored_stops WHERE NOT is_pause;
+
+CREATE VIEW pauses AS SELECT process_id, begin_ns, end_ns FROM stored_stops WHERE is_pause;
 
 CREATE VIEW threads AS
 SELECT id, process_id, tid, CAST(nullif(name, '') AS TEXT) AS name, of_runtime FROM stored_threads;
@@ -70,7 +72,7 @@ SELECT c.id, t.process_id, s.thread_id, s.function, c.begin_ns,
         AS memory_id,
     CAST(iif(s.kind IN ('create-context', 'release-context'), c.object + 1, NULL) AS INT)
         AS context_id,
-    s.unreleased
+    s.unreleased, s.follows_unrecorded
 FROM stored_calls c
 JOIN stored_sites s ON s.id = c.site_id
 LEFT JOIN stored_threads t ON t.id = s.thread_id

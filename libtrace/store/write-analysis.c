@@ -104,6 +104,7 @@ static void put_activity(ClgInsertion *row, ClgIndex index, const void *data)
     clg_insertion_put(row, timed ? activity->busy_ns : CLG_NO_TIME);
     clg_insertion_put(row, timed ? activity->overlapped_ns : CLG_NO_TIME);
     clg_insertion_put(row, timed ? activity->most_at_once : CLG_NO_TIME);
+    clg_insertion_put(row, activity->blank_ns);
 }
 
 static void put_idle(ClgInsertion *row, ClgIndex index, const void *data)
@@ -128,8 +129,8 @@ static void put_overlap(ClgInsertion *row, ClgIndex index, const void *data)
 
 void clg_write_analysis(ClgStoreWriter *writer, const ClgSummary *summary)
 {
-    static const char activity_columns[] =
-        "commands, estimated, begin_ns, end_ns, busy_ns, overlapped_ns, most_at_once";
+    static const char activity_columns[] = "commands, estimated, begin_ns, end_ns, busy_ns, "
+                                           "overlapped_ns, most_at_once, unrecorded_ns";
     const ClgAnalysis *analysis = summary->analysis;
     const ClgModel *model = analysis->model;
     clg_store_writer_insert(writer, "causes", "name", CLG_N_CAUSES, put_cause, NULL);

@@ -246,3 +246,24 @@ const char *clg_phrase_window(const ClgModel *model)
         model->n_cuts > 1 ? clg_phrase("in %s ", clg_phrase_counted(model->n_cuts, "piece")) : "",
         phrase_moment(model, 0), phrase_moment(model, model->end_ns));
 }
+
+const char *clg_phrase_extent(const ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    ClgTime before_ns = 0;
+    bool ran_on = false;
+    for (ClgIndex i = 0; i < model->n_processes && model->n_cuts == 0; i++) {
+        clg_time_raise(&before_ns, model->processes[i].unrecorded_before_ns);
+        ran_on |= model->processes[i].ran_on;
+    }
+    ClgTime paused_ns = analysis->part_ns[CLG_PART_NOT_RECORDED];
+    if (before_ns == 0 && paused_ns == 0 && !ran_on)
+        return NULL;
+    return clg_phrase(
+        "%s%s%s%s.", clg_phrase_time(model->end_ns - paused_ns),
+        before_ns > 0 ? clg_phrase(", from %s into the run", clg_phrase_time(before_ns)) : "",
+        paused_ns > 0 ? clg_phrase(", around pauses of %s", clg_phrase_time(paused_ns)) : "",
+        ran_on
+            ? clg_phrase(", up to %s, when the program still ran", clg_phrase_end_by_clock(model))
+            : "");
+}

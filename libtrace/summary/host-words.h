@@ -30,3 +30,6 @@ const char *clg_phrase_gap(const ClgAnalysis *analysis, const ClgGap *gap);
 
 /* Of a model that is a window: "1.00 s of the trace, from 2.00 s to 3.00 s." */
 const char *clg_phrase_window(const ClgModel *model);
+
+/* What the trace holds of a longer run, in sentences; NULL if it holds all. */
+const char *clg_phrase_extent(const ClgAnalysis *analysis);

@@ -256,12 +256,22 @@ static void widen_fork(const ClgHostPiece *piece, void *data)
         fork->frame = MAX(fork->frame, ours);
 }
 
+enum { STEPS_TRIED = 8 };
+
 /* The loop is in the outermost function that is on different lines within one step. */
 static ClgIndex find_loop_frame(const Finder *finder, const ClgLoop *loop)
 {
     const ClgStack *marker = &finder->model->stacks[finder->model->sites[loop->site].stack];
     Fork fork = {finder->model, marker, marker->own_frame};
     clg_host_walk(finder->host, loop->thread, loop->steps[loop->typical], NULL, widen_fork, &fork);
+    /* A short step may have no sample of its other lines. */
+    for (uint32_t i = 0; i < MIN(loop->n_steps, STEPS_TRIED) && fork.frame == marker->own_frame;
+         i++) {
+        ClgSpan step = loop->steps[i];
+        if (!clg_step_is_slow(loop, i) && i + 1 < loop->n_steps &&
+            step.end_ns == loop->steps[i + 1].begin_ns)
+            clg_host_walk(finder->host, loop->thread, step, NULL, widen_fork, &fork);
+    }
     return fork.frame;
 }
 

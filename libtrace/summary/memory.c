@@ -24,6 +24,7 @@ typedef struct {
     ClgIndex *paths; /* for each stack: a number shared by equal stacks, once known */
     GHashTable *path_keys;
     GHashTable *buffer_keys;
+    ClgTime now_ns;
 } Ledger;
 
 static void add_bytes(uint64_t *total, uint64_t bytes)
@@ -48,14 +49,15 @@ static ClgIndex path_of(Ledger *ledger, ClgIndex index)
 static ClgIndex add_to_buffers(Ledger *ledger, ClgIndex call, const ClgMemory *memory)
 {
     ClgMemoryFigures *figures = ledger->figures;
-    ClgIndex path = path_of(ledger, clg_call_site(ledger->model, call)->stack);
+    ClgIndex path =
+        call != CLG_NONE ? path_of(ledger, clg_call_site(ledger->model, call)->stack) : CLG_NONE;
     ClgIndex index = clg_keys_number(ledger->buffer_keys, (ClgKey){{path, memory->size}});
     if (index >= figures->n_buffers)
         index = CLG_MODEL_APPEND(
             figures, buffers,
             (ClgBufferTraffic){.call = call, .size = MIN(memory->size, MOST_BYTES)});
     figures->buffers[index].count++;
-    if (memory->flags & CL_MEM_COPY_HOST_PTR)
+    if (call != CLG_NONE && memory->flags & CL_MEM_COPY_HOST_PTR)
         add_bytes(&figures->buffers[index].up_bytes, memory->size);
     return index;
 }
@@ -72,8 +74,7 @@ static void add_step(Ledger *ledger, ClgIndex call, const ClgMemory *memory, boo
             *totals[i] -= MIN(*totals[i], memory->size);
     }
     ClgMemoryFigures *figures = ledger->figures;
-    CLG_MODEL_APPEND(figures, steps,
-                     (ClgMemoryStep){context, ledger->model->calls[call].begin_ns, *totals[0]});
+    CLG_MODEL_APPEND(figures, steps, (ClgMemoryStep){context, ledger->now_ns, *totals[0]});
     if (*of_process > figures->peak_bytes) {
         figures->peak_bytes = *of_process;
         figures->peak_call = call;
@@ -126,6 +127,54 @@ static void note_command(Ledger *ledger, ClgIndex command)
     }
 }
 
+/* A creation or a release for which the trace has no call. */
+typedef struct {
+    ClgTime at_ns;
+    ClgIndex memory;
+    bool is_creation;
+} Change;
+
+static int compare_changes(const void *a, const void *b)
+{
+    return clg_time_compare(((const Change *)a)->at_ns, ((const Change *)b)->at_ns);
+}
+
+static GArray *find_unseen_changes(const ClgModel *model)
+{
+    g_autofree uint8_t *created = clg_bits_new(model->n_memories);
+    g_autofree uint8_t *released = clg_bits_new(model->n_memories);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        if ((kind == CLG_CALL_CREATE_MEMORY || kind == CLG_CALL_RELEASE_MEMORY) &&
+            model->calls[call].object != CLG_NONE)
+            clg_bit_set(kind == CLG_CALL_CREATE_MEMORY ? created : released,
+                        model->calls[call].object);
+    }
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    for (ClgIndex i = 0; i < model->n_memories; i++) {
+        const ClgMemory *memory = &model->memories[i];
+        if (memory->held_from_ns == CLG_NO_TIME || memory->held_from_ns == memory->held_until_ns)
+            continue;
+        if (!clg_bit_is_set(created, i))
+            g_array_append_val(changes, ((Change){memory->held_from_ns, i, true}));
+        if (!clg_bit_is_set(released, i) && memory->held_until_ns != CLG_NO_TIME)
+            g_array_append_val(changes, ((Change){memory->held_until_ns, i, false}));
+    }
+    g_array_sort(changes, compare_changes);
+    return changes;
+}
+
+static void apply_changes(Ledger *ledger, const GArray *changes, guint *next, ClgTime until_ns)
+{
+    for (; *next < changes->len && g_array_index(changes, Change, *next).at_ns <= until_ns;
+         ++*next) {
+        Change change = g_array_index(changes, Change, *next);
+        ledger->now_ns = change.at_ns;
+        set_alive(ledger, CLG_NONE, change.memory, change.is_creation);
+    }
+    ledger->now_ns = until_ns;
+}
+
 static int compare_buffers(const void *first, const void *second, G_GNUC_UNUSED void *data)
 {
     const ClgBufferTraffic *a = first;
@@ -152,9 +201,12 @@ ClgMemoryFigures *clg_memory_figures_new(const ClgModel *model)
     g_autofree ClgIndex *paths = clg_indexes_new(model->n_stacks);
     g_autoptr(GHashTable) path_keys = clg_keys_new();
     g_autoptr(GHashTable) buffer_keys = clg_keys_new();
-    Ledger ledger = {model,      figures, objects,   by_context,
-                     by_process, paths,   path_keys, buffer_keys};
+    Ledger ledger = {model, figures,   objects,     by_context, by_process,
+                     paths, path_keys, buffer_keys, 0};
+    g_autoptr(GArray) changes = find_unseen_changes(model);
+    guint next_change = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
+        apply_changes(&ledger, changes, &next_change, model->calls[call].begin_ns);
         ClgCallKind kind = clg_call_site(model, call)->kind;
         ClgIndex object = model->calls[call].object;
         if (kind == CLG_CALL_CREATE_MEMORY || kind == CLG_CALL_RELEASE_MEMORY)
@@ -162,6 +214,7 @@ ClgMemoryFigures *clg_memory_figures_new(const ClgModel *model)
         else if (kind == CLG_CALL_ENQUEUE && object != CLG_NONE)
             note_command(&ledger, object);
     }
+    apply_changes(&ledger, changes, &next_change, model->end_ns);
     if (figures->n_buffers > 0)
         g_qsort_with_data(figures->buffers, (int)figures->n_buffers, sizeof *figures->buffers,
                           compare_buffers, NULL);

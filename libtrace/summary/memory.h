@@ -13,7 +13,7 @@ typedef struct {
 
 /* The memory objects of one size that one call stack made: mostly just one. */
 typedef struct {
-    ClgIndex call; /* that made the first */
+    ClgIndex call; /* that made the first, or CLG_NONE if the trace lacks it */
     uint32_t count;
     uint64_t size;
     uint64_t up_bytes; /* written by the host, CL_MEM_COPY_HOST_PTR included */
@@ -25,7 +25,7 @@ typedef struct {
     ClgMemoryStep *steps; /* in order */
     uint32_t n_steps;
     uint64_t peak_bytes;       /* the most that one process held, over all its contexts */
-    ClgIndex peak_call;        /* which first reached that, or CLG_NONE */
+    ClgIndex peak_call;        /* which first reached that; CLG_NONE if the trace lacks it */
     ClgBufferTraffic *buffers; /* most traffic first, then largest */
     uint32_t n_buffers;
 } ClgMemoryFigures;

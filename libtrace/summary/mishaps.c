@@ -38,6 +38,16 @@ static ClgMishap describe_stuck_call(const ClgModel *model, const ClgStuckCall *
 {
     ClgIndex process = clg_process_of_call(model, stuck->call);
     const char *ending = clg_phrase_ending(&model->processes[process]);
+    if (model->processes[process].ran_on)
+        return (ClgMishap){"Stuck",
+                           clg_phrase("%s has not returned after %s%s.%s",
+                                      phrase_call(model, stuck->call),
+                                      model->calls[stuck->call].begin_ns == 0 ? "over " : "",
+                                      clg_phrase_time(clg_length_of_call(model, stuck->call)),
+                                      stuck->waited_for != NULL
+                                          ? clg_phrase(" It waits for %s.", stuck->waited_for)
+                                          : ""),
+                           stuck->call, NULL};
     const char *text = clg_phrase(
         "%s never returned; %s into it, %s %s.%s", phrase_call(model, stuck->call),
         clg_phrase_time(clg_length_of_call(model, stuck->call)), clg_phrase_subject(model, process),

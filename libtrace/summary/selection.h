@@ -18,6 +18,14 @@ static inline bool clg_selection_is_whole(ClgSelection selection)
            selection.range == NULL;
 }
 
+/* The time that must be loaded to find it. Numbers of ranges and steps count from the start. */
+static inline ClgSpan clg_selection_extent(ClgSelection selection)
+{
+    bool has_end = selection.range == NULL && selection.times.end_ns != CLG_NO_TIME;
+    return (ClgSpan){selection.range == NULL ? MAX(0, selection.times.begin_ns) : 0,
+                     has_end ? selection.times.end_ns : CLG_MAX_TIME};
+}
+
 /* The window owns its spans. Fails if nothing is chosen; `path` stands in the message. */
 bool clg_selection_find(ClgSelection selection, const ClgModel *model, const char *path,
                         ClgTimeWindow *window, GError **error);

@@ -13,7 +13,7 @@ static void leave_out_stops(ClgIdleness *idleness, const ClgAnalysis *analysis, 
     const ClgActivity *activity = &analysis->devices[device];
     uint32_t first_gap = 0;
     for (ClgIndex i = 0; i < model->n_stops; i++) {
-        if (model->stops[i].process != model->devices[device].process)
+        if (model->stops[i].process != model->devices[device].process || model->stops[i].is_pause)
             continue;
         ClgSpan stop = {model->stops[i].begin_ns, model->stops[i].end_ns};
         idleness->span_ns -= clg_span_length(
@@ -136,7 +136,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
 
 ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progress)
 {
-    ClgTime stopped_ns = summary->analysis->part_ns[CLG_PART_STOPPED];
+    ClgTime stopped_ns = clg_left_out_time(summary->analysis->part_ns);
     if (stopped_ns == 0)
         return summary;
     g_autoptr(ClgModel) running = clg_model_without_stops(summary->model);

@@ -87,7 +87,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
 
-/* Takes the summary, and returns that of the same run had it never been stopped. */
+/* Takes the summary, and returns that of the same run without its stops and pauses. */
 ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progress);
 
 /* Computed on first use, since the viewer opens without them. */

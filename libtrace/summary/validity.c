@@ -85,8 +85,11 @@ static ClgVerdict find_cut(const ClgSummary *summary)
     }
     for (uint32_t i = 0; i < summary->analysis->n_stuck_calls; i++) {
         const ClgSite *site = clg_call_site(model, summary->analysis->stuck_calls[i].call);
-        if (model->processes[model->threads[site->thread].process].exit_status != 0)
-            return (ClgVerdict){"Stuck", clg_phrase("a call of %s never returned", site->function)};
+        const ClgProcess *process = &model->processes[model->threads[site->thread].process];
+        if (process->exit_status != 0)
+            return (ClgVerdict){
+                "Stuck", clg_phrase("a call of %s %s", site->function,
+                                    process->ran_on ? "has not returned" : "never returned")};
     }
     return (ClgVerdict){0};
 }

@@ -8,7 +8,7 @@ enum { NEGLIGIBLE_IDLE_PART = 20 };
 
 static ClgTime running_time(const ClgAnalysis *analysis)
 {
-    return analysis->wall_ns - analysis->part_ns[CLG_PART_STOPPED];
+    return analysis->wall_ns - clg_left_out_time(analysis->part_ns);
 }
 
 static const char *idle_sentence(ClgIdleness idleness)

@@ -68,10 +68,15 @@ static void contradict_memory(ClgModel *model, GRand *dice)
 {
     for (ClgIndex i = 0; i < model->n_memories; i++) {
         if (roll(dice, 3) == 0)
-            model->memories[i] = (ClgMemory){
-                roll(dice, model->n_contexts), roll(dice, CLG_N_MEMORY_KINDS), roll(dice, 64),
-                roll_size(dice, UINT64_MAX),   roll_size(dice, UINT64_MAX),    roll_index(dice, i),
-                roll_size(dice, UINT64_MAX)};
+            model->memories[i] = (ClgMemory){roll(dice, model->n_contexts),
+                                             roll(dice, CLG_N_MEMORY_KINDS),
+                                             roll(dice, 64),
+                                             roll_size(dice, UINT64_MAX),
+                                             roll_size(dice, UINT64_MAX),
+                                             roll_index(dice, i),
+                                             roll_size(dice, UINT64_MAX),
+                                             CLG_NO_TIME,
+                                             CLG_NO_TIME};
     }
     for (ClgIndex i = 0; i < model->n_uses; i++) {
         if (roll(dice, 4) == 0)
@@ -187,6 +192,7 @@ void random_trace_contradict_facts(ClgModel *model, guint32 seed)
     for (ClgIndex i = 0; i < model->n_processes && roll(dice, 4) == 0; i++) {
         if (model->n_stops == 0 || model->stops[model->n_stops - 1].process < i)
             CLG_MODEL_APPEND(model, stops,
-                             (ClgStop){i, model->end_ns / 3 * roll(dice, 2), model->end_ns / 2});
+                             (ClgStop){i, model->end_ns / 3 * roll(dice, 2), model->end_ns / 2,
+                                       model->n_stops % 2 == 0});
     }
 }

@@ -104,7 +104,7 @@ static void insert_stop(ClgModel *model, ClgSpan stop)
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         ClgProcess *process = &model->processes[i];
         if (process->begin_ns <= stop.begin_ns && stop.begin_ns < process->end_ns)
-            CLG_MODEL_APPEND(model, stops, (ClgStop){i, stop.begin_ns, stop.end_ns});
+            CLG_MODEL_APPEND(model, stops, (ClgStop){i, stop.begin_ns, stop.end_ns, false});
         delay(&process->begin_ns, stop);
         delay(&process->end_ns, stop);
     }

@@ -56,7 +56,17 @@ host_subject_SOURCES = %D%/host-subject.c
 host_subject_CFLAGS = $(EXAMPLE_CFLAGS) -fno-optimize-sibling-calls
 host_subject_LDADD = $(EXAMPLE_LIBS)
 
-EXTRA_DIST += %D%/python-offsets.c %D%/many_functions.py %D%/reaching.py %D%/recording.py
+check_PROGRAMS += service
+service_SOURCES = %D%/service.c
+service_CFLAGS = $(EXAMPLE_CFLAGS)
+service_LDADD = $(EXAMPLE_LIBS)
+
+EXTRA_DIST += tests/bench/long_jobs.py
+PHONY_TARGETS += bench-long-jobs
+bench-long-jobs: clgantt libclgantt.so service bench-workload
+	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/long_jobs.py $(BENCH_FLAGS)
+
+EXTRA_DIST += %D%/serving.py %D%/python-offsets.c %D%/many_functions.py %D%/reaching.py %D%/recording.py
 TESTS += \
 	%D%/test_callers.py \
 	%D%/test_clocks.py \
@@ -67,6 +77,7 @@ TESTS += \
 	%D%/test_keeping.py \
 	%D%/test_layer_only.py \
 	%D%/test_lines.py \
+	%D%/test_long_jobs.py \
 	%D%/test_objects.py \
 	%D%/test_old_spool.py \
 	%D%/test_own_time.py \

@@ -62,7 +62,7 @@ class Endings(TestCase):
     def test_a_hang_that_is_ended_through_record(self):
         trace = self.folder / "trace.db"
         process = self.start_hang(trace)
-        self.assertRefused(clgantt("report", trace, status=2), "still being recorded")
+        self.assertIn("still being recorded", clgantt("report", trace).stderr)
         busy = clgantt("record", "--force", "-o", trace, "--", "true", status=2)
         self.assertRefused(busy, "being recorded")
         process.terminate()

@@ -203,7 +203,7 @@ class Disturbances(harness.TestCase):
         self.assertNotRegex(words_of("report", "--all", subjects.loop_trace()), r" stopped \d")
 
         passed = clgantt("check", trace, f"wall={running}ns", f"idle={idle}ns")
-        self.assertIn("stopped for", passed.stderr)
+        self.assertIn("stopped or not recorded for", passed.stderr)
         clgantt("check", trace, f"wall={running - 1}ns", status=1)
         excess = running - json_of("report", subjects.loop_trace())["wall_ns"]
         clgantt("check", trace, f"regression={max(excess, 0)}ns", "-b", subjects.loop_trace())

@@ -14,8 +14,9 @@ static ClgIndex add_site(ClgModel *model, ClgCallKind kind, const char *function
     CLG_MODEL_APPEND(model, frames, (ClgFrame){.module = TEXT("libc.so.6"), .offset = 0x2724a});
     ClgIndex stack = CLG_MODEL_APPEND(model, stacks, (ClgStack){frame, 2, frame});
     bool blocking = kind == CLG_CALL_WAIT_EVENTS || kind == CLG_CALL_FINISH;
-    return CLG_MODEL_APPEND(model, sites,
-                            (ClgSite){0, stack, kind, TEXT(function), blocking, result, false});
+    return CLG_MODEL_APPEND(
+        model, sites,
+        (ClgSite){0, stack, kind, TEXT(function), blocking, result, .unreleased = false});
 }
 
 static ClgIndex add_call(ClgModel *model, ClgIndex site, ClgIndex object, ClgTime duration_ns)
@@ -52,8 +53,9 @@ static void add_objects(ClgModel *model, uint32_t seed)
                                  900, 1 << 30, true});
     CLG_MODEL_APPEND(model, contexts, (ClgContext){0});
     CLG_MODEL_APPEND(model, queues, (ClgQueue){0, 0, 0, false, true});
-    CLG_MODEL_APPEND(model, memories,
-                     (ClgMemory){0, CLG_MEMORY_BUFFER, 9, 4096, 0x7f0000001000, CLG_NONE, 0});
+    CLG_MODEL_APPEND(
+        model, memories,
+        (ClgMemory){0, CLG_MEMORY_BUFFER, 9, 4096, 0x7f0000001000, .parent = CLG_NONE});
     CLG_MODEL_APPEND(model, uses, (ClgUse){0, CLG_ACCESS_READ | CLG_ACCESS_WRITE});
     CLG_MODEL_APPEND(model, use_sets, (ClgUseSet){0, 1});
     for (int kernel = 0; kernel < N_KERNELS; kernel++) {
@@ -135,7 +137,7 @@ ClgModel *clg_sample_everything(uint32_t seed)
     CLG_MODEL_APPEND(model, kernels, (ClgKernel){build, TEXT("stage0")});
     add_call(model, add_site(model, CLG_CALL_CREATE_KERNEL, "clCreateKernel", 0), 0, 100);
     model->sites[model->n_sites - 1].unreleased = true;
-    CLG_MODEL_APPEND(model, stops, (ClgStop){0, 1000, 2000});
+    CLG_MODEL_APPEND(model, stops, (ClgStop){0, 1000, 2000, false});
     add_call(model, add_site(model, CLG_CALL_RELEASE_CONTEXT, "clReleaseContext", 0), 0, 100);
     add_command(model, N_KERNELS, CLG_STATE_UNTIMED);
     CLG_MODEL_APPEND(model, transfers,
@@ -164,9 +166,10 @@ ClgModel *clg_sample_everything(uint32_t seed)
                      (ClgNamedRange){0, 3000, 0, 0, CLG_RANGE_PUSHED, TEXT("load"), NULL});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 0, 1700000000000000001, START_UP_NS, 0, 900});
     CLG_MODEL_APPEND(model, clocks, (ClgClock){0, 8, 7000000001, 0, 100000, 900});
-    CLG_MODEL_APPEND(model, memories, (ClgMemory){0, CLG_MEMORY_SUB_BUFFER, 4, 64, 0, 0, 128});
     CLG_MODEL_APPEND(model, memories,
-                     (ClgMemory){0, CLG_MEMORY_SVM, 1, 64, 0xffff800000000000, CLG_NONE, 0});
+                     (ClgMemory){0, CLG_MEMORY_SUB_BUFFER, 4, 64, 0, 0, .origin = 128});
+    CLG_MODEL_APPEND(model, memories,
+                     (ClgMemory){0, CLG_MEMORY_SVM, 1, 64, 0xffff800000000000, .parent = CLG_NONE});
     CLG_MODEL_APPEND(model, stacks, (ClgStack){model->n_frames, 0, CLG_NONE});
     CLG_MODEL_APPEND(model, notes, (ClgNote){CLG_NONE, TEXT("sample"), TEXT("made up")});
     return model;

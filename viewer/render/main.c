@@ -1,6 +1,7 @@
 /* clgantt-render: draws traces to a picture, without a display. `clgantt render` runs it. */
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/phrase.h"
 #include "libtrace/model/quantity.h"
 #include "libtrace/summary/selection.h"
 #include "viewer/render/options.h"
@@ -99,6 +100,10 @@ static ClgTrace *load(const char *path, const ClgTrace *like, ClgSelection part,
     g_auto(ClgTimeWindow) window = CLG_WHOLE_TRACE;
     if (trace == NULL || !clg_selection_find(part, trace->recorded, path, &window, error))
         return NULL;
+    if (trace->is_live)
+        fprintf(stderr, "clgantt: %s is still being recorded; this is %s of it, up to %s\n",
+                trace->title, clg_phrase_time(trace->model->end_ns),
+                clg_phrase_end_by_clock(trace->model));
     return window.n_spans > 0 ? clg_trace_narrow(trace, window, NULL) : g_steal_pointer(&trace);
 }
 

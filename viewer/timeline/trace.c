@@ -1,10 +1,9 @@
 #include "viewer/timeline/trace.h"
 
-#include "libtrace/files/recover.h"
+#include "libtrace/files/open.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
-#include "libtrace/store/store.h"
 
 #include <string.h>
 
@@ -129,9 +128,8 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
 ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgress *progress,
                          GError **error)
 {
-    if (!clg_recover_trace(path, progress, error))
-        return NULL;
-    ClgModel *model = clg_store_load(path, progress, error);
+    bool is_live = false;
+    ClgModel *model = clg_read_trace(path, CLG_ALL_TIME, progress, &is_live, error);
     if (model == NULL)
         return NULL;
     if (model->n_calls == 0) {
@@ -144,6 +142,8 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
     ClgTrace *trace = clg_trace_new(path, model, like, progress);
     if (trace == NULL)
         g_set_error(error, CLG_ERROR, CLG_ERROR_CANCELLED, "opening %s was cancelled", path);
+    else
+        trace->is_live = is_live;
     return trace;
 }
 

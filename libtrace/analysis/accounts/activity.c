@@ -1,6 +1,7 @@
 /* Busy time, gaps and overlap of queues and devices. */
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/analysis/base/heap.h"
+#include "libtrace/analysis/graph/stops.h"
 #include "libtrace/analysis/host/walk.h"
 
 /* Overlap is measured between this many of a process's queues, the busiest. */
@@ -8,6 +9,7 @@ enum { MOST_COMPARED_QUEUES = 32 };
 
 typedef struct {
     ClgGap *gaps;
+    ClgSpan *blanks;
     ClgTime overlapped_until;
     ClgHeap running;
     const ClgHost *host;
@@ -52,8 +54,16 @@ static void add_command(ClgActivity *activity, Tracker *tracker, const ClgGraph 
 {
     ClgTime start = graph->model->commands[command].start_ns;
     ClgTime end = graph->model->commands[command].end_ns;
-    if (start > activity->end_ns)
+    ClgSpan idle = {activity->end_ns, start};
+    if (start > activity->end_ns &&
+        clg_pause_meets(graph->model, clg_queue_of_command(graph->model, command)->process, idle)) {
+        tracker->blanks = clg_model_grow(tracker->blanks, activity->n_blanks, sizeof idle);
+        tracker->blanks[activity->n_blanks++] = idle;
+        activity->blanks = tracker->blanks;
+        activity->blank_ns += clg_span_length(idle);
+    } else if (start > activity->end_ns) {
         add_gaps(activity, tracker, graph, command);
+    }
     ClgTime shared_until = MIN(end, activity->end_ns);
     activity->overlapped_ns += MAX(0, shared_until - MAX(start, tracker->overlapped_until));
     clg_time_raise(&tracker->overlapped_until, shared_until);
@@ -85,10 +95,13 @@ static Tracker *new_trackers(const ClgAnalysis *analysis, uint32_t count)
     return trackers;
 }
 
-static void free_trackers(Tracker *trackers, uint32_t count)
+static void free_trackers(ClgAnalysis *analysis, Tracker *trackers, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        g_ptr_array_add(analysis->owned, trackers[i].gaps);
+        g_ptr_array_add(analysis->owned, trackers[i].blanks);
         clg_heap_clear(&trackers[i].running);
+    }
     g_free(trackers);
 }
 
@@ -115,14 +128,11 @@ void clg_account_activity(ClgAnalysis *analysis, const ClgGraph *graph)
     }
     for (ClgIndex queue = 0; queue < model->n_queues; queue++) {
         ClgActivity *device = &devices[model->queues[queue].device];
-        g_ptr_array_add(analysis->owned, queue_trackers[queue].gaps);
         if (queues[queue].n_commands == device->n_commands)
             *device = queues[queue];
     }
-    for (ClgIndex device = 0; device < model->n_devices; device++)
-        g_ptr_array_add(analysis->owned, device_trackers[device].gaps);
-    free_trackers(queue_trackers, model->n_queues);
-    free_trackers(device_trackers, model->n_devices);
+    free_trackers(analysis, queue_trackers, model->n_queues);
+    free_trackers(analysis, device_trackers, model->n_devices);
 }
 
 /* The queues of one process whose overlap is measured. */

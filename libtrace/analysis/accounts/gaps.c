@@ -34,6 +34,8 @@ static ClgCause cause_of_launch(const ClgGraph *graph, ClgIndex index)
     ClgEdge gate = graph->gates[index];
     ClgTime ready = clg_edge_time(model, gate);
     ClgTime length = command->start_ns - ready;
+    if (clg_call_site(model, command->call)->follows_unrecorded)
+        return CLG_CAUSE_UNKNOWN;
     if (length <= CLG_LONGEST_LAUNCH ||
         length <= CLG_MOST_USUAL_LAUNCHES * clg_graph_latency(graph, index)->launch_ns)
         return gate.kind == CLG_EDGE_QUEUE ? CLG_CAUSE_QUEUE_ORDER : CLG_CAUSE_LAUNCH_LATENCY;

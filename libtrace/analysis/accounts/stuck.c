@@ -17,12 +17,14 @@ typedef struct {
     GArray *pending;      /* unfinished commands, those that it names first */
     ClgIndex unset_event; /* the call that made a user event that was never set, or CLG_NONE */
     bool is_cut_short;
+    bool has_unknown; /* something from before the recorded time */
 } Obstacles;
 
 static void follow_edges(Search *search, ClgIndex stuck, ClgIndex call, bool to_return,
                          Obstacles *found)
 {
     const ClgModel *model = search->graph->model;
+    found->has_unknown |= clg_call_site(model, call)->follows_unrecorded;
     CLG_FOR_EDGES (edge, search->graph, call) {
         ClgIndex source = edge->source;
         if (edge->kind == CLG_EDGE_NONE || clg_edge_is_to_return(*edge) != to_return)
@@ -40,7 +42,7 @@ static void follow_edges(Search *search, ClgIndex stuck, ClgIndex call, bool to_
 
 static Obstacles find_obstacles(Search *search, ClgIndex stuck)
 {
-    Obstacles found = {g_array_new(FALSE, FALSE, sizeof(ClgIndex)), CLG_NONE, false};
+    Obstacles found = {g_array_new(FALSE, FALSE, sizeof(ClgIndex)), CLG_NONE, false, false};
     follow_edges(search, stuck, stuck, true, &found);
     guint done = 0;
     for (; done < MIN(found.pending->len, MAX(search->visits_left, FEWEST_VISITS)); done++) {
@@ -91,7 +93,9 @@ static char *describe_several(const ClgModel *model, const Obstacles *found)
 static char *describe_obstacles(const ClgModel *model, const Obstacles *found)
 {
     if (found->unset_event == CLG_NONE && found->pending->len == 0)
-        return g_strdup("the driver: every command it waited for had finished");
+        return g_strdup(found->has_unknown
+                            ? "something from before the recorded time"
+                            : "the driver: every command it waited for had finished");
     if (found->unset_event == CLG_NONE && found->pending->len > 1)
         return describe_several(model, found);
     g_autofree char *awaited =
@@ -113,6 +117,10 @@ static char *describe_wait(Search *search, ClgIndex call)
     Obstacles found = find_obstacles(search, call);
     search->device_hung |= found.unset_event == CLG_NONE && found.pending->len > 0;
     char *words = describe_obstacles(model, &found);
+    if (found.has_unknown && found.unset_event == CLG_NONE && found.pending->len > 0) {
+        g_autofree char *known = words;
+        words = g_strconcat(known, "; or for something from before the recorded time", NULL);
+    }
     g_array_unref(found.pending);
     return words;
 }
@@ -123,7 +131,9 @@ bool clg_account_stuck_calls(ClgAnalysis *analysis, const ClgGraph *graph)
     GArray *stuck = g_array_new(FALSE, FALSE, sizeof(ClgStuckCall));
     Search search = {graph, NULL, MOST_VISITS, false};
     for (ClgIndex call = 0; call < model->n_calls; call++) {
-        if (model->calls[call].end_ns != CLG_NO_TIME)
+        if (model->calls[call].end_ns != CLG_NO_TIME ||
+            (model->processes[clg_process_of_call(model, call)].ran_on &&
+             clg_length_of_call(model, call) < CLG_SHORTEST_LIVE_HANG))
             continue;
         ClgStuckCall entry = {call, NULL};
         if (graph->call_flags[call] & CLG_IS_WAIT) {

@@ -38,7 +38,10 @@ static void check_commands(GPtrArray *warnings, const ClgAnalysis *analysis)
     warn_of_commands(warnings, analysis, CLG_STATE_BAD_TIMES,
                      "whose timestamps were impossible, and are left out");
     warn_of_commands(warnings, analysis, CLG_STATE_FAILED, "that failed");
-    warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED, "that were not seen to finish");
+    warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED,
+                     model->n_processes > 0 && model->processes[0].ran_on
+                         ? "that had not been seen to finish when the trace ended"
+                         : "that were not seen to finish");
 }
 
 static void check_clocks(GPtrArray *warnings, ClgAnalysis *analysis)
@@ -104,6 +107,15 @@ static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis
     }
 }
 
+static bool has_stops(const ClgModel *model, bool pauses)
+{
+    for (ClgIndex i = 0; i < model->n_stops; i++) {
+        if (model->stops[i].is_pause == pauses)
+            return true;
+    }
+    return false;
+}
+
 static void check_disturbances(GPtrArray *warnings, const ClgAnalysis *analysis)
 {
     ClgTime stopped = analysis->part_ns[CLG_PART_STOPPED];
@@ -117,9 +129,13 @@ static void check_disturbances(GPtrArray *warnings, const ClgAnalysis *analysis)
             g_strdup_printf("The program was stopped for %s, as by Ctrl+Z or a debugger. The "
                             "findings and the split leave that out; the tables and gaps do not.",
                             clg_phrase_time(stopped)));
-    else if (analysis->model->n_stops > 0)
+    else if (has_stops(analysis->model, false))
         g_ptr_array_add(warnings, g_strdup("A process was stopped while others ran on, and that "
                                            "time counts as if it had been working."));
+    if (has_stops(analysis->model, true) && analysis->model->n_processes > 1 &&
+        analysis->part_ns[CLG_PART_NOT_RECORDED] == 0)
+        g_ptr_array_add(warnings, g_strdup("A process was not recorded while others were, and the "
+                                           "split counts that time as its host work."));
 }
 
 /* The notes that say that something is missing. The ranks of a merged trace repeat them. */

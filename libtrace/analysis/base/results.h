@@ -48,7 +48,7 @@ typedef struct {
 const char *clg_gap_words(const ClgGap *gap);
 
 /* How a queue or a device spent the time from its first enqueue to its last command's end. Busy
- * time and gaps tile that span, which is empty if no command has times. */
+ * time, gaps and blanks tile that span, which is empty if no command has times. */
 typedef struct {
     ClgTime begin_ns;
     ClgTime end_ns;
@@ -62,11 +62,14 @@ typedef struct {
     ClgTime host_ns[CLG_N_DOINGS]; /* the gaps of CLG_CAUSE_HOST_COMPUTING, by detail */
     const ClgGap *gaps;            /* in order */
     uint32_t n_gaps;
+    uint32_t n_blanks;
+    const ClgSpan *blanks; /* would be gaps, but hold a pause, so commands may have run unseen */
+    ClgTime blank_ns;
 } ClgActivity;
 
 static inline ClgTime clg_activity_span(const ClgActivity *activity)
 {
-    return activity->end_ns - activity->begin_ns;
+    return activity->end_ns - activity->begin_ns - activity->blank_ns;
 }
 
 static inline ClgTime clg_activity_idle(const ClgActivity *activity)
@@ -90,6 +93,7 @@ typedef enum {
     CLG_PART_HOST_WORK,
     CLG_PART_TEARDOWN,
     CLG_PART_STOPPED,
+    CLG_PART_NOT_RECORDED,
     CLG_N_PARTS,
 } ClgPart;
 
@@ -100,6 +104,12 @@ static inline ClgTime clg_working_time(const ClgTime part_ns[CLG_N_PARTS])
 {
     return part_ns[CLG_PART_KERNELS] + part_ns[CLG_PART_TRANSFERS] + part_ns[CLG_PART_LATENCY] +
            part_ns[CLG_PART_HOST_WORK];
+}
+
+/* The time that no rule sees. */
+static inline ClgTime clg_left_out_time(const ClgTime part_ns[CLG_N_PARTS])
+{
+    return part_ns[CLG_PART_STOPPED] + part_ns[CLG_PART_NOT_RECORDED];
 }
 
 const char *clg_part_name(ClgPart part);  /* as in SQL and JSON: "host_work" */
@@ -204,7 +214,7 @@ typedef struct {
     ClgTime most_ns; /* what it costs at most */
 } ClgMinorFault;
 
-/* A call that never returned. */
+/* A call that never returned, or that had long been open when the trace ended. */
 typedef struct {
     ClgIndex call;
     char *waited_for; /* in words, or NULL if it is no wait */

@@ -25,6 +25,7 @@ static const Term parts[CLG_N_PARTS] = {
     [CLG_PART_HOST_WORK] = {"host_work", "host work while the device idles"},
     [CLG_PART_TEARDOWN] = {"teardown", "teardown"},
     [CLG_PART_STOPPED] = {"stopped", "stopped"},
+    [CLG_PART_NOT_RECORDED] = {"not_recorded", "not recorded"},
 };
 
 static const struct {

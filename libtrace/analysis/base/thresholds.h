@@ -35,6 +35,9 @@
 #define CLG_BURSTS_IN_RUN 4
 #define CLG_PERCENT_OF_BURST 10
 
+/* A call that is open when the trace of a running program ends is stuck from this length on. */
+#define CLG_SHORTEST_LIVE_HANG CLG_SECOND
+
 /* ---- The host's own code ---- */
 
 /* A thread that sleeps is taken to wait for another that runs for this share of that time. */

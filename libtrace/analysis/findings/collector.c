@@ -23,7 +23,8 @@ static bool is_left_out(const ClgCollector *collector, ClgIndex call)
 {
     const ClgScene *scene = collector->scene;
     ClgTime at_ns = scene->model->calls[call].begin_ns;
-    return (collector->rule->needs_timestamps && clg_scene_is_estimated(scene, call)) ||
+    return clg_call_site(scene->model, call)->follows_unrecorded ||
+           (collector->rule->needs_timestamps && clg_scene_is_estimated(scene, call)) ||
            (clg_span_length(scene->burst) > 0 &&
             (at_ns < scene->burst.begin_ns || at_ns >= scene->burst.end_ns));
 }
@@ -80,7 +81,8 @@ void clg_collector_add_loss(ClgCollector *collector, ClgIndex instance, ClgTime 
 
 void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit)
 {
-    if (is_left_out(collector, instance))
+    if (is_left_out(collector, instance) ||
+        clg_call_site(collector->scene->model, edit.call)->follows_unrecorded)
         return;
     Entry *entry = &collector->entries[clg_place_index(collector->scene->places, instance)];
     if (entry->edits == NULL)

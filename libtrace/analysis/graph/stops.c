@@ -81,6 +81,10 @@ ClgModel *clg_model_without_stops(const ClgModel *model)
         close_up(standstills, &copy->ranges[i].begin_ns);
         close_up(standstills, &copy->ranges[i].end_ns);
     }
+    for (ClgIndex i = 0; i < copy->n_memories; i++) {
+        close_up(standstills, &copy->memories[i].held_from_ns);
+        close_up(standstills, &copy->memories[i].held_until_ns);
+    }
     for (ClgIndex i = 0; i < copy->n_calls; i++) {
         close_up(standstills, &copy->calls[i].begin_ns);
         close_up(standstills, &copy->calls[i].end_ns);
@@ -92,4 +96,23 @@ ClgModel *clg_model_without_stops(const ClgModel *model)
         close_up(standstills, &copy->commands[i].end_ns);
     }
     return copy;
+}
+
+bool clg_pause_meets(const ClgModel *model, ClgIndex process, ClgSpan span)
+{
+    const ClgStop *stop = model->stops;
+    for (uint32_t count = model->n_stops; count > 0;) {
+        const ClgStop *middle = stop + count / 2;
+        bool is_before = middle->process < process ||
+                         (middle->process == process && middle->end_ns <= span.begin_ns);
+        stop = is_before ? middle + 1 : stop;
+        count = is_before ? (count - 1) / 2 : count / 2;
+    }
+    for (; stop < model->stops + model->n_stops && stop->process == process &&
+           stop->begin_ns < span.end_ns;
+         stop++) {
+        if (stop->is_pause)
+            return true;
+    }
+    return false;
 }

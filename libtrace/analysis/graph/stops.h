@@ -7,3 +7,6 @@
 /* A model with the same indexes, and without the stretches in which every living process was
  * stopped. It is the same model if there are none. */
 ClgModel *clg_model_without_stops(const ClgModel *model);
+
+/* Whether some of a span was not recorded in a process. */
+bool clg_pause_meets(const ClgModel *model, ClgIndex process, ClgSpan span);

@@ -144,8 +144,15 @@ static ClgSpan *find_working_spans(const ClgGraph *graph)
             span->begin_ns = model->calls[command->call].begin_ns;
         clg_time_raise(&span->end_ns, MAX(command->end_ns, clg_call_end(model, last_call)));
     }
-    for (ClgIndex i = 0; i < model->n_processes; i++)
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        /* A trace that was cut out of a run has no start-up or teardown. */
+        const ClgProcess *process = &model->processes[i];
+        if (process->unrecorded_before_ns > 0 && spans[i].end_ns != CLG_LONG_AGO)
+            spans[i].begin_ns = process->begin_ns;
+        if (process->ran_on && spans[i].end_ns != CLG_LONG_AGO)
+            spans[i].end_ns = process->end_ns;
         clg_time_raise(&spans[i].end_ns, spans[i].begin_ns);
+    }
     return spans;
 }
 

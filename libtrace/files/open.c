@@ -1,0 +1,87 @@
+#include "libtrace/files/open.h"
+
+#include "libtrace/files/recover.h"
+#include "libtrace/files/save.h"
+#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/ingest/spool-reader.h"
+#include "libtrace/model/error.h"
+
+#include <unistd.h>
+
+bool clg_trace_is_live(const char *path)
+{
+    g_autofree char *folder = clg_spool_folder_of(path);
+    return clg_spool_in_use(folder);
+}
+
+/* A spool that was removed meanwhile may have been read only in part. */
+ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgress *progress,
+                              GError **error)
+{
+    g_autofree char *folder = clg_spool_folder_of(path);
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(ClgModel) model = clg_spool_read_live(folder, last_ns, progress, &problem);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return clg_store_load(path, progress, error);
+    if (model != NULL && model->n_calls > 0)
+        return g_steal_pointer(&model);
+    if (model == NULL)
+        g_propagate_error(error, g_steal_pointer(&problem));
+    else
+        g_set_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED,
+                    "%s is still being recorded, and holds no OpenCL call yet", path);
+    return NULL;
+}
+
+static bool settle(const char *path, const ClgProgress *progress, bool *is_live, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    bool is_finished = clg_recover_trace(path, progress, &problem);
+    *is_live = g_error_matches(problem, CLG_ERROR, CLG_ERROR_UNFINISHED);
+    if (!is_finished && !*is_live)
+        g_propagate_error(error, g_steal_pointer(&problem));
+    return is_finished || *is_live;
+}
+
+ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *progress,
+                         bool *is_live, GError **error)
+{
+    if (!settle(path, progress, is_live, error))
+        return NULL;
+    return *is_live ? clg_read_live_trace(path, 0, progress, error)
+                    : clg_store_load_around(path, wanted, progress, error);
+}
+
+bool clg_trace_file_of_model(ClgTraceFile *file, const ClgModel *live, const ClgProgress *progress,
+                             GError **error)
+{
+    int fd = g_file_open_tmp("clgantt-XXXXXX.db", &file->path, error);
+    if (fd < 0)
+        return false;
+    close(fd);
+    file->live = clg_model_ref(live);
+    g_autoptr(ClgSummary) summary = clg_save_trace(file->path, live, progress, error);
+    return summary != NULL;
+}
+
+bool clg_trace_file_find(ClgTraceFile *file, const char *path, const ClgProgress *progress,
+                         GError **error)
+{
+    bool is_live = false;
+    if (!settle(path, progress, &is_live, error))
+        return false;
+    if (!is_live) {
+        file->path = g_strdup(path);
+        return true;
+    }
+    g_autoptr(ClgModel) model = clg_read_live_trace(path, 0, progress, error);
+    return model != NULL && clg_trace_file_of_model(file, model, progress, error);
+}
+
+void clg_trace_file_clear(ClgTraceFile *file)
+{
+    if (file->live != NULL)
+        unlink(file->path);
+    g_clear_pointer(&file->live, clg_model_unref);
+    g_clear_pointer(&file->path, g_free);
+}
