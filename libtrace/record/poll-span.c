@@ -6,7 +6,7 @@ enum {
     /* Going to sleep takes CPU time too, and so does an interrupt. So pauses may hold work of a
      * third of the time, of which only the latest counts. */
     TIME_PER_WORK = 3,
-    LONGEST_CREDIT_NS = 300000,
+    LONGEST_CREDIT_NS = 3000000,
     /* Reading the CPU clock is a system call. In between, a thread that polls counts as running. */
     READING_PERIOD_NS = 50000,
 };

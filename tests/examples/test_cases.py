@@ -119,9 +119,7 @@ class EightQueues(Case):
         self.assertRules(report, "serialized-by-runtime", "busy-polling")
         finding = self.finding(report, "serialized-by-runtime", "&events[i]")
         self.assertIn(finding["count"], (7, 8))
-        # Time in which the polling thread has no core counts as its work.
-        spread = 0.9 if report["trust"]["machine_was_busy"] else 0.2
-        self.assertNear(finding["saving_ns"], 7 * self.KERNEL_NS, spread)
+        self.assertNear(finding["saving_ns"], 7 * self.KERNEL_NS, 0.2)
         self.assertIn("WRITE_ONLY", finding["advice"])
         self.assertIn("READ_WRITE | USE_HOST_PTR", finding["evidence"])
         self.finding(report, "busy-polling", "clGetEventInfo")

@@ -75,6 +75,7 @@ class States(HostCase):
         self.assertEqual(query(trace, TOP_CODE), [("pause_between", line("the sleep"), "sleeping")])
         self.assertEqual(value(trace, TOP_DETAIL), "sleeping")
         self.assertEqual(query(trace, HOST_BOUND), [])
+        self.assertEqual(query(trace, "SELECT rule FROM findings"), [])
         self.assertIn("paces itself", report(trace)["verdict"])
         self.assertIn("the host was sleeping", " ".join(clgantt("report", trace).stdout.split()))
 

@@ -209,7 +209,7 @@ class Disturbances(harness.TestCase):
         clgantt("check", trace, f"regression={max(excess, 0)}ns", "-b", subjects.loop_trace())
         diff = json_of("diff", trace, subjects.loop_trace())
         self.assertEqual(diff["wall_ns"]["change"], -excess)
-        self.assertIn("stopped for", diff["warnings"][0])
+        self.assertIn("stopped or not recorded for", diff["warnings"][0])
 
     def test_a_busy_machine_is_named(self):
         sql = "UPDATE stored_cpu_samples SET runnable_ns = at_ns * ?"

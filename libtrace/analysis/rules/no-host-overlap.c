@@ -61,18 +61,24 @@ static bool was_joining(const ClgModel *model, const Process *process, const Tur
     return false;
 }
 
-/* Nor was it work if the thread only made it long by waiting for a core. */
-static bool lacked_core(const ClgScene *scene, const Turn *turn, ClgIndex next_call)
+static void add_rest(const ClgHostPiece *piece, void *rest_ns)
 {
-    if (turn->work_ns < CLG_MILLISECOND)
-        return false;
+    if (piece->doing == CLG_DOING_RUNNABLE ||
+        (piece->doing == CLG_DOING_SLEEPING && piece->sample->on_timer))
+        *(ClgTime *)rest_ns += clg_span_length(piece->span);
+}
+
+/* Nor was it work if the thread mostly waited for a core, or slept to pace itself. */
+static bool was_resting(const ClgScene *scene, const Turn *turn, ClgIndex next_call)
+{
     const ClgModel *model = scene->model;
+    ClgIndex thread = clg_thread_of_call(model, next_call);
     ClgSpan work = {clg_call_end(model, turn->waits[turn->n_waits - 1]),
                     model->calls[next_call].begin_ns};
-    ClgTime doing_ns[CLG_N_DOINGS] = {0};
-    clg_host_add_doings(scene->accounts->host, clg_thread_of_call(model, next_call), work, NULL,
-                        doing_ns);
-    return turn->work_ns - doing_ns[CLG_DOING_RUNNABLE] < turn->least_work_ns;
+    ClgTime rest_ns = 0;
+    if (scene->accounts->host->threads[thread].n_samples > 0)
+        clg_host_walk(scene->accounts->host, thread, work, NULL, add_rest, &rest_ns);
+    return turn->work_ns - rest_ns < turn->least_work_ns;
 }
 
 static uint8_t flags_of_waits(const ClgScene *scene, const Turn *turn)
@@ -167,7 +173,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 
         if (turn->n_waits > 0 && turn->work_ns >= MAX(CLG_LEAST_HOST_WORK, turn->least_work_ns)) {
             if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call) &&
-                !lacked_core(scene, turn, call))
+                !was_resting(scene, turn, call))
                 add_turn(scene, collector, turn);
             turn->n_waits = 0;
         }
