@@ -26,6 +26,8 @@ PREFIXES = {
     "sampled": [*RECORD, "--sampled", "--"],
     "host-only": [*RECORD, "--host-only", "--"],
     "no-contents": [*RECORD, "--no-contents", "--"],
+    "no-samples": [*RECORD, "--no-host-samples", "--"],
+    "paused": [*RECORD, "--paused", "--"],
     "floor": [],
     "preload": ["env", f"LD_PRELOAD={BUILD / 'libclgantt.so'}"],
     # The spool cannot be made, so recording stops at the first call.
@@ -67,7 +69,7 @@ CALL_LOOPS = {
     "event": "empty, wait for its event",
 }
 CLOCK_SOURCE = pathlib.Path("/sys/devices/system/clocksource/clocksource0/current_clocksource")
-PARTS = (*LOOPS, "calls", "growth", "transfers", "million", "tiny", "memory")
+PARTS = (*LOOPS, "calls", "samples", "growth", "transfers", "million", "tiny", "memory")
 
 
 @dataclasses.dataclass
@@ -157,7 +159,7 @@ class Bench:
         rounds = max(20, int(100 * self.scale))
         program = [str(BUILD / "bench-workload"), "calls", str(rounds), self.device]
         rows: dict[str, dict[str, list[str]]] = {}
-        for tool in ("untraced", "stopped", "host-only", "sampled", "clgantt"):
+        for tool in ("untraced", "stopped", "paused", "host-only", "sampled", "clgantt"):
             with tempfile.TemporaryDirectory() as folder:
                 command = PREFIXES[tool] + program
                 result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
@@ -174,14 +176,28 @@ class Bench:
             for tool, figures in tools.items():
                 print(f"  {tool:28}" + "".join(f"{figure:>11}" for figure in figures))
 
+    def samples(self) -> None:
+        print(f"\n{'host samples':32}{'ratio':>8}{'bytes a second':>16}")
+        for mode in ("flush", "batch", "each", "long", "threads"):
+            title, count = LOOPS[mode]
+            count = int(count * self.scale * 3)
+            steps = (
+                int(self.run("untraced", "calibrate", 100, 10_000).loop_s) if mode == "long" else 1
+            )
+            without, run = self.interleave(["no-samples", "clgantt"], mode, count, steps).values()
+            rate = (run.written_bytes - without.written_bytes) / run.loop_s
+            print(f"  {title:30}{run.loop_s / without.loop_s:8.3f}{rate:16,.0f}")
+
     def growth(self) -> None:
-        print(f"\n{'µs each':58}{'N':>8}{'untraced':>10}{'added':>10}")
+        print(f"\n{'µs each':58}{'N':>8}{'untraced':>10}{'added':>10}{'paused':>10}")
         for shape, (title, smaller, count) in SHAPES.items():
             count = int(count * self.scale)
             for size in (smaller, 10 * smaller):
-                runs = self.interleave(["untraced", "clgantt"], shape, count, size)
-                base, traced = (run.loop_s / count * 1e6 for run in runs.values())
-                print(f"  {title:56}{size:8,}{base:10.2f}{traced - base:10.2f}")
+                runs = self.interleave(["untraced", "clgantt", "paused"], shape, count, size)
+                base, traced, paused = (run.loop_s / count * 1e6 for run in runs.values())
+                print(
+                    f"  {title:56}{size:8,}{base:10.2f}{traced - base:10.2f}{paused - base:10.2f}"
+                )
 
     def transfers(self) -> None:
         print(
