@@ -38,6 +38,7 @@ include libtrace/inspect/Makefile.inc
 include libtrace/ingest/Makefile.inc
 include libtrace/analysis/Makefile.inc
 include libtrace/summary/Makefile.inc
+include libtrace/compare/Makefile.inc
 include libtrace/store/Makefile.inc
 include libtrace/files/Makefile.inc
 include cli/Makefile.inc

@@ -31,8 +31,8 @@ AC_ARG_ENABLE([viewer],
   [], [enable_viewer=yes])
 AS_IF([test "$enable_viewer" != no], [
   PKG_CHECK_MODULES([TIMELINE], [cairo pangocairo])
-  PKG_CHECK_MODULES([VIEWER], [gtk4 >= 4.8 libadwaita-1 >= 1.2], [],
-    [AC_MSG_ERROR([the viewer needs GTK 4.8 and libadwaita 1.2; or use --disable-viewer])])
+  PKG_CHECK_MODULES([VIEWER], [gtk4 >= 4.8 libadwaita-1 >= 1.2 gtksourceview-5], [],
+    [AC_MSG_ERROR([the viewer needs GTK 4.8, libadwaita 1.2 and GtkSourceView 5; or use --disable-viewer])])
   PKG_CHECK_VAR([GLIB_COMPILE_RESOURCES], [gio-2.0], [glib_compile_resources])
   AC_DEFINE([HAVE_VIEWER], [1], [Define if the viewer is built.])
 ])

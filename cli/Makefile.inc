@@ -4,11 +4,7 @@ clgantt_SOURCES = viewer/render/options.c viewer/render/options.h
 clgantt_SOURCES += \
 	%D%/check/limit.c %D%/check/limit.h \
 	%D%/check/reading.c %D%/check/reading.h \
-	%D%/diff/comparison.c %D%/diff/comparison.h \
-	%D%/diff/json.c \
-	%D%/diff/match.c %D%/diff/match.h \
-	%D%/diff/noise.c %D%/diff/noise.h \
-	%D%/diff/other-changes.c \
+	%D%/diff/json.c %D%/diff/print.h \
 	%D%/diff/text.c \
 	%D%/export/chrome-events.c %D%/export/chrome-events.h \
 	%D%/export/chrome-host.c %D%/export/chrome-host.h \

@@ -7,17 +7,29 @@ libclgtimeline_a_CPPFLAGS = $(TIMELINE_CPPFLAGS)
 libclgtimeline_a_SOURCES = \
 	%D%/timeline/canvas.c %D%/timeline/canvas.h \
 	%D%/timeline/draw-frame.c \
+	%D%/timeline/draw-host.c \
+	%D%/timeline/draw-names.c \
 	%D%/timeline/draw-overlay.c \
 	%D%/timeline/draw-private.h \
 	%D%/timeline/draw-rows.c \
 	%D%/timeline/draw-slices.c \
 	%D%/timeline/draw.c %D%/timeline/draw.h \
+	%D%/timeline/fact-list.c \
+	%D%/timeline/facts-of-host.c \
+	%D%/timeline/facts-of-range.c \
+	%D%/timeline/facts-private.h \
 	%D%/timeline/facts.c %D%/timeline/facts.h \
+	%D%/timeline/flame-graph.c %D%/timeline/flame-graph.h \
+	%D%/timeline/flame.c %D%/timeline/flame.h \
+	%D%/timeline/hit.c \
+	%D%/timeline/host-lanes.c \
 	%D%/timeline/lanes-private.h \
 	%D%/timeline/lanes.c %D%/timeline/lanes.h \
 	%D%/timeline/losses.c \
 	%D%/timeline/marks.c %D%/timeline/marks.h \
+	%D%/timeline/memory-lane.c \
 	%D%/timeline/picture.c %D%/timeline/picture.h \
+	%D%/timeline/select-private.h \
 	%D%/timeline/select.c %D%/timeline/select.h \
 	%D%/timeline/shares.c \
 	%D%/timeline/theme.c %D%/timeline/theme.h \
@@ -39,22 +51,35 @@ clgantt_viewer_SOURCES = \
 	%D%/app/column-view.c %D%/app/column-view.h \
 	%D%/app/details-panel.c \
 	%D%/app/document.c %D%/app/document.h \
+	%D%/app/document-live.c \
+	%D%/app/document-open.c \
+	%D%/app/document-part.c \
+	%D%/app/document-private.h \
 	%D%/app/findings-panel.c \
+	%D%/app/flame-panel.c \
 	%D%/app/histogram.c \
+	%D%/app/history.c %D%/app/history.h \
 	%D%/app/job.c %D%/app/job.h \
+	%D%/app/job-bar.c \
 	%D%/app/main.c \
+	%D%/app/notes.c \
+	%D%/app/overview.c \
 	%D%/app/query.c %D%/app/query.h \
+	%D%/app/recipe.c %D%/app/recipe.h \
+	%D%/app/record-dialog.c %D%/app/record-dialog.h \
+	%D%/app/recording.c %D%/app/recording.h \
+	%D%/app/source-view.c \
 	%D%/app/sql-panel.c \
 	%D%/app/statistics-panel.c \
-	%D%/app/overview.c \
 	%D%/app/timeline-view.c \
 	%D%/app/widgets.c %D%/app/widgets.h \
+	%D%/app/window.c %D%/app/window.h \
 	%D%/app/window-actions.c \
 	%D%/app/window-files.c \
 	%D%/app/window-keys.c \
 	%D%/app/window-private.h \
-	%D%/app/window-texts.c \
-	%D%/app/window.c %D%/app/window.h
+	%D%/app/window-record.c \
+	%D%/app/window-status.c
 
 nodist_clgantt_viewer_SOURCES = viewer-resources.c
 CLEANFILES += viewer-resources.c
@@ -72,5 +97,6 @@ endif
 
 viewer_resources = %D%/app/viewer.gresource.xml %D%/app/style.css \
 	%D%/app/details-panel.ui %D%/app/finding-card.ui %D%/app/help-overlay.ui %D%/app/sql-panel.ui \
+	%D%/app/flame-panel.ui %D%/app/job-bar.ui %D%/app/record-dialog.ui %D%/app/source-view.ui \
 	%D%/app/statistics-panel.ui %D%/app/overview.ui %D%/app/timeline-view.ui %D%/app/window.ui
 EXTRA_DIST += $(viewer_resources)

@@ -1,6 +1,6 @@
 /* clgantt diff --json. docs/reports.md lists the keys, which scripts depend on. */
 #include "cli/output/json.h"
-#include "cli/diff/comparison.h"
+#include "cli/diff/print.h"
 
 static const char *const side_names[] = {[CLG_BEFORE] = "before", [CLG_AFTER] = "after"};
 

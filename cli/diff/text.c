@@ -1,16 +1,11 @@
 /* What changed between two traces, in words and tables. */
-#include "cli/diff/comparison.h"
+#include "cli/diff/print.h"
 #include "cli/output/table.h"
+#include "libtrace/compare/remarks.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
-#include "libtrace/summary/claim.h"
 
-#include <string.h>
-
-enum {
-    ROWS_SHOWN = 5,
-    SAME_WALL_PART = 50, /* one run of each cannot tell a fiftieth from chance */
-};
+enum { ROWS_SHOWN = 5 };
 
 static const char *known_time(uint32_t n_estimated, ClgTime time)
 {
@@ -22,106 +17,6 @@ static const char *signed_time(uint32_t n_estimated, ClgTime change)
     if (change > 0)
         return clg_phrase_marked(n_estimated, clg_phrase("+%s", clg_phrase_time(change)));
     return known_time(n_estimated, change);
-}
-
-/* "a → b", or just one of them if they are the same or the other is NULL. */
-static const char *transition(const char *before, const char *after)
-{
-    if (before == NULL || after == NULL || strcmp(before, after) == 0)
-        return after != NULL ? after : before;
-    return clg_phrase("%s → %s", before, after);
-}
-
-/* "solver.c:40 → 43" */
-static const char *moved_place(const char *before, const char *after)
-{
-    const char *colon = before != NULL && after != NULL ? strrchr(before, ':') : NULL;
-    if (colon != NULL && strcmp(before, after) != 0 &&
-        strncmp(before, after, (size_t)(colon + 1 - before)) == 0)
-        after += colon + 1 - before;
-    return transition(before, after);
-}
-
-static void print_verdict(const ClgTerminal *terminal, const ClgComparison *comparison)
-{
-    ClgTime before = comparison->summaries[CLG_BEFORE]->analysis->wall_ns;
-    ClgTime after = comparison->summaries[CLG_AFTER]->analysis->wall_ns;
-    if (!comparison->is_comparable) {
-        clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, "Wall time: ",
-                               clg_phrase("%s → %s, but the runs cannot be compared.",
-                                          clg_phrase_time(before), clg_phrase_time(after)),
-                               0);
-        return;
-    }
-    ClgTime size = ABS(after - before);
-    bool same = size <= before / SAME_WALL_PART;
-    const char *text =
-        clg_phrase("%s → %s, %s %s (%s)%s.", clg_phrase_time(before), clg_phrase_time(after),
-                   clg_phrase_time(size), after <= before ? "less" : "more",
-                   clg_phrase_share(size, before), same ? ": about the same" : "");
-    ClgStyle style = after < before ? CLG_STYLE_GOOD : CLG_STYLE_BAD;
-    clg_terminal_paragraph(terminal, same ? CLG_STYLE_PLAIN : style, "Wall time: ", text, 0);
-}
-
-static void print_finding(const ClgTerminal *terminal, const ClgComparison *comparison,
-                          const ClgFindingPair *pair)
-{
-    const ClgFinding *any = clg_finding_pair_any(pair);
-    const char *places[2] = {0};
-    const char *figures[2] = {0};
-    for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
-        const ClgFinding *finding = pair->findings[side];
-        if (finding != NULL) {
-            places[side] =
-                clg_phrase_place(clg_frame_at(comparison->summaries[side]->model, finding->frame));
-            figures[side] = clg_phrase_figure(finding);
-        }
-    }
-    ClgStyle style = pair->findings[CLG_BEFORE] == NULL ? CLG_STYLE_BAD : CLG_STYLE_WARNING;
-    if (pair->findings[CLG_AFTER] == NULL)
-        style = comparison->n_other_changes == 0 ? CLG_STYLE_GOOD : CLG_STYLE_PLAIN;
-    clg_terminal_paragraph(
-        terminal, style,
-        clg_phrase("%s %s: ", any->is_lead ? "Lead" : "Finding", clg_finding_pair_status(pair)),
-        clg_phrase("%s at %s, %s %s", any->rule, moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
-                   any->is_lead ? "cost" : "predicted saving",
-                   transition(figures[CLG_BEFORE], figures[CLG_AFTER])),
-        0);
-}
-
-static void print_other_changes(const ClgTerminal *terminal, const ClgComparison *comparison)
-{
-    uint32_t count = comparison->n_other_changes;
-    uint32_t shown = terminal->shows_all ? count : MIN(count, ROWS_SHOWN);
-    if (count == 0)
-        return;
-    g_autoptr(GString) text = g_string_new("the runs differ in more than the fix: ");
-    for (uint32_t i = 0; i < shown; i++)
-        g_string_append_printf(text, "%s%s", i > 0 ? "; " : "", comparison->other_changes[i]);
-    if (shown < count)
-        g_string_append_printf(text, "; and %s", clg_phrase_counted(count - shown, "more change"));
-    g_string_append_c(text, '.');
-    clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, "Not credited: ", text->str, 0);
-}
-
-static void print_findings(const ClgTerminal *terminal, const ClgComparison *comparison)
-{
-    for (uint32_t i = 0; i < comparison->n_findings; i++) {
-        /* One that is missing from a broken run was not fixed. */
-        if (comparison->is_comparable || comparison->findings[i].findings[CLG_AFTER] != NULL)
-            print_finding(terminal, comparison, &comparison->findings[i]);
-    }
-    if (comparison->predicted_high_ns == 0 || !comparison->is_comparable)
-        return;
-    const char *predicted = clg_phrase_range(comparison->predicted_ns, comparison->predicted_low_ns,
-                                             comparison->predicted_high_ns);
-    const char *text = clg_phrase(
-        "predicted %s, %s %s (leaving out start-up%s).", predicted,
-        clg_comparison_credits_fix(comparison) ? "real" : "real with all changes together",
-        clg_phrase_time(comparison->real_ns),
-        comparison->counts_compilation ? "" : " and compilation");
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Saving: ", text, 0);
-    print_other_changes(terminal, comparison);
 }
 
 static void add_time_row(const ClgTerminal *terminal, ClgTextTable *table, const char *words,
@@ -228,11 +123,11 @@ static void print_groups(const ClgTerminal *terminal, const ClgComparison *compa
             cells_of(comparison->summaries[CLG_BEFORE]->model, grouping, pair->groups[CLG_BEFORE]);
         GroupCells after =
             cells_of(comparison->summaries[CLG_AFTER]->model, grouping, pair->groups[CLG_AFTER]);
-        CLG_TEXT_TABLE_ADD(table, transition(before.name, after.name),
-                           moved_place(before.detail, after.detail),
-                           transition(before.count, after.count),
+        CLG_TEXT_TABLE_ADD(table, clg_phrase_transition(before.name, after.name),
+                           clg_phrase_moved_place(before.detail, after.detail),
+                           clg_phrase_transition(before.count, after.count),
                            signed_time(before.n_estimated + after.n_estimated, pair->change_ns),
-                           transition(before.median, after.median));
+                           clg_phrase_transition(before.median, after.median));
         clg_text_table_add_cell(table, styles[pair->change],
                                 pair->change == CLG_CHANGE_UNKNOWN ? "few samples"
                                                                    : clg_change_name(pair->change));
@@ -261,11 +156,16 @@ void clg_comparison_print_text(const ClgComparison *comparison, bool all)
 {
     ClgTerminal terminal = clg_terminal_for(stdout);
     terminal.shows_all = all;
-    for (uint32_t i = 0; i < comparison->n_warnings; i++)
-        clg_terminal_paragraph(&terminal, CLG_STYLE_WARNING, "Warning: ", comparison->warnings[i],
-                               0);
-    print_verdict(&terminal, comparison);
-    print_findings(&terminal, comparison);
+    static const ClgStyle styles[] = {[CLG_TONE_PLAIN] = CLG_STYLE_PLAIN,
+                                      [CLG_TONE_GOOD] = CLG_STYLE_GOOD,
+                                      [CLG_TONE_BAD] = CLG_STYLE_BAD,
+                                      [CLG_TONE_WARNING] = CLG_STYLE_WARNING};
+    g_autoptr(GArray) remarks = clg_comparison_remarks(comparison, all ? UINT32_MAX : ROWS_SHOWN);
+    for (guint i = 0; i < remarks->len; i++) {
+        ClgRemark remark = g_array_index(remarks, ClgRemark, i);
+        clg_terminal_paragraph(&terminal, styles[remark.tone], clg_phrase("%s: ", remark.label),
+                               remark.text, 0);
+    }
     print_estimates(&terminal, comparison);
     print_times(&terminal, comparison);
     print_groups(&terminal, comparison, "Kernels", &comparison->kernels, CLG_GROUP_KERNELS);

@@ -20,23 +20,15 @@ static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, c
                   " in %s",
                   clg_phrase_process(summary->model, summary->model->threads[loop->thread].process))
             : "";
-    clg_terminal_paragraph(
-        terminal, CLG_STYLE_PLAIN, loop->depth > 0 ? "Inner loop: " : "Loop: ",
-        clg_phrase("%s of %s (median; 95%% within %s) from %s%s.",
-                   clg_phrase_counted(loop->n_steps, "step"), clg_phrase_time(loop->median_ns),
-                   clg_phrase_time(loop->p95_ns), clg_phrase_loop(summary->model, loop), whose),
-        lines);
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, loop->depth > 0 ? "Inner loop: " : "Loop: ",
+                           clg_phrase("%s%s.", clg_phrase_steps(summary->model, loop), whose),
+                           lines);
     if (!in_full)
         return;
     g_auto(ClgStepProfile) typical = clg_profile_typical_steps(host, loop);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                            "  A step: ", clg_phrase_step(summary->model, &typical), lines);
-    /* A few slow steps among thousands are the machine's. */
-    bool matters =
-        terminal->shows_all || loop->n_slow >= loop->n_steps / NEGLIGIBLE_PART ||
-        clg_span_length(loop->steps[loop->slowest]) > loop->total_ns / NEGLIGIBLE_PART ||
-        clg_span_length(loop->steps[loop->slowest]) > loop->median_ns + 20 * CLG_MILLISECOND;
-    if (loop->n_slow > 0 && matters)
+    if (terminal->shows_all ? loop->n_slow > 0 : clg_slow_steps_matter(loop))
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                                "  Slow: ", clg_phrase_slow_steps(host, loop), lines);
 }

@@ -1,5 +1,5 @@
 /* clgantt diff: what changed between two traces. */
-#include "cli/diff/comparison.h"
+#include "cli/diff/print.h"
 #include "cli/subcommands/subcommand.h"
 
 static gboolean as_json;

@@ -68,8 +68,10 @@ ClgSummary *clg_cli_summarise(const char *path, GError **error)
 ClgSummary *clg_cli_summarise_running(const char *path, GError **error)
 {
     ClgSummary *summary = clg_cli_summarise(path, error);
-    if (summary != NULL)
-        summary = clg_summary_drop_stops(summary, clg_cli_progress());
+    if (summary != NULL && clg_left_out_time(summary->analysis->part_ns) > 0) {
+        g_autoptr(ClgSummary) whole = summary;
+        summary = clg_summary_without_stops(whole, clg_cli_progress());
+    }
     clg_cli_progress_clear();
     return summary;
 }

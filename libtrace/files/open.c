@@ -33,7 +33,7 @@ ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgre
     return NULL;
 }
 
-static bool settle(const char *path, const ClgProgress *progress, bool *is_live, GError **error)
+bool clg_settle_trace(const char *path, const ClgProgress *progress, bool *is_live, GError **error)
 {
     g_autoptr(GError) problem = NULL;
     bool is_finished = clg_recover_trace(path, progress, &problem);
@@ -46,7 +46,7 @@ static bool settle(const char *path, const ClgProgress *progress, bool *is_live,
 ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *progress,
                          bool *is_live, GError **error)
 {
-    if (!settle(path, progress, is_live, error))
+    if (!clg_settle_trace(path, progress, is_live, error))
         return NULL;
     return *is_live ? clg_read_live_trace(path, 0, progress, error)
                     : clg_store_load_around(path, wanted, progress, error);
@@ -68,7 +68,7 @@ bool clg_trace_file_find(ClgTraceFile *file, const char *path, const ClgProgress
                          GError **error)
 {
     bool is_live = false;
-    if (!settle(path, progress, &is_live, error))
+    if (!clg_settle_trace(path, progress, &is_live, error))
         return false;
     if (!is_live) {
         file->path = g_strdup(path);

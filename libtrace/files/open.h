@@ -7,6 +7,9 @@
 /* Whether a program is writing to the trace's spool. */
 bool clg_trace_is_live(const char *path);
 
+/* Tells whether a trace is still to be finished, and recovers one that was cut off. */
+bool clg_settle_trace(const char *path, const ClgProgress *progress, bool *is_live, GError **error);
+
 /* Reads a trace that is being recorded up to now; for a `last_ns` other than 0, only that much.
  * Fails with CLG_ERROR_UNFINISHED if nothing has been recorded yet. */
 ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgress *progress,

@@ -25,3 +25,8 @@ static inline ClgSpan clg_span_shift(ClgSpan span, ClgTime by_ns)
 {
     return (ClgSpan){span.begin_ns + by_ns, span.end_ns + by_ns};
 }
+
+static inline bool clg_spans_equal(ClgSpan a, ClgSpan b)
+{
+    return a.begin_ns == b.begin_ns && a.end_ns == b.end_ns;
+}

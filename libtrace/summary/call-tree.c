@@ -30,8 +30,18 @@ static ClgIndex add_nodes(Builder *builder, ClgIndex stack)
     return node;
 }
 
-static ClgIndex find_common_caller(const ClgFunctionNode *nodes, ClgIndex a, ClgIndex b)
+ClgCallTree *clg_call_tree_new_outline(const ClgModel *model)
 {
+    g_autoptr(GHashTable) keys = clg_keys_new();
+    Builder builder = {model, {.of_stack = clg_indexes_new(model->n_stacks)}, .keys = keys};
+    for (ClgIndex i = 0; i < model->n_stacks; i++)
+        builder.tree.of_stack[i] = add_nodes(&builder, i);
+    return g_memdup2(&builder.tree, sizeof builder.tree);
+}
+
+ClgIndex clg_common_caller(const ClgCallTree *tree, ClgIndex a, ClgIndex b)
+{
+    const ClgFunctionNode *nodes = tree->nodes;
     while (a != b && a != CLG_NONE && b != CLG_NONE) {
         ClgIndex *deeper = nodes[a].depth > nodes[b].depth ? &a : &b;
         *deeper = nodes[*deeper].parent;
@@ -44,9 +54,8 @@ static ClgIndex find_between(const ClgCallTree *tree, const ClgModel *model,
 {
     if (piece->call == CLG_NONE || piece->previous == CLG_NONE)
         return CLG_NONE;
-    return find_common_caller(tree->nodes,
-                              tree->of_stack[clg_call_site(model, piece->previous)->stack],
-                              tree->of_stack[clg_call_site(model, piece->call)->stack]);
+    return clg_common_caller(tree, tree->of_stack[clg_call_site(model, piece->previous)->stack],
+                             tree->of_stack[clg_call_site(model, piece->call)->stack]);
 }
 
 ClgIndex clg_call_tree_find(const ClgCallTree *tree, const ClgModel *model,
@@ -140,12 +149,9 @@ static ClgCallTree *put_in_order(const ClgCallTree *met, uint32_t n_stacks)
 ClgCallTree *clg_call_tree_new(const ClgAnalysis *analysis)
 {
     const ClgModel *model = analysis->model;
-    g_autoptr(GHashTable) keys = clg_keys_new();
+    g_autofree ClgCallTree *outline = clg_call_tree_new_outline(model);
     g_autofree ClgIndex *between = clg_indexes_new(model->n_sites);
-    Builder builder = {
-        model, {.of_stack = clg_indexes_new(model->n_stacks)}, .keys = keys, between};
-    for (ClgIndex i = 0; i < model->n_stacks; i++)
-        builder.tree.of_stack[i] = add_nodes(&builder, i);
+    Builder builder = {model, *outline, .between = between};
     for (ClgIndex i = 0; i < model->n_threads; i++) {
         const ClgProcess *process = &model->processes[model->threads[i].process];
         builder.counts_all = analysis->host->threads[i].n_calls > 0;

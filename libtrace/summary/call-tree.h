@@ -20,7 +20,13 @@ typedef struct {
 } ClgCallTree;
 
 ClgCallTree *clg_call_tree_new(const ClgAnalysis *analysis);
+/* Only who calls whom, which is quick: the figures are 0, and the order is any that has a function
+ * after its caller. */
+ClgCallTree *clg_call_tree_new_outline(const ClgModel *model);
 void clg_call_tree_free(ClgCallTree *tree);
+
+/* CLG_NONE if there is none, or if either is. */
+ClgIndex clg_common_caller(const ClgCallTree *tree, ClgIndex a, ClgIndex b);
 
 /* The innermost function that a thread is known to have been in, or CLG_NONE. Without a sample of
  * its own, that is the one which the calls before and after share. */

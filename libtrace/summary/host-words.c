@@ -53,6 +53,13 @@ static const char *phrase_item(const ClgModel *model, const ClgStepItem *item)
                       phrase_code(model, item->frame));
 }
 
+const char *clg_phrase_steps(const ClgModel *model, const ClgLoop *loop)
+{
+    return clg_phrase("%s of %s (median; 95%% within %s) from %s",
+                      clg_phrase_counted(loop->n_steps, "step"), clg_phrase_time(loop->median_ns),
+                      clg_phrase_time(loop->p95_ns), clg_phrase_loop(model, loop));
+}
+
 const char *clg_phrase_step(const ClgModel *model, const ClgStepProfile *profile)
 {
     const char *parts = NULL;

@@ -9,6 +9,9 @@ const char *clg_phrase_idle_code(const ClgModel *model, const ClgIdleCode *code)
 /* "main at main.py:21" */
 const char *clg_phrase_loop(const ClgModel *model, const ClgLoop *loop);
 
+/* "200 steps of 5.00 ms (median; 95% within 6.00 ms) from main at main.py:21" */
+const char *clg_phrase_steps(const ClgModel *model, const ClgLoop *loop);
+
 /* "5.00 ms = running 60%, waiting for the device 40%; it enqueues ..." */
 const char *clg_phrase_step(const ClgModel *model, const ClgStepProfile *profile);
 

@@ -436,3 +436,12 @@ ClgIndex clg_loop_step_at(const ClgLoop *loop, ClgTime at_ns)
     }
     return last;
 }
+
+bool clg_slow_steps_matter(const ClgLoop *loop)
+{
+    enum { NEGLIGIBLE_PART = 50, STUTTER_MS = 20 };
+    ClgTime slowest_ns = clg_span_length(loop->steps[loop->slowest]);
+    return loop->n_slow > 0 && (loop->n_slow >= loop->n_steps / NEGLIGIBLE_PART ||
+                                slowest_ns > loop->total_ns / NEGLIGIBLE_PART ||
+                                slowest_ns > loop->median_ns + STUTTER_MS * CLG_MILLISECOND);
+}

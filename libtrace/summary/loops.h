@@ -37,5 +37,8 @@ static inline bool clg_step_is_slow(const ClgLoop *loop, ClgIndex step)
     return clg_span_length(loop->steps[step]) >= loop->slow_from_ns;
 }
 
+/* A few slow steps among thousands are the machine's. */
+bool clg_slow_steps_matter(const ClgLoop *loop);
+
 /* The last step that has begun by a time, or the first. */
 ClgIndex clg_loop_step_at(const ClgLoop *loop, ClgTime at_ns);

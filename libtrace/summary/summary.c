@@ -134,16 +134,12 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
     return g_steal_pointer(&summary);
 }
 
-ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progress)
+ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgress *progress)
 {
-    ClgTime stopped_ns = clg_left_out_time(summary->analysis->part_ns);
-    if (stopped_ns == 0)
-        return summary;
     g_autoptr(ClgModel) running = clg_model_without_stops(summary->model);
-    clg_summary_free(summary);
     ClgSummary *shorter = clg_summary_new(running, CLG_WHOLE_TRACE, progress);
     if (shorter != NULL)
-        shorter->left_out_ns = stopped_ns;
+        shorter->left_out_ns = clg_left_out_time(summary->analysis->part_ns);
     return shorter;
 }
 

@@ -77,7 +77,7 @@ typedef struct {
     ClgLoops *loops;                            /* likewise */
     ClgCallTree *call_tree;
     ClgRangeFigures *ranges;
-    ClgTime left_out_ns; /* see clg_summary_drop_stops */
+    ClgTime left_out_ns; /* see clg_summary_without_stops */
 } ClgSummary;
 
 /* Analyses a window of the model. Times and indexes in the result are those of
@@ -87,8 +87,8 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
 
-/* Takes the summary, and returns that of the same run without its stops and pauses. */
-ClgSummary *clg_summary_drop_stops(ClgSummary *summary, const ClgProgress *progress);
+/* That of the same run without its stops and pauses. */
+ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgress *progress);
 
 /* Computed on first use, since the viewer opens without them. */
 const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGrouping grouping);

@@ -11,7 +11,7 @@ LAYERS = """
     libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/host
     libtrace/analysis/accounts
     libtrace/analysis/replay libtrace/analysis/findings libtrace/analysis/rules libtrace/analysis
-    libtrace/summary libtrace/store libtrace/files
+    libtrace/summary libtrace/compare libtrace/store libtrace/files
     viewer/timeline viewer/render viewer/app
     cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/subcommands cli
 """.split()

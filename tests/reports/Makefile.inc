@@ -9,7 +9,7 @@ test_limit_LDADD = $(TRACE_LIBS)
 TESTS += test-limit
 
 check_PROGRAMS += test-noise
-test_noise_SOURCES = %D%/test-noise.c cli/diff/noise.c
+test_noise_SOURCES = %D%/test-noise.c libtrace/compare/noise.c
 test_noise_LDADD = $(TRACE_LIBS)
 TESTS += test-noise
 

@@ -1,5 +1,5 @@
 /* Noise and change, on generated durations. */
-#include "cli/diff/noise.h"
+#include "libtrace/compare/noise.h"
 
 enum { ROUNDS = 100, TYPICAL_NS = 100000, SLOW_FACTOR = 10 };
 

@@ -3,105 +3,115 @@
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
-#include "libtrace/model/source-file.h"
 #include "libtrace/summary/mishaps.h"
 #include "viewer/app/job.h"
 #include "viewer/timeline/facts.h"
 
-enum { MOST_FRAMES = 64, LINES_BEFORE = 4, LINES_AFTER = 30 };
+enum { MOST_FRAMES = 64, FACTS_WIDTH = 440 };
 
 typedef struct {
     ClgLanes *lanes;
-    ClgSpan range;
-} RangeRequest;
+    ClgItem item;
+} Request;
 
 struct _ClgDetailsPanel {
     AdwBin parent;
     ClgDocument *document;
     ClgItem item; /* what is shown */
-    ClgSpan range;
-    GCancellable *range_job;
+    GCancellable *job;
     ClgTrace *trace; /* of `stack` */
     ClgIndex stack;
 
     GtkLabel *title;
     GtkGrid *facts;
     GtkWidget *code;
+    GtkLabel *stack_title;
     GtkListBox *frames;
-    GtkLabel *source_name;
-    GtkTextBuffer *source;
+    GtkScrolledWindow *frames_window;
+    ClgSourceView *source;
 };
 
 G_DEFINE_FINAL_TYPE(ClgDetailsPanel, clg_details_panel, ADW_TYPE_BIN)
-
-static void append_source_line(ClgDetailsPanel *self, uint32_t number, const char *line,
-                               bool blamed)
-{
-    g_autoptr(GString) expanded = g_string_new(line);
-    g_string_truncate(expanded, 400);
-    g_string_replace(expanded, "\t", "    ", 0);
-    g_autofree char *printable = clg_describe_printable(g_strchomp(expanded->str));
-    g_autofree char *prefix = g_strdup_printf("%4u  ", number);
-    g_autofree char *text = g_strconcat(printable, "\n", NULL);
-    GtkTextIter end;
-    gtk_text_buffer_get_end_iter(self->source, &end);
-    gtk_text_buffer_insert_with_tags_by_name(self->source, &end, prefix, -1,
-                                             blamed ? "blamed" : "number", NULL);
-    gtk_text_buffer_insert_with_tags_by_name(self->source, &end, text, -1, blamed ? "blamed" : NULL,
-                                             NULL);
-}
 
 static void on_frame_selected(ClgDetailsPanel *self, GtkListBoxRow *row)
 {
     if (row == NULL)
         return;
     const ClgModel *model = self->trace->model;
-    const ClgFrame *frame =
-        &model
-             ->frames[model->stacks[self->stack].first + (ClgIndex)gtk_list_box_row_get_index(row)];
-    g_autofree char *place = clg_describe_frame(frame);
-    g_auto(GStrv) lines =
-        frame->file != NULL && frame->line > 0 ? clg_source_read(frame->file) : NULL;
-    uint32_t n_lines = lines != NULL ? g_strv_length(lines) : 0;
-    const char *remark = frame->file == NULL ? " has no line numbers; build it with -g"
-                         : lines == NULL     ? " cannot be read here"
-                         : clg_source_is_newer(model, frame->file) ? ", changed since the recording"
-                                                                   : "";
-    clg_label_printf(self->source_name, "%s%s", place, remark);
-    gtk_text_buffer_set_text(self->source, "", 0);
-    for (uint32_t number = MAX(frame->line, LINES_BEFORE + 1) - LINES_BEFORE;
-         number <= n_lines && number <= frame->line + LINES_AFTER; number++)
-        append_source_line(self, number, lines[number - 1], number == frame->line);
+    ClgIndex frame = model->stacks[self->stack].first + (ClgIndex)gtk_list_box_row_get_index(row);
+    clg_source_view_show(self->source, self->trace, &model->frames[frame]);
+}
+
+/* New rows have their places only after a frame. */
+static gboolean reveal_frame(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *clock,
+                             G_GNUC_UNUSED void *data)
+{
+    ClgDetailsPanel *self = CLG_DETAILS_PANEL(widget);
+    GtkWidget *row = GTK_WIDGET(gtk_list_box_get_selected_row(self->frames));
+    double top = 0;
+    if (row != NULL && gtk_widget_get_mapped(row) && gtk_widget_get_height(row) == 0)
+        return G_SOURCE_CONTINUE;
+    if (row != NULL)
+        gtk_widget_translate_coordinates(row, GTK_WIDGET(self->frames), 0, 0, NULL, &top);
+    GtkAdjustment *scrolling = gtk_scrolled_window_get_vadjustment(self->frames_window);
+    gtk_adjustment_set_value(scrolling, top - gtk_adjustment_get_page_size(scrolling) / 4);
+    return G_SOURCE_REMOVE;
+}
+
+static void reveal_frame_soon(ClgDetailsPanel *self)
+{
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_frame, NULL, NULL);
 }
 
 static GtkWidget *new_frame_row(const ClgFrame *frame)
 {
-    g_autofree char *place = clg_describe_frame(frame);
+    ClgFrame unnamed = *frame;
+    unnamed.function = NULL;
+    g_autofree char *place = clg_describe_frame(&unnamed);
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     const char *texts[] = {frame->function, place};
-    for (size_t i = frame->function == NULL; i < G_N_ELEMENTS(texts); i++) {
-        GtkWidget *label = clg_label_new(texts[i], i > 0 ? "dim-label" : NULL);
-        g_object_set(label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
-        gtk_box_append(GTK_BOX(box), label);
-    }
+    for (size_t i = frame->function == NULL; i < G_N_ELEMENTS(texts); i++)
+        gtk_box_append(GTK_BOX(box), clg_label_new(texts[i], i > 0 ? "dim-label" : NULL));
     return box;
 }
 
-static void show_stack(ClgDetailsPanel *self, ClgTrace *trace, ClgIndex index)
+/* A packaged program has no source to show, and its facts get the room. */
+static void offer_source(ClgDetailsPanel *self, const ClgModel *model, const ClgStack *stack)
+{
+    bool has_lines = false;
+    for (uint32_t i = 0; i < stack->count; i++)
+        has_lines |= model->frames[stack->first + i].line > 0;
+    if (has_lines == gtk_widget_get_visible(GTK_WIDGET(self->source)))
+        return;
+    gtk_widget_set_visible(GTK_WIDGET(self->source), has_lines);
+    gtk_paned_set_position(GTK_PANED(adw_bin_get_child(ADW_BIN(self))),
+                           has_lines ? FACTS_WIDTH : FACTS_WIDTH * 3 / 2);
+    gtk_label_set_text(self->stack_title,
+                       has_lines ? "Call stack" : "Call stack; build with -g for its lines");
+}
+
+static void show_stack(ClgDetailsPanel *self, ClgTrace *trace, ClgIndex index, ClgIndex frame)
 {
     const ClgStack *stack = index != CLG_NONE ? &trace->model->stacks[index] : NULL;
     gtk_widget_set_visible(self->code, stack != NULL && stack->count > 0);
-    if (stack == NULL || (trace == self->trace && index == self->stack))
+    if (stack == NULL)
         return;
-    clg_widget_remove_children(self->frames);
-    g_clear_pointer(&self->trace, clg_trace_unref);
-    self->trace = clg_trace_ref(trace);
-    self->stack = index;
-    for (uint32_t i = 0; i < MIN(stack->count, MOST_FRAMES); i++)
-        gtk_list_box_append(self->frames, new_frame_row(&trace->model->frames[stack->first + i]));
-    uint32_t own = stack->own_frame - stack->first;
-    gtk_list_box_select_row(self->frames, gtk_list_box_get_row_at_index(
-                                              self->frames, own < MOST_FRAMES ? (int)own : 0));
+    if (trace != self->trace || index != self->stack) {
+        clg_widget_remove_children(self->frames);
+        g_clear_pointer(&self->trace, clg_trace_unref);
+        self->trace = clg_trace_ref(trace);
+        self->stack = index;
+        offer_source(self, trace->model, stack);
+        for (uint32_t i = 0; i < MIN(stack->count, MOST_FRAMES); i++)
+            gtk_list_box_append(self->frames,
+                                new_frame_row(&trace->model->frames[stack->first + i]));
+    }
+    uint32_t chosen =
+        (frame - stack->first < stack->count ? frame : stack->own_frame) - stack->first;
+    gtk_list_box_select_row(
+        self->frames,
+        gtk_list_box_get_row_at_index(self->frames, chosen < MOST_FRAMES ? (int)chosen : 0));
+    reveal_frame_soon(self);
 }
 
 /* Takes the facts. */
@@ -119,102 +129,124 @@ static void show_facts(ClgDetailsPanel *self, ClgTrace *trace, ClgFacts *taken)
         gtk_grid_attach(self->facts, key, 0, (int)i, 1, 1);
         gtk_grid_attach(self->facts, value, 1, (int)i, 1, 1);
     }
-    show_stack(self, trace, facts->stack);
+    show_stack(self, trace, facts->stack, facts->frame);
 }
 
-static void *measure_range(void *data, G_GNUC_UNUSED GCancellable *cancellable,
-                           G_GNUC_UNUSED GError **error)
+static void *look_closely(void *data, G_GNUC_UNUSED GCancellable *cancellable,
+                          G_GNUC_UNUSED GError **error)
 {
-    const RangeRequest *request = data;
-    return clg_facts_of_range(request->lanes, request->range);
+    const Request *request = data;
+    return request->item.kind == CLG_ITEM_NONE
+               ? clg_facts_of_range(request->lanes, request->item.span)
+               : clg_facts_in_depth(request->lanes, &request->item);
 }
 
-static void free_range_request(void *request)
+static void free_request(void *request)
 {
-    clg_lanes_unref(((RangeRequest *)request)->lanes);
+    clg_lanes_unref(((Request *)request)->lanes);
     g_free(request);
+}
+
+/* A measured range is an item of no kind. */
+static ClgItem wanted_item(const ClgTimeline *timeline)
+{
+    return clg_span_length(timeline->range) > 0 ? (ClgItem){.span = timeline->range}
+                                                : timeline->selection;
+}
+
+static bool takes_long(const ClgItem *item)
+{
+    return clg_item_has_depth(item) ||
+           (item->kind == CLG_ITEM_NONE && clg_span_length(item->span) > 0);
 }
 
 static void on_changed(ClgDetailsPanel *self);
 
-static void show_range(void *owner, void *facts, G_GNUC_UNUSED const GError *error)
+static void show_closely(void *owner, void *facts, G_GNUC_UNUSED const GError *error)
 {
-    show_facts(owner, NULL, facts);
-    on_changed(owner);
+    ClgDetailsPanel *self = owner;
+    const ClgLanes *lanes = clg_document_timeline(self->document)->runs[self->item.run].lanes;
+    if (lanes != NULL)
+        show_facts(self, lanes->trace, facts);
+    else
+        clg_facts_free(facts);
+    on_changed(self);
 }
 
-static void show_item(ClgDetailsPanel *self, const ClgTimeline *timeline)
+static void show_default(ClgDetailsPanel *self, const ClgTimeline *timeline)
 {
-    ClgItem item = self->item;
-    const ClgLanes *lanes = timeline->runs[item.run].lanes;
-    const ClgAnalysis *analysis = lanes->trace->analysis;
-    g_autoptr(GArray) mishaps =
-        item.kind == CLG_ITEM_NONE ? clg_list_mishaps(lanes->trace->summary, 1) : NULL;
-    if (mishaps != NULL && mishaps->len > 0)
-        item = clg_timeline_find_call(timeline, CLG_RUN_FIRST,
-                                      g_array_index(mishaps, ClgMishap, 0).call);
-    if (item.kind == CLG_ITEM_NONE && clg_analysis_count_ranked(analysis) > 0)
-        item = (ClgItem){.kind = CLG_ITEM_LOSS,
-                         .index = (ClgIndex)(analysis->ranking[0] - analysis->findings)};
+    const ClgLanes *lanes = timeline->runs[CLG_RUN_FIRST].lanes;
+    const ClgTrace *trace = clg_timeline_part(timeline);
+    const ClgAnalysis *analysis = trace->part->analysis;
+    g_autoptr(GArray) mishaps = clg_list_mishaps(trace->part, 1);
+    ClgItem item = {0};
+    if (mishaps->len > 0)
+        item = clg_timeline_find_call(
+            timeline, CLG_RUN_FIRST,
+            clg_trace_call(trace->part->model, g_array_index(mishaps, ClgMishap, 0).call));
     if (item.kind != CLG_ITEM_NONE) {
         show_facts(self, lanes->trace, clg_facts_of_item(lanes, &item));
         return;
     }
+    if (clg_analysis_count_ranked(analysis) > 0) {
+        ClgIndex largest = (ClgIndex)(analysis->ranking[0] - analysis->findings);
+        show_facts(self, lanes->trace, clg_facts_of_finding(trace, largest, (ClgSpan){0}));
+        return;
+    }
     gtk_label_set_text(self->title, "Nothing selected");
     clg_widget_remove_children(self->facts);
-    gtk_grid_attach(self->facts,
-                    clg_label_new("Click a command, a call or a gap. Drag to measure a range. "
-                                  "W and S zoom, A and D pan, and ? lists all keys.",
-                                  "dim-label"),
-                    0, 0, 1, 1);
+    gtk_grid_attach(
+        self->facts,
+        clg_label_new("Click a step, a function, a command or a gap. Drag to measure a range. "
+                      "W and S zoom, A and D pan, and ? lists all keys.",
+                      "dim-label"),
+        0, 0, 1, 1);
     gtk_widget_set_visible(self->code, FALSE);
 }
 
-static bool same_span(ClgSpan a, ClgSpan b)
-{
-    return a.begin_ns == b.begin_ns && a.end_ns == b.end_ns;
-}
-
-/* While a drag goes on, one range is measured at a time, and the latest one next. */
+/* While a drag or a held key goes on, one thing is worked on at a time, and the latest next. */
 static void on_changed(ClgDetailsPanel *self)
 {
-    static const ClgJobKind kind = {measure_range, show_range, free_range_request,
+    static const ClgJobKind kind = {look_closely, show_closely, free_request,
                                     (GDestroyNotify)clg_facts_free};
     const ClgTimeline *timeline = clg_document_timeline(self->document);
-    const ClgItem *item = &timeline->selection;
-    ClgLanes *lanes = clg_document_lanes(self->document);
-    bool same_range = same_span(self->range, timeline->range);
-    if (lanes == NULL)
+    ClgItem item = wanted_item(timeline);
+    ClgLanes *lanes = timeline->runs[item.run].lanes;
+    if (lanes == NULL || clg_items_equal(&item, &self->item) ||
+        (takes_long(&item) && self->job != NULL))
         return;
-    if (clg_span_length(timeline->range) > 0) {
-        if (same_range || self->range_job != NULL)
-            return;
-        self->range = timeline->range;
-        RangeRequest request = {clg_lanes_ref(lanes), self->range};
-        clg_job_start(&self->range_job, &kind, self, g_memdup2(&request, sizeof request));
-    } else if (!same_range || item->kind != self->item.kind || item->run != self->item.run ||
-               item->row != self->item.row || item->index != self->item.index ||
-               !same_span(item->span, self->item.span)) {
-        clg_job_cancel(&self->range_job);
-        self->range = timeline->range;
-        self->item = *item;
-        show_item(self, timeline);
+    clg_job_cancel(&self->job);
+    self->item = item;
+    if (takes_long(&item)) {
+        Request request = {clg_lanes_ref(lanes), item};
+        clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
+    } else if (item.kind != CLG_ITEM_NONE) {
+        show_facts(self, lanes->trace, clg_facts_of_item(lanes, &item));
+    } else {
+        show_default(self, timeline);
     }
 }
 
-static void on_opened(ClgDetailsPanel *self)
+static void on_part(ClgDetailsPanel *self)
 {
-    clg_job_cancel(&self->range_job);
-    clg_widget_remove_children(self->frames);
-    g_clear_pointer(&self->trace, clg_trace_unref);
-    self->item = (ClgItem){0};
-    show_item(self, clg_document_timeline(self->document));
+    const ClgTimeline *timeline = clg_document_timeline(self->document);
+    ClgItem item = wanted_item(timeline);
+    if (item.kind != CLG_ITEM_NONE || takes_long(&item))
+        return;
+    clg_job_cancel(&self->job);
+    self->item = item;
+    show_default(self, timeline);
+}
+
+bool clg_details_panel_locate_source(ClgDetailsPanel *self, const char *path)
+{
+    return clg_source_view_locate(self->source, path);
 }
 
 void clg_details_panel_bind(ClgDetailsPanel *self, ClgDocument *document)
 {
     self->document = g_object_ref(document);
-    clg_document_listen(document, "opened", on_opened, self);
+    clg_document_listen(document, "part", on_part, self);
     clg_document_listen(document, "changed", on_changed, self);
 }
 
@@ -229,12 +261,14 @@ static void clg_details_panel_class_init(ClgDetailsPanelClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = clg_details_panel_finalize;
+    g_type_ensure(clg_source_view_get_type());
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("details-panel.ui"));
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, title);
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, facts);
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, code);
+    gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, stack_title);
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, frames);
-    gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, source_name);
+    gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, frames_window);
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, source);
     gtk_widget_class_bind_template_callback(widget, on_frame_selected);
 }
@@ -242,7 +276,5 @@ static void clg_details_panel_class_init(ClgDetailsPanelClass *class)
 static void clg_details_panel_init(ClgDetailsPanel *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    gtk_text_buffer_create_tag(self->source, "number", "foreground", "#8b9099", NULL);
-    gtk_text_buffer_create_tag(self->source, "blamed", "paragraph-background",
-                               "rgba(246, 211, 45, 0.3)", NULL);
+    g_signal_connect(self, "map", G_CALLBACK(reveal_frame_soon), NULL);
 }

@@ -1,38 +1,11 @@
-#include "viewer/app/document.h"
-
-#include "viewer/app/job.h"
-
-#include <malloc.h>
-#include <stdatomic.h>
-
-typedef struct {
-    char *paths[2];
-    ClgTrace *open_trace; /* whose inks a lone second trace follows */
-    GCancellable *cancellable;
-    _Atomic(const char *) stage;
-    _Atomic double fraction;
-} Opening;
-
-typedef struct {
-    ClgLanes *lanes[2];
-} Opened;
+#include "viewer/app/document-private.h"
 
 typedef struct {
     ClgLanes *lanes;
+    ClgTrace *trace; /* that has the finding */
     const ClgFinding *finding;
     ClgFilter *filter;
 } Request;
-
-struct _ClgDocument {
-    GObject parent;
-    ClgTimeline *timeline;
-    GCancellable *open_job;
-    Opening *opening; /* valid while open_job is set */
-    GCancellable *replay_job;
-    const ClgFinding *what_if;
-    GCancellable *mark_job;
-    int step_when_marked;
-};
 
 G_DEFINE_FINAL_TYPE(ClgDocument, clg_document, G_TYPE_OBJECT)
 
@@ -46,124 +19,49 @@ ClgLanes *clg_document_lanes(ClgDocument *self)
     return self->timeline->runs[CLG_RUN_FIRST].lanes;
 }
 
+/* The marks outlast the selection, so that they can be stepped through. */
+static void mark_selected_buffer(ClgDocument *self)
+{
+    const ClgItem *item = &self->timeline->selection;
+    const ClgLanes *lanes = clg_document_lanes(self);
+    ClgIndex memory = item->kind == CLG_ITEM_BUFFER && item->run == CLG_RUN_FIRST
+                          ? clg_item_memory(lanes, item)
+                          : CLG_NONE;
+    if (memory != CLG_NONE && memory != self->selected_memory) {
+        ClgFilter *filter = clg_filter_new(lanes->trace);
+        filter->memories[memory] = true;
+        clg_document_set_filter(self, filter);
+    }
+    self->selected_memory = memory;
+}
+
+void clg_document_show(ClgDocument *self, ClgLanes *lanes)
+{
+    clg_job_cancel(&self->replay_job);
+    clg_job_cancel(&self->mark_job);
+    clg_document_forget_part(self);
+    self->what_if = NULL;
+    clg_timeline_set_run(self->timeline, CLG_RUN_FIRST, lanes);
+    if (lanes == NULL)
+        return;
+    g_signal_emit_by_name(self, "opened");
+    g_signal_emit_by_name(self, "part");
+}
+
 void clg_document_changed(ClgDocument *self)
 {
+    mark_selected_buffer(self);
+    clg_document_narrow_to_selection(self);
+    clg_document_hold_if_in_use(self);
     g_signal_emit_by_name(self, "changed");
-}
-
-static void free_opening(void *data)
-{
-    Opening *opening = data;
-    g_free(opening->paths[0]);
-    g_free(opening->paths[1]);
-    g_clear_pointer(&opening->open_trace, clg_trace_unref);
-    g_free(opening);
-}
-
-static void free_opened(void *data)
-{
-    Opened *opened = data;
-    g_clear_pointer(&opened->lanes[0], clg_lanes_unref);
-    g_clear_pointer(&opened->lanes[1], clg_lanes_unref);
-    g_free(opened);
-}
-
-static bool note_progress(const char *stage, double fraction, void *data)
-{
-    Opening *opening = data;
-    opening->stage = g_intern_string(stage);
-    opening->fraction = fraction;
-    return !g_cancellable_is_cancelled(opening->cancellable);
-}
-
-/* While opening, large blocks go back to the system when freed, or the analysis would leave tens
- * of megabytes behind. Afterwards they stay, or every frame would fault its pixels in anew. */
-static void keep_freed_memory(bool keep)
-{
-    enum { MIB = 1 << 20 };
-    mallopt(M_MMAP_THRESHOLD, keep ? 32 * MIB : MIB);
-    mallopt(M_TRIM_THRESHOLD, keep ? 64 * MIB : MIB);
-}
-
-static void *open_traces(void *data, GCancellable *cancellable, GError **error)
-{
-    Opening *opening = data;
-    opening->cancellable = cancellable;
-    ClgProgress progress = {note_progress, opening};
-    Opened *opened = g_new0(Opened, 1);
-    const ClgTrace *like = opening->open_trace;
-    for (int i = 0; i < 2; i++) {
-        if (opening->paths[i] == NULL)
-            continue;
-        g_autoptr(ClgTrace) trace = clg_trace_load(opening->paths[i], like, &progress, error);
-        if (trace == NULL) {
-            free_opened(opened);
-            return NULL;
-        }
-        note_progress("Laying out", 1, opening);
-        opened->lanes[i] = clg_lanes_new(trace, NULL);
-        like = trace;
-    }
-    return opened;
-}
-
-static void show_opened(void *owner, void *result, const GError *error)
-{
-    ClgDocument *self = owner;
-    Opened *opened = result;
-    keep_freed_memory(true);
-    if (opened == NULL) {
-        g_signal_emit_by_name(self, "failed", error->message);
-        clg_document_changed(self);
-        return;
-    }
-    if (opened->lanes[0] != NULL) {
-        clg_job_cancel(&self->replay_job);
-        clg_job_cancel(&self->mark_job);
-        self->what_if = NULL;
-        clg_timeline_set_run(self->timeline, CLG_RUN_FIRST, opened->lanes[0]);
-        g_signal_emit_by_name(self, "opened");
-    }
-    if (opened->lanes[1] != NULL)
-        clg_timeline_set_run(self->timeline, CLG_RUN_SECOND, opened->lanes[1]);
-    free_opened(opened);
-    clg_document_changed(self);
-}
-
-void clg_document_open(ClgDocument *self, const char *first_path, const char *second_path)
-{
-    static const ClgJobKind kind = {open_traces, show_opened, free_opening, free_opened};
-    keep_freed_memory(false);
-    self->opening = g_new0(Opening, 1);
-    self->opening->paths[0] = g_strdup(first_path);
-    self->opening->paths[1] = g_strdup(second_path);
-    self->opening->stage = "Opening";
-    if (first_path == NULL)
-        self->opening->open_trace = clg_trace_ref(clg_document_lanes(self)->trace);
-    clg_job_start(&self->open_job, &kind, self, self->opening);
-    clg_document_changed(self);
-}
-
-void clg_document_cancel_opening(ClgDocument *self)
-{
-    keep_freed_memory(true);
-    clg_job_cancel(&self->open_job);
-    clg_document_changed(self);
-}
-
-bool clg_document_get_progress(ClgDocument *self, const char **stage, double *fraction)
-{
-    if (self->open_job == NULL)
-        return false;
-    *stage = self->opening->stage;
-    *fraction = self->opening->fraction;
-    return true;
 }
 
 static Request *new_request(ClgDocument *self, const ClgFinding *finding, ClgFilter *filter)
 {
     Request *request = g_new(Request, 1);
-    *request = (Request){clg_lanes_ref(clg_document_lanes(self)), finding, filter};
+    *request =
+        (Request){clg_lanes_ref(clg_document_lanes(self)),
+                  clg_trace_ref(clg_timeline_trace_of(self->timeline, finding)), finding, filter};
     return request;
 }
 
@@ -171,6 +69,7 @@ static void free_request(void *data)
 {
     Request *request = data;
     clg_lanes_unref(request->lanes);
+    clg_trace_unref(request->trace);
     clg_filter_free(request->filter);
     g_free(request);
 }
@@ -179,7 +78,7 @@ static void *replay(void *data, G_GNUC_UNUSED GCancellable *cancellable,
                     G_GNUC_UNUSED GError **error)
 {
     const Request *request = data;
-    return clg_lanes_new(request->lanes->trace, request->finding);
+    return clg_lanes_new(request->trace, request->finding);
 }
 
 static void show_replay(void *owner, void *result, G_GNUC_UNUSED const GError *error)
@@ -239,7 +138,7 @@ void clg_document_set_filter(ClgDocument *self, ClgFilter *filter)
 
 void clg_document_step(ClgDocument *self, int direction)
 {
-    const ClgAnalysis *analysis = clg_document_lanes(self)->trace->analysis;
+    const ClgAnalysis *analysis = clg_timeline_part(self->timeline)->part->analysis;
     if (self->mark_job != NULL)
         self->step_when_marked = direction;
     else if (self->timeline->marks != NULL)
@@ -254,14 +153,17 @@ void clg_document_step(ClgDocument *self, int direction)
 void clg_document_clear(ClgDocument *self)
 {
     self->timeline->selection = (ClgItem){0};
-    self->timeline->range = (ClgSpan){0};
+    clg_document_widen(self);
     clg_timeline_focus_finding(self->timeline, NULL);
     clg_document_set_filter(self, NULL);
 }
 
 static void clg_document_finalize(GObject *object)
 {
-    clg_timeline_free(CLG_DOCUMENT(object)->timeline);
+    ClgDocument *self = CLG_DOCUMENT(object);
+    clg_document_forget_part(self);
+    clg_document_forget_job(self);
+    clg_timeline_free(self->timeline);
     G_OBJECT_CLASS(clg_document_parent_class)->finalize(object);
 }
 
@@ -271,6 +173,8 @@ static void clg_document_class_init(ClgDocumentClass *class)
     GType type = G_TYPE_FROM_CLASS(class);
     g_signal_new("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("opened", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    g_signal_new("part", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    g_signal_new("polled", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("failed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                  G_TYPE_STRING);
 }
@@ -278,4 +182,5 @@ static void clg_document_class_init(ClgDocumentClass *class)
 static void clg_document_init(ClgDocument *self)
 {
     self->timeline = clg_timeline_new();
+    self->selected_memory = CLG_NONE;
 }

@@ -55,7 +55,12 @@ static void *part(GtkBuilder *builder, const char *id)
 
 static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFinding *finding)
 {
-    static const char *const styles[] = {"waiting", "serialization", "other-finding"};
+    static const char *const styles[] = {
+        [CLG_FAMILY_WAITING] = "waiting",
+        [CLG_FAMILY_SERIALIZATION] = "serialization",
+        [CLG_FAMILY_NEEDLESS] = "needless",
+        [CLG_FAMILY_OTHER] = "other-finding",
+    };
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(CLG_RESOURCE("finding-card.ui"));
     Card card = {finding,
                  part(builder, "row"),
@@ -90,13 +95,14 @@ static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFin
     self->cards[self->n_cards++] = card;
 }
 
-static void on_opened(ClgFindingsPanel *self)
+static void show_cards(ClgFindingsPanel *self)
 {
-    const ClgTrace *trace = clg_document_lanes(self->document)->trace;
+    const ClgTrace *trace = clg_timeline_part(clg_document_timeline(self->document));
+    const ClgAnalysis *analysis = trace->part->analysis;
     self->n_cards = 0;
     clg_widget_remove_children(list_of(self));
-    for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(trace->analysis), MOST_CARDS); i++)
-        add_card(self, trace, trace->analysis->ranking[i]);
+    for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(analysis), MOST_CARDS); i++)
+        add_card(self, trace, analysis->ranking[i]);
     gtk_widget_set_visible(GTK_WIDGET(self), self->n_cards > 0);
 }
 
@@ -126,7 +132,7 @@ static void on_changed(ClgFindingsPanel *self)
 void clg_findings_panel_bind(ClgFindingsPanel *self, ClgDocument *document)
 {
     self->document = document;
-    clg_document_listen(document, "opened", on_opened, self);
+    clg_document_listen(document, "part", show_cards, self);
     clg_document_listen(document, "changed", on_changed, self);
 }
 

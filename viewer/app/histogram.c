@@ -64,7 +64,7 @@ static void *count_durations(void *data, G_GNUC_UNUSED GCancellable *cancellable
 
 static void choose_bin(ClgHistogram *self, int bin)
 {
-    ClgFilter *filter = clg_filter_copy(self->bins->lanes->trace->model, self->bins->filter);
+    ClgFilter *filter = clg_filter_copy(self->bins->lanes->trace, self->bins->filter);
     self->chosen = bin;
     if (bin != NO_BIN) {
         filter->measured_only = true;

@@ -14,8 +14,10 @@ static void work(GTask *task, G_GNUC_UNUSED void *source, void *data, GCancellab
     void *result = job->kind->work(job->input, cancellable, &error);
     if (result != NULL)
         g_task_return_pointer(task, result, job->kind->free_result);
-    else
+    else if (error != NULL)
         g_task_return_error(task, error);
+    else
+        g_task_return_pointer(task, NULL, NULL);
 }
 
 static void finish(G_GNUC_UNUSED GObject *source, GAsyncResult *task, void *data)
@@ -46,4 +48,15 @@ void clg_job_cancel(GCancellable **slot)
 {
     g_cancellable_cancel(*slot);
     g_clear_object(slot);
+}
+
+static bool goes_on(G_GNUC_UNUSED const char *stage, G_GNUC_UNUSED double fraction,
+                    void *cancellable)
+{
+    return !g_cancellable_is_cancelled(cancellable);
+}
+
+ClgProgress clg_job_progress(GCancellable *cancellable)
+{
+    return (ClgProgress){goes_on, cancellable};
 }

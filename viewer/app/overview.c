@@ -1,8 +1,9 @@
-/* The top of the sidebar: the verdict, what went wrong, the split of wall time, and warnings. */
+/* The top of the sidebar: the verdict, what went wrong, the split of wall time, and warnings.
+ * Empty boxes stay visible: GTK 4.8 would not let a hidden one learn that its new labels wrap. */
 #include "viewer/app/widgets.h"
 
-#include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/host-words.h"
 #include "libtrace/summary/mishaps.h"
 #include "viewer/timeline/theme.h"
 
@@ -13,6 +14,8 @@ enum { MOST_WARNINGS = 4, MOST_MISHAPS = 3, BUILD_LOG_LINES = 4 };
 struct _ClgOverview {
     AdwBin parent;
     ClgDocument *document;
+    GtkWidget *part;
+    GtkLabel *part_name;
     GtkLabel *verdict;
     GtkBox *mishaps;
     GtkLabel *extent;
@@ -35,13 +38,16 @@ static const ClgColour part_colours[CLG_N_PARTS] = {
 static void draw_bar(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width, int height,
                      void *data)
 {
-    const ClgLanes *lanes = clg_document_lanes(CLG_OVERVIEW(data)->document);
+    ClgDocument *document = CLG_OVERVIEW(data)->document;
+    if (clg_document_lanes(document) == NULL)
+        return;
+    const ClgAnalysis *analysis =
+        clg_timeline_part(clg_document_timeline(document))->part->analysis;
     ClgTime reached = 0;
     double left = 0;
-    for (ClgPart part = 0; lanes != NULL && part < CLG_N_PARTS; part++) {
-        reached += lanes->trace->analysis->part_ns[part];
-        double right =
-            round(width * (double)reached / (double)MAX(1, lanes->trace->analysis->wall_ns));
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        reached += analysis->part_ns[part];
+        double right = round(width * (double)reached / (double)MAX(1, analysis->wall_ns));
         clg_colour_set_source(cairo, part_colours[part]);
         cairo_rectangle(cairo, left, 0, right - left, height);
         cairo_fill(cairo);
@@ -87,15 +93,11 @@ static void show_parts(ClgOverview *self, const ClgSummary *summary)
     gtk_widget_queue_draw(GTK_WIDGET(self->bar));
 }
 
-static void show_warnings(ClgOverview *self, const ClgTrace *trace)
+static void show_warnings(ClgOverview *self, const ClgAnalysis *analysis)
 {
-    const ClgAnalysis *analysis = trace->analysis;
     clg_widget_remove_children(self->warnings);
-
     for (uint32_t i = 0; i < MOST_WARNINGS && analysis->trust.warnings[i] != NULL; i++)
         gtk_box_append(self->warnings, clg_label_new(analysis->trust.warnings[i], "warning"));
-    gtk_widget_set_visible(GTK_WIDGET(self->warnings),
-                           gtk_widget_get_first_child(GTK_WIDGET(self->warnings)) != NULL);
 }
 
 static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
@@ -110,39 +112,51 @@ static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
         for (char **line = log; *line != NULL; line++)
             gtk_box_append(self->mishaps, clg_label_new(*line, "monospace"));
     }
-    gtk_widget_set_visible(GTK_WIDGET(self->mishaps), mishaps->len > 0);
 }
 
-static void on_opened(ClgOverview *self)
+static const char *phrase_extent(const ClgSummary *summary)
 {
-    const ClgTrace *trace = clg_document_lanes(self->document)->trace;
-    const ClgAnalysis *analysis = trace->analysis;
-    g_autofree char *wall = clg_describe_duration(analysis->wall_ns);
-    g_autofree char *count = clg_describe_count(trace->model->n_commands);
-    uint32_t n_estimated = trace->summary->estimates.count;
-    gtk_label_set_text(self->verdict, trace->summary->verdict.headline);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), trace->summary->verdict.text);
-    clg_label_printf(self->extent, "The run took %s, with %s command%s%s", wall, count,
-                     trace->model->n_commands == 1 ? "" : "s",
-                     n_estimated > 0 ? clg_phrase(". The times of %s are estimated (~).",
+    const char *commands = clg_phrase_counted(summary->model->n_commands, "command");
+    const char *recorded = clg_phrase_extent(summary->analysis);
+    if (summary->model->n_cuts > 0)
+        return clg_phrase("%s in %s", commands, clg_phrase_window(summary->model));
+    if (recorded != NULL)
+        return clg_phrase("%s in %s", commands, recorded);
+    return clg_phrase("The run took %s, with %s.", clg_phrase_time(summary->analysis->wall_ns),
+                      commands);
+}
+
+static void show_part(ClgOverview *self)
+{
+    const ClgSummary *summary = clg_timeline_part(clg_document_timeline(self->document))->part;
+    const char *name = clg_document_get_part_name(self->document);
+    uint32_t n_estimated = summary->estimates.count;
+    gtk_widget_set_visible(self->part, name != NULL);
+    clg_label_printf(self->part_name, "%s", name != NULL ? name : "");
+    gtk_label_set_text(self->verdict, summary->verdict.headline);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), summary->verdict.text);
+    clg_label_printf(self->extent, "%s%s", phrase_extent(summary),
+                     n_estimated > 0 ? clg_phrase(" The times of %s are estimated (~).",
                                                   clg_phrase_count(n_estimated))
                                      : "");
-    show_mishaps(self, trace->summary);
-    show_parts(self, trace->summary);
-    show_warnings(self, trace);
+    show_mishaps(self, summary);
+    show_parts(self, summary);
+    show_warnings(self, summary->analysis);
 }
 
 void clg_overview_bind(ClgOverview *self, ClgDocument *document)
 {
     self->document = document;
     gtk_drawing_area_set_draw_func(self->bar, draw_bar, self, NULL);
-    clg_document_listen(document, "opened", on_opened, self);
+    clg_document_listen(document, "part", show_part, self);
 }
 
 static void clg_overview_class_init(ClgOverviewClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("overview.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgOverview, part);
+    gtk_widget_class_bind_template_child(widget, ClgOverview, part_name);
     gtk_widget_class_bind_template_child(widget, ClgOverview, verdict);
     gtk_widget_class_bind_template_child(widget, ClgOverview, mishaps);
     gtk_widget_class_bind_template_child(widget, ClgOverview, extent);

@@ -1,10 +1,16 @@
 /* A query and its rows. Selecting a row goes to its command, call or time. */
 #include "viewer/app/widgets.h"
 
+#include "libtrace/files/open.h"
 #include "libtrace/model/describe.h"
 #include "viewer/app/column-view.h"
 #include "viewer/app/job.h"
 #include "viewer/app/query.h"
+
+typedef struct {
+    ClgTrace *trace;
+    char *sql;
+} Request;
 
 struct _ClgSqlPanel {
     AdwBin parent;
@@ -66,10 +72,25 @@ static void forget_rows(ClgSqlPanel *self)
                 false);
 }
 
+static void free_request(void *data)
+{
+    Request *request = data;
+    clg_trace_unref(request->trace);
+    g_free(request->sql);
+    g_free(request);
+}
+
+/* A running job is asked as it is on show, so that ids and times lead to the timeline. */
 static void *run_query(void *data, GCancellable *cancellable, GError **error)
 {
-    char **path_and_sql = data;
-    return clg_query_run(path_and_sql[0], path_and_sql[1], cancellable, error);
+    const Request *request = data;
+    const ClgTrace *trace = request->trace;
+    ClgProgress progress = clg_job_progress(cancellable);
+    g_auto(ClgTraceFile) snapshot = {0};
+    if (trace->is_live && !clg_trace_file_of_model(&snapshot, trace->recorded, &progress, error))
+        return NULL;
+    return clg_query_run(trace->is_live ? snapshot.path : trace->path, request->sql, cancellable,
+                         error);
 }
 
 static void show_rows(void *owner, void *data, const GError *error)
@@ -93,12 +114,13 @@ static void show_rows(void *owner, void *data, const GError *error)
 
 static void on_run(ClgSqlPanel *self)
 {
-    static const ClgJobKind kind = {run_query, show_rows, (GDestroyNotify)g_strfreev,
+    static const ClgJobKind kind = {run_query, show_rows, free_request,
                                     (GDestroyNotify)clg_query_result_free};
-    char *path_and_sql[] = {clg_document_lanes(self->document)->trace->path,
-                            (char *)gtk_editable_get_text(self->entry), NULL};
+    Request request = {clg_trace_ref(clg_document_lanes(self->document)->trace),
+                       g_strdup(gtk_editable_get_text(self->entry))};
     forget_rows(self);
-    clg_job_start(&self->job, &kind, self, g_strdupv(path_and_sql));
+    clg_document_set_following(self->document, false);
+    clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
     show_status(self, "Running…", false);
 }
 

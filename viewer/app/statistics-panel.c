@@ -28,8 +28,8 @@ struct _ClgStatisticsPanel {
     ClgDocument *document;
     GCancellable *job;
     ClgGrouping grouping;
-    const ClgStatistics
-        *statistics; /* the trace's; NULL until the panel is on show and they are computed */
+    ClgTrace *trace;
+    const ClgStatistics *statistics; /* of its part; NULL until the panel is on show */
     bool had_marks;
     GtkDropDown *chooser;
     GtkSpinner *spinner;
@@ -68,7 +68,7 @@ static char *describe_sizes(const ClgShape *shape)
 static char *word_cell(void *data, unsigned row, unsigned column)
 {
     ClgStatisticsPanel *self = data;
-    const ClgTrace *trace = clg_document_lanes(self->document)->trace;
+    const ClgTrace *trace = self->trace;
     const ClgGroup *group = &self->statistics->groups[row];
     if (column <= DETAIL && self->grouping == CLG_GROUP_CALL_SITES)
         return column == NAME ? g_strdup(trace->function_of_site[group->example])
@@ -109,10 +109,11 @@ static int compare_groups(void *data, unsigned a, unsigned b, unsigned column)
 static void select_group(void *data, unsigned row)
 {
     ClgStatisticsPanel *self = data;
-    const ClgModel *model = clg_document_lanes(self->document)->trace->model;
+    const ClgModel *model = self->trace->model;
     const ClgGroup *group = &self->statistics->groups[row];
     bool of_sites = self->grouping == CLG_GROUP_CALL_SITES;
-    ClgFilter *filter = clg_filter_new(model);
+    ClgFilter *filter = clg_filter_new(self->trace);
+    filter->within = clg_trace_part_span(self->trace);
     for (ClgIndex i = 0; i < (of_sites ? model->n_sites : model->n_shapes); i++)
         (of_sites ? filter->sites : filter->shapes)[i] = self->statistics->group_of[i] == row;
     clg_histogram_show(self->histogram, filter,
@@ -123,7 +124,7 @@ static void *compute(void *data, G_GNUC_UNUSED GCancellable *cancellable,
                      G_GNUC_UNUSED GError **error)
 {
     const Request *request = data;
-    return (void *)clg_summary_statistics(request->trace->summary, request->grouping);
+    return (void *)clg_summary_statistics(request->trace->part, request->grouping);
 }
 
 static void free_request(void *request)
@@ -162,11 +163,10 @@ static void show_statistics(void *owner, void *statistics, G_GNUC_UNUSED const G
 static void compute_if_needed(ClgStatisticsPanel *self)
 {
     static const ClgJobKind kind = {compute, show_statistics, free_request, NULL};
-    const ClgLanes *lanes = clg_document_lanes(self->document);
-    if (lanes == NULL || self->statistics != NULL || self->job != NULL ||
+    if (self->trace == NULL || self->statistics != NULL || self->job != NULL ||
         !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    Request request = {clg_trace_ref(lanes->trace), self->grouping};
+    Request request = {clg_trace_ref(self->trace), self->grouping};
     clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
     gtk_spinner_start(self->spinner);
 }
@@ -177,6 +177,8 @@ static void start_afresh(ClgStatisticsPanel *self)
     clg_column_view_clear(self->table);
     clg_histogram_show(self->histogram, NULL, (ClgSpan){0});
     self->statistics = NULL;
+    g_clear_pointer(&self->trace, clg_trace_unref);
+    self->trace = clg_trace_ref(clg_timeline_part(clg_document_timeline(self->document)));
     self->grouping = gtk_drop_down_get_selected(self->chooser);
     compute_if_needed(self);
 }
@@ -195,7 +197,7 @@ void clg_statistics_panel_bind(ClgStatisticsPanel *self, ClgDocument *document)
 {
     self->document = g_object_ref(document);
     clg_histogram_bind(self->histogram, document);
-    clg_document_listen(document, "opened", start_afresh, self);
+    clg_document_listen(document, "part", start_afresh, self);
     clg_document_listen(document, "changed", on_changed, self);
     g_signal_connect(self, "map", G_CALLBACK(compute_if_needed), NULL);
     g_signal_connect_swapped(self->chooser, "notify::selected", G_CALLBACK(start_afresh), self);
@@ -208,7 +210,7 @@ static gboolean clg_statistics_panel_grab_focus(GtkWidget *widget)
 
 static void clg_statistics_panel_finalize(GObject *object)
 {
-
+    g_clear_pointer(&CLG_STATISTICS_PANEL(object)->trace, clg_trace_unref);
     g_clear_object(&CLG_STATISTICS_PANEL(object)->document);
     G_OBJECT_CLASS(clg_statistics_panel_parent_class)->finalize(object);
 }

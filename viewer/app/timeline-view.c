@@ -32,15 +32,11 @@ G_DEFINE_FINAL_TYPE(ClgTimelineView, clg_timeline_view, GTK_TYPE_WIDGET)
 static void clg_timeline_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     ClgTimelineView *self = CLG_TIMELINE_VIEW(widget);
-
-    int scale = gtk_widget_get_scale_factor(widget);
     int width = gtk_widget_get_width(widget);
     int height = gtk_widget_get_height(widget);
     if (width <= 0 || height <= 0)
         return;
-    cairo_surface_t *surface =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * scale, height * scale);
-    cairo_surface_set_device_scale(surface, scale, scale);
+    cairo_surface_t *surface = clg_widget_new_image(widget);
     clg_painter_draw(self->painter, self->timeline, surface);
     /* Not a GdkTexture: GTK 4.8's software renderer would convert it pixel by pixel. */
     cairo_t *cairo =

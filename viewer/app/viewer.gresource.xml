@@ -3,6 +3,10 @@
   <gresource prefix="/org/clgantt/Viewer">
     <file>details-panel.ui</file>
     <file>finding-card.ui</file>
+    <file>flame-panel.ui</file>
+    <file>job-bar.ui</file>
+    <file>record-dialog.ui</file>
+    <file>source-view.ui</file>
     <file>sql-panel.ui</file>
     <file>statistics-panel.ui</file>
     <file>style.css</file>

@@ -36,3 +36,28 @@ void clg_widget_remove_children(void *container)
             gtk_box_remove(container, child);
     }
 }
+
+cairo_surface_t *clg_widget_new_image(GtkWidget *widget)
+{
+    int scale = gtk_widget_get_scale_factor(widget);
+    cairo_surface_t *image =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, gtk_widget_get_width(widget) * scale,
+                                   gtk_widget_get_height(widget) * scale);
+    cairo_surface_set_device_scale(image, scale, scale);
+    return image;
+}
+
+void clg_menu_append(GMenu *menu, const char *text, const char *action, GVariant *target)
+{
+    enum { LONGEST = 70 };
+    g_autofree char *printable = clg_describe_printable(text);
+    g_autoptr(GString) label = g_string_new(printable);
+    if (g_utf8_strlen(printable, -1) > LONGEST) {
+        g_string_truncate(label, (gsize)(g_utf8_offset_to_pointer(printable, LONGEST) - printable));
+        g_string_append(label, "…");
+    }
+    g_string_replace(label, "_", "__", 0);
+    g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+    g_menu_item_set_action_and_target_value(item, action, target);
+    g_menu_append_item(menu, item);
+}

@@ -1,9 +1,7 @@
-/* The actions on the timeline. Activating "status" makes its state say what the window shows,
- * for tests on D-Bus. */
+/* The actions on the timeline. */
 #include "viewer/app/window-private.h"
 
 #include "libtrace/summary/claim.h"
-#include "viewer/timeline/facts.h"
 
 #define KEY_ZOOM 1.5
 #define KEY_PAN 0.15 /* of the view */
@@ -11,6 +9,7 @@
 static const char *const highlight_actions[CLG_N_HIGHLIGHTS] = {
     [CLG_HIGHLIGHT_WAITING] = "highlight-waiting",
     [CLG_HIGHLIGHT_SERIALIZATION] = "highlight-serialization",
+    [CLG_HIGHLIGHT_NEEDLESS] = "highlight-needless",
     [CLG_HIGHLIGHT_OTHER_FINDINGS] = "highlight-other-findings",
     [CLG_HIGHLIGHT_GAPS] = "highlight-gaps",
     [CLG_HIGHLIGHT_CRITICAL_PATH] = "highlight-critical-path",
@@ -60,6 +59,30 @@ static void step_gap(ClgWindow *self, int direction)
     clg_timeline_step_gap(self->timeline, direction);
 }
 
+static void largest_gap(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_go_to_gap(self->timeline, self->timeline->view);
+}
+
+static void step_loop(ClgWindow *self, int direction)
+{
+    clg_timeline_step_loop(self->timeline, direction);
+}
+
+static void go_to_step(ClgWindow *self, int slowest)
+{
+    const ClgLoop *loop = clg_document_lanes(self->document)->loop;
+    if (loop != NULL)
+        clg_timeline_go_to_step(self->timeline, slowest ? loop->slowest : loop->typical);
+    else
+        clg_window_say(self, "No loop was found in this trace");
+}
+
+static void widen(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_document_widen(self->document);
+}
+
 static void step(ClgWindow *self, int direction)
 {
     clg_document_step(self->document, direction);
@@ -72,11 +95,13 @@ static void step_instance(ClgWindow *self, int direction)
 
 static void step_finding(ClgWindow *self, int direction)
 {
-    const ClgAnalysis *analysis = clg_document_lanes(self->document)->trace->analysis;
+    const ClgAnalysis *analysis = clg_timeline_part(self->timeline)->part->analysis;
     const ClgFinding *finding = self->timeline->finding;
     uint32_t count = clg_analysis_count_ranked(analysis);
     if (count == 0)
         return;
+    if (clg_timeline_trace_of(self->timeline, finding) != clg_timeline_part(self->timeline))
+        finding = NULL;
     uint32_t next = finding != NULL
                         ? clg_finding_number(analysis, finding) - 1 + count + (uint32_t)direction
                         : 0;
@@ -111,7 +136,7 @@ static void search(ClgWindow *self, G_GNUC_UNUSED int direction)
 
 static void toggle_what_if(ClgWindow *self, G_GNUC_UNUSED int direction)
 {
-    const ClgAnalysis *analysis = clg_document_lanes(self->document)->trace->analysis;
+    const ClgAnalysis *analysis = clg_timeline_part(self->timeline)->part->analysis;
     const ClgFinding *finding = self->timeline->finding;
     if (finding == NULL && analysis->n_findings > 0)
         finding = &analysis->findings[0];
@@ -146,6 +171,12 @@ static const struct {
     {"next-row", step_across, 1},
     {"previous-gap", step_gap, -1},
     {"next-gap", step_gap, 1},
+    {"largest-gap", largest_gap, 0},
+    {"previous-step", step_loop, -1},
+    {"next-step", step_loop, 1},
+    {"typical-step", go_to_step, 0},
+    {"slowest-step", go_to_step, 1},
+    {"whole-run", widen, 0},
     {"previous", step, -1},
     {"next", step, 1},
     {"previous-instance", step_instance, -1},
@@ -193,64 +224,16 @@ static void show_panel(G_GNUC_UNUSED GSimpleAction *action, GVariant *name, void
     gtk_widget_grab_focus(panel);
 }
 
-static GSimpleAction *find_action(ClgWindow *self, const char *name)
+GSimpleAction *clg_window_action(ClgWindow *self, const char *name)
 {
     return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
 }
 
-static char *summarise(const ClgTimeline *timeline, const ClgItem *item)
+void clg_window_add_action(ClgWindow *self, const char *name, GCallback run)
 {
-    if (item->kind == CLG_ITEM_NONE)
-        return g_strdup("");
-    g_autoptr(ClgFacts) facts = clg_facts_of_item(timeline->runs[item->run].lanes, item);
-    return clg_facts_summarise(facts);
-}
-
-static void publish_status(ClgWindow *self)
-{
-    const ClgTimeline *timeline = self->timeline;
-    g_autofree char *selection = summarise(timeline, &timeline->selection);
-    g_autofree char *hover = summarise(timeline, &timeline->hover);
-    g_auto(GVariantDict) status = G_VARIANT_DICT_INIT(NULL);
-    g_variant_dict_insert(&status, "page", "s", gtk_stack_get_visible_child_name(self->pages));
-    g_variant_dict_insert(&status, "view", "(xx)", timeline->view.begin_ns, timeline->view.end_ns);
-    g_variant_dict_insert(&status, "range", "(xx)", timeline->range.begin_ns,
-                          timeline->range.end_ns);
-    g_variant_dict_insert(&status, "selection", "s", selection);
-    g_variant_dict_insert(&status, "selection-span", "(xx)", timeline->selection.span.begin_ns,
-                          timeline->selection.span.end_ns);
-    g_variant_dict_insert(&status, "hover", "s", hover);
-    g_variant_dict_insert(&status, "finding", "s",
-                          timeline->finding != NULL ? timeline->finding->rule : "");
-    g_variant_dict_insert(&status, "marks", "i",
-                          timeline->marks != NULL ? (int)timeline->marks->count : -1);
-    g_variant_dict_insert(&status, "rows", "i", (int)timeline->places->len);
-    g_variant_dict_insert(&status, "what-if", "b", timeline->runs[CLG_RUN_WHAT_IF].lanes != NULL);
-    g_variant_dict_insert(&status, "second", "b", timeline->runs[CLG_RUN_SECOND].lanes != NULL);
-    g_variant_dict_insert(&status, "query", "s", clg_sql_panel_get_status(self->sql));
-    double x = 0;
-    double y = 0;
-    if (clg_item_has_span(&timeline->selection)) {
-        ClgRect rect = clg_timeline_item_rect(timeline, &timeline->selection);
-        gtk_widget_translate_coordinates(GTK_WIDGET(self->view), GTK_WIDGET(self),
-                                         (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2,
-                                         &x, &y);
-    }
-    g_variant_dict_insert(&status, "selection-point", "(ii)", (int)x, (int)y);
-    g_variant_dict_insert(&status, "ns-per-pixel", "d",
-                          timeline->places->len > 0 ? clg_timeline_ns_per_pixel(timeline) : 0.0);
-    g_simple_action_set_state(find_action(self, "status"), g_variant_dict_end(&status));
-}
-
-static void refresh_status(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
-                           void *self)
-{
-    publish_status(self);
-}
-
-static void refuse_change(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *state,
-                          G_GNUC_UNUSED void *data)
-{
+    g_autoptr(GSimpleAction) action = g_simple_action_new(name, NULL);
+    g_signal_connect_swapped(action, "activate", run, self);
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
 }
 
 static void add_property_action(ClgWindow *self, const char *name, GtkWidget *widget)
@@ -263,10 +246,6 @@ void clg_window_add_actions(ClgWindow *self)
 {
     static const GActionEntry entries[] = {
         {.name = "show-panel", .activate = show_panel, .parameter_type = "s"},
-        {.name = "status",
-         .activate = refresh_status,
-         .state = "@a{sv} {}",
-         .change_state = refuse_change},
     };
     GActionMap *map = G_ACTION_MAP(self);
     g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), self);
@@ -281,7 +260,7 @@ void clg_window_add_actions(ClgWindow *self)
         g_signal_connect(action, "change-state", G_CALLBACK(set_highlight), self);
         g_action_map_add_action(map, G_ACTION(action));
     }
-    clg_window_add_texts_action(self);
+    clg_window_add_status_actions(self);
     add_property_action(self, "sidebar", self->sidebar);
     add_property_action(self, "bottom-panel", self->bottom);
 }
@@ -293,12 +272,13 @@ void clg_window_update_actions(ClgWindow *self)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         bool possible =
             commands[i].run != close_second || self->timeline->runs[CLG_RUN_SECOND].lanes != NULL;
-        g_simple_action_set_enabled(find_action(self, commands[i].name), showing && possible);
+        g_simple_action_set_enabled(clg_window_action(self, commands[i].name), showing && possible);
     }
-    g_simple_action_set_enabled(find_action(self, "open-second"), showing);
-    g_simple_action_set_enabled(find_action(self, "export"), showing);
-    g_simple_action_set_enabled(find_action(self, "cancel"), strcmp(page, "loading") == 0);
-    g_autofree char *selection = summarise(self->timeline, &self->timeline->selection);
+    g_simple_action_set_enabled(clg_window_action(self, "open-second"), showing);
+    g_simple_action_set_enabled(clg_window_action(self, "export"), showing);
+    g_simple_action_set_enabled(clg_window_action(self, "locate-source"), showing);
+    g_simple_action_set_enabled(clg_window_action(self, "cancel"), strcmp(page, "loading") == 0);
+    g_autofree char *selection = clg_window_summarise(self, &self->timeline->selection);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                    selection, -1);
 }

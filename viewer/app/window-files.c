@@ -1,6 +1,8 @@
-/* Opening traces by dialog or drop, and exporting the view. */
+/* Opening traces by dialog, drop or from the recent ones, exporting the view, and locating source.
+ */
 #include "viewer/app/window-private.h"
 
+#include "viewer/app/history.h"
 #include "viewer/timeline/picture.h"
 
 static void open_first(ClgWindow *self, const char *path)
@@ -22,6 +24,12 @@ static void export_view(ClgWindow *self, const char *path)
     self->timeline->hover = (ClgItem){0};
     clg_picture_save(self->timeline, path, gtk_widget_get_scale_factor(GTK_WIDGET(self)), &error);
     clg_window_say(self, error != NULL ? error->message : saved);
+}
+
+static void locate_source(ClgWindow *self, const char *path)
+{
+    if (!clg_details_panel_locate_source(self->details, path))
+        clg_window_say(self, "That is no source file that can be shown here");
 }
 
 typedef struct {
@@ -47,6 +55,12 @@ static const Choice choices[] = {
      "PNG, SVG and PDF",
      {"png", "svg", "pdf"},
      export_view},
+    {"locate-source",
+     "Open a Source File",
+     GTK_FILE_CHOOSER_ACTION_OPEN,
+     NULL,
+     {NULL},
+     locate_source},
 };
 
 static void on_response(GtkFileChooserNative *chooser, int response, ClgWindow *self)
@@ -85,7 +99,8 @@ static void choose_file(GAction *action, G_GNUC_UNUSED GVariant *parameter, ClgW
     self->chooser =
         gtk_file_chooser_native_new(choice->title, GTK_WINDOW(self), choice->kind, NULL, NULL);
     GtkFileChooser *chooser = GTK_FILE_CHOOSER(self->chooser);
-    add_filters(chooser, choice);
+    if (choice->filter_name != NULL)
+        add_filters(chooser, choice);
     const ClgLanes *lanes = clg_document_lanes(self->document);
     g_autofree char *folder_path = g_path_get_dirname(lanes != NULL ? lanes->trace->path : "");
     g_autoptr(GFile) folder = g_file_new_for_path(folder_path);
@@ -110,8 +125,40 @@ static gboolean on_drop(ClgWindow *self, const GValue *value)
     return TRUE;
 }
 
+static void open_recent(ClgWindow *self, GVariant *uri)
+{
+    g_autofree char *path = g_filename_from_uri(g_variant_get_string(uri, NULL), NULL, NULL);
+    if (path != NULL)
+        open_first(self, path);
+}
+
+void clg_window_list_recent_traces(ClgWindow *self)
+{
+    enum { MOST_ON_PAGE = 5 };
+    g_auto(GStrv) uris = clg_history_traces();
+    g_autoptr(GMenu) menu = g_menu_new();
+    clg_widget_remove_children(self->recent);
+    for (int i = 0; uris[i] != NULL; i++) {
+        g_autofree char *path = g_filename_from_uri(uris[i], NULL, NULL);
+        g_autofree char *name = g_filename_display_basename(path);
+        g_autofree char *whole_name = g_filename_display_name(path);
+        clg_menu_append(menu, name, "win.open-recent", g_variant_new_string(uris[i]));
+        if (i >= MOST_ON_PAGE)
+            continue;
+        GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", clg_label_new(name, NULL),
+                                         "has-frame", FALSE, "tooltip-text", whole_name, NULL);
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "s", uris[i]);
+        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.open-recent");
+        gtk_box_append(self->recent, button);
+    }
+    adw_split_button_set_menu_model(self->open, uris[0] != NULL ? G_MENU_MODEL(menu) : NULL);
+}
+
 void clg_window_add_file_actions(ClgWindow *self)
 {
+    g_autoptr(GSimpleAction) recent = g_simple_action_new("open-recent", G_VARIANT_TYPE_STRING);
+    g_signal_connect_swapped(recent, "activate", G_CALLBACK(open_recent), self);
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(recent));
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
         g_autoptr(GSimpleAction) action = g_simple_action_new(choices[i].action, NULL);
         g_signal_connect(action, "activate", G_CALLBACK(choose_file), self);

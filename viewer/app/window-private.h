@@ -13,7 +13,15 @@ struct _ClgWindow {
     bool had_marks;
     char *searched; /* the text that the marks stand for, or NULL */
 
+    ClgRecording *recording; /* the last that this window started, or NULL */
+    GtkWindow *record_dialog;
+    double fitted_height; /* the timeline's useful height when the divider was last placed */
+
     AdwWindowTitle *title;
+    AdwSplitButton *open;
+    GtkBox *recent;
+    ClgJobBar *job_bar;
+    GtkPaned *divider;
     AdwToastOverlay *toasts;
     GtkStack *pages;
     AdwStatusPage *error_page;
@@ -27,15 +35,20 @@ struct _ClgWindow {
     GtkWidget *bottom;
     GtkStack *panels;
     ClgOverview *overview;
+    ClgNotes *comparison;
+    ClgNotes *notes;
     ClgFindingsPanel *findings;
     ClgDetailsPanel *details;
     ClgStatisticsPanel *statistics;
+    ClgFlamePanel *flame;
     ClgSqlPanel *sql;
 };
 
 void clg_window_say(ClgWindow *self, const char *message);
 
 /* window-actions.c */
+GSimpleAction *clg_window_action(ClgWindow *self, const char *name);
+void clg_window_add_action(ClgWindow *self, const char *name, GCallback run); /* given the window */
 void clg_window_add_actions(ClgWindow *self);
 void clg_window_update_actions(ClgWindow *self);
 
@@ -44,6 +57,12 @@ void clg_window_add_keys(ClgWindow *self);
 
 /* window-files.c */
 void clg_window_add_file_actions(ClgWindow *self);
+void clg_window_list_recent_traces(ClgWindow *self);
 
-/* window-texts.c */
-void clg_window_add_texts_action(ClgWindow *self);
+/* window-record.c */
+void clg_window_add_record_actions(ClgWindow *self);
+void clg_window_update_record_actions(ClgWindow *self);
+
+/* window-status.c */
+char *clg_window_summarise(ClgWindow *self, const ClgItem *item);
+void clg_window_add_status_actions(ClgWindow *self);

@@ -1,6 +1,7 @@
 #include "viewer/app/window-private.h"
 
 #include "libtrace/model/describe.h"
+#include "viewer/app/history.h"
 
 enum { PROGRESS_PERIOD_MS = 50 };
 
@@ -36,7 +37,10 @@ static void show_page(ClgWindow *self)
 {
     const char *stage;
     double fraction;
-    const char *page = clg_document_lanes(self->document) != NULL ? "trace" : self->idle_page;
+    const char *page = clg_document_lanes(self->document) != NULL ? "trace"
+                       : clg_document_get_job_state(self->document) != CLG_JOB_NONE
+                           ? "waiting"
+                           : self->idle_page;
     if (clg_document_get_progress(self->document, &stage, &fraction)) {
         page = "loading";
         if (self->progress_timer == 0 && show_progress(self))
@@ -62,8 +66,35 @@ static void show_matches(ClgWindow *self)
     self->had_marks = marks != NULL;
 }
 
+/* The panels get the height that the lanes have no use for, up to half of all. */
+static gboolean place_divider(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *clock,
+                              G_GNUC_UNUSED void *data)
+{
+    ClgWindow *self = CLG_WINDOW(widget);
+    int height = gtk_widget_get_height(GTK_WIDGET(self->divider));
+    int view_height = gtk_widget_get_height(GTK_WIDGET(self->view));
+    if (view_height == 0)
+        return gtk_widget_get_mapped(GTK_WIDGET(self->view));
+    int wanted = gtk_paned_get_position(self->divider) - view_height + (int)self->fitted_height;
+    gtk_paned_set_position(self->divider, MAX(wanted, height / 2));
+    return G_SOURCE_REMOVE;
+}
+
+/* While a job is followed, lanes come and go; the divider then only makes room. */
+static void fit_lanes(ClgWindow *self)
+{
+    double useful = clg_timeline_useful_height(self->timeline);
+    bool is_followed = clg_document_get_job_state(self->document) == CLG_JOB_FOLLOWED;
+    if (useful == self->fitted_height || (is_followed && useful < self->fitted_height))
+        return;
+    self->fitted_height = useful;
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), place_divider, NULL, NULL);
+}
+
 static void on_changed(ClgWindow *self)
 {
+    fit_lanes(self);
+    clg_window_update_record_actions(self);
     show_page(self);
     show_matches(self);
     clg_window_update_actions(self);
@@ -75,6 +106,10 @@ static void on_opened(ClgWindow *self)
     g_autofree char *command = clg_describe_printable(trace->model->processes[0].command_line);
     g_autofree char *shortened = g_utf8_substring(command, 0, MIN(g_utf8_strlen(command, -1), 200));
     self->failure = NULL;
+    if (!trace->is_live) {
+        clg_history_add_trace(trace->path);
+        clg_window_list_recent_traces(self);
+    }
     gtk_window_set_title(GTK_WINDOW(self), trace->title);
     adw_window_title_set_title(self->title, trace->title);
     adw_window_title_set_subtitle(self->title, shortened);
@@ -163,10 +198,16 @@ ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, ch
     choose_size(self);
     clg_window_add_actions(self);
     clg_window_add_file_actions(self);
+    clg_window_add_record_actions(self);
     clg_window_add_keys(self);
+    clg_window_list_recent_traces(self);
     g_signal_connect_swapped(self->scrolling, "changed", G_CALLBACK(show_scrollbar), self);
     clg_timeline_view_bind(self->view, self->document, self->scrolling);
     clg_overview_bind(self->overview, self->document);
+    clg_job_bar_bind(self->job_bar, self->document);
+    clg_notes_bind(self->comparison, self->document, true);
+    clg_notes_bind(self->notes, self->document, false);
+    clg_flame_panel_bind(self->flame, self->document);
     clg_findings_panel_bind(self->findings, self->document);
     clg_details_panel_bind(self->details, self->document);
     clg_statistics_panel_bind(self->statistics, self->document);
@@ -187,9 +228,12 @@ static void clg_window_dispose(GObject *object)
         g_signal_handlers_disconnect_by_data(adw_style_manager_get_default(), self);
         g_signal_handlers_disconnect_by_data(self->document, self);
         clg_document_cancel_opening(self->document);
+        clg_document_forget_job(self->document);
     }
     g_clear_handle_id(&self->progress_timer, g_source_remove);
     g_clear_object(&self->chooser);
+    g_clear_object(&self->recording);
+    g_clear_weak_pointer(&self->record_dialog);
     g_clear_pointer(&self->searched, g_free);
     G_OBJECT_CLASS(clg_window_parent_class)->dispose(object);
     g_clear_object(&self->document);
@@ -205,6 +249,9 @@ static void clg_window_class_init(ClgWindowClass *class)
     g_type_ensure(clg_details_panel_get_type());
     g_type_ensure(clg_statistics_panel_get_type());
     g_type_ensure(clg_sql_panel_get_type());
+    g_type_ensure(clg_flame_panel_get_type());
+    g_type_ensure(clg_notes_get_type());
+    g_type_ensure(clg_job_bar_get_type());
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("window.ui"));
     gtk_widget_class_bind_template_child(widget, ClgWindow, title);
     gtk_widget_class_bind_template_child(widget, ClgWindow, toasts);
@@ -224,6 +271,13 @@ static void clg_window_class_init(ClgWindowClass *class)
     gtk_widget_class_bind_template_child(widget, ClgWindow, details);
     gtk_widget_class_bind_template_child(widget, ClgWindow, statistics);
     gtk_widget_class_bind_template_child(widget, ClgWindow, sql);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, flame);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, comparison);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, notes);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, job_bar);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, divider);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, open);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, recent);
     gtk_widget_class_bind_template_callback(widget, on_search_changed);
     gtk_widget_class_bind_template_callback(widget, on_search_activated);
     gtk_widget_class_bind_template_callback(widget, on_search_stopped);

@@ -207,8 +207,9 @@ static bool has_estimates(const ClgTimeline *timeline)
 
 static void draw_legend_of_marks(ClgPainter *painter, ClgRect line, const ClgTrace *trace)
 {
-    static const char *const highlights[] = {"Waiting in a loop", "Serialization", "Other finding",
-                                             "Gap", "Critical path"};
+    static const char *const highlights[] = {
+        "Waiting in a loop", "Serialization", "Needless transfer",
+        "Other finding",     "Gap",           "Critical path"};
     static const char *const calls[] = {"Blocking call", "Polling", "Build", "Other call"};
     const ClgTheme *theme = painter->theme;
     unsigned present = 1U << CLG_HIGHLIGHT_GAPS | 1U << CLG_HIGHLIGHT_CRITICAL_PATH;

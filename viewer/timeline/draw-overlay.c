@@ -22,10 +22,10 @@ void clg_draw_finding_bands(ClgPainter *painter)
     const ClgRowPlace *last =
         clg_timeline_place(timeline, run->place_of_row[run->lanes->rows->len - 1]);
     area.bottom = clg_timeline_place_rect(timeline, last).bottom;
-    const ClgModel *model = run->lanes->trace->model;
-    ClgIndex thread = clg_call_site(model, clg_trace_instance_call(run->lanes->trace, finding,
-                                                                   timeline->instance))
-                          ->thread;
+    const ClgTrace *trace = clg_timeline_trace_of(timeline, finding);
+    const ClgModel *model = trace->model;
+    ClgIndex thread =
+        clg_call_site(model, clg_trace_instance_call(trace, finding, timeline->instance))->thread;
     GPtrArray *losses = run->lanes->processes[model->threads[thread].process].losses;
     for (unsigned i = 0; i < losses->len; i++) {
         const ClgLoss *loss = losses->pdata[i];
@@ -35,7 +35,7 @@ void clg_draw_finding_bands(ClgPainter *painter)
                            clg_painter_join_pieces(painter, pieces, &next, area, CLG_RUN_FIRST),
                            clg_colour_faded(colour, 0.08));
     }
-    ClgSpan span = clg_trace_instance_span(run->lanes->trace, finding, timeline->instance);
+    ClgSpan span = clg_trace_instance_span(trace, finding, timeline->instance);
     ClgRect band = clg_timeline_span_rect(timeline, area, span, CLG_RUN_FIRST);
     clg_canvas_box(painter->canvas, band, clg_colour_faded(colour, 0.08));
     clg_canvas_outline(painter->canvas, band, 1, colour);
@@ -156,20 +156,33 @@ void clg_draw_selection(ClgPainter *painter)
     }
 }
 
+/* A line along the foot of the ruler, under its labels. */
+static ClgRect draw_on_ruler(ClgPainter *painter, ClgSpan span, ClgColour colour)
+{
+    const ClgTimeline *timeline = painter->timeline;
+    ClgRect line = clg_timeline_span_rect(timeline, timeline->ruler, span, CLG_RUN_FIRST);
+    line.top = line.bottom - 4;
+    clg_canvas_box(painter->canvas, line, colour);
+    return line;
+}
+
 void clg_draw_range(ClgPainter *painter)
 {
     const ClgTimeline *timeline = painter->timeline;
     ClgColour accent = painter->theme->accent;
+    ClgRect area = timeline->rows;
+    clg_canvas_clip(painter->canvas,
+                    (ClgRect){area.left, timeline->ruler.top, area.right, area.bottom});
+    if (timeline->part != NULL)
+        draw_on_ruler(painter, clg_trace_part_span(timeline->part), clg_colour_faded(accent, 0.6));
     if (clg_span_length(timeline->range) <= 0)
         return;
-    ClgRect area = timeline->rows;
-    area.top = timeline->ruler.top;
-    clg_canvas_clip(painter->canvas, area);
-    ClgRect band = clg_timeline_span_rect(timeline, area, timeline->range, CLG_RUN_FIRST);
+    ClgRect band = draw_on_ruler(painter, timeline->range, accent);
+    band.bottom = area.bottom;
     clg_canvas_box(painter->canvas, band, clg_colour_faded(accent, 0.12));
     clg_canvas_outline(painter->canvas, band, 1, accent);
-    band.bottom = timeline->ruler.bottom;
-    clg_canvas_box(painter->canvas, band, accent);
+    band.top = area.top;
+    band.bottom = area.top + 18;
     g_autofree char *length = clg_describe_duration(clg_span_length(timeline->range));
     ClgColour ink = clg_colour_for_text_on(accent);
     if (band.right >= area.left && band.left <= area.right &&

@@ -8,6 +8,8 @@ enum {
     CLG_PADDING = 6,
 };
 
+#define CLG_DIMMED 0.2 /* the opacity of what is not marked */
+
 /* One column of the overview: shares of its time, from 0 to 1. */
 typedef struct {
     float busy;
@@ -26,6 +28,36 @@ struct ClgPainter {
     GByteArray *hanging; /* for each x of the row being drawn: how deep losses hang there */
     GHashTable *pieces;  /* from a track to its array of ClgPiece */
 };
+
+typedef struct {
+    ClgPainter *painter;
+    ClgRunId run;
+    const ClgLanes *lanes;
+    const ClgRow *row;
+    bool collapsed;
+    ClgRect whole;
+    ClgRect slices;
+    ClgSpan view; /* in the run's own time */
+} ClgDrawnRow;
+
+static inline ClgDrawnRow clg_drawn_row(ClgPainter *painter, const ClgRowPlace *place)
+{
+    const ClgTimeline *timeline = painter->timeline;
+    const ClgRun *run = &timeline->runs[place->run];
+    return (ClgDrawnRow){painter,
+                         place->run,
+                         run->lanes,
+                         clg_lanes_row(run->lanes, place->row),
+                         run->collapsed[place->row],
+                         clg_timeline_place_rect(timeline, place),
+                         clg_timeline_slice_rect(timeline, place),
+                         clg_span_shift(timeline->view, -run->shift_ns)};
+}
+
+static inline bool clg_row_shows_chart(const ClgDrawnRow *row)
+{
+    return row->collapsed && row->row->kind != CLG_ROW_OTHER_THREADS;
+}
 
 /* The pieces of a track that are in view. */
 GArray *clg_painter_pieces(ClgPainter *painter, const ClgTrack *track, ClgRunId run);
@@ -55,6 +87,11 @@ void clg_draw_legend(ClgPainter *painter);
 void clg_draw_row(ClgPainter *painter, const ClgRowPlace *place);
 void clg_draw_name(ClgPainter *painter, const ClgRowPlace *place);
 void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place);
+void clg_draw_steps(ClgPainter *painter, const ClgRowPlace *place);
+void clg_draw_ranges(ClgPainter *painter, const ClgRowPlace *place);
+void clg_draw_thread(ClgPainter *painter, const ClgRowPlace *place); /* functions or states */
+void clg_draw_memory(ClgPainter *painter, const ClgRowPlace *place);
+void clg_draw_pauses(ClgPainter *painter, const ClgRowPlace *place);
 void clg_draw_finding_bands(ClgPainter *painter);
 void clg_draw_selection(ClgPainter *painter);
 void clg_draw_range(ClgPainter *painter);

@@ -13,7 +13,6 @@ enum {
     LEAST_OUTLINE_PIXELS = 5
 };
 
-#define DIMMED 0.2
 #define ESTIMATED_SLICE 0.16 /* how much of its ink fills it */
 #define ESTIMATED_BAR 0.5
 
@@ -64,7 +63,7 @@ static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, Cl
         is_call ? clg_trace_describe_site(trace, trace->model->calls[id].site) : NULL;
     bool never_returned = is_call && trace->model->calls[id].end_ns == CLG_NO_TIME;
     g_autofree char *detail =
-        is_call ? g_strconcat(never_returned ? "never returned" : duration, " · ", place, NULL)
+        is_call ? g_strconcat(never_returned ? "has not returned" : duration, " · ", place, NULL)
                 : describe_launch(clg_command_shape(trace->model, id), duration);
     bool fits = clg_canvas_text_width(canvas, detail, CLG_FONT_SMALL) <= rect.right - rect.left;
     clg_canvas_text(canvas, rect, fits ? detail : duration, CLG_FONT_SMALL,
@@ -203,7 +202,7 @@ void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place)
     const ClgRow *row = clg_lanes_row(lanes, place->row);
     const ClgMarks *marks = place->run == CLG_RUN_FIRST ? timeline->marks : NULL;
     Lane lane = {painter, row->track, place->run, clg_timeline_slice_rect(timeline, place),
-                 marks != NULL ? DIMMED : 1};
+                 marks != NULL ? CLG_DIMMED : 1};
     draw_lane(&lane, row->kind == CLG_ROW_QUEUE && lanes->replay == NULL);
     if (marks != NULL) {
         lane.track = marks->tracks->pdata[place->row];

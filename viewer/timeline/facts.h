@@ -13,10 +13,23 @@ typedef struct {
     char *title;
     GArray *list;     /* of ClgFact */
     uint32_t n_brief; /* the first ones, which are enough for a tooltip */
-    ClgIndex stack;   /* of the call behind it, or CLG_NONE */
+    ClgIndex stack;   /* of the code behind it, or CLG_NONE */
+    ClgIndex frame;   /* the one of that stack to show first; CLG_NONE for its own */
 } ClgFacts;
 
 ClgFacts *clg_facts_of_item(const ClgLanes *lanes, const ClgItem *item);
+
+/* `lost` is the span of an instance, or empty. */
+ClgFacts *clg_facts_of_finding(const ClgTrace *trace, ClgIndex index, ClgSpan lost);
+
+/* The facts of an item, with what fills it if it is a step or a gap. That visits all its calls, so
+ * call it off the main thread. */
+ClgFacts *clg_facts_in_depth(const ClgLanes *lanes, const ClgItem *item);
+
+static inline bool clg_item_has_depth(const ClgItem *item)
+{
+    return item->kind == CLG_ITEM_STEP || item->kind == CLG_ITEM_GAP;
+}
 
 /* Visits every command in the range, so call it off the main thread. */
 ClgFacts *clg_facts_of_range(const ClgLanes *lanes, ClgSpan range);

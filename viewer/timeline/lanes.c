@@ -1,6 +1,5 @@
 #include "viewer/timeline/lanes-private.h"
 
-#include "libtrace/model/cpu-time.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 
@@ -8,25 +7,14 @@ enum {
     MOST_LEVELS = 128,       /* of one lane */
     MOST_FINDING_ROWS = 4,   /* of one process; further findings still show on their queues */
     MOST_OPEN_PROCESSES = 3, /* with more, each starts as one row, so that they can be compared */
-    QUIET_THREAD_PERCENT = 5,
 };
-
-typedef struct {
-    ClgLanes *lanes;
-    const ClgModel *model;
-    ClgTrack **of_thread;
-    ClgTrack **of_queue;
-    uint32_t *untimed_of_queue;
-    ClgIndex process;
-    double mean_busy_ns;
-} Builder;
 
 static GArray *new_indexes(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(ClgIndex));
 }
 
-static void deal_out_calls(Builder *builder)
+static void deal_out_calls(ClgRowBuilder *builder)
 {
     const ClgModel *model = builder->model;
     const ClgReplay *replay = builder->lanes->replay;
@@ -43,7 +31,7 @@ static void deal_out_calls(Builder *builder)
     }
 }
 
-static void deal_out_commands(Builder *builder)
+static void deal_out_commands(ClgRowBuilder *builder)
 {
     const ClgModel *model = builder->model;
     const ClgReplay *replay = builder->lanes->replay;
@@ -76,7 +64,7 @@ static ClgTrack *track_of_gaps(ClgLanes *lanes, const ClgActivity *activity)
 }
 
 /* Sorts queues into devices, and devices and threads into processes. Unused queues are left out. */
-static void find_members(Builder *builder)
+static void find_members(ClgRowBuilder *builder)
 {
     ClgLanes *lanes = builder->lanes;
     const ClgModel *model = builder->model;
@@ -85,8 +73,9 @@ static void find_members(Builder *builder)
     lanes->devices = g_new0(ClgDeviceLanes, model->n_devices);
     lanes->queues = g_new(ClgQueueLanes, model->n_queues);
     for (ClgIndex i = 0; i < model->n_processes; i++)
-        lanes->processes[i] = (ClgProcessLanes){new_indexes(), new_indexes(),
-                                                g_ptr_array_new_with_free_func(clg_loss_free), 0};
+        lanes->processes[i] =
+            (ClgProcessLanes){new_indexes(), new_indexes(),
+                              g_ptr_array_new_with_free_func(clg_loss_free), .busy_ns = 0};
     for (ClgIndex i = 0; i < model->n_devices; i++)
         lanes->devices[i] =
             (ClgDeviceLanes){new_indexes(), track_of_gaps(lanes, &analysis->devices[i])};
@@ -120,8 +109,7 @@ static char *take_printable(char *text)
     return text != NULL ? clg_describe_printable(text) : NULL;
 }
 
-/* Takes the row's texts. */
-static ClgIndex add_row(Builder *builder, ClgRow row)
+ClgIndex clg_add_row(ClgRowBuilder *builder, ClgRow row)
 {
     row.process = builder->process;
     row.title = take_printable(row.title);
@@ -130,81 +118,19 @@ static ClgIndex add_row(Builder *builder, ClgRow row)
     return builder->lanes->rows->len - 1;
 }
 
-/* Adds as many rows as the track needs, and returns their tracks. */
-static GPtrArray *add_lane(Builder *builder, ClgRow row, ClgTrack *track)
+GPtrArray *clg_add_lane(ClgRowBuilder *builder, ClgRow row, ClgTrack *track)
 {
     uint32_t left_out;
     GPtrArray *stack = clg_track_stack(track, MOST_LEVELS, &left_out);
-    for (row.level = 0; row.level < stack->len; row.level++) {
-        row.track = stack->pdata[row.level];
-        g_ptr_array_add(builder->lanes->all_tracks, stack->pdata[row.level]);
-        if (left_out > 0 && row.level == stack->len - 1)
+    for (guint i = 0; i < stack->len; i++, row.level++) {
+        row.track = stack->pdata[i];
+        g_ptr_array_add(builder->lanes->all_tracks, stack->pdata[i]);
+        if (left_out > 0 && i == stack->len - 1)
             row.title = g_strdup_printf("%u more not drawn", left_out);
-        add_row(builder, row);
+        clg_add_row(builder, row);
         row.title = row.remark = NULL;
     }
     return stack;
-}
-
-static char *name_thread(const ClgModel *model, ClgIndex index)
-{
-    const ClgThread *thread = &model->threads[index];
-    if (thread->tid == model->processes[thread->process].pid)
-        return g_strdup("Main thread");
-    /* A thread that nobody named has the name of its program. */
-    g_autofree char *program = clg_describe_process(&model->processes[thread->process]);
-    bool named = thread->name != NULL && !g_str_has_prefix(program, thread->name);
-    return g_strdup_printf("%s %d", named ? thread->name : "Thread", thread->tid);
-}
-
-static bool has_cpu_row(const ClgLanes *lanes, ClgIndex thread)
-{
-    uint32_t n_samples = 0;
-    clg_cpu_samples_of(lanes->trace->model, thread, &n_samples);
-    return lanes->replay == NULL && n_samples > 1;
-}
-
-static bool is_worker(const ClgLanes *lanes, ClgIndex thread)
-{
-    return !lanes->trace->model->threads[thread].of_runtime &&
-           clg_cpu_time(lanes->trace->model, thread, lanes->active) >
-               clg_span_length(lanes->active) / 100 * QUIET_THREAD_PERCENT;
-}
-
-static void add_threads(Builder *builder, ClgIndex parent)
-{
-    ClgLanes *lanes = builder->lanes;
-    GArray *threads = lanes->processes[builder->process].threads;
-    g_autoptr(GArray) others = new_indexes();
-    for (unsigned i = 0; i < threads->len; i++) {
-        ClgIndex thread = g_array_index(threads, ClgIndex, i);
-        ClgRow row = {CLG_ROW_CPU, thread, .parent = parent};
-        if (builder->of_thread[thread] != NULL) {
-            ClgRow calls = {CLG_ROW_CALLS, thread, .parent = parent,
-                            .title = name_thread(builder->model, thread)};
-            g_ptr_array_unref(add_lane(builder, calls, builder->of_thread[thread]));
-            row.level = 1;
-            if (has_cpu_row(lanes, thread))
-                add_row(builder, row);
-        } else if (has_cpu_row(lanes, thread) && is_worker(lanes, thread)) {
-            row.title = name_thread(builder->model, thread);
-            add_row(builder, row);
-        } else if (has_cpu_row(lanes, thread)) {
-            g_array_append_val(others, thread);
-        }
-    }
-    if (others->len == 0)
-        return;
-    ClgIndex group =
-        add_row(builder, (ClgRow){CLG_ROW_OTHER_THREADS, builder->process, .parent = parent,
-                                  .title = g_strdup_printf("Other threads (%u)", others->len),
-                                  .remark = g_strdup("the driver's, or nearly idle"),
-                                  .starts_collapsed = true});
-    for (unsigned i = 0; i < others->len; i++) {
-        ClgIndex thread = g_array_index(others, ClgIndex, i);
-        add_row(builder, (ClgRow){CLG_ROW_CPU, thread, .parent = group,
-                                  .title = name_thread(builder->model, thread)});
-    }
 }
 
 static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
@@ -226,7 +152,7 @@ static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
                            clg_phrase_marked_time(n_estimated, activity->overlapped_ns), estimated);
 }
 
-static char *remark_on_queue(const Builder *builder, ClgIndex queue)
+static char *remark_on_queue(const ClgRowBuilder *builder, ClgIndex queue)
 {
     uint32_t untimed = builder->untimed_of_queue[queue];
     g_autofree char *count = clg_describe_count(untimed);
@@ -235,13 +161,13 @@ static char *remark_on_queue(const Builder *builder, ClgIndex queue)
     return g_strdup_printf("%s %s no times", count, untimed == 1 ? "command has" : "commands have");
 }
 
-static void add_device(Builder *builder, ClgIndex device, ClgIndex parent)
+static void add_device(ClgRowBuilder *builder, ClgIndex device, ClgIndex parent)
 {
     ClgLanes *lanes = builder->lanes;
     ClgIndex group =
-        add_row(builder, (ClgRow){CLG_ROW_DEVICE, device, .parent = parent,
-                                  .title = g_strdup(builder->model->devices[device].name),
-                                  .remark = remark_on_device(lanes, device)});
+        clg_add_row(builder, (ClgRow){CLG_ROW_DEVICE, device, .parent = parent,
+                                      .title = g_strdup(builder->model->devices[device].name),
+                                      .remark = remark_on_device(lanes, device)});
     GArray *queues = lanes->devices[device].queues;
     for (unsigned i = 0; i < queues->len; i++) {
         ClgIndex queue = g_array_index(queues, ClgIndex, i);
@@ -249,11 +175,11 @@ static void add_device(Builder *builder, ClgIndex device, ClgIndex parent)
         ClgRow row = {CLG_ROW_QUEUE, queue, .parent = group,
                       .title = g_strdup_printf("Queue %u%s", queue + 1, order),
                       .remark = remark_on_queue(builder, queue)};
-        lanes->queues[queue].tracks = add_lane(builder, row, builder->of_queue[queue]);
+        lanes->queues[queue].tracks = clg_add_lane(builder, row, builder->of_queue[queue]);
     }
 }
 
-static char *remark_on_process(const Builder *builder)
+static char *remark_on_process(const ClgRowBuilder *builder)
 {
     const ClgProcess *process = &builder->model->processes[builder->process];
     ClgTime busy_ns = builder->lanes->processes[builder->process].busy_ns;
@@ -267,12 +193,12 @@ static char *remark_on_process(const Builder *builder)
                            ((double)busy_ns / builder->mean_busy_ns - 1) * 100);
 }
 
-static void add_process(Builder *builder)
+static void add_process(ClgRowBuilder *builder)
 {
     const ClgModel *model = builder->model;
     const ClgProcessLanes *own = &builder->lanes->processes[builder->process];
     bool idle = own->devices->len == 0 && model->n_commands > 0;
-    ClgIndex group = add_row(
+    ClgIndex group = clg_add_row(
         builder, (ClgRow){CLG_ROW_PROCESS, builder->process, .parent = CLG_NONE,
                           .title = clg_describe_process(&model->processes[builder->process]),
                           .remark = remark_on_process(builder),
@@ -282,14 +208,17 @@ static void add_process(Builder *builder)
         const ClgLoss *loss = own->losses->pdata[i];
         ClgIndex finding =
             (ClgIndex)(loss->finding - builder->lanes->trace->part->analysis->findings);
-        add_row(builder,
-                (ClgRow){CLG_ROW_FINDING, finding, .parent = group,
-                         .title = g_strdup(loss->finding->rule),
-                         .remark = g_strdup(loss->finding->message), .track = loss->track});
+        clg_add_row(builder,
+                    (ClgRow){CLG_ROW_FINDING, finding, .parent = group,
+                             .title = g_strdup(loss->finding->rule),
+                             .remark = g_strdup(loss->finding->message), .track = loss->track});
     }
-    add_threads(builder, group);
+    clg_add_step_row(builder, group);
+    g_autoptr(GArray) other_threads = clg_add_thread_rows(builder, group);
     for (unsigned i = 0; i < own->devices->len; i++)
         add_device(builder, g_array_index(own->devices, ClgIndex, i), group);
+    clg_add_memory_row(builder, group);
+    clg_add_other_threads(builder, group, other_threads);
 }
 
 static int compare_ranks(const void *a, const void *b, void *model)
@@ -305,6 +234,11 @@ static void clear_row(void *row)
     g_free(((ClgRow *)row)->remark);
 }
 
+static void *find_loops(void *summary)
+{
+    return (void *)clg_summary_loops(summary);
+}
+
 ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
 {
     ClgLanes *lanes = g_atomic_rc_box_new0(ClgLanes);
@@ -316,12 +250,17 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     g_array_set_clear_func(lanes->rows, clear_row);
     lanes->all_tracks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_track_free);
 
-    Builder builder = {.lanes = lanes, .model = trace->model};
+    ClgRowBuilder builder = {.lanes = lanes, .model = trace->model};
+    GThread *helper = fixed == NULL ? g_thread_new("loops", find_loops, trace->summary) : NULL;
     deal_out_calls(&builder);
     deal_out_commands(&builder);
     find_members(&builder);
-    if (fixed == NULL)
+    if (fixed == NULL) {
         clg_lanes_find_losses(lanes);
+        clg_lanes_find_memory(lanes);
+        const ClgLoops *loops = g_thread_join(helper);
+        lanes->loop = loops->main != CLG_NONE ? &loops->loops[loops->main] : NULL;
+    }
     g_autoptr(GArray) by_rank = new_indexes();
     for (ClgIndex i = 0; i < trace->model->n_processes; i++)
         g_array_append_val(by_rank, i);
@@ -365,6 +304,7 @@ static void clear_lanes(void *data)
         g_array_unref(lanes->processes[i].devices);
         g_array_unref(lanes->processes[i].threads);
         g_ptr_array_unref(lanes->processes[i].losses);
+        g_clear_pointer(&lanes->processes[i].memory.steps, g_array_unref);
     }
     g_free(lanes->queues);
     g_free(lanes->devices);

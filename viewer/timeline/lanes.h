@@ -8,11 +8,16 @@
 typedef enum {
     CLG_ROW_PROCESS,       /* a process */
     CLG_ROW_FINDING,       /* a finding */
+    CLG_ROW_STEPS,         /* a loop */
     CLG_ROW_CALLS,         /* a thread */
+    CLG_ROW_RANGES,        /* a thread */
+    CLG_ROW_FUNCTIONS,     /* a thread */
+    CLG_ROW_STATE,         /* a thread */
     CLG_ROW_CPU,           /* a thread */
     CLG_ROW_OTHER_THREADS, /* a process */
     CLG_ROW_DEVICE,        /* a device */
     CLG_ROW_QUEUE,         /* a queue */
+    CLG_ROW_MEMORY,        /* a process */
 } ClgRowKind;
 
 typedef struct {
@@ -25,6 +30,9 @@ typedef struct {
     char *remark;
     const ClgTrack *track; /* or NULL */
     bool starts_collapsed;
+    uint32_t
+        first_depth; /* of functions: those from here up to `past_depth` tell its stacks apart */
+    uint32_t past_depth;
 } ClgRow;
 
 /* The time that one finding loses in one process. */
@@ -51,11 +59,27 @@ typedef struct {
     ClgTrack *gaps; /* NULL in a replay */
 } ClgDeviceLanes;
 
+/* A buffer that is drawn by itself. */
+typedef struct {
+    ClgIndex memory;
+    ClgSpan life;
+} ClgBand;
+
+enum { CLG_MOST_BANDS = 8 };
+
+typedef struct {
+    GArray *steps; /* of ClgMemoryStep, summed over the contexts */
+    uint64_t peak_bytes;
+    ClgBand bands[CLG_MOST_BANDS]; /* from the bottom up */
+    uint32_t n_bands;
+} ClgMemoryLane;
+
 typedef struct {
     GArray *devices;   /* of ClgIndex: those with commands */
     GArray *threads;   /* of ClgIndex */
     GPtrArray *losses; /* of ClgLoss, largest saving first */
     ClgTime busy_ns;   /* of its devices together */
+    ClgMemoryLane memory;
 } ClgProcessLanes;
 
 typedef struct {
@@ -69,6 +93,8 @@ typedef struct {
     ClgProcessLanes *processes;
     ClgTime most_busy_ns; /* of any process */
     uint32_t n_working_processes;
+    const ClgLoop *loop;        /* the main one, or NULL */
+    const ClgTrack *slow_steps; /* ... and these of it */
     GPtrArray *all_tracks;
 } ClgLanes;
 
@@ -88,6 +114,13 @@ static inline bool clg_row_is_group(const ClgRow *row)
     return row->kind == CLG_ROW_PROCESS || row->kind == CLG_ROW_OTHER_THREADS ||
            row->kind == CLG_ROW_DEVICE;
 }
+
+/* The most that a process held in a span. */
+uint64_t clg_memory_lane_held(const ClgMemoryLane *lane, ClgSpan span);
+
+/* The bytes of the bands under one, at a time. */
+uint64_t clg_memory_lane_below(const ClgMemoryLane *lane, const ClgModel *model, uint32_t band,
+                               ClgTime at_ns);
 
 /* How many commands with estimated times a process, a device or a queue has; 0 for other rows. */
 uint32_t clg_lanes_count_estimated(const ClgLanes *lanes, const ClgRow *row);

@@ -1,81 +1,8 @@
-#include "viewer/timeline/select.h"
+#include "viewer/timeline/select-private.h"
 
 #include <math.h>
 
-/* How far from a thin slice the pointer may be. */
-enum { REACH_PIXELS = 3 };
-
-static ClgItem item_in_track(ClgRunId run, ClgIndex row, const ClgTrack *track, uint32_t position)
-{
-    static const ClgItemKind kinds[] = {
-        [CLG_SPANS_COMMANDS] = CLG_ITEM_COMMAND,
-        [CLG_SPANS_CALLS] = CLG_ITEM_CALL,
-        [CLG_SPANS_GAPS] = CLG_ITEM_GAP,
-        [CLG_SPANS_LOSSES] = CLG_ITEM_LOSS,
-    };
-    const ClgSpanSource *source = &track->source;
-    ClgIndex index = source->kind == CLG_SPANS_LOSSES
-                         ? (ClgIndex)(source->finding - source->trace->part->analysis->findings)
-                         : clg_track_id(track, position);
-    return (ClgItem){kinds[source->kind], run, row, index, clg_track_span(track, position)};
-}
-
-static ClgItem nearest_item(const ClgRowPlace *place, const ClgTrack *track, ClgTime time,
-                            ClgTime reach_ns)
-{
-    ClgTime distance;
-    uint32_t position = track != NULL ? clg_track_nearest(track, time, &distance) : CLG_NONE;
-    if (position == CLG_NONE || distance > reach_ns)
-        return (ClgItem){0};
-    return item_in_track(place->run, place->row, track, position);
-}
-
-/* Merged commands are a bar as high as their busy share, and what is above it stands for gaps. */
-static bool is_above_bar(const ClgTimeline *timeline, const ClgRowPlace *place,
-                         const ClgTrack *track, ClgSpan around, double y)
-{
-    if (clg_track_count_before(track, around.end_ns) <
-        clg_track_count_before(track, around.begin_ns) + 3)
-        return false;
-    ClgSums sums = clg_track_sum(track, around);
-    double share = (double)clg_sums_total(&sums) / (double)MAX(1, clg_span_length(around));
-    ClgRect rect = clg_timeline_slice_rect(timeline, place);
-    return y < rect.bottom - MAX(REACH_PIXELS, share * (rect.bottom - rect.top));
-}
-
-static ClgItem hit_queue(const ClgTimeline *timeline, const ClgRowPlace *place, ClgTime time,
-                         ClgTime reach_ns, double y)
-{
-    const ClgLanes *lanes = timeline->runs[place->run].lanes;
-    const ClgRow *row = clg_lanes_row(lanes, place->row);
-    ClgItem command = nearest_item(place, row->track, time, reach_ns);
-    ClgItem gap = nearest_item(place, lanes->queues[row->subject].gaps, time, reach_ns);
-    if (command.kind == CLG_ITEM_NONE || gap.kind == CLG_ITEM_NONE)
-        return gap.kind == CLG_ITEM_NONE ? command : gap;
-    if (is_above_bar(timeline, place, row->track, (ClgSpan){time - reach_ns, time + reach_ns}, y))
-        return gap;
-    bool beside = time < command.span.begin_ns || time > command.span.end_ns;
-    return beside && clg_span_length(command.span) > 2 * reach_ns ? gap : command;
-}
-
-ClgItem clg_timeline_hit(const ClgTimeline *timeline, double x, double y)
-{
-    uint32_t index = clg_timeline_place_at(timeline, y);
-    if (y < timeline->rows.top || y >= timeline->rows.bottom || index == timeline->places->len)
-        return (ClgItem){0};
-    const ClgRowPlace *place = clg_timeline_place(timeline, index);
-    if (place->row == CLG_NONE)
-        return (ClgItem){0};
-    const ClgRun *run = &timeline->runs[place->run];
-    const ClgRow *row = clg_lanes_row(run->lanes, place->row);
-    if (x < timeline->rows.left || row->track == NULL)
-        return (ClgItem){CLG_ITEM_ROW, place->run, place->row, CLG_NONE, {0}};
-    ClgTime time = clg_timeline_time(timeline, x) - run->shift_ns;
-    ClgTime reach_ns = llround(REACH_PIXELS * clg_timeline_ns_per_pixel(timeline));
-    if (row->kind == CLG_ROW_QUEUE)
-        return hit_queue(timeline, place, time, reach_ns, y);
-    return nearest_item(place, row->track, time, reach_ns);
-}
+#define STEP_MARGIN 0.4
 
 static ClgItem find_in_rows(const ClgTimeline *timeline, ClgRunId run, ClgRowKind kind,
                             ClgIndex subject, ClgIndex id, ClgTime begin_ns)
@@ -87,7 +14,7 @@ static ClgItem find_in_rows(const ClgTimeline *timeline, ClgRunId run, ClgRowKin
             continue;
         uint32_t position = clg_track_find(row->track, id, begin_ns);
         if (position != CLG_NONE)
-            return item_in_track(run, i, row->track, position);
+            return clg_item_in_track(run, i, row->track, position);
     }
     return (ClgItem){0};
 }
@@ -183,7 +110,7 @@ static ClgItem neighbour_in_row(const ClgTimeline *timeline, const ClgItem *from
         position = clg_track_count_before(track, from->span.end_ns) - (direction < 0);
     else
         position += (uint32_t)direction;
-    return position < track->count ? item_in_track(from->run, from->row, track, position)
+    return position < track->count ? clg_item_in_track(from->run, from->row, track, position)
                                    : (ClgItem){0};
 }
 
@@ -225,7 +152,59 @@ void clg_timeline_step_gap(ClgTimeline *timeline, int direction)
     uint32_t position =
         clg_track_count_before(gaps, from.span.begin_ns + (direction > 0)) - (direction < 0);
     if (position < gaps->count)
-        clg_timeline_go_to(timeline, item_in_track(from.run, from.row, gaps, position));
+        clg_timeline_go_to(timeline, clg_item_in_track(from.run, from.row, gaps, position));
+}
+
+void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within)
+{
+    const ClgLanes *lanes = timeline->runs[CLG_RUN_FIRST].lanes;
+    ClgItem best = {0};
+    ClgTime longest = 0;
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        const ClgRow *row = clg_lanes_row(lanes, i);
+        if (row->kind != CLG_ROW_QUEUE || row->level > 0)
+            continue;
+        const ClgTrack *gaps = lanes->queues[row->subject].gaps;
+        uint32_t past = clg_track_count_before(gaps, within.end_ns);
+        for (uint32_t at = MAX(clg_track_count_before(gaps, within.begin_ns), 1) - 1; at < past;
+             at++) {
+            ClgTime length = clg_span_length(clg_span_intersect(clg_track_span(gaps, at), within));
+            if (length > longest)
+                best = clg_item_in_track(CLG_RUN_FIRST, i, gaps, at);
+            longest = MAX(longest, length);
+        }
+    }
+    if (best.kind != CLG_ITEM_NONE)
+        timeline->range = (ClgSpan){0};
+    clg_timeline_go_to(timeline, best);
+}
+
+void clg_timeline_go_to_step(ClgTimeline *timeline, ClgIndex step)
+{
+    const ClgLanes *lanes = timeline->runs[CLG_RUN_FIRST].lanes;
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        const ClgRow *row = clg_lanes_row(lanes, i);
+        if (row->kind != CLG_ROW_STEPS || step >= row->track->count)
+            continue;
+        timeline->range = (ClgSpan){0};
+        clg_timeline_fit(timeline, lanes->loop->steps[step], STEP_MARGIN);
+        clg_timeline_go_to(timeline, clg_item_in_track(CLG_RUN_FIRST, i, row->track, step));
+    }
+}
+
+void clg_timeline_step_loop(ClgTimeline *timeline, int direction)
+{
+    const ClgLoop *loop = timeline->runs[CLG_RUN_FIRST].lanes->loop;
+    const ClgItem *from = &timeline->selection;
+    if (loop == NULL)
+        return;
+    if (from->kind == CLG_ITEM_STEP && from->run == CLG_RUN_FIRST)
+        clg_timeline_go_to_step(timeline, from->index + (uint32_t)direction);
+    else
+        clg_timeline_go_to_step(timeline,
+                                clg_loop_step_at(loop, clg_item_has_span(from)
+                                                           ? shown_span(timeline, from).begin_ns
+                                                           : timeline->view.begin_ns));
 }
 
 void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
@@ -244,8 +223,8 @@ void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
     const ClgRowPlace *place = clg_timeline_place(timeline, index);
     const ClgRun *run = &timeline->runs[place->run];
     ClgTime time = around.begin_ns + clg_span_length(around) / 2 - run->shift_ns;
-    ClgItem item = nearest_item(place, clg_lanes_row(run->lanes, place->row)->track, time,
-                                clg_span_length(timeline->view) / 2);
+    ClgItem item = clg_nearest_item(place, clg_lanes_row(run->lanes, place->row)->track, time,
+                                    clg_span_length(timeline->view) / 2);
     if (item.kind == CLG_ITEM_NONE)
         item = (ClgItem){CLG_ITEM_ROW, place->run, place->row, CLG_NONE, {0}};
     clg_timeline_go_to(timeline, item);
@@ -260,14 +239,18 @@ static ClgItem mark_beyond(const ClgTimeline *timeline, const ClgItem *from, int
         if (track == NULL)
             continue;
         ClgTime time = from->span.begin_ns;
-        uint32_t position = row == from->row ? clg_track_find(track, from->index, time) : CLG_NONE;
+        uint32_t position = row == from->row && from->kind != CLG_ITEM_FUNCTION
+                                ? clg_track_find(track, from->index, time)
+                                : CLG_NONE;
+        bool is_passed = row < from->row ||
+                         (row == from->row && from->kind == CLG_ITEM_FUNCTION && direction > 0);
         if (position != CLG_NONE)
             position += (uint32_t)direction;
         else
-            position = clg_track_count_before(track, time + (row < from->row)) - (direction < 0);
+            position = clg_track_count_before(track, time + is_passed) - (direction < 0);
         if (position >= track->count)
             continue;
-        ClgItem item = item_in_track(CLG_RUN_FIRST, row, track, position);
+        ClgItem item = clg_item_in_track(CLG_RUN_FIRST, row, track, position);
         if (best.kind == CLG_ITEM_NONE ||
             (item.span.begin_ns < best.span.begin_ns) == (direction > 0))
             best = item;
@@ -289,15 +272,16 @@ void clg_timeline_step_mark(ClgTimeline *timeline, int direction)
     }
     if (item.kind == CLG_ITEM_NONE)
         return;
-    if ((double)clg_span_length(item.span) < 2 * REACH_PIXELS * clg_timeline_ns_per_pixel(timeline))
+    if ((double)clg_span_length(item.span) <
+        2 * CLG_REACH_PIXELS * clg_timeline_ns_per_pixel(timeline))
         clg_timeline_fit(timeline, item.span, 8);
     clg_timeline_go_to(timeline, item);
 }
 
 static void show_instance(ClgTimeline *timeline, uint32_t instance)
 {
-    const ClgTrace *trace = timeline->runs[CLG_RUN_FIRST].lanes->trace;
     const ClgFinding *finding = timeline->finding;
+    const ClgTrace *trace = clg_timeline_trace_of(timeline, finding);
     ClgIndex call = clg_trace_instance_call(trace, finding, instance);
     timeline->instance = instance;
     timeline->range = (ClgSpan){0};

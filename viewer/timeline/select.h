@@ -28,8 +28,15 @@ void clg_timeline_step_gap(ClgTimeline *timeline, int direction);
 void clg_timeline_step_mark(ClgTimeline *timeline, int direction);
 void clg_timeline_step_instance(ClgTimeline *timeline, int direction);
 
-/* Zooms to the typical instance of a finding of the first run and selects its call. NULL takes the
- * focus away. */
+/* Steps of the first run's main loop. Each is selected and zoomed to. */
+void clg_timeline_step_loop(ClgTimeline *timeline, int direction);
+void clg_timeline_go_to_step(ClgTimeline *timeline, ClgIndex step);
+
+/* Selects the gap that takes most of a span, on any queue of the first run. */
+void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within);
+
+/* Zooms to the typical instance of a finding of the first run, or of its part, and selects its
+ * call. NULL takes the focus away. */
 void clg_timeline_focus_finding(ClgTimeline *timeline, const ClgFinding *finding);
 
 static inline bool clg_item_has_span(const ClgItem *item)
@@ -37,8 +44,21 @@ static inline bool clg_item_has_span(const ClgItem *item)
     return item->kind > CLG_ITEM_ROW;
 }
 
+static inline bool clg_items_equal(const ClgItem *a, const ClgItem *b)
+{
+    return a->kind == b->kind && a->run == b->run && a->row == b->row && a->index == b->index &&
+           clg_spans_equal(a->span, b->span);
+}
+
 static inline const ClgGap *clg_item_gap(const ClgLanes *lanes, const ClgItem *item)
 {
     return &lanes->trace->analysis->queues[clg_lanes_row(lanes, item->row)->subject]
                 .gaps[item->index];
+}
+
+static inline ClgIndex clg_item_memory(const ClgLanes *lanes, const ClgItem *item)
+{
+    return lanes->processes[clg_lanes_row(lanes, item->row)->process]
+        .memory.bands[item->index]
+        .memory;
 }

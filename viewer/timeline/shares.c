@@ -11,7 +11,11 @@ static ClgTime covered(const ClgTrack *track, ClgSpan range)
 static ClgTime outside_gaps(const ClgActivity *activity, const ClgTrack *gaps, ClgSpan range)
 {
     ClgSpan active = clg_span_intersect(range, (ClgSpan){activity->begin_ns, activity->end_ns});
-    return clg_span_length(active) > 0 ? clg_span_length(active) - covered(gaps, active) : 0;
+    ClgTime busy =
+        clg_span_length(active) > 0 ? clg_span_length(active) - covered(gaps, active) : 0;
+    for (uint32_t i = 0; i < activity->n_blanks; i++)
+        busy -= clg_span_length(clg_span_intersect(active, activity->blanks[i]));
+    return busy;
 }
 
 /* A replay has no gaps, so there commands that overlap within `range` count twice. */

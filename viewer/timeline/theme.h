@@ -1,8 +1,11 @@
-/* The colours of the timeline. Red, purple and orange are kept for problems, and each problem
- * also has a hatching of its own. */
+/* The colours of the timeline. Red, purple, pink and orange are kept for problems, and each problem
+ * also has a hatching of its own. The first kernel inks differ in lightness as well as hue, so that
+ * they stay apart with any kind of colour blindness. */
 #pragma once
 
 #include "viewer/timeline/timeline.h"
+
+enum { CLG_N_FUNCTION_COLOURS = 6 };
 
 typedef struct {
     ClgColour background;
@@ -15,11 +18,22 @@ typedef struct {
     ClgColour busy; /* utilisation */
     ClgColour cpu;
     ClgColour saving;
+    ClgColour step;
+    ClgColour slow_step;
+    ClgColour range;
+    ClgColour memory[3]; /* the total, and then buffers by turns */
+    ClgColour functions[CLG_N_FUNCTION_COLOURS];
+    ClgColour states[CLG_N_THREAD_STATES];
     ClgColour inks[CLG_N_INKS];
     ClgColour highlights[CLG_N_HIGHLIGHTS];
 } ClgTheme;
 
 const ClgTheme *clg_theme(bool dark);
+
+static inline ClgColour clg_colour_of_function(const ClgTheme *theme, const char *name)
+{
+    return theme->functions[g_str_hash(name) % CLG_N_FUNCTION_COLOURS];
+}
 
 ClgHatch clg_highlight_hatch(ClgHighlight highlight);
 

@@ -1,5 +1,7 @@
 #include "viewer/timeline/timeline.h"
 
+#include "viewer/timeline/flame.h"
+
 #include <math.h>
 
 enum {
@@ -9,12 +11,16 @@ enum {
     LEGEND_HEIGHT = 48,
     HEADING_HEIGHT = 32,
     LOSS_STRIP_HEIGHT = 14,
+    LEVEL_HEIGHT = 18,
+    FEWEST_LEVELS = 3,
+    PROBE_PIXELS = 3,
     SHORTEST_VIEW_NS = 50,
     FARTHEST_X = 1000000,
 };
 
 /* Lanes grow up to this much to use a tall window. */
-#define MOST_STRETCH 2.25
+#define MOST_STRETCH 3.0
+#define ROOMY_STRETCH 2.0
 
 static double row_height(const ClgRow *row, bool collapsed, double stretch)
 {
@@ -26,7 +32,17 @@ static double row_height(const ClgRow *row, bool collapsed, double stretch)
     case CLG_ROW_CALLS:
         return floor(24 * (1 + stretch) / 2);
     case CLG_ROW_CPU:
-        return floor((row->level > 0 ? 16 : 24) * (1 + stretch) / 2);
+        return floor(row->level > 0 ? 16 : 12 * (1 + stretch));
+    case CLG_ROW_STEPS:
+        return floor(26 * (1 + stretch) / 2);
+    case CLG_ROW_RANGES:
+    case CLG_ROW_STATE:
+        return LEVEL_HEIGHT + 1;
+    case CLG_ROW_FUNCTIONS:
+        return 1 + LEVEL_HEIGHT * MIN(row->past_depth - row->first_depth,
+                                      floor(FEWEST_LEVELS * stretch * stretch));
+    case CLG_ROW_MEMORY:
+        return floor(30 * stretch);
     case CLG_ROW_OTHER_THREADS:
         return 22;
     default:
@@ -133,6 +149,7 @@ void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes)
         clear_run(timeline, CLG_RUN_WHAT_IF);
         clear_run(timeline, CLG_RUN_SECOND);
         timeline->finding = NULL;
+        g_clear_pointer(&timeline->part, clg_trace_unref);
         timeline->range = (ClgSpan){0};
         timeline->scroll = 0;
     }
@@ -141,7 +158,9 @@ void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes)
     if (lanes != NULL) {
         run->lanes = clg_lanes_ref(lanes);
         run->shift_ns =
-            timeline->runs[CLG_RUN_FIRST].lanes->active.begin_ns - lanes->active.begin_ns;
+            id != CLG_RUN_SECOND
+                ? 0
+                : timeline->runs[CLG_RUN_FIRST].lanes->active.begin_ns - lanes->active.begin_ns;
         run->collapsed = g_new(bool, lanes->rows->len);
         run->place_of_row = g_new(uint32_t, lanes->rows->len);
         for (ClgIndex row = 0; row < lanes->rows->len; row++)
@@ -168,6 +187,25 @@ void clg_timeline_set_marks(ClgTimeline *timeline, ClgMarks *marks)
     timeline->edition++;
 }
 
+ClgTrace *clg_timeline_trace_of(const ClgTimeline *timeline, const ClgFinding *finding)
+{
+    const ClgAnalysis *analysis = clg_timeline_part(timeline)->part->analysis;
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
+        if (analysis->ranking[i] == finding)
+            return clg_timeline_part(timeline);
+    }
+    return timeline->runs[CLG_RUN_FIRST].lanes->trace;
+}
+
+void clg_timeline_set_part(ClgTimeline *timeline, ClgTrace *part)
+{
+    if (timeline->part != NULL &&
+        clg_timeline_trace_of(timeline, timeline->finding) == timeline->part)
+        timeline->finding = NULL;
+    g_clear_pointer(&timeline->part, clg_trace_unref);
+    timeline->part = part != NULL ? clg_trace_ref(part) : NULL;
+}
+
 void clg_timeline_resize(ClgTimeline *timeline, double width, double height)
 {
     timeline->width = MAX(width, 3);
@@ -180,6 +218,11 @@ double clg_timeline_natural_height(const ClgTimeline *timeline)
     double roomy = total_height(timeline, 1.5, NULL);
     return timeline->rows.top + LEGEND_HEIGHT +
            (roomy < 800 ? roomy : total_height(timeline, 1, NULL));
+}
+
+double clg_timeline_useful_height(const ClgTimeline *timeline)
+{
+    return timeline->rows.top + LEGEND_HEIGHT + total_height(timeline, ROOMY_STRETCH, NULL);
 }
 
 void clg_timeline_set_collapsed(ClgTimeline *timeline, ClgRunId run, ClgIndex row, bool collapsed)
@@ -246,10 +289,42 @@ ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgRowPlace *
 {
     ClgRect rect = clg_timeline_place_rect(timeline, place);
     const ClgRow *row = clg_lanes_row(timeline->runs[place->run].lanes, place->row);
+    if (row->kind >= CLG_ROW_RANGES && row->kind <= CLG_ROW_STATE) {
+        rect.top++;
+        rect.bottom--;
+        return rect;
+    }
     rect.top += row->kind == CLG_ROW_CPU ? 2 : 4;
     rect.bottom -= row->kind == CLG_ROW_CALLS ? 1 : 4;
     if (row->kind == CLG_ROW_FINDING)
         rect.top = rect.bottom - LOSS_STRIP_HEIGHT;
+    return rect;
+}
+
+uint32_t clg_timeline_count_levels(const ClgTimeline *timeline, const ClgRowPlace *place)
+{
+    const ClgRow *row = clg_lanes_row(timeline->runs[place->run].lanes, place->row);
+    return row->kind == CLG_ROW_FUNCTIONS ? (uint32_t)place->height / LEVEL_HEIGHT : 1;
+}
+
+ClgRect clg_timeline_level_rect(const ClgTimeline *timeline, const ClgRowPlace *place,
+                                uint32_t level)
+{
+    ClgRect rect = clg_timeline_slice_rect(timeline, place);
+    rect.top += level * LEVEL_HEIGHT;
+    rect.bottom = rect.top + LEVEL_HEIGHT - 1;
+    return rect;
+}
+
+ClgRect clg_timeline_bytes_rect(const ClgTimeline *timeline, const ClgRowPlace *place,
+                                uint64_t least, uint64_t most)
+{
+    const ClgLanes *lanes = timeline->runs[place->run].lanes;
+    uint64_t peak = lanes->processes[clg_lanes_row(lanes, place->row)->process].memory.peak_bytes;
+    ClgRect rect = clg_timeline_slice_rect(timeline, place);
+    double per_byte = (rect.bottom - rect.top) / (double)peak;
+    rect.top = rect.bottom - ceil((double)MIN(most, peak) * per_byte);
+    rect.bottom -= ceil((double)MIN(least, peak) * per_byte);
     return rect;
 }
 
@@ -266,8 +341,36 @@ ClgRect clg_timeline_item_rect(const ClgTimeline *timeline, const ClgItem *item)
 {
     const ClgRowPlace *place =
         clg_timeline_place(timeline, timeline->runs[item->run].place_of_row[item->row]);
-    return clg_timeline_span_rect(timeline, clg_timeline_slice_rect(timeline, place), item->span,
-                                  item->run);
+    const ClgLanes *lanes = timeline->runs[item->run].lanes;
+    const ClgRow *row = clg_lanes_row(lanes, item->row);
+    bool is_shown = place->row == item->row;
+    ClgRect rect = clg_timeline_slice_rect(timeline, place);
+    if (is_shown && item->kind == CLG_ITEM_FUNCTION) {
+        uint32_t n_levels = clg_timeline_count_levels(timeline, place);
+        rect = clg_timeline_level_rect(
+            timeline, place, clg_flame_level_of(lanes->trace, row, item->index, n_levels));
+    } else if (is_shown && item->kind == CLG_ITEM_BUFFER) {
+        const ClgMemoryLane *lane = &lanes->processes[row->process].memory;
+        ClgSpan seen = clg_span_intersect(
+            item->span, clg_span_shift(timeline->view, -timeline->runs[item->run].shift_ns));
+        const ClgModel *model = lanes->trace->model;
+        uint64_t below = clg_memory_lane_below(lane, model, item->index,
+                                               seen.begin_ns + clg_span_length(seen) / 2);
+        rect = clg_timeline_bytes_rect(
+            timeline, place, below, below + model->memories[lane->bands[item->index].memory].size);
+    }
+    return clg_timeline_span_rect(timeline, rect, item->span, item->run);
+}
+
+GArray *clg_timeline_probe_thread(const ClgTimeline *timeline, const ClgRowPlace *place,
+                                  int n_margins)
+{
+    const ClgRun *run = &timeline->runs[place->run];
+    ClgSpan view = clg_span_shift(timeline->view, -run->shift_ns);
+    ClgTime margin = n_margins * clg_span_length(view);
+    return clg_flame_probe(run->lanes->trace, clg_lanes_row(run->lanes, place->row)->subject,
+                           (ClgSpan){view.begin_ns - margin, view.end_ns + margin},
+                           (ClgTime)ceil(PROBE_PIXELS * clg_timeline_ns_per_pixel(timeline)));
 }
 
 double clg_timeline_ns_per_pixel(const ClgTimeline *timeline)

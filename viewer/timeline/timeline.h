@@ -32,10 +32,15 @@ typedef struct {
 typedef enum {
     CLG_ITEM_NONE,
     CLG_ITEM_ROW,
-    CLG_ITEM_COMMAND, /* a command */
-    CLG_ITEM_CALL,    /* a call */
-    CLG_ITEM_GAP,     /* one of the gaps of the row's queue */
-    CLG_ITEM_LOSS,    /* a finding */
+    CLG_ITEM_COMMAND,  /* a command */
+    CLG_ITEM_CALL,     /* a call */
+    CLG_ITEM_GAP,      /* one of the gaps of the row's queue */
+    CLG_ITEM_LOSS,     /* a finding */
+    CLG_ITEM_RANGE,    /* a range */
+    CLG_ITEM_STEP,     /* a step of the main loop */
+    CLG_ITEM_FUNCTION, /* one of the trace's `functions` */
+    CLG_ITEM_STATE,    /* a ClgDoing */
+    CLG_ITEM_BUFFER,   /* a band of the row's memory */
 } ClgItemKind;
 
 typedef struct {
@@ -49,6 +54,7 @@ typedef struct {
 typedef enum {
     CLG_HIGHLIGHT_WAITING = CLG_FAMILY_WAITING,
     CLG_HIGHLIGHT_SERIALIZATION = CLG_FAMILY_SERIALIZATION,
+    CLG_HIGHLIGHT_NEEDLESS = CLG_FAMILY_NEEDLESS,
     CLG_HIGHLIGHT_OTHER_FINDINGS = CLG_FAMILY_OTHER,
     CLG_HIGHLIGHT_GAPS,
     CLG_HIGHLIGHT_CRITICAL_PATH,
@@ -59,6 +65,7 @@ typedef struct {
     /* These change only through the functions below. */
     ClgRun runs[CLG_N_RUNS];
     ClgMarks *marks;  /* in the first run, or NULL */
+    ClgTrace *part;   /* the first run's trace, narrowed; or NULL */
     uint32_t edition; /* changes with the runs and the marks */
     double width, height;
     ClgRect overview, ruler, rows, legend; /* `rows` is the part right of the names */
@@ -67,7 +74,7 @@ typedef struct {
     double scroll;
     ClgSpan bounds;
     ClgSpan view;
-    const ClgFinding *finding; /* the one in focus, or NULL */
+    const ClgFinding *finding; /* the one in focus, of `part` or of the first run; or NULL */
     uint32_t instance;
 
     /* These may be set directly. */
@@ -89,12 +96,36 @@ void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes);
 /* Takes the marks, which may be NULL. */
 void clg_timeline_set_marks(ClgTimeline *timeline, ClgMarks *marks);
 
+/* Chooses a part of the first run, or all of it for NULL. The findings of the last part go. */
+void clg_timeline_set_part(ClgTimeline *timeline, ClgTrace *part);
+
+/* The chosen part, else the first run's trace. */
+static inline ClgTrace *clg_timeline_part(const ClgTimeline *timeline)
+{
+    return timeline->part != NULL ? timeline->part : timeline->runs[CLG_RUN_FIRST].lanes->trace;
+}
+
+/* That of the two which has the finding. */
+ClgTrace *clg_timeline_trace_of(const ClgTimeline *timeline, const ClgFinding *finding);
+
 /* Layout */
 
 void clg_timeline_resize(ClgTimeline *timeline, double width, double height);
 
 /* The height at which nothing needs scrolling. */
 double clg_timeline_natural_height(const ClgTimeline *timeline);
+
+/* The height beyond which lanes grow no more. */
+double clg_timeline_useful_height(const ClgTimeline *timeline);
+
+/* Of a row of functions; any other has one. */
+uint32_t clg_timeline_count_levels(const ClgTimeline *timeline, const ClgRowPlace *place);
+ClgRect clg_timeline_level_rect(const ClgTimeline *timeline, const ClgRowPlace *place,
+                                uint32_t level);
+
+/* The part of a row of memory from one number of bytes up to another. */
+ClgRect clg_timeline_bytes_rect(const ClgTimeline *timeline, const ClgRowPlace *place,
+                                uint64_t least, uint64_t most);
 
 void clg_timeline_set_collapsed(ClgTimeline *timeline, ClgRunId run, ClgIndex row, bool collapsed);
 void clg_timeline_set_all_collapsed(ClgTimeline *timeline, bool collapsed);
@@ -122,6 +153,11 @@ ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgRowPlace *
 ClgRect clg_timeline_span_rect(const ClgTimeline *timeline, ClgRect rect, ClgSpan span,
                                ClgRunId run);
 ClgRect clg_timeline_item_rect(const ClgTimeline *timeline, const ClgItem *item);
+
+/* clg_flame_probe for the thread of a row, over the view and so many of its lengths to each side.
+ */
+GArray *clg_timeline_probe_thread(const ClgTimeline *timeline, const ClgRowPlace *place,
+                                  int n_margins);
 
 /* The viewport */
 

@@ -10,6 +10,9 @@
 /* How many leading commands may count as set-up however short the trace is. */
 enum { SET_UP_COMMANDS = 16 };
 
+/* The last kernel inks, which the smallest kernels share. */
+enum { SHARED_INKS = 3 };
+
 static ClgInk ink_of_command_kind(ClgCommandKind kind)
 {
     if (kind == CLG_COMMAND_KERNEL)
@@ -72,8 +75,6 @@ static void collect_names(ClgTrace *trace)
     g_ptr_array_sort(trace->names, compare_totals);
 }
 
-/* A kernel's ink follows from its name, so that it is the same in every trace. It gives way only
- * to keep the kernels that take the most time apart. */
 static void choose_kernel_inks(ClgTrace *trace, const ClgTrace *like)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
@@ -88,11 +89,22 @@ static void choose_kernel_inks(ClgTrace *trace, const ClgTrace *like)
         if (name->ink != CLG_INK_KERNEL)
             continue;
         const ClgName *same = g_hash_table_lookup(known, name->label);
-        unsigned ink = g_str_hash(name->label) % CLG_N_KERNEL_INKS;
-        for (int tries = 0; tries < CLG_N_KERNEL_INKS && (taken >> ink & 1U); tries++)
-            ink = (ink + 1) % CLG_N_KERNEL_INKS;
+        unsigned ink = (unsigned)__builtin_ctz(~taken);
+        if (ink >= CLG_N_KERNEL_INKS)
+            ink = CLG_N_KERNEL_INKS - 1 - g_str_hash(name->label) % SHARED_INKS;
         name->ink = same != NULL ? same->ink : (ClgInk)ink;
         taken |= 1U << name->ink;
+    }
+}
+
+static void name_functions(ClgTrace *trace)
+{
+    trace->functions = clg_call_tree_new_outline(trace->model);
+    trace->label_of_function = g_new0(char *, trace->functions->n_nodes + 1);
+    for (ClgIndex i = 0; i < trace->functions->n_nodes; i++) {
+        g_autofree char *name =
+            clg_describe_function(&trace->model->frames[trace->functions->nodes[i].frame]);
+        trace->label_of_function[i] = clg_describe_printable(name);
     }
 }
 
@@ -114,6 +126,7 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
     trace->analysis = summary->analysis;
     collect_names(trace);
     choose_kernel_inks(trace, like);
+    name_functions(trace);
     trace->ink_of_site = g_new(uint8_t, model->n_sites);
     trace->function_of_site = g_new(const char *, model->n_sites);
     for (ClgIndex i = 0; i < model->n_sites; i++) {
@@ -189,7 +202,8 @@ ClgReplay *clg_trace_replay(const ClgTrace *trace, const ClgFinding *fixed)
     ClgTime origin_ns = clg_trace_time(part, 0);
     ClgReplay *replay = g_new(ClgReplay, 1);
     *replay = (ClgReplay){g_new0(ClgSpan, trace->model->n_calls),
-                          g_new(ClgSpan, trace->model->n_commands), origin_ns + own->wall_ns};
+                          g_new(ClgSpan, trace->model->n_commands),
+                          trace->model->end_ns - (part->end_ns - own->wall_ns)};
     for (ClgIndex i = 0; i < trace->model->n_commands; i++)
         replay->commands[i] = (ClgSpan){CLG_NO_TIME, CLG_NO_TIME};
     for (ClgIndex i = 0; i < part->n_calls; i++)
@@ -216,6 +230,8 @@ static void clear_trace(void *data)
         return;
     }
     clg_model_unref(trace->recorded);
+    clg_call_tree_free(trace->functions);
+    g_strfreev(trace->label_of_function);
     g_free(trace->ink_of_site);
     g_free(trace->function_of_site);
     g_free(trace->name_of_shape);

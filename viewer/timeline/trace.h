@@ -43,11 +43,14 @@ typedef struct ClgTrace {
     ClgName **name_of_shape;
     const char **function_of_site; /* printable */
     uint8_t *ink_of_site;
-    uint32_t call_inks; /* a bit for each ink that a call has */
+    uint32_t call_inks;       /* a bit for each ink that a call has */
+    ClgCallTree *functions;   /* an outline */
+    char **label_of_function; /* printable */
 } ClgTrace;
 
-/* Kernels that also occur in `like`, which may be NULL, keep the inks they have there. A trace
- * without a call is an error. */
+/* Kernels get the inks in the order of their time, so the largest differ most. Those that also
+ * occur in `like`, which may be NULL, keep the inks they have there. A trace without a call is an
+ * error. */
 ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgress *progress,
                          GError **error);
 

@@ -18,6 +18,8 @@ static inline ClgSpan span_of_id(const ClgSpanSource *source, ClgIndex id)
         return (ClgSpan){model->calls[id].begin_ns, clg_call_end(model, id)};
     case CLG_SPANS_GAPS:
         return (ClgSpan){source->gaps[id].begin_ns, source->gaps[id].end_ns};
+    case CLG_SPANS_RANGES:
+        return (ClgSpan){model->ranges[id].begin_ns, model->ranges[id].end_ns};
     default:
         return clg_trace_instance_span(source->trace, source->finding, id);
     }

@@ -9,6 +9,9 @@ typedef enum {
     CLG_SPANS_CALLS,
     CLG_SPANS_GAPS,
     CLG_SPANS_LOSSES,
+    CLG_SPANS_RANGES,
+    CLG_SPANS_STEPS, /* these two need `spans` */
+    CLG_SPANS_FUNCTIONS,
 } ClgSpanKind;
 
 /* What the ids of a track index. */
@@ -18,6 +21,7 @@ typedef struct {
     const ClgSpan *spans; /* if not NULL, these times replace the trace's */
     const ClgGap *gaps;
     const ClgFinding *finding;
+    const ClgIndex *functions; /* for each span */
 } ClgSpanSource;
 
 typedef struct {
@@ -30,7 +34,7 @@ typedef struct {
     ClgTime *blocks;
 } ClgTrack;
 
-/* Time summed over spans. Gaps and losses count under ink 0. */
+/* Time summed over spans. All but commands and calls count under ink 0. */
 typedef struct {
     ClgTime ink_ns[CLG_N_INKS];
     ClgTime critical_ns;

@@ -158,6 +158,7 @@ static inline bool clg_bit_is_set(const uint8_t *bits, ClgIndex index)
 typedef enum {
     CLG_FAMILY_WAITING,       /* overhead of waits in a loop */
     CLG_FAMILY_SERIALIZATION, /* work that took turns and need not have */
+    CLG_FAMILY_NEEDLESS,      /* transfers that move nothing new */
     CLG_FAMILY_OTHER,
 } ClgFamily;
 

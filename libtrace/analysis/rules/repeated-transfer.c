@@ -118,7 +118,7 @@ static void explain_reads(ClgDraft *draft)
 
 #define RULE(what)                                                                                 \
     {                                                                                              \
-        .name = "repeated-transfer", .family = CLG_FAMILY_OTHER,                                   \
+        .name = "repeated-transfer", .family = CLG_FAMILY_NEEDLESS,                                \
         .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY), .join = CLG_JOIN_LOOPS,          \
         .instance_actions = CLG_DO_DROP, .loss_shape = CLG_LOSS_IN_COMMAND,                        \
         .needs_contents = true, .collect = collect_##what, .widen = clg_repeats_widen,             \

@@ -66,7 +66,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_round_trip = {
     .name = "round-trip",
-    .family = CLG_FAMILY_OTHER,
+    .family = CLG_FAMILY_NEEDLESS,
     .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,
     .instance_actions = CLG_DO_DROP,

@@ -2,10 +2,8 @@
  */
 #pragma once
 
-#include "cli/diff/noise.h"
+#include "libtrace/compare/noise.h"
 #include "libtrace/summary/summary.h"
-
-#include <stdio.h>
 
 enum { CLG_BEFORE, CLG_AFTER };
 
@@ -80,7 +78,3 @@ static inline ClgTime clg_time_change(ClgTime before, ClgTime after)
 {
     return before == CLG_NO_TIME || after == CLG_NO_TIME ? CLG_NO_TIME : after - before;
 }
-
-/* With `all`, every row of every table. */
-void clg_comparison_print_text(const ClgComparison *comparison, bool all);
-void clg_comparison_print_json(const ClgComparison *comparison, FILE *stream);

@@ -1,7 +1,7 @@
 /* Finds where two runs differ in more than the fixes of the findings that went can explain. */
-#include "cli/diff/comparison.h"
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/replay/fix.h"
+#include "libtrace/compare/comparison.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 

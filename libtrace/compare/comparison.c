@@ -1,6 +1,6 @@
-#include "cli/diff/comparison.h"
+#include "libtrace/compare/comparison.h"
 
-#include "cli/diff/match.h"
+#include "libtrace/compare/match.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/validity.h"

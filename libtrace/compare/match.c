@@ -1,7 +1,7 @@
 /* Items are put in buckets by ever looser keys, none of which holds a line number. A bucket with
  * one item from each side is a match. Larger ones are aligned in source order, guided by how far
  * the matches nearby have shifted. */
-#include "cli/diff/match.h"
+#include "libtrace/compare/match.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "cli/diff/noise.h"
+#include "libtrace/compare/noise.h"
 
 #include <math.h>
 

@@ -1,0 +1,159 @@
+/* The bar of a running job, or of the last recording: its state, its controls and its output. */
+#include "viewer/app/widgets.h"
+
+#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/ingest/stretches.h"
+#include "libtrace/model/phrase.h"
+
+struct _ClgJobBar {
+    AdwBin parent;
+    ClgDocument *document;
+    ClgRecording *recording;
+    bool is_recording;
+
+    GtkLabel *state;
+    GtkLabel *last_line;
+    GtkToggleButton *shows_output;
+    GtkWidget *follow;
+    GtkWidget *load;
+    GtkButton *control;
+    GtkButton *end;
+    GtkWidget *again;
+    GtkWidget *output_window;
+    GtkTextView *output;
+};
+
+G_DEFINE_FINAL_TYPE(ClgJobBar, clg_job_bar, ADW_TYPE_BIN)
+
+static bool job_runs(ClgJobBar *self)
+{
+    ClgJobState state = clg_document_get_job_state(self->document);
+    return state == CLG_JOB_FOLLOWED || state == CLG_JOB_HELD;
+}
+
+static const char *phrase_state(ClgJobBar *self, int status)
+{
+    if (job_runs(self))
+        return self->is_recording ? "● Recording" : "Not recording";
+    if (self->recording == NULL)
+        return "The recording has ended";
+    return status < 0    ? "Running"
+           : status == 0 ? "Ended"
+                         : clg_phrase("Ended with status %d", status);
+}
+
+static void show_state(ClgJobBar *self)
+{
+    bool is_ours = self->recording != NULL;
+    bool has_job = clg_document_get_job_state(self->document) != CLG_JOB_NONE;
+    bool has_trace = clg_document_lanes(self->document) != NULL;
+    int status = is_ours ? clg_recording_get_status(self->recording) : 0;
+    gtk_widget_set_visible(GTK_WIDGET(self), is_ours || has_job);
+    clg_label_printf(self->state, "%s", phrase_state(self, status));
+    gtk_widget_set_visible(GTK_WIDGET(self->shows_output), is_ours);
+    gtk_widget_set_visible(self->follow, job_runs(self) && has_trace);
+    gtk_widget_set_visible(self->load, has_job && (has_trace || !job_runs(self)));
+    gtk_widget_set_visible(GTK_WIDGET(self->control), job_runs(self));
+    g_object_set(self->control, "label", self->is_recording ? "Stop Recording" : "Start Recording",
+                 NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self->end), status < 0);
+    gtk_widget_set_visible(self->again, is_ours && status >= 0 && has_trace);
+}
+
+/* Others can start and stop it too. */
+static void check_control(ClgJobBar *self)
+{
+    if (!job_runs(self))
+        return;
+    g_autofree char *spool = clg_spool_folder_of(clg_document_get_job_path(self->document));
+    ClgControl *control = clg_control_map(spool, false);
+    if (control != NULL)
+        self->is_recording = clg_control_records_at(control, clg_now_ns());
+    g_clear_pointer(&control, clg_control_unmap);
+    show_state(self);
+}
+
+bool clg_job_bar_switch(ClgJobBar *self, GError **error)
+{
+    if (!job_runs(self))
+        return true;
+    g_autofree char *spool = clg_spool_folder_of(clg_document_get_job_path(self->document));
+    bool changed = false;
+    if (!clg_stretches_switch(spool, !self->is_recording, &changed, error))
+        return false;
+    self->is_recording = !self->is_recording;
+    show_state(self);
+    return true;
+}
+
+static void show_output(ClgJobBar *self)
+{
+    if (self->recording == NULL)
+        return;
+    g_autofree char *output = clg_recording_get_output(self->recording);
+    const char *last = strrchr(output, '\n');
+    bool is_open = gtk_toggle_button_get_active(self->shows_output);
+    clg_label_printf(self->last_line, "%s", is_open ? "" : last != NULL ? last + 1 : output);
+    gtk_button_set_label(self->end,
+                         clg_recording_is_ending(self->recording) ? "Kill Program" : "End Program");
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->output);
+    gtk_widget_set_visible(self->output_window, is_open);
+    if (is_open && !gtk_text_buffer_get_has_selection(buffer)) {
+        gtk_text_buffer_set_text(buffer, output, -1);
+        GtkTextIter last_line;
+        gtk_text_buffer_get_end_iter(buffer, &last_line);
+        gtk_text_iter_set_line_offset(&last_line, 0);
+        gtk_text_buffer_place_cursor(buffer, &last_line);
+        gtk_text_view_scroll_mark_onscreen(self->output, gtk_text_buffer_get_insert(buffer));
+    }
+    show_state(self);
+}
+
+void clg_job_bar_set_recording(ClgJobBar *self, ClgRecording *recording)
+{
+    g_set_object(&self->recording, recording);
+    g_signal_connect_object(recording, "changed", G_CALLBACK(show_output), self, G_CONNECT_SWAPPED);
+    gtk_toggle_button_set_active(self->shows_output, FALSE);
+    show_output(self);
+}
+
+void clg_job_bar_open_output(ClgJobBar *self)
+{
+    gtk_toggle_button_set_active(self->shows_output, TRUE);
+}
+
+void clg_job_bar_bind(ClgJobBar *self, ClgDocument *document)
+{
+    self->document = document;
+    clg_document_listen(document, "changed", show_state, self);
+    clg_document_listen(document, "polled", check_control, self);
+    g_signal_connect_swapped(self->shows_output, "toggled", G_CALLBACK(show_output), self);
+}
+
+static void clg_job_bar_finalize(GObject *object)
+{
+    g_clear_object(&CLG_JOB_BAR(object)->recording);
+    G_OBJECT_CLASS(clg_job_bar_parent_class)->finalize(object);
+}
+
+static void clg_job_bar_class_init(ClgJobBarClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = clg_job_bar_finalize;
+    gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("job-bar.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, state);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, last_line);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, shows_output);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, follow);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, load);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, control);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, end);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, again);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, output_window);
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, output);
+}
+
+static void clg_job_bar_init(ClgJobBar *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,27 @@
+/* A `clgantt record` that the window started. The program has a terminal of its own, so that it
+ * prints as it would in one, and it outlives the window.
+ *
+ * Signal: "changed" after new output, and at its end. */
+#pragma once
+
+#include "viewer/app/recipe.h"
+
+#include <gio/gio.h>
+
+G_DECLARE_FINAL_TYPE(ClgRecording, clg_recording, CLG, RECORDING, GObject)
+
+/* The trace gets a new name in the recipe's folder. */
+ClgRecording *clg_recording_start(const ClgRecipe *recipe, GError **error);
+
+const ClgRecipe *clg_recording_get_recipe(ClgRecording *self);
+const char *clg_recording_get_path(ClgRecording *self);
+
+/* The last lines, printable. */
+char *clg_recording_get_output(ClgRecording *self);
+
+/* As a shell gives it; -1 while it runs. */
+int clg_recording_get_status(ClgRecording *self);
+
+/* Asks the program to end; the second time, kills it. */
+void clg_recording_end(ClgRecording *self);
+bool clg_recording_is_ending(ClgRecording *self);

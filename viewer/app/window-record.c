@@ -1,0 +1,173 @@
+/* Recording from the window, and the actions on a running job. */
+#include "viewer/app/window-private.h"
+
+#include "libtrace/model/describe.h"
+#include "viewer/app/history.h"
+#include "viewer/app/record-dialog.h"
+
+static bool is_running(ClgWindow *self)
+{
+    return self->recording != NULL && clg_recording_get_status(self->recording) < 0;
+}
+
+/* The later of two. */
+static const ClgTrace *latest_trace(ClgWindow *self)
+{
+    const ClgLanes *second = self->timeline->runs[CLG_RUN_SECOND].lanes;
+    return (second != NULL ? second : clg_document_lanes(self->document))->trace;
+}
+
+static void on_recording_changed(ClgWindow *self)
+{
+    const char *path = clg_recording_get_path(self->recording);
+    if (!is_running(self) && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        clg_job_bar_open_output(self->job_bar);
+        if (g_strcmp0(path, clg_document_get_job_path(self->document)) == 0) {
+            self->idle_page = "no-trace";
+            clg_document_forget_job(self->document);
+            clg_document_changed(self->document);
+        }
+    }
+    clg_window_update_record_actions(self);
+}
+
+static void start(ClgWindow *self, const ClgRecipe *recipe, const char *earlier_path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ClgRecording) recording = clg_recording_start(recipe, &error);
+    if (recording == NULL) {
+        clg_window_say(self, error->message);
+        return;
+    }
+    clg_history_add_recipe(recipe);
+    g_set_object(&self->recording, recording);
+    self->failure = NULL;
+    g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self,
+                            G_CONNECT_SWAPPED);
+    clg_job_bar_set_recording(self->job_bar, recording);
+    clg_document_follow(self->document, clg_recording_get_path(recording), earlier_path);
+}
+
+static void start_alone(ClgWindow *self, const ClgRecipe *recipe)
+{
+    start(self, recipe, NULL);
+}
+
+static void start_to_compare(ClgWindow *self, const ClgRecipe *recipe)
+{
+    start(self, recipe,
+          clg_document_lanes(self->document) != NULL ? latest_trace(self)->path : NULL);
+}
+
+static void ask(ClgWindow *self, const ClgRecipe *recipe, bool is_from_trace)
+{
+    GtkWindow *dialog = self->record_dialog =
+        clg_record_dialog_new(GTK_WINDOW(self), recipe, is_from_trace);
+    g_object_add_weak_pointer(G_OBJECT(dialog), (void **)&self->record_dialog);
+    g_signal_connect_swapped(dialog, "accepted",
+                             G_CALLBACK(is_from_trace ? start_to_compare : start_alone), self);
+    gtk_window_present(dialog);
+}
+
+static void record(ClgWindow *self)
+{
+    g_autoptr(GPtrArray) recent = clg_history_recipes();
+    g_autofree char *folder = g_get_current_dir();
+    g_autoptr(ClgRecipe) blank = clg_recipe_new("", folder);
+    ask(self, recent->len > 0 ? recent->pdata[0] : blank, false);
+}
+
+static ClgRecipe *guess_recipe(const ClgTrace *trace)
+{
+    const ClgProcess *process = &trace->model->processes[0];
+    g_autofree char *command = clg_describe_printable(process->command_line);
+    g_autofree char *path = g_canonicalize_filename(trace->path, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    ClgRecipe *recipe = clg_recipe_new(command, folder);
+    *clg_recipe_value(recipe, "sampled") = process->sampled ? g_strdup("") : NULL;
+    *clg_recipe_value(recipe, "host-only") = process->host_only ? g_strdup("") : NULL;
+    return recipe;
+}
+
+/* Only what was typed or confirmed in this window runs without a question. */
+static void record_again(ClgWindow *self)
+{
+    const ClgTrace *trace = latest_trace(self);
+    if (self->recording != NULL &&
+        strcmp(trace->path, clg_recording_get_path(self->recording)) == 0) {
+        start_to_compare(self, clg_recording_get_recipe(self->recording));
+        return;
+    }
+    g_autoptr(ClgRecipe) recipe = guess_recipe(trace);
+    ask(self, recipe, true);
+}
+
+static void control(ClgWindow *self)
+{
+    g_autoptr(GError) error = NULL;
+    if (!clg_job_bar_switch(self->job_bar, &error))
+        clg_window_say(self, error->message);
+}
+
+static void end_program(ClgWindow *self)
+{
+    clg_recording_end(self->recording);
+}
+
+static void load_job(ClgWindow *self)
+{
+    clg_document_load_job(self->document);
+}
+
+static void set_following(ClgWindow *self, GVariant *state)
+{
+    clg_document_set_following(self->document, g_variant_get_boolean(state));
+}
+
+static void on_close_response(ClgWindow *self, const char *response)
+{
+    if (strcmp(response, "end") == 0)
+        clg_recording_end(self->recording);
+    if (strcmp(response, "cancel") != 0)
+        gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static gboolean ask_before_closing(ClgWindow *self)
+{
+    if (!is_running(self))
+        return FALSE;
+    GtkWidget *dialog = adw_message_dialog_new(
+        GTK_WINDOW(self), "The Program Still Runs",
+        "Its trace is written when it ends. If it runs on, what it prints is lost.");
+    adw_message_dialog_add_responses(ADW_MESSAGE_DIALOG(dialog), "cancel", "_Cancel", "leave",
+                                     "_Let It Run", "end", "_End It", NULL);
+    adw_message_dialog_set_close_response(ADW_MESSAGE_DIALOG(dialog), "cancel");
+    g_signal_connect_swapped(dialog, "response", G_CALLBACK(on_close_response), self);
+    gtk_window_present(GTK_WINDOW(dialog));
+    return TRUE;
+}
+
+void clg_window_add_record_actions(ClgWindow *self)
+{
+    clg_window_add_action(self, "record", G_CALLBACK(record));
+    clg_window_add_action(self, "record-again", G_CALLBACK(record_again));
+    clg_window_add_action(self, "control", G_CALLBACK(control));
+    clg_window_add_action(self, "end-program", G_CALLBACK(end_program));
+    clg_window_add_action(self, "load-job", G_CALLBACK(load_job));
+    g_autoptr(GSimpleAction) follow =
+        g_simple_action_new_stateful("follow", NULL, g_variant_new_boolean(FALSE));
+    g_signal_connect_swapped(follow, "change-state", G_CALLBACK(set_following), self);
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(follow));
+    g_signal_connect(self, "close-request", G_CALLBACK(ask_before_closing), NULL);
+}
+
+void clg_window_update_record_actions(ClgWindow *self)
+{
+    ClgJobState state = clg_document_get_job_state(self->document);
+    g_simple_action_set_state(clg_window_action(self, "follow"),
+                              g_variant_new_boolean(state == CLG_JOB_FOLLOWED));
+    g_simple_action_set_enabled(clg_window_action(self, "record"), !is_running(self));
+    g_simple_action_set_enabled(clg_window_action(self, "record-again"),
+                                !is_running(self) && clg_document_lanes(self->document) != NULL);
+    g_simple_action_set_enabled(clg_window_action(self, "end-program"), is_running(self));
+}

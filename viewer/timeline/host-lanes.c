@@ -1,0 +1,199 @@
+/* The rows of a process's threads and of its main loop. Each is there only if it has something to
+ * show. */
+#include "viewer/timeline/lanes-private.h"
+
+#include "libtrace/model/cpu-time.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/summary/host-words.h"
+
+enum {
+    QUIET_THREAD_PERCENT = 5,
+    MOST_DETAILED_WORKERS = 2, /* the threads of a pool all do the same */
+};
+
+static char *name_thread(const ClgModel *model, ClgIndex index)
+{
+    const ClgThread *thread = &model->threads[index];
+    if (thread->tid == model->processes[thread->process].pid)
+        return g_strdup("Main thread");
+    /* A thread that nobody named has the name of its program. */
+    g_autofree char *program = clg_describe_process(&model->processes[thread->process]);
+    bool named = thread->name != NULL && !g_str_has_prefix(program, thread->name);
+    return g_strdup_printf("%s %d", named ? thread->name : "Thread", thread->tid);
+}
+
+static bool has_cpu_row(const ClgLanes *lanes, ClgIndex thread)
+{
+    uint32_t n_samples = 0;
+    clg_cpu_samples_of(lanes->trace->model, thread, &n_samples);
+    return lanes->replay == NULL && n_samples > 1;
+}
+
+static bool is_worker(const ClgLanes *lanes, ClgIndex thread)
+{
+    return !lanes->trace->model->threads[thread].of_runtime &&
+           clg_cpu_time(lanes->trace->model, thread, lanes->active) >
+               clg_span_length(lanes->active) / 100 * QUIET_THREAD_PERCENT;
+}
+
+static void add_ranges(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
+{
+    const ClgModel *model = builder->model;
+    ClgIndex first = 0;
+    for (ClgIndex past = model->n_ranges; first < past;) {
+        ClgIndex middle = first + (past - first) / 2;
+        if (model->ranges[middle].thread < thread)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    if (first == model->n_ranges || model->ranges[first].thread != thread)
+        return;
+    ClgTrack *track =
+        clg_track_new((ClgSpanSource){CLG_SPANS_RANGES, .trace = builder->lanes->trace});
+    for (ClgIndex i = first; i < model->n_ranges && model->ranges[i].thread == thread; i++)
+        clg_track_append(track, i);
+    ClgRow row = {CLG_ROW_RANGES, thread, .parent = parent, .level = 1,
+                  .title = g_strdup("ranges")};
+    g_ptr_array_unref(clg_add_lane(builder, row, track));
+}
+
+typedef struct {
+    const ClgCallTree *tree;
+    ClgIndex shared; /* the function that all stacks so far pass through, or CLG_NONE */
+    uint32_t past_depth;
+    bool varies;
+} Depths;
+
+static void note_stack(Depths *depths, ClgIndex stack)
+{
+    ClgIndex function = stack != CLG_NONE ? depths->tree->of_stack[stack] : CLG_NONE;
+    if (function == CLG_NONE)
+        return;
+    bool is_first = depths->past_depth == 0;
+    depths->varies |= !is_first && function != depths->shared;
+    depths->shared =
+        is_first ? function : clg_common_caller(depths->tree, depths->shared, function);
+    depths->past_depth = MAX(depths->past_depth, depths->tree->nodes[function].depth + 1);
+}
+
+static void add_functions(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
+{
+    const ClgTrace *trace = builder->lanes->trace;
+    const ClgHostThread *host = &trace->analysis->host->threads[thread];
+    Depths depths = {trace->functions, .shared = CLG_NONE};
+    for (ClgIndex site = 0; host->n_calls > 0 && site < trace->model->n_sites; site++) {
+        if (trace->model->sites[site].thread == thread)
+            note_stack(&depths, trace->model->sites[site].stack);
+    }
+    for (uint32_t i = 0; i < host->n_samples; i++)
+        note_stack(&depths, host->samples[i].stack);
+    if (depths.varies || (host->n_calls == 0 && depths.past_depth > 0))
+        clg_add_row(builder,
+                    (ClgRow){CLG_ROW_FUNCTIONS, thread, .parent = parent, .level = 1,
+                             .title = g_strdup("functions"),
+                             .first_depth = depths.shared != CLG_NONE
+                                                ? trace->functions->nodes[depths.shared].depth
+                                                : 0,
+                             .past_depth = depths.past_depth});
+    if (host->n_samples > 1)
+        clg_add_row(builder, (ClgRow){CLG_ROW_STATE, thread, .parent = parent, .level = 1,
+                                      .title = g_strdup("state")});
+}
+
+static void add_details(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent, bool with_code)
+{
+    if (builder->lanes->replay != NULL)
+        return;
+    add_ranges(builder, thread, parent);
+    if (with_code)
+        add_functions(builder, thread, parent);
+}
+
+/* Whether a thread that enqueues was kept waiting by it. */
+static bool is_awaited(const ClgAnalysis *analysis, ClgIndex thread)
+{
+    return analysis->n_idle_code > 0 && analysis->idle_code[0].thread == thread;
+}
+
+GArray *clg_add_thread_rows(ClgRowBuilder *builder, ClgIndex parent)
+{
+    ClgLanes *lanes = builder->lanes;
+    GArray *threads = lanes->processes[builder->process].threads;
+    GArray *others = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    uint32_t n_workers = 0;
+    for (unsigned i = 0; i < threads->len; i++) {
+        ClgIndex thread = g_array_index(threads, ClgIndex, i);
+        n_workers += builder->of_thread[thread] == NULL && is_worker(lanes, thread);
+    }
+    for (unsigned i = 0; i < threads->len; i++) {
+        ClgIndex thread = g_array_index(threads, ClgIndex, i);
+        ClgRow row = {CLG_ROW_CPU, thread, .parent = parent};
+        bool with_code = true;
+        if (builder->of_thread[thread] != NULL) {
+            ClgRow calls = {CLG_ROW_CALLS, thread, .parent = parent,
+                            .title = name_thread(builder->model, thread)};
+            g_ptr_array_unref(clg_add_lane(builder, calls, builder->of_thread[thread]));
+            row.level = 1;
+        } else if (has_cpu_row(lanes, thread) && is_worker(lanes, thread)) {
+            row.title = name_thread(builder->model, thread);
+            with_code =
+                n_workers <= MOST_DETAILED_WORKERS || is_awaited(lanes->trace->analysis, thread);
+        } else {
+            if (has_cpu_row(lanes, thread))
+                g_array_append_val(others, thread);
+            continue;
+        }
+        if (has_cpu_row(lanes, thread))
+            clg_add_row(builder, row);
+        add_details(builder, thread, parent, with_code);
+    }
+    return others;
+}
+
+void clg_add_other_threads(ClgRowBuilder *builder, ClgIndex parent, const GArray *threads)
+{
+    if (threads->len == 0)
+        return;
+    ClgIndex group =
+        clg_add_row(builder, (ClgRow){CLG_ROW_OTHER_THREADS, builder->process, .parent = parent,
+                                      .title = g_strdup_printf("Other threads (%u)", threads->len),
+                                      .remark = g_strdup("the driver's, or nearly idle"),
+                                      .starts_collapsed = true});
+    for (unsigned i = 0; i < threads->len; i++) {
+        ClgIndex thread = g_array_index(threads, ClgIndex, i);
+        clg_add_row(builder, (ClgRow){CLG_ROW_CPU, thread, .parent = group,
+                                      .title = name_thread(builder->model, thread)});
+        add_details(builder, thread, group, false);
+    }
+}
+
+static ClgTrack *track_of_steps(ClgLanes *lanes, bool only_slow)
+{
+    ClgTrack *track =
+        clg_track_new((ClgSpanSource){CLG_SPANS_STEPS, lanes->trace, .spans = lanes->loop->steps});
+    for (ClgIndex step = 0; step < lanes->loop->n_steps; step++) {
+        if (!only_slow || clg_step_is_slow(lanes->loop, step))
+            clg_track_append(track, step);
+    }
+    clg_track_seal(track);
+    g_ptr_array_add(lanes->all_tracks, track);
+    return track;
+}
+
+void clg_add_step_row(ClgRowBuilder *builder, ClgIndex parent)
+{
+    ClgLanes *lanes = builder->lanes;
+    const ClgLoop *loop = lanes->loop;
+    if (loop == NULL || builder->model->threads[loop->thread].process != builder->process)
+        return;
+    lanes->slow_steps = track_of_steps(lanes, true);
+    clg_add_row(
+        builder,
+        (ClgRow){CLG_ROW_STEPS, (ClgIndex)(loop - clg_summary_loops(lanes->trace->summary)->loops),
+                 .parent = parent, .title = g_strdup("Steps"),
+                 .remark = g_strdup_printf("%s of the loop in %s", clg_phrase_count(loop->n_steps),
+                                           clg_phrase_loop(builder->model, loop)),
+                 .track = track_of_steps(lanes, false)});
+}
