@@ -248,10 +248,12 @@ const char *clg_phrase_gap(const ClgAnalysis *analysis, const ClgGap *gap)
 
 const char *clg_phrase_window(const ClgModel *model)
 {
+    const char *from = phrase_moment(model, 0);
+    const char *to = phrase_moment(model, model->end_ns);
     return clg_phrase(
-        "%s of the trace, %sfrom %s to %s.", clg_phrase_time(model->end_ns),
+        "%s of the trace, %s%s.", clg_phrase_time(model->end_ns),
         model->n_cuts > 1 ? clg_phrase("in %s ", clg_phrase_counted(model->n_cuts, "piece")) : "",
-        phrase_moment(model, 0), phrase_moment(model, model->end_ns));
+        strcmp(from, to) == 0 ? clg_phrase("at %s", from) : clg_phrase("from %s to %s", from, to));
 }
 
 const char *clg_phrase_extent(const ClgAnalysis *analysis)

@@ -1,7 +1,7 @@
 /* Opens a trace as the viewer does, then draws it at 1920x1080 at every zoom, with all highlights,
- * a finding in focus, a selection and a tooltip. Each frame zooms a little and jumps elsewhere, so
- * that nothing of the last one can be reused. Prints "open SECONDS", then a line for each zoom:
- * "zoom VIEW_NS" and the microseconds of each frame. */
+ * a finding in focus, and a selection and a tooltip in each row by turns. Each frame zooms a little
+ * and jumps elsewhere, so that nothing of the last one can be reused. Prints "open SECONDS", then a
+ * line for each zoom: "zoom VIEW_NS" and the microseconds of each frame. */
 #include "viewer/timeline/draw.h"
 #include "viewer/timeline/select.h"
 
@@ -21,10 +21,11 @@ static void time_frames(ClgTimeline *timeline, ClgPainter *painter, cairo_surfac
                                                     (double)(clg_span_length(active) - shown));
         gint64 began_us = g_get_monotonic_time();
         clg_timeline_set_view(timeline, (ClgSpan){begin, begin + shown});
-        const ClgRowPlace *last = clg_timeline_place(timeline, timeline->places->len - 1);
+        const ClgRowPlace *row =
+            clg_timeline_place(timeline, (uint32_t)frame % timeline->places->len);
         timeline->pointer_x = WIDTH / 2.0;
         timeline->pointer_y =
-            MIN(clg_timeline_place_rect(timeline, last).bottom, timeline->rows.bottom) - 6;
+            MIN(clg_timeline_place_rect(timeline, row).bottom, timeline->rows.bottom) - 6;
         timeline->hover = clg_timeline_hit(timeline, timeline->pointer_x, timeline->pointer_y);
         timeline->selection = timeline->hover;
         clg_painter_draw(painter, timeline, surface);

@@ -9,17 +9,23 @@ way in and out. Memory is the window's peak, whole and less that of an empty win
 
 import argparse
 import math
+import os
 import pathlib
 import re
 import statistics
+import sys
 import tempfile
 import time
 
+sys.path.append(str(pathlib.Path(__file__).resolve().parents[1] / "recorder"))
+
 import harness
 from desktop import Desktop, Viewer, wait_for
+from serving import Service
 
 WORKLOADS = [("batch", 1_000_000), ("each", 1_000_000), ("batch", 10_000_000)]
 ZOOM_KEYS = 45
+FOLLOWING_S = 30
 
 
 def describe_frames(times_us: list[int]) -> str:
@@ -74,6 +80,30 @@ def measure_window(desktop: Desktop, trace: pathlib.Path, commands: int, empty: 
     viewer.quit()
 
 
+def cpu_seconds(viewer: Viewer) -> float:
+    fields = pathlib.Path(f"/proc/{viewer.process.pid}/stat").read_text(encoding="utf-8").split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure_following(desktop: Desktop, folder: pathlib.Path, pause_us: int) -> None:
+    trace = folder / f"live-{pause_us}.db"
+    with Service(folder, harness.CLGANTT, "record", "-qo", trace, pause_us=pause_us) as service:
+        viewer = Viewer(desktop, harness.CLGANTT, "view", trace, G_MESSAGES_DEBUG="clgantt")
+        maximise(viewer)
+        time.sleep(5)
+        served, cpu_s, skipped = service.served(), cpu_seconds(viewer), len(frame_times(viewer))
+        time.sleep(FOLLOWING_S)
+        share = (cpu_seconds(viewer) - cpu_s) / FOLLOWING_S
+        drawing = sum(frame_times(viewer)[skipped:]) / 1e6 / FOLLOWING_S
+        rate = (service.served() - served) / FOLLOWING_S
+        assert viewer.state("status")["job"] == "followed"
+        print(
+            f"Following {rate:,.0f} requests a second: {share:.1%} of a core, of which drawing "
+            f"{drawing:.1%}; {peak_memory(viewer) / 2**20:.0f} MiB"
+        )
+        viewer.quit()
+
+
 def record(folder: pathlib.Path, workload: str, count: int) -> pathlib.Path:
     trace = folder / f"{workload}-{count}.db"
     program = harness.BUILD / "bench-workload"
@@ -97,6 +127,8 @@ def main() -> None:
             print(f"{trace.name}: {commands:,} commands", flush=True)
             measure_timeline(trace)
             measure_window(desktop, trace, commands, empty)
+        for pause_us in (10_000, 0):
+            measure_following(desktop, pathlib.Path(folder), pause_us)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ class Desktop(contextlib.ExitStack):
     def start(self, *command, output=subprocess.PIPE, errors=subprocess.DEVNULL, **env):
         process = subprocess.Popen(
             [str(word) for word in command],
-            env=harness.environment(**self.env, **env),
+            env=harness.environment(**self.env | env),
             stdout=output,
             stderr=errors,
             text=True,
@@ -72,6 +72,24 @@ class Desktop(contextlib.ExitStack):
 
     def xdotool(self, *arguments):
         return self.run("xdotool", *arguments)
+
+    def drag(self, files, viewer, has_arrived):
+        """Drags files from another program's window onto the viewer's."""
+        source = self.start(harness.BUILD / "tests/viewer/drag-source", *files)
+        search = "xdotool", "search", "--onlyvisible", "--name", "^Files to drag$"
+        window = wait_for("the files", lambda: self.run(*search, status=None)).strip()
+
+        def drop():
+            self.xdotool("windowraise", window, "mousemove", "--window", window, 20, 20)
+            self.xdotool("mousedown", 1, "mousemove_relative", 40, 0, "sleep", 0.2)
+            for y in (150, 160, 170):
+                viewer.point(1200, y, "sleep", 0.1)
+            self.xdotool("mouseup", 1, "sleep", 1)
+            return has_arrived()
+
+        wait_for("the drop", drop)
+        source.terminate()
+        viewer.wait_for_focus(lambda title: True)
 
     def call(self, name, path, method, *arguments):
         """A D-Bus call, whose answer is empty if it failed."""
@@ -104,7 +122,10 @@ class Viewer:
         bus = "org.freedesktop.DBus"
         for name in re.findall(r":1\.\d+", self.desktop.call(bus, "/", f"{bus}.ListNames")):
             owner = self.desktop.call(bus, "/", f"{bus}.GetConnectionUnixProcessID", name)
-            if f" {self.process.pid}," in owner:
+            # GTK's first connection may close again.
+            if f" {self.process.pid}," in owner and self.desktop.call(
+                name, WINDOW, "org.gtk.Actions.List"
+            ):
                 return name
         return None
 
@@ -146,6 +167,14 @@ class Viewer:
         """Waits for the widget to show the text, and gives its first place."""
         shown = wait_for(text, lambda: self.texts(widget), lambda s: text in [t.text for t in s])
         return next((each.x, each.y) for each in shown if each.text == text)
+
+    def read_until(self, widget, text):
+        """Waits for the widget to show something that holds the text, and gives all its texts."""
+
+        def read():
+            return "\n".join(each.text for each in self.texts(widget))
+
+        return wait_for(text, read, lambda shown: text in shown)
 
     def point_until(self, widget, text, field, accept, *then):
         """Points at a text until the status is as `wait` wants it: a text can be there a frame

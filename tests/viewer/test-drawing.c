@@ -130,9 +130,9 @@ static void test_text_is_not_markup(void)
 
 static void act_at_random(ClgTimeline *timeline, GRand *random)
 {
-    static void (*const steps[])(ClgTimeline *,
-                                 int) = {clg_timeline_step_along_row, clg_timeline_step_across_rows,
-                                         clg_timeline_step_gap, clg_timeline_step_instance};
+    static void (*const steps[])(ClgTimeline *, int) = {
+        clg_timeline_step_along_row, clg_timeline_step_across_rows, clg_timeline_step_gap,
+        clg_timeline_step_instance, clg_timeline_step_loop};
     double x = g_rand_double_range(random, 0, timeline->width);
     double y = g_rand_double_range(random, 0, timeline->height);
     clg_timeline_zoom(timeline, g_rand_double_range(random, 0.01, 8), x);
@@ -158,7 +158,8 @@ static void test_every_pixel_is_drawn_in_any_state(void)
             clg_timeline_set_run(timeline, CLG_RUN_WHAT_IF, replayed);
             clg_timeline_focus_finding(timeline, &trace->analysis->findings[0]);
         }
-        clg_timeline_set_run(timeline, CLG_RUN_SECOND, scene_lanes(ranks));
+        if (seed % 3 != 0)
+            clg_timeline_set_run(timeline, CLG_RUN_SECOND, scene_lanes(ranks));
         timeline->dark = seed % 2 == 0;
         for (int frame = 0; frame < 15; frame++) {
             clg_timeline_resize(timeline, g_rand_int_range(random, 3, 900),

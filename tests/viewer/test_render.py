@@ -41,8 +41,8 @@ class Render(harness.TestCase):
 
     def test_what_if_and_a_second_trace_add_lanes(self):
         alone = traces.png_size(self.render())[1]
-        self.assertGreater(traces.png_size(self.render("--what-if"))[1], alone + 100)
-        self.assertGreater(traces.png_size(self.render(self.trace))[1], alone + 100)
+        self.assertGreater(traces.png_size(self.render("--what-if"))[1], alone + 50)
+        self.assertGreater(traces.png_size(self.render(self.trace))[1], alone + 50)
 
     def test_each_option_changes_the_picture_and_spellings_do_not(self):
         groups = [

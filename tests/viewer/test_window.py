@@ -1,12 +1,13 @@
-"""The real window under Xvfb, driven by real keys and a real pointer. GTK criticals are fatal."""
+"""Opening, moving, selecting and the panels, in the real window."""
 
+import fcntl
 import os
-import pathlib
-import tempfile
+import shutil
 
 import harness
 import traces
-from desktop import Desktop, Viewer, wait_for
+from desktop import wait_for
+from window_case import WindowCase, length
 
 ODD_NAME = "<b>&amp;<span"
 SMALL_PROGRAM = """#define CL_TARGET_OPENCL_VERSION 120
@@ -15,45 +16,17 @@ int main(void) { cl_uint count; return clGetPlatformIDs(0, 0, &count); /* the bl
 """
 
 
-def length(span):
-    return span[1] - span[0]
-
-
-class Window(harness.TestCase):
+class Window(WindowCase):
     @classmethod
     def setUpClass(cls):
-        folder = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        super().setUpClass()
+        folder = cls.shared
         rename = f"UPDATE stored_shapes SET name = '{ODD_NAME}' WHERE name = 'take_step'"
         cls.slow = traces.altered(traces.record_waits(folder, "slow"), folder / "<i>&.db", rename)
         cls.fixed = traces.record_waits(folder, "fixed")
-        cls.desktop = cls.enterClassContext(Desktop())
-
-    def open(self, *command, page="trace", **env):
-        viewer = Viewer(self.desktop, *(command or (harness.CLGANTT, "view", self.slow)), **env)
-        self.addCleanup(viewer.process.wait)
-        self.addCleanup(viewer.process.terminate)
-        return viewer, viewer.wait("page", page)
-
-    def close(self, viewer):
-        self.assertEqual(viewer.quit(), 0, viewer.output())
-        self.assertNotRegex(viewer.output(), "markup|CRITICAL|Theme parser")
-
-    def choose_file(self, viewer, keys, path):
-        viewer.keys(keys)
-        viewer.wait_for_focus(lambda title: title.startswith(("Open a", "Export")))
-        viewer.keys("ctrl+a" if keys == "ctrl+e" else "ctrl+l")
-        viewer.type(str(path))
-        viewer.keys("shift+End", "Delete")  # what the dialog's completion left after the cursor
-
-        def accepted():
-            if self.desktop.xdotool("getwindowfocus").strip() == viewer.window:
-                return True
-            self.desktop.xdotool("key", "Return", "sleep", 0.3)
-
-        wait_for("the dialog to close", accepted)
 
     def test_zoom_select_hover_and_measure(self):
-        viewer, opened = self.open()
+        viewer, opened = self.view(self.slow)
         first = harness.value(self.slow, "SELECT min(start_ns) FROM commands")
         self.assertLess(opened["view"][0], first)
         viewer.keys("w")
@@ -84,7 +57,7 @@ class Window(harness.TestCase):
         self.close(viewer)
 
     def test_finding_what_if_and_groups(self):
-        viewer, opened = self.open()
+        viewer, opened = self.view(self.slow)
         status = viewer.click_until("findings", "wait-in-loop", "finding", "wait-in-loop")
         self.assertIn("clWaitForEvents", status["selection"])
         self.assertLess(length(status["view"]), length(opened["view"]) / 20)
@@ -104,7 +77,7 @@ class Window(harness.TestCase):
         self.close(viewer)
 
     def test_search_and_statistics(self):
-        viewer, opened = self.open()
+        viewer, opened = self.view(self.slow)
         count = "SELECT count(*) FROM commands WHERE name = ?"
         viewer.keys("slash")
         viewer.type("<SPAN")
@@ -120,7 +93,7 @@ class Window(harness.TestCase):
         self.close(viewer)
 
     def test_sql_can_be_cancelled_and_leads_to_commands(self):
-        viewer, _ = self.open()
+        viewer, _ = self.view(self.slow)
         endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n"
 
         def ask(sql):
@@ -142,7 +115,7 @@ class Window(harness.TestCase):
         self.close(viewer)
 
     def test_open_compare_and_export_by_dialog(self):
-        viewer, _ = self.open(harness.CLGANTT, "view", page="empty")
+        viewer, _ = self.view(page="empty")
         self.choose_file(viewer, "ctrl+o", self.slow)
         viewer.wait("page", "trace")
         self.choose_file(viewer, "ctrl+shift+o", self.fixed)
@@ -158,12 +131,79 @@ class Window(harness.TestCase):
         folder.mkdir()
         (folder / "job.c").write_text(SMALL_PROGRAM)
         harness.run("cc", "-g", "-o", "../job", "job.c", "-lOpenCL", cwd=folder)
-        viewer, _ = self.open(harness.CLGANTT, "view", self.record(self.folder / "job"))
+        viewer, _ = self.view(self.record(self.folder / "job"))
         viewer.keys("alt+1", "slash")
         viewer.type("clGetPlatformIDs")
         viewer.wait("marks", 1)
         viewer.keys("Return")
         wait_for("the source", lambda: "the blamed line" in str(viewer.texts("details")))
+        self.close(viewer)
+
+    def test_a_source_file_that_moved_can_be_located(self):
+        (self.folder / "old").mkdir()
+        (self.folder / "old/job.c").write_text(SMALL_PROGRAM)
+        harness.run("cc", "-g", "-o", "../job", "job.c", "-lOpenCL", cwd=self.folder / "old")
+        trace = self.record(self.folder / "job")
+        (self.folder / "old").rename(self.folder / "new")
+        viewer, _ = self.view(trace)
+        viewer.keys("slash")
+        viewer.type("clGetPlatformIDs")
+        viewer.wait("marks", 1)
+        viewer.keys("Return")
+        viewer.find("details", "Locate…")
+        self.choose_file(viewer, "ctrl+l", self.folder / "new/job.c")
+        viewer.read_until("details", "the blamed line")
+        self.close(viewer)
+
+    def test_a_comparison_says_what_diff_says(self):
+        said = harness.clgantt("diff", self.slow.name, self.fixed.name, cwd=self.shared).stdout
+        viewer, _ = self.view(self.slow, self.fixed)
+        remarks = viewer.read_until("comparison", "Wall time: ").splitlines()[1:]
+        self.assertIn("wait-in-loop", " ".join(remarks))
+        for remark in remarks:
+            self.assertIn(remark, " ".join(said.split()))
+        self.close(viewer)
+
+    def test_dropped_traces_open_and_are_remembered(self):
+        state = {"XDG_STATE_HOME": self.folder}
+        viewer, _ = self.view(page="empty", **state)
+        self.desktop.drag([self.slow, self.fixed], viewer, lambda: viewer.state("status")["second"])
+        self.close(viewer)
+        viewer, _ = self.view(page="empty", **state)
+        viewer.click_until("recent", self.slow.name, "page", "trace")
+        self.close(viewer)
+
+    def test_opening_can_be_cancelled(self):
+        held = shutil.copy(self.fixed, self.folder)
+        os.mkdir(f"{held}.spool")
+        open(f"{held}.spool/1-1.spool", "xb").close()
+        lock = os.open(f"{held}.spool/lock", os.O_RDWR | os.O_CREAT)
+        fcntl.flock(lock, fcntl.LOCK_EX)  # as while another process writes the trace
+        viewer, opened = self.view(self.slow)
+        self.choose_file(viewer, "ctrl+o", held)
+        viewer.wait("page", "loading")
+        viewer.keys("Escape")
+        viewer.wait("page", "trace")
+        shutil.rmtree(f"{held}.spool")
+        os.close(lock)
+        viewer.keys("w")
+        viewer.wait("view", lambda view: view != opened["view"])
+        viewer.wait_for_focus(lambda title: title == self.slow.name)
+        self.close(viewer)
+
+    def test_on_a_dense_screen_the_pointer_hits_and_pictures_are_sharp(self):
+        viewer, _ = self.view(self.slow, GDK_SCALE=2)
+        viewer.keys("period", "period", "f")
+        status = viewer.wait("view", lambda view: length(view) == 3 * 200_000)
+        viewer.keys("Escape")
+        viewer.wait("selection", "")
+        viewer.point(*(2 * each for each in status["selection-point"]), "click", 1)
+        viewer.wait("selection-span", status["selection-span"])
+        picture = self.folder / "view.png"
+        self.choose_file(viewer, "ctrl+e", picture)
+        wait_for("the picture", picture.exists)
+        time_width = length(status["view"]) / status["ns-per-pixel"]
+        self.assertGreater(traces.png_size(picture)[0], 2 * time_width)
         self.close(viewer)
 
     def test_unreadable_traces(self):
@@ -178,7 +218,7 @@ class Window(harness.TestCase):
 
     def test_a_failed_build_shows_its_log_and_its_line(self):
         trace = self.record(traces.build(self.folder, "mishap"), "build")
-        viewer, _ = self.open(harness.CLGANTT, "view", trace)
+        viewer, _ = self.view(trace)
         viewer.find("overview", "clBuildProgram failed")
         overview = "\n".join(each.text for each in viewer.texts("overview"))
         self.assertRegex(overview, r"(?s)Failed: [^\n]*CL_BUILD_PROGRAM_FAILURE.*'undeclared_name'")

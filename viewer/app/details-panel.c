@@ -69,7 +69,7 @@ static GtkWidget *new_frame_row(const ClgFrame *frame)
     unnamed.function = NULL;
     g_autofree char *place = clg_describe_frame(&unnamed);
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-    const char *texts[] = {frame->function, place};
+    const char *texts[] = {frame->full_name != NULL ? frame->full_name : frame->function, place};
     for (size_t i = frame->function == NULL; i < G_N_ELEMENTS(texts); i++)
         gtk_box_append(GTK_BOX(box), clg_label_new(texts[i], i > 0 ? "dim-label" : NULL));
     return box;

@@ -72,7 +72,7 @@ static void *read_job(void *data, GCancellable *cancellable, GError **error)
     ClgProgress progress = clg_job_progress(cancellable);
     ClgTime begin_ns = cpu_time();
     Reading reading = {.is_live = true};
-    if (g_file_test(request->path, G_FILE_TEST_EXISTS) &&
+    if (g_file_test(request->path, G_FILE_TEST_EXISTS) && !clg_trace_is_live(request->path) &&
         !clg_settle_trace(request->path, &progress, &reading.is_live, error))
         return NULL;
     if (reading.is_live && request->last_ns > 0)

@@ -11,6 +11,7 @@ struct Opening {
     char *paths[2];
     ClgTrace *open_trace; /* whose inks a lone second trace follows */
     GCancellable *cancellable;
+    bool is_live; /* the lone trace is being recorded, and has nothing to show yet */
     _Atomic(const char *) stage;
     _Atomic double fraction;
 };
@@ -65,6 +66,9 @@ static void *open_traces(void *data, GCancellable *cancellable, GError **error)
             continue;
         g_autoptr(ClgTrace) trace = clg_trace_load(opening->paths[i], like, &progress, error);
         if (trace == NULL) {
+            if (opening->paths[1] == NULL &&
+                g_error_matches(*error, CLG_ERROR, CLG_ERROR_UNFINISHED))
+                clg_settle_trace(opening->paths[0], NULL, &opening->is_live, NULL);
             free_opened(opened);
             return NULL;
         }
@@ -80,8 +84,7 @@ static void show_opened(void *owner, void *result, const GError *error)
     ClgDocument *self = owner;
     Opened *opened = result;
     keep_freed_memory(true);
-    if (g_error_matches(error, CLG_ERROR, CLG_ERROR_UNFINISHED) &&
-        self->opening->paths[1] == NULL) {
+    if (self->opening->is_live && opened == NULL) {
         clg_document_follow(self, self->opening->paths[0], NULL);
         return;
     }

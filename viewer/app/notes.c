@@ -123,7 +123,8 @@ static void show_remarks(void *owner, void *result, G_GNUC_UNUSED const GError *
         const ClgRemark *remark = &g_array_index(remarks, ClgRemark, i);
         GtkWidget *label =
             clg_label_new(clg_phrase("%s: %s", remark->label, remark->text), styles[remark->tone]);
-        g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+        g_autoptr(PangoAttrList) attributes =
+            pango_attr_list_copy(gtk_label_get_attributes(GTK_LABEL(label)));
         PangoAttribute *bold = pango_attr_weight_new(PANGO_WEIGHT_BOLD);
         bold->end_index = (guint)strlen(remark->label) + 1;
         pango_attr_list_insert(attributes, bold);

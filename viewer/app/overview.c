@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MOST_WARNINGS = 4, MOST_MISHAPS = 3, BUILD_LOG_LINES = 4 };
+enum { MOST_WARNINGS = 4, MOST_MISHAPS = 3, MOST_LOSSES = 4, BUILD_LOG_LINES = 4 };
 
 struct _ClgOverview {
     AdwBin parent;
@@ -114,6 +114,26 @@ static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
     }
 }
 
+/* A rule may need more repeats than a short part holds, while the timeline shows its loss there. */
+static void show_losses_of_whole(ClgOverview *self, const ClgTrace *part)
+{
+    const ClgLanes *lanes = clg_document_lanes(self->document);
+    const ClgAnalysis *own = part->part->analysis;
+    for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(part->analysis), MOST_LOSSES); i++) {
+        const ClgFinding *finding = part->analysis->ranking[i];
+        ClgTime lost_ns = clg_lanes_lost_time(lanes, finding, clg_trace_part_span(part));
+        for (uint32_t other = 0; other < clg_analysis_count_ranked(own); other++)
+            lost_ns *= strcmp(own->ranking[other]->rule, finding->rule) != 0;
+        if (lost_ns == 0)
+            continue;
+        g_autofree char *place = clg_trace_describe_finding_place(part, finding);
+        gtk_box_append(self->mishaps,
+                       clg_label_new(clg_phrase("The whole run's %s at %s loses %s here.",
+                                                finding->rule, place, clg_phrase_time(lost_ns)),
+                                     "warning"));
+    }
+}
+
 static const char *phrase_extent(const ClgSummary *summary)
 {
     const char *commands = clg_phrase_counted(summary->model->n_commands, "command");
@@ -128,7 +148,8 @@ static const char *phrase_extent(const ClgSummary *summary)
 
 static void show_part(ClgOverview *self)
 {
-    const ClgSummary *summary = clg_timeline_part(clg_document_timeline(self->document))->part;
+    const ClgTrace *trace = clg_timeline_part(clg_document_timeline(self->document));
+    const ClgSummary *summary = trace->part;
     const char *name = clg_document_get_part_name(self->document);
     uint32_t n_estimated = summary->estimates.count;
     gtk_widget_set_visible(self->part, name != NULL);
@@ -140,6 +161,8 @@ static void show_part(ClgOverview *self)
                                                   clg_phrase_count(n_estimated))
                                      : "");
     show_mishaps(self, summary);
+    if (name != NULL)
+        show_losses_of_whole(self, trace);
     show_parts(self, summary);
     show_warnings(self, summary->analysis);
 }

@@ -65,8 +65,10 @@ bool clg_recipe_check(ClgRecipe *recipe, GError **error)
         return clg_refuse_usage(error, "Choose either Paused or a delay");
     for (int i = 0; i < CLG_N_RECORD_OPTIONS; i++) {
         ClgTime ns = 0;
+        g_autoptr(GString) title = g_string_new(clg_record_options[i].title);
+        g_string_replace(title, "_", "", 0);
         if (clg_record_options[i].takes_time &&
-            !clg_quantity_parse_length(recipe->values[i], clg_record_options[i].name, &ns, error))
+            !clg_quantity_parse_length(recipe->values[i], title->str, &ns, error))
             return false;
     }
     return true;

@@ -6,6 +6,9 @@ GtkWidget *clg_label_new(const char *text, const char *style)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE,
                                     "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    gtk_label_set_attributes(GTK_LABEL(label), attributes);
     clg_label_printf(GTK_LABEL(label), "%s", text);
     if (style != NULL)
         gtk_widget_add_css_class(label, style);

@@ -124,12 +124,18 @@ static void set_following(ClgWindow *self, GVariant *state)
     clg_document_set_following(self->document, g_variant_get_boolean(state));
 }
 
+static void destroy(void *window)
+{
+    gtk_window_destroy(window);
+}
+
+/* The dialog must be gone before its parent. */
 static void on_close_response(ClgWindow *self, const char *response)
 {
     if (strcmp(response, "end") == 0)
         clg_recording_end(self->recording);
     if (strcmp(response, "cancel") != 0)
-        gtk_window_destroy(GTK_WINDOW(self));
+        g_idle_add_once(destroy, self);
 }
 
 static gboolean ask_before_closing(ClgWindow *self)

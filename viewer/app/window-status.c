@@ -40,8 +40,6 @@ static void publish_status(ClgWindow *self)
     g_variant_dict_insert(&status, "part", "s", part != NULL ? part : "");
     g_variant_dict_insert(&status, "job", "s",
                           job_states[clg_document_get_job_state(self->document)]);
-    g_variant_dict_insert(&status, "spare-height", "d",
-                          timeline->rows.bottom - timeline->rows.top - timeline->content_height);
     double x = 0;
     double y = 0;
     if (clg_item_has_span(&timeline->selection)) {

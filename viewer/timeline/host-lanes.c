@@ -4,8 +4,10 @@
 
 #include "libtrace/model/cpu-time.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/own-code.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
+#include "viewer/timeline/flame.h"
 
 enum {
     QUIET_THREAD_PERCENT = 5,
@@ -78,6 +80,29 @@ static void note_stack(Depths *depths, ClgIndex stack)
     depths->past_depth = MAX(depths->past_depth, depths->tree->nodes[function].depth + 1);
 }
 
+/* One level more than the stacks have that fill a noticeable share of the time. Rare deep ones
+ * would leave the lane mostly blank; its last level shows their innermost function. */
+static uint32_t usual_depth(const ClgLanes *lanes, ClgIndex thread)
+{
+    enum { PROBES = 500, NOTICEABLE_PART = 50 };
+    const ClgTrace *trace = lanes->trace;
+    g_autoptr(GArray) slices =
+        clg_flame_probe(trace, thread, lanes->active, clg_span_length(lanes->active) / PROBES + 1);
+    ClgTime at_depth[CLG_DEEPEST_PATH] = {0};
+    ClgTime known_ns = 0;
+    for (guint i = 0; i < slices->len; i++) {
+        const ClgHostSlice *slice = &g_array_index(slices, ClgHostSlice, i);
+        if (slice->function == CLG_NONE)
+            continue;
+        at_depth[trace->functions->nodes[slice->function].depth] += clg_span_length(slice->span);
+        known_ns += clg_span_length(slice->span);
+    }
+    uint32_t depth = CLG_DEEPEST_PATH;
+    for (ClgTime deeper_ns = 0; depth > 0 && deeper_ns <= known_ns / NOTICEABLE_PART;)
+        deeper_ns += at_depth[--depth];
+    return depth + 2;
+}
+
 static void add_functions(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
 {
     const ClgTrace *trace = builder->lanes->trace;
@@ -89,14 +114,14 @@ static void add_functions(ClgRowBuilder *builder, ClgIndex thread, ClgIndex pare
     }
     for (uint32_t i = 0; i < host->n_samples; i++)
         note_stack(&depths, host->samples[i].stack);
-    if (depths.varies || (host->n_calls == 0 && depths.past_depth > 0))
-        clg_add_row(builder,
-                    (ClgRow){CLG_ROW_FUNCTIONS, thread, .parent = parent, .level = 1,
-                             .title = g_strdup("functions"),
-                             .first_depth = depths.shared != CLG_NONE
-                                                ? trace->functions->nodes[depths.shared].depth
-                                                : 0,
-                             .past_depth = depths.past_depth});
+    if (depths.varies || (host->n_calls == 0 && depths.past_depth > 0)) {
+        uint32_t first =
+            depths.shared != CLG_NONE ? trace->functions->nodes[depths.shared].depth : 0;
+        uint32_t usual = MAX(usual_depth(builder->lanes, thread), first + 2);
+        clg_add_row(builder, (ClgRow){CLG_ROW_FUNCTIONS, thread, .parent = parent, .level = 1,
+                                      .title = g_strdup("functions"), .first_depth = first,
+                                      .past_depth = MIN(depths.past_depth, usual)});
+    }
     if (host->n_samples > 1)
         clg_add_row(builder, (ClgRow){CLG_ROW_STATE, thread, .parent = parent, .level = 1,
                                       .title = g_strdup("state")});

@@ -132,3 +132,6 @@ double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan range);
 /* The share of `range` that findings of a family lose in a process. */
 double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family,
                             ClgSpan range);
+
+/* The time of `range` that one finding loses, in the process where that is most. */
+ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, ClgSpan range);

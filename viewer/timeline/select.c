@@ -207,6 +207,24 @@ void clg_timeline_step_loop(ClgTimeline *timeline, int direction)
                                                            : timeline->view.begin_ns));
 }
 
+/* The innermost function, the state or the largest buffer at a time. */
+static ClgItem find_without_track(ClgTimeline *timeline, ClgItem row, ClgTime time)
+{
+    clg_timeline_reveal_row(timeline, row.run, row.row);
+    const ClgRowPlace *place =
+        clg_timeline_place(timeline, timeline->runs[row.run].place_of_row[row.row]);
+    double bottom = clg_timeline_slice_rect(timeline, place).bottom - 1;
+    for (uint32_t level = clg_timeline_count_levels(timeline, place); level-- > 0;) {
+        bool has_levels = clg_timeline_count_levels(timeline, place) > 1;
+        ClgItem item = clg_timeline_hit(
+            timeline, clg_timeline_x(timeline, time),
+            has_levels ? clg_timeline_level_rect(timeline, place, level).top + 1 : bottom);
+        if (clg_item_has_span(&item) && item.row == row.row)
+            return item;
+    }
+    return row;
+}
+
 void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
 {
     const ClgItem *from = &timeline->selection;
@@ -225,9 +243,10 @@ void clg_timeline_step_across_rows(ClgTimeline *timeline, int direction)
     ClgTime time = around.begin_ns + clg_span_length(around) / 2 - run->shift_ns;
     ClgItem item = clg_nearest_item(place, clg_lanes_row(run->lanes, place->row)->track, time,
                                     clg_span_length(timeline->view) / 2);
+    ClgItem row = {CLG_ITEM_ROW, place->run, place->row, CLG_NONE, {0}};
     if (item.kind == CLG_ITEM_NONE)
-        item = (ClgItem){CLG_ITEM_ROW, place->run, place->row, CLG_NONE, {0}};
-    clg_timeline_go_to(timeline, item);
+        item = find_without_track(timeline, row, time + run->shift_ns);
+    clg_timeline_go_to(timeline, clg_item_has_span(&item) ? item : row);
 }
 
 /* Marks are ordered by time, then row, then position. */

@@ -90,3 +90,19 @@ double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily f
     }
     return MIN(share, 1);
 }
+
+ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, ClgSpan range)
+{
+    ClgTime most = 0;
+    for (ClgIndex process = 0; process < lanes->trace->model->n_processes; process++) {
+        const GPtrArray *losses = lanes->processes[process].losses;
+        for (guint i = 0; i < losses->len; i++) {
+            const ClgLoss *loss = losses->pdata[i];
+            if (loss->finding != finding)
+                continue;
+            ClgSums sums = clg_track_sum(loss->track, range);
+            clg_time_raise(&most, clg_sums_total(&sums));
+        }
+    }
+    return most;
+}

@@ -73,6 +73,14 @@ static double total_height(const ClgTimeline *timeline, double stretch, GArray *
     return top;
 }
 
+/* Runs that are compared must fit on one screen. */
+static bool gives_way(const ClgTimeline *timeline, const ClgRow *row)
+{
+    return shows_several_runs(timeline) &&
+           (row->kind == CLG_ROW_FUNCTIONS || row->kind == CLG_ROW_STATE ||
+            row->kind == CLG_ROW_MEMORY);
+}
+
 static void list_places(ClgTimeline *timeline, ClgRunId id)
 {
     ClgRun *run = &timeline->runs[id];
@@ -84,6 +92,10 @@ static void list_places(ClgTimeline *timeline, ClgRunId id)
             (run->collapsed[parent] ||
              clg_timeline_place(timeline, run->place_of_row[parent])->row != parent)) {
             run->place_of_row[row] = run->place_of_row[parent];
+            continue;
+        }
+        if (gives_way(timeline, clg_lanes_row(run->lanes, row))) {
+            run->place_of_row[row] = timeline->places->len - 1;
             continue;
         }
         run->place_of_row[row] = timeline->places->len;

@@ -38,10 +38,11 @@ static void check_commands(GPtrArray *warnings, const ClgAnalysis *analysis)
     warn_of_commands(warnings, analysis, CLG_STATE_BAD_TIMES,
                      "whose timestamps were impossible, and are left out");
     warn_of_commands(warnings, analysis, CLG_STATE_FAILED, "that failed");
-    warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED,
-                     model->n_processes > 0 && model->processes[0].ran_on
-                         ? "that had not been seen to finish when the trace ended"
-                         : "that were not seen to finish");
+    if (model->n_cuts == 0) /* a window ends with commands in flight as a matter of course */
+        warn_of_commands(warnings, analysis, CLG_STATE_UNFINISHED,
+                         model->n_processes > 0 && model->processes[0].ran_on
+                             ? "that had not been seen to finish when the trace ended"
+                             : "that were not seen to finish");
 }
 
 static void check_clocks(GPtrArray *warnings, ClgAnalysis *analysis)
