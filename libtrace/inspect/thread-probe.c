@@ -112,7 +112,7 @@ static bool judge_state(const ClgThreadProbe *probe, ClgThreadSighting *sighting
 {
     char line[LINE_SIZE];
     const char *name_end = read_file(probe, "stat", line) ? strrchr(line, ')') : NULL;
-    char state = name_end != NULL && name_end[1] != '\0' ? name_end[2] : 'X';
+    int state = name_end != NULL && name_end[1] != '\0' ? name_end[2] : 'X';
     if (state == 'X' || state == 'Z')
         return false;
     sighting->state = state == 'R'                   ? CLG_THREAD_RUNNING

@@ -284,7 +284,7 @@ static void set_cuts(Cutter *cutter)
 
 ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window)
 {
-    g_autofree ClgSpan *spans = g_new(ClgSpan, window.n_spans);
+    g_autofree ClgSpan *spans = g_new0(ClgSpan, window.n_spans);
     for (uint32_t i = 0; i < window.n_spans; i++) {
         spans[i].begin_ns = CLAMP(window.spans[i].begin_ns, 0, whole->end_ns);
         spans[i].end_ns = CLAMP(window.spans[i].end_ns, spans[i].begin_ns, whole->end_ns);

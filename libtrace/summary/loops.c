@@ -263,6 +263,7 @@ static ClgIndex find_loop_frame(const Finder *finder, const ClgLoop *loop)
 {
     const ClgStack *marker = &finder->model->stacks[finder->model->sites[loop->site].stack];
     Fork fork = {finder->model, marker, marker->own_frame};
+    g_assert(loop->steps != NULL);
     clg_host_walk(finder->host, loop->thread, loop->steps[loop->typical], NULL, widen_fork, &fork);
     /* A short step may have no sample of its other lines. */
     for (uint32_t i = 0; i < MIN(loop->n_steps, STEPS_TRIED) && fork.frame == marker->own_frame;

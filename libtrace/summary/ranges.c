@@ -60,7 +60,7 @@ ClgRangeFigures *clg_range_figures_new(const ClgModel *model)
         const ClgNamedRange *range = &model->ranges[i];
         ClgIndex index =
             clg_keys_number(keys, (ClgKey){{(uintptr_t)range->name, (uintptr_t)range->domain}});
-        if (index == figures->n_groups) {
+        if (index >= figures->n_groups) {
             CLG_MODEL_APPEND(figures, groups, (ClgRangeGroup){.example = i});
             g_ptr_array_add(lengths, g_array_new(FALSE, FALSE, sizeof(ClgTime)));
         }

@@ -125,6 +125,7 @@ static const void *get_table(uint32_t id)
     return id == 1 ? &callbacks : NULL;
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): they are parts of a type */
 #define NVTX(table, number, Result, parameters) ((Result(*) parameters)functions[table][number])
 
 static void start_ranges(void)

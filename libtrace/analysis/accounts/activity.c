@@ -19,6 +19,7 @@ typedef struct {
 static ClgDoing find_detail(Tracker *tracker, const ClgGap *gap)
 {
     ClgTime doing_ns[CLG_N_DOINGS] = {0};
+    g_assert(tracker->host != NULL);
     clg_host_add_doings(tracker->host, clg_thread_of_call(tracker->host->model, gap->call),
                         (ClgSpan){gap->begin_ns, gap->end_ns}, &tracker->hint, doing_ns);
     ClgDoing most = CLG_DOING_UNKNOWN;

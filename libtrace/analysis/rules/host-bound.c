@@ -188,6 +188,7 @@ static void explain(ClgDraft *draft, bool is_second)
     const ClgModel *model = draft->scene->model;
     g_auto(Lines) lines = find_lines(draft->scene, is_second);
     const ClgIdleCode *code = lines.culprit;
+    g_assert(code != NULL); /* it had instances */
     ClgFinding *finding = draft->finding;
     if (code->frame != CLG_NONE) {
         finding->frame = code->frame;
