@@ -43,7 +43,7 @@ typedef struct {
     int64_t value;
 } ClgEventNumber;
 
-/* The slices of one track must nest. */
+/* The slices of one track must nest, and each come before those in it. */
 void clg_events_slice(ClgEventWriter *writer, ClgEventTrack track, const ClgEventText *text,
                       ClgSpan span, const ClgEventNumber *numbers);
 

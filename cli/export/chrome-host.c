@@ -26,27 +26,25 @@ static ClgEventTrack get_track(LazyTrack *lazy)
 }
 
 typedef struct {
-    LazyTrack track;
+    ClgSpan span;
+    ClgIndex node;
+} Visit;
+
+typedef struct {
+    const ClgModel *model;
     const ClgCallTree *tree;
-    ClgEventText **texts; /* for each node */
-    ClgIndex open;        /* the innermost function that has begun */
+    GArray *visits;
+    ClgIndex open; /* the innermost function that has begun */
     ClgTime begins[CLG_DEEPEST_PATH];
 } Flame;
 
 static void end_function(Flame *flame, ClgTime at_ns)
 {
     const ClgFunctionNode *node = &flame->tree->nodes[flame->open];
-    ClgSpan span = {flame->begins[node->depth], at_ns};
-    ClgEventText **text = &flame->texts[flame->open];
+    Visit visit = {{flame->begins[node->depth], at_ns}, flame->open};
     flame->open = node->parent;
-    if (clg_span_length(span) < SHORTEST_FUNCTION_NS)
-        return;
-    if (*text == NULL) {
-        g_autofree char *name =
-            clg_describe_function(&flame->track.writer->model->frames[node->frame]);
-        *text = clg_event_text_end(clg_event_text_begin(name, "function"));
-    }
-    clg_events_slice(flame->track.writer, get_track(&flame->track), *text, span, NULL);
+    if (clg_span_length(visit.span) >= SHORTEST_FUNCTION_NS)
+        g_array_append_val(flame->visits, visit);
 }
 
 static void enter_function(Flame *flame, ClgIndex target, ClgTime at_ns)
@@ -67,8 +65,33 @@ static void enter_function(Flame *flame, ClgIndex target, ClgTime at_ns)
 static void add_piece(const ClgHostPiece *piece, void *data)
 {
     Flame *flame = data;
-    enter_function(flame, clg_call_tree_find(flame->tree, flame->track.writer->model, piece),
+    enter_function(flame, clg_call_tree_find(flame->tree, flame->model, piece),
                    piece->span.begin_ns);
+}
+
+/* Perfetto nests slices that begin together in the order of the file, so callers come first. */
+static int compare_visits(const void *first, const void *second)
+{
+    const Visit *a = first;
+    const Visit *b = second;
+    return a->span.begin_ns != b->span.begin_ns
+               ? clg_time_compare(a->span.begin_ns, b->span.begin_ns)
+               : clg_time_compare(a->node, b->node);
+}
+
+/* `texts` has a place for each node. */
+static void write_visits(LazyTrack track, const Flame *flame, ClgEventText **texts)
+{
+    g_array_sort(flame->visits, compare_visits);
+    for (guint i = 0; i < flame->visits->len; i++) {
+        const Visit *visit = &g_array_index(flame->visits, Visit, i);
+        if (texts[visit->node] == NULL) {
+            g_autofree char *name =
+                clg_describe_function(&flame->model->frames[flame->tree->nodes[visit->node].frame]);
+            texts[visit->node] = clg_event_text_end(clg_event_text_begin(name, "function"));
+        }
+        clg_events_slice(track.writer, get_track(&track), texts[visit->node], visit->span, NULL);
+    }
 }
 
 static void write_functions(ClgEventWriter *writer, const ClgSummary *summary)
@@ -81,10 +104,12 @@ static void write_functions(ClgEventWriter *writer, const ClgSummary *summary)
         const ClgProcess *process = &model->processes[model->threads[i].process];
         if (model->threads[i].of_runtime || (thread->n_calls == 0 && thread->running_ns == 0))
             continue;
-        Flame flame = {{writer, i, .subject = "code"}, tree, texts, .open = CLG_NONE};
+        g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
+        Flame flame = {model, tree, visits, .open = CLG_NONE};
         clg_host_walk(summary->analysis->host, i, (ClgSpan){process->begin_ns, process->end_ns},
                       NULL, add_piece, &flame);
         enter_function(&flame, CLG_NONE, process->end_ns);
+        write_visits((LazyTrack){writer, i, .subject = "code"}, &flame, texts);
     }
     for (ClgIndex i = 0; i < tree->n_nodes; i++)
         g_free(texts[i]);

@@ -88,6 +88,13 @@ class States(HostCase):
         self.assertBlamesCrunch(trace)
         self.assertIn("on another thread", query(trace, HOST_BOUND)[0][1])
 
+    def test_exported_functions_come_before_those_that_they_call(self):
+        clgantt("export", self.study("nest"), "-o", self.folder / "out.json")
+        events = json.loads((self.folder / "out.json").read_text())["traceEvents"]
+        functions = [event for event in events if event.get("cat") == "function"]
+        self.assertIn("round_trip", [event["name"] for event in functions])
+        self.assertEqual(functions, sorted(functions, key=lambda e: (e["ts"], -e["dur"])))
+
     def test_samples_can_be_turned_off(self):
         trace = self.study("compute", flags=["--no-host-samples"])
         self.assertEqual(value(trace, "SELECT count(*) FROM host_samples"), 0)
