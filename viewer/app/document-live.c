@@ -18,6 +18,7 @@ enum {
 
 typedef struct {
     char *path;
+    bool has_begun;
     ClgTime last_ns;  /* 0 asks only whether it has ended */
     ClgTrace *before; /* whose inks to keep, or NULL */
 } Request;
@@ -72,7 +73,7 @@ static void *read_job(void *data, GCancellable *cancellable, GError **error)
     ClgProgress progress = clg_job_progress(cancellable);
     ClgTime begin_ns = cpu_time();
     Reading reading = {.is_live = true};
-    if (g_file_test(request->path, G_FILE_TEST_EXISTS) && !clg_trace_is_live(request->path) &&
+    if (request->has_begun && !clg_trace_is_live(request->path) &&
         !clg_settle_trace(request->path, &progress, &reading.is_live, error))
         return NULL;
     if (reading.is_live && request->last_ns > 0)
@@ -137,7 +138,10 @@ static void start_reading(void *data)
     static const ClgJobKind kind = {read_job, show_reading, free_request, free_reading};
     ClgDocument *self = data;
     const ClgLanes *lanes = clg_document_lanes(self);
-    Request request = {g_strdup(self->job.path), self->job.is_followed ? self->job.last_ns : 0,
+    self->job.is_followed |= lanes == NULL && self->open_job == NULL; /* there is nothing to hold */
+    self->job.has_begun |= g_file_test(self->job.path, G_FILE_TEST_EXISTS);
+    Request request = {g_strdup(self->job.path), self->job.has_begun,
+                       self->job.is_followed ? self->job.last_ns : 0,
                        lanes != NULL ? clg_trace_ref(lanes->trace) : NULL};
     self->job.timer = 0;
     clg_job_start(&self->job.reading, &kind, self, g_memdup2(&request, sizeof request));
@@ -149,7 +153,7 @@ void clg_document_forget_job(ClgDocument *self)
     clg_job_cancel(&self->job.reading);
     g_clear_pointer(&self->job.path, g_free);
     g_clear_pointer(&self->job.earlier_path, g_free);
-    self->job.is_followed = self->job.has_ended = false;
+    self->job.is_followed = self->job.has_begun = self->job.has_ended = false;
 }
 
 void clg_document_watch_job(ClgDocument *self, const char *path)
@@ -176,7 +180,7 @@ void clg_document_follow(ClgDocument *self, const char *path, const char *earlie
 
 void clg_document_set_following(ClgDocument *self, bool follows)
 {
-    if (self->job.path == NULL || self->job.has_ended || follows == self->job.is_followed)
+    if (!clg_document_job_runs(self) || follows == self->job.is_followed)
         return;
     if (follows && clg_document_lanes(self) != NULL)
         clg_document_clear(self);
@@ -204,6 +208,11 @@ void clg_document_load_job(ClgDocument *self)
         clg_document_load(self, self->job.earlier_path, self->job.path);
     else if (self->job.path != NULL)
         clg_document_load(self, self->job.path, NULL);
+}
+
+bool clg_document_job_runs(ClgDocument *self)
+{
+    return self->job.path != NULL && !self->job.has_ended;
 }
 
 ClgJobState clg_document_get_job_state(ClgDocument *self)

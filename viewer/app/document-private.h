@@ -26,6 +26,7 @@ struct _ClgDocument {
     struct {
         char *path; /* NULL if no job is watched */
         char *earlier_path;
+        bool has_begun; /* its file was seen */
         bool has_ended;
         bool is_followed;
         ClgSpan view; /* as following left it */

@@ -61,6 +61,7 @@ typedef enum { CLG_JOB_NONE, CLG_JOB_FOLLOWED, CLG_JOB_HELD, CLG_JOB_ENDED } Clg
 void clg_document_follow(ClgDocument *self, const char *path, const char *earlier_path);
 void clg_document_set_following(ClgDocument *self, bool follows);
 void clg_document_forget_job(ClgDocument *self);
+bool clg_document_job_runs(ClgDocument *self);
 ClgJobState clg_document_get_job_state(ClgDocument *self);
 const char *clg_document_get_job_path(ClgDocument *self);
 

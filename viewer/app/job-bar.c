@@ -25,15 +25,9 @@ struct _ClgJobBar {
 
 G_DEFINE_FINAL_TYPE(ClgJobBar, clg_job_bar, ADW_TYPE_BIN)
 
-static bool job_runs(ClgJobBar *self)
-{
-    ClgJobState state = clg_document_get_job_state(self->document);
-    return state == CLG_JOB_FOLLOWED || state == CLG_JOB_HELD;
-}
-
 static const char *phrase_state(ClgJobBar *self, int status)
 {
-    if (job_runs(self))
+    if (clg_document_job_runs(self->document))
         return self->is_recording ? "● Recording" : "Not recording";
     if (self->recording == NULL)
         return "The recording has ended";
@@ -51,9 +45,10 @@ static void show_state(ClgJobBar *self)
     gtk_widget_set_visible(GTK_WIDGET(self), is_ours || has_job);
     clg_label_printf(self->state, "%s", phrase_state(self, status));
     gtk_widget_set_visible(GTK_WIDGET(self->shows_output), is_ours);
-    gtk_widget_set_visible(self->follow, job_runs(self) && has_trace);
-    gtk_widget_set_visible(self->load, has_job && (has_trace || !job_runs(self)));
-    gtk_widget_set_visible(GTK_WIDGET(self->control), job_runs(self));
+    gtk_widget_set_visible(self->follow, clg_document_job_runs(self->document) && has_trace);
+    gtk_widget_set_visible(self->load,
+                           has_job && (has_trace || !clg_document_job_runs(self->document)));
+    gtk_widget_set_visible(GTK_WIDGET(self->control), clg_document_job_runs(self->document));
     g_object_set(self->control, "label", self->is_recording ? "Stop Recording" : "Start Recording",
                  NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->end), status < 0);
@@ -63,7 +58,7 @@ static void show_state(ClgJobBar *self)
 /* Others can start and stop it too. */
 static void check_control(ClgJobBar *self)
 {
-    if (!job_runs(self))
+    if (!clg_document_job_runs(self->document))
         return;
     g_autofree char *spool = clg_spool_folder_of(clg_document_get_job_path(self->document));
     ClgControl *control = clg_control_map(spool, false);
@@ -75,7 +70,7 @@ static void check_control(ClgJobBar *self)
 
 bool clg_job_bar_switch(ClgJobBar *self, GError **error)
 {
-    if (!job_runs(self))
+    if (!clg_document_job_runs(self->document))
         return true;
     g_autofree char *spool = clg_spool_folder_of(clg_document_get_job_path(self->document));
     bool changed = false;

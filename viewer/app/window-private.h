@@ -45,6 +45,7 @@ struct _ClgWindow {
 };
 
 void clg_window_say(ClgWindow *self, const char *message);
+void clg_window_set_titles(ClgWindow *self, const char *name, const char *command);
 
 /* window-actions.c */
 GSimpleAction *clg_window_action(ClgWindow *self, const char *name);

@@ -20,15 +20,20 @@ static const ClgTrace *latest_trace(ClgWindow *self)
 static void on_recording_changed(ClgWindow *self)
 {
     const char *path = clg_recording_get_path(self->recording);
-    if (!is_running(self) && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        clg_job_bar_open_output(self->job_bar);
-        if (g_strcmp0(path, clg_document_get_job_path(self->document)) == 0) {
-            self->idle_page = "no-trace";
-            clg_document_forget_job(self->document);
-            clg_document_changed(self->document);
-        }
-    }
     clg_window_update_record_actions(self);
+    if (is_running(self))
+        return;
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        clg_history_add_trace(path);
+        clg_window_list_recent_traces(self);
+        return;
+    }
+    clg_job_bar_open_output(self->job_bar);
+    if (g_strcmp0(path, clg_document_get_job_path(self->document)) == 0) {
+        self->idle_page = "no-trace";
+        clg_document_forget_job(self->document);
+        clg_document_cancel_opening(self->document);
+    }
 }
 
 static void start(ClgWindow *self, const ClgRecipe *recipe, const char *earlier_path)
@@ -44,6 +49,8 @@ static void start(ClgWindow *self, const ClgRecipe *recipe, const char *earlier_
     self->failure = NULL;
     g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self,
                             G_CONNECT_SWAPPED);
+    g_autofree char *name = g_filename_display_basename(clg_recording_get_path(recording));
+    clg_window_set_titles(self, name, recipe->command);
     clg_job_bar_set_recording(self->job_bar, recording);
     clg_document_follow(self->document, clg_recording_get_path(recording), earlier_path);
 }

@@ -38,9 +38,8 @@ static void show_page(ClgWindow *self)
     const char *stage;
     double fraction;
     const char *page = clg_document_lanes(self->document) != NULL ? "trace"
-                       : clg_document_get_job_state(self->document) != CLG_JOB_NONE
-                           ? "waiting"
-                           : self->idle_page;
+                       : clg_document_job_runs(self->document)    ? "waiting"
+                                                                  : self->idle_page;
     if (clg_document_get_progress(self->document, &stage, &fraction)) {
         page = "loading";
         if (self->progress_timer == 0 && show_progress(self))
@@ -100,19 +99,25 @@ static void on_changed(ClgWindow *self)
     clg_window_update_actions(self);
 }
 
+void clg_window_set_titles(ClgWindow *self, const char *name, const char *command)
+{
+    g_autofree char *printable = clg_describe_printable(command);
+    g_autofree char *shortened =
+        g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), 200));
+    gtk_window_set_title(GTK_WINDOW(self), name);
+    adw_window_title_set_title(self->title, name);
+    adw_window_title_set_subtitle(self->title, shortened);
+}
+
 static void on_opened(ClgWindow *self)
 {
     const ClgTrace *trace = clg_document_lanes(self->document)->trace;
-    g_autofree char *command = clg_describe_printable(trace->model->processes[0].command_line);
-    g_autofree char *shortened = g_utf8_substring(command, 0, MIN(g_utf8_strlen(command, -1), 200));
     self->failure = NULL;
     if (!trace->is_live) {
         clg_history_add_trace(trace->path);
         clg_window_list_recent_traces(self);
     }
-    gtk_window_set_title(GTK_WINDOW(self), trace->title);
-    adw_window_title_set_title(self->title, trace->title);
-    adw_window_title_set_subtitle(self->title, shortened);
+    clg_window_set_titles(self, trace->title, trace->model->processes[0].command_line);
 }
 
 static void on_failed(ClgWindow *self, const char *message)
