@@ -95,6 +95,13 @@ class States(HostCase):
         self.assertIn("round_trip", [event["name"] for event in functions])
         self.assertEqual(functions, sorted(functions, key=lambda e: (e["ts"], -e["dur"])))
 
+    def test_a_window_that_ends_in_a_gap_names_its_code(self):
+        trace = self.study("sleep")
+        sql = "SELECT start_ns FROM commands ORDER BY id LIMIT 1 OFFSET 5"
+        begin = value(trace, sql)
+        part = report(trace, f"--from={begin}ns", f"--to={begin + 25_000_000}ns")
+        self.assertEqual(part["idle_by_code"][0]["line"], line("the sleep"))
+
     def test_samples_can_be_turned_off(self):
         trace = self.study("compute", flags=["--no-host-samples"])
         self.assertEqual(value(trace, "SELECT count(*) FROM host_samples"), 0)

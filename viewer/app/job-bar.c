@@ -93,14 +93,13 @@ static void show_output(ClgJobBar *self)
                          clg_recording_is_ending(self->recording) ? "Kill Program" : "End Program");
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->output);
     gtk_widget_set_visible(self->output_window, is_open);
-    if (is_open && !gtk_text_buffer_get_has_selection(buffer)) {
-        gtk_text_buffer_set_text(buffer, output, -1);
-        GtkTextIter last_line;
-        gtk_text_buffer_get_end_iter(buffer, &last_line);
-        gtk_text_iter_set_line_offset(&last_line, 0);
-        gtk_text_buffer_place_cursor(buffer, &last_line);
-        gtk_text_view_scroll_mark_onscreen(self->output, gtk_text_buffer_get_insert(buffer));
-    }
+    GtkAdjustment *scrolling = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->output));
+    bool is_being_read =
+        gtk_text_buffer_get_has_selection(buffer) ||
+        gtk_adjustment_get_value(scrolling) + 2 * gtk_adjustment_get_page_size(scrolling) <
+            gtk_adjustment_get_upper(scrolling);
+    if (!is_open || !is_being_read)
+        gtk_text_buffer_set_text(buffer, is_open ? output : "", -1);
     show_state(self);
 }
 
@@ -117,11 +116,18 @@ void clg_job_bar_open_output(ClgJobBar *self)
     gtk_toggle_button_set_active(self->shows_output, TRUE);
 }
 
+static void scroll_to_end(GtkAdjustment *scrolling)
+{
+    gtk_adjustment_set_value(scrolling, gtk_adjustment_get_upper(scrolling));
+}
+
 void clg_job_bar_bind(ClgJobBar *self, ClgDocument *document)
 {
     self->document = document;
     clg_document_listen(document, "changed", show_state, self);
     clg_document_listen(document, "polled", check_control, self);
+    g_signal_connect(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->output)), "changed",
+                     G_CALLBACK(scroll_to_end), NULL);
     g_signal_connect_swapped(self->shows_output, "toggled", G_CALLBACK(show_output), self);
 }
 

@@ -7,7 +7,7 @@
 #include "libtrace/summary/host-words.h"
 #include "viewer/app/job.h"
 
-enum { MOST_OTHER_CHANGES = 3, MOST_IDLE_CODE = 3, NEGLIGIBLE_PART = 50 };
+enum { MOST_OTHER_CHANGES = 3, MOST_IDLE_CODE = 3, NEGLIGIBLE_PART = 20 };
 
 typedef struct {
     ClgTrace *traces[2];

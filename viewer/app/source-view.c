@@ -14,7 +14,7 @@ struct _ClgSourceView {
     const ClgFrame *frame;
     GHashTable *moved; /* beginnings of paths in traces, and what the user found in their place */
     char *path;        /* of the text on show, or NULL */
-    unsigned colouring;
+    unsigned finishing;
 
     GtkLabel *name;
     GtkWidget *locate;
@@ -28,13 +28,14 @@ static GtkTextBuffer *buffer_of(ClgSourceView *self)
     return gtk_text_view_get_buffer(self->view);
 }
 
-/* Loading the languages takes long enough to be left until after the first frame. */
-static gboolean colour_syntax(void *data)
+/* Loading the languages takes long enough to be left until after the first frame. Lines too have
+ * their places only then. */
+static gboolean finish_showing(void *data)
 {
     ClgSourceView *self = data;
     GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER(buffer_of(self));
     bool dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-    self->colouring = 0;
+    self->finishing = 0;
     gtk_source_buffer_set_style_scheme(buffer, gtk_source_style_scheme_manager_get_scheme(
                                                    gtk_source_style_scheme_manager_get_default(),
                                                    dark ? "Adwaita-dark" : "Adwaita"));
@@ -42,13 +43,17 @@ static gboolean colour_syntax(void *data)
         gtk_source_buffer_set_language(
             buffer, gtk_source_language_manager_guess_language(
                         gtk_source_language_manager_get_default(), self->path, NULL));
+    GtkTextIter blamed;
+    gtk_text_buffer_get_iter_at_mark(buffer_of(self), &blamed,
+                                     gtk_text_buffer_get_insert(buffer_of(self)));
+    gtk_text_view_scroll_to_iter(self->view, &blamed, 0, TRUE, 0, 0.4);
     return G_SOURCE_REMOVE;
 }
 
-static void colour_soon(ClgSourceView *self)
+static void finish_soon(ClgSourceView *self)
 {
-    if (self->colouring == 0)
-        self->colouring = g_idle_add_full(G_PRIORITY_LOW, colour_syntax, self, NULL);
+    if (self->finishing == 0)
+        self->finishing = g_idle_add_full(G_PRIORITY_LOW, finish_showing, self, NULL);
 }
 
 static bool load(ClgSourceView *self, const char *path)
@@ -64,12 +69,11 @@ static bool load(ClgSourceView *self, const char *path)
         g_string_truncate(expanded, LONGEST_LINE);
         g_string_replace(expanded, "\t", "    ", 0);
         g_autofree char *printable = clg_describe_printable(g_strchomp(expanded->str));
-        g_string_append_printf(text, "%s\n", printable);
+        g_string_append_printf(text, "%s%s", line > lines ? "\n" : "", printable);
     }
     gtk_text_buffer_set_text(buffer_of(self), text->str, -1);
     g_free(self->path);
     self->path = g_strdup(path);
-    colour_soon(self);
     return true;
 }
 
@@ -98,7 +102,7 @@ static void mark_line(ClgSourceView *self, uint32_t line)
     gtk_text_iter_forward_line(&end);
     gtk_text_buffer_apply_tag_by_name(buffer, "blamed", &begin, &end);
     gtk_text_buffer_place_cursor(buffer, &begin);
-    gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(buffer), 0, TRUE, 0, 0.4);
+    finish_soon(self);
 }
 
 static void show_frame(ClgSourceView *self)
@@ -154,7 +158,7 @@ bool clg_source_view_locate(ClgSourceView *self, const char *path)
 static void clg_source_view_dispose(GObject *object)
 {
     ClgSourceView *self = CLG_SOURCE_VIEW(object);
-    g_clear_handle_id(&self->colouring, g_source_remove);
+    g_clear_handle_id(&self->finishing, g_source_remove);
     g_clear_pointer(&self->trace, clg_trace_unref);
     g_clear_pointer(&self->moved, g_hash_table_unref);
     g_clear_pointer(&self->path, g_free);
@@ -180,6 +184,6 @@ static void clg_source_view_init(ClgSourceView *self)
     gtk_text_buffer_create_tag(buffer_of(self), "blamed", "paragraph-background",
                                "rgba(246, 211, 45, 0.3)", NULL);
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                            G_CALLBACK(colour_soon), self, G_CONNECT_SWAPPED);
-    colour_soon(self);
+                            G_CALLBACK(finish_soon), self, G_CONNECT_SWAPPED);
+    g_signal_connect(self, "map", G_CALLBACK(finish_soon), NULL);
 }

@@ -71,12 +71,18 @@ static gboolean place_divider(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *cl
 {
     ClgWindow *self = CLG_WINDOW(widget);
     int height = gtk_widget_get_height(GTK_WIDGET(self->divider));
-    int view_height = gtk_widget_get_height(GTK_WIDGET(self->view));
-    if (view_height == 0)
+    double top = 0;
+    if (gtk_widget_get_height(GTK_WIDGET(self->view)) == 0)
         return gtk_widget_get_mapped(GTK_WIDGET(self->view));
-    int wanted = gtk_paned_get_position(self->divider) - view_height + (int)self->fitted_height;
-    gtk_paned_set_position(self->divider, MAX(wanted, height / 2));
+    gtk_widget_translate_coordinates(GTK_WIDGET(self->view), GTK_WIDGET(self->divider), 0, 0, NULL,
+                                     &top);
+    gtk_paned_set_position(self->divider, MAX((int)(top + self->fitted_height), height / 2));
     return G_SOURCE_REMOVE;
+}
+
+static void place_divider_soon(ClgWindow *self)
+{
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), place_divider, NULL, NULL);
 }
 
 /* While a job is followed, lanes come and go; the divider then only makes room. */
@@ -87,7 +93,7 @@ static void fit_lanes(ClgWindow *self)
     if (useful == self->fitted_height || (is_followed && useful < self->fitted_height))
         return;
     self->fitted_height = useful;
-    gtk_widget_add_tick_callback(GTK_WIDGET(self), place_divider, NULL, NULL);
+    place_divider_soon(self);
 }
 
 static void on_changed(ClgWindow *self)
@@ -207,6 +213,8 @@ ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, ch
     clg_window_add_keys(self);
     clg_window_list_recent_traces(self);
     g_signal_connect_swapped(self->scrolling, "changed", G_CALLBACK(show_scrollbar), self);
+    g_signal_connect_swapped(self->divider, "notify::max-position", G_CALLBACK(place_divider_soon),
+                             self);
     clg_timeline_view_bind(self->view, self->document, self->scrolling);
     clg_overview_bind(self->overview, self->document);
     clg_job_bar_bind(self->job_bar, self->document);

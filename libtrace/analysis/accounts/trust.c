@@ -98,7 +98,10 @@ static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis
         const ClgTime *parts = analysis->process_part_ns[i];
         ClgTime own = model->processes[i].recorder_ns;
         ClgTime working = clg_working_time(parts);
-        if (own < CLG_SHORTEST_SAMPLED || own < clg_time_scale(working, CLG_NOTABLE_RECORDER_SHARE))
+        /* Its time is known only for the whole life of the process. */
+        bool is_part = model->n_cuts > 0 || model->processes[i].unrecorded_before_ns > 0;
+        if (is_part || own < CLG_SHORTEST_SAMPLED ||
+            own < clg_time_scale(working, CLG_NOTABLE_RECORDER_SHARE))
             continue;
         g_ptr_array_add(warnings,
                         g_strdup_printf("The recorder itself took %s inside the program, beside %s "

@@ -100,27 +100,59 @@ static void follow(const ClgHostPiece *piece, void *data)
                         follower->data);
 }
 
+typedef struct {
+    Helpers helpers;
+    ClgTime busy_until;
+    ClgIndex last_call; /* the latest to enqueue a command with times, or CLG_NONE */
+} Progress;
+
+/* The time after a process's last command with times, if it ran on past the end of the model. */
+static ClgSpan find_tail(const ClgGraph *graph, ClgIndex process, const Progress *progress)
+{
+    const ClgModel *model = graph->model;
+    if (!model->processes[process].ran_on || progress->last_call == CLG_NONE)
+        return (ClgSpan){0};
+    ClgSpan tail = {progress->busy_until, graph->working[process].end_ns};
+    for (ClgIndex i = model->n_commands;
+         i-- > 0 && model->commands[i].call > progress->last_call;) {
+        ClgIndex call = model->commands[i].call;
+        if (model->threads[clg_thread_of_call(model, call)].process == process)
+            tail.end_ns = model->calls[call].begin_ns;
+    }
+    return tail;
+}
+
 void clg_walk_idle_time(const ClgHost *host, const ClgGraph *graph, const uint8_t *left_out,
                         ClgSpan within, ClgIdleVisitor visit, void *data)
 {
     const ClgModel *model = host->model;
-    g_autofree Helpers *helpers = g_new0(Helpers, model->n_processes + 1);
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        offer_helper(host, &helpers[model->threads[i].process], i);
-    g_autofree ClgTime *busy_until = g_new(ClgTime, model->n_processes + 1);
+    g_autofree Progress *all = g_new0(Progress, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_processes; i++)
-        busy_until[i] = graph->working[i].begin_ns;
+        all[i] = (Progress){.busy_until = graph->working[i].begin_ns, .last_call = CLG_NONE};
+    for (ClgIndex i = 0; i < model->n_threads; i++)
+        offer_helper(host, &all[model->threads[i].process].helpers, i);
     g_autofree uint32_t *hints = g_new0(uint32_t, model->n_threads + 1);
     for (uint32_t i = 0; i < graph->n_timed; i++) {
         const ClgCommand *command = &model->commands[clg_graph_started(graph, i)];
         ClgIndex thread = clg_thread_of_call(model, command->call);
         ClgIndex process = model->threads[thread].process;
+        if (left_out != NULL && clg_bit_is_set(left_out, process))
+            continue;
+        Progress *progress = &all[process];
         ClgSpan idle = clg_span_intersect(
-            within, (ClgSpan){busy_until[process], model->calls[command->call].begin_ns});
-        clg_time_raise(&busy_until[process], command->end_ns);
-        if (clg_span_length(idle) > 0 && (left_out == NULL || !clg_bit_is_set(left_out, process)))
+            within, (ClgSpan){progress->busy_until, model->calls[command->call].begin_ns});
+        clg_time_raise(&progress->busy_until, command->end_ns);
+        if (progress->last_call == CLG_NONE || command->call > progress->last_call)
+            progress->last_call = command->call;
+        if (clg_span_length(idle) > 0)
             clg_host_walk(host, thread, idle, &hints[thread], follow,
-                          &(Follower){host, &helpers[process], visit, .data = data});
+                          &(Follower){host, &progress->helpers, visit, .data = data});
+    }
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        ClgSpan tail = clg_span_intersect(within, find_tail(graph, i, &all[i]));
+        if (clg_span_length(tail) > 0)
+            clg_host_walk(host, clg_thread_of_call(model, all[i].last_call), tail, NULL, follow,
+                          &(Follower){host, &all[i].helpers, visit, .data = data});
     }
 }
 

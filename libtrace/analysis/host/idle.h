@@ -13,8 +13,9 @@ typedef struct {
 
 typedef void ClgIdleVisitor(const ClgIdlePiece *idle, void *data);
 
-/* Visits the time from the end of all of a process's commands to the enqueue of its next, within a
- * span. Processes with a bit in `left_out`, which may be NULL, are passed over. */
+/* Visits the time from the end of all of a process's commands to the enqueue of its next, or to the
+ * end of a window, within a span. Processes with a bit in `left_out`, which may be NULL, are passed
+ * over. */
 void clg_walk_idle_time(const ClgHost *host, const ClgGraph *graph, const uint8_t *left_out,
                         ClgSpan within, ClgIdleVisitor visit, void *data);
 
