@@ -40,8 +40,10 @@ class Recording(WindowCase):
         first = viewer.wait("page", "trace")
         viewer.wait("view", lambda view: view != first["view"])
         viewer.wait("job", "followed")
-        viewer.keys("period")
+        viewer.keys("slash")
+        viewer.type("answer")
         viewer.wait("job", "held")
+        viewer.wait("marks", lambda count: count > 0)
         viewer.keys("alt+3", "ctrl+a")
         viewer.type("SELECT name FROM commands WHERE name = 'answer' LIMIT 1")
         viewer.keys("Return")
@@ -59,10 +61,15 @@ class Recording(WindowCase):
     def test_record_again_and_compare_is_one_key_and_commands_are_remembered(self):
         command = f"{SERVICE} counter 0"
         viewer, _ = self.view(page="empty")
-        self.fill_in(viewer, f"sleep 1 | {command}", "alt+s")
+        self.fill_in(viewer, f"test ! -e broken && sleep 1 | {command}", "alt+s")
         self.wait_for_main_window(viewer)
         viewer.find("job_bar", "Record Again and Compare")
         viewer.wait("job", "")
+        (self.folder / "broken").touch()
+        viewer.keys("ctrl+shift+r")
+        viewer.find("job_bar", "Ended with status 1")
+        viewer.wait("page", "trace")
+        (self.folder / "broken").unlink()
         viewer.keys("ctrl+shift+r")
         viewer.read_until("comparison", "Wall time: ")
         recorded = sorted(self.folder.glob("clgantt-*"))
@@ -105,7 +112,7 @@ class Recording(WindowCase):
 
     def test_the_program_outlives_the_window(self):
         viewer, _ = self.view(page="empty")
-        loop = "until [ -e stop ]; do echo waiting >&2; sleep 0.1; done"
+        loop = "until [ -e stop ]; do echo waiting >&2 || exit; sleep 0.1; done"
         self.fill_in(viewer, f"{loop} | {SERVICE} counter 1000")
         self.wait_for_main_window(viewer)
         viewer.wait("page", "trace")

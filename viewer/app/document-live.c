@@ -182,8 +182,10 @@ void clg_document_set_following(ClgDocument *self, bool follows)
 {
     if (!clg_document_job_runs(self) || follows == self->job.is_followed)
         return;
-    if (follows && clg_document_lanes(self) != NULL)
+    if (follows && clg_document_lanes(self) != NULL) {
+        clg_document_set_what_if(self, NULL);
         clg_document_clear(self);
+    }
     self->job.is_followed = follows;
     self->job.view = self->timeline->view;
     if (follows) {

@@ -95,6 +95,13 @@ static void show_opened(void *owner, void *result, const GError *error)
     }
     if (opened->lanes[0] != NULL) {
         const ClgTrace *trace = opened->lanes[0]->trace;
+        if (!trace->is_live && self->job.earlier_path != NULL && !self->job.has_ended &&
+            strcmp(trace->path, self->job.path) == 0) {
+            self->job.has_ended = true; /* since the last look */
+            free_opened(opened);
+            clg_document_load_job(self);
+            return;
+        }
         if (trace->is_live)
             clg_document_watch_job(self, trace->path);
         else

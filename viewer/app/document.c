@@ -130,6 +130,7 @@ void clg_document_set_filter(ClgDocument *self, ClgFilter *filter)
     self->step_when_marked = 0;
     if (filter != NULL) {
         clg_job_start(&self->mark_job, &kind, self, new_request(self, NULL, filter));
+        clg_document_hold_if_in_use(self);
         return;
     }
     clg_job_cancel(&self->mark_job);

@@ -25,11 +25,19 @@ struct _ClgJobBar {
 
 G_DEFINE_FINAL_TYPE(ClgJobBar, clg_job_bar, ADW_TYPE_BIN)
 
+/* The job on show may be one that was started elsewhere. */
+static bool shows_recording(ClgJobBar *self)
+{
+    const char *path = clg_document_get_job_path(self->document);
+    return self->recording != NULL &&
+           (path == NULL || strcmp(path, clg_recording_get_path(self->recording)) == 0);
+}
+
 static const char *phrase_state(ClgJobBar *self, int status)
 {
     if (clg_document_job_runs(self->document))
         return self->is_recording ? "● Recording" : "Not recording";
-    if (self->recording == NULL)
+    if (!shows_recording(self))
         return "The recording has ended";
     return status < 0    ? "Running"
            : status == 0 ? "Ended"
@@ -38,13 +46,16 @@ static const char *phrase_state(ClgJobBar *self, int status)
 
 static void show_state(ClgJobBar *self)
 {
-    bool is_ours = self->recording != NULL;
+    bool is_ours = shows_recording(self);
     bool has_job = clg_document_get_job_state(self->document) != CLG_JOB_NONE;
     bool has_trace = clg_document_lanes(self->document) != NULL;
     int status = is_ours ? clg_recording_get_status(self->recording) : 0;
     gtk_widget_set_visible(GTK_WIDGET(self), is_ours || has_job);
     clg_label_printf(self->state, "%s", phrase_state(self, status));
     gtk_widget_set_visible(GTK_WIDGET(self->shows_output), is_ours);
+    gtk_widget_set_visible(self->output_window,
+                           is_ours && gtk_toggle_button_get_active(self->shows_output));
+    gtk_widget_set_child_visible(GTK_WIDGET(self->last_line), is_ours);
     gtk_widget_set_visible(self->follow, clg_document_job_runs(self->document) && has_trace);
     gtk_widget_set_visible(self->load,
                            has_job && (has_trace || !clg_document_job_runs(self->document)));
@@ -92,7 +103,6 @@ static void show_output(ClgJobBar *self)
     gtk_button_set_label(self->end,
                          clg_recording_is_ending(self->recording) ? "Kill Program" : "End Program");
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->output);
-    gtk_widget_set_visible(self->output_window, is_open);
     GtkAdjustment *scrolling = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->output));
     bool is_being_read =
         gtk_text_buffer_get_has_selection(buffer) ||

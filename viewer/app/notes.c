@@ -121,8 +121,8 @@ static void show_remarks(void *owner, void *result, G_GNUC_UNUSED const GError *
             clg_label_new(clg_phrase("Compared with %s", self->second->title), "title-4"));
     for (guint i = 0; i < remarks->len; i++) {
         const ClgRemark *remark = &g_array_index(remarks, ClgRemark, i);
-        GtkWidget *label =
-            clg_label_new(clg_phrase("%s: %s", remark->label, remark->text), styles[remark->tone]);
+        g_autofree char *text = g_strdup_printf("%s: %s", remark->label, remark->text);
+        GtkWidget *label = clg_label_new(text, styles[remark->tone]);
         g_autoptr(PangoAttrList) attributes =
             pango_attr_list_copy(gtk_label_get_attributes(GTK_LABEL(label)));
         PangoAttribute *bold = pango_attr_weight_new(PANGO_WEIGHT_BOLD);

@@ -150,6 +150,18 @@ int clg_recording_get_status(ClgRecording *self)
     return self->status;
 }
 
+void clg_recording_let_go(ClgRecording *self)
+{
+    g_clear_handle_id(&self->reader, g_source_remove);
+    fcntl(self->terminal, F_SETFL, 0);
+    g_spawn_async_with_fds("/", (char *[]){(char[]){"cat"}, NULL}, NULL,
+                           G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
+                               G_SPAWN_STDERR_TO_DEV_NULL,
+                           leave_session, NULL, NULL, self->terminal, -1, -1, NULL);
+    close(self->terminal);
+    self->terminal = -1;
+}
+
 /* A kill takes `record` too; the trace is then recovered from its spool. */
 void clg_recording_end(ClgRecording *self)
 {

@@ -22,6 +22,9 @@ char *clg_recording_get_output(ClgRecording *self);
 /* As a shell gives it; -1 while it runs. */
 int clg_recording_get_status(ClgRecording *self);
 
+/* Hands the terminal to a process that discards the output, or printing would fail once we exit. */
+void clg_recording_let_go(ClgRecording *self);
+
 /* Asks the program to end; the second time, kills it. */
 void clg_recording_end(ClgRecording *self);
 bool clg_recording_is_ending(ClgRecording *self);

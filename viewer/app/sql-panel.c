@@ -116,8 +116,10 @@ static void on_run(ClgSqlPanel *self)
 {
     static const ClgJobKind kind = {run_query, show_rows, free_request,
                                     (GDestroyNotify)clg_query_result_free};
-    Request request = {clg_trace_ref(clg_document_lanes(self->document)->trace),
-                       g_strdup(gtk_editable_get_text(self->entry))};
+    const ClgLanes *lanes = clg_document_lanes(self->document);
+    if (lanes == NULL)
+        return;
+    Request request = {clg_trace_ref(lanes->trace), g_strdup(gtk_editable_get_text(self->entry))};
     forget_rows(self);
     clg_document_set_following(self->document, false);
     clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));

@@ -173,6 +173,8 @@ static void compute_if_needed(ClgStatisticsPanel *self)
 
 static void start_afresh(ClgStatisticsPanel *self)
 {
+    if (clg_document_lanes(self->document) == NULL)
+        return;
     clg_job_cancel(&self->job);
     clg_column_view_clear(self->table);
     clg_histogram_show(self->histogram, NULL, (ClgSpan){0});

@@ -276,6 +276,7 @@ void clg_window_update_actions(ClgWindow *self)
     }
     g_simple_action_set_enabled(clg_window_action(self, "open-second"), showing);
     g_simple_action_set_enabled(clg_window_action(self, "export"), showing);
+    g_simple_action_set_enabled(clg_window_action(self, "show-panel"), showing);
     g_simple_action_set_enabled(clg_window_action(self, "locate-source"), showing);
     g_simple_action_set_enabled(clg_window_action(self, "cancel"), strcmp(page, "loading") == 0);
     g_autofree char *selection = clg_window_summarise(self, &self->timeline->selection);

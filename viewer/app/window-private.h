@@ -14,6 +14,7 @@ struct _ClgWindow {
     char *searched; /* the text that the marks stand for, or NULL */
 
     ClgRecording *recording; /* the last that this window started, or NULL */
+    char *baseline;          /* the trace that it is compared with, or NULL */
     GtkWindow *record_dialog;
     double fitted_height; /* the timeline's useful height when the divider was last placed */
 

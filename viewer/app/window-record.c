@@ -33,6 +33,8 @@ static void on_recording_changed(ClgWindow *self)
         self->idle_page = "no-trace";
         clg_document_forget_job(self->document);
         clg_document_cancel_opening(self->document);
+        if (self->baseline != NULL)
+            clg_document_open(self->document, self->baseline, NULL);
     }
 }
 
@@ -46,6 +48,8 @@ static void start(ClgWindow *self, const ClgRecipe *recipe, const char *earlier_
     }
     clg_history_add_recipe(recipe);
     g_set_object(&self->recording, recording);
+    g_free(self->baseline);
+    self->baseline = g_strdup(earlier_path);
     self->failure = NULL;
     g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self,
                             G_CONNECT_SWAPPED);
@@ -101,7 +105,8 @@ static void record_again(ClgWindow *self)
 {
     const ClgTrace *trace = latest_trace(self);
     if (self->recording != NULL &&
-        strcmp(trace->path, clg_recording_get_path(self->recording)) == 0) {
+        (strcmp(trace->path, clg_recording_get_path(self->recording)) == 0 ||
+         g_strcmp0(trace->path, self->baseline) == 0)) {
         start_to_compare(self, clg_recording_get_recipe(self->recording));
         return;
     }
@@ -139,10 +144,12 @@ static void destroy(void *window)
 /* The dialog must be gone before its parent. */
 static void on_close_response(ClgWindow *self, const char *response)
 {
+    if (strcmp(response, "cancel") == 0)
+        return;
+    clg_recording_let_go(self->recording);
     if (strcmp(response, "end") == 0)
         clg_recording_end(self->recording);
-    if (strcmp(response, "cancel") != 0)
-        g_idle_add_once(destroy, self);
+    g_idle_add_once(destroy, self);
 }
 
 static gboolean ask_before_closing(ClgWindow *self)

@@ -246,6 +246,7 @@ static void clg_window_dispose(GObject *object)
     g_clear_handle_id(&self->progress_timer, g_source_remove);
     g_clear_object(&self->chooser);
     g_clear_object(&self->recording);
+    g_clear_pointer(&self->baseline, g_free);
     g_clear_weak_pointer(&self->record_dialog);
     g_clear_pointer(&self->searched, g_free);
     G_OBJECT_CLASS(clg_window_parent_class)->dispose(object);
