@@ -95,8 +95,8 @@ class Recording(WindowCase):
             self.assertIn("comes from the trace", viewer.read_until("dialog", f"touch {sign}"))
             viewer.keys(*keys)
             self.wait_for_main_window(viewer)
-        viewer.wait("page", "no-trace")
         viewer.read_until("job_bar", "made no OpenCL call")
+        viewer.wait("page", "trace")
         self.assertTrue(sign.exists())
         self.close(viewer)
 

@@ -18,13 +18,13 @@ typedef struct {
 
 static ClgDoing find_detail(Tracker *tracker, const ClgGap *gap)
 {
-    ClgTime doing_ns[CLG_N_DOINGS] = {0};
+    ClgTime weights[CLG_N_DOINGS] = {0};
     g_assert(tracker->host != NULL);
-    clg_host_add_doings(tracker->host, clg_thread_of_call(tracker->host->model, gap->call),
-                        (ClgSpan){gap->begin_ns, gap->end_ns}, &tracker->hint, doing_ns);
+    clg_host_weigh_doings(tracker->host, clg_thread_of_call(tracker->host->model, gap->call),
+                          (ClgSpan){gap->begin_ns, gap->end_ns}, &tracker->hint, weights);
     ClgDoing most = CLG_DOING_UNKNOWN;
     for (ClgDoing doing = 0; doing < CLG_DOING_WAITING; doing++)
-        most = doing_ns[doing] > doing_ns[most] ? doing : most;
+        most = weights[doing] > weights[most] ? doing : most;
     return most;
 }
 

@@ -270,8 +270,23 @@ static void add_doing(const ClgHostPiece *piece, void *doing_ns)
     ((ClgTime *)doing_ns)[piece->doing] += clg_span_length(piece->span);
 }
 
-void clg_host_add_doings(const ClgHost *host, ClgIndex thread, ClgSpan span, uint32_t *hint,
-                         ClgTime doing_ns[CLG_N_DOINGS])
+void clg_host_weigh_doings(const ClgHost *host, ClgIndex thread, ClgSpan span, uint32_t *hint,
+                           ClgTime weights[CLG_N_DOINGS])
 {
-    clg_host_walk(host, thread, span, hint, add_doing, doing_ns);
+    enum { MOST_WALKED = 16, MOST_PROBES = 256, PROBES_IN_RUN = 4000 };
+    const ClgHostThread *track = &host->threads[thread];
+    *hint = find_call(host->model, track, span.begin_ns, *hint);
+    ClgTime n_probes =
+        MIN(1 + clg_span_length(span) / (host->model->end_ns / PROBES_IN_RUN + 1), MOST_PROBES);
+    uint64_t beyond = (uint64_t)*hint + MOST_WALKED + (uint64_t)n_probes;
+    if (beyond >= track->n_calls ||
+        host->model->calls[track->calls[beyond]].begin_ns >= span.end_ns) {
+        clg_host_walk(host, thread, span, hint, add_doing, weights);
+        return;
+    }
+    uint32_t position = *hint;
+    for (ClgTime i = 0; i < n_probes; i++) {
+        ClgTime at_ns = span.begin_ns + clg_span_length(span) / (2 * n_probes) * (2 * i + 1);
+        clg_host_walk(host, thread, (ClgSpan){at_ns, at_ns + 1}, &position, add_doing, weights);
+    }
 }

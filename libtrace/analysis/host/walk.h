@@ -48,9 +48,10 @@ void clg_host_walk(const ClgHost *host, ClgIndex thread, ClgSpan span, uint32_t 
 /* The first of the thread's samples that ends after a time; `n_samples` if none does. */
 uint32_t clg_host_sample_after(const ClgHostThread *thread, ClgTime at_ns);
 
-/* The time that the thread spends in each way is added to `doing_ns`. */
-void clg_host_add_doings(const ClgHost *host, ClgIndex thread, ClgSpan span, uint32_t *hint,
-                         ClgTime doing_ns[CLG_N_DOINGS]);
+/* Adds weights in proportion to the time that the thread spends in each way. A span with many calls
+ * is only probed, as the gaps of hundreds of queues may all cover the same ones. */
+void clg_host_weigh_doings(const ClgHost *host, ClgIndex thread, ClgSpan span, uint32_t *hint,
+                           ClgTime weights[CLG_N_DOINGS]);
 
 /* The stretch between the calls around a piece that lies outside them. */
 ClgSpan clg_host_stretch_of(const ClgModel *model, const ClgHostPiece *piece);
