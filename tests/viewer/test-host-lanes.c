@@ -79,6 +79,23 @@ static void test_a_finding_of_a_part_lies_in_that_part(void)
     g_assert_null(timeline->finding);
 }
 
+static void test_work_after_a_wait_is_not_drawn_as_its_loss(void)
+{
+    Sim *sim = sim_new((SimDriver){0});
+    SimQueue queue = sim_queue(sim, sim_device(sim, CLG_DEVICE_GPU, 4), false);
+    for (uint32_t i = 0; i < 4000; i++) {
+        sim_wait(sim, 11, sim_enqueue(sim, 10, (SimCommand){.queue = queue, .ns = 5 * US}));
+        sim_work(sim, i == 2000 ? 50 * MS : 0);
+    }
+    g_autoptr(ClgTimeline) timeline = scene_show(sim_end(sim));
+    const ClgLanes *lanes = scene_lanes(timeline);
+    const ClgFinding *finding = &lanes->trace->analysis->findings[0];
+    g_assert_cmpstr(finding->rule, ==, "wait-in-loop");
+    clg_timeline_go_to_gap(timeline, lanes->active);
+    g_assert_cmpint(clg_span_length(timeline->selection.span), >, 49 * MS);
+    g_assert_cmpint(clg_lanes_lost_time(lanes, finding, timeline->selection.span), <, MS);
+}
+
 static void check_box(const GArray *boxes, guint index, ClgIndex node, double left, double right)
 {
     const ClgFlameBox *box = &g_array_index(boxes, ClgFlameBox, index);
@@ -112,6 +129,7 @@ int main(int argc, char **argv)
     g_test_add_func("/host-lanes/steps", test_the_slowest_step_holds_the_largest_gap);
     g_test_add_func("/host-lanes/buffers", test_a_buffer_is_hit_in_its_band_and_marks_its_commands);
     g_test_add_func("/host-lanes/part", test_a_finding_of_a_part_lies_in_that_part);
+    g_test_add_func("/host-lanes/loss", test_work_after_a_wait_is_not_drawn_as_its_loss);
     g_test_add_func("/host-lanes/flame-graph", test_a_flame_graph_is_to_scale);
     return g_test_run();
 }

@@ -19,8 +19,8 @@ static ClgIndex queue_of_wait(const ClgModel *model, ClgIndex call)
     return command != CLG_NONE ? clg_command_shape(model, command)->queue : CLG_NONE;
 }
 
-/* The idle stretch, of all causes, that holds a time; `fallback` if the queue was not idle. */
-static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan fallback)
+/* The idle stretch, of all causes, that holds a time; empty if the queue was not idle. */
+static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, bool with_host_work)
 {
     const ClgGap *gaps = queue->gaps;
     uint32_t first = 0;
@@ -32,7 +32,7 @@ static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan 
             past = middle;
     }
     if (first == queue->n_gaps || gaps[first].begin_ns > at_ns)
-        return fallback;
+        return (ClgSpan){at_ns, at_ns};
     uint32_t last = first;
     for (int i = 0;
          i < CLG_MOST_SHORT_BETWEEN && first > 0 && gaps[first - 1].end_ns == gaps[first].begin_ns;
@@ -42,6 +42,10 @@ static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, ClgSpan 
                     gaps[last + 1].begin_ns == gaps[last].end_ns;
          i++)
         last++;
+    for (uint32_t i = first; i <= last && !with_host_work; i++) {
+        if (gaps[i].cause == CLG_CAUSE_HOST_COMPUTING && gaps[i].end_ns > at_ns)
+            return (ClgSpan){gaps[first].begin_ns, MAX(gaps[i].begin_ns, at_ns)};
+    }
     return (ClgSpan){gaps[first].begin_ns, gaps[last].end_ns};
 }
 
@@ -76,11 +80,12 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
         span = (ClgSpan){begin, begin};
         clg_host_walk(analysis->host, clg_thread_of_call(model, call), (ClgSpan){begin - 1, begin},
                       NULL, take_stretch, &(Stretch){model, &span});
-    } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL) {
+    } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL ||
+               finding->fix->loss_shape == CLG_LOSS_IN_WAKING) {
         ClgIndex queue = queue_of_wait(model, call);
         if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)
             span = idle_stretch_at(&analysis->queues[queue], span.end_ns,
-                                   (ClgSpan){span.end_ns, span.end_ns});
+                                   finding->fix->loss_shape == CLG_LOSS_AFTER_CALL);
     }
     return span;
 }

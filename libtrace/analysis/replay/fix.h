@@ -41,6 +41,7 @@ typedef struct {
 typedef enum {
     CLG_LOSS_IN_CALL,
     CLG_LOSS_IN_COMMAND,
+    CLG_LOSS_IN_WAKING,   /* as the next, up to where the host turns to work of its own */
     CLG_LOSS_AFTER_CALL,  /* the device's idle stretch in which the call returned */
     CLG_LOSS_BEFORE_CALL, /* since the call before it on its thread */
     CLG_LOSS_UNTIL_START, /* from the call to the start of its command */

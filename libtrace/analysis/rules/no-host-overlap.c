@@ -133,7 +133,9 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
     turn->least_work_ns =
         MAX(CLG_LEAST_HOST_WORK, CLG_LEAST_HOST_WORK_IN_ROUND_TRIPS * round_trip) +
         turn->n_enqueues * CLG_HARVEST_COST;
-    turn->n_enqueues = 0;
+    /* A stalled enqueue shows the program no end, so its events are still to be read. */
+    if (scene->graph->call_flags[call] & CLG_IS_WAIT)
+        turn->n_enqueues = 0;
 }
 
 /* On a CPU device an enqueue may be preempted by its own kernel. It then counts as a wait. */
