@@ -4,23 +4,10 @@
 
 #include <math.h>
 
-static uint32_t count_before_thread(const ClgModel *model, ClgIndex thread)
-{
-    uint32_t first = 0;
-    for (uint32_t past = model->n_cpu_samples; first < past;) {
-        uint32_t middle = first + (past - first) / 2;
-        if (model->cpu_samples[middle].thread < thread)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return first;
-}
-
 const ClgCpuSample *clg_cpu_samples_of(const ClgModel *model, ClgIndex thread, uint32_t *count)
 {
-    uint32_t first = count_before_thread(model, thread);
-    *count = count_before_thread(model, thread + 1) - first;
+    uint32_t first = CLG_MODEL_COUNT_BELOW(model, cpu_samples, thread, thread);
+    *count = CLG_MODEL_COUNT_BELOW(model, cpu_samples, thread, thread + 1) - first;
     return *count > 0 ? &model->cpu_samples[first] : NULL;
 }
 

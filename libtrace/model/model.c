@@ -84,14 +84,7 @@ void *clg_model_grow(void *array, uint32_t count, size_t element_size)
 
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count)
 {
-    uint32_t first = 0;
-    for (uint32_t past = model->n_links; first < past;) {
-        uint32_t middle = first + (past - first) / 2;
-        if (model->links[middle].call < call)
-            first = middle + 1;
-        else
-            past = middle;
-    }
+    uint32_t first = CLG_MODEL_COUNT_BELOW(model, links, call, call);
     uint32_t last = first;
     while (last < model->n_links && model->links[last].call == call)
         last++;

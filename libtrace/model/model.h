@@ -403,3 +403,23 @@ static inline bool clg_command_kind_is_transfer(ClgCommandKind kind)
 {
     return kind >= CLG_COMMAND_READ && kind <= CLG_COMMAND_MIGRATE;
 }
+
+static inline uint32_t clg_count_below(const void *items, uint32_t count, size_t size,
+                                       size_t offset, ClgIndex key)
+{
+    uint32_t first = 0;
+    for (uint32_t past = count; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        const void *field = (const char *)items + middle * size + offset;
+        if (*(const ClgIndex *)field < key)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    return first;
+}
+
+/* In an array of the model that is sorted by a ClgIndex field: how many have one below `key`. */
+#define CLG_MODEL_COUNT_BELOW(model, array, field, key)                                            \
+    clg_count_below((model)->array, (model)->n_##array, sizeof *(model)->array,                    \
+                    offsetof(__typeof__(*(model)->array), field), key)

@@ -32,6 +32,12 @@ ClgLoops *clg_loops_new(const ClgHost *host);
 void clg_loops_free(ClgLoops *loops);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgLoops, clg_loops_free)
 
+/* NULL if there is none. */
+static inline const ClgLoop *clg_main_loop(const ClgLoops *loops)
+{
+    return loops->main != CLG_NONE ? &loops->loops[loops->main] : NULL;
+}
+
 static inline bool clg_step_is_slow(const ClgLoop *loop, ClgIndex step)
 {
     return clg_span_length(loop->steps[step]) >= loop->slow_from_ns;

@@ -112,9 +112,9 @@ static void find_steady(const ClgModel *model, GArray *found)
 {
     g_autoptr(ClgHost) host = clg_host_new(model);
     g_autoptr(ClgLoops) loops = clg_loops_new(host);
-    if (loops->main == CLG_NONE)
+    const ClgLoop *loop = clg_main_loop(loops);
+    if (loop == NULL)
         return;
-    const ClgLoop *loop = &loops->loops[loops->main];
     ClgSpan span = {loop->steps[loop->n_warm_up].begin_ns, loop->steps[loop->n_steps - 1].end_ns};
     g_array_append_val(found, span);
 }

@@ -3,8 +3,7 @@
 
 #include "libtrace/files/open.h"
 #include "libtrace/model/error.h"
-
-#include <time.h>
+#include "libtrace/spool/spool.h"
 
 enum {
     CALLS_WANTED = 30000, /* about 50 ms of reading and analysis */
@@ -13,8 +12,8 @@ enum {
 };
 
 #define SHORTEST_TAIL_NS (100 * CLG_MILLISECOND)
-#define FIRST_TAIL_NS (1000 * CLG_MILLISECOND)
-#define LONGEST_TAIL_NS (30000 * CLG_MILLISECOND)
+#define FIRST_TAIL_NS CLG_SECOND
+#define LONGEST_TAIL_NS (30 * CLG_SECOND)
 
 typedef struct {
     char *path;
@@ -43,13 +42,6 @@ static void free_reading(void *reading)
     g_free(reading);
 }
 
-static ClgTime cpu_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return now.tv_sec * 1000 * CLG_MILLISECOND + now.tv_nsec;
-}
-
 /* A job that has been quiet for long shows what it did before. A reading that fails, as when the
  * spool is just going, is left to the next. */
 static ClgLanes *read_tail(const Request *request, const ClgProgress *progress)
@@ -71,14 +63,14 @@ static void *read_job(void *data, GCancellable *cancellable, GError **error)
 {
     const Request *request = data;
     ClgProgress progress = clg_job_progress(cancellable);
-    ClgTime begin_ns = cpu_time();
+    ClgTime begin_ns = clg_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     Reading reading = {.is_live = true};
     if (request->has_begun && !clg_trace_is_live(request->path) &&
         !clg_settle_trace(request->path, &progress, &reading.is_live, error))
         return NULL;
     if (reading.is_live && request->last_ns > 0)
         reading.lanes = read_tail(request, &progress);
-    reading.cost_ns = cpu_time() - begin_ns;
+    reading.cost_ns = clg_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_ns;
     return g_memdup2(&reading, sizeof reading);
 }
 

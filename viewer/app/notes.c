@@ -28,18 +28,12 @@ static void add(GArray *remarks, ClgTone tone, const char *label, const char *te
         g_array_append_val(remarks, ((ClgRemark){tone, label, text}));
 }
 
-static const ClgLoop *main_loop(const ClgSummary *summary)
-{
-    const ClgLoops *loops = clg_summary_loops(summary);
-    return loops->main != CLG_NONE ? &loops->loops[loops->main] : NULL;
-}
-
 /* A part may have another main loop than the lane of steps shows, which would only confuse. */
 static void add_steps(GArray *remarks, const ClgTrace *trace)
 {
     const ClgSummary *summary = trace->part;
-    const ClgLoop *loop = main_loop(summary);
-    const ClgLoop *drawn = main_loop(trace->summary);
+    const ClgLoop *loop = clg_main_loop(clg_summary_loops(summary));
+    const ClgLoop *drawn = clg_main_loop(clg_summary_loops(trace->summary));
     if (loop == NULL || drawn == NULL ||
         clg_span_length(clg_trace_part_span(trace)) < 2 * drawn->median_ns ||
         loop->frame != drawn->frame)

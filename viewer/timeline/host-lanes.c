@@ -42,14 +42,7 @@ static bool is_worker(const ClgLanes *lanes, ClgIndex thread)
 static void add_ranges(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
 {
     const ClgModel *model = builder->model;
-    ClgIndex first = 0;
-    for (ClgIndex past = model->n_ranges; first < past;) {
-        ClgIndex middle = first + (past - first) / 2;
-        if (model->ranges[middle].thread < thread)
-            first = middle + 1;
-        else
-            past = middle;
-    }
+    ClgIndex first = CLG_MODEL_COUNT_BELOW(model, ranges, thread, thread);
     if (first == model->n_ranges || model->ranges[first].thread != thread)
         return;
     ClgTrack *track =

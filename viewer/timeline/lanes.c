@@ -259,7 +259,7 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
         clg_lanes_find_losses(lanes);
         clg_lanes_find_memory(lanes);
         const ClgLoops *loops = g_thread_join(helper);
-        lanes->loop = loops->main != CLG_NONE ? &loops->loops[loops->main] : NULL;
+        lanes->loop = clg_main_loop(loops);
     }
     g_autoptr(GArray) by_rank = new_indexes();
     for (ClgIndex i = 0; i < trace->model->n_processes; i++)
