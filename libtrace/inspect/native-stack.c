@@ -94,10 +94,19 @@ static void free_module(gpointer data)
     g_free(module);
 }
 
+/* libdw would map the file, and so get SIGBUS once somebody writes a new build over it. */
+static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                    char **path, Elf **elf)
+{
+    int descriptor = dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
+    if (descriptor >= 0 && *elf == NULL)
+        *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    return descriptor;
+}
+
 ClgUnwinder *clg_unwinder_new(ClgRemoteMemory *memory)
 {
-    static const Dwfl_Callbacks callbacks = {dwfl_linux_proc_find_elf,
-                                             .find_debuginfo = clg_find_no_debug_file};
+    static const Dwfl_Callbacks callbacks = {find_elf, .find_debuginfo = clg_find_no_debug_file};
     ClgUnwinder *unwinder = g_new(ClgUnwinder, 1);
     *unwinder = (ClgUnwinder){memory, dwfl_begin(&callbacks),
                               .modules = g_ptr_array_new_with_free_func(free_module)};
