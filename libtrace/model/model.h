@@ -191,6 +191,7 @@ typedef struct {
     int32_t result;          /* CLG_NO_VALUE if the call never returned */
     bool unreleased;         /* the program never released the event or other object that it got */
     bool follows_unrecorded; /* it or its command waits for something that is not in the trace */
+    uint64_t key; /* of the function and the stack; the same in the next run. 0 where unknown */
 } ClgSite;
 
 /* Calls of one thread follow each other, except that a callback's calls lie inside the call that
