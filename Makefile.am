@@ -34,7 +34,9 @@ TRACE_LIBS = libclgtrace.a $(CORE_LIBS) -liberty -lm
 include libtrace/model/Makefile.inc
 include libtrace/drivers/Makefile.inc
 include libtrace/record/Makefile.inc
+include libtrace/job/Makefile.inc
 include libtrace/inspect/Makefile.inc
+include libtrace/sampler/Makefile.inc
 include libtrace/ingest/Makefile.inc
 include libtrace/analysis/Makefile.inc
 include libtrace/summary/Makefile.inc

@@ -1,6 +1,6 @@
 #include "cli/launch/viewer-program.h"
 
-#include "libtrace/ingest/install-paths.h"
+#include "libtrace/files/install-paths.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>

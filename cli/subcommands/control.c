@@ -1,7 +1,7 @@
 /* clgantt control: starts and stops the recording of a running job. */
 #include "cli/subcommands/subcommand.h"
-#include "libtrace/ingest/spool-folder.h"
-#include "libtrace/ingest/stretches.h"
+#include "libtrace/job/spool-folder.h"
+#include "libtrace/job/stretches.h"
 #include "libtrace/model/error.h"
 
 /* One trace that cannot be switched does not keep the others from it. */

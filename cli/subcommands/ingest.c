@@ -4,10 +4,10 @@
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/files/save.h"
-#include "libtrace/ingest/sampler.h"
-#include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-reader.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
+#include "libtrace/sampler/sampler.h"
 #include "libtrace/spool/spool.h"
 #include "libtrace/store/store.h"
 

@@ -1,6 +1,6 @@
 #include "cli/subcommands/subcommand.h"
 
-#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/selection.h"

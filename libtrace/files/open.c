@@ -2,8 +2,8 @@
 
 #include "libtrace/files/recover.h"
 #include "libtrace/files/save.h"
-#include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-reader.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "libtrace/files/recover.h"
 
 #include "libtrace/files/replace-spool.h"
-#include "libtrace/ingest/spool-folder.h"
 #include "libtrace/ingest/spool-reader.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/staging.h"
 #include "libtrace/store/store.h"

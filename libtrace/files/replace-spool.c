@@ -1,7 +1,7 @@
 #include "libtrace/files/replace-spool.h"
 
 #include "libtrace/files/save.h"
-#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/spool/spool.h"
 #include "libtrace/store/staging.h"

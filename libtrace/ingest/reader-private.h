@@ -2,8 +2,8 @@
 #pragma once
 
 #include "libtrace/ingest/spool-scan.h"
-#include "libtrace/ingest/stretches.h"
 #include "libtrace/ingest/symbols.h"
+#include "libtrace/job/stretches.h"
 #include "libtrace/model/covering-waits.h"
 #include "libtrace/model/progress.h"
 

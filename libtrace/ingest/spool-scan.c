@@ -1,14 +1,12 @@
 #include "libtrace/ingest/spool-scan.h"
 
-#include "libtrace/ingest/spool-folder.h"
-#include "libtrace/ingest/stretches.h"
+#include "libtrace/job/spool-folder.h"
+#include "libtrace/job/stretches.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -49,15 +47,6 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_LIFE] = sizeof(ClgLifeRecord),
     [CLG_RECORD_LIFETIME] = sizeof(ClgLifetimeRecord),
 };
-
-int clg_open_regular(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return -1;
-    errno = EINVAL;
-    return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-}
 
 /* A call from before the stretches is kept only if it outlasts them, as in a hang. */
 static bool is_kept(const GArray *stretches, const ClgRecordHead *record)

@@ -52,6 +52,3 @@ void clg_spool_scan_visit_samples(const ClgSpoolScan *scan, uint32_t kinds, ClgR
 /* How many elements follow the fixed part of a record. */
 #define CLG_RECORD_TAIL(record, Element)                                                           \
     ((clg_record_size(&(record)->head) - sizeof *(record)) / sizeof(Element))
-
-/* Opens a regular file to read, without blocking on anything else; -1 if it cannot. */
-int clg_open_regular(const char *path);

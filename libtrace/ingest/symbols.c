@@ -1,8 +1,8 @@
 #include "libtrace/ingest/symbols.h"
 
 #include "libtrace/ingest/code-index.h"
-#include "libtrace/ingest/spool-scan.h"
 #include "libtrace/inspect/native-stack.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/own-code.h"
 
 #include <dwarf.h>

@@ -4,6 +4,7 @@ libclgtrace_a_SOURCES += \
 	%D%/frame-pointer.c %D%/frame-pointer.h \
 	%D%/native-stack.c %D%/native-stack.h \
 	%D%/perf-probe.c %D%/perf-probe.h \
+	%D%/process-probe.c %D%/process-probe.h \
 	%D%/python-stack.c %D%/python-stack.h \
 	%D%/remote-memory.c %D%/remote-memory.h \
 	%D%/thread-probe.c %D%/thread-probe.h

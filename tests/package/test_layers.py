@@ -7,7 +7,8 @@ from harness import BUILD, SOURCE, TestCase, run
 
 # A folder may use itself and those before it.
 LAYERS = """
-    libtrace/model libtrace/drivers libtrace/spool libtrace/record libtrace/inspect libtrace/ingest
+    libtrace/model libtrace/drivers libtrace/spool libtrace/record
+    libtrace/job libtrace/inspect libtrace/sampler libtrace/ingest
     libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/host
     libtrace/analysis/accounts
     libtrace/analysis/replay libtrace/analysis/findings libtrace/analysis/rules libtrace/analysis
@@ -24,6 +25,12 @@ class Layers(TestCase):
                 own = LAYERS.index(str(path.parent.relative_to(SOURCE)))
                 for folder in re.findall(r'#include "(.*)/', path.read_text(encoding="utf-8")):
                     self.assertLessEqual(LAYERS.index(folder), own, f"{path} uses {folder}")
+
+    def test_the_sampler_and_the_reader_meet_only_in_the_spool(self):
+        paths = list((SOURCE / "libtrace/ingest").glob("*.[ch]"))
+        self.assertTrue(paths)
+        for path in paths:
+            self.assertNotIn("libtrace/sampler/", path.read_text(encoding="utf-8"), path)
 
     def test_no_files_of_the_analysis_call_in_a_circle(self):
         sources = (SOURCE / "libtrace/analysis").rglob("*.c")

@@ -1,8 +1,8 @@
 /* The bar of a running job, or of the last recording: its state, its controls and its output. */
 #include "viewer/app/widgets.h"
 
-#include "libtrace/ingest/spool-folder.h"
-#include "libtrace/ingest/stretches.h"
+#include "libtrace/job/spool-folder.h"
+#include "libtrace/job/stretches.h"
 #include "libtrace/model/phrase.h"
 
 struct _ClgJobBar {

@@ -1,6 +1,6 @@
 #include "viewer/app/recipe.h"
 
-#include "libtrace/ingest/install-paths.h"
+#include "libtrace/files/install-paths.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/quantity.h"
 

@@ -1,4 +1,4 @@
-#include "libtrace/ingest/process-probe.h"
+#include "libtrace/inspect/process-probe.h"
 
 #include <fcntl.h>
 #include <glib.h>

@@ -8,6 +8,9 @@
 
 char *clg_spool_folder_of(const char *trace);
 
+/* Opens a regular file to read, without blocking on anything else; -1 if it cannot. */
+int clg_open_regular(const char *path);
+
 /* The paths of the processes' files, NULL-terminated. */
 char **clg_spool_list(const char *folder);
 

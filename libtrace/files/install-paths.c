@@ -1,4 +1,4 @@
-#include "libtrace/ingest/install-paths.h"
+#include "libtrace/files/install-paths.h"
 
 #include <glib.h>
 

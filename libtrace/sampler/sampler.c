@@ -1,9 +1,8 @@
-#include "libtrace/ingest/sampler.h"
+#include "libtrace/sampler/sampler.h"
 
-#include "libtrace/ingest/host-sampler.h"
-#include "libtrace/ingest/process-probe.h"
-#include "libtrace/ingest/spool-folder.h"
-#include "libtrace/ingest/spool-scan.h"
+#include "libtrace/inspect/process-probe.h"
+#include "libtrace/job/spool-folder.h"
+#include "libtrace/sampler/host-sampler.h"
 #include "libtrace/spool/control.h"
 
 #include <sched.h>

@@ -1,7 +1,7 @@
 /* Samples the state and the stack of each thread of one process, with no signal and no stop. */
 #pragma once
 
-#include "libtrace/ingest/sample-file.h"
+#include "libtrace/sampler/sample-file.h"
 
 typedef struct ClgHostSampler ClgHostSampler;
 

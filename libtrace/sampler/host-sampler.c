@@ -1,4 +1,4 @@
-#include "libtrace/ingest/host-sampler.h"
+#include "libtrace/sampler/host-sampler.h"
 
 #include "libtrace/inspect/perf-probe.h"
 #include "libtrace/inspect/thread-probe.h"

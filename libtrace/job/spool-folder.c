@@ -1,6 +1,5 @@
-#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/job/spool-folder.h"
 
-#include "libtrace/ingest/spool-scan.h"
 #include "libtrace/spool/control.h"
 
 #include <errno.h>
@@ -9,11 +8,21 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *clg_spool_folder_of(const char *trace)
 {
     return g_strconcat(trace, CLG_SPOOL_SUFFIX, NULL);
+}
+
+int clg_open_regular(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return -1;
+    errno = EINVAL;
+    return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 }
 
 char **clg_spool_list(const char *folder)

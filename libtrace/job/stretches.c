@@ -1,6 +1,6 @@
-#include "libtrace/ingest/stretches.h"
+#include "libtrace/job/stretches.h"
 
-#include "libtrace/ingest/spool-scan.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
-#include "libtrace/ingest/sample-file.h"
+#include "libtrace/sampler/sample-file.h"
 
-#include "libtrace/ingest/spool-folder.h"
+#include "libtrace/job/spool-folder.h"
 
 #include <fcntl.h>
 #include <string.h>
