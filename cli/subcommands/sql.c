@@ -1,16 +1,16 @@
 #include "cli/sql/output.h"
 #include "cli/sql/query.h"
 #include "cli/subcommands/subcommand.h"
+#include "libtrace/files/database.h"
 #include "libtrace/model/error.h"
-#include "libtrace/store/store.h"
 
 #include <stdio.h>
 
 static const char list_views[] =
     "SELECT v.name AS view, group_concat(c.name, ', ') AS columns "
-    "FROM (SELECT name, type, rowid AS place FROM sqlite_temp_schema UNION ALL "
-    "SELECT name, type, rowid + 1e6 FROM sqlite_schema "
-    "WHERE name NOT IN (SELECT name FROM sqlite_temp_schema)) v, pragma_table_info(v.name) c "
+    "FROM (SELECT name, type, rowid AS place FROM sqlite_temp_master UNION ALL "
+    "SELECT name, type, rowid + 1e6 FROM sqlite_master "
+    "WHERE name NOT IN (SELECT name FROM sqlite_temp_master)) v, pragma_table_info(v.name) c "
     "WHERE v.type = 'view' AND v.name NOT GLOB 'stored_*' GROUP BY v.place";
 
 static gboolean as_csv;
@@ -53,6 +53,8 @@ static sqlite3 *open_trace(const char *path, GError **error)
         if (!attach(database, *next, error))
             sqlite3_close(g_steal_pointer(&database));
     }
+    if (database != NULL && !clg_update_views(database, file.path, clg_cli_progress(), error))
+        sqlite3_close(g_steal_pointer(&database));
     clg_cli_progress_clear();
     return database;
 }

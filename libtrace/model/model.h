@@ -326,7 +326,8 @@ typedef struct ClgModel {
     ClgTime end_ns; /* no time in the trace is later */
     ClgSpan *cuts;  /* of a window: the spans of the whole trace that it joins; read by window.c */
     uint32_t n_cuts;
-    ClgIndex *whole_calls; /* of a window: for each call, its index in the whole trace */
+    ClgIndex *whole_calls;  /* of a window: for each call, its index in the whole trace */
+    const char *written_by; /* of a loaded trace: the release that saved it */
     GStringChunk *strings;
     struct ClgModel *whole; /* of a copy or a window: the model that owns its strings */
 } ClgModel;

@@ -23,7 +23,7 @@ libclgtrace_a_SOURCES += \
 	%D%/write-summary.c \
 	%D%/writer.c
 
-schema_files = %D%/tables.sql %D%/views.sql %D%/queries.sql %D%/from-format-1.sql
+schema_files = %D%/tables.sql %D%/views.sql %D%/queries.sql
 nodist_libclgtrace_a_SOURCES = %D%/schema.c
 EXTRA_DIST += $(schema_files)
 CLEANFILES += %D%/schema.c
@@ -34,5 +34,4 @@ embed_sql = echo 'const char clg_$(1)_sql[] ='; \
 
 %D%/schema.c: $(schema_files)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && { $(call embed_sql,tables,tables.sql) \
-		$(call embed_sql,views,views.sql queries.sql) \
-		$(call embed_sql,from_format_1,from-format-1.sql) } >$@.tmp && mv $@.tmp $@
+		$(call embed_sql,views,views.sql queries.sql) } >$@.tmp && mv $@.tmp $@

@@ -228,6 +228,7 @@ static const ClgField sites[] = {
     {FIELD(ClgSite, result, INT32)},
     {FIELD(ClgSite, unreleased, BOOL), .since = 2},
     {FIELD(ClgSite, follows_unrecorded, BOOL), .since = 2},
+    {FIELD(ClgSite, key, INT64), .since = 3},
 };
 
 static const ClgField shapes[] = {
@@ -305,12 +306,4 @@ void *clg_stored_array_append(const ClgStoredArray *table, ClgModel *model)
     uint32_t *count = &CLG_MEMBER(uint32_t, model, table->count_offset);
     *array = clg_model_grow(*array, *count, table->element_size);
     return memset(clg_stored_array_element(table, model, (*count)++), 0, table->element_size);
-}
-
-char *clg_stored_array_columns(const ClgStoredArray *table, uint32_t format)
-{
-    GString *columns = g_string_new(NULL);
-    for (size_t i = 0; i < table->n_fields && table->fields[i].since <= format; i++)
-        g_string_append_printf(columns, "%s%s", i > 0 ? ", " : "", table->fields[i].column);
-    return g_string_free(columns, FALSE);
 }

@@ -1,5 +1,9 @@
 /* Describes the model's arrays field by field, for saving, loading, validating and merging them.
- * Calls, commands, transfers and links are too many for that, and have code of their own. */
+ * Calls, commands, transfers and links are too many for that, and have code of their own.
+ *
+ * A field or an array that older formats lack says `.since`. Loaded from such a file, the array is
+ * empty, and the field is unknown if it is optional, else zero or "". What only an older format has
+ * needs no mention. */
 #pragma once
 
 #include "libtrace/model/model.h"
@@ -22,7 +26,7 @@ typedef struct {
     size_t offset;
     ClgFieldType type;
     uint8_t since;            /* the format that added it, or 0 for the first */
-    bool optional;            /* may be CLG_NONE, a NULL string or CLG_NO_TIME */
+    bool optional;            /* may be CLG_NONE, a NULL string, CLG_NO_VALUE or CLG_NO_TIME */
     size_t target;            /* of an index: CLG_COUNT_OFFSET of the array it points into */
     const char *const *names; /* of an enum; NULL-terminated */
 } ClgField;
@@ -32,7 +36,7 @@ typedef struct {
     size_t array_offset;
     size_t count_offset;
     size_t element_size;
-    const ClgField *fields; /* in the order in which formats added them */
+    const ClgField *fields;
     size_t n_fields;
     uint8_t since; /* as for a field */
 } ClgStoredArray;
@@ -59,6 +63,3 @@ static inline void *clg_stored_array_element(const ClgStoredArray *table, const 
 
 /* Appends an element that is all zeroes. */
 void *clg_stored_array_append(const ClgStoredArray *table, ClgModel *model);
-
-/* The columns that a format has, "process_id, tid, name"; the caller frees them. */
-char *clg_stored_array_columns(const ClgStoredArray *table, uint32_t format);

@@ -2,6 +2,36 @@
  * back. */
 #include "libtrace/store/store-private.h"
 
+/* The columns of stored_calls, in the order of tables.sql. One that a file lacks is read as NULL,
+ * and one that only the file has is passed over. */
+#define COLUMNS(X)                                                                                 \
+    X(AT_ID, "id")                                                                                 \
+    X(AT_BEGIN, "begin_ns")                                                                        \
+    X(AT_DURATION, "duration_ns")                                                                  \
+    X(AT_SITE, "site_id")                                                                          \
+    X(AT_OBJECT, "object")                                                                         \
+    X(AT_SHAPE, "shape_id")                                                                        \
+    X(AT_USE_SET, "use_set_id")                                                                    \
+    X(AT_STATE, "state")                                                                           \
+    X(AT_TO_QUEUED, "to_queued_ns")                                                                \
+    X(AT_TO_SUBMIT, "to_submit_ns")                                                                \
+    X(AT_TO_START, "to_start_ns")                                                                  \
+    X(AT_RUN, "run_ns")                                                                            \
+    X(AT_ARGUMENTS, "arguments")                                                                   \
+    X(AT_HOST_ADDRESS, "host_address")                                                             \
+    X(AT_OFFSET, "offset")                                                                         \
+    X(AT_HOST_MEMORY, "host_memory")                                                               \
+    X(AT_GLIMPSE, "glimpse")                                                                       \
+    X(AT_CONTENT, "content")                                                                       \
+    X(AT_HOST_BYTES, "host_bytes")
+
+#define CONSTANT(constant, name) constant,
+#define NAME(constant, name) name,
+enum { COLUMNS(CONSTANT) N_COLUMNS };
+static const char *const column_names[] = {COLUMNS(NAME)};
+
+G_STATIC_ASSERT((int)N_COLUMNS <= CLG_TREE_MAX_COLUMNS);
+
 static int64_t difference(ClgTime later, ClgTime earlier)
 {
     return later == CLG_NO_TIME || earlier == CLG_NO_TIME ? CLG_TREE_NULL : later - earlier;
@@ -15,38 +45,38 @@ static int64_t null_if_zero(int64_t value)
 static void encode_call(const ClgModel *model, ClgIndex index, int64_t *row)
 {
     const ClgCall *call = &model->calls[index];
-    row[CLG_AT_ID] = clg_id_of(index);
-    row[CLG_AT_BEGIN] = call->begin_ns;
-    row[CLG_AT_DURATION] = difference(call->end_ns, call->begin_ns);
-    row[CLG_AT_SITE] = clg_id_of(call->site);
-    for (int column = CLG_AT_SHAPE; column < CLG_N_CALL_COLUMNS; column++)
+    row[AT_ID] = clg_id_of(index);
+    row[AT_BEGIN] = call->begin_ns;
+    row[AT_DURATION] = difference(call->end_ns, call->begin_ns);
+    row[AT_SITE] = clg_id_of(call->site);
+    for (int column = AT_SHAPE; column < N_COLUMNS; column++)
         row[column] = CLG_TREE_NULL;
     if (clg_call_command(model, index) == CLG_NONE) {
-        row[CLG_AT_OBJECT] = call->object == CLG_NONE ? CLG_TREE_NULL : call->object;
+        row[AT_OBJECT] = call->object == CLG_NONE ? CLG_TREE_NULL : call->object;
         return;
     }
     const ClgCommand *command = &model->commands[call->object];
-    row[CLG_AT_OBJECT] = command->error;
-    row[CLG_AT_SHAPE] = clg_id_of(command->shape);
-    row[CLG_AT_USE_SET] = clg_id_of(command->use_set);
-    row[CLG_AT_STATE] = command->state;
-    row[CLG_AT_TO_QUEUED] = difference(command->queued_ns, call->begin_ns);
-    row[CLG_AT_TO_SUBMIT] = difference(command->submit_ns, call->begin_ns);
-    row[CLG_AT_TO_START] = difference(command->start_ns, call->begin_ns);
-    row[CLG_AT_RUN] = difference(command->end_ns, command->start_ns);
-    row[CLG_AT_ARGUMENTS] = null_if_zero(command->arguments);
+    row[AT_OBJECT] = command->error;
+    row[AT_SHAPE] = clg_id_of(command->shape);
+    row[AT_USE_SET] = clg_id_of(command->use_set);
+    row[AT_STATE] = command->state;
+    row[AT_TO_QUEUED] = difference(command->queued_ns, call->begin_ns);
+    row[AT_TO_SUBMIT] = difference(command->submit_ns, call->begin_ns);
+    row[AT_TO_START] = difference(command->start_ns, call->begin_ns);
+    row[AT_RUN] = difference(command->end_ns, command->start_ns);
+    row[AT_ARGUMENTS] = null_if_zero(command->arguments);
 }
 
 static void encode_transfer(const ClgModel *model, const ClgTransfer *transfer, int64_t *row)
 {
     bool is_padded =
         (int64_t)transfer->host_bytes != clg_command_shape(model, transfer->command)->bytes;
-    row[CLG_AT_HOST_ADDRESS] = (int64_t)transfer->host_address;
-    row[CLG_AT_OFFSET] = transfer->offset;
-    row[CLG_AT_HOST_MEMORY] = transfer->host_memory;
-    row[CLG_AT_GLIMPSE] = null_if_zero(transfer->glimpse);
-    row[CLG_AT_CONTENT] = null_if_zero(transfer->content);
-    row[CLG_AT_HOST_BYTES] = is_padded ? (int64_t)transfer->host_bytes : CLG_TREE_NULL;
+    row[AT_HOST_ADDRESS] = (int64_t)transfer->host_address;
+    row[AT_OFFSET] = transfer->offset;
+    row[AT_HOST_MEMORY] = transfer->host_memory;
+    row[AT_GLIMPSE] = null_if_zero(transfer->glimpse);
+    row[AT_CONTENT] = null_if_zero(transfer->content);
+    row[AT_HOST_BYTES] = is_padded ? (int64_t)transfer->host_bytes : CLG_TREE_NULL;
 }
 
 void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model)
@@ -54,13 +84,13 @@ void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel 
     if (writer->error != NULL)
         return;
     ClgTreeWriter *tree =
-        clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, CLG_N_CALL_COLUMNS});
+        clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, N_COLUMNS});
     ClgIndex transfer = 0;
     for (ClgIndex index = 0; index < model->n_calls; index++) {
         if (index % CLG_ROWS_PER_REPORT == 0 &&
             !clg_store_writer_report(writer, "Saving", (double)index / model->n_calls))
             break;
-        int64_t row[CLG_N_CALL_COLUMNS];
+        int64_t row[N_COLUMNS];
         encode_call(model, index, row);
         if (transfer < model->n_transfers &&
             model->commands[model->transfers[transfer].command].call == index)
@@ -90,6 +120,7 @@ typedef struct {
     bool is_part;
     const ClgProgress *progress;
     bool cancelled;
+    int place_in_file[N_COLUMNS]; /* of each column; -1 if the file lacks it */
 } CallLoader;
 
 /* Each of these clears `*fits` if the value does not fit. */
@@ -122,13 +153,13 @@ static inline int64_t zero_or_up_to(int64_t value, int64_t most, bool *fits)
 static void decode_transfer(ClgModel *model, const int64_t *row, ClgIndex command, bool *fits)
 {
     ClgTransfer transfer = {
-        .host_address = (uint64_t)row[CLG_AT_HOST_ADDRESS],
-        .host_bytes = (uint64_t)row[CLG_AT_HOST_BYTES],
-        .offset = row[CLG_AT_OFFSET],
+        .host_address = (uint64_t)row[AT_HOST_ADDRESS],
+        .host_bytes = (uint64_t)row[AT_HOST_BYTES],
+        .offset = row[AT_OFFSET],
         .command = command,
-        .content = (uint32_t)zero_or_up_to(row[CLG_AT_CONTENT], UINT32_MAX, fits),
-        .glimpse = (uint32_t)zero_or_up_to(row[CLG_AT_GLIMPSE], UINT32_MAX, fits),
-        .host_memory = (uint8_t)zero_or_up_to(row[CLG_AT_HOST_MEMORY], UINT8_MAX, fits),
+        .content = (uint32_t)zero_or_up_to(row[AT_CONTENT], UINT32_MAX, fits),
+        .glimpse = (uint32_t)zero_or_up_to(row[AT_GLIMPSE], UINT32_MAX, fits),
+        .host_memory = (uint8_t)zero_or_up_to(row[AT_HOST_MEMORY], UINT8_MAX, fits),
     };
     CLG_MODEL_APPEND(model, transfers, transfer);
 }
@@ -140,49 +171,72 @@ static bool decode_call(const int64_t *row, void *data)
     if (model->n_calls % CLG_ROWS_PER_REPORT == 0 && model->n_calls < loader->expected)
         loader->cancelled = !clg_progress_update(loader->progress, "Loading",
                                                  model->n_calls / (double)loader->expected);
-    bool fits = row[CLG_AT_ID] == loader->next_id++ && model->n_calls < loader->expected &&
-                !loader->cancelled;
-    ClgCall call = {.begin_ns = within(row[CLG_AT_BEGIN], 0, CLG_MAX_TIME, &fits),
-                    .object = CLG_NONE};
-    call.end_ns = time_after(call.begin_ns, row[CLG_AT_DURATION], &fits);
-    call.site = index_of(row[CLG_AT_SITE], &fits);
-    if (row[CLG_AT_SHAPE] != CLG_TREE_NULL) {
+    bool fits =
+        row[AT_ID] == loader->next_id++ && model->n_calls < loader->expected && !loader->cancelled;
+    ClgCall call = {.begin_ns = within(row[AT_BEGIN], 0, CLG_MAX_TIME, &fits), .object = CLG_NONE};
+    call.end_ns = time_after(call.begin_ns, row[AT_DURATION], &fits);
+    call.site = index_of(row[AT_SITE], &fits);
+    if (row[AT_SHAPE] != CLG_TREE_NULL) {
         ClgCommand command = {.call = model->n_calls};
-        command.error = (int16_t)within(row[CLG_AT_OBJECT], INT16_MIN, INT16_MAX, &fits);
-        command.shape = index_of(row[CLG_AT_SHAPE], &fits);
-        command.use_set = index_of(row[CLG_AT_USE_SET], &fits);
-        command.state = (uint8_t)within(row[CLG_AT_STATE], 0, UINT8_MAX, &fits);
-        command.queued_ns = time_after(call.begin_ns, row[CLG_AT_TO_QUEUED], &fits);
-        command.submit_ns = time_after(call.begin_ns, row[CLG_AT_TO_SUBMIT], &fits);
-        command.start_ns = time_after(call.begin_ns, row[CLG_AT_TO_START], &fits);
-        command.end_ns = time_after(command.start_ns, row[CLG_AT_RUN], &fits);
-        command.arguments =
-            (uint8_t)zero_or_up_to(row[CLG_AT_ARGUMENTS], CLG_ARGUMENTS_CHANGED, &fits);
+        command.error = (int16_t)within(row[AT_OBJECT], INT16_MIN, INT16_MAX, &fits);
+        command.shape = index_of(row[AT_SHAPE], &fits);
+        command.use_set = index_of(row[AT_USE_SET], &fits);
+        command.state = (uint8_t)within(row[AT_STATE], 0, UINT8_MAX, &fits);
+        command.queued_ns = time_after(call.begin_ns, row[AT_TO_QUEUED], &fits);
+        command.submit_ns = time_after(call.begin_ns, row[AT_TO_SUBMIT], &fits);
+        command.start_ns = time_after(call.begin_ns, row[AT_TO_START], &fits);
+        command.end_ns = time_after(command.start_ns, row[AT_RUN], &fits);
+        command.arguments = (uint8_t)zero_or_up_to(row[AT_ARGUMENTS], CLG_ARGUMENTS_CHANGED, &fits);
         call.object = CLG_MODEL_APPEND(model, commands, command);
-        if (row[CLG_AT_HOST_ADDRESS] != CLG_TREE_NULL)
+        if (row[AT_HOST_ADDRESS] != CLG_TREE_NULL)
             decode_transfer(model, row, call.object, &fits);
-    } else if (row[CLG_AT_OBJECT] != CLG_TREE_NULL) {
-        call.object = (ClgIndex)within(row[CLG_AT_OBJECT], 0, UINT32_MAX, &fits);
+    } else if (row[AT_OBJECT] != CLG_TREE_NULL) {
+        call.object = (ClgIndex)within(row[AT_OBJECT], 0, UINT32_MAX, &fits);
     }
     if (fits && loader->is_part) {
         model->whole_calls = clg_model_grow(model->whole_calls, model->n_calls, sizeof(ClgIndex));
-        model->whole_calls[model->n_calls] = (ClgIndex)row[CLG_AT_ID] - 1;
+        model->whole_calls[model->n_calls] = (ClgIndex)row[AT_ID] - 1;
     }
     if (fits)
         CLG_MODEL_APPEND(model, calls, call);
     return fits;
 }
 
-bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const GArray *blocks,
-                    const ClgProgress *progress, bool *cancelled)
+static bool decode_rearranged_call(const int64_t *stored, void *data)
 {
-    CallLoader loader = {model, expected, 1, blocks != NULL, progress, false};
-    bool whole = blocks != NULL || clg_tree_read(tree, decode_call, &loader);
+    const CallLoader *loader = data;
+    int64_t row[N_COLUMNS];
+    for (int column = 0; column < N_COLUMNS; column++) {
+        int place = loader->place_in_file[column];
+        row[column] = place < 0 ? CLG_TREE_NULL : stored[place];
+    }
+    return decode_call(row, data);
+}
+
+/* Fills `place_in_file`, and returns the decoder for such rows. */
+static ClgTreeVisitor *match_columns(CallLoader *loader, ClgTree tree, char **columns)
+{
+    bool in_place = true;
+    for (int column = 0; column < N_COLUMNS; column++) {
+        int place = (int)tree.n_columns - 1;
+        while (place >= 0 && strcmp(columns[place], column_names[column]) != 0)
+            place--;
+        loader->place_in_file[column] = place;
+        in_place &= place == column;
+    }
+    return in_place ? decode_call : decode_rearranged_call;
+}
+
+bool clg_load_calls(ClgModel *model, ClgTree tree, char **columns, int64_t expected,
+                    const GArray *blocks, const ClgProgress *progress, bool *cancelled)
+{
+    CallLoader loader = {model, expected, 1, blocks != NULL, progress, false, {0}};
+    ClgTreeVisitor *decode = match_columns(&loader, tree, columns);
+    bool whole = blocks != NULL || clg_tree_read(tree, decode, &loader);
     for (guint i = 0; blocks != NULL && i < blocks->len && whole; i++) {
         uint64_t before = (uint64_t)g_array_index(blocks, ClgIndex, i) * CLG_CALLS_PER_BLOCK;
         loader.next_id = (int64_t)before + 1;
-        whole = clg_tree_read_some(tree, before + 1, before + CLG_CALLS_PER_BLOCK, decode_call,
-                                   &loader);
+        whole = clg_tree_read_some(tree, before + 1, before + CLG_CALLS_PER_BLOCK, decode, &loader);
     }
     *cancelled = loader.cancelled;
     return whole;

@@ -1,4 +1,5 @@
-/* Reads rows into a model, checking only that each value fits its field; validate.c does the rest.
+/* Reads a trace of any format into a model, checking only that each value fits its field;
+ * validate.c does the rest.
  *
  * Work is bounded by the size of the file: only plain tables are read, their keys must rise, and
  * their texts together cannot be longer than the file. */
@@ -17,6 +18,7 @@ typedef struct {
     int64_t text_budget;
     GError *error;
     const ClgStoredArray *table; /* the one being read */
+    uint64_t lacking;            /* a bit for each of its fields that the file has no column for */
     sqlite3_stmt *statement;     /* at its current row */
     int column;                  /* the next to take */
     bool malformed;
@@ -132,10 +134,14 @@ static void take_field(Loader *loader, const ClgField *field, void *value)
     }
 }
 
-/* For a field that the file's format lacks. Zero stands for unknown, unless it is optional. */
-static void leave_unknown(const ClgField *field, void *value)
+/* For a field that the file's format lacks. The value is zero beforehand. */
+static void leave_unknown(ClgModel *model, const ClgField *field, void *value)
 {
-    if (field->optional && (field->type == CLG_FIELD_INT64 || field->type == CLG_FIELD_TIME))
+    if (field->type == CLG_FIELD_TEXT)
+        *(const char **)value = field->optional ? NULL : clg_model_intern(model, "");
+    else if (field->optional && field->type == CLG_FIELD_INT32)
+        *(int32_t *)value = CLG_NO_VALUE;
+    else if (field->optional && (field->type == CLG_FIELD_INT64 || field->type == CLG_FIELD_TIME))
         *(int64_t *)value = CLG_NO_TIME;
     else if (field->optional && field->type == CLG_FIELD_INDEX)
         *(ClgIndex *)value = CLG_NONE;
@@ -151,10 +157,10 @@ static void read_element(Loader *loader)
     char *element = clg_stored_array_append(table, loader->model);
     for (size_t i = 0; i < table->n_fields; i++) {
         const ClgField *field = &table->fields[i];
-        if (field->since <= loader->format)
-            take_field(loader, field, element + field->offset);
+        if (loader->lacking >> i & 1)
+            leave_unknown(loader->model, field, element + field->offset);
         else
-            leave_unknown(field, element + field->offset);
+            take_field(loader, field, element + field->offset);
     }
     *count -= loader->lacks_call;
 }
@@ -180,6 +186,7 @@ static void read_trace(Loader *loader)
 {
     loader->malformed |= take_index(loader) != 0 || loader->model->end_ns != CLG_NO_TIME;
     loader->model->end_ns = take_within(loader, 0, CLG_MAX_TIME);
+    loader->model->written_by = clg_model_intern(loader->model, take_text(loader));
 }
 
 static void refuse_row(Loader *loader, const char *table, int64_t row)
@@ -264,17 +271,27 @@ static void read_table(Loader *loader, const char *array, const char *columns, c
         clg_store_set_read_error(loader->database, loader->path, &loader->error);
 }
 
+static int note_column(void *names, G_GNUC_UNUSED int count, char **values,
+                       G_GNUC_UNUSED char **titles)
+{
+    g_ptr_array_add(names, g_strdup(values[1]));
+    return 0;
+}
+
 static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgress *progress)
 {
     ClgModel *model = loader->model;
     int64_t n_calls = check_size(loader, "stored_calls");
     if (!check_plain(loader, "stored_links"))
         return;
+    g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
+    sqlite3_exec(loader->database, "PRAGMA table_info(stored_calls)", note_column, columns, NULL);
     ClgTree calls = {descriptor, clg_store_root_page(loader->database, "stored_calls"), true,
-                     CLG_N_CALL_COLUMNS};
+                     MIN(columns->len, CLG_TREE_MAX_COLUMNS)};
     ClgTree links = {descriptor, clg_store_root_page(loader->database, "stored_links"), false, 2};
     bool cancelled = false;
-    if (!clg_load_calls(model, calls, n_calls, loader->blocks, progress, &cancelled)) {
+    if (!clg_load_calls(model, calls, (char **)columns->pdata, n_calls, loader->blocks, progress,
+                        &cancelled)) {
         if (cancelled)
             g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_CANCELLED, "loading %s was cancelled",
                         loader->path);
@@ -288,9 +305,25 @@ static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgre
     }
 }
 
+/* The file's tables decide what an older format lacks, since a dump loses the format's number. What
+ * is missing from a format that should have it is found as damage when it is read. */
+static bool lacks_table(const Loader *loader, const char *array, uint32_t since)
+{
+    g_autofree char *table = g_strconcat("stored_", array, NULL);
+    return since > loader->format && !clg_store_has_table(loader->database, table);
+}
+
+static bool lacks_column(const Loader *loader, const ClgField *field)
+{
+    g_autofree char *table = g_strconcat("stored_", loader->table->name, NULL);
+    return field->since > loader->format &&
+           sqlite3_table_column_metadata(loader->database, "main", table, field->column, NULL, NULL,
+                                         NULL, NULL, NULL) != SQLITE_OK;
+}
+
 static void choose_blocks(Loader *loader)
 {
-    if (loader->format < 2 ||
+    if (lacks_table(loader, "call_blocks", 2) ||
         (loader->wanted.begin_ns <= 0 && loader->wanted.end_ns >= loader->model->end_ns))
         return;
     loader->blocks = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
@@ -311,22 +344,36 @@ static char *filter_of_table(const Loader *loader)
                            loader->wanted.end_ns);
 }
 
+static void read_array(Loader *loader)
+{
+    const ClgStoredArray *table = loader->table;
+    g_assert(table->n_fields <= CHAR_BIT * sizeof loader->lacking);
+    g_autoptr(GString) columns = g_string_new(NULL);
+    loader->lacking = 0;
+    for (size_t i = 0; i < table->n_fields; i++) {
+        if (lacks_column(loader, &table->fields[i]))
+            loader->lacking |= (uint64_t)1 << i;
+        else
+            g_string_append_printf(columns, "%s%s", columns->len > 0 ? ", " : "",
+                                   table->fields[i].column);
+    }
+    g_autofree char *filter = filter_of_table(loader);
+    read_table(loader, table->name, columns->str, filter, read_element);
+}
+
 static void read_model(Loader *loader, const ClgProgress *progress)
 {
     int descriptor = open(loader->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     loader->text_budget = fstat(descriptor, &status) == 0 ? status.st_size : 0;
     loader->model->end_ns = CLG_NO_TIME;
-    read_table(loader, "trace", "end_ns", "", read_trace);
+    read_table(loader, "trace", "end_ns, written_by", "", read_trace);
     choose_blocks(loader);
     read_calls_and_links(loader, descriptor, progress);
     close(descriptor);
     for (loader->table = clg_stored_arrays; loader->table->name != NULL; loader->table++) {
-        if (loader->table->since > loader->format)
-            continue;
-        g_autofree char *columns = clg_stored_array_columns(loader->table, loader->format);
-        g_autofree char *filter = filter_of_table(loader);
-        read_table(loader, loader->table->name, columns, filter, read_element);
+        if (!lacks_table(loader, loader->table->name, loader->table->since))
+            read_array(loader);
     }
     clg_complete_transfers(loader->model);
     sqlite3_finalize(loader->statement);
@@ -341,7 +388,7 @@ ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError *
 ClgModel *clg_store_load_around(const char *path, ClgSpan wanted, const ClgProgress *progress,
                                 GError **error)
 {
-    sqlite3 *database = clg_store_open_tables(path, error);
+    sqlite3 *database = clg_store_open(path, error);
     if (database == NULL)
         return NULL;
     g_autoptr(ClgModel) model = clg_model_new();

@@ -157,7 +157,7 @@ static bool check_schema(sqlite3 *database, const char *path, GError **error)
     sqlite3_progress_handler(database, MAX_SCHEMA_STEPS, give_up, NULL);
     int result = sqlite3_exec(database,
                               "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0;"
-                              "PRAGMA cache_size = -2000; SELECT 1 FROM sqlite_schema LIMIT 1",
+                              "PRAGMA cache_size = -2000; SELECT 1 FROM sqlite_master LIMIT 1",
                               NULL, NULL, NULL);
     sqlite3_progress_handler(database, 0, NULL, NULL);
     if (result != SQLITE_OK) {
@@ -189,15 +189,14 @@ uint32_t clg_store_format(sqlite3 *database)
 {
     uint32_t format = 0;
     sqlite3_exec(database, "PRAGMA user_version", note_format, &format, NULL);
-    /* A dump loses the pragma, and the tables tell. */
-    return format > 0 ? format : 1U + clg_store_has_table(database, "stored_stops");
+    return format;
 }
 
 uint32_t clg_store_root_page(sqlite3 *database, const char *table)
 {
     sqlite3_stmt *statement = NULL;
     if (database == NULL ||
-        sqlite3_prepare_v2(database, "SELECT rootpage FROM sqlite_schema WHERE name = ?", -1,
+        sqlite3_prepare_v2(database, "SELECT rootpage FROM sqlite_master WHERE name = ?", -1,
                            &statement, NULL) != SQLITE_OK)
         return 0;
     sqlite3_bind_text(statement, 1, table, -1, SQLITE_STATIC);
@@ -206,7 +205,7 @@ uint32_t clg_store_root_page(sqlite3 *database, const char *table)
     return (uint32_t)page;
 }
 
-sqlite3 *clg_store_open_tables(const char *path, GError **error)
+sqlite3 *clg_store_open(const char *path, GError **error)
 {
     if (!check_file(path, error))
         return NULL;
@@ -225,22 +224,11 @@ sqlite3 *clg_store_open_tables(const char *path, GError **error)
     return NULL;
 }
 
-sqlite3 *clg_store_open(const char *path, GError **error)
-{
-    sqlite3 *database = clg_store_open_tables(path, error);
-    if (database != NULL && !clg_overlay_add(database)) {
-        clg_store_set_read_error(database, path, error);
-        sqlite3_close(g_steal_pointer(&database));
-    }
-    return database;
-}
-
 bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error)
 {
-    sqlite3 *checked = clg_store_open_tables(path, error);
+    sqlite3 *checked = clg_store_open(path, error);
     if (checked == NULL)
         return false;
-    clg_overlay_yield_to_user(database, checked);
     sqlite3_close(checked);
     g_autofree char *uri = clg_store_uri(path, READING);
     char *sql = sqlite3_mprintf("ATTACH %Q AS %Q", uri, name);

@@ -1,121 +1,66 @@
-/* Lays today's views over the tables of an older format, as temporary views.
+/* Lays the views of a rewritten copy over a trace of an older format.
  *
- * SQLite looks for a name among those first, but a user may have taken a name before we did. So the
- * views are built on each other under private names, and each public name is an alias that can be
- * dropped alone. */
+ * The trace stays the main database, so that its user's own tables and views work as they always
+ * did. The copy is attached, and each of its views gets a temporary alias, since SQLite looks for a
+ * name among the temporary ones first. */
 #include "libtrace/store/store-private.h"
 
-#define PRIVATE_PREFIX "stored_today_"
+#define COPY "stored_today"
 
-/* Any other name in a file of format 1 is its user's. */
-static const char *const views_of_format_1[] = {"call_events",
-                                                "calls",
-                                                "calls_by_site",
-                                                "clocks",
-                                                "command_memory",
-                                                "commands",
-                                                "contexts",
-                                                "cpu_samples",
-                                                "dependencies",
-                                                "device_utilisation",
-                                                "devices",
-                                                "findings",
-                                                "gaps",
-                                                "gaps_by_cause",
-                                                "memory_objects",
-                                                "notes",
-                                                "process_time_split",
-                                                "processes",
-                                                "queue_overlap",
-                                                "queue_utilisation",
-                                                "queues",
-                                                "raw_times",
-                                                "stack_frames",
-                                                "threads",
-                                                "time_split",
-                                                "top_kernels",
-                                                "trace_info",
-                                                "transfer_bandwidth",
-                                                "user_events",
-                                                "waits_by_site",
-                                                NULL};
-
-static GPtrArray *list_public_views(void)
+/* Runs a query whose rows are statements, and then those. */
+static bool run_generated(sqlite3 *database, sqlite3_stmt *generator)
 {
-    g_autoptr(GRegex) definition = g_regex_new("CREATE VIEW (?!stored_)(\\w+)", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GPtrArray *names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    for (g_regex_match(definition, clg_views_sql, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_ptr_array_add(names, g_match_info_fetch(match, 1));
-    return names;
+    g_autoptr(GString) sql = g_string_new(NULL);
+    while (sqlite3_step(generator) == SQLITE_ROW)
+        g_string_append(sql, (const char *)sqlite3_column_text(generator, 0));
+    return sqlite3_finalize(generator) == SQLITE_OK &&
+           sqlite3_exec(database, sql->str, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-static GString *write_overlay(void)
+/* The names that users gave, in the trace and in those attached to it, as the right side of IN.
+ * Every view that clgantt has ever saved reads a private table, which a user's has no reason to. */
+static char *select_users_names(sqlite3 *database)
 {
-    g_autoptr(GPtrArray) names = list_public_views();
-    g_autofree char *any_name = g_strjoinv("|", (char **)names->pdata);
-    g_autofree char *pattern = g_strdup_printf("\\b(VIEW|FROM|JOIN)\\s+(%s)\\b", any_name);
-    g_autoptr(GRegex) mention = g_regex_new(pattern, 0, 0, NULL);
-    g_autofree char *views =
-        g_regex_replace(mention, clg_views_sql, -1, 0, "\\1 " PRIVATE_PREFIX "\\2", 0, NULL);
-    GString *sql = g_string_new(views);
-    g_string_replace(sql, "CREATE VIEW", "CREATE TEMP VIEW", 0);
-    g_string_prepend(sql, clg_from_format_1_sql);
-    g_string_prepend(sql, "PRAGMA temp_store = MEMORY;");
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        g_string_append_printf(sql, "CREATE TEMP VIEW %s AS SELECT * FROM " PRIVATE_PREFIX "%s;",
-                               name, name);
-    }
-    return sql;
+    sqlite3_str *sql = sqlite3_str_new(database);
+    sqlite3_stmt *schemas = NULL;
+    sqlite3_prepare_v2(database, "PRAGMA database_list", -1, &schemas, NULL);
+    while (sqlite3_step(schemas) == SQLITE_ROW)
+        sqlite3_str_appendf(sql,
+                            "%s SELECT lower(name) FROM \"%w\".sqlite_master WHERE type = 'table' "
+                            "OR type = 'view' AND sql NOT GLOB '* stored_*'",
+                            sqlite3_str_length(sql) > 0 ? " UNION" : "",
+                            sqlite3_column_text(schemas, 1));
+    sqlite3_finalize(schemas);
+    return sqlite3_str_finish(sql);
 }
 
-bool clg_overlay_add(sqlite3 *database)
+bool clg_store_overlay(sqlite3 *database, const char *copy, GError **error)
 {
-    if (clg_store_format(database) == CLG_FORMAT_VERSION)
-        return true;
-    g_autoptr(GString) sql = write_overlay();
-    if (sqlite3_exec(database, sql->str, NULL, NULL, NULL) != SQLITE_OK)
+    sqlite3_exec(database, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
+    char *taken = select_users_names(database);
+    g_autofree char *sql =
+        g_strdup_printf("SELECT 'CREATE TEMP VIEW ' || name || ' AS SELECT * FROM " COPY
+                        ".' || name || ';' FROM " COPY ".sqlite_master "
+                        "WHERE type = 'view' AND name NOT GLOB 'stored_*' AND name NOT IN (%s)",
+                        taken);
+    sqlite3_free(taken);
+    if (!clg_store_attach(database, COPY, copy, error))
         return false;
-    clg_overlay_yield_to_user(database, database);
-    return true;
+    sqlite3_stmt *aliases = NULL;
+    if (sqlite3_prepare_v2(database, sql, -1, &aliases, NULL) == SQLITE_OK &&
+        run_generated(database, aliases))
+        return true;
+    clg_store_set_read_error(database, sqlite3_db_filename(database, "main"), error);
+    return false;
 }
 
-bool clg_overlay_yield(sqlite3 *database, const char *name)
+void clg_overlay_yield(sqlite3 *database, const char *name)
 {
-    sqlite3_stmt *alias = NULL;
+    sqlite3_stmt *drops = NULL;
     sqlite3_prepare_v2(database,
-                       "SELECT 'DROP VIEW temp.' || name FROM sqlite_temp_schema "
-                       "WHERE name = lower(?) AND sql GLOB '* " PRIVATE_PREFIX "' || name",
-                       -1, &alias, NULL);
-    sqlite3_bind_text(alias, 1, name, -1, SQLITE_STATIC);
-    g_autofree char *drop = NULL;
-    if (sqlite3_step(alias) == SQLITE_ROW)
-        drop = g_strdup((const char *)sqlite3_column_text(alias, 0));
-    sqlite3_finalize(alias);
-    return drop != NULL && sqlite3_exec(database, drop, NULL, NULL, NULL) == SQLITE_OK;
-}
-
-static int note_users_name(void *names, G_GNUC_UNUSED int count, char **values,
-                           G_GNUC_UNUSED char **columns)
-{
-    const char *name = values[0];
-    bool is_view = g_strcmp0(values[1], "view") == 0;
-    if (name != NULL && !(is_view && g_strv_contains(views_of_format_1, name)))
-        g_ptr_array_add(names, g_strdup(name));
-    return 0;
-}
-
-void clg_overlay_yield_to_user(sqlite3 *database, sqlite3 *trace)
-{
-    if (clg_store_format(trace) == CLG_FORMAT_VERSION)
-        return;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    sqlite3_exec(trace,
-                 "SELECT name, type FROM main.sqlite_schema "
-                 "WHERE type IN ('table', 'view') AND name NOT GLOB 'stored_*'",
-                 note_users_name, names, NULL);
-    for (guint i = 0; i < names->len; i++)
-        clg_overlay_yield(database, names->pdata[i]);
+                       "SELECT 'DROP VIEW temp.' || name FROM sqlite_temp_master "
+                       "WHERE name = lower(?) AND sql GLOB '* " COPY ".' || name",
+                       -1, &drops, NULL);
+    sqlite3_bind_text(drops, 1, name, -1, SQLITE_STATIC);
+    run_generated(database, drops);
 }

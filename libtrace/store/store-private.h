@@ -6,33 +6,6 @@
 #include "libtrace/store/store.h"
 
 #define CLG_APPLICATION_ID 0x434c4754 /* "CLGT" */
-#define CLG_FORMAT_VERSION 2
-
-/* The columns of stored_calls. */
-enum {
-    CLG_AT_ID,
-    CLG_AT_BEGIN,
-    CLG_AT_DURATION,
-    CLG_AT_SITE,
-    CLG_AT_OBJECT,
-    CLG_AT_SHAPE,
-    CLG_AT_USE_SET,
-    CLG_AT_STATE,
-    CLG_AT_TO_QUEUED,
-    CLG_AT_TO_SUBMIT,
-    CLG_AT_TO_START,
-    CLG_AT_RUN,
-    CLG_AT_ARGUMENTS, /* from here on, since format 2 */
-    CLG_AT_HOST_ADDRESS,
-    CLG_AT_OFFSET,
-    CLG_AT_HOST_MEMORY,
-    CLG_AT_GLIMPSE,
-    CLG_AT_CONTENT,
-    CLG_AT_HOST_BYTES,
-    CLG_N_CALL_COLUMNS,
-};
-
-G_STATIC_ASSERT((int)CLG_N_CALL_COLUMNS <= CLG_TREE_MAX_COLUMNS);
 
 #define CLG_ROWS_PER_REPORT 16384
 
@@ -41,7 +14,6 @@ G_STATIC_ASSERT(CLG_TREE_NULL == CLG_NO_TIME);
 
 extern const char clg_tables_sql[];
 extern const char clg_views_sql[]; /* views.sql and queries.sql */
-extern const char clg_from_format_1_sql[];
 
 /* A URI that names exactly this file, whatever characters its path has. */
 char *clg_store_uri(const char *path, const char *parameters);
@@ -49,16 +21,8 @@ char *clg_store_uri(const char *path, const char *parameters);
 /* Sets an error from the connection's last one, met while reading `path`. */
 void clg_store_set_read_error(sqlite3 *database, const char *path, GError **error);
 
-/* As clg_store_open, but an older format does not get today's views. */
-sqlite3 *clg_store_open_tables(const char *path, GError **error);
-
-/* Gives an older format today's views. The other two take back one name, if it is there to take,
- * or all that a user gave to tables and views of `trace`. */
-bool clg_overlay_add(sqlite3 *database);
-bool clg_overlay_yield(sqlite3 *database, const char *name);
-void clg_overlay_yield_to_user(sqlite3 *database, sqlite3 *trace);
-
-uint32_t clg_store_format(sqlite3 *database);
+/* Takes back a name, if clg_store_overlay gave it. */
+void clg_overlay_yield(sqlite3 *database, const char *name);
 
 /* False also for a view of that name. */
 bool clg_store_has_table(sqlite3 *database, const char *name);
@@ -66,9 +30,10 @@ bool clg_store_has_table(sqlite3 *database, const char *name);
 /* Returns 0 if there is no such table. */
 uint32_t clg_store_root_page(sqlite3 *database, const char *table);
 
-/* Read the tables of calls and of links. They return false if cancelled or malformed. */
-bool clg_load_calls(ClgModel *model, ClgTree tree, int64_t expected, const GArray *blocks,
-                    const ClgProgress *progress, bool *cancelled);
+/* Read the tables of calls and of links. They return false if cancelled or malformed. `columns`
+ * names those that the file's table of calls has, in their order. */
+bool clg_load_calls(ClgModel *model, ClgTree tree, char **columns, int64_t expected,
+                    const GArray *blocks, const ClgProgress *progress, bool *cancelled);
 
 /* stored_call_blocks says which time each block of calls, with its commands, reaches into. A list
  * of `blocks` to load has their indexes, rising; NULL stands for all. */

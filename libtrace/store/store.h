@@ -5,6 +5,8 @@
 
 #include <sqlite3.h>
 
+#define CLG_FORMAT_VERSION 3
+
 /* Limits of a file, beside those of model.h. No table has more rows than CLG_MAX_CALLS. */
 #define CLG_MAX_FILE_GIB 64
 #define CLG_MAX_TEXT_MIB 64
@@ -13,6 +15,13 @@
 /* Opens read-only and defensively, and checks that this is a finished trace of a known format.
  * One thread at a time may use the connection; any may call sqlite3_interrupt. */
 sqlite3 *clg_store_open(const char *path, GError **error);
+
+/* The format of an open trace. It is 0 for one that was restored from a dump. */
+uint32_t clg_store_format(sqlite3 *database);
+
+/* Gives an open trace the views of `copy`, which is the same trace in today's format. A table or
+ * view of the user's keeps its name, also in a trace that was attached before. */
+bool clg_store_overlay(sqlite3 *database, const char *copy, GError **error);
 
 /* Adds another trace to an open one, with the same care. Queries themselves can attach nothing. */
 bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error);

@@ -84,7 +84,7 @@ CREATE TABLE stored_frames (
 
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
-    result INT, unreleased INT, follows_unrecorded INT);
+    result INT, unreleased INT, follows_unrecorded INT, key INT);
 
 CREATE TABLE stored_shapes (
     id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,
@@ -103,7 +103,7 @@ CREATE TABLE stored_gaps (
     PRIMARY KEY (queue_id, begin_ns)) WITHOUT ROWID;
 
 -- Tells the query planner that a queue has many gaps. It would assume ten, and join on that key.
-ANALYZE sqlite_schema;
+ANALYZE sqlite_master;
 INSERT INTO sqlite_stat1 VALUES ('stored_gaps', 'stored_gaps', '1000000 1000000 1');
 
 CREATE TABLE stored_summary (

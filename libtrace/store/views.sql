@@ -1,5 +1,5 @@
 -- The public interface of a trace; docs/database.md describes it. Views and columns may be added,
--- never changed or removed. It must work in SQLite 3.37.
+-- never changed or removed. It must work in SQLite 3.26.
 --
 -- A computed id is CAST, because SQLite builds an index for a user's join only on a column that
 -- has a type. No join is a CROSS JOIN, which would also fix the order of the user's joins.
@@ -7,7 +7,7 @@
 -- Three private helpers.
 CREATE VIEW stored_places AS
 SELECT id, function, file, module, CAST(nullif(line, 0) AS INT) AS line,
-    iif(module IS NULL, NULL, module_offset) AS module_offset,
+    CASE WHEN module IS NOT NULL THEN module_offset END AS module_offset,
     coalesce(full_name, function) AS full_name
 FROM stored_frames;
 
@@ -21,10 +21,11 @@ CREATE VIEW stored_shape_texts AS
 SELECT id, queue_id, kind, type, name, local_args, local_bytes,
     nullif(reach, 'unrecorded') AS reach, nullif(preferred_multiple, 0) AS preferred_multiple,
     nullif(bytes, -1) AS bytes, nullif(variant, 0) AS variant,
-    CAST(CASE WHEN dimensions > 0 THEN global_x || iif(dimensions > 1, 'x' || global_y, '')
-        || iif(dimensions > 2, 'x' || global_z, '') END AS TEXT) AS global_size,
-    CAST(CASE WHEN local_x != 0 THEN local_x || iif(dimensions > 1, 'x' || local_y, '')
-        || iif(dimensions > 2, 'x' || local_z, '') END AS TEXT) AS local_size
+    CAST(CASE dimensions WHEN 1 THEN global_x WHEN 2 THEN global_x || 'x' || global_y
+        WHEN 3 THEN global_x || 'x' || global_y || 'x' || global_z END AS TEXT) AS global_size,
+    CAST(CASE WHEN local_x = 0 THEN NULL WHEN dimensions < 2 THEN local_x
+        WHEN dimensions = 2 THEN local_x || 'x' || local_y
+        ELSE local_x || 'x' || local_y || 'x' || local_z END AS TEXT) AS local_size
 FROM stored_shapes;
 
 CREATE VIEW trace_info AS
@@ -68,10 +69,10 @@ SELECT c.id, t.process_id, s.thread_id, s.function, c.begin_ns,
         THEN (SELECT queue_id FROM stored_shapes WHERE id = c.shape_id)
         WHEN s.kind IN ('finish', 'flush', 'create-queue', 'release-queue') THEN c.object + 1
     END AS INT) AS queue_id,
-    CAST(iif(s.kind IN ('create-memory', 'release-memory'), c.object + 1, NULL) AS INT)
-        AS memory_id,
-    CAST(iif(s.kind IN ('create-context', 'release-context'), c.object + 1, NULL) AS INT)
-        AS context_id,
+    CAST(CASE WHEN s.kind IN ('create-memory', 'release-memory') THEN c.object + 1 END
+        AS INT) AS memory_id,
+    CAST(CASE WHEN s.kind IN ('create-context', 'release-context') THEN c.object + 1 END
+        AS INT) AS context_id,
     s.unreleased, s.follows_unrecorded
 FROM stored_calls c
 JOIN stored_sites s ON s.id = c.site_id
@@ -116,14 +117,14 @@ JOIN stored_calls e ON e.id = l.call_id + l.to_source
 WHERE c.shape_id IS NOT NULL AND e.shape_id IS NOT NULL;
 
 CREATE VIEW call_events AS
-SELECT l.call_id, CAST(iif(e.shape_id IS NOT NULL, e.id, NULL) AS INT) AS command_id,
-    CAST(iif(s.kind = 'create-user-event', e.id, NULL) AS INT) AS user_event_id
+SELECT l.call_id, CAST(CASE WHEN e.shape_id IS NOT NULL THEN e.id END AS INT) AS command_id,
+    CAST(CASE WHEN s.kind = 'create-user-event' THEN e.id END AS INT) AS user_event_id
 FROM stored_links l
 JOIN stored_calls e ON e.id = l.call_id + l.to_source
 JOIN stored_sites s ON s.id = e.site_id;
 
 CREATE VIEW user_events AS
-WITH settings AS MATERIALIZED (
+WITH settings AS (
     SELECT l.call_id + l.to_source AS event_id, min(c.id) AS call_id, c.begin_ns, c.object
     FROM stored_links l
     JOIN stored_calls c ON c.id = l.call_id

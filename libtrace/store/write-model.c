@@ -55,8 +55,9 @@ static void put_element(ClgInsertion *row, ClgIndex index, const void *data)
 
 static void put_trace(ClgInsertion *row, G_GNUC_UNUSED ClgIndex index, const void *data)
 {
-    clg_insertion_put(row, ((const ClgModel *)data)->end_ns);
-    clg_insertion_put_text(row, PACKAGE_STRING);
+    const ClgModel *model = data;
+    clg_insertion_put(row, model->end_ns);
+    clg_insertion_put_text(row, model->written_by != NULL ? model->written_by : PACKAGE_STRING);
 }
 
 static void describe_flags(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **flags)
@@ -76,11 +77,19 @@ static void write_flag_names(ClgStoreWriter *writer)
                              "FROM (SELECT DISTINCT flags FROM stored_memories)");
 }
 
+static char *list_columns(const ClgStoredArray *table)
+{
+    GString *columns = g_string_new(NULL);
+    for (size_t i = 0; i < table->n_fields; i++)
+        g_string_append_printf(columns, "%s%s", i > 0 ? ", " : "", table->fields[i].column);
+    return g_string_free(columns, FALSE);
+}
+
 void clg_write_model(ClgStoreWriter *writer, const ClgModel *model)
 {
     clg_store_writer_insert(writer, "trace", "end_ns, written_by", 1, put_trace, model);
     for (const ClgStoredArray *table = clg_stored_arrays; table->name != NULL; table++) {
-        g_autofree char *columns = clg_stored_array_columns(table, CLG_FORMAT_VERSION);
+        g_autofree char *columns = list_columns(table);
         clg_store_writer_insert(writer, table->name, columns,
                                 clg_model_count(model, table->count_offset), put_element,
                                 &(TableSource){model, table});

@@ -77,7 +77,7 @@ class Files(samples.TestCase):
         self.assertUnreadable(path, "no SQLite file")
 
     def test_newer_format(self):
-        self.assertUnreadable(samples.edit(self.sample(), "PRAGMA user_version = 3"), "newer")
+        self.assertUnreadable(samples.edit(self.sample(), "PRAGMA user_version = 4"), "newer")
 
     def test_cut_short(self):
         trace = self.sample()

@@ -67,15 +67,15 @@ class Formats(samples.TestCase):
         self.assertIn("repeated-transfer", [finding["rule"] for finding in report["findings"]])
         self.assertTrue(query(FORMAT_2, "SELECT * FROM transfers WHERE content_id IS NOT NULL"))
 
-    def test_format_1_has_todays_views(self):
-        today = self.sample()
-        for (view,) in query(today, VIEWS):
-            sql = f"SELECT name FROM pragma_table_info('{view}'); SELECT count(*) > -1 FROM {view}"
-            self.assertEqual(
-                clgantt("sql", FORMAT_1, sql).stdout, clgantt("sql", today, sql).stdout
-            )
-        listed = [clgantt("sql", "--list", trace).stdout for trace in (FORMAT_1, today)]
-        self.assertEqual(*listed)
+    def test_older_formats_have_todays_views(self):
+        listed = clgantt("sql", "--list", self.sample()).stdout
+        for old in FORMAT_1, FORMAT_2:
+            self.assertEqual(clgantt("sql", "--list", old).stdout, listed)
+            new = self.folder / old.name
+            clgantt("merge", "-o", new, old)
+            views = {name for (name,) in query(new, VIEWS)} - {"notes", "trace_info"}
+            sql = "; ".join(f"SELECT * FROM {view}" for view in views)
+            self.assertEqual(clgantt("sql", old, sql).stdout, clgantt("sql", new, sql).stdout)
         for sql, expected in [("count(*) FROM commands", 501), ("count(*) FROM transfers", 0)]:
             self.assertEqual(
                 clgantt("sql", FORMAT_1, f"SELECT {sql}").stdout.split()[1], str(expected)
@@ -83,6 +83,29 @@ class Formats(samples.TestCase):
 
     def answer(self, *arguments):
         return clgantt("sql", "--csv", *arguments).stdout.split()[1:]
+
+    def test_a_query_changes_nothing_and_leaves_nothing(self):
+        own = (
+            "CREATE TABLE runs AS SELECT 'mine' AS label;"
+            "CREATE VIEW labelled AS SELECT label, count(*) AS n FROM runs, commands;"
+            "UPDATE stored_trace SET written_by = 'long-ago'"
+        )
+        for old, commands in (FORMAT_1, 501), (FORMAT_2, 300):
+            trace = samples.edit(shutil.copyfile(old, self.folder / "old.db"), own)
+            before = trace.read_bytes()
+            sql = "SELECT l.*, r.*, written_by FROM labelled l, main.runs r, trace_info"
+            result = clgantt("sql", "--csv", trace, sql, env={"TMPDIR": str(self.folder)})
+            self.assertEqual(result.stdout.split()[1:], [f"mine,{commands},mine,long-ago"])
+            self.assertEqual(list(self.folder.iterdir()), [trace])
+            self.assertEqual(trace.read_bytes(), before)
+
+    def test_a_dump_of_any_format_opens_whole(self):
+        for number, trace in enumerate((FORMAT_1, FORMAT_2, self.sample())):
+            dump = samples.edit(
+                shutil.copyfile(trace, self.folder / f"{number}.db"), "PRAGMA user_version = 0"
+            )
+            for view in "transfers", "processes", "ranges":
+                self.assertEqual(self.answer(dump, view), self.answer(trace, view))
 
     def test_a_user_keeps_the_names_that_later_formats_took(self):
         today = [name for (name,) in query(self.sample(), VIEWS)]

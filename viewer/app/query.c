@@ -1,7 +1,8 @@
 #include "viewer/app/query.h"
 
+#include "libtrace/files/database.h"
 #include "libtrace/model/error.h"
-#include "libtrace/store/store.h"
+#include "viewer/app/job.h"
 
 enum {
     STEPS_BETWEEN_CHECKS = 10000,
@@ -111,9 +112,12 @@ static int is_cancelled(void *cancellable)
 ClgQueryResult *clg_query_run(const char *path, const char *sql, GCancellable *cancellable,
                               GError **error)
 {
+    ClgProgress progress = clg_job_progress(cancellable);
     sqlite3 *database = clg_store_open(path, error);
-    if (database == NULL)
+    if (database == NULL || !clg_update_views(database, path, &progress, error)) {
+        sqlite3_close(database);
         return NULL;
+    }
     sqlite3_progress_handler(database, STEPS_BETWEEN_CHECKS, is_cancelled, cancellable);
     sqlite3_stmt *statement = NULL;
     sqlite3_stmt *another = NULL;
