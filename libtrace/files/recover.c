@@ -103,6 +103,13 @@ static bool has_no_process(const char *folder)
 bool clg_recover_trace(const char *path, const ClgProgress *progress, GError **error)
 {
     g_autofree char *folder = clg_spool_folder_of(path);
+    g_autoptr(GError) problem = NULL;
+    if (!clg_spool_check_version(folder, &problem)) {
+        if (!is_vacant(path))
+            return true;
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
     clg_staging_remove_leftover(path);
     clg_spool_remove_set_aside(folder);
     for (int step = 0; g_file_test(folder, G_FILE_TEST_IS_DIR); step++) {

@@ -58,12 +58,10 @@ static void read_device(ClgSource *source, const ClgDeviceRecord *record)
         .platform = text_or(source, record->platform, ""),
         .driver_version = text_or(source, record->driver_version, ""),
         .compute_units = record->compute_units,
+        .memory_bytes = MIN(record->memory_bytes, (uint64_t)CLG_MAX_TIME),
+        .shares_host_memory = record->shares_host_memory != 0,
         .clock_error_ns = CLG_NO_TIME,
     };
-    if (clg_record_size(&record->head) >= sizeof *record) {
-        device.memory_bytes = MIN(record->memory_bytes, (uint64_t)CLG_MAX_TIME);
-        device.shares_host_memory = record->shares_host_memory != 0;
-    }
     define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, devices, device));
     g_array_append_vals(source->reader->timer_resolutions, &record->timer_resolution_ns, 1);
 }
@@ -229,18 +227,12 @@ static uint32_t number_variant(const ClgSource *source, const char *name, uint64
     return variant;
 }
 
-static void read_detail(ClgSource *source, const ClgRecordHead *head)
+static void read_detail(ClgSource *source, const ClgDetailRecord *record)
 {
     enum { MAX_OPERANDS = 1024 };
     ClgReader *reader = source->reader;
-    ClgDetailRecord whole = {0};
-    const ClgDetailRecord *record = &whole;
-    bool is_short = clg_record_kind(head) == CLG_RECORD_SHORT_DETAIL;
-    size_t size = is_short ? offsetof(ClgDetailRecord, preferred_multiple) : sizeof whole;
-    memcpy(&whole, head, size);
-    whole.head.size_and_kind = CLG_RECORD_DETAIL;
-    const ClgOperand *operands = (const ClgOperand *)((const char *)head + size);
-    size_t n_operands = MIN((clg_record_size(head) - size) / sizeof(ClgOperand), MAX_OPERANDS);
+    const ClgOperand *operands = (const ClgOperand *)(record + 1);
+    size_t n_operands = MIN(CLG_RECORD_TAIL(record, ClgOperand), MAX_OPERANDS);
     ClgShape shape;
     memset(&shape, 0, sizeof shape); /* its padding is compared too */
     shape.queue = clg_source_find(source, record->queue, CLG_RECORD_QUEUE);
@@ -255,7 +247,7 @@ static void read_detail(ClgSource *source, const ClgRecordHead *head)
     memcpy(shape.global, record->global, shape.dimensions * sizeof *shape.global);
     memcpy(shape.local, record->local, shape.dimensions * sizeof *shape.local);
     shape.reach = MIN(record->reach, CLG_REACH_ANY);
-    for (size_t i = 0; i < n_operands && !is_short; i++) {
+    for (size_t i = 0; i < n_operands; i++) {
         if (operands[i].memory != 0 &&
             clg_source_find(source, operands[i].memory, CLG_RECORD_MEMORY) == CLG_NONE)
             shape.reach = CLG_REACH_ANY;
@@ -324,13 +316,13 @@ static void read_definition(const ClgRecordHead *record, void *data)
         read_site(source, (const ClgSiteRecord *)record);
         break;
     default:
-        read_detail(source, record);
+        read_detail(source, (const ClgDetailRecord *)record);
     }
 }
 
 typedef struct {
     ClgMemoryRecord record;
-    ClgLifeRecord life; /* all zeros in the spools of earlier releases */
+    ClgLifeRecord life;
 } LivingMemory;
 
 typedef struct {
@@ -370,9 +362,7 @@ static void read_memory(ClgSource *source, const LivingMemory *living)
         .size = MIN(record->size, (uint64_t)CLG_MAX_TIME),
         .host_address = record->host_address,
         .origin = MIN(record->origin, (uint64_t)CLG_MAX_TIME),
-        .held_from_ns = living->life.born_ns != 0
-                            ? MAX(0, clg_reader_time(reader, living->life.born_ns))
-                            : CLG_NO_TIME,
+        .held_from_ns = MAX(0, clg_reader_time(reader, living->life.born_ns)),
         .held_until_ns = clg_reader_time(reader, living->life.died_ns),
     };
     if (memory.context == CLG_NONE)
@@ -414,8 +404,7 @@ void clg_read_definitions(ClgSource *source)
     read_memories(source);
     ClgModel *model = source->reader->model;
     ClgIndex first_shape = model->n_shapes;
-    clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL) | CLG_KIND(SHORT_DETAIL), read_definition,
-                         source);
+    clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL), read_definition, source);
     for (ClgShape *shape = model->shapes + first_shape; shape < model->shapes + model->n_shapes;
          shape++) {
         if (shape->variant == 1 && count_variants(source, shape->name, 0) == 1)

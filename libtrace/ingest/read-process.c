@@ -67,8 +67,7 @@ static void read_sample(const ClgRecordHead *record, void *data)
         return;
     ClgIndex thread = clg_source_thread(source, record->id, NULL);
     at_ns = end_ns != CLG_NO_TIME ? MIN(at_ns, end_ns) : at_ns;
-    bool has_runnable = clg_record_size(record) >= sizeof *sample && sample->runnable_ns >= 0 &&
-                        sample->runnable_ns < CLG_MAX_TIME;
+    bool has_runnable = sample->runnable_ns >= 0 && sample->runnable_ns < CLG_MAX_TIME;
     ClgTime runnable_ns = has_runnable ? sample->runnable_ns : CLG_NO_TIME;
     CLG_MODEL_APPEND(model, cpu_samples,
                      (ClgCpuSample){thread, at_ns, sample->cpu_ns, runnable_ns});

@@ -13,7 +13,7 @@ typedef struct {
     off_t offset;
     uint32_t size;
     uint32_t kinds;
-    ClgSpan needed; /* all of time if it has no stamp */
+    ClgSpan needed; /* all of time while its stamp is being written */
     char *copy;     /* or NULL */
 } Chunk;
 
@@ -28,18 +28,17 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_THREAD] = sizeof(ClgThreadRecord),
     [CLG_RECORD_MODULE] = sizeof(ClgModuleRecord),
     [CLG_RECORD_SITE] = sizeof(ClgSiteRecord),
-    [CLG_RECORD_DEVICE] = offsetof(ClgDeviceRecord, memory_bytes),
+    [CLG_RECORD_DEVICE] = sizeof(ClgDeviceRecord),
     [CLG_RECORD_QUEUE] = sizeof(ClgQueueRecord),
     [CLG_RECORD_MEMORY] = sizeof(ClgMemoryRecord),
     [CLG_RECORD_KERNEL] = sizeof(ClgKernelRecord),
-    [CLG_RECORD_SHORT_DETAIL] = offsetof(ClgDetailRecord, preferred_multiple),
     [CLG_RECORD_DETAIL] = sizeof(ClgDetailRecord),
     [CLG_RECORD_CALL] = sizeof(ClgCallRecord),
     [CLG_RECORD_TRANSFER] = sizeof(ClgTransferRecord),
     [CLG_RECORD_CONTENT] = sizeof(ClgContentRecord),
     [CLG_RECORD_TIMES] = sizeof(ClgTimesRecord),
     [CLG_RECORD_OUTCOME] = sizeof(ClgOutcomeRecord),
-    [CLG_RECORD_CPU_SAMPLE] = offsetof(ClgCpuSampleRecord, runnable_ns),
+    [CLG_RECORD_CPU_SAMPLE] = sizeof(ClgCpuSampleRecord),
     [CLG_RECORD_RANGE] = sizeof(ClgRangeRecord),
     [CLG_RECORD_HOST_SAMPLE] = sizeof(ClgHostSampleRecord),
     [CLG_RECORD_STOP] = sizeof(ClgStopRecord),
@@ -223,8 +222,7 @@ static void index_record(const ClgRecordHead *record, void *data)
 {
     static const uint32_t definitions = CLG_KIND(TEXT) | CLG_KIND(MODULE) | CLG_KIND(SITE) |
                                         CLG_KIND(DEVICE) | CLG_KIND(CONTEXT) | CLG_KIND(QUEUE) |
-                                        CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL) |
-                                        CLG_KIND(SHORT_DETAIL);
+                                        CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL);
     Indexing *indexing = data;
     ClgSpoolScan *scan = indexing->scan;
     uint32_t kind = 1U << clg_record_kind(record);
@@ -286,14 +284,9 @@ static bool read_header(ClgSpoolScan *scan, int fd, GError **error)
     ClgSpoolHeader *header = &scan->header;
     if (pread(fd, header, sizeof *header, 0) != sizeof *header || header->magic == 0)
         return false;
-    if (header->magic != CLG_SPOOL_MAGIC || header->begin_ns <= 0 ||
-        header->begin_ns > CLG_MAX_UPTIME) {
+    if (header->magic != CLG_SPOOL_MAGIC || header->version != CLG_SPOOL_VERSION ||
+        header->begin_ns <= 0 || header->begin_ns > CLG_MAX_UPTIME) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED, "%s is damaged", scan->path);
-        return false;
-    }
-    if (header->version != CLG_SPOOL_VERSION) {
-        g_set_error(error, CLG_ERROR, CLG_ERROR_NEWER_FORMAT,
-                    "%s was written by another version of clgantt", scan->path);
         return false;
     }
     header->host[sizeof header->host - 1] = '\0';

@@ -38,7 +38,7 @@ void clg_spool_scan_keep(ClgSpoolScan *scan, ClgSpan span, bool copies);
  * objects that lie outside `stretches`, which must outlive the scan. */
 void clg_spool_scan_index(ClgSpoolScan *scan, const GArray *stretches, uint32_t most_calls);
 
-/* The record is at least as large as the struct of its kind was in the first release. */
+/* The record is at least as large as the struct of its kind. */
 typedef void (*ClgRecordVisitor)(const ClgRecordHead *record, void *data);
 
 #define CLG_KIND(name) (1U << CLG_RECORD_##name)

@@ -1,5 +1,6 @@
 #include "libtrace/job/spool-folder.h"
 
+#include "libtrace/model/error.h"
 #include "libtrace/spool/control.h"
 
 #include <errno.h>
@@ -35,6 +36,32 @@ char **clg_spool_list(const char *folder)
             g_strv_builder_add(paths, path);
     }
     return g_strv_builder_end(paths);
+}
+
+/* The version of a file that is no spool, or has no header yet, counts as ours. */
+static uint32_t version_of(const char *path)
+{
+    uint32_t start[2];
+    int fd = clg_open_regular(path);
+    bool has_header = read(fd, start, sizeof start) == sizeof start && start[0] == CLG_SPOOL_MAGIC;
+    close(fd);
+    return has_header ? start[1] : CLG_SPOOL_VERSION;
+}
+
+bool clg_spool_check_version(const char *folder, GError **error)
+{
+    g_auto(GStrv) paths = clg_spool_list(folder);
+    for (char **path = paths; *path != NULL; path++) {
+        uint32_t version = version_of(*path);
+        if (version == CLG_SPOOL_VERSION)
+            continue;
+        g_set_error(error, CLG_ERROR, CLG_ERROR_NEWER_FORMAT,
+                    "%s is from another release and is left untouched; 'clgantt report' of %s "
+                    "can finish it",
+                    folder, version == 1 ? "release 0.1.0 (commit 3ca094e)" : "a newer release");
+        return false;
+    }
+    return true;
 }
 
 char *clg_samples_path(const char *spool_path, uint32_t number)

@@ -14,6 +14,9 @@ int clg_open_regular(const char *path);
 /* The paths of the processes' files, NULL-terminated. */
 char **clg_spool_list(const char *folder);
 
+/* Fails, naming the release that can read it, if a file of the spool has another layout. */
+bool clg_spool_check_version(const char *folder, GError **error);
+
 /* The path of a file of samples that belongs to a process's spool file. */
 char *clg_samples_path(const char *spool_path, uint32_t number);
 

@@ -16,7 +16,7 @@ static void add_stretch(GArray *stretches, ClgSpan span)
         g_array_append_val(stretches, span);
 }
 
-/* The spools of earlier releases have no control. */
+/* If the control has been lost, all that the spool holds is read. */
 GArray *clg_stretches_read(const char *folder, int64_t *last_ns)
 {
     GArray *stretches = g_array_new(FALSE, FALSE, sizeof(ClgSpan));

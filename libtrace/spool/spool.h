@@ -38,7 +38,7 @@
 
 enum {
     CLG_SPOOL_MAGIC = 0x53474c43,
-    CLG_SPOOL_VERSION = 1,
+    CLG_SPOOL_VERSION = 2, /* only this one is read; see clg_spool_check_version */
     CLG_CHUNK_MAGIC = 0x4b4e4843,
     CLG_SPOOL_GRANULE = 64 * 1024, /* the header's size; chunks are multiples of it */
     CLG_MAX_CHUNK_SIZE = 16 * CLG_SPOOL_GRANULE,
@@ -84,7 +84,7 @@ typedef struct {
 
 typedef struct {
     _Atomic uint32_t magic; /* written last */
-    uint32_t version;
+    uint32_t version;       /* these two begin the header in every release */
     int32_t pid;
     int32_t parent_pid;
     int32_t rank;        /* or -1 */
@@ -101,9 +101,7 @@ typedef struct {
     char boot_id[40];
     char stop_reason[256];
     uint32_t command_line_size;
-    char command_line[32 * 1024]; /* each word ends with a NUL */
-
-    /* Earlier releases left zeros from here on. */
+    char command_line[32 * 1024];      /* each word ends with a NUL */
     _Atomic int64_t recorder_ns;       /* the recorder's own time, over all threads */
     _Atomic uint64_t skipped_calls;    /* passed on unrecorded, as those of signal handlers are */
     _Atomic uint64_t skipped_commands; /* the enqueues among them */
@@ -132,7 +130,6 @@ typedef enum {
     CLG_RECORD_CONTEXT,
     CLG_RECORD_QUEUE,
     CLG_RECORD_MEMORY,
-    CLG_RECORD_SHORT_DETAIL,
     CLG_RECORD_CALL,
     CLG_RECORD_LINKS,
     CLG_RECORD_TIMES,
@@ -172,7 +169,7 @@ static inline uint32_t clg_record_kind(const ClgRecordHead *head)
     return head->size_and_kind & 0xff;
 }
 
-/* The first record of a chunk, but for those of earlier releases; and of a file of samples. The id
+/* The first record of a chunk, and of each file of samples but the first. The id
  * of a chunk of objects counts those that are alive. */
 typedef struct {
     ClgRecordHead head;
@@ -238,8 +235,6 @@ typedef struct {
     uint32_t type; /* ClgDeviceType */
     uint32_t compute_units;
     uint32_t timer_resolution_ns;
-
-    /* Earlier releases ended it here. */
     uint64_t memory_bytes;
     uint32_t shares_host_memory;
     uint32_t reserved;
@@ -289,8 +284,6 @@ typedef struct {
     int64_t bytes;
     uint64_t global[3];
     uint64_t local[3];
-
-    /* The SHORT_DETAIL of earlier releases has its operands here. */
     uint32_t preferred_multiple;
     uint32_t largest_group;
     uint32_t reach; /* ClgReach */
@@ -396,7 +389,7 @@ typedef struct {
     ClgRecordHead head;
     int64_t at_ns;
     int64_t cpu_ns;
-    int64_t runnable_ns; /* or -1; the records of version 0.1 end before it */
+    int64_t runnable_ns; /* or -1 */
 } ClgCpuSampleRecord;
 
 /* What ingest saw of the process from outside. */
