@@ -4,9 +4,65 @@
 
 #include <math.h>
 
+enum { BLOCK_SIZE = 4096 };
+
+struct ClgPhrasePool {
+    GMutex lock;
+    GStringChunk *strings;
+};
+
+static GPrivate entered;
+static GPrivate scratch = G_PRIVATE_INIT((GDestroyNotify)clg_phrase_pool_free);
+
+ClgPhrasePool *clg_phrase_pool_new(void)
+{
+    ClgPhrasePool *pool = g_new(ClgPhrasePool, 1);
+    g_mutex_init(&pool->lock);
+    pool->strings = g_string_chunk_new(BLOCK_SIZE);
+    return pool;
+}
+
+void clg_phrase_pool_free(ClgPhrasePool *pool)
+{
+    g_mutex_clear(&pool->lock);
+    g_string_chunk_free(pool->strings);
+    g_free(pool);
+}
+
+ClgPhraseScope clg_phrase_pool_enter(ClgPhrasePool *pool)
+{
+    ClgPhraseScope scope = {g_private_get(&entered)};
+    g_private_set(&entered, pool);
+    return scope;
+}
+
+void clg_phrase_pool_leave(ClgPhraseScope *scope)
+{
+    g_private_set(&entered, scope->outer);
+}
+
+void clg_phrase_clear_scratch(void)
+{
+    g_private_replace(&scratch, NULL);
+}
+
+static ClgPhrasePool *current_pool(void)
+{
+    if (g_private_get(&entered) != NULL)
+        return g_private_get(&entered);
+    if (g_private_get(&scratch) == NULL)
+        g_private_set(&scratch, clg_phrase_pool_new());
+    return g_private_get(&scratch);
+}
+
 const char *clg_phrase_take(char *text)
 {
-    const char *kept = g_intern_string(text);
+    if (text == NULL)
+        return NULL;
+    ClgPhrasePool *pool = current_pool();
+    g_mutex_lock(&pool->lock);
+    const char *kept = g_string_chunk_insert_const(pool->strings, text);
+    g_mutex_unlock(&pool->lock);
     g_free(text);
     return kept;
 }

@@ -1,8 +1,30 @@
-/* Words for what front ends show. The strings last as long as the process, so they can be used
- * inside a format call. Unknown values give NULL only where stated. */
+/* Words for what front ends show. Unknown values give NULL only where stated.
+ *
+ * Nobody frees a phrase, so it can be used inside a format call. It belongs to the pool that its
+ * thread had entered when it was made, and lasts as long as that pool; equal phrases of one pool
+ * are the same pointer. A summary has a pool for its own sentences. A thread that has entered none
+ * uses a scratch pool. So copy a phrase that must outlast the work at hand. */
 #pragma once
 
 #include "libtrace/model/model.h"
+
+typedef struct ClgPhrasePool ClgPhrasePool;
+
+ClgPhrasePool *clg_phrase_pool_new(void);
+void clg_phrase_pool_free(ClgPhrasePool *pool);
+
+/* Enters a pool until the end of the block; several threads may be in one:
+ *     g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(pool); */
+typedef struct {
+    ClgPhrasePool *outer;
+} ClgPhraseScope;
+
+ClgPhraseScope clg_phrase_pool_enter(ClgPhrasePool *pool);
+void clg_phrase_pool_leave(ClgPhraseScope *scope);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgPhraseScope, clg_phrase_pool_leave)
+
+/* Empties this thread's scratch pool, which otherwise lasts until the thread ends. */
+void clg_phrase_clear_scratch(void);
 
 const char *clg_phrase(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

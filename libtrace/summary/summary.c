@@ -116,6 +116,8 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
                             const ClgProgress *progress)
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
+    summary->phrases = clg_phrase_pool_new();
+    g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
     bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
@@ -157,6 +159,7 @@ void clg_summary_free(ClgSummary *summary)
     g_free(summary->calls_by_thread);
     clg_analysis_free(summary->analysis);
     clg_model_unref(summary->model);
+    clg_phrase_pool_free(summary->phrases);
     g_free(summary);
 }
 
@@ -176,8 +179,10 @@ const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGroupi
     const Type *clg_summary_##member(const ClgSummary *summary)                                    \
     {                                                                                              \
         Type **place = (Type **)&summary->member;                                                  \
-        if (g_once_init_enter(place))                                                              \
+        if (g_once_init_enter(place)) {                                                            \
+            g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);                \
             g_once_init_leave(place, making);                                                      \
+        }                                                                                          \
         return *place;                                                                             \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "libtrace/analysis/analysis.h"
+#include "libtrace/model/phrase.h"
 #include "libtrace/model/window.h"
 #include "libtrace/summary/call-tree.h"
 #include "libtrace/summary/estimates.h"
@@ -77,7 +78,8 @@ typedef struct {
     ClgLoops *loops;                            /* likewise */
     ClgCallTree *call_tree;
     ClgRangeFigures *ranges;
-    ClgTime left_out_ns; /* see clg_summary_without_stops */
+    ClgTime left_out_ns;    /* see clg_summary_without_stops */
+    ClgPhrasePool *phrases; /* owns the sentences of all the above */
 } ClgSummary;
 
 /* Analyses a window of the model. Times and indexes in the result are those of

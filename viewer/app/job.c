@@ -1,15 +1,19 @@
 #include "viewer/app/job.h"
 
+#include "libtrace/model/phrase.h"
+
 typedef struct {
     const ClgJobKind *kind;
     GCancellable **slot;
     GObject *owner; /* held here and not by the task, which may be freed on the other thread */
     void *input;
+    ClgPhrasePool *phrases; /* those that `work` makes last until `done` has returned */
 } Job;
 
 static void work(GTask *task, G_GNUC_UNUSED void *source, void *data, GCancellable *cancellable)
 {
     const Job *job = data;
+    g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(job->phrases);
     GError *error = NULL;
     void *result = job->kind->work(job->input, cancellable, &error);
     if (result != NULL)
@@ -30,6 +34,7 @@ static void finish(G_GNUC_UNUSED GObject *source, GAsyncResult *task, void *data
         job->kind->done(job->owner, result, error);
     }
     job->kind->free_input(job->input);
+    clg_phrase_pool_free(job->phrases);
     g_object_unref(job->owner);
 }
 
@@ -38,7 +43,7 @@ void clg_job_start(GCancellable **slot, const ClgJobKind *kind, void *owner, voi
     clg_job_cancel(slot);
     *slot = g_cancellable_new();
     Job *job = g_new(Job, 1);
-    *job = (Job){kind, slot, g_object_ref(owner), input};
+    *job = (Job){kind, slot, g_object_ref(owner), input, clg_phrase_pool_new()};
     g_autoptr(GTask) task = g_task_new(NULL, *slot, finish, job);
     g_task_set_task_data(task, job, NULL);
     g_task_run_in_thread(task, work);

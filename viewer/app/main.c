@@ -1,6 +1,8 @@
 /* clgantt-viewer: one window in a process of its own. `clgantt view` runs it. */
 #include "viewer/app/window.h"
 
+#include "libtrace/model/phrase.h"
+
 #include <locale.h>
 #include <stdio.h>
 
@@ -45,6 +47,15 @@ static void activate(GtkApplication *application, Launch *launch)
         launch->exit_if_unreadable && launch->paths != NULL ? &launch->failure : NULL)));
 }
 
+/* Runs before each turn of the main loop. Widgets copy their texts, so no phrase is in use then. */
+static gboolean forget_phrases(G_GNUC_UNUSED GSource *source, int *timeout_ms)
+{
+    if (g_main_depth() == 0)
+        clg_phrase_clear_scratch();
+    *timeout_ms = -1;
+    return FALSE;
+}
+
 static int fail(const char *message)
 {
     fprintf(stderr, "clgantt: %s\n", message);
@@ -79,6 +90,10 @@ int main(int argc, char **argv)
     g_autoptr(AdwApplication) application =
         adw_application_new(CLG_APPLICATION_NAME, G_APPLICATION_NON_UNIQUE);
     g_signal_connect(application, "activate", G_CALLBACK(activate), &launch);
+    static GSourceFuncs forgetting = {.prepare = forget_phrases};
+    g_autoptr(GSource) each_turn = g_source_new(&forgetting, sizeof(GSource));
+    g_source_set_priority(each_turn, G_PRIORITY_HIGH);
+    g_source_attach(each_turn, NULL);
     int status = g_application_run(G_APPLICATION(application), 1, argv);
     if (launch.failure != NULL)
         status = fail(launch.failure);
