@@ -93,7 +93,9 @@ class FakeDriverItself(TestCase):
 class PredictionBenchmark(TestCase):
     def test_every_pair_runs(self):
         env = FakeDriver(self.folder, lazy=True, skip_time=True).env
-        for line in run(BUILD / "bench-predict-pairs", "pairs").stdout.splitlines():
+        pairs = run(BUILD / "bench-predict-pairs", "pairs").stdout.splitlines()
+        self.assertGreater(len(pairs), 10)
+        for line in pairs:
             for variant in ["slow", "fixed"] + ["gathered"] * ("transfer" in line):
                 result = run(BUILD / "bench-predict-pairs", line.split()[0], variant, env=env)
                 self.assertGreater(float(result.stdout), 0)

@@ -1,4 +1,5 @@
-/* Preloaded, it lets a simulated hour pass in a moment. Or it lets only simulated time pass. */
+/* Preloaded, it lets a simulated hour pass in a moment. Or it lets only simulated time pass,
+ * or only the time in which a program of one thread has a core. */
 #include "tests/fake-icd/skipped-time.h"
 
 #include <stdbool.h>
@@ -8,6 +9,14 @@
 static _Atomic int64_t *skipped_ns;
 static bool is_still;
 static bool has_started;
+static int64_t cpu_origin_ns; /* the clock less the thread's CPU time, if it follows that */
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    syscall(SYS_clock_gettime, clock, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
 
 /* The recorder's constructor may read the clock before this one has run. */
 __attribute__((constructor)) static void start(void)
@@ -17,19 +26,21 @@ __attribute__((constructor)) static void start(void)
     has_started = true;
     skipped_ns = skipped_time_map();
     is_still = getenv("FAKE_ICD_STILL_TIME") != NULL;
+    if (getenv("FAKE_ICD_CPU_TIME") != NULL)
+        cpu_origin_ns = read_clock(CLOCK_MONOTONIC_RAW) - read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     start();
-    int result = (int)syscall(SYS_clock_gettime, clock, time);
-    if (result == 0 && clock == CLOCK_MONOTONIC_RAW && skipped_ns != NULL) {
-        if (is_still)
-            *time = (struct timespec){0};
-        int64_t ns = time->tv_nsec + *skipped_ns;
-        time->tv_sec += ns / 1000000000;
-        time->tv_nsec = ns % 1000000000;
-    }
-    return result;
+    if (clock != CLOCK_MONOTONIC_RAW)
+        return (int)syscall(SYS_clock_gettime, clock, time);
+    int64_t ns = skipped_ns != NULL ? *skipped_ns : 0;
+    if (cpu_origin_ns != 0)
+        ns += cpu_origin_ns + read_clock(CLOCK_THREAD_CPUTIME_ID);
+    else if (!is_still)
+        ns += read_clock(clock);
+    *time = (struct timespec){ns / 1000000000, ns % 1000000000};
+    return 0;
 }

@@ -130,14 +130,15 @@ class Commands(TestCase):
         self.assertEqual(value(trace, "SELECT count(DISTINCT command_id) FROM call_events"), 20)
 
     def test_work_between_polls_is_not_swallowed(self):
-        def spans(between):
-            trace = self.record(CLIENT, "poll_between", between, flags=["-f"])
+        def spans(between, *wrapper):
+            env = {"LD_PRELOAD": BUILD / "libfake-time.so"}
+            trace = self.record(*wrapper, CLIENT, "poll_between", between, flags=["-f"], env=env)
             self.assertEqual(value(trace, "SELECT sum(polls) FROM calls"), 100)
             return value(trace, "SELECT count(polls) FROM calls")
 
         self.assertEqual(spans("1000"), 100)
-        # Time without a core looks like a sleep, so one run in five has to be undisturbed.
-        self.assertTrue(any(spans("30") > 50 for _ in range(5)))
+        # Time without a core looks like a sleep, so this clock stands still meanwhile.
+        self.assertEqual(spans("30", "env", "FAKE_ICD_CPU_TIME=1"), 100)
         self.assertLess(spans("sleep"), 25)
 
 

@@ -89,9 +89,12 @@ class Endings(TestCase):
             else:
                 process = self.start(CLGANTT, "record", "-q", "-o", trace, CLIENT, "until_killed")
             pid = int(process.stdout.readline())
+            first = process.stdout.readline()
             time.sleep(chance.uniform(0, 0.1))
             os.kill(-process.pid if turn % 3 == 1 else pid, signal.SIGKILL)
-            covered = int(["0", *process.communicate()[0].split()][-1])
+            covered = int([first, *process.stdout.read().split()][-1])
+            process.wait()
+            self.assertGreater(covered, 0)
             clgantt("report", trace)
             self.assertSound(trace)
             timed = value(

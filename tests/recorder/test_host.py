@@ -48,9 +48,8 @@ class HostCase(TestCase):
         return self.record(SUBJECT, how, **options)
 
     def assertBlamesCrunch(self, trace):
-        """Without perf events, the lines around it are named."""
-        if query(trace, "SELECT 1 FROM notes WHERE text GLOB '*perf_event_paranoid*'"):
-            return self.assertNamesNeighbours(trace)
+        """Needs perf events; a note would say what the system denied."""
+        self.assertEqual(query(trace, "SELECT text FROM notes WHERE topic = 'host-samples'"), [])
         [(function, at, state)] = query(trace, TOP_CODE)
         self.assertEqual((function, at), ("crunch", line("the crunching")))
         self.assertIn(state, BUSY)
@@ -121,10 +120,10 @@ class OrdinaryUser(HostCase):
         result = run(*wrapper, tool, "record", "-o", trace, subject, "compute", env=env, **user)
         return trace, result.stderr.count("sysctl kernel.perf_event_paranoid")
 
-    def test_with_what_the_system_allows(self):
+    def test_with_perf_events(self):
         trace, n_hints = self.record_as_user()
         self.assertBlamesCrunch(trace)
-        self.assertLessEqual(n_hints, 1)
+        self.assertEqual(n_hints, 0)
 
     def test_without_perf_events(self):
         trace, n_hints = self.record_as_user("without-perf")
@@ -173,6 +172,9 @@ class Phases(HostCase):
         [(wall, device, idle)] = query(trace, sql)
         self.assertEqual(device, value(trace, "SELECT sum(duration_ns) FROM commands"))
         self.assertTrue(100e6 < idle < wall)
+        nested = """SELECT DISTINCT n.depth = p.depth + 1 AND n.wall_ns <= p.wall_ns
+            FROM call_tree n JOIN call_tree p ON p.id = n.parent_id"""
+        self.assertEqual(query(trace, nested), [(1,)])
         self.assertEqual(report(trace, "--range", "steady")["commands"], 5 * 6)
 
     def test_a_wrapper_of_all_launches_is_passed_over(self):
@@ -201,7 +203,8 @@ class Phases(HostCase):
         part = report(trace, "--from", f"{first}ns", "--to", f"{last}ns")
         self.assertEqual((part["from_ns"], part["to_ns"]), (first, last))
         call = (part["findings"] + part["leads"])[0]["typical_call_id"]
-        self.assertTrue(first - 1e6 < value(trace, "SELECT begin_ns FROM calls WHERE id = ?", call))
+        at = value(trace, "SELECT begin_ns FROM calls WHERE id = ?", call)
+        self.assertTrue(first - 1e6 < at < last, (first, at, last))
         clgantt("check", trace, "wait-in-loop=0", "--to", "2s")
 
 

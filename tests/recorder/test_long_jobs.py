@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 
+from fake_icd import FakeDriver
 from harness import CLGANTT, clgantt, query, run, value
 from recording import CLIENT, TestCase, line_of, wait_until
 from serving import SERVICE, Service, check_whole, runs_of_requests, size_of_spool
@@ -176,11 +177,14 @@ class Choosing(LongJob):
     def test_only_its_user_controls_it(self):
         self.service("--paused")
         self.assertEqual(os.stat(f"{self.trace}.spool/control").st_mode & 0o022, 0)
-        if os.getuid() == 0:
-            self.folder.chmod(0o755)
-            tool = shutil.copy(CLGANTT, self.folder)
-            result = run(tool, "control", self.trace, "start", user=65534, status=2)
-            self.assertIn("only the user", result.stderr)
+        self.folder.chmod(0o755)
+        tool = shutil.copy(CLGANTT, self.folder)
+        # Only root can become another user. Anyone else gives up the right to the file.
+        stranger = {"user": 65534} if os.getuid() == 0 else {}
+        if not stranger:
+            os.chmod(f"{self.trace}.spool/control", 0o444)
+        result = run(tool, "control", self.trace, "start", status=2, **stranger)
+        self.assertIn("only the user", result.stderr)
 
     def test_mistakes(self):
         for flags, words in [
@@ -197,16 +201,13 @@ class Choosing(LongJob):
 
 
 class FlightRecorder(LongJob):
-    def test_bounded_through_snapshots_and_a_kill(self):
+    def test_whole_through_snapshots_and_a_kill(self):
         for service in self.each_way("--last=200ms", pause_us=0):
             begin = time.monotonic()
             while time.monotonic() < begin + 4:
                 served = service.served()
                 check_whole(self.snapshot(), served, 0.2)
             service.kill()
-            # A request takes over 500 bytes, and only those of 2.2 s are kept.
-            if os.path.exists(f"{self.trace}.spool"):
-                self.assertLess(size_of_spool(self.trace), service.served() * 700 + (2 << 20))
             check_whole(self.trace, service.served(), 0.2)
             commands, made = query(
                 self.trace,
@@ -223,13 +224,12 @@ class FlightRecorder(LongJob):
             )
 
     def test_chunks_are_used_again(self):
-        service = self.service("--last=1ms")
+        """A request lasts a millisecond and takes over 500 bytes. Those of 2 s are kept."""
+        driver = FakeDriver(self.folder, still_time=True, kernel_ns=1_000_000)
+        service = self.service("--last=1ms", pause_us=0, env=driver.env)
         (spool,) = self.folder.glob("*.spool/*.spool")
-        service.serve(2000)
-        time.sleep(2.2)
-        size, served = spool.stat().st_size, service.served()
-        service.serve(served * 2)
-        self.assertLess(spool.stat().st_size, 2 * size)
+        service.serve(50_000)
+        self.assertLess(spool.stat().st_size, 10_000 * 500)
 
     def test_from_a_stutter_to_its_line(self):
         service = self.service("--last=1min", fault="stutter")
@@ -241,5 +241,4 @@ class FlightRecorder(LongJob):
         self.assertEqual(part["wall_ns"], end - begin)
         self.assertEqual(part["peak_memory_bytes"] >> 20, 1)
         text = clgantt("report", self.copy).stdout
-        if "perf_event_paranoid" not in text:
-            self.assertIn(f"service.c:{line_of('service.c', 'the stutter')}", text)
+        self.assertIn(f"service.c:{line_of('service.c', 'the stutter')}", text)

@@ -38,10 +38,10 @@ class Transfers(TestCase):
 
     def test_every_read_and_write_has_a_range(self):
         trace = self.record(CLIENT, "every_command")
-        self.assertEqual(
-            query(trace, "SELECT command_id, host_end - host_begin FROM transfers"),
-            query(trace, "SELECT id, bytes FROM commands WHERE kind IN ('read', 'write')"),
-        )
+        sizes = query(trace, "SELECT id, bytes FROM commands WHERE kind IN ('read', 'write')")
+        self.assertGreaterEqual(len(sizes), 6)
+        ranges = query(trace, "SELECT command_id, host_end - host_begin FROM transfers")
+        self.assertEqual(ranges, sizes)
 
     def test_padding_is_neither_read_nor_compared(self):
         page = resource.getpagesize()

@@ -123,11 +123,13 @@ class Content(harness.TestCase):
             len(result.arrows("wait")), value(trace, "SELECT sum(blocking) FROM calls")
         )
         self.assertTrue(result.counters)
+        self.assertLessEqual({"call", "wait", "kernel", "gap"}, {s["cat"] for s in result.slices})
 
     def test_findings_and_leads_carry_their_words_and_mark_each_instance(self):
         trace = subjects.leaky_trace()
         found = imported(trace).free_slices
         instances = sum(s["cat"] == "instance" for s in found)
+        self.assertLessEqual({"finding", "lead", "instance"}, {s["cat"] for s in found})
         for kind in "finding", "lead":
             self.assertCountEqual(
                 [(s["args"]["rule"], s["args"]["advice"]) for s in found if s["cat"] == kind],

@@ -45,9 +45,9 @@ class Text(ReportCase):
 
     def test_all_gives_the_evidence_and_every_call_site(self):
         words = words_of("report", "--all", loop_trace())
-        for sentence in value(loop_trace(), "SELECT evidence FROM findings WHERE id = 1").split(
-            "\n"
-        ):
+        evidence = value(loop_trace(), "SELECT evidence FROM findings WHERE id = 1")
+        self.assertTrue(evidence)
+        for sentence in evidence.split("\n"):
             self.assertIn(sentence, words)
         self.assertIn(f"clBuildProgram subject.c:{line_of('clBuildProgram')} 1 ", words)
 
@@ -57,6 +57,7 @@ class Text(ReportCase):
             trace, "SELECT DISTINCT name, global_size, local_size FROM commands WHERE name NOT NULL"
         )
         words = words_of("report", trace)
+        self.assertEqual(len(launches), 4)
         for name, global_size, local_size in launches:
             self.assertRegex(
                 words, rf"{name} 4 sizes 4 .* {global_size}/{local_size} [\d.]+ (Ki)?B 1 "
@@ -190,6 +191,7 @@ class Json(ReportCase):
         [queue] = report["queues"]
         self.assertEqual(queue["idle_ns"], value(trace, "SELECT sum(end_ns - begin_ns) FROM gaps"))
         blocking = [site for site in report["call_sites"] if site["blocking"]]
+        self.assertTrue(blocking and report["kernels"])
         self.assertCountEqual(
             [(s["function"], s["line"], s["total_ns"]) for s in blocking],
             query(

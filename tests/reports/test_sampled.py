@@ -52,6 +52,7 @@ class Sampled(TestCase):
             (trust["timed_commands"], trust["not_sampled_commands"], trust["distortion_ns"]),
             (self.timed, self.estimated, 0),
         )
+        self.assertEqual(len(report["kernels"]), 2)
         for kernel in report["kernels"]:
             sql = "SELECT duration_ns FROM commands WHERE name = ? AND state = 'complete'"
             times = sorted(ns for (ns,) in query(self.trace, sql, kernel["name"]))

@@ -3,6 +3,7 @@
 import json
 
 import samples
+from fake_icd import FakeDriver
 from harness import BUILD, CLGANTT, clgantt, query, run, value
 
 ANOTHER_HOST = "UPDATE stored_processes SET host = 'other', boot_id = 'other'"
@@ -107,6 +108,10 @@ class Merge(samples.TestCase):
             [(n, value(trace, "SELECT count(*) FROM commands")) for n, trace in enumerate(traces)],
         )
         self.assertIn("rank 3", clgantt("report", "--all", self.merged).stdout)
+
+    def test_one_fault_in_two_ranks_is_one_finding(self):
+        env = FakeDriver(self.folder, skip_time=True, kernel_ns=200_000, latency_ns=2_000_000).env
+        program = BUILD / "example-wait-in-loop", "--scale", 0.02, "slow"
+        self.merge(*(self.record(*program, name=f"{n}.db", env=env) for n in range(2)))
         findings = json.loads(clgantt("report", "--json", self.merged).stdout)["findings"]
-        places = [(finding["rule"], finding["file"], finding["line"]) for finding in findings]
-        self.assertEqual(len(places), len(set(places)))
+        self.assertEqual([(f["rule"], f["count"]) for f in findings], [("wait-in-loop", 400)])

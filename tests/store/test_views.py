@@ -12,7 +12,9 @@ PAGE = (SOURCE / "docs/database.md").read_text(encoding="utf-8")
 
 
 def examples(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+    found = re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+    assert found, f"the page has no example in {language}"
+    return found
 
 
 class Views(samples.TestCase):
@@ -32,7 +34,9 @@ class Views(samples.TestCase):
                 self.assertIn(f"`{column}`", dict(documented)[view["view"]], view["view"])
 
     def test_the_shell_and_python_get_the_same_answers(self):
-        for (view,) in self.rows("SELECT name FROM sqlite_schema WHERE type = 'view'"):
+        views = self.rows("SELECT name FROM sqlite_schema WHERE type = 'view'")
+        self.assertGreater(len(views), 25)
+        for (view,) in views:
             sql = f"SELECT * FROM {view}"
             ours = json.loads(clgantt("sql", "--json", self.trace, view).stdout)
             self.assertEqual([tuple(row.values()) for row in ours], self.rows(sql))

@@ -148,12 +148,15 @@ static void act_at_random(ClgTimeline *timeline, GRand *random)
 
 static void test_every_pixel_is_drawn_in_any_state(void)
 {
-    for (guint32 seed = 1; seed <= 8; seed++) {
+    for (guint32 seed = 1; seed <= 12; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(ClgTimeline) timeline = scene_show(scene_random(seed));
+        bool has_fault = seed > 8;
+        g_autoptr(ClgTimeline) timeline =
+            scene_show(has_fault ? scene_waits_in_loop(1000) : scene_random(seed));
         g_autoptr(ClgTimeline) ranks = scene_show(scene_ranks(seed));
         ClgTrace *trace = scene_lanes(timeline)->trace;
-        if (trace->analysis->n_findings > 0) {
+        if (has_fault) {
+            g_assert_cmpuint(trace->analysis->n_findings, >, 0);
             g_autoptr(ClgLanes) replayed = clg_lanes_new(trace, &trace->analysis->findings[0]);
             clg_timeline_set_run(timeline, CLG_RUN_WHAT_IF, replayed);
             clg_timeline_focus_finding(timeline, &trace->analysis->findings[0]);

@@ -22,6 +22,7 @@ class Parts(WindowCase):
         part = f"--from={begin}ns", f"--to={end}ns"
         report = json.loads(harness.clgantt("report", "--json", *part, trace).stdout)
         viewer.read_until("notes", "Verdict: " + report["verdict"])
+        self.assertTrue(report["findings"] + report["leads"])
         for cause in report["findings"] + report["leads"]:
             viewer.find("findings", cause["rule"])
 
