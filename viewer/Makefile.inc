@@ -16,7 +16,7 @@ libclgtimeline_a_SOURCES = \
 	%D%/timeline/draw.c %D%/timeline/draw.h \
 	%D%/timeline/fact-list.c \
 	%D%/timeline/facts-of-host.c \
-	%D%/timeline/facts-of-range.c \
+	%D%/timeline/facts-of-span.c \
 	%D%/timeline/facts-private.h \
 	%D%/timeline/facts.c %D%/timeline/facts.h \
 	%D%/timeline/flame-graph.c %D%/timeline/flame-graph.h \

@@ -173,7 +173,7 @@ static void test_measures_by_keys(void)
     clg_timeline_step_along_row(timeline, 1);
     g_assert_cmpuint(timeline->selection.index, ==, 1);
     clg_timeline_measure_selection(timeline);
-    expect_summary(clg_facts_of_range(scene_lanes(timeline), timeline->range),
+    expect_summary(clg_facts_of_span(scene_lanes(timeline), timeline->measured),
                    "60.0 µs in 2 commands");
 }
 

@@ -1,31 +1,31 @@
 /* Tracks of seeded random programs, against plain loops over their spans. */
 #include "tests/viewer/scenes.h"
 
-enum { SEEDS = 25, RANGES = 20 };
+enum { SEEDS = 25, SPANS = 20 };
 
-static ClgSpan random_range(GRand *random, ClgTime end_ns)
+static ClgSpan random_span(GRand *random, ClgTime end_ns)
 {
     ClgTime begin = (ClgTime)g_rand_double_range(random, -1000, (double)end_ns);
     return (ClgSpan){begin, begin + 1 + (end_ns >> g_rand_int_range(random, 0, 16))};
 }
 
-static void check_sums(const ClgTrack *track, ClgSpan range)
+static void check_sums(const ClgTrack *track, ClgSpan wanted)
 {
     ClgTime expected[CLG_N_INKS] = {0};
     for (uint32_t i = 0; i < track->count; i++)
         expected[clg_track_ink(track, i)] +=
-            clg_span_length(clg_span_intersect(clg_track_span(track, i), range));
-    ClgSums sums = clg_track_sum(track, range);
+            clg_span_length(clg_span_intersect(clg_track_span(track, i), wanted));
+    ClgSums sums = clg_track_sum(track, wanted);
     for (ClgInk ink = 0; ink < CLG_N_INKS; ink++)
         g_assert_cmpint(sums.ink_ns[ink], ==, expected[ink]);
 }
 
-static void check_pieces(const ClgTrack *track, ClgSpan range)
+static void check_pieces(const ClgTrack *track, ClgSpan wanted)
 {
     enum { CELLS = 40 };
-    ClgTime cell_ns = clg_span_length(range) / CELLS + 1;
+    ClgTime cell_ns = clg_span_length(wanted) / CELLS + 1;
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(ClgPiece));
-    clg_track_cut(track, range, cell_ns, pieces);
+    clg_track_cut(track, wanted, cell_ns, pieces);
     g_assert_cmpuint(pieces->len, <=, 3 * CELLS + 3);
     g_autofree bool *shown = g_new0(bool, track->count + 1);
     for (unsigned p = 0; p < pieces->len; p++) {
@@ -44,7 +44,7 @@ static void check_pieces(const ClgTrack *track, ClgSpan range)
     }
     for (uint32_t i = 0; i < track->count; i++)
         g_assert_true(shown[i] ||
-                      clg_span_length(clg_span_intersect(clg_track_span(track, i), range)) == 0);
+                      clg_span_length(clg_span_intersect(clg_track_span(track, i), wanted)) == 0);
 }
 
 static void test_sums_and_pieces(void)
@@ -53,10 +53,10 @@ static void test_sums_and_pieces(void)
         g_autoptr(ClgTimeline) timeline = scene_show(scene_random(seed));
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         GPtrArray *tracks = scene_lanes(timeline)->all_tracks;
-        for (unsigned i = 0; i < tracks->len * RANGES; i++) {
-            ClgSpan range = random_range(random, timeline->bounds.end_ns);
-            check_sums(tracks->pdata[i / RANGES], range);
-            check_pieces(tracks->pdata[i / RANGES], range);
+        for (unsigned i = 0; i < tracks->len * SPANS; i++) {
+            ClgSpan wanted = random_span(random, timeline->bounds.end_ns);
+            check_sums(tracks->pdata[i / SPANS], wanted);
+            check_pieces(tracks->pdata[i / SPANS], wanted);
         }
     }
 }

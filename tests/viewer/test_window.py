@@ -51,7 +51,7 @@ class Window(WindowCase):
         viewer.point(x, y, "mousedown", 1)
         viewer.point(x + kernel_width // 4, y)
         viewer.point(x + kernel_width * 5 // 8, y, "mouseup", 1)
-        viewer.wait("range", lambda span: 100_000 < length(span) < 150_000)
+        viewer.wait("measured", lambda span: 100_000 < length(span) < 150_000)
         self.desktop.xdotool("keydown", "ctrl", "click", 5, "keyup", "ctrl")
         viewer.wait("view", lambda view: length(view) > 3 * 200_000)
         self.close(viewer)

@@ -1,4 +1,4 @@
-/* The facts of the selection or the measured range, the call stack, and the source of a frame.
+/* The facts of the selection or the measured span, the call stack, and the source of a frame.
  * With nothing selected it shows the first call that went wrong, or the largest cause. */
 #include "viewer/app/widgets.h"
 
@@ -137,7 +137,7 @@ static void *look_closely(void *data, G_GNUC_UNUSED GCancellable *cancellable,
 {
     const Request *request = data;
     return request->item.kind == CLG_ITEM_NONE
-               ? clg_facts_of_range(request->lanes, request->item.span)
+               ? clg_facts_of_span(request->lanes, request->item.span)
                : clg_facts_in_depth(request->lanes, &request->item);
 }
 
@@ -147,11 +147,11 @@ static void free_request(void *request)
     g_free(request);
 }
 
-/* A measured range is an item of no kind. */
+/* A measured span is an item of no kind. */
 static ClgItem wanted_item(const ClgTimeline *timeline)
 {
-    return clg_span_length(timeline->range) > 0 ? (ClgItem){.span = timeline->range}
-                                                : timeline->selection;
+    return clg_span_length(timeline->measured) > 0 ? (ClgItem){.span = timeline->measured}
+                                                   : timeline->selection;
 }
 
 static bool takes_long(const ClgItem *item)
@@ -197,7 +197,7 @@ static void show_default(ClgDetailsPanel *self, const ClgTimeline *timeline)
     clg_widget_remove_children(self->facts);
     gtk_grid_attach(
         self->facts,
-        clg_label_new("Click a step, a function, a command or a gap. Drag to measure a range. "
+        clg_label_new("Click a step, a function, a command or a gap. Drag to measure a span. "
                       "W and S zoom, A and D pan, and ? lists all keys.",
                       "dim-label"),
         0, 0, 1, 1);

@@ -191,7 +191,7 @@ void clg_document_hold_if_in_use(ClgDocument *self)
 {
     const ClgTimeline *timeline = self->timeline;
     if (!clg_spans_equal(timeline->view, self->job.view) ||
-        timeline->selection.kind != CLG_ITEM_NONE || clg_span_length(timeline->range) > 0 ||
+        timeline->selection.kind != CLG_ITEM_NONE || clg_span_length(timeline->measured) > 0 ||
         self->mark_job != NULL || self->what_if != NULL)
         self->job.is_followed = false;
 }

@@ -34,7 +34,7 @@ static char *name_part(const ClgModel *model, const ClgItem *item)
     if (item->kind == CLG_ITEM_STEP)
         return g_strdup_printf("Step %u", item->index + 1);
     return item->kind == CLG_ITEM_RANGE ? clg_describe_printable(model->ranges[item->index].name)
-                                        : g_strdup("Measured range");
+                                        : g_strdup("Measured span");
 }
 
 static void show_part(void *owner, void *result, G_GNUC_UNUSED const GError *error)
@@ -76,7 +76,7 @@ static bool chooses_part(const ClgItem *item)
 void clg_document_narrow_to_selection(ClgDocument *self)
 {
     const ClgTimeline *timeline = self->timeline;
-    ClgItem wanted = {.span = timeline->range};
+    ClgItem wanted = {.span = timeline->measured};
     if (clg_span_length(wanted.span) <= 0 && chooses_part(&timeline->selection))
         wanted = timeline->selection;
     if (clg_span_length(wanted.span) <= 0)
@@ -99,7 +99,7 @@ void clg_document_forget_part(ClgDocument *self)
 
 void clg_document_widen(ClgDocument *self)
 {
-    self->timeline->range = (ClgSpan){0};
+    self->timeline->measured = (ClgSpan){0};
     if (chooses_part(&self->timeline->selection))
         self->timeline->selection = (ClgItem){0};
     clg_document_forget_part(self);

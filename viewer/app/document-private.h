@@ -17,7 +17,7 @@ struct _ClgDocument {
     ClgIndex selected_memory;
 
     struct {
-        ClgItem wanted; /* a step, a named range, or just a span */
+        ClgItem wanted; /* a step, a range, or just a span */
         char *name;     /* of the one on show */
         unsigned timer;
         GCancellable *job;

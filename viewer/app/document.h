@@ -42,10 +42,10 @@ void clg_document_set_filter(ClgDocument *self, ClgFilter *filter);
 /* Goes to the next or previous mark, once there are marks; else to an instance of the finding. */
 void clg_document_step(ClgDocument *self, int direction);
 
-/* Removes the selection, the range, the part, the marks and the focus on a finding. */
+/* Removes the selection, the measured span, the part, the marks and the focus on a finding. */
 void clg_document_clear(ClgDocument *self);
 
-/* The part. Selecting a range, a step or a named range narrows the figures to it. They stay so
+/* The part. Selecting a span, a step or a range narrows the figures to it. They stay so
  * while other things are selected. */
 
 /* "Step 12"; NULL for the whole run. */

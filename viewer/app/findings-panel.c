@@ -76,7 +76,8 @@ static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFin
                      clg_phrase_figure(finding));
     clg_label_printf(part(builder, "place"), "%s", place);
     if (finding->alone_high_ns > 0)
-        clg_label_printf(part(builder, "range"), "%s to %s", clg_phrase_time(finding->alone_low_ns),
+        clg_label_printf(part(builder, "interval"), "%s to %s",
+                         clg_phrase_time(finding->alone_low_ns),
                          clg_phrase_time(finding->alone_high_ns));
     if (finding->condition != NULL)
         clg_label_printf(part(builder, "condition"), "Only %s", clg_phrase_condition(finding));

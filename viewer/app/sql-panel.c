@@ -41,14 +41,14 @@ static void go_to_row(void *data, unsigned row)
     if (target->call_id > 0 && target->call_id <= model->n_calls) {
         ClgIndex call = (ClgIndex)(target->call_id - 1);
         ClgIndex command = target->is_command ? clg_call_command(model, call) : CLG_NONE;
-        timeline->range = (ClgSpan){0};
+        timeline->measured = (ClgSpan){0};
         clg_timeline_go_to(timeline,
                            command != CLG_NONE
                                ? clg_timeline_find_command(timeline, CLG_RUN_FIRST, command)
                                : clg_timeline_find_call(timeline, CLG_RUN_FIRST, call));
         clg_timeline_fit_selection(timeline);
     } else if (clg_span_length(target->span) > 0) {
-        timeline->range = target->span;
+        timeline->measured = target->span;
         clg_timeline_fit(timeline, target->span, 1);
     }
     clg_document_changed(self->document);

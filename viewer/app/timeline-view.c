@@ -187,7 +187,7 @@ static void on_drag_update(ClgTimelineView *self, double dx, double dy)
         ClgTime from = clg_timeline_time(timeline, self->drag_x);
         ClgTime to = clg_timeline_time(
             timeline, CLAMP(self->drag_x + dx, timeline->rows.left, timeline->rows.right));
-        timeline->range = (ClgSpan){MIN(from, to), MAX(from, to)};
+        timeline->measured = (ClgSpan){MIN(from, to), MAX(from, to)};
     } else if (self->drag == DRAG_PAN) {
         clg_timeline_set_view(timeline, self->drag_view);
         clg_timeline_pan(timeline, -dx);
@@ -229,7 +229,7 @@ static void on_drag_end(ClgTimelineView *self)
     ClgTimeline *timeline = self->timeline;
     if (self->drag == DRAG_CLICK) {
         timeline->selection = clg_timeline_hit(timeline, self->drag_x, self->drag_y);
-        timeline->range = (ClgSpan){0};
+        timeline->measured = (ClgSpan){0};
         if (timeline->selection.kind == CLG_ITEM_ROW)
             clg_timeline_activate_selection(timeline);
         clg_document_changed(self->document);

@@ -22,8 +22,8 @@ static void publish_status(ClgWindow *self)
     g_auto(GVariantDict) status = G_VARIANT_DICT_INIT(NULL);
     g_variant_dict_insert(&status, "page", "s", gtk_stack_get_visible_child_name(self->pages));
     g_variant_dict_insert(&status, "view", "(xx)", timeline->view.begin_ns, timeline->view.end_ns);
-    g_variant_dict_insert(&status, "range", "(xx)", timeline->range.begin_ns,
-                          timeline->range.end_ns);
+    g_variant_dict_insert(&status, "measured", "(xx)", timeline->measured.begin_ns,
+                          timeline->measured.end_ns);
     g_variant_dict_insert(&status, "selection", "s", selection);
     g_variant_dict_insert(&status, "selection-span", "(xx)", timeline->selection.span.begin_ns,
                           timeline->selection.span.end_ns);

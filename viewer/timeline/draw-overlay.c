@@ -1,5 +1,5 @@
 /* What lies over or under all rows: a finding's instances, the selection with its arrows, the
- * measured range and the tooltip. */
+ * measured span and the tooltip. */
 #include "viewer/timeline/draw-private.h"
 
 #include "libtrace/model/describe.h"
@@ -166,7 +166,7 @@ static ClgRect draw_on_ruler(ClgPainter *painter, ClgSpan span, ClgColour colour
     return line;
 }
 
-void clg_draw_range(ClgPainter *painter)
+void clg_draw_measured(ClgPainter *painter)
 {
     const ClgTimeline *timeline = painter->timeline;
     ClgColour accent = painter->theme->accent;
@@ -175,15 +175,15 @@ void clg_draw_range(ClgPainter *painter)
                     (ClgRect){area.left, timeline->ruler.top, area.right, area.bottom});
     if (timeline->part != NULL)
         draw_on_ruler(painter, clg_trace_part_span(timeline->part), clg_colour_faded(accent, 0.6));
-    if (clg_span_length(timeline->range) <= 0)
+    if (clg_span_length(timeline->measured) <= 0)
         return;
-    ClgRect band = draw_on_ruler(painter, timeline->range, accent);
+    ClgRect band = draw_on_ruler(painter, timeline->measured, accent);
     band.bottom = area.bottom;
     clg_canvas_box(painter->canvas, band, clg_colour_faded(accent, 0.12));
     clg_canvas_outline(painter->canvas, band, 1, accent);
     band.top = area.top;
     band.bottom = area.top + 18;
-    g_autofree char *length = clg_describe_duration(clg_span_length(timeline->range));
+    g_autofree char *length = clg_describe_duration(clg_span_length(timeline->measured));
     ClgColour ink = clg_colour_for_text_on(accent);
     if (band.right >= area.left && band.left <= area.right &&
         !clg_painter_plate(painter, band, length, ink, accent)) {

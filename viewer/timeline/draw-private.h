@@ -94,7 +94,7 @@ void clg_draw_memory(ClgPainter *painter, const ClgRowPlace *place);
 void clg_draw_pauses(ClgPainter *painter, const ClgRowPlace *place);
 void clg_draw_finding_bands(ClgPainter *painter);
 void clg_draw_selection(ClgPainter *painter);
-void clg_draw_range(ClgPainter *painter);
+void clg_draw_measured(ClgPainter *painter);
 void clg_draw_tooltip(ClgPainter *painter);
 
 /* A line for the time a command was queued, and a thicker one for the time it was submitted. */

@@ -126,7 +126,7 @@ void clg_painter_draw(ClgPainter *painter, const ClgTimeline *timeline, cairo_su
         clg_canvas_clip(canvas, clg_rect_between(timeline->rows, 0, timeline->width));
         draw_visible_places(painter, clg_draw_name);
         clg_draw_selection(painter);
-        clg_draw_range(painter);
+        clg_draw_measured(painter);
         clg_draw_tooltip(painter);
     }
     clg_canvas_end(canvas);

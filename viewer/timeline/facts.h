@@ -1,4 +1,4 @@
-/* What there is to say about an item or a range, for the tooltip and the details panel. */
+/* What there is to say about an item or a span, for the tooltip and the details panel. */
 #pragma once
 
 #include "viewer/timeline/timeline.h"
@@ -31,8 +31,8 @@ static inline bool clg_item_has_depth(const ClgItem *item)
     return item->kind == CLG_ITEM_STEP || item->kind == CLG_ITEM_GAP;
 }
 
-/* Visits every command in the range, so call it off the main thread. */
-ClgFacts *clg_facts_of_range(const ClgLanes *lanes, ClgSpan range);
+/* Visits every command in the span, so call it off the main thread. */
+ClgFacts *clg_facts_of_span(const ClgLanes *lanes, ClgSpan span);
 
 void clg_facts_free(ClgFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgFacts, clg_facts_free)

@@ -125,13 +125,13 @@ uint64_t clg_memory_lane_below(const ClgMemoryLane *lane, const ClgModel *model,
 /* How many commands with estimated times a process, a device or a queue has; 0 for other rows. */
 uint32_t clg_lanes_count_estimated(const ClgLanes *lanes, const ClgRow *row);
 
-/* The share of `range`, from 0 to 1, in which the subject of a row was busy; for a row of calls,
+/* The share of `span`, from 0 to 1, in which the subject of a row was busy; for a row of calls,
  * in which it was blocked or polling. A process has the mean of its devices. */
-double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan range);
+double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan span);
 
-/* The share of `range` that findings of a family lose in a process. */
+/* The share of `span` that findings of a family lose in a process. */
 double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family,
-                            ClgSpan range);
+                            ClgSpan span);
 
-/* The time of `range` that one finding loses, in the process where that is most. */
-ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, ClgSpan range);
+/* The time of `span` that one finding loses, in the process where that is most. */
+ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, ClgSpan span);

@@ -61,8 +61,8 @@ void clg_timeline_go_to(ClgTimeline *timeline, ClgItem item)
 
 void clg_timeline_fit_selection(ClgTimeline *timeline)
 {
-    if (clg_span_length(timeline->range) > 0)
-        clg_timeline_fit(timeline, timeline->range, 0.05);
+    if (clg_span_length(timeline->measured) > 0)
+        clg_timeline_fit(timeline, timeline->measured, 0.05);
     else if (clg_item_has_span(&timeline->selection))
         clg_timeline_fit(timeline, shown_span(timeline, &timeline->selection), 1);
     else
@@ -89,8 +89,8 @@ void clg_timeline_measure_selection(ClgTimeline *timeline)
     if (!clg_item_has_span(&timeline->selection))
         return;
     ClgSpan span = shown_span(timeline, &timeline->selection);
-    timeline->range =
-        clg_span_length(timeline->range) > 0 ? clg_span_join(timeline->range, span) : span;
+    timeline->measured =
+        clg_span_length(timeline->measured) > 0 ? clg_span_join(timeline->measured, span) : span;
 }
 
 static ClgItem neighbour_in_row(const ClgTimeline *timeline, const ClgItem *from, int direction)
@@ -175,7 +175,7 @@ void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within)
         }
     }
     if (best.kind != CLG_ITEM_NONE)
-        timeline->range = (ClgSpan){0};
+        timeline->measured = (ClgSpan){0};
     clg_timeline_go_to(timeline, best);
 }
 
@@ -186,7 +186,7 @@ void clg_timeline_go_to_step(ClgTimeline *timeline, ClgIndex step)
         const ClgRow *row = clg_lanes_row(lanes, i);
         if (row->kind != CLG_ROW_STEPS || step >= row->track->count)
             continue;
-        timeline->range = (ClgSpan){0};
+        timeline->measured = (ClgSpan){0};
         clg_timeline_fit(timeline, lanes->loop->steps[step], STEP_MARGIN);
         clg_timeline_go_to(timeline, clg_item_in_track(CLG_RUN_FIRST, i, row->track, step));
     }
@@ -303,7 +303,7 @@ static void show_instance(ClgTimeline *timeline, uint32_t instance)
     const ClgTrace *trace = clg_timeline_trace_of(timeline, finding);
     ClgIndex call = clg_trace_instance_call(trace, finding, instance);
     timeline->instance = instance;
-    timeline->range = (ClgSpan){0};
+    timeline->measured = (ClgSpan){0};
     ClgSpan span = clg_span_join(
         clg_trace_instance_span(trace, finding, instance),
         (ClgSpan){trace->model->calls[call].begin_ns, clg_call_end(trace->model, call)});

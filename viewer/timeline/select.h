@@ -12,13 +12,13 @@ ClgItem clg_timeline_find_call(const ClgTimeline *timeline, ClgRunId run, ClgInd
 /* Selects an item, and scrolls and pans until it is in view. */
 void clg_timeline_go_to(ClgTimeline *timeline, ClgItem item);
 
-/* Zooms to the measured range, else to the selection. */
+/* Zooms to the measured span, else to the selection. */
 void clg_timeline_fit_selection(ClgTimeline *timeline);
 
 /* Opens or closes a group, turns to a finding, or zooms to a slice. */
 void clg_timeline_activate_selection(ClgTimeline *timeline);
 
-/* Measures the selection, or extends the measured range over it. */
+/* Measures the selection, or extends the measured span over it. */
 void clg_timeline_measure_selection(ClgTimeline *timeline);
 
 /* Each of these goes forward for a `direction` of 1 and back for -1. */

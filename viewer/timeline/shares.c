@@ -1,16 +1,16 @@
-/* How busy the subject of a row was in a range of time. */
+/* How busy the subject of a row was in a span of time. */
 #include "libtrace/model/cpu-time.h"
 #include "viewer/timeline/lanes-private.h"
 
-static ClgTime covered(const ClgTrack *track, ClgSpan range)
+static ClgTime covered(const ClgTrack *track, ClgSpan span)
 {
-    ClgSums sums = clg_track_sum(track, range);
+    ClgSums sums = clg_track_sum(track, span);
     return clg_sums_total(&sums);
 }
 
-static ClgTime outside_gaps(const ClgActivity *activity, const ClgTrack *gaps, ClgSpan range)
+static ClgTime outside_gaps(const ClgActivity *activity, const ClgTrack *gaps, ClgSpan span)
 {
-    ClgSpan active = clg_span_intersect(range, (ClgSpan){activity->begin_ns, activity->end_ns});
+    ClgSpan active = clg_span_intersect(span, (ClgSpan){activity->begin_ns, activity->end_ns});
     ClgTime busy =
         clg_span_length(active) > 0 ? clg_span_length(active) - covered(gaps, active) : 0;
     for (uint32_t i = 0; i < activity->n_blanks; i++)
@@ -18,53 +18,53 @@ static ClgTime outside_gaps(const ClgActivity *activity, const ClgTrack *gaps, C
     return busy;
 }
 
-/* A replay has no gaps, so there commands that overlap within `range` count twice. */
-static ClgTime queue_busy(const ClgLanes *lanes, ClgIndex queue, ClgSpan range)
+/* A replay has no gaps, so there commands that overlap within `span` count twice. */
+static ClgTime queue_busy(const ClgLanes *lanes, ClgIndex queue, ClgSpan span)
 {
     const ClgQueueLanes *own = &lanes->queues[queue];
     if (own->gaps != NULL)
-        return outside_gaps(&lanes->trace->analysis->queues[queue], own->gaps, range);
+        return outside_gaps(&lanes->trace->analysis->queues[queue], own->gaps, span);
     ClgTime busy = 0;
-    for (unsigned i = 0; i < own->tracks->len && busy < clg_span_length(range); i++)
-        busy += covered(own->tracks->pdata[i], range);
-    return MIN(busy, clg_span_length(range));
+    for (unsigned i = 0; i < own->tracks->len && busy < clg_span_length(span); i++)
+        busy += covered(own->tracks->pdata[i], span);
+    return MIN(busy, clg_span_length(span));
 }
 
-static ClgTime device_busy(const ClgLanes *lanes, ClgIndex device, ClgSpan range)
+static ClgTime device_busy(const ClgLanes *lanes, ClgIndex device, ClgSpan span)
 {
     const ClgDeviceLanes *own = &lanes->devices[device];
     if (own->gaps != NULL)
-        return outside_gaps(&lanes->trace->analysis->devices[device], own->gaps, range);
+        return outside_gaps(&lanes->trace->analysis->devices[device], own->gaps, span);
     ClgTime busy = 0;
-    for (unsigned i = 0; i < own->queues->len && busy < clg_span_length(range); i++)
-        busy += queue_busy(lanes, g_array_index(own->queues, ClgIndex, i), range);
-    return MIN(busy, clg_span_length(range));
+    for (unsigned i = 0; i < own->queues->len && busy < clg_span_length(span); i++)
+        busy += queue_busy(lanes, g_array_index(own->queues, ClgIndex, i), span);
+    return MIN(busy, clg_span_length(span));
 }
 
-static ClgTime process_busy(const ClgLanes *lanes, ClgIndex process, ClgSpan range)
+static ClgTime process_busy(const ClgLanes *lanes, ClgIndex process, ClgSpan span)
 {
     GArray *devices = lanes->processes[process].devices;
     ClgTime mean = 0;
     for (unsigned i = 0; i < devices->len; i++)
-        mean += device_busy(lanes, g_array_index(devices, ClgIndex, i), range) / devices->len;
+        mean += device_busy(lanes, g_array_index(devices, ClgIndex, i), span) / devices->len;
     return mean;
 }
 
-static ClgTime busy_time(const ClgLanes *lanes, const ClgRow *row, ClgSpan range)
+static ClgTime busy_time(const ClgLanes *lanes, const ClgRow *row, ClgSpan span)
 {
     switch (row->kind) {
     case CLG_ROW_PROCESS:
-        return process_busy(lanes, row->subject, range);
+        return process_busy(lanes, row->subject, span);
     case CLG_ROW_DEVICE:
-        return device_busy(lanes, row->subject, range);
+        return device_busy(lanes, row->subject, span);
     case CLG_ROW_QUEUE:
-        return queue_busy(lanes, row->subject, range);
+        return queue_busy(lanes, row->subject, span);
     case CLG_ROW_CPU:
-        return MAX(0, clg_cpu_time(lanes->trace->model, row->subject, range));
+        return MAX(0, clg_cpu_time(lanes->trace->model, row->subject, span));
     case CLG_ROW_FINDING:
-        return covered(row->track, range);
+        return covered(row->track, span);
     case CLG_ROW_CALLS: {
-        ClgSums sums = clg_track_sum(row->track, range);
+        ClgSums sums = clg_track_sum(row->track, span);
         return sums.ink_ns[CLG_INK_WAIT] + sums.ink_ns[CLG_INK_POLL];
     }
     default:
@@ -72,26 +72,25 @@ static ClgTime busy_time(const ClgLanes *lanes, const ClgRow *row, ClgSpan range
     }
 }
 
-double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan range)
+double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan span)
 {
-    range.end_ns = MAX(range.end_ns, range.begin_ns + 1);
-    return (double)busy_time(lanes, row, range) / (double)clg_span_length(range);
+    span.end_ns = MAX(span.end_ns, span.begin_ns + 1);
+    return (double)busy_time(lanes, row, span) / (double)clg_span_length(span);
 }
 
-double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family,
-                            ClgSpan range)
+double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family, ClgSpan span)
 {
     GPtrArray *losses = lanes->processes[process].losses;
     double share = 0;
     for (unsigned i = 0; i < losses->len; i++) {
         const ClgLoss *loss = losses->pdata[i];
         if (loss->finding->family == family)
-            share += (double)covered(loss->track, range) / (double)MAX(1, clg_span_length(range));
+            share += (double)covered(loss->track, span) / (double)MAX(1, clg_span_length(span));
     }
     return MIN(share, 1);
 }
 
-ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, ClgSpan range)
+ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, ClgSpan span)
 {
     ClgTime most = 0;
     for (ClgIndex process = 0; process < lanes->trace->model->n_processes; process++) {
@@ -100,7 +99,7 @@ ClgTime clg_lanes_lost_time(const ClgLanes *lanes, const ClgFinding *finding, Cl
             const ClgLoss *loss = losses->pdata[i];
             if (loss->finding != finding)
                 continue;
-            ClgSums sums = clg_track_sum(loss->track, range);
+            ClgSums sums = clg_track_sum(loss->track, span);
             clg_time_raise(&most, clg_sums_total(&sums));
         }
     }

@@ -162,7 +162,7 @@ void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes)
         clear_run(timeline, CLG_RUN_SECOND);
         timeline->finding = NULL;
         g_clear_pointer(&timeline->part, clg_trace_unref);
-        timeline->range = (ClgSpan){0};
+        timeline->measured = (ClgSpan){0};
         timeline->scroll = 0;
     }
     clear_run(timeline, id);

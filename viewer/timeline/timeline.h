@@ -36,7 +36,7 @@ typedef enum {
     CLG_ITEM_CALL,     /* a call */
     CLG_ITEM_GAP,      /* one of the gaps of the row's queue */
     CLG_ITEM_LOSS,     /* a finding */
-    CLG_ITEM_RANGE,    /* a range */
+    CLG_ITEM_RANGE,    /* an NVTX range */
     CLG_ITEM_STEP,     /* a step of the main loop */
     CLG_ITEM_FUNCTION, /* one of the trace's `functions` */
     CLG_ITEM_STATE,    /* a ClgDoing */
@@ -83,7 +83,7 @@ typedef struct {
     ClgItem selection;
     ClgItem hover;
     double pointer_x, pointer_y; /* where the hover's tooltip goes */
-    ClgSpan range;               /* measured; has no length if none is */
+    ClgSpan measured;            /* has no length if nothing is */
 } ClgTimeline;
 
 ClgTimeline *clg_timeline_new(void);

@@ -305,11 +305,11 @@ static ClgSums sum_until(const ClgTrack *track, Cursor *cursor, ClgTime time)
     return sums;
 }
 
-ClgSums clg_track_sum(const ClgTrack *track, ClgSpan range)
+ClgSums clg_track_sum(const ClgTrack *track, ClgSpan wanted)
 {
     Cursor cursor = {0};
-    ClgSums before = sum_until(track, &cursor, range.begin_ns);
-    ClgSums after = sum_until(track, &cursor, range.end_ns);
+    ClgSums before = sum_until(track, &cursor, wanted.begin_ns);
+    ClgSums after = sum_until(track, &cursor, wanted.end_ns);
     return subtract(&after, &before);
 }
 
@@ -321,16 +321,16 @@ ClgTime clg_sums_total(const ClgSums *sums)
     return total;
 }
 
-void clg_track_cut(const ClgTrack *track, ClgSpan range, ClgTime cell_ns, GArray *pieces)
+void clg_track_cut(const ClgTrack *track, ClgSpan wanted, ClgTime cell_ns, GArray *pieces)
 {
     Cursor cursor = {0};
-    advance(track, &cursor, range.begin_ns);
-    if (cursor.position > 0 && clg_track_span(track, cursor.position - 1).end_ns > range.begin_ns)
+    advance(track, &cursor, wanted.begin_ns);
+    if (cursor.position > 0 && clg_track_span(track, cursor.position - 1).end_ns > wanted.begin_ns)
         step_back(track, &cursor);
     while (cursor.position < track->count) {
         Cursor from = cursor;
         ClgPiece piece = {.span = clg_track_span(track, from.position), .first = from.position};
-        if (piece.span.begin_ns >= range.end_ns)
+        if (piece.span.begin_ns >= wanted.end_ns)
             break;
         advance(track, &cursor, piece.span.begin_ns + cell_ns);
         if (cursor.position - from.position > 1 &&

@@ -83,10 +83,10 @@ uint32_t clg_track_nearest(const ClgTrack *track, ClgTime time, ClgTime *distanc
 /* The position of an id whose span begins at `begin_ns`, or CLG_NONE. */
 uint32_t clg_track_find(const ClgTrack *track, ClgIndex id, ClgTime begin_ns);
 
-/* The exact time that spans cover within `range`. */
-ClgSums clg_track_sum(const ClgTrack *track, ClgSpan range);
+/* The exact time that spans cover within `wanted`. */
+ClgSums clg_track_sum(const ClgTrack *track, ClgSpan wanted);
 ClgTime clg_sums_total(const ClgSums *sums);
 
-/* Appends the ClgPieces that show `range`: at most about three for each `cell_ns` of it. A span of
+/* Appends the ClgPieces that show `wanted`: at most about three for each `cell_ns` of it. A span of
  * at least `cell_ns` is always a piece of its own. */
-void clg_track_cut(const ClgTrack *track, ClgSpan range, ClgTime cell_ns, GArray *pieces);
+void clg_track_cut(const ClgTrack *track, ClgSpan wanted, ClgTime cell_ns, GArray *pieces);

@@ -1,9 +1,9 @@
-/* What a measured range holds. */
+/* What a measured span holds. */
 #include "viewer/timeline/facts-private.h"
 
 #include <math.h>
 
-enum { MOST_RANGE_NAMES = 8, MOST_RANGE_ROWS = 24 };
+enum { MOST_NAMES = 8, MOST_ROWS = 24 };
 
 typedef struct {
     uint32_t count;
@@ -11,12 +11,12 @@ typedef struct {
     ClgTime ns;
 } Tally;
 
-/* Counts the commands that lie at least partly in the range, and their time within it. */
-static void tally_track(const ClgTrack *track, ClgSpan range, GHashTable *of_name)
+/* Counts the commands that lie at least partly in the span, and their time within it. */
+static void tally_track(const ClgTrack *track, ClgSpan span, GHashTable *of_name)
 {
-    uint32_t first = clg_track_count_before(track, range.begin_ns);
-    uint32_t past = clg_track_count_before(track, range.end_ns);
-    if (first > 0 && clg_track_span(track, first - 1).end_ns > range.begin_ns)
+    uint32_t first = clg_track_count_before(track, span.begin_ns);
+    uint32_t past = clg_track_count_before(track, span.end_ns);
+    if (first > 0 && clg_track_span(track, first - 1).end_ns > span.begin_ns)
         first--;
     for (uint32_t i = first; i < past; i++) {
         const ClgName *name = clg_trace_command_name(track->source.trace, clg_track_id(track, i));
@@ -27,7 +27,7 @@ static void tally_track(const ClgTrack *track, ClgSpan range, GHashTable *of_nam
         tally->n_estimated += clg_track_is_estimated(track, i);
         tally->ns =
             MIN(CLG_MAX_TIME,
-                tally->ns + clg_span_length(clg_span_intersect(clg_track_span(track, i), range)));
+                tally->ns + clg_span_length(clg_span_intersect(clg_track_span(track, i), span)));
     }
 }
 
@@ -38,17 +38,17 @@ static int compare_tallies(const void *a, const void *b, void *of_name)
     return (first < second) - (first > second);
 }
 
-static void add_tallies(ClgFacts *facts, const ClgLanes *lanes, ClgSpan range)
+static void add_tallies(ClgFacts *facts, const ClgLanes *lanes, ClgSpan span)
 {
     g_autoptr(GHashTable) of_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (ClgIndex i = 0; i < lanes->rows->len; i++) {
         if (clg_lanes_row(lanes, i)->kind == CLG_ROW_QUEUE)
-            tally_track(clg_lanes_row(lanes, i)->track, range, of_name);
+            tally_track(clg_lanes_row(lanes, i)->track, span, of_name);
     }
     g_autoptr(GList) names =
         g_list_sort_with_data(g_hash_table_get_keys(of_name), compare_tallies, of_name);
     int shown = 0;
-    for (GList *name = names; name != NULL && shown++ < MOST_RANGE_NAMES; name = name->next) {
+    for (GList *name = names; name != NULL && shown++ < MOST_NAMES; name = name->next) {
         const Tally *tally = g_hash_table_lookup(of_name, name->data);
         g_autofree char *count = clg_describe_count(tally->count);
         g_autofree char *total =
@@ -59,28 +59,28 @@ static void add_tallies(ClgFacts *facts, const ClgLanes *lanes, ClgSpan range)
     }
 }
 
-ClgFacts *clg_facts_of_range(const ClgLanes *lanes, ClgSpan range)
+ClgFacts *clg_facts_of_span(const ClgLanes *lanes, ClgSpan span)
 {
     static const char *const words[] = {[CLG_ROW_FINDING] = "loses",
                                         [CLG_ROW_CALLS] = "blocked",
                                         [CLG_ROW_CPU] = "on a CPU",
                                         [CLG_ROW_QUEUE] = "busy"};
-    g_autofree char *length = clg_describe_duration(clg_span_length(range));
-    g_autofree char *title = g_strconcat("Range of ", length, NULL);
+    g_autofree char *length = clg_describe_duration(clg_span_length(span));
+    g_autofree char *title = g_strconcat("Span of ", length, NULL);
     ClgFacts *facts = clg_facts_new(title);
-    clg_facts_add(facts, "From", clg_describe_moment(range.begin_ns));
-    clg_facts_add(facts, "To", clg_describe_moment(range.end_ns));
-    add_tallies(facts, lanes, range);
-    uint32_t most = facts->list->len + MOST_RANGE_ROWS;
+    clg_facts_add(facts, "From", clg_describe_moment(span.begin_ns));
+    clg_facts_add(facts, "To", clg_describe_moment(span.end_ns));
+    add_tallies(facts, lanes, span);
+    uint32_t most = facts->list->len + MOST_ROWS;
     for (ClgIndex i = 0; i < lanes->rows->len && facts->list->len < most; i++) {
         const ClgRow *row = clg_lanes_row(lanes, i);
         if (row->kind >= G_N_ELEMENTS(words) || words[row->kind] == NULL || row->level > 0 ||
             clg_lanes_row(lanes, row->parent)->kind == CLG_ROW_OTHER_THREADS)
             continue;
-        double share = clg_lanes_share(lanes, row, range);
+        double share = clg_lanes_share(lanes, row, span);
         g_autofree char *time =
             clg_mark_figure(clg_lanes_count_estimated(lanes, row),
-                            clg_describe_duration(llround(share * (double)clg_span_length(range))));
+                            clg_describe_duration(llround(share * (double)clg_span_length(span))));
         g_autofree char *process =
             clg_describe_process(&lanes->trace->model->processes[row->process]);
         bool several = lanes->n_working_processes > 1;
