@@ -92,6 +92,61 @@ static void test_critical_path(void)
         g_assert_cmpint(clg_bit_is_set(path->command_bits, command), ==, command != 2);
 }
 
+enum { N_GATED = 20 };
+
+/* Every kernel waits for a user event, which another thread sets once the kernel before has ended.
+ * That thread does not wait in OpenCL, so the trace has no edge to it. */
+static ClgModel *release_from_thread(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    SimEvent gates[N_GATED];
+    for (int i = 0; i < N_GATED; i++) {
+        SimCommand kernel = rig_kernel(&rig, 0, MS);
+        kernel.after = gates[i] = sim_user_event(rig.sim, 10);
+        sim_enqueue(rig.sim, 11, kernel);
+    }
+    SimThread main_thread = sim_switch(rig.sim, sim_thread(rig.sim));
+    for (int i = 0; i < N_GATED; i++) {
+        sim_work(rig.sim, i > 0 ? MS + 100 * US : 0);
+        sim_set_event(rig.sim, 20, gates[i]);
+    }
+    sim_switch(rig.sim, main_thread);
+    sim_finish(rig.sim, 12, rig.queues[0]);
+    return sim_end(rig.sim);
+}
+
+static uint32_t count_critical_commands(const ClgModel *model)
+{
+    g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
+    const ClgCriticalPath *path = &analysis->critical_path;
+    g_assert_cmpint(path->part_ns[CLG_PART_KERNELS], ==, path->n_commands * MS);
+    return path->n_commands;
+}
+
+static void test_critical_path_through_callbacks(void)
+{
+    g_autoptr(ClgModel) model = release_from_thread();
+    model->threads[1].of_runtime = true;
+    g_assert_cmpuint(count_critical_commands(model), ==, N_GATED);
+}
+
+/* A thread that computes or sleeps for a set time is itself what takes the time. */
+static void test_critical_path_through_woken_thread(void)
+{
+    g_autoptr(ClgModel) model = release_from_thread();
+    for (ClgIndex i = 0; i < model->n_commands; i++)
+        CLG_MODEL_APPEND(model, host_samples,
+                         (ClgHostSample){model->commands[i].start_ns, model->commands[i].end_ns, 1,
+                                         CLG_NONE, .state = CLG_THREAD_SLEEPING});
+    g_assert_cmpuint(count_critical_commands(model), ==, N_GATED);
+    for (ClgIndex i = 0; i < model->n_host_samples; i++)
+        model->host_samples[i].on_timer = true;
+    g_assert_cmpuint(count_critical_commands(model), ==, 1);
+    for (ClgIndex i = 0; i < model->n_host_samples; i++)
+        model->host_samples[i].state = CLG_THREAD_RUNNING;
+    g_assert_cmpuint(count_critical_commands(model), ==, 1);
+}
+
 static void test_blocked_split(void)
 {
     g_auto(Run) run = run_analyse(every_part());
@@ -195,6 +250,10 @@ int main(int argc, char **argv)
     g_test_add_func("/accounts/long-gap", test_long_gap_with_busy_end);
     g_test_add_func("/accounts/wall-time", test_wall_time);
     g_test_add_func("/accounts/critical-path", test_critical_path);
+    g_test_add_func("/accounts/critical-path-through-callbacks",
+                    test_critical_path_through_callbacks);
+    g_test_add_func("/accounts/critical-path-through-woken-thread",
+                    test_critical_path_through_woken_thread);
     g_test_add_func("/accounts/blocked-split", test_blocked_split);
     g_test_add_func("/accounts/overlap", test_overlap);
     g_test_add_func("/trust/stuck-on-user-event", test_stuck_on_user_event);

@@ -1,13 +1,16 @@
 /* Walks back from the end of the run, always to whatever came last. */
 #include "libtrace/analysis/accounts/accounts.h"
+#include "libtrace/analysis/host/walk.h"
 
 typedef struct {
     const ClgGraph *graph;
     const ClgModel *model;
+    const ClgHost *host;
     ClgCriticalPath *path;
 
     ClgTime now;
-    ClgSpan working; /* of all processes together */
+    uint32_t n_started; /* no later command in order of start had started by now */
+    ClgSpan working;    /* of all processes together */
     bool device_hung;
 } Walk;
 
@@ -28,8 +31,7 @@ static void book_host_back_to(Walk *walk, ClgTime at_ns)
     book_back_to(walk, at_ns, CLG_PART_STARTUP);
 }
 
-/* Follows a chain of commands, and returns the call at whose beginning it starts. Gates between
- * commands lead to earlier starts, so the chain ends. */
+/* Follows a chain of commands, and returns the call at whose beginning it starts. */
 static ClgIndex walk_commands(Walk *walk, ClgEdge edge)
 {
     const ClgModel *model = walk->model;
@@ -52,11 +54,14 @@ static ClgIndex walk_commands(Walk *walk, ClgEdge edge)
     return edge.source;
 }
 
-/* From a call's return, to the beginning of the call that is returned. */
+/* From a call's return, to the beginning of the call that is returned. No call or command is passed
+ * twice, so the walk ends even where times contradict each other. */
 static ClgIndex walk_call(Walk *walk, ClgIndex call)
 {
     const ClgModel *model = walk->model;
     ClgTime begin = model->calls[call].begin_ns;
+    if (clg_bit_is_set(walk->path->call_bits, call))
+        return CLG_NONE;
     clg_bit_set(walk->path->call_bits, call);
     book_host_back_to(walk, clg_call_end(model, call));
     if (model->calls[call].end_ns == CLG_NO_TIME) {
@@ -87,6 +92,75 @@ static ClgIndex find_earlier_call(const Walk *walk, ClgIndex past, ClgIndex proc
     return CLG_NONE;
 }
 
+/* The command of a process that had ended last by now, or CLG_NONE. */
+static ClgIndex find_earlier_command(Walk *walk, ClgIndex process)
+{
+    const ClgCommand *commands = walk->model->commands;
+    const ClgIndex *by_start = walk->graph->by_start;
+    while (walk->n_started > 0 && commands[by_start[walk->n_started - 1]].start_ns > walk->now)
+        walk->n_started--;
+    ClgIndex last = CLG_NONE;
+    for (uint32_t i = 1; i <= MIN(walk->n_started, CLG_MOST_CALLS_BETWEEN); i++) {
+        ClgIndex command = by_start[walk->n_started - i];
+        if (commands[command].end_ns <= walk->now &&
+            (last == CLG_NONE || commands[command].end_ns > commands[last].end_ns) &&
+            !clg_bit_is_set(walk->path->command_bits, command) &&
+            clg_queue_of_command(walk->model, command)->process == process)
+            last = command;
+    }
+    return last;
+}
+
+static void note_blocked(const ClgHostPiece *piece, void *is_blocked)
+{
+    *(bool *)is_blocked = (piece->doing == CLG_DOING_SLEEPING || piece->doing == CLG_DOING_IO) &&
+                          !piece->sample->on_timer;
+}
+
+static bool was_blocked_at(const Walk *walk, ClgIndex thread, ClgTime at_ns)
+{
+    bool is_blocked = false;
+    clg_host_walk(walk->host, thread, (ClgSpan){at_ns - 1, at_ns}, NULL, note_blocked, &is_blocked);
+    return is_blocked;
+}
+
+/* Callbacks are not in the trace. But a command's end is the cause of a call if a thread of the
+ * driver makes the call, or a thread that was blocked outside OpenCL until that end. Returns such a
+ * command that ended after `since_ns`, or CLG_NONE. */
+static ClgIndex find_waking_command(Walk *walk, ClgIndex thread, ClgTime since_ns)
+{
+    const ClgThread *caller = &walk->model->threads[thread];
+    if (!caller->of_runtime && walk->now - since_ns < CLG_SHORTEST_STALL)
+        return CLG_NONE;
+    ClgIndex command = find_earlier_command(walk, caller->process);
+    if (command == CLG_NONE || walk->model->commands[command].end_ns <= since_ns)
+        return CLG_NONE;
+    ClgTime end = walk->model->commands[command].end_ns;
+    bool woke = caller->of_runtime || (was_blocked_at(walk, thread, end) &&
+                                       (walk->now - end <= CLG_LONGEST_LAUNCH ||
+                                        !was_blocked_at(walk, thread, (end + walk->now) / 2)));
+    return woke ? command : CLG_NONE;
+}
+
+/* From a call's beginning, to the beginning of the call that is returned. */
+static ClgIndex walk_to_cause(Walk *walk, ClgIndex call)
+{
+    const ClgModel *model = walk->model;
+    ClgIndex thread = clg_thread_of_call(model, call);
+    ClgIndex previous = walk->graph->previous[call];
+    ClgIndex earlier = previous == CLG_NONE || (walk->graph->call_flags[call] & CLG_IS_RESUMED)
+                           ? find_earlier_call(walk, call, model->threads[thread].process)
+                           : previous;
+    /* The calls of other threads do not hold up a callback. */
+    ClgIndex rival = model->threads[thread].of_runtime ? previous : earlier;
+    ClgIndex command =
+        find_waking_command(walk, thread, rival != CLG_NONE ? clg_call_end(model, rival) : 0);
+    if (command == CLG_NONE)
+        return earlier != CLG_NONE ? walk_call(walk, earlier) : CLG_NONE;
+    book_host_back_to(walk, model->commands[command].end_ns);
+    return walk_commands(walk, clg_edge(CLG_EDGE_WAIT, command));
+}
+
 static ClgIndex find_last_call(const ClgModel *model)
 {
     ClgIndex last = CLG_NONE;
@@ -107,18 +181,17 @@ void clg_account_critical_path(ClgAnalysis *analysis, const ClgGraph *graph, boo
     path->command_bits = clg_bits_new(model->n_commands);
     path->call_bits = clg_bits_new(model->n_calls);
 
-    Walk walk = {graph,      model, path, analysis->wall_ns, clg_working_span_of_run(graph),
+    Walk walk = {graph,
+                 model,
+                 analysis->host,
+                 path,
+                 analysis->wall_ns,
+                 graph->n_timed,
+                 clg_working_span_of_run(graph),
                  device_hung};
     ClgIndex call = find_last_call(model);
-    while (call != CLG_NONE && !clg_bit_is_set(path->call_bits, call)) {
-        call = walk_call(&walk, call);
-        if (call == CLG_NONE)
-            break;
+    for (call = call != CLG_NONE ? walk_call(&walk, call) : call; call != CLG_NONE;
+         call = walk_to_cause(&walk, call))
         clg_bit_set(path->call_bits, call);
-        if (graph->previous[call] == CLG_NONE || (graph->call_flags[call] & CLG_IS_RESUMED))
-            call = find_earlier_call(&walk, call, clg_process_of_call(model, call));
-        else
-            call = graph->previous[call];
-    }
-    book_back_to(&walk, 0, CLG_PART_STARTUP);
+    book_host_back_to(&walk, 0);
 }
