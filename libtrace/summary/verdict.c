@@ -26,7 +26,7 @@ static const char *part_sentences(const ClgSummary *summary, unsigned parts)
     const ClgTime *part_ns = summary->analysis->part_ns;
     if (parts == 0)
         return "";
-    const char *text = clg_phrase(" Of the %s from first to last command:",
+    const char *text = clg_phrase(" Of the %s outside start-up, compilation and teardown:",
                                   clg_phrase_time(clg_working_time(part_ns)));
     while (parts != 0) {
         ClgPart largest = (ClgPart)g_bit_nth_lsf(parts, -1);
