@@ -24,7 +24,10 @@ ClgCpuSample clg_cpu_sample_at(const ClgCpuSample *samples, uint32_t count, ClgT
     for (uint32_t left = count; left > 1; left -= left / 2)
         last += samples[last + left / 2].at_ns <= at_ns ? left / 2 : 0;
     ClgCpuSample sample = samples[last];
-    if (last + 1 < count && sample.at_ns < at_ns) {
+    if (at_ns < sample.at_ns) {
+        /* What the thread had used by its first sample is taken to have come just before that. */
+        sample.cpu_ns = MAX(0, sample.cpu_ns - (sample.at_ns - at_ns));
+    } else if (last + 1 < count && sample.at_ns < at_ns) {
         const ClgCpuSample *next = &samples[last + 1];
         double progress = (double)(at_ns - sample.at_ns) / (double)(next->at_ns - sample.at_ns);
         sample.cpu_ns = interpolate(sample.cpu_ns, next->cpu_ns, progress);

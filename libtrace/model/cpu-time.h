@@ -6,7 +6,7 @@
 /* The samples of one thread, by binary search. */
 const ClgCpuSample *clg_cpu_samples_of(const ClgModel *model, ClgIndex thread, uint32_t *count);
 
-/* The thread's counters at a moment. They stand still before its first sample and after its last.
+/* The thread's counters at a moment. They stand still after its last sample.
  * `count` is at least 1. */
 ClgCpuSample clg_cpu_sample_at(const ClgCpuSample *samples, uint32_t count, ClgTime at_ns);
 

@@ -51,13 +51,17 @@ void clg_account_threads(ClgAnalysis *analysis, const ClgGraph *graph)
     if (model->n_cpu_samples == 0)
         return;
     g_autofree ClgTime *busy_at = find_busy_times(graph);
+    ClgTime counted_ns = 0;
     for (ClgIndex i = 0; i < model->n_cpu_samples; i++) {
         const ClgCpuSample *sample = &model->cpu_samples[i];
         ClgThreadUse *use = &analysis->threads[sample->thread];
-        ClgTime used = CLAMP(sample->cpu_ns, use->cpu_ns, CLG_MAX_TIME) - use->cpu_ns;
+        bool is_first = i == 0 || sample[-1].thread != sample->thread;
+        if (is_first)
+            counted_ns = CLAMP(clg_cpu_sample_at(sample, 1, 0).cpu_ns, 0, CLG_MAX_TIME);
+        ClgTime used = CLAMP(sample->cpu_ns, counted_ns, CLG_MAX_TIME) - counted_ns;
+        counted_ns += used;
         use->cpu_ns += used;
-        if (!timed || i == 0 || sample[-1].thread != sample->thread ||
-            sample[-1].at_ns >= sample->at_ns)
+        if (!timed || is_first || sample[-1].at_ns >= sample->at_ns)
             continue;
         double busy_share =
             (double)(busy_at[i] - busy_at[i - 1]) / (double)(sample->at_ns - sample[-1].at_ns);
