@@ -2,12 +2,18 @@ simulator = %D%/simulator.c %D%/simulator.h %D%/simulator-driver.c \
 	%D%/simulator-objects.c %D%/simulator-private.h %D%/simulator-trace.c
 
 check_LIBRARIES += libsimulator.a
-libsimulator_a_SOURCES = $(simulator) %D%/expect.c %D%/expect.h
+libsimulator_a_SOURCES = $(simulator) %D%/expect.c %D%/expect.h \
+	%D%/invariants.c %D%/invariants.h
+
+check_PROGRAMS += check-invariants
+check_invariants_SOURCES = %D%/check-invariants.c
+check_invariants_LDADD = libsimulator.a $(TRACE_LIBS)
 
 analysis_tests = \
 	%D%/test-accounts \
 	%D%/test-feedback \
 	%D%/test-host-costs \
+	%D%/test-invariants \
 	%D%/test-launches \
 	%D%/test-needless-transfers \
 	%D%/test-properties \
@@ -23,6 +29,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_accounts_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_feedback_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_host_costs_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_invariants_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_launches_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_needless_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)
@@ -32,6 +39,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_slow_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_verdict_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_invariants_SOURCES = %D%/test-invariants.c %D%/random-traces.c %D%/random-traces.h
 %C%_test_properties_SOURCES = %D%/test-properties.c %D%/random-contradictions.c \
 	%D%/random-traces.c %D%/random-traces.h
 %C%_test_safety_SOURCES = %D%/test-safety.c %D%/safety/execute.c %D%/safety/generate.c \
