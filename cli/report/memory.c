@@ -2,6 +2,8 @@
 #include "cli/output/table.h"
 #include "cli/report/sections.h"
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/model/keys.h"
+#include "libtrace/model/own-code.h"
 #include "libtrace/model/phrase.h"
 
 static const char *place_of(const ClgModel *model, ClgIndex call)
@@ -19,15 +21,13 @@ static const char *caller_cell(const ClgModel *model, const ClgMemoryFigures *me
     ClgIndex call = memory->buffers[row].call;
     if (call == CLG_NONE)
         return NULL;
-    const ClgStack *stack = &model->stacks[clg_call_site(model, call)->stack];
-    ClgIndex caller = stack->own_frame + 1;
-    if (stack->own_frame == CLG_NONE || caller - stack->first >= stack->count ||
-        model->frames[caller].file == NULL ||
-        model->frames[caller].module != model->frames[stack->own_frame].module)
-        return NULL;
-    const char *place = place_of(model, call);
-    for (uint32_t other = 0; other < MIN(rows, MOST_COMPARED); other++) {
-        if (other != row && place_of(model, memory->buffers[other].call) == place)
+    ClgIndex stack = clg_call_site(model, call)->stack;
+    ClgIndex caller = clg_own_caller(model, stack, model->stacks[stack].own_frame);
+    for (uint32_t other = 0; caller != CLG_NONE && other < MIN(rows, MOST_COMPARED); other++) {
+        ClgIndex maker = memory->buffers[other].call;
+        if (other != row && maker != CLG_NONE &&
+            clg_is_same_line(clg_stack_own_frame(model, clg_call_site(model, maker)->stack),
+                             clg_stack_own_frame(model, stack)))
             return clg_phrase_place(&model->frames[caller]);
     }
     return NULL;

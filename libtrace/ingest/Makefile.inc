@@ -14,5 +14,4 @@ libclgtrace_a_SOURCES += \
 	%D%/reader-private.h \
 	%D%/spool-reader.c %D%/spool-reader.h \
 	%D%/spool-scan.c %D%/spool-scan.h \
-	%D%/symbols.c %D%/symbols.h \
-	%D%/wrappers.c %D%/wrappers.h
+	%D%/symbols.c %D%/symbols.h

@@ -2,7 +2,7 @@
 
 #include "libtrace/ingest/clocks.h"
 #include "libtrace/ingest/reader-private.h"
-#include "libtrace/ingest/wrappers.h"
+#include "libtrace/model/blame.h"
 #include "libtrace/model/error.h"
 
 #include <string.h>
@@ -259,9 +259,9 @@ static ClgModel *read_until(const char *folder, int64_t now_ns, ClgTime last_ns,
     if (!go_on(&reader, 1, error))
         return NULL;
     clg_read_stops(&reader);
-    clg_pass_over_wrappers(reader.model);
     clg_read_ranges(&reader);
     clg_read_host_samples(&reader);
+    clg_choose_blame(reader.model);
     return g_steal_pointer(&reader.model);
 }
 

@@ -208,11 +208,10 @@ ClgIndex clg_symbols_stack(ClgSymbols *symbols, const ClgRawFrame *frames, uint3
         return GPOINTER_TO_UINT(found);
 
     ClgModel *model = symbols->model;
-    ClgStack stack = {.first = model->n_frames};
+    ClgStack stack = {.first = model->n_frames, .own_frame = CLG_NONE};
     for (uint32_t i = 0; i < count; i++)
         append_frames(model, &frames[i]);
     stack.count = model->n_frames - stack.first;
-    stack.own_frame = clg_find_own_frame(model, stack.first, stack.count);
     ClgIndex index = CLG_MODEL_APPEND(model, stacks, stack);
     g_hash_table_insert(symbols->stacks, g_steal_pointer(&key), GUINT_TO_POINTER(index));
     return index;

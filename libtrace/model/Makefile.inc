@@ -1,4 +1,5 @@
 libclgtrace_a_SOURCES += \
+	%D%/blame.c %D%/blame.h \
 	%D%/covering-waits.c %D%/covering-waits.h \
 	%D%/cpu-time.c %D%/cpu-time.h \
 	%D%/describe.c %D%/describe.h \

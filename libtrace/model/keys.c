@@ -18,11 +18,17 @@ ClgIndex clg_keys_number(GHashTable *keys, ClgKey key)
 
 ClgKey clg_key_of_place(const ClgFrame *frame)
 {
-    if (frame == NULL)
-        return (ClgKey){{0}};
-    if (frame->file != NULL)
-        return (ClgKey){{(uintptr_t)frame->file, frame->line}};
-    return (ClgKey){{(uintptr_t)frame->module, frame->offset}};
+    ClgLine line = clg_line_of(frame);
+    return (ClgKey){{(uintptr_t)line.path, line.position}};
+}
+
+ClgKey clg_key_of_site(const ClgModel *model, const ClgSite *site)
+{
+    ClgKey key = clg_key_of_place(clg_stack_own_frame(model, site->stack));
+    key.words[2] = (uintptr_t)site->function;
+    key.words[3] = site->kind;
+    key.words[4] = site->blocking;
+    return key;
 }
 
 ClgKey clg_key_of_function(const ClgFrame *frame)

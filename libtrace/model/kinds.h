@@ -24,6 +24,14 @@ typedef enum {
     CLG_N_THREAD_STATES,
 } ClgThreadState;
 
+/* Whose code a stack frame is. A stack is blamed on the first of these that it has. */
+typedef enum {
+    CLG_OWNER_PROGRAM,
+    CLG_OWNER_INSTALLED, /* in a system folder or a Python package, as the program itself may be */
+    CLG_OWNER_LIBRARY,   /* a language binding, a library's header, or named by --library */
+    CLG_OWNER_RUNTIME,   /* the C or C++ runtime, or an OpenCL loader; never blamed */
+} ClgOwner;
+
 typedef enum {
     CLG_RANGE_PUSHED,  /* nests with the others of its thread and domain */
     CLG_RANGE_STARTED, /* may overlap others, and be ended by any thread */

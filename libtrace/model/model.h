@@ -169,15 +169,16 @@ typedef struct {
     const char *module;
     uint32_t line;   /* 0 where unknown */
     uint64_t offset; /* in the module */
-    const char
-        *full_name; /* the function with its scope, where debug information omits that; or NULL */
+    /* The function with its scope, where debug information omits that; or NULL. */
+    const char *full_name;
+    ClgOwner owner;
 } ClgFrame;
 
 /* A run of `frames`, innermost first, inlined functions included. */
 typedef struct {
     ClgIndex first;
     uint32_t count;
-    ClgIndex own_frame; /* in `frames`: the innermost one of the program's own code, or CLG_NONE */
+    ClgIndex own_frame; /* in `frames`: the one to blame (see blame.h), or CLG_NONE */
 } ClgStack;
 
 /* What many calls have in common. One line of source has a site for each thread, each way of

@@ -3,16 +3,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* Best first. */
-typedef enum {
-    OWN_LINE,
-    OWN_SYMBOL, /* these two have no debug information */
-    OWN_MODULE,
-    INSTALLED_SYMBOL, /* these two are a library, or a header of one */
-    INSTALLED,
-    NEVER,
-} Ownership;
-
 /* `patterns` is a constant that holds globs, with spaces between them. */
 static bool matches_any(const char *text, const char *patterns)
 {
@@ -32,50 +22,76 @@ static bool matches_any(const char *text, const char *patterns)
 
 bool clg_module_is_runtime(const char *path)
 {
-    return matches_any(path, "*/libc.so* */ld-linux* */libstdc++.so* */libgomp.so* */lib?san.so* "
-                             "*/libOpenCL*.so* */libclgantt* */libm.so* */libgcc_s.so* "
-                             "*/libpthread.so* linux-vdso*");
+    const char *name = path != NULL && strchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
+    return matches_any(name, "libc.so* ld-linux* libstdc++.so* libgomp.so* lib?san.so* "
+                             "libOpenCL*.so* libclgantt* libm.so* libgcc_s.so* libpthread.so* "
+                             "linux-vdso*");
 }
 
-static bool is_installed(const ClgFrame *frame)
+/* Language bindings, and the headers and generated code of libraries. */
+static bool is_library(const ClgFrame *frame)
 {
-    static const char places[] = "/usr/bin/* /usr/lib/* /usr/lib64/* /lib/* /lib64/* "
-                                 "/usr/local/lib/* */bin/python3* */libpython3* */lib/python3* "
-                                 "*/site-packages/* */pyopencl/*.py */pyopencl/*.so */pytools/*.py";
+    static const char bindings[] = "*/bin/python3* */libpython3* */pyopencl/*.py */pyopencl/*.so "
+                                   "*/pytools/*.py";
     static const char sources[] = "/usr/include/* /usr/local/include/* */include/c++/* */CL/*.h* "
                                   "*/opencl.hpp */cl.hpp */cl2.hpp */boost/compute/* */.cargo/* "
                                   "/rustc/*";
-    bool generated =
+    bool is_generated =
         matches_any(frame->file, "<*") && !matches_any(frame->file, "<stdin> <string>");
-    bool in_cxx_binding = matches_any(frame->function, "cl::*");
-    return generated || in_cxx_binding || matches_any(frame->file, sources) ||
-           matches_any(frame->module != NULL ? frame->module : frame->file, places);
+    return is_generated || matches_any(frame->function, "cl::* boost::compute::*") ||
+           matches_any(frame->file, sources) ||
+           matches_any(frame->module != NULL ? frame->module : frame->file, bindings);
 }
 
-static Ownership ownership_of(const ClgFrame *frame)
+ClgOwner clg_find_owner(const ClgFrame *frame)
 {
+    static const char installed[] = "/usr/bin/* /usr/lib/* /usr/lib64/* /lib/* /lib64/* "
+                                    "/usr/local/lib/* */lib/python3* */site-packages/*";
     if ((frame->module == NULL && frame->file == NULL) || clg_module_is_runtime(frame->module) ||
         g_strcmp0(frame->function, "_start") == 0)
-        return NEVER;
-    if (is_installed(frame))
-        return frame->function != NULL ? INSTALLED_SYMBOL : INSTALLED;
-    if (frame->file != NULL)
-        return OWN_LINE;
-    return frame->function != NULL ? OWN_SYMBOL : OWN_MODULE;
+        return CLG_OWNER_RUNTIME;
+    if (is_library(frame))
+        return CLG_OWNER_LIBRARY;
+    return matches_any(frame->module != NULL ? frame->module : frame->file, installed)
+               ? CLG_OWNER_INSTALLED
+               : CLG_OWNER_PROGRAM;
 }
 
-ClgIndex clg_find_own_frame(const ClgModel *model, ClgIndex first, uint32_t count)
+typedef enum { HAS_LINE, HAS_NAME, HAS_ADDRESS, N_DETAILS } Detail;
+
+static Detail detail_of(const ClgFrame *frame)
 {
+    return frame->file != NULL ? HAS_LINE : frame->function != NULL ? HAS_NAME : HAS_ADDRESS;
+}
+
+/* The lower, the more use it is to blame the frame. */
+static unsigned rank_of(const ClgFrame *frame)
+{
+    return frame->owner * N_DETAILS + detail_of(frame);
+}
+
+ClgIndex clg_innermost_own_frame(const ClgModel *model, ClgIndex stack)
+{
+    const ClgStack *frames = &model->stacks[stack];
     ClgIndex best = CLG_NONE;
-    Ownership best_ownership = NEVER;
-    for (ClgIndex frame = first; frame < first + count && best_ownership != OWN_LINE; frame++) {
-        Ownership ownership = ownership_of(&model->frames[frame]);
-        if (ownership < best_ownership) {
-            best = frame;
-            best_ownership = ownership;
+    unsigned best_rank = CLG_OWNER_RUNTIME * N_DETAILS;
+    for (ClgIndex i = frames->first; i < frames->first + frames->count && best_rank > 0; i++) {
+        if (rank_of(&model->frames[i]) < best_rank) {
+            best = i;
+            best_rank = rank_of(&model->frames[i]);
         }
     }
     return best;
+}
+
+ClgIndex clg_own_caller(const ClgModel *model, ClgIndex stack, ClgIndex frame)
+{
+    const ClgStack *frames = &model->stacks[stack];
+    for (ClgIndex i = frame + 1; frame != CLG_NONE && i < frames->first + frames->count; i++) {
+        if (rank_of(&model->frames[i]) <= rank_of(&model->frames[frame]))
+            return i;
+    }
+    return CLG_NONE;
 }
 
 uint32_t clg_own_path(const ClgModel *model, ClgIndex stack, ClgIndex path[CLG_DEEPEST_PATH])
@@ -83,15 +99,13 @@ uint32_t clg_own_path(const ClgModel *model, ClgIndex stack, ClgIndex path[CLG_D
     const ClgStack *frames = &model->stacks[stack];
     if (frames->own_frame == CLG_NONE)
         return 0;
-    Ownership worst = ownership_of(&model->frames[frames->own_frame]) >= INSTALLED_SYMBOL
-                          ? INSTALLED_SYMBOL
-                          : OWN_SYMBOL;
     uint32_t count = 0;
-    for (ClgIndex frame = frames->first + frames->count;
-         frame-- > frames->first && count < CLG_DEEPEST_PATH;) {
-        Ownership ownership = ownership_of(&model->frames[frame]);
-        if (frame == frames->own_frame || (ownership <= worst && ownership != OWN_MODULE))
-            path[count++] = frame;
+    for (ClgIndex i = frames->first + frames->count;
+         i-- > frames->first && count < CLG_DEEPEST_PATH;) {
+        const ClgFrame *frame = &model->frames[i];
+        if (i == frames->own_frame || (frame->owner <= model->frames[frames->own_frame].owner &&
+                                       detail_of(frame) != HAS_ADDRESS))
+            path[count++] = i;
     }
     return count;
 }
@@ -102,7 +116,7 @@ const char *clg_find_callee(const ClgModel *model, ClgIndex stack)
     const char *of_runtime = NULL;
     for (ClgIndex i = frames->first; frames->own_frame != CLG_NONE && i < frames->own_frame; i++) {
         const ClgFrame *frame = &model->frames[i];
-        if (frame->function != NULL && !clg_module_is_runtime(frame->module))
+        if (frame->function != NULL && frame->owner != CLG_OWNER_RUNTIME)
             return frame->function;
         of_runtime = frame->function != NULL ? frame->function : of_runtime;
     }

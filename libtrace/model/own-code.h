@@ -3,8 +3,15 @@
 
 #include "libtrace/model/model.h"
 
-/* The innermost frame that is most plainly the program's, or CLG_NONE. */
-ClgIndex clg_find_own_frame(const ClgModel *model, ClgIndex first, uint32_t count);
+/* Whose code a frame is, judged by its paths and its name. */
+ClgOwner clg_find_owner(const ClgFrame *frame);
+
+/* Of the frames with the nearest owner, the innermost that has a line, or else a name; CLG_NONE if
+ * all are of the runtime. It may lie in a wrapper, so the line to blame is ClgStack.own_frame. */
+ClgIndex clg_innermost_own_frame(const ClgModel *model, ClgIndex stack);
+
+/* The next frame outwards that is as good to blame as `frame`. Either may be CLG_NONE. */
+ClgIndex clg_own_caller(const ClgModel *model, ClgIndex stack, ClgIndex frame);
 
 /* Whether the module is the C or C++ runtime, or an OpenCL loader. */
 bool clg_module_is_runtime(const char *path);

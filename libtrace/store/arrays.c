@@ -68,6 +68,14 @@ static const char *const command_kinds[] = {
     [CLG_COMMAND_OTHER] = "other",   NULL,
 };
 
+static const char *const owners[] = {
+    [CLG_OWNER_PROGRAM] = "program",
+    [CLG_OWNER_INSTALLED] = "installed",
+    [CLG_OWNER_LIBRARY] = "library",
+    [CLG_OWNER_RUNTIME] = "runtime",
+    NULL,
+};
+
 static const char *const reaches[] = {
     [CLG_REACH_UNRECORDED] = "unrecorded",
     [CLG_REACH_LISTED] = "listed",
@@ -211,6 +219,7 @@ static const ClgField frames[] = {
     {FIELD(ClgFrame, line, UINT32)},
     {NAMED(ClgFrame, offset, "module_offset", INT64)},
     {FIELD(ClgFrame, full_name, TEXT), .optional = true, .since = 2},
+    {ENUM(ClgFrame, owner, owners), .since = 3},
 };
 
 static const ClgField stacks[] = {

@@ -3,6 +3,7 @@
  *
  * Work is bounded by the size of the file: only plain tables are read, their keys must rise, and
  * their texts together cannot be longer than the file. */
+#include "libtrace/model/blame.h"
 #include "libtrace/store/arrays.h"
 #include "libtrace/store/store-private.h"
 
@@ -321,9 +322,10 @@ static bool lacks_column(const Loader *loader, const ClgField *field)
                                          NULL, NULL, NULL) != SQLITE_OK;
 }
 
+/* An older format is read whole, since its lines to blame are chosen afresh from all its calls. */
 static void choose_blocks(Loader *loader)
 {
-    if (lacks_table(loader, "call_blocks", 2) ||
+    if (loader->format < CLG_FORMAT_VERSION ||
         (loader->wanted.begin_ns <= 0 && loader->wanted.end_ns >= loader->model->end_ns))
         return;
     loader->blocks = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
@@ -408,5 +410,7 @@ ClgModel *clg_store_load_around(const char *path, ClgSpan wanted, const ClgProgr
         g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED, "%s is damaged: %s", path, flaw);
         return NULL;
     }
+    if (loader.format < CLG_FORMAT_VERSION)
+        clg_choose_blame(model);
     return g_steal_pointer(&model);
 }

@@ -80,7 +80,7 @@ CREATE TABLE stored_stacks (id INTEGER PRIMARY KEY, skipped INT, count INT, own_
 
 CREATE TABLE stored_frames (
     id INTEGER PRIMARY KEY, function TEXT, file TEXT, module TEXT, line INT, module_offset INT,
-    full_name TEXT);
+    full_name TEXT, owner TEXT);
 
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,

@@ -17,19 +17,11 @@ typedef struct {
     bool is_estimated;
 } Member;
 
-static ClgKey site_key(const ClgModel *model, const ClgSite *site)
-{
-    ClgKey key = clg_key_of_place(clg_stack_own_frame(model, site->stack));
-    key.words[2] = (uintptr_t)site->function;
-    key.words[3] = site->blocking;
-    return key;
-}
-
 /* Returns false if the grouping leaves this class out. */
 static bool class_key(const ClgModel *model, ClgGrouping grouping, ClgIndex index, ClgKey *key)
 {
     if (grouping == CLG_GROUP_CALL_SITES) {
-        *key = site_key(model, &model->sites[index]);
+        *key = clg_key_of_site(model, &model->sites[index]);
         return true;
     }
     const ClgShape *shape = &model->shapes[index];

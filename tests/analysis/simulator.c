@@ -1,4 +1,5 @@
 /* The program's side of the simulator. */
+#include "libtrace/model/blame.h"
 #include "tests/analysis/simulator-private.h"
 
 #include <CL/cl.h>
@@ -313,6 +314,7 @@ ClgModel *sim_end(Sim *sim)
     ClgModel *model = sim->model;
     end_processes(sim);
     sim_complete_model(sim);
+    clg_choose_blame(model);
     g_clear_pointer(&sim->noise, g_rand_free);
     g_array_unref(sim->threads);
     g_array_unref(sim->devices);

@@ -214,7 +214,7 @@ static void test_helper_with_several_callers(void)
         sim_finish(rig.sim, 5, rig.queues[0]);
     }
     g_auto(Run) run = run_analyse(rig.sim);
-    const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 42, 901);
+    const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 42, 900);
     expect_words(finding->message, "1 more place");
     expect_evidence(finding, "program.c:41");
 }

@@ -8,10 +8,13 @@ enum { N_KERNELS = 8, ENQUEUE_SITE = 0, WAIT_SITE = 1, START_UP_NS = 100000000 }
 
 static ClgIndex add_site(ClgModel *model, ClgCallKind kind, const char *function, int32_t result)
 {
-    ClgIndex frame = CLG_MODEL_APPEND(model, frames,
-                                      (ClgFrame){TEXT("step"), TEXT("solver.c"), TEXT("solver"),
-                                                 10 + kind, 0x1a2b, TEXT("Solver::step")});
-    CLG_MODEL_APPEND(model, frames, (ClgFrame){.module = TEXT("libc.so.6"), .offset = 0x2724a});
+    ClgIndex frame =
+        CLG_MODEL_APPEND(model, frames,
+                         (ClgFrame){TEXT("step"), TEXT("solver.c"), TEXT("solver"), 10 + kind,
+                                    0x1a2b, TEXT("Solver::step"), CLG_OWNER_PROGRAM});
+    CLG_MODEL_APPEND(
+        model, frames,
+        (ClgFrame){.module = TEXT("libc.so.6"), .offset = 0x2724a, .owner = CLG_OWNER_RUNTIME});
     ClgIndex stack = CLG_MODEL_APPEND(model, stacks, (ClgStack){frame, 2, frame});
     bool blocking = kind == CLG_CALL_WAIT_EVENTS || kind == CLG_CALL_FINISH;
     return CLG_MODEL_APPEND(

@@ -1,5 +1,7 @@
 #include "libtrace/analysis/findings/finding.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/keys.h"
+#include "libtrace/model/own-code.h"
 
 enum { MOST_LISTED_PLACES = 24, MOST_LISTED_CALLERS = 3 };
 
@@ -10,7 +12,7 @@ static ClgTally choose_blamed_tally(const ClgModel *model, const GArray *tallies
     const ClgTally *largest = &g_array_index(tallies, ClgTally, 0);
     const ClgTally *best = largest;
     uint32_t best_line = UINT32_MAX;
-    for (guint i = 0; i < tallies->len && largest[i].loss_ns >= largest->loss_ns / 2; i++) {
+    for (guint i = 0; i < tallies->len && largest[i].loss_ns > largest->loss_ns / 2; i++) {
         const ClgFrame *frame =
             clg_stack_own_frame(model, clg_call_site(model, largest[i].example)->stack);
         if (frame != NULL && frame->line < best_line) {
@@ -59,50 +61,37 @@ static void describe_places(ClgDraft *draft, const GArray *tallies, bool loss_is
     }
 }
 
-static void describe_callers(ClgDraft *draft)
+static void describe_wrapper(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
     const ClgFinding *finding = draft->finding;
-    if (finding->frame != model->stacks[model->sites[finding->site].stack].own_frame) {
-        clg_draft_add_evidence(draft, "This line reaches %s through a helper that others use too.",
-                               clg_say_call(draft, draft->total.example));
-    }
+    ClgIndex inner = clg_innermost_own_frame(model, finding->stack);
+    if (inner == finding->frame)
+        return;
+    g_autofree char *line = clg_describe_frame(clg_frame_at(model, inner));
+    clg_draft_add_evidence(draft, "This line reaches %s at %s through a wrapper.",
+                           clg_draft_function(draft), line);
+}
+
+static void describe_callers(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
     const ClgIndex *place_of = draft->scene->places->of_site;
+    g_autoptr(GHashTable) lines = clg_keys_new();
     g_autoptr(GPtrArray) callers = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     for (ClgIndex site = 0; site < model->n_sites && callers->len < MOST_LISTED_CALLERS; site++) {
-        const ClgStack *stack = &model->stacks[model->sites[site].stack];
-        ClgIndex caller = stack->own_frame + 1;
-        if (draft->site_counts[site] == 0 || place_of[site] != place_of[finding->site] ||
-            stack->own_frame == CLG_NONE || caller - stack->first >= stack->count ||
-            model->frames[caller].file == NULL ||
-            g_strcmp0(model->frames[caller].module, model->frames[caller - 1].module) != 0)
+        if (draft->site_counts[site] == 0 || place_of[site] != place_of[draft->finding->site])
             continue;
-        g_autofree char *line = clg_describe_frame(&model->frames[caller]);
-        if (!g_ptr_array_find_with_equal_func(callers, line, g_str_equal, NULL))
-            g_ptr_array_add(callers, g_steal_pointer(&line));
+        ClgIndex stack = model->sites[site].stack;
+        const ClgFrame *caller =
+            clg_frame_at(model, clg_own_caller(model, stack, model->stacks[stack].own_frame));
+        if (caller != NULL && clg_keys_number(lines, clg_key_of_place(caller)) == callers->len)
+            g_ptr_array_add(callers, clg_describe_frame(caller));
     }
     if (callers->len > 0) {
         g_autofree char *list = g_strjoinv(", ", (char **)callers->pdata);
         clg_draft_add_evidence(draft, "Called from %s.", list);
     }
-}
-
-/* Where a helper's caller is blamed: how many other lines call the helper in a loop. */
-static uint32_t count_other_callers(const ClgDraft *draft)
-{
-    const ClgModel *model = draft->scene->model;
-    const ClgFinding *finding = draft->finding;
-    const ClgIndex *place_of = draft->scene->places->of_site;
-    uint32_t level = finding->frame - model->stacks[model->sites[finding->site].stack].own_frame;
-    g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (ClgIndex site = 0; level > 0 && site < model->n_sites; site++) {
-        const ClgStack *stack = &model->stacks[model->sites[site].stack];
-        if (draft->site_counts[site] >= CLG_SHORTEST_LOOP &&
-            place_of[site] == place_of[finding->site] && stack->own_frame != CLG_NONE &&
-            stack->own_frame + level - stack->first < stack->count)
-            g_hash_table_add(lines, clg_describe_frame(&model->frames[stack->own_frame + level]));
-    }
-    return MAX(1, g_hash_table_size(lines)) - 1;
 }
 
 static void describe_spread(ClgDraft *draft)
@@ -188,9 +177,8 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     for (uint32_t i = 0; i < finding->count; i++)
         site_counts[model->calls[finding->instances[i]].site]++;
     finding->site = model->calls[draft.total.example].site;
-    finding->frame = clg_places_blame(scene->places, &finding->site, site_counts);
     finding->stack = model->sites[finding->site].stack;
-    draft.n_places += count_other_callers(&draft);
+    finding->frame = model->stacks[finding->stack].own_frame;
     list_commands(scene, finding);
 
     if (!rule->is_lead)
@@ -199,6 +187,7 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     word_condition_and_cost(&draft, rule);
     if (!rule->blames_host_code) {
         describe_places(&draft, candidate->tallies, rule->measure != CLG_MEASURE_NOTHING);
+        describe_wrapper(&draft);
         describe_callers(&draft);
     }
     describe_spread(&draft);

@@ -26,11 +26,6 @@ ClgPlaces *clg_places_new(const ClgGraph *graph);
 void clg_places_free(ClgPlaces *places);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgPlaces, clg_places_free)
 
-/* The frame to blame for the instances at the place of `site`, or CLG_NONE; `counts` has them by
- * site. That is the line of the call, unless it lies in a helper that only wraps the call and that
- * has innocent callers. Then it is the caller with most instances, and `site` moves there. */
-ClgIndex clg_places_blame(const ClgPlaces *places, ClgIndex *site, const uint32_t *counts);
-
 static inline ClgIndex clg_place_index(const ClgPlaces *places, ClgIndex call)
 {
     return places->of_site[places->model->calls[call].site];

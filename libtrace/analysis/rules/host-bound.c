@@ -137,11 +137,9 @@ static const char *say_code(ClgDraft *draft, const ClgIdleCode *code)
     if (code->frame == CLG_NONE)
         return clg_say(draft, "the code between %s and %s", say_site(draft, code->site_before),
                        say_site(draft, code->site_after));
-    const ClgStack *stack = &model->stacks[code->stack];
     const ClgFrame *frame = &model->frames[code->frame];
-    ClgIndex caller =
-        clg_find_own_frame(model, code->frame + 1, stack->first + stack->count - code->frame - 1);
-    if (caller == CLG_NONE || (model->frames[caller].file == NULL && frame->file != NULL))
+    ClgIndex caller = clg_own_caller(model, code->stack, code->frame);
+    if (caller == CLG_NONE)
         return say_frame(draft, frame);
     return clg_say(draft, "%s, called by %s,", say_frame(draft, frame),
                    say_frame(draft, &model->frames[caller]));

@@ -158,9 +158,6 @@ uint32_t clg_waits_count_staying(const ClgDraft *draft)
 {
     const ClgScene *scene = draft->scene;
     const ClgModel *model = scene->model;
-    const ClgFinding *finding = draft->finding;
-    bool blames_caller =
-        finding->frame != model->stacks[model->sites[finding->site].stack].own_frame;
     g_autofree uint8_t *places = clg_bits_new(scene->places->n_places);
     for (ClgIndex site = 0; site < model->n_sites; site++) {
         if (draft->site_counts[site] > 0)
@@ -169,8 +166,7 @@ uint32_t clg_waits_count_staying(const ClgDraft *draft)
     uint32_t count = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (scene->graph->call_flags[call] & CLG_BRINGS_DATA)
-            count += blames_caller ? draft->site_counts[model->calls[call].site] > 0
-                                   : clg_bit_is_set(places, clg_place_index(scene->places, call));
+            count += clg_bit_is_set(places, clg_place_index(scene->places, call));
     }
     return flags_of_fix(draft) & CLG_BRINGS_DATA ? 0 : count;
 }
