@@ -30,7 +30,6 @@ libclgtrace_a_SOURCES += \
 	%D%/findings/weighing.c %D%/findings/weighing.h \
 	%D%/graph/capacity.c %D%/graph/capacity.h \
 	%D%/graph/estimate.c %D%/graph/estimate.h \
-	%D%/graph/feedback.c %D%/graph/feedback.h \
 	%D%/graph/gates.c \
 	%D%/graph/graph.c %D%/graph/graph.h \
 	%D%/graph/host-effects.c %D%/graph/host-effects.h \

@@ -100,7 +100,7 @@ static void replay_alone(void *data, void *shared)
 
 static int threshold_factor(const ClgRule *rule)
 {
-    return rule->is_lead && !rule->replaces_findings ? CLG_LEAD_FACTOR : 1;
+    return rule->is_lead ? CLG_LEAD_FACTOR : 1;
 }
 
 static ClgTime least_loss(const Diagnosis *diagnosis, const ClgRule *rule,
@@ -196,6 +196,8 @@ static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
         return;
     }
     accept_candidate(diagnosis, rule, candidate);
+    if (rule->is_alternative)
+        return;
     memcpy(diagnosis->ends, ends, size_of_ends);
     clg_changes_clear(&scene->fixed);
     scene->fixed = changes;
@@ -280,7 +282,6 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
     const ClgModel *model = graph->model;
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph);
-    g_autofree uint8_t *feedback = clg_find_feedback(graph);
     g_autofree ClgRepeat *repeats = clg_find_repeats(graph, storage);
     g_autofree ClgTime *thresholds = clg_find_thresholds(analysis);
     g_autofree ClgTime *real_ends = g_new0(ClgTime, model->n_processes + 1);
@@ -289,7 +290,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         ends[i] = real_ends[i] = model->processes[i].end_ns;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
     Diagnosis diagnosis = {
-        {model, graph, storage, places, .estimated = estimated, feedback, repeats, analysis},
+        {model, graph, storage, places, .estimated = estimated, repeats, analysis},
         thresholds,
         real_ends,
         ends,

@@ -30,7 +30,6 @@ static void roll_details(const Program *program, GRand *dice, SimCommand *comman
     static const int64_t sizes[] = {4, 4096, 4096, 4 << 20};
     command->reach = roll(dice, 6) ? CLG_REACH_LISTED : CLG_REACH_DEVICE + roll(dice, 2);
     if (command->kind == CLG_COMMAND_KERNEL) {
-        command->arguments = roll(dice, CLG_ARGUMENTS_CHANGED + 1);
         command->may_write = roll(dice, 4) ? 0 : program->buffers[roll(dice, N_BUFFERS)];
         if (roll(dice, 3) == 0)
             command->sizes = (SimSizes){roll(dice, 2) ? 97 : 1 << 20, roll(dice, 2), 32, false};

@@ -167,8 +167,7 @@ ClgIndex sim_add_command(Sim *sim, const SimCommand *request)
                           model->n_calls,
                           find_shape(sim, request),
                           find_use_set(sim, request),
-                          .state = CLG_STATE_UNFINISHED,
-                          .arguments = (uint8_t)request->arguments};
+                          .state = CLG_STATE_UNFINISHED};
     SimData data = request->data;
     if (data.address != 0 &&
         (request->kind == CLG_COMMAND_READ || request->kind == CLG_COMMAND_WRITE))

@@ -64,8 +64,7 @@ typedef struct {
     SimData data;
     const char *name; /* of a kernel; NULL is "step" */
     SimSizes sizes;   /* replace those that follow from `groups` */
-    ClgArguments arguments;
-    ClgReach reach; /* 0 is CLG_REACH_LISTED */
+    ClgReach reach;   /* 0 is CLG_REACH_LISTED */
     bool runs_singly;
 } SimCommand;
 

@@ -128,8 +128,7 @@ static void check_claim(const ClgFinding *finding)
     if (finding->condition != NULL)
         g_assert_null(strstr(finding->advice, "that is safe"));
     if (finding->is_lead)
-        g_assert_true(finding->cost != NULL && finding->condition == NULL &&
-                      finding->saving_high_ns == 0);
+        g_assert_true(finding->cost != NULL && finding->saving_high_ns == 0);
     else
         g_assert_cmpint(finding->cost_ns, ==, 0);
 }

@@ -125,8 +125,8 @@ class Launches(TestCase):
     def test_feedback(self):
         trace, _ = self.run_variant("steering", "slow")
         self.assertTrue(self.assertFound(trace, "steering", "feedback-loop").is_lead)
-        self.assertEqual(query(trace, "SELECT rule FROM findings"), [])
-        self.assertAbsent("steering", "counting", "feedback-loop")
+        self.assertIn("next round needs", claims(trace, "feedback-loop")[0].condition)
+        self.assertEqual(query(trace, "SELECT rule FROM findings WHERE condition IS NULL"), [])
 
 
 class Setup(TestCase):
@@ -200,4 +200,4 @@ class Python(harness.TestCase):
     def test_feedback(self):
         trace = self.trace_of("steers")
         self.assertEqual([found.line for found in claims(trace, "feedback-loop")], [12])
-        self.assertEqual(query(trace, "SELECT rule FROM findings"), [])
+        self.assertEqual(query(trace, "SELECT rule FROM findings WHERE condition IS NULL"), [])

@@ -181,10 +181,6 @@
 #define CLG_LARGEST_SCALARS 256
 #define CLG_SMALLEST_DATA 4096
 
-/* A loop feeds back if so many of its rounds show it; a value may come out the same now and then.
- */
-#define CLG_FEEDBACK_SHARE 0.75
-
 /* Under this size a transfer's fixed cost hides the speed of the host's memory. */
 #define CLG_SMALLEST_PINNED (1 << 20)
 

@@ -8,7 +8,6 @@
 
 #include "libtrace/analysis/findings/places.h"
 #include "libtrace/analysis/findings/range.h"
-#include "libtrace/analysis/graph/feedback.h"
 #include "libtrace/analysis/graph/repeats.h"
 #include "libtrace/analysis/graph/storage.h"
 #include "libtrace/analysis/replay/fix.h"
@@ -21,7 +20,6 @@ typedef struct {
     const ClgPlaces *places;
     ClgChanges fixed;            /* by the findings so far */
     const uint8_t *estimated;    /* a bit for each process with estimated times, or NULL */
-    const uint8_t *feedback;     /* for each call: its ClgFeedback; NULL if the trace has none */
     const ClgRepeat *repeats;    /* for each transfer; NULL if the trace has none */
     const ClgAnalysis *accounts; /* with the split of time, and the trust in the trace */
     ClgSpan burst;               /* if it has a length, only instances in it are collected */
@@ -38,12 +36,10 @@ static inline bool clg_scene_is_estimated(const ClgScene *scene, ClgIndex call)
            clg_bit_is_set(scene->estimated, clg_process_of_call(scene->model, call));
 }
 
-/* Whether an earlier finding's fix has dealt with the call, or a feedback loop needs it as it is.
- */
+/* Whether an earlier finding's fix has dealt with the call. */
 static inline bool clg_scene_is_claimed(const ClgScene *scene, ClgIndex call)
 {
-    return clg_changes_for(&scene->fixed, call) != 0 ||
-           (scene->feedback != NULL && scene->feedback[call] != 0);
+    return clg_changes_for(&scene->fixed, call) != 0;
 }
 
 /* The instances at one place. */
@@ -103,7 +99,9 @@ typedef struct {
     const char *name;
     ClgFamily family;
     bool is_lead;
-    bool replaces_findings; /* a lead that keeps other rules quiet, and so has their threshold */
+    /* The lead explains the same time as later findings, for the case that their conditions fail.
+     * So those are replayed without its fix. */
+    bool is_alternative;
     ClgMeasure measure;
     ClgRank rank;
     unsigned parts; /* as in ClgFinding */

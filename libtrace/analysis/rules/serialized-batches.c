@@ -9,16 +9,9 @@ typedef struct {
     GArray *commands;   /* of the batch */
     ClgTime moving_ns;  /* in its transfers */
     ClgTime running_ns; /* in its kernels */
-    bool is_tied; /* to the host's step of a feedback loop, or to what the last batch brought */
+    bool is_tied;       /* to what the last batch brought */
     ClgIndex last_read;
 } Queue;
-
-static bool is_feedback(const ClgScene *scene, ClgIndex command)
-{
-    ClgIndex wait = scene->graph->covering[command];
-    return scene->feedback != NULL && wait != CLG_NONE &&
-           scene->feedback[wait] != CLG_FEEDBACK_NONE;
-}
 
 /* The waits inside the batch move behind the next batch's commands. */
 static void add_batch(const ClgScene *scene, ClgCollector *collector, const Queue *queue,
@@ -77,9 +70,8 @@ static void visit_command(const ClgScene *scene, ClgCollector *collector, Queue 
                  clg_length_of_command(model, command));
     if (kind == CLG_COMMAND_READ)
         queue->last_read = command;
-    queue->is_tied = (kind == CLG_COMMAND_READ && is_feedback(scene, command)) ||
-                     (kind == CLG_COMMAND_WRITE && queue->last_read != CLG_NONE &&
-                      clg_host_ranges_conflict(model, queue->last_read, command));
+    queue->is_tied = kind == CLG_COMMAND_WRITE && queue->last_read != CLG_NONE &&
+                     clg_host_ranges_conflict(model, queue->last_read, command);
 }
 
 /* For each device: how many of its queues run kernels in a loop. */

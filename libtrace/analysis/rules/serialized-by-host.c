@@ -159,6 +159,7 @@ static void explain(ClgDraft *draft)
     ClgIndex earlier = find_earlier(draft);
     ClgIndex later = find_later(draft);
     clg_safety_of_reordering(draft);
+    clg_overlap_explain(draft, earlier, later);
     clg_draft_conclude(
         draft,
         clg_say(draft,
@@ -170,7 +171,6 @@ static void explain(ClgDraft *draft)
                 clg_overlap_say_launch(draft, earlier, later)),
         clg_say(draft, "Enqueue and flush the work of every queue first, and wait afterwards.%s",
                 clg_safety_of_waits(draft)));
-    clg_overlap_explain(draft, earlier, later);
 }
 
 const ClgRule clg_rule_serialized_by_host = {

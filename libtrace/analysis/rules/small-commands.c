@@ -12,7 +12,7 @@ static bool is_tiny(const ClgScene *scene, ClgIndex command)
 }
 
 /* The commands of a queue are merged into its last, which does all their work. A command's length
- * holds about one hand-over that is no work. The waits of a feedback loop are that rule's. */
+ * holds about one hand-over that is no work. */
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
@@ -27,8 +27,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         bool is_last = !clg_bit_is_set(has_last, queue);
         clg_bit_set(has_last, queue);
         if (clg_place_of(scene->places, call)->n_calls < CLG_FEWEST_TINY ||
-            !is_tiny(scene, command) ||
-            (scene->feedback != NULL && scene->feedback[call] != CLG_FEEDBACK_NONE))
+            !is_tiny(scene, command))
             continue;
         const ClgLatency *latency = clg_graph_latency(scene->graph, command);
         ClgTime in_call = scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)

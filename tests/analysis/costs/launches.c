@@ -53,14 +53,14 @@ static cl_uint halves(const Job *job)
     return 0;
 }
 
-/* Each round's argument comes from the value just read, or for "counting" from the round. */
+/* Each round's argument comes from the value just read. */
 static cl_uint steering(const Job *job)
 {
     cl_mem values = counting_buffer(job, SMALL);
     cl_kernel kernel = stirring(job, values, 4);
     cl_uint value = 0;
     for (cl_uint round = 0; round < 2000; round++) {
-        SET_ARG(kernel, 1, cl_uint, job_is(job, "counting") ? round : value / 7 + 1);
+        SET_ARG(kernel, 1, cl_uint, value / 7 + 1);
         LAUNCH(job->queue, kernel, SMALL, 64);
         READ(job->queue, values, CL_TRUE, 1, 1, &value); /* steering */
     }

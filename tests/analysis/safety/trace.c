@@ -3,7 +3,7 @@
 
 #include <CL/cl.h>
 
-enum { PIECE_BYTES = 4096, MEMORY_BYTES = N_PIECES * PIECE_BYTES, MOST_LINES = 1000 };
+enum { PIECE_BYTES = 4096, MEMORY_BYTES = N_PIECES * PIECE_BYTES };
 
 typedef struct {
     const Program *program;
@@ -13,7 +13,6 @@ typedef struct {
     SimBuffer buffers[N_MEMORIES];
     SimEvent events[MOST_OPERATIONS + 1];
     Input inputs[MOST_OPERATIONS];
-    const Input *last_launches[MOST_LINES];
     GHashTable *labels;
 } Tracer;
 
@@ -30,14 +29,8 @@ static uint32_t label(Tracer *tracer, const uint64_t *digest)
     return GPOINTER_TO_UINT(g_hash_table_lookup(tracer->labels, digest));
 }
 
-static void describe_kernel(Tracer *tracer, const Operation *op, const Input *input,
-                            SimCommand *command)
+static void describe_kernel(Tracer *tracer, const Operation *op, SimCommand *command)
 {
-    const Input *last = tracer->last_launches[op->line];
-    tracer->last_launches[op->line] = input;
-    if (last != NULL)
-        command->arguments =
-            last->argument == input->argument ? CLG_ARGUMENTS_SAME : CLG_ARGUMENTS_CHANGED;
     command->reads = op->from_is_writable ? 0 : tracer->buffers[op->from.memory];
     command->may_write = op->from_is_writable ? tracer->buffers[op->from.memory] : 0;
     command->writes = tracer->buffers[op->to.memory];
@@ -69,7 +62,7 @@ static void enqueue(Tracer *tracer, int index)
     SimCommand command = {tracer->queues[op->queue], op->ns, .kind = op->command,
                           .after = tracer->events[op->event], .blocking = op->blocking};
     if (op->command == CLG_COMMAND_KERNEL)
-        describe_kernel(tracer, op, &tracer->inputs[index], &command);
+        describe_kernel(tracer, op, &command);
     else if (op->command != CLG_COMMAND_BARRIER)
         describe_transfer(tracer, index, &command);
     tracer->events[index + 1] = sim_enqueue(tracer->sim, op->line, command);
