@@ -31,7 +31,7 @@ static const struct {
 } rows[] = {
     {"Portable Computing Language",
      CLG_DEVICE_CPU,
-     {CPU, INERT_QUERIES, .end_proves_success = true}},
+     {CPU, INERT_QUERIES, .end_proves_success = true, .blocking_writes_wait = true}},
     {"NVIDIA",
      CLG_DEVICE_GPU,
      {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
@@ -42,7 +42,7 @@ static const struct {
     /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END
      * query can wait and flush. */
     {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES, LIGHT_EVENTS}},
-    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, LIGHT_EVENTS}},
+    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 128}},
     /* In Mesa 25 the END query waits for a running command. In Mesa 22 an event keeps buffers. */
     {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
     {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},

@@ -30,7 +30,11 @@ typedef struct {
     bool pageable_memory_blocks; /* in a transfer's call, even one asked not to block */
     bool kernels_are_isolated;   /* no channels join them, as on an FPGA */
     bool first_host_use_blocks;  /* of a buffer with host data: its enqueue waits for all kernels */
+    bool blocking_writes_wait;   /* for their own end, which the specification does not ask */
     bool overlaps_queues;        /* known to run kernels of different queues at once */
+
+    /* A blocking write of up to this size is known to return without waiting for anything. */
+    int64_t early_write_bytes;
 
     /* What a compute unit holds. */
     ClgUnitMeaning units;
