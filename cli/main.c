@@ -1,5 +1,6 @@
 /* Picks the subcommand, parses its options and reports its error. */
 #include "cli/subcommands/subcommand.h"
+#include "libtrace/files/libraries.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>
@@ -72,6 +73,8 @@ static int run_subcommand(const ClgSubcommand *subcommand, int argc, char **argv
         g_option_context_add_main_entries(context, subcommand->options, NULL);
     if (subcommand->more_options != NULL)
         g_option_context_add_main_entries(context, subcommand->more_options, NULL);
+    if (subcommand->names_lines)
+        g_option_context_add_main_entries(context, clg_library_options, NULL);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1);
     if (subcommand->takes_sql)
         shield_comments(argv, strings);
@@ -123,6 +126,7 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     clg_cli_progress_clear();
+    clg_libraries_warn();
     if (error != NULL) {
         clg_cli_say("%s", error->message);
     } else if (fflush(stdout) != 0 || ferror(stdout)) {

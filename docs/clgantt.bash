@@ -34,7 +34,7 @@ _clgantt_program_position() {
     local i
     for ((i = 2; i <= COMP_CWORD; i++)); do
         case ${COMP_WORDS[i]} in
-        -o | --output | --delay | --duration | --last | =) [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
+        -o | --output | --delay | --duration | --last | --library | =) [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
         --) ((i < COMP_CWORD)) && echo $((i + 1)) && return ;;
         -*) ;;
         *) echo "$i" && return ;;

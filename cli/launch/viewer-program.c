@@ -1,6 +1,7 @@
 #include "cli/launch/viewer-program.h"
 
 #include "libtrace/files/install-paths.h"
+#include "libtrace/files/libraries.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ void clg_viewer_program_exec(const char *name, GStrvBuilder *options, char **pat
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, program);
     g_strv_builder_addv(builder, (const char **)option_words);
+    clg_libraries_spell(builder);
     g_strv_builder_add(builder, "--");
     g_strv_builder_addv(builder, (const char **)paths);
     g_auto(GStrv) words = g_strv_builder_end(builder);

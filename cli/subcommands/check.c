@@ -181,5 +181,6 @@ const ClgSubcommand clg_subcommand_check = {
             G_OPTION_ENTRY_NULL,
         },
     .more_options = clg_cli_window_options,
+    .names_lines = true,
     .run = run_check,
 };

@@ -104,5 +104,6 @@ const ClgSubcommand clg_subcommand_export = {
             G_OPTION_ENTRY_NULL,
         },
     .more_options = clg_cli_window_options,
+    .names_lines = true,
     .run = run_export,
 };

@@ -5,6 +5,7 @@
 #include "cli/report/head.h"
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/install-paths.h"
+#include "libtrace/files/libraries.h"
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/ingest/spool-reader.h"
 #include "libtrace/inspect/process-probe.h"
@@ -310,6 +311,7 @@ static void write_trace(const Recording *recording, const char *program, GError 
         return;
     }
     tell_of_obstacles(model);
+    clg_libraries_apply(model);
     g_autoptr(ClgSummary) summary =
         clg_spool_replace_with_trace(recording->trace, model, clg_cli_progress(), error);
     if (summary != NULL && !quiet)
@@ -389,5 +391,6 @@ const ClgSubcommand clg_subcommand_record = {
     .options = options,
     .more_options = clg_schedule_options,
     .options_end_at_operand = true,
+    .names_lines = true,
     .run = run,
 };

@@ -25,5 +25,6 @@ const ClgSubcommand clg_subcommand_render = {
     .min_operands = 1,
     .max_operands = 2,
     .options = clg_render_option_entries,
+    .names_lines = true,
     .run = run_render,
 };

@@ -177,5 +177,6 @@ const ClgSubcommand clg_subcommand_sql = {
     .max_operands = -1,
     .options = options,
     .takes_sql = true,
+    .names_lines = true,
     .run = run_sql,
 };

@@ -20,6 +20,7 @@ typedef struct {
     const GOptionEntry *options;      /* or NULL */
     const GOptionEntry *more_options; /* or NULL */
     bool options_end_at_operand;      /* the words after the first operand are another program's */
+    bool names_lines;                 /* of the program, and so takes --library */
     bool takes_sql; /* an operand may start with a comment, that is with two dashes */
     /* Gets the NULL-terminated operands and returns the exit status. If it sets `error`, that is
      * printed as one line. */

@@ -39,5 +39,6 @@ const ClgSubcommand clg_subcommand_view = {
                 "In the window, ? lists the keys.\n",
     .min_operands = 0,
     .max_operands = 2,
+    .names_lines = true,
     .run = run_view,
 };

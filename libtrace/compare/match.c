@@ -3,6 +3,8 @@
  * the matches nearby have shifted. */
 #include "libtrace/compare/match.h"
 
+#include "libtrace/model/keys.h"
+
 #include <string.h>
 
 enum { BY_PATH = 1, BY_FILE_NAME = 2, BY_FUNCTION = 4, BY_SUBJECT = 8, BY_COUNT = 16 };
@@ -37,21 +39,12 @@ static int compare_entries(const void *first, const void *second)
     return order != 0 ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-static uint64_t position_of(const ClgFrame *frame)
-{
-    if (frame == NULL)
-        return 0;
-    return frame->file != NULL ? frame->line : frame->offset;
-}
-
 static GArray *sorted_entries(const ClgMatchSide *side)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     for (ClgIndex i = 0; i < side->n_items; i++) {
-        const ClgFrame *frame = side->items[i].frame;
-        Entry entry = {&side->items[i], i, "", position_of(frame), 0};
-        if (frame != NULL && (frame->file != NULL || frame->module != NULL))
-            entry.path = frame->file != NULL ? frame->file : frame->module;
+        ClgLine line = clg_line_of(side->items[i].frame);
+        Entry entry = {&side->items[i], i, line.path != NULL ? line.path : "", line.position, 0};
         entry.item->partner = CLG_NONE;
         g_array_append_val(entries, entry);
     }
@@ -122,7 +115,8 @@ static void expect_positions(GArray *before, const ClgMatchSide *after)
         if (i > 0 && strcmp(entry->path, entry[-1].path) != 0)
             shift = 0;
         if (entry->item->partner != CLG_NONE)
-            shift = position_of(after->items[entry->item->partner].frame) - entry->position;
+            shift =
+                clg_line_of(after->items[entry->item->partner].frame).position - entry->position;
         entry->expected = entry->position + shift;
     }
 }

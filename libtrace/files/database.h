@@ -4,6 +4,7 @@
 
 #include "libtrace/store/store.h"
 
-/* Does nothing to a trace of today's format. `path` is the file that `database` has open. */
+/* Does nothing to a trace of today's format, unless --library changes its lines.
+ * `path` is the file that `database` has open. */
 bool clg_update_views(sqlite3 *database, const char *path, const ClgProgress *progress,
                       GError **error);

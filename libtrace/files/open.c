@@ -1,5 +1,6 @@
 #include "libtrace/files/open.h"
 
+#include "libtrace/files/libraries.h"
 #include "libtrace/files/recover.h"
 #include "libtrace/files/save.h"
 #include "libtrace/ingest/spool-reader.h"
@@ -22,9 +23,9 @@ ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgre
     g_autoptr(GError) problem = NULL;
     g_autoptr(ClgModel) model = clg_spool_read_live(folder, last_ns, progress, &problem);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return clg_store_load(path, progress, error);
+        return clg_libraries_apply(clg_store_load(path, progress, error));
     if (model != NULL && model->n_calls > 0)
-        return g_steal_pointer(&model);
+        return clg_libraries_apply(g_steal_pointer(&model));
     if (model == NULL)
         g_propagate_error(error, g_steal_pointer(&problem));
     else
@@ -48,8 +49,10 @@ ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *pr
 {
     if (!clg_settle_trace(path, progress, is_live, error))
         return NULL;
-    return *is_live ? clg_read_live_trace(path, 0, progress, error)
-                    : clg_store_load_around(path, wanted, progress, error);
+    if (*is_live)
+        return clg_read_live_trace(path, 0, progress, error);
+    wanted = clg_libraries_are_named() ? CLG_ALL_TIME : wanted;
+    return clg_libraries_apply(clg_store_load_around(path, wanted, progress, error));
 }
 
 bool clg_trace_file_of_model(ClgTraceFile *file, const ClgModel *live, const ClgProgress *progress,

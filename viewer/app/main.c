@@ -1,6 +1,7 @@
 /* clgantt-viewer: one window in a process of its own. `clgantt view` runs it. */
 #include "viewer/app/window.h"
 
+#include "libtrace/files/libraries.h"
 #include "libtrace/model/phrase.h"
 
 #include <locale.h>
@@ -75,6 +76,7 @@ int main(int argc, char **argv)
     };
     g_autoptr(GOptionContext) context = g_option_context_new("[FILE [SECOND]]");
     g_option_context_add_main_entries(context, options, NULL);
+    g_option_context_add_main_entries(context, clg_library_options, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error))
         return fail(error->message);

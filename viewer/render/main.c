@@ -1,4 +1,5 @@
 /* clgantt-render: draws traces to a picture, without a display. `clgantt render` runs it. */
+#include "libtrace/files/libraries.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
@@ -162,6 +163,7 @@ int main(int argc, char **argv)
     };
     g_autoptr(GOptionContext) context = g_option_context_new("FILE [SECOND]");
     g_option_context_add_main_entries(context, clg_render_option_entries, NULL);
+    g_option_context_add_main_entries(context, clg_library_options, NULL);
     g_option_context_add_main_entries(context, rest, NULL);
     g_autoptr(GError) error = NULL;
     if (g_option_context_parse(context, &argc, &argv, &error)) {

@@ -1,5 +1,6 @@
 #include "viewer/timeline/trace.h"
 
+#include "libtrace/files/libraries.h"
 #include "libtrace/files/open.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
@@ -145,6 +146,7 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
     ClgModel *model = clg_read_trace(path, CLG_ALL_TIME, progress, &is_live, error);
     if (model == NULL)
         return NULL;
+    clg_libraries_warn();
     if (model->n_calls == 0) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
                     "%s holds no OpenCL call to draw; 'clgantt report' gives the likely reasons",
