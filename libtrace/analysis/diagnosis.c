@@ -70,7 +70,7 @@ bool clg_rule_needs_newer_trace(const ClgModel *model, const char *name)
            model->shapes[0].reach == CLG_REACH_UNRECORDED;
 }
 
-/* The range of the saving alone is in proportion to that of the saving on top of other fixes. */
+/* The interval of the saving alone is in proportion to that of the saving on top of other fixes. */
 static void set_saving_alone(ClgFinding *finding, ClgTime alone_ns)
 {
     double factor = finding->saving_ns > 0 ? (double)alone_ns / (double)finding->saving_ns : 1;
@@ -91,10 +91,10 @@ static void replay_alone(void *data, void *shared)
     clg_changes_add(&changes, model, finding);
     g_autofree ClgTime *ends =
         clg_replay_run(diagnosis->scene.graph, diagnosis->scene.storage, &changes, NULL);
-    ClgRange range = clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0);
+    ClgInterval interval = clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0);
     set_saving_alone(
-        finding, clg_untraced(range, clg_time_of_events(diagnosis->scene.graph, &changes, NULL) /
-                                         finding->n_processes)
+        finding, clg_untraced(interval, clg_time_of_events(diagnosis->scene.graph, &changes, NULL) /
+                                            finding->n_processes)
                      .saving_ns);
 }
 
@@ -128,26 +128,27 @@ static bool measure(const Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
 {
     ClgFinding *finding = &candidate->finding;
     bool is_replayed = rule->measure == CLG_MEASURE_REPLAY;
-    ClgRange range = clg_weigh(diagnosis->scene.model, finding, diagnosis->ends, ends,
-                               diagnosis->thresholds, is_replayed ? threshold_factor(rule) : 0);
+    ClgInterval interval =
+        clg_weigh(diagnosis->scene.model, finding, diagnosis->ends, ends, diagnosis->thresholds,
+                  is_replayed ? threshold_factor(rule) : 0);
     ClgTime least = least_loss(diagnosis, rule, finding);
     ClgTime most = most_credible_saving(diagnosis, finding);
     if (most < least / finding->n_processes ||
-        (is_replayed ? range.saving_ns == 0 : candidate->loss_ns < least))
+        (is_replayed ? interval.saving_ns == 0 : candidate->loss_ns < least))
         return false;
-    range = clg_untraced(
-        range, clg_time_of_events(diagnosis->scene.graph, changes, &diagnosis->scene.fixed) /
-                   finding->n_processes);
-    range.saving_ns = MIN(range.saving_ns, most);
+    interval = clg_untraced(
+        interval, clg_time_of_events(diagnosis->scene.graph, changes, &diagnosis->scene.fixed) /
+                      finding->n_processes);
+    interval.saving_ns = MIN(interval.saving_ns, most);
     if (!rule->is_lead) {
-        finding->saving_ns = range.saving_ns;
-        finding->saving_low_ns = range.low_ns;
-        finding->saving_high_ns = range.high_ns;
+        finding->saving_ns = interval.saving_ns;
+        finding->saving_low_ns = interval.low_ns;
+        finding->saving_high_ns = interval.high_ns;
     } else if (rule->measure == CLG_MEASURE_CPU_TIME) {
         finding->cost_ns = candidate->loss_ns;
     } else if (rule->measure != CLG_MEASURE_NOTHING) {
         finding->own_ns = finding->cost_ns =
-            is_replayed ? range.saving_ns : candidate->loss_ns / finding->n_processes;
+            is_replayed ? interval.saving_ns : candidate->loss_ns / finding->n_processes;
     }
     return true;
 }

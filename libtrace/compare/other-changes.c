@@ -10,7 +10,7 @@
 #define LEAST_CHANGE_OF_WORK 0.1 /* an iterative solver takes a few rounds more or fewer */
 #define LEAST_CHANGE_OF_TIME 0.25
 #define LEAST_SHARE_OF_SAVING 0.25
-#define MOST_EXCESS_OVER_RANGE 2.0
+#define MOST_EXCESS_OVER_INTERVAL 2.0
 
 /* One kernel, or one type of transfer, in one run. */
 typedef struct {
@@ -164,7 +164,7 @@ static void compare_commands(Search *search, ClgGrouping grouping)
 void clg_comparison_find_other_changes(ClgComparison *comparison)
 {
     Search search = {.comparison = comparison};
-    ClgTime explained_ns = clg_time_scale(comparison->predicted_high_ns, MOST_EXCESS_OVER_RANGE);
+    ClgTime explained_ns = clg_time_scale(comparison->predicted_high_ns, MOST_EXCESS_OVER_INTERVAL);
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         const ClgFinding *gone = comparison->findings[i].findings[CLG_BEFORE];
         if (gone == NULL || gone->is_lead || comparison->findings[i].findings[CLG_AFTER] != NULL)

@@ -102,8 +102,8 @@ static void add_findings(Remarks *remarks, const ClgComparison *comparison)
     }
     if (comparison->predicted_high_ns == 0 || !comparison->is_comparable)
         return;
-    const char *predicted = clg_phrase_range(comparison->predicted_ns, comparison->predicted_low_ns,
-                                             comparison->predicted_high_ns);
+    const char *predicted = clg_phrase_interval(
+        comparison->predicted_ns, comparison->predicted_low_ns, comparison->predicted_high_ns);
     const char *text = clg_phrase(
         "predicted %s, %s %s (leaving out start-up%s).", predicted,
         clg_comparison_credits_fix(comparison) ? "real" : "real with all changes together",

@@ -16,7 +16,7 @@ ClgIndex clg_finding_row(const ClgAnalysis *analysis, const ClgFinding *finding)
                       (finding->is_lead ? clg_analysis_leads(analysis) : analysis->findings));
 }
 
-const char *clg_phrase_range(ClgTime ns, ClgTime low_ns, ClgTime high_ns)
+const char *clg_phrase_interval(ClgTime ns, ClgTime low_ns, ClgTime high_ns)
 {
     return clg_phrase("%s (%s to %s)", clg_phrase_time(ns), clg_phrase_time(low_ns),
                       clg_phrase_time(high_ns));
@@ -48,8 +48,9 @@ static const char *phrase_saving(const ClgFinding *finding)
                           clg_phrase_time(finding->saving_ns));
     if (finding->alone_high_ns == 0)
         return "saves no wall time";
-    return clg_phrase("saves about %s", clg_phrase_range(finding->alone_ns, finding->alone_low_ns,
-                                                         finding->alone_high_ns));
+    return clg_phrase(
+        "saves about %s",
+        clg_phrase_interval(finding->alone_ns, finding->alone_low_ns, finding->alone_high_ns));
 }
 
 const char *clg_phrase_claim(const ClgFinding *finding)

@@ -10,7 +10,7 @@ uint32_t clg_finding_number(const ClgAnalysis *analysis, const ClgFinding *findi
 ClgIndex clg_finding_row(const ClgAnalysis *analysis, const ClgFinding *finding);
 
 /* "310 ms (280 ms to 340 ms)" */
-const char *clg_phrase_range(ClgTime ns, ClgTime low_ns, ClgTime high_ns);
+const char *clg_phrase_interval(ClgTime ns, ClgTime low_ns, ClgTime high_ns);
 
 /* What the fix gives alone, or what the lead costs: "51.4 ms", "CPU time", "240 MiB". */
 const char *clg_phrase_figure(const ClgFinding *finding);

@@ -252,7 +252,7 @@ def print_row(pair: Pair) -> None:
 def print_results(pairs: list[Pair]) -> bool:
     """Returns whether the targets were met."""
     print(f"Milliseconds; medians of {len(pairs[0].slow)} runs.\n")
-    heads = "pair slow traced predicted range measured error inside fixed".split()
+    heads = "pair slow traced predicted interval measured error inside fixed".split()
     print(ROW.format(*heads, "").rstrip())
     for pair in pairs:
         print_row(pair)
@@ -268,10 +268,10 @@ def print_results(pairs: list[Pair]) -> bool:
     width = statistics.median(widths or [0.0])
     targets = {
         f"median error {error:.1%} (target: at most {TARGET_ERROR:.0%})": error <= TARGET_ERROR,
-        f"inside the range: {inside} of {len(counted)} (target: {TARGET_INSIDE:.0%})": (
+        f"inside the interval: {inside} of {len(counted)} (target: {TARGET_INSIDE:.0%})": (
             inside >= TARGET_INSIDE * len(counted)
         ),
-        f"median range: {width:.0%} of its prediction wide (target: at most {TARGET_WIDTH:.0%})": (
+        f"median interval: {width:.0%} of its prediction wide (target: at most {TARGET_WIDTH:.0%})": (
             width <= TARGET_WIDTH
         ),
         f"fixed variants with a finding: {unclean} (target: none)": unclean == 0,

@@ -246,14 +246,15 @@
  * before the least finding. */
 #define CLG_LOW_RANK_PART 10
 
-/* ---- Ranges ---- */
+/* ---- Intervals ---- */
 
 /* How far two runs of one program differ on a quiet machine. */
 #define CLG_NOISE_PERCENT 15
 
 /* Shares of a saving that the trace cannot vouch for, set so that the pairs of bench-predict fall
- * inside their ranges: latencies that change once waits are gone; commands or threads that compete
- * for memory bandwidth once they run side by side; and effects that the replay only estimates. */
+ * inside their intervals: latencies that change once waits are gone; commands or threads that
+ * compete for memory bandwidth once they run side by side; and effects that the replay only
+ * estimates. */
 #define CLG_DOUBT_OF_LATENCY 0.1
 #define CLG_DOUBT_OF_SHARING 0.15
 #define CLG_DOUBT_OF_ESTIMATE (1.0 / 3)

@@ -121,21 +121,21 @@ static bool rests_on_estimates(const ClgDraft *draft)
            draft->finding->n_commands > 0;
 }
 
-static void find_range(ClgDraft *draft, const ClgRule *rule)
+static void find_interval(ClgDraft *draft, const ClgRule *rule)
 {
     ClgFinding *finding = draft->finding;
-    ClgRange range = {finding->saving_ns, finding->saving_low_ns, finding->saving_high_ns, 0};
+    ClgInterval interval = {finding->saving_ns, finding->saving_low_ns, finding->saving_high_ns, 0};
     if (rule->widen != NULL)
-        rule->widen(draft, &range);
+        rule->widen(draft, &interval);
     if (rests_on_estimates(draft))
-        clg_range_widen(&range, range.low_ns / 4 * 3, range.saving_ns);
+        clg_interval_widen(&interval, interval.low_ns / 4 * 3, interval.saving_ns);
     if (draft->scene->accounts->trust.machine_was_busy)
-        range.low_ns = 0;
+        interval.low_ns = 0;
     ClgTime wall_ns = draft->scene->model->end_ns;
-    finding->saving_ns = MIN(range.saving_ns, wall_ns);
-    finding->saving_low_ns = MIN(range.low_ns, finding->saving_ns);
-    finding->saving_high_ns = CLAMP(range.high_ns, finding->saving_ns, wall_ns);
-    draft->doubts = range.doubts;
+    finding->saving_ns = MIN(interval.saving_ns, wall_ns);
+    finding->saving_low_ns = MIN(interval.low_ns, finding->saving_ns);
+    finding->saving_high_ns = CLAMP(interval.high_ns, finding->saving_ns, wall_ns);
+    draft->doubts = interval.doubts;
 }
 
 static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
@@ -182,7 +182,7 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     list_commands(scene, finding);
 
     if (!rule->is_lead)
-        find_range(&draft, rule);
+        find_interval(&draft, rule);
     rule->explain(&draft);
     word_condition_and_cost(&draft, rule);
     if (!rule->blames_host_code) {

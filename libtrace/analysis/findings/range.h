@@ -3,7 +3,7 @@
 
 #include "libtrace/analysis/base/support.h"
 
-/* Reasons for a wide range, which the evidence then gives in words. */
+/* Reasons for a wide interval, which the evidence then gives in words. */
 typedef enum {
     CLG_DOUBT_ENQUEUES = 1 << 0,  /* enqueues may set the loop's pace */
     CLG_DOUBT_OVERLAP = 1 << 1,   /* the driver was never seen to overlap */
@@ -16,24 +16,24 @@ typedef struct {
     ClgTime low_ns;
     ClgTime high_ns;
     unsigned doubts; /* ClgDoubts */
-} ClgRange;
+} ClgInterval;
 
-static inline void clg_range_widen(ClgRange *range, ClgTime below_ns, ClgTime above_ns)
+static inline void clg_interval_widen(ClgInterval *interval, ClgTime below_ns, ClgTime above_ns)
 {
-    range->low_ns = MAX(0, range->low_ns - MAX(0, below_ns));
-    clg_time_add(&range->high_ns, MAX(0, above_ns));
+    interval->low_ns = MAX(0, interval->low_ns - MAX(0, below_ns));
+    clg_time_add(&interval->high_ns, MAX(0, above_ns));
 }
 
 /* By shares of the saving. */
-static inline void clg_range_widen_by(ClgRange *range, double below, double above)
+static inline void clg_interval_widen_by(ClgInterval *interval, double below, double above)
 {
-    clg_range_widen(range, clg_time_scale(range->saving_ns, below),
-                    clg_time_scale(range->saving_ns, above));
+    clg_interval_widen(interval, clg_time_scale(interval->saving_ns, below),
+                       clg_time_scale(interval->saving_ns, above));
 }
 
 /* The fix may gain nothing. */
-static inline void clg_range_doubt(ClgRange *range, ClgDoubts doubt)
+static inline void clg_interval_doubt(ClgInterval *interval, ClgDoubts doubt)
 {
-    range->low_ns = 0;
-    range->doubts |= doubt;
+    interval->low_ns = 0;
+    interval->doubts |= doubt;
 }

@@ -71,7 +71,7 @@ typedef struct {
     uint32_t n_places;
     const ClgChanges *changes;   /* its fix alone */
     const uint32_t *site_counts; /* its instances at each site */
-    unsigned doubts;             /* ClgDoubts, once the range is known */
+    unsigned doubts;             /* ClgDoubts, once the interval is known */
     GPtrArray *conditions;
     GPtrArray *evidence;
     GPtrArray *scraps; /* strings that live as long as the draft */
@@ -114,7 +114,8 @@ typedef struct {
     bool needs_format_2;
     void (*collect)(const ClgScene *scene, ClgCollector *collector);
     bool (*admits)(const ClgScene *scene, const ClgTally *tally); /* optional */
-    void (*widen)(const ClgDraft *draft, ClgRange *range); /* optional; runs before `explain` */
+    void (*widen)(const ClgDraft *draft,
+                  ClgInterval *interval); /* optional; runs before `explain` */
     void (*explain)(ClgDraft *draft);
 } ClgRule;
 

@@ -25,8 +25,8 @@ ClgTime *clg_find_thresholds(const ClgAnalysis *analysis)
     return thresholds;
 }
 
-ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
-                   const ClgTime *after, const ClgTime *thresholds, int factor)
+ClgInterval clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
+                      const ClgTime *after, const ClgTime *thresholds, int factor)
 {
     g_autofree ClgIndex *gainers = g_new(ClgIndex, finding->n_processes);
     uint32_t n_gainers = 0;
@@ -42,8 +42,8 @@ ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTi
         clg_time_add(&saving, g_array_index(groups, ClgProcessGroup, i).gain_ns);
         clg_time_add(&most, g_array_index(groups, ClgProcessGroup, i).largest_gain_ns);
     }
-    return (ClgRange){saving, saving - saving / 100 * CLG_NOISE_PERCENT,
-                      most + most / 100 * CLG_NOISE_PERCENT, 0};
+    return (ClgInterval){saving, saving - saving / 100 * CLG_NOISE_PERCENT,
+                         most + most / 100 * CLG_NOISE_PERCENT, 0};
 }
 
 /* A command that goes takes the cost of its timing along, but for the recorder's part between
@@ -78,15 +78,15 @@ ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
 }
 
 /* The cost of an event varies by about a third between kinds of command. */
-ClgRange clg_untraced(ClgRange traced, ClgTime events_ns)
+ClgInterval clg_untraced(ClgInterval traced, ClgTime events_ns)
 {
     ClgTime share = MIN(events_ns, clg_time_scale(traced.saving_ns, CLG_MOST_DISTORTED_SHARE));
     if (share == 0)
         return traced;
     double left = 1 - (double)share / (double)traced.saving_ns;
-    ClgRange range = {traced.saving_ns - share, clg_time_scale(traced.low_ns, left),
-                      clg_time_scale(traced.high_ns, left), traced.doubts};
-    ClgTime doubt = MIN(clg_time_scale(share, CLG_DOUBT_OF_ESTIMATE), range.saving_ns);
-    clg_range_widen(&range, doubt / 2, doubt);
-    return range;
+    ClgInterval interval = {traced.saving_ns - share, clg_time_scale(traced.low_ns, left),
+                            clg_time_scale(traced.high_ns, left), traced.doubts};
+    ClgTime doubt = MIN(clg_time_scale(share, CLG_DOUBT_OF_ESTIMATE), interval.saving_ns);
+    clg_interval_widen(&interval, doubt / 2, doubt);
+    return interval;
 }

@@ -11,8 +11,8 @@ ClgTime *clg_find_thresholds(const ClgAnalysis *analysis);
 
 /* What the finding's processes gain from `before` to `after`, with the noise between two runs. Only
  * those count that gain `factor` times their threshold; 0 takes any gain. */
-ClgRange clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
-                   const ClgTime *after, const ClgTime *thresholds, int factor);
+ClgInterval clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
+                      const ClgTime *after, const ClgTime *thresholds, int factor);
 
 /* What a replay with `changes` saves only because commands were timed, beyond one with `earlier`,
  * which may be NULL. It is 0 unless the driver's cost for an event has been measured. */
@@ -20,4 +20,4 @@ ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
                            const ClgChanges *earlier);
 
 /* The saving of the program as it runs untraced. */
-ClgRange clg_untraced(ClgRange traced, ClgTime events_ns);
+ClgInterval clg_untraced(ClgInterval traced, ClgTime events_ns);

@@ -186,11 +186,11 @@ static ClgTime time_in_calls(const ClgDraft *draft)
 }
 
 /* The cost of first uses is an estimate. */
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgTime at_first_use = MAX(0, draft->total.loss_ns - time_in_calls(draft));
     double unsure = (double)at_first_use / (double)MAX(1, draft->total.loss_ns);
-    clg_range_widen_by(range, draft->total.needs_care ? 1 : unsure / 2, 0.25 + unsure);
+    clg_interval_widen_by(interval, draft->total.needs_care ? 1 : unsure / 2, 0.25 + unsure);
 }
 
 static bool uses_host_memory(const ClgDraft *draft)

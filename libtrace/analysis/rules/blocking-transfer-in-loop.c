@@ -85,13 +85,13 @@ static ClgTime time_in_transfers(const ClgDraft *draft)
 }
 
 /* Gathering small transfers saves their own time as well. */
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     const ClgModel *model = draft->scene->model;
-    clg_waits_widen(draft, range);
+    clg_waits_widen(draft, interval);
     if (clg_command_shape(model, clg_call_command(model, draft->total.example))->bytes <=
         CLG_LARGEST_GATHERED)
-        clg_range_widen(range, 0, time_in_transfers(draft));
+        clg_interval_widen(interval, 0, time_in_transfers(draft));
 }
 
 static bool reuses_host_memory(const ClgDraft *draft)

@@ -51,9 +51,9 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
+static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgInterval *interval)
 {
-    clg_range_widen_by(range, CLG_DOUBT_OF_ESTIMATE, CLG_DOUBT_OF_ESTIMATE);
+    clg_interval_widen_by(interval, CLG_DOUBT_OF_ESTIMATE, CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void explain(ClgDraft *draft)

@@ -55,12 +55,12 @@ static const char *choose_advice(const ClgDraft *draft, ClgIndex own, ClgIndex b
 }
 
 /* Pinned memory also moves faster. */
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgIndex own = clg_call_command(draft->scene->model, draft->total.example);
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     if (own == blocker && !clg_is_kernel(draft->scene->model, own))
-        clg_range_widen(range, 0, draft->total.loss_ns / draft->finding->n_processes / 2);
+        clg_interval_widen(interval, 0, draft->total.loss_ns / draft->finding->n_processes / 2);
 }
 
 static void explain(ClgDraft *draft)

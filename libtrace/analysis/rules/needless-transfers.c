@@ -46,7 +46,7 @@ void clg_repeats_explain_proof(ClgDraft *draft)
         draft, clg_say(draft, "the bytes are also equal in the %s not compared whole", others));
 }
 
-void clg_repeats_widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
+void clg_repeats_widen(G_GNUC_UNUSED const ClgDraft *draft, ClgInterval *interval)
 {
-    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
+    clg_interval_widen_by(interval, CLG_DOUBT_OF_SHARING, 0);
 }

@@ -14,4 +14,4 @@ ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command);
 void clg_repeats_explain_proof(ClgDraft *draft);
 
 /* Comparing contents, and what it does to the caches, makes the traced transfers slower. */
-void clg_repeats_widen(const ClgDraft *draft, ClgRange *range);
+void clg_repeats_widen(const ClgDraft *draft, ClgInterval *interval);

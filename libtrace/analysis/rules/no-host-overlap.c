@@ -213,13 +213,13 @@ static bool was_asleep(const ClgDraft *draft)
            clg_time_scale(length, share) < clg_time_scale(draft->total.loss_ns, CLG_ASLEEP_SHARE);
 }
 
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     if (was_asleep(draft))
-        clg_range_doubt(range, CLG_DOUBT_PACING);
+        clg_interval_doubt(interval, CLG_DOUBT_PACING);
     else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host)
-        clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
+        clg_interval_widen_by(interval, CLG_DOUBT_OF_SHARING, 0);
 }
 
 static void explain(ClgDraft *draft)

@@ -162,24 +162,25 @@ static double share_in_use(const ClgGraph *graph, ClgIndex earlier, ClgIndex lat
                       clg_capacity_occupancy(capacity, clg_command_shape(graph->model, later)));
 }
 
-void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later, ClgRange *range)
+void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later,
+                       ClgInterval *interval)
 {
     const ClgGraph *graph = draft->scene->graph;
-    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING * share_in_use(graph, earlier, later), 0);
+    clg_interval_widen_by(interval, CLG_DOUBT_OF_SHARING * share_in_use(graph, earlier, later), 0);
     /* The longest command may run a little faster in another run, but cannot vanish. */
     ClgTime longest = 0;
     ClgSpan span = clg_overlap_span(draft, &longest);
     ClgTime most = clg_span_length(span) - longest / 10 * 9;
-    if (most >= range->saving_ns)
-        range->high_ns = MIN(range->high_ns, most);
+    if (most >= interval->saving_ns)
+        interval->high_ns = MIN(interval->high_ns, most);
 
     const ClgEngine *engine = clg_capacity_engine(graph->capacity, later);
     bool stalled = graph->call_flags[graph->model->commands[later].call] & CLG_IS_STALLED;
     if (engine == clg_capacity_engine(graph->capacity, earlier) &&
         !is_known_to_overlap(engine, clg_graph_traits(graph, later), stalled))
-        clg_range_doubt(range, CLG_DOUBT_OVERLAP);
+        clg_interval_doubt(interval, CLG_DOUBT_OVERLAP);
     if (meets_first_uses(draft, later))
-        clg_range_doubt(range, CLG_DOUBT_FIRST_USE);
+        clg_interval_doubt(interval, CLG_DOUBT_FIRST_USE);
 }
 
 void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
@@ -202,10 +203,10 @@ void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
     }
 }
 
-void clg_overlap_widen_ordered(const ClgDraft *draft, ClgRange *range)
+void clg_overlap_widen_ordered(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
     bool by_event = false;
     clg_overlap_widen(draft, clg_overlap_find_ahead(draft->scene, command, &by_event), command,
-                      range);
+                      interval);
 }

@@ -22,10 +22,11 @@ const char *clg_overlap_say_launch(ClgDraft *draft, ClgIndex command, ClgIndex o
 /* From the first start to the last end of a finding's commands; also the longest of them. */
 ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns);
 
-/* Widens the range by what is not known about running the two at once. The second finds the two
+/* Widens the interval by what is not known about running the two at once. The second finds the two
  * itself, for instances of clg_overlap_collect_ordered. */
-void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later, ClgRange *range);
-void clg_overlap_widen_ordered(const ClgDraft *draft, ClgRange *range);
+void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later,
+                       ClgInterval *interval);
+void clg_overlap_widen_ordered(const ClgDraft *draft, ClgInterval *interval);
 
 /* Says what is known about running the two at once. */
 void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later);

@@ -35,11 +35,11 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 }
 
 /* Swapping two buffers saves the copy too. */
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
-    clg_repeats_widen(draft, range);
+    clg_repeats_widen(draft, interval);
     if (draft->total.needs_care)
-        clg_range_widen_by(range, 0, 1);
+        clg_interval_widen_by(interval, 0, 1);
 }
 
 static void explain(ClgDraft *draft)

@@ -128,17 +128,18 @@ static bool needs_pinning(const ClgDraft *draft)
 
 /* On a CPU device transfers and kernels compete for memory, and on two cores also with the host.
  * Pinned memory also makes the transfers shorter. */
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
     const ClgDriverTraits *traits = clg_graph_traits(draft->scene->graph, command);
-    clg_range_widen_by(range, traits->runs_on_host ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_SHARING,
-                       needs_pinning(draft) ? 1 : 0);
+    clg_interval_widen_by(interval,
+                          traits->runs_on_host ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_SHARING,
+                          needs_pinning(draft) ? 1 : 0);
     if (traits->runs_on_host &&
         clg_capacity_engine(draft->scene->graph->capacity, command)->host_cores <= 2)
-        clg_range_widen_by(range, 1, 0);
+        clg_interval_widen_by(interval, 1, 0);
     if (!traits->overlaps_queues)
-        clg_range_doubt(range, CLG_DOUBT_OVERLAP);
+        clg_interval_doubt(interval, CLG_DOUBT_OVERLAP);
 }
 
 static void explain(ClgDraft *draft)

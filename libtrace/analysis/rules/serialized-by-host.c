@@ -149,9 +149,9 @@ static ClgIndex find_earlier(const ClgDraft *draft)
     return longest;
 }
 
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
-    clg_overlap_widen(draft, find_earlier(draft), find_later(draft), range);
+    clg_overlap_widen(draft, find_earlier(draft), find_later(draft), interval);
 }
 
 static void explain(ClgDraft *draft)

@@ -51,10 +51,10 @@ static double find_speed_up(const ClgDraft *draft)
                                         MAX(longest, 1 + length / CLG_MOST_LANES));
 }
 
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgIndex command = clg_call_command(draft->scene->model, draft->total.example);
-    clg_overlap_widen(draft, draft->scene->graph->gates[command].source, command, range);
+    clg_overlap_widen(draft, draft->scene->graph->gates[command].source, command, interval);
 }
 
 static void explain(ClgDraft *draft)

@@ -208,13 +208,13 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
 
 /* What the driver does late is an estimate. A new kernel or queue may also slow the calls that use
  * it. */
-static void widen(const ClgDraft *draft, ClgRange *range)
+static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     bool is_new_context =
         clg_call_site(draft->scene->model, draft->total.example)->kind == CLG_CALL_CREATE_CONTEXT;
     double below =
         draft->changes->any & CLG_DO_HURRY ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY;
-    clg_range_widen_by(range, below, is_new_context ? 0 : CLG_DOUBT_OF_ESTIMATE);
+    clg_interval_widen_by(interval, below, is_new_context ? 0 : CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void conclude(ClgDraft *draft, const char *what, const char *with, const char *advice)

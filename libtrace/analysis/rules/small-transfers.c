@@ -127,9 +127,9 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgRange *range)
+static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgInterval *interval)
 {
-    clg_range_widen_by(range, CLG_DOUBT_OF_SHARING, 0);
+    clg_interval_widen_by(interval, CLG_DOUBT_OF_SHARING, 0);
 }
 
 /* Whether the host could tell that a piece had been moved before it enqueued the last. */

@@ -84,7 +84,8 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
 
 /* Without its waits a loop is only as fast as it can enqueue. A GPU driver takes the enqueues of
  * all threads in turn. */
-static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency, ClgRange *range)
+static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency,
+                               ClgInterval *interval)
 {
     const ClgModel *model = draft->scene->model;
     const ClgFinding *finding = draft->finding;
@@ -95,9 +96,9 @@ static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency,
     double n_enqueues = (double)finding->n_commands / finding->n_processes;
     double enqueuing = n_enqueues * (double)latency->enqueue_ns;
     ClgTime least = (ClgTime)MAX(0, (double)loop - enqueuing);
-    if (least < range->low_ns) {
-        range->low_ns = least;
-        range->doubts |= CLG_DOUBT_ENQUEUES;
+    if (least < interval->low_ns) {
+        interval->low_ns = least;
+        interval->doubts |= CLG_DOUBT_ENQUEUES;
     }
 }
 
@@ -110,16 +111,16 @@ static const ClgLatency *find_latency(const ClgDraft *draft)
     return clg_graph_latency(draft->scene->graph, finding->commands[0]);
 }
 
-void clg_waits_widen(const ClgDraft *draft, ClgRange *range)
+void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval)
 {
     const ClgLatency *latency = find_latency(draft);
     if (latency == NULL)
         return;
     double handoff = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
     double doubt = CLG_DOUBT_OF_LATENCY + (latency->saw_handoff ? handoff / 2 : handoff);
-    clg_range_widen_by(range, doubt, doubt);
-    clg_range_widen(range, 0, time_short_of_workers(draft));
-    allow_for_enqueues(draft, latency, range);
+    clg_interval_widen_by(interval, doubt, doubt);
+    clg_interval_widen(interval, 0, time_short_of_workers(draft));
+    allow_for_enqueues(draft, latency, interval);
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)

@@ -20,9 +20,9 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
 /* Adds the wait as an instance, which the fix keeps if it ends its loop. */
 void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool needs_care);
 
-/* For a finding that removes waits: the first widens its range by what is not known of the
+/* For a finding that removes waits: the first widens its interval by what is not known of the
  * device's latencies, and the second says what they are. */
-void clg_waits_widen(const ClgDraft *draft, ClgRange *range);
+void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval);
 void clg_waits_explain_latency(ClgDraft *draft);
 
 /* How many waits on the blamed line bring data and are left alone by the fix. */
