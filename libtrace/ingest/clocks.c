@@ -174,6 +174,29 @@ static void align_unsteady_device(ClgModel *model, ClgIndex device, ClgBrackets 
     }
 }
 
+static bool align_steady_device(ClgModel *model, ClgIndex device, ClgBrackets brackets,
+                                const GArray *timed)
+{
+    const ClgIndex *all = &g_array_index(timed, ClgIndex, 0);
+    if (convert(model, device, &brackets, all, timed->len))
+        return true;
+    brackets.end_slack_ns = brackets.resolution_ns;
+    return convert(model, device, &brackets, all, timed->len);
+}
+
+/* The presumed ends in `brackets` stand only if one line fits them and every other reading. */
+static void align_device(ClgModel *model, ClgIndex device, ClgBrackets brackets,
+                         const ClgTime *proven_ns, const GArray *timed)
+{
+    if (brackets.covered_ns != proven_ns && align_steady_device(model, device, brackets, timed))
+        return;
+    brackets.covered_ns = proven_ns;
+    if (align_steady_device(model, device, brackets, timed))
+        return;
+    brackets.end_slack_ns = brackets.resolution_ns;
+    align_unsteady_device(model, device, brackets, timed);
+}
+
 static int compare_rejected(const void *first, const void *second)
 {
     const ClgRejectedTimes *a = first;
@@ -181,8 +204,7 @@ static int compare_rejected(const void *first, const void *second)
     return (a->command > b->command) - (a->command < b->command);
 }
 
-void clg_align_clocks(ClgModel *model, const ClgTime *covered_ns,
-                      const uint32_t *timer_resolutions_ns)
+void clg_align_clocks(ClgModel *model, ClgEndBounds ends, const uint32_t *timer_resolutions_ns)
 {
     g_autoptr(GPtrArray) timed = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (ClgIndex device = 0; device < model->n_devices; device++)
@@ -197,19 +219,15 @@ void clg_align_clocks(ClgModel *model, const ClgTime *covered_ns,
         const GArray *commands = timed->pdata[device];
         ClgBrackets brackets = {
             .model = model,
-            .covered_ns = covered_ns,
-            .process_end_ns = process->end_ns + END_SLACK_NS,
+            .covered_ns = ends.presumed_ns,
+            .process_end_ns = process->ran_on ? CLG_MAX_TIME : process->end_ns + END_SLACK_NS,
             .host_origin_ns = process->monotonic_origin_ns,
             /* Oclgrind cuts a reading to its resolution, and then rounds it as a double. */
             .resolution_ns = (int64_t)2 * MIN(timer_resolutions_ns[device], LARGEST_RESOLUTION_NS),
             .queued_in_call = true,
         };
-        const ClgIndex *all = (const ClgIndex *)(void *)commands->data;
-        if (commands->len == 0 || convert(model, device, &brackets, all, commands->len))
-            continue;
-        brackets.end_slack_ns = brackets.resolution_ns;
-        if (!convert(model, device, &brackets, all, commands->len))
-            align_unsteady_device(model, device, brackets, commands);
+        if (commands->len > 0)
+            align_device(model, device, brackets, ends.proven_ns, commands);
     }
     if (model->n_rejected_times > 0)
         qsort(model->rejected_times, model->n_rejected_times, sizeof *model->rejected_times,

@@ -3,8 +3,12 @@
 
 #include "libtrace/model/model.h"
 
+/* For each command, the time by which it was over, or CLG_NOT_COVERED. */
+typedef struct {
+    const ClgTime *proven_ns;
+    const ClgTime *presumed_ns; /* if each blocking write returned only after its end */
+} ClgEndBounds;
+
 /* Before, complete commands hold the driver's raw readings; after, they meet the rules of model.h.
- * `covered_ns` has for each command the time by which it was over, or INT64_MAX.
  * `timer_resolutions_ns` has a value for each device. */
-void clg_align_clocks(ClgModel *model, const ClgTime *covered_ns,
-                      const uint32_t *timer_resolutions_ns);
+void clg_align_clocks(ClgModel *model, ClgEndBounds ends, const uint32_t *timer_resolutions_ns);

@@ -134,7 +134,8 @@ void clg_read_definitions(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
 void clg_read_transfers(ClgReader *reader); /* the last part of clg_read_calls */
 void clg_mark_edges(ClgReader *reader);
-void clg_cut_off(ClgReader *reader);    /* once the commands have their times */
+void clg_settle_commands(ClgReader *reader);
+void clg_cut_off(ClgReader *reader);
 void clg_read_stops(ClgReader *reader); /* once the processes' ends are settled */
 void clg_read_ranges(ClgReader *reader);
 void clg_read_host_samples(ClgReader *reader);

@@ -1,6 +1,5 @@
 #include "libtrace/ingest/spool-reader.h"
 
-#include "libtrace/ingest/clocks.h"
 #include "libtrace/ingest/reader-private.h"
 #include "libtrace/model/blame.h"
 #include "libtrace/model/error.h"
@@ -202,27 +201,6 @@ static void index_sources(ClgReader *reader)
     }
 }
 
-/* A command that a wait covered has finished, even if its times never came. So has one that was not
- * sampled, if its queue ran it before one that has times. */
-static void settle_covered_commands(ClgReader *reader)
-{
-    ClgModel *model = reader->model;
-    clg_find_covering_waits(model, (ClgCovers){.over_ns = reader->covered_ns});
-    g_autofree ClgTime *last_timed_ns = g_new0(ClgTime, model->n_queues); /* its enqueue's begin */
-    for (ClgIndex i = model->n_commands; i-- > 0;) {
-        ClgCommand *command = &model->commands[i];
-        const ClgCall *call = &model->calls[command->call];
-        ClgIndex queue = clg_command_shape(model, i)->queue;
-        if (command->state == CLG_STATE_COMPLETE && !model->queues[queue].out_of_order)
-            last_timed_ns[queue] = MAX(last_timed_ns[queue], call->begin_ns);
-        bool is_overtaken = reader->not_sampled[i] && call->end_ns != CLG_NO_TIME &&
-                            call->end_ns <= last_timed_ns[queue];
-        if (command->state == CLG_STATE_UNFINISHED &&
-            (reader->covered_ns[i] != CLG_NOT_COVERED || is_overtaken))
-            command->state = reader->not_sampled[i] ? CLG_STATE_NOT_SAMPLED : CLG_STATE_UNTIMED;
-    }
-}
-
 static bool go_on(ClgReader *reader, double until, GError **error)
 {
     clg_reader_begin_step(reader, until);
@@ -252,9 +230,7 @@ static ClgModel *read_until(const char *folder, int64_t now_ns, ClgTime last_ns,
     if (!go_on(&reader, 0.9, error))
         return NULL;
     clg_mark_edges(&reader);
-    settle_covered_commands(&reader);
-    clg_align_clocks(reader.model, reader.covered_ns,
-                     (const uint32_t *)(void *)reader.timer_resolutions->data);
+    clg_settle_commands(&reader);
     clg_cut_off(&reader);
     if (!go_on(&reader, 1, error))
         return NULL;

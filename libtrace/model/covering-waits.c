@@ -58,7 +58,7 @@ static void cover_links(const ClgModel *model, ClgCovers covers, const ClgLink *
     }
 }
 
-static void cover_command(const ClgModel *model, ClgCovers covers, ClgIndex index,
+static void cover_command(const ClgModel *model, ClgCovers covers, ClgIndex index, bool is_early,
                           QueueBounds *queues, const ClgLink *links, uint32_t n_links)
 {
     const ClgCommand *command = &model->commands[index];
@@ -71,7 +71,7 @@ static void cover_command(const ClgModel *model, ClgCovers covers, ClgIndex inde
         apply_bound(&cover, bounds->finish, call->end_ns);
         if (shape->kind == CLG_COMMAND_BARRIER)
             apply_bound(&cover, bounds->barriers, call->end_ns);
-        if (model->sites[call->site].blocking)
+        if (model->sites[call->site].blocking && !is_early)
             tighten(&cover, (Cover){call->end_ns, command->call});
     }
     cover = offer(covers, index, cover);
@@ -87,7 +87,7 @@ static void cover_command(const ClgModel *model, ClgCovers covers, ClgIndex inde
     raise_bound(follows_all ? &bounds->all : &bounds->barriers, (Bound){call->begin_ns, cover});
 }
 
-void clg_find_covering_waits(const ClgModel *model, ClgCovers covers)
+void clg_find_covers(const ClgModel *model, ClgCovers covers, const bool *early)
 {
     const Bound none = {0, {CLG_NOT_COVERED, CLG_NONE}};
     g_autofree QueueBounds *queues = g_new(QueueBounds, model->n_queues);
@@ -104,7 +104,8 @@ void clg_find_covering_waits(const ClgModel *model, ClgCovers covers)
         const ClgSite *site = &model->sites[call->site];
         bool succeeded = site->result == 0 && call->end_ns != CLG_NO_TIME;
         if (site->kind == CLG_CALL_ENQUEUE && call->object != CLG_NONE) {
-            cover_command(model, covers, call->object, queues, links, n_links);
+            cover_command(model, covers, call->object, early != NULL && early[call->object], queues,
+                          links, n_links);
         } else if (site->kind == CLG_CALL_WAIT_EVENTS && succeeded) {
             cover_links(model, covers, links, n_links, (Cover){call->end_ns, index});
         } else if (site->kind == CLG_CALL_FINISH && succeeded && call->object != CLG_NONE) {
@@ -113,4 +114,9 @@ void clg_find_covering_waits(const ClgModel *model, ClgCovers covers)
             bounds->finish = (Bound){call->begin_ns, {call->end_ns, index}};
         }
     }
+}
+
+void clg_find_covering_waits(const ClgModel *model, ClgCovers covers)
+{
+    clg_find_covers(model, covers, NULL);
 }

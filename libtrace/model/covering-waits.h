@@ -3,7 +3,10 @@
  *
  * A wait that succeeded covers the commands that it names, and all that those had to follow: by
  * their wait lists, the order of their queues, and barriers. A command follows only those whose
- * enqueue had returned before its own began. Of several waits, the first to return counts. */
+ * enqueue had returned before its own began. Of several waits, the first to return counts.
+ *
+ * A blocking write is no such wait by itself. It promises only that the host's memory is free, and
+ * a driver may copy the bytes and return while the write, and all before it, are still pending. */
 #pragma once
 
 #include "libtrace/model/model.h"
@@ -18,3 +21,13 @@ typedef struct {
 
 /* Fills `covers`, in which the caller has noted what status queries showed. */
 void clg_find_covering_waits(const ClgModel *model, ClgCovers covers);
+
+/* The same, where `early` marks the commands whose blocking call may have returned before their
+ * end. It may be NULL. */
+void clg_find_covers(const ClgModel *model, ClgCovers covers, const bool *early);
+
+static inline bool clg_is_blocking_write(const ClgModel *model, ClgIndex command)
+{
+    return clg_command_shape(model, command)->kind == CLG_COMMAND_WRITE &&
+           clg_call_site(model, model->commands[command].call)->blocking;
+}

@@ -34,6 +34,7 @@ void fake_driver_start(void)
         .lazy = setting("FAKE_ICD_LAZY", 0),
         .serialize_host_ptr = setting("FAKE_ICD_SERIALIZE_HOST_PTR", 0),
         .first_use_blocks = setting("FAKE_ICD_FIRST_USE_BLOCKS", 0),
+        .writes_return_early = setting("FAKE_ICD_WRITES_RETURN_EARLY", 0),
         .reads_block = setting("FAKE_ICD_READS_BLOCK", 0),
         .never_reorders = setting("FAKE_ICD_NEVER_REORDERS", 0),
         .queue_depth = setting("FAKE_ICD_QUEUE_DEPTH", INT64_MAX),

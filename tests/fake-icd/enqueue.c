@@ -50,7 +50,11 @@ static cl_int enqueue(const char *function, cl_command_queue queue, const FakeWo
     fake_retain(command);
     fake_schedule_append(command);
     fake_spend(cost_ns / 2);
-    if (work->blocking)
+    if (work->blocking && fake_settings.writes_return_early &&
+        work->type == CL_COMMAND_WRITE_BUFFER && work->bytes <= FAKE_MAX_PATTERN) {
+        command->work.from = memcpy(command->work.pattern, work->from, work->bytes);
+        fake_schedule_flush(queue);
+    } else if (work->blocking)
         fake_event_wait(command);
     else if (fake_settings.reads_block && work->type == CL_COMMAND_READ_BUFFER)
         fake_schedule_wait(command);

@@ -19,6 +19,7 @@ typedef struct {
     bool serialize_host_ptr;
     bool first_use_blocks;
     bool reads_block;
+    bool writes_return_early;
     bool never_reorders;
     int64_t queue_depth;
     int64_t units;

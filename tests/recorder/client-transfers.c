@@ -163,3 +163,17 @@ void scenario_unsettled_memory(const char *argument)
     munmap(host, PAGE);
     CHECK(clFinish(job.queue));
 }
+
+/* A small blocking write after each launch. With "finish", clFinish follows the last. */
+void scenario_blocking_writes(const char *argument)
+{
+    Job job = job_open(0);
+    cl_mem settings = example_buffer(&job.device, CL_MEM_READ_ONLY, sizeof(int), NULL);
+    for (int i = 0; i < 200; i++) {
+        job_launch(&job, 0, NULL, NULL);
+        CHECK(clEnqueueWriteBuffer(job.queue, settings, CL_TRUE, 0, sizeof i, &i, 0, NULL, NULL));
+    }
+    if (strcmp(argument, "finish") == 0)
+        CHECK(clFinish(job.queue));
+    _exit(0);
+}

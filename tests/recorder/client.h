@@ -35,7 +35,8 @@ void *job_extension(const Job *job, const char *name);
     X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins) \
     X(svm_reach) X(usm_reach) X(group_limits) X(ownership) X(failed_build) X(arguments) \
     X(queue_properties) X(host_sides) X(padded_rows) X(repeats) X(unsettled_memory) X(poll_between) \
-    X(rounds) X(lengths) X(large_writes) X(covered_by_untimed) X(echoes) X(late_failure)
+    X(rounds) X(lengths) X(large_writes) X(covered_by_untimed) X(echoes) X(late_failure) \
+    X(blocking_writes)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void scenario_##name(const char *argument);

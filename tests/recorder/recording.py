@@ -15,7 +15,7 @@ MISPLACED = """
     SELECT count(*) FROM commands JOIN calls AS enqueue ON enqueue.id = commands.call_id
     WHERE queued_ns < enqueue.begin_ns OR start_ns < enqueue.begin_ns OR submit_ns < queued_ns
         OR start_ns < submit_ns OR commands.end_ns < start_ns
-        OR (enqueue.blocking AND commands.end_ns > enqueue.end_ns)
+        OR (enqueue.blocking AND commands.kind != 'write' AND commands.end_ns > enqueue.end_ns)
         OR commands.end_ns > (
             SELECT end_ns FROM calls WHERE calls.id > enqueue.id AND calls.id < enqueue.id + 64
                 AND function = 'clFinish' AND queue_id = commands.queue_id

@@ -5,6 +5,16 @@ from harness import clgantt, query, value
 from recording import CLIENT, TestCase, states
 
 
+def largest_error(trace, offset_ns):
+    """Against the truth, which is known for a clock that does not drift."""
+    return value(
+        trace,
+        "SELECT max(abs(start_raw - ? - monotonic_origin_ns - start_ns)) FROM commands "
+        "JOIN raw_times ON command_id = commands.id, stored_processes",
+        offset_ns,
+    )
+
+
 class RealDrivers(TestCase):
     def test_pocl_uses_the_hosts_clock(self):
         trace = self.record(CLIENT, "wait_each", 200)
@@ -32,21 +42,12 @@ class ScriptedClocks(TestCase):
         driver = FakeDriver(self.folder, **switches)
         return self.record(CLIENT, "wait_each", count, env=driver.env, flags=["--force"])
 
-    def largest_error(self, trace, offset_ns):
-        """Against the truth, which is known for a clock that does not drift."""
-        return value(
-            trace,
-            "SELECT max(abs(start_raw - ? - monotonic_origin_ns - start_ns)) FROM commands "
-            "JOIN raw_times ON command_id = commands.id, stored_processes",
-            offset_ns,
-        )
-
     def test_an_offset_is_found_within_the_stated_error(self):
         for offset_ns in (200_000, 1_700_000_000 * 10**9):
             trace = self.record_fake(clock_offset_ns=offset_ns)
             self.assertSound(trace, complete=200)
             bound = value(trace, "SELECT clock_error_ns FROM devices")
-            self.assertLessEqual(self.largest_error(trace, offset_ns), bound)
+            self.assertLessEqual(largest_error(trace, offset_ns), bound)
             self.assertLess(bound, 100_000)
 
     def test_drift_over_an_hour(self):
@@ -92,4 +93,46 @@ class ScriptedClocks(TestCase):
         self.assertGreaterEqual(states(trace)["complete"], 180)
         self.assertEqual(value(trace, "SELECT count(*) FROM clocks"), 1)
         bound = value(trace, "SELECT clock_error_ns FROM devices")
-        self.assertLessEqual(self.largest_error(trace, 10**15), bound)
+        self.assertLessEqual(largest_error(trace, 10**15), bound)
+
+
+class BlockingWrites(TestCase):
+    """Their return shows that the host's memory is free, and need not show that they have run."""
+
+    OUTLASTING = """SELECT count(*) FROM commands JOIN calls ON calls.id = call_id
+        WHERE blocking AND commands.end_ns > calls.end_ns"""
+
+    def record_writes(self, ending, *flags, early=True, platform="Intel"):
+        self.driver = FakeDriver(
+            self.folder,
+            log=True,
+            still_time=True,
+            platform=platform,
+            writes_return_early=early,
+            kernel_ns=1_000_000,
+            call_ns=100,
+            clock_offset_ns=10**12,
+        )
+        command = CLIENT, "blocking_writes", ending
+        return self.record(*command, env=self.driver.env, flags=["-f", *flags])
+
+    def test_commands_keep_their_times(self):
+        for platform in "Intel", "NVIDIA":
+            trace = self.record_writes("finish", platform=platform)
+            self.assertSound(trace, complete=400)
+            self.assertEqual(value(trace, self.OUTLASTING), 200)
+            self.assertLess(largest_error(trace, 10**12), 1000)
+
+    def test_those_that_do_wait_still_cover_all_before_them(self):
+        for platform in "Intel", "NVIDIA":
+            trace = self.record_writes("exit", early=False, platform=platform)
+            self.assertSound(trace, complete=400)
+            self.assertEqual(value(trace, self.OUTLASTING), 0)
+
+    def test_they_make_no_command_count_as_finished(self):
+        for flags in (), ("--sampled",), ("--host-only",):
+            self.assertSound(self.record_writes("exit", *flags), unfinished=400)
+
+    def test_on_pocl_they_always_wait(self):
+        trace = self.record(CLIENT, "blocking_writes", "exit", flags=["--host-only"])
+        self.assertSound(trace, untimed=400)

@@ -17,6 +17,7 @@ serialize_host_ptr  kernels with a READ_WRITE | USE_HOST_PTR buffer take turns o
 first_use_blocks    an enqueue that first uses a USE_HOST_PTR or COPY_HOST_PTR buffer blocks until
                     the device is idle
 reads_block         a non-blocking clEnqueueReadBuffer blocks
+writes_return_early a small blocking write copies its bytes, flushes and returns, as on Intel's CPUs
 never_reorders      an out-of-order queue runs in order
 queue_depth         an enqueue blocks while its queue holds this many commands
 units               kernels that a device runs at once (16)
@@ -68,7 +69,7 @@ SWITCHES = frozenset(
     "kernel_ns latency_ns bytes_per_us pending_end clock_offset_ns clock_drift_ppm clock_step_ns "
     "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform "
     "system_svm global_variables handoff_ns wake_ns call_ns enqueue_ns event_call_ns "
-    "event_length_ns event_handoff_ns".split()
+    "event_length_ns event_handoff_ns writes_return_early".split()
 )
 
 # As measured on NVIDIA's driver: a short kernel every 7.4 µs, or every 18 with a wait after each.
