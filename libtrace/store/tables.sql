@@ -127,8 +127,21 @@ CREATE TABLE stored_steps (
     loop_id INT, number INT, begin_ns INT, duration_ns INT, PRIMARY KEY (loop_id, number))
     WITHOUT ROWID;
 
--- For each range: the calls of any thread that begin in it.
-CREATE TABLE stored_range_calls (id INTEGER PRIMARY KEY, first_call_id INT, last_call_id INT);
+-- For each range: the calls of any thread that begin in it. `most_calls` is their number rounded
+-- up, and sorts a thread's ranges into a few classes. In each class, the ranges that hold a call
+-- began at most that many calls before it, so the index finds them.
+CREATE TABLE stored_range_calls (
+    id INTEGER PRIMARY KEY, thread_id INT, most_calls INT, first_call_id INT, last_call_id INT);
+CREATE INDEX stored_range_calls_by_class
+    ON stored_range_calls (thread_id, most_calls, first_call_id);
+CREATE TABLE stored_range_classes (
+    thread_id INT, most_calls INT, PRIMARY KEY (thread_id, most_calls)) WITHOUT ROWID;
+
+-- Tells the query planner to go from a call to its classes, and to use all of that index.
+INSERT INTO sqlite_stat1 VALUES
+    ('stored_range_classes', 'stored_range_classes', '1000000 1 1'),
+    ('stored_range_calls', 'stored_range_calls_by_class', '1000000 1000000 100 1');
+
 CREATE TABLE stored_range_groups (
     id INTEGER PRIMARY KEY, range_id INT, count INT, commands INT, total_ns INT, median_ns INT,
     max_ns INT, device_ns INT);

@@ -125,7 +125,8 @@ JOIN stored_sites s ON s.id = e.site_id;
 
 CREATE VIEW user_events AS
 WITH settings AS (
-    SELECT l.call_id + l.to_source AS event_id, min(c.id) AS call_id, c.begin_ns, c.object
+    SELECT CAST(l.call_id + l.to_source AS INT) AS event_id, min(c.id) AS call_id, c.begin_ns,
+        c.object
     FROM stored_links l
     JOIN stored_calls c ON c.id = l.call_id
     WHERE c.site_id IN (SELECT id FROM stored_sites WHERE kind = 'set-user-event' AND result = 0)
@@ -144,15 +145,19 @@ FROM stored_memories m
 LEFT JOIN stored_contexts x ON x.id = m.context_id
 LEFT JOIN stored_flag_names n ON n.flags = m.flags;
 
+-- In these two, the casts keep SQLite from indexing a column for a user's filter or join. It would
+-- then try each matching row with every run, where the ids of the run find its rows at once.
 CREATE VIEW command_memory AS
-SELECT c.id AS command_id, u.memory_id, u.access & 1 AS may_read, u.access >> 1 AS may_write
+SELECT c.id AS command_id, CAST(u.memory_id AS INT) AS memory_id, u.access & 1 AS may_read,
+    u.access >> 1 AS may_write
 FROM stored_calls c
 JOIN stored_use_sets s ON s.id = c.use_set_id
 JOIN stored_uses u ON u.id > s.skipped AND u.id <= s.skipped + s.count;
 
 CREATE VIEW stack_frames AS
-SELECT s.id AS stack_id, f.id - s.skipped - 1 AS depth, f.function, f.file,
-    f.line, f.module, f.module_offset, f.id IS s.own_frame_id AS blamed, f.full_name
+SELECT s.id AS stack_id, f.id - s.skipped - 1 AS depth, CAST(f.function AS TEXT) AS function,
+    CAST(f.file AS TEXT) AS file, f.line, CAST(f.module AS TEXT) AS module, f.module_offset,
+    f.id IS s.own_frame_id AS blamed, f.full_name
 FROM stored_stacks s
 JOIN stored_places f ON f.id > s.skipped AND f.id <= s.skipped + s.count;
 
@@ -221,13 +226,15 @@ LEFT JOIN stored_places f ON f.id = l.frame_id;
 CREATE VIEW steps AS
 SELECT loop_id, number, begin_ns, begin_ns + duration_ns AS end_ns, duration_ns FROM stored_steps;
 
+-- Without the unary pluses, SQLite would pair each range with every command of its thread.
 CREATE VIEW command_ranges AS
 SELECT c.id AS command_id, r.id AS range_id
-FROM stored_ranges r
-JOIN stored_range_calls k ON k.id = r.id
-JOIN stored_calls c ON c.id BETWEEN k.first_call_id AND k.last_call_id
-JOIN stored_sites s ON s.id = c.site_id
-WHERE c.shape_id IS NOT NULL AND s.thread_id = r.thread_id;
+FROM stored_calls c
+JOIN stored_sites s ON s.id = +c.site_id
+JOIN stored_range_classes k ON k.thread_id = +s.thread_id
+JOIN stored_range_calls r ON r.thread_id = k.thread_id AND r.most_calls = k.most_calls
+    AND r.first_call_id BETWEEN c.id - k.most_calls AND c.id
+WHERE c.shape_id IS NOT NULL AND c.id BETWEEN r.first_call_id AND r.last_call_id;
 
 CREATE VIEW findings AS
 SELECT n.id, n.rule, f.file, f.line, n.count, n.saving_ns, n.saving_low_ns,

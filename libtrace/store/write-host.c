@@ -1,6 +1,8 @@
 /* What the summary says of the program's own code, as rows. */
 #include "libtrace/store/store-private.h"
 
+enum { RANGE_CLASS_RATIO = 4 }; /* see stored_range_calls in tables.sql */
+
 void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops)
 {
     if (writer->error != NULL)
@@ -57,8 +59,13 @@ static void put_loop(ClgInsertion *row, ClgIndex index, const void *data)
 static void put_range_calls(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgModel *model = data;
-    PUT_ALL(row, clg_id_of(clg_first_call_from(model, model->ranges[index].begin_ns)),
-            clg_first_call_from(model, model->ranges[index].end_ns));
+    const ClgNamedRange *range = &model->ranges[index];
+    ClgIndex first = clg_first_call_from(model, range->begin_ns);
+    ClgIndex past = clg_first_call_from(model, range->end_ns);
+    int64_t most_calls = RANGE_CLASS_RATIO;
+    while (first + most_calls < past)
+        most_calls *= RANGE_CLASS_RATIO;
+    PUT_ALL(row, clg_id_of(range->thread), most_calls, clg_id_of(first), past);
 }
 
 static void put_range_group(ClgInsertion *row, ClgIndex index, const void *data)
@@ -86,8 +93,11 @@ void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary)
                             "thread_id, parent_id, frame_id, steps, warm_up_steps, slow_steps, "
                             "total_ns, median_ns, p95_ns, is_main",
                             loops->n_loops, put_loop, loops);
-    clg_store_writer_insert(writer, "range_calls", "first_call_id, last_call_id",
+    clg_store_writer_insert(writer, "range_calls",
+                            "thread_id, most_calls, first_call_id, last_call_id",
                             summary->model->n_ranges, put_range_calls, summary->model);
+    clg_store_writer_execute(writer, "INSERT INTO stored_range_classes SELECT DISTINCT thread_id, "
+                                     "most_calls FROM stored_range_calls");
     clg_store_writer_insert(writer, "range_groups",
                             "range_id, count, commands, total_ns, median_ns, max_ns, device_ns",
                             ranges->n_groups, put_range_group, ranges->groups);

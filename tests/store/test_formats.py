@@ -5,13 +5,13 @@ import shutil
 
 import samples
 from harness import SOURCE, clgantt, query, run
+from samples import VIEWS
 
 # The slow variant of kernels/wait-in-loop.c, recorded on PoCL. Never write this file again.
 FORMAT_1 = SOURCE / "tests/store/formats/1.db"
 # Recorded on PoCL with --sampled: a build that fails, then 150 rounds that each leak a buffer, write
 # the same bytes, launch a kernel and wait. Never write this file again.
 FORMAT_2 = SOURCE / "tests/store/formats/2.db"
-VIEWS = "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB 'stored_*'"
 ANALYSED = {
     "gaps",
     "findings",

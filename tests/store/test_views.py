@@ -1,9 +1,11 @@
 """The views mean what docs/database.md says, and its examples work."""
 
+import contextlib
 import json
 import math
 import re
 import shutil
+import sqlite3
 
 import samples
 from harness import BUILD, SOURCE, clgantt, query, run, value
@@ -130,3 +132,87 @@ class Views(samples.TestCase):
             self.assertEqual(
                 value(self.trace, f"SELECT {named}"), value(self.trace, f"SELECT {plain}"), named
             )
+
+
+# Around each call, each fifth with its successors, and all; and one that holds none.
+ADD_RANGES = """
+    INSERT INTO stored_ranges (thread_id, begin_ns, end_ns, depth, kind, name)
+    SELECT 1, begin_ns, end_ns, 0, 'started', name FROM (
+        SELECT begin_ns, end_ns, 'call' AS name FROM calls
+        UNION ALL SELECT a.begin_ns, b.end_ns, 'some' FROM calls a, calls b
+            WHERE a.id % 5 = 0 AND b.id = a.id + a.id % 23
+        UNION ALL SELECT 0, wall_ns, 'all' FROM trace_info
+        UNION ALL SELECT 1, 1, 'none')
+    ORDER BY begin_ns, end_ns DESC"""
+
+
+class Scaling(samples.TestCase):
+    """Counts the steps of SQLite's virtual machine, which no load on the computer changes."""
+
+    def merged(self, name, *traces):
+        clgantt("merge", "-o", self.folder / name, *traces)
+        return self.folder / name
+
+    def with_ranges(self, commands):
+        trace = samples.edit(self.sample(commands=commands), ADD_RANGES)
+        return self.merged(f"ranges-{commands}.db", trace)
+
+    def processes(self, count):
+        traces = [self.folder / f"{number}.db" for number in range(count)]
+        whole = self.sample()
+        for pid, trace in enumerate(traces, 1):
+            samples.edit(shutil.copy(whole, trace), f"UPDATE stored_processes SET pid = {pid}")
+        return self.merged(f"processes-{count}.db", *traces)
+
+    def steps(self, trace, queries):
+        counts = []
+
+        def count():
+            counts[-1] += 100
+
+        with contextlib.closing(sqlite3.connect(trace)) as database:
+            database.set_progress_handler(count, 100)
+            for sql in queries:
+                counts.append(1000)
+                database.execute(sql).fetchall()
+        return counts
+
+    def check_linear(self, small, large, queries):
+        """`large` is eight times as large."""
+        for sql, few, many in zip(queries, self.steps(small, queries), self.steps(large, queries)):
+            with self.subTest(sql):
+                self.assertLess(many, 12 * few)
+
+    def test_no_view_is_quadratic_whole_or_filtered(self):
+        for small, large in (
+            (self.processes(8), self.processes(64)),
+            (self.with_ranges(100), self.with_ranges(800)),
+        ):
+            queries = []
+            for (view,) in query(small, samples.VIEWS):
+                queries.append(f"SELECT * FROM {view}")
+                for (name,) in query(small, "SELECT name FROM pragma_table_info(?)", view):
+                    for (typical,) in query(small, f"SELECT quote({name}) FROM {view} LIMIT 1"):
+                        queries.append(f"SELECT * FROM {view} WHERE {name} = {typical}")
+            self.check_linear(small, large, queries)
+
+    def test_commands_join_their_memory_objects(self):
+        sql = "SELECT * FROM command_memory JOIN memory_objects m ON m.id = memory_id"
+        queries = [sql, f"{sql} WHERE bytes = 64", f"{sql} WHERE kind = 'buffer'"]
+        self.check_linear(self.processes(8), self.processes(64), queries)
+
+    def test_commands_and_ranges_join_either_way(self):
+        small, large = self.with_ranges(100), self.with_ranges(800)
+        pairs = """SELECT c.id, r.id FROM commands c JOIN calls e USING (id) JOIN ranges r
+            ON e.begin_ns >= r.begin_ns AND e.begin_ns < r.end_ns"""
+        self.assertCountEqual(query(small, "SELECT * FROM command_ranges"), query(small, pairs))
+        named = "JOIN ranges r ON r.id = range_id"
+        queries = [
+            f"SELECT name, count(*) FROM command_ranges {named} GROUP BY name",
+            f"SELECT * FROM commands c JOIN command_ranges ON command_id = c.id {named} "
+            "WHERE r.name = 'call'",
+            "SELECT * FROM commands c LEFT JOIN command_ranges ON command_id = c.id",
+            "SELECT (SELECT max(range_id) FROM command_ranges WHERE command_id = id) FROM commands",
+            "SELECT (SELECT count(*) FROM command_ranges WHERE range_id = id) FROM ranges",
+        ]
+        self.check_linear(small, large, queries)
