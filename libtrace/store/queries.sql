@@ -30,10 +30,13 @@ WHERE g.subject = 'transfers'
 ORDER BY g.id;
 
 CREATE VIEW buffer_traffic AS
-SELECT c.function, c.file, c.line, b.count, b.bytes, b.up_bytes, b.down_bytes, b.mapped_bytes,
+SELECT s.function, f.file, f.line, b.count, b.bytes, b.up_bytes, b.down_bytes, b.mapped_bytes,
     b.call_id AS first_call_id
 FROM stored_buffers b
-LEFT JOIN calls c ON c.id = b.call_id
+LEFT JOIN stored_calls c ON c.id = b.call_id
+LEFT JOIN stored_sites s ON s.id = c.site_id
+LEFT JOIN stored_stacks k ON k.id = s.stack_id
+LEFT JOIN stored_places f ON f.id = k.own_frame_id
 ORDER BY b.id;
 
 CREATE VIEW calls_by_site AS

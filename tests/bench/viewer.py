@@ -25,7 +25,8 @@ from serving import Service
 
 WORKLOADS = [("batch", 1_000_000), ("each", 1_000_000), ("batch", 10_000_000)]
 ZOOM_KEYS = 45
-FOLLOWING_S = 30
+SETTLING_S = 40
+FOLLOWING_S = 60
 
 
 def describe_frames(times_us: list[int]) -> str:
@@ -90,16 +91,19 @@ def measure_following(desktop: Desktop, folder: pathlib.Path, pause_us: int) -> 
     with Service(folder, harness.CLGANTT, "record", "-qo", trace, pause_us=pause_us) as service:
         viewer = Viewer(desktop, harness.CLGANTT, "view", trace, G_MESSAGES_DEBUG="clgantt")
         maximise(viewer)
-        time.sleep(5)
+        time.sleep(SETTLING_S)
         served, cpu_s, skipped = service.served(), cpu_seconds(viewer), len(frame_times(viewer))
+        memory = peak_memory(viewer)
         time.sleep(FOLLOWING_S)
+        growth = (peak_memory(viewer) - memory) / 2**20 * 60 / FOLLOWING_S
         share = (cpu_seconds(viewer) - cpu_s) / FOLLOWING_S
         drawing = sum(frame_times(viewer)[skipped:]) / 1e6 / FOLLOWING_S
         rate = (service.served() - served) / FOLLOWING_S
         assert viewer.state("status")["job"] == "followed"
         print(
             f"Following {rate:,.0f} requests a second: {share:.1%} of a core, of which drawing "
-            f"{drawing:.1%}; {peak_memory(viewer) / 2**20:.0f} MiB"
+            f"{drawing:.1%}; {peak_memory(viewer) / 2**20:.0f} MiB, "
+            f"growing by {growth:.1f} MiB a minute"
         )
         viewer.quit()
 

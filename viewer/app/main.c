@@ -5,6 +5,7 @@
 #include "libtrace/model/phrase.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 
 enum { EXIT_TROUBLE = 2 };
@@ -65,6 +66,9 @@ static int fail(const char *message)
 
 int main(int argc, char **argv)
 {
+    /* Any thread of GLib's pool may get the next reading of a job. With a heap for each, every one
+     * would come to keep the memory of a whole reading. */
+    mallopt(M_ARENA_MAX, 1);
     setlocale(LC_ALL, "");
     gtk_disable_setlocale(); /* it would do so again while another thread runs */
     Launch launch = {0};

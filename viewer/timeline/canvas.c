@@ -8,8 +8,8 @@
 
 enum {
     HATCH_PERIOD = 8,
-    MOST_TEXTS = 4096,
-    LONGEST_TEXT = 400,  /* characters; no label has room for more */
+    FRAMES_A_TEXT_IS_KEPT = 32, /* after it was last used */
+    LONGEST_TEXT = 400,         /* characters; no label has room for more */
     SHORTENING_STEP = 8, /* pixels; coarse, so that zooming finds its texts laid out already */
 };
 
@@ -24,6 +24,7 @@ typedef struct {
     PangoLayout *layout;
     int width, height;
     cairo_surface_t *mask; /* the text as drawn on an image, once it has been */
+    uint64_t last_frame;
 } Text;
 
 typedef struct {
@@ -34,6 +35,7 @@ struct ClgCanvas {
     PangoContext *pango;
     PangoFontDescription *fonts[CLG_N_FONTS];
     GHashTable *texts;
+    uint64_t frame;
     cairo_t *cairo;
     uint32_t *pixels; /* NULL on a vector surface */
     int stride;       /* in pixels */
@@ -95,12 +97,19 @@ void clg_canvas_free(ClgCanvas *canvas)
     g_free(canvas);
 }
 
+static gboolean is_stale(void *text, G_GNUC_UNUSED void *value, void *canvas)
+{
+    return ((Text *)text)->last_frame + FRAMES_A_TEXT_IS_KEPT < ((ClgCanvas *)canvas)->frame;
+}
+
 void clg_canvas_begin(ClgCanvas *canvas, cairo_surface_t *surface, double width, double height)
 {
     double scale;
     cairo_surface_get_device_scale(surface, &scale, NULL);
-    if (scale != canvas->scale || g_hash_table_size(canvas->texts) > MOST_TEXTS)
+    if (scale != canvas->scale)
         g_hash_table_remove_all(canvas->texts);
+    canvas->frame++;
+    g_hash_table_foreach_remove(canvas->texts, is_stale, canvas);
     canvas->scale = scale;
     canvas->cairo = cairo_create(surface);
     canvas->pixels = NULL;
@@ -295,9 +304,12 @@ static Text *find_text(ClgCanvas *canvas, const char *words, ClgFont font, int m
 {
     TextKey key = {(char *)words, font, most_width};
     Text *text = g_hash_table_lookup(canvas->texts, &key);
-    if (text != NULL)
+    if (text != NULL) {
+        text->last_frame = canvas->frame;
         return text;
+    }
     text = g_new0(Text, 1);
+    text->last_frame = canvas->frame;
     text->key = (TextKey){g_strdup(words), font, most_width};
     text->layout = pango_layout_new(canvas->pango);
     pango_layout_set_font_description(text->layout, canvas->fonts[font]);
