@@ -32,6 +32,7 @@ static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, 
     site.blocking = blocking;
     site.result = result;
     site.unreleased = unreleased;
+    site.key = from->key;
     from->last_site =
         clg_reader_share(source->reader->model_sites, &site, sizeof site, model->n_sites);
     if (from->last_site == model->n_sites)
@@ -172,7 +173,6 @@ static void apply_flags(ClgReader *reader, const uint8_t *flags, uint32_t n_slot
         ClgIndex command = call != CLG_NONE ? clg_call_command(reader->model, call) : CLG_NONE;
         if (command == CLG_NONE)
             continue;
-        reader->model->commands[command].arguments = flags[slot] >> CLG_CALL_ARGUMENTS_SHIFT & 3;
         reader->not_sampled[command] = flags[slot] & CLG_CALL_NOT_SAMPLED;
     }
 }

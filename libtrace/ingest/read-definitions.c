@@ -154,6 +154,7 @@ static void read_site(ClgSource *source, const ClgSiteRecord *record)
         .kind = record->kind < CLG_N_CALL_KINDS ? record->kind : CLG_CALL_OTHER,
         .stack = clg_symbols_stack(reader->symbols, frames, count),
         .last_site = CLG_NONE,
+        .key = record->key,
     };
     define(source, &record->head, reader->sites->len);
     g_array_append_val(reader->sites, site);

@@ -17,6 +17,7 @@ typedef struct {
     ClgCallKind kind;
     ClgIndex stack;
     ClgIndex last_site; /* the model's site that it last became */
+    uint64_t key;
 } ClgSourceSite;
 
 typedef struct {

@@ -1,68 +1,96 @@
-# The recorder is a plain shared object, which is preloaded and never linked against.
+# An injected library is a plain shared object, which is preloaded and never linked against. It is
+# the sources of one mode (see dispatch/mode.h), built with the three INJECTED variables.
 # -static-libgcc: a preloaded libgcc_s would displace a newer one that the program brings.
 # -z nodelete: loaders unload their layers, but exit handlers and held events point into this one.
 # -z now: binding a function at its first call takes kilobytes of a stack that may be small.
-# --wrap: see unwind.c.
+# --wrap: see base/unwind.c.
+# --whole-archive: nothing in a mode refers to the entry points and the constructors.
+INJECTED_CFLAGS = $(AM_CFLAGS) $(XXHASH_CFLAGS) \
+	-fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+INJECTED_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
+	-Wl,--wrap=_Unwind_Find_FDE -Wl,--version-script=$(srcdir)/%D%/exports.map \
+	-Wl,--whole-archive,libclginject.a,--no-whole-archive
+INJECTED_INPUTS = libclginject.a %D%/exports.map
+EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
+
+noinst_LIBRARIES += libclginject.a
+libclginject_a_CFLAGS = $(INJECTED_CFLAGS)
+libclginject_a_SOURCES = \
+	libtrace/drivers/traits.c libtrace/spool/python-layout.c libtrace/spool/utf8.c \
+	%D%/base/attributes.h \
+	%D%/base/linker.c %D%/base/linker.h \
+	%D%/base/per-thread.c %D%/base/per-thread.h \
+	%D%/base/process.c %D%/base/process.h \
+	%D%/base/ranges.c %D%/base/ranges.h \
+	%D%/base/table.c %D%/base/table.h \
+	%D%/base/unwind.c %D%/base/unwind.h \
+	%D%/base/warning.c %D%/base/warning.h \
+	%D%/routes/api.c %D%/routes/api.def %D%/routes/api.h \
+	%D%/routes/invocation.h \
+	%D%/routes/own-time.c %D%/routes/own-time.h \
+	%D%/routes/plain.c \
+	%D%/routes/route.c %D%/routes/route.h \
+	%D%/routes/spare-stack.c %D%/routes/spare-stack.h \
+	%D%/objects/command.c %D%/objects/command.h \
+	%D%/objects/command-buffers.c \
+	%D%/objects/host-region.h \
+	%D%/objects/kernels.c %D%/objects/kernels.h \
+	%D%/objects/launch.c \
+	%D%/objects/mappings.c \
+	%D%/objects/memory.c \
+	%D%/objects/objects.h \
+	%D%/objects/ownership.c %D%/objects/ownership.h \
+	%D%/objects/platforms.c \
+	%D%/objects/programs.c \
+	%D%/objects/queues.c \
+	%D%/objects/reach.c %D%/objects/reach.h \
+	%D%/objects/svm.c \
+	%D%/sites/modules.c %D%/sites/modules.h \
+	%D%/sites/python.c %D%/sites/python.h \
+	%D%/sites/sites.c %D%/sites/sites.h \
+	%D%/sites/stack-cache.c %D%/sites/stack-cache.h \
+	%D%/dispatch/default-handlers.c \
+	%D%/dispatch/defaults.c \
+	%D%/dispatch/dlsym-hook.c \
+	%D%/dispatch/enqueue.c \
+	%D%/dispatch/entries.c %D%/dispatch/entries.h \
+	%D%/dispatch/layer.c \
+	%D%/dispatch/mode.h
+
 recorderdir = $(libdir)
 recorder_PROGRAMS = libclgantt.so
-libclgantt_so_CFLAGS = $(AM_CFLAGS) $(XXHASH_CFLAGS) \
-	-fPIC -fvisibility=hidden -fasynchronous-unwind-tables
-libclgantt_so_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
-	-Wl,--wrap=_Unwind_Find_FDE -Wl,--version-script=$(srcdir)/%D%/exports.map
-EXTRA_libclgantt_so_DEPENDENCIES = %D%/exports.map
-EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
+libclgantt_so_CFLAGS = $(INJECTED_CFLAGS)
+libclgantt_so_LDFLAGS = $(INJECTED_LDFLAGS)
+EXTRA_libclgantt_so_DEPENDENCIES = $(INJECTED_INPUTS)
 libclgantt_so_SOURCES = \
-	libtrace/drivers/traits.c libtrace/spool/output-name.c libtrace/spool/python-layout.c \
-	libtrace/spool/control.c libtrace/spool/utf8.c \
-	%D%/api.c %D%/api.def %D%/api.h \
-	%D%/argument-history.c %D%/argument-history.h \
-	%D%/attributes.h \
-	%D%/backlog.c %D%/backlog.h \
-	%D%/chunks.c %D%/chunks.h \
-	%D%/command-buffers.c \
-	%D%/command.c %D%/command.h \
-	%D%/definitions.c %D%/definitions.h \
-	%D%/departure.c %D%/departure.h \
-	%D%/contents.c %D%/contents.h \
-	%D%/detached-ingest.c %D%/detached-ingest.h \
-	%D%/dlsym-hook.c \
-	%D%/enqueue.c \
-	%D%/entries.c \
-	%D%/events.c \
-	%D%/harvest.c %D%/harvest.h \
-	%D%/host-region.c %D%/host-region.h \
-	%D%/in-flight.c %D%/in-flight.h \
-	%D%/invocation.c %D%/invocation.h \
-	%D%/kernels.c %D%/kernels.h \
-	%D%/launch.c \
-	%D%/mappings.c \
-	%D%/memory.c \
-	%D%/modules.c %D%/modules.h \
-	%D%/nvtx.c %D%/nvtx.h \
-	%D%/objects.h \
-	%D%/own-time.c %D%/own-time.h \
-	%D%/ownership.c %D%/ownership.h \
-	%D%/pairing.c %D%/pairing.h \
-	%D%/pause.c %D%/pause.h \
-	%D%/platforms.c \
-	%D%/poll-span.c %D%/poll-span.h \
-	%D%/programs.c \
-	%D%/python.c %D%/python.h \
-	%D%/queues.c \
-	%D%/ranges.c %D%/ranges.h \
-	%D%/reach.c %D%/reach.h \
-	%D%/route.c %D%/route.h \
-	%D%/runtime-threads.c %D%/runtime-threads.h \
-	%D%/sampling.c %D%/sampling.h \
-	%D%/session.c %D%/session.h \
-	%D%/sites.c %D%/sites.h \
-	%D%/spare-stack.c %D%/spare-stack.h \
-	%D%/spool-file.c %D%/spool-file.h \
-	%D%/stack-cache.c %D%/stack-cache.h \
-	%D%/svm.c \
-	%D%/table.c %D%/table.h \
-	%D%/text.c %D%/text.h \
-	%D%/transfer.c \
-	%D%/unwind.c %D%/unwind.h \
-	%D%/warning.c %D%/warning.h \
-	%D%/writer.c %D%/writer.h
+	libtrace/spool/control.c libtrace/spool/output-name.c \
+	%D%/recording/backlog.c %D%/recording/backlog.h \
+	%D%/recording/builds.c \
+	%D%/recording/call-state.h \
+	%D%/recording/calls.c %D%/recording/calls.h \
+	%D%/recording/chunks.c %D%/recording/chunks.h \
+	%D%/recording/commands.c \
+	%D%/recording/contents.c %D%/recording/contents.h \
+	%D%/recording/definitions.c %D%/recording/definitions.h \
+	%D%/recording/departure.c \
+	%D%/recording/detached-ingest.c %D%/recording/detached-ingest.h \
+	%D%/recording/events.c %D%/recording/events.h \
+	%D%/recording/exit.c %D%/recording/exit.h \
+	%D%/recording/harvest.c %D%/recording/harvest.h \
+	%D%/recording/host-memory.c %D%/recording/host-memory.h \
+	%D%/recording/in-flight.c %D%/recording/in-flight.h \
+	%D%/recording/nvtx.c %D%/recording/nvtx.h \
+	%D%/recording/object-records.c \
+	%D%/recording/pairing.c %D%/recording/pairing.h \
+	%D%/recording/pause.c %D%/recording/pause.h \
+	%D%/recording/poll-span.c %D%/recording/poll-span.h \
+	%D%/recording/profiling.c %D%/recording/profiling.h \
+	%D%/recording/runtime-threads.c %D%/recording/runtime-threads.h \
+	%D%/recording/sampling.c %D%/recording/sampling.h \
+	%D%/recording/session.c %D%/recording/session.h \
+	%D%/recording/settings.c %D%/recording/settings.h \
+	%D%/recording/site-records.c \
+	%D%/recording/spool-file.c %D%/recording/spool-file.h \
+	%D%/recording/text.c %D%/recording/text.h \
+	%D%/recording/transfer.c %D%/recording/transfer.h \
+	%D%/recording/writer.c %D%/recording/writer.h

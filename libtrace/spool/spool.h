@@ -224,6 +224,7 @@ typedef struct {
     ClgRecordHead head;
     ClgSpoolId function;
     uint32_t kind; /* ClgCallKind */
+    uint64_t key;  /* as in ClgSite; 0 for a sampled stack */
     ClgSpoolFrame frames[];
 } ClgSiteRecord;
 
@@ -295,8 +296,7 @@ typedef struct {
 /* The parts of ClgCallRecord.flags. */
 enum {
     CLG_CALL_BLOCKS = 1,
-    CLG_CALL_ARGUMENTS_SHIFT = 1, /* two bits of ClgArguments */
-    CLG_CALL_NOT_SAMPLED = 8,     /* --sampled gave the command no event */
+    CLG_CALL_NOT_SAMPLED = 2, /* --sampled gave the command no event */
     /* How many objects the program got. Each last release adds a RELEASED, which is only a head
      * with this call's id. */
     CLG_CALL_GIVEN_SHIFT = 16,

@@ -43,6 +43,12 @@ libforwarder_so_SOURCES = %D%/forwarder.c
 libforwarder_so_CFLAGS = $(AM_CFLAGS) -fPIC
 libforwarder_so_LDFLAGS = $(AM_LDFLAGS) -shared
 
+check_PROGRAMS += libchanging-mode.so
+libchanging_mode_so_SOURCES = %D%/changing-mode.c
+libchanging_mode_so_CFLAGS = $(INJECTED_CFLAGS)
+libchanging_mode_so_LDFLAGS = $(INJECTED_LDFLAGS)
+EXTRA_libchanging_mode_so_DEPENDENCIES = $(INJECTED_INPUTS)
+
 check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
@@ -78,6 +84,7 @@ TESTS += \
 	%D%/test_layer_only.py \
 	%D%/test_lines.py \
 	%D%/test_long_jobs.py \
+	%D%/test_modes.py \
 	%D%/test_objects.py \
 	%D%/test_old_spool.py \
 	%D%/test_own_time.py \

@@ -62,52 +62,6 @@ void scenario_failed_build(const char *argument)
     printf("%d\n", clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 }
 
-typedef struct {
-    cl_int count;
-    cl_float time;
-    cl_double distance;
-} Parameters;
-
-typedef struct {
-    size_t offset;
-    cl_int count;
-    cl_float time;
-    Parameters parameters;
-} Launch;
-
-/* Each kind of series is launched from this one line. */
-void scenario_arguments(const char *series)
-{
-    static const int irregular[] = {3, 14, 15, 92, 65, 35, 89, 79};
-    Job job = job_open(0);
-    job.device.program =
-        example_build(&job.device, "typedef struct { int a; float b; long c; } P;"
-                                   "kernel void take(global int *out, int n, float t, P p) {}");
-    cl_kernel kernel = example_kernel(&job.device, "take");
-    cl_mem buffers[2] = {job.counter, example_buffer(&job.device, 0, 4, NULL)};
-    Launch next = {.time = 0.7F};
-    for (int i = 0; i < 8; i++) {
-        if (strcmp(series, "stepped") == 0)
-            next = (Launch){
-                (size_t)i * 64, 9 - 3 * i, next.time + 0.1F, {i, -0.3F * (float)i, 0.35 - 0.1 * i}};
-        else if (strcmp(series, "nested") == 0)
-            next.count = i % 4;
-        else if (strcmp(series, "converging") == 0)
-            next.time = next.time * 0.9F + 1;
-        else if (strcmp(series, "offsets") == 0)
-            next.offset = (size_t)irregular[i];
-        else if (strcmp(series, "member") == 0)
-            next = (Launch){.count = i, .parameters.distance = irregular[i]};
-        SET_ARG(kernel, 0, cl_mem, buffers[i % 2]);
-        SET_ARG(kernel, 1, cl_int, next.count);
-        SET_ARG(kernel, 2, cl_float, next.time);
-        CHECK(clSetKernelArg(kernel, 3, sizeof next.parameters, &next.parameters));
-        CHECK(clEnqueueNDRangeKernel(job.queue, kernel, 1, &next.offset, (size_t[]){1}, NULL, 0,
-                                     NULL, NULL));
-    }
-    CHECK(clFinish(job.queue));
-}
-
 static void change_and_observe(const Job *job, cl_command_queue_properties flags, cl_bool enable)
 {
     cl_command_queue_properties old;

@@ -33,7 +33,7 @@ void *job_extension(const Job *job, const char *name);
     X(beside_running) X(tangle) X(drop_queues) X(drop_buffers) X(beside_backlog) X(many_queues) \
     X(stack_depth) X(small_coroutine) X(small_thread) X(yielding_callback) X(bare_frames) \
     X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins) \
-    X(svm_reach) X(usm_reach) X(group_limits) X(ownership) X(failed_build) X(arguments) \
+    X(svm_reach) X(usm_reach) X(group_limits) X(ownership) X(failed_build) \
     X(queue_properties) X(host_sides) X(padded_rows) X(repeats) X(unsettled_memory) X(poll_between) \
     X(rounds) X(lengths) X(large_writes) X(covered_by_untimed) X(echoes) X(late_failure) \
     X(blocking_writes)

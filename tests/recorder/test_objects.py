@@ -59,20 +59,6 @@ class Objects(TestCase):
         self.assertEqual(result, -11)
         self.assertIn("no_such_name", text)
 
-    def test_arguments(self):
-        expected = {
-            "same": "?=======",
-            "stepped": "??++++++",
-            "nested": "??++!+++",
-            "converging": "??!!!!!!",
-            "offsets": "??!!!!!!",
-            "member": "??!!!!!!",
-        }
-        for series, marks in expected.items():
-            _, trace = next(self.both_ways(CLIENT, "arguments", series))
-            rows = query(trace, "SELECT arguments FROM stored_calls WHERE shape_id IS NOT NULL")
-            self.assertEqual("".join("?=+!"[code or 0] for code, in rows), marks, series)
-
     def test_changing_the_properties_of_a_queue(self):
         env = FakeDriver(self.folder).env
         untraced = run(CLIENT, "queue_properties", env=env).stdout

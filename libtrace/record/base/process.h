@@ -1,0 +1,31 @@
+/* The state of the injected library in this process, and how it stops when it meets trouble. */
+#pragma once
+
+#include "libtrace/record/base/attributes.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+/* The mode starts itself. The other rooms work in every state. */
+typedef enum {
+    CLG_UNSTARTED,
+    CLG_RUNNING,
+    CLG_STOPPED,
+} ClgModeStage;
+
+extern _Atomic ClgModeStage clg_state;
+
+enum { CLG_STOP_REASON_SIZE = 256 };
+
+/* The mode may point this at zeroed memory, to which clg_stop then copies its reason. */
+extern char *_Atomic clg_stop_reason;
+
+/* Says why, once, and stops the mode. `error` is an errno, or 0. */
+void clg_stop(const char *reason, int error);
+
+/* realloc, or calloc for NULL. It stops the mode when it fails. */
+void *clg_allocate(void *block, size_t size);
+
+/* Runs on loading. Another library's constructor may call OpenCL before that, so a mode calls it
+ * too as it starts. */
+void clg_process_set_up(void);

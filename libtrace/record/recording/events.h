@@ -1,0 +1,15 @@
+/* The events that the program holds, and its waits and polls on them. */
+#pragma once
+
+#include "libtrace/record/recording/backlog.h"
+#include "libtrace/record/routes/invocation.h"
+
+void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling);
+
+/* Whether a user event may fail a command that is enqueued now. Only the command's own event would
+ * show that. */
+bool clg_events_may_fail_command(void);
+
+/* Records which events the call names, and adds them to `waits` unless that is NULL. */
+void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
+                     ClgWaitList *waits);

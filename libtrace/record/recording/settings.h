@@ -1,0 +1,23 @@
+/* What the user has asked of the recorder. */
+#pragma once
+
+#include "libtrace/spool/control.h"
+
+#include <limits.h>
+
+typedef struct {
+    int64_t begin_ns; /* when the process was loaded or forked */
+    bool host_only;
+    bool sampled;
+    bool no_contents;
+    bool no_host_samples;
+    bool sees_departures; /* a preloaded recorder is passed _exit and exec, and a layer is not */
+    ClgSchedule schedule;
+    const char *bad_variable; /* one that holds no time, or NULL */
+    char *record_spool;       /* NULL under a bare preload */
+    char *output;
+    char folder[PATH_MAX];
+} ClgSettings;
+
+/* They are read once, on loading: the program may later change its environment and its folder. */
+const ClgSettings *clg_settings(void);

@@ -1,9 +1,0 @@
-/* Strings in the spool. Each is written once, and named by its id from then on. */
-#pragma once
-
-#include "libtrace/spool/spool.h"
-
-/* Keeps the first 8 KiB. Returns 0 if nothing is being recorded. */
-ClgSpoolId clg_text_id(const char *text);
-
-void clg_text_note_fetched_function(const char *name);
