@@ -43,6 +43,7 @@ libclgtrace_a_SOURCES += \
 	%D%/graph/unsampled.c %D%/graph/unsampled.h \
 	%D%/host/idle-code.c \
 	%D%/host/idle.c %D%/host/idle.h \
+	%D%/host/loop-map.c %D%/host/loop-map.h \
 	%D%/host/walk.c %D%/host/walk.h \
 	%D%/replay/device.c \
 	%D%/replay/fix.c %D%/replay/fix.h \

@@ -282,7 +282,8 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
 {
     const ClgModel *model = graph->model;
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
-    g_autoptr(ClgPlaces) places = clg_places_new(graph);
+    g_autoptr(ClgLoopMap) loops = clg_loop_map_new(model);
+    g_autoptr(ClgPlaces) places = clg_places_new(graph, loops);
     g_autofree ClgRepeat *repeats = clg_find_repeats(graph, storage);
     g_autofree ClgTime *thresholds = clg_find_thresholds(analysis);
     g_autofree ClgTime *real_ends = g_new0(ClgTime, model->n_processes + 1);
@@ -291,7 +292,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         ends[i] = real_ends[i] = model->processes[i].end_ns;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
     Diagnosis diagnosis = {
-        {model, graph, storage, places, .estimated = estimated, repeats, analysis},
+        {model, graph, storage, places, loops, .estimated = estimated, repeats, analysis},
         thresholds,
         real_ends,
         ends,

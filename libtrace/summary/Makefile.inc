@@ -4,12 +4,14 @@ libclgtrace_a_SOURCES += \
 	%D%/estimates.c %D%/estimates.h \
 	%D%/failures.c %D%/failures.h \
 	%D%/host-words.c %D%/host-words.h \
+	%D%/loop-frame.c %D%/loop-frame.h \
 	%D%/loops.c %D%/loops.h \
 	%D%/memory.c %D%/memory.h \
 	%D%/mishaps.c %D%/mishaps.h \
 	%D%/parts.c %D%/parts.h \
 	%D%/ranges.c %D%/ranges.h \
 	%D%/selection.c %D%/selection.h \
+	%D%/step-bounds.c %D%/step-bounds.h \
 	%D%/steps.c %D%/steps.h \
 	%D%/statistics.c %D%/statistics.h \
 	%D%/summary.c %D%/summary.h \

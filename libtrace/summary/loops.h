@@ -1,5 +1,5 @@
-/* The loops of a program, found from the order of its calls. A stack that comes again has gone
- * round a loop, so each loop has one such stack that marks the beginning of its steps. */
+/* The loops that take a notable part of a thread's time, with the lengths of their steps. What a
+ * loop is, is said in analysis/host/loop-map.h. */
 #pragma once
 
 #include "libtrace/analysis/host/walk.h"
@@ -8,24 +8,25 @@ typedef struct {
     ClgIndex thread;
     ClgIndex parent; /* the loop in whose steps it runs, or CLG_NONE */
     uint32_t depth;
-    ClgIndex site;  /* of the marking call */
+    ClgIndex site;  /* of the first call of a typical step */
     ClgIndex frame; /* the line of the loop's own function that leads to that call, or CLG_NONE */
     ClgSpan *steps; /* in order */
     uint32_t n_steps;
     uint32_t n_warm_up; /* steps at the beginning that are not yet steady */
     uint32_t n_slow;    /* among the others */
-    ClgIndex typical;   /* steps */
-    ClgIndex slowest;
+    ClgIndex typical;   /* a step of the median length */
+    ClgIndex slowest;   /* the longest step after the warm-up */
     ClgTime total_ns;
     ClgTime median_ns;
     ClgTime p95_ns;
-    ClgTime slow_from_ns;
+    ClgTime long_from_ns;
+    ClgTime slow_excess_ns; /* what the slow steps take beyond the median */
 } ClgLoop;
 
 typedef struct {
     ClgLoop *loops; /* each is followed by those inside it */
     uint32_t n_loops;
-    ClgIndex main; /* the longest outermost loop that enqueues, or CLG_NONE */
+    ClgIndex main; /* the outermost loop that enqueues and is steady for longest, or CLG_NONE */
 } ClgLoops;
 
 ClgLoops *clg_loops_new(const ClgHost *host);
@@ -38,12 +39,23 @@ static inline const ClgLoop *clg_main_loop(const ClgLoops *loops)
     return loops->main != CLG_NONE ? &loops->loops[loops->main] : NULL;
 }
 
-static inline bool clg_step_is_slow(const ClgLoop *loop, ClgIndex step)
+/* From the end of the warm-up to that of the last step. */
+static inline ClgSpan clg_loop_steady(const ClgLoop *loop)
 {
-    return clg_span_length(loop->steps[step]) >= loop->slow_from_ns;
+    return (ClgSpan){loop->steps[loop->n_warm_up].begin_ns, loop->steps[loop->n_steps - 1].end_ns};
 }
 
-/* A few slow steps among thousands are the machine's. */
+static inline bool clg_step_is_long(const ClgLoop *loop, ClgIndex step)
+{
+    return clg_span_length(loop->steps[step]) >= loop->long_from_ns;
+}
+
+static inline bool clg_step_is_slow(const ClgLoop *loop, ClgIndex step)
+{
+    return step >= loop->n_warm_up && clg_step_is_long(loop, step);
+}
+
+/* Whether they cost much, or one of them would be felt. Any long run has a few slow steps. */
 bool clg_slow_steps_matter(const ClgLoop *loop);
 
 /* The last step that has begun by a time, or the first. */

@@ -115,15 +115,14 @@ static void find_steady(const ClgModel *model, GArray *found)
     const ClgLoop *loop = clg_main_loop(loops);
     if (loop == NULL)
         return;
-    ClgSpan span = {loop->steps[loop->n_warm_up].begin_ns, loop->steps[loop->n_steps - 1].end_ns};
+    ClgSpan span = clg_loop_steady(loop);
     g_array_append_val(found, span);
 }
 
 static bool refuse_range(const ClgModel *model, const char *path, const char *name, GError **error)
 {
     if (strcmp(name, "steady") == 0)
-        return clg_refuse_usage(error, "%s has no loop of %d steps or more, so no steady part",
-                                path, CLG_SHORTEST_LOOP);
+        return clg_refuse_usage(error, "%s has no main loop, so no steady part", path);
     ClgRangeFigures *figures = clg_range_figures_new(model);
     g_autoptr(GString) names = g_string_new("'steady'");
     for (uint32_t i = 0; i < MIN(figures->n_groups, MOST_NAMES_LISTED); i++) {

@@ -98,8 +98,7 @@ static uint32_t add_steps(Profiler *profiler, const ClgLoop *loop, ClgSpan lengt
     for (uint32_t i = 0; i < loop->n_steps; i++) {
         ClgTime length = clg_span_length(loop->steps[i]);
         if (length >= lengths.begin_ns && length <= lengths.end_ns &&
-            (i == loop->typical ||
-             (i >= loop->n_warm_up && (i + 1 < loop->n_steps || clg_step_is_slow(loop, i)))))
+            (i == loop->typical || i >= loop->n_warm_up))
             g_array_append_val(steps, loop->steps[i]);
     }
     uint32_t count = MIN(steps->len, MOST_STEPS);
@@ -168,7 +167,7 @@ ClgStepProfile clg_profile_excess(const ClgHost *host, const ClgLoop *loop, ClgI
         clg_host_walk(host, loop->thread, loop->steps[step], NULL, add_piece, &profiler);
     uint32_t n_steps = step != CLG_NONE ? 1
                                         : add_steps(&profiler, loop,
-                                                    (ClgSpan){loop->slow_from_ns, CLG_MAX_TIME}, 1);
+                                                    (ClgSpan){loop->long_from_ns, CLG_MAX_TIME}, 1);
     add_typical_steps(&profiler, loop, -1);
     return end_profile(&profiler, n_steps, MAX(profiler.length_ns, 0) / NOTABLE_PART);
 }

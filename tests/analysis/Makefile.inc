@@ -15,6 +15,7 @@ analysis_tests = \
 	%D%/test-host-costs \
 	%D%/test-invariants \
 	%D%/test-launches \
+	%D%/test-loops \
 	%D%/test-needless-transfers \
 	%D%/test-properties \
 	%D%/test-safety \
@@ -31,6 +32,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_host_costs_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_invariants_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_launches_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_loops_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_needless_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_safety_LDADD = libsimulator.a $(TRACE_LIBS)

@@ -79,6 +79,10 @@ class Agreement(TestCase):
             [(begin, ns, number) for begin, ns, _, number in steps],
             sorted(rows(trace, "steps", ["begin_ns, duration_ns, number"])),
         )
+        self.assertEqual(
+            [name for _, _, name, _ in steps].count("slow step"),
+            sum(loop["slow_steps"] for loop in report["loops"]),
+        )
         for loop in report["loops"]:
             self.assertIn(f"oop: {loop['steps']:,} steps of", text)
 

@@ -136,7 +136,7 @@ static void explain_step(ClgFacts *facts, const ClgLanes *lanes, const ClgItem *
 {
     const ClgTrace *trace = lanes->trace;
     const ClgLoop *loop = lanes->loop;
-    if (clg_step_is_slow(loop, item->index)) {
+    if (clg_step_is_long(loop, item->index)) {
         g_auto(ClgStepProfile) excess =
             clg_profile_excess(trace->analysis->host, loop, item->index);
         clg_facts_add(facts, "Slow because of", g_strdup(clg_phrase_excess(trace->model, &excess)));

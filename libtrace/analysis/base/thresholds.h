@@ -50,15 +50,12 @@
 
 /* ---- Loops and steps ---- */
 
-/* A loop takes at least this part of its thread's time from first to last call. */
+/* A loop is listed from this part of its thread's time, from first enqueue to last call. */
 #define CLG_LOOP_PART 20
 
-/* A call that comes round for this share of the time of the most lasting one marks an outer loop,
- * if the 90th percentile of its intervals is within this factor of the 10th. Else it is a rare
- * branch.
- */
-#define CLG_OUTER_LOOP_SHARE 0.8
-#define CLG_MOST_UNEVEN_STEPS 5
+/* Calls come at an even pace if they reach this share of the most even ones of their loop. Calls at
+ * random reach a half. */
+#define CLG_EVEN_STEPS_SHARE 0.75
 
 /* A step is slow from so many times the median, and so much more, which is beyond a wake-up's
  * jitter. */

@@ -14,7 +14,7 @@ struct ClgCollector {
     uint8_t *instances; /* a bit for each call */
     uint32_t n_instances;
     Entry *entries;       /* for each place */
-    ClgIndex *last_place; /* for each thread or process, without and with care */
+    ClgIndex *last_place; /* for each loop or process, without and with care */
     ClgMinorFault *minor;
     ClgLossCurve *curve;
 };
@@ -38,14 +38,14 @@ static ClgIndex find_leader(Entry *entries, ClgIndex place)
 
 static void join_neighbour(ClgCollector *collector, ClgIndex place, ClgIndex call)
 {
-    const ClgModel *model = collector->scene->model;
     Entry *entries = collector->entries;
-    ClgIndex thread = clg_thread_of_call(model, call);
-    bool by_loop = collector->rule->join == CLG_JOIN_LOOPS;
-    size_t scope = by_loop ? thread : model->threads[thread].process;
+    size_t scope = collector->rule->join == CLG_JOIN_LOOPS
+                       ? clg_loop_of_call(collector->scene->loops, call)
+                       : clg_process_of_call(collector->scene->model, call);
+    if (scope == CLG_NONE)
+        return;
     ClgIndex *last = &collector->last_place[2 * scope + entries[place].tally.needs_care];
-    bool came_round = entries[place].tally.count > 1;
-    if (*last != CLG_NONE && *last != place && (came_round || !by_loop))
+    if (*last != CLG_NONE && *last != place)
         entries[find_leader(entries, place)].leader = find_leader(entries, *last);
     *last = place;
 }
@@ -271,7 +271,7 @@ GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, Cl
     for (ClgIndex place = 0; place < n_places; place++)
         entries[place] = (Entry){.leader = place};
     g_autofree ClgIndex *last_place =
-        clg_indexes_new(2 * (size_t)MAX(model->n_threads, model->n_processes));
+        clg_indexes_new(2 * (size_t)MAX(scene->loops->n_loops, model->n_processes));
     ClgCollector collector = {scene, rule, instances, 0, entries, last_place, minor, curve};
     rule->collect(scene, &collector);
 

@@ -15,7 +15,7 @@ static void count_calls(ClgPlaces *places, const ClgGraph *graph)
     }
 }
 
-static void find_transfers(ClgPlaces *places)
+static void find_transfers(ClgPlaces *places, const ClgLoopMap *loops)
 {
     const ClgModel *model = places->model;
     g_autoptr(GHashTable) lines = clg_keys_new();
@@ -30,8 +30,7 @@ static void find_transfers(ClgPlaces *places)
         ClgIndex call = model->commands[i].call;
         ClgIndex line = line_of_site[model->calls[call].site];
         if (line != CLG_NONE && transfer_of_line[line] == CLG_NONE &&
-            clg_call_site(model, call)->blocking &&
-            clg_place_is_in_loop(clg_place_of(places, call)))
+            clg_call_site(model, call)->blocking && clg_call_is_in_loop(loops, call))
             transfer_of_line[line] = call;
     }
     for (ClgIndex site = 0; site < model->n_sites; site++)
@@ -39,7 +38,7 @@ static void find_transfers(ClgPlaces *places)
             line_of_site[site] != CLG_NONE ? transfer_of_line[line_of_site[site]] : CLG_NONE;
 }
 
-ClgPlaces *clg_places_new(const ClgGraph *graph)
+ClgPlaces *clg_places_new(const ClgGraph *graph, const ClgLoopMap *loops)
 {
     const ClgModel *model = graph->model;
     ClgPlaces *places = g_new0(ClgPlaces, 1);
@@ -57,7 +56,7 @@ ClgPlaces *clg_places_new(const ClgGraph *graph)
     }
     places->n_places = g_hash_table_size(keys);
     count_calls(places, graph);
-    find_transfers(places);
+    find_transfers(places, loops);
     return places;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libtrace/analysis/graph/graph.h"
+#include "libtrace/analysis/host/loop-map.h"
 
 typedef struct {
     uint32_t n_calls;
@@ -22,7 +23,7 @@ typedef struct {
     uint32_t n_blocking_enqueues;
 } ClgPlaces;
 
-ClgPlaces *clg_places_new(const ClgGraph *graph);
+ClgPlaces *clg_places_new(const ClgGraph *graph, const ClgLoopMap *loops);
 void clg_places_free(ClgPlaces *places);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgPlaces, clg_places_free)
 
@@ -34,9 +35,4 @@ static inline ClgIndex clg_place_index(const ClgPlaces *places, ClgIndex call)
 static inline const ClgPlace *clg_place_of(const ClgPlaces *places, ClgIndex call)
 {
     return &places->places[clg_place_index(places, call)];
-}
-
-static inline bool clg_place_is_in_loop(const ClgPlace *place)
-{
-    return place->n_calls / CLG_SHORTEST_LOOP >= place->n_processes;
 }

@@ -18,6 +18,7 @@ typedef struct {
     const ClgGraph *graph;
     const ClgStorage *storage;
     const ClgPlaces *places;
+    const ClgLoopMap *loops;
     ClgChanges fixed;            /* by the findings so far */
     const uint8_t *estimated;    /* a bit for each process with estimated times, or NULL */
     const ClgRepeat *repeats;    /* for each transfer; NULL if the trace has none */
@@ -78,7 +79,7 @@ typedef struct {
 } ClgDraft;
 
 typedef enum {
-    CLG_JOIN_LOOPS,     /* places that take turns on a thread are one finding */
+    CLG_JOIN_LOOPS,     /* the places of a loop are one finding */
     CLG_JOIN_PROCESSES, /* all places in a process are */
 } ClgJoin;
 

@@ -45,7 +45,7 @@ static Object *find_objects(const ClgScene *scene, bool *any)
             uint32_t *spare = &n_spare[clg_place_index(scene->places, call)];
             object->creation = call;
             object->is_needless = *spare > 0 && !clg_scene_is_claimed(scene, call) &&
-                                  clg_place_is_in_loop(clg_place_of(scene->places, call));
+                                  clg_call_is_in_loop(scene->loops, call);
             *spare -= object->is_needless;
             *any |= object->is_needless;
         }

@@ -197,8 +197,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     const ClgPlace *place = clg_place_of(scene->places, tally->example);
-    return !tally->needs_care ||
-           (clg_place_is_in_loop(place) && tally->count >= place->n_calls / 2);
+    return !tally->needs_care || (clg_call_is_in_loop(scene->loops, tally->example) &&
+                                  tally->count >= place->n_calls / 2);
 }
 
 static bool was_asleep(const ClgDraft *draft)

@@ -31,7 +31,7 @@ static void add_batch(const ClgScene *scene, ClgCollector *collector, const Queu
             collector, instance,
             (ClgEdit){call, .actions = CLG_DO_OWN_MEMORY | (stalls ? CLG_DO_WAIT_LATER : 0)});
         if (wait != CLG_NONE && (!is_last || wait < last_call) &&
-            clg_place_is_in_loop(clg_place_of(scene->places, wait)))
+            clg_call_is_in_loop(scene->loops, wait))
             clg_collector_edit(collector, instance, (ClgEdit){wait, .actions = CLG_DO_WAIT_LATER});
     }
 }

@@ -22,8 +22,7 @@ static bool take_spare(Pool *pool, ClgIndex creation, ClgIndex sort)
     const ClgScene *scene = pool->scene;
     bool is_leaked = clg_call_site(scene->model, creation)->unreleased;
     return change_spare(pool, creation, sort, is_leaked ? 1 : -1) > 0 &&
-           !clg_scene_is_removed(scene, creation) &&
-           clg_place_is_in_loop(clg_place_of(scene->places, creation));
+           !clg_scene_is_removed(scene, creation) && clg_call_is_in_loop(scene->loops, creation);
 }
 
 static void skip(ClgCollector *collector, ClgIndex instance, ClgIndex call)

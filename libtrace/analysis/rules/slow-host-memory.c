@@ -15,7 +15,7 @@ static bool may_gain(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
     int64_t bytes = clg_command_shape(model, command)->bytes;
-    if (clg_place_is_in_loop(clg_place_of(scene->places, model->commands[command].call)))
+    if (clg_call_is_in_loop(scene->loops, model->commands[command].call))
         return bytes >= CLG_SMALLEST_PINNED;
     return bytes >= CLG_LARGEST_RECYCLED && crosses_bus(scene, command);
 }
@@ -39,8 +39,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         else if (!is_untouched && (transfer->host_memory != CLG_HOST_MEMORY_PAGEABLE ||
                                    !crosses_bus(scene, command)))
             continue;
-        clg_collector_add(collector, call, loss,
-                          !clg_place_is_in_loop(clg_place_of(scene->places, call)));
+        clg_collector_add(collector, call, loss, !clg_call_is_in_loop(scene->loops, call));
         clg_collector_edit(collector, call, (ClgEdit){call, (float)loss, 0});
     }
 }

@@ -42,8 +42,7 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
         Future *future = &futures[clg_thread_of_call(model, call)];
         uint8_t flags = scene->graph->call_flags[call];
         if ((flags & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, call) &&
-            future->n_enqueues <= CLG_LARGEST_BATCH &&
-            clg_place_is_in_loop(clg_place_of(scene->places, call))) {
+            future->n_enqueues <= CLG_LARGEST_BATCH && clg_call_is_in_loop(scene->loops, call)) {
             ClgRepeatedWait wait = assess(scene, call, *future);
             visit(scene, collector, &wait, data);
         }
