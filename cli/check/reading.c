@@ -58,29 +58,10 @@ static const char *untimed_cost(const ClgAnalysis *analysis, const char *rule)
     return NULL;
 }
 
-static bool lacks_contents(const ClgModel *model)
-{
-    for (ClgIndex i = 0; i < model->n_transfers; i++) {
-        if (model->transfers[i].glimpse != 0)
-            return false;
-    }
-    for (ClgIndex i = 0; i < model->n_shapes; i++) {
-        if (model->shapes[i].kind == CLG_COMMAND_READ || model->shapes[i].kind == CLG_COMMAND_WRITE)
-            return true;
-    }
-    return false;
-}
-
 static const char *doubt_of_rule(const ClgSummary *summary, const char *rule)
 {
-    if (clg_rule_needs_contents(rule) && lacks_contents(summary->model))
-        return "the contents of its reads and writes were not compared";
-    if (clg_rule_needs_newer_trace(summary->model, rule))
-        return "the trace is too old to show that";
-    if (clg_rule_was_checked(summary->analysis, rule))
-        return untimed_cost(summary->analysis, rule);
-    const char *missing = missing_times(summary);
-    return missing != NULL ? missing : "the trace has no device times";
+    const char *unchecked = clg_rule_coverage(summary->analysis, rule)->reason;
+    return unchecked != NULL ? unchecked : untimed_cost(summary->analysis, rule);
 }
 
 /* A rule's findings and leads; or for NULL, all findings. */

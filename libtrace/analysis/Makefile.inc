@@ -11,6 +11,7 @@ libclgtrace_a_SOURCES += \
 	%D%/accounts/wall-time.c \
 	%D%/analysis.c %D%/analysis.h \
 	%D%/base/heap.h \
+	%D%/base/remedy.c %D%/base/remedy.h \
 	%D%/base/results.h \
 	%D%/base/sample.c %D%/base/sample.h \
 	%D%/base/support.h \
@@ -18,7 +19,9 @@ libclgtrace_a_SOURCES += \
 	%D%/base/thresholds.h \
 	%D%/diagnosis.c %D%/diagnosis.h \
 	%D%/findings/api-words.c %D%/findings/api-words.h \
-	%D%/findings/collector.c %D%/findings/collector.h \
+	%D%/findings/candidates.c \
+	%D%/findings/collector.c %D%/findings/collector.h %D%/findings/collector-private.h \
+	%D%/findings/coverage.c \
 	%D%/findings/draft.c \
 	%D%/findings/finding.c %D%/findings/finding.h \
 	%D%/findings/instances.c %D%/findings/instances.h \
@@ -82,6 +85,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/spinning-wait.c \
 	%D%/rules/suspects.c %D%/rules/suspects.h \
 	%D%/rules/uneven-devices.c \
+	%D%/rules/wait-duties.c %D%/rules/wait-duties.h \
 	%D%/rules/wait-in-loop.c \
 	%D%/rules/waits.c %D%/rules/waits.h \
 	%D%/what-if.c

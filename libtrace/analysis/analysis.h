@@ -12,14 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgAnalysis, clg_analysis_free)
 
 const char *const *clg_rule_names(void); /* NULL-terminated */
 
-/* False for an unknown rule, and for one that needs timestamps that some process lacks. */
-bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *name);
-
-/* Whether the rule compares what reads and writes move. */
-bool clg_rule_needs_contents(const char *name);
-
-/* Whether the trace was recorded before the recorder noted what the rule looks at. */
-bool clg_rule_needs_newer_trace(const ClgModel *model, const char *name);
+/* `name` is one of those. */
+const ClgCoverage *clg_rule_coverage(const ClgAnalysis *analysis, const char *name);
 
 /* The first wait or poll that returned because the command had ended, or CLG_NONE. */
 ClgIndex clg_analysis_covering_wait(const ClgAnalysis *analysis, ClgIndex command);

@@ -25,6 +25,7 @@ typedef struct {
     ClgTime *ends; /* with the fixes so far */
     GPtrArray *findings;
     GArray *minor_faults;
+    ClgCoverage *coverage;
     GThreadPool *lone_replays; /* of findings, beside the rules that follow */
 } Diagnosis;
 
@@ -42,32 +43,34 @@ const char *const *clg_rule_names(void)
     return names;
 }
 
-static const ClgRule *find_rule(const char *name)
+static size_t number_of_rule(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
-        if (strcmp(rules[i]->name, name) == 0)
-            return rules[i];
+    size_t number = 0;
+    for (const char *const *names = clg_rule_names(); strcmp(names[number], name) != 0;)
+        number++;
+    return number;
+}
+
+const ClgCoverage *clg_rule_coverage(const ClgAnalysis *analysis, const char *name)
+{
+    return &analysis->coverage[number_of_rule(name)];
+}
+
+/* Markers do no work, so they need no times. */
+static uint32_t count_untimed(const ClgScene *scene)
+{
+    const ClgModel *model = scene->model;
+    const uint32_t *n_by_state = scene->accounts->trust.n_by_state;
+    if (n_by_state[CLG_STATE_UNTIMED] + n_by_state[CLG_STATE_BAD_TIMES] == 0)
+        return 0;
+    uint32_t count = 0;
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        uint8_t state = model->commands[i].state;
+        count += clg_scene_is_estimated(scene, model->commands[i].call) ||
+                 ((state == CLG_STATE_UNTIMED || state == CLG_STATE_BAD_TIMES) &&
+                  !clg_is_marker(model, i));
     }
-    return NULL;
-}
-
-bool clg_rule_was_checked(const ClgAnalysis *analysis, const char *name)
-{
-    const ClgRule *rule = find_rule(name);
-    return rule != NULL && !(rule->needs_timestamps && analysis->trust.any_from_host_calls);
-}
-
-bool clg_rule_needs_contents(const char *name)
-{
-    const ClgRule *rule = find_rule(name);
-    return rule != NULL && rule->needs_contents;
-}
-
-bool clg_rule_needs_newer_trace(const ClgModel *model, const char *name)
-{
-    const ClgRule *rule = find_rule(name);
-    return rule != NULL && rule->needs_format_2 && model->n_shapes > 0 &&
-           model->shapes[0].reach == CLG_REACH_UNRECORDED;
+    return count;
 }
 
 /* The interval of the saving alone is in proportion to that of the saving on top of other fixes. */
@@ -182,27 +185,29 @@ static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandi
     g_ptr_array_add(diagnosis->findings, finding);
 }
 
-static void try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate)
+/* Returns whether it was accepted. */
+static bool try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate)
 {
     ClgScene *scene = &diagnosis->scene;
     size_t size_of_ends = (scene->model->n_processes + 1) * sizeof(ClgTime);
     g_auto(ClgChanges) changes = clg_changes_copy(&scene->fixed, scene->model);
     clg_changes_add(&changes, scene->model, &candidate->finding);
-    bool changes_nothing = rule->instance_actions == 0 && candidate->finding.fix->edits->len == 0;
+    bool changes_nothing = !clg_fix_changes_replay(&candidate->finding);
     g_autofree ClgTime *ends = changes_nothing
                                    ? g_memdup2(diagnosis->ends, size_of_ends)
                                    : clg_replay_run(scene->graph, scene->storage, &changes, NULL);
     if (!measure(diagnosis, rule, candidate, &changes, ends)) {
         note_minor_fault(diagnosis, rule, candidate, ends);
-        return;
+        return false;
     }
     accept_candidate(diagnosis, rule, candidate);
     if (rule->is_alternative)
-        return;
+        return true;
     memcpy(diagnosis->ends, ends, size_of_ends);
     clg_changes_clear(&scene->fixed);
     scene->fixed = changes;
     changes = (ClgChanges){0};
+    return true;
 }
 
 static void try_candidates(Diagnosis *diagnosis, const ClgRule *rule, ClgLossCurve *curve)
@@ -211,15 +216,14 @@ static void try_candidates(Diagnosis *diagnosis, const ClgRule *rule, ClgLossCur
     ClgTime least = rule->measure == CLG_MEASURE_NOTHING ? 1 : CLG_MAX_TIME;
     for (ClgIndex i = 0; i < model->n_processes; i++)
         least = MIN(least, diagnosis->thresholds[i] * threshold_factor(rule));
-    uint32_t most =
-        model->n_calls > CLG_LARGE_TRACE_CALLS ? CLG_MOST_CANDIDATES_IF_LARGE : CLG_MOST_CANDIDATES;
     ClgMinorFault minor = {0};
     g_autoptr(GPtrArray) candidates =
-        clg_collect_candidates(&diagnosis->scene, rule, least, most, &minor, curve);
+        clg_collect_candidates(&diagnosis->scene, rule, least, &minor, curve,
+                               &diagnosis->coverage[number_of_rule(rule->name)]);
     if (minor.count > 0 && rule->measure != CLG_MEASURE_NOTHING)
         g_array_append_val(diagnosis->minor_faults, minor);
-    for (guint i = 0; i < candidates->len; i++)
-        try_candidate(diagnosis, rule, candidates->pdata[i]);
+    for (guint i = 0, n_futile = 0; i < candidates->len && n_futile < CLG_MOST_FUTILE_REPLAYS; i++)
+        n_futile += !try_candidate(diagnosis, rule, candidates->pdata[i]);
 }
 
 /* Runs the rule again on the burst alone, with the thresholds of that. */
@@ -269,9 +273,17 @@ static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
 {
     g_thread_pool_free(diagnosis->lone_replays, FALSE, TRUE);
     analysis->findings = g_new(ClgFinding, diagnosis->findings->len + 1);
-    for (guint i = 0; i < diagnosis->findings->len; i++)
+    for (guint i = 0; i < diagnosis->findings->len; i++) {
         analysis->findings[i] = *(ClgFinding *)diagnosis->findings->pdata[i];
+        clg_finding_tell_of_mean(&analysis->findings[i]);
+    }
     clg_rank_findings(analysis, diagnosis->findings->len);
+    analysis->coverage = diagnosis->coverage;
+    g_ptr_array_add(analysis->owned, analysis->coverage);
+    for (size_t i = 0; clg_rule_names()[i] != NULL; i++) {
+        analysis->coverage[i].rule = clg_rule_names()[i];
+        g_ptr_array_add(analysis->owned, analysis->coverage[i].reason);
+    }
     g_array_sort(diagnosis->minor_faults, compare_minor_faults);
     analysis->n_minor_faults = diagnosis->minor_faults->len;
     analysis->minor_faults = (ClgMinorFault *)g_array_free(diagnosis->minor_faults, FALSE);
@@ -298,9 +310,11 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         ends,
         findings,
         g_array_new(FALSE, FALSE, sizeof(ClgMinorFault)),
+        g_new0(ClgCoverage, G_N_ELEMENTS(rules)),
         g_thread_pool_new(replay_alone, &diagnosis, 1, FALSE, NULL),
     };
 
+    diagnosis.scene.n_untimed = count_untimed(&diagnosis.scene);
     size_t n_rules = G_N_ELEMENTS(rules);
     size_t done = 0;
     while (done < n_rules &&

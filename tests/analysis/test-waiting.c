@@ -25,7 +25,7 @@ static void test_wait_in_loop(void)
     g_auto(Run) run = run_analyse(loop(plain, 1000, 100 * US, true));
     const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 11, 1000);
     expect_words(finding->message, "clWaitForEvents waits here 1,000 times");
-    expect_words(finding->message, "35.0 µs");
+    expect_words(finding->message, "Each wait costs about 33.0 µs");
     expect_words(finding->advice, "by the trace that is safe");
     g_assert_cmpuint(finding->n_commands, ==, 1000);
     ClgSpan span = clg_finding_instance_span(run.analysis, finding, finding->typical);
@@ -263,7 +263,7 @@ static void test_one_process_without_times(void)
     run.analysis = clg_analysis_new(run.model, NULL);
     expect_evidence(expect_finding(&run, "wait-in-loop", 11, 1000), "estimated");
     g_assert_false(run.analysis->trust.from_host_calls);
-    g_assert_false(clg_rule_was_checked(run.analysis, "late-flush"));
+    expect_words(clg_rule_coverage(run.analysis, "late-flush")->reason, "no times for");
     run_clear(&run);
 }
 
@@ -290,8 +290,8 @@ static void test_host_calls_alone(void)
     g_assert_true(finding->saving_low_ns <= truth && truth <= finding->saving_high_ns);
     g_assert_true(run.analysis->trust.from_host_calls);
     g_assert_cmpuint(run.analysis->queues[0].n_gaps, ==, 0);
-    g_assert_true(clg_rule_was_checked(run.analysis, "wait-in-loop"));
-    g_assert_false(clg_rule_was_checked(run.analysis, "late-flush"));
+    g_assert_null(clg_rule_coverage(run.analysis, "wait-in-loop")->reason);
+    expect_words(clg_rule_coverage(run.analysis, "late-flush")->reason, "no times for");
     expect_no_finding(loop(host_only, 1000, 100 * US, false));
     expect_no_finding(loop(host_only, 200, 10 * MS, true));
 }

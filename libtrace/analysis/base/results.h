@@ -1,6 +1,7 @@
 /* What the analysis finds out. Its steps fill these in, and analysis.h runs the steps. */
 #pragma once
 
+#include "libtrace/analysis/base/remedy.h"
 #include "libtrace/model/span.h"
 
 typedef enum {
@@ -186,6 +187,7 @@ typedef struct {
     ClgTime saving_ns, saving_low_ns, saving_high_ns;
     ClgTime alone_ns, alone_low_ns, alone_high_ns;
     char *condition; /* a sentence that must hold for the fix to be right; NULL if it is safe */
+    unsigned condition_kinds; /* ClgConditionKinds */
 
     /* Of a lead: its cost beyond what findings and earlier leads account for. */
     ClgTime cost_ns;
@@ -204,8 +206,17 @@ typedef struct {
     uint32_t n_commands;
     ClgIndex *processes; /* those it occurs in */
     uint32_t n_processes;
-    ClgFix *fix; /* for clg_replay_finding */
+    GArray *remedies; /* ClgRemedy, for CLG_FOR_REMEDIES; empty if no change is known */
+    ClgFix *fix;      /* for clg_replay_finding */
 } ClgFinding;
+
+/* The time that is shown for it: a lead's cost, or what the fix saves, alone if it saves any so. */
+static inline ClgTime clg_finding_figure(const ClgFinding *finding)
+{
+    if (finding->is_lead)
+        return finding->cost_ns;
+    return finding->alone_ns > 0 ? finding->alone_ns : finding->saving_ns;
+}
 
 /* A fault that a rule saw, and that is too small to be a finding or a lead. */
 typedef struct {
@@ -214,6 +225,13 @@ typedef struct {
     uint32_t count;
     ClgTime most_ns; /* what it costs at most */
 } ClgMinorFault;
+
+/* What a rule checked. It finds nothing in what it could not see, so there may be more there. */
+typedef struct {
+    const char *rule;
+    char *reason;        /* why it was not checked in full, as a clause; NULL if it was checked */
+    double unseen_share; /* of what it looks at, from 0 to 1 */
+} ClgCoverage;
 
 /* A call that never returned, or that had long been open when the trace ended. */
 typedef struct {
@@ -257,6 +275,7 @@ typedef struct {
     const ClgFinding **ranking;  /* all of them, the one to look at first, first */
     ClgMinorFault *minor_faults; /* largest first */
     uint32_t n_minor_faults;
+    ClgCoverage *coverage; /* for each of clg_rule_names */
     ClgStuckCall *stuck_calls;
     uint32_t n_stuck_calls;
     ClgTrust trust;

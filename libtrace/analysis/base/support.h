@@ -20,6 +20,21 @@ static inline void clg_bit_set(uint8_t *bits, ClgIndex index)
     bits[index / 8] |= (uint8_t)(1U << (index % 8));
 }
 
+/* The first index from `index` on whose bit is set, or one not below `count`. */
+static inline ClgIndex clg_bits_next(const uint8_t *bits, ClgIndex index, uint32_t count)
+{
+    for (; index < count; index = (index | 7) + 1) {
+        unsigned rest = bits[index / 8] >> (index % 8);
+        if (rest != 0)
+            return index + (ClgIndex)__builtin_ctz(rest);
+    }
+    return count;
+}
+
+#define CLG_FOR_BITS(index, bits, count)                                                           \
+    for (ClgIndex index = clg_bits_next(bits, 0, count); (index) < (count);                        \
+         (index) = clg_bits_next(bits, (index) + 1, count))
+
 /* An array of CLG_NONE. */
 static inline ClgIndex *clg_indexes_new(size_t count)
 {

@@ -292,8 +292,6 @@
 #define CLG_MOST_USES 32
 #define CLG_MOST_CELLS_FOLLOWED 128
 
-/* Each candidate costs a replay, about 0.1 s for a million calls. So a rule gets fewer in a large
- * trace. */
-#define CLG_MOST_CANDIDATES 8
-#define CLG_MOST_CANDIDATES_IF_LARGE 2
-#define CLG_LARGE_TRACE_CALLS 400000
+/* Each candidate costs a replay, about 0.1 s for a million calls. A rule's candidates are tried
+ * largest first, until so many have saved too little. */
+#define CLG_MOST_FUTILE_REPLAYS 8

@@ -10,11 +10,11 @@ typedef struct {
     ClgTime loss_ns;
 } ClgCandidate;
 
-/* Runs the rule. Returns its candidates that lose at least `least_ns`, largest first. Those past
- * the first `most` - 1, and those too small alone, are joined into a last one. If the
- * rest are too small even together, sets `minor` to the largest of them. Adds all losses to
- * `curve`. */
+/* Runs the rule. Returns its candidates that lose at least `least_ns`, largest first. Groups that
+ * are too small alone are one candidate if they have the same remedy. Sets `minor` to the largest
+ * group that is left over, adds all losses to `curve`, and what the rule could not see to
+ * `coverage`. */
 GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, ClgTime least_ns,
-                                  uint32_t most, ClgMinorFault *minor, ClgLossCurve *curve);
+                                  ClgMinorFault *minor, ClgLossCurve *curve, ClgCoverage *coverage);
 
 void clg_finding_clear(ClgFinding *finding);

@@ -1,4 +1,4 @@
-/* Words for findings. */
+/* What a rule uses to word a finding. */
 #include "libtrace/analysis/findings/api-words.h"
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/describe.h"
@@ -67,17 +67,6 @@ const char *clg_say_where(ClgDraft *draft)
                    clg_say_count(draft, draft->n_places - 1, "more place", "more places"));
 }
 
-const char *clg_say_mean_loss(ClgDraft *draft)
-{
-    return clg_say_duration(draft, draft->total.loss_ns / draft->total.count);
-}
-
-const char *clg_say_loss_each(ClgDraft *draft)
-{
-    const char *loss = clg_say_mean_loss(draft);
-    return draft->total.count == 1 ? loss : clg_say(draft, "about %s each", loss);
-}
-
 const char *clg_say_times(ClgDraft *draft, uint64_t count)
 {
     return count == 1 ? "once" : clg_say_count(draft, count, "time", "times");
@@ -89,8 +78,9 @@ void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice
     draft->finding->advice = clg_api_translate(draft->scene->model, draft->finding->site, advice);
 }
 
-void clg_draft_require(ClgDraft *draft, const char *clause)
+void clg_draft_require(ClgDraft *draft, ClgConditionKinds kind, const char *clause)
 {
+    draft->finding->condition_kinds |= kind;
     if (!g_ptr_array_find_with_equal_func(draft->conditions, clause, g_str_equal, NULL))
         g_ptr_array_add(draft->conditions, (char *)clause);
 }
@@ -101,4 +91,18 @@ void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(draft->evidence, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+uint32_t clg_draft_count_changed(const ClgDraft *draft, ClgRemedyKind kind)
+{
+    uint32_t count = 0;
+    CLG_FOR_REMEDIES (remedy, draft->finding)
+        count += remedy->kind == kind ? remedy->n_calls : 0;
+    return count;
+}
+
+void clg_draft_refine(ClgDraft *draft, ClgRemedyKind from, ClgRemedyKind to)
+{
+    CLG_FOR_REMEDIES (remedy, draft->finding)
+        remedy->kind = remedy->kind == from ? to : remedy->kind;
 }

@@ -37,8 +37,12 @@ static void list_commands(const ClgScene *scene, ClgFinding *finding)
         if (clg_edge_is_from_command(gate))
             clg_bit_set(calls, model->commands[gate.source].call);
     }
-    for (guint i = 0; i < finding->fix->edits->len; i++)
-        clg_bit_set(calls, g_array_index(finding->fix->edits, ClgEdit, i).call);
+    CLG_FOR_REMEDIES (remedy, finding) {
+        for (uint32_t i = 0; i < remedy->n_calls; i++)
+            clg_bit_set(calls, remedy->calls[i]);
+    }
+    for (guint i = 0; i < finding->fix->effects->len; i++)
+        clg_bit_set(calls, g_array_index(finding->fix->effects, ClgEffect, i).call);
     finding->commands = g_new(ClgIndex, model->n_commands);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex wait = scene->graph->covering[command];
@@ -145,6 +149,9 @@ static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
         g_autofree char *clauses = g_strjoinv(", and ", (char **)draft->conditions->pdata);
         finding->condition = g_strconcat(clauses, ".", NULL);
         *finding->condition = g_ascii_toupper(*finding->condition);
+    } else if (draft->assurance != NULL) {
+        g_autofree char *advice = finding->advice;
+        finding->advice = g_strconcat(advice, " ", draft->assurance, NULL);
     }
     if (rule->is_lead && finding->cost == NULL)
         finding->cost =
@@ -170,7 +177,8 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     draft.total.count = finding->count;
     draft.total.loss_ns = candidate->loss_ns;
     for (guint i = 0; i < candidate->tallies->len; i++)
-        draft.total.needs_care |= g_array_index(candidate->tallies, ClgTally, i).needs_care;
+        draft.total.remedy =
+            MAX(draft.total.remedy, g_array_index(candidate->tallies, ClgTally, i).remedy);
 
     g_autofree uint32_t *site_counts = g_new0(uint32_t, model->n_sites + 1);
     draft.site_counts = site_counts;
@@ -196,4 +204,15 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
         clg_draft_add_evidence(&draft, "The device's times are estimated from host calls alone.");
     g_ptr_array_add(draft.evidence, NULL);
     finding->evidence = (char **)g_ptr_array_free(draft.evidence, FALSE);
+}
+
+void clg_finding_tell_of_mean(ClgFinding *finding)
+{
+    ClgTime mean_ns = clg_finding_figure(finding) / finding->count;
+    if (finding->fix->instance_noun == NULL || finding->count == 1 || mean_ns == 0)
+        return;
+    g_autofree char *message = finding->message;
+    g_autofree char *mean = clg_describe_duration(mean_ns);
+    finding->message =
+        g_strdup_printf("%s Each %s costs about %s.", message, finding->fix->instance_noun, mean);
 }

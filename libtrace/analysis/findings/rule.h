@@ -1,9 +1,9 @@
 /* What a rule is, and what it has to work with.
  *
  * A rule reports instances of its fault to a collector, each with the time it seems to lose and
- * the edits that would fix it. The collector groups them into candidates. A candidate whose
- * replay saves enough becomes a finding, which the rule then puts into words. For a lead, the
- * edits make the cost vanish, and the replay measures how much of the run it is. */
+ * the remedy for it, and tells the collector what it could not see. The collector groups the
+ * instances into candidates. A candidate whose replay saves enough becomes a finding, which the
+ * rule then puts into words. For a lead, the replay makes the cost vanish, and so measures it. */
 #pragma once
 
 #include "libtrace/analysis/findings/places.h"
@@ -24,11 +24,12 @@ typedef struct {
     const ClgRepeat *repeats;    /* for each transfer; NULL if the trace has none */
     const ClgAnalysis *accounts; /* with the split of time, and the trust in the trace */
     ClgSpan burst;               /* if it has a length, only instances in it are collected */
+    uint32_t n_untimed;          /* commands that ran, and whose real times the rules cannot use */
 } ClgScene;
 
 static inline bool clg_scene_is_removed(const ClgScene *scene, ClgIndex call)
 {
-    return clg_changes_for(&scene->fixed, call) & CLG_DO_OMIT;
+    return clg_changes_omit(&scene->fixed, call);
 }
 
 static inline bool clg_scene_is_estimated(const ClgScene *scene, ClgIndex call)
@@ -49,20 +50,50 @@ typedef struct {
     ClgTime loss_ns;
     ClgIndex example; /* the instance that lost most */
     ClgTime example_loss_ns;
-    bool needs_care; /* the fix depends on what the host does; never grouped with the others */
+    ClgRemedyKind remedy; /* the most cautious of the instances', which then serves for all */
+    bool is_conditional;
 } ClgTally;
 
 typedef struct ClgCollector ClgCollector;
 
-/* Instances come in order of time, forwards or backwards. Returns false for a repeat, and where
- * the rule lacks the timestamps it needs. */
-bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns, bool needs_care);
+/* Adds an instance, with the remedy for its call. Instances come in order of time, forwards or
+ * backwards. Places with different remedies are never one finding. Returns false for a repeat, and
+ * for a call that is left out. */
+bool clg_collector_add(ClgCollector *collector, ClgIndex call, ClgTime loss_ns,
+                       ClgRemedyKind remedy);
+
+/* The same for an instance whose fix needs a condition. Its place is kept apart from the others,
+ * so that they can be a finding without one. */
+bool clg_collector_add_conditional(ClgCollector *collector, ClgIndex call, ClgTime loss_ns,
+                                   ClgRemedyKind remedy);
 
 /* Adds to the loss of an instance. */
 void clg_collector_add_loss(ClgCollector *collector, ClgIndex instance, ClgTime loss_ns);
 
-/* Adds to the fix of an instance. */
-void clg_collector_edit(ClgCollector *collector, ClgIndex instance, ClgEdit edit);
+/* The instance counts, but the remedy leaves its call as it is. */
+void clg_collector_spare(ClgCollector *collector, ClgIndex instance);
+
+/* These add to the fix of an instance: a remedy at another call, or an effect of its remedies. */
+void clg_collector_change(ClgCollector *collector, ClgIndex instance, ClgIndex call,
+                          ClgRemedyKind remedy);
+void clg_collector_expect(ClgCollector *collector, ClgIndex instance, ClgIndex call,
+                          ClgExpectation expectation, ClgTime ns);
+
+/* A rule is checked unless it calls this with a share above 0. The largest share is kept, and its
+ * reason is a clause: "the trace has no CPU samples for 3 waits". */
+void clg_collector_cannot_see(ClgCollector *collector, double share, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The same for a count, with a reason such as "the trace has no times for 3 of its 9 commands". */
+void clg_collector_miss(ClgCollector *collector, uint32_t n_unseen, uint32_t n_all,
+                        const char *lack, const char *noun);
+
+/* For a rule that needs the commands' real times, before it adds any instance. Leaves out the
+ * processes whose times are estimated, and notes what that hides. */
+void clg_collector_require_times(ClgCollector *collector);
+
+/* For a rule that needs what format 1 did not record. */
+void clg_collector_require_format_2(ClgCollector *collector);
 
 /* A finding on its way to being worded. Its instances, fix, saving and blame are set. */
 typedef struct {
@@ -74,6 +105,7 @@ typedef struct {
     const uint32_t *site_counts; /* its instances at each site */
     unsigned doubts;             /* ClgDoubts, once the interval is known */
     GPtrArray *conditions;
+    const char *assurance; /* ends the advice if there is no condition in the end; or NULL */
     GPtrArray *evidence;
     GPtrArray *scraps; /* strings that live as long as the draft */
 } ClgDraft;
@@ -107,17 +139,16 @@ typedef struct {
     ClgRank rank;
     unsigned parts; /* as in ClgFinding */
     ClgJoin join;
-    ClgActions instance_actions;
     ClgLossShape loss_shape;
+    /* If set, the message ends with the mean: "Each wait costs about 30 µs." A rule gives no mean
+     * itself, as only the finding's final figure divided by its count is sure to add up. */
+    const char *instance_noun;
     bool blames_host_code; /* `explain` sets the frame and the stack, which are of no call */
-    bool needs_timestamps;
-    bool needs_contents;
-    bool needs_format_2;
     void (*collect)(const ClgScene *scene, ClgCollector *collector);
     bool (*admits)(const ClgScene *scene, const ClgTally *tally); /* optional */
     void (*widen)(const ClgDraft *draft,
                   ClgInterval *interval); /* optional; runs before `explain` */
-    void (*explain)(ClgDraft *draft);
+    void (*explain)(ClgDraft *draft);     /* also sets the parameters of the remedies */
 } ClgRule;
 
 /* Words for a draft. Results live as long as it does. */
@@ -131,14 +162,18 @@ const char *clg_say_command(ClgDraft *draft, ClgIndex command); /* "kernel step"
 const char *clg_say_device(ClgDraft *draft, ClgIndex command);
 const char *clg_say_where(ClgDraft *draft); /* "here", "here (and in 2 more places)" */
 const char *clg_say_times(ClgDraft *draft, uint64_t count); /* "once", "20 times" */
-const char *clg_say_mean_loss(ClgDraft *draft);
-const char *clg_say_loss_each(ClgDraft *draft); /* "5.00 ms", "about 5.00 ms each" */
 
 /* Advice names OpenCL's C functions, and is translated into the API that the program uses. */
 void clg_draft_conclude(ClgDraft *draft, const char *message, const char *advice);
 /* Makes the finding conditional on a clause that follows "if": "the host does not read it". */
-void clg_draft_require(ClgDraft *draft, const char *clause);
+void clg_draft_require(ClgDraft *draft, ClgConditionKinds kind, const char *clause);
 void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* How many calls the remedies of a kind change. */
+uint32_t clg_draft_count_changed(const ClgDraft *draft, ClgRemedyKind kind);
+
+/* Names remedies more exactly, by a kind that is replayed in the same way. */
+void clg_draft_refine(ClgDraft *draft, ClgRemedyKind from, ClgRemedyKind to);
 
 static inline const char *clg_draft_function(const ClgDraft *draft)
 {

@@ -9,13 +9,16 @@ typedef struct {
     uint32_t content; /* the last label in its run of transfers that looked alike */
     int64_t offset;
     int64_t bytes;
+    bool is_placed; /* else the offset is not known, or the host changes the bytes in place */
 } Range;
 
 typedef struct {
     Range *ranges; /* the last few; most objects need only one */
     uint8_t n_ranges;
     uint8_t next;
-    bool is_output; /* the host has fetched something new from it */
+    bool is_output;         /* the host has fetched something new from it */
+    bool has_forgotten;     /* it had a transfer that is not among its ranges */
+    ClgIndex last_transfer; /* the command, plus one */
 } Object;
 
 /* The last commands, plus one, to change a cell by other means than a write to a known range. */
@@ -28,7 +31,9 @@ typedef struct {
 typedef struct {
     Range reads[MOST_READS];
     uint32_t next;
-    ClgIndex unseen_writer; /* the last command that may write unlisted memory, plus one */
+    ClgIndex unseen_writer;  /* the last command that may write unlisted memory, plus one */
+    uint32_t newest_glimpse; /* the largest label so far */
+    bool lacks_glimpses;     /* of some transfer so far */
 } Process;
 
 typedef struct {
@@ -63,13 +68,13 @@ static bool is_read(const Search *search, const Range *range)
     return clg_command_shape(search->model, range->transfer->command)->kind == CLG_COMMAND_READ;
 }
 
-/* Whether the range may still be as its transfer left it. Sets a command that may have changed it.
- */
-static bool may_be_intact(const Search *search, const Range *range, ClgIndex *suspect)
+/* Whether a memory object may still be as a command left it. Sets one that may have changed it. */
+static bool may_be_intact(const Search *search, ClgIndex memory, ClgIndex command,
+                          ClgIndex *suspect)
 {
-    ClgIndex since = range->transfer->command + 1;
-    ClgIndex perhaps = process_of(search, since - 1)->unseen_writer;
-    ClgCells cells = search->storage->cells[range->memory];
+    ClgIndex since = command + 1;
+    ClgIndex perhaps = process_of(search, command)->unseen_writer;
+    ClgCells cells = search->storage->cells[memory];
     for (uint32_t i = cells.first; i < cells.past; i++) {
         if (search->cells[i].surely > since)
             return false;
@@ -79,14 +84,29 @@ static bool may_be_intact(const Search *search, const Range *range, ClgIndex *su
     return true;
 }
 
+static ClgRepeat *repeat_of(const Search *search, const Range *range)
+{
+    return &search->repeats[range->transfer - search->model->transfers];
+}
+
+static uint8_t doubt_about(ClgRepeatKind kind)
+{
+    return kind == CLG_REPEAT_ROUND_TRIP ? CLG_MAY_RETURN : CLG_MAY_REPEAT;
+}
+
+static bool are_known_to_differ(const ClgTransfer *a, const ClgTransfer *b)
+{
+    return a->glimpse != 0 && b->glimpse != 0 && a->glimpse != b->glimpse;
+}
+
 /* Notes `range` as a repeat of `earlier`, if both hold the same bytes as far as the trace shows. */
 static bool compare(Search *search, Range *range, const Range *earlier, ClgRepeatKind kind)
 {
     const ClgTransfer *transfer = range->transfer;
     ClgIndex suspect = CLG_NONE;
-    if (earlier->transfer == NULL || earlier->bytes != range->bytes || transfer->glimpse == 0 ||
-        earlier->transfer->glimpse != transfer->glimpse ||
-        !may_be_intact(search, earlier, &suspect))
+    if (earlier->transfer == NULL || earlier->bytes != range->bytes ||
+        are_known_to_differ(transfer, earlier->transfer) ||
+        !may_be_intact(search, earlier->memory, earlier->transfer->command, &suspect))
         return false;
     /* Small buffers that a kernel may write are mostly flags and sums, which the host resets. */
     if (suspect != CLG_NONE && (kind == CLG_REPEAT_ROUND_TRIP || range->bytes < CLG_SMALLEST_DATA))
@@ -97,6 +117,11 @@ static bool compare(Search *search, Range *range, const Range *earlier, ClgRepea
         site->n_refuted++;
         return false;
     }
+    if (transfer->glimpse == 0 || earlier->transfer->glimpse == 0 || !range->is_placed ||
+        !earlier->is_placed) {
+        repeat_of(search, range)->doubts |= doubt_about(kind);
+        return false;
+    }
     /* A label that was handed on says nothing of the transfers on the way. Those of this site are
      * among its finding's doubts; another site's may have left other bytes. */
     is_compared &=
@@ -104,8 +129,8 @@ static bool compare(Search *search, Range *range, const Range *earlier, ClgRepea
     bool is_proven = is_compared || (kind == CLG_REPEAT_READ && suspect == CLG_NONE);
     site->n_proven += is_proven;
     range->content = MAX(range->content, earlier->content);
-    search->repeats[transfer - search->model->transfers] =
-        (ClgRepeat){earlier->transfer->command, suspect, (uint8_t)kind, is_proven};
+    *repeat_of(search, range) =
+        (ClgRepeat){earlier->transfer->command, suspect, (uint8_t)kind, is_proven, 0};
     return true;
 }
 
@@ -129,7 +154,7 @@ static const Range *find_same_range(const Search *search, const Range *range)
 
 static bool is_still_known(const Search *search, const Range *range)
 {
-    return find_same_range(search, range)->transfer == range->transfer;
+    return !range->is_placed || find_same_range(search, range)->transfer == range->transfer;
 }
 
 /* A few equal bytes, such as a flag that reads 0 and is set to 0, are no round trip. */
@@ -177,6 +202,7 @@ static void remember(Search *search, const Range *range)
         object->ranges = g_renew(Range, object->ranges, object->n_ranges + 1U);
         slot = &object->ranges[object->n_ranges++];
     }
+    object->has_forgotten |= slot == NULL;
     *(slot != NULL ? slot : &object->ranges[object->next++ % MOST_RANGES]) = *range;
 }
 
@@ -225,18 +251,72 @@ static void visit_other(Search *search, ClgIndex command, const ClgUse *uses, ui
     }
 }
 
-/* No range for a part of an image or a rectangle, nor for memory that the host changes in place. */
+/* A part of an image or a rectangle cannot be placed, nor can memory that the host changes in
+ * place.
+ */
 static Range describe_range(const Search *search, const ClgGraph *graph,
                             const ClgTransfer *transfer, ClgIndex memory)
 {
     const ClgModel *model = search->model;
     int64_t bytes = clg_command_shape(model, transfer->command)->bytes;
+    if (bytes == 0 || model->commands[transfer->command].state == CLG_STATE_FAILED)
+        return (Range){0};
     bool is_whole = (uint64_t)bytes == model->memories[memory].size;
-    bool is_known = bytes > 0 && (transfer->offset >= 0 || is_whole) &&
-                    model->commands[transfer->command].state != CLG_STATE_FAILED &&
-                    !(graph->host_effects[transfer->command] & CLG_EFFECT_WRITES_IN_PLACE);
-    return (Range){is_known ? transfer : NULL, memory, transfer->content, MAX(0, transfer->offset),
-                   bytes};
+    bool is_placed = bytes > 0 && (transfer->offset >= 0 || is_whole) &&
+                     !(graph->host_effects[transfer->command] & CLG_EFFECT_WRITES_IN_PLACE);
+    return (Range){transfer, memory, transfer->content, MAX(0, transfer->offset), bytes, is_placed};
+}
+
+/* Labels are handed out in order, so one above all earlier ones stands for new bytes. */
+static bool note_glimpse(Search *search, const ClgTransfer *transfer)
+{
+    Process *process = process_of(search, transfer->command);
+    bool is_new = transfer->glimpse > process->newest_glimpse && !process->lacks_glimpses;
+    process->newest_glimpse = MAX(process->newest_glimpse, transfer->glimpse);
+    process->lacks_glimpses |= transfer->glimpse == 0;
+    return is_new;
+}
+
+/* Whether the transfer may repeat one that the object's ranges do not show. */
+static bool may_repeat_unseen(const Search *search, const Range *range)
+{
+    const Object *object = &search->objects[range->memory];
+    ClgIndex command = range->transfer->command;
+    if (object->last_transfer == 0)
+        return !range->is_placed && search->storage->first_user[range->memory] == command &&
+               site_of(search, command)->last_write.transfer != NULL;
+    ClgIndex suspect = CLG_NONE;
+    return (!range->is_placed ||
+            (object->has_forgotten && find_same_range(search, range)->transfer == NULL)) &&
+           may_be_intact(search, range->memory, object->last_transfer - 1, &suspect);
+}
+
+/* It can only raise doubts. For the ranges that are known, it is a command like any other. */
+static void visit_unplaced(Search *search, Range *range, const ClgUse *use)
+{
+    ClgIndex command = range->transfer->command;
+    Process *process = process_of(search, command);
+    if (is_read(search, range)) {
+        process->reads[process->next++ % MOST_READS] = *range;
+    } else {
+        find_round_trip(search, range);
+        site_of(search, command)->last_write = *range;
+    }
+    search->objects[range->memory].has_forgotten = true;
+    visit_other(search, command, use, 1);
+}
+
+static void visit_transfer(Search *search, Range *range, const ClgUse *use)
+{
+    if (!note_glimpse(search, range->transfer) && may_repeat_unseen(search, range))
+        repeat_of(search, range)->doubts |= CLG_MAY_REPEAT;
+    search->objects[range->memory].last_transfer = range->transfer->command + 1;
+    if (!range->is_placed)
+        visit_unplaced(search, range, use);
+    else if (is_read(search, range))
+        visit_read(search, range);
+    else
+        visit_write(search, range);
 }
 
 static void visit_commands(Search *search, const ClgGraph *graph)
@@ -256,31 +336,36 @@ static void visit_commands(Search *search, const ClgGraph *graph)
         Range range = {0};
         if (transfer != NULL && n_uses == 1)
             range = describe_range(search, graph, transfer, uses->memory);
+        else if (transfer != NULL && !note_glimpse(search, transfer) && transfer > model->transfers)
+            search->repeats[transfer - model->transfers].doubts = CLG_MAY_REPEAT | CLG_MAY_RETURN;
         if (range.transfer == NULL)
             visit_other(search, command, uses, n_uses);
-        else if (shape->kind == CLG_COMMAND_READ)
-            visit_read(search, &range);
         else
-            visit_write(search, &range);
+            visit_transfer(search, &range, uses);
     }
 }
 
-/* Drops what the trace as a whole speaks against. Returns whether anything is left. */
+/* Drops the repeats that the trace as a whole speaks against, and keeps as doubts those that rest
+ * on a few bytes alone. Returns whether anything is left. */
 static bool drop_doubtful(Search *search)
 {
     const ClgModel *model = search->model;
     bool any = false;
     for (ClgIndex i = 0; i < model->n_transfers; i++) {
         ClgRepeat *repeat = &search->repeats[i];
+        any |= repeat->doubts != 0;
         if (repeat->kind == CLG_REPEAT_NONE)
             continue;
         const Site *site = site_of(search, model->transfers[i].command);
         uint32_t n_uses = 0;
         const ClgUse *use = clg_uses_of_command(model, repeat->earlier, &n_uses);
-        if ((!repeat->is_proven && (site->n_proven == 0 || site->n_refuted > 0)) ||
-            (repeat->suspect != CLG_NONE && search->objects[use->memory].is_output))
+        if (repeat->suspect != CLG_NONE && search->objects[use->memory].is_output) {
             repeat->kind = CLG_REPEAT_NONE;
-        any |= repeat->kind != CLG_REPEAT_NONE;
+            continue;
+        }
+        if (!repeat->is_proven && (site->n_proven == 0 || site->n_refuted > 0))
+            *repeat = (ClgRepeat){.doubts = doubt_about(repeat->kind)};
+        any = true;
     }
     return any;
 }

@@ -11,12 +11,19 @@ typedef enum {
     CLG_REPEAT_ROUND_TRIP, /* a write of what an earlier read had fetched */
 } ClgRepeatKind;
 
+/* What the trace can neither show nor rule out about a transfer. */
+typedef enum {
+    CLG_MAY_REPEAT = 1 << 0, /* that it is a CLG_REPEAT_WRITE or a CLG_REPEAT_READ */
+    CLG_MAY_RETURN = 1 << 1, /* that it is a CLG_REPEAT_ROUND_TRIP */
+} ClgRepeatDoubts;
+
 typedef struct {
     ClgIndex earlier; /* the command that it repeats */
     ClgIndex suspect; /* a command between the two that may have changed the range, or CLG_NONE */
     uint8_t kind;     /* ClgRepeatKind */
     bool is_proven;   /* else only a few bytes were compared, and all of some others at its site */
+    uint8_t doubts;   /* ClgRepeatDoubts */
 } ClgRepeat;
 
-/* One for each of the model's transfers; NULL if none repeats. */
+/* One for each of the model's transfers; NULL if none repeats or may repeat. */
 ClgRepeat *clg_find_repeats(const ClgGraph *graph, const ClgStorage *storage);

@@ -12,7 +12,6 @@ enum {
     CLG_DO_UNHOLD = 1 << 4,     /* and the runtime lets kernels overlap from now on */
     CLG_DO_CUT_QUEUE = 1 << 5,  /* the command ignores the order of its queue */
     CLG_DO_CUT_EVENTS = 1 << 6, /* ... and its wait list */
-    CLG_DO_KEEP = 1 << 7,       /* an exception: this instance stays as it is */
     CLG_DO_DROP = 1 << 8, /* the command is not enqueued; what followed it still follows the rest */
     CLG_DO_MERGE = 1 << 9,         /* the same, and the next command of its queue does its work */
     CLG_DO_SWITCH_QUEUE = 1 << 10, /* it and those behind it go to the other of two queues */
@@ -31,11 +30,24 @@ enum {
                      CLG_DO_SWITCH_QUEUE,
 };
 
+/* What a remedy does to a call through the driver or the hardware. Only the rule can estimate that.
+ */
+typedef enum {
+    CLG_EXPECT_SHORTER,         /* its command, or else the call itself, takes `ns` less */
+    CLG_EXPECT_LESS_HOST_WORK,  /* the host gets to the call `ns` sooner */
+    CLG_EXPECT_PROMPT_START,    /* the driver has nothing to prepare before the command starts */
+    CLG_EXPECT_PROMPT_HANDOVER, /* nor anything to clear up after the command before it */
+    CLG_EXPECT_NO_HOLDING,      /* the driver lets the command run beside others */
+    CLG_EXPECT_NO_STALL,        /* the call returns without waiting for the device */
+    CLG_EXPECT_EARLIER_START,   /* which the replay finds by itself; this only names the command */
+    CLG_N_EXPECTATIONS,
+} ClgExpectation;
+
 typedef struct {
     ClgIndex call;
-    float trim_ns; /* by how much its command gets shorter, or else the call itself */
-    ClgActions actions;
-} ClgEdit;
+    float ns;
+    ClgExpectation expectation;
+} ClgEffect;
 
 /* The stretch of time that an instance lost. */
 typedef enum {
@@ -47,11 +59,14 @@ typedef enum {
     CLG_LOSS_UNTIL_START, /* from the call to the start of its command */
 } ClgLossShape;
 
+/* What a finding needs beside its remedies, to be replayed, drawn and worded. */
 struct ClgFix {
-    ClgActions instance_actions; /* for each instance of the finding */
-    GArray *edits;               /* ClgEdit: what else changes */
+    GArray *effects; /* ClgEffect */
     ClgLossShape loss_shape;
+    const char *instance_noun; /* as in ClgRule */
 };
+
+bool clg_fix_changes_replay(const ClgFinding *finding);
 
 /* Fixes laid over a model. All zeros changes nothing. */
 typedef struct {
@@ -78,4 +93,31 @@ static inline ClgTime clg_changes_trim(const ClgChanges *changes, ClgIndex call,
 static inline ClgActions clg_changes_for(const ClgChanges *changes, ClgIndex call)
 {
     return changes->actions != NULL ? changes->actions[call] : 0;
+}
+
+/* Whether the call is not made any more, or enqueues nothing. */
+static inline bool clg_changes_omit(const ClgChanges *changes, ClgIndex call)
+{
+    return clg_changes_for(changes, call) & CLG_DO_OMIT;
+}
+
+/* Whether its command goes, because it is dropped or merged. */
+static inline bool clg_changes_remove_command(const ClgChanges *changes, ClgIndex call)
+{
+    return clg_changes_for(changes, call) & CLG_DO_REMOVE;
+}
+
+static inline bool clg_changes_merge(const ClgChanges *changes, ClgIndex call)
+{
+    return clg_changes_for(changes, call) & CLG_DO_MERGE;
+}
+
+static inline bool clg_changes_end_wait(const ClgChanges *changes, ClgIndex call)
+{
+    return clg_changes_for(changes, call) & CLG_DO_RETURN;
+}
+
+static inline bool clg_changes_start_promptly(const ClgChanges *changes, ClgIndex call)
+{
+    return clg_changes_for(changes, call) & CLG_DO_LAUNCH;
 }

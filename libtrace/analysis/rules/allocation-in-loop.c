@@ -123,35 +123,34 @@ static void add_object(const ClgScene *scene, ClgCollector *collector, const Sha
                        const Object *object, ClgIndex memory)
 {
     const ClgModel *model = scene->model;
-    ClgTime loss = clg_length_of_call(model, object->creation);
+    ClgIndex instance = object->creation;
+    ClgRemedyKind remedy = model->memories[memory].flags & HAS_HOST_DATA ? CLG_REMEDY_REFILL_BUFFER
+                                                                         : CLG_REMEDY_REUSE_BUFFER;
+    ClgTime loss = clg_length_of_call(model, instance);
     if (model->memories[memory].flags & CL_MEM_COPY_HOST_PTR) {
         /* The copy remains, as a write. */
         double copy = (double)model->memories[memory].size * CLG_COPY_NS_PER_BYTE;
         loss -= (ClgTime)MIN((double)loss, copy);
-        clg_collector_edit(collector, object->creation,
-                           (ClgEdit){object->creation, (float)loss, CLG_DO_KEEP});
+        clg_collector_expect(collector, instance, instance, CLG_EXPECT_SHORTER, loss);
     }
     if (object->release != CLG_NONE) {
         loss += clg_length_of_call(model, object->release);
-        clg_collector_edit(collector, object->creation,
-                           (ClgEdit){object->release, .actions = CLG_DO_SKIP});
+        clg_collector_change(collector, instance, object->release, remedy);
     }
     ClgIndex user = scene->storage->first_user[memory];
     if (user != CLG_NONE && clg_has_times(model, user) &&
         !clg_scene_is_estimated(scene, object->creation)) {
         ClgTime excess = excess_of_first_use(scene, shapes, user, &model->memories[memory]);
-        ClgEdit edit = {model->commands[user].call, (float)excess, 0};
+        ClgIndex call = model->commands[user].call;
         ClgTime delay = delay_of_first_use(scene, user);
-        if (delay > 0) {
-            bool blocks = scene->graph->call_flags[edit.call] & (CLG_IS_WAIT | CLG_IS_STALLED);
-            edit.actions = blocks ? CLG_DO_LAUNCH : CLG_DO_LAUNCH | CLG_DO_WAIT_LATER;
-            loss += delay;
-        }
-        loss += excess;
-        clg_collector_edit(collector, object->creation, edit);
+        clg_collector_expect(collector, instance, call, CLG_EXPECT_SHORTER, excess);
+        if (delay > 0)
+            clg_collector_expect(collector, instance, call, CLG_EXPECT_PROMPT_START, 0);
+        if (delay > 0 && !(scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)))
+            clg_collector_expect(collector, instance, call, CLG_EXPECT_NO_STALL, 0);
+        loss += delay + excess;
     }
-    bool copies = model->memories[memory].flags & HAS_HOST_DATA;
-    clg_collector_add(collector, object->creation, loss, copies);
+    clg_collector_add(collector, instance, loss, remedy);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -173,16 +172,17 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static ClgTime time_in_calls(const ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
-    const ClgFinding *finding = draft->finding;
     ClgTime total = 0;
-    for (uint32_t i = 0; i < finding->count; i++)
-        clg_time_add(&total, clg_length_of_call(model, finding->instances[i]));
-    for (guint i = 0; i < finding->fix->edits->len; i++) {
-        ClgEdit edit = g_array_index(finding->fix->edits, ClgEdit, i);
-        if (edit.actions & CLG_DO_SKIP)
-            clg_time_add(&total, clg_length_of_call(model, edit.call));
+    CLG_FOR_REMEDIES (remedy, draft->finding) {
+        for (uint32_t i = 0; i < remedy->n_calls; i++)
+            clg_time_add(&total, clg_length_of_call(model, remedy->calls[i]));
     }
     return total;
+}
+
+static bool has_host_data(const ClgDraft *draft)
+{
+    return draft->total.remedy == CLG_REMEDY_REFILL_BUFFER;
 }
 
 /* The cost of first uses is an estimate. */
@@ -190,7 +190,7 @@ static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgTime at_first_use = MAX(0, draft->total.loss_ns - time_in_calls(draft));
     double unsure = (double)at_first_use / (double)MAX(1, draft->total.loss_ns);
-    clg_interval_widen_by(interval, draft->total.needs_care ? 1 : unsure / 2, 0.25 + unsure);
+    clg_interval_widen_by(interval, has_host_data(draft) ? 1 : unsure / 2, 0.25 + unsure);
 }
 
 static bool uses_host_memory(const ClgDraft *draft)
@@ -241,27 +241,27 @@ static void explain(ClgDraft *draft)
     ClgTime in_calls = time_in_calls(draft);
     clg_draft_conclude(
         draft,
-        clg_say(draft,
-                "%s %s makes %s of up to %s in a loop that also releases them, at about %s each, "
-                "first use included.",
+        clg_say(draft, "%s %s makes %s of up to %s in a loop that also releases them.",
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_count(draft, draft->total.count, "object", "objects"),
-                clg_say_bytes(draft, memory->size), clg_say_mean_loss(draft)),
-        draft->total.needs_care
+                clg_say_bytes(draft, memory->size)),
+        has_host_data(draft)
             ? "Create them once, before the loop, and write new data into them."
             : "Create them once, before the loop, at the largest size needed; or keep a pool.");
     if (uses_host_memory(draft))
-        clg_draft_require(draft, "the host does not rely on the buffers lying in its own memory");
+        clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY,
+                          "the host does not rely on the buffers lying in its own memory");
     if (rounds_may_overlap(draft))
         clg_draft_require(
-            draft, "each round's commands have ended before the next round uses the buffers");
+            draft, CLG_CONDITION_ORDER,
+            "each round's commands have ended before the next round uses the buffers");
     ClgTime at_first_use = MAX(0, draft->total.loss_ns - in_calls);
     clg_draft_add_evidence(draft,
                            "Creating and releasing took %s; about %s more shows in the first "
                            "command to use each.",
                            clg_say_duration(draft, in_calls),
                            clg_say_duration(draft, at_first_use));
-    if (draft->total.needs_care)
+    if (has_host_data(draft))
         clg_draft_add_evidence(
             draft, "They are made with host data, which will still have to be "
                    "copied. The saving allows for a plain copy; a write may cost more.");
@@ -273,8 +273,8 @@ const ClgRule clg_rule_allocation_in_loop = {
     .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY) | CLG_PART_BIT(TRANSFERS) |
              CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_PROCESSES,
-    .instance_actions = CLG_DO_SKIP,
     .loss_shape = CLG_LOSS_IN_CALL,
+    .instance_noun = "object",
     .collect = collect,
     .widen = widen,
     .explain = explain,

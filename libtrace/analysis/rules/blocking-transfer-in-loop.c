@@ -48,20 +48,19 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
     if (command == CLG_NONE) {
         ClgIndex transfer = clg_place_of(scene->places, wait->call)->transfer;
         if (transfer != CLG_NONE && !wait->ends_loop)
-            clg_collector_edit(collector, transfer,
-                               (ClgEdit){wait->call, .actions = CLG_DO_NOT_WAIT});
+            clg_collector_change(collector, transfer, wait->call, CLG_REMEDY_DROP_WAIT);
         return;
     }
     if (clg_command_shape(model, command)->bytes > CLG_LARGEST_GATHERED &&
         blocks_anyway(scene, stalls, command))
         return;
-    clg_waits_add(collector, wait, false);
+    clg_waits_add(collector, wait, CLG_REMEDY_DO_NOT_BLOCK);
 
     /* A wait just before the transfer only repeats what the transfer does. */
     ClgIndex before = scene->graph->previous[wait->call];
     if (before != CLG_NONE && !wait->ends_loop && clg_call_command(model, before) == CLG_NONE &&
         (scene->graph->call_flags[before] & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, before))
-        clg_collector_edit(collector, wait->call, (ClgEdit){before, .actions = CLG_DO_NOT_WAIT});
+        clg_collector_change(collector, wait->call, before, CLG_REMEDY_DROP_WAIT);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -121,6 +120,7 @@ static void explain(ClgDraft *draft)
         fix = "Give each round host memory of its own, as all now use the same. Then pass CL_FALSE "
               "and wait once after the loop; or gather the data into one transfer.";
     if (blocks_anyway(draft->scene, stalls, command)) {
+        clg_draft_refine(draft, CLG_REMEDY_DO_NOT_BLOCK, CLG_REMEDY_GATHER_ON_DEVICE);
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
         clg_draft_add_evidence(draft,
@@ -128,21 +128,23 @@ static void explain(ClgDraft *draft)
                                "call even when asked not to. The saving is that of gathering.");
     }
     if (clg_command_shape(model, command)->kind == CLG_COMMAND_READ && bytes <= CLG_LARGEST_SCALARS)
-        fix = clg_say(draft, "%s If the value decides when to stop, read it only every few rounds.",
+        fix = clg_say(draft,
+                      "%s If the value decides when to stop and a round too many does no harm, "
+                      "read it only every few rounds.",
                       fix);
     clg_draft_conclude(
         draft,
-        clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles about %s after each.",
+        clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles after each.",
                 clg_draft_function(draft), clg_say_where(draft),
                 clg_say_times(draft, draft->total.count),
                 bytes >= 0 ? clg_say(draft, ", to move %s%s", clg_say_bytes(draft, (uint64_t)bytes),
                                      draft->n_places > 1 ? " here" : "")
-                           : "",
-                clg_say_mean_loss(draft)),
+                           : ""),
         clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));
     clg_waits_explain_latency(draft);
 
-    if (draft->finding->fix->edits->len > draft->total.count / 2 && draft->total.count > 2)
+    if (clg_draft_count_changed(draft, CLG_REMEDY_DROP_WAIT) > draft->total.count / 2 &&
+        draft->total.count > 2)
         clg_draft_add_evidence(draft, "The wait beside each transfer has to go as well.");
 }
 
@@ -151,8 +153,8 @@ const ClgRule clg_rule_blocking_transfer_in_loop = {
     .family = CLG_FAMILY_WAITING,
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_IN_WAKING,
+    .instance_noun = "transfer",
     .collect = collect,
     .widen = widen,
     .explain = explain,

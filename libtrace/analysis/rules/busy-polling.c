@@ -17,9 +17,8 @@ static void spare_kernels(const ClgScene *scene, ClgCollector *collector, ClgInd
         double own_share = share < 0 ? cores / (cores + 1.0) : share;
         ClgTime beside = command->end_ns - MAX(command->start_ns, model->calls[poll].begin_ns);
         if (beside > 0)
-            clg_collector_edit(collector, poll,
-                               (ClgEdit){command->call, (float)((double)beside * own_share / cores),
-                                         .actions = 0});
+            clg_collector_expect(collector, poll, command->call, CLG_EXPECT_SHORTER,
+                                 clg_time_scale(beside, own_share / cores));
     }
 }
 
@@ -44,7 +43,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
         double share = length >= CLG_SHORTEST_SAMPLED ? clg_cpu_share(model, thread, span) : -1;
         clg_collector_add(collector, call, share < 0 ? length : clg_time_scale(length, share),
-                          false);
+                          CLG_REMEDY_SLEEP_BETWEEN_POLLS);
         ClgIndex first = MAX(examined[thread], n_enqueued - MIN(n_enqueued, MOST_COMMANDS));
         spare_kernels(scene, collector, call, share, first, n_enqueued);
         examined[thread] = n_enqueued;
@@ -62,15 +61,14 @@ static void explain(ClgDraft *draft)
     uint64_t n_polls = 0;
     for (uint32_t i = 0; i < finding->count; i++)
         n_polls += draft->scene->model->calls[finding->instances[i]].object;
-    clg_draft_conclude(
-        draft,
-        clg_say(draft, "The polling loop %s burns a core: %s of CPU time in %s.%s",
-                clg_say_where(draft), clg_say_duration(draft, draft->total.loss_ns),
-                clg_say_count(draft, n_polls, "status query", "status queries"),
-                finding->saving_ns > 0 ? " The kernels need that core."
-                                       : " It does not make this run longer."),
-        "Wait with clWaitForEvents or use clSetEventCallback; if it must poll, sleep between "
-        "queries.");
+    clg_draft_conclude(draft,
+                       clg_say(draft, "The polling loop %s burns a core: %s of CPU time in %s.%s",
+                               clg_say_where(draft), clg_say_duration(draft, draft->total.loss_ns),
+                               clg_say_count(draft, n_polls, "status query", "status queries"),
+                               finding->saving_ns > 0 ? " The kernels need that core."
+                                                      : " It does not make this run longer."),
+                       "Sleep between the queries. If the loop does nothing but wait, call "
+                       "clWaitForEvents in its place, and check the result.");
     clg_draft_add_evidence(draft, "The saving counts only wall time, which polling costs where it "
                                   "takes a core from kernels on a CPU device.");
 }

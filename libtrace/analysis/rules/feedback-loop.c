@@ -49,16 +49,15 @@ static void add_step(const ClgScene *scene, ClgCollector *collector, const Step 
     const ClgCommand *before = &model->commands[step->kernel];
     ClgTime blocked = MAX(0, before->end_ns - model->calls[step->wait].begin_ns);
     ClgTime idle = MAX(0, model->commands[next].start_ns - before->end_ns);
-    clg_collector_add(collector, step->wait, idle + blocked, false);
+    clg_collector_add(collector, step->wait, idle + blocked, CLG_REMEDY_STEP_ON_DEVICE);
     for (ClgIndex call = scene->graph->previous[model->commands[next].call]; call != before->call;
          call = scene->graph->previous[call]) {
         ClgIndex command = clg_call_command(model, call);
         ClgCommandKind kind =
             command != CLG_NONE ? clg_command_shape(model, command)->kind : CLG_COMMAND_OTHER;
-        if (kind == CLG_COMMAND_READ || kind == CLG_COMMAND_WRITE)
-            clg_collector_edit(collector, step->wait, (ClgEdit){call, .actions = CLG_DO_DROP});
-        else if (scene->graph->call_flags[call] & CLG_IS_WAIT)
-            clg_collector_edit(collector, step->wait, (ClgEdit){call, .actions = CLG_DO_NOT_WAIT});
+        if (call != step->wait && (kind == CLG_COMMAND_READ || kind == CLG_COMMAND_WRITE ||
+                                   (scene->graph->call_flags[call] & CLG_IS_WAIT)))
+            clg_collector_change(collector, step->wait, call, CLG_REMEDY_STEP_ON_DEVICE);
     }
 }
 
@@ -102,13 +101,14 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
 
 static void explain(ClgDraft *draft)
 {
-    clg_draft_require(draft, "the next round needs that data");
+    clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY, "the next round needs that data");
     clg_draft_conclude(
         draft,
         clg_say(draft, "The host waits for data %s %s before it launches the next kernel.",
                 clg_say_where(draft), clg_say_times(draft, draft->total.count)),
         "Move the host's step into a kernel, so that the values stay on the device; the next "
-        "kernel can take them from a buffer. Test for the end only every few rounds.");
+        "kernel can take them from a buffer. Test for the end only every few rounds, if a round "
+        "too many does no harm.");
 }
 
 const ClgRule clg_rule_feedback_loop = {
@@ -119,6 +119,7 @@ const ClgRule clg_rule_feedback_loop = {
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(TRANSFERS),
     .join = CLG_JOIN_LOOPS,
     .loss_shape = CLG_LOSS_AFTER_CALL,
+    .instance_noun = "wait",
     .collect = collect,
     .admits = admits,
     .explain = explain,

@@ -16,7 +16,8 @@ static double measure(const ClgScene *scene, const ClgShape *shape, ClgTime mean
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    clg_launches_collect(scene, collector, measure, true);
+    clg_collector_require_times(collector);
+    clg_launches_collect(scene, collector, measure, CLG_REMEDY_MORE_WORK_ITEMS);
 }
 
 static void explain(ClgDraft *draft)
@@ -65,7 +66,6 @@ const ClgRule clg_rule_few_work_groups = {
     .parts = CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_LOOPS,
     .loss_shape = CLG_LOSS_IN_COMMAND,
-    .needs_timestamps = true,
     .collect = collect,
     .explain = explain,
 };

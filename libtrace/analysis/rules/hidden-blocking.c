@@ -14,16 +14,37 @@ static bool is_back_pressure(const ClgScene *scene, ClgIndex call, ClgIndex bloc
     return queued_behind || (own > blocker && own - blocker >= CLG_FULL_QUEUE);
 }
 
+static ClgRemedyKind choose_remedy(const ClgScene *scene, ClgIndex call, ClgIndex blocker)
+{
+    ClgCallKind kind = clg_call_site(scene->model, call)->kind;
+    ClgIndex own = clg_call_command(scene->model, call);
+    if (kind == CLG_CALL_RELEASE_MEMORY || kind == CLG_CALL_RELEASE_QUEUE ||
+        kind == CLG_CALL_RELEASE_CONTEXT)
+        return CLG_REMEDY_RELEASE_LATER;
+    if (own == CLG_NONE)
+        return CLG_REMEDY_CALL_EARLIER;
+    if (own != blocker && clg_suspects_fresh_host_memory(scene, own) != CLG_NONE)
+        return CLG_REMEDY_WARM_UP_BUFFERS;
+    return clg_command_kind_is_transfer(clg_command_shape(scene->model, own)->kind)
+               ? CLG_REMEDY_PIN_MEMORY
+               : CLG_REMEDY_ENQUEUE_ON_THREAD;
+}
+
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     enum { STALL = CLG_IS_STALLED | CLG_IS_NEEDED };
+    clg_collector_require_times(collector);
     if (scene->graph->n_stalls == 0)
         return;
     for (ClgIndex call = 0; call < scene->model->n_calls; call++) {
         if ((scene->graph->call_flags[call] & STALL) != STALL || clg_scene_is_claimed(scene, call))
             continue;
-        if (!is_back_pressure(scene, call, clg_graph_return_gate(scene->graph, call).source))
-            clg_collector_add(collector, call, clg_length_of_call(scene->model, call), false);
+        ClgIndex blocker = clg_graph_return_gate(scene->graph, call).source;
+        if (is_back_pressure(scene, call, blocker))
+            continue;
+        clg_collector_add(collector, call, clg_length_of_call(scene->model, call),
+                          choose_remedy(scene, call, blocker));
+        clg_collector_expect(collector, call, call, CLG_EXPECT_NO_STALL, 0);
     }
 }
 
@@ -35,24 +56,19 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
            (own != CLG_NONE && clg_suspects_fresh_host_memory(scene, own) != CLG_NONE);
 }
 
-static const char *choose_advice(const ClgDraft *draft, ClgIndex own, ClgIndex blocker)
-{
-    const ClgModel *model = draft->scene->model;
-    ClgCallKind kind = clg_call_site(model, draft->total.example)->kind;
-    if (kind == CLG_CALL_RELEASE_MEMORY || kind == CLG_CALL_RELEASE_QUEUE ||
-        kind == CLG_CALL_RELEASE_CONTEXT)
-        return "Release the object after the wait for the commands that use it.";
-    if (own == CLG_NONE)
-        return "Make this call before the device is given work, or on a thread of its own.";
-    if (own != blocker && clg_suspects_fresh_host_memory(draft->scene, own) != CLG_NONE)
-        return "It is the first use of a buffer with host data. Use each buffer once beforehand, "
-               "or fill it with clEnqueueWriteBuffer.";
-    if (clg_command_kind_is_transfer(clg_command_shape(model, own)->kind))
-        return "Transfer from and to pinned memory: a mapped buffer made with "
-               "CL_MEM_ALLOC_HOST_PTR. Drivers stage ordinary memory inside the call.";
-    return "This driver does the work inside the call. Enqueue from a thread of its own, or use "
-           "another driver.";
-}
+static const char *const advice[CLG_N_REMEDY_KINDS] = {
+    [CLG_REMEDY_RELEASE_LATER] = "Release the object after the wait for the commands that use it.",
+    [CLG_REMEDY_CALL_EARLIER] =
+        "Make this call before the device is given work, or on a thread of its own.",
+    [CLG_REMEDY_WARM_UP_BUFFERS] = "It is the first use of a buffer with host data. Use each "
+                                   "buffer once beforehand, or fill it with clEnqueueWriteBuffer.",
+    [CLG_REMEDY_PIN_MEMORY] =
+        "Transfer from and to pinned memory: a mapped buffer made with CL_MEM_ALLOC_HOST_PTR. "
+        "Drivers stage ordinary memory inside the call; pinned memory must be left alone until a "
+        "wait has covered the transfer.",
+    [CLG_REMEDY_ENQUEUE_ON_THREAD] = "This driver does the work inside the call. Enqueue from a "
+                                     "thread of its own, or use another driver.",
+};
 
 /* Pinned memory also moves faster. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
@@ -69,12 +85,12 @@ static void explain(ClgDraft *draft)
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_conclude(
         draft,
-        clg_say(draft, "%s was not asked to block, but held the host %s %s, for %s, %s.",
+        clg_say(draft, "%s was not asked to block, but held the host %s %s, %s.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_times(draft, draft->total.count), clg_say_loss_each(draft),
+                clg_say_times(draft, draft->total.count),
                 own == blocker ? "while its own command ran"
                                : clg_say(draft, "until %s ended", clg_say_command(draft, blocker))),
-        choose_advice(draft, own, blocker));
+        advice[draft->total.remedy]);
     clg_draft_add_evidence(draft, "The longest such call took %s, on %s.",
                            clg_say_duration(draft, draft->total.example_loss_ns),
                            clg_say_device(draft, blocker));
@@ -85,9 +101,8 @@ const ClgRule clg_rule_hidden_blocking = {
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_WAIT_LATER,
     .loss_shape = CLG_LOSS_IN_CALL,
-    .needs_timestamps = true,
+    .instance_noun = "call",
     .collect = collect,
     .admits = admits,
     .widen = widen,

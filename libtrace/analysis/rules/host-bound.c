@@ -101,14 +101,36 @@ static void add_piece(const ClgIdlePiece *idle, void *data)
     if (!is_same_code(model, &code, search->culprit))
         return;
     ClgTime loss_ns = clg_span_length(piece->span);
-    if (!clg_collector_add(search->collector, idle->next_call, loss_ns, false))
+    if (!clg_collector_add(search->collector, idle->next_call, loss_ns, CLG_REMEDY_SPEED_UP_HOST))
         clg_collector_add_loss(search->collector, idle->next_call, loss_ns);
-    clg_collector_edit(search->collector, idle->next_call,
-                       (ClgEdit){idle->next_call, (float)loss_ns, CLG_DO_PREPARE});
+    clg_collector_expect(search->collector, idle->next_call, idle->next_call,
+                         CLG_EXPECT_LESS_HOST_WORK, loss_ns);
+}
+
+/* Stretches that are too short for a sample are always there. They matter once they could hide a
+ * lead. */
+static void note_unsampled(const ClgAnalysis *accounts, ClgCollector *collector)
+{
+    ClgTime all_ns = 0;
+    ClgTime unknown_ns = 0;
+    for (uint32_t i = 0; i < accounts->n_idle_code; i++) {
+        const ClgIdleCode *code = &accounts->idle_code[i];
+        clg_time_add(&all_ns, code->idle_ns);
+        clg_time_add(&unknown_ns, code->doing == CLG_DOING_UNKNOWN ? code->idle_ns : 0);
+    }
+    if (unknown_ns < CLG_LEAD_FACTOR * CLG_LEAST_SAVING ||
+        unknown_ns < clg_working_time(accounts->part_ns) / CLG_LARGE_PART)
+        return;
+    g_autofree char *unknown = clg_describe_duration(unknown_ns);
+    clg_collector_cannot_see(collector, (double)unknown_ns / (double)all_ns,
+                             "no sample shows what the host did for %s while the devices idled",
+                             unknown);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector, bool is_second)
 {
+    clg_collector_require_times(collector);
+    note_unsampled(scene->accounts, collector);
     g_auto(Lines) lines = find_lines(scene, is_second);
     if (lines.culprit != NULL)
         clg_walk_idle_time(scene->accounts->host, scene->graph, scene->estimated, lines.span,
@@ -201,9 +223,9 @@ static void explain(ClgDraft *draft, bool is_second)
                       thread->name, thread->tid, clg_say_call(draft, draft->total.example))
             : "";
     clg_draft_conclude(draft,
-                       clg_say(draft, "The device idles %s, for %s, while %s is %s%s.",
-                               clg_say_times(draft, finding->count), clg_say_loss_each(draft),
-                               say_code(draft, code), clg_doing_words(code->doing), whose),
+                       clg_say(draft, "The device idles %s while %s is %s%s.",
+                               clg_say_times(draft, finding->count), say_code(draft, code),
+                               clg_doing_words(code->doing), whose),
                        advise(code));
     list_lines(draft, &lines);
     clg_draft_add_evidence(draft, "The shares of lines rest on samples of the thread.");
@@ -227,7 +249,7 @@ static void explain(ClgDraft *draft, bool is_second)
         .join = CLG_JOIN_PROCESSES,                                                                \
         .loss_shape = CLG_LOSS_BEFORE_CALL,                                                        \
         .blames_host_code = true,                                                                  \
-        .needs_timestamps = true,                                                                  \
+        .instance_noun = "time",                                                                   \
         .collect = collect_##form,                                                                 \
         .explain = explain_##form,                                                                 \
     }

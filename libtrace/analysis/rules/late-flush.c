@@ -9,12 +9,13 @@ static ClgTime time_unflushed(const ClgScene *scene, ClgIndex command)
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
+    clg_collector_require_times(collector);
     if (scene->graph->n_gates[CLG_EDGE_FLUSH] == 0)
         return;
     for (ClgIndex command = 0; command < scene->model->n_commands; command++) {
         if (scene->graph->gates[command].kind == CLG_EDGE_FLUSH)
             clg_collector_add(collector, scene->model->commands[command].call,
-                              time_unflushed(scene, command), false);
+                              time_unflushed(scene, command), CLG_REMEDY_FLUSH);
     }
 }
 
@@ -38,18 +39,19 @@ static void explain(ClgDraft *draft)
     const ClgScene *scene = draft->scene;
     ClgIndex command = clg_call_command(scene->model, draft->total.example);
     ClgIndex flush = scene->graph->gates[command].source;
-    const char *subject = clg_say(draft, "The %s enqueued here", clg_say_command(draft, command));
-    if (draft->total.count > 1)
-        subject = clg_say(draft, "%s enqueued %s",
-                          clg_say_count(draft, draft->total.count, "command", "commands"),
-                          clg_say_where(draft));
+    const char *what =
+        draft->total.count == 1
+            ? clg_say(draft, "The %s enqueued here lay unflushed for %s,",
+                      clg_say_command(draft, command),
+                      clg_say_duration(draft, time_unflushed(scene, command)))
+            : clg_say(draft, "%s enqueued %s lay unflushed",
+                      clg_say_count(draft, draft->total.count, "command", "commands"),
+                      clg_say_where(draft));
     ClgIndex wait = find_wait_between(scene, draft->total.example, flush);
     bool was_waiting = wait != CLG_NONE &&
                        clg_length_of_call(scene->model, wait) > time_unflushed(scene, command) / 2;
     clg_draft_conclude(
-        draft,
-        clg_say(draft, "%s lay unflushed for %s, until %s.", subject, clg_say_loss_each(draft),
-                clg_say_call(draft, flush)),
+        draft, clg_say(draft, "%s until %s.", what, clg_say_call(draft, flush)),
         was_waiting ? clg_say(draft,
                               "Call clFlush on every queue before the first wait (%s): a wait "
                               "submits only its own queue's work.",
@@ -70,9 +72,8 @@ const ClgRule clg_rule_late_flush = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_LAUNCH,
     .loss_shape = CLG_LOSS_UNTIL_START,
-    .needs_timestamps = true,
+    .instance_noun = "command",
     .collect = collect,
     .explain = explain,
 };

@@ -57,14 +57,34 @@ static uint8_t *find_accompanied(const ClgGraph *graph)
     return accompanied;
 }
 
-void clg_launches_collect(const ClgScene *scene, ClgCollector *collector, ClgWasteMeasure *measure,
-                          bool only_alone)
+static void note_unjudged(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    bool any = false;
+    for (ClgIndex i = 0; i < model->n_devices; i++)
+        any |= scene->graph->capacity->traits[i]->units == CLG_UNITS_SAY_NOTHING;
+    uint32_t n_kernels = 0;
+    uint32_t n_unjudged = 0;
+    for (ClgIndex command = 0; any && command < model->n_commands; command++) {
+        const ClgShape *shape = clg_command_shape(model, command);
+        n_kernels += shape->kind == CLG_COMMAND_KERNEL;
+        n_unjudged += shape->kind == CLG_COMMAND_KERNEL && clg_shape_work_items(shape) > 1 &&
+                      clg_traits_of_shape(scene, shape)->units == CLG_UNITS_SAY_NOTHING;
+    }
+    clg_collector_miss(collector, n_unjudged, n_kernels, "the size of the device is not known",
+                       "kernel");
+}
+
+void clg_launches_collect(const ClgScene *scene, ClgCollector *collector, ClgWasteMeasure *measure,
+                          ClgRemedyKind remedy)
+{
+    const ClgModel *model = scene->model;
+    note_unjudged(scene, collector);
     g_autofree double *wastes = measure_shapes(scene, measure);
     if (wastes == NULL)
         return;
-    g_autofree uint8_t *accompanied = only_alone ? find_accompanied(scene->graph) : NULL;
+    g_autofree uint8_t *accompanied =
+        remedy == CLG_REMEDY_MORE_WORK_ITEMS ? find_accompanied(scene->graph) : NULL;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex call = model->commands[command].call;
         double waste = wastes[model->commands[command].shape];
@@ -74,7 +94,7 @@ void clg_launches_collect(const ClgScene *scene, ClgCollector *collector, ClgWas
         ClgTime length =
             clg_changes_trim(&scene->fixed, call, clg_length_of_command(model, command));
         ClgTime loss = clg_time_scale(length, waste);
-        clg_collector_add(collector, call, loss, false);
-        clg_collector_edit(collector, call, (ClgEdit){call, (float)loss, 0});
+        clg_collector_add(collector, call, loss, remedy);
+        clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, loss);
     }
 }

@@ -7,9 +7,10 @@
 typedef double ClgWasteMeasure(const ClgScene *scene, const ClgShape *shape, ClgTime mean_ns);
 
 /* Adds the launches that waste any, each shortened by its share. Leaves alone single work-items,
- * which are meant as tasks, and devices whose compute units say nothing, such as FPGAs. */
+ * which are meant as tasks. It cannot judge devices whose compute units say nothing, such as FPGAs.
+ * More work-items are no remedy for a kernel that runs beside another. */
 void clg_launches_collect(const ClgScene *scene, ClgCollector *collector, ClgWasteMeasure *measure,
-                          bool only_alone);
+                          ClgRemedyKind remedy);
 
 static inline const ClgDevice *clg_device_of_shape(const ClgModel *model, const ClgShape *shape)
 {

@@ -126,6 +126,7 @@ static bool may_leak(const ClgScene *scene)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_format_2(collector);
     if (!may_leak(scene))
         return;
     g_autofree ClgIndex *last_uses = g_new0(ClgIndex, model->n_calls);
@@ -147,7 +148,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
                    is_given_up(&search, call)) {
             clg_bit_set(leaking, place);
             clg_collector_add(collector, call, 1 + (ClgTime)bytes_of(model, call),
-                              is_event(site->kind));
+                              is_event(site->kind) ? CLG_REMEDY_RELEASE_EVENT
+                                                   : CLG_REMEDY_RELEASE_OBJECT);
         }
     }
 }
@@ -155,7 +157,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     uint32_t each = tally->count / clg_place_of(scene->places, tally->example)->n_processes;
-    return each >= (tally->needs_care ? CLG_FEWEST_LEAKED_EVENTS : CLG_FEWEST_LEAKED);
+    return each >= (tally->remedy == CLG_REMEDY_RELEASE_EVENT ? CLG_FEWEST_LEAKED_EVENTS
+                                                              : CLG_FEWEST_LEAKED);
 }
 
 static void explain(ClgDraft *draft)
@@ -191,7 +194,6 @@ const ClgRule clg_rule_leak = {
     .name = "leak",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
-    .needs_format_2 = true,
     .measure = CLG_MEASURE_NOTHING,
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_CALL,

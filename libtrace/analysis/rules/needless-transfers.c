@@ -9,6 +9,38 @@ const ClgRepeat *clg_repeat_of(const ClgScene *scene, ClgIndex command)
     return repeat->kind != CLG_REPEAT_NONE ? repeat : NULL;
 }
 
+/* The reads and writes that did not fail, and of which the trace has no ClgTransfer. */
+static uint32_t count_undescribed(const ClgModel *model)
+{
+    bool has_any = false;
+    for (ClgIndex i = 0; i < model->n_shapes; i++)
+        has_any |=
+            model->shapes[i].kind == CLG_COMMAND_READ || model->shapes[i].kind == CLG_COMMAND_WRITE;
+    uint32_t count = 0;
+    for (ClgIndex command = 0, next = 0; has_any && command < model->n_commands; command++) {
+        if (next < model->n_transfers && model->transfers[next].command == command) {
+            next++;
+            continue;
+        }
+        ClgCommandKind kind = clg_command_shape(model, command)->kind;
+        count += (kind == CLG_COMMAND_READ || kind == CLG_COMMAND_WRITE) &&
+                 model->commands[command].state != CLG_STATE_FAILED;
+    }
+    return count;
+}
+
+void clg_repeats_note_unseen(const ClgScene *scene, ClgCollector *collector, ClgRepeatDoubts doubt)
+{
+    const ClgModel *model = scene->model;
+    uint32_t n_unseen = count_undescribed(model);
+    uint32_t n_all = n_unseen + model->n_transfers;
+    for (ClgIndex i = 0; scene->repeats != NULL && i < model->n_transfers; i++)
+        n_unseen += (scene->repeats[i].doubts & doubt) != 0;
+    if (n_all > 1)
+        clg_collector_miss(collector, n_unseen, n_all, "the contents were not compared",
+                           "transfer");
+}
+
 ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
@@ -43,7 +75,8 @@ void clg_repeats_explain_proof(ClgDraft *draft)
                            clg_say_count(draft, n_proven, "transfer was", "transfers were"),
                            others);
     clg_draft_require(
-        draft, clg_say(draft, "the bytes are also equal in the %s not compared whole", others));
+        draft, CLG_CONDITION_CONTENTS,
+        clg_say(draft, "the bytes are also equal in the %s not compared whole", others));
 }
 
 void clg_repeats_widen(G_GNUC_UNUSED const ClgDraft *draft, ClgInterval *interval)

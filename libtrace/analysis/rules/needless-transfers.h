@@ -6,6 +6,10 @@
 /* Of the write or read that a command is; NULL if it repeats nothing. */
 const ClgRepeat *clg_repeat_of(const ClgScene *scene, ClgIndex command);
 
+/* Tells the collector of the transfers with that doubt, and of those that the trace does not
+ * describe. */
+void clg_repeats_note_unseen(const ClgScene *scene, ClgCollector *collector, ClgRepeatDoubts doubt);
+
 /* What the transfer takes, in its call or on the device. */
 ClgTime clg_time_of_transfer(const ClgScene *scene, ClgIndex command);
 

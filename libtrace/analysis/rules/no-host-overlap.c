@@ -97,13 +97,14 @@ static void add_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
     turn->n_added = place == turn->place ? turn->n_added + 1 : 1;
     turn->place = place;
     ClgIndex blocker = clg_graph_return_gate(scene->graph, turn->longest).source;
-    bool needs_care =
+    bool may_use_data =
         (flags_of_waits(scene, turn) & HANDS_OVER_DATA) || !clg_is_kernel(scene->model, blocker);
-    clg_collector_add(collector, turn->longest, MIN(turn->blocked_ns, turn->work_ns), needs_care);
+    ClgRemedyKind remedy =
+        may_use_data ? CLG_REMEDY_DOUBLE_BUFFER : CLG_REMEDY_WAIT_AFTER_HOST_WORK;
+    clg_collector_add(collector, turn->longest, MIN(turn->blocked_ns, turn->work_ns), remedy);
     for (uint32_t i = 0; i < turn->n_waits; i++) {
         if (turn->waits[i] != turn->longest)
-            clg_collector_edit(collector, turn->longest,
-                               (ClgEdit){turn->waits[i], .actions = CLG_DO_NOT_WAIT});
+            clg_collector_change(collector, turn->longest, turn->waits[i], remedy);
     }
 }
 
@@ -197,8 +198,9 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     const ClgPlace *place = clg_place_of(scene->places, tally->example);
-    return !tally->needs_care || (clg_call_is_in_loop(scene->loops, tally->example) &&
-                                  tally->count >= place->n_calls / 2);
+    return tally->remedy != CLG_REMEDY_DOUBLE_BUFFER ||
+           (clg_call_is_in_loop(scene->loops, tally->example) &&
+            tally->count >= place->n_calls / 2);
 }
 
 static bool was_asleep(const ClgDraft *draft)
@@ -224,20 +226,21 @@ static void widen(const ClgDraft *draft, ClgInterval *interval)
 
 static void explain(ClgDraft *draft)
 {
-    if (draft->total.needs_care)
-        clg_draft_require(draft,
+    bool may_use_data = draft->total.remedy == CLG_REMEDY_DOUBLE_BUFFER;
+    if (may_use_data)
+        clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY,
                           "the next piece does not depend on what the host makes of this one");
-    const char *fix = draft->total.needs_care
-                          ? "Enqueue the next piece of work, with a second set of buffers, before "
-                            "handling this one."
-                          : "Call clFlush here, do the host's work, and wait after it.";
-    clg_draft_conclude(
-        draft,
-        clg_say(draft,
-                "The host waits in %s %s %s, then works while the device idles; %s could overlap.",
-                clg_draft_function(draft), clg_say_where(draft),
-                clg_say_times(draft, draft->total.count), clg_say_loss_each(draft)),
-        clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));
+    const char *fix =
+        may_use_data
+            ? "Enqueue and flush the next piece of work, with a second set of buffers, before "
+              "handling this one."
+            : "Call clFlush here, do the host's work, and wait after it.";
+    clg_draft_conclude(draft,
+                       clg_say(draft,
+                               "The host waits in %s %s %s, then works while the device idles.",
+                               clg_draft_function(draft), clg_say_where(draft),
+                               clg_say_times(draft, draft->total.count)),
+                       clg_say(draft, "%s%s", fix, clg_safety_of_waits(draft)));
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
                            clg_say_device(draft, blocker));
@@ -257,8 +260,8 @@ const ClgRule clg_rule_no_host_overlap = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_AFTER_CALL,
+    .instance_noun = "wait",
     .collect = collect,
     .admits = admits,
     .widen = widen,

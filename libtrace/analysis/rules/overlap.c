@@ -49,21 +49,22 @@ ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *b
 
 /* Frees the short commands on the way too. Shared memory still keeps them in order. */
 static void cut_chain(const ClgScene *scene, ClgCollector *collector, ClgIndex command,
-                      ClgIndex ahead, ClgActions instance_actions)
+                      ClgIndex ahead, ClgRemedyKind own_remedy)
 {
     ClgIndex instance = scene->model->commands[command].call;
     for (ClgIndex link = command; link != ahead; link = scene->graph->gates[link].source) {
-        ClgActions cut =
-            scene->graph->gates[link].kind == CLG_EDGE_EVENT ? CLG_DO_CUT_EVENTS : CLG_DO_CUT_QUEUE;
-        if (link != command || cut != instance_actions)
-            clg_collector_edit(collector, instance,
-                               (ClgEdit){scene->model->commands[link].call, .actions = cut});
+        ClgRemedyKind remedy = scene->graph->gates[link].kind == CLG_EDGE_EVENT
+                                   ? CLG_REMEDY_DROP_EVENT
+                                   : CLG_REMEDY_OWN_QUEUE;
+        if (link != command || remedy != own_remedy)
+            clg_collector_change(collector, instance, scene->model->commands[link].call, remedy);
     }
 }
 
 void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector, bool by_event)
 {
     const ClgModel *model = scene->model;
+    ClgRemedyKind remedy = by_event ? CLG_REMEDY_DROP_EVENT : CLG_REMEDY_OWN_QUEUE;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         if (!is_ordering(scene->graph->gates[command]) || !clg_overlap_is_long(scene, command))
             continue;
@@ -73,10 +74,11 @@ void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector,
             !clg_overlap_is_possible(scene, ahead, command))
             continue;
         ClgIndex call = model->commands[command].call;
-        clg_collector_add(collector, call,
-                          model->commands[command].start_ns - model->calls[call].begin_ns, false);
-        cut_chain(scene, collector, command, ahead,
-                  by_event ? CLG_DO_CUT_EVENTS : CLG_DO_CUT_QUEUE);
+        ClgTime loss_ns = model->commands[command].start_ns - model->calls[call].begin_ns;
+        clg_collector_add(collector, call, loss_ns, remedy);
+        if (by_event && scene->graph->gates[command].kind != CLG_EDGE_EVENT)
+            clg_collector_spare(collector, call);
+        cut_chain(scene, collector, command, ahead, remedy);
     }
 }
 
@@ -190,13 +192,14 @@ void clg_overlap_explain(ClgDraft *draft, ClgIndex earlier, ClgIndex later)
     clg_draft_add_evidence(draft, "For example, %s and %s share no memory that either may write.",
                            say_size(draft, earlier), say_size(draft, later));
     if (draft->doubts & CLG_DOUBT_FIRST_USE) {
-        clg_draft_require(draft, "each buffer with host data is also used once beforehand");
+        clg_draft_require(draft, CLG_CONDITION_GAIN,
+                          "each buffer with host data is also used once beforehand");
         clg_draft_add_evidence(
             draft, "There is a second obstacle: this driver holds up the first use of such a "
                    "buffer until the running kernels have ended. The fix alone gains nothing.");
     }
     if (draft->doubts & CLG_DOUBT_OVERLAP) {
-        clg_draft_require(draft, "the driver can run two kernels at once");
+        clg_draft_require(draft, CLG_CONDITION_GAIN, "the driver can run two kernels at once");
         clg_draft_add_evidence(
             draft, "%s has %s, but never ran two kernels at once in this trace.", device->name,
             clg_say_count(draft, device->compute_units, "compute unit", "compute units"));

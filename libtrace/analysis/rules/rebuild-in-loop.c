@@ -33,9 +33,9 @@ static void add_rebuild(const ClgScene *scene, ClgCollector *collector, ClgIndex
         before != CLG_NONE && clg_call_site(model, before)->kind == CLG_CALL_CREATE_PROGRAM;
     clg_collector_add(collector, call,
                       clg_call_end(model, call) - model->calls[created ? before : call].begin_ns,
-                      false);
+                      CLG_REMEDY_REUSE_PROGRAM);
     if (created)
-        clg_collector_edit(collector, call, (ClgEdit){before, .actions = CLG_DO_SKIP});
+        clg_collector_change(collector, call, before, CLG_REMEDY_REUSE_PROGRAM);
 }
 
 /* The kernels of a rebuilt program are made again, and their first launch is a first again. */
@@ -44,11 +44,10 @@ static void add_aftermath(const ClgScene *scene, ClgCollector *collector, Thread
 {
     ClgIndex command = clg_call_command(scene->model, call);
     if (clg_call_site(scene->model, call)->kind == CLG_CALL_CREATE_KERNEL) {
-        clg_collector_edit(collector, thread->rebuild, (ClgEdit){call, .actions = CLG_DO_SKIP});
+        clg_collector_change(collector, thread->rebuild, call, CLG_REMEDY_REUSE_KERNEL);
     } else if (command != CLG_NONE && clg_is_kernel(scene->model, command)) {
         if (scene->graph->gates[command].kind == CLG_EDGE_ENQUEUE)
-            clg_collector_edit(collector, thread->rebuild,
-                               (ClgEdit){call, .actions = CLG_DO_LAUNCH});
+            clg_collector_expect(collector, thread->rebuild, call, CLG_EXPECT_PROMPT_START, 0);
         thread->n_calls = CLG_MOST_CALLS_BETWEEN;
     }
 }
@@ -95,12 +94,12 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
 
 static void explain(ClgDraft *draft)
 {
-    clg_draft_conclude(
-        draft,
-        clg_say(draft, "%s %s builds the same source with the same options again, %s, at %s each.",
-                clg_draft_function(draft), clg_say_where(draft),
-                clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft)),
-        "Build the program once, before the loop, and keep it and its kernels.");
+    clg_draft_conclude(draft,
+                       clg_say(draft,
+                               "%s %s builds the same source with the same options again, %s.",
+                               clg_draft_function(draft), clg_say_where(draft),
+                               clg_say_times(draft, draft->total.count)),
+                       "Build the program once, before the loop, and keep it and its kernels.");
     clg_safety_of_keeping_programs(draft);
     clg_draft_add_evidence(draft, "The repeated builds took %s in all. The first is not counted.",
                            clg_say_duration(draft, draft->total.loss_ns));
@@ -111,8 +110,8 @@ const ClgRule clg_rule_rebuild_in_loop = {
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_SKIP,
     .loss_shape = CLG_LOSS_IN_CALL,
+    .instance_noun = "build",
     .collect = collect,
     .admits = admits,
     .explain = explain,

@@ -5,12 +5,17 @@
 static void collect(const ClgScene *scene, ClgCollector *collector, ClgRepeatKind kind)
 {
     const ClgModel *model = scene->model;
+    clg_repeats_note_unseen(scene, collector, CLG_MAY_REPEAT);
     for (ClgIndex i = 0; scene->repeats != NULL && i < model->n_transfers; i++) {
         ClgIndex command = model->transfers[i].command;
         ClgIndex call = model->commands[command].call;
-        if (scene->repeats[i].kind == kind && !clg_scene_is_removed(scene, call))
-            clg_collector_add(collector, call, clg_time_of_transfer(scene, command),
-                              scene->repeats[i].suspect != CLG_NONE);
+        if (scene->repeats[i].kind != kind || clg_scene_is_removed(scene, call))
+            continue;
+        ClgTime loss_ns = clg_time_of_transfer(scene, command);
+        if (scene->repeats[i].suspect == CLG_NONE)
+            clg_collector_add(collector, call, loss_ns, CLG_REMEDY_SKIP_TRANSFER);
+        else
+            clg_collector_add_conditional(collector, call, loss_ns, CLG_REMEDY_SKIP_TRANSFER);
     }
 }
 
@@ -46,7 +51,7 @@ static const char *require_no_writer(ClgDraft *draft)
     }
     if (suspect == CLG_NONE)
         return "no command changes it in between";
-    clg_draft_require(draft, "the kernels only read that buffer");
+    clg_draft_require(draft, CLG_CONDITION_CONTENTS, "the kernels only read that buffer");
     clg_draft_add_evidence(
         draft,
         "The buffer is open to writes by %s%s. Make it CL_MEM_READ_ONLY, and the "
@@ -89,7 +94,8 @@ static void explain_writes(ClgDraft *draft)
     clg_repeats_explain_proof(draft);
     bool is_new = goes_to_new_buffers(draft);
     if (is_new)
-        clg_draft_require(draft, "one buffer can serve in place of the new ones");
+        clg_draft_require(draft, CLG_CONDITION_CONTENTS,
+                          "one buffer can serve in place of the new ones");
     clg_draft_conclude(
         draft,
         clg_say(draft, "The same %s are written again to %s %s, %s, and %s.", say_bytes(draft),
@@ -104,7 +110,7 @@ static void explain_reads(ClgDraft *draft)
 {
     const char *between = require_no_writer(draft);
     clg_repeats_explain_proof(draft);
-    clg_draft_require(draft, "the host still has its copy unchanged");
+    clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY, "the host still has its copy unchanged");
     clg_draft_conclude(
         draft,
         clg_say(draft, "The host has had the %s that it reads %s, %s, and %s.", say_bytes(draft),
@@ -120,8 +126,7 @@ static void explain_reads(ClgDraft *draft)
     {                                                                                              \
         .name = "repeated-transfer", .family = CLG_FAMILY_NEEDLESS,                                \
         .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY), .join = CLG_JOIN_LOOPS,          \
-        .instance_actions = CLG_DO_DROP, .loss_shape = CLG_LOSS_IN_COMMAND,                        \
-        .needs_contents = true, .collect = collect_##what, .widen = clg_repeats_widen,             \
+        .loss_shape = CLG_LOSS_IN_COMMAND, .collect = collect_##what, .widen = clg_repeats_widen,  \
         .explain = explain_##what,                                                                 \
     }
 

@@ -1,5 +1,7 @@
 #include "libtrace/analysis/rules/safety.h"
 
+#include "libtrace/analysis/rules/wait-duties.h"
+
 typedef enum { SHARED_BY_QUEUES = 1 << 0, SHARED_BY_THREADS = 1 << 1 } Sharing;
 
 #define SEVERAL (CLG_NONE - 1)
@@ -77,14 +79,6 @@ static void visit_command(Search *search, ClgIndex command, bool is_noted)
 /* Whether the fix may leave the command pending where the program had it finished. */
 typedef bool IsFreed(const ClgDraft *draft, ClgIndex command);
 
-static bool loses_its_wait(const ClgDraft *draft, ClgIndex command)
-{
-    ClgIndex wait = draft->scene->graph->covering[command];
-    return wait != CLG_NONE && (clg_changes_for(draft->changes, wait) & CLG_DO_RETURN) &&
-           !(clg_changes_for(draft->changes, draft->scene->model->commands[command].call) &
-             CLG_DO_REMOVE);
-}
-
 static bool outlasts_first_instance(const ClgDraft *draft, ClgIndex command)
 {
     return draft->scene->graph->covering[command] > draft->finding->instances[0];
@@ -125,27 +119,34 @@ static bool lacks_commands(const ClgModel *model)
 static void require_for_effects(ClgDraft *draft, unsigned effects)
 {
     if (effects & CLG_EFFECT_BRINGS_DATA)
-        clg_draft_require(draft, "the host can do without the data until a later wait");
-    if (effects & (CLG_EFFECT_WRITES_IN_PLACE | CLG_EFFECT_UNSEEN))
+        clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY,
+                          "the host can do without the data until a later wait");
+    if (effects & CLG_EFFECT_UNSEEN)
         clg_draft_require(
-            draft,
-            effects & CLG_EFFECT_UNSEEN
-                ? "the host touches nothing meanwhile that the commands reach out of the trace's "
-                  "sight"
-                : "the host does not touch the memory meanwhile that the commands write in place");
+            draft, CLG_CONDITION_ORDER,
+            "the host touches nothing meanwhile that the commands reach out of the trace's sight");
+    else if (effects & CLG_EFFECT_WRITES_IN_PLACE)
+        clg_draft_require(
+            draft, CLG_CONDITION_HOST_MEMORY,
+            "the host does not touch the memory meanwhile that the commands write in place");
     if (effects & CLG_EFFECT_NEEDS_SOURCE)
         clg_draft_require(
-            draft, "the host does not refill or free memory that a pending command still reads");
+            draft, CLG_CONDITION_HOST_MEMORY,
+            "the host does not refill or free memory that a pending command still reads");
     if (effects & CLG_EFFECT_IS_FREED)
-        clg_draft_require(draft, "no memory is freed before the commands that use it have ended");
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
+                          "no memory is freed before the commands that use it have ended");
     if (effects & CLG_EFFECT_RUNS_SINGLY)
-        clg_draft_require(draft, "the command buffer is made for simultaneous use, as it may not "
-                                 "be pending twice otherwise");
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
+                          "the command buffer is made for simultaneous use, as it may not "
+                          "be pending twice otherwise");
     if (effects & CLG_EFFECT_UNRECORDED)
-        clg_draft_require(draft, "the kernels reach no memory but their arguments, which a trace "
-                                 "this old does not show");
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
+                          "the kernels reach no memory but their arguments, which a trace "
+                          "this old does not show");
     if (lacks_commands(draft->scene->model))
-        clg_draft_require(draft, "the commands that were not recorded do not depend on it");
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
+                          "the commands that were not recorded do not depend on it");
 }
 
 /* Whether a command that the fix removes may be a link in a chain: it follows one that is still
@@ -168,7 +169,7 @@ static bool passes_order_on(const ClgGraph *graph, ClgIndex command, bool event_
 static void require_for_removal(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
-    if (!(draft->changes->any & CLG_DO_REMOVE) || model->n_links == 0)
+    if (model->n_links == 0)
         return;
     g_autofree uint8_t *used = clg_bits_new(model->n_calls);
     for (ClgIndex i = 0; i < model->n_links; i++)
@@ -176,10 +177,11 @@ static void require_for_removal(ClgDraft *draft)
     for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
         ClgIndex command = draft->finding->commands[i];
         ClgIndex call = model->commands[command].call;
-        if ((clg_changes_for(draft->changes, call) & CLG_DO_REMOVE) &&
+        if (clg_changes_remove_command(draft->changes, call) &&
             passes_order_on(draft->scene->graph, command, clg_bit_is_set(used, call))) {
-            clg_draft_require(draft, "what followed these transfers still follows the commands "
-                                     "that they waited for");
+            clg_draft_require(draft, CLG_CONDITION_ORDER,
+                              "what followed these transfers still follows the commands "
+                              "that they waited for");
             return;
         }
     }
@@ -188,11 +190,12 @@ static void require_for_removal(ClgDraft *draft)
 const char *clg_safety_of_waits(ClgDraft *draft)
 {
     require_for_removal(draft);
+    const char *duties = clg_cover_wait_duties(draft);
     unsigned effects = 0;
     bool any_freed = false;
     bool is_profiled = false;
     for (uint32_t i = 0; i < draft->finding->n_commands; i++) {
-        if (loses_its_wait(draft, draft->finding->commands[i])) {
+        if (clg_command_loses_its_wait(draft, draft->finding->commands[i])) {
             effects |= draft->scene->graph->host_effects[draft->finding->commands[i]];
             any_freed = true;
             is_profiled |= clg_queue_of_command(draft->scene->model, draft->finding->commands[i])
@@ -200,20 +203,22 @@ const char *clg_safety_of_waits(ClgDraft *draft)
         }
     }
     if (!any_freed)
-        return "";
+        return duties;
     require_for_effects(draft, effects);
-    unsigned sharing = find_sharing(draft, loses_its_wait);
+    unsigned sharing = find_sharing(draft, clg_command_loses_its_wait);
+    CLG_FOR_REMEDIES (remedy, draft->finding)
+        remedy->needs_events = sharing & SHARED_BY_QUEUES;
     if (sharing & SHARED_BY_THREADS)
-        clg_draft_require(draft,
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
                           "no other thread relies on the wait before it uses the same buffers");
-    return clg_say(draft, "%s%s%s",
+    draft->assurance = "No data reaches the host there, so by the trace that is safe.";
+    return clg_say(draft, "%s%s%s", duties,
                    is_profiled ? " If the program reads timings there, keep the events and read "
                                  "them after the later wait."
                                : "",
-                   sharing & SHARED_BY_QUEUES ? " Order the commands that share memory with events."
-                                              : "",
-                   draft->conditions->len == 0
-                       ? " No data reaches the host there, so by the trace that is safe."
+                   sharing & SHARED_BY_QUEUES
+                       ? " Order the commands that share memory with events, and call clFlush on a "
+                         "queue before another waits for it."
                        : "");
 }
 
@@ -241,7 +246,8 @@ void clg_safety_of_reordering(ClgDraft *draft)
     for (ClgIndex i = 0; is_known && i < model->n_commands && model->commands[i].call <= last; i++)
         is_known = covering[i] < first || is_fully_known(model, i);
     if (!is_known)
-        clg_draft_require(draft, "the commands share no memory but their arguments");
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
+                          "the commands share no memory but their arguments");
 }
 
 /* The host memory that pieces use while they wait to be moved with the last of their series. */
@@ -283,9 +289,10 @@ void clg_safety_of_merging(ClgDraft *draft)
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex call = model->commands[command].call;
         bool *open = &is_open[model->calls[call].site];
-        bool is_merged = clg_changes_for(draft->changes, call) & CLG_DO_MERGE;
+        bool is_merged = clg_changes_merge(draft->changes, call);
         if (delayed.n_series > 0 && meets_delayed(draft, &delayed, command, is_merged || *open)) {
-            clg_draft_require(draft, "no other command uses the pieces' host memory in between");
+            clg_draft_require(draft, CLG_CONDITION_ORDER,
+                              "no other command uses the pieces' host memory in between");
             return;
         }
         delayed.n_series = delayed.n_series + is_merged - *open;
@@ -326,11 +333,12 @@ void clg_safety_of_cutting_events(ClgDraft *draft)
     const ClgGraph *graph = draft->scene->graph;
     clg_safety_of_reordering(draft);
     if (find_sharing(draft, outlasts_first_instance) & SHARED_BY_QUEUES)
-        clg_draft_require(draft, "no other command relies on that event for its order");
+        clg_draft_require(draft, CLG_CONDITION_ORDER,
+                          "no other command relies on that event for its order");
     for (ClgIndex command = 0; command < graph->model->n_commands; command++) {
         if (graph->host_effects[command] != 0 && outlasts_first_instance(draft, command) &&
             !is_waited_for_directly(graph, command)) {
-            clg_draft_require(draft,
+            clg_draft_require(draft, CLG_CONDITION_ORDER,
                               "the host then waits for both commands, not just the later one");
             return;
         }
@@ -344,12 +352,13 @@ void clg_safety_of_keeping_programs(ClgDraft *draft)
         if (clg_changes_for(draft->changes, call) != 0 &&
             clg_call_site(model, call)->kind == CLG_CALL_BUILD &&
             (model->calls[call].object & CLG_BUILD_INCLUDES))
-            clg_draft_require(draft, "no file that the source includes changes in between");
+            clg_draft_require(draft, CLG_CONDITION_CONTENTS,
+                              "no file that the source includes changes in between");
     }
     for (ClgIndex i = 0; i < model->n_shapes; i++) {
         if (model->shapes[i].kind == CLG_COMMAND_KERNEL &&
             model->shapes[i].reach != CLG_REACH_LISTED)
-            clg_draft_require(draft,
+            clg_draft_require(draft, CLG_CONDITION_CONTENTS,
                               "no kernel relies on a new program to reset its global variables");
     }
 }

@@ -5,7 +5,7 @@
 #include "libtrace/analysis/findings/rule.h"
 
 /* For a fix that removes waits or moves them later. Adds the conditions, and returns the sentences
- * that end the advice, each after a space: what else must change, or that the fix is safe. */
+ * that end the advice, each after a space: what else must change. */
 const char *clg_safety_of_waits(ClgDraft *draft);
 
 /* For a fix that lets the finding's commands overtake each other. */

@@ -21,18 +21,18 @@ static void add_batch(const ClgScene *scene, ClgCollector *collector, const Queu
     const ClgIndex *commands = (const ClgIndex *)queue->commands->data;
     ClgIndex instance = model->commands[commands[0]].call;
     ClgIndex last_call = model->commands[commands[queue->commands->len - 1]].call;
-    clg_collector_add(collector, instance, (queue->moving_ns + queue->running_ns) / 2, false);
+    clg_collector_add(collector, instance, (queue->moving_ns + queue->running_ns) / 2,
+                      CLG_REMEDY_ALTERNATE_QUEUES);
     for (guint i = 0; i < queue->commands->len; i++) {
         ClgIndex call = model->commands[commands[i]].call;
         ClgIndex wait = scene->graph->covering[commands[i]];
         bool moves = !is_last || call < last_call;
-        bool stalls = moves && (scene->graph->call_flags[call] & CLG_IS_STALLED);
-        clg_collector_edit(
-            collector, instance,
-            (ClgEdit){call, .actions = CLG_DO_OWN_MEMORY | (stalls ? CLG_DO_WAIT_LATER : 0)});
+        clg_collector_change(collector, instance, call, CLG_REMEDY_OWN_BUFFERS);
+        if (moves && (scene->graph->call_flags[call] & CLG_IS_STALLED))
+            clg_collector_expect(collector, instance, call, CLG_EXPECT_NO_STALL, 0);
         if (wait != CLG_NONE && (!is_last || wait < last_call) &&
             clg_call_is_in_loop(scene->loops, wait))
-            clg_collector_edit(collector, instance, (ClgEdit){wait, .actions = CLG_DO_WAIT_LATER});
+            clg_collector_change(collector, instance, wait, CLG_REMEDY_WAIT_BEFORE_REUSE);
     }
 }
 
@@ -90,6 +90,7 @@ static uint32_t *count_computing_queues(const ClgModel *model)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_times(collector);
     if (model->n_transfers < 2 * CLG_SHORTEST_LOOP)
         return;
     g_autofree Queue *queues = g_new(Queue, model->n_queues);
@@ -144,7 +145,7 @@ static void widen(const ClgDraft *draft, ClgInterval *interval)
 
 static void explain(ClgDraft *draft)
 {
-    clg_draft_require(draft, "no batch needs what an earlier one computed");
+    clg_draft_require(draft, CLG_CONDITION_ORDER, "no batch needs what an earlier one computed");
     clg_draft_conclude(
         draft,
         clg_say(draft,
@@ -160,7 +161,8 @@ static void explain(ClgDraft *draft)
                                    "CL_MEM_ALLOC_HOST_PTR."
                                  : ""));
     if (draft->doubts & CLG_DOUBT_OVERLAP)
-        clg_draft_require(draft, "the driver can run two queues at once, which is not known of it");
+        clg_draft_require(draft, CLG_CONDITION_GAIN,
+                          "the driver can run two queues at once, which is not known of it");
 }
 
 const ClgRule clg_rule_serialized_batches = {
@@ -168,9 +170,7 @@ const ClgRule clg_rule_serialized_batches = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
-    .instance_actions = CLG_DO_SWITCH_QUEUE,
     .loss_shape = CLG_LOSS_IN_COMMAND,
-    .needs_timestamps = true,
     .collect = collect,
     .admits = admits,
     .widen = widen,

@@ -4,8 +4,24 @@
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
+    clg_collector_require_times(collector);
     if (scene->graph->n_gates[CLG_EDGE_EVENT] > 0)
         clg_overlap_collect_ordered(scene, collector, true);
+}
+
+/* Names the event that held up the site's first such command. */
+static void name_events(ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    CLG_FOR_REMEDIES (remedy, draft->finding) {
+        for (uint32_t i = 0; remedy->kind == CLG_REMEDY_DROP_EVENT &&
+                             remedy->other_site == CLG_NONE && i < remedy->n_calls;
+             i++) {
+            ClgEdge gate = draft->scene->graph->gates[clg_call_command(model, remedy->calls[i])];
+            if (gate.kind == CLG_EDGE_EVENT)
+                remedy->other_site = model->calls[model->commands[gate.source].call].site;
+        }
+    }
 }
 
 static void explain(ClgDraft *draft)
@@ -25,6 +41,7 @@ static void explain(ClgDraft *draft)
                 clg_say_line(draft, model->commands[ahead].call)),
         "Take that event out of the wait list, and wait for both commands where the host needs "
         "them.");
+    name_events(draft);
     clg_safety_of_cutting_events(draft);
     clg_overlap_explain(draft, ahead, command);
 }
@@ -34,9 +51,7 @@ const ClgRule clg_rule_serialized_by_dependency = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
-    .instance_actions = CLG_DO_CUT_EVENTS,
     .loss_shape = CLG_LOSS_UNTIL_START,
-    .needs_timestamps = true,
     .collect = collect,
     .widen = clg_overlap_widen_ordered,
     .explain = explain,

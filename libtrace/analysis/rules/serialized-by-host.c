@@ -16,7 +16,8 @@ static ClgIndex find_separating_wait(const ClgScene *scene, ClgIndex earlier, Cl
         return CLG_NONE;
     ClgTime blocked = model->commands[earlier].end_ns - model->calls[wait].begin_ns;
     ClgTime pause = model->calls[call].begin_ns - clg_call_end(model, wait);
-    return blocked > 0 && pause < 2 * blocked && clg_overlap_is_possible(scene, earlier, later)
+    return blocked > 0 && !clg_call_site(model, call)->follows_unrecorded && pause < 2 * blocked &&
+                   clg_overlap_is_possible(scene, earlier, later)
                ? wait
                : CLG_NONE;
 }
@@ -77,17 +78,17 @@ static ClgIndex find_needless_wait(const ClgScene *scene, ClgIndex earlier, ClgI
     return wait;
 }
 
-/* Every wait between the two has to move. The later command is edited only to be listed. */
+/* Every wait between the two has to move. */
 static void add_pair(const ClgScene *scene, ClgCollector *collector, ClgIndex wait, ClgIndex later)
 {
     const ClgModel *model = scene->model;
     ClgIndex enqueue = model->commands[later].call;
-    clg_collector_add(collector, wait, clg_length_of_call(model, wait), false);
-    clg_collector_edit(collector, wait, (ClgEdit){.call = enqueue});
+    clg_collector_add(collector, wait, clg_length_of_call(model, wait), CLG_REMEDY_DEFER_WAIT);
+    clg_collector_expect(collector, wait, enqueue, CLG_EXPECT_EARLIER_START, 0);
     ClgIndex call = scene->graph->previous[enqueue];
     for (int i = 0; i < CLG_MOST_CALLS_BETWEEN && call != CLG_NONE && call > wait; i++) {
         if (scene->graph->call_flags[call] & CLG_IS_WAIT)
-            clg_collector_edit(collector, wait, (ClgEdit){call, .actions = CLG_DO_WAIT_LATER});
+            clg_collector_change(collector, wait, call, CLG_REMEDY_DEFER_WAIT);
         call = scene->graph->previous[call];
     }
 }
@@ -117,20 +118,42 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-/* The first command that the example's fix lets start earlier. */
+/* A bit for each enqueue that the fix lets start earlier. */
+static uint8_t *mark_freed(const ClgDraft *draft)
+{
+    uint8_t *freed = clg_bits_new(draft->scene->model->n_calls);
+    const GArray *effects = draft->finding->fix->effects;
+    for (guint i = 0; i < effects->len; i++)
+        clg_bit_set(freed, g_array_index(effects, ClgEffect, i).call);
+    return freed;
+}
+
+/* The first of those after a wait on its thread, or CLG_NONE. */
+static ClgIndex find_freed(const ClgModel *model, const uint8_t *freed, ClgIndex wait)
+{
+    ClgIndex call = wait;
+    do
+        call = clg_bits_next(freed, call + 1, model->n_calls);
+    while (call < model->n_calls &&
+           clg_thread_of_call(model, call) != clg_thread_of_call(model, wait));
+    return call < model->n_calls ? call : CLG_NONE;
+}
+
 static ClgIndex find_later(const ClgDraft *draft)
 {
+    g_autofree uint8_t *freed = mark_freed(draft);
+    return clg_call_command(draft->scene->model,
+                            find_freed(draft->scene->model, freed, draft->total.example));
+}
+
+static void name_enqueues(ClgDraft *draft)
+{
     const ClgModel *model = draft->scene->model;
-    const GArray *edits = draft->finding->fix->edits;
-    ClgIndex example = draft->total.example;
-    ClgIndex first = CLG_NONE;
-    for (guint i = 0; i < edits->len; i++) {
-        ClgEdit edit = g_array_index(edits, ClgEdit, i);
-        if (edit.actions == 0 && edit.call > example &&
-            clg_thread_of_call(model, edit.call) == clg_thread_of_call(model, example))
-            first = MIN(first, edit.call);
+    g_autofree uint8_t *freed = mark_freed(draft);
+    CLG_FOR_REMEDIES (remedy, draft->finding) {
+        ClgIndex call = find_freed(model, freed, remedy->calls[0]);
+        remedy->other_site = call != CLG_NONE ? model->calls[call].site : CLG_NONE;
     }
-    return clg_call_command(model, first);
 }
 
 /* The longest of the commands that the example waited for. */
@@ -158,6 +181,7 @@ static void explain(ClgDraft *draft)
 {
     ClgIndex earlier = find_earlier(draft);
     ClgIndex later = find_later(draft);
+    name_enqueues(draft);
     clg_safety_of_reordering(draft);
     clg_overlap_explain(draft, earlier, later);
     clg_draft_conclude(
@@ -178,7 +202,6 @@ const ClgRule clg_rule_serialized_by_host = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
-    .instance_actions = CLG_DO_WAIT_LATER,
     .loss_shape = CLG_LOSS_IN_CALL,
     .collect = collect,
     .widen = widen,

@@ -4,6 +4,7 @@
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
+    clg_collector_require_times(collector);
     clg_overlap_collect_ordered(scene, collector, false);
 }
 
@@ -22,13 +23,13 @@ static void explain(ClgDraft *draft)
                 clg_say_count(draft, draft->total.count, "command", "commands"),
                 clg_say_where(draft), clg_overlap_say_launch(draft, command, ahead),
                 clg_overlap_say_launch(draft, ahead, command)),
-        clg_say(
-            draft,
-            "%s events between the commands that depend on each other. Where the host waited for "
-            "the later command, wait for both.",
-            by_barrier
-                ? "Replace the barrier by"
-                : "Give independent work a queue of its own, or use an out-of-order queue with"));
+        clg_say(draft,
+                "%s events between the commands that depend on each other%s. Where the host waited "
+                "for the later command, wait for both.",
+                by_barrier
+                    ? "Replace the barrier by"
+                    : "Give independent work a queue of its own, or use an out-of-order queue with",
+                by_barrier ? "" : "; call clFlush on a queue before another waits for it"));
     clg_safety_of_reordering(draft);
     clg_overlap_explain(draft, ahead, command);
 }
@@ -38,9 +39,7 @@ const ClgRule clg_rule_serialized_by_queue = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
-    .instance_actions = CLG_DO_CUT_QUEUE,
     .loss_shape = CLG_LOSS_UNTIL_START,
-    .needs_timestamps = true,
     .collect = collect,
     .widen = clg_overlap_widen_ordered,
     .explain = explain,

@@ -6,6 +6,7 @@
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_times(collector);
     if (scene->graph->n_gates[CLG_EDGE_HELD] == 0)
         return;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
@@ -23,9 +24,10 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         ClgIndex call = model->commands[command].call;
         ClgTime held = model->commands[command].start_ns -
                        clg_edge_time(model, scene->graph->program_gates[command]);
-        clg_collector_add(collector, call, held, false);
+        clg_collector_add(collector, call, held, CLG_REMEDY_UNKNOWN);
+        clg_collector_expect(collector, call, call, CLG_EXPECT_NO_HOLDING, 0);
         if (scene->graph->call_flags[call] & CLG_IS_STALLED)
-            clg_collector_edit(collector, call, (ClgEdit){call, .actions = CLG_DO_WAIT_LATER});
+            clg_collector_expect(collector, call, call, CLG_EXPECT_NO_STALL, 0);
     }
 }
 
@@ -76,7 +78,8 @@ static void explain(ClgDraft *draft)
                                "%s. Overlapped, they could be up to %s times faster.",
                                how, factor),
                        clg_suspects_explain(draft));
-    clg_draft_require(draft, "the suspect is the cause, which the trace cannot show");
+    clg_draft_require(draft, CLG_CONDITION_GAIN,
+                      "the suspect is the cause, which the trace cannot show");
     clg_safety_of_reordering(draft);
     clg_overlap_explain(draft, scene->graph->gates[command].source, command);
 }
@@ -86,9 +89,7 @@ const ClgRule clg_rule_serialized_by_runtime = {
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,
-    .instance_actions = CLG_DO_LAUNCH | CLG_DO_UNHOLD,
     .loss_shape = CLG_LOSS_UNTIL_START,
-    .needs_timestamps = true,
     .collect = collect,
     .admits = admits,
     .widen = widen,

@@ -25,12 +25,6 @@ static bool take_spare(Pool *pool, ClgIndex creation, ClgIndex sort)
            !clg_scene_is_removed(scene, creation) && clg_call_is_in_loop(scene->loops, creation);
 }
 
-static void skip(ClgCollector *collector, ClgIndex instance, ClgIndex call)
-{
-    clg_collector_edit(collector, instance,
-                       (ClgEdit){call, .actions = CLG_DO_SKIP | CLG_DO_NOT_WAIT});
-}
-
 /* A kernel object that is released while its launch is pending lives until that has ended. The
  * driver destroys it then, which holds up the next command. */
 static void add_late_destruction(const ClgScene *scene, ClgCollector *collector, ClgIndex creation,
@@ -50,9 +44,8 @@ static void add_late_destruction(const ClgScene *scene, ClgCollector *collector,
         (scene->graph->command_flags[launch + 1] & CLG_WAS_COMPILED))
         return;
     clg_collector_add_loss(collector, creation, delay);
-    clg_collector_edit(
-        collector, creation,
-        (ClgEdit){model->commands[launch + 1].call, .actions = CLG_DO_LAUNCH | CLG_DO_HURRY});
+    clg_collector_expect(collector, creation, model->commands[launch + 1].call,
+                         CLG_EXPECT_PROMPT_HANDOVER, 0);
 }
 
 typedef struct {
@@ -69,6 +62,8 @@ static void collect_objects(const ClgScene *scene, ClgCollector *collector, ClgC
         return;
     g_autoptr(GHashTable) n_spare = g_hash_table_new(NULL, NULL);
     Pool pool = {scene, n_spare};
+    ClgRemedyKind remedy =
+        creates == CLG_CALL_CREATE_QUEUE ? CLG_REMEDY_REUSE_QUEUE : CLG_REMEDY_REUSE_KERNEL;
     g_autofree Object *objects = g_new0(Object, n_objects + 1);
     for (ClgIndex i = 0; i < n_objects; i++)
         objects[i] = (Object){CLG_NONE, false};
@@ -82,11 +77,11 @@ static void collect_objects(const ClgScene *scene, ClgCollector *collector, ClgC
         if (kind == creates) {
             *object = (Object){call, take_spare(&pool, call, sort)};
             if (object->is_needless)
-                clg_collector_add(collector, call, clg_length_of_call(model, call), false);
+                clg_collector_add(collector, call, clg_length_of_call(model, call), remedy);
         } else if (object->creation != CLG_NONE) {
             change_spare(&pool, object->creation, sort, 1);
             if (object->is_needless) {
-                skip(collector, object->creation, call);
+                clg_collector_change(collector, object->creation, call, remedy);
                 clg_collector_add_loss(collector, object->creation,
                                        clg_length_of_call(model, call));
                 if (creates == CLG_CALL_CREATE_KERNEL)
@@ -148,10 +143,9 @@ static void add_first_command(const ClgScene *scene, ClgCollector *collector, Th
     thread->has_launched |= clg_is_kernel(model, command);
     if (!is_first || !clg_has_times(model, command))
         return;
-    bool waits = scene->graph->call_flags[call] & CLG_IS_WAIT;
-    clg_collector_edit(
-        collector, thread->creation,
-        (ClgEdit){call, .actions = waits ? CLG_DO_LAUNCH : CLG_DO_LAUNCH | CLG_DO_NOT_WAIT});
+    clg_collector_expect(collector, thread->creation, call, CLG_EXPECT_PROMPT_START, 0);
+    if (!(scene->graph->call_flags[call] & CLG_IS_WAIT))
+        clg_collector_expect(collector, thread->creation, call, CLG_EXPECT_NO_STALL, 0);
 }
 
 static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
@@ -181,9 +175,10 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
                 devices[object] != CLG_NONE && take_spare(&pool, call, devices[object]);
             *thread = (Thread){is_needless ? call : CLG_NONE, false, false};
             if (is_needless)
-                clg_collector_add(collector, call, clg_length_of_call(model, call), false);
+                clg_collector_add(collector, call, clg_length_of_call(model, call),
+                                  CLG_REMEDY_REUSE_CONTEXT);
         } else if (thread->creation != CLG_NONE && goes_with_context(model, call, was_built)) {
-            skip(collector, thread->creation, call);
+            clg_collector_change(collector, thread->creation, call, CLG_REMEDY_REUSE_CONTEXT);
             clg_collector_add_loss(collector, thread->creation, clg_length_of_call(model, call));
         } else if (thread->creation != CLG_NONE && clg_call_command(model, call) != CLG_NONE) {
             add_first_command(scene, collector, thread, object);
@@ -211,23 +206,22 @@ static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     bool is_new_context =
         clg_call_site(draft->scene->model, draft->total.example)->kind == CLG_CALL_CREATE_CONTEXT;
-    double below =
-        draft->changes->any & CLG_DO_HURRY ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY;
+    bool has_late_destruction = !is_new_context && draft->finding->fix->effects->len > 0;
+    double below = has_late_destruction ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY;
     clg_interval_widen_by(interval, below, is_new_context ? 0 : CLG_DOUBT_OF_ESTIMATE);
 }
 
-static void conclude(ClgDraft *draft, const char *what, const char *with, const char *advice)
+static void conclude(ClgDraft *draft, const char *what, const char *advice)
 {
     const ClgModel *model = draft->scene->model;
     for (ClgIndex site = 0; site < model->n_sites; site++) {
         if (draft->site_counts[site] > 0 && model->sites[site].unreleased)
-            clg_draft_require(draft, "the earlier ones are no longer in use");
+            clg_draft_require(draft, CLG_CONDITION_ORDER, "the earlier ones are no longer in use");
     }
     clg_draft_conclude(draft,
-                       clg_say(draft, "%s %s makes %s again, %s, at %s each%s.",
-                               clg_draft_function(draft), clg_say_where(draft), what,
-                               clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft),
-                               with),
+                       clg_say(draft, "%s %s makes %s again, %s.", clg_draft_function(draft),
+                               clg_say_where(draft), what,
+                               clg_say_times(draft, draft->total.count)),
                        advice);
     clg_draft_add_evidence(draft, "The first is not counted.");
 }
@@ -238,23 +232,22 @@ static void explain_kernels(ClgDraft *draft)
     conclude(draft,
              clg_say(draft, "an object for kernel %s",
                      model->kernels[model->calls[draft->total.example].object].name),
-             ", its release included",
              "Make the kernel object once, or once for each thread, and keep it; only set its "
              "arguments in the loop.");
 }
 
 static void explain_queues(ClgDraft *draft)
 {
-    conclude(draft, "a queue", ", its release included",
+    conclude(draft, "a queue",
              "Make the queue once and keep it. Call clFlush where it was released.");
 }
 
 static void explain_contexts(ClgDraft *draft)
 {
     conclude(
-        draft, "a context for the same device", ", with the queues and builds that it needs",
+        draft, "a context for the same device, with its queues and builds,",
         "Make the context once, and keep it with its queue, programs and kernels. Build again only "
-        "what has changed.");
+        "what has changed, and call clFlush where the queue was released.");
     clg_safety_of_keeping_programs(draft);
 }
 
@@ -262,7 +255,7 @@ static void explain_contexts(ClgDraft *draft)
     {                                                                                              \
         .name = "setup-in-loop", .family = CLG_FAMILY_OTHER,                                       \
         .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(LATENCY),      \
-        .join = CLG_JOIN_LOOPS, .instance_actions = CLG_DO_SKIP, .loss_shape = CLG_LOSS_IN_CALL,   \
+        .join = CLG_JOIN_LOOPS, .loss_shape = CLG_LOSS_IN_CALL, .instance_noun = "one",            \
         .collect = collect_##what, .admits = admits, .widen = widen, .explain = explain_##what,    \
     }
 

@@ -14,7 +14,7 @@ static ClgTime time_compiling_at_launch(const ClgScene *scene, ClgIndex command)
 {
     const ClgCommand *launch = &scene->model->commands[command];
     if (!(scene->graph->command_flags[command] & CLG_WAS_COMPILED) ||
-        (clg_changes_for(&scene->fixed, launch->call) & CLG_DO_LAUNCH))
+        clg_changes_start_promptly(&scene->fixed, launch->call))
         return 0;
     return launch->start_ns - clg_edge_time(scene->model, scene->graph->gates[command]);
 }
@@ -26,7 +26,7 @@ static Process *judge_processes(const ClgScene *scene)
     for (ClgIndex i = 0; i < model->n_devices; i++)
         clg_time_raise(&processes[model->devices[i].process].least_ns,
                        scene->graph->capacity->traits[i]->cached_build_ns);
-    for (ClgIndex call = 0; (scene->fixed.any & CLG_DO_SKIP) && call < model->n_calls; call++) {
+    for (ClgIndex call = 0; scene->fixed.any != 0 && call < model->n_calls; call++) {
         if (clg_call_site(model, call)->kind == CLG_CALL_BUILD && clg_scene_is_removed(scene, call))
             clg_time_add(&processes[clg_process_of_call(model, call)].removed_ns,
                          clg_length_of_call(model, call));
@@ -57,13 +57,13 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (process->is_slow && site->kind == CLG_CALL_BUILD && site->result == 0 &&
             !clg_scene_is_removed(scene, call)) {
             process->last_build = call;
-            clg_collector_add(collector, call, clg_length_of_call(model, call), false);
+            clg_collector_add(collector, call, clg_length_of_call(model, call),
+                              CLG_REMEDY_KEEP_BINARY);
         } else if (process->last_build != CLG_NONE && command != CLG_NONE &&
                    time_compiling_at_launch(scene, command) > 0) {
             clg_collector_add_loss(collector, process->last_build,
                                    time_compiling_at_launch(scene, command));
-            clg_collector_edit(collector, process->last_build,
-                               (ClgEdit){call, .actions = CLG_DO_LAUNCH});
+            clg_collector_expect(collector, process->last_build, call, CLG_EXPECT_PROMPT_START, 0);
         }
     }
 }
@@ -103,11 +103,12 @@ static void explain(ClgDraft *draft)
         MIN(finding->cost_ns, draft->scene->accounts->part_ns[CLG_PART_COMPILATION]);
     clg_draft_conclude(draft,
                        finding->count == 1
-                           ? clg_say(draft, "Compiling %s takes %s.", say_program(draft, *builds),
-                                     clg_say_duration(draft, draft->total.loss_ns))
-                           : clg_say(draft, "%s take %s; the slowest, %s, is %s.",
+                           ? clg_say(draft, "Compiling %s takes %s of the run.",
+                                     say_program(draft, *builds),
+                                     clg_say_duration(draft, finding->cost_ns))
+                           : clg_say(draft, "%s take %s of the run; the slowest, %s, is %s.",
                                      clg_say_count(draft, finding->count, "build", "builds"),
-                                     clg_say_duration(draft, draft->total.loss_ns),
+                                     clg_say_duration(draft, finding->cost_ns),
                                      clg_say_duration(draft, clg_length_of_call(model, *builds)),
                                      say_program(draft, *builds)),
                        "Run it again, as the driver's cache may then serve. If not, keep values "
@@ -118,10 +119,10 @@ static void explain(ClgDraft *draft)
     for (uint32_t i = 1; i < MIN(finding->count, MOST_NAMED_BUILDS); i++)
         clg_draft_add_evidence(draft, "Building %s takes %s.", say_program(draft, builds[i]),
                                clg_say_duration(draft, clg_length_of_call(model, builds[i])));
-    if (finding->fix->edits->len > 0)
+    if (finding->fix->effects->len > 0)
         clg_draft_add_evidence(
             draft, "The driver also compiled at %s, as it does for each new local size.",
-            clg_say_count(draft, finding->fix->edits->len, "launch", "launches"));
+            clg_say_count(draft, finding->fix->effects->len, "launch", "launches"));
 }
 
 const ClgRule clg_rule_slow_build = {

@@ -24,6 +24,9 @@ static bool may_gain(const ClgScene *scene, ClgIndex command)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_times(collector);
+    clg_collector_require_format_2(collector);
+    uint32_t n_unknown = 0;
     for (const ClgTransfer *transfer = model->transfers;
          transfer < model->transfers + model->n_transfers; transfer++) {
         ClgIndex command = transfer->command;
@@ -33,21 +36,27 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (!may_gain(scene, command) || !clg_has_times(model, command) ||
             clg_scene_is_removed(scene, call))
             continue;
+        n_unknown += transfer->host_memory == CLG_HOST_MEMORY_UNKNOWN;
         ClgTime loss = clg_length_of_command(model, command);
         if (is_untouched && !crosses_bus(scene, command))
             loss -= (ClgTime)MIN((double)loss, (double)bytes * CLG_COPY_NS_PER_BYTE);
         else if (!is_untouched && (transfer->host_memory != CLG_HOST_MEMORY_PAGEABLE ||
                                    !crosses_bus(scene, command)))
             continue;
-        clg_collector_add(collector, call, loss, !clg_call_is_in_loop(scene->loops, call));
-        clg_collector_edit(collector, call, (ClgEdit){call, (float)loss, 0});
+        bool is_repeated = clg_call_is_in_loop(scene->loops, call);
+        clg_collector_add(collector, call, loss,
+                          is_repeated ? CLG_REMEDY_PIN_MEMORY : CLG_REMEDY_FILL_PINNED_MEMORY);
+        clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, loss);
     }
+    clg_collector_miss(collector, n_unknown, model->n_transfers,
+                       "the kind of host memory is not known", "transfer");
 }
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
-    return tally->needs_care || tally->count / CLG_SHORTEST_LOOP >=
-                                    clg_place_of(scene->places, tally->example)->n_processes;
+    return tally->remedy == CLG_REMEDY_FILL_PINNED_MEMORY ||
+           tally->count / CLG_SHORTEST_LOOP >=
+               clg_place_of(scene->places, tally->example)->n_processes;
 }
 
 static void explain(ClgDraft *draft)
@@ -65,6 +74,9 @@ static void explain(ClgDraft *draft)
             clg_command_transfer(model, command)->host_memory == CLG_HOST_MEMORY_UNTOUCHED;
     }
     bool is_untouched = n_untouched > finding->count / 2;
+    bool is_once = draft->total.remedy == CLG_REMEDY_FILL_PINNED_MEMORY;
+    if (is_untouched)
+        clg_draft_refine(draft, CLG_REMEDY_PIN_MEMORY, CLG_REMEDY_REUSE_HOST_MEMORY);
     g_autofree char *rate = clg_describe_bandwidth((int64_t)CLAMP(bytes / ns * 1e9, 1, 1e18));
     const char *pinned =
         "pinned memory: make a buffer with CL_MEM_ALLOC_HOST_PTR once, map it with "
@@ -77,11 +89,11 @@ static void explain(ClgDraft *draft)
                 clg_say_count(draft, finding->count, "transfer", "transfers"), rate,
                 is_untouched ? "host memory that was never touched, so each page faults first"
                              : "pageable host memory, which the driver must copy once more"),
-        !is_untouched || draft->total.needs_care
+        !is_untouched || is_once
             ? clg_say(draft, "Use %s.", pinned)
             : clg_say(draft, "Allocate the host's array once and use it again.%s",
                       needs_pinning ? clg_say(draft, " Better still is %s.", pinned) : ""));
-    if (draft->total.needs_care) {
+    if (is_once) {
         draft->finding->rank = CLG_RANK_LOW;
         clg_draft_add_evidence(
             draft, "These transfers are made once, and pinning takes time too. It pays only if the "
@@ -96,11 +108,9 @@ const ClgRule clg_rule_slow_host_memory = {
     .name = "slow-host-memory",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
-    .needs_format_2 = true,
     .parts = CLG_PART_BIT(TRANSFERS),
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_COMMAND,
-    .needs_timestamps = true,
     .collect = collect,
     .admits = admits,
     .explain = explain,

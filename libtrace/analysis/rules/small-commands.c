@@ -16,6 +16,7 @@ static bool is_tiny(const ClgScene *scene, ClgIndex command)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_times(collector);
     if (model->n_commands < CLG_FEWEST_TINY)
         return;
     g_autofree uint8_t *has_last = clg_bits_new(model->n_queues);
@@ -39,9 +40,11 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             latency->handoff_ns +
                 (has_event ? clg_graph_traits(scene->graph, command)->event_lengthening_ns : 0));
         clg_collector_add(collector, call, in_call + latency->handoff_ns + idling,
-                          !clg_is_kernel(model, command));
-        clg_collector_edit(collector, call,
-                           (ClgEdit){call, (float)idling, is_last ? CLG_DO_KEEP : 0});
+                          clg_is_kernel(model, command) ? CLG_REMEDY_FUSE_KERNELS
+                                                        : CLG_REMEDY_MERGE_TRANSFERS);
+        clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, idling);
+        if (is_last)
+            clg_collector_spare(collector, call);
     }
 }
 
@@ -65,15 +68,16 @@ static void explain(ClgDraft *draft)
         draft,
         clg_say(
             draft,
-            "%s are enqueued %s, such as %s. Each runs for about %s, so much of the time goes to "
+            "%s are enqueued %s, such as %s. They are so short that much of the time goes to "
             "enqueuing and starting them.",
             clg_say_count(draft, finding->count, "command", is_kernel ? "launches" : "commands"),
-            clg_say_where(draft), clg_say_command(draft, command),
-            clg_say_duration(draft, running / draft->total.count)),
+            clg_say_where(draft), clg_say_command(draft, command)),
         is_kernel ? "Do more in each launch: move the loop into the kernel, give one launch the "
                     "work of many, or fuse kernels that follow each other."
                   : "Gather the data and move it with fewer, larger commands. Pass single values "
                     "as kernel arguments.");
+    clg_draft_add_evidence(draft, "On average, they run for %s.",
+                           clg_say_duration(draft, running / draft->total.count));
 }
 
 const ClgRule clg_rule_small_commands = {
@@ -84,9 +88,8 @@ const ClgRule clg_rule_small_commands = {
     .parts = CLG_PART_BIT(KERNELS) | CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY) |
              CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_MERGE,
     .loss_shape = CLG_LOSS_IN_CALL,
-    .needs_timestamps = true,
+    .instance_noun = "one",
     .collect = collect,
     .admits = admits,
     .explain = explain,

@@ -28,9 +28,11 @@ static void end_series(Search *search, Series *series)
         ClgTime length = clg_has_times(model, command) ? clg_length_of_command(model, command) : 0;
         ClgTime overhead = MAX(0, length - (ClgTime)copy);
         clg_collector_add(search->collector, call,
-                          overhead + clg_length_of_call(model, call) + latency->handoff_ns, false);
-        clg_collector_edit(search->collector, call,
-                           (ClgEdit){call, (float)overhead, i + 1 == count ? CLG_DO_KEEP : 0});
+                          overhead + clg_length_of_call(model, call) + latency->handoff_ns,
+                          CLG_REMEDY_MERGE_TRANSFERS);
+        clg_collector_expect(search->collector, call, call, CLG_EXPECT_SHORTER, overhead);
+        if (i + 1 == count)
+            clg_collector_spare(search->collector, call);
     }
     g_array_set_size(series->commands, 0);
 }
@@ -139,7 +141,7 @@ static bool waits_between_pieces(const ClgDraft *draft)
     const ClgFinding *finding = draft->finding;
     for (uint32_t i = 0; i + 1 < finding->count; i++) {
         ClgIndex call = finding->instances[i];
-        if ((clg_changes_for(draft->changes, call) & CLG_DO_MERGE) &&
+        if (clg_changes_merge(draft->changes, call) &&
             draft->scene->graph->covering[clg_call_command(model, call)] <
                 finding->instances[i + 1])
             return true;
@@ -184,7 +186,7 @@ static Layout find_layout(const ClgDraft *draft)
         if (*latest != CLG_NONE)
             add_step(&layout, clg_command_shape(model, command),
                      clg_command_transfer(model, *latest), clg_command_transfer(model, command));
-        *latest = clg_changes_for(draft->changes, call) & CLG_DO_MERGE ? command : CLG_NONE;
+        *latest = clg_changes_merge(draft->changes, call) ? command : CLG_NONE;
         layout.n_series += *latest == CLG_NONE;
     }
     if (layout.shape == NULL)
@@ -223,7 +225,7 @@ static void explain(ClgDraft *draft)
                       layout.varies ? ", with its own sizes and pitches" : "");
     clg_safety_of_merging(draft);
     if (waits_between_pieces(draft))
-        clg_draft_require(draft,
+        clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY,
                           reads ? "the host does not change the array while it fetches the pieces"
                                 : "each piece stays as it is until the last is ready");
     clg_draft_conclude(
@@ -242,7 +244,6 @@ const ClgRule clg_rule_small_transfers = {
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_MERGE,
     .loss_shape = CLG_LOSS_IN_CALL,
     .collect = collect,
     .widen = widen,

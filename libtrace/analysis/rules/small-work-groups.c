@@ -28,7 +28,17 @@ static double measure(const ClgScene *scene, const ClgShape *shape, ClgTime mean
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    clg_launches_collect(scene, collector, measure, false);
+    clg_collector_require_times(collector);
+    clg_launches_collect(scene, collector, measure, CLG_REMEDY_LOCAL_SIZE);
+}
+
+static uint32_t good_size(const ClgScene *scene, const ClgShape *shape)
+{
+    uint32_t preferred = preferred_size(scene, shape);
+    uint32_t good = (CLG_GOOD_GROUP_SIZE + preferred - 1) / preferred * preferred;
+    return shape->largest_group >= preferred
+               ? MIN(good, shape->largest_group / preferred * preferred)
+               : good;
 }
 
 static void explain(ClgDraft *draft)
@@ -37,9 +47,10 @@ static void explain(ClgDraft *draft)
     ClgIndex command = clg_call_command(model, draft->total.example);
     const ClgShape *shape = clg_command_shape(model, command);
     uint32_t preferred = preferred_size(draft->scene, shape);
-    uint32_t good = (CLG_GOOD_GROUP_SIZE + preferred - 1) / preferred * preferred;
-    if (shape->largest_group >= preferred)
-        good = MIN(good, shape->largest_group / preferred * preferred);
+    uint32_t good = good_size(draft->scene, shape);
+    CLG_FOR_REMEDIES (remedy, draft->finding)
+        remedy->group_size = good_size(
+            draft->scene, clg_command_shape(model, clg_call_command(model, remedy->calls[0])));
     double size = clg_capacity_group_size(draft->scene->graph->capacity, shape);
     g_autofree char *global = clg_describe_work_size(shape->dimensions, shape->global);
     const char *groups = clg_say_count(draft, (uint64_t)size, "work-item", "work-items");
@@ -75,7 +86,6 @@ const ClgRule clg_rule_small_work_groups = {
     .parts = CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_LOOPS,
     .loss_shape = CLG_LOSS_IN_COMMAND,
-    .needs_timestamps = true,
     .collect = collect,
     .explain = explain,
 };

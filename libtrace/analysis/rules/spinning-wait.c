@@ -42,7 +42,10 @@ static ClgSpan find_idle_part(const ClgScene *scene, ClgIndex wait)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_times(collector);
     g_autofree Process *processes = describe_processes(scene);
+    uint32_t n_long = 0;
+    uint32_t n_unsampled = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (!(scene->graph->call_flags[call] & CLG_IS_WAIT) ||
             clg_length_of_call(model, call) < CLG_SHORTEST_NAP ||
@@ -52,12 +55,16 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (idle.end_ns - idle.begin_ns < CLG_SHORTEST_NAP)
             continue;
         const Process *process = &processes[clg_process_of_call(model, call)];
-        ClgTime used = MAX(0, clg_cpu_time(model, clg_thread_of_call(model, call), idle));
+        ClgTime used = clg_cpu_time(model, clg_thread_of_call(model, call), idle);
+        n_long++;
+        n_unsampled += used < 0;
+        used = MAX(0, used);
         for (uint32_t i = 0; i < process->n_helpers; i++)
             clg_time_add(&used, MAX(0, clg_cpu_time(model, process->helpers[i], idle)));
         if (used >= clg_time_scale(clg_span_length(idle), 1 - CLG_ASLEEP_SHARE))
-            clg_collector_add(collector, call, used, false);
+            clg_collector_add(collector, call, used, CLG_REMEDY_SLEEP_BEFORE_WAIT);
     }
+    clg_collector_miss(collector, n_unsampled, n_long, "the trace has no CPU time", "long wait");
 }
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
@@ -73,13 +80,15 @@ static void explain(ClgDraft *draft)
     clg_draft_conclude(
         draft,
         clg_say(draft,
-                "The driver burns a core while %s waits %s, %s, for %s. It does not make this run "
+                "The driver burns a core while %s waits %s, %s. It does not make this run "
                 "longer.",
                 clg_draft_function(draft), clg_say_where(draft),
-                clg_say_times(draft, draft->total.count), clg_say_loss_each(draft)),
+                clg_say_times(draft, draft->total.count)),
         "If the core or its power matters: call clFlush, sleep for most of the time that the work "
-        "takes, and wait then; or sleep until a callback from clSetEventCallback wakes the "
-        "thread.");
+        "takes, and wait then.");
+    clg_draft_add_evidence(
+        draft, "Sleeping until a callback is less safe. It needs a flush first, and some drivers "
+               "call back only inside an OpenCL call, or never for a failed command.");
 }
 
 const ClgRule clg_rule_spinning_wait = {
@@ -89,7 +98,7 @@ const ClgRule clg_rule_spinning_wait = {
     .measure = CLG_MEASURE_CPU_TIME,
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_CALL,
-    .needs_timestamps = true,
+    .instance_noun = "wait",
     .collect = collect,
     .admits = admits,
     .explain = explain,

@@ -5,7 +5,7 @@
 #include <CL/cl.h>
 #include <stdlib.h>
 
-enum { PAGE_BYTES = 4096, MOST_PAIRS = 1000 };
+enum { PAGE_BYTES = 4096 };
 
 /* A held command, and the one it was held for. */
 typedef struct {
@@ -18,8 +18,9 @@ typedef struct {
     bool (*applies)(const Pair *pair);
     const char *(*describe)(ClgDraft *draft, const Pair *pair); /* or NULL for `words` */
     const char *words;
-    const char *remedy;
-    double weight; /* how telling it is when it applies to every pair */
+    const char *advice;
+    double weight;         /* how telling it is when it applies to every pair */
+    ClgRemedy remedies[2]; /* each is an option; CLG_REMEDY_UNKNOWN for none */
 } Suspect;
 
 ClgIndex clg_suspects_fresh_host_memory(const ClgScene *scene, ClgIndex command)
@@ -137,21 +138,59 @@ static bool shares_device(const Pair *pair)
 }
 
 static const Suspect suspects[] = {
-    {is_filled, NULL, "the device has one compute unit, which one kernel already fills",
-     "Give it more compute units, or use more devices.", 1.0},
-    {stalled_on_first_use, say_first_use, NULL,
-     "Use each buffer once beforehand, or fill it with clEnqueueWriteBuffer.", 0.95},
-    {has_read_write_host_buffer, say_flags, NULL,
-     "Make them WRITE_ONLY or READ_ONLY where they are, or drop USE_HOST_PTR.", 0.9},
-    {has_neighbouring_ranges, NULL, "buffers on neighbouring host ranges, within one page",
-     "Put each buffer's host memory on pages of its own.", 0.8},
-    {queue_never_reorders, NULL, "an out-of-order queue that never runs two commands at once",
-     "Try several in-order queues.", 0.7},
-    {quietly_first_use, say_first_use, NULL, "Use each buffer once beforehand.", 0.6},
-    {shares_device, NULL, "a driver or device that runs one kernel at a time",
-     "Merge the launches into one larger launch.", 0.4},
-    {shares_context, NULL, "the context that the queues share", "Try a context for each queue.",
-     0.3},
+    {is_filled,
+     NULL,
+     "the device has one compute unit, which one kernel already fills",
+     "Give it more compute units, or use more devices.",
+     1.0,
+     {{0}}},
+    {stalled_on_first_use,
+     say_first_use,
+     NULL,
+     "Use each buffer once beforehand, or fill it with clEnqueueWriteBuffer.",
+     0.95,
+     {{.kind = CLG_REMEDY_WARM_UP_BUFFERS}}},
+    {has_read_write_host_buffer,
+     say_flags,
+     NULL,
+     "Make them WRITE_ONLY or READ_ONLY where they are, or drop USE_HOST_PTR.",
+     0.9,
+     {{.kind = CLG_REMEDY_BUFFER_FLAGS,
+       .added_flags = CL_MEM_WRITE_ONLY,
+       .removed_flags = CL_MEM_READ_WRITE},
+      {.kind = CLG_REMEDY_BUFFER_FLAGS,
+       .added_flags = CL_MEM_COPY_HOST_PTR,
+       .removed_flags = CL_MEM_USE_HOST_PTR}}},
+    {has_neighbouring_ranges,
+     NULL,
+     "buffers on neighbouring host ranges, within one page",
+     "Put each buffer's host memory on pages of its own.",
+     0.8,
+     {{.kind = CLG_REMEDY_OWN_PAGES}}},
+    {queue_never_reorders,
+     NULL,
+     "an out-of-order queue that never runs two commands at once",
+     "Try several in-order queues.",
+     0.7,
+     {{.kind = CLG_REMEDY_OWN_QUEUE}}},
+    {quietly_first_use,
+     say_first_use,
+     NULL,
+     "Use each buffer once beforehand.",
+     0.6,
+     {{.kind = CLG_REMEDY_WARM_UP_BUFFERS}}},
+    {shares_device,
+     NULL,
+     "a driver or device that runs one kernel at a time",
+     "Merge the launches into one larger launch.",
+     0.4,
+     {{.kind = CLG_REMEDY_FUSE_KERNELS}}},
+    {shares_context,
+     NULL,
+     "the context that the queues share",
+     "Try a context for each queue.",
+     0.3,
+     {{.kind = CLG_REMEDY_OWN_CONTEXT}}},
 };
 
 typedef struct {
@@ -168,17 +207,72 @@ static int compare_scores(const void *first, const void *second)
     return (difference > 0) - (difference < 0);
 }
 
+static Pair pair_of(const ClgDraft *draft, uint32_t instance)
+{
+    ClgIndex held = clg_call_command(draft->scene->model, draft->finding->instances[instance]);
+    return (Pair){draft->scene, held, draft->scene->graph->gates[held].source};
+}
+
+static void mark_host_buffer(const ClgModel *model, uint8_t *buffers, ClgIndex command)
+{
+    const ClgMemory *memory = find_host_buffer(model, command);
+    if (memory != NULL)
+        clg_bit_set(buffers, (ClgIndex)(memory - model->memories));
+}
+
+/* A bit for each call that the cure for a suspect changes: the enqueues of the held commands, or
+ * the calls that made the buffers of both commands. */
+static uint8_t *mark_calls(const ClgDraft *draft, const Suspect *suspect)
+{
+    const ClgModel *model = draft->scene->model;
+    ClgRemedyKind kind = suspect->remedies[0].kind;
+    bool changes_buffers = kind == CLG_REMEDY_BUFFER_FLAGS || kind == CLG_REMEDY_OWN_PAGES;
+    uint8_t *calls = clg_bits_new(model->n_calls);
+    g_autofree uint8_t *buffers = clg_bits_new(model->n_memories);
+    for (uint32_t i = 0; i < draft->finding->count; i++) {
+        Pair pair = pair_of(draft, i);
+        if (!suspect->applies(&pair))
+            continue;
+        if (changes_buffers) {
+            mark_host_buffer(model, buffers, pair.held);
+            mark_host_buffer(model, buffers, pair.blocker);
+        } else {
+            clg_bit_set(calls, draft->finding->instances[i]);
+        }
+    }
+    for (ClgIndex call = 0; changes_buffers && call < model->n_calls; call++) {
+        ClgIndex object = model->calls[call].object;
+        if (clg_call_site(model, call)->kind == CLG_CALL_CREATE_MEMORY && object != CLG_NONE &&
+            clg_bit_is_set(buffers, object))
+            clg_bit_set(calls, call);
+    }
+    return calls;
+}
+
+static void add_options(ClgDraft *draft, const Suspect *suspect)
+{
+    GArray *remedies = draft->finding->remedies;
+    g_autofree uint8_t *calls = mark_calls(draft, suspect);
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(suspect->remedies) && suspect->remedies[i].kind != CLG_REMEDY_UNKNOWN;
+         i++) {
+        ClgRemedy pattern = suspect->remedies[i];
+        pattern.other_site = CLG_NONE;
+        pattern.option = remedies->len > 0
+                             ? g_array_index(remedies, ClgRemedy, remedies->len - 1).option + 1
+                             : 1;
+        clg_remedies_add(remedies, draft->scene->model, pattern, calls);
+    }
+}
+
 const char *clg_suspects_explain(ClgDraft *draft)
 {
-    const ClgScene *scene = draft->scene;
-    uint32_t n_pairs = MIN(draft->finding->count, MOST_PAIRS);
+    uint32_t n_pairs = draft->finding->count;
     Score scores[G_N_ELEMENTS(suspects)] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
         scores[i].suspect = &suspects[i];
-        for (uint64_t step = 0; step < n_pairs; step++) {
-            ClgIndex call = draft->finding->instances[step * draft->finding->count / n_pairs];
-            ClgIndex held = clg_call_command(scene->model, call);
-            Pair pair = {scene, held, scene->graph->gates[held].source};
+        for (uint32_t instance = 0; instance < n_pairs; instance++) {
+            Pair pair = pair_of(draft, instance);
             if (suspects[i].applies(&pair) && scores[i].n_pairs++ == 0)
                 scores[i].example = pair;
         }
@@ -193,9 +287,10 @@ const char *clg_suspects_explain(ClgDraft *draft)
             suspect->describe ? suspect->describe(draft, &scores[i].example) : suspect->words;
         clg_draft_add_evidence(
             draft, "Suspect %u: %s; true of %u of %s. %s", i + 1, words, scores[i].n_pairs,
-            clg_say_count(draft, n_pairs, "held command", "held commands"), suspect->remedy);
+            clg_say_count(draft, n_pairs, "held command", "held commands"), suspect->advice);
+        add_options(draft, suspect);
         if (i == 0)
-            advice = clg_say(draft, "First suspect: %s. %s", words, suspect->remedy);
+            advice = clg_say(draft, "First suspect: %s. %s", words, suspect->advice);
     }
     return advice;
 }

@@ -115,6 +115,7 @@ static Survey survey_workers(const ClgScene *scene)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
+    clg_collector_require_times(collector);
     if (model->n_queues < 2)
         return;
     g_auto(Survey) survey = survey_workers(scene);
@@ -130,8 +131,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         double excess = 1 - (double)team->busy_ns / team->n_workers / (double)worker->busy_ns;
         ClgIndex call = model->commands[command].call;
         ClgTime loss = clg_time_scale(clg_length_of_command(model, command), excess);
-        clg_collector_add(collector, call, loss, false);
-        clg_collector_edit(collector, call, (ClgEdit){call, (float)loss, 0});
+        clg_collector_add(collector, call, loss, CLG_REMEDY_REBALANCE);
+        clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, loss);
     }
 }
 
@@ -174,7 +175,6 @@ const ClgRule clg_rule_uneven_devices = {
     .parts = CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_PROCESSES,
     .loss_shape = CLG_LOSS_IN_COMMAND,
-    .needs_timestamps = true,
     .collect = collect,
     .explain = explain,
 };

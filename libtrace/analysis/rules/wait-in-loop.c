@@ -13,7 +13,8 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
         return;
     bool mostly_data = place->n_bringing_data > place->n_calls / 2;
     if (mostly_data || !(scene->graph->call_flags[wait->call] & CLG_BRINGS_DATA))
-        clg_waits_add(collector, wait, mostly_data);
+        clg_waits_add(collector, wait,
+                      mostly_data ? CLG_REMEDY_WAIT_LESS_OFTEN : CLG_REMEDY_DROP_WAIT);
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
@@ -48,7 +49,7 @@ static const char *say_fix(ClgDraft *draft)
                        clg_say_count(draft, n_staying, "of the waits there brings",
                                      "of the waits there bring"),
                        clg_say_count(draft, draft->total.count, "brings", "bring"), safety);
-    if (draft->total.needs_care)
+    if (draft->total.remedy == CLG_REMEDY_WAIT_LESS_OFTEN)
         return clg_say(draft, "Wait less often, or for an earlier iteration's event.%s", safety);
     return clg_say(draft, "Remove the wait; one clFinish%s after the loop will do.%s",
                    uses_several_queues(draft) ? " for each queue" : "",
@@ -58,12 +59,12 @@ static const char *say_fix(ClgDraft *draft)
 
 static void explain(ClgDraft *draft)
 {
-    clg_draft_conclude(
-        draft,
-        clg_say(draft, "%s waits %s %s in a loop, and the device idles about %s after each wait.",
-                clg_draft_function(draft), clg_say_where(draft),
-                clg_say_times(draft, draft->total.count), clg_say_mean_loss(draft)),
-        say_fix(draft));
+    clg_draft_conclude(draft,
+                       clg_say(draft,
+                               "%s waits %s %s in a loop, and the device idles after each wait.",
+                               clg_draft_function(draft), clg_say_where(draft),
+                               clg_say_times(draft, draft->total.count)),
+                       say_fix(draft));
     clg_waits_explain_latency(draft);
 }
 
@@ -72,8 +73,8 @@ const ClgRule clg_rule_wait_in_loop = {
     .family = CLG_FAMILY_WAITING,
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
-    .instance_actions = CLG_DO_NOT_WAIT,
     .loss_shape = CLG_LOSS_IN_WAKING,
+    .instance_noun = "wait",
     .collect = collect,
     .widen = clg_waits_widen,
     .explain = explain,

@@ -53,11 +53,11 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
     }
 }
 
-void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool needs_care)
+void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, ClgRemedyKind remedy)
 {
-    clg_collector_add(collector, wait->call, wait->idle_ns, needs_care);
+    clg_collector_add(collector, wait->call, wait->idle_ns, remedy);
     if (wait->ends_loop)
-        clg_collector_edit(collector, wait->call, (ClgEdit){wait->call, .actions = CLG_DO_KEEP});
+        clg_collector_spare(collector, wait->call);
 }
 
 /* On a CPU device, a kernel that is launched cold may have to start without most of its worker
@@ -149,8 +149,10 @@ static uint8_t flags_of_fix(const ClgDraft *draft)
     uint8_t flags = 0;
     for (uint32_t i = 0; i < finding->count; i++)
         flags |= call_flags[finding->instances[i]];
-    for (guint i = 0; i < finding->fix->edits->len; i++)
-        flags |= call_flags[g_array_index(finding->fix->edits, ClgEdit, i).call];
+    CLG_FOR_REMEDIES (remedy, finding) {
+        for (uint32_t i = 0; i < remedy->n_calls; i++)
+            flags |= call_flags[remedy->calls[i]];
+    }
     return flags;
 }
 

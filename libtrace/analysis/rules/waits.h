@@ -18,7 +18,7 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
                               const void *data);
 
 /* Adds the wait as an instance, which the fix keeps if it ends its loop. */
-void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, bool needs_care);
+void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, ClgRemedyKind remedy);
 
 /* For a finding that removes waits: the first widens its interval by what is not known of the
  * device's latencies, and the second says what they are. */

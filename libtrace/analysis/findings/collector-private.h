@@ -1,0 +1,44 @@
+/* What a rule has reported, until it is grouped into candidates. */
+#pragma once
+
+#include "libtrace/analysis/findings/collector.h"
+
+typedef struct {
+    ClgIndex call;
+    ClgRemedyKind remedy;
+} ClgFurtherChange;
+
+/* Places of different sorts are never one finding. */
+enum { CLG_N_SORTS = 2 * CLG_N_REMEDY_KINDS };
+
+static inline unsigned clg_tally_sort(const ClgTally *tally)
+{
+    return 2U * tally->remedy + tally->is_conditional;
+}
+
+/* One place. */
+typedef struct {
+    ClgTally tally;
+    ClgIndex leader; /* a place of the same group; the group's own is itself */
+    ClgTime group_loss_ns;
+    unsigned group_sort;
+    GArray *changes; /* ClgFurtherChange, or NULL */
+    GArray *effects; /* ClgEffect, or NULL */
+    ClgCandidate *candidate;
+} ClgEntry;
+
+struct ClgCollector {
+    const ClgScene *scene;
+    const ClgRule *rule;
+    uint8_t *instances; /* a bit for each call */
+    uint8_t *spared;    /* the same, for instances that the remedy leaves alone */
+    uint32_t n_instances;
+    bool needs_times;
+    ClgEntry *entries;                 /* for each place */
+    ClgIndex *last_place[CLG_N_SORTS]; /* for each loop or process; NULL until needed */
+    ClgMinorFault *minor;
+    ClgLossCurve *curve;
+    ClgCoverage *coverage;
+};
+
+ClgIndex clg_entry_find_leader(ClgEntry *entries, ClgIndex place);
