@@ -47,22 +47,36 @@ static void print_source_line(const ClgTerminal *terminal, const ClgModel *model
                            line, 1);
 }
 
+/* One in plain style gets its source line and its log only among everything. */
+static void print_mishap(const ClgTerminal *terminal, const ClgModel *model,
+                         const ClgMishap *mishap, ClgStyle style, bool everything)
+{
+    clg_terminal_paragraph(terminal, style, clg_phrase("%s: ", mishap->label), mishap->text,
+                           everything ? 0 : MOST_PARAGRAPH_LINES);
+    if (style == CLG_STYLE_PLAIN && !everything)
+        return;
+    print_source_line(terminal, model,
+                      clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack));
+    g_auto(GStrv) log = clg_mishap_log_lines(mishap, everything ? UINT32_MAX : BUILD_LOG_LINES);
+    for (char **line = log; *line != NULL; line++)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, line == log ? "   Log: " : "        ",
+                               *line, everything ? 0 : 2);
+}
+
 void clg_report_print_mishaps(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t most)
 {
-    const ClgModel *model = summary->model;
-    bool everything = most == UINT32_MAX;
     g_autoptr(GArray) mishaps = clg_list_mishaps(summary, most);
-    for (guint i = 0; i < mishaps->len; i++) {
-        const ClgMishap *mishap = &g_array_index(mishaps, ClgMishap, i);
-        clg_terminal_paragraph(terminal, CLG_STYLE_BAD, clg_phrase("%s: ", mishap->label),
-                               mishap->text, everything ? 0 : MOST_PARAGRAPH_LINES);
-        print_source_line(terminal, model,
-                          clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack));
-        g_auto(GStrv) log = clg_mishap_log_lines(mishap, everything ? most : BUILD_LOG_LINES);
-        for (char **line = log; *line != NULL; line++)
-            clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, line == log ? "   Log: " : "        ",
-                                   *line, everything ? 0 : 2);
-    }
+    for (guint i = 0; i < mishaps->len; i++)
+        print_mishap(terminal, summary->model, &g_array_index(mishaps, ClgMishap, i), CLG_STYLE_BAD,
+                     most == UINT32_MAX);
+}
+
+void clg_report_print_probes(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t most)
+{
+    g_autoptr(GArray) probes = clg_list_probes(summary, most);
+    for (guint i = 0; i < probes->len; i++)
+        print_mishap(terminal, summary->model, &g_array_index(probes, ClgMishap, i),
+                     CLG_STYLE_PLAIN, most == UINT32_MAX);
 }
 
 static const char *where_it_occurs(const ClgModel *model, const ClgFinding *finding, uint32_t most)

@@ -10,9 +10,10 @@ enum { CLG_LARGEST_CAUSES = 3 }; /* findings and leads on the first screen */
 /* A few lines: what went wrong, the verdict, the top findings and warnings about the trace. */
 void clg_report_print_summary(FILE *stream, const ClgSummary *summary);
 
-/* See clg_list_mishaps. */
+/* See clg_list_mishaps and clg_list_probes. */
 void clg_report_print_mishaps(const ClgTerminal *terminal, const ClgSummary *summary,
                               uint32_t most);
+void clg_report_print_probes(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t most);
 
 typedef enum {
     CLG_DEPTH_TITLE,    /* rule, place, and saving or cost */

@@ -53,6 +53,7 @@ static void add_failure(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_string(json, "result_name", clg_result_name(failure->result));
     clg_json_int(json, "count", failure->count);
     clg_json_bool(json, "of_command", failure->of_command);
+    clg_json_bool(json, "is_probe", failure->is_probe);
     clg_json_string(json, "name", failure->name);
     clg_json_string(json, "build_log", failure->build_log);
     add_stack(json, summary->model, clg_call_site(summary->model, failure->call)->stack);

@@ -13,12 +13,8 @@ enum { BAR_COLUMNS = 30, NEGLIGIBLE_PART = 1000, PARTS_OF_CRITICAL_PATH = 3, LON
 
 static const char *ending(const ClgProcess *process)
 {
-    const char *death = clg_phrase_ending(process);
-    if (death != NULL)
-        return clg_phrase(", %s", death);
-    if (process->exit_status == CLG_NO_VALUE || process->exit_status == 0)
-        return "";
-    return clg_phrase(", exit status %d", process->exit_status);
+    const char *words = clg_phrase_ending(process);
+    return words != NULL ? clg_phrase(", %s", words) : "";
 }
 
 static void print_run(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
@@ -177,5 +173,6 @@ void clg_section_trust(const ClgTerminal *terminal, const ClgSummary *summary, u
     if (summary->model->n_calls > 0)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Trust: ", trust_sentence(summary), 0);
     clg_report_print_warnings(terminal, summary->analysis, amount);
+    clg_report_print_probes(terminal, summary, amount);
     print_notes(terminal, summary, amount);
 }

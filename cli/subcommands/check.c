@@ -77,7 +77,7 @@ static const char *unexcused_flaw(const GArray *limits, const ClgSummary *summar
 {
     for (guint i = 0; i < limits->len && !summary->validity.is_cut_short; i++) {
         const ClgLimit *limit = &g_array_index(limits, ClgLimit, i);
-        if (strcmp(limit->name, "errors") == 0 && summary->failures.count <= limit->most.value)
+        if (strcmp(limit->name, "errors") == 0 && summary->validity.n_failures <= limit->most.value)
             return NULL;
     }
     return summary->validity.flaw;
@@ -116,7 +116,7 @@ static GArray *parse_limits(char **words, GError **error)
 static void print_warnings(const ClgSummary *summary)
 {
     int32_t exit_status = summary->validity.exit_status;
-    if (exit_status != 0 && summary->validity.flaw == NULL)
+    if (exit_status != 0 && !summary->validity.is_cut_short)
         clg_cli_say("warning: the traced program ended with status %d", exit_status);
     if (summary->left_out_ns > 0)
         clg_cli_say(
@@ -138,12 +138,15 @@ static int run_check(char **operands, GError **error)
         (baseline = clg_cli_summarise_running(baseline_path, error)) == NULL)
         return CLG_EXIT_TROUBLE;
     print_warnings(summary);
-    const char *uneven = baseline != NULL
-                             ? clg_find_uneven_timing(summary, operands[0], baseline, baseline_path)
-                             : NULL;
-    if (uneven != NULL)
-        clg_cli_say("warning: %s", uneven);
+    g_autoptr(GPtrArray) changes =
+        baseline != NULL
+            ? clg_list_changes_of_setting(baseline, baseline_path, summary, operands[0])
+            : g_ptr_array_new();
+    for (guint i = 0; i < changes->len; i++)
+        clg_cli_say("warning: %s", (const char *)changes->pdata[i]);
     const char *flaw = unexcused_flaw(limits, summary);
+    if (flaw == NULL)
+        flaw = summary->validity.unseen.reasons[CLG_NEEDS_RUN];
     int status = CLG_EXIT_OK;
     for (guint i = 0; i < limits->len; i++) {
         const ClgLimit *limit = &g_array_index(limits, ClgLimit, i);

@@ -217,14 +217,22 @@ static void warn_of_run(ClgComparison *comparison, int side)
 {
     const ClgSummary *summary = comparison->summaries[side];
     const char *path = comparison->paths[side];
-    if (summary->validity.flaw != NULL)
-        CLG_MODEL_APPEND(comparison, warnings,
-                         clg_phrase("In %s, %s.", path, summary->validity.flaw));
-    if (summary->left_out_ns > 0)
-        CLG_MODEL_APPEND(
-            comparison, warnings,
-            clg_phrase("In %s, the program was stopped or not recorded for %s, which is left out.",
-                       path, clg_phrase_time(summary->left_out_ns)));
+    const ClgValidity *validity = &summary->validity;
+    const char *reasons[] = {
+        validity->exit_status != 0 && !validity->is_cut_short
+            ? clg_phrase("the program ended with status %d", validity->exit_status)
+            : NULL,
+        validity->flaw,
+        validity->is_cut_short ? NULL : validity->unseen.reasons[CLG_NEEDS_RUN],
+        summary->left_out_ns > 0
+            ? clg_phrase("the program was stopped or not recorded for %s, which is left out",
+                         clg_phrase_time(summary->left_out_ns))
+            : NULL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++) {
+        if (reasons[i] != NULL)
+            CLG_MODEL_APPEND(comparison, warnings, clg_phrase("In %s, %s.", path, reasons[i]));
+    }
 }
 
 static void collect_warnings(ClgComparison *comparison, const ClgSummary *before,
@@ -235,10 +243,13 @@ static void collect_warnings(ClgComparison *comparison, const ClgSummary *before
     const char *mismatch = clg_find_mismatch(before, after);
     if (mismatch != NULL)
         CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", mismatch));
-    const char *uneven = clg_find_uneven_timing(before, comparison->paths[CLG_BEFORE], after,
-                                                comparison->paths[CLG_AFTER]);
-    if (uneven != NULL)
-        CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", uneven));
+    g_autoptr(GPtrArray) changes = clg_list_changes_of_setting(
+        before, comparison->paths[CLG_BEFORE], after, comparison->paths[CLG_AFTER]);
+    for (guint i = 0; i < changes->len; i++) {
+        const char *change = changes->pdata[i];
+        CLG_MODEL_APPEND(comparison, warnings, clg_phrase("The runs differ: %s.", change));
+        CLG_MODEL_APPEND(comparison, other_changes, change);
+    }
     comparison->is_comparable = mismatch == NULL && clg_flaw_beside(before, after) == NULL &&
                                 clg_flaw_beside(after, before) == NULL;
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {

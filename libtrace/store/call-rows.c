@@ -257,6 +257,21 @@ ClgIndex clg_loaded_call(const ClgModel *model, ClgIndex stored)
     return call < model->n_calls && model->whole_calls[call] == stored ? call : CLG_NONE;
 }
 
+/* A failure, or a command whose end is unknown, bears on any later window of time. Under --sampled
+ * and --host-only, a window's own commands tell as much. */
+static bool reaches_to_end(const ClgModel *model, ClgIndex call, ClgIndex index)
+{
+    const ClgSite *site = clg_call_site(model, call);
+    if (site->result != 0 || index == CLG_NONE)
+        return site->result != 0;
+    const ClgCommand *command = &model->commands[index];
+    if (command->state == CLG_STATE_NOT_SAMPLED ||
+        (command->state == CLG_STATE_UNTIMED &&
+         model->processes[model->threads[site->thread].process].host_only))
+        return false;
+    return command->state == CLG_STATE_FAILED || clg_need_unmet_by(model, command) != CLG_N_NEEDS;
+}
+
 static void put_block(ClgInsertion *row, ClgIndex block, const void *data)
 {
     const ClgModel *model = data;
@@ -267,6 +282,8 @@ static void put_block(ClgInsertion *row, ClgIndex block, const void *data)
         reach_ns = MAX(reach_ns, clg_call_end(model, call));
         if (command != CLG_NONE)
             reach_ns = MAX(reach_ns, model->commands[command].end_ns);
+        if (reaches_to_end(model, call, command))
+            reach_ns = model->end_ns;
     }
     clg_insertion_put(row, model->calls[first].begin_ns);
     clg_insertion_put(row, reach_ns);

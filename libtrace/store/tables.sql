@@ -159,7 +159,7 @@ CREATE TABLE stored_leads (
 
 CREATE TABLE stored_failures (
     id INTEGER PRIMARY KEY, call_id INT, result INT, result_name TEXT, count INT, of_command INT,
-    name TEXT, build_log TEXT);
+    is_probe INT, name TEXT, build_log TEXT);
 
 CREATE TABLE stored_memory_use (id INTEGER PRIMARY KEY, context_id INT, at_ns INT, bytes INT);
 

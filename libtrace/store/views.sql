@@ -251,7 +251,7 @@ LEFT JOIN stored_places f ON f.id = n.frame_id;
 
 CREATE VIEW failed_calls AS
 SELECT c.function, f.result, f.result_name, c.file, c.line, f.count, f.of_command, f.name,
-    f.build_log, f.call_id AS first_call_id
+    f.build_log, f.call_id AS first_call_id, f.is_probe
 FROM stored_failures f
 JOIN calls c ON c.id = f.call_id
 ORDER BY f.id;

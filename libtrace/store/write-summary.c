@@ -51,6 +51,7 @@ static void put_failure(ClgInsertion *row, ClgIndex index, const void *data)
     clg_insertion_put_text(row, clg_result_name(failure->result));
     clg_insertion_put(row, failure->count);
     clg_insertion_put(row, failure->of_command);
+    clg_insertion_put(row, failure->is_probe);
     clg_insertion_put_text(row, failure->name);
     clg_insertion_put_text(row, failure->build_log);
 }
@@ -85,9 +86,10 @@ void clg_write_summary(ClgStoreWriter *writer, const ClgSummary *summary)
     clg_store_writer_insert(writer, "summary",
                             "verdict, flaw, idle_ns, span_ns, peak_bytes, not_sampled", 1, put_run,
                             summary);
-    clg_store_writer_insert(writer, "failures",
-                            "call_id, result, result_name, count, of_command, name, build_log",
-                            summary->failures.n_groups, put_failure, summary->failures.groups);
+    clg_store_writer_insert(
+        writer, "failures",
+        "call_id, result, result_name, count, of_command, is_probe, name, build_log",
+        summary->failures.n_groups, put_failure, summary->failures.groups);
     const ClgMemoryFigures *memory = clg_summary_memory(summary);
     clg_store_writer_insert(writer, "memory_use", "context_id, at_ns, bytes", memory->n_steps,
                             put_memory_step, memory->steps);

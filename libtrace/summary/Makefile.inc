@@ -15,5 +15,6 @@ libclgtrace_a_SOURCES += \
 	%D%/steps.c %D%/steps.h \
 	%D%/statistics.c %D%/statistics.h \
 	%D%/summary.c %D%/summary.h \
+	%D%/unseen.c %D%/unseen.h \
 	%D%/validity.c %D%/validity.h \
 	%D%/verdict.c %D%/verdict.h

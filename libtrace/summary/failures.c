@@ -6,9 +6,10 @@
 #include "libtrace/model/result-names.h"
 
 #include <CL/cl.h>
+#include <stdlib.h>
 
 /* Whether programs make this call to learn what there is, and have a second choice ready. */
-static bool is_probe(const ClgSite *site)
+static bool is_query(const ClgSite *site)
 {
     switch (site->kind) {
     case CLG_CALL_CREATE_CONTEXT:
@@ -30,28 +31,47 @@ static bool has_error(const ClgSite *site)
     return site->result != CL_SUCCESS && site->result != CLG_NO_VALUE;
 }
 
-/* A bit for each call that was the last of a process that then gave up with an error. */
-static uint8_t *find_last_words(const ClgModel *model)
+/* How a process went on. Each call is CLG_NONE if it made none such. */
+typedef struct {
+    ClgIndex last_call;
+    ClgIndex last_launch;
+} Course;
+
+static Course *find_courses(const ClgModel *model)
 {
-    uint8_t *calls = clg_bits_new(model->n_calls);
-    g_autofree uint8_t *seen = clg_bits_new(model->n_processes);
-    for (ClgIndex call = model->n_calls; call-- > 0;) {
-        ClgIndex process = clg_process_of_call(model, call);
-        int32_t status = model->processes[process].exit_status;
-        if (!clg_bit_is_set(seen, process) && status != 0 && status != CLG_NO_VALUE)
-            clg_bit_set(calls, call);
-        clg_bit_set(seen, process);
+    Course *courses = g_new(Course, model->n_processes);
+    for (ClgIndex i = 0; i < model->n_processes; i++)
+        courses[i] = (Course){CLG_NONE, CLG_NONE};
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        Course *course = &courses[clg_process_of_call(model, call)];
+        ClgIndex command = clg_call_command(model, call);
+        course->last_call = call;
+        if (command != CLG_NONE && clg_is_kernel(model, command))
+            course->last_launch = call;
     }
-    return calls;
+    return courses;
 }
 
-/* `count` is 0 if neither the call nor its command failed. */
-static ClgFailure failure_of(const ClgModel *model, ClgIndex call, const uint8_t *last_words)
+/* `count` is 0 if the call and its command succeeded, or if it was only a query. */
+static ClgFailure failure_of(const ClgModel *model, ClgIndex call, const Course *courses)
 {
     const ClgSite *site = clg_call_site(model, call);
     ClgIndex command = clg_call_command(model, call);
-    if (has_error(site) && (!is_probe(site) || clg_bit_is_set(last_words, call)))
-        return (ClgFailure){.call = call, .result = site->result, .count = 1};
+    if (has_error(site)) {
+        ClgIndex index = clg_process_of_call(model, call);
+        const ClgProcess *process = &model->processes[index];
+        const Course *course = &courses[index];
+        bool ended_badly = clg_ended_with_error(process);
+        bool gave_up = ended_badly && !process->ran_on && call == course->last_call;
+        bool went_on =
+            process->ran_on || (course->last_launch != CLG_NONE && course->last_launch > call);
+        if (!is_query(site) || gave_up)
+            return (ClgFailure){.call = call,
+                                .result = site->result,
+                                .count = 1,
+                                .is_probe =
+                                    site->kind == CLG_CALL_BUILD && went_on && !ended_badly};
+    }
     if (command == CLG_NONE || model->commands[command].state != CLG_STATE_FAILED)
         return (ClgFailure){0};
     return (ClgFailure){.call = call,
@@ -67,44 +87,61 @@ static ClgIndex group_of(GHashTable *keys, const ClgModel *model, const ClgFailu
     ClgKey key = clg_key_of_place(clg_stack_own_frame(model, site->stack));
     key.words[2] = (uintptr_t)site->function;
     key.words[3] = (uint32_t)failure->result;
-    key.words[4] = failure->of_command;
+    key.words[4] = 2U * failure->of_command + failure->is_probe;
     key.words[5] = (uintptr_t)failure->name;
     return clg_keys_number(keys, key);
 }
 
-static bool any_site_has_error(const ClgModel *model)
+static bool any_has_failed(const ClgModel *model)
 {
     for (ClgIndex site = 0; site < model->n_sites; site++) {
         if (has_error(&model->sites[site]))
             return true;
     }
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        if (model->commands[command].state == CLG_STATE_FAILED)
+            return true;
+    }
     return false;
 }
 
-ClgFailures clg_find_failures(const ClgModel *model, uint32_t n_failed_commands)
+static int compare_groups(const void *first, const void *second)
+{
+    const ClgFailure *a = first;
+    const ClgFailure *b = second;
+    return a->is_probe != b->is_probe ? a->is_probe - b->is_probe
+                                      : (a->call > b->call) - (a->call < b->call);
+}
+
+ClgFailures clg_find_failures(const ClgModel *model, ClgTime until_ns)
 {
     ClgFailures failures = {0};
-    if (n_failed_commands == 0 && !any_site_has_error(model))
+    if (!any_has_failed(model))
         return failures;
-    g_autofree uint8_t *last_words = find_last_words(model);
+    g_autofree Course *courses = find_courses(model);
     g_autoptr(GHashTable) logs = g_hash_table_new(NULL, NULL);
     for (ClgIndex i = 0; i < model->n_build_logs; i++)
         g_hash_table_insert(logs, GUINT_TO_POINTER(model->build_logs[i].call),
                             (char *)model->build_logs[i].text);
     g_autoptr(GHashTable) keys = clg_keys_new();
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
-        ClgFailure failure = failure_of(model, call, last_words);
+    for (ClgIndex call = 0; call < model->n_calls && model->calls[call].begin_ns < until_ns;
+         call++) {
+        ClgFailure failure = failure_of(model, call, courses);
         if (failure.count == 0)
             continue;
-        failures.count++;
+        failures.count += !failure.is_probe;
         ClgIndex group = group_of(keys, model, &failure);
-        if (group < failures.n_groups)
+        if (group < failures.n_groups) {
             failures.groups[group].count++;
-        else
+        } else {
             group = CLG_MODEL_APPEND(&failures, groups, failure);
+            failures.n_probes += failure.is_probe;
+        }
         if (failures.groups[group].build_log == NULL)
             failures.groups[group].build_log = g_hash_table_lookup(logs, GUINT_TO_POINTER(call));
     }
+    if (failures.n_probes > 0)
+        qsort(failures.groups, failures.n_groups, sizeof *failures.groups, compare_groups);
     return failures;
 }
 

@@ -14,17 +14,20 @@ static void cut_off(GArray *mishaps, guint first, uint32_t most, uint32_t count,
     last->text = clg_phrase("%s (%s)", last->text, clg_phrase_counted(count - most, what));
 }
 
-static void add_failures(GArray *mishaps, const ClgSummary *summary, uint32_t most)
+static void add_failures(GArray *mishaps, const ClgModel *model, const ClgFailure *failures,
+                         uint32_t count, uint32_t most)
 {
-    const ClgFailures *failures = &summary->failures;
-    for (uint32_t i = 0; i < MIN(failures->n_groups, most); i++) {
-        const ClgFailure *failure = &failures->groups[i];
-        ClgMishap mishap = {"Failed",
-                            clg_phrase("%s.", clg_phrase_failure(summary->model, failure)),
+    if (count == 0)
+        return;
+    guint first = mishaps->len;
+    for (const ClgFailure *failure = failures; failure < failures + MIN(count, most); failure++) {
+        ClgMishap mishap = {failure->is_probe ? "Probe" : "Failed",
+                            clg_phrase("%s%s.", clg_phrase_failure(model, failure),
+                                       failure->is_probe ? ", and the program went on" : ""),
                             failure->call, failure->build_log};
         g_array_append_val(mishaps, mishap);
     }
-    cut_off(mishaps, 0, most, failures->n_groups, "more failure");
+    cut_off(mishaps, first, most, count, "more failure");
 }
 
 static const char *phrase_call(const ClgModel *model, ClgIndex call)
@@ -71,8 +74,8 @@ static void add_stuck_calls(GArray *mishaps, const ClgAnalysis *analysis, uint32
     }
 }
 
-/* Those that died outside OpenCL. Returns their number. */
-static uint32_t add_deaths(GArray *mishaps, const ClgSummary *summary)
+/* The processes that ended badly outside OpenCL. Returns their number. */
+static uint32_t add_endings(GArray *mishaps, const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
     g_autofree uint8_t *has_stuck_call = clg_bits_new(model->n_processes);
@@ -99,12 +102,24 @@ static uint32_t add_deaths(GArray *mishaps, const ClgSummary *summary)
 GArray *clg_list_mishaps(const ClgSummary *summary, uint32_t most)
 {
     GArray *mishaps = g_array_new(FALSE, FALSE, sizeof(ClgMishap));
-    add_failures(mishaps, summary, most);
-    guint first = mishaps->len;
-    uint32_t n_deaths = add_deaths(mishaps, summary);
+    uint32_t n_endings = add_endings(mishaps, summary);
     add_stuck_calls(mishaps, summary->analysis, most);
-    cut_off(mishaps, first, most, n_deaths + summary->analysis->n_stuck_calls, "more such case");
+    cut_off(mishaps, 0, most, n_endings + summary->analysis->n_stuck_calls, "more such case");
+    const ClgFailures *failures = &summary->failures;
+    add_failures(mishaps, summary->model, failures->groups, failures->n_groups - failures->n_probes,
+                 most);
     return mishaps;
+}
+
+GArray *clg_list_probes(const ClgSummary *summary, uint32_t most)
+{
+    GArray *probes = g_array_new(FALSE, FALSE, sizeof(ClgMishap));
+    const ClgFailures *failures = &summary->failures;
+    if (failures->n_probes > 0)
+        add_failures(probes, summary->model,
+                     &failures->groups[failures->n_groups - failures->n_probes], failures->n_probes,
+                     most);
+    return probes;
 }
 
 char **clg_mishap_log_lines(const ClgMishap *mishap, uint32_t most)

@@ -129,9 +129,8 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
     measure_processes(summary);
     summary->imbalance = measure_imbalance(summary);
     measure_threads(summary);
-    summary->failures =
-        clg_find_failures(summary->model, summary->analysis->trust.n_by_state[CLG_STATE_FAILED]);
-    summary->validity = clg_judge_validity(summary);
+    summary->failures = clg_find_failures(summary->model, CLG_MAX_TIME + 1);
+    summary->validity = clg_judge_validity(summary, filled, window);
     summary->verdict = clg_reach_verdict(summary);
     return g_steal_pointer(&summary);
 }
@@ -140,8 +139,11 @@ ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgre
 {
     g_autoptr(ClgModel) running = clg_model_without_stops(summary->model);
     ClgSummary *shorter = clg_summary_new(running, CLG_WHOLE_TRACE, progress);
-    if (shorter != NULL)
-        shorter->left_out_ns = clg_left_out_time(summary->analysis->part_ns);
+    if (shorter == NULL)
+        return NULL;
+    g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(shorter->phrases);
+    shorter->validity = clg_validity_copy(summary->validity);
+    shorter->left_out_ns = clg_left_out_time(summary->analysis->part_ns);
     return shorter;
 }
 

@@ -13,6 +13,7 @@
 #include "libtrace/summary/memory.h"
 #include "libtrace/summary/ranges.h"
 #include "libtrace/summary/statistics.h"
+#include "libtrace/summary/unseen.h"
 
 /* Summed over the devices, each from its first enqueue to its last command's end, without the
  * time that its process was stopped. */
@@ -47,12 +48,14 @@ typedef struct {
     ClgSpread device_work;
 } ClgImbalance;
 
-/* Whether the figures are those of a whole, sound run. */
+/* Whether the figures are those of a whole run that went well. */
 typedef struct {
     int32_t exit_status;  /* the first other than 0 of a process that calls OpenCL, else 0 */
     const char *flaw;     /* why they are not, as a clause; or NULL */
     const char *headline; /* the flaw in a word or two: "Crashed" */
     bool is_cut_short;    /* the flaw is more than failed calls */
+    uint32_t n_failures;  /* from the start of the trace to the end of the window */
+    ClgUnseen unseen;
 } ClgValidity;
 
 typedef struct {

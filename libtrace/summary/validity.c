@@ -4,6 +4,7 @@
 #include "libtrace/model/phrase.h"
 
 #include <signal.h>
+#include <string.h>
 
 /* A process that vanished this far into a call was more likely killed for hanging than crashed. */
 #define SHORTEST_HANG (500 * CLG_MILLISECOND)
@@ -21,18 +22,22 @@ static bool has_crashed(const ClgProcess *process)
            number == SIGABRT || number == SIGTRAP || number == SIGSYS;
 }
 
-const char *clg_phrase_subject(const ClgModel *model, ClgIndex process)
+static bool has_died(const ClgProcess *process)
 {
-    return model->n_processes > 1 ? clg_phrase_process(model, process) : "the program";
+    return signal_of(process) != 0 || process->vanished;
 }
 
 const char *clg_phrase_ending(const ClgProcess *process)
 {
     int number = signal_of(process);
-    if (number == 0)
-        return process->vanished ? "crashed or was killed" : NULL;
-    return clg_phrase("%s signal %d (%s)", has_crashed(process) ? "crashed with" : "was ended by",
-                      number, g_strsignal(number));
+    if (number != 0)
+        return clg_phrase("%s signal %d (%s)",
+                          has_crashed(process) ? "crashed with" : "was ended by", number,
+                          g_strsignal(number));
+    if (process->vanished)
+        return "crashed or was killed";
+    return clg_ended_with_error(process) ? clg_phrase("ended with status %d", process->exit_status)
+                                         : NULL;
 }
 
 const char *clg_label_ending(const ClgModel *model, ClgIndex process, ClgIndex call)
@@ -42,15 +47,17 @@ const char *clg_label_ending(const ClgModel *model, ClgIndex process, ClgIndex c
     if (model->processes[process].vanished &&
         (call == CLG_NONE || clg_length_of_call(model, call) < SHORTEST_HANG))
         return "Crashed or killed";
-    return call != CLG_NONE ? "Stuck" : "Killed";
+    if (call != CLG_NONE)
+        return "Stuck";
+    return has_died(&model->processes[process]) ? "Killed" : "Failed";
 }
 
 static int32_t find_exit_status(const ClgSummary *summary)
 {
     for (ClgIndex i = 0; i < summary->model->n_processes; i++) {
-        int32_t status = summary->model->processes[i].exit_status;
-        if (summary->processes[i].n_calls > 0 && status != 0 && status != CLG_NO_VALUE)
-            return status;
+        const ClgProcess *process = &summary->model->processes[i];
+        if (summary->processes[i].n_calls > 0 && clg_ended_with_error(process))
+            return process->exit_status;
     }
     return 0;
 }
@@ -74,14 +81,11 @@ static ClgVerdict find_cut(const ClgSummary *summary)
         const ClgProcess *process = &model->processes[i];
         if (process->stop_reason != NULL || process->lost_calls > 0)
             return (ClgVerdict){"Recording stopped early", "recording stopped early"};
-        const char *ending = clg_phrase_ending(process);
-        if (summary->processes[i].n_calls > 0 && ending != NULL)
-            return (ClgVerdict){clg_label_ending(model, i, find_stuck_call(summary->analysis, i)),
-                                clg_phrase("%s %s", clg_phrase_subject(model, i), ending)};
-        if (summary->processes[i].n_calls > 0 && process->exit_status > CLG_SIGNAL_STATUS)
-            return (ClgVerdict){"Ended with an error",
-                                clg_phrase("%s ended with status %d", clg_phrase_subject(model, i),
-                                           process->exit_status)};
+        if (summary->processes[i].n_calls > 0 &&
+            (has_died(process) || process->exit_status > CLG_SIGNAL_STATUS))
+            return (ClgVerdict){
+                clg_label_ending(model, i, find_stuck_call(summary->analysis, i)),
+                clg_phrase("%s %s", clg_phrase_subject(model, i), clg_phrase_ending(process))};
     }
     for (uint32_t i = 0; i < summary->analysis->n_stuck_calls; i++) {
         const ClgSite *site = clg_call_site(model, summary->analysis->stuck_calls[i].call);
@@ -94,32 +98,63 @@ static ClgVerdict find_cut(const ClgSummary *summary)
     return (ClgVerdict){0};
 }
 
-static ClgVerdict describe_failures(const ClgSummary *summary)
+static ClgVerdict describe_failures(const ClgModel *model, const ClgFailures *failures)
 {
-    const ClgFailure *first = summary->failures.groups;
-    if (summary->failures.count == 0)
+    const ClgFailure *first = failures->groups;
+    if (failures->count == 0)
         return (ClgVerdict){0};
-    const char *function = clg_call_site(summary->model, first->call)->function;
+    const char *function = clg_call_site(model, first->call)->function;
     return (ClgVerdict){clg_phrase("%s failed", first->of_command ? "A command" : function),
-                        clg_phrase_failure(summary->model, first)};
+                        clg_phrase_failure(model, first)};
 }
 
-ClgValidity clg_judge_validity(const ClgSummary *summary)
+/* A failure spoils all that follows it, so a window answers for those before it too. */
+ClgValidity clg_judge_validity(const ClgSummary *summary, const ClgModel *model,
+                               ClgTimeWindow window)
 {
+    ClgFailures so_far = summary->failures;
+    if (window.n_spans > 0)
+        so_far = clg_find_failures(model, window.spans[window.n_spans - 1].end_ns + 1);
     ClgVerdict cut = find_cut(summary);
-    ClgVerdict flaw = cut.text != NULL ? cut : describe_failures(summary);
-    return (ClgValidity){find_exit_status(summary), flaw.text, flaw.headline, cut.text != NULL};
+    ClgVerdict flaw = cut.text != NULL ? cut : describe_failures(model, &so_far);
+    if (window.n_spans > 0)
+        g_free(so_far.groups);
+    return (ClgValidity){.exit_status = find_exit_status(summary),
+                         .flaw = flaw.text,
+                         .headline = flaw.headline,
+                         .is_cut_short = cut.text != NULL,
+                         .n_failures = so_far.count,
+                         .unseen = clg_find_unseen(model, window)};
+}
+
+ClgValidity clg_validity_copy(ClgValidity validity)
+{
+    validity.flaw = clg_phrase_take(g_strdup(validity.flaw));
+    validity.headline = clg_phrase_take(g_strdup(validity.headline));
+    for (ClgNeed need = 0; need < CLG_N_NEEDS; need++)
+        validity.unseen.reasons[need] = clg_phrase_take(g_strdup(validity.unseen.reasons[need]));
+    return validity;
+}
+
+static bool have_same_failures(const ClgSummary *first, const ClgSummary *second)
+{
+    const ClgFailures *ours = &first->failures;
+    const ClgFailures *theirs = &second->failures;
+    uint32_t n_groups = ours->n_groups - ours->n_probes;
+    bool same = first->validity.n_failures == second->validity.n_failures &&
+                n_groups == theirs->n_groups - theirs->n_probes;
+    for (uint32_t i = 0; same && i < n_groups; i++)
+        same = ours->groups[i].result == theirs->groups[i].result &&
+               ours->groups[i].count == theirs->groups[i].count;
+    return same;
 }
 
 const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other)
 {
-    const ClgFailures *ours = &summary->failures;
-    const ClgFailures *theirs = &other->failures;
-    bool same = !summary->validity.is_cut_short && ours->n_groups == theirs->n_groups;
-    for (uint32_t i = 0; same && i < ours->n_groups; i++)
-        same = ours->groups[i].result == theirs->groups[i].result &&
-               ours->groups[i].count == theirs->groups[i].count;
-    return same ? NULL : summary->validity.flaw;
+    const ClgValidity *validity = &summary->validity;
+    bool is_excused = !validity->is_cut_short && have_same_failures(summary, other);
+    return validity->flaw != NULL && !is_excused ? validity->flaw
+                                                 : validity->unseen.reasons[CLG_NEEDS_RUN];
 }
 
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)
@@ -143,8 +178,8 @@ static bool was_sampled(const ClgModel *model)
     return false;
 }
 
-const char *clg_find_uneven_timing(const ClgSummary *first, const char *first_name,
-                                   const ClgSummary *second, const char *second_name)
+static const char *find_uneven_timing(const ClgSummary *first, const char *first_name,
+                                      const ClgSummary *second, const char *second_name)
 {
     bool first_is_sampled = was_sampled(first->model);
     const ClgTrust *full = &(first_is_sampled ? second : first)->analysis->trust;
@@ -155,4 +190,45 @@ const char *clg_find_uneven_timing(const ClgSummary *first, const char *first_na
                       first_is_sampled ? first_name : second_name,
                       clg_phrase_time(full->distortion_ns),
                       first_is_sampled ? second_name : first_name);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* The different names, or drivers, of the devices that ran commands; NULL if none did. */
+static const char *list_devices(const ClgSummary *summary, bool drivers)
+{
+    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (ClgIndex i = 0; i < summary->model->n_devices; i++) {
+        const ClgDevice *device = &summary->model->devices[i];
+        if (summary->analysis->devices[i].n_commands > 0)
+            g_hash_table_add(texts, (char *)(drivers ? clg_phrase("%s %s", device->platform,
+                                                                  device->driver_version)
+                                                     : device->name));
+    }
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(texts), compare_texts);
+    const char *list = NULL;
+    for (const GList *text = sorted; text != NULL; text = text->next)
+        list = list != NULL ? clg_phrase("%s and %s", list, (char *)text->data) : text->data;
+    return list;
+}
+
+GPtrArray *clg_list_changes_of_setting(const ClgSummary *first, const char *first_name,
+                                       const ClgSummary *second, const char *second_name)
+{
+    GPtrArray *changes = g_ptr_array_new();
+    for (int drivers = 0; drivers <= 1; drivers++) {
+        const char *before = list_devices(first, drivers);
+        const char *after = list_devices(second, drivers);
+        if (before != NULL && after != NULL && strcmp(before, after) != 0)
+            g_ptr_array_add(changes, (char *)clg_phrase("the %s is %s in %s, but %s in %s",
+                                                        drivers ? "driver" : "device", before,
+                                                        first_name, after, second_name));
+    }
+    const char *uneven = find_uneven_timing(first, first_name, second, second_name);
+    if (uneven != NULL)
+        g_ptr_array_add(changes, (char *)uneven);
+    return changes;
 }

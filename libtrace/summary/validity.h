@@ -5,25 +5,29 @@
 
 enum { CLG_SIGNAL_STATUS = 128 }; /* plus the signal's number */
 
-/* Needs the summary's failures and its figures for each process. */
-ClgValidity clg_judge_validity(const ClgSummary *summary);
+/* Needs the summary's failures and its figures for each process. `model` is the one that its window
+ * was cut from. */
+ClgValidity clg_judge_validity(const ClgSummary *summary, const ClgModel *model,
+                               ClgTimeWindow window);
 
-/* The run's flaw, unless that is only failures which the other run has too. */
+/* The same, with its words in the current pool of phrases. */
+ClgValidity clg_validity_copy(ClgValidity validity);
+
+/* Why the run's wall time says nothing beside the other's, as a clause; or NULL. Failures that both
+ * runs have are no reason. */
 const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other);
 
 /* Why the times of two runs cannot be compared, as a clause; or NULL. */
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second);
 
-/* If only one run was sampled, and timing every command slowed the other: a clause that says so.
- * Else NULL. */
-const char *clg_find_uneven_timing(const ClgSummary *first, const char *first_name,
-                                   const ClgSummary *second, const char *second_name);
+/* Clauses on what differs beside the program, and may explain a change in its times: the devices,
+ * their drivers, and the cost of timing. The caller frees the array. */
+GPtrArray *clg_list_changes_of_setting(const ClgSummary *first, const char *first_name,
+                                       const ClgSummary *second, const char *second_name);
 
-/* "the program", or the process's name if there are several. */
-const char *clg_phrase_subject(const ClgModel *model, ClgIndex process);
-
-/* "crashed with signal 11 (Segmentation fault)"; NULL if it exited. */
+/* "crashed with signal 11 (Segmentation fault)"; "ended with status 3"; NULL if it ended
+ * well or ran on. */
 const char *clg_phrase_ending(const ClgProcess *process);
 
-/* "Crashed", "Killed" or "Stuck". `call` is one that never returned, or CLG_NONE. */
+/* "Failed", "Crashed", "Killed" or "Stuck". `call` is one that never returned, or CLG_NONE. */
 const char *clg_label_ending(const ClgModel *model, ClgIndex process, ClgIndex call);

@@ -141,7 +141,9 @@ static ClgVerdict add_reservations(const ClgSummary *summary, ClgVerdict verdict
     if (summary->validity.flaw != NULL)
         verdict = (ClgVerdict){
             summary->validity.headline,
-            clg_phrase("This is no sound run: %s. %s", summary->validity.flaw, verdict.text)};
+            clg_phrase("%s: %s. %s",
+                       summary->validity.is_cut_short ? "The run is incomplete" : "The run failed",
+                       summary->validity.flaw, verdict.text)};
 
     return verdict;
 }

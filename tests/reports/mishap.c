@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KIB = 1024, TRIES = 3 };
+enum { KIB = 1024, TRIES = 3, STEPS = 5000 };
 
 static const size_t one = 1;
 static cl_platform_id platform;
@@ -56,6 +56,37 @@ static void fail_command(void)
     clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 1, &gate, &done); /* doomed */
     clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES);
     clWaitForEvents(1, &done);
+}
+
+static void launch_in_loop(void)
+{
+    cl_kernel kernel = build("kernel void advance() {}");
+    for (int i = 0; i < STEPS; i++) {
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+        clFinish(queue);
+    }
+}
+
+static void do_without_feature(void)
+{
+    build("kernel void advance() { absent_feature(); }");
+    launch_in_loop();
+}
+
+static void fail_to_set_up(void)
+{
+    clCreateBuffer(context, CL_MEM_READ_WRITE, 0, NULL, NULL); /* empty */
+    launch_in_loop();
+}
+
+static void leave_work_undone(void)
+{
+    cl_kernel kernel = build("kernel void advance() {}");
+    cl_event never = clCreateUserEvent(context, NULL);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+    clFinish(queue);
+    for (int i = 0; i < TRIES; i++)
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 1, &never, NULL);
 }
 
 static void crash_in_call(void)
@@ -116,6 +147,12 @@ int main(int argc, char **argv)
         *nowhere = 0;
     else if (strcmp(mode, "crash-in-call") == 0)
         crash_in_call();
+    else if (strcmp(mode, "feature") == 0)
+        do_without_feature();
+    else if (strcmp(mode, "set-up") == 0)
+        fail_to_set_up();
+    else if (strcmp(mode, "undone") == 0)
+        leave_work_undone();
     else if (strcmp(mode, "svm") == 0)
         copy_shared_memory();
     else

@@ -91,6 +91,39 @@ class Failures(BadRun):
             [("clCreateContextFromType", -1, "CL_DEVICE_NOT_FOUND", line, 1, 0)],
         )
 
+    def test_a_build_that_the_program_gets_past_is_a_probe(self):
+        trace = mishap_trace("feature")
+        sql = "SELECT function, is_probe, flaw FROM failed_calls, trace_info"
+        self.assertEqual(query(trace, sql), [("clBuildProgram", 1, None)])
+        self.assertTrue(json_of("report", trace)["failed_calls"][0]["is_probe"])
+        self.assertRegex(words_of("report", trace), "^Verdict: .* Probe: clBuildProgram at mishap")
+        self.assertIn("absent_feature", words_of("report", "--all", trace))
+        self.assertEqual(outcomes(trace, "errors=0", "wall=1h", status=0), ["ok"] * 2)
+        self.assertTrue(json_of("diff", mishap_trace("memory"), trace)["comparable"])
+        clgantt("check", trace, "errors=0", "--range", "steady")
+        failed = subjects.edited(trace, self.folder, "UPDATE stored_processes SET exit_status = 1")
+        self.assertEqual(outcomes(failed, "errors=0", status=1), ["FAILED"])
+
+    def test_an_exit_status_other_than_0_comes_first(self):
+        trace = mishap_trace("no-device", 1)
+        self.assertRegex(
+            words_of("report", trace),
+            "^Failed: the program ended with status 1. .* Failed: clCreateContextFromType",
+        )
+        self.assertRegex(words_of("diff", trace, trace), r"^Warning: In \S+, .* status 1\. ")
+
+    def test_a_part_does_not_hide_a_failure_before_it(self):
+        trace = mishap_trace("set-up")
+        late = value(trace, "SELECT begin_ns FROM calls ORDER BY id DESC LIMIT 1 OFFSET 100")
+        for part in ("--range", "steady"), ("--from", f"{late}ns"):
+            with self.subTest(part):
+                for limit in "wall=1h", "errors=0":
+                    self.assertEqual(outcomes(trace, limit, *part, status=2), ["UNKNOWN"])
+                self.assertEqual(
+                    outcomes(trace, "errors=1", "wall=1h", *part, status=0), ["ok"] * 2
+                )
+                self.assertIn("clCreateBuffer", json_of("report", trace, *part)["flaw"])
+
     def test_a_kept_limit_on_errors_excuses_them_and_nothing_else(self):
         trace = mishap_trace("enqueue")
         self.assertEqual(outcomes(trace, "wall=1h", "errors=3", status=0), ["ok"] * 2)
@@ -108,6 +141,43 @@ class Failures(BadRun):
         trace = subjects.edited(mishap_trace("build"), self.folder, sql, "\x1b[2J\r\n\n" * 99)
         self.assertEqual(clgantt("report", trace).stdout.count("\\x1b[2J\n"), 4)
         self.assertEqual(clgantt("report", "--all", trace).stdout.count("\\x1b[2J\n"), 99)
+
+
+class PartlySeen(BadRun):
+    LIMITS = "wall=1h", "errors=0", "memory=1GiB", "idle=100%", "kernel=1h", "late-flush=1h"
+
+    def assertNothingPasses(self, trace, cause):
+        self.assertEqual(outcomes(trace, *self.LIMITS, status=2), ["UNKNOWN"] * len(self.LIMITS))
+        for first, second in (trace, subjects.loop_trace()), (subjects.loop_trace(), trace):
+            result = clgantt("check", first, "regression=1h", "-b", second, status=2)
+            self.assertRegex(result.stdout, f"^UNKNOWN .*{cause}")
+        self.assertNoGain(trace, cause)
+
+    def test_work_that_was_left_undone(self):
+        self.assertNothingPasses(mishap_trace("undone"), "no end was seen for 3 of 4 commands")
+
+    def test_time_that_was_not_recorded(self):
+        first, last = query(
+            subjects.loop_trace(), "SELECT min(end_ns), max(start_ns) FROM commands"
+        )[0]
+        for sql, cause in (
+            ("UPDATE stored_processes SET ran_on = 1, exit_status = NULL", "still running"),
+            ("UPDATE stored_processes SET unrecorded_before_ns = 1000000000", "first 1.00 s"),
+            ("INSERT INTO stored_stops VALUES (1, 1, 1000, 2000, 1)", "paused"),
+        ):
+            with self.subTest(cause):
+                trace = subjects.edited(subjects.loop_trace(), self.folder, sql)
+                self.assertNothingPasses(trace, cause)
+                clgantt("check", trace, *self.LIMITS, "--from", f"{first}ns", "--to", f"{last}ns")
+                clgantt("check", trace, "wall=1h", "--range", "steady", status=2)
+                self.assertEqual(outcomes(trace, "wall=1ns", status=1), ["FAILED"])
+
+    def test_a_rank_that_is_missing(self):
+        sql = "UPDATE stored_processes SET rank = ?1, pid = ?1 + 1"
+        ranks = [subjects.edited(mishap_trace("memory"), self.folder, sql, n) for n in range(3)]
+        for chosen, status in (ranks, 0), (ranks[::2], 2), (ranks[2:], 0):
+            clgantt("merge", "-f", "-o", self.folder / "job.db", *chosen)
+            clgantt("check", self.folder / "job.db", "memory=1GiB", status=status)
 
 
 class Crashes(BadRun):
@@ -179,6 +249,20 @@ class Credit(harness.TestCase):
         saving = json_of("diff", before, simulated("once/subject.c", *WAIT_ONCE))["saving"]
         self.assertFalse(saving["credited"])
         self.assertRegex(saving["other_changes"][0], r"^kernel \S+ took 4\.\d+ s → ")
+
+    def test_another_device_or_driver_is_named_and_not_credited(self):
+        before, after = simulated("waits/subject.c"), simulated("once/subject.c", *WAIT_ONCE)
+        for column, word in ("name", "device"), ("driver_version", "driver"):
+            other = subjects.edited(
+                after, self.folder, f"UPDATE stored_devices SET {column} = 'X9'"
+            )
+            change = rf"the {word} is .* but .*X9 in"
+            self.assertRegex(
+                words_of("diff", before, other), f"^Warning: The runs differ: {change}"
+            )
+            diff = json_of("diff", before, other)
+            self.assertEqual((diff["comparable"], diff["saving"]["credited"]), (True, False))
+            self.assertRegex(clgantt("check", other, "regression=1h", "-b", before).stderr, change)
 
     def test_host_work_that_went_is_not(self):
         sleep = ("    return strcmp", "    sleep(3);\n    return strcmp")

@@ -112,6 +112,12 @@ static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
         for (char **line = log; *line != NULL; line++)
             gtk_box_append(self->mishaps, clg_label_new(*line, "monospace"));
     }
+    g_autoptr(GArray) probes = clg_list_probes(summary, 1);
+    for (guint i = 0; i < probes->len; i++) {
+        const ClgMishap *probe = &g_array_index(probes, ClgMishap, i);
+        gtk_box_append(self->mishaps,
+                       clg_label_new(clg_phrase("%s: %s", probe->label, probe->text), "dim-label"));
+    }
 }
 
 /* A rule may need more repeats than a short part holds, while the timeline shows its loss there. */

@@ -1,0 +1,27 @@
+/* What a trace does not show of its run. No figure that could be changed by it may pass as good. */
+#pragma once
+
+#include "libtrace/model/window.h"
+
+/* What a figure needs to have seen. Each includes those before it. */
+typedef enum {
+    CLG_NEEDS_RUN,          /* all of every process's life, and its work done */
+    CLG_NEEDS_COMMANDS,     /* every command, and how it ended */
+    CLG_NEEDS_KERNEL_TIMES, /* measured, or estimated from a sample */
+    CLG_NEEDS_ALL_TIMES,
+    CLG_N_NEEDS,
+} ClgNeed;
+
+typedef struct {
+    const char *reasons[CLG_N_NEEDS]; /* why that need is not met, as a clause; or NULL */
+} ClgUnseen;
+
+/* `model` is the one that the window is cut from. A window that reaches an end of the trace asks
+ * about the run beyond that end too, and one of named ranges asks about all of the run. */
+ClgUnseen clg_find_unseen(const ClgModel *model, ClgTimeWindow window);
+
+/* The least need that a command leaves unmet, or CLG_N_NEEDS. */
+ClgNeed clg_need_unmet_by(const ClgModel *model, const ClgCommand *command);
+
+/* "the program", or the process's name if there are several. */
+const char *clg_phrase_subject(const ClgModel *model, ClgIndex process);
