@@ -37,13 +37,12 @@ libclgtrace_a_SOURCES += \
 	%D%/graph/graph.c %D%/graph/graph.h \
 	%D%/graph/host-effects.c %D%/graph/host-effects.h \
 	%D%/graph/latency.c \
-	%D%/graph/priors.c %D%/graph/priors.h \
+	%D%/graph/lengths.c %D%/graph/lengths.h \
 	%D%/graph/repeats.c %D%/graph/repeats.h \
 	%D%/graph/stalls.c \
 	%D%/graph/stops.c %D%/graph/stops.h \
 	%D%/graph/storage.c %D%/graph/storage.h \
 	%D%/graph/times.c \
-	%D%/graph/unsampled.c %D%/graph/unsampled.h \
 	%D%/host/idle-code.c \
 	%D%/host/idle.c %D%/host/idle.h \
 	%D%/host/loop-map.c %D%/host/loop-map.h \

@@ -23,9 +23,10 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     bool device_hung = clg_account_stuck_calls(analysis, graph);
     g_autofree uint8_t *estimated = NULL;
     if (analysis->trust.n_by_state[CLG_STATE_COMPLETE] < graph->model->n_commands)
-        estimated = clg_estimate_find_processes(graph->model);
+        estimated = clg_find_untimed_processes(graph->model);
     analysis->trust.any_from_host_calls = estimated != NULL;
-    g_autoptr(ClgEstimate) estimate = estimated != NULL ? clg_estimate_times(graph) : NULL;
+    g_autoptr(ClgModel) filled = estimated != NULL ? clg_estimate_finished(graph) : NULL;
+    graph->model = filled != NULL ? filled : graph->model;
     if (!clg_progress_update(progress, "Analysing", 0.1))
         return false;
     clg_graph_add_times(graph);

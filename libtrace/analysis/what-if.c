@@ -35,8 +35,9 @@ ClgReplay *clg_replay_finding(const ClgAnalysis *analysis, const ClgFinding *fin
 {
     g_autoptr(ClgModel) model = clg_model_without_stops(analysis->model);
     g_autoptr(ClgGraph) graph = clg_graph_new(model);
-    g_autoptr(ClgEstimate) estimate =
-        analysis->trust.any_from_host_calls ? clg_estimate_times(graph) : NULL;
+    g_autoptr(ClgModel) filled =
+        analysis->trust.any_from_host_calls ? clg_estimate_finished(graph) : clg_model_ref(model);
+    graph->model = filled;
     clg_graph_add_times(graph);
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_auto(ClgChanges) changes = {0};

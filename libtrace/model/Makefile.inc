@@ -2,6 +2,7 @@ libclgtrace_a_SOURCES += \
 	%D%/blame.c %D%/blame.h \
 	%D%/covering-waits.c %D%/covering-waits.h \
 	%D%/cpu-time.c %D%/cpu-time.h \
+	%D%/derive.c %D%/derive.h \
 	%D%/describe.c %D%/describe.h \
 	%D%/error.c %D%/error.h \
 	%D%/keys.c %D%/keys.h \

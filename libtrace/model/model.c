@@ -16,45 +16,18 @@ ClgModel *clg_model_ref(const ClgModel *model)
     return g_atomic_rc_box_acquire((ClgModel *)model);
 }
 
-ClgModel *clg_model_copy(const ClgModel *model)
-{
-    ClgModel *copy = clg_model_new();
-    copy->whole = clg_model_ref(model);
-    copy->end_ns = model->end_ns;
-    copy->cuts = model->cuts;
-    copy->n_cuts = model->n_cuts;
-    copy->whole_calls = model->whole_calls;
-#define COPY_ARRAY(Type, name)                                                                     \
-    for (ClgIndex i = 0; i < model->n_##name; i++)                                                 \
-        CLG_MODEL_APPEND(copy, name, model->name[i]);
-    CLG_MODEL_ARRAYS(COPY_ARRAY)
-#undef COPY_ARRAY
-    return copy;
-}
-
-ClgModel *clg_model_copy_commands(const ClgModel *model)
-{
-    ClgModel *copy = clg_model_new();
-    GStringChunk *strings = copy->strings;
-    *copy = *model;
-    copy->strings = strings;
-    copy->whole = clg_model_ref(model);
-    copy->commands = g_memdup2(model->commands, model->n_commands * sizeof *model->commands);
-    return copy;
-}
-
 static void clear_model(void *data)
 {
     ClgModel *model = data;
 #define FREE_ARRAY(Type, name)                                                                     \
-    if (model->whole == NULL || model->name != model->whole->name)                                 \
+    if (model->base == NULL || model->name != model->base->name)                                   \
         g_free(model->name);
     CLG_MODEL_ARRAYS(FREE_ARRAY)
     FREE_ARRAY(ClgSpan, cuts)
     FREE_ARRAY(ClgIndex, whole_calls)
 #undef FREE_ARRAY
     g_string_chunk_free(model->strings);
-    clg_model_unref(model->whole);
+    clg_model_unref(model->base);
 }
 
 void clg_model_unref(ClgModel *model)

@@ -330,15 +330,10 @@ typedef struct ClgModel {
     ClgIndex *whole_calls;  /* of a window: for each call, its index in the whole trace */
     const char *written_by; /* of a loaded trace: the release that saved it */
     GStringChunk *strings;
-    struct ClgModel *whole; /* of a copy or a window: the model that owns its strings */
+    struct ClgModel *base; /* of a derived model: the owner of all that it shares; see derive.h */
 } ClgModel;
 
 ClgModel *clg_model_new(void);
-ClgModel *clg_model_copy(const ClgModel *model);
-
-/* A copy in which only the commands may be changed; it shares the other arrays. */
-ClgModel *clg_model_copy_commands(const ClgModel *model);
-
 ClgModel *clg_model_ref(const ClgModel *model);
 void clg_model_unref(ClgModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgModel, clg_model_unref)

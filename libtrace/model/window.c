@@ -1,6 +1,7 @@
 #include "libtrace/model/window.h"
 
 #include "libtrace/model/cpu-time.h"
+#include "libtrace/model/derive.h"
 #include "libtrace/model/keys.h"
 #include "libtrace/model/span.h"
 
@@ -38,11 +39,16 @@ static bool holds(const ClgSpan *spans, uint32_t count, ClgTime time)
     return count > 0 && time >= span->begin_ns && time < span->end_ns;
 }
 
+static bool lasts_inside(const Cutter *cutter, ClgSpan span)
+{
+    return clip(cutter, span.end_ns) > clip(cutter, span.begin_ns);
+}
+
 /* A span of no length lies in the window that begins with it. */
 static bool reaches_into(const Cutter *cutter, ClgSpan span)
 {
     return holds(cutter->window.spans, cutter->window.n_spans, span.begin_ns) ||
-           clip(cutter, span.end_ns) > clip(cutter, span.begin_ns);
+           lasts_inside(cutter, span);
 }
 
 static ClgTime end_of(const Cutter *cutter)
@@ -50,36 +56,41 @@ static ClgTime end_of(const Cutter *cutter)
     return cutter->window.spans[cutter->window.n_spans - 1].end_ns;
 }
 
-static void copy_lasting_arrays(Cutter *cutter)
+static ClgTime clip_for_process(const void *cutter, G_GNUC_UNUSED ClgIndex process, ClgTime time)
 {
-#define COPY(array)                                                                                \
-    for (ClgIndex i = 0; i < cutter->whole->n_##array; i++)                                        \
-    CLG_MODEL_APPEND(cutter->part, array, cutter->whole->array[i])
-    COPY(processes);
-    COPY(threads);
-    COPY(devices);
-    COPY(contexts);
-    COPY(queues);
-    COPY(memories);
-    COPY(uses);
-    COPY(use_sets);
-    COPY(frames);
-    COPY(stacks);
-    COPY(sites);
-    COPY(shapes);
-    COPY(kernels);
-    COPY(notes);
-#undef COPY
+    return clip(cutter, time);
+}
+
+/* Joins the spans end to end, and moves every time of the part to its place among them. */
+static void clip_all_times(const Cutter *cutter)
+{
+    ClgModel *part = cutter->part;
+    clg_model_map_host_times(part, clip_for_process, cutter);
+    CLG_MODEL_UNSHARE(part, calls);
+    for (ClgCall *call = part->calls; call < part->calls + part->n_calls; call++) {
+        call->begin_ns = clip(cutter, call->begin_ns);
+        call->end_ns = clip(cutter, call->end_ns);
+    }
+    CLG_MODEL_UNSHARE(part, commands);
+    for (ClgIndex i = 0; i < part->n_commands; i++) {
+        ClgCommand *command = &part->commands[i];
+        command->queued_ns = clip(cutter, command->queued_ns);
+        command->submit_ns = clip(cutter, command->submit_ns);
+        command->start_ns = clip(cutter, command->start_ns);
+        command->end_ns = clip(cutter, command->end_ns);
+    }
+    part->end_ns = clip(cutter, end_of(cutter));
 }
 
 /* Start-up and teardown keep their names in a window that reaches into them. */
-static void clip_processes(Cutter *cutter)
+static void mark_cut_processes(Cutter *cutter)
 {
     const ClgModel *whole = cutter->whole;
     ClgSpan enqueues = {CLG_MAX_TIME, 0};
     if (whole->n_commands > 0)
         enqueues = (ClgSpan){whole->calls[whole->commands[0].call].begin_ns,
                              whole->calls[whole->commands[whole->n_commands - 1].call].begin_ns};
+    CLG_MODEL_UNSHARE(cutter->part, processes);
     for (ClgIndex i = 0; i < cutter->part->n_processes; i++) {
         ClgProcess *process = &cutter->part->processes[i];
         process->monotonic_origin_ns += cutter->window.spans[0].begin_ns;
@@ -88,31 +99,28 @@ static void clip_processes(Cutter *cutter)
             process->unrecorded_before_ns +=
                 MAX(0, cutter->window.spans[0].begin_ns - process->begin_ns);
         process->ran_on |= MIN(process->end_ns, enqueues.end_ns) > end_of(cutter);
-        process->begin_ns = clip(cutter, process->begin_ns);
-        process->end_ns = clip(cutter, process->end_ns);
     }
 }
 
-static void clip_memories(Cutter *cutter)
+/* What the program still holds when the window ends is never released in it. What it makes later
+ * is held for no time. */
+static void cut_lives_of_memories(Cutter *cutter)
 {
+    CLG_MODEL_UNSHARE(cutter->part, memories);
     for (ClgIndex i = 0; i < cutter->part->n_memories; i++) {
         ClgMemory *memory = &cutter->part->memories[i];
-        bool outlives =
-            memory->held_until_ns == CLG_NO_TIME || memory->held_until_ns > end_of(cutter);
-        memory->held_until_ns = outlives && memory->held_from_ns < end_of(cutter)
-                                    ? CLG_NO_TIME
-                                    : clip(cutter, outlives ? CLG_MAX_TIME : memory->held_until_ns);
-        memory->held_from_ns = clip(cutter, memory->held_from_ns);
+        if (memory->held_until_ns == CLG_NO_TIME || memory->held_until_ns > end_of(cutter))
+            memory->held_until_ns =
+                memory->held_from_ns < end_of(cutter) ? CLG_NO_TIME : end_of(cutter);
     }
 }
 
 static void cut_stops(Cutter *cutter)
 {
+    CLG_MODEL_START_AFRESH(cutter->part, stops);
     for (ClgIndex i = 0; i < cutter->whole->n_stops; i++) {
         ClgStop stop = cutter->whole->stops[i];
-        stop = (ClgStop){stop.process, clip(cutter, stop.begin_ns), clip(cutter, stop.end_ns),
-                         stop.is_pause};
-        if (stop.end_ns > stop.begin_ns)
+        if (lasts_inside(cutter, (ClgSpan){stop.begin_ns, stop.end_ns}))
             CLG_MODEL_APPEND(cutter->part, stops, stop);
     }
 }
@@ -123,9 +131,9 @@ static ClgCpuSample add_cpu_sample(Cutter *cutter, ClgCpuSample base, ClgCpuSamp
 {
     bool known = base.runnable_ns != CLG_NO_TIME && from.runnable_ns != CLG_NO_TIME &&
                  to.runnable_ns != CLG_NO_TIME;
-    ClgCpuSample sample = {
-        to.thread, clip(cutter, to.at_ns), base.cpu_ns + MAX(0, to.cpu_ns - from.cpu_ns),
-        known ? base.runnable_ns + MAX(0, to.runnable_ns - from.runnable_ns) : CLG_NO_TIME};
+    ClgCpuSample sample = {to.thread, to.at_ns, base.cpu_ns + MAX(0, to.cpu_ns - from.cpu_ns),
+                           known ? base.runnable_ns + MAX(0, to.runnable_ns - from.runnable_ns)
+                                 : CLG_NO_TIME};
     CLG_MODEL_APPEND(cutter->part, cpu_samples, sample);
     return sample;
 }
@@ -151,24 +159,24 @@ static void cut_cpu_samples(Cutter *cutter, ClgIndex thread)
 
 static void cut_host_samples(Cutter *cutter)
 {
+    CLG_MODEL_START_AFRESH(cutter->part, cpu_samples);
+    for (ClgIndex thread = 0; thread < cutter->whole->n_threads; thread++)
+        cut_cpu_samples(cutter, thread);
+    CLG_MODEL_START_AFRESH(cutter->part, host_samples);
     for (ClgIndex i = 0; i < cutter->whole->n_host_samples; i++) {
         ClgHostSample sample = cutter->whole->host_samples[i];
-        sample.at_ns = clip(cutter, sample.at_ns);
-        sample.end_ns = clip(cutter, sample.end_ns);
-        if (sample.end_ns > sample.at_ns)
+        if (lasts_inside(cutter, (ClgSpan){sample.at_ns, sample.end_ns}))
             CLG_MODEL_APPEND(cutter->part, host_samples, sample);
     }
 }
 
 static void cut_ranges(Cutter *cutter)
 {
+    CLG_MODEL_START_AFRESH(cutter->part, ranges);
     for (ClgIndex i = 0; i < cutter->whole->n_ranges; i++) {
         ClgNamedRange range = cutter->whole->ranges[i];
-        if (!reaches_into(cutter, (ClgSpan){range.begin_ns, range.end_ns}))
-            continue;
-        range.begin_ns = clip(cutter, range.begin_ns);
-        range.end_ns = clip(cutter, range.end_ns);
-        CLG_MODEL_APPEND(cutter->part, ranges, range);
+        if (reaches_into(cutter, (ClgSpan){range.begin_ns, range.end_ns}))
+            CLG_MODEL_APPEND(cutter->part, ranges, range);
     }
 }
 
@@ -179,10 +187,6 @@ static ClgIndex cut_command(Cutter *cutter, ClgCommand command)
         command.queued_ns = command.submit_ns = command.start_ns = command.end_ns = CLG_NO_TIME;
         command.state = CLG_STATE_UNFINISHED;
     }
-    command.queued_ns = clip(cutter, command.queued_ns);
-    command.submit_ns = clip(cutter, command.submit_ns);
-    command.start_ns = clip(cutter, command.start_ns);
-    command.end_ns = clip(cutter, command.end_ns);
     command.call = cutter->part->n_calls;
     return CLG_MODEL_APPEND(cutter->part, commands, command);
 }
@@ -206,13 +210,17 @@ static ClgIndex cut_call(Cutter *cutter, ClgIndex index)
     part->whole_calls[part->n_calls] = clg_trace_call(whole, index);
     if (command != CLG_NONE)
         call.object = cut_command(cutter, whole->commands[command]);
-    call.begin_ns = clip(cutter, call.begin_ns);
-    call.end_ns = clip(cutter, call.end_ns);
     return CLG_MODEL_APPEND(cutter->part, calls, call);
 }
 
-static void cut_links(Cutter *cutter)
+static void cut_calls(Cutter *cutter)
 {
+    CLG_MODEL_START_AFRESH(cutter->part, calls);
+    CLG_MODEL_START_AFRESH(cutter->part, commands);
+    cutter->part->whole_calls = NULL;
+    for (ClgIndex call = 0; call < cutter->whole->n_calls; call++)
+        cutter->calls[call] = cut_call(cutter, call);
+    CLG_MODEL_START_AFRESH(cutter->part, links);
     for (ClgIndex i = 0; i < cutter->whole->n_links; i++) {
         ClgLink link = cutter->whole->links[i];
         link = (ClgLink){cutter->calls[link.call], cutter->calls[link.source]};
@@ -232,6 +240,9 @@ static void cut_what_names_calls(Cutter *cutter)
     g_autoptr(GHashTable) labels = clg_keys_new();
     const ClgModel *whole = cutter->whole;
     ClgModel *part = cutter->part;
+    CLG_MODEL_START_AFRESH(part, clocks);
+    CLG_MODEL_START_AFRESH(part, rejected_times);
+    CLG_MODEL_START_AFRESH(part, transfers);
     for (ClgIndex i = 0; i < whole->n_transfers; i++) {
         ClgTransfer transfer = whole->transfers[i];
         ClgIndex call = cutter->calls[whole->commands[transfer.command].call];
@@ -247,10 +258,12 @@ static void cut_what_names_calls(Cutter *cutter)
         }
         CLG_MODEL_APPEND(part, transfers, transfer);
     }
+    CLG_MODEL_UNSHARE(part, kernels);
     for (ClgIndex i = 0; i < part->n_kernels; i++) {
         if (part->kernels[i].build != CLG_NONE)
             part->kernels[i].build = cutter->calls[part->kernels[i].build];
     }
+    CLG_MODEL_START_AFRESH(part, build_logs);
     for (ClgIndex i = 0; i < whole->n_build_logs; i++) {
         ClgBuildLog log = {cutter->calls[whole->build_logs[i].call], whole->build_logs[i].text};
         if (log.call != CLG_NONE)
@@ -268,6 +281,15 @@ ClgTime clg_trace_time(const ClgModel *model, ClgTime time)
     return model->cuts[at].begin_ns + time - joined[at].begin_ns;
 }
 
+/* Returns where each span begins once they are joined. */
+static ClgTime *join(const ClgSpan *spans, uint32_t count)
+{
+    ClgTime *joined = g_new0(ClgTime, count);
+    for (uint32_t i = 1; i < count; i++)
+        joined[i] = joined[i - 1] + clg_span_length(spans[i - 1]);
+    return joined;
+}
+
 static void set_cuts(Cutter *cutter)
 {
     ClgModel *part = cutter->part;
@@ -275,10 +297,8 @@ static void set_cuts(Cutter *cutter)
     part->cuts = g_new(ClgSpan, 2 * (size_t)count);
     for (uint32_t i = 0; i < count; i++) {
         ClgSpan span = cutter->window.spans[i];
-        cutter->joined[i] = part->end_ns;
-        part->end_ns += clg_span_length(span);
         part->cuts[i] = clg_span_shift(span, clg_trace_time(cutter->whole, 0));
-        part->cuts[count + i] = (ClgSpan){cutter->joined[i], part->end_ns};
+        part->cuts[count + i] = clg_span_shift(span, cutter->joined[i] - span.begin_ns);
     }
 }
 
@@ -290,22 +310,25 @@ ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window)
         spans[i].end_ns = CLAMP(window.spans[i].end_ns, spans[i].begin_ns, whole->end_ns);
     }
     window.spans = spans;
-    g_autofree ClgTime *joined = g_new(ClgTime, window.n_spans);
+    g_autofree ClgTime *joined = join(spans, window.n_spans);
     g_autofree ClgIndex *calls = g_new0(ClgIndex, whole->n_calls + 1);
-    Cutter cutter = {whole, clg_model_new(), window, joined, calls};
-    cutter.part->whole = clg_model_ref(whole);
+    Cutter cutter = {whole, clg_model_derive(whole), window, joined, calls};
     set_cuts(&cutter);
-    copy_lasting_arrays(&cutter);
-    clip_processes(&cutter);
-    clip_memories(&cutter);
+    mark_cut_processes(&cutter);
+    cut_lives_of_memories(&cutter);
     cut_stops(&cutter);
     cut_host_samples(&cutter);
     cut_ranges(&cutter);
-    for (ClgIndex thread = 0; thread < whole->n_threads; thread++)
-        cut_cpu_samples(&cutter, thread);
-    for (ClgIndex call = 0; call < whole->n_calls; call++)
-        calls[call] = cut_call(&cutter, call);
-    cut_links(&cutter);
+    cut_calls(&cutter);
     cut_what_names_calls(&cutter);
+    clip_all_times(&cutter);
+    return cutter.part;
+}
+
+ClgModel *clg_model_join_spans(const ClgModel *whole, const ClgSpan *spans, uint32_t count)
+{
+    g_autofree ClgTime *joined = join(spans, count);
+    Cutter cutter = {whole, clg_model_derive(whole), {spans, count, NULL, 0}, joined, NULL};
+    clip_all_times(&cutter);
     return cutter.part;
 }

@@ -20,6 +20,10 @@ typedef struct {
  * afresh; all other indexes stay, and the driver's raw readings are left out. */
 ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window);
 
+/* Closes up the time between the spans, which are in order. Nothing is dropped, so all indexes
+ * stay. */
+ClgModel *clg_model_join_spans(const ClgModel *whole, const ClgSpan *spans, uint32_t count);
+
 /* A time or a call of a window, as the whole trace has it; CLG_NO_TIME and CLG_NONE stay. */
 ClgTime clg_trace_time(const ClgModel *model, ClgTime time);
 

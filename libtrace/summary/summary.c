@@ -1,8 +1,8 @@
 #include "libtrace/summary/summary.h"
 
 #include "libtrace/analysis/base/support.h"
+#include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
-#include "libtrace/analysis/graph/unsampled.h"
 #include "libtrace/model/window.h"
 #include "libtrace/summary/validity.h"
 #include "libtrace/summary/verdict.h"

@@ -5,15 +5,17 @@
 
 enum { N_SEEDS = 200 };
 
-/* Leaves only some runs of commands their times, as --sampled does. */
+/* Leaves only some runs of commands their times, as --sampled does. A barrier never has any,
+ * like one from clEnqueueBarrier. */
 static void sample(ClgModel *model, guint32 seed)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
     bool is_timed = true;
     for (ClgCommand *command = model->commands; command < model->commands + model->n_commands;
          command++) {
-        if (!is_timed && command->state == CLG_STATE_COMPLETE) {
-            command->state = CLG_STATE_NOT_SAMPLED;
+        bool is_barrier = model->shapes[command->shape].kind == CLG_COMMAND_BARRIER;
+        if ((!is_timed || is_barrier) && command->state == CLG_STATE_COMPLETE) {
+            command->state = is_barrier ? CLG_STATE_UNTIMED : CLG_STATE_NOT_SAMPLED;
             command->queued_ns = command->submit_ns = command->start_ns = command->end_ns =
                 CLG_NO_TIME;
         }
@@ -70,7 +72,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/invariants/timed", &(Variant){NULL}, test_invariants);
     g_test_add_data_func("/invariants/stopped", &(Variant){stop}, test_invariants);
-    if (g_getenv("ALL_INVARIANTS") != NULL)
-        g_test_add_data_func("/invariants/sampled", &(Variant){sample}, test_invariants);
+    g_test_add_data_func("/invariants/sampled", &(Variant){sample}, test_invariants);
     return g_test_run();
 }

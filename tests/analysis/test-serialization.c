@@ -1,5 +1,5 @@
 /* The four serialized-by rules, and late-flush. */
-#include "libtrace/analysis/graph/unsampled.h"
+#include "libtrace/analysis/graph/estimate.h"
 #include "tests/analysis/expect.h"
 
 #include <CL/cl.h>

@@ -194,6 +194,8 @@ ClgGraph *clg_graph_new(const ClgModel *model)
     graph->previous = g_new(ClgIndex, model->n_calls);
     graph->call_flags = g_new0(uint8_t, model->n_calls);
     graph->covering = clg_indexes_new(model->n_commands);
+    graph->command_flags = g_new0(uint8_t, model->n_commands);
+    graph->capacity = clg_capacity_new(model);
 
     g_autoptr(GHashTable) setters = find_setters(model);
     g_autofree QueueState *queues = g_new(QueueState, model->n_queues);

@@ -54,8 +54,9 @@ typedef struct {
     ClgTime handoff_ns; /* from the end of a command to the start of one waiting for it */
     ClgTime wake_ns;    /* from the end of a command to the return of the wait for it */
     bool saw_handoff;
-    bool starts_unflushed;
-    bool runs_in_enqueue; /* nearly every command ended before its enqueue returned */
+    bool starts_unflushed; /* a command started before any flush */
+    bool waits_for_flush;  /* none did, though one had time to */
+    bool runs_in_enqueue;  /* nearly every command ended before its enqueue returned */
 } ClgLatency;
 
 typedef struct {
@@ -66,6 +67,7 @@ typedef struct {
     uint8_t *call_flags;   /* ClgCallFlags */
     ClgIndex *covering;    /* for each command: the first wait for it, direct or not */
     uint8_t *host_effects; /* for each command: ClgHostEffects */
+    ClgCapacity *capacity;
 
     /* From clg_graph_add_times. What is kept for each command is set only if it has times. */
     ClgIndex *by_start;
@@ -74,7 +76,6 @@ typedef struct {
     ClgEdge *program_gates; /* under a flush or held gate: the gate that the program set */
     uint8_t *command_flags; /* ClgCommandFlags */
     ClgLatency *latencies;  /* for each device */
-    ClgCapacity *capacity;
     /* For each process: from its first enqueue to the end of its last command, enqueue or wait;
      * empty and at the process's end if it has no command. */
     ClgSpan *working;
@@ -92,7 +93,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgGraph, clg_graph_free)
 /* For each command: the first call, from its enqueue on, that must have flushed its queue. */
 ClgIndex *clg_graph_find_flushes(const ClgGraph *graph);
 
-/* Steps of clg_graph_add_times. */
+/* Steps of clg_graph_add_times. The first two also work while commands lack times, and can be
+ * repeated. */
+void clg_graph_sort_by_start(ClgGraph *graph);
 void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes);
 void clg_graph_find_stalls(ClgGraph *graph);
 void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes);

@@ -7,6 +7,7 @@ typedef struct {
     ClgSample launch_after_long_enqueue; /* from its return; for a driver with no short ones */
     uint32_t n_inside; /* commands that ended inside an enqueue that was not asked to block */
     uint32_t n_outside;
+    bool saw_late_flush; /* a command was flushed long after its enqueue */
 } Samples;
 
 static Samples *samples_of(Samples **samples, const ClgModel *model, ClgIndex command)
@@ -17,6 +18,21 @@ static Samples *samples_of(Samples **samples, const ClgModel *model, ClgIndex co
     return samples[device];
 }
 
+/* The last end of what a command follows; CLG_NO_TIME if one without times may still have run. */
+static ClgTime find_ready_time(const ClgGraph *graph, ClgIndex call)
+{
+    ClgTime ready = CLG_LONG_AGO;
+    CLG_FOR_EDGES (edge, graph, call) {
+        if (!clg_edge_is_to_command(*edge))
+            continue;
+        ClgTime time = clg_edge_time(graph->model, *edge);
+        if (time == CLG_NO_TIME && graph->covering[edge->source] >= call)
+            return CLG_NO_TIME;
+        clg_time_raise(&ready, time);
+    }
+    return ready;
+}
+
 static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_until,
                            Samples *samples)
 {
@@ -24,12 +40,8 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
     const ClgCommand *command = &model->commands[index];
     ClgTime enqueued = model->calls[command->call].begin_ns;
     ClgTime returned = clg_call_end(model, command->call);
-    ClgTime ready = CLG_LONG_AGO;
-    CLG_FOR_EDGES (edge, graph, command->call) {
-        if (clg_edge_is_to_command(*edge))
-            clg_time_raise(&ready, clg_edge_time(model, *edge));
-    }
-    bool was_idle = MAX(ready, busy_until) <= enqueued;
+    ClgTime ready = find_ready_time(graph, command->call);
+    bool was_idle = ready != CLG_NO_TIME && MAX(ready, busy_until) <= enqueued;
     if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
         *(command->end_ns <= returned ? &samples->n_inside : &samples->n_outside) += 1;
         /* A long enqueue did more than launch: it allocated, or waited. */
@@ -61,9 +73,13 @@ static void sample_commands(ClgGraph *graph, const ClgIndex *flushes, Samples **
         ClgIndex device = clg_queue_of_command(model, command)->device;
         sample_command(graph, command, busy_until[device], samples_of(samples, model, command));
         clg_time_raise(&busy_until[device], model->commands[command].end_ns);
-        if (flushes[command] != CLG_NONE &&
-            model->commands[command].start_ns < model->calls[flushes[command]].begin_ns)
-            graph->latencies[device].starts_unflushed = true;
+        if (flushes[command] == CLG_NONE)
+            continue;
+        ClgTime flushed = model->calls[flushes[command]].begin_ns;
+        graph->latencies[device].starts_unflushed |= model->commands[command].start_ns < flushed;
+        samples[device]->saw_late_flush |=
+            flushed - model->calls[model->commands[command].call].begin_ns >
+            CLG_SHORTEST_OVERLAPPED;
     }
 }
 
@@ -94,6 +110,7 @@ static ClgTime typical(ClgSample *sample, ClgTime fallback)
 void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
 {
     const ClgModel *model = graph->model;
+    g_free(graph->latencies);
     graph->latencies = g_new0(ClgLatency, model->n_devices);
     g_autofree Samples **samples = g_new0(Samples *, model->n_devices);
     sample_commands(graph, flushes, samples);
@@ -109,6 +126,7 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
                            typical(&seen->launch_after_long_enqueue, CLG_DEFAULT_LAUNCH));
         latency->handoff_ns = typical(&seen->handoff, CLG_DEFAULT_HANDOFF);
         latency->runs_in_enqueue = seen->n_outside < seen->n_inside / 100;
+        latency->waits_for_flush = seen->saw_late_flush && !latency->starts_unflushed;
         latency->wake_ns = typical(&seen->wake, CLG_DEFAULT_WAKE);
         latency->saw_handoff = seen->handoff.n_seen >= CLG_ENOUGH_EXAMPLES;
         latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);

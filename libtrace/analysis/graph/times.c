@@ -14,9 +14,11 @@ static bool is_in_start_order(const ClgGraph *graph)
 }
 
 /* No command starts before its enqueue, so only those pending at one time need sorting. */
-static void sort_by_start(ClgGraph *graph)
+void clg_graph_sort_by_start(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
+    g_free(graph->by_start);
+    graph->n_timed = 0;
     graph->by_start = g_new0(ClgIndex, model->n_commands + 1);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         if (clg_has_times(model, command))
@@ -161,10 +163,8 @@ void clg_graph_add_times(ClgGraph *graph)
     const ClgModel *model = graph->model;
     graph->gates = g_new0(ClgEdge, model->n_commands);
     graph->program_gates = g_new0(ClgEdge, model->n_commands);
-    graph->command_flags = g_new0(uint8_t, model->n_commands);
-    graph->capacity = clg_capacity_new(model);
     g_autofree ClgIndex *flushes = clg_graph_find_flushes(graph);
-    sort_by_start(graph);
+    clg_graph_sort_by_start(graph);
     keep_timed_edges(graph);
     find_resumed_calls(graph);
     graph->working = find_working_spans(graph);
