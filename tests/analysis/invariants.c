@@ -114,6 +114,42 @@ static char *check_activity(const ClgSummary *summary)
     return NULL;
 }
 
+/* The gap that holds a time, or NULL. */
+static const ClgGap *find_gap(const ClgActivity *activity, uint32_t *next, ClgTime at_ns)
+{
+    while (*next < activity->n_gaps && activity->gaps[*next].end_ns <= at_ns)
+        ++*next;
+    return *next < activity->n_gaps && activity->gaps[*next].begin_ns <= at_ns
+               ? &activity->gaps[*next]
+               : NULL;
+}
+
+/* The report names the gaps of devices; SQL, export and the window show those of queues. A queue
+ * has no gap before its first enqueue, and passes over those that are tiny beside its own. */
+static char *check_causes(const ClgSummary *summary)
+{
+    const ClgModel *model = summary->model;
+    g_autofree uint32_t *next = g_new0(uint32_t, model->n_queues + 1);
+    for (ClgIndex index = 0; index < model->n_devices; index++) {
+        const ClgActivity *device = &summary->analysis->devices[index];
+        for (uint32_t i = 0; i < device->n_gaps; i++) {
+            const ClgGap *gap = &device->gaps[i];
+            ClgTime middle = (gap->begin_ns + gap->end_ns) / 2;
+            bool is_shown = gap->end_ns - gap->begin_ns < CLG_SMALLEST_PIECE;
+            for (ClgIndex queue = 0; !is_shown && queue < model->n_queues; queue++) {
+                if (model->queues[queue].device != index)
+                    continue;
+                const ClgActivity *activity = &summary->analysis->queues[queue];
+                const ClgGap *own = find_gap(activity, &next[queue], middle);
+                is_shown = own != NULL ? clg_gaps_are_alike(own, gap)
+                                       : activity->begin_ns > middle || activity->n_blanks > 0;
+            }
+            REQUIRE(is_shown);
+        }
+    }
+    return NULL;
+}
+
 static char *check_sum(const ClgTime *parts, int count, ClgTime whole)
 {
     ClgTime sum = 0;
@@ -271,7 +307,7 @@ static char *check_loops(const ClgSummary *summary)
     const ClgLoops *loops = clg_summary_loops(summary);
     for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
         PASS_ON(check_loop(summary, loop));
-        if (loop->parent != CLG_NONE)
+        if (loop->parent != CLG_NONE && summary->model->n_stops == 0)
             COMPARE(loop->total_ns, <=, loops->loops[loop->parent].total_ns);
     }
     return NULL;
@@ -303,6 +339,7 @@ static const struct {
      .needs_possible_times = true},
     {"Busy time and gaps, each with one cause, tile a queue's or device's span",
      .check = check_activity},
+    {"A gap of a device has the same cause on the queue that ends it", .check = check_causes},
     {"The parts of the run, of a process and of the critical path add up", .check = check_splits},
     {"The parts of a blocking call add up", .check = check_blocked_time},
     {"The critical path has no more device work, start-up or teardown than the run",

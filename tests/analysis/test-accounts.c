@@ -51,6 +51,44 @@ static void test_long_gap_with_busy_end(void)
     expect_gap(&run, &run.analysis->queues[0].gaps[1], CLG_CAUSE_HOST_WAITING, 499 * MS, 12);
 }
 
+/* The host's work is a small part of the first queue's idle time, and all of the device's. */
+static void test_gap_of_device_shows_on_queue(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, MS));
+    sim_wait(rig.sim, 12, sim_enqueue(rig.sim, 11, rig_kernel(&rig, 1, 500 * MS)));
+    sim_work(rig.sim, 10 * MS);
+    sim_enqueue(rig.sim, 13, rig_kernel(&rig, 0, MS));
+    g_auto(Run) run = run_analyse(rig.sim);
+    const ClgActivity *queue = &run.analysis->queues[0];
+    const ClgActivity *device = &run.analysis->devices[0];
+    expect_gap(&run, &device->gaps[device->n_gaps - 1], CLG_CAUSE_HOST_COMPUTING, 10 * MS, 13);
+    expect_gap(&run, &queue->gaps[1], CLG_CAUSE_HOST_WAITING, 499 * MS, 12);
+    expect_gap(&run, &queue->gaps[2], CLG_CAUSE_HOST_COMPUTING, 10 * MS, 13);
+}
+
+static void test_compilation_is_no_serialization(void)
+{
+    Rig rig = rig_new((SimDriver){.compile_ns = 50 * MS}, CLG_DEVICE_CPU);
+    for (int lane = 0; lane < 2; lane++) {
+        SimCommand kernel = rig_kernel(&rig, lane, 20 * MS);
+        kernel.queue = rig.queues[0];
+        kernel.name = lane == 0 ? "first" : "second";
+        sim_enqueue(rig.sim, 10, kernel);
+    }
+    sim_finish(rig.sim, 11, rig.queues[0]);
+    g_auto(Run) run = run_analyse(rig.sim);
+    const ClgActivity *queue = &run.analysis->queues[0];
+    g_assert_cmpuint(queue->n_gaps, ==, 2);
+    for (uint32_t i = 0; i < queue->n_gaps; i++)
+        expect_words(clg_gap_words(&queue->gaps[i]), "compiling");
+    const ClgFinding *finding = expect_finding(&run, "serialized-by-queue", 10, 1);
+    expect_near(finding->saving_ns, 20 * MS, 0.05);
+    ClgSpan loss = clg_finding_instance_span(run.analysis, finding, 0);
+    g_assert_cmpint(loss.begin_ns, ==, run.model->commands[0].start_ns);
+    g_assert_cmpint(loss.end_ns, ==, run.model->commands[0].end_ns);
+}
+
 static Sim *every_part(void)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -248,6 +286,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/accounts/gap-causes", test_gap_causes);
     g_test_add_func("/accounts/long-gap", test_long_gap_with_busy_end);
+    g_test_add_func("/accounts/gap-of-device", test_gap_of_device_shows_on_queue);
+    g_test_add_func("/accounts/compilation", test_compilation_is_no_serialization);
     g_test_add_func("/accounts/wall-time", test_wall_time);
     g_test_add_func("/accounts/critical-path", test_critical_path);
     g_test_add_func("/accounts/critical-path-through-callbacks",

@@ -9,7 +9,6 @@ enum { MOST_COMPARED_QUEUES = 32 };
 
 typedef struct {
     ClgGap *gaps;
-    ClgSpan *blanks;
     ClgTime overlapped_until;
     ClgHeap running;
     const ClgHost *host;
@@ -28,43 +27,84 @@ static ClgDoing find_detail(Tracker *tracker, const ClgGap *gap)
     return most;
 }
 
-static void add_gaps(ClgActivity *activity, Tracker *tracker, const ClgGraph *graph,
-                     ClgIndex command)
+static void add_gap(ClgActivity *activity, Tracker *tracker, ClgGap gap, bool may_join)
 {
-    ClgGap pieces[CLG_MOST_GAP_PIECES];
-    uint32_t count = clg_gap_explain(graph, command, activity->end_ns, pieces);
-    for (uint32_t i = 0; i < count; i++) {
-        ClgTime length = pieces[i].end_ns - pieces[i].begin_ns;
-        if (pieces[i].cause == CLG_CAUSE_HOST_COMPUTING) {
-            pieces[i].detail = (uint8_t)find_detail(tracker, &pieces[i]);
-            activity->host_ns[pieces[i].detail] += length;
-        }
-        tracker->gaps = clg_model_grow(tracker->gaps, activity->n_gaps, sizeof(ClgGap));
-        tracker->gaps[activity->n_gaps++] = pieces[i];
-        activity->idle_ns[pieces[i].cause] += length;
-        activity->n_gaps_by_cause[pieces[i].cause]++;
-        clg_time_raise(&activity->longest_gap_ns[pieces[i].cause], length);
+    ClgTime length = gap.end_ns - gap.begin_ns;
+    activity->idle_ns[gap.cause] += length;
+    if (gap.cause == CLG_CAUSE_HOST_COMPUTING)
+        activity->host_ns[gap.detail] += length;
+    ClgGap *last = may_join ? &tracker->gaps[activity->n_gaps - 1] : NULL;
+    if (last != NULL && clg_gaps_are_alike(last, &gap)) {
+        last->end_ns = gap.end_ns;
+        length = last->end_ns - last->begin_ns;
+    } else {
+        activity->gaps = tracker->gaps =
+            clg_model_grow(tracker->gaps, activity->n_gaps, sizeof gap);
+        tracker->gaps[activity->n_gaps++] = gap;
+        activity->n_gaps_by_cause[gap.cause]++;
     }
-    activity->gaps = tracker->gaps;
+    clg_time_raise(&activity->longest_gap_ns[gap.cause], length);
+}
+
+/* Some gaps in a row. */
+typedef struct {
+    const ClgGap *gaps;
+    uint32_t count;
+} Gaps;
+
+/* Where the whole device idled before the command, its queue takes over the device's gaps, so that
+ * both give the same cause. */
+static void add_gaps(ClgActivity *activity, Tracker *tracker, const ClgGraph *graph,
+                     ClgIndex command, Gaps of_device)
+{
+    ClgTime start = graph->model->commands[command].start_ns;
+    ClgTime shared_from = of_device.count > 0 ? of_device.gaps[0].begin_ns : start;
+    if (start - shared_from < CLG_SMALLEST_PIECE)
+        shared_from = start;
+    ClgGap pieces[CLG_MOST_GAP_PIECES];
+    uint32_t count = shared_from > activity->end_ns
+                         ? clg_gap_explain(graph, command, activity->end_ns, pieces)
+                         : 0;
+    for (ClgGap *gap = pieces; gap < pieces + count && gap->begin_ns < shared_from; gap++) {
+        gap->end_ns = MIN(gap->end_ns, shared_from);
+        if (gap->cause == CLG_CAUSE_HOST_COMPUTING)
+            gap->detail = (uint8_t)find_detail(tracker, gap);
+        add_gap(activity, tracker, *gap, false);
+    }
+    for (uint32_t i = 0; shared_from < start && i < of_device.count; i++) {
+        ClgGap gap = of_device.gaps[i];
+        clg_time_raise(&gap.begin_ns, activity->end_ns);
+        if (gap.begin_ns < gap.end_ns)
+            add_gap(activity, tracker, gap, i == 0 && count > 0);
+    }
+}
+
+static void add_span(ClgSpan **spans, uint32_t *count, ClgSpan span)
+{
+    *spans = clg_model_grow(*spans, *count, sizeof span);
+    (*spans)[(*count)++] = span;
 }
 
 /* Commands come in order of start, so the time from this one's start to the latest end so far is
- * already counted as busy. */
-static void add_command(ClgActivity *activity, Tracker *tracker, const ClgGraph *graph,
-                        ClgIndex command)
+ * already counted as busy. Returns the gaps before it. */
+static Gaps add_command(ClgActivity *activity, Tracker *tracker, const ClgGraph *graph,
+                        ClgIndex command, Gaps of_device)
 {
-    ClgTime start = graph->model->commands[command].start_ns;
-    ClgTime end = graph->model->commands[command].end_ns;
+    const ClgModel *model = graph->model;
+    ClgTime start = model->commands[command].start_ns;
+    ClgTime end = model->commands[command].end_ns;
     ClgSpan idle = {activity->end_ns, start};
+    uint32_t n_earlier = activity->n_gaps;
     if (start > activity->end_ns &&
-        clg_pause_meets(graph->model, clg_queue_of_command(graph->model, command)->process, idle)) {
-        tracker->blanks = clg_model_grow(tracker->blanks, activity->n_blanks, sizeof idle);
-        tracker->blanks[activity->n_blanks++] = idle;
-        activity->blanks = tracker->blanks;
+        clg_pause_meets(model, clg_queue_of_command(model, command)->process, idle)) {
+        add_span(&activity->blanks, &activity->n_blanks, idle);
         activity->blank_ns += clg_span_length(idle);
     } else if (start > activity->end_ns) {
-        add_gaps(activity, tracker, graph, command);
+        add_gaps(activity, tracker, graph, command, of_device);
     }
+    if (graph->command_flags[command] & CLG_WAS_COMPILED)
+        add_span(&activity->compilations, &activity->n_compilations,
+                 (ClgSpan){clg_edge_time(model, graph->gates[command]), start});
     ClgTime shared_until = MIN(end, activity->end_ns);
     activity->overlapped_ns += MAX(0, shared_until - MAX(start, tracker->overlapped_until));
     clg_time_raise(&tracker->overlapped_until, shared_until);
@@ -76,6 +116,8 @@ static void add_command(ClgActivity *activity, Tracker *tracker, const ClgGraph 
     if (end > start)
         clg_heap_push(&tracker->running, end, command);
     activity->most_at_once = MAX(activity->most_at_once, tracker->running.count);
+    uint32_t count = activity->n_gaps - n_earlier;
+    return (Gaps){count > 0 ? &activity->gaps[n_earlier] : NULL, count};
 }
 
 static void count_command(ClgActivity *activity, const ClgModel *model, ClgIndex command)
@@ -96,11 +138,13 @@ static Tracker *new_trackers(const ClgAnalysis *analysis, uint32_t count)
     return trackers;
 }
 
-static void free_trackers(ClgAnalysis *analysis, Tracker *trackers, uint32_t count)
+static void free_trackers(ClgAnalysis *analysis, Tracker *trackers, const ClgActivity *activities,
+                          uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         g_ptr_array_add(analysis->owned, trackers[i].gaps);
-        g_ptr_array_add(analysis->owned, trackers[i].blanks);
+        g_ptr_array_add(analysis->owned, activities[i].blanks);
+        g_ptr_array_add(analysis->owned, activities[i].compilations);
         clg_heap_clear(&trackers[i].running);
     }
     g_free(trackers);
@@ -123,17 +167,18 @@ void clg_account_activity(ClgAnalysis *analysis, const ClgGraph *graph)
         ClgIndex command = clg_graph_started(graph, i);
         ClgIndex queue = clg_command_shape(model, command)->queue;
         ClgIndex device = model->queues[queue].device;
-        add_command(&queues[queue], &queue_trackers[queue], graph, command);
+        Gaps gaps = {0};
         if (queues[queue].n_commands < devices[device].n_commands)
-            add_command(&devices[device], &device_trackers[device], graph, command);
+            gaps = add_command(&devices[device], &device_trackers[device], graph, command, gaps);
+        add_command(&queues[queue], &queue_trackers[queue], graph, command, gaps);
     }
+    free_trackers(analysis, queue_trackers, queues, model->n_queues);
+    free_trackers(analysis, device_trackers, devices, model->n_devices);
     for (ClgIndex queue = 0; queue < model->n_queues; queue++) {
         ClgActivity *device = &devices[model->queues[queue].device];
         if (queues[queue].n_commands == device->n_commands)
             *device = queues[queue];
     }
-    free_trackers(analysis, queue_trackers, model->n_queues);
-    free_trackers(analysis, device_trackers, model->n_devices);
 }
 
 /* The queues of one process whose overlap is measured. */

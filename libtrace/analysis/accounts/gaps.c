@@ -34,6 +34,8 @@ static ClgCause cause_of_launch(const ClgGraph *graph, ClgIndex index)
     ClgEdge gate = graph->gates[index];
     ClgTime ready = clg_edge_time(model, gate);
     ClgTime length = command->start_ns - ready;
+    if (graph->command_flags[index] & CLG_WAS_COMPILED)
+        return CLG_CAUSE_HELD_BY_RUNTIME;
     if (clg_call_site(model, command->call)->follows_unrecorded)
         return CLG_CAUSE_UNKNOWN;
     if (length <= CLG_LONGEST_LAUNCH ||
@@ -41,9 +43,7 @@ static ClgCause cause_of_launch(const ClgGraph *graph, ClgIndex index)
         return gate.kind == CLG_EDGE_QUEUE ? CLG_CAUSE_QUEUE_ORDER : CLG_CAUSE_LAUNCH_LATENCY;
     bool inside_enqueue = !(graph->call_flags[command->call] & CLG_IS_WAIT) &&
                           clg_call_end(model, command->call) - ready > length / 2;
-    if (inside_enqueue || (graph->command_flags[index] & CLG_WAS_COMPILED))
-        return CLG_CAUSE_HELD_BY_RUNTIME;
-    return CLG_CAUSE_UNKNOWN;
+    return inside_enqueue ? CLG_CAUSE_HELD_BY_RUNTIME : CLG_CAUSE_UNKNOWN;
 }
 
 /* Explains the stretch from the enqueue to the start. */
@@ -53,6 +53,8 @@ static void explain_device_side(Stretch *stretch, const ClgGraph *graph, ClgInde
     ClgIndex call = model->commands[command].call;
     ClgEdge gate = graph->gates[command];
     explain_back_to(stretch, clg_edge_time(model, gate), cause_of_launch(graph, command), call);
+    if (stretch->count > 0 && (graph->command_flags[command] & CLG_WAS_COMPILED))
+        stretch->pieces[0].detail = CLG_DOING_BUILDING;
     if (gate.kind == CLG_EDGE_FLUSH || gate.kind == CLG_EDGE_HELD) {
         ClgCause cause =
             gate.kind == CLG_EDGE_FLUSH ? CLG_CAUSE_NOT_FLUSHED : CLG_CAUSE_HELD_BY_RUNTIME;
@@ -142,7 +144,7 @@ static ClgGap sum_up(Stretch *stretch, ClgTime end_ns)
         if (piece->cause == CLG_CAUSE_HOST_WAITING && best->cause == CLG_CAUSE_LAUNCH_LATENCY)
             best = piece;
     }
-    return (ClgGap){stretch->begin_ns, end_ns, best->call, best->cause, CLG_DOING_UNKNOWN};
+    return (ClgGap){stretch->begin_ns, end_ns, best->call, best->cause, best->detail};
 }
 
 uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_since,
@@ -161,7 +163,8 @@ uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_s
     uint32_t count = 0;
     for (uint32_t i = stretch.count; i-- > 0;) {
         ClgGap piece = stretch.pieces[i];
-        if (length_of(&piece) < smallest || (count > 0 && piece.cause == pieces[count - 1].cause))
+        if (length_of(&piece) < smallest ||
+            (count > 0 && clg_gaps_are_alike(&piece, &pieces[count - 1])))
             continue;
         if (count > 0)
             pieces[count - 1].end_ns = piece.begin_ns;

@@ -42,8 +42,14 @@ typedef struct {
     ClgTime end_ns;
     ClgIndex call;  /* the call behind it, or CLG_NONE */
     uint8_t cause;  /* ClgCause */
-    uint8_t detail; /* for CLG_CAUSE_HOST_COMPUTING: the ClgDoing of most of it; else unknown */
+    uint8_t detail; /* ClgDoing: what the host did in most of a CLG_CAUSE_HOST_COMPUTING gap, or
+                       building where the runtime held a kernel to compile it; else unknown */
 } ClgGap;
+
+static inline bool clg_gaps_are_alike(const ClgGap *a, const ClgGap *b)
+{
+    return a->cause == b->cause && a->detail == b->detail;
+}
 
 /* "the host was sleeping": as clg_cause_words, with any detail. */
 const char *clg_gap_words(const ClgGap *gap);
@@ -64,8 +70,10 @@ typedef struct {
     const ClgGap *gaps;            /* in order */
     uint32_t n_gaps;
     uint32_t n_blanks;
-    const ClgSpan *blanks; /* would be gaps, but hold a pause, so commands may have run unseen */
+    ClgSpan *blanks; /* would be gaps, but hold a pause, so commands may have run unseen */
     ClgTime blank_ns;
+    ClgSpan *compilations; /* of kernels at their launch, in the order of their ends */
+    uint32_t n_compilations;
 } ClgActivity;
 
 static inline ClgTime clg_activity_span(const ClgActivity *activity)

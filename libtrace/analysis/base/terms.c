@@ -56,6 +56,8 @@ const char *clg_doing_words(ClgDoing doing)
 
 const char *clg_gap_words(const ClgGap *gap)
 {
+    if (gap->cause == CLG_CAUSE_HELD_BY_RUNTIME && gap->detail == CLG_DOING_BUILDING)
+        return "the driver was compiling the next kernel";
     return gap->cause == CLG_CAUSE_HOST_COMPUTING ? doings[gap->detail].of_gap
                                                   : causes[gap->cause].words;
 }

@@ -61,6 +61,31 @@ static void take_stretch(const ClgHostPiece *piece, void *data)
         *stretch->span = clg_host_stretch_of(stretch->model, piece);
 }
 
+/* Compilation at a launch is no part of the loss: neither the command's own, nor, where commands
+ * took turns, that of the kernels before it. */
+static ClgSpan span_until_start(const ClgAnalysis *analysis, ClgIndex index, ClgFamily family)
+{
+    const ClgModel *model = analysis->model;
+    const ClgCommand *command = &model->commands[index];
+    const ClgActivity *device = &analysis->devices[clg_queue_of_command(model, index)->device];
+    ClgSpan span = {model->calls[command->call].begin_ns, command->start_ns};
+    uint32_t n_ended = 0;
+    for (uint32_t past = device->n_compilations; n_ended < past;) {
+        uint32_t middle = n_ended + (past - n_ended) / 2;
+        if (device->compilations[middle].end_ns <= span.end_ns)
+            n_ended = middle + 1;
+        else
+            past = middle;
+    }
+    if (n_ended > 0 && device->compilations[n_ended - 1].end_ns == span.end_ns) {
+        n_ended--;
+        span.end_ns = MAX(span.begin_ns, device->compilations[n_ended].begin_ns);
+    }
+    if (n_ended > 0 && family == CLG_FAMILY_SERIALIZATION)
+        span.begin_ns = CLAMP(device->compilations[n_ended - 1].end_ns, span.begin_ns, span.end_ns);
+    return span;
+}
+
 ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding *finding,
                                   uint32_t instance)
 {
@@ -71,7 +96,7 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
     if (finding->fix->loss_shape == CLG_LOSS_UNTIL_START) {
         ClgIndex command = clg_call_command(model, call);
         if (clg_has_times(model, command))
-            span.end_ns = model->commands[command].start_ns;
+            span = span_until_start(analysis, command, finding->family);
     } else if (finding->fix->loss_shape == CLG_LOSS_IN_COMMAND) {
         ClgIndex command = clg_call_command(model, call);
         if (clg_has_times(model, command))

@@ -37,6 +37,7 @@ typedef struct {
     ClgMoment last_command;
     ClgMoment commands; /* the latest end */
     ClgMoment opaque;   /* ... of a command that may touch any memory */
+    ClgMoment compiled; /* the latest start of a kernel that the driver first had to compile */
     ClgTime unwaited_ns;
     ClgTime woke_ns;    /* the real return of its last wait */
     ClgTime skipped_ns; /* in calls not made, since its last command */
