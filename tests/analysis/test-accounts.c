@@ -89,6 +89,20 @@ static void test_compilation_is_no_serialization(void)
     g_assert_cmpint(loss.end_ns, ==, run.model->commands[0].end_ns);
 }
 
+static void test_compilation_in_a_wait_is_no_serialization(void)
+{
+    Rig rig = rig_new((SimDriver){.compile_ns = 50 * MS}, CLG_DEVICE_CPU);
+    for (int lane = 0; lane < 2; lane++) {
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, lane, 20 * MS));
+        sim_finish(rig.sim, 11, rig.queues[lane]);
+    }
+    g_auto(Run) run = run_analyse(rig.sim);
+    const ClgFinding *finding = expect_finding(&run, "serialized-by-host", 11, 1);
+    expect_near(finding->saving_ns, 20 * MS, 0.05);
+    ClgSpan loss = clg_finding_instance_span(run.analysis, finding, 0);
+    g_assert_cmpint(loss.begin_ns, ==, run.model->commands[0].start_ns);
+}
+
 static Sim *every_part(void)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -288,6 +302,8 @@ int main(int argc, char **argv)
     g_test_add_func("/accounts/long-gap", test_long_gap_with_busy_end);
     g_test_add_func("/accounts/gap-of-device", test_gap_of_device_shows_on_queue);
     g_test_add_func("/accounts/compilation", test_compilation_is_no_serialization);
+    g_test_add_func("/accounts/compilation-in-wait",
+                    test_compilation_in_a_wait_is_no_serialization);
     g_test_add_func("/accounts/wall-time", test_wall_time);
     g_test_add_func("/accounts/critical-path", test_critical_path);
     g_test_add_func("/accounts/critical-path-through-callbacks",

@@ -5,8 +5,8 @@
 #include "libtrace/analysis/host/walk.h"
 #include "libtrace/analysis/replay/fix.h"
 
-/* The queue that a wait was for, or CLG_NONE. */
-static ClgIndex queue_of_wait(const ClgModel *model, ClgIndex call)
+/* The queue that a call waited for or enqueued on, or CLG_NONE. */
+static ClgIndex queue_of_call(const ClgModel *model, ClgIndex call)
 {
     if (clg_call_site(model, call)->kind == CLG_CALL_FINISH)
         return model->calls[call].object;
@@ -61,14 +61,13 @@ static void take_stretch(const ClgHostPiece *piece, void *data)
         *stretch->span = clg_host_stretch_of(stretch->model, piece);
 }
 
-/* Compilation at a launch is no part of the loss: neither the command's own, nor, where commands
- * took turns, that of the kernels before it. */
-static ClgSpan span_until_start(const ClgAnalysis *analysis, ClgIndex index, ClgFamily family)
+/* Compilation at a launch is no part of a loss. So a span ends where a compilation that it ends
+ * with begins, and begins after any other. `queue` may be CLG_NONE. */
+static ClgSpan without_compilation(const ClgAnalysis *analysis, ClgIndex queue, ClgSpan span)
 {
-    const ClgModel *model = analysis->model;
-    const ClgCommand *command = &model->commands[index];
-    const ClgActivity *device = &analysis->devices[clg_queue_of_command(model, index)->device];
-    ClgSpan span = {model->calls[command->call].begin_ns, command->start_ns};
+    if (queue == CLG_NONE)
+        return span;
+    const ClgActivity *device = &analysis->devices[analysis->model->queues[queue].device];
     uint32_t n_ended = 0;
     for (uint32_t past = device->n_compilations; n_ended < past;) {
         uint32_t middle = n_ended + (past - n_ended) / 2;
@@ -81,7 +80,7 @@ static ClgSpan span_until_start(const ClgAnalysis *analysis, ClgIndex index, Clg
         n_ended--;
         span.end_ns = MAX(span.begin_ns, device->compilations[n_ended].begin_ns);
     }
-    if (n_ended > 0 && family == CLG_FAMILY_SERIALIZATION)
+    if (n_ended > 0)
         span.begin_ns = CLAMP(device->compilations[n_ended - 1].end_ns, span.begin_ns, span.end_ns);
     return span;
 }
@@ -96,7 +95,7 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
     if (finding->fix->loss_shape == CLG_LOSS_UNTIL_START) {
         ClgIndex command = clg_call_command(model, call);
         if (clg_has_times(model, command))
-            span = span_until_start(analysis, command, finding->family);
+            span.end_ns = model->commands[command].start_ns;
     } else if (finding->fix->loss_shape == CLG_LOSS_IN_COMMAND) {
         ClgIndex command = clg_call_command(model, call);
         if (clg_has_times(model, command))
@@ -107,12 +106,16 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
                       NULL, take_stretch, &(Stretch){model, &span});
     } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL ||
                finding->fix->loss_shape == CLG_LOSS_IN_WAKING) {
-        ClgIndex queue = queue_of_wait(model, call);
+        ClgIndex queue = queue_of_call(model, call);
         if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)
             span = idle_stretch_at(&analysis->queues[queue], span.end_ns,
                                    finding->fix->loss_shape == CLG_LOSS_AFTER_CALL);
     }
-    return span;
+    bool is_idle_time =
+        finding->family == CLG_FAMILY_SERIALIZATION || finding->family == CLG_FAMILY_WAITING;
+    return is_idle_time && finding->fix->loss_shape != CLG_LOSS_IN_COMMAND
+               ? without_compilation(analysis, queue_of_call(model, call), span)
+               : span;
 }
 
 /* The instance whose loss is nearest the median, among some from the middle of the run. */

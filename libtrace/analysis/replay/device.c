@@ -245,10 +245,9 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     follow_edges(replayer, &launch);
     if (replayer->cells != NULL && !(launch.actions & CLG_DO_OWN_MEMORY))
         visit_memory(replayer, &launch, NULL);
-    /* A driver compiles one kernel at a time, however many could run. */
+    /* While a driver compiles one kernel, it starts no other, however many could run. */
     ClgProcessState *process = &replayer->processes[clg_queue_of_command(model, index)->process];
-    bool was_compiled = graph->command_flags[index] & CLG_WAS_COMPILED;
-    if (was_compiled)
+    if (clg_is_kernel(model, index))
         follow(&launch, process->compiled, 0);
     if (needed > 0)
         follow(&launch, state->lanes[needed - 1], launch.latency->handoff_ns);
@@ -276,7 +275,7 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     clg_moment_raise(&state->busy_until, end);
     if (clg_is_kernel(model, index))
         state->was_crowded = graph->command_flags[index] & CLG_WAS_CROWDED;
-    if (was_compiled)
+    if (graph->command_flags[index] & CLG_WAS_COMPILED)
         process->compiled = (ClgMoment){command->start_ns, start};
     process->last_command = end;
     clg_moment_raise(&process->commands, end);
