@@ -32,6 +32,14 @@ static const struct {
     {"Portable Computing Language",
      CLG_DEVICE_CPU,
      {CPU, INERT_QUERIES, .end_proves_success = true, .blocking_writes_wait = true}},
+    /* Its other devices answer queries with the same code. What a unit is depends on the back end:
+     * a multiprocessor under CUDA, and an execution unit under Level Zero. */
+    {"Portable Computing Language",
+     CLG_DEVICE_GPU,
+     {DISCRETE, INERT_QUERIES, .end_proves_success = true, .kernels_are_isolated = true}},
+    {"Portable Computing Language",
+     ANY_TYPE,
+     {DISCRETE, INERT_QUERIES, .end_proves_success = true}},
     {"NVIDIA",
      CLG_DEVICE_GPU,
      {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,

@@ -174,6 +174,8 @@ uint32_t clg_python_reader_read(ClgPythonReader *reader, pid_t tid,
         const Code *code = find_code(reader, position.code, now_us);
         if (code == NULL)
             return 0;
+        if (!clg_python_is_script(code->first_line))
+            continue;
         frames[count++] = (ClgScriptFrame){
             code->file, code->name,
             clg_python_line(at, code->table, code->table_size, code->first_line, position.offset)};

@@ -7,7 +7,7 @@
 # --whole-archive: nothing in a mode refers to the entry points and the constructors.
 INJECTED_CFLAGS = $(AM_CFLAGS) $(XXHASH_CFLAGS) \
 	-fPIC -fvisibility=hidden -fasynchronous-unwind-tables
-INJECTED_LDFLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
+INJECTED_LINK_FLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
 	-Wl,--wrap=_Unwind_Find_FDE -Wl,--version-script=$(srcdir)/%D%/exports.map \
 	-Wl,--whole-archive,libclginject.a,--no-whole-archive
 INJECTED_INPUTS = libclginject.a %D%/exports.map
@@ -20,8 +20,10 @@ libclginject_a_SOURCES = \
 	%D%/base/attributes.h \
 	%D%/base/linker.c %D%/base/linker.h \
 	%D%/base/per-thread.c %D%/base/per-thread.h \
+	%D%/base/proc-file.c %D%/base/proc-file.h \
 	%D%/base/process.c %D%/base/process.h \
 	%D%/base/ranges.c %D%/base/ranges.h \
+	%D%/base/readable.c %D%/base/readable.h \
 	%D%/base/table.c %D%/base/table.h \
 	%D%/base/unwind.c %D%/base/unwind.h \
 	%D%/base/warning.c %D%/base/warning.h \
@@ -44,6 +46,7 @@ libclginject_a_SOURCES = \
 	%D%/objects/programs.c \
 	%D%/objects/queues.c \
 	%D%/objects/reach.c %D%/objects/reach.h \
+	%D%/objects/samplers.c \
 	%D%/objects/svm.c \
 	%D%/sites/modules.c %D%/sites/modules.h \
 	%D%/sites/python.c %D%/sites/python.h \
@@ -60,10 +63,11 @@ libclginject_a_SOURCES = \
 recorderdir = $(libdir)
 recorder_PROGRAMS = libclgantt.so
 libclgantt_so_CFLAGS = $(INJECTED_CFLAGS)
-libclgantt_so_LDFLAGS = $(INJECTED_LDFLAGS)
+libclgantt_so_LDFLAGS = $(INJECTED_LINK_FLAGS)
 EXTRA_libclgantt_so_DEPENDENCIES = $(INJECTED_INPUTS)
 libclgantt_so_SOURCES = \
 	libtrace/spool/control.c libtrace/spool/output-name.c \
+	%D%/recording/admission.c \
 	%D%/recording/backlog.c %D%/recording/backlog.h \
 	%D%/recording/builds.c \
 	%D%/recording/call-state.h \

@@ -2,6 +2,7 @@
  * and the sampler from outside. tests/recorder/python-offsets.c checks it against the headers. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -47,6 +48,13 @@ typedef struct {
 } ClgPythonPosition;
 
 ClgPythonPosition clg_python_position(const ClgPythonLayout *layout, const char *frame);
+
+/* From 3.13 the interpreter puts a frame of its own under each constructor. It looks like a
+ * script's, but its code has no first line. */
+static inline bool clg_python_is_script(int32_t first_line)
+{
+    return first_line > 0;
+}
 
 /* Where a string's characters lie. `width` is 0 if they are not in one block with it. */
 typedef struct {

@@ -4,11 +4,19 @@
 #include <stdio.h>
 #include <string.h>
 
+typedef struct {
+    FakeObject object;
+    char source[]; /* its first part */
+} Program;
+
 static cl_program create_program(cl_context context, cl_uint count, const char **strings,
                                  const size_t *lengths, cl_int *status)
 {
     FAKE_ENTER("clCreateProgramWithSource");
-    return fake_new(sizeof(FakeObject), context, status);
+    size_t length = lengths != NULL && lengths[0] != 0 ? lengths[0] : strlen(strings[0]);
+    Program *program = fake_new(sizeof *program + length + 1, context, status);
+    memcpy(program->source, strings[0], length);
+    return (cl_program)program;
 }
 
 static cl_int build_program(cl_program program, cl_uint n_devices, const cl_device_id *devices,
@@ -64,6 +72,21 @@ static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const
     return CL_SUCCESS;
 }
 
+/* A kernel that the source does not define takes as many as any can. */
+static cl_uint count_parameters(cl_kernel kernel)
+{
+    char head[FAKE_MAX_NAME + 8];
+    snprintf(head, sizeof head, "void %s(", kernel->name);
+    const char *at = strstr(((const Program *)kernel->object.parent)->source, head);
+    if (at == NULL)
+        return FAKE_MAX_ARGS;
+    at += strlen(head);
+    cl_uint count = *at != ')';
+    for (; *at != ')' && *at != '\0'; at++)
+        count += *at == ',';
+    return count;
+}
+
 static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info name, FAKE_INFO_PARAMETERS)
 {
     FAKE_ENTER("clGetKernelInfo");
@@ -71,7 +94,7 @@ static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info name, FAKE_INFO_P
     case CL_KERNEL_FUNCTION_NAME:
         return FAKE_ANSWER_TEXT(kernel->name);
     case CL_KERNEL_NUM_ARGS:
-        return FAKE_ANSWER(cl_uint, FAKE_MAX_ARGS);
+        return FAKE_ANSWER(cl_uint, count_parameters(kernel));
     case CL_KERNEL_PROGRAM:
         return FAKE_ANSWER(cl_program, (cl_program)kernel->object.parent);
     case CL_KERNEL_CONTEXT:

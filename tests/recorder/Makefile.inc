@@ -46,14 +46,15 @@ libforwarder_so_LDFLAGS = $(AM_LDFLAGS) -shared
 check_PROGRAMS += libchanging-mode.so
 libchanging_mode_so_SOURCES = %D%/changing-mode.c
 libchanging_mode_so_CFLAGS = $(INJECTED_CFLAGS)
-libchanging_mode_so_LDFLAGS = $(INJECTED_LDFLAGS)
+libchanging_mode_so_LDFLAGS = $(INJECTED_LINK_FLAGS)
 EXTRA_libchanging_mode_so_DEPENDENCIES = $(INJECTED_INPUTS)
 
 check_PROGRAMS += recorder-client
 recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-endings.c %D%/client-observe.c %D%/client-processes.c \
 	%D%/client-callers.c %D%/client-pending.c %D%/client-sites.c \
-	%D%/client-objects.c %D%/client-sharing.c %D%/client-transfers.c %D%/client-sampling.c
+	%D%/client-objects.c %D%/client-sharing.c %D%/client-transfers.c %D%/client-sampling.c \
+	%D%/client-sandbox.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
 recorder_client_LDADD = $(EXAMPLE_LIBS)
 
@@ -94,6 +95,7 @@ TESTS += \
 	%D%/test_record_usage.py \
 	%D%/test_sampled.py \
 	%D%/test_sampled_truth.py \
+	%D%/test_sandbox.py \
 	%D%/test_sharing.py \
 	%D%/test_signals.py \
 	%D%/test_sites.py \

@@ -87,3 +87,20 @@ void scenario_queue_properties(const char *argument)
                        CL_FALSE);
     change_and_observe(&job, 0, CL_TRUE);
 }
+
+/* Makes its objects, and builds the program again and again once a line has come on its input. */
+void scenario_rebuild_after_pause(const char *argument)
+{
+    (void)argument;
+    Job job = job_open(0);
+    const char *source = "kernel void count(global int *counter) {}";
+    cl_program program = clCreateProgramWithSource(job.device.context, 1, &source, NULL, NULL);
+    job_run(&job, 1);
+    puts("ready");
+    fflush(stdout);
+    getchar();
+    for (int i = 0; i < 6; i++) {
+        CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+        job_run(&job, 1);
+    }
+}

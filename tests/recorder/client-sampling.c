@@ -149,3 +149,17 @@ void scenario_late_failure(const char *argument)
     CHECK(clSetUserEventStatus(gate, -1));
     CHECK(clFinish(job.queue));
 }
+
+/* User events that can hold nothing up any more, or that never did. */
+void scenario_idle_user_events(const char *argument)
+{
+    (void)argument;
+    Job job = job_open(0);
+    CHECK(clReleaseEvent(job_user_event(&job)));
+    job_user_event(&job);
+    cl_event gate = job_user_event(&job);
+    job_launch(&job, 1, &gate, NULL);
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clReleaseEvent(gate));
+    job_run(&job, 1000);
+}

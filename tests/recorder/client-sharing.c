@@ -3,6 +3,7 @@
 #include "tests/recorder/client.h"
 
 #include <CL/cl_ext.h>
+#include <CL/cl_icd.h>
 
 static void launch(const Job *job, cl_kernel kernel, size_t number)
 {
@@ -80,4 +81,41 @@ void scenario_usm_reach(const char *argument)
     launch(&job, kernel, 6);
     CHECK(clFinish(job.queue));
     CHECK(clMemFreeINTEL_(context, device));
+}
+
+/* A call straight into the driver makes an object as a vendor's function would, when the program
+ * links it or finds it by dlsym. With build options, PoCL does not tell the arguments' types. */
+void scenario_unseen_objects(const char *argument)
+{
+    (void)argument;
+    static cl_int host[64];
+    Job job = job_open(0);
+    const char *source = "kernel void k(global int *x, ulong n, double d, int2 p, sampler_t s) {}";
+    cl_program program = clCreateProgramWithSource(job.device.context, 1, &source, NULL, NULL);
+    CHECK(clBuildProgram(program, 0, NULL, "-w", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    const cl_icd_dispatch *driver = *(cl_icd_dispatch **)job.device.context;
+    cl_mem unseen =
+        driver->clCreateBuffer(job.device.context, CL_MEM_USE_HOST_PTR, sizeof host, host, NULL);
+    SET_ARG(kernel, 0, cl_mem, job.counter);
+    SET_ARG(kernel, 1, cl_ulong, 1 << 22);
+    SET_ARG(kernel, 2, cl_double, 0.5);
+    CHECK(clSetKernelArg(kernel, 3, sizeof(cl_int2), (cl_int[]){1024, 768}));
+    SET_ARG(kernel, 4, cl_sampler,
+            clCreateSamplerWithProperties(
+                job.device.context,
+                (cl_sampler_properties[]){CL_SAMPLER_NORMALIZED_COORDS, CL_FALSE, 0}, NULL));
+    launch(&job, kernel, 1);
+    SET_ARG(kernel, 0, cl_mem, unseen);
+    launch(&job, kernel, 2);
+    SET_ARG(kernel, 0, cl_mem,
+            clCreateSubBuffer(unseen, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 16},
+                              NULL));
+    launch(&job, kernel, 3);
+    SET_ARG(kernel, 0, cl_mem, job.counter);
+    launch(&job, kernel, 4);
+    kernel = example_kernel(&job.device, "count");
+    CHECK(driver->clSetKernelArg(kernel, 0, sizeof(cl_mem), &unseen));
+    launch(&job, kernel, 5);
+    CHECK(clFinish(job.queue));
 }

@@ -177,3 +177,19 @@ void scenario_blocking_writes(const char *argument)
         CHECK(clFinish(job.queue));
     _exit(0);
 }
+
+/* Reads one field of each of so many structs, again and again. Only the third read blocks. */
+void scenario_short_rows(const char *argument)
+{
+    const size_t origin[3] = {0};
+    const size_t region[3] = {4, strtoul(argument, NULL, 10), 1};
+    Job job = job_open(0);
+    char *host = map_pages(region[1] * 16);
+    cl_mem buffer = example_buffer(&job.device, CL_MEM_COPY_HOST_PTR, region[1] * 4, host);
+    for (int i = 0; i < 6; i++) {
+        host[4] = (char)i; /* padding */
+        CHECK(clEnqueueReadBufferRect(job.queue, buffer, i == 2, origin, origin, region, 0, 0, 16,
+                                      0, host, 0, NULL, NULL));
+        CHECK(clFinish(job.queue));
+    }
+}

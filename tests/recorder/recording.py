@@ -3,12 +3,15 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import harness
 from harness import BUILD, RECORDER, clgantt, query, run, value
 
 CLIENT = BUILD / "recorder-client"
+# More interpreters to try, each with PyOpenCL and its headers.
+PYTHONS = [sys.executable, *os.environ.get("CLGANTT_TEST_PYTHONS", "").split()]
 
 # Commands whose times are out of order, before their enqueue, or after a wait that covered them.
 MISPLACED = """

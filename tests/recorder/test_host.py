@@ -3,14 +3,11 @@
 import json
 import os
 import shutil
-import sys
 
 from harness import BUILD, CLGANTT, RECORDER, SOURCE, clgantt, query, run, value
-from recording import TestCase, line_of
+from recording import PYTHONS, TestCase, line_of
 
 SUBJECT = BUILD / "host-subject"
-# More interpreters to try, each with PyOpenCL and its headers.
-PYTHONS = [sys.executable, *os.environ.get("CLGANTT_TEST_PYTHONS", "").split()]
 TOP_CODE = "SELECT function, line, state FROM idle_by_code LIMIT 1"
 TOP_DETAIL = """SELECT detail FROM gaps WHERE cause = 'host-computing'
     GROUP BY 1 ORDER BY sum(duration_ns) DESC LIMIT 1"""

@@ -1,7 +1,7 @@
 """What is recorded of devices, kernels, programs and queues, and of their release."""
 
 from fake_icd import FakeDriver
-from harness import query, run, value
+from harness import CLGANTT, clgantt, query, run, value
 from recording import CLIENT, TestCase
 
 
@@ -50,6 +50,18 @@ class Objects(TestCase):
         self.assertEqual(len(made), 6)
         self.assertEqual({row[1:] for row in made}, {("count", build) for build, in builds})
         self.assertEqual(len(set(made)), 3)
+
+    def test_objects_made_in_a_pause_are_known(self):
+        trace = self.folder / "trace.db"
+        flags = "record", "-q", "--paused", "-o", trace
+        job = self.start_job(CLGANTT, *flags, "--", CLIENT, "rebuild_after_pause")
+        self.assertEqual(job.stdout.readline(), "ready\n")
+        clgantt("control", trace, "start")
+        job.communicate("\n")
+        self.assertEqual(
+            query(trace, "SELECT DISTINCT name, reach FROM commands"), [("count", "listed")]
+        )
+        self.assertIn(("rebuild-in-loop",), query(trace, "SELECT rule FROM findings"))
 
     def test_the_log_of_a_failed_build(self):
         trace = self.record(CLIENT, "failed_build")

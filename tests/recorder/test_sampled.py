@@ -112,6 +112,9 @@ class Others(SampledCase):
         self.assertEqual(states(trace)["failed"], 1)
         self.assertGreater(states(trace)["not-sampled"], 900)
 
+    def test_user_events_that_hold_nothing_up_leave_sampling_on(self):
+        self.assertGreater(states(self.sample("idle_user_events"))["not-sampled"], 900)
+
     def test_a_foreign_clock_is_fitted_from_the_few_times(self):
         trace = self.sample("rounds", "5000,1", clock_offset_ns=10**15, clock_drift_ppm=80)
         self.assertSound(trace)

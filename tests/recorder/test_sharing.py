@@ -1,8 +1,23 @@
 """What the trace says that each command can reach."""
 
 from fake_icd import FakeDriver
-from harness import query, value
+from harness import query, run, value
 from recording import CLIENT, TestCase
+
+
+# A library behind the recorder, which makes PoCL claim a later version of command buffers.
+LATER_VERSION = """#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <string.h>
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *to, size_t *size)
+{
+    cl_int result = (*(cl_icd_dispatch **)device)->clGetDeviceInfo(device, name, room, to, size);
+    cl_name_version *all = name == CL_DEVICE_EXTENSIONS_WITH_VERSION ? to : NULL;
+    for (size_t i = 0; all != NULL && i < room / sizeof *all; i++)
+        if (strcmp(all[i].name, "cl_khr_command_buffer") == 0)
+            all[i].version = CL_MAKE_VERSION(0, 9, 8);
+    return result;
+}"""
 
 
 def launches(trace):
@@ -35,6 +50,13 @@ class Sharing(TestCase):
                 5: ("any", "512"),
                 6: ("any", None),
             },
+        )
+
+    def test_an_argument_that_may_be_an_unknown_object_is_no_scalar(self):
+        listed, unknown = ("listed", "4"), ("any", None)
+        self.assertEqual(
+            launches(self.record(CLIENT, "unseen_objects")),
+            {1: listed, 2: unknown, 3: unknown, 4: listed, 5: unknown},
         )
 
     def test_usm(self):
@@ -82,3 +104,13 @@ class Sharing(TestCase):
         for variant, expected in ("alone", "device1"), ("sharing", "any0"):
             for _, trace in self.both_ways(CLIENT, "command_buffer", variant):
                 self.assertEqual(value(trace, shape), expected)
+
+    def test_later_command_buffers_may_follow_themselves_on_an_in_order_queue(self):
+        (self.folder / "later.c").write_text(LATER_VERSION)
+        run("gcc", "-shared", "-fPIC", "later.c", "-o", "later.so", cwd=self.folder)
+        env = self.preload_environment("trace.db")
+        env["LD_PRELOAD"] += f":{self.folder}/later.so"
+        run(CLIENT, "command_buffer", "alone", env=env)
+        self.assertEqual(
+            value(self.folder / "trace.db", "SELECT runs_singly FROM stored_shapes"), 0
+        )

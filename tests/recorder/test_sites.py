@@ -5,7 +5,7 @@ import pathlib
 
 from fake_icd import FakeDriver
 from harness import clgantt, query, run
-from recording import CLIENT, TestCase, line_of
+from recording import CLIENT, PYTHONS, TestCase, line_of
 
 PLUGIN = "int clFlush(void *queue);\nvoid use(void *queue) { clFlush(queue); }\n"
 
@@ -19,6 +19,16 @@ for version in range(12):
     exec(compile(f"{before}def step():\\n{within}    queue.flush()", name, "exec"), scope)
     scope["step"]()
     scope.clear()
+"""
+
+# From 3.13 on, the interpreter puts a frame of its own under a constructor that it has specialized.
+CONSTRUCTING = """import ctypes
+flush = ctypes.CDLL("libOpenCL.so.1").clFlush
+class Step:
+    def __init__(self):
+        flush(None)
+for _ in range(100):
+    Step()
 """
 
 FLUSHES = "SELECT file, line FROM calls WHERE function = 'clFlush' ORDER BY id"
@@ -70,3 +80,13 @@ class Sites(TestCase):
             query(trace, FLUSHES),
             [(f"/made/up{number // 6}.py", 2 + number % 6) for number in range(12)],
         )
+
+    def test_calls_from_a_constructor_keep_their_lines(self):
+        for python in PYTHONS:
+            trace = self.record(python, "-c", CONSTRUCTING, flags=["-f"])
+            lines = query(
+                trace,
+                "SELECT f.function LIKE '%init%', f.line, count(*) FROM calls "
+                "JOIN stack_frames f USING (stack_id) WHERE f.module IS NULL GROUP BY 1, 2",
+            )
+            self.assertEqual(lines, [(0, 7, 100), (1, 5, 100)], python)

@@ -57,6 +57,16 @@ class Transfers(TestCase):
             self.assertEqual(len({content for _, _, content in rows if content}), 1)
             self.assertEqual({index % 3 for index, row in enumerate(rows) if row[2]}, {0, 1, 2})
 
+    def test_short_rows_are_hashed_only_when_that_is_quick(self):
+        _, trace = next(self.both_ways(CLIENT, "short_rows", 1000))
+        _, copied, blocking, *_ = (content for _, _, content in query(trace, LABELS))
+        self.assertIsNotNone(copied)
+        self.assertEqual(copied, blocking)
+        _, trace = next(self.both_ways(CLIENT, "short_rows", 2000000))
+        self.assertEqual(
+            {(glimpse, whole) for _, glimpse, whole in query(trace, LABELS)}, {(1, None)}
+        )
+
     def test_a_repeated_write_gets_a_pair(self):
         for words in ("write", "async", "new-buffer"):
             self.assertEqual(self.repeats(words), ([1] * 20, {("write", "write", True)}), words)

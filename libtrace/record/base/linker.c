@@ -39,9 +39,15 @@ static const struct link_map *module_at(const void *address)
     return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
 }
 
+bool clg_are_in_one_module(const void *first, const void *second)
+{
+    const struct link_map *module = module_at(first);
+    return module != NULL && module == module_at(second);
+}
+
 bool clg_is_our_code(const void *address)
 {
-    return module_at(address) == module_at((const void *)module_at);
+    return clg_are_in_one_module(address, (const void *)module_at);
 }
 
 static void find_own_path(void)

@@ -11,6 +11,7 @@ ClgDlsym clg_find_real_dlsym(void);
 /* Calls that dlsym. RTLD_NEXT means what follows this library. */
 void *clg_real_dlsym(void *library, const char *name);
 
+bool clg_are_in_one_module(const void *first, const void *second);
 bool clg_is_our_code(const void *address);
 
 /* This library's absolute path, as found on loading; "" if it is unknown. */

@@ -3,6 +3,7 @@
 
 #include "libtrace/record/base/attributes.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
 
@@ -29,3 +30,20 @@ void *clg_allocate(void *block, size_t size);
 /* Runs on loading. Another library's constructor may call OpenCL before that, so a mode calls it
  * too as it starts. */
 void clg_process_set_up(void);
+
+static inline int clg_disable_cancellation(void)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    return state;
+}
+
+static inline void clg_restore_cancellation(const int *state)
+{
+    pthread_setcancelstate(*state, NULL);
+}
+
+/* For the rest of a scope that uses files: pthread_cancel must not end the thread in our code. */
+#define CLG_WITHOUT_CANCELLATION                                                                   \
+    __attribute__((cleanup(clg_restore_cancellation), unused)) int cancel_state =                  \
+        clg_disable_cancellation()

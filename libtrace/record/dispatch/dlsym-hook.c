@@ -8,9 +8,15 @@
 
 #ifdef __x86_64__
 
-static bool is_driver(void *library)
+/* A loader sets a driver up through this one function. Not all drivers export the function that
+ * marks them, but a loader shows by having the same function itself. */
+static bool is_loader_at_driver(void *library, ClgFunction function, const void *caller)
 {
-    return clg_real_dlsym(library, "clIcdGetPlatformIDsKHR") != NULL;
+    if (function != CLG_FN_clGetExtensionFunctionAddress)
+        return false;
+    return clg_real_dlsym(library, "clIcdGetPlatformIDsKHR") != NULL ||
+           clg_are_in_one_module(caller,
+                                 clg_symbol_seen_from(caller, clg_functions[function].name));
 }
 
 static void *look_up_wrapped(void *library, ClgFunction function, const void *caller)
@@ -25,10 +31,8 @@ static void *look_up_wrapped(void *library, ClgFunction function, const void *ca
             return clg_real_dlsym(RTLD_NEXT, name);
     } else if (symbol == NULL) {
         return library == RTLD_DEFAULT ? clg_symbol_seen_from(caller, name) : NULL;
-    } else if (function != CLG_FN_clGetExtensionFunctionAddress || !is_driver(library)) {
-        /* The exception is a loader that is setting up a driver. */
-        if (clg_route_bind_library(library))
-            symbol = clg_route_entry(CLG_ROUTE_DLSYM, function);
+    } else if (!is_loader_at_driver(library, function, caller) && clg_route_bind_library(library)) {
+        symbol = clg_route_entry(CLG_ROUTE_DLSYM, function);
     }
     dlerror();
     return symbol;

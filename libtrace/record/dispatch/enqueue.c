@@ -160,11 +160,11 @@ cl_int clg_pass_clEnqueueCommandBufferKHR(ClgInvocation *call, cl_uint n_queues,
                                           cl_command_queue *queues, void *buffer, cl_uint n_waits,
                                           const cl_event *waits, cl_event *event)
 {
-    ClgCommandBufferView known = clg_command_buffer_find(buffer);
     cl_command_queue queue = n_queues > 0 && queues != NULL ? queues[0] : NULL;
-    BEGIN(queue != NULL ? queue : known.first_queue, "COMMAND_BUFFER_KHR", KERNEL);
+    BEGIN(queue != NULL ? queue : clg_command_buffer_first_queue(buffer), "COMMAND_BUFFER_KHR",
+          KERNEL);
     clg_enqueue_reach(&enqueue, clg_reach_of_unknown_work());
-    enqueue.detail.runs_singly = !known.simultaneous_use;
+    enqueue.detail.runs_singly = clg_command_buffer_runs_singly(buffer, enqueue.queue);
     cl_int result = CL_SUCCESS;
     if (MODE_PASSES(n_waits, waits, event))
         result =

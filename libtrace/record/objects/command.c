@@ -38,10 +38,12 @@ void clg_enqueue_add_operand(ClgEnqueue *enqueue, ClgOperand operand)
 void clg_enqueue_use(ClgEnqueue *enqueue, ClgMemoryView memory, uint32_t access)
 {
     enqueue->writes_in_place |= memory.in_place && access & CLG_ACCESS_WRITE;
-    if (memory.id != 0)
+    if (memory.id != 0) {
         clg_enqueue_add_operand(enqueue, (ClgOperand){memory.id, access});
-    else
+    } else {
         clg_enqueue_reach(enqueue, CLG_REACH_ANY);
+        clg_reach_note_host_memory();
+    }
 }
 
 void clg_enqueue_set_sizes(ClgEnqueue *enqueue, cl_uint dimensions, const size_t *global,

@@ -12,7 +12,7 @@ typedef struct {
     size_t n_slices;
     size_t row_pitch;
     size_t slice_pitch;
-    bool may_be_invalid; /* so it is read through the kernel, which does not fault */
+    bool may_be_invalid; /* so it must not be read unchecked */
 } ClgHostRegion;
 
 static inline ClgHostRegion clg_host_region_of(const void *first, size_t bytes)

@@ -2,8 +2,10 @@
 #include "libtrace/record/objects/kernels.h"
 
 #include "libtrace/record/base/process.h"
+#include "libtrace/record/base/readable.h"
 #include "libtrace/record/objects/reach.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,8 +73,10 @@ static void free_state(ClgKernelState *state)
     }
     for (int kind = 0; state->grants != NULL && kind < CLG_N_GRANTS; kind++)
         free(state->grants[kind].listed);
-    for (uint32_t i = 0; i < state->n_arguments; i++)
-        free(state->arguments[i].large_value);
+    for (uint32_t i = 0; i < state->n_arguments; i++) {
+        if (state->arguments[i].large_value != NULL)
+            free(state->arguments[i].large_value);
+    }
     free(state->grants);
     free(state->name);
     free(state);
@@ -207,6 +211,31 @@ static bool holds_svm_pointer(const void *value, size_t size)
     return false;
 }
 
+/* A handle points to memory that the driver has allocated. Nothing else can be said of it, since
+ * functions that we never see can make objects, and drivers often do not know an argument's type.
+ */
+static bool may_be_handle(void *value)
+{
+    struct dl_find_object module;
+    return (uintptr_t)value % sizeof(void *) == 0 && _dl_find_object(value, &module) != 0 &&
+           clg_is_readable(value);
+}
+
+/* For a value that has the size of a handle, and is not NULL. */
+static ClgArgumentKind classify(ClgArgument *argument, void *value)
+{
+    argument->memory = clg_memory_find(value);
+    if (argument->memory.id != 0)
+        return CLG_ARGUMENT_OBJECT;
+    if (clg_is_sampler(value))
+        return CLG_ARGUMENT_SAMPLER;
+    argument->takes_values = !may_be_handle(value);
+    if (argument->takes_values)
+        return CLG_ARGUMENT_VALUE;
+    clg_reach_note_host_memory();
+    return CLG_ARGUMENT_ADDRESS;
+}
+
 cl_int clg_pass_clSetKernelArg(ClgInvocation *call, cl_kernel kernel, cl_uint index, size_t size,
                                const void *value)
 {
@@ -216,12 +245,11 @@ cl_int clg_pass_clSetKernelArg(ClgInvocation *call, cl_kernel kernel, cl_uint in
         return result;
     set_argument(argument, value != NULL ? CLG_ARGUMENT_VALUE : CLG_ARGUMENT_SIZE, size, value);
     argument->memory.id = 0;
-    if (value != NULL && size == sizeof(cl_mem))
-        argument->memory = clg_memory_find(pointer_at(value, 0));
-    if (argument->memory.id != 0)
-        argument->kind = CLG_ARGUMENT_OBJECT;
-    else
-        argument->hides_pointer = value != NULL && holds_svm_pointer(value, size);
+    if (value != NULL && size == sizeof(cl_mem) && !argument->takes_values &&
+        pointer_at(value, 0) != NULL)
+        argument->kind = classify(argument, pointer_at(value, 0));
+    argument->hides_pointer =
+        value != NULL && argument->kind != CLG_ARGUMENT_OBJECT && holds_svm_pointer(value, size);
     return result;
 }
 

@@ -6,7 +6,9 @@
 
 typedef enum {
     CLG_ARGUMENT_UNSET,
-    CLG_ARGUMENT_VALUE,   /* or the handle of an object that is not known */
+    CLG_ARGUMENT_VALUE,
+    CLG_ARGUMENT_SAMPLER,
+    CLG_ARGUMENT_ADDRESS, /* a value that may be the handle of an object that was made unseen */
     CLG_ARGUMENT_SIZE,    /* local memory, or a null buffer */
     CLG_ARGUMENT_OBJECT,  /* a cl_mem */
     CLG_ARGUMENT_POINTER, /* SVM or USM; with no `memory` if it is the system's */
@@ -17,8 +19,9 @@ typedef struct {
     uint32_t size;
     ClgMemoryView memory; /* of an object or a pointer */
     bool hides_pointer;   /* a value holds an address in SVM or USM */
+    bool takes_values;    /* the driver has accepted one that is no handle, so none ever is */
     char *large_value;    /* or NULL */
-    char small_value[64];
+    char small_value[32];
 } ClgArgument;
 
 /* The `size` bytes of a value, a handle or a pointer. */

@@ -86,28 +86,21 @@ static const ClgKernelFacts *find_facts(const ClgEnqueue *enqueue, cl_kernel ker
     return facts;
 }
 
-/* Whether a value may be the handle of a memory object that was made unseen. */
-static bool may_be_handle(const ClgArgument *argument, cl_kernel_arg_address_qualifier space)
-{
-    uintptr_t value;
-    memcpy(&value, argument->small_value, sizeof value);
-    if (argument->size != sizeof(cl_mem) || value == 0)
-        return false;
-    if (space != 0)
-        return space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
-    return clg_reach_has_blind_spot() && value % sizeof(void *) == 0 && value > UINT16_MAX;
-}
-
 static void use_argument(ClgEnqueue *enqueue, const ClgArgument *argument,
                          cl_kernel_arg_address_qualifier space, bool read_only)
 {
     switch (argument->kind) {
     case CLG_ARGUMENT_UNSET:
-        if (clg_reach_has_blind_spot())
+        /* It was set unseen, except that an FPGA's streams are never set. */
+        if (enqueue->queue->device->traits->kernels_are_isolated || clg_reach_has_blind_spot())
             clg_enqueue_reach(enqueue, CLG_REACH_ANY);
         break;
+    case CLG_ARGUMENT_SAMPLER:
+        break;
     case CLG_ARGUMENT_VALUE:
-        if (argument->hides_pointer || may_be_handle(argument, space))
+    case CLG_ARGUMENT_ADDRESS:
+        if (argument->hides_pointer ||
+            (argument->kind == CLG_ARGUMENT_ADDRESS && space != CL_KERNEL_ARG_ADDRESS_PRIVATE))
             clg_enqueue_reach(enqueue, CLG_REACH_ANY);
         break;
     case CLG_ARGUMENT_SIZE:

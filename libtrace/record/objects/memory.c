@@ -79,6 +79,9 @@ static cl_mem add_memory(const ClgInvocation *call, cl_mem handle)
         CLG_ASK(route, clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE, sizeof element_size,
                 &element_size, NULL);
     ClgMemoryView whole = parent != NULL ? clg_memory_find(parent) : (ClgMemoryView){0};
+    /* A part of an unknown object is unknown too: nothing says what it shares memory with. */
+    if (parent != NULL && whole.id == 0)
+        return handle;
     ClgMemoryView view = {
         .context = clg_context_id(context),
         .parent = whole.id,

@@ -88,6 +88,9 @@ ClgMemoryView clg_svm_find(const void *pointer);
 /* An allocation that a command will free is kept until its addresses are used again. */
 ClgObjectId clg_svm_release(const void *pointer, ClgAfterRelease then);
 
+/* samplers.c */
+bool clg_is_sampler(const void *handle);
+
 /* mappings.c */
 void clg_mapping_add(cl_mem memory, const void *pointer, uint64_t size);
 void clg_mapping_remove(cl_mem memory, const void *pointer);
@@ -106,10 +109,9 @@ typedef struct {
 ClgProgramView clg_program_find(cl_program program);
 ClgObjectId clg_program_release(cl_program program);
 
-/* command-buffers.c. Their contents are not known. */
-typedef struct {
-    cl_command_queue first_queue;
-    bool simultaneous_use;
-} ClgCommandBufferView;
+/* command-buffers.c. Their contents are not known. Both take unknown buffers too. */
+cl_command_queue clg_command_buffer_first_queue(const void *buffer);
 
-ClgCommandBufferView clg_command_buffer_find(const void *buffer);
+/* Notes an enqueue, and returns whether the buffer must end before it is enqueued again. `queue`
+ * may be NULL. */
+bool clg_command_buffer_runs_singly(const void *buffer, const ClgKnownQueue *queue);

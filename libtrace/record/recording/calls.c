@@ -12,23 +12,11 @@ void clg_recording_start(void)
     if (clg_unwind_finds_signal())
         return;
     clg_call_expect_slow_work();
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    CLG_WITHOUT_CANCELLATION;
     clg_session_open();
     clg_nvtx_write_early_ranges();
     if (clg_handling != NULL)
         clg_call_state(clg_handling)->is_paused = clg_is_paused();
-    pthread_setcancelstate(cancel_state, NULL);
-}
-
-bool clg_on_entry(ClgInvocation *call)
-{
-    if (!clg_is_paused()) {
-        clg_stopwatch_start(&call->own_time);
-        return true;
-    }
-    clg_call_state(call)->is_paused = true;
-    return !clg_pause_lets_pass(call->function);
 }
 
 void clg_on_missed(ClgInvocation *call)

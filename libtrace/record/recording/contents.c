@@ -5,11 +5,11 @@
 #include "libtrace/record/routes/invocation.h"
 
 /* Below this, the clock would cost a good part of what it measures. */
-enum { SMALLEST_TIMED_BYTES = 256 * 1024 };
+enum { SMALLEST_TIMED_EFFORT = 256 * 1024 };
 
-static uint64_t hash_in_full(const ClgHostRegion *host, size_t bytes)
+static uint64_t hash_in_full(const ClgHostRegion *host)
 {
-    if (bytes < SMALLEST_TIMED_BYTES)
+    if (clg_host_region_effort(host) < SMALLEST_TIMED_EFFORT)
         return clg_host_region_hash(host);
     clg_call_expect_slow_work();
     int64_t before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -28,6 +28,6 @@ void clg_contents_record(const ClgHostTransfer *transfer)
     if (bytes <= CLG_GLIMPSE_BYTES)
         record.content = record.glimpse;
     else if (clg_pairing_wants(transfer, record.glimpse))
-        record.content = hash_in_full(&transfer->host, bytes);
+        record.content = hash_in_full(&transfer->host);
     clg_write_record(CLG_RECORD_CONTENT, transfer->call, &record, sizeof record);
 }

@@ -1,8 +1,10 @@
 #include "libtrace/record/recording/detached-ingest.h"
 
+#include "libtrace/record/base/linker.h"
+#include "libtrace/record/base/proc-file.h"
 #include "libtrace/record/base/process.h"
 #include "libtrace/record/base/warning.h"
-#include "libtrace/spool/control.h"
+#include "libtrace/record/recording/settings.h"
 #include "libtrace/spool/output-name.h"
 
 #include <errno.h>
@@ -157,8 +159,9 @@ static void launch_orphan(Launch *launch)
 }
 
 /* It is beside the library in the build folder, and in bindir once installed. */
-static void find_program(Launch *launch, const char *library_path)
+static void find_program(Launch *launch)
 {
+    const char *library_path = clg_own_path();
     const char *slash = strrchr(library_path, '/');
     int folder = slash != NULL ? (int)(slash - library_path) : 0;
     snprintf(launch->program, sizeof launch->program, "%.*s/clgantt", folder, library_path);
@@ -182,10 +185,21 @@ static void choose_environment(Launch *launch)
     }
 }
 
-static void launch_ingest(const ClgClaim *claim, const char *library_path)
+/* A filter that the program has added may kill it for starting a process. One that it was started
+ * under has let at least that happen. */
+static bool may_start_process(const ClgClaim *claim)
+{
+    if (clg_count_seccomp_filters() <= clg_settings()->seccomp_filters)
+        return true;
+    clg_warn("the program restricts its system calls, so 'clgantt report' will finish %s",
+             claim->trace);
+    return false;
+}
+
+static void launch_ingest(const ClgClaim *claim)
 {
     Launch launch = {.trace = claim->trace};
-    find_program(&launch, library_path);
+    find_program(&launch);
     choose_environment(&launch);
     snprintf(lock_path, sizeof lock_path, "%s/" CLG_SPOOL_LOCK_NAME, claim->spool_folder);
     launch.lock_fd = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -204,18 +218,20 @@ static void launch_ingest(const ClgClaim *claim, const char *library_path)
 }
 
 CLG_PER_PROCESS static ClgClaim postponed_claim;
-CLG_PER_PROCESS static const char *postponed_library;
+CLG_PER_PROCESS static bool is_postponed;
 
 /* A process that adopts orphans would see ingest as its child, so there it starts only at exit. */
-void clg_detached_ingest_start(const ClgClaim *claim, const char *library_path)
+void clg_detached_ingest_start(const ClgClaim *claim)
 {
+    if (!may_start_process(claim))
+        return;
     int adopts = 0;
     prctl(PR_GET_CHILD_SUBREAPER, &adopts);
     if (adopts || getpid() == 1) {
         postponed_claim = *claim;
-        postponed_library = library_path;
+        is_postponed = true;
     } else {
-        launch_ingest(claim, library_path);
+        launch_ingest(claim);
     }
 }
 
@@ -232,9 +248,9 @@ static bool ingest_lives(void)
 void clg_detached_ingest_wait(ClgSpoolHeader *header, ClgExitStage stage)
 {
     header->wanted_stage = stage;
-    if (postponed_library != NULL)
-        launch_ingest(&postponed_claim, postponed_library);
-    postponed_library = NULL;
+    if (is_postponed && may_start_process(&postponed_claim))
+        launch_ingest(&postponed_claim);
+    is_postponed = false;
     uint32_t heartbeat = header->heartbeat;
     for (int silent_steps = 0; header->finished_stage < stage && ingest_lives(); silent_steps++) {
         if (heartbeat != header->heartbeat) {

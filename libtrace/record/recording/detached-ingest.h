@@ -17,7 +17,7 @@ typedef struct {
 bool clg_claim_output(ClgClaim *claim, const char *folder, const char *pattern);
 void clg_claim_abandon(const ClgClaim *claim);
 
-void clg_detached_ingest_start(const ClgClaim *claim, const char *library_path);
+void clg_detached_ingest_start(const ClgClaim *claim);
 
 /* Returns once the trace is written, or ingest has died or stalled. */
 void clg_detached_ingest_wait(ClgSpoolHeader *header, ClgExitStage stage);

@@ -10,6 +10,13 @@
 
 enum { LINKS_PER_RECORD = 254 };
 
+/* A user event matters from when a command names it until it is set or released. */
+typedef enum {
+    NO_GATE,
+    GATE_UNUSED,
+    GATE_CLOSED,
+} Gate;
+
 typedef struct {
     ClgReferences references;
     ClgSpoolId given_by;
@@ -17,12 +24,14 @@ typedef struct {
     ClgSpoolId last_poll;
     bool hides_profiling;
     bool seen_done;
+    uint8_t gate; /* Gate */
 } Event;
 
 _Static_assert(sizeof(Event) <= CLG_TABLE_VALUE_SIZE, "a table holds it");
 
 CLG_PER_PROCESS static ClgTable events;
 CLG_PER_PROCESS static atomic_bool any_user_event_failed;
+CLG_PER_PROCESS static _Atomic uint32_t n_unused_gates;
 
 void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling)
 {
@@ -34,7 +43,33 @@ void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool h
 
 bool clg_events_may_fail_command(void)
 {
-    return any_user_event_failed || clg_flights_await_user_event();
+    return any_user_event_failed || clg_flights_are_gated();
+}
+
+bool clg_events_have_unused_gates(void)
+{
+    return n_unused_gates > 0;
+}
+
+static void count_gate(Gate gate, int change)
+{
+    if (gate == GATE_UNUSED)
+        n_unused_gates += (uint32_t)change;
+    else if (gate == GATE_CLOSED)
+        clg_flights_count_gates(change);
+}
+
+/* Only an unused gate can be closed. */
+static void set_gate(cl_event handle, Gate gate)
+{
+    ClgSlot slot = clg_table_find(&events, handle);
+    Event *event = slot.value;
+    if (event != NULL && (gate != GATE_CLOSED || event->gate == GATE_UNUSED)) {
+        count_gate(gate, 1);
+        count_gate(event->gate, -1);
+        event->gate = (uint8_t)gate;
+    }
+    clg_slot_unlock(slot);
 }
 
 static ClgTicket ticket_of(cl_event event)
@@ -47,6 +82,8 @@ static ClgTicket ticket_of(cl_event event)
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
                      ClgWaitList *waits)
 {
+    for (cl_uint i = 0; waits != NULL && list != NULL && i < count && n_unused_gates > 0; i++)
+        set_gate(list[i], GATE_CLOSED);
     if (!clg_call_is_recorded(call) || list == NULL)
         return;
     for (cl_uint done = 0; done < count;) {
@@ -195,7 +232,7 @@ cl_event clg_on_clCreateUserEvent(ClgInvocation *call, cl_context context, cl_in
     clg_call_begin(call, 0, false);
     cl_event event = CLG_FORWARD(call, clCreateUserEvent, context, &result);
     clg_event_add(call, event, (ClgTicket){.call = call->id}, false);
-    clg_flights_count_user_events(event != NULL);
+    set_gate(event, GATE_UNUSED);
     clg_call_end_creation(call, 0, result, error);
     return event;
 }
@@ -207,7 +244,8 @@ cl_int clg_on_clSetUserEventStatus(ClgInvocation *call, cl_event event, cl_int s
     cl_int result = CLG_FORWARD(call, clSetUserEventStatus, event, status);
     if (result == CL_SUCCESS && status < 0)
         any_user_event_failed = true;
-    clg_flights_count_user_events(result == CL_SUCCESS ? -1 : 0);
+    if (result == CL_SUCCESS)
+        set_gate(event, NO_GATE);
     return clg_call_end(call, result);
 }
 
@@ -227,7 +265,9 @@ cl_int clg_on_clRetainEvent(ClgInvocation *call, cl_event event)
 cl_int clg_on_clReleaseEvent(ClgInvocation *call, cl_event event)
 {
     Event known;
-    if (clg_references_release(&events, event, CLG_THEN_FORGET, &known, sizeof known))
+    if (clg_references_release(&events, event, CLG_THEN_FORGET, &known, sizeof known)) {
         clg_note_released(known.given_by);
+        count_gate(known.gate, -1);
+    }
     return CLG_FORWARD(call, clReleaseEvent, event);
 }

@@ -10,6 +10,9 @@ void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool h
  * show that. */
 bool clg_events_may_fail_command(void);
 
-/* Records which events the call names, and adds them to `waits` unless that is NULL. */
+/* Whether there is an unset user event that no command has named yet. */
+bool clg_events_have_unused_gates(void);
+
+/* Records which events the call names. For a command, it also adds them to `waits`. */
 void clg_events_link(const ClgInvocation *call, cl_uint count, const cl_event *list,
                      ClgWaitList *waits);

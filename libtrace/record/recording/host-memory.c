@@ -1,12 +1,14 @@
 #include "libtrace/record/recording/host-memory.h"
 
-#include "libtrace/record/base/attributes.h"
+#include "libtrace/record/base/process.h"
+#include "libtrace/record/base/readable.h"
+#include "libtrace/record/base/table.h"
 #include "libtrace/spool/spool.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/random.h>
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -18,26 +20,25 @@ enum {
     SAMPLE_BYTES = 32,
     COPY_BYTES = 64 * 1024,
     N_PAGE_SAMPLES = 3,
+    /* No machine has smaller pages, so what lies between two valid bytes this close is valid too.
+     */
+    SMALLEST_PAGE = 4096,
+    /* Measured, in bytes that could be hashed in the same time: the start of a row, a system call,
+     * and each byte that the kernel copies. */
+    EFFORT_OF_ROW = 256,
+    EFFORT_OF_COPY = 8192,
+    EFFORT_OF_COPIED_BYTE = 4,
 };
-
-/* The region's bytes, without padding, as a list of pieces to be copied together. */
-typedef struct {
-    const ClgHostRegion *region;
-    char *to;
-    size_t size;
-    unsigned n_pieces;
-    struct iovec pieces[N_SAMPLES];
-    bool failed;
-} Gathering;
 
 CLG_PER_PROCESS static _Atomic uint64_t salt;
 
+/* The kernel gives each program 16 random bytes. libc guards the stack with them, so they are
+ * folded together with the clock. */
 static uint64_t seed_for(size_t bytes)
 {
     if (salt == 0) {
-        uint64_t fresh;
-        if (getrandom(&fresh, sizeof fresh, GRND_NONBLOCK) != sizeof fresh)
-            fresh = (uint64_t)clg_now_ns() ^ (uintptr_t)&fresh << 16;
+        const void *random = (const void *)getauxval(AT_RANDOM);
+        uint64_t fresh = clg_hash_bytes((uint64_t)clg_now_ns(), random, random != NULL ? 16 : 0);
         atomic_compare_exchange_strong(&salt, &(uint64_t){0}, fresh | 1);
     }
     return salt + bytes;
@@ -56,89 +57,157 @@ static struct iovec piece_at(const ClgHostRegion *region, size_t at, size_t most
 
 bool clg_host_region_is_untouched(const ClgHostRegion *region)
 {
-    size_t page = (size_t)getpagesize();
+    enum { PRESENT_OR_SWAPPED_SHIFT = 62 };
+    CLG_WITHOUT_CANCELLATION;
+    int pages = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    if (pages < 0)
+        return false;
     size_t stride = clg_host_region_bytes(region) / N_PAGE_SAMPLES;
     int n_missing = 0;
     for (size_t i = 0; i < N_PAGE_SAMPLES; i++) {
         uintptr_t address = (uintptr_t)piece_at(region, i * stride + stride / 2, 1).iov_base;
-        unsigned char state;
-        n_missing += mincore((void *)(address - address % page), 1, &state) == 0 && !(state & 1);
+        uint64_t entry;
+        off_t at = (off_t)(address / (size_t)getpagesize() * sizeof entry);
+        n_missing += pread(pages, &entry, sizeof entry, at) == sizeof entry &&
+                     entry >> PRESENT_OR_SWAPPED_SHIFT == 0;
     }
+    close(pages);
     return n_missing > N_PAGE_SAMPLES / 2;
 }
 
-static void copy_pieces(Gathering *gathering)
+/* A few of a region's bytes, without padding. */
+typedef struct {
+    const ClgHostRegion *region;
+    uintptr_t checked_page; /* the last that was found readable */
+    size_t size;
+    char bytes[CLG_GLIMPSE_BYTES];
+} Glimpse;
+
+static bool can_read(Glimpse *glimpse, const char *address)
 {
-    if (gathering->n_pieces > 0 && !gathering->failed) {
-        struct iovec to = {gathering->to, gathering->size};
-        gathering->failed = process_vm_readv(getpid(), &to, 1, gathering->pieces,
-                                             gathering->n_pieces, 0) != (ssize_t)gathering->size;
-    }
-    gathering->to += gathering->size;
-    gathering->size = gathering->n_pieces = 0;
+    uintptr_t page = (uintptr_t)address | (SMALLEST_PAGE - 1);
+    if (glimpse->region->may_be_invalid && page != glimpse->checked_page &&
+        !clg_is_readable(address))
+        return false;
+    glimpse->checked_page = page;
+    return true;
 }
 
-/* The bytes have arrived after the next copy_pieces. */
-static void gather(Gathering *gathering, size_t at, size_t size)
+static bool gather(Glimpse *glimpse, size_t at, size_t size)
 {
     for (size_t end = at + size; at < end;) {
-        struct iovec piece = piece_at(gathering->region, at, end - at);
+        struct iovec piece = piece_at(glimpse->region, at, end - at);
+        const char *first = piece.iov_base;
+        if (!can_read(glimpse, first) || !can_read(glimpse, first + piece.iov_len - 1))
+            return false;
+        memcpy(glimpse->bytes + glimpse->size, first, piece.iov_len);
+        glimpse->size += piece.iov_len;
         at += piece.iov_len;
-        if (!gathering->region->may_be_invalid) {
-            gathering->to = mempcpy(gathering->to, piece.iov_base, piece.iov_len);
-            continue;
-        }
-        gathering->pieces[gathering->n_pieces++] = piece;
-        gathering->size += piece.iov_len;
-        if (gathering->n_pieces == N_SAMPLES)
-            copy_pieces(gathering);
     }
+    return true;
+}
+
+static bool gather_samples(Glimpse *glimpse, size_t bytes)
+{
+    /* An odd stride does not keep to the border of an image or a matrix. */
+    size_t stride = ((bytes - SAMPLE_BYTES) / (N_SAMPLES - 1) * 63 / 64 - 1) | 1;
+    for (size_t i = 0; i < N_SAMPLES - 1; i++) {
+        if (!gather(glimpse, i * stride, SAMPLE_BYTES))
+            return false;
+    }
+    return gather(glimpse, bytes - SAMPLE_BYTES, SAMPLE_BYTES);
 }
 
 uint64_t clg_host_region_glimpse(const ClgHostRegion *region)
 {
-    char copy[CLG_GLIMPSE_BYTES];
     size_t bytes = clg_host_region_bytes(region);
-    Gathering gathering = {.region = region, .to = copy};
-    if (bytes <= sizeof copy) {
-        gather(&gathering, 0, bytes);
-    } else {
-        /* An odd stride does not keep to the border of an image or a matrix. */
-        size_t stride = ((bytes - SAMPLE_BYTES) / (N_SAMPLES - 1) * 63 / 64 - 1) | 1;
-        for (size_t i = 0; i < N_SAMPLES - 1; i++)
-            gather(&gathering, i * stride, SAMPLE_BYTES);
-        gather(&gathering, bytes - SAMPLE_BYTES, SAMPLE_BYTES);
-    }
-    copy_pieces(&gathering);
-    if (gathering.failed)
+    Glimpse glimpse;
+    glimpse.region = region;
+    glimpse.checked_page = glimpse.size = 0;
+    if (!(bytes <= CLG_GLIMPSE_BYTES ? gather(&glimpse, 0, bytes)
+                                     : gather_samples(&glimpse, bytes)))
         return 0;
-    return XXH3_64bits_withSeed(copy, (size_t)(gathering.to - copy), seed_for(bytes)) | 1;
+    return XXH3_64bits_withSeed(glimpse.bytes, glimpse.size, seed_for(bytes)) | 1;
 }
 
-static bool hash_copies(const ClgHostRegion *region, size_t bytes, XXH3_state_t *state)
+/* A copy of some of the program's memory. The kernel makes it, so that another thread may unmap the
+ * memory meanwhile. */
+typedef struct {
+    int memory; /* the file that holds all of the process's */
+    uintptr_t begin;
+    size_t size;
+    char *bytes;
+} Copy;
+
+static bool has_close_rows(const ClgHostRegion *region)
 {
-    char *copy = malloc(COPY_BYTES);
-    bool failed = copy == NULL;
-    for (size_t at = 0; at < bytes && !failed; at += COPY_BYTES) {
-        size_t size = bytes - at < COPY_BYTES ? bytes - at : COPY_BYTES;
-        Gathering gathering = {.region = region, .to = copy};
-        gather(&gathering, at, size);
-        copy_pieces(&gathering);
-        failed = gathering.failed || XXH3_64bits_update(state, copy, size) != XXH_OK;
+    return region->row_pitch - region->row_bytes < SMALLEST_PAGE;
+}
+
+/* Copies on past the row as far as `end`, so that short rows share a system call. */
+static bool hash_copied_row(XXH3_state_t *state, Copy *copy, ClgHostRange row, uintptr_t end)
+{
+    while (row.begin < row.end) {
+        if (row.begin - copy->begin >= copy->size) {
+            copy->begin = row.begin;
+            copy->size = end - row.begin < COPY_BYTES ? end - row.begin : COPY_BYTES;
+            if (pread(copy->memory, copy->bytes, copy->size, (off_t)row.begin) !=
+                (ssize_t)copy->size)
+                return false;
+        }
+        uintptr_t until = copy->begin + copy->size < row.end ? copy->begin + copy->size : row.end;
+        XXH3_64bits_update(state, copy->bytes + (row.begin - copy->begin), until - row.begin);
+        row.begin = until;
     }
-    free(copy);
-    return !failed;
+    return true;
+}
+
+/* `copy` is NULL for memory that is sure to be valid. */
+static bool hash_rows(XXH3_state_t *state, const ClgHostRegion *region, Copy *copy)
+{
+    for (size_t slice = 0; slice < region->n_slices; slice++) {
+        const char *first = region->first + slice * region->slice_pitch;
+        uintptr_t end =
+            (uintptr_t)first + (region->n_rows - 1) * region->row_pitch + region->row_bytes;
+        for (size_t i = 0; i < region->n_rows; i++, first += region->row_pitch) {
+            ClgHostRange row = clg_range_at(first, region->row_bytes);
+            if (copy == NULL)
+                XXH3_64bits_update(state, first, region->row_bytes);
+            else if (!hash_copied_row(state, copy, row, has_close_rows(region) ? end : row.end))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool hash_copies(XXH3_state_t *state, const ClgHostRegion *region)
+{
+    CLG_WITHOUT_CANCELLATION;
+    Copy copy = {open("/proc/self/mem", O_RDONLY | O_CLOEXEC), .bytes = malloc(COPY_BYTES)};
+    bool is_whole = copy.memory >= 0 && copy.bytes != NULL && hash_rows(state, region, &copy);
+    if (copy.memory >= 0)
+        close(copy.memory);
+    free(copy.bytes);
+    return is_whole;
 }
 
 uint64_t clg_host_region_hash(const ClgHostRegion *region)
 {
-    size_t bytes = clg_host_region_bytes(region);
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
-    XXH3_64bits_reset_withSeed(&state, seed_for(bytes));
-    if (region->may_be_invalid)
-        return hash_copies(region, bytes, &state) ? XXH3_64bits_digest(&state) | 1 : 0;
-    for (size_t at = 0; at < bytes; at += region->row_bytes)
-        XXH3_64bits_update(&state, piece_at(region, at, 1).iov_base, region->row_bytes);
-    return XXH3_64bits_digest(&state) | 1;
+    XXH3_64bits_reset_withSeed(&state, seed_for(clg_host_region_bytes(region)));
+    bool is_whole =
+        region->may_be_invalid ? hash_copies(&state, region) : hash_rows(&state, region, NULL);
+    return is_whole ? XXH3_64bits_digest(&state) | 1 : 0;
+}
+
+uint64_t clg_host_region_effort(const ClgHostRegion *region)
+{
+    uint64_t n_rows = region->n_rows * region->n_slices;
+    if (!region->may_be_invalid)
+        return n_rows * (region->row_bytes + EFFORT_OF_ROW);
+    bool is_close = has_close_rows(region);
+    uint64_t copied = is_close ? region->row_pitch : region->row_bytes;
+    return n_rows * (copied * EFFORT_OF_COPIED_BYTE + EFFORT_OF_ROW) +
+           (is_close ? region->n_slices : n_rows) * EFFORT_OF_COPY;
 }

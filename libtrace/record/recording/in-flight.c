@@ -23,7 +23,7 @@ static ClgFlight to_anywhere;
 CLG_PER_PROCESS static ClgRanges targets;
 CLG_PER_PROCESS static _Atomic uint64_t n_to_anywhere; /* the lost ones count for ever */
 CLG_PER_PROCESS static _Atomic uint32_t n_doubts;
-CLG_PER_PROCESS static _Atomic int64_t n_unset_user_events;
+CLG_PER_PROCESS static _Atomic int64_t n_gates;
 
 void clg_flights_doubt(void)
 {
@@ -31,14 +31,14 @@ void clg_flights_doubt(void)
         n_doubts++;
 }
 
-void clg_flights_count_user_events(int change)
+void clg_flights_count_gates(int change)
 {
-    n_unset_user_events += change;
+    n_gates += change;
 }
 
-bool clg_flights_await_user_event(void)
+bool clg_flights_are_gated(void)
 {
-    return n_unset_user_events > 0;
+    return n_gates > 0;
 }
 
 ClgFlight *clg_flight_to_anywhere(void)
@@ -125,5 +125,5 @@ void clg_flights_overwrite(const ClgHostRegion *host)
 
 bool clg_flights_may_change(const ClgHostRegion *host)
 {
-    return n_to_anywhere > 0 || n_unset_user_events > 0 || is_targeted(host);
+    return n_to_anywhere > 0 || n_gates > 0 || is_targeted(host);
 }

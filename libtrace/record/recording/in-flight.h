@@ -32,9 +32,10 @@ void clg_flights_doubt(void);
 /* Before a blocking read is passed on. */
 void clg_flights_overwrite(const ClgHostRegion *host);
 
-/* While a user event is not set, the host may yet fill the memory of a write behind it. */
-void clg_flights_count_user_events(int change);
-bool clg_flights_await_user_event(void);
+/* A gate is an unset user event that a command waits for. The host may yet fill the memory of a
+ * write behind it. */
+void clg_flights_count_gates(int change);
+bool clg_flights_are_gated(void);
 
 /* Whether the memory of a write that has just been enqueued may still change before it runs. */
 bool clg_flights_may_change(const ClgHostRegion *host);

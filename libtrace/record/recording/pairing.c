@@ -7,7 +7,6 @@ enum {
     N_RECENT = 4096,
     N_SOURCES = 1024,
     ASSUMED_NS_PER_MIB = 100000,
-    GUARDED_SLOWDOWN = 4, /* of memory that must be copied by the kernel first */
     /* All hashing may take these shares of the run so far. A source's first pair gets more, so that
      * a short loop has one. */
     FIRST_PAIR_PERCENT = 3,
@@ -57,16 +56,15 @@ typedef struct {
     bool wanted;
 } Choice;
 
-static int64_t weighted_kib(const ClgHostRegion *host)
+static int64_t effort_kib(const ClgHostRegion *host)
 {
-    return (int64_t)(clg_host_region_bytes(host) >> 10) *
-           (host->may_be_invalid ? GUARDED_SLOWDOWN : 1);
+    return (int64_t)(clg_host_region_effort(host) >> 10);
 }
 
 static int64_t cost_of(const ClgHostRegion *host)
 {
     int64_t rate = pairing.ns_per_mib != 0 ? pairing.ns_per_mib : ASSUMED_NS_PER_MIB;
-    return weighted_kib(host) * rate >> 10;
+    return effort_kib(host) * rate >> 10;
 }
 
 static Source *find_source(ClgSpoolId site, Relation relation)
@@ -162,6 +160,6 @@ void clg_pairing_note_cost(const ClgHostRegion *host, int64_t cpu_ns)
 {
     pthread_mutex_lock(&pairing.lock);
     pairing.spent_ns += cpu_ns - cost_of(host);
-    pairing.ns_per_mib = cpu_ns * 1024 / weighted_kib(host);
+    pairing.ns_per_mib = cpu_ns * 1024 / effort_kib(host);
     pthread_mutex_unlock(&pairing.lock);
 }

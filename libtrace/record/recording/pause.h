@@ -3,7 +3,6 @@
 #pragma once
 
 #include "libtrace/record/recording/session.h"
-#include "libtrace/record/routes/api.h"
 
 /* Reads the clock, which is needed only while a time in the control is still to come. */
 bool clg_pause_check_clock(void);
@@ -21,8 +20,5 @@ static inline bool clg_is_paused(void)
     return from_ns == CLG_NEVER || until_ns <= known_ns || clg_pause_check_clock();
 }
 
-/* For a call during a pause: whether the recorder has nothing at all to do with it. */
-bool clg_pause_lets_pass(ClgFunction function);
-
-/* For any other call during a pause: lets go of the events of earlier commands that have ended. */
+/* For a call during a pause: lets go of the events of earlier commands that have ended. */
 void clg_pause_collect(void);

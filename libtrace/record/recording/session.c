@@ -1,6 +1,5 @@
 #include "libtrace/record/recording/session.h"
 
-#include "libtrace/record/base/linker.h"
 #include "libtrace/record/base/warning.h"
 #include "libtrace/record/recording/detached-ingest.h"
 #include "libtrace/record/recording/settings.h"
@@ -35,14 +34,12 @@ void clg_session_count_unrecorded(bool is_enqueue)
 void *clg_session_map_chunk(int64_t *offset, size_t size)
 {
     clg_call_expect_slow_work();
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    CLG_WITHOUT_CANCELLATION;
     void *chunk = clg_spool_file_map(&spool, offset, size);
     if (chunk == NULL && clg_session.control->is_over)
         clg_state = CLG_STOPPED;
     else if (chunk == NULL)
         clg_stop("cannot extend the spool", errno);
-    pthread_setcancelstate(cancel_state, NULL);
     return chunk;
 }
 
@@ -100,7 +97,7 @@ static void open_spool(const ClgSettings *settings)
     spool.header->notes_departures = settings->sees_departures;
     spool.header->magic = CLG_SPOOL_MAGIC;
     if (settings->record_spool == NULL)
-        clg_detached_ingest_start(&claim, clg_own_path());
+        clg_detached_ingest_start(&claim);
     atomic_compare_exchange_strong(&clg_state, &(ClgModeStage){CLG_UNSTARTED}, CLG_RUNNING);
 }
 

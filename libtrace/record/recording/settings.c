@@ -1,6 +1,7 @@
 #include "libtrace/record/recording/settings.h"
 
 #include "libtrace/record/base/linker.h"
+#include "libtrace/record/base/proc-file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -48,6 +49,8 @@ static void read_settings(void)
         (ClgSchedule){read_time(CLG_DELAY_VARIABLE), read_time(CLG_DURATION_VARIABLE),
                       read_time(CLG_LAST_VARIABLE), is_switched_on(CLG_PAUSED_VARIABLE)};
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
+    if (settings.record_spool == NULL)
+        settings.seccomp_filters = clg_count_seccomp_filters();
     settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
     if (getcwd(settings.folder, sizeof settings.folder) == NULL)
         strcpy(settings.folder, ".");

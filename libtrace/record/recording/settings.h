@@ -15,6 +15,7 @@ typedef struct {
     ClgSchedule schedule;
     const char *bad_variable; /* one that holds no time, or NULL */
     char *record_spool;       /* NULL under a bare preload */
+    long seccomp_filters;     /* on loading, under a bare preload */
     char *output;
     char folder[PATH_MAX];
 } ClgSettings;

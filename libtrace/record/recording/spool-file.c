@@ -1,5 +1,6 @@
 #include "libtrace/record/recording/spool-file.h"
 
+#include "libtrace/record/base/proc-file.h"
 #include "libtrace/spool/output-name.h"
 
 #include <errno.h>
@@ -41,16 +42,6 @@ static void *reserve_and_map(int fd, off_t offset, size_t size)
     return memory;
 }
 
-static uint32_t read_file(const char *path, char *buffer, size_t capacity)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    ssize_t size = read(fd, buffer, capacity);
-    close(fd);
-    return size > 0 ? (uint32_t)size : 0;
-}
-
 static void describe_process(ClgSpoolHeader *header, int64_t begin_ns)
 {
     enum { BOOT_ID_LENGTH = 36 };
@@ -62,9 +53,9 @@ static void describe_process(ClgSpoolHeader *header, int64_t begin_ns)
     header->begin_ns = begin_ns;
     header->realtime_minus_monotonic_ns = clg_clock_ns(CLOCK_REALTIME) - clg_now_ns();
     gethostname(header->host, sizeof header->host - 1);
-    read_file("/proc/sys/kernel/random/boot_id", header->boot_id, BOOT_ID_LENGTH);
-    header->command_line_size =
-        read_file("/proc/self/cmdline", header->command_line, sizeof header->command_line);
+    clg_read_proc_file("/proc/sys/kernel/random/boot_id", header->boot_id, BOOT_ID_LENGTH);
+    header->command_line_size = (uint32_t)clg_read_proc_file(
+        "/proc/self/cmdline", header->command_line, sizeof header->command_line);
 }
 
 bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin_ns)

@@ -1,10 +1,10 @@
 #include "libtrace/record/recording/writer.h"
 
 #include "libtrace/record/base/per-thread.h"
+#include "libtrace/record/base/proc-file.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 struct ClgRetiredChunk {
@@ -20,7 +20,10 @@ static void name_thread(ClgWriter *writer)
 {
     ClgThreadRecord *record = clg_writer_reserve(writer, sizeof *record);
     if (record != NULL) {
-        prctl(PR_GET_NAME, record->name);
+        /* Sandboxes often forbid prctl, which would be quicker. The name ends with a newline. */
+        size_t size =
+            clg_read_proc_file("/proc/thread-self/comm", record->name, sizeof record->name);
+        record->name[size > 0 ? size - 1 : 0] = '\0';
         clg_record_commit(record, CLG_RECORD_THREAD, (ClgSpoolId)writer->tid);
     }
 }
@@ -39,7 +42,7 @@ static void retire_chunk(ClgWriter *writer)
     }
 }
 
-static bool start_chunk(ClgWriter *writer)
+bool clg_writer_start_chunk(ClgWriter *writer)
 {
     ClgChunkSize size = writer->chunk == NULL ? CLG_SMALL_CHUNK : CLG_LARGE_CHUNK;
     ClgChunk *chunk = clg_chunk_begin(size);
@@ -55,17 +58,6 @@ static bool start_chunk(ClgWriter *writer)
     return true;
 }
 
-bool clg_writer_make_room(ClgWriter *writer, size_t size)
-{
-    return (uintptr_t)writer->end - (uintptr_t)writer->cursor >= size || start_chunk(writer);
-}
-
-void *clg_writer_reserve(ClgWriter *writer, size_t size)
-{
-    size = clg_record_padded(size);
-    return clg_writer_make_room(writer, size) ? clg_record_place(&writer->cursor, size) : NULL;
-}
-
 ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size)
 {
     ClgWriter *writer = clg_writer_get();
@@ -77,10 +69,8 @@ ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *recor
     return id;
 }
 
-void clg_writer_close_call(ClgWriter *writer)
+void clg_writer_end_retired(ClgWriter *writer)
 {
-    if (--writer->open_calls > 0)
-        return;
     while (writer->retired != NULL) {
         ClgRetiredChunk *retired = writer->retired;
         writer->retired = retired->next;

@@ -45,14 +45,30 @@ static inline ClgWriter *clg_writer_get(void)
     return clg_thread_writer != NULL ? clg_thread_writer : clg_writer_attach();
 }
 
+bool clg_writer_start_chunk(ClgWriter *writer);
+
+/* Sees to it that so many bytes of records go into one chunk. False if recording has stopped. */
+static inline bool clg_writer_make_room(ClgWriter *writer, size_t size)
+{
+    return (uintptr_t)writer->end - (uintptr_t)writer->cursor >= size ||
+           clg_writer_start_chunk(writer);
+}
+
 /* Zeroed room for a record of at most half a granule, or NULL if recording has stopped. Readers
  * skip the record until it is committed. */
-void *clg_writer_reserve(ClgWriter *writer, size_t size);
-
-/* Sees to it that so many bytes of records go into one chunk. */
-bool clg_writer_make_room(ClgWriter *writer, size_t size);
+static inline void *clg_writer_reserve(ClgWriter *writer, size_t size)
+{
+    size = clg_record_padded(size);
+    return clg_writer_make_room(writer, size) ? clg_record_place(&writer->cursor, size) : NULL;
+}
 
 /* Appends a copy of a record, whose head it fills in. Returns `id`, or 0 if it was not written. */
 ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size);
 
-void clg_writer_close_call(ClgWriter *writer);
+void clg_writer_end_retired(ClgWriter *writer);
+
+static inline void clg_writer_close_call(ClgWriter *writer)
+{
+    if (--writer->open_calls == 0 && writer->retired != NULL)
+        clg_writer_end_retired(writer);
+}

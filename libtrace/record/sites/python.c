@@ -121,7 +121,8 @@ static uint32_t walk(ClgPythonPosition *positions)
             continue;
         if (pointer_at(position.code, CLG_PY_OBJECT_TYPE) != python->code_type)
             break;
-        positions[count++] = position;
+        if (clg_python_is_script(*(const int32_t *)(position.code + at->code_first_line)))
+            positions[count++] = position;
     }
     return count;
 }
