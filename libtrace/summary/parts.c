@@ -119,17 +119,16 @@ static const char *phrase_transfers(const ClgSummary *summary, const char *share
             count++;
         }
     }
-    bool compared = false;
     ClgTime untouched = 0;
     for (const ClgTransfer *transfer = model->transfers;
          transfer < model->transfers + model->n_transfers; transfer++) {
-        compared |= transfer->glimpse != 0;
         if (transfer->host_memory == CLG_HOST_MEMORY_UNTOUCHED &&
             clg_has_times(model, transfer->command))
             clg_time_add(&untouched, clg_length_of_command(model, transfer->command));
     }
-    const char *why = compared ? "little of that was seen to be there already"
-                               : "their contents were not compared";
+    const char *why = clg_rule_coverage(summary->analysis, "repeated-transfer")->reason;
+    if (why == NULL)
+        why = "little of that was seen to be there already";
     if (untouched > summary->analysis->part_ns[CLG_PART_TRANSFERS] / 2)
         why = "most of that time is the first use of the host's pages, which some code has to pay "
               "for";

@@ -73,6 +73,16 @@ static ClgVerdict judge_quiet_run(const ClgSummary *summary, unsigned unexplaine
         clg_phrase("No known fault was found in this %s run.%s", wall, outside_sentence(analysis))};
 }
 
+/* The list puts later what is paid once, what any tight loop has, and what takes no wall time. */
+static bool has_largest_figure(const ClgAnalysis *analysis, const ClgFinding *first)
+{
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
+        if (clg_finding_figure(analysis->ranking[i]) > clg_finding_figure(first))
+            return false;
+    }
+    return true;
+}
+
 static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *lead)
 {
     const char *wall = clg_phrase_time(running_time(analysis));
@@ -82,7 +92,9 @@ static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *l
             clg_phrase("This %s run has a %s of %s.", wall, lead->rule, lead->cost)};
     const char *share = clg_phrase_share(lead->cost_ns, running_time(analysis));
     return (ClgVerdict){clg_phrase("%s costs %s (%s)", lead->rule, lead->cost, share),
-                        clg_phrase("The largest cost found, %s, is %s of this %s run (%s).",
+                        clg_phrase("%s, %s, is %s of this %s run (%s).",
+                                   has_largest_figure(analysis, lead) ? "The largest cost found"
+                                                                      : "The cost to look at first",
                                    lead->rule, lead->cost, wall, share)};
 }
 

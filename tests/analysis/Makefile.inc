@@ -18,6 +18,7 @@ analysis_tests = \
 	%D%/test-loops \
 	%D%/test-needless-transfers \
 	%D%/test-properties \
+	%D%/test-remedies \
 	%D%/test-safety \
 	%D%/test-serialization \
 	%D%/test-setup \
@@ -35,6 +36,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_loops_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_needless_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_remedies_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_safety_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_serialization_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_setup_LDADD = libsimulator.a $(TRACE_LIBS)

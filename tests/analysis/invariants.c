@@ -1,5 +1,6 @@
 #include "tests/analysis/invariants.h"
 
+#include "libtrace/model/describe.h"
 #include "libtrace/model/quantity.h"
 #include "libtrace/summary/host-words.h"
 #include "libtrace/summary/selection.h"
@@ -240,17 +241,34 @@ static double read_figure(const char *message, const char *pattern, ClgUnit unit
     return quantity.value;
 }
 
-/* A mean is printed to three digits, or to the nanosecond. */
+/* A mean is given in one form of words, and no rule has another. It is printed to three digits, or
+ * to the nanosecond. */
 static char *check_messages(const ClgSummary *summary)
 {
     for (uint32_t i = 0; i < clg_analysis_count_ranked(summary->analysis); i++) {
         const ClgFinding *finding = summary->analysis->ranking[i];
-        double count = read_figure(finding->message, "([0-9,]+) (times|objects)", CLG_UNIT_COUNT);
-        double mean = read_figure(finding->message, "([0-9.]+ \\S?s) (after )?each", CLG_UNIT_TIME);
-        double cost = (double)finding->cost_ns;
-        if (finding->is_lead && count * mean > 0 && fabs(count * mean - cost) > cost / 100 + count)
-            return g_strdup_printf("%s costs %s: %s", finding->rule, finding->cost,
-                                   finding->message);
+        REQUIRE(!g_regex_match_simple("[0-9] \\S?s (after )?each", finding->message, 0, 0));
+        double mean =
+            read_figure(finding->message, "Each \\w+ costs about ([0-9.]+ \\S?s)", CLG_UNIT_TIME);
+        if (mean == 0)
+            continue;
+        g_autofree char *count = clg_describe_count(finding->count);
+        double cost = (double)clg_finding_figure(finding);
+        if (strstr(finding->message, count) == NULL ||
+            fabs(finding->count * mean - cost) > cost / 100 + finding->count)
+            return g_strdup_printf("%s costs %.0f ns: %s", finding->rule, cost, finding->message);
+    }
+    return NULL;
+}
+
+static char *check_largest_cost(const ClgSummary *summary)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    if (strstr(summary->verdict.text, "largest cost") == NULL)
+        return NULL;
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
+        COMPARE(analysis->ranking[i]->cost_ns, <=, analysis->ranking[0]->cost_ns);
+        COMPARE(analysis->ranking[i]->alone_ns, <=, analysis->ranking[0]->cost_ns);
     }
     return NULL;
 }
@@ -332,7 +350,6 @@ static const struct {
     const char *statement;
     char *(*check)(const ClgSummary *summary);
     bool needs_possible_times;
-    bool is_pending;
 } invariants[] = {
     {"An in-order queue never overlaps itself", check_queue_order, .needs_possible_times = true},
     {"A command runs between its enqueue and the return of its wait", check_command_times,
@@ -345,7 +362,8 @@ static const struct {
     {"The critical path has no more device work, start-up or teardown than the run",
      check_critical_path, .needs_possible_times = true},
     {"A group's count times its mean is its total", .check = check_statistics},
-    {"A message's count times its mean is its cost", check_messages, .is_pending = true},
+    {"A message's count times its mean is its cost", .check = check_messages},
+    {"The largest cost found is the largest", .check = check_largest_cost},
     {"A saving lies within its range, and all savings within the run", .check = check_findings},
     {"Steps follow each other, and add up to their loop", .check = check_loops},
     {"A function lasts as long as those that it calls, or longer", .check = check_call_tree},
@@ -356,8 +374,6 @@ static void check_summary(GString *breaches, const char *label, const ClgSummary
 {
     for (size_t i = 0; i < G_N_ELEMENTS(invariants); i++) {
         if (invariants[i].needs_possible_times && times == TIMES_ARE_SPOILT)
-            continue;
-        if (invariants[i].is_pending && g_getenv("ALL_INVARIANTS") == NULL)
             continue;
         g_autofree char *breach = invariants[i].check(summary);
         if (breach != NULL)

@@ -100,11 +100,25 @@ static void test_needless_wait_in_feedback_loop(void)
     expect_lead(&run, "feedback-loop", 13, ROUNDS - 1);
 }
 
+/* A read after each thousand tiny launches is not what such a loop loses its time to. */
+static void test_large_batches(void)
+{
+    Rig rig = rig_new((SimDriver){0}, CLG_DEVICE_GPU);
+    for (uint32_t round = 1; round <= 10; round++) {
+        for (int i = 0; i < 1000; i++)
+            sim_enqueue(rig.sim, 10, rig_wide_kernel(&rig, 0, US));
+        sim_enqueue(rig.sim, 11, rig_move(&rig, CLG_COMMAND_READ, rig.buffers[0], 4, 1, round));
+        sim_work(rig.sim, 2 * MS);
+    }
+    expect_absent(rig.sim, "feedback-loop");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/feedback-loop/through-host", test_through_host);
     g_test_add_func("/feedback-loop/stream", test_stream);
     g_test_add_func("/feedback-loop/needless-wait", test_needless_wait_in_feedback_loop);
+    g_test_add_func("/feedback-loop/large-batches", test_large_batches);
     return g_test_run();
 }

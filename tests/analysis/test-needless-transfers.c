@@ -259,6 +259,71 @@ static void test_needed_trips(void)
     expect_absent(trips(BACK, 4), "round-trip");
 }
 
+static void hide_contents(ClgTransfer *transfer)
+{
+    transfer->content = 0;
+}
+
+static void hide_all_bytes(ClgTransfer *transfer)
+{
+    transfer->content = transfer->glimpse = 0;
+}
+
+static void hide_offset(ClgTransfer *transfer)
+{
+    transfer->offset = -1;
+}
+
+/* Each of so many tiles of one buffer is written twice, or read and then written back. */
+static Sim *tiles(uint32_t n_tiles, ClgCommandKind first_kind, bool changes)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    SimBuffer buffer = sim_create(rig.sim, 9, (ClgMemory){.size = (uint64_t)100 * BYTES}, US);
+    for (uint32_t i = 0; i < 2 * n_tiles; i++) {
+        SimCommand move = rig_move(&rig, i < n_tiles ? first_kind : CLG_COMMAND_WRITE, buffer,
+                                   BYTES, 1, 1 + (changes ? i : i % n_tiles));
+        move.data.offset = (int64_t)(i % n_tiles) * BYTES;
+        sim_enqueue(rig.sim, 10 + i / n_tiles, move);
+    }
+    return rig.sim;
+}
+
+/* However little is known of the transfers, and however many there are, a fault is either found or
+ * said to be out of sight. */
+static void test_unseen_is_not_absent(void)
+{
+    void (*const hiders[])(ClgTransfer *) = {NULL, hide_contents, hide_all_bytes, hide_offset};
+    for (size_t way = 0; way < 4 * G_N_ELEMENTS(hiders); way++) {
+        bool is_trip = way % 2;
+        bool are_many = way / 2 % 2;
+        const char *rule = is_trip ? "round-trip" : "repeated-transfer";
+        g_auto(Run) run = {sim_end(tiles(are_many ? 100 : 4,
+                                         is_trip ? CLG_COMMAND_READ : CLG_COMMAND_WRITE, false)),
+                           NULL};
+        for (ClgIndex i = 0; way >= 4 && i < run.model->n_transfers; i++)
+            hiders[way / 4](&run.model->transfers[i]);
+        run.analysis = clg_analysis_new(run.model, NULL);
+        const ClgCoverage *coverage = clg_rule_coverage(run.analysis, rule);
+        if (way < 2) {
+            g_assert_nonnull(run_find(&run, rule));
+            g_assert_cmpstr(coverage->reason, ==, NULL);
+        } else {
+            expect_words(coverage->reason, "not compared");
+            g_assert_cmpfloat(coverage->unseen_share, >, 0.4);
+        }
+    }
+}
+
+static void test_new_data_is_checked(void)
+{
+    for (int reads = 0; reads < 2; reads++) {
+        g_auto(Run) run =
+            run_analyse(tiles(100, reads ? CLG_COMMAND_READ : CLG_COMMAND_WRITE, true));
+        g_assert_cmpstr(clg_rule_coverage(run.analysis, "repeated-transfer")->reason, ==, NULL);
+        g_assert_cmpstr(clg_rule_coverage(run.analysis, "round-trip")->reason, ==, NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -272,5 +337,7 @@ int main(int argc, char **argv)
     g_test_add_func("/round-trip/found", test_round_trip);
     g_test_add_func("/round-trip/no-feedback", test_trip_is_no_feedback);
     g_test_add_func("/round-trip/needed", test_needed_trips);
+    g_test_add_func("/coverage/unseen-is-not-absent", test_unseen_is_not_absent);
+    g_test_add_func("/coverage/new-data", test_new_data_is_checked);
     return g_test_run();
 }

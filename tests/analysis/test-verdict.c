@@ -174,6 +174,20 @@ static void test_each_large_part(void)
     expect_no_words(small->verdict.text, "Transfers");
 }
 
+/* A build is paid once, so it is listed after a smaller cost that grows with the run. */
+static void test_largest_cost(void)
+{
+    for (uint32_t builds = 0; builds < 2; builds++) {
+        Sim *sim = pipeline(plain, 2, MS, 0, 0);
+        if (builds)
+            sim_build(sim, 20, 1, 900 * MS);
+        g_autoptr(ClgSummary) summary = summarise(sim);
+        g_assert_cmpuint(summary->analysis->n_leads, ==, 1 + builds);
+        expect_words(summary->verdict.text, "few-work-groups");
+        (builds ? expect_no_words : expect_words)(summary->verdict.text, "largest cost");
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -183,5 +197,6 @@ int main(int argc, char **argv)
     g_test_add_func("/verdict/conditional-saving", test_conditional_saving);
     g_test_add_func("/verdict/nothing-worth-fixing", test_nothing_worth_fixing);
     g_test_add_func("/verdict/each-large-part", test_each_large_part);
+    g_test_add_func("/verdict/largest-cost", test_largest_cost);
     return g_test_run();
 }

@@ -17,7 +17,9 @@ typedef struct {
     uint8_t n_ranges;
     uint8_t next;
     bool is_output;         /* the host has fetched something new from it */
-    bool has_forgotten;     /* it had a transfer that is not among its ranges */
+    int64_t forgotten_from; /* the first and last offset of ranges that there was no room for */
+    int64_t forgotten_to;
+    bool has_forgotten;
     ClgIndex last_transfer; /* the command, plus one */
 } Object;
 
@@ -25,7 +27,9 @@ typedef struct {
 typedef struct {
     ClgIndex surely;
     ClgIndex perhaps;
-    ClgIndex written_through; /* the memory object of its last write, plus one */
+    /* The memory object, plus one, of all transfers since `surely`; CLG_NONE if there are several.
+     */
+    ClgIndex known_through;
 } Cell;
 
 typedef struct {
@@ -50,7 +54,7 @@ typedef struct {
     Cell *cells;
     Process *processes;
     Site *sites;
-
+    uint8_t *forgotten_reads; /* a bit for the glimpse of each */
 } Search;
 
 static Site *site_of(const Search *search, ClgIndex command)
@@ -152,9 +156,23 @@ static const Range *find_same_range(const Search *search, const Range *range)
     return &none;
 }
 
+static bool may_be_forgotten(const Search *search, const Range *range)
+{
+    const Object *object = &search->objects[range->memory];
+    return object->has_forgotten && range->offset >= object->forgotten_from &&
+           range->offset <= object->forgotten_to &&
+           find_same_range(search, range)->transfer == NULL;
+}
+
 static bool is_still_known(const Search *search, const Range *range)
 {
-    return !range->is_placed || find_same_range(search, range)->transfer == range->transfer;
+    return find_same_range(search, range)->transfer == range->transfer;
+}
+
+/* Labels that share a bit only raise a needless doubt. Each transfer has at most two. */
+static ClgIndex bit_of_glimpse(const Search *search, const Range *range)
+{
+    return range->transfer->glimpse % (2 * search->model->n_transfers + 1);
 }
 
 /* A few equal bytes, such as a flag that reads 0 and is set to 0, are no round trip. */
@@ -163,12 +181,18 @@ static bool find_round_trip(Search *search, Range *range)
     Process *process = process_of(search, range->transfer->command);
     for (uint32_t i = 1; range->bytes >= CLG_SMALLEST_DATA && i <= MOST_READS; i++) {
         Range *read = &process->reads[(process->next - i) % MOST_READS];
-        if (read->transfer != NULL && is_on_same_device(search, read, range) &&
-            is_still_known(search, read) && compare(search, range, read, CLG_REPEAT_ROUND_TRIP)) {
+        if (read->transfer == NULL || !is_on_same_device(search, read, range))
+            continue;
+        read->is_placed &= !may_be_forgotten(search, read);
+        if ((!read->is_placed || is_still_known(search, read)) &&
+            compare(search, range, read, CLG_REPEAT_ROUND_TRIP)) {
             read->transfer = NULL;
             return true;
         }
     }
+    if (range->bytes >= CLG_SMALLEST_DATA &&
+        clg_bit_is_set(search->forgotten_reads, bit_of_glimpse(search, range)))
+        repeat_of(search, range)->doubts |= CLG_MAY_RETURN;
     return false;
 }
 
@@ -180,8 +204,34 @@ static const Range *find_earlier_write(const Search *search, const Range *range)
     bool replaces = search->storage->first_user[range->memory] == command &&
                     last->transfer != NULL && last->offset == range->offset &&
                     search->storage->last_user[last->memory] < command &&
-                    is_on_same_device(search, last, range) && is_still_known(search, last);
+                    is_on_same_device(search, last, range) &&
+                    (!last->is_placed || is_still_known(search, last));
     return replaces ? last : find_same_range(search, range);
+}
+
+static void forget(Object *object, int64_t from, int64_t to)
+{
+    object->forgotten_from = object->has_forgotten ? MIN(object->forgotten_from, from) : from;
+    object->forgotten_to = MAX(object->forgotten_to, to);
+    object->has_forgotten = true;
+}
+
+/* The read takes the place of the oldest, whose data might still come back. */
+static void remember_read(Search *search, const Range *range)
+{
+    Process *process = process_of(search, range->transfer->command);
+    Range *slot = &process->reads[process->next++ % MOST_READS];
+    ClgIndex suspect = CLG_NONE;
+    if (slot->transfer != NULL && slot->bytes >= CLG_SMALLEST_DATA &&
+        may_be_intact(search, slot->memory, slot->transfer->command, &suspect) &&
+        suspect == CLG_NONE)
+        clg_bit_set(search->forgotten_reads, bit_of_glimpse(search, slot));
+    *slot = *range;
+    ClgCells cells = search->storage->cells[range->memory];
+    for (Cell *cell = &search->cells[cells.first]; cell < &search->cells[cells.past]; cell++) {
+        bool is_alone = cell->known_through == 0 || cell->known_through == range->memory + 1;
+        cell->known_through = is_alone ? range->memory + 1 : CLG_NONE;
+    }
 }
 
 static void remember(Search *search, const Range *range)
@@ -202,33 +252,41 @@ static void remember(Search *search, const Range *range)
         object->ranges = g_renew(Range, object->ranges, object->n_ranges + 1U);
         slot = &object->ranges[object->n_ranges++];
     }
-    object->has_forgotten |= slot == NULL;
-    *(slot != NULL ? slot : &object->ranges[object->next++ % MOST_RANGES]) = *range;
+    if (slot == NULL) {
+        slot = &object->ranges[object->next++ % MOST_RANGES];
+        forget(object, slot->offset, slot->offset);
+    }
+    *slot = *range;
 }
 
 static void visit_read(Search *search, Range *range)
 {
     if (!compare(search, range, find_same_range(search, range), CLG_REPEAT_READ))
         search->objects[range->memory].is_output = true;
-    Process *process = process_of(search, range->transfer->command);
-    process->reads[process->next++ % MOST_READS] = *range;
+    remember_read(search, range);
     remember(search, range);
+}
+
+/* To the other objects that share the storage, a write is a change that they know nothing of. */
+static void note_write(Search *search, const Range *range)
+{
+    ClgIndex command = range->transfer->command;
+    site_of(search, command)->last_write = *range;
+    ClgCells cells = search->storage->cells[range->memory];
+    for (Cell *cell = &search->cells[cells.first]; cell < &search->cells[cells.past]; cell++) {
+        if (cell->known_through != range->memory + 1)
+            *cell = (Cell){command + 1, cell->perhaps, range->memory + 1};
+    }
 }
 
 static void visit_write(Search *search, Range *range)
 {
-    ClgIndex command = range->transfer->command;
     const Range *earlier = find_earlier_write(search, range);
     bool is_rewritten = earlier->transfer != NULL && !is_read(search, earlier);
     if (!is_rewritten || !compare(search, range, earlier, CLG_REPEAT_WRITE))
         find_round_trip(search, range);
-    site_of(search, command)->last_write = *range;
     remember(search, range);
-    ClgCells cells = search->storage->cells[range->memory];
-    for (Cell *cell = &search->cells[cells.first]; cell < &search->cells[cells.past]; cell++) {
-        if (cell->written_through != range->memory + 1)
-            *cell = (Cell){command + 1, cell->perhaps, range->memory + 1};
-    }
+    note_write(search, range);
 }
 
 /* A kernel writes something. So it surely writes its only writable buffer; and if it has none, the
@@ -286,33 +344,32 @@ static bool may_repeat_unseen(const Search *search, const Range *range)
         return !range->is_placed && search->storage->first_user[range->memory] == command &&
                site_of(search, command)->last_write.transfer != NULL;
     ClgIndex suspect = CLG_NONE;
-    return (!range->is_placed ||
-            (object->has_forgotten && find_same_range(search, range)->transfer == NULL)) &&
+    return (!range->is_placed || may_be_forgotten(search, range)) &&
            may_be_intact(search, range->memory, object->last_transfer - 1, &suspect);
 }
 
-/* It can only raise doubts. For the ranges that are known, it is a command like any other. */
-static void visit_unplaced(Search *search, Range *range, const ClgUse *use)
+/* It can only raise doubts. A write may have hit any of the object's known ranges. */
+static void visit_unplaced(Search *search, Range *range)
 {
-    ClgIndex command = range->transfer->command;
-    Process *process = process_of(search, command);
+    Object *object = &search->objects[range->memory];
     if (is_read(search, range)) {
-        process->reads[process->next++ % MOST_READS] = *range;
+        object->is_output = true;
+        remember_read(search, range);
     } else {
         find_round_trip(search, range);
-        site_of(search, command)->last_write = *range;
+        note_write(search, range);
+        object->n_ranges = 0;
     }
-    search->objects[range->memory].has_forgotten = true;
-    visit_other(search, command, use, 1);
+    forget(object, 0, INT64_MAX);
 }
 
-static void visit_transfer(Search *search, Range *range, const ClgUse *use)
+static void visit_transfer(Search *search, Range *range)
 {
     if (!note_glimpse(search, range->transfer) && may_repeat_unseen(search, range))
         repeat_of(search, range)->doubts |= CLG_MAY_REPEAT;
     search->objects[range->memory].last_transfer = range->transfer->command + 1;
     if (!range->is_placed)
-        visit_unplaced(search, range, use);
+        visit_unplaced(search, range);
     else if (is_read(search, range))
         visit_read(search, range);
     else
@@ -341,7 +398,7 @@ static void visit_commands(Search *search, const ClgGraph *graph)
         if (range.transfer == NULL)
             visit_other(search, command, uses, n_uses);
         else
-            visit_transfer(search, &range, uses);
+            visit_transfer(search, &range);
     }
 }
 
@@ -380,7 +437,8 @@ ClgRepeat *clg_find_repeats(const ClgGraph *graph, const ClgStorage *storage)
     g_autofree Cell *cells = g_new0(Cell, storage->n_cells + 1);
     g_autofree Process *processes = g_new0(Process, model->n_processes + 1);
     g_autofree Site *sites = g_new0(Site, model->n_sites + 1);
-    Search search = {model, storage, repeats, objects, cells, processes, sites};
+    g_autofree uint8_t *forgotten_reads = clg_bits_new(2 * model->n_transfers + 1);
+    Search search = {model, storage, repeats, objects, cells, processes, sites, forgotten_reads};
     visit_commands(&search, graph);
     for (ClgIndex i = 0; i < model->n_memories; i++)
         g_free(objects[i].ranges);

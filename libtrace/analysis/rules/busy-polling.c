@@ -2,52 +2,59 @@
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/cpu-time.h"
 
+static bool is_busy_poll(const ClgModel *model, ClgIndex call)
+{
+    uint32_t n_polls = model->calls[call].object;
+    return clg_call_site(model, call)->kind == CLG_CALL_POLL && n_polls != CLG_NONE &&
+           n_polls >= CLG_FEWEST_POLLS &&
+           clg_length_of_call(model, call) / n_polls <= CLG_LONGEST_BUSY_INTERVAL;
+}
+
+/* Of a core; negative if the samples cannot tell. */
+static double share_of_poll(const ClgModel *model, ClgIndex poll)
+{
+    ClgSpan span = {model->calls[poll].begin_ns, clg_call_end(model, poll)};
+    return clg_span_length(span) >= CLG_SHORTEST_SAMPLED
+               ? clg_cpu_share(model, clg_thread_of_call(model, poll), span)
+               : -1;
+}
+
 /* On a CPU device that is full, the core that polls is taken from the kernels, so they would be
  * shorter without it. */
-static void spare_kernels(const ClgScene *scene, ClgCollector *collector, ClgIndex poll,
-                          double share, ClgIndex first_command, ClgIndex past_command)
+static void shorten_kernels(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
-    for (ClgIndex index = first_command; index < past_command; index++) {
+    for (ClgIndex index = 0; index < model->n_commands; index++) {
         const ClgCommand *command = &model->commands[index];
-        uint32_t cores = clg_capacity_engine(scene->graph->capacity, index)->host_cores;
-        if (cores == 0 || scene->graph->covering[index] != poll || !clg_has_times(model, index) ||
+        ClgIndex poll = scene->graph->covering[index];
+        if (poll == CLG_NONE || !is_busy_poll(model, poll) || !clg_has_times(model, index) ||
             !(scene->graph->command_flags[index] & CLG_WAS_CROWDED))
             continue;
-        double own_share = share < 0 ? cores / (cores + 1.0) : share;
+        uint32_t cores = clg_capacity_engine(scene->graph->capacity, index)->host_cores;
         ClgTime beside = command->end_ns - MAX(command->start_ns, model->calls[poll].begin_ns);
-        if (beside > 0)
-            clg_collector_expect(collector, poll, command->call, CLG_EXPECT_SHORTER,
-                                 clg_time_scale(beside, own_share / cores));
+        if (cores == 0 || beside <= 0)
+            continue;
+        double share = share_of_poll(model, poll);
+        double own_share = share < 0 ? cores / (cores + 1.0) : share;
+        clg_collector_expect(collector, poll, command->call, CLG_EXPECT_SHORTER,
+                             clg_time_scale(beside, own_share / cores));
     }
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    enum { MOST_COMMANDS = 4096 };
     const ClgModel *model = scene->model;
     if (scene->places->n_calls_of_kind[CLG_CALL_POLL] == 0)
         return;
-    g_autofree ClgIndex *examined = g_new0(ClgIndex, model->n_threads + 1);
-    ClgIndex n_enqueued = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
-        n_enqueued += clg_call_command(model, call) != CLG_NONE;
-        if (clg_call_site(model, call)->kind != CLG_CALL_POLL)
+        if (!is_busy_poll(model, call))
             continue;
-        uint32_t n_polls = model->calls[call].object;
         ClgTime length = clg_length_of_call(model, call);
-        if (n_polls == CLG_NONE || n_polls < CLG_FEWEST_POLLS ||
-            length / n_polls > CLG_LONGEST_BUSY_INTERVAL)
-            continue;
-        ClgIndex thread = clg_thread_of_call(model, call);
-        ClgSpan span = {model->calls[call].begin_ns, clg_call_end(model, call)};
-        double share = length >= CLG_SHORTEST_SAMPLED ? clg_cpu_share(model, thread, span) : -1;
+        double share = share_of_poll(model, call);
         clg_collector_add(collector, call, share < 0 ? length : clg_time_scale(length, share),
                           CLG_REMEDY_SLEEP_BETWEEN_POLLS);
-        ClgIndex first = MAX(examined[thread], n_enqueued - MIN(n_enqueued, MOST_COMMANDS));
-        spare_kernels(scene, collector, call, share, first, n_enqueued);
-        examined[thread] = n_enqueued;
     }
+    shorten_kernels(scene, collector);
 }
 
 static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgInterval *interval)

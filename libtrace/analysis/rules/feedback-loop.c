@@ -9,6 +9,7 @@ typedef struct {
     ClgIndex read;      /* the largest, or CLG_NONE */
     bool writes_back;   /* a few values, or the host memory of that read */
     bool uploads_input; /* any other write */
+    uint32_t n_kernels; /* of the round, up to this step */
 } Step;
 
 static int64_t bytes_of(const ClgModel *model, ClgIndex command)
@@ -85,10 +86,12 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         note_transfer(model, step, command);
         if (!clg_is_kernel(model, command) || !clg_has_times(model, command))
             continue;
-        if (passes_through_host(model, step))
+        if (passes_through_host(model, step) && step->n_kernels <= CLG_LARGEST_BATCH)
             add_step(scene, collector, step, command);
+        uint32_t n_kernels = step->wait == CLG_NONE ? step->n_kernels + 1 : 1;
         *step = no_step;
         step->kernel = command;
+        step->n_kernels = n_kernels;
     }
 }
 
