@@ -10,6 +10,7 @@ typedef enum {
     N_THROUGH_HOST,
     READS_TILE = N_THROUGH_HOST,
     WRITES_NEXT_PIECE,
+    FILLS_ARRAY,
     N_LOOPS,
 } Loop;
 
@@ -24,15 +25,17 @@ static Sim *loop(Loop variant, ClgTime work_ns, bool finishes)
     for (uint32_t round = 1; round <= ROUNDS; round++) {
         kernel.groups = 100 + round % 2;
         sim_enqueue(rig.sim, 10, kernel);
-        SimCommand read = rig_move(&rig, CLG_COMMAND_READ, rig.buffers[0],
-                                   variant == READS_VALUE ? 4 : BYTES / 16, 1, round);
+        SimCommand read =
+            rig_move(&rig, CLG_COMMAND_READ, rig.buffers[0],
+                     variant == READS_VALUE || variant == FILLS_ARRAY ? 4 : BYTES / 16, 1, round);
         read.blocking = !finishes;
+        read.data.address += variant == FILLS_ARRAY ? 4 * round : 0;
         sim_enqueue(rig.sim, 11, read);
         if (finishes)
             sim_finish(rig.sim, 12, rig.queues[0]);
         sim_work(rig.sim, work_ns);
         int array = variant == REWRITES_ARRAY ? 1 : variant == WRITES_DIGEST ? 2 : 2 + (int)round;
-        if (variant != READS_VALUE && variant != READS_TILE)
+        if (variant != READS_VALUE && variant != READS_TILE && variant != FILLS_ARRAY)
             sim_enqueue(rig.sim, 13,
                         rig_move(&rig, CLG_COMMAND_WRITE, rig.buffers[1],
                                  variant == WRITES_DIGEST ? 64 : BYTES / 16, array, 1000 + round));

@@ -4,12 +4,13 @@
 
 /* What a thread does between two of its kernels. */
 typedef struct {
-    ClgIndex kernel;    /* the first of the two */
-    ClgIndex wait;      /* the first that brought data, or CLG_NONE */
-    ClgIndex read;      /* the largest, or CLG_NONE */
-    bool writes_back;   /* a few values, or the host memory of that read */
-    bool uploads_input; /* any other write */
-    uint32_t n_kernels; /* of the round, up to this step */
+    ClgIndex kernel;      /* the first of the two */
+    ClgIndex wait;        /* the first that brought data, or CLG_NONE */
+    ClgIndex read;        /* the largest, or CLG_NONE */
+    ClgIndex read_before; /* that of the last step that had one, or CLG_NONE */
+    bool writes_back;     /* a few values, or the host memory of that read */
+    bool uploads_input;   /* any other write */
+    uint32_t n_kernels;   /* of the round, up to this step */
 } Step;
 
 static int64_t bytes_of(const ClgModel *model, ClgIndex command)
@@ -33,13 +34,24 @@ static void note_transfer(const ClgModel *model, Step *step, ClgIndex command)
     }
 }
 
-/* A step that fetches a large result and sends nothing back, or that uploads other data, moves the
- * pieces of a stream. Its time is that of the transfers, and not of a detour through the host. */
+static bool extends_array(const ClgModel *model, const Step *step)
+{
+    if (step->read_before == CLG_NONE)
+        return false;
+    const ClgTransfer *before = clg_command_transfer(model, step->read_before);
+    const ClgTransfer *read = clg_command_transfer(model, step->read);
+    return before != NULL && read != NULL &&
+           read->host_address == before->host_address + before->host_bytes;
+}
+
+/* A step that only fetches a large result or the next element of an array, or that uploads other
+ * data, moves the pieces of a stream. The rules about transfers and waits speak for that. */
 static bool passes_through_host(const ClgModel *model, const Step *step)
 {
     return step->kernel != CLG_NONE && step->wait != CLG_NONE && step->read != CLG_NONE &&
            !step->uploads_input &&
-           (step->writes_back || bytes_of(model, step->read) <= CLG_LARGEST_SCALARS);
+           (step->writes_back ||
+            (bytes_of(model, step->read) <= CLG_LARGEST_SCALARS && !extends_array(model, step)));
 }
 
 /* With the step on the device, its reads and writes are not made and nothing waits. */
@@ -48,9 +60,13 @@ static void add_step(const ClgScene *scene, ClgCollector *collector, const Step 
 {
     const ClgModel *model = scene->model;
     const ClgCommand *before = &model->commands[step->kernel];
-    ClgTime blocked = MAX(0, before->end_ns - model->calls[step->wait].begin_ns);
-    ClgTime idle = MAX(0, model->commands[next].start_ns - before->end_ns);
-    clg_collector_add(collector, step->wait, idle + blocked, CLG_REMEDY_STEP_ON_DEVICE);
+    ClgTime turnaround =
+        MAX(0, model->calls[model->commands[next].call].begin_ns - clg_call_end(model, step->wait));
+    ClgTime latency =
+        CLG_MOST_ROUND_TRIPS * clg_latency_round_trip(clg_graph_latency(scene->graph, next));
+    ClgTime idle = model->commands[next].start_ns - before->end_ns;
+    clg_collector_add(collector, step->wait, CLAMP(idle, 0, turnaround + latency),
+                      CLG_REMEDY_STEP_ON_DEVICE);
     for (ClgIndex call = scene->graph->previous[model->commands[next].call]; call != before->call;
          call = scene->graph->previous[call]) {
         ClgIndex command = clg_call_command(model, call);
@@ -64,7 +80,8 @@ static void add_step(const ClgScene *scene, ClgCollector *collector, const Step 
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    static const Step no_step = {.kernel = CLG_NONE, .wait = CLG_NONE, .read = CLG_NONE};
+    static const Step no_step = {
+        .kernel = CLG_NONE, .wait = CLG_NONE, .read = CLG_NONE, .read_before = CLG_NONE};
     const ClgModel *model = scene->model;
     bool has_loop = false;
     for (ClgIndex i = 0; i < scene->places->n_places; i++)
@@ -89,9 +106,9 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (passes_through_host(model, step) && step->n_kernels <= CLG_LARGEST_BATCH)
             add_step(scene, collector, step, command);
         uint32_t n_kernels = step->wait == CLG_NONE ? step->n_kernels + 1 : 1;
-        *step = no_step;
-        step->kernel = command;
-        step->n_kernels = n_kernels;
+        *step = (Step){command, .wait = CLG_NONE, .read = CLG_NONE,
+                       .read_before = step->read != CLG_NONE ? step->read : step->read_before,
+                       .n_kernels = n_kernels};
     }
 }
 
