@@ -27,7 +27,7 @@ static ClgDoing find_detail(Tracker *tracker, const ClgGap *gap)
     return most;
 }
 
-static void add_gap(ClgActivity *activity, Tracker *tracker, ClgGap gap, bool may_join)
+static inline void add_gap(ClgActivity *activity, Tracker *tracker, ClgGap gap, bool may_join)
 {
     ClgTime length = gap.end_ns - gap.begin_ns;
     activity->idle_ns[gap.cause] += length;

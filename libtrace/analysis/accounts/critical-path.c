@@ -23,12 +23,14 @@ static void book_back_to(Walk *walk, ClgTime at_ns, ClgPart part)
     }
 }
 
-static void book_host_back_to(Walk *walk, ClgTime at_ns)
+static inline void book_host_back_to(Walk *walk, ClgTime at_ns)
 {
     ClgSpan working = walk->working;
-    book_back_to(walk, MAX(at_ns, working.end_ns), CLG_PART_TEARDOWN);
+    if (walk->now > working.end_ns)
+        book_back_to(walk, MAX(at_ns, working.end_ns), CLG_PART_TEARDOWN);
     book_back_to(walk, MAX(at_ns, working.begin_ns), CLG_PART_HOST_WORK);
-    book_back_to(walk, at_ns, CLG_PART_STARTUP);
+    if (at_ns < working.begin_ns)
+        book_back_to(walk, at_ns, CLG_PART_STARTUP);
 }
 
 /* Follows a chain of commands, and returns the call at whose beginning it starts. */
@@ -92,15 +94,17 @@ static ClgIndex find_earlier_call(const Walk *walk, ClgIndex past, ClgIndex proc
     return CLG_NONE;
 }
 
-/* The command of a process that had ended last by now, or CLG_NONE. */
+/* The command of a process that had ended last by now, of the few that started last; or CLG_NONE.
+ */
 static ClgIndex find_earlier_command(Walk *walk, ClgIndex process)
 {
+    enum { MOST_TRIED = 8 };
     const ClgCommand *commands = walk->model->commands;
     const ClgIndex *by_start = walk->graph->by_start;
     while (walk->n_started > 0 && commands[by_start[walk->n_started - 1]].start_ns > walk->now)
         walk->n_started--;
     ClgIndex last = CLG_NONE;
-    for (uint32_t i = 1; i <= MIN(walk->n_started, CLG_MOST_CALLS_BETWEEN); i++) {
+    for (uint32_t i = 1; i <= MIN(walk->n_started, MOST_TRIED); i++) {
         ClgIndex command = by_start[walk->n_started - i];
         if (commands[command].end_ns <= walk->now &&
             (last == CLG_NONE || commands[command].end_ns > commands[last].end_ns) &&
@@ -166,8 +170,9 @@ static ClgIndex find_last_call(const ClgModel *model)
     ClgIndex last = CLG_NONE;
     ClgTime latest = CLG_LONG_AGO;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
-        if (clg_call_end(model, call) >= latest) {
-            latest = clg_call_end(model, call);
+        ClgTime end = clg_call_end(model, call);
+        if (end >= latest) {
+            latest = end;
             last = call;
         }
     }

@@ -25,8 +25,10 @@ static void book(Ledger *ledger, ClgTime until, ClgPart part)
 }
 
 /* Books time in which no command ran. */
-static void book_idle(Ledger *ledger, ClgTime until, ClgPart part)
+static inline void book_idle(Ledger *ledger, ClgTime until, ClgPart part)
 {
+    if (until <= ledger->now)
+        return;
     for (; ledger->next_compilation < ledger->compilations->len; ledger->next_compilation++) {
         ClgSpan span = g_array_index(ledger->compilations, ClgSpan, ledger->next_compilation);
         if (span.begin_ns >= until)
