@@ -175,7 +175,9 @@ static void run_process(Sim *sim, GRand *dice)
     run_loop(&program, 10);
     for (uint32_t i = 0; i < n_workers; i++)
         sim_join(sim, workers[i]);
+    sim_in_helper(sim, "solve", 29);
     run_loop(&program, 30);
+    sim_in_helper(sim, NULL, 0);
     for (uint32_t i = 0; i < program.n_queues && roll(dice, 10); i++)
         sim_finish(sim, 50, program.queues[i]);
 }

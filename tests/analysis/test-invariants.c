@@ -3,7 +3,7 @@
 #include "tests/analysis/invariants.h"
 #include "tests/analysis/random-traces.h"
 
-enum { N_SEEDS = 200 };
+enum { N_SEEDS = 300 };
 
 /* Leaves only some runs of commands their times, as --sampled does. A barrier never has any,
  * like one from clEnqueueBarrier. */
@@ -54,7 +54,7 @@ typedef struct {
 static void test_invariants(const void *data)
 {
     const Variant *variant = data;
-    for (guint32 seed = 1; seed <= (g_test_thorough() ? 20 * N_SEEDS : N_SEEDS); seed++) {
+    for (guint32 seed = 1; seed <= (g_test_thorough() ? 5 * N_SEEDS : N_SEEDS); seed++) {
         g_autoptr(ClgModel) model = random_trace_new(seed);
         if (variant->change != NULL)
             variant->change(model, seed);

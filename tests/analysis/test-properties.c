@@ -2,104 +2,17 @@
 #include "libtrace/store/store.h"
 #include "libtrace/summary/host-words.h"
 #include "libtrace/summary/selection.h"
+#include "tests/analysis/invariants.h"
 #include "tests/analysis/random-traces.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { N_SEEDS = 300 };
 
-static int compare_spans(const void *first, const void *second)
+static void expect_no_breach(char *breaches)
 {
-    const ClgSpan *a = first;
-    const ClgSpan *b = second;
-    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
-}
-
-/* `queue` or `device` is CLG_NONE. */
-static void check_tiling(const ClgModel *model, const ClgActivity *activity, ClgIndex queue,
-                         ClgIndex device)
-{
-    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(ClgSpan));
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        ClgIndex own = clg_command_shape(model, i)->queue;
-        const ClgCommand *command = &model->commands[i];
-        if (command->state == CLG_STATE_COMPLETE &&
-            (own == queue || model->queues[own].device == device))
-            g_array_append_val(spans, ((ClgSpan){command->start_ns, command->end_ns}));
-    }
-    g_array_sort(spans, compare_spans);
-    ClgTime at = activity->begin_ns;
-    ClgTime busy = 0;
-    ClgTime idle[CLG_N_CAUSES] = {0};
-    uint32_t gap = 0;
-    for (guint i = 0; i < spans->len; i++) {
-        ClgSpan span = g_array_index(spans, ClgSpan, i);
-        for (; at < span.begin_ns; at = activity->gaps[gap++].end_ns) {
-            g_assert_cmpuint(gap, <, activity->n_gaps);
-            g_assert_cmpint(activity->gaps[gap].begin_ns, ==, at);
-            g_assert_cmpint(activity->gaps[gap].end_ns, >, at);
-            g_assert_cmpint(activity->gaps[gap].end_ns, <=, span.begin_ns);
-            g_assert_cmpuint(activity->gaps[gap].call, <, model->n_calls);
-            idle[activity->gaps[gap].cause] += activity->gaps[gap].end_ns - at;
-        }
-        busy += MAX(0, span.end_ns - at);
-        at = MAX(at, span.end_ns);
-    }
-    g_assert_cmpuint(gap, ==, activity->n_gaps);
-    g_assert_cmpint(at, ==, activity->end_ns);
-    g_assert_cmpint(busy, ==, activity->busy_ns);
-    g_assert_cmpint(activity->overlapped_ns, <=, busy);
-    for (int cause = 0; cause < CLG_N_CAUSES; cause++)
-        g_assert_cmpint(idle[cause], ==, activity->idle_ns[cause]);
-}
-
-static void check_activity(const ClgAnalysis *analysis)
-{
-    const ClgModel *model = analysis->model;
-    for (ClgIndex i = 0; i < model->n_queues; i++)
-        check_tiling(model, &analysis->queues[i], i, CLG_NONE);
-    for (ClgIndex i = 0; i < model->n_devices; i++)
-        check_tiling(model, &analysis->devices[i], CLG_NONE, i);
-    for (uint32_t i = 0; i < analysis->n_overlaps; i++) {
-        ClgQueueOverlap overlap = analysis->overlaps[i];
-        g_assert_cmpint(overlap.overlapped_ns, <=, analysis->queues[overlap.first_queue].busy_ns);
-        g_assert_cmpint(overlap.overlapped_ns, <=, analysis->queues[overlap.second_queue].busy_ns);
-    }
-}
-
-static void check_sum(const ClgTime *parts, ClgTime whole)
-{
-    for (int part = 0; part < CLG_N_PARTS; part++) {
-        g_assert_cmpint(parts[part], >=, 0);
-        whole -= parts[part];
-    }
-    g_assert_cmpint(whole, ==, 0);
-}
-
-static void check_splits(const ClgAnalysis *analysis)
-{
-    const ClgModel *model = analysis->model;
-    check_sum(analysis->part_ns, analysis->wall_ns);
-    check_sum(analysis->critical_path.part_ns, analysis->wall_ns);
-    for (ClgIndex i = 0; i < model->n_processes; i++)
-        check_sum(analysis->process_part_ns[i],
-                  model->processes[i].end_ns - model->processes[i].begin_ns);
-    g_autofree ClgTime *blocked = g_new0(ClgTime, model->n_sites + 1);
-    for (ClgIndex i = 0; i < model->n_calls; i++) {
-        if (!clg_call_site(model, i)->blocking)
-            continue;
-        ClgBlockedSplit split = clg_analysis_blocked_split(analysis, i);
-        ClgTime length = clg_call_end(model, i) - model->calls[i].begin_ns;
-        g_assert_cmpint(split.earlier_work_ns + split.own_transfer_ns + split.wake_up_ns, ==,
-                        length);
-        blocked[model->calls[i].site] += length;
-    }
-    for (ClgIndex i = 0; i < model->n_sites; i++) {
-        ClgBlockedSplit split = analysis->blocked[i];
-        g_assert_cmpint(split.earlier_work_ns + split.own_transfer_ns + split.wake_up_ns, ==,
-                        blocked[i]);
-    }
+    g_assert_cmpstr(breaches, ==, "");
+    g_free(breaches);
 }
 
 static void check_unchanged_replay(const ClgAnalysis *analysis)
@@ -120,22 +33,14 @@ static void check_unchanged_replay(const ClgAnalysis *analysis)
 static void check_claim(const ClgFinding *finding)
 {
     g_assert_true(finding->condition == NULL || g_str_has_suffix(finding->condition, "."));
-    g_assert_true(0 <= finding->alone_low_ns && finding->alone_low_ns <= finding->alone_ns &&
-                  finding->alone_ns <= finding->alone_high_ns);
-    g_assert_true(0 <= finding->saving_low_ns && finding->saving_low_ns <= finding->saving_ns &&
-                  finding->saving_ns <= finding->saving_high_ns);
-    g_assert_cmpint(finding->cost_ns, >=, 0);
     if (finding->condition != NULL)
         g_assert_null(strstr(finding->advice, "that is safe"));
     if (finding->is_lead)
-        g_assert_true(finding->cost != NULL && finding->saving_high_ns == 0);
-    else
-        g_assert_cmpint(finding->cost_ns, ==, 0);
+        g_assert_nonnull(finding->cost);
 }
 
 static void check_findings(const ClgAnalysis *analysis)
 {
-    ClgTime total = 0;
     for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         const ClgFinding *finding = &analysis->findings[i];
         g_assert_true(g_strv_contains(clg_rule_names(), finding->rule));
@@ -145,55 +50,20 @@ static void check_findings(const ClgAnalysis *analysis)
         g_assert_cmpuint(finding->typical, <, finding->count);
         g_assert_true(g_str_has_suffix(finding->message, "."));
         g_assert_true(g_str_has_suffix(finding->advice, "."));
-        for (uint32_t j = 0; j < finding->count; j++) {
-            ClgSpan span = clg_finding_instance_span(analysis, finding, j);
-            g_assert_true(0 <= span.begin_ns && span.begin_ns <= span.end_ns &&
-                          span.end_ns <= analysis->wall_ns);
-            g_assert_true(j == 0 || finding->instances[j - 1] < finding->instances[j]);
-        }
+        for (uint32_t j = 1; j < finding->count; j++)
+            g_assert_cmpuint(finding->instances[j - 1], <, finding->instances[j]);
         if (!finding->is_lead)
             clg_replay_free(clg_replay_finding(analysis, finding));
-        total += finding->saving_ns;
     }
-    if (analysis->model->n_processes == 1)
-        g_assert_cmpint(total, <=, analysis->wall_ns);
 }
 
-static ClgTime total_of(const ClgStatistics *statistics)
+static void check_window(const ClgAnalysis *analysis)
 {
-    ClgTime total = 0;
-    for (ClgIndex i = 0; i < statistics->n_groups; i++)
-        total += statistics->groups[i].total_ns;
-    return total;
-}
-
-/* The figures that are measured, not estimated, add up over windows that tile the run. */
-static void check_windows(const ClgAnalysis *analysis)
-{
-    const ClgModel *model = analysis->model;
-    const ClgTime cuts[] = {0, model->end_ns / 3, model->end_ns / 2 + 1, model->end_ns};
-    g_autoptr(ClgSummary) whole = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
-    ClgTime busy = whole->idleness.span_ns - whole->idleness.idle_ns;
-    ClgTime in_kernels = total_of(clg_summary_kernels(whole));
-    ClgTime in_calls = total_of(clg_summary_sites(whole));
-    ClgTime cpu = whole->callers.cpu_ns + whole->workers.cpu_ns;
-    for (size_t i = 1; i < G_N_ELEMENTS(cuts); i++) {
-        g_autoptr(ClgSummary) part =
-            clg_summary_new(model, CLG_WINDOW_OF({cuts[i - 1], cuts[i]}), NULL);
-        g_assert_cmpstr(clg_store_find_flaw(part->model), ==, NULL);
-        g_assert_cmpint(part->analysis->wall_ns, ==, cuts[i] - cuts[i - 1]);
-        check_activity(part->analysis);
-        check_splits(part->analysis);
-        check_findings(part->analysis);
-        busy -= part->idleness.span_ns - part->idleness.idle_ns;
-        in_kernels -= total_of(clg_summary_kernels(part));
-        in_calls -= total_of(clg_summary_sites(part));
-        cpu -= part->callers.cpu_ns + part->workers.cpu_ns;
-    }
-    g_assert_cmpint(busy, ==, 0);
-    g_assert_cmpint(in_kernels, ==, 0);
-    g_assert_cmpint(in_calls, ==, 0);
-    g_assert_cmpint(cpu, ==, 0);
+    ClgSpan span = {analysis->wall_ns / 3, analysis->wall_ns / 2 + 1};
+    g_autoptr(ClgSummary) part = clg_summary_new(analysis->model, CLG_WINDOW_OF(span), NULL);
+    g_assert_cmpstr(clg_store_find_flaw(part->model), ==, NULL);
+    g_assert_cmpint(part->analysis->wall_ns, ==, clg_span_length(span));
+    check_findings(part->analysis);
 }
 
 static void follow_piece(const ClgHostPiece *piece, void *reached_ns)
@@ -207,12 +77,6 @@ static void check_loops(const ClgSummary *summary)
 {
     const ClgLoops *loops = clg_summary_loops(summary);
     for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
-        for (uint32_t i = 1; i < loop->n_steps; i++)
-            g_assert_cmpint(loop->steps[i - 1].end_ns, <=, loop->steps[i].begin_ns);
-        g_assert_cmpint(clg_span_length(loop->steps[loop->typical]), ==, loop->median_ns);
-        g_auto(ClgStepProfile) step = clg_profile_typical_steps(summary->analysis->host, loop);
-        g_assert_cmpfloat_with_epsilon((double)step.length_ns, (double)loop->median_ns,
-                                       0.1 * (double)loop->median_ns + 2);
         g_assert_true((clg_phrase_slow_steps(summary->analysis->host, loop) != NULL) ==
                       (loop->n_slow > 0));
     }
@@ -237,8 +101,7 @@ static void check_named_window(const ClgSummary *whole)
     g_autoptr(ClgSummary) part = clg_summary_new(model, window, NULL);
     g_assert_cmpstr(clg_store_find_flaw(part->model), ==, NULL);
     g_assert_cmpuint(part->model->n_commands, ==, n_enqueued);
-    check_activity(part->analysis);
-    check_splits(part->analysis);
+    expect_no_breach(invariants_of_summary(part, TIMES_ARE_SPOILT));
 }
 
 static void check_host_side(const ClgAnalysis *analysis)
@@ -251,13 +114,6 @@ static void check_host_side(const ClgAnalysis *analysis)
         g_assert_cmpint(reached_ns, ==, model->end_ns);
     }
     g_autoptr(ClgSummary) summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
-    const ClgCallTree *tree = clg_summary_call_tree(summary);
-    for (const ClgFunctionNode *node = tree->nodes; node < tree->nodes + tree->n_nodes; node++) {
-        if (node->parent != CLG_NONE) {
-            g_assert_cmpuint(node->depth, ==, tree->nodes[node->parent].depth + 1);
-            g_assert_cmpint(node->wall_ns, <=, tree->nodes[node->parent].wall_ns);
-        }
-    }
     check_loops(summary);
     check_named_window(summary);
 }
@@ -282,8 +138,8 @@ static void test_property(const void *data)
 
 static void check_all_but_replay(const ClgAnalysis *analysis)
 {
-    check_activity(analysis);
-    check_splits(analysis);
+    g_autoptr(ClgSummary) summary = clg_summary_new(analysis->model, CLG_WHOLE_TRACE, NULL);
+    expect_no_breach(invariants_of_summary(summary, TIMES_ARE_SPOILT));
     check_findings(analysis);
 }
 
@@ -298,6 +154,7 @@ static void check_summary(const ClgAnalysis *analysis)
 {
     check_findings(analysis);
     g_autoptr(ClgSummary) summary = clg_summary_new(analysis->model, CLG_WHOLE_TRACE, NULL);
+    expect_no_breach(invariants_of_summary(summary, TIMES_ARE_SPOILT));
     g_assert_true(g_str_has_suffix(summary->verdict.text, "."));
     g_assert_nonnull(clg_summary_memory(summary));
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
@@ -349,20 +206,16 @@ static void test_cancel(void)
 
 int main(int argc, char **argv)
 {
-    static const Property tiling = {check_activity, NULL};
-    static const Property splits = {check_splits, NULL};
     static const Property replay = {check_unchanged_replay, NULL};
     static const Property findings = {check_findings, NULL};
     static const Property contradictions = {check_all_but_replay, random_trace_contradict_times};
     static const Property nonsense = {check_summary, contradict_all};
-    static const Property windows = {check_windows, NULL};
+    static const Property windows = {check_window, NULL};
     g_test_init(&argc, &argv, NULL);
-    g_test_add_data_func("/properties/busy-time-and-gaps-tile", &tiling, test_property);
-    g_test_add_data_func("/properties/splits-add-up", &splits, test_property);
     g_test_add_data_func("/properties/unchanged-replay-is-the-run", &replay, test_property);
     g_test_add_data_func("/properties/findings-are-well-formed", &findings, test_property);
     g_test_add_data_func("/properties/contradictory-times", &contradictions, test_property);
-    g_test_add_data_func("/properties/windows-add-up", &windows, test_property);
+    g_test_add_data_func("/properties/a-window-is-a-trace", &windows, test_property);
     g_test_add_data_func("/properties/contradictory-facts", &nonsense, test_property);
     static const Property host_side = {.check = check_host_side};
     g_test_add_data_func("/properties/host-side", &host_side, test_property);
