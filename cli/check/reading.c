@@ -7,37 +7,25 @@
 
 #include <string.h>
 
-enum { TOLERATED_UNTIMED_PART = 100, TIME_OR_SHARE = CLG_UNIT_TIME | CLG_UNIT_SHARE };
+enum { TIME_OR_SHARE = CLG_UNIT_TIME | CLG_UNIT_SHARE };
 
-ClgLimitKind *clg_limit_kinds(void)
+typedef struct {
+    const ClgLimit *limit;
+    const ClgSummary *summary;
+    const ClgSummary *baseline;
+} Question;
+
+static ClgReading read_wall(const Question *question)
 {
-    static const ClgLimitKind fixed[] = {
-        {"idle", TIME_OR_SHARE, false},       {"wall", TIME_OR_SHARE, false},
-        {"regression", TIME_OR_SHARE, false}, {"saving", TIME_OR_SHARE, false},
-        {"kernel", TIME_OR_SHARE, true},      {"memory", CLG_UNIT_BYTES, false},
-        {"errors", CLG_UNIT_COUNT, false},
-    };
-    GArray *kinds = g_array_new(TRUE, FALSE, sizeof(ClgLimitKind));
-    g_array_append_vals(kinds, fixed, G_N_ELEMENTS(fixed));
-    for (const char *const *rule = clg_rule_names(); *rule != NULL; rule++)
-        g_array_append_val(kinds, ((ClgLimitKind){*rule, TIME_OR_SHARE, false}));
-    return (ClgLimitKind *)(void *)g_array_free(kinds, FALSE);
+    return (ClgReading){.value = question->summary->analysis->wall_ns};
 }
 
-static const char *missing_times(const ClgSummary *summary)
+/* A command without times looks like a gap, so then the figure is not even a lower bound. */
+static ClgReading read_idle(const Question *question)
 {
-    const uint32_t *states = summary->analysis->trust.n_by_state;
-    uint32_t missing = states[CLG_STATE_UNTIMED] + states[CLG_STATE_BAD_TIMES];
-    if (missing <= summary->model->n_commands / TOLERATED_UNTIMED_PART)
-        return NULL;
-    return clg_phrase("the trace has no times for %s of its %s", clg_phrase_count(missing),
-                      clg_phrase_counted(summary->model->n_commands, "command"));
-}
-
-static ClgReading read_idle(const ClgSummary *summary)
-{
+    const ClgSummary *summary = question->summary;
     ClgIdleness idleness = summary->idleness;
-    const char *doubt = missing_times(summary);
+    const char *doubt = summary->validity.unseen.reasons[CLG_NEEDS_ALL_TIMES];
     if (doubt == NULL && idleness.n_devices == 0)
         doubt = "no command ran";
     return (ClgReading){.value = doubt == NULL ? idleness.idle_ns : CLG_NO_TIME,
@@ -58,24 +46,19 @@ static const char *untimed_cost(const ClgAnalysis *analysis, const char *rule)
     return NULL;
 }
 
-static const char *doubt_of_rule(const ClgSummary *summary, const char *rule)
-{
-    const char *unchecked = clg_rule_coverage(summary->analysis, rule)->reason;
-    return unchecked != NULL ? unchecked : untimed_cost(summary->analysis, rule);
-}
-
 /* A rule's findings and leads; or for NULL, all findings. */
-static ClgReading read_saving(const ClgSummary *summary, const char *rule)
+static ClgReading read_findings(const ClgSummary *summary, const char *rule)
 {
     const ClgAnalysis *analysis = summary->analysis;
     ClgReading reading = {.value = clg_summary_saving(summary, rule),
                           .whole_ns = analysis->wall_ns,
                           .whole = "of wall time",
                           .n_estimated = summary->estimates.count,
-                          .doubt =
-                              rule != NULL ? doubt_of_rule(summary, rule) : missing_times(summary)};
-    if (rule != NULL)
+                          .doubt = clg_find_blind_spot(summary, rule)};
+    if (rule != NULL) {
         reading.value += clg_summary_cost(summary, rule);
+        reading.doubt = reading.doubt != NULL ? reading.doubt : untimed_cost(analysis, rule);
+    }
     for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis) && reading.found == NULL; i++) {
         const ClgFinding *finding = analysis->ranking[i];
         if (rule == NULL ? finding->is_lead : strcmp(finding->rule, rule) != 0)
@@ -88,8 +71,20 @@ static ClgReading read_saving(const ClgSummary *summary, const char *rule)
     return reading;
 }
 
-static ClgReading read_regression(const ClgSummary *summary, const ClgSummary *baseline)
+static ClgReading read_saving(const Question *question)
 {
+    return read_findings(question->summary, NULL);
+}
+
+static ClgReading read_rule(const Question *question)
+{
+    return read_findings(question->summary, question->limit->name);
+}
+
+static ClgReading read_regression(const Question *question)
+{
+    const ClgSummary *summary = question->summary;
+    const ClgSummary *baseline = question->baseline;
     const ClgAnalysis *now = summary->analysis;
     const ClgAnalysis *then = baseline->analysis;
     const char *flaw = clg_flaw_beside(baseline, summary);
@@ -108,9 +103,11 @@ static ClgReading read_regression(const ClgSummary *summary, const ClgSummary *b
                         .doubt = doubt};
 }
 
-/* The kernel of that name, or for NULL of any, with the largest total. */
-static ClgReading read_kernel(const ClgSummary *summary, const char *folded_name)
+/* The kernel with the largest total, among those of the limit's name if it has one. */
+static ClgReading read_kernel(const Question *question)
 {
+    const ClgSummary *summary = question->summary;
+    const char *folded_name = question->limit->subject;
     const ClgStatistics *kernels = clg_summary_kernel_names(summary);
     for (ClgIndex i = 0; i < kernels->n_groups; i++) {
         const ClgGroup *group = &kernels->groups[i];
@@ -119,26 +116,21 @@ static ClgReading read_kernel(const ClgSummary *summary, const char *folded_name
         g_autofree char *folded = clg_quantity_fold(name);
         if (group->count == 0 || (folded_name != NULL && strcmp(folded, folded_name) != 0))
             continue;
-        const char *doubt = folded_name == NULL ? missing_times(summary) : NULL;
-        if (group->count - group->n_timed > group->count / TOLERATED_UNTIMED_PART)
-            doubt =
-                clg_phrase("the trace has times for %s of the %s launches of %s",
-                           clg_phrase_count(group->n_timed), clg_phrase_count(group->count), name);
         return (ClgReading){
             .value = group->total_ns,
             .n_estimated = group->n_estimated,
             .whole_ns = summary->analysis->wall_ns,
             .whole = "of wall time",
-            .blame = clg_phrase("%s, launched %s", name, clg_phrase_counted(group->count, "time")),
-            .doubt = doubt};
+            .blame = clg_phrase("%s, launched %s", name, clg_phrase_counted(group->count, "time"))};
     }
     return (ClgReading){.value = CLG_NO_TIME,
                         .doubt = folded_name != NULL ? "no kernel of that name was launched"
                                                      : "no kernel was launched"};
 }
 
-static ClgReading read_memory(const ClgSummary *summary)
+static ClgReading read_memory(const Question *question)
 {
+    const ClgSummary *summary = question->summary;
     const ClgMemoryFigures *memory = clg_summary_memory(summary);
     ClgReading reading = {.value = (int64_t)memory->peak_bytes, .unit = CLG_UNIT_BYTES};
     if (memory->peak_call != CLG_NONE) {
@@ -149,8 +141,9 @@ static ClgReading read_memory(const ClgSummary *summary)
     return reading;
 }
 
-static ClgReading read_errors(const ClgSummary *summary)
+static ClgReading read_errors(const Question *question)
 {
+    const ClgSummary *summary = question->summary;
     ClgReading reading = {.value = summary->failures.count, .unit = CLG_UNIT_COUNT};
     if (summary->failures.count > 0)
         reading.blame =
@@ -158,31 +151,65 @@ static ClgReading read_errors(const ClgSummary *summary)
     return reading;
 }
 
-static ClgReading read_time(const ClgLimit *limit, const ClgSummary *summary,
-                            const ClgSummary *baseline)
+typedef struct {
+    ClgLimitKind kind;
+    ClgNeed need;
+    ClgReading (*read)(const Question *question);
+} Gauge;
+
+static const Gauge gauges[] = {
+    {{"idle", TIME_OR_SHARE, false}, CLG_NEEDS_ALL_TIMES, read_idle},
+    {{"wall", TIME_OR_SHARE, false}, CLG_NEEDS_RUN, read_wall},
+    {{"regression", TIME_OR_SHARE, false}, CLG_NEEDS_RUN, read_regression},
+    {{"saving", TIME_OR_SHARE, false}, CLG_NEEDS_ALL_TIMES, read_saving},
+    {{"kernel", TIME_OR_SHARE, true}, CLG_NEEDS_KERNEL_TIMES, read_kernel},
+    {{"memory", CLG_UNIT_BYTES, false}, CLG_NEEDS_RUN, read_memory},
+    {{"errors", CLG_UNIT_COUNT, false}, CLG_NEEDS_COMMANDS, read_errors},
+};
+
+static const Gauge gauge_of_rules = {{NULL, TIME_OR_SHARE, false}, CLG_NEEDS_COMMANDS, read_rule};
+
+ClgLimitKind *clg_limit_kinds(void)
 {
-    if (strcmp(limit->name, "idle") == 0)
-        return read_idle(summary);
-    if (strcmp(limit->name, "wall") == 0)
-        return (ClgReading){.value = summary->analysis->wall_ns};
-    if (strcmp(limit->name, "kernel") == 0)
-        return read_kernel(summary, limit->subject);
-    if (baseline != NULL && strcmp(limit->name, "regression") == 0)
-        return read_regression(summary, baseline);
-    return read_saving(summary, strcmp(limit->name, "saving") == 0 ? NULL : limit->name);
+    GArray *kinds = g_array_new(TRUE, FALSE, sizeof(ClgLimitKind));
+    for (size_t i = 0; i < G_N_ELEMENTS(gauges); i++)
+        g_array_append_vals(kinds, &gauges[i].kind, 1);
+    for (const char *const *rule = clg_rule_names(); *rule != NULL; rule++)
+        g_array_append_val(kinds, ((ClgLimitKind){*rule, gauge_of_rules.kind.units, false}));
+    return (ClgLimitKind *)(void *)g_array_free(kinds, FALSE);
+}
+
+static const Gauge *find_gauge(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(gauges); i++) {
+        if (strcmp(gauges[i].kind.name, name) == 0)
+            return &gauges[i];
+    }
+    return &gauge_of_rules;
 }
 
 ClgReading clg_read_limit(const ClgLimit *limit, const ClgSummary *summary,
                           const ClgSummary *baseline)
 {
-    if (strcmp(limit->name, "memory") == 0)
-        return read_memory(summary);
-    if (strcmp(limit->name, "errors") == 0)
-        return read_errors(summary);
-    ClgReading reading = read_time(limit, summary, baseline);
+    const Gauge *gauge = find_gauge(limit->name);
+    ClgReading reading = gauge->read(&(Question){limit, summary, baseline});
+    if (summary->validity.unseen.reasons[gauge->need] != NULL)
+        reading.doubt = summary->validity.unseen.reasons[gauge->need];
+    if (!(gauge->kind.units & CLG_UNIT_TIME))
+        return reading;
     reading.unit = CLG_UNIT_TIME;
     reading.was_busy |= summary->analysis->trust.machine_was_busy;
     if (reading.blame != NULL)
         reading.blame = clg_phrase("chiefly %s", reading.blame);
     return reading;
+}
+
+ClgOutcome clg_judge_reading(const ClgLimit *limit, const ClgReading *reading)
+{
+    double allowed =
+        limit->most.value * (limit->most.unit == CLG_UNIT_SHARE ? (double)reading->whole_ns : 1);
+    if ((reading->value != CLG_NO_TIME && (double)reading->value > allowed) ||
+        (reading->found != NULL && allowed == 0))
+        return CLG_OUTCOME_FAILED;
+    return reading->doubt != NULL ? CLG_OUTCOME_UNKNOWN : CLG_OUTCOME_OK;
 }

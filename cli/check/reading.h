@@ -22,3 +22,7 @@ ClgLimitKind *clg_limit_kinds(void);
 /* `baseline` is needed for a regression only. */
 ClgReading clg_read_limit(const ClgLimit *limit, const ClgSummary *summary,
                           const ClgSummary *baseline);
+
+typedef enum { CLG_OUTCOME_OK, CLG_OUTCOME_UNKNOWN, CLG_OUTCOME_FAILED } ClgOutcome;
+
+ClgOutcome clg_judge_reading(const ClgLimit *limit, const ClgReading *reading);

@@ -55,17 +55,17 @@ static void print_outcome(ClgStyle style, const char *outcome, const ClgLimit *l
 /* Prints one line and returns the exit status that this limit calls for. */
 static int judge(const ClgLimit *limit, ClgReading reading, const char *flaw)
 {
-    double allowed =
-        limit->most.value * (limit->most.unit == CLG_UNIT_SHARE ? (double)reading.whole_ns : 1);
-    bool exceeded = reading.value != CLG_NO_TIME && (double)reading.value > allowed;
-    if (exceeded || (reading.found != NULL && allowed == 0)) {
+    if (flaw != NULL)
+        reading.doubt = flaw;
+    ClgOutcome outcome = clg_judge_reading(limit, &reading);
+    if (outcome == CLG_OUTCOME_FAILED) {
         const char *blame = reading.blame != NULL ? clg_phrase("; %s", reading.blame) : "";
         print_outcome(CLG_STYLE_BAD, "FAILED", limit,
                       clg_phrase("%s%s", reading_words(&reading), blame));
         return CLG_EXIT_CHECK_FAILED;
     }
-    if (flaw != NULL || reading.doubt != NULL) {
-        print_outcome(CLG_STYLE_WARNING, "UNKNOWN", limit, flaw != NULL ? flaw : reading.doubt);
+    if (outcome == CLG_OUTCOME_UNKNOWN) {
+        print_outcome(CLG_STYLE_WARNING, "UNKNOWN", limit, reading.doubt);
         return CLG_EXIT_TROUBLE;
     }
     print_outcome(CLG_STYLE_GOOD, "ok", limit, reading_words(&reading));
@@ -145,8 +145,6 @@ static int run_check(char **operands, GError **error)
     for (guint i = 0; i < changes->len; i++)
         clg_cli_say("warning: %s", (const char *)changes->pdata[i]);
     const char *flaw = unexcused_flaw(limits, summary);
-    if (flaw == NULL)
-        flaw = summary->validity.unseen.reasons[CLG_NEEDS_RUN];
     int status = CLG_EXIT_OK;
     for (guint i = 0; i < limits->len; i++) {
         const ClgLimit *limit = &g_array_index(limits, ClgLimit, i);

@@ -12,7 +12,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgAnalysis, clg_analysis_free)
 
 const char *const *clg_rule_names(void); /* NULL-terminated */
 
-/* `name` is one of those. */
+/* `name` is one of those. A rule that makes only leads predicts no savings, and one that finds
+ * leaks measures no time. */
+bool clg_rule_predicts_savings(const char *name);
+bool clg_rule_measures_time(const char *name);
 const ClgCoverage *clg_rule_coverage(const ClgAnalysis *analysis, const char *name);
 
 /* The first wait or poll that returned because the command had ended, or CLG_NONE. */

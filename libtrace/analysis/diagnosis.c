@@ -51,6 +51,24 @@ static size_t number_of_rule(const char *name)
     return number;
 }
 
+bool clg_rule_predicts_savings(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        if (!rules[i]->is_lead && strcmp(rules[i]->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool clg_rule_measures_time(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        if (rules[i]->measure != CLG_MEASURE_NOTHING && strcmp(rules[i]->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 const ClgCoverage *clg_rule_coverage(const ClgAnalysis *analysis, const char *name)
 {
     return &analysis->coverage[number_of_rule(name)];

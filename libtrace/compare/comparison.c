@@ -116,22 +116,40 @@ static void pair_places(ClgComparison *comparison, const ClgSummary *before,
     const ClgFinding **later = after->analysis->ranking;
     for (uint32_t i = 0; i < clg_analysis_count_ranked(before->analysis); i++) {
         ClgIndex partner = sides[CLG_BEFORE].items[clg_summary_sites(before)->n_groups + i].partner;
-        CLG_MODEL_APPEND(comparison, findings,
-                         (ClgFindingPair){{before->analysis->ranking[i],
-                                           partner != CLG_NONE
-                                               ? later[partner - clg_summary_sites(after)->n_groups]
-                                               : NULL}});
+        CLG_MODEL_APPEND(
+            comparison, findings,
+            (ClgFindingPair){.findings = {before->analysis->ranking[i],
+                                          partner != CLG_NONE
+                                              ? later[partner - clg_summary_sites(after)->n_groups]
+                                              : NULL}});
     }
     for (uint32_t i = 0; i < clg_analysis_count_ranked(after->analysis); i++) {
         if (sides[CLG_AFTER].items[clg_summary_sites(after)->n_groups + i].partner == CLG_NONE)
-            CLG_MODEL_APPEND(comparison, findings, (ClgFindingPair){{NULL, later[i]}});
+            CLG_MODEL_APPEND(comparison, findings, (ClgFindingPair){.findings = {NULL, later[i]}});
     }
     g_free(sides[CLG_BEFORE].items);
     g_free(sides[CLG_AFTER].items);
 }
 
+static void find_blind_spots(ClgComparison *comparison)
+{
+    for (uint32_t i = 0; i < comparison->n_findings; i++) {
+        ClgFindingPair *pair = &comparison->findings[i];
+        for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
+            const ClgSummary *summary = comparison->summaries[side];
+            if (pair->findings[side] != NULL)
+                continue;
+            pair->blind_spot = clg_flaw_beside(summary, comparison->summaries[!side]);
+            if (pair->blind_spot == NULL)
+                pair->blind_spot = clg_find_blind_spot(summary, pair->findings[!side]->rule);
+        }
+    }
+}
+
 const char *clg_finding_pair_status(const ClgFindingPair *pair)
 {
+    if (pair->blind_spot != NULL)
+        return "unknown";
     if (pair->findings[CLG_BEFORE] == NULL)
         return "new";
     return pair->findings[CLG_AFTER] == NULL ? "gone" : "stays";
@@ -142,10 +160,9 @@ static void predict_saving(ClgComparison *comparison)
 {
     const ClgFinding *gone = NULL;
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
-        const ClgFinding *const *findings = comparison->findings[i].findings;
-        if (findings[CLG_AFTER] != NULL || findings[CLG_BEFORE]->is_lead)
+        if (!clg_finding_pair_is_fixed(&comparison->findings[i]))
             continue;
-        gone = findings[CLG_BEFORE];
+        gone = comparison->findings[i].findings[CLG_BEFORE];
         comparison->n_gone++;
         comparison->predicted_ns += gone->saving_ns;
         comparison->predicted_low_ns += gone->saving_low_ns;
@@ -272,6 +289,7 @@ ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *af
     comparison->transfers =
         pair_commands(comparison, clg_summary_transfers(before), clg_summary_transfers(after));
     pair_places(comparison, before, after);
+    find_blind_spots(comparison);
     predict_saving(comparison);
     measure_saving(comparison, before->analysis, after->analysis);
     take_measures(comparison, CLG_BEFORE);

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     const ClgFinding *findings[2]; /* one may be NULL */
+    const char *blind_spot;        /* why the run that lacks it may have it all the same; or NULL */
 } ClgFindingPair;
 
 typedef struct {
@@ -66,7 +67,15 @@ static inline bool clg_comparison_credits_fix(const ClgComparison *comparison)
     return comparison->is_comparable && comparison->n_gone > 0 && comparison->n_other_changes == 0;
 }
 
-const char *clg_finding_pair_status(const ClgFindingPair *pair); /* "gone", "new" or "stays" */
+/* "gone", "new", "stays", or "unknown" if it has a blind spot. */
+const char *clg_finding_pair_status(const ClgFindingPair *pair);
+
+/* Whether it is a finding, not a lead, that the later run is known to lack. */
+static inline bool clg_finding_pair_is_fixed(const ClgFindingPair *pair)
+{
+    return pair->findings[CLG_AFTER] == NULL && pair->blind_spot == NULL &&
+           !pair->findings[CLG_BEFORE]->is_lead;
+}
 
 static inline const ClgFinding *clg_finding_pair_any(const ClgFindingPair *pair)
 {

@@ -167,7 +167,7 @@ void clg_comparison_find_other_changes(ClgComparison *comparison)
     ClgTime explained_ns = clg_time_scale(comparison->predicted_high_ns, MOST_EXCESS_OVER_INTERVAL);
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         const ClgFinding *gone = comparison->findings[i].findings[CLG_BEFORE];
-        if (gone == NULL || gone->is_lead || comparison->findings[i].findings[CLG_AFTER] != NULL)
+        if (!clg_finding_pair_is_fixed(&comparison->findings[i]))
             continue;
         clg_changes_add(&search.fixes, comparison->summaries[CLG_BEFORE]->model, gone);
         search.adds_overlap |= gone->family == CLG_FAMILY_SERIALIZATION;

@@ -70,12 +70,18 @@ static void add_finding(Remarks *remarks, const ClgComparison *comparison,
     ClgTone tone = pair->findings[CLG_BEFORE] == NULL ? CLG_TONE_BAD : CLG_TONE_WARNING;
     if (pair->findings[CLG_AFTER] == NULL)
         tone = comparison->n_other_changes == 0 ? CLG_TONE_GOOD : CLG_TONE_PLAIN;
+    const char *doubt = "";
+    if (pair->blind_spot != NULL) {
+        tone = CLG_TONE_WARNING;
+        doubt = clg_phrase("; in %s, %s", comparison->paths[pair->findings[CLG_AFTER] == NULL],
+                           pair->blind_spot);
+    }
     add(remarks, tone,
         clg_phrase("%s %s", any->is_lead ? "Lead" : "Finding", clg_finding_pair_status(pair)),
-        clg_phrase("%s at %s, %s %s", any->rule,
+        clg_phrase("%s at %s, %s %s%s", any->rule,
                    clg_phrase_moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
                    any->is_lead ? "cost" : "predicted saving",
-                   clg_phrase_transition(figures[CLG_BEFORE], figures[CLG_AFTER])));
+                   clg_phrase_transition(figures[CLG_BEFORE], figures[CLG_AFTER]), doubt));
 }
 
 static void add_other_changes(Remarks *remarks, const ClgComparison *comparison)

@@ -157,6 +157,46 @@ const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other)
                                                  : validity->unseen.reasons[CLG_NEEDS_RUN];
 }
 
+static bool saw_any_fault(const ClgAnalysis *analysis, const char *rule)
+{
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
+        if (strcmp(analysis->findings[i].rule, rule) == 0)
+            return true;
+    }
+    for (uint32_t i = 0; i < analysis->n_minor_faults; i++) {
+        if (strcmp(analysis->minor_faults[i].rule, rule) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Among the rules before `last`, or all for NULL: the first that may have missed a saving. */
+static const char *find_unchecked_saving(const ClgAnalysis *analysis, const char *last)
+{
+    for (const char *const *rule = clg_rule_names(); g_strcmp0(*rule, last) != 0; rule++) {
+        const char *reason = clg_rule_coverage(analysis, *rule)->reason;
+        if (reason != NULL && clg_rule_predicts_savings(*rule))
+            return clg_phrase("%s was not checked: %s", *rule, reason);
+    }
+    return NULL;
+}
+
+/* A fault is measured on top of the fixes of the rules before its own. */
+const char *clg_find_blind_spot(const ClgSummary *summary, const char *rule)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    bool measures_time = rule == NULL || clg_rule_measures_time(rule);
+    const char *reason =
+        summary->validity.unseen.reasons[measures_time ? CLG_NEEDS_ALL_TIMES : CLG_NEEDS_COMMANDS];
+    if (reason != NULL || rule == NULL)
+        return reason != NULL ? reason : find_unchecked_saving(analysis, NULL);
+    reason = clg_rule_coverage(analysis, rule)->reason;
+    if (reason != NULL || !measures_time || !saw_any_fault(analysis, rule))
+        return reason;
+    reason = find_unchecked_saving(analysis, rule);
+    return reason != NULL ? clg_phrase("its cost depends on other fixes, and %s", reason) : NULL;
+}
+
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)
 {
     if (first->model->n_calls == 0 || second->model->n_calls == 0)

@@ -17,6 +17,10 @@ ClgValidity clg_validity_copy(ClgValidity validity);
  * runs have are no reason. */
 const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other);
 
+/* Why a rule may have missed a fault of the run, or a part of its cost, as a clause; or NULL. A
+ * `rule` of NULL stands for all that predict savings. */
+const char *clg_find_blind_spot(const ClgSummary *summary, const char *rule);
+
 /* Why the times of two runs cannot be compared, as a clause; or NULL. */
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second);
 

@@ -8,6 +8,11 @@ test_limit_SOURCES = %D%/test-limit.c cli/check/limit.c
 test_limit_LDADD = $(TRACE_LIBS)
 TESTS += test-limit
 
+check_PROGRAMS += test-hiding
+test_hiding_SOURCES = %D%/test-hiding.c cli/check/reading.c tests/analysis/random-traces.c
+test_hiding_LDADD = libsimulator.a $(TRACE_LIBS)
+TESTS += test-hiding
+
 check_PROGRAMS += test-noise
 test_noise_SOURCES = %D%/test-noise.c libtrace/compare/noise.c
 test_noise_LDADD = $(TRACE_LIBS)

@@ -172,6 +172,17 @@ class PartlySeen(BadRun):
                 clgantt("check", trace, "wall=1h", "--range", "steady", status=2)
                 self.assertEqual(outcomes(trace, "wall=1ns", status=1), ["FAILED"])
 
+    def test_a_finding_is_not_gone_from_a_trace_that_cannot_show_it(self):
+        before, after = simulated("waits/subject.c"), simulated("once/subject.c", *WAIT_ONCE)
+        sql = """UPDATE stored_calls SET state = 1, to_queued_ns = NULL, to_submit_ns = NULL,
+            to_start_ns = NULL, run_ns = NULL WHERE id = (SELECT max(id) FROM commands)"""
+        after = subjects.edited(after, self.folder, sql)
+        diff = json_of("diff", before, after)
+        self.assertEqual([f["status"] for f in diff["findings"]], ["unknown"])
+        self.assertIsNone(diff["saving"]["predicted_ns"])
+        self.assertRegex(words_of("diff", before, after), "Finding unknown: .* no times for 1 of")
+        self.assertEqual(outcomes(after, "wait-in-loop=0", "leak=0", status=2), ["UNKNOWN", "ok"])
+
     def test_a_rank_that_is_missing(self):
         sql = "UPDATE stored_processes SET rank = ?1, pid = ?1 + 1"
         ranks = [subjects.edited(mishap_trace("memory"), self.folder, sql, n) for n in range(3)]
