@@ -50,4 +50,4 @@ class Conditions(harness.TestCase):
 
     def test_a_stored_finding_of_format_1_is_not_called_safe(self):
         sql = "SELECT DISTINCT condition FROM findings"
-        self.assertIn("not known", clgantt("sql", self.OLD, sql).stdout)
+        self.assertIn("a trace this old does not show", clgantt("sql", self.OLD, sql).stdout)
