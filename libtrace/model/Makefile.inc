@@ -1,4 +1,6 @@
 libclgtrace_a_SOURCES += \
+	%D%/amount.c %D%/amount.h \
+	libtrace/spool/variables.c libtrace/spool/variables.h \
 	%D%/blame.c %D%/blame.h \
 	%D%/covering-waits.c %D%/covering-waits.h \
 	%D%/cpu-time.c %D%/cpu-time.h \

@@ -66,7 +66,8 @@ libclgantt_so_CFLAGS = $(INJECTED_CFLAGS)
 libclgantt_so_LDFLAGS = $(INJECTED_LINK_FLAGS)
 EXTRA_libclgantt_so_DEPENDENCIES = $(INJECTED_INPUTS)
 libclgantt_so_SOURCES = \
-	libtrace/spool/control.c libtrace/spool/output-name.c \
+	libtrace/spool/control.c libtrace/spool/output-name.c libtrace/spool/variables.c \
+	libtrace/model/amount.c \
 	%D%/recording/admission.c \
 	%D%/recording/backlog.c %D%/recording/backlog.h \
 	%D%/recording/builds.c \

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -63,42 +62,4 @@ ClgControl *clg_control_map(const char *folder, bool to_write)
 void clg_control_unmap(ClgControl *control)
 {
     munmap(control, sizeof *control);
-}
-
-/* strtod would follow the program's locale. */
-static const char *read_number(const char *text, double *number)
-{
-    double place = 0;
-    const char *at = text;
-    for (*number = 0; (*at >= '0' && *at <= '9') || (place == 0 && (*at == '.' || *at == ','));
-         at++) {
-        if (*at < '0')
-            place = 1;
-        else if (place == 0)
-            *number = *number * 10 + (*at - '0');
-        else
-            *number += (*at - '0') * (place /= 10);
-    }
-    return at > text + (place != 0) ? at : NULL;
-}
-
-int64_t clg_parse_duration(const char *text)
-{
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ns", 1},         {"us", 1e3},   {"µs", 1e3},      {"ms", 1e6},
-                 {"s", 1e9},        {"sec", 1e9},  {"seconds", 1e9}, {"min", 6e10},
-                 {"minutes", 6e10}, {"h", 3.6e12}, {"hours", 3.6e12}};
-    double number = 0;
-    const char *unit = read_number(text + strspn(text, " "), &number);
-    if (unit == NULL)
-        return -1;
-    unit += strspn(unit, " ");
-    size_t length = strcspn(unit, " \r\n");
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-        if (length == strlen(units[i].name) && strncasecmp(unit, units[i].name, length) == 0)
-            return number * units[i].ns < 0x1p56 ? (int64_t)(number * units[i].ns) : -1;
-    }
-    return number == 0 && length == 0 ? 0 : -1;
 }

@@ -54,6 +54,3 @@ static inline int64_t clg_control_horizon(const ClgControl *control, int64_t now
                ? 0
                : (now_ns < until_ns ? now_ns : until_ns) - control->last_ns - CLG_KEEPING_SLACK_NS;
 }
-
-/* Reads "30s", "1,5 min" and the like. Returns -1 for anything else. */
-int64_t clg_parse_duration(const char *text);

@@ -145,6 +145,7 @@ class Choosing(LongJob):
                 self.trace, "SELECT end_ns, unrecorded_before_ns FROM processes"
             )
             self.assertEqual(length, 300e6)
+            self.assertEqual(value(self.trace, "SELECT lost_calls FROM processes"), 0)
             self.assertTrue(1e9 < before <= 1.5e9)
             self.assertIn("Recorded: 300 ms, from", clgantt("report", self.trace).stdout)
             self.assertIn("not being", clgantt("control", self.trace, "start", status=2).stderr)
@@ -198,6 +199,29 @@ class Choosing(LongJob):
             CLIENT, "run", 5, env=self.preload_environment("run.db", {"CLGANTT_LAST": "soon"})
         )
         self.assertEqual((result.stdout, result.stderr.count("CLGANTT_LAST")), ("done\n", 1))
+
+    def test_a_variable_is_read_as_its_option_is(self):
+        for text, problem in [
+            ("1,500ms", "is ambiguous"),
+            ("5 s later", "unknown unit"),
+            ("0s", "above 0"),
+            ("1e999s", "too large"),
+            ("6e4\u00a0MSEC", None),
+            ("1,5 mins", None),
+        ]:
+            self.trace.unlink(missing_ok=True)
+            option = clgantt("record", "-qo", self.copy, "--duration", text, "true", status=None)
+            env = self.preload_environment("run.db", {"CLGANTT_DURATION": text})
+            variable = run(CLIENT, "run", 5, env=env)
+            self.assertEqual(self.trace.exists(), problem is None, text)
+            for result in option, variable:
+                self.assertEqual("duration" in result.stderr.lower(), problem is not None, text)
+                self.assertIn(problem or "", result.stderr)
+
+    def test_a_variable_that_says_no_is_off(self):
+        env = {"CLGANTT_PAUSED": "false", "CLGANTT_HOST_ONLY": "No", "CLGANTT_LAST": "0"}
+        for _, trace in self.both_ways(CLIENT, "run", 5, env=env):
+            self.assertSound(trace, complete=5)
 
 
 class FlightRecorder(LongJob):

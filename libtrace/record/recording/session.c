@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 
 _Static_assert(sizeof((ClgSpoolHeader *)NULL)->stop_reason == CLG_STOP_REASON_SIZE, "one size");
 
@@ -46,11 +45,8 @@ void *clg_session_map_chunk(int64_t *offset, size_t size)
 /* Under a bare preload, it makes the folder and the control too. */
 static bool find_control(const ClgSettings *settings, ClgClaim *claim)
 {
-    if (settings->record_spool == NULL && settings->bad_variable != NULL) {
-        char reason[100];
-        snprintf(reason, sizeof reason, "%s takes a time with its unit, such as 30s",
-                 settings->bad_variable);
-        clg_stop(reason, 0);
+    if (settings->record_spool == NULL && settings->refusal.text[0] != '\0') {
+        clg_stop(settings->refusal.text, 0);
         return false;
     }
     if (settings->record_spool == NULL &&

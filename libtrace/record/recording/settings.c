@@ -18,21 +18,6 @@ static char *copy_variable(const char *name)
     return value != NULL && *value != '\0' ? strdup(value) : NULL;
 }
 
-static bool is_switched_on(const char *name)
-{
-    const char *value = getenv(name);
-    return value != NULL && *value != '\0' && strcmp(value, "0") != 0;
-}
-
-static int64_t read_time(const char *name)
-{
-    const char *value = getenv(name);
-    int64_t ns = value != NULL && *value != '\0' ? clg_parse_duration(value) : 0;
-    if (ns < 0)
-        settings.bad_variable = name;
-    return ns;
-}
-
 static void note_fork(void)
 {
     settings.begin_ns = clg_now_ns();
@@ -41,13 +26,11 @@ static void note_fork(void)
 static void read_settings(void)
 {
     settings.begin_ns = clg_now_ns();
-    settings.host_only = is_switched_on(CLG_HOST_ONLY_VARIABLE);
-    settings.sampled = is_switched_on(CLG_SAMPLED_VARIABLE);
-    settings.no_contents = is_switched_on(CLG_NO_CONTENTS_VARIABLE);
-    settings.no_host_samples = is_switched_on(CLG_NO_HOST_SAMPLES_VARIABLE);
-    settings.schedule =
-        (ClgSchedule){read_time(CLG_DELAY_VARIABLE), read_time(CLG_DURATION_VARIABLE),
-                      read_time(CLG_LAST_VARIABLE), is_switched_on(CLG_PAUSED_VARIABLE)};
+    settings.host_only = clg_variable_is_on(CLG_HOST_ONLY_VARIABLE);
+    settings.sampled = clg_variable_is_on(CLG_SAMPLED_VARIABLE);
+    settings.no_contents = clg_variable_is_on(CLG_NO_CONTENTS_VARIABLE);
+    settings.no_host_samples = clg_variable_is_on(CLG_NO_HOST_SAMPLES_VARIABLE);
+    clg_schedule_parse((ClgScheduleOptions){0}, &settings.schedule, &settings.refusal);
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
     if (settings.record_spool == NULL)
         settings.seccomp_filters = clg_count_seccomp_filters();

@@ -1,7 +1,7 @@
 /* What the user has asked of the recorder. */
 #pragma once
 
-#include "libtrace/spool/control.h"
+#include "libtrace/spool/variables.h"
 
 #include <limits.h>
 
@@ -13,9 +13,9 @@ typedef struct {
     bool no_host_samples;
     bool sees_departures; /* a preloaded recorder is passed _exit and exec, and a layer is not */
     ClgSchedule schedule;
-    const char *bad_variable; /* one that holds no time, or NULL */
-    char *record_spool;       /* NULL under a bare preload */
-    long seccomp_filters;     /* on loading, under a bare preload */
+    ClgRefusal refusal;   /* of the schedule; empty if that is sound */
+    char *record_spool;   /* NULL under a bare preload */
+    long seccomp_filters; /* on loading, under a bare preload */
     char *output;
     char folder[PATH_MAX];
 } ClgSettings;
