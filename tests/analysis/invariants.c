@@ -420,19 +420,37 @@ static char *check_totals(Totals windows, Totals whole)
     return NULL;
 }
 
+/* Whether a launch is a kernel's first depends on what came before the window. One that leaves out
+ * running commands cannot tell why others start late, so this is not asked of it. */
+static char *check_compilations(const ClgSummary *part, const ClgSummary *whole)
+{
+    for (ClgIndex i = 0; i < part->model->n_devices; i++)
+        COMPARE(part->analysis->devices[i].n_compilations, <=,
+                whole->analysis->devices[i].n_compilations);
+    return NULL;
+}
+
 static void check_window(GString *breaches, const char *label, const ClgModel *model,
-                         ClgTimeWindow window, Times times, Totals *totals)
+                         const ClgSummary *whole, ClgTimeWindow window, Times times, Totals *totals)
 {
     g_autoptr(ClgSummary) summary = clg_summary_new(model, window, NULL);
     check_summary(breaches, label, summary, times);
     add_totals(totals, summary);
+    g_autofree char *breach = times == TIMES_ARE_POSSIBLE && window.enqueues == NULL
+                                  ? check_compilations(summary, whole)
+                                  : NULL;
+    if (breach != NULL)
+        g_string_append_printf(breaches, "%sA window has no more compilations than the run: %s\n",
+                               label, breach);
 }
 
 char *invariants_of_trace(const ClgModel *model, Times times)
 {
     GString *breaches = g_string_new(NULL);
+    g_autoptr(ClgSummary) summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
+    check_summary(breaches, "", summary, times);
     Totals whole = {0};
-    check_window(breaches, "", model, CLG_WHOLE_TRACE, times, &whole);
+    add_totals(&whole, summary);
 
     /* Commands may take only a sliver of the run, so one cut follows the middle one's enqueue. */
     ClgTime middle = model->n_commands > 0
@@ -444,8 +462,8 @@ char *invariants_of_trace(const ClgModel *model, Times times)
         g_autofree char *label = g_strdup_printf(
             "--from %" G_GINT64_FORMAT "ns --to %" G_GINT64_FORMAT "ns: ", cuts[i - 1], cuts[i]);
         if (cuts[i - 1] < cuts[i])
-            check_window(breaches, label, model, CLG_WINDOW_OF({cuts[i - 1], cuts[i]}), times,
-                         &windows);
+            check_window(breaches, label, model, summary, CLG_WINDOW_OF({cuts[i - 1], cuts[i]}),
+                         times, &windows);
     }
     g_autofree char *breach = check_totals(windows, whole);
     if (breach != NULL)
@@ -454,6 +472,6 @@ char *invariants_of_trace(const ClgModel *model, Times times)
     g_auto(ClgTimeWindow) steady = CLG_WHOLE_TRACE;
     if (clg_selection_find((ClgSelection){{CLG_NO_TIME, CLG_NO_TIME}, "steady"}, model, "", &steady,
                            NULL))
-        check_window(breaches, "--range steady: ", model, steady, times, &(Totals){0});
+        check_window(breaches, "--range steady: ", model, summary, steady, times, &(Totals){0});
     return g_string_free(breaches, FALSE);
 }

@@ -121,7 +121,10 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
     ClgIndex blocker = find_blocker(sweep, command, ready);
     if (blocker != CLG_NONE)
         return clg_edge(CLG_EDGE_HELD, blocker);
-    bool is_first = !clg_bit_is_set(sweep->launched_shapes, model->commands[command].shape);
+    /* A trace that was cut out of a run cannot tell which launch of a kernel is the first. */
+    bool is_first =
+        !clg_bit_is_set(sweep->launched_shapes, model->commands[command].shape) &&
+        model->processes[clg_queue_of_command(model, command)->process].unrecorded_before_ns == 0;
     ClgTime delay = model->commands[command].start_ns - ready;
     if (clg_is_kernel(model, command) && clg_graph_traits(graph, command)->compiles_at_launch &&
         delay >= (is_first ? CLG_SHORTEST_COMPILATION : CLG_CERTAIN_COMPILATION))
