@@ -43,6 +43,23 @@ static void test_the_slowest_step_holds_the_largest_gap(void)
     g_assert_cmpint(clg_span_length(timeline->selection.span), <, MS);
 }
 
+/* The first queue idles longest while the second works, which leaves the device no gap. */
+static void test_the_largest_gap_is_the_one_that_the_report_names(void)
+{
+    Sim *sim = sim_new((SimDriver){0});
+    SimDevice device = sim_device(sim, CLG_DEVICE_GPU, 4);
+    SimQueue queues[] = {sim_queue(sim, device, false), sim_queue(sim, device, false)};
+    sim_enqueue(sim, 10, (SimCommand){queues[0], .ns = MS});
+    sim_wait(sim, 12, sim_enqueue(sim, 11, (SimCommand){queues[1], .ns = 500 * MS}));
+    sim_work(sim, 10 * MS);
+    sim_enqueue(sim, 13, (SimCommand){queues[0], .ns = MS});
+    g_autoptr(ClgTimeline) timeline = scene_show(sim_end(sim));
+    const ClgLanes *lanes = scene_lanes(timeline);
+    clg_timeline_go_to_gap(timeline, lanes->active);
+    g_assert_cmpint(clg_item_gap(lanes, &timeline->selection)->cause, ==, CLG_CAUSE_HOST_COMPUTING);
+    g_assert_cmpint(clg_span_length(timeline->selection.span) / MS, ==, 10);
+}
+
 static void test_a_buffer_is_hit_in_its_band_and_marks_its_commands(void)
 {
     g_autoptr(ClgTimeline) timeline = show_loop();
@@ -127,6 +144,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/host-lanes/steps", test_the_slowest_step_holds_the_largest_gap);
+    g_test_add_func("/host-lanes/largest-gap",
+                    test_the_largest_gap_is_the_one_that_the_report_names);
     g_test_add_func("/host-lanes/buffers", test_a_buffer_is_hit_in_its_band_and_marks_its_commands);
     g_test_add_func("/host-lanes/part", test_a_finding_of_a_part_lies_in_that_part);
     g_test_add_func("/host-lanes/loss", test_work_after_a_wait_is_not_drawn_as_its_loss);

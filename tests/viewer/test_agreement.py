@@ -112,6 +112,13 @@ class Agreement(harness.TestCase):
                 self.assertEqual(marked, totals if group.get("estimated") else set())
                 rows.remove(fitting[0])
 
+    def check_gap_and_step(self, viewer, report):
+        viewer.read_until("notes", "Largest gap: " + report["largest_gap"]["text"])
+        for loop in (loop for loop in report["loops"] if loop["is_main"]):
+            viewer.keys("x")
+            title = f"Step {loop['slowest_step']} of {loop['steps']}"
+            viewer.wait("selection", lambda text, title=title: text.startswith(title))
+
     def check_trace(self, desktop, trace):
         report = json.loads(harness.clgantt("report", "--json", trace).stdout)
         viewer = Viewer(desktop, harness.CLGANTT, "view", trace)
@@ -121,6 +128,7 @@ class Agreement(harness.TestCase):
             self.check_findings(viewer, report)
             self.check_idleness(viewer, report)
             self.check_statistics(viewer, report)
+            self.check_gap_and_step(viewer, report)
         self.assertEqual(viewer.quit(), 0, viewer.output())
 
     def test_examples(self):

@@ -1,5 +1,7 @@
 #include "viewer/timeline/select-private.h"
 
+#include "libtrace/summary/host-words.h"
+
 #include <math.h>
 
 #define STEP_MARGIN 0.4
@@ -160,6 +162,9 @@ void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within)
     const ClgLanes *lanes = timeline->runs[CLG_RUN_FIRST].lanes;
     ClgItem best = {0};
     ClgTime longest = 0;
+    const ClgGap *of_device = clg_find_largest_gap(lanes->trace->analysis, within);
+    if (of_device != NULL)
+        within = (ClgSpan){of_device->begin_ns, of_device->end_ns};
     for (ClgIndex i = 0; i < lanes->rows->len; i++) {
         const ClgRow *row = clg_lanes_row(lanes, i);
         if (row->kind != CLG_ROW_QUEUE || row->level > 0)
@@ -169,6 +174,10 @@ void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within)
         for (uint32_t at = MAX(clg_track_count_before(gaps, within.begin_ns), 1) - 1; at < past;
              at++) {
             ClgTime length = clg_span_length(clg_span_intersect(clg_track_span(gaps, at), within));
+            /* Other queues may idle meanwhile for reasons of their own. */
+            if (length > 0 && of_device != NULL &&
+                clg_gaps_are_alike(&gaps->source.gaps[clg_track_id(gaps, at)], of_device))
+                length += clg_span_length(within);
             if (length > longest)
                 best = clg_item_in_track(CLG_RUN_FIRST, i, gaps, at);
             longest = MAX(longest, length);

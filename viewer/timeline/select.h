@@ -32,7 +32,8 @@ void clg_timeline_step_instance(ClgTimeline *timeline, int direction);
 void clg_timeline_step_loop(ClgTimeline *timeline, int direction);
 void clg_timeline_go_to_step(ClgTimeline *timeline, ClgIndex step);
 
-/* Selects the gap that takes most of a span, on any queue of the first run. */
+/* Selects the largest gap of a device in a span, on the queue that shows it. Where no device
+ * falls idle, it is the gap of a queue that takes most of the span. Both are of the first run. */
 void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within);
 
 /* Zooms to the typical instance of a finding of the first run, or of its part, and selects its
