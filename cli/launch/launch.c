@@ -1,6 +1,7 @@
 #include "cli/launch/launch.h"
 
 #include "libtrace/model/error.h"
+#include "libtrace/spool/admission.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -25,6 +26,7 @@ static void run_child(int channel, char **argv, const sigset_t *signal_mask)
             break;
         putenv(variable);
     }
+    clg_admit_sampler(clg_sampler_to_admit());
     sigprocmask(SIG_SETMASK, signal_mask, NULL);
     execvp(argv[0], argv);
     int error = errno;

@@ -5,23 +5,19 @@
 
 #include "libtrace/spool/spool.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    NS_PER_S = 1000000000,
     /* A batch system signals the processes of a job one after the other. */
     WITNESS_PATIENCE_NS = 5000000,
     /* The witness answers unless somebody has stopped it. */
     ANSWER_TIMEOUT_MS = 2000,
     /* A program that has not stopped by then has chosen not to. */
-    STOP_PATIENCE_NS = 2 * NS_PER_S,
+    STOP_PATIENCE_NS = 2000000000,
 };
 
 typedef struct {
@@ -31,13 +27,6 @@ typedef struct {
     int64_t witnessed;
 } Question;
 
-void clg_signals_block(sigset_t *previous)
-{
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, previous);
-}
-
 static sigset_t set_of(int number)
 {
     sigset_t set;
@@ -46,53 +35,17 @@ static sigset_t set_of(int number)
     return set;
 }
 
-static siginfo_t take_one_of(const sigset_t *set, int64_t ns)
-{
-    siginfo_t info;
-    if (sigtimedwait(set, &info, &(struct timespec){ns / NS_PER_S, ns % NS_PER_S}) < 0)
-        info.si_signo = 0;
-    return info;
-}
-
-siginfo_t clg_signals_take(int64_t ns)
-{
-    sigset_t all;
-    sigfillset(&all);
-    return take_one_of(&all, ns);
-}
-
-bool clg_signal_is_pending(int number)
-{
-    sigset_t pending;
-    sigpending(&pending);
-    return sigismember(&pending, number);
-}
-
-/* A signal to all that are called clgantt, as from pkill, must not pass for one to the group. */
-static void take_another_name(void)
-{
-    static const char name[] = "signal-witness";
-    g_autofree char *words = NULL;
-    gsize size = 0;
-    prctl(PR_SET_NAME, name);
-    if (g_file_get_contents("/proc/self/cmdline", &words, &size, NULL) && size > 0 &&
-        strcmp(words, program_invocation_name) == 0) {
-        memset(program_invocation_name, 0, size);
-        g_strlcpy(program_invocation_name, name, size);
-    }
-}
-
 G_NORETURN static void be_witness(int channel)
 {
     dup2(channel, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
-    take_another_name();
+    clg_helper_take_name("signal-witness");
     Question question;
     while (recv(STDIN_FILENO, &question, sizeof question, 0) == sizeof question) {
         sigset_t asked = set_of(question.number);
         siginfo_t info;
         do {
-            info = take_one_of(&asked, WITNESS_PATIENCE_NS);
+            info = clg_signals_take_one_of(&asked, WITNESS_PATIENCE_NS);
         } while (info.si_signo != 0 && info.si_pid != question.sender);
         question.witnessed = info.si_signo != 0;
         send(STDIN_FILENO, &question, sizeof question, MSG_NOSIGNAL);
@@ -102,7 +55,7 @@ G_NORETURN static void be_witness(int channel)
 
 ClgRelay clg_relay_start(pid_t program)
 {
-    ClgRelay relay = {.program = program, .witness = -1, .channel = -1, .awake_ns = clg_now_ns()};
+    ClgRelay relay = {.program = program, .witness = -1, .channel = -1};
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return relay;
@@ -184,22 +137,16 @@ void clg_relay_stop(ClgRelay *relay)
     relay->stop_signal = 0;
 }
 
-int64_t clg_relay_wait(ClgRelay *relay, int64_t ns)
+void clg_relay_wait(ClgRelay *relay, int64_t ns)
 {
-    int64_t now_ns = clg_now_ns();
-    if (!clg_signal_is_pending(SIGCONT))
-        relay->awake_ns = now_ns;
     siginfo_t info = clg_signals_take(ns);
     if (info.si_signo == 0 || is_our_own(&info))
-        return 0;
-    bool to_group = went_to_group(relay, &info);
-    pass_on(relay, &info, to_group);
+        return;
+    pass_on(relay, &info, went_to_group(relay, &info));
     if (info.si_signo == SIGTSTP || info.si_signo == SIGTTIN || info.si_signo == SIGTTOU) {
         relay->stop_signal = info.si_signo;
         relay->stop_signal_ns = clg_now_ns();
     } else if (info.si_signo == SIGCONT) {
         relay->stop_signal = 0;
-        return to_group ? relay->awake_ns : 0;
     }
-    return 0;
 }

@@ -31,7 +31,15 @@ bool clg_new_trace_check(const char *command, const char *output, bool force, GE
     if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
         return refuse_output(output, EEXIST, error);
     /* The output may be a recording that is still to be written. */
-    return clg_recover_trace(output, clg_cli_progress(), error);
+    ClgTraceState state;
+    if (!clg_recover_trace(output, clg_cli_progress(), &state, error))
+        return false;
+    if (state != CLG_TRACE_LIVE && state != CLG_TRACE_ELSEWHERE)
+        return true;
+    g_set_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED, "cannot write %s: %s", output,
+                state == CLG_TRACE_LIVE ? "it is still being recorded"
+                                        : "another host may still be recording it");
+    return false;
 }
 
 bool clg_new_trace_save(const char *output, bool force, const ClgModel *model, GError **error)

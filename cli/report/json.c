@@ -119,6 +119,8 @@ static void add_process(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_status(json, "exit_status", process->exit_status);
     clg_json_bool(json, "ran_on", process->ran_on);
     clg_json_int(json, "unrecorded_before_ns", process->unrecorded_before_ns);
+    clg_json_int(json, "unsampled_ns", process->unsampled_ns);
+    clg_json_int(json, "stackless_ns", process->stackless_ns);
     clg_json_bool(json, "vanished", process->vanished);
     clg_json_bool(json, "host_only", process->host_only);
     clg_json_bool(json, "sampled", process->sampled);

@@ -132,6 +132,23 @@ void clg_section_wall_time(const ClgTerminal *terminal, const ClgSummary *summar
     print_critical_path(terminal, summary, amount);
 }
 
+/* The counts are for the whole run, and a few milliseconds are always missed. */
+static const char *phrase_missed_samples(const ClgModel *model)
+{
+    enum { NOTABLE_PERCENT = 5 };
+    ClgTime missed_ns = 0;
+    ClgTime lived_ns = 0;
+    for (ClgIndex i = 0; i < model->n_processes; i++) {
+        const ClgProcess *process = &model->processes[i];
+        clg_time_add(&missed_ns, CLAMP(process->unsampled_ns, 0, CLG_MAX_TIME));
+        clg_time_add(&missed_ns, CLAMP(process->stackless_ns, 0, CLG_MAX_TIME));
+        clg_time_add(&lived_ns, process->end_ns - process->begin_ns);
+    }
+    if (model->n_cuts > 0 || missed_ns <= lived_ns / 100 * NOTABLE_PERCENT)
+        return "";
+    return clg_phrase("; no host stacks for %s of the threads' time", clg_phrase_time(missed_ns));
+}
+
 static const char *trust_sentence(const ClgSummary *summary)
 {
     const ClgAnalysis *analysis = summary->analysis;
@@ -145,10 +162,11 @@ static const char *trust_sentence(const ClgSummary *summary)
                                              "marks figures that include them)",
                                              clg_phrase_count(summary->estimates.count))
                                 : "";
-    return clg_phrase("times for %s of %s%s%s; %s lost.", clg_phrase_count(timed),
+    return clg_phrase("times for %s of %s%s%s; %s lost%s.", clg_phrase_count(timed),
                       clg_phrase_counted(analysis->model->n_commands, "command"), error, estimated,
                       trust->lost_calls > 0 ? clg_phrase_counted(trust->lost_calls, "call")
-                                            : "no call");
+                                            : "no call",
+                      phrase_missed_samples(analysis->model));
 }
 
 /* Each text once, and none that a warning has already given. */

@@ -5,9 +5,12 @@
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/files/save.h"
 #include "libtrace/ingest/spool-reader.h"
+#include "libtrace/job/endings.h"
+#include "libtrace/job/helper-process.h"
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
-#include "libtrace/sampler/sampler.h"
+#include "libtrace/sampler/sampler-process.h"
 #include "libtrace/spool/spool.h"
 #include "libtrace/store/store.h"
 
@@ -17,13 +20,9 @@
 
 enum { EXIT_POLL_US = 10000 };
 
-/* A pipeline that reads the program's output must not be kept waiting by this process. */
 static void let_go_of_program(void)
 {
-    closefrom(CLG_INGEST_LOCK_FD + 1);
-    int null = open("/dev/null", O_RDWR);
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        dup2(null, fd);
+    clg_helper_close_descriptors(CLG_INGEST_LOCK_FD);
     sigset_t blocked;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGXFSZ);
@@ -60,27 +59,28 @@ static int run(char **operands, GError **error)
     const char *trace = operands[0];
     g_autofree char *spool = clg_spool_folder_of(trace);
     g_auto(GStrv) paths = clg_spool_list(spool);
-    ClgSpoolHeader *header = paths[0] != NULL ? clg_spool_map_header(paths[0]) : NULL;
+    ClgSpoolHeader *header = paths[0] != NULL ? clg_spool_map_header(paths[0], true) : NULL;
     if (header == NULL || fcntl(CLG_INGEST_LOCK_FD, F_GETFD) < 0) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE,
                     "only the recorder runs 'ingest'; any other command finishes a trace");
         return CLG_EXIT_TROUBLE;
     }
     let_go_of_program();
+    clg_spool_sign_lock(CLG_INGEST_LOCK_FD);
+    ClgSamplerProcess sampler = clg_sampler_process_start(spool, (ClgLaunched){0});
     clg_store_save_placeholder(trace, NULL);
 
-    ClgSampler *sampler = clg_sampler_new(spool);
+    ClgControl *control = clg_control_map(spool, true);
     bool written = false;
-    while (header->wanted_stage < CLG_EXIT_FINAL && clg_spool_file_in_use(paths[0]) &&
-           !clg_sampler_is_done(sampler)) {
-        int64_t pause_us = clg_sampler_tick(sampler) / 1000;
+    while (header->wanted_stage < CLG_EXIT_FINAL && clg_process_liveness(paths[0]) == CLG_RUNNING &&
+           !clg_end_recording_if_done(control)) {
         if (header->wanted_stage == CLG_EXIT_BEGUN && header->finished_stage == CLG_EXIT_NONE) {
             written = write_trace(trace, spool, header, false);
             header->finished_stage = CLG_EXIT_BEGUN;
         }
-        g_usleep((gulong)MIN(pause_us + 1, EXIT_POLL_US));
+        g_usleep(EXIT_POLL_US);
     }
-    clg_sampler_finish(sampler, -1);
+    clg_sampler_process_stop(&sampler);
     if (written && header->wanted_stage == CLG_EXIT_FINAL_UNCHANGED)
         clg_spool_remove(spool);
     else

@@ -9,11 +9,14 @@
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/ingest/spool-reader.h"
 #include "libtrace/inspect/process-probe.h"
+#include "libtrace/job/endings.h"
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
-#include "libtrace/sampler/sampler.h"
+#include "libtrace/sampler/sampler-process.h"
+#include "libtrace/spool/admission.h"
 #include "libtrace/spool/output-name.h"
 #include "libtrace/spool/spool.h"
 #include "libtrace/store/store.h"
@@ -29,7 +32,7 @@
 enum {
     STRAGGLER_POLL_NS = 10000000,
     STRAGGLER_GRACE_NS = 2000000000,
-    UNSAMPLED_POLL_NS = 500000000
+    DURATION_POLL_NS = 100000000,
 };
 
 static char *output_pattern;
@@ -68,6 +71,7 @@ typedef struct {
     char *link_folder;    /* holds `recorder` if that is a link that we made */
     char *recorder;
     ClgSchedule schedule;
+    ClgControl *control; /* NULL once the trace has been written */
 } Recording;
 
 static void clear_recording(Recording *recording)
@@ -78,6 +82,7 @@ static void clear_recording(Recording *recording)
     }
     if (recording->lock >= 0)
         close(recording->lock);
+    g_clear_pointer(&recording->control, clg_control_unmap);
     g_free(recording->trace);
     g_free(recording->spool);
     g_free(recording->link_folder);
@@ -100,6 +105,21 @@ static void give_up_output(const Recording *recording)
         clg_spool_remove(recording->spool);
 }
 
+static bool is_abandoned(const Recording *recording, GError **error)
+{
+    const char *spool = recording->spool;
+    if (clg_spool_stays_busy(spool))
+        return refuse_output(recording->trace,
+                             "it is being recorded; %p or %r gives each run its own name", error);
+    g_autofree char *host = clg_spool_other_host(spool);
+    return host == NULL ||
+           refuse_output(recording->trace,
+                         clg_phrase("it may still be recording on %s; if that job has ended, "
+                                    "remove %s",
+                                    host, spool),
+                         error);
+}
+
 /* The spool folder is the claim on the name: of two who make it, one fails. */
 static bool claim_output(Recording *recording, GError **error)
 {
@@ -111,22 +131,18 @@ static bool claim_output(Recording *recording, GError **error)
         return refuse_output(trace, S_ISDIR(status.st_mode) ? "it is a folder" : "it is no file",
                              error);
     bool has_spool = g_file_test(recording->spool, G_FILE_TEST_IS_DIR);
-    if (has_spool) {
-        int lock = clg_spool_lock(recording->spool);
-        bool busy = lock < 0 ? errno == EWOULDBLOCK : clg_spool_in_use(recording->spool);
-        if (lock >= 0)
-            close(lock);
-        if (busy)
-            return refuse_output(
-                trace, "it is being recorded; %p or %r gives each run its own name", error);
-    }
+    if (has_spool && !is_abandoned(recording, error))
+        return false;
     if (!force && (has_spool || lstat(trace, &status) == 0))
         return refuse_output(trace, "it already exists; --force overwrites it", error);
     recording->displaced_spool = has_spool && clg_spool_set_aside(recording->spool);
     if (mkdir(recording->spool, 0777) != 0)
         return refuse_output(trace, g_strerror(errno), error);
     recording->lock = clg_spool_lock(recording->spool);
+    clg_spool_sign_lock(recording->lock);
     if (clg_control_create(recording->spool, recording->schedule, clg_now_ns()))
+        recording->control = clg_control_map(recording->spool, true);
+    if (recording->control != NULL)
         return true;
     refuse_output(trace, g_strerror(errno), error);
     give_up_output(recording);
@@ -154,7 +170,7 @@ static bool find_recorder(Recording *recording, GError **error)
            refuse_output(recording->recorder, g_strerror(errno), error);
 }
 
-static char **recorder_variables(const Recording *recording)
+static char **recorder_variables(const Recording *recording, pid_t sampler)
 {
     const char *name = layer_only ? "OPENCL_LAYERS" : "LD_PRELOAD";
     const char *others = g_getenv(name);
@@ -174,6 +190,10 @@ static char **recorder_variables(const Recording *recording)
         {CLG_HOST_ONLY_VARIABLE, host_only ? "1" : NULL},
         {CLG_NO_CONTENTS_VARIABLE, no_contents ? "1" : NULL},
         {CLG_NO_HOST_SAMPLES_VARIABLE, no_host_samples ? "1" : NULL},
+        {CLG_SAMPLER_VARIABLE,
+         sampler > 0 && !no_host_samples && g_file_test("/proc/sys/kernel/yama", G_FILE_TEST_EXISTS)
+             ? clg_phrase("%d", (int)sampler)
+             : NULL},
         {CLG_DURATION_VARIABLE,
          recording->schedule.duration_ns > 0
              ? clg_phrase("%" G_GINT64_FORMAT "ns", recording->schedule.duration_ns)
@@ -193,40 +213,29 @@ typedef struct {
 } Program;
 
 /* Collects the children that have ended, adopted ones too. Returns whether any are left. */
-static bool reap(Program *program, ClgSampler *sampler)
+static bool reap(const Recording *recording, Program *program)
 {
     int outcome;
     pid_t pid;
     while ((pid = waitpid(-1, &outcome, WNOHANG)) > 0) {
         int status = clg_shell_status(outcome);
         int64_t begin_ns = pid == program->pid ? program->begin_ns : 0;
-        if (sampler != NULL)
-            clg_sampler_note_child(sampler, pid, begin_ns, clg_now_ns(), status);
+        if (recording->control != NULL)
+            clg_endings_note_child(recording->spool, pid, begin_ns, status);
         if (pid == program->pid)
             program->status = status;
     }
     return pid == 0;
 }
 
-static int64_t tick(ClgSampler *sampler)
-{
-    return sampler != NULL ? clg_sampler_tick(sampler) : UNSAMPLED_POLL_NS;
-}
-
 /* Returns when the program has ended, or the recording is done. */
-static void watch_program(Program *program, ClgRelay *relay, ClgSampler *sampler)
+static void watch_program(const Recording *recording, Program *program, ClgRelay *relay)
 {
-    /* A stop is accounted for even if the program ends right after it. */
-    while (clg_signal_is_pending(SIGCONT) || (reap(program, sampler) && program->status < 0)) {
-        if (sampler != NULL && clg_sampler_is_done(sampler))
-            return;
-        if (clg_relay_must_stop(relay)) {
-            tick(sampler); /* sees the stop begin */
+    while (reap(recording, program) && program->status < 0 &&
+           !clg_end_recording_if_done(recording->control)) {
+        if (clg_relay_must_stop(relay))
             clg_relay_stop(relay);
-        }
-        int64_t awake_ns = clg_relay_wait(relay, tick(sampler));
-        if (awake_ns != 0 && sampler != NULL)
-            clg_sampler_note_group_continued(sampler, awake_ns);
+        clg_relay_wait(relay, DURATION_POLL_NS);
     }
 }
 
@@ -237,12 +246,12 @@ static bool asks_to_end(int number)
 }
 
 /* A process that the program left running gets a moment to make its first OpenCL call. */
-static void watch_stragglers(const Recording *recording, Program *program, ClgSampler *sampler)
+static void watch_stragglers(const Recording *recording, Program *program)
 {
     int64_t deadline_ns = clg_now_ns() + STRAGGLER_GRACE_NS;
     bool told = false;
-    while ((reap(program, sampler) || clg_spool_in_use(recording->spool)) &&
-           !clg_sampler_is_done(sampler)) {
+    while ((reap(recording, program) || clg_spool_in_use(recording->spool)) &&
+           !clg_end_recording_if_done(recording->control)) {
         if (clg_now_ns() > deadline_ns) {
             if (!clg_spool_in_use(recording->spool))
                 break;
@@ -251,8 +260,7 @@ static void watch_stragglers(const Recording *recording, Program *program, ClgSa
                             "use; Ctrl+C writes the trace now");
             told = true;
         }
-        int64_t pause_ns = clg_sampler_tick(sampler);
-        if (asks_to_end(clg_signals_take(MIN(pause_ns, STRAGGLER_POLL_NS)).si_signo))
+        if (asks_to_end(clg_signals_take(STRAGGLER_POLL_NS).si_signo))
             break;
     }
 }
@@ -340,35 +348,40 @@ static int run(char **operands, GError **error)
         return CLG_EXIT_TROUBLE;
     }
 
-    g_auto(GStrv) variables = recorder_variables(&recording);
+    ClgLaunched launched = {launch.pid,
+                            !no_host_samples && !clg_is_switched_on(CLG_NO_HOST_SAMPLES_VARIABLE)};
+    ClgSamplerProcess sampler = clg_sampler_process_start(recording.spool, launched);
+    g_auto(GStrv) variables = recorder_variables(&recording, sampler.pid);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     ClgRelay relay = clg_relay_start(launch.pid);
     Program program = {launch.pid, clg_now_ns(), -1};
     int status = clg_launch_go(&launch, variables, error);
     if (status != 0) {
         clg_relay_end(&relay);
+        clg_sampler_process_stop(&sampler);
         give_up_output(&recording);
         return status;
     }
     clg_store_save_placeholder(recording.trace, NULL);
     clg_spool_remove_set_aside(recording.spool);
-    ClgSampler *sampler = clg_sampler_new(recording.spool);
-    watch_program(&program, &relay, sampler);
+    watch_program(&recording, &program, &relay);
     if (program.status < 0) {
-        clg_sampler_finish(sampler, -1);
+        clg_sampler_process_stop(&sampler);
         write_trace(&recording, operands[0], error);
         if (*error != NULL)
             clg_cli_say("%s", (*error)->message);
         g_clear_error(error);
         close(recording.lock);
         recording.lock = -1;
-        watch_program(&program, &relay, NULL);
+        g_clear_pointer(&recording.control, clg_control_unmap);
+        watch_program(&recording, &program, &relay);
         clg_relay_end(&relay);
         return program.status;
     }
     clg_relay_end(&relay);
-    watch_stragglers(&recording, &program, sampler);
-    clg_sampler_finish(sampler, program.status);
+    watch_stragglers(&recording, &program);
+    clg_sampler_process_stop(&sampler);
+    clg_endings_note_command_status(recording.spool, program.status);
 
     allow_interrupt();
     write_trace(&recording, operands[0], error);

@@ -1,5 +1,6 @@
 #include "cli/subcommands/subcommand.h"
 
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
@@ -19,14 +20,26 @@ const GOptionEntry clg_cli_window_options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-/* `live` is what was read of a trace that is being recorded, or NULL. */
-static void tell_of_spool(const char *path, const ClgModel *live)
+/* `read` is what was read from the trace's spool in its place, or NULL. */
+static void tell_of_spool(const char *path, const ClgModel *read)
 {
     g_autofree char *spool = clg_spool_folder_of(path);
-    if (live != NULL)
+    g_autofree char *host = clg_spool_other_host(spool);
+    bool is_there = g_file_test(spool, G_FILE_TEST_IS_DIR);
+    if (read != NULL && host != NULL)
+        clg_cli_say("%s may still be recording on %s, so its spool is only read; this is %s of it, "
+                    "up to %s. 'clgantt snapshot' saves a copy",
+                    path, host, clg_phrase_time(read->end_ns), clg_phrase_end_by_clock(read));
+    else if (read != NULL && (!is_there || clg_spool_in_use(spool) || clg_spool_is_held(spool)))
         clg_cli_say("%s is still being recorded; this is %s of it, up to %s", path,
-                    clg_phrase_time(live->end_ns), clg_phrase_end_by_clock(live));
-    else if (g_file_test(spool, G_FILE_TEST_IS_DIR))
+                    clg_phrase_time(read->end_ns), clg_phrase_end_by_clock(read));
+    else if (read != NULL)
+        clg_cli_say("%s was cut off, and its folder is read-only to you, so this is read from its "
+                    "spool. 'clgantt snapshot' saves a copy",
+                    path);
+    else if (host != NULL)
+        clg_cli_say("%s is left alone, as a process on %s may still write to it", spool, host);
+    else if (is_there)
         clg_cli_say("%s is left alone, as it would replace %s; to read it, rename it to "
                     "NEW.spool and open NEW",
                     spool, path);
@@ -43,11 +56,11 @@ bool clg_cli_find_file(ClgTraceFile *file, const char *path, GError **error)
 
 ClgModel *clg_cli_load(const char *path, ClgSpan wanted, GError **error)
 {
-    bool is_live = false;
-    ClgModel *model = clg_read_trace(path, wanted, clg_cli_progress(), &is_live, error);
+    bool is_from_spool = false;
+    ClgModel *model = clg_read_trace(path, wanted, clg_cli_progress(), &is_from_spool, error);
     clg_cli_progress_clear();
     if (model != NULL || g_error_matches(*error, CLG_ERROR, CLG_ERROR_NOT_A_TRACE))
-        tell_of_spool(path, is_live ? model : NULL);
+        tell_of_spool(path, is_from_spool ? model : NULL);
     return model;
 }
 

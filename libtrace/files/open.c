@@ -4,6 +4,7 @@
 #include "libtrace/files/recover.h"
 #include "libtrace/files/save.h"
 #include "libtrace/ingest/spool-reader.h"
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 
@@ -26,8 +27,12 @@ ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgre
         return clg_libraries_apply(clg_store_load(path, progress, error));
     if (model != NULL && model->n_calls > 0)
         return clg_libraries_apply(g_steal_pointer(&model));
+    g_autofree char *host = clg_spool_other_host(folder);
     if (model == NULL)
         g_propagate_error(error, g_steal_pointer(&problem));
+    else if (host != NULL)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED,
+                    "%s may still be recording on %s, and holds no OpenCL call yet", path, host);
     else
         g_set_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED,
                     "%s is still being recorded, and holds no OpenCL call yet", path);
@@ -36,21 +41,37 @@ ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgre
 
 bool clg_settle_trace(const char *path, const ClgProgress *progress, bool *is_live, GError **error)
 {
-    g_autoptr(GError) problem = NULL;
-    bool is_finished = clg_recover_trace(path, progress, &problem);
-    *is_live = g_error_matches(problem, CLG_ERROR, CLG_ERROR_UNFINISHED);
-    if (!is_finished && !*is_live)
-        g_propagate_error(error, g_steal_pointer(&problem));
-    return is_finished || *is_live;
+    ClgTraceState state;
+    bool is_settled = clg_recover_trace(path, progress, &state, error);
+    *is_live = state == CLG_TRACE_LIVE || state == CLG_TRACE_ELSEWHERE;
+    return is_settled;
+}
+
+static ClgModel *read_spool(const char *path, ClgTraceState state, const ClgProgress *progress,
+                            GError **error)
+{
+    if (state != CLG_TRACE_READ_ONLY)
+        return clg_read_live_trace(path, 0, progress, error);
+    g_autofree char *folder = clg_spool_folder_of(path);
+    g_autoptr(ClgModel) model = clg_spool_read(folder, progress, error);
+    if (model != NULL && model->n_calls == 0)
+        g_set_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED,
+                    "%s was cut off before its first OpenCL call", path);
+    if (model == NULL || model->n_calls == 0)
+        return NULL;
+    clg_note_recovery(model);
+    return clg_libraries_apply(g_steal_pointer(&model));
 }
 
 ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *progress,
-                         bool *is_live, GError **error)
+                         bool *is_from_spool, GError **error)
 {
-    if (!clg_settle_trace(path, progress, is_live, error))
+    ClgTraceState state;
+    if (!clg_recover_trace(path, progress, &state, error))
         return NULL;
-    if (*is_live)
-        return clg_read_live_trace(path, 0, progress, error);
+    *is_from_spool = state != CLG_TRACE_FINISHED;
+    if (*is_from_spool)
+        return read_spool(path, state, progress, error);
     wanted = clg_libraries_are_named() ? CLG_ALL_TIME : wanted;
     return clg_libraries_apply(clg_store_load_around(path, wanted, progress, error));
 }
@@ -70,14 +91,14 @@ bool clg_trace_file_of_model(ClgTraceFile *file, const ClgModel *live, const Clg
 bool clg_trace_file_find(ClgTraceFile *file, const char *path, const ClgProgress *progress,
                          GError **error)
 {
-    bool is_live = false;
-    if (!clg_settle_trace(path, progress, &is_live, error))
+    ClgTraceState state;
+    if (!clg_recover_trace(path, progress, &state, error))
         return false;
-    if (!is_live) {
+    if (state == CLG_TRACE_FINISHED) {
         file->path = g_strdup(path);
         return true;
     }
-    g_autoptr(ClgModel) model = clg_read_live_trace(path, 0, progress, error);
+    g_autoptr(ClgModel) model = read_spool(path, state, progress, error);
     return model != NULL && clg_trace_file_of_model(file, model, progress, error);
 }
 

@@ -4,7 +4,7 @@
 
 #include "libtrace/store/store.h"
 
-/* Whether a program is writing to the trace's spool. */
+/* Whether a program is known to be writing to the trace's spool. */
 bool clg_trace_is_live(const char *path);
 
 /* Tells whether a trace is still to be finished, and recovers one that was cut off. */
@@ -18,7 +18,7 @@ ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgre
 /* Of a finished trace, only what a window within `wanted` needs may be loaded; see
  * clg_store_load_around. */
 ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *progress,
-                         bool *is_live, GError **error);
+                         bool *is_from_spool, GError **error);
 
 /* The name of a file for SQL to open: the trace's own, or a temporary snapshot of a live one. */
 typedef struct {

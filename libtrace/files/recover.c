@@ -2,6 +2,7 @@
 
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/ingest/spool-reader.h"
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/staging.h"
@@ -10,15 +11,6 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
-
-enum {
-    WAIT_STEP_US = 10000,
-    /* A process that was just killed takes a moment to let go of its file. */
-    DYING_STEPS = 50,
-    /* How long a spool may be held with no process in it, before that is taken as a wait for one.
-     */
-    EMPTY_STEPS = 50,
-};
 
 /* Whether the file is only there to hold its name for a recording. */
 static bool is_vacant(const char *path)
@@ -45,13 +37,18 @@ static bool are_one_recording(const ClgModel *spooled, const ClgModel *saved)
            first_call_ns(spooled) == first_call_ns(saved);
 }
 
-static bool replace_trace(const char *path, ClgModel *model, const ClgProgress *progress,
-                          GError **error)
+void clg_note_recovery(ClgModel *model)
 {
     ClgNote note = {CLG_NONE, clg_model_intern(model, "recovered"),
                     clg_model_intern(model, "The recording was cut off, and this trace was "
                                             "recovered from its spool.")};
     CLG_MODEL_APPEND(model, notes, note);
+}
+
+static bool replace_trace(const char *path, ClgModel *model, const ClgProgress *progress,
+                          GError **error)
+{
+    clg_note_recovery(model);
     g_autoptr(ClgSummary) summary = clg_spool_replace_with_trace(path, model, progress, error);
     return summary != NULL;
 }
@@ -68,21 +65,16 @@ static bool fill_vacancy(const char *path, const char *folder, const ClgProgress
     return true;
 }
 
-/* Ingest may have died after it wrote the trace; under a bare preload, even before the last calls.
- */
-static bool settle_with_trace(const char *path, const char *folder, const ClgProgress *progress,
-                              GError **error)
+/* The spool's holder may have died after it wrote the trace; under a bare preload, even before the
+ * last calls. Returns the spool's model if that has more of the same recording than the trace. */
+static ClgModel *read_if_longer(const char *path, const char *folder, const ClgProgress *progress,
+                                bool *is_same)
 {
     g_autoptr(ClgModel) saved = clg_store_load(path, progress, NULL);
     g_autoptr(ClgModel) spooled = saved != NULL ? clg_spool_read(folder, progress, NULL) : NULL;
-    if (spooled == NULL)
-        return true;
-    bool same = are_one_recording(spooled, saved);
-    if (same && spooled->n_calls > saved->n_calls)
-        return replace_trace(path, spooled, progress, error);
-    if (same && spooled->n_calls == saved->n_calls)
-        clg_spool_remove(folder);
-    return true;
+    bool are_one = spooled != NULL && are_one_recording(spooled, saved);
+    *is_same = are_one && spooled->n_calls == saved->n_calls;
+    return are_one && spooled->n_calls > saved->n_calls ? g_steal_pointer(&spooled) : NULL;
 }
 
 static bool finish_trace(const char *path, const char *folder, const ClgProgress *progress,
@@ -90,8 +82,23 @@ static bool finish_trace(const char *path, const char *folder, const ClgProgress
 {
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return true;
-    return is_vacant(path) ? fill_vacancy(path, folder, progress, error)
-                           : settle_with_trace(path, folder, progress, error);
+    if (is_vacant(path))
+        return fill_vacancy(path, folder, progress, error);
+    bool is_same = false;
+    g_autoptr(ClgModel) longer = read_if_longer(path, folder, progress, &is_same);
+    if (is_same)
+        clg_spool_remove(folder);
+    return longer == NULL || replace_trace(path, longer, progress, error);
+}
+
+/* For a spool that must stay as it is. */
+static ClgTraceState state_if_spool_counts(ClgTraceState state, const char *path,
+                                           const char *folder, const ClgProgress *progress)
+{
+    if (is_vacant(path))
+        return state;
+    g_autoptr(ClgModel) longer = read_if_longer(path, folder, progress, &(bool){false});
+    return longer != NULL ? state : CLG_TRACE_FINISHED;
 }
 
 static bool has_no_process(const char *folder)
@@ -100,44 +107,52 @@ static bool has_no_process(const char *folder)
     return paths[0] == NULL;
 }
 
-bool clg_recover_trace(const char *path, const ClgProgress *progress, GError **error)
+static void remove_leftovers(const char *path, const char *folder)
 {
-    g_autofree char *folder = clg_spool_folder_of(path);
-    g_autoptr(GError) problem = NULL;
-    if (!clg_spool_check_version(folder, &problem)) {
-        if (!is_vacant(path))
-            return true;
-        g_propagate_error(error, g_steal_pointer(&problem));
-        return false;
-    }
     clg_staging_remove_leftover(path);
     clg_spool_remove_set_aside(folder);
+}
+
+/* Takes the lock of a spool that nobody is known to use, as clg_spool_lock does. */
+static int lock_to_finish(const char *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    return access(parent, W_OK) == 0 ? clg_spool_lock(folder) : -1;
+}
+
+bool clg_recover_trace(const char *path, const ClgProgress *progress, ClgTraceState *state,
+                       GError **error)
+{
+    g_autofree char *folder = clg_spool_folder_of(path);
+    *state = CLG_TRACE_FINISHED;
+    if (!clg_spool_check_version(folder, NULL))
+        return !is_vacant(path) || clg_spool_check_version(folder, error);
     for (int step = 0; g_file_test(folder, G_FILE_TEST_IS_DIR); step++) {
         bool in_use = clg_spool_in_use(folder);
-        int lock = in_use ? -1 : clg_spool_lock(folder);
+        bool is_busy = in_use || clg_spool_is_held(folder);
+        g_autofree char *host = in_use ? NULL : clg_spool_other_host(folder);
+        int lock = is_busy || host != NULL ? -1 : lock_to_finish(folder);
         if (lock >= 0) {
+            remove_leftovers(path, folder);
             bool finished = finish_trace(path, folder, progress, error);
             close(lock);
             return finished;
         }
-        if (!in_use && errno != EWOULDBLOCK && errno != ENOENT) {
-            if (!is_vacant(path))
-                return true;
-            g_set_error(error, CLG_ERROR, CLG_ERROR_IO,
-                        "cannot finish %s from its spool: %s; copy both to a folder you can write",
-                        path, g_strerror(errno));
-            return false;
+        if (host != NULL || (!is_busy && errno != EWOULDBLOCK && errno != ENOENT)) {
+            *state = state_if_spool_counts(host != NULL ? CLG_TRACE_ELSEWHERE : CLG_TRACE_READ_ONLY,
+                                           path, folder, progress);
+            return true;
         }
-        if ((in_use && step >= DYING_STEPS) || (step >= EMPTY_STEPS && has_no_process(folder))) {
-            g_set_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED,
-                        "%s is still being recorded; it is written when the program ends", path);
-            return false;
+        if (step >= CLG_PATIENCE_STEPS && (in_use || has_no_process(folder))) {
+            *state = CLG_TRACE_LIVE;
+            return true;
         }
         if (!clg_progress_update(progress, "Waiting for the recording to be written", 0)) {
             g_set_error(error, CLG_ERROR, CLG_ERROR_CANCELLED, "cancelled");
             return false;
         }
-        g_usleep(WAIT_STEP_US);
+        g_usleep(CLG_PATIENCE_STEP_US);
     }
+    remove_leftovers(path, folder);
     return true;
 }

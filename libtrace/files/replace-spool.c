@@ -1,6 +1,7 @@
 #include "libtrace/files/replace-spool.h"
 
 #include "libtrace/files/save.h"
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/spool/spool.h"
@@ -75,9 +76,10 @@ ClgSummary *clg_spool_replace_with_trace(const char *trace, const ClgModel *mode
     g_autofree char *folder = clg_spool_folder_of(trace);
     g_autoptr(GError) problem = NULL;
     ClgSummary *summary = clg_save_trace(trace, model, progress, &problem);
-    if (summary != NULL)
+    g_autofree char *other_host = clg_spool_other_host(folder);
+    if (other_host == NULL && summary != NULL)
         clg_spool_remove(folder);
-    else if (g_error_matches(problem, CLG_ERROR, CLG_ERROR_DISK_FULL))
+    else if (other_host == NULL && g_error_matches(problem, CLG_ERROR, CLG_ERROR_DISK_FULL))
         summary = save_by_detour(trace, model, progress, &problem);
     if (summary == NULL) {
         bool kept = g_file_test(folder, G_FILE_TEST_IS_DIR);

@@ -12,6 +12,7 @@ libclgtrace_a_SOURCES += \
 	%D%/read-stops.c \
 	%D%/read-transfers.c \
 	%D%/reader-private.h \
+	%D%/sampled-stacks.c %D%/sampled-stacks.h \
 	%D%/settle-commands.c \
 	%D%/spool-reader.c %D%/spool-reader.h \
 	%D%/spool-scan.c %D%/spool-scan.h \

@@ -61,7 +61,7 @@ void clg_cut_off(ClgReader *reader)
     }
     for (ClgProcess *process = model->processes; process < model->processes + model->n_processes;
          process++) {
-        process->ran_on = process->end_ns > reader->cutoff_ns;
+        process->ran_on |= process->end_ns > reader->cutoff_ns;
         process->end_ns = MIN(process->end_ns, reader->cutoff_ns);
         model->end_ns = MAX(model->end_ns, process->end_ns);
     }

@@ -1,16 +1,8 @@
-/* The sampler's file defines a thing before it uses it, so one pass reads it. A stack is resolved
- * only if a sample that is kept has it. */
-#include "libtrace/ingest/reader-private.h"
-
-#include <string.h>
+/* What each thread was seen doing, and how much of it was missed. */
+#include "libtrace/ingest/sampled-stacks.h"
 
 /* Shorter waits for a core are the usual price of waking, and are not carried far. */
 enum { SHORTEST_WAIT_NS = 1000000 };
-
-typedef struct {
-    ClgIndex stack; /* of a site, once it is resolved */
-    _Alignas(8) ClgRecordHead record[];
-} Definition;
 
 typedef struct {
     GArray *samples;
@@ -20,53 +12,48 @@ typedef struct {
 
 typedef struct {
     ClgSource *source;
-    GHashTable *definitions; /* by id */
-    GPtrArray *tracks;       /* by thread */
+    ClgSampledStacks stacks;
+    GPtrArray *tracks; /* by thread */
+    ClgTime until_ns;  /* when the sampler is last known to have been at work */
 } Reading;
 
-static Definition *find(const Reading *reading, ClgSpoolId id, ClgRecordKind kind)
-{
-    Definition *found = g_hash_table_lookup(reading->definitions, GUINT_TO_POINTER(id));
-    return found != NULL && clg_record_kind(found->record) == kind ? found : NULL;
-}
+static const char *const obstacle_notes[CLG_N_OBSTACLES] = {
+    [CLG_OBSTACLE_PERF_EVENTS] =
+        "Perf events are not allowed, so the stacks of running machine code were not read; "
+        "`sudo sysctl kernel.perf_event_paranoid=2` allows them.",
+    [CLG_OBSTACLE_PTRACE] =
+        "The program's memory could not be read, so sleeping threads and Python have no stacks; "
+        "use `clgantt record`, or `sudo sysctl kernel.yama.ptrace_scope=0`.",
+    [CLG_OBSTACLE_TOO_MANY_THREADS] =
+        "Too many threads ran at once for all their stacks to be read; higher limits on open files "
+        "and locked memory (`ulimit -n`, `ulimit -l`) allow more.",
+    [CLG_OBSTACLE_FOREIGN_PID] =
+        "A process ran in another container or on another host, so its threads were not sampled; "
+        "run `clgantt record` there.",
+    [CLG_OBSTACLE_SAMPLER_FAILED] =
+        "The sampler died or hung, so the samples of the host's threads end early. No call or "
+        "command was lost by it.",
+};
 
-static const char *find_text(const Reading *reading, ClgSpoolId id)
+static Track *track_of(GPtrArray *tracks, ClgIndex thread)
 {
-    const Definition *found = find(reading, id, CLG_RECORD_TEXT);
-    return found != NULL ? (const char *)(found->record + 1) : NULL;
-}
-
-/* Frames inside an OpenCL call are dropped, but for the recorder's outermost, which names it. */
-static ClgIndex resolve(const Reading *reading, const ClgSiteRecord *site)
-{
-    ClgReader *reader = reading->source->reader;
-    ClgRawFrame frames[CLG_MAX_STACK_FRAMES];
-    uint32_t count = (uint32_t)MIN(CLG_RECORD_TAIL(site, ClgSpoolFrame), CLG_MAX_STACK_FRAMES);
-    uint32_t first = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const ClgSpoolFrame *frame = &site->frames[i];
-        const Definition *found = find(reading, frame->module, CLG_RECORD_MODULE);
-        const ClgModuleRecord *module = found != NULL ? (const void *)found->record : NULL;
-        const char *path = module != NULL ? find_text(reading, module->path) : NULL;
-        frames[i] = (ClgRawFrame){
-            NULL, frame->offset,
-            clg_model_intern(reader->model, find_text(reading, frame->script_file)),
-            clg_model_intern(reader->model, find_text(reading, frame->script_function))};
-        if (path == NULL || module->build_id_size > sizeof module->build_id)
-            continue;
-        frames[i].module =
-            clg_symbols_module(reader->symbols, path, module->build_id, module->build_id_size);
-        first = strstr(path, "/libclgantt.so") != NULL ? i : first;
+    while (tracks->len <= thread) {
+        Track track = {.samples = g_array_new(FALSE, FALSE, sizeof(ClgHostSample))};
+        g_ptr_array_add(tracks, g_memdup2(&track, sizeof track));
     }
-    return clg_symbols_stack(reader->symbols, frames + first, count - first);
+    return tracks->pdata[thread];
 }
 
-static ClgIndex find_stack(const Reading *reading, ClgSpoolId id)
+static void free_track(gpointer track)
 {
-    Definition *site = find(reading, id, CLG_RECORD_SITE);
-    if (site != NULL && site->stack == CLG_NONE)
-        site->stack = resolve(reading, (const ClgSiteRecord *)(const void *)site->record);
-    return site != NULL ? site->stack : CLG_NONE;
+    g_array_unref(((Track *)track)->samples);
+    g_free(track);
+}
+
+static ClgHostSample *last_sample(const Track *track)
+{
+    guint count = track->samples->len;
+    return count > 0 ? &g_array_index(track->samples, ClgHostSample, count - 1) : NULL;
 }
 
 /* The kernel counts a wait for a core when it is over, and until then shows a thread as running, or
@@ -102,15 +89,10 @@ static void read_sample(Reading *reading, const ClgHostSampleRecord *record)
     ClgIndex thread = clg_source_thread(reading->source, record->head.id, NULL);
     if (model->threads[thread].of_runtime)
         return;
-    while (reading->tracks->len <= thread) {
-        Track track = {.samples = g_array_new(FALSE, FALSE, sizeof(ClgHostSample))};
-        g_ptr_array_add(reading->tracks, g_memdup2(&track, sizeof track));
-    }
-    Track *track = reading->tracks->pdata[thread];
+    Track *track = track_of(reading->tracks, thread);
+    ClgHostSample *last = last_sample(track);
     at_ns = CLAMP(at_ns, process->begin_ns, process->end_ns);
-    if (track->samples->len > 0) {
-        ClgHostSample *last =
-            &g_array_index(track->samples, ClgHostSample, track->samples->len - 1);
+    if (last != NULL) {
         at_ns = MAX(at_ns, track->is_open ? last->at_ns : last->end_ns);
         last->end_ns = track->is_open ? at_ns : last->end_ns;
     }
@@ -118,88 +100,162 @@ static void read_sample(Reading *reading, const ClgHostSampleRecord *record)
     show_wait(track);
     track->is_open = record->state < CLG_N_THREAD_STATES && at_ns < process->end_ns;
     if (track->is_open) {
-        ClgHostSample sample = {at_ns,         process->end_ns,
-                                thread,        find_stack(reading, record->site),
-                                record->state, record->on_timer};
+        ClgHostSample sample = {
+            at_ns,         process->end_ns,
+            thread,        clg_sampled_stacks_find(&reading->stacks, record->site),
+            record->state, record->on_timer};
         g_array_append_val(track->samples, sample);
     }
-}
-
-static void note_obstacle(const ClgSource *source, ClgObstacle obstacle)
-{
-    if (obstacle == CLG_OBSTACLE_PERF_EVENTS)
-        clg_source_note(source, "host-samples",
-                        "Perf events are not allowed, so the stacks of running machine code were "
-                        "not read; `sudo sysctl kernel.perf_event_paranoid=2` allows them.");
-    else if (obstacle == CLG_OBSTACLE_PTRACE)
-        clg_source_note(source, "host-samples",
-                        "The program's memory could not be read, so sleeping threads and Python "
-                        "have no stacks; use `clgantt record`, or `sudo sysctl "
-                        "kernel.yama.ptrace_scope=0`.");
 }
 
 static void read_record(const ClgRecordHead *record, void *data)
 {
     Reading *reading = data;
-    if (clg_record_kind(record) == CLG_RECORD_HOST_SAMPLE) {
+    ClgSource *source = reading->source;
+    if (clg_record_kind(record) == CLG_RECORD_HOST_SAMPLE)
         read_sample(reading, (const ClgHostSampleRecord *)record);
-    } else if (clg_record_kind(record) == CLG_RECORD_OBSTACLE) {
-        note_obstacle(reading->source, record->id);
-    } else {
-        Definition *definition = g_malloc0(sizeof *definition + clg_record_size(record) + 1);
-        definition->stack = CLG_NONE;
-        memcpy(definition->record, record, clg_record_size(record));
-        g_hash_table_insert(reading->definitions, GUINT_TO_POINTER(record->id), definition);
+    else if (clg_record_kind(record) == CLG_RECORD_STAMP)
+        reading->until_ns =
+            clg_reader_time(source->reader, ((const ClgStampRecord *)record)->begin_ns);
+    else if (clg_record_kind(record) != CLG_RECORD_OBSTACLE)
+        clg_sampled_stacks_define(&reading->stacks, record);
+    else if (record->id < CLG_N_OBSTACLES)
+        clg_source_note(source, "host-samples", "%s", obstacle_notes[record->id]);
+}
+
+/* A thread's last sample lasts only as long as the sampler did. */
+static void read_source(ClgSource *source, GPtrArray *tracks)
+{
+    Reading reading = {source, clg_sampled_stacks_new(source->reader), tracks, 0};
+    clg_spool_scan_visit_samples(source->scan,
+                                 CLG_SAMPLED_STACK_KINDS | CLG_KIND(HOST_SAMPLE) | CLG_KIND(STAMP) |
+                                     CLG_KIND(OBSTACLE),
+                                 read_record, &reading);
+    clg_sampled_stacks_clear(&reading.stacks);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, source->threads);
+    for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);) {
+        const Track *track = track_of(tracks, GPOINTER_TO_UINT(thread));
+        ClgHostSample *last = last_sample(track);
+        if (track->is_open)
+            last->end_ns = CLAMP(reading.until_ns, last->at_ns, last->end_ns);
     }
 }
 
-static void free_track(gpointer track)
+/* Walks along one thread's time, which the process's stops and pauses cut into pieces. */
+typedef struct {
+    ClgModel *model;
+    ClgIndex process;
+    ClgIndex stop; /* the first that may still matter */
+} Cutter;
+
+/* Takes the first piece off `left`. `stop` gets the one that the piece lies in, or NULL. */
+static ClgSpan cut_piece(Cutter *cutter, ClgSpan *left, const ClgStop **stop)
 {
-    g_array_unref(((Track *)track)->samples);
-    g_free(track);
+    const ClgModel *model = cutter->model;
+    const ClgStop *next = NULL;
+    for (; cutter->stop < model->n_stops && next == NULL; cutter->stop += next == NULL) {
+        const ClgStop *each = &model->stops[cutter->stop];
+        if (each->process != cutter->process)
+            break;
+        next = each->end_ns > left->begin_ns ? each : NULL;
+    }
+    *stop = next != NULL && next->begin_ns <= left->begin_ns ? next : NULL;
+    ClgSpan piece = *left;
+    if (next != NULL)
+        piece.end_ns = MIN(piece.end_ns, *stop != NULL ? next->end_ns : next->begin_ns);
+    left->begin_ns = piece.end_ns;
+    return piece;
 }
 
-/* A sample is cut where the process stood still or was not recorded. `stop` is the first that may
- * still matter. */
-static void append_sample(ClgModel *model, ClgHostSample sample, ClgIndex *stop)
+static void append_sample(Cutter *cutter, ClgHostSample sample)
 {
-    ClgIndex process = model->threads[sample.thread].process;
-    while (sample.at_ns < sample.end_ns) {
-        while (*stop < model->n_stops && (model->stops[*stop].process < process ||
-                                          (model->stops[*stop].process == process &&
-                                           model->stops[*stop].end_ns <= sample.at_ns)))
-            ++*stop;
+    for (ClgSpan left = {sample.at_ns, sample.end_ns}; clg_span_length(left) > 0;) {
+        const ClgStop *stop;
+        ClgSpan span = cut_piece(cutter, &left, &stop);
         ClgHostSample piece = sample;
-        bool is_seen = true;
-        if (*stop < model->n_stops && model->stops[*stop].process == process) {
-            const ClgStop *next = &model->stops[*stop];
-            bool is_stopped = next->begin_ns <= sample.at_ns;
-            piece.end_ns = MIN(sample.end_ns, is_stopped ? next->end_ns : next->begin_ns);
-            piece.state = is_stopped ? CLG_THREAD_STOPPED : sample.state;
-            is_seen = !is_stopped || !next->is_pause;
-            piece.on_timer &= !is_stopped;
+        piece.at_ns = span.begin_ns;
+        piece.end_ns = span.end_ns;
+        piece.state = stop != NULL ? CLG_THREAD_STOPPED : sample.state;
+        piece.on_timer &= stop == NULL;
+        if (stop == NULL || !stop->is_pause)
+            CLG_MODEL_APPEND(cutter->model, host_samples, piece);
+    }
+}
+
+static void add_missed(ClgTime *total_ns, ClgSpan span)
+{
+    if (*total_ns != CLG_NO_TIME)
+        *total_ns = MIN(*total_ns + clg_span_length(span), CLG_MAX_TIME);
+}
+
+static void count_hole(Cutter *cutter, ClgSpan left)
+{
+    while (clg_span_length(left) > 0) {
+        const ClgStop *stop;
+        ClgSpan piece = cut_piece(cutter, &left, &stop);
+        if (stop == NULL)
+            add_missed(&cutter->model->processes[cutter->process].unsampled_ns, piece);
+    }
+}
+
+/* The main thread should have samples for as long as its process ran, and any other from its first
+ * to its last. Those of a job that runs on are still to be written. */
+static void append_track(ClgModel *model, ClgIndex thread, const Track *track)
+{
+    ClgIndex index = model->threads[thread].process;
+    const ClgProcess *process = &model->processes[index];
+    bool is_main = model->threads[thread].tid == process->pid;
+    Cutter cutter = {model, index, CLG_MODEL_COUNT_BELOW(model, stops, process, index)};
+    ClgTime covered_ns = is_main ? process->begin_ns : CLG_MAX_TIME;
+    for (guint i = 0; i < track->samples->len; i++) {
+        ClgHostSample sample = g_array_index(track->samples, ClgHostSample, i);
+        count_hole(&cutter, (ClgSpan){covered_ns, sample.at_ns});
+        append_sample(&cutter, sample);
+        covered_ns = sample.end_ns;
+    }
+    if (is_main && (!process->ran_on || track->samples->len == 0))
+        count_hole(&cutter, (ClgSpan){covered_ns, process->end_ns});
+}
+
+/* Time inside a call has the call's own stack, so a sample there misses nothing. */
+static void count_stackless_samples(ClgModel *model)
+{
+    g_autofree bool *is_in_call = g_new0(bool, model->n_host_samples + 1);
+    g_autofree ClgIndex *next = g_new(ClgIndex, model->n_threads + 1);
+    for (ClgIndex thread = 0; thread < model->n_threads; thread++)
+        next[thread] = CLG_MODEL_COUNT_BELOW(model, host_samples, thread, thread);
+    for (ClgIndex index = 0; index < model->n_calls && model->n_host_samples > 0; index++) {
+        const ClgCall *call = &model->calls[index];
+        ClgIndex thread = clg_call_site(model, index)->thread;
+        for (ClgIndex *at = &next[thread]; *at < model->n_host_samples; ++*at) {
+            const ClgHostSample *sample = &model->host_samples[*at];
+            if (sample->thread != thread ||
+                (sample->at_ns >= call->end_ns && call->end_ns != CLG_NO_TIME))
+                break;
+            is_in_call[*at] = sample->at_ns >= call->begin_ns;
         }
-        if (is_seen)
-            CLG_MODEL_APPEND(model, host_samples, piece);
-        sample.at_ns = piece.end_ns;
+    }
+    for (ClgIndex i = 0; i < model->n_host_samples; i++) {
+        const ClgHostSample *sample = &model->host_samples[i];
+        if (sample->stack == CLG_NONE && sample->state <= CLG_THREAD_RUNNABLE && !is_in_call[i])
+            add_missed(&model->processes[model->threads[sample->thread].process].stackless_ns,
+                       (ClgSpan){sample->at_ns, sample->end_ns});
     }
 }
 
 void clg_read_host_samples(ClgReader *reader)
 {
+    ClgModel *model = reader->model;
     g_autoptr(GPtrArray) tracks = g_ptr_array_new_with_free_func(free_track);
     for (guint i = 0; i < reader->sources->len; i++) {
-        g_autoptr(GHashTable) definitions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        Reading reading = {reader->sources->pdata[i], definitions, tracks};
-        clg_spool_scan_visit_samples(reading.source->scan,
-                                     CLG_KIND(TEXT) | CLG_KIND(MODULE) | CLG_KIND(SITE) |
-                                         CLG_KIND(HOST_SAMPLE) | CLG_KIND(OBSTACLE),
-                                     read_record, &reading);
+        ClgSource *source = reader->sources->pdata[i];
+        ClgProcess *process = &model->processes[source->process];
+        process->unsampled_ns = process->stackless_ns =
+            source->scan->header.wants_host_samples ? 0 : CLG_NO_TIME;
+        read_source(source, tracks);
     }
-    for (guint thread = 0; thread < tracks->len; thread++) {
-        const GArray *samples = ((const Track *)tracks->pdata[thread])->samples;
-        ClgIndex stop = 0;
-        for (guint i = 0; i < samples->len; i++)
-            append_sample(reader->model, g_array_index(samples, ClgHostSample, i), &stop);
-    }
+    for (ClgIndex thread = 0; thread < tracks->len; thread++)
+        append_track(model, thread, tracks->pdata[thread]);
+    count_stackless_samples(model);
 }

@@ -42,9 +42,10 @@ static void read_lifetime(ClgSource *source, const ClgLifetimeRecord *record)
     ClgTime begin_ns = clg_reader_time(source->reader, record->begin_ns);
     if (begin_ns != CLG_NO_TIME)
         process->begin_ns = MIN(process->begin_ns, begin_ns);
-    /* The process's own reading is better: under a bare preload it then waits for ingest. */
-    if (source->scan->header.end_ns == 0)
-        process->end_ns = MAX(process->end_ns, clg_reader_time(source->reader, record->end_ns));
+    /* The first to see the end saw it best, and that is the process itself if it called exit. */
+    ClgTime end_ns = clg_reader_time(source->reader, record->end_ns);
+    if (source->scan->header.end_ns == 0 && end_ns != CLG_NO_TIME)
+        source->seen_end_ns = MIN(source->seen_end_ns, end_ns);
 }
 
 static void read_sample(const ClgRecordHead *record, void *data)
@@ -260,9 +261,15 @@ void clg_read_process(ClgSource *source)
     note_unknown_python(source);
 
     uint32_t first_sample = model->n_cpu_samples;
+    source->seen_end_ns = CLG_NEVER;
     clg_spool_scan_visit_samples(source->scan,
                                  CLG_KIND(THREAD) | CLG_KIND(CPU_SAMPLE) | CLG_KIND(LIFETIME),
                                  read_sample, source);
+    ClgProcess *read = &model->processes[source->process];
+    if (source->seen_end_ns != CLG_NEVER)
+        read->end_ns = MAX(read->end_ns, source->seen_end_ns);
+    read->ran_on =
+        !source->scan->had_ended && header->end_ns == 0 && source->seen_end_ns == CLG_NEVER;
     tidy_samples(model, first_sample);
     if (reader->is_partial)
         count_only_recorded_time(reader, first_sample);

@@ -75,6 +75,7 @@ typedef struct {
     GHashTable *threads;        /* tid to index */
     ClgIndex thread;            /* whose records are being visited */
     uint32_t first_slot;
+    ClgTime seen_end_ns; /* when it was first seen to have ended, or CLG_NEVER */
 } ClgSource;
 
 /* A host time on the trace's timeline, or CLG_NO_TIME if it is unknown or cannot be. */

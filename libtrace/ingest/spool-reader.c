@@ -1,6 +1,7 @@
 #include "libtrace/ingest/spool-reader.h"
 
 #include "libtrace/ingest/reader-private.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/blame.h"
 #include "libtrace/model/error.h"
 
@@ -92,7 +93,7 @@ static int compare_sources(const void *first, const void *second)
 static bool find_sources(ClgReader *reader, const char *folder, GError **error)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
-    if (listing == NULL)
+    if (listing == NULL || !clg_spool_check_version(folder, error))
         return false;
     for (const char *name; (name = g_dir_read_name(listing)) != NULL;) {
         if (!g_str_has_suffix(name, CLG_SPOOL_SUFFIX))

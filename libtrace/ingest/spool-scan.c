@@ -1,12 +1,12 @@
 #include "libtrace/ingest/spool-scan.h"
 
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/job/stretches.h"
 #include "libtrace/model/error.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 typedef struct {
@@ -144,20 +144,27 @@ static guint find_first_samples(const ClgSpoolScan *scan, const GArray *numbers)
     return index;
 }
 
-void clg_spool_scan_visit_samples(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
+static void visit_file_and_close(int fd, const Visit *visit)
+{
+    g_autofree char *buffer = g_malloc(CLG_SPOOL_GRANULE);
+    for (size_t offset = 0, used = 1; used > 0; offset += used) {
+        ssize_t size = pread(fd, buffer, CLG_SPOOL_GRANULE, (off_t)offset);
+        used = size > 0 ? visit_run(buffer, (size_t)size, visit) : 0;
+    }
+    close(fd);
+}
+
+void clg_spool_scan_visit_samples(ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                                   void *data)
 {
-    g_autoptr(GArray) numbers = clg_samples_list(scan->path);
-    g_autofree char *buffer = g_malloc(CLG_SPOOL_GRANULE);
-    for (guint i = find_first_samples(scan, numbers); i < numbers->len; i++) {
-        int fd = open_samples(scan, numbers, i);
-        for (size_t offset = 0, used = 1; used > 0; offset += used) {
-            ssize_t size = pread(fd, buffer, CLG_SPOOL_GRANULE, (off_t)offset);
-            used =
-                size > 0 ? visit_run(buffer, (size_t)size, &(Visit){NULL, kinds, visit, data}) : 0;
-        }
-        close(fd);
-    }
+    if (scan->sample_files == NULL)
+        scan->sample_files = clg_samples_list(scan->path);
+    const GArray *numbers = scan->sample_files;
+    const Visit visiting = {NULL, kinds, visit, data};
+    for (guint i = find_first_samples(scan, numbers); i < numbers->len; i++)
+        visit_file_and_close(open_samples(scan, numbers, i), &visiting);
+    g_autofree char *ending = clg_ending_path(scan->path);
+    visit_file_and_close(clg_open_regular(ending), &visiting);
 }
 
 static void note_call(const ClgRecordHead *record, void *data)
@@ -306,7 +313,7 @@ ClgSpoolScan *clg_spool_scan_new(const char *path, GError **error)
     }
     ClgSpoolScan *scan = g_new0(ClgSpoolScan, 1);
     scan->path = g_strdup(path);
-    scan->had_ended = flock(fd, LOCK_SH | LOCK_NB) == 0;
+    scan->had_ended = clg_process_liveness(path) == CLG_ENDED;
     scan->chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
     scan->calls.pages = g_hash_table_new(NULL, NULL);
     scan->definitions.pages = g_hash_table_new(NULL, NULL);
@@ -323,6 +330,7 @@ void clg_spool_scan_free(ClgSpoolScan *scan)
     for (guint i = 0; i < scan->chunks->len; i++)
         g_free(chunk_at(scan, i)->copy);
     g_array_unref(scan->chunks);
+    g_clear_pointer(&scan->sample_files, g_array_unref);
     g_hash_table_unref(scan->calls.pages);
     g_hash_table_unref(scan->definitions.pages);
     g_free(scan->path);

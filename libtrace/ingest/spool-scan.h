@@ -9,9 +9,11 @@
 typedef struct {
     char *path;
     ClgSpoolHeader header; /* its strings are terminated */
-    bool had_ended;        /* the process was gone before the header was read */
+    bool had_ended;        /* the process was known to be gone before the header was read */
     GArray *chunks;
     uint64_t n_bytes; /* of those */
+
+    GArray *sample_files; /* their numbers, once they have been listed */
 
     /* From clg_spool_scan_index on. */
     const GArray *stretches;
@@ -46,7 +48,9 @@ typedef void (*ClgRecordVisitor)(const ClgRecordHead *record, void *data);
 /* Visit the records whose CLG_KIND bit is in `kinds`, a chunk at a time, the oldest first. */
 void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                           void *data);
-void clg_spool_scan_visit_samples(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
+
+/* The same for the sampler's records, and then those of the spool's holder. */
+void clg_spool_scan_visit_samples(ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                                   void *data);
 
 /* How many elements follow the fixed part of a record. */

@@ -1,7 +1,7 @@
 #include "libtrace/ingest/symbols.h"
 
 #include "libtrace/ingest/code-index.h"
-#include "libtrace/inspect/native-stack.h"
+#include "libtrace/inspect/loaded-modules.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/own-code.h"
 
@@ -96,6 +96,13 @@ static void open_module(ClgModule *module)
         module->code = clg_code_index_new(elf);
 }
 
+const char *clg_symbols_function(ClgModule *module, uint64_t offset)
+{
+    if (!module->opened)
+        open_module(module);
+    return module->code != NULL ? clg_code_index_symbol(module->code, offset - 1) : NULL;
+}
+
 static const char *source_path(ClgModel *model, Dwarf_Die *unit, const char *name)
 {
     Dwarf_Attribute attribute;
@@ -185,6 +192,10 @@ static void append_frames(ClgModel *model, const ClgRawFrame *raw)
 {
     if (raw->script_file != NULL) {
         ClgFrame frame = {raw->script_function, raw->script_file, .line = (uint32_t)raw->offset};
+        CLG_MODEL_APPEND(model, frames, frame);
+    } else if (raw->module != NULL && raw->script_function != NULL) {
+        ClgFrame frame = {raw->script_function,
+                          .module = clg_model_intern(model, raw->module->path)};
         CLG_MODEL_APPEND(model, frames, frame);
     } else if (raw->module != NULL) {
         const GArray *frames = resolve(model, raw->module, raw->offset);

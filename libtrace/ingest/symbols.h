@@ -6,7 +6,8 @@
 typedef struct ClgSymbols ClgSymbols;
 typedef struct ClgModule ClgModule;
 
-/* A return address in a module, or a line of a script. The strings are the model's. */
+/* A return address in a module, or a line of a script, or a function of a module that is known only
+ * by its name, which is then in `script_function`. The strings are the model's. */
 typedef struct {
     ClgModule *module;
     uint64_t offset; /* or the line */
@@ -20,6 +21,9 @@ void clg_symbols_free(ClgSymbols *symbols);
 /* A file that has been rebuilt since, as its build id shows, gives no names or lines. */
 ClgModule *clg_symbols_module(ClgSymbols *symbols, const char *path, const uint8_t *build_id,
                               size_t build_id_size);
+
+/* The name in the module's symbol table of the function that a return address lies in, or NULL. */
+const char *clg_symbols_function(ClgModule *module, uint64_t offset);
 
 /* Adds the stack to the model, unless it is there. */
 ClgIndex clg_symbols_stack(ClgSymbols *symbols, const ClgRawFrame *frames, uint32_t count);

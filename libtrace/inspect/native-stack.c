@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-/* Listing a process's files takes a millisecond, and generated code is in none of them. */
-enum { SHORTEST_LISTING_PERIOD_US = 20000, LONGEST_LISTING_PERIOD_US = 2000000 };
+/* Generated code is in no file, so listing the files again in vain is done ever more seldom. */
+enum { SHORTEST_LISTING_PERIOD_US = 2000, LONGEST_LISTING_PERIOD_US = 2000000 };
 
 struct ClgUnwinder {
     ClgRemoteMemory *memory;
-    Dwfl *session;
-    bool is_attached;
-    GPtrArray *modules;
+    ClgLoadedModules modules;
+    Elf64_Ehdr machine_header;
+    Elf *machine;
     int64_t listed_us;
     int64_t listing_period_us;
 
@@ -26,6 +26,7 @@ struct ClgUnwinder {
     uint64_t last_sp;
     bool last_has_frame_pointer;
     bool met_unknown_code;
+    const ClgRemoteModule *stale; /* the walk ended at it; or NULL */
 };
 
 static pid_t list_no_thread(G_GNUC_UNUSED Dwfl *session, G_GNUC_UNUSED void *data,
@@ -65,87 +66,31 @@ static bool set_registers(Dwfl_Thread *thread, void *data)
     return true;
 }
 
-int clg_find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void **data,
-                           G_GNUC_UNUSED const char *name, G_GNUC_UNUSED Dwarf_Addr base,
-                           G_GNUC_UNUSED const char *file, G_GNUC_UNUSED const char *link,
-                           G_GNUC_UNUSED GElf_Word checksum, G_GNUC_UNUSED char **found)
-{
-    return -1;
-}
-
-static void list_modules(ClgUnwinder *unwinder)
+/* Without a file of its own to say which machine this is, the session would borrow that from a
+ * module, and use it after the module has left the list. */
+ClgUnwinder *clg_unwinder_new(ClgRemoteMemory *memory)
 {
     static const Dwfl_Thread_Callbacks callbacks = {list_no_thread, get_thread, read_word,
                                                     .set_initial_registers = set_registers};
-    dwfl_report_begin(unwinder->session);
-    dwfl_linux_proc_report(unwinder->session, unwinder->memory->pid);
-    dwfl_report_end(unwinder->session, NULL, NULL);
-    if (!unwinder->is_attached)
-        unwinder->is_attached =
-            dwfl_attach_state(unwinder->session, NULL, unwinder->memory->pid, &callbacks, unwinder);
-    unwinder->listed_us = g_get_monotonic_time();
-}
-
-static void free_module(gpointer data)
-{
-    ClgRemoteModule *module = data;
-    g_free(module->path);
-    g_bytes_unref(module->build_id);
-    g_free(module);
-}
-
-/* libdw would map the file, and so get SIGBUS once somebody writes a new build over it. */
-static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                    char **path, Elf **elf)
-{
-    int descriptor = dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
-    if (descriptor >= 0 && *elf == NULL)
-        *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-    return descriptor;
-}
-
-ClgUnwinder *clg_unwinder_new(ClgRemoteMemory *memory)
-{
-    static const Dwfl_Callbacks callbacks = {find_elf, .find_debuginfo = clg_find_no_debug_file};
-    ClgUnwinder *unwinder = g_new(ClgUnwinder, 1);
-    *unwinder = (ClgUnwinder){memory, dwfl_begin(&callbacks),
-                              .modules = g_ptr_array_new_with_free_func(free_module)};
-    list_modules(unwinder);
+    ClgUnwinder *unwinder = g_new0(ClgUnwinder, 1);
+    unwinder->memory = memory;
+    clg_loaded_modules_init(&unwinder->modules, memory);
+    unwinder->machine_header = (Elf64_Ehdr){
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_machine = EM_X86_64,
+        .e_version = EV_CURRENT,
+    };
+    unwinder->machine = elf_memory((char *)&unwinder->machine_header, sizeof(Elf64_Ehdr));
+    dwfl_attach_state(unwinder->modules.session, unwinder->machine, memory->pid, &callbacks,
+                      unwinder);
     return unwinder;
 }
 
 void clg_unwinder_free(ClgUnwinder *unwinder)
 {
-    dwfl_end(unwinder->session);
-    g_ptr_array_unref(unwinder->modules);
+    clg_loaded_modules_clear(&unwinder->modules);
+    elf_end(unwinder->machine);
     g_free(unwinder);
-}
-
-static const ClgRemoteModule *describe_module(ClgUnwinder *unwinder, Dwfl_Module *elf)
-{
-    void **known;
-    const char *path = dwfl_module_info(elf, &known, NULL, NULL, NULL, NULL, NULL, NULL);
-    if (*known == NULL) {
-        Dwarf_Addr bias = 0;
-        const unsigned char *id = NULL;
-        GElf_Addr id_address;
-        dwfl_module_getelf(elf, &bias);
-        int size = dwfl_module_build_id(elf, &id, &id_address);
-        ClgRemoteModule module = {g_strdup(path[0] == '[' ? "linux-vdso.so.1" : path),
-                                  g_bytes_new(id, (gsize)MAX(size, 0)), bias};
-        *known = g_memdup2(&module, sizeof module);
-        g_ptr_array_add(unwinder->modules, *known);
-    }
-    return *known;
-}
-
-/* For an address past a module's end, libdw may give that module. */
-static Dwfl_Module *module_at(const ClgUnwinder *unwinder, Dwarf_Addr address)
-{
-    Dwfl_Module *elf = dwfl_addrmodule(unwinder->session, address);
-    Dwarf_Addr end = 0;
-    dwfl_module_info(elf, NULL, NULL, &end, NULL, NULL, NULL, NULL);
-    return address < end ? elf : NULL;
 }
 
 static int add_frame(Dwfl_Frame *frame, void *data)
@@ -156,11 +101,16 @@ static int add_frame(Dwfl_Frame *frame, void *data)
     unwinder->last_has_frame_pointer = true;
     if (!dwfl_frame_pc(frame, &pc, NULL))
         return DWARF_CB_ABORT;
-    Dwfl_Module *elf = module_at(unwinder, pc);
+    Dwfl_Module *elf = clg_loaded_module_at(&unwinder->modules, pc);
     unwinder->met_unknown_code |= elf == NULL;
     if (elf != NULL && elf == unwinder->stop_module)
         return DWARF_CB_ABORT;
-    const ClgRemoteModule *module = elf != NULL ? describe_module(unwinder, elf) : NULL;
+    const ClgRemoteModule *module =
+        elf != NULL ? clg_loaded_module_describe(&unwinder->modules, elf) : NULL;
+    if (module != NULL && clg_loaded_module_is_stale(&unwinder->modules, module)) {
+        unwinder->stale = module;
+        return DWARF_CB_ABORT;
+    }
     bool was_interrupted = unwinder->n_frames == 0 && unwinder->start.stack != NULL;
     unwinder->frames[unwinder->n_frames++] =
         (ClgRemoteFrame){module, module != NULL ? pc - module->bias + was_interrupted : 0};
@@ -176,22 +126,25 @@ static void walk(ClgUnwinder *unwinder, const ClgStackCopy *copy, uintptr_t stop
 {
     unwinder->start = *copy;
     unwinder->copied_from = copy->registers[CLG_REGISTER_SP];
-    unwinder->stop_module = stop_address != 0 ? module_at(unwinder, stop_address) : NULL;
+    unwinder->stop_module =
+        stop_address != 0 ? clg_loaded_module_at(&unwinder->modules, stop_address) : NULL;
     unwinder->n_frames = 0;
     unwinder->met_unknown_code = false;
+    unwinder->stale = NULL;
     unwinder->last_has_frame_pointer = true;
-    dwfl_getthread_frames(unwinder->session, unwinder->memory->pid, add_frame, unwinder);
-    uintptr_t frame_pointer = unwinder->last_has_frame_pointer
-                                  ? 0
-                                  : clg_find_frame_pointer(unwinder->session, unwinder->memory,
-                                                           unwinder->last_pc, unwinder->last_sp);
+    dwfl_getthread_frames(unwinder->modules.session, unwinder->memory->pid, add_frame, unwinder);
+    uintptr_t frame_pointer =
+        unwinder->last_has_frame_pointer
+            ? 0
+            : clg_find_frame_pointer(unwinder->modules.session, unwinder->memory, unwinder->last_pc,
+                                     unwinder->last_sp);
     if (frame_pointer == 0)
         return;
     clg_stack_copy_set(&unwinder->start, CLG_REGISTER_FP, frame_pointer);
     clg_stack_copy_set(&unwinder->start, CLG_REGISTER_SP, unwinder->last_sp);
     clg_stack_copy_set(&unwinder->start, CLG_REGISTER_PC, unwinder->last_pc);
     unwinder->n_frames--;
-    dwfl_getthread_frames(unwinder->session, unwinder->memory->pid, add_frame, unwinder);
+    dwfl_getthread_frames(unwinder->modules.session, unwinder->memory->pid, add_frame, unwinder);
 }
 
 uint32_t clg_unwinder_unwind(ClgUnwinder *unwinder, const ClgStackCopy *copy,
@@ -203,13 +156,21 @@ uint32_t clg_unwinder_unwind(ClgUnwinder *unwinder, const ClgStackCopy *copy,
     unwinder->frames = frames;
     unwinder->capacity = capacity;
     walk(unwinder, copy, stop_address);
-    if (unwinder->met_unknown_code &&
-        g_get_monotonic_time() - unwinder->listed_us >= unwinder->listing_period_us) {
-        list_modules(unwinder);
-        walk(unwinder, copy, stop_address);
-        int64_t period_us = unwinder->met_unknown_code ? 2 * unwinder->listing_period_us : 0;
-        unwinder->listing_period_us =
-            CLAMP(period_us, SHORTEST_LISTING_PERIOD_US, LONGEST_LISTING_PERIOD_US);
+    bool has_changed = unwinder->stale != NULL;
+    if (has_changed) {
+        clg_loaded_modules_forget(&unwinder->modules, unwinder->stale);
+        unwinder->listing_period_us = 0;
     }
-    return unwinder->n_frames;
+    if ((has_changed || unwinder->met_unknown_code) &&
+        g_get_monotonic_time() - unwinder->listed_us >= unwinder->listing_period_us) {
+        clg_loaded_modules_refresh(&unwinder->modules);
+        unwinder->listed_us = g_get_monotonic_time();
+        walk(unwinder, copy, stop_address);
+        int64_t longer_us = CLAMP(2 * unwinder->listing_period_us, SHORTEST_LISTING_PERIOD_US,
+                                  LONGEST_LISTING_PERIOD_US);
+        unwinder->listing_period_us = unwinder->met_unknown_code ? longer_us : 0;
+    }
+    /* A copy may be from before the change or after it. */
+    bool is_in_doubt = unwinder->stale != NULL || (has_changed && copy->stack != NULL);
+    return is_in_doubt ? 0 : unwinder->n_frames;
 }

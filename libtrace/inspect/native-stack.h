@@ -1,10 +1,7 @@
 /* Unwinds a stack of another process with libdw, by the call frame information of its files. */
 #pragma once
 
-#include "libtrace/inspect/remote-memory.h"
-
-#include <elfutils/libdwfl.h>
-#include <glib.h>
+#include "libtrace/inspect/loaded-modules.h"
 
 /* DWARF's numbers on x86-64, the only machine on which stacks are unwound from outside. */
 enum { CLG_REGISTER_FP = 6, CLG_REGISTER_SP = 7, CLG_REGISTER_PC = 16, CLG_N_REGISTERS };
@@ -23,13 +20,6 @@ static inline void clg_stack_copy_set(ClgStackCopy *copy, unsigned number, uint6
     copy->known |= 1U << number;
 }
 
-/* Lasts as long as the unwinder, even if the process unloads the file. */
-typedef struct {
-    char *path;
-    GBytes *build_id;
-    uintptr_t bias;
-} ClgRemoteModule;
-
 typedef struct {
     const ClgRemoteModule *module; /* NULL for code that is in no file */
     uint64_t offset;               /* just past an address in the instruction, as a return is */
@@ -44,7 +34,3 @@ void clg_unwinder_free(ClgUnwinder *unwinder);
  * module that holds `stop_address`, unless that is 0. */
 uint32_t clg_unwinder_unwind(ClgUnwinder *unwinder, const ClgStackCopy *copy,
                              uintptr_t stop_address, ClgRemoteFrame *frames, uint32_t capacity);
-
-/* For Dwfl_Callbacks: keeps libdw to the file itself. */
-int clg_find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                           const char *file, const char *link, GElf_Word checksum, char **found);

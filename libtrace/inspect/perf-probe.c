@@ -1,5 +1,7 @@
 #include "libtrace/inspect/perf-probe.h"
 
+#include "libtrace/inspect/descriptors.h"
+
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <string.h>
@@ -69,10 +71,12 @@ ClgPerfProbe *clg_perf_probe_open(pid_t tid)
         fd = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
         return NULL;
-    void *ring = mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *ring = clg_descriptor_leaves_room(fd)
+                     ? mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                     : MAP_FAILED;
     if (ring == MAP_FAILED) {
         close(fd);
-        errno = ENOMEM; /* past the limit on locked memory */
+        errno = EMFILE;
         return NULL;
     }
     return g_memdup2(&(ClgPerfProbe){fd, ring, false, DELAY_NS}, sizeof(ClgPerfProbe));

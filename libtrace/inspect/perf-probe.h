@@ -6,7 +6,8 @@
 
 typedef struct ClgPerfProbe ClgPerfProbe;
 
-/* Returns NULL with errno set: EACCES or EPERM where perf events are forbidden. */
+/* Returns NULL with errno set: EACCES or EPERM where perf events are forbidden, and EMFILE if
+ * descriptors or locked memory have run out, so that another probe must be closed first. */
 ClgPerfProbe *clg_perf_probe_open(pid_t tid);
 void clg_perf_probe_close(ClgPerfProbe *probe);
 

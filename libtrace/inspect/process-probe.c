@@ -63,15 +63,18 @@ static const char *stat_field(const StatLine *line, int number)
     return at != NULL ? at + 1 : "";
 }
 
-bool clg_probe_is_stopped(const ClgProcessProbe *probe, int64_t *cpu_ns)
+bool clg_probe_is_stopped(const ClgProcessProbe *probe)
 {
     StatLine line = read_stat(probe);
+    return g_ascii_toupper(*stat_field(&line, STATE_FIELD)) == 'T';
+}
+
+int64_t clg_probe_cpu_ns(const ClgProcessProbe *probe)
+{
     struct timespec used;
-    if (g_ascii_toupper(*stat_field(&line, STATE_FIELD)) != 'T' ||
-        clock_gettime(probe->cpu_clock, &used) != 0)
-        return false;
-    *cpu_ns = (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
-    return true;
+    if (probe->stat_fd < 0 || clock_gettime(probe->cpu_clock, &used) != 0)
+        return 0;
+    return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
 }
 
 int clg_shell_status(int wait_status)

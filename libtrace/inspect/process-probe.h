@@ -17,9 +17,11 @@ typedef struct {
 ClgProcessProbe clg_probe_open(pid_t pid);
 void clg_probe_close(ClgProcessProbe *probe);
 
-/* Whether a signal or a debugger holds the main thread. If so, gives the CPU time of all threads.
- */
-bool clg_probe_is_stopped(const ClgProcessProbe *probe, int64_t *cpu_ns);
+/* Whether a signal or a debugger holds the main thread. */
+bool clg_probe_is_stopped(const ClgProcessProbe *probe);
+
+/* The CPU time of all its threads, or 0. */
+int64_t clg_probe_cpu_ns(const ClgProcessProbe *probe);
 
 /* The status as a shell gives it, or -1 if the process lives or its status cannot be had. */
 int clg_probe_exit_status(const ClgProcessProbe *probe);

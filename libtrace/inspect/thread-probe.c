@@ -1,5 +1,7 @@
 #include "libtrace/inspect/thread-probe.h"
 
+#include "libtrace/inspect/descriptors.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
@@ -16,42 +18,50 @@ static int open_file(const ClgThreadProbe *probe, const char *name)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-static bool read_line(int fd, char line[LINE_SIZE])
+/* `kept` holds the file's descriptor between calls, where one can be spared. It may be NULL. */
+static bool read_file(const ClgThreadProbe *probe, const char *name, int *kept,
+                      char line[LINE_SIZE])
 {
+    int fd = kept != NULL && *kept >= 0 ? *kept : open_file(probe, name);
+    if (fd < 0)
+        return false;
     ssize_t size = pread(fd, line, LINE_SIZE - 1, 0);
     line[MAX(size, 0)] = '\0';
+    if (kept != NULL && clg_descriptor_may_stay(fd))
+        *kept = fd;
+    else
+        close(fd);
     return size > 0;
-}
-
-static bool read_file(const ClgThreadProbe *probe, const char *name, char line[LINE_SIZE])
-{
-    int fd = open_file(probe, name);
-    bool was_read = read_line(fd, line);
-    close(fd);
-    return was_read;
 }
 
 ClgThreadProbe clg_thread_probe_open(pid_t pid, pid_t tid)
 {
-    ClgThreadProbe probe = {.pid = pid, .tid = tid};
-    probe.schedule_fd = open_file(&probe, "schedstat");
-    probe.system_call_fd = open_file(&probe, "syscall");
-    probe.is_forbidden = probe.system_call_fd < 0 && errno == EACCES;
-    return probe;
+    return (ClgThreadProbe){.pid = pid, .tid = tid, .schedule_fd = -1, .system_call_fd = -1};
 }
 
 void clg_thread_probe_close(ClgThreadProbe *probe)
 {
-    close(probe->schedule_fd);
-    close(probe->system_call_fd);
+    if (probe->schedule_fd >= 0)
+        close(probe->schedule_fd);
+    if (probe->system_call_fd >= 0)
+        close(probe->system_call_fd);
     probe->schedule_fd = probe->system_call_fd = -1;
 }
 
-bool clg_thread_probe_schedule(const ClgThreadProbe *probe, ClgThreadSchedule *schedule)
+bool clg_thread_probe_name(const ClgThreadProbe *probe, char name[CLG_THREAD_NAME_SIZE])
+{
+    char line[LINE_SIZE];
+    if (!read_file(probe, "comm", NULL, line))
+        return false;
+    g_strlcpy(name, g_strchomp(line), CLG_THREAD_NAME_SIZE);
+    return true;
+}
+
+bool clg_thread_probe_schedule(ClgThreadProbe *probe, ClgThreadSchedule *schedule)
 {
     char line[LINE_SIZE];
     char *rest = line;
-    if (!read_line(probe->schedule_fd, line))
+    if (!read_file(probe, "schedstat", &probe->schedule_fd, line))
         return false;
     schedule->cpu_ns = g_ascii_strtoll(rest, &rest, 10);
     schedule->runnable_ns = g_ascii_strtoll(rest, &rest, 10);
@@ -111,7 +121,7 @@ static bool judge_system_call(int64_t number, const uint64_t *arguments,
 static bool judge_state(const ClgThreadProbe *probe, ClgThreadSighting *sighting)
 {
     char line[LINE_SIZE];
-    const char *name_end = read_file(probe, "stat", line) ? strrchr(line, ')') : NULL;
+    const char *name_end = read_file(probe, "stat", NULL, line) ? strrchr(line, ')') : NULL;
     int state = name_end != NULL && name_end[1] != '\0' ? name_end[2] : 'X';
     if (state == 'X' || state == 'Z')
         return false;
@@ -119,7 +129,7 @@ static bool judge_state(const ClgThreadProbe *probe, ClgThreadSighting *sighting
                       : state == 'D'                 ? CLG_THREAD_IO
                       : state == 'T' || state == 't' ? CLG_THREAD_STOPPED
                                                      : CLG_THREAD_SLEEPING;
-    if (sighting->state == CLG_THREAD_SLEEPING && read_file(probe, "wchan", line)) {
+    if (sighting->state == CLG_THREAD_SLEEPING && read_file(probe, "wchan", NULL, line)) {
         sighting->on_timer = strstr(line, "nanosleep") != NULL;
         if (strstr(line, "pipe") || strstr(line, "poll") || strstr(line, "stream") ||
             strstr(line, "sk_wait") || strstr(line, "packets") || strstr(line, "wait_woken"))
@@ -134,8 +144,9 @@ bool clg_thread_probe_look(ClgThreadProbe *probe, ClgThreadSighting *sighting)
 {
     *sighting = (ClgThreadSighting){CLG_THREAD_RUNNING};
     char line[LINE_SIZE];
-    if (probe->is_forbidden || !read_line(probe->system_call_fd, line)) {
-        probe->is_forbidden |= errno == EPERM;
+    errno = 0;
+    if (probe->is_forbidden || !read_file(probe, "syscall", &probe->system_call_fd, line)) {
+        probe->is_forbidden |= errno == EPERM || errno == EACCES;
         return judge_state(probe, sighting);
     }
     if (line[0] == 'r')

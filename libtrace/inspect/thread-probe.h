@@ -10,7 +10,7 @@
 typedef struct {
     pid_t pid;
     pid_t tid;
-    int schedule_fd;
+    int schedule_fd; /* each is -1 while its file is not kept open */
     int system_call_fd;
     bool is_forbidden; /* ptrace's rules keep that one from being read */
 } ClgThreadProbe;
@@ -29,9 +29,12 @@ typedef struct {
     uintptr_t pc;
 } ClgThreadSighting;
 
+enum { CLG_THREAD_NAME_SIZE = 16 };
+
 ClgThreadProbe clg_thread_probe_open(pid_t pid, pid_t tid);
 void clg_thread_probe_close(ClgThreadProbe *probe);
 
-/* Both return false once the thread is gone. */
-bool clg_thread_probe_schedule(const ClgThreadProbe *probe, ClgThreadSchedule *schedule);
+/* All return false once the thread is gone. */
+bool clg_thread_probe_schedule(ClgThreadProbe *probe, ClgThreadSchedule *schedule);
 bool clg_thread_probe_look(ClgThreadProbe *probe, ClgThreadSighting *sighting);
+bool clg_thread_probe_name(const ClgThreadProbe *probe, char name[CLG_THREAD_NAME_SIZE]);

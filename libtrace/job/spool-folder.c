@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -96,65 +95,53 @@ GArray *clg_samples_list(const char *spool_path)
     return numbers;
 }
 
-void clg_spool_remove_process(const char *path)
+char *clg_ending_path(const char *spool_path)
 {
-    g_autoptr(GArray) numbers = clg_samples_list(path);
-    unlink(path);
+    int stem = (int)(strlen(spool_path) - strlen(CLG_SPOOL_SUFFIX));
+    return g_strdup_printf("%.*s" CLG_ENDING_SUFFIX, stem, spool_path);
+}
+
+char *clg_spool_first_file_of(const char *folder, pid_t pid)
+{
+    g_autofree char *name = g_strdup_printf("%d-0" CLG_SPOOL_SUFFIX, (int)pid);
+    return g_build_filename(folder, name, NULL);
+}
+
+void clg_spool_remove_samples(const char *spool_path)
+{
+    g_autoptr(GArray) numbers = clg_samples_list(spool_path);
     for (guint i = 0; i < numbers->len; i++) {
-        g_autofree char *samples = clg_samples_path(path, g_array_index(numbers, uint32_t, i));
-        unlink(samples);
+        g_autofree char *path = clg_samples_path(spool_path, g_array_index(numbers, uint32_t, i));
+        unlink(path);
     }
 }
 
-ClgSpoolHeader *clg_spool_map_header(const char *path)
+void clg_spool_remove_process(const char *path)
 {
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    g_autofree char *ending = clg_ending_path(path);
+    unlink(path);
+    unlink(ending);
+    clg_spool_remove_samples(path);
+}
+
+ClgSpoolHeader *clg_spool_map_header(const char *path, bool to_write)
+{
+    int fd = open(path, (to_write ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return NULL;
     ClgSpoolHeader *header = MAP_FAILED;
     uint32_t magic = 0;
     if (lseek(fd, 0, SEEK_END) >= CLG_SPOOL_GRANULE &&
         pread(fd, &magic, sizeof magic, 0) == sizeof magic && magic == CLG_SPOOL_MAGIC)
-        header = mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        header =
+            mmap(NULL, sizeof *header, PROT_READ | (to_write ? PROT_WRITE : 0), MAP_SHARED, fd, 0);
     close(fd);
     return header != MAP_FAILED ? header : NULL;
 }
 
-void clg_spool_unmap_header(ClgSpoolHeader *header)
+void clg_spool_unmap_header(const ClgSpoolHeader *header)
 {
-    munmap(header, sizeof *header);
-}
-
-int clg_spool_lock(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, CLG_SPOOL_LOCK_NAME, NULL);
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        close(fd);
-        errno = EWOULDBLOCK;
-        return -1;
-    }
-    return fd;
-}
-
-bool clg_spool_file_in_use(const char *path)
-{
-    int fd = clg_open_regular(path);
-    if (fd < 0)
-        return false;
-    bool in_use = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(fd);
-    return in_use;
-}
-
-bool clg_spool_in_use(const char *folder)
-{
-    g_auto(GStrv) paths = clg_spool_list(folder);
-    for (char **path = paths; *path != NULL; path++) {
-        if (clg_spool_file_in_use(*path))
-            return true;
-    }
-    return false;
+    munmap((void *)header, sizeof *header);
 }
 
 static char *aside_of(const char *folder)
@@ -162,20 +149,25 @@ static char *aside_of(const char *folder)
     return g_strconcat(folder, ".removed", NULL);
 }
 
-/* Only files that a spool can hold are removed. */
+static bool belongs_in_spool(const char *name)
+{
+    return g_str_has_suffix(name, CLG_SPOOL_SUFFIX) || g_str_has_suffix(name, CLG_ENDING_SUFFIX) ||
+           strstr(name, CLG_SAMPLES_SUFFIX) != NULL || strcmp(name, CLG_CONTROL_NAME) == 0 ||
+           strcmp(name, CLG_SPOOL_LOCK_NAME) == 0;
+}
+
 static void remove_folder(const char *folder)
 {
     if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK)) {
         unlink(folder);
         return;
     }
-    g_auto(GStrv) paths = clg_spool_list(folder);
-    for (char **path = paths; *path != NULL; path++)
-        clg_spool_remove_process(*path);
-    g_autofree char *control = g_build_filename(folder, CLG_CONTROL_NAME, NULL);
-    unlink(control);
-    g_autofree char *lock = g_build_filename(folder, CLG_SPOOL_LOCK_NAME, NULL);
-    unlink(lock);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (belongs_in_spool(name))
+            unlink(path);
+    }
     rmdir(folder);
 }
 

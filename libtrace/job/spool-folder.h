@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 char *clg_spool_folder_of(const char *trace);
 
@@ -23,20 +24,20 @@ char *clg_samples_path(const char *spool_path, uint32_t number);
 /* The numbers of those that exist, rising. */
 GArray *clg_samples_list(const char *spool_path);
 
-/* Removes a process's file, and its samples. */
+/* The file in which the spool's holder notes how that process ended. */
+char *clg_ending_path(const char *spool_path);
+
+/* The file that a process with this pid makes, unless an earlier one had the pid. */
+char *clg_spool_first_file_of(const char *folder, pid_t pid);
+
+void clg_spool_remove_samples(const char *spool_path);
+
+/* Removes a process's file, and those that belong to it. */
 void clg_spool_remove_process(const char *path);
 
-/* The header that a process shares. NULL if it cannot be written, or is not there yet. */
-ClgSpoolHeader *clg_spool_map_header(const char *path);
-void clg_spool_unmap_header(ClgSpoolHeader *header);
-
-/* Takes the lock that makes this process the spool's ingest. Returns its descriptor, or -1 with
- * errno set: EWOULDBLOCK if another has it. */
-int clg_spool_lock(const char *folder);
-
-/* Whether a living process can still write to the file, or to any in the folder. */
-bool clg_spool_file_in_use(const char *path);
-bool clg_spool_in_use(const char *folder);
+/* The header that a process shares. NULL if it cannot be opened, or is not there yet. */
+ClgSpoolHeader *clg_spool_map_header(const char *path, bool to_write);
+void clg_spool_unmap_header(const ClgSpoolHeader *header);
 
 /* Removal takes two steps, so that a kill cannot leave a part of the spool to be taken for the
  * whole. The first renames the folder; if it cannot, it removes it and returns false. */

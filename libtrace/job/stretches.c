@@ -1,5 +1,6 @@
 #include "libtrace/job/stretches.h"
 
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 
@@ -67,8 +68,23 @@ static bool apply(ClgControl *control, int fd, bool records, bool *changed, GErr
     return true;
 }
 
+/* The processes read the control from shared memory and compare it with their clock, and another
+ * host shares neither. */
+static bool can_switch(const char *folder, GError **error)
+{
+    g_autofree char *host = clg_spool_host_of_other_kernel(folder);
+    if (host == NULL && (clg_spool_is_held(folder) || clg_spool_in_use(folder)))
+        return clg_spool_check_version(folder, error);
+    if (host == NULL)
+        host = clg_spool_other_host(folder);
+    return host != NULL ? clg_refuse_usage(error, "its job is on %s; run this command there", host)
+                        : clg_refuse_usage(error, "it is not being recorded");
+}
+
 bool clg_stretches_switch(const char *folder, bool records, bool *changed, GError **error)
 {
+    if (!can_switch(folder, error))
+        return false;
     g_autofree char *path = g_build_filename(folder, CLG_CONTROL_NAME, NULL);
     int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     ClgControl *control = fd >= 0 && flock(fd, LOCK_EX) == 0 ? clg_control_map(folder, true) : NULL;

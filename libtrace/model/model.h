@@ -50,6 +50,9 @@ typedef struct {
     bool sampled;  /* recorded with --sampled */
     bool ran_on;   /* past the end of the trace; its open calls and commands may have ended well */
     ClgTime unrecorded_before_ns; /* how long it had run when the trace began */
+    /* What the sampler missed, summed over threads; CLG_NO_TIME without host samples. */
+    ClgTime unsampled_ns; /* no sample covers it */
+    ClgTime stackless_ns; /* a thread was busy outside OpenCL calls, and its stack was not read */
 } ClgProcess;
 
 /* A process stood still, as after Ctrl+Z or in a debugger; or it ran on unrecorded. */

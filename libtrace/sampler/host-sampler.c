@@ -6,15 +6,20 @@
 #include <errno.h>
 
 enum {
-    MOST_THREADS = 256, /* each takes three descriptors */
     MOST_FRAMES = 64,
     /* A script's frames and the machine's, if read further apart, may not belong together. */
     LARGEST_SKEW_NS = 300000,
     LONGEST_WAIT_US = (1 << 24) - 1,
+    /* A sample does not stand for more than this, and a thread that has slept so long is dormant.
+     */
+    LONG_SILENCE_US = 2 * CLG_LONGEST_HOST_PERIOD_NS / 1000,
+    /* Dormant threads take turns, so that hundreds of them do not slow the samples of the rest. */
+    DORMANT_PER_TICK = 16,
 };
 
 typedef struct {
     int64_t at_ns;
+    int64_t at_us; /* on GLib's clock */
     bool is_gone;
     bool is_news;
     ClgThreadSchedule schedule;
@@ -23,168 +28,257 @@ typedef struct {
 
 typedef struct {
     ClgThreadProbe probe;
-    Look look;          /* the latest */
-    ClgPerfProbe *perf; /* opened when it is first seen running */
-    bool has_tried_perf;
-    ClgThreadSchedule schedule;
+    Look look; /* the latest */
+    Look before;
+    int64_t stirred_us; /* when it was last found to have run; 0 if it has only been seen asleep */
+    ClgPerfProbe *perf; /* or NULL */
+    GList in_line;      /* in `probed`, while it has one */
+    ClgThreadSchedule schedule; /* at its last sample */
     bool was_blocked;
 
     /* The sample of a running thread waits for the kernel's copy of its stack. */
     bool is_pending;
+    bool is_overdue;
     ClgHostSampleRecord sample;
     ClgScriptFrame script[CLG_MAX_SCRIPT_FRAMES];
     uint32_t n_script;
 } Thread;
 
 struct ClgHostSampler {
-    const ClgSpoolHeader *header;
+    const ClgSpoolHeader *header; /* or NULL */
     ClgSampleFile *file;
-    GHashTable *threads;   /* by tid */
-    ClgUnwinder *unwinder; /* made when it is first needed */
-    ClgPythonReader *python;
-    unsigned obstacles; /* a bit for each that has been noted */
+    GHashTable *threads; /* by tid */
+    GPtrArray *looked;   /* at this tick */
+    guint n_ticks;
+    guint n_dormant;
+    int64_t ticked_ns;
+    bool perf_is_denied;
+    ClgUnwinder *unwinder;
+    ClgPythonReader *python; /* NULL without a header */
     ClgRemoteMemory memory;
 };
+
+/* The threads of all processes that have a perf probe, the one that ran longest ago first. */
+static GQueue probed = G_QUEUE_INIT;
+
+static void close_perf(Thread *thread)
+{
+    if (thread->perf != NULL)
+        g_queue_unlink(&probed, &thread->in_line);
+    g_clear_pointer(&thread->perf, clg_perf_probe_close);
+}
 
 static void free_thread(gpointer data)
 {
     Thread *thread = data;
     clg_thread_probe_close(&thread->probe);
-    g_clear_pointer(&thread->perf, clg_perf_probe_close);
+    close_perf(thread);
     g_free(thread);
 }
 
-ClgHostSampler *clg_host_sampler_new(const ClgSpoolHeader *header, ClgSampleFile *file)
+ClgHostSampler *clg_host_sampler_new(pid_t pid, ClgSampleFile *file)
 {
     ClgHostSampler *sampler = g_new0(ClgHostSampler, 1);
-    sampler->header = header;
     sampler->file = file;
     sampler->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
-    sampler->memory.pid = header->pid;
-    sampler->python = clg_python_reader_new(&sampler->memory, &header->python);
+    sampler->looked = g_ptr_array_new();
+    sampler->memory.pid = pid;
+    sampler->unwinder = clg_unwinder_new(&sampler->memory);
     return sampler;
 }
 
-static void note_obstacle(ClgHostSampler *sampler, ClgObstacle obstacle)
+void clg_host_sampler_attach(ClgHostSampler *sampler, const ClgSpoolHeader *header)
 {
-    ClgRecordHead record = {.id = obstacle};
-    if (!(sampler->obstacles & 1U << obstacle))
-        clg_sample_file_add(sampler->file, CLG_RECORD_OBSTACLE, &record, sizeof record);
-    sampler->obstacles |= 1U << obstacle;
+    sampler->header = header;
+    sampler->python = clg_python_reader_new(&sampler->memory, &header->python);
+}
+
+static void add_sample(ClgHostSampler *sampler, ClgHostSampleRecord sample)
+{
+    clg_sample_file_add(sampler->file, CLG_RECORD_HOST_SAMPLE, &sample.head, sizeof sample);
+}
+
+static void add_end(ClgHostSampler *sampler, const Thread *thread, int64_t at_ns)
+{
+    add_sample(sampler, (ClgHostSampleRecord){{.id = (ClgSpoolId)thread->probe.tid},
+                                              at_ns,
+                                              .state = CLG_N_THREAD_STATES});
+}
+
+/* Returns how long the thread has waited for a core since this was last asked. */
+static uint32_t take_wait_us(Thread *thread)
+{
+    int64_t waited_us = (thread->look.schedule.runnable_ns - thread->schedule.runnable_ns) / 1000;
+    thread->schedule = thread->look.schedule;
+    return (uint32_t)CLAMP(waited_us, 0, LONGEST_WAIT_US);
 }
 
 /* `copy` may be NULL. Below a script there is only its interpreter. */
 static void write_sample(ClgHostSampler *sampler, Thread *thread, const ClgStackCopy *copy)
 {
     ClgRemoteFrame frames[MOST_FRAMES];
-    uint32_t count = 0;
-    if (copy != NULL && sampler->unwinder == NULL)
-        sampler->unwinder = clg_unwinder_new(&sampler->memory);
-    if (copy != NULL)
-        count = clg_unwinder_unwind(sampler->unwinder, copy,
-                                    thread->n_script > 0 ? sampler->header->python.code_address : 0,
-                                    frames, MOST_FRAMES);
+    uintptr_t interpreter = thread->n_script > 0 ? sampler->header->python.code_address : 0;
+    uint32_t count = copy != NULL ? clg_unwinder_unwind(sampler->unwinder, copy, interpreter,
+                                                        frames, MOST_FRAMES)
+                                  : 0;
     thread->sample.site =
         clg_sample_file_stack(sampler->file, frames, count, thread->script, thread->n_script);
-    clg_sample_file_add(sampler->file, CLG_RECORD_HOST_SAMPLE, &thread->sample.head,
-                        sizeof thread->sample);
-    thread->is_pending = false;
+    add_sample(sampler, thread->sample);
+    thread->is_pending = thread->is_overdue = false;
 }
 
-static void complete_pending(ClgHostSampler *sampler, Thread *thread)
+/* A thread that waits for a core gives its copy only once it runs again. It has not moved until
+ * then, so with `may_wait` its sample stays pending, and that copy serves for the wait too. */
+static void complete_pending(ClgHostSampler *sampler, Thread *thread, bool may_wait)
 {
     ClgStackCopy copy;
     int64_t at_ns = 0;
     bool has_copy = thread->perf != NULL && clg_perf_probe_take(thread->perf, &copy, &at_ns);
+    if (!has_copy && may_wait && thread->perf != NULL) {
+        clg_perf_probe_request(thread->perf);
+        thread->is_overdue = true;
+        return;
+    }
     int64_t skew_ns = at_ns - thread->sample.at_ns;
     has_copy &= skew_ns >= 0 && (thread->n_script == 0 || skew_ns <= LARGEST_SKEW_NS);
-    if (has_copy && thread->n_script == 0)
+    bool has_waited = has_copy && thread->is_overdue;
+    if (has_copy && thread->n_script == 0 && !has_waited)
         thread->sample.at_ns = at_ns;
     write_sample(sampler, thread, has_copy ? &copy : NULL);
+    if (has_waited) {
+        thread->sample.at_ns = at_ns;
+        thread->sample.waited_us = take_wait_us(thread) & LONGEST_WAIT_US;
+        add_sample(sampler, thread->sample);
+    }
+}
+
+/* Where probes have run out, a thread that is not using its own gives it up. */
+static void open_perf(ClgHostSampler *sampler, Thread *thread)
+{
+    thread->perf = clg_perf_probe_open(thread->probe.tid);
+    Thread *oldest = g_queue_peek_head(&probed);
+    if (thread->perf == NULL && errno == EMFILE && oldest != NULL && !oldest->is_pending) {
+        close_perf(oldest);
+        thread->perf = clg_perf_probe_open(thread->probe.tid);
+    }
+    if (thread->perf == NULL && errno != ESRCH) {
+        sampler->perf_is_denied = errno != EMFILE;
+        clg_sample_file_note_obstacle(sampler->file, sampler->perf_is_denied
+                                                         ? CLG_OBSTACLE_PERF_EVENTS
+                                                         : CLG_OBSTACLE_TOO_MANY_THREADS);
+    }
 }
 
 static void request_stack(ClgHostSampler *sampler, Thread *thread)
 {
-    if (!thread->has_tried_perf) {
-        thread->perf = clg_perf_probe_open(thread->probe.tid);
-        if (thread->perf == NULL && errno != ESRCH)
-            note_obstacle(sampler, CLG_OBSTACLE_PERF_EVENTS);
-        thread->has_tried_perf = true;
-    }
+    thread->is_pending = true;
+    if (thread->perf != NULL)
+        g_queue_unlink(&probed, &thread->in_line);
+    else if (!sampler->perf_is_denied)
+        open_perf(sampler, thread);
+    if (thread->perf == NULL)
+        return;
+    g_queue_push_tail_link(&probed, &thread->in_line);
     ClgStackCopy stale;
     int64_t stale_ns;
-    if (thread->perf != NULL) {
-        clg_perf_probe_take(thread->perf, &stale, &stale_ns);
-        clg_perf_probe_request(thread->perf);
-    }
-    thread->is_pending = true;
-}
-
-static void end_thread(ClgHostSampler *sampler, Thread *thread)
-{
-    if (thread->is_pending)
-        complete_pending(sampler, thread);
-    ClgHostSampleRecord gone = {
-        {.id = (ClgSpoolId)thread->probe.tid}, clg_now_ns(), .state = CLG_N_THREAD_STATES};
-    clg_sample_file_add(sampler->file, CLG_RECORD_HOST_SAMPLE, &gone.head, sizeof gone);
+    clg_perf_probe_take(thread->perf, &stale, &stale_ns);
+    clg_perf_probe_request(thread->perf);
 }
 
 /* One that was blocked and has not run since is as it was. */
-static void look_at(G_GNUC_UNUSED gpointer tid, gpointer data, G_GNUC_UNUSED gpointer unused)
+static void look_at(Thread *thread, int64_t now_us)
 {
-    Thread *thread = data;
     Look *look = &thread->look;
+    thread->before = *look;
     look->is_gone = !clg_thread_probe_schedule(&thread->probe, &look->schedule);
     look->is_news = !look->is_gone && (!thread->was_blocked || look->schedule.n_turns == 0 ||
                                        look->schedule.n_turns != thread->schedule.n_turns);
     if (look->is_news)
         look->is_gone = !clg_thread_probe_look(&thread->probe, &look->sighting);
+    if (look->schedule.n_turns != thread->before.schedule.n_turns ||
+        look->sighting.state == CLG_THREAD_RUNNING)
+        thread->stirred_us = now_us;
     look->at_ns = clg_now_ns();
+    look->at_us = now_us;
 }
 
 static void begin_sample(ClgHostSampler *sampler, Thread *thread)
 {
     const Look *look = &thread->look;
-    int64_t waited_us = (look->schedule.runnable_ns - thread->schedule.runnable_ns) / 1000;
-    thread->schedule = look->schedule;
     thread->was_blocked = look->sighting.state != CLG_THREAD_RUNNING;
-    thread->sample = (ClgHostSampleRecord){
-        {.id = (ClgSpoolId)thread->probe.tid},
-        thread->was_blocked ? look->at_ns : clg_now_ns(),
-        .waited_us = (uint32_t)CLAMP(waited_us, 0, LONGEST_WAIT_US) & LONGEST_WAIT_US,
-        .state = look->sighting.state & 7,
-        .on_timer = look->sighting.on_timer};
+    thread->sample = (ClgHostSampleRecord){{.id = (ClgSpoolId)thread->probe.tid},
+                                           thread->was_blocked ? look->at_ns : clg_now_ns(),
+                                           .waited_us = take_wait_us(thread) & LONGEST_WAIT_US,
+                                           .state = look->sighting.state & 7,
+                                           .on_timer = look->sighting.on_timer};
     if (!thread->was_blocked)
         request_stack(sampler, thread);
-    clg_remote_refresh(&sampler->memory);
-    thread->n_script = clg_python_reader_read(sampler->python, thread->probe.tid, thread->script);
+    if (sampler->python != NULL)
+        thread->n_script =
+            clg_python_reader_read(sampler->python, thread->probe.tid, thread->script);
     if (thread->was_blocked) {
         ClgStackCopy copy = {0};
         clg_stack_copy_set(&copy, CLG_REGISTER_SP, look->sighting.sp);
         clg_stack_copy_set(&copy, CLG_REGISTER_PC, look->sighting.pc);
         write_sample(sampler, thread, look->sighting.pc != 0 ? &copy : NULL);
     }
-    if (sampler->memory.is_forbidden || (thread->was_blocked && thread->probe.is_forbidden))
-        note_obstacle(sampler, CLG_OBSTACLE_PTRACE);
+    bool lacks_memory = thread->was_blocked || (sampler->header && sampler->header->python.version);
+    if (lacks_memory && (sampler->memory.is_forbidden || thread->probe.is_forbidden))
+        clg_sample_file_note_obstacle(sampler->file, CLG_OBSTACLE_PTRACE);
 }
 
-static gboolean sample_or_end(G_GNUC_UNUSED gpointer tid, gpointer data, gpointer sampler)
+static void remove_thread(ClgHostSampler *sampler, Thread *thread, int64_t end_ns)
 {
-    Thread *thread = data;
     if (thread->is_pending)
-        complete_pending(sampler, thread);
-    if (thread->look.is_gone)
-        end_thread(sampler, thread);
-    else if (thread->look.is_news)
+        complete_pending(sampler, thread, false);
+    add_end(sampler, thread, end_ns);
+    g_hash_table_remove(sampler->threads, GINT_TO_POINTER(thread->probe.tid));
+}
+
+/* What a thread did while the sampler was held up stays unknown. */
+static void sample_thread(ClgHostSampler *sampler, Thread *thread)
+{
+    const Look *look = &thread->look;
+    bool was_held_up =
+        thread->before.at_us != 0 && look->at_us - thread->before.at_us > LONG_SILENCE_US;
+    if (look->is_gone) {
+        remove_thread(sampler, thread, was_held_up ? thread->before.at_ns : look->at_ns);
+        return;
+    }
+    if (!look->is_news)
+        return;
+    clg_remote_refresh(&sampler->memory);
+    if (thread->is_pending)
+        complete_pending(sampler, thread,
+                         look->sighting.state == CLG_THREAD_RUNNING && !was_held_up);
+    if (was_held_up)
+        add_end(sampler, thread, thread->before.at_ns);
+    if (!thread->is_pending)
         begin_sample(sampler, thread);
-    return thread->look.is_gone;
 }
 
 /* States are read before any slow work, as a thread that wakes meanwhile may wait for our core. */
 void clg_host_sampler_tick(ClgHostSampler *sampler)
 {
-    g_hash_table_foreach(sampler->threads, look_at, NULL);
-    g_hash_table_foreach_remove(sampler->threads, sample_or_end, sampler);
+    int64_t now_us = g_get_monotonic_time();
+    guint n_turns = sampler->n_dormant / DORMANT_PER_TICK + 1;
+    sampler->n_ticks++;
+    sampler->n_dormant = 0;
+    g_ptr_array_set_size(sampler->looked, 0);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, sampler->threads);
+    for (gpointer found; g_hash_table_iter_next(&threads, NULL, &found);) {
+        Thread *thread = found;
+        bool is_dormant = thread->was_blocked && thread->probe.tid != thread->probe.pid &&
+                          now_us - thread->stirred_us > LONG_SILENCE_US;
+        if (is_dormant && (sampler->n_dormant++ + sampler->n_ticks) % n_turns != 0)
+            continue;
+        look_at(thread, now_us);
+        g_ptr_array_add(sampler->looked, thread);
+    }
+    for (guint i = 0; i < sampler->looked->len; i++)
+        sample_thread(sampler, sampler->looked->pdata[i]);
+    sampler->ticked_ns = clg_now_ns();
 }
 
 void clg_host_sampler_forget(ClgHostSampler *sampler)
@@ -193,46 +287,52 @@ void clg_host_sampler_forget(ClgHostSampler *sampler)
     g_hash_table_iter_init(&threads, sampler->threads);
     for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
         ((Thread *)thread)->was_blocked = false;
-    for (ClgObstacle obstacle = 0; obstacle < CLG_N_OBSTACLES; obstacle++) {
-        bool was_noted = sampler->obstacles & 1U << obstacle;
-        sampler->obstacles &= ~(1U << obstacle);
-        if (was_noted)
-            note_obstacle(sampler, obstacle);
-    }
 }
 
 static bool is_of_runtime(const ClgSpoolHeader *header, pid_t tid)
 {
-    for (uint32_t i = 0; i < header->n_runtime_threads && i < CLG_MAX_RUNTIME_THREADS; i++) {
+    uint32_t count = header != NULL ? MIN(header->n_runtime_threads, CLG_MAX_RUNTIME_THREADS) : 0;
+    for (uint32_t i = 0; i < count; i++) {
         if (header->runtime_threads[i] == tid)
             return true;
     }
     return false;
 }
 
-void clg_host_sampler_watch(ClgHostSampler *sampler, pid_t tid)
+static void add_thread(ClgHostSampler *sampler, pid_t tid)
 {
-    Thread *thread = g_hash_table_lookup(sampler->threads, GINT_TO_POINTER(tid));
-    bool is_wanted = !is_of_runtime(sampler->header, tid);
-    if (thread != NULL && !is_wanted) {
-        end_thread(sampler, thread);
-        g_hash_table_remove(sampler->threads, GINT_TO_POINTER(tid));
-    } else if (thread == NULL && is_wanted && g_hash_table_size(sampler->threads) < MOST_THREADS) {
-        thread = g_new0(Thread, 1);
-        thread->probe = clg_thread_probe_open(sampler->header->pid, tid);
-        clg_thread_probe_schedule(&thread->probe, &thread->schedule);
-        g_hash_table_insert(sampler->threads, GINT_TO_POINTER(tid), thread);
+    Thread *thread = g_new0(Thread, 1);
+    thread->probe = clg_thread_probe_open(sampler->memory.pid, tid);
+    thread->in_line.data = thread;
+    clg_thread_probe_schedule(&thread->probe, &thread->schedule);
+    thread->look.schedule = thread->schedule;
+    g_hash_table_insert(sampler->threads, GINT_TO_POINTER(tid), thread);
+}
+
+void clg_host_sampler_watch(ClgHostSampler *sampler, const pid_t *tids, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        Thread *thread = g_hash_table_lookup(sampler->threads, GINT_TO_POINTER(tids[i]));
+        bool is_wanted = !is_of_runtime(sampler->header, tids[i]);
+        if (thread != NULL && !is_wanted)
+            remove_thread(sampler, thread, clg_now_ns());
+        else if (thread == NULL && is_wanted)
+            add_thread(sampler, tids[i]);
     }
+    ClgStampRecord stamp = {.begin_ns = sampler->ticked_ns, .needed_until_ns = CLG_NEVER};
+    clg_sample_file_add(sampler->file, CLG_RECORD_STAMP, &stamp.head, sizeof stamp);
 }
 
 void clg_host_sampler_finish(ClgHostSampler *sampler)
 {
-    GHashTableIter threads;
-    g_hash_table_iter_init(&threads, sampler->threads);
-    for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
-        end_thread(sampler, thread);
+    bool was_held_up = clg_now_ns() - sampler->ticked_ns > (int64_t)LONG_SILENCE_US * 1000;
+    int64_t end_ns = was_held_up ? sampler->ticked_ns : clg_now_ns();
+    g_autoptr(GList) threads = g_hash_table_get_values(sampler->threads);
+    for (const GList *each = threads; each != NULL; each = each->next)
+        remove_thread(sampler, each->data, end_ns);
     g_hash_table_unref(sampler->threads);
-    g_clear_pointer(&sampler->unwinder, clg_unwinder_free);
-    clg_python_reader_free(sampler->python);
+    g_ptr_array_unref(sampler->looked);
+    clg_unwinder_free(sampler->unwinder);
+    g_clear_pointer(&sampler->python, clg_python_reader_free);
     g_free(sampler);
 }

@@ -5,14 +5,20 @@
 
 typedef struct ClgHostSampler ClgHostSampler;
 
-/* `header` is the process's own, which changes as it runs. */
-ClgHostSampler *clg_host_sampler_new(const ClgSpoolHeader *header, ClgSampleFile *file);
+/* Ticks are on average no further apart than this. */
+enum { CLG_LONGEST_HOST_PERIOD_NS = 100000000 };
+
+ClgHostSampler *clg_host_sampler_new(pid_t pid, ClgSampleFile *file);
 
 /* Ends the samples of all threads, and frees the sampler. */
 void clg_host_sampler_finish(ClgHostSampler *sampler);
 
-/* Samples the thread from now on, unless it is the driver's. */
-void clg_host_sampler_watch(ClgHostSampler *sampler, pid_t tid);
+/* The header tells of Python and of the driver's threads, and changes as the process runs. */
+void clg_host_sampler_attach(ClgHostSampler *sampler, const ClgSpoolHeader *header);
+
+/* Samples these threads from now on, except the driver's. Also notes that the samples so far hold
+ * up to the last tick, which is all that a reader knows if the sampler then dies. */
+void clg_host_sampler_watch(ClgHostSampler *sampler, const pid_t *tids, guint count);
 
 void clg_host_sampler_tick(ClgHostSampler *sampler);
 

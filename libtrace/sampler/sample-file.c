@@ -6,8 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Past the first, a full disk loses records. */
-enum { MOST_UNWRITTEN = 16 << 20, FULL_SIZE = 256 << 10 };
+enum {
+    MOST_UNWRITTEN = 16 << 20, /* beyond it, a full disk loses records */
+    FULL_SIZE = 256 << 10,
+};
 
 struct ClgSampleFile {
     char *spool_path;
@@ -18,6 +20,7 @@ struct ClgSampleFile {
     GHashTable *definitions; /* the bytes of a record with no id, to its id */
     GHashTable *known;       /* the address of a text or a module, to its id */
     ClgSpoolId last_id;
+    unsigned obstacles; /* a bit for each that has been noted */
 };
 
 ClgSampleFile *clg_sample_file_new(const char *spool_path)
@@ -47,6 +50,19 @@ void clg_sample_file_add(ClgSampleFile *file, ClgRecordKind kind, ClgRecordHead 
     file->size += size;
     if (file->unwritten->len < MOST_UNWRITTEN)
         g_byte_array_append(file->unwritten, (const guint8 *)record, (guint)size);
+}
+
+static void add_obstacle(ClgSampleFile *file, ClgObstacle obstacle)
+{
+    clg_sample_file_add(file, CLG_RECORD_OBSTACLE, &(ClgRecordHead){.id = obstacle},
+                        sizeof(ClgRecordHead));
+}
+
+void clg_sample_file_note_obstacle(ClgSampleFile *file, ClgObstacle obstacle)
+{
+    if (!(file->obstacles & 1U << obstacle))
+        add_obstacle(file, obstacle);
+    file->obstacles |= 1U << obstacle;
 }
 
 static ClgSpoolId define(ClgSampleFile *file, ClgRecordKind kind, ClgRecordHead *record,
@@ -140,5 +156,9 @@ bool clg_sample_file_renew(ClgSampleFile *file, int64_t horizon_ns)
     g_hash_table_remove_all(file->definitions);
     g_hash_table_remove_all(file->known);
     clg_sample_file_add(file, CLG_RECORD_STAMP, &stamp.head, sizeof stamp);
+    for (ClgObstacle obstacle = 0; obstacle < CLG_N_OBSTACLES; obstacle++) {
+        if (file->obstacles & 1U << obstacle)
+            add_obstacle(file, obstacle);
+    }
     return true;
 }

@@ -13,6 +13,9 @@ void clg_sample_file_free(ClgSampleFile *file);
 void clg_sample_file_add(ClgSampleFile *file, ClgRecordKind kind, ClgRecordHead *record,
                          size_t size);
 
+/* Each is written once to each file. */
+void clg_sample_file_note_obstacle(ClgSampleFile *file, ClgObstacle obstacle);
+
 /* Returns the id of the stack's SITE, and defines that if it is new; 0 for an empty stack. */
 ClgSpoolId clg_sample_file_stack(ClgSampleFile *file, const ClgRemoteFrame *native,
                                  uint32_t n_native, const ClgScriptFrame *script,

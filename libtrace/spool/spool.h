@@ -2,24 +2,30 @@
  *
  * The spool of FILE is the folder FILE.spool. Each process image that uses OpenCL adds PID-N.spool:
  * a header, then chunks. One thread at a time appends records to a chunk, through a shared mapping,
- * so all that it wrote survives its death. Ingest adds PID-N.samples, a bare run of records, and
- * goes on in PID-N.samples.1 and so on, each of which can be read alone. See also control.h.
+ * so all that it wrote survives its death. The sampler adds PID-N.samples, a bare run of records,
+ * and goes on in PID-N.samples.1 and so on, each of which can be read alone. The spool's holder,
+ * which is `record` or `ingest`, adds PID-N.ending in the same form. See also control.h.
  *
  * Any stretch of time can be read alone, and the chunks before it can be used again: a chunk of
  * calls repeats the DETAILs that they need, and all other definitions lie in chunks of their own.
  *
- * The recorder holds an flock on its file for as long as it can write, and ingest holds one on
- * the file `lock`. Times are CLOCK_MONOTONIC_RAW in nanoseconds, and 0 where unknown. */
+ * The recorder holds an flock on its file for as long as it can write; see job/liveness.h.
+ * Times are CLOCK_MONOTONIC_RAW in nanoseconds, and 0 where unknown. */
 #pragma once
 
 #include "libtrace/model/kinds.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #define CLG_SPOOL_SUFFIX ".spool"
 #define CLG_SAMPLES_SUFFIX ".samples"
+#define CLG_ENDING_SUFFIX ".ending"
 #define CLG_SPOOL_LOCK_NAME "lock"
 
 #define CLG_TOO_MANY_CALLS "a trace holds at most 200 million calls"
@@ -35,6 +41,12 @@
 #define CLG_PAUSED_VARIABLE "CLGANTT_PAUSED"
 #define CLG_LAST_VARIABLE "CLGANTT_LAST"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
+
+static inline bool clg_is_switched_on(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value != NULL && *value != '\0' && strcmp(value, "0") != 0;
+}
 
 enum {
     CLG_SPOOL_MAGIC = 0x53474c43,
@@ -56,6 +68,13 @@ static inline int64_t clg_clock_ns(clockid_t clock)
 static inline int64_t clg_now_ns(void)
 {
     return clg_clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+/* Processes for which this is the same mean the same by a pid. */
+static inline uint64_t clg_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
 }
 
 #define CLG_NEVER INT64_MAX
@@ -113,6 +132,7 @@ typedef struct {
     _Atomic uint32_t n_runtime_threads;
     _Atomic int32_t runtime_threads[CLG_MAX_RUNTIME_THREADS]; /* tids that need no host samples */
     _Atomic int64_t dropped_until_ns; /* chunks that were needed until then have been used again */
+    uint64_t pid_namespace;           /* or 0 if it is unknown */
 } ClgSpoolHeader;
 
 typedef struct {
@@ -169,8 +189,8 @@ static inline uint32_t clg_record_kind(const ClgRecordHead *head)
     return head->size_and_kind & 0xff;
 }
 
-/* The first record of a chunk, and of each file of samples but the first. The id
- * of a chunk of objects counts those that are alive. */
+/* The first record of a chunk, and of each file of samples but the first. The id of a chunk of
+ * objects counts those that are alive. Later ones among the samples say until when they hold. */
 typedef struct {
     ClgRecordHead head;
     int64_t begin_ns;
@@ -378,10 +398,13 @@ typedef struct {
     uint32_t on_timer : 1;
 } ClgHostSampleRecord;
 
-/* OBSTACLE is only a head, with one of these as its id: what the system denied the sampler. */
+/* OBSTACLE is only a head, with one of these as its id: why samples are missing. */
 typedef enum {
     CLG_OBSTACLE_PERF_EVENTS,
     CLG_OBSTACLE_PTRACE,
+    CLG_OBSTACLE_TOO_MANY_THREADS,
+    CLG_OBSTACLE_FOREIGN_PID,
+    CLG_OBSTACLE_SAMPLER_FAILED,
     CLG_N_OBSTACLES,
 } ClgObstacle;
 
@@ -392,7 +415,7 @@ typedef struct {
     int64_t runnable_ns; /* or -1 */
 } ClgCpuSampleRecord;
 
-/* What ingest saw of the process from outside. */
+/* What the sampler or the spool's holder saw of the process from outside. */
 typedef struct {
     ClgRecordHead head;
     int64_t begin_ns;

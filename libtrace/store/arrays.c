@@ -111,6 +111,8 @@ static const ClgField processes[] = {
     {FIELD(ClgProcess, sampled, BOOL), .since = 2},
     {FIELD(ClgProcess, ran_on, BOOL), .since = 2},
     {FIELD(ClgProcess, unrecorded_before_ns, INT64), .since = 2},
+    {FIELD(ClgProcess, unsampled_ns, INT64), .optional = true, .since = 3},
+    {FIELD(ClgProcess, stackless_ns, INT64), .optional = true, .since = 3},
 };
 
 static const ClgField stops[] = {

@@ -28,7 +28,8 @@ CREATE TABLE stored_processes (
     id INTEGER PRIMARY KEY, pid INT, parent_pid INT, rank INT, exit_status INT, host TEXT,
     command_line TEXT, boot_id TEXT, monotonic_origin_ns INT, realtime_origin_ns INT,
     begin_ns INT, end_ns INT, host_only INT, lost_calls INT, stop_reason TEXT,
-    recorder_ns INT, vanished INT, sampled INT, ran_on INT, unrecorded_before_ns INT);
+    recorder_ns INT, vanished INT, sampled INT, ran_on INT, unrecorded_before_ns INT,
+    unsampled_ns INT, stackless_ns INT);
 CREATE TABLE stored_stops (
     id INTEGER PRIMARY KEY, process_id INT, begin_ns INT, end_ns INT, is_pause INT);
 

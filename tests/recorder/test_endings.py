@@ -7,6 +7,7 @@ import signal
 import sys
 
 from harness import CLGANTT, clgantt, query, run
+from processes import sampler_of
 from recording import TestCase, state_of, wait_until, wait_until_sampled
 
 # Uses OpenCL, prints its pid, and runs the statement that it is then sent.
@@ -81,12 +82,14 @@ class Endings(TestCase):
         self.assertEqual(self.end_watched(self.start_recording(*SHELL), "os._exit(4)"), (4, 0))
 
     def test_only_the_status_of_the_wrapper_is_known(self):
-        """The process comes and goes while `record` stands still."""
+        """The process comes and goes while the sampler stands still."""
         for flags in ((), ("--layer-only",)):
             wrapper = ("sh", "-c", 'echo; read go; "$@"; exit $?', "sh")
             process = self.start_recording(*wrapper, flags=flags)
             process.stdout.readline()
-            process.send_signal(signal.SIGSTOP)
+            sampler = sampler_of(process.pid)
+            for pid in process.pid, sampler:
+                os.kill(pid, signal.SIGSTOP)
             print("go", CRASH, sep="\n", file=process.stdin)
             pid = int(process.stdout.readline())
             wait_until(lambda: state_of(pid) is None)

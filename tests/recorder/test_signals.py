@@ -1,6 +1,7 @@
 """What is sent to `record` reaches the program, once, and job control works."""
 
 import ctypes
+import itertools
 import os
 import pty
 import select
@@ -8,6 +9,7 @@ import signal
 import sys
 
 from harness import CLGANTT, TIMEOUT_S, environment
+from processes import children_of, sampler_of
 from recording import TestCase, state_of, wait_until
 
 MARK = signal.SIGRTMAX  # the last to be taken, so that all before it have been printed
@@ -62,14 +64,15 @@ class Signals(TestCase):
 
     def test_only_record_answers_to_its_name(self):
         self.start_listener()
-        with open(f"/proc/{self.job.pid}/task/{self.job.pid}/children") as children:
-            [other] = set(map(int, children.read().split())) - {self.pid}
+        sampler_of(self.job.pid)
         self.heard()
-        for name in ("comm", "cmdline"):
-            with open(f"/proc/{other}/{name}") as text:
+        helpers = set(children_of(self.job.pid)) - {self.pid}
+        self.assertEqual(len(helpers), 2)
+        for helper, name in itertools.product(helpers, ("comm", "cmdline")):
+            with open(f"/proc/{helper}/{name}") as text:
                 self.assertNotIn("clgantt", text.read())
         self.job.kill()
-        wait_until(lambda: state_of(other) in (None, "Z"))
+        wait_until(lambda: all(state_of(helper) in (None, "Z") for helper in helpers))
 
     def test_record_stops_and_goes_on_with_the_program(self):
         job = self.start_job(*self.command("sh", "-c", "echo $$; exec cat"))

@@ -6,6 +6,7 @@ import signal
 import time
 
 from harness import CLGANTT, query, value
+from processes import sampler_of
 from recording import CLIENT, TestCase, state_of, wait_until, wait_until_sampled
 
 STOP_S = 0.4
@@ -86,6 +87,16 @@ class Stops(TestCase):
         job = self.start_recording("sh", "-c", '"$0" hang; exit', CLIENT)
         self.check_stops(job, *(by_signal(s, to_group) for s in (signal.SIGTSTP, signal.SIGSTOP)))
 
+    def test_with_every_process_suspended_as_by_a_batch_system(self):
+        job = self.start_recording(CLIENT, "hang")
+        sampler = sampler_of(job.pid)
+
+        def to_all(pid, number):
+            for each in sampler, job.pid, pid:
+                os.kill(each, number)
+
+        self.check_stops(job, by_signal(signal.SIGSTOP, to_all))
+
     def test_through_record(self):
         job = self.start_recording(CLIENT, "hang")
         self.check_stops(job, by_signal(signal.SIGTSTP, lambda _, number: job.send_signal(number)))
@@ -94,12 +105,14 @@ class Stops(TestCase):
         job = self.start_job(CLIENT, "hang", env=self.preload_environment(self.trace.name))
         self.check_stops(job, by_signal(signal.SIGTSTP, to_group))
 
-    def test_the_program_is_not_stopped_with_record_alone(self):
+    def test_the_program_is_not_stopped_with_record_and_the_sampler_alone(self):
         job = self.start_recording(CLIENT, "hang")
         wait_until_sampled(self.trace, int(job.stdout.readline()))
-        job.send_signal(signal.SIGSTOP)
-        time.sleep(STOP_S)
-        job.send_signal(signal.SIGCONT)
+        helpers = job.pid, sampler_of(job.pid)
+        for number in signal.SIGSTOP, signal.SIGCONT:
+            time.sleep(STOP_S)
+            for pid in helpers:
+                os.kill(pid, number)
         job.terminate()
         self.assertEqual(self.stops(), [])
 

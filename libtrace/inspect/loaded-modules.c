@@ -1,0 +1,123 @@
+#include "libtrace/inspect/loaded-modules.h"
+
+#include <string.h>
+
+/* The program headers and the build id follow the ELF header, which libdw may have changed. */
+enum { HEADERS_OFFSET = sizeof(Elf64_Ehdr), HEADERS_SIZE = 1024 };
+
+int clg_find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void **data,
+                           G_GNUC_UNUSED const char *name, G_GNUC_UNUSED Dwarf_Addr base,
+                           G_GNUC_UNUSED const char *file, G_GNUC_UNUSED const char *link,
+                           G_GNUC_UNUSED GElf_Word checksum, G_GNUC_UNUSED char **found)
+{
+    return -1;
+}
+
+/* libdw would map the file, and so get SIGBUS once somebody writes a new build over it. */
+static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                    char **path, Elf **elf)
+{
+    int descriptor = dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
+    if (descriptor >= 0 && *elf == NULL)
+        *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    return descriptor;
+}
+
+static void free_module(gpointer data)
+{
+    ClgRemoteModule *module = data;
+    g_free(module->path);
+    g_bytes_unref(module->build_id);
+    g_bytes_unref(module->headers);
+    g_free(module);
+}
+
+void clg_loaded_modules_init(ClgLoadedModules *modules, ClgRemoteMemory *memory)
+{
+    static const Dwfl_Callbacks callbacks = {find_elf, .find_debuginfo = clg_find_no_debug_file};
+    *modules = (ClgLoadedModules){memory, dwfl_begin(&callbacks),
+                                  g_ptr_array_new_with_free_func(free_module)};
+}
+
+void clg_loaded_modules_clear(ClgLoadedModules *modules)
+{
+    dwfl_end(modules->session);
+    g_ptr_array_unref(modules->described);
+}
+
+void clg_loaded_modules_refresh(ClgLoadedModules *modules)
+{
+    dwfl_report_begin(modules->session);
+    dwfl_linux_proc_report(modules->session, modules->memory->pid);
+    dwfl_report_end(modules->session, NULL, NULL);
+}
+
+/* For an address past a module's end, libdw may give that module. */
+Dwfl_Module *clg_loaded_module_at(const ClgLoadedModules *modules, uintptr_t address)
+{
+    Dwfl_Module *elf = dwfl_addrmodule(modules->session, address);
+    Dwarf_Addr end = 0;
+    dwfl_module_info(elf, NULL, NULL, &end, NULL, NULL, NULL, NULL);
+    return address < end ? elf : NULL;
+}
+
+static GBytes *read_headers(Elf *file)
+{
+    const Elf_Data *data = elf_getdata_rawchunk(file, HEADERS_OFFSET, HEADERS_SIZE, ELF_T_BYTE);
+    return data != NULL ? g_bytes_new(data->d_buf, HEADERS_SIZE) : NULL;
+}
+
+const ClgRemoteModule *clg_loaded_module_describe(ClgLoadedModules *modules, Dwfl_Module *elf)
+{
+    void **known;
+    Dwarf_Addr start;
+    const char *path = dwfl_module_info(elf, &known, &start, NULL, NULL, NULL, NULL, NULL);
+    if (*known == NULL) {
+        Dwarf_Addr bias = 0;
+        const unsigned char *id = NULL;
+        GElf_Addr id_address;
+        Elf *file = dwfl_module_getelf(elf, &bias);
+        int size = dwfl_module_build_id(elf, &id, &id_address);
+        bool is_vdso = path[0] == '[';
+        ClgRemoteModule module = {g_strdup(is_vdso ? "linux-vdso.so.1" : path),
+                                  g_bytes_new(id, (gsize)MAX(size, 0)), bias, start,
+                                  is_vdso ? NULL : read_headers(file)};
+        *known = g_memdup2(&module, sizeof module);
+        g_ptr_array_add(modules->described, *known);
+    }
+    return *known;
+}
+
+bool clg_loaded_module_is_stale(const ClgLoadedModules *modules, const ClgRemoteModule *module)
+{
+    char now[HEADERS_SIZE];
+    if (module->headers == NULL)
+        return false;
+    if (!clg_remote_read(modules->memory, module->start + HEADERS_OFFSET, now, sizeof now))
+        return !modules->memory->is_forbidden;
+    return memcmp(now, g_bytes_get_data(module->headers, NULL), sizeof now) != 0;
+}
+
+static int collect_module(Dwfl_Module *elf, G_GNUC_UNUSED void **known,
+                          G_GNUC_UNUSED const char *path, G_GNUC_UNUSED Dwarf_Addr start, void *all)
+{
+    g_ptr_array_add(all, elf);
+    return DWARF_CB_OK;
+}
+
+void clg_loaded_modules_forget(ClgLoadedModules *modules, const ClgRemoteModule *stale)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    dwfl_getmodules(modules->session, collect_module, all, 0);
+    dwfl_report_begin(modules->session);
+    for (guint i = 0; i < all->len; i++) {
+        void **known;
+        Dwarf_Addr start;
+        Dwarf_Addr end;
+        const char *path =
+            dwfl_module_info(all->pdata[i], &known, &start, &end, NULL, NULL, NULL, NULL);
+        if (*known != stale)
+            dwfl_report_module(modules->session, path, start, end);
+    }
+    dwfl_report_end(modules->session, NULL, NULL);
+}
