@@ -5,8 +5,7 @@
 /* Samples within a run say nothing of the drift between runs, such as a changed clock rate, so a
  * difference must be large as well as statistically clear. */
 enum { FEWEST_SAMPLES = 5, STANDARD_ERRORS = 4, SMALLEST_CHANGE_NS = 2000 };
-#define SMALLEST_MEDIAN_CHANGE 0.10
-#define SMALLEST_MEAN_CHANGE 0.25
+#define SMALLEST_SHARE 0.10
 #define MEDIAN_ERROR_PER_QUARTILE_RANGE 0.93 /* for normal data: 1.253 / 1.349 */
 
 const char *clg_change_name(ClgChange change)
@@ -32,10 +31,10 @@ static Estimate mean_of(const ClgGroup *group)
     return (Estimate){group->mean_ns, group->deviation_ns / sqrt(clg_group_count_measured(group))};
 }
 
-static ClgChange judge_estimates(Estimate before, Estimate after, double smallest_share)
+static ClgChange judge_estimates(Estimate before, Estimate after)
 {
     double noise = fmax(STANDARD_ERRORS * hypot(before.error, after.error),
-                        fmax(smallest_share * fmin(before.value, after.value), SMALLEST_CHANGE_NS));
+                        fmax(SMALLEST_SHARE * fmin(before.value, after.value), SMALLEST_CHANGE_NS));
     if (fabs(after.value - before.value) <= noise)
         return CLG_CHANGE_NOISE;
     return after.value < before.value ? CLG_CHANGE_FASTER : CLG_CHANGE_SLOWER;
@@ -48,8 +47,8 @@ ClgChange clg_judge_change(const ClgGroup *before, const ClgGroup *after)
         return before == NULL ? CLG_CHANGE_NEW : CLG_CHANGE_GONE;
     if (MIN(clg_group_count_measured(before), clg_group_count_measured(after)) < FEWEST_SAMPLES)
         return CLG_CHANGE_UNKNOWN;
-    ClgChange change = judge_estimates(mean_of(before), mean_of(after), SMALLEST_MEAN_CHANGE);
+    ClgChange change = judge_estimates(mean_of(before), mean_of(after));
     if (change != CLG_CHANGE_NOISE)
         return change;
-    return judge_estimates(median_of(before), median_of(after), SMALLEST_MEDIAN_CHANGE);
+    return judge_estimates(median_of(before), median_of(after));
 }

@@ -7,10 +7,8 @@
 
 #include <math.h>
 
-#define LEAST_CHANGE_OF_WORK 0.1 /* an iterative solver takes a few rounds more or fewer */
-#define LEAST_CHANGE_OF_TIME 0.25
-#define LEAST_SHARE_OF_SAVING 0.25
-#define MOST_EXCESS_OVER_INTERVAL 2.0
+#define LEAST_CHANGE_OF_WORK 0.1   /* an iterative solver takes a few rounds more or fewer */
+#define LEAST_SHARE_OF_SAVING 0.25 /* a smaller change leaves most of the saving to the fix */
 
 /* One kernel, or one type of transfer, in one run. */
 typedef struct {
@@ -67,11 +65,12 @@ static Work *measure_work(const ClgSummary *summary, ClgGrouping grouping, const
     return works;
 }
 
-static bool differs(double before, double after, double least_share)
+static bool work_differs(double before, double after)
 {
-    return fabs(after - before) > least_share * fmax(before, after);
+    return fabs(after - before) > LEAST_CHANGE_OF_WORK * fmax(before, after);
 }
 
+/* Whether a change is large enough to explain a good part of the saving. */
 static bool weighs(const Search *search, ClgTime change_ns)
 {
     const ClgComparison *comparison = search->comparison;
@@ -93,20 +92,19 @@ static const char *compare_work(const Search *search, const Work *before, const 
     bool is_kernel = before->chief != NULL && after->chief != NULL;
     if (is_kernel && adds_warm_up(search) && now->count > was->count)
         return NULL;
-    if (is_kernel && differs(was->count, now->count, LEAST_CHANGE_OF_WORK))
+    if (is_kernel && work_differs(was->count, now->count))
         return clg_phrase("ran %s → %s", clg_phrase_count(was->count),
                           clg_phrase_counted(now->count, "time"));
     ClgTime change_ns = now->total_ns - was->total_ns;
     if (!is_kernel)
-        return differs(before->work, after->work, LEAST_CHANGE_OF_WORK) && weighs(search, change_ns)
+        return work_differs(before->work, after->work) && weighs(search, change_ns)
                    ? clg_phrase("moved %s → %s", clg_phrase_bytes(was->bytes),
                                 clg_phrase_bytes(now->bytes))
                    : NULL;
-    bool time_differs =
-        differs((double)was->total_ns, (double)now->total_ns, LEAST_CHANGE_OF_TIME) &&
-        weighs(search, change_ns) && clg_judge_change(was, now) != CLG_CHANGE_NOISE &&
-        !(search->adds_overlap && change_ns > 0);
-    if (!time_differs && !differs(before->work, after->work, LEAST_CHANGE_OF_WORK))
+    bool time_differs = weighs(search, change_ns) &&
+                        clg_judge_change(was, now) != CLG_CHANGE_NOISE &&
+                        !(search->adds_overlap && change_ns > 0);
+    if (!time_differs && !work_differs(before->work, after->work))
         return NULL;
     const char *sizes[] = {clg_phrase_work_size(before->chief), clg_phrase_work_size(after->chief)};
     if (sizes[0] != NULL && sizes[1] != NULL && sizes[0] != sizes[1])
@@ -136,7 +134,8 @@ static void compare_commands(Search *search, ClgGrouping grouping)
     const ClgSummary *const *summaries = search->comparison->summaries;
     g_autofree Work *before = measure_work(summaries[CLG_BEFORE], grouping, &search->fixes);
     g_autofree Work *after = measure_work(summaries[CLG_AFTER], grouping, NULL);
-    g_autoptr(GHashTable) unmatched = g_hash_table_new(NULL, NULL); /* phrases are interned */
+    g_autoptr(GHashTable) unmatched =
+        g_hash_table_new(NULL, NULL); /* equal phrases are one pointer */
     for (Work *work = after; work->group != NULL; work++)
         g_hash_table_insert(unmatched, (char *)name_of(summaries[CLG_AFTER], work), work);
     bool any_edited = false;
@@ -164,7 +163,7 @@ static void compare_commands(Search *search, ClgGrouping grouping)
 void clg_comparison_find_other_changes(ClgComparison *comparison)
 {
     Search search = {.comparison = comparison};
-    ClgTime explained_ns = clg_time_scale(comparison->predicted_high_ns, MOST_EXCESS_OVER_INTERVAL);
+    ClgTime explained_ns = comparison->predicted_high_ns;
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         const ClgFinding *gone = comparison->findings[i].findings[CLG_BEFORE];
         if (!clg_finding_pair_is_fixed(&comparison->findings[i]))
