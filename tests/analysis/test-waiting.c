@@ -267,20 +267,6 @@ static void test_one_process_without_times(void)
     run_clear(&run);
 }
 
-/* As if the kernel took the core of the thread that enqueued it. */
-static void test_enqueue_that_does_the_waiting(void)
-{
-    Rig rig = rig_new((SimDriver){.reads_block = true}, CLG_DEVICE_CPU);
-    for (int i = 0; i < 20; i++) {
-        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, 2 * MS));
-        sim_wait(rig.sim, 12,
-                 sim_enqueue(rig.sim, 11, rig_transfer(&rig, 0, CLG_COMMAND_READ, US, false)));
-        sim_work(rig.sim, 3 * MS);
-    }
-    g_auto(Run) run = run_analyse(rig.sim);
-    expect_near(expect_finding(&run, "no-host-overlap", 12, 19)->saving_ns, 38 * MS, 0.05);
-}
-
 static void test_host_calls_alone(void)
 {
     SimDriver host_only = {.no_times = true};
@@ -332,13 +318,6 @@ static void test_driver_that_blocks_anyway(void)
     expect_words(expect_finding(&run, "blocking-transfer-in-loop", 12, 500)->advice,
                  "CL_FALSE would not help");
     expect_no_finding(transfers(nvidia, 200 * US, false, true));
-
-    Rig rig = rig_new((SimDriver){.reads_block = true}, CLG_DEVICE_GPU);
-    for (int i = 0; i < 500; i++) {
-        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, 50 * US));
-        sim_enqueue(rig.sim, 12, rig_transfer(&rig, 0, CLG_COMMAND_READ, 200 * US, i > 3));
-    }
-    expect_no_finding(rig.sim);
 }
 
 static Sim *host_work(ClgDeviceType type, uint32_t groups, int count, bool after_wait)
@@ -445,7 +424,6 @@ int main(int argc, char **argv)
     g_test_add_func("/wait-in-loop/before-a-hang", test_hang_hides_nothing);
     g_test_add_func("/wait-in-loop/one-process-without-times", test_one_process_without_times);
     g_test_add_func("/blocking-transfer/wait-on-its-line", test_wait_on_the_line_of_a_transfer);
-    g_test_add_func("/no-host-overlap/stalled-enqueue", test_enqueue_that_does_the_waiting);
     g_test_add_func("/wait-in-loop/host-calls-alone", test_host_calls_alone);
     g_test_add_func("/blocking-transfer/found", test_blocking_transfer);
     g_test_add_func("/blocking-transfer/savings-add-up", test_savings_add_up);

@@ -5,10 +5,8 @@
 
 /* Reasons for a wide interval, which the evidence then gives in words. */
 typedef enum {
-    CLG_DOUBT_ENQUEUES = 1 << 0,  /* enqueues may set the loop's pace */
-    CLG_DOUBT_OVERLAP = 1 << 1,   /* the driver was never seen to overlap */
-    CLG_DOUBT_PACING = 1 << 2,    /* the program may sleep to keep a pace */
-    CLG_DOUBT_FIRST_USE = 1 << 3, /* the driver would then stall at the first use of host data */
+    CLG_DOUBT_OVERLAP = 1 << 0,   /* the driver was never seen to overlap */
+    CLG_DOUBT_FIRST_USE = 1 << 1, /* the driver would then stall at the first use of host data */
 } ClgDoubts;
 
 typedef struct {

@@ -101,9 +101,8 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, C
     else if (on_cpu && bytes >= CLG_LARGEST_RECYCLED)
         excess = length - (double)bytes * CLG_COPY_NS_PER_BYTE;
     else if (on_cpu && memory->size >= CLG_LARGEST_RECYCLED)
-        excess = MIN(size * CLG_FAULT_NS_PER_BYTE / share, length * 0.8);
-    excess = CLAMP(excess, 0, length) * share;
-    return (ClgTime)(on_cpu ? MIN(excess, size * CLG_SLOWEST_FAULT_NS_PER_BYTE) : excess);
+        excess = size * CLG_FAULT_NS_PER_BYTE / share;
+    return (ClgTime)(CLAMP(excess, 0, length) * share);
 }
 
 /* How long a device's driver held a command up to allocate its memory. */

@@ -2,46 +2,20 @@
 #include "libtrace/analysis/rules/safety.h"
 #include "libtrace/analysis/rules/waits.h"
 
-/* For each device: by how many its reads, and its writes, that were asked not to block and did
- * outnumber those that did not. */
-typedef struct {
-    int64_t reads;
-    int64_t writes;
-} Stalls;
-
-static Stalls *count_stalls(const ClgScene *scene)
+/* Whether passing CL_FALSE would be in vain. With pageable host memory, some drivers block in every
+ * read and in large writes. */
+static bool blocks_anyway(const ClgScene *scene, ClgIndex command)
 {
-    const ClgModel *model = scene->model;
-    Stalls *devices = g_new0(Stalls, model->n_devices + 1);
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        ClgCommandKind kind = clg_command_shape(model, i)->kind;
-        uint8_t flags = scene->graph->call_flags[model->commands[i].call];
-        if ((kind != CLG_COMMAND_READ && kind != CLG_COMMAND_WRITE) || (flags & CLG_IS_WAIT))
-            continue;
-        Stalls *stalls = &devices[clg_queue_of_command(model, i)->device];
-        *(kind == CLG_COMMAND_READ ? &stalls->reads : &stalls->writes) +=
-            flags & CLG_IS_NEEDED ? 1 : -1;
-    }
-    return devices;
+    const ClgShape *shape = clg_command_shape(scene->model, command);
+    const ClgTransfer *transfer = clg_command_transfer(scene->model, command);
+    if (!clg_graph_traits(scene->graph, command)->pageable_memory_blocks ||
+        (transfer != NULL && transfer->host_memory == CLG_HOST_MEMORY_PINNED))
+        return false;
+    return shape->kind == CLG_COMMAND_READ ||
+           (shape->kind == CLG_COMMAND_WRITE && shape->bytes > CLG_LARGEST_GATHERED);
 }
 
-/* Whether asking not to block would be in vain. With ordinary host memory some drivers are known
- * to gain nothing but for small writes; of others the trace must show it. */
-static bool blocks_anyway(const ClgScene *scene, const Stalls *devices, ClgIndex command)
-{
-    const ClgModel *model = scene->model;
-    const ClgShape *shape = clg_command_shape(model, command);
-    ClgIndex device = model->queues[shape->queue].device;
-    const ClgTransfer *transfer = clg_command_transfer(model, command);
-    bool is_known = clg_graph_traits(scene->graph, command)->pageable_memory_blocks &&
-                    (transfer == NULL || transfer->host_memory != CLG_HOST_MEMORY_PINNED);
-    if (shape->kind == CLG_COMMAND_WRITE)
-        return devices[device].writes > 0 || (is_known && shape->bytes > CLG_LARGEST_GATHERED);
-    return shape->kind == CLG_COMMAND_READ && (devices[device].reads > 0 || is_known);
-}
-
-static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait,
-                  const void *stalls)
+static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait)
 {
     const ClgModel *model = scene->model;
     ClgIndex command = clg_call_command(model, wait->call);
@@ -52,7 +26,7 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
         return;
     }
     if (clg_command_shape(model, command)->bytes > CLG_LARGEST_GATHERED &&
-        blocks_anyway(scene, stalls, command))
+        blocks_anyway(scene, command))
         return;
     clg_waits_add(collector, wait, CLG_REMEDY_DO_NOT_BLOCK);
 
@@ -65,32 +39,8 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    if (scene->places->n_blocking_enqueues < CLG_SHORTEST_LOOP)
-        return;
-    g_autofree Stalls *stalls = count_stalls(scene);
-    clg_waits_visit_repeated(scene, collector, visit, stalls);
-}
-
-static ClgTime time_in_transfers(const ClgDraft *draft)
-{
-    const ClgModel *model = draft->scene->model;
-    ClgTime total = 0;
-    for (uint32_t i = 0; i < draft->finding->count; i++) {
-        ClgIndex command = clg_call_command(model, draft->finding->instances[i]);
-        if (clg_has_times(model, command))
-            clg_time_add(&total, clg_length_of_command(model, command));
-    }
-    return total / draft->finding->n_processes;
-}
-
-/* Gathering small transfers saves their own time as well. */
-static void widen(const ClgDraft *draft, ClgInterval *interval)
-{
-    const ClgModel *model = draft->scene->model;
-    clg_waits_widen(draft, interval);
-    if (clg_command_shape(model, clg_call_command(model, draft->total.example))->bytes <=
-        CLG_LARGEST_GATHERED)
-        clg_interval_widen(interval, 0, time_in_transfers(draft));
+    if (scene->places->n_blocking_enqueues > 0)
+        clg_waits_visit_repeated(scene, collector, visit);
 }
 
 static bool reuses_host_memory(const ClgDraft *draft)
@@ -113,13 +63,12 @@ static void explain(ClgDraft *draft)
     const ClgModel *model = draft->scene->model;
     ClgIndex command = clg_call_command(model, draft->total.example);
     int64_t bytes = clg_command_shape(model, command)->bytes;
-    g_autofree Stalls *stalls = count_stalls(draft->scene);
     const char *fix = "Pass CL_FALSE and wait once after the loop, or gather the data into one "
                       "transfer.";
     if (reuses_host_memory(draft))
         fix = "Give each round host memory of its own, as all now use the same. Then pass CL_FALSE "
               "and wait once after the loop; or gather the data into one transfer.";
-    if (blocks_anyway(draft->scene, stalls, command)) {
+    if (blocks_anyway(draft->scene, command)) {
         clg_draft_refine(draft, CLG_REMEDY_DO_NOT_BLOCK, CLG_REMEDY_GATHER_ON_DEVICE);
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
@@ -156,6 +105,6 @@ const ClgRule clg_rule_blocking_transfer_in_loop = {
     .loss_shape = CLG_LOSS_IN_WAKING,
     .instance_noun = "transfer",
     .collect = collect,
-    .widen = widen,
+    .widen = clg_waits_widen,
     .explain = explain,
 };

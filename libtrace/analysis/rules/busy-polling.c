@@ -6,7 +6,7 @@ static bool is_busy_poll(const ClgModel *model, ClgIndex call)
 {
     uint32_t n_polls = model->calls[call].object;
     return clg_call_site(model, call)->kind == CLG_CALL_POLL && n_polls != CLG_NONE &&
-           n_polls >= CLG_FEWEST_POLLS &&
+           n_polls >= CLG_SHORTEST_LOOP &&
            clg_length_of_call(model, call) / n_polls <= CLG_LONGEST_BUSY_INTERVAL;
 }
 
@@ -14,9 +14,7 @@ static bool is_busy_poll(const ClgModel *model, ClgIndex call)
 static double share_of_poll(const ClgModel *model, ClgIndex poll)
 {
     ClgSpan span = {model->calls[poll].begin_ns, clg_call_end(model, poll)};
-    return clg_span_length(span) >= CLG_SHORTEST_SAMPLED
-               ? clg_cpu_share(model, clg_thread_of_call(model, poll), span)
-               : -1;
+    return clg_cpu_share(model, clg_thread_of_call(model, poll), span);
 }
 
 /* On a CPU device that is full, the core that polls is taken from the kernels, so they would be

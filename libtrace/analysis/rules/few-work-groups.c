@@ -1,17 +1,10 @@
 /* A long kernel has too few work-items to fill its device, and nothing runs beside it. */
 #include "libtrace/analysis/rules/launch-shape.h"
 
-/* Where most compute units get nothing at all, even a shorter kernel is worth spreading. */
 static double measure(const ClgScene *scene, const ClgShape *shape, ClgTime mean_ns)
 {
-    const ClgCapacity *capacity = scene->graph->capacity;
-    double occupancy = clg_capacity_occupancy(capacity, shape);
-    double units = clg_device_of_shape(scene->model, shape)->compute_units;
-    bool leaves_units = clg_capacity_work_groups(capacity, shape) <= units / 4;
-    if (occupancy > CLG_LOW_OCCUPANCY ||
-        mean_ns < (leaves_units ? CLG_SHORTEST_OVERLAPPED : CLG_SHORTEST_SPREAD))
-        return 0;
-    return 1 - occupancy;
+    double occupancy = clg_capacity_occupancy(scene->graph->capacity, shape);
+    return occupancy <= CLG_LOW_OCCUPANCY && mean_ns >= CLG_SHORTEST_OVERLAPPED ? 1 - occupancy : 0;
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)

@@ -1,17 +1,15 @@
 /* A call that was not asked to block waits for the device all the same. */
 #include "libtrace/analysis/rules/suspects.h"
 
+/* An enqueue that waits for room in a full queue is no fault. The device is then still busy with
+ * earlier commands when the call returns. */
 static bool is_back_pressure(const ClgScene *scene, ClgIndex call, ClgIndex blocker)
 {
-    const ClgModel *model = scene->model;
-    ClgIndex own = clg_call_command(model, call);
-    if (own == CLG_NONE || own == blocker)
+    ClgIndex own = clg_call_command(scene->model, call);
+    if (own == CLG_NONE || own == blocker || !clg_has_times(scene->model, own))
         return false;
-    /* The device was still busy with earlier commands when the call returned. */
-    bool queued_behind = clg_has_times(model, own) &&
-                         scene->graph->gates[own].kind == CLG_EDGE_QUEUE &&
-                         scene->graph->gates[own].source != blocker;
-    return queued_behind || (own > blocker && own - blocker >= CLG_FULL_QUEUE);
+    ClgEdge gate = scene->graph->gates[own];
+    return clg_edge_is_from_command(gate) && gate.source != blocker;
 }
 
 static ClgRemedyKind choose_remedy(const ClgScene *scene, ClgIndex call, ClgIndex blocker)
@@ -46,14 +44,6 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
                           choose_remedy(scene, call, blocker));
         clg_collector_expect(collector, call, call, CLG_EXPECT_NO_STALL, 0);
     }
-}
-
-/* A rare stall may be the operating system's doing, unless a first use explains it. */
-static bool admits(const ClgScene *scene, const ClgTally *tally)
-{
-    ClgIndex own = clg_call_command(scene->model, tally->example);
-    return tally->count >= clg_place_of(scene->places, tally->example)->n_calls / 4 ||
-           (own != CLG_NONE && clg_suspects_fresh_host_memory(scene, own) != CLG_NONE);
 }
 
 static const char *const advice[CLG_N_REMEDY_KINDS] = {
@@ -104,7 +94,6 @@ const ClgRule clg_rule_hidden_blocking = {
     .loss_shape = CLG_LOSS_IN_CALL,
     .instance_noun = "call",
     .collect = collect,
-    .admits = admits,
     .widen = widen,
     .explain = explain,
 };

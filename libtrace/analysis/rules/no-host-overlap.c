@@ -4,7 +4,7 @@
 #include "libtrace/model/cpu-time.h"
 
 enum { HANDS_OVER_DATA = CLG_BRINGS_DATA | CLG_SHARES_DATA };
-enum { MOST_WAITS = 16, MOST_HELPERS = 16 };
+enum { MOST_WAITS = 16 };
 
 /* A thread's waits since it last enqueued a kernel or worked, and its work since the last. */
 typedef struct {
@@ -22,8 +22,7 @@ typedef struct {
 
 typedef struct {
     ClgTime busy_until; /* the end of the commands enqueued so far */
-    uint32_t n_helpers; /* the program's threads that never call OpenCL */
-    ClgIndex helpers[MOST_HELPERS];
+    bool has_helper;    /* a thread of the program that never calls OpenCL */
 } Process;
 
 static Process *find_helpers(const ClgModel *model)
@@ -33,32 +32,23 @@ static Process *find_helpers(const ClgModel *model)
         clg_bit_set(callers, model->sites[site].thread);
     Process *processes = g_new0(Process, model->n_processes + 1);
     for (ClgIndex thread = 0; thread < model->n_threads; thread++) {
-        Process *process = &processes[model->threads[thread].process];
-        if (!clg_bit_is_set(callers, thread) && !model->threads[thread].of_runtime &&
-            process->n_helpers < MOST_HELPERS)
-            process->helpers[process->n_helpers++] = thread;
+        processes[model->threads[thread].process].has_helper |=
+            !clg_bit_is_set(callers, thread) && !model->threads[thread].of_runtime;
     }
     return processes;
 }
 
-/* The time after the wait was no work if the thread slept through it, or shared it with a helper
- * that was already busy beside the kernel. */
+/* A thread that sleeps after its wait, in a program with a helper thread, is joining the helper.
+ * CPU samples are too coarse to show that for less than a millisecond. */
 static bool was_joining(const ClgModel *model, const Process *process, const Turn *turn,
                         ClgIndex next_call)
 {
-    if (process->n_helpers == 0 || turn->work_ns < CLG_MILLISECOND)
+    if (!process->has_helper || turn->work_ns < CLG_MILLISECOND)
         return false;
     ClgSpan work = {clg_call_end(model, turn->waits[turn->n_waits - 1]),
                     model->calls[next_call].begin_ns};
-    ClgSpan wait = {model->calls[turn->longest].begin_ns, clg_call_end(model, turn->longest)};
-    double own_share = clg_cpu_share(model, clg_thread_of_call(model, next_call), work);
-    if (own_share >= 0 && own_share < CLG_ASLEEP_SHARE / 2)
-        return true;
-    for (uint32_t i = 0; own_share < 1 - CLG_ASLEEP_SHARE && i < process->n_helpers; i++) {
-        if (clg_cpu_share(model, process->helpers[i], wait) > CLG_ASLEEP_SHARE)
-            return true;
-    }
-    return false;
+    double share = clg_cpu_share(model, clg_thread_of_call(model, next_call), work);
+    return share >= 0 && share < CLG_ASLEEP_SHARE / 2;
 }
 
 static void add_rest(const ClgHostPiece *piece, void *rest_ns)
@@ -68,7 +58,7 @@ static void add_rest(const ClgHostPiece *piece, void *rest_ns)
         *(ClgTime *)rest_ns += clg_span_length(piece->span);
 }
 
-/* Nor was it work if the thread mostly waited for a core, or slept to pace itself. */
+/* Waiting for a core and sleeping on a timer are not work either. */
 static bool was_resting(const ClgScene *scene, const Turn *turn, ClgIndex next_call)
 {
     const ClgModel *model = scene->model;
@@ -123,28 +113,13 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
     ClgEdge gate = clg_graph_return_gate(scene->graph, call);
     if (!clg_edge_is_from_command(gate))
         return;
-    ClgIndex blocker = gate.source;
     if (clg_graph_blocker(scene->graph, call) != CLG_NONE)
         clg_time_add(&turn->blocked_ns, clg_length_of_call(model, call));
-    if ((scene->graph->call_flags[call] & CLG_IS_WAIT) &&
-        (turn->longest == CLG_NONE ||
-         clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest)))
+    if (turn->longest == CLG_NONE ||
+        clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest))
         turn->longest = call;
-    ClgTime round_trip = clg_latency_round_trip(clg_graph_latency(scene->graph, blocker));
-    turn->least_work_ns =
-        MAX(CLG_LEAST_HOST_WORK, CLG_LEAST_HOST_WORK_IN_ROUND_TRIPS * round_trip) +
-        turn->n_enqueues * CLG_HARVEST_COST;
-    /* A stalled enqueue shows the program no end, so its events are still to be read. */
-    if (scene->graph->call_flags[call] & CLG_IS_WAIT)
-        turn->n_enqueues = 0;
-}
-
-/* On a CPU device an enqueue may be preempted by its own kernel. It then counts as a wait. */
-static bool lost_core_to_kernel(const ClgScene *scene, ClgIndex call)
-{
-    ClgIndex command = clg_call_command(scene->model, call);
-    return (scene->graph->call_flags[call] & CLG_IS_STALLED) && command != CLG_NONE &&
-           clg_capacity_engine(scene->graph->capacity, command)->host_cores > 0;
+    turn->least_work_ns = CLG_LEAST_HOST_WORK + turn->n_enqueues * CLG_HARVEST_COST;
+    turn->n_enqueues = 0;
 }
 
 /* Work after a thread's final wait is no fault, unless it is the last round of a loop that has
@@ -187,7 +162,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             clg_time_raise(&process->busy_until, model->commands[command].end_ns);
             turn->n_enqueues++;
         }
-        if ((flags & CLG_IS_WAIT) || lost_core_to_kernel(scene, call))
+        if (flags & CLG_IS_WAIT)
             add_wait(scene, turn, call);
     }
     for (ClgIndex thread = 0; thread < model->n_threads; thread++)
@@ -203,24 +178,10 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
             tally->count >= place->n_calls / 2);
 }
 
-static bool was_asleep(const ClgDraft *draft)
-{
-    const ClgModel *model = draft->scene->model;
-    const ClgFinding *finding = draft->finding;
-    ClgSpan loop = {model->calls[finding->instances[0]].begin_ns,
-                    clg_call_end(model, finding->instances[finding->count - 1])};
-    ClgTime length = loop.end_ns - loop.begin_ns;
-    double share = clg_cpu_share(model, clg_thread_of_call(model, draft->total.example), loop);
-    return finding->n_processes == 1 && length > CLG_SHORTEST_SAMPLED && share >= 0 &&
-           clg_time_scale(length, share) < clg_time_scale(draft->total.loss_ns, CLG_ASLEEP_SHARE);
-}
-
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
-    if (was_asleep(draft))
-        clg_interval_doubt(interval, CLG_DOUBT_PACING);
-    else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host)
+    if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host)
         clg_interval_widen_by(interval, CLG_DOUBT_OF_SHARING, 0);
 }
 
@@ -244,12 +205,7 @@ static void explain(ClgDraft *draft)
     ClgIndex blocker = clg_graph_return_gate(draft->scene->graph, draft->total.example).source;
     clg_draft_add_evidence(draft, "The wait is for %s on %s.", clg_say_command(draft, blocker),
                            clg_say_device(draft, blocker));
-    if (draft->doubts & CLG_DOUBT_PACING) {
-        clg_draft_add_evidence(
-            draft, "The thread hardly used the CPU between waits. If it sleeps there to keep a "
-                   "pace, and not for input or output, overlap gains nothing.");
-
-    } else if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host) {
+    if (clg_graph_traits(draft->scene->graph, blocker)->runs_on_host) {
         clg_draft_add_evidence(draft, "Kernels on a CPU device share its cores with the host's "
                                       "work; the saving allows for that.");
     }

@@ -133,24 +133,13 @@ static const char *say_size(ClgDraft *draft, ClgIndex command)
                    clg_say_count(draft, (uint64_t)groups, "work-group", "work-groups"));
 }
 
-/* Whether most of the kernels that are to overlap would be held up once the fix had freed them. */
-static bool meets_first_uses(const ClgDraft *draft, ClgIndex later)
+/* Whether the driver would still hold the command up after the fix, for its first use of a buffer.
+ */
+static bool meets_first_use(const ClgScene *scene, ClgIndex command)
 {
-    const ClgScene *scene = draft->scene;
-    const ClgFinding *finding = draft->finding;
-    if (!clg_graph_traits(scene->graph, later)->first_host_use_blocks ||
-        (scene->graph->call_flags[scene->model->commands[later].call] & CLG_IS_STALLED))
-        return false;
-    uint32_t n_fresh = 0;
-    uint32_t n_kernels = 0;
-    for (uint32_t i = 0; i < finding->n_commands; i++) {
-        ClgIndex command = finding->commands[i];
-        if (command >= later && clg_is_kernel(scene->model, command)) {
-            n_kernels++;
-            n_fresh += clg_suspects_fresh_host_memory(scene, command) != CLG_NONE;
-        }
-    }
-    return clg_suspects_fresh_host_memory(scene, later) != CLG_NONE && 2 * n_fresh >= n_kernels;
+    return clg_graph_traits(scene->graph, command)->first_host_use_blocks &&
+           !(scene->graph->call_flags[scene->model->commands[command].call] & CLG_IS_STALLED) &&
+           clg_suspects_fresh_host_memory(scene, command) != CLG_NONE;
 }
 
 /* How much of a device's memory bandwidth two commands may use between them. */
@@ -181,7 +170,7 @@ void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later,
     if (engine == clg_capacity_engine(graph->capacity, earlier) &&
         !is_known_to_overlap(engine, clg_graph_traits(graph, later), stalled))
         clg_interval_doubt(interval, CLG_DOUBT_OVERLAP);
-    if (meets_first_uses(draft, later))
+    if (meets_first_use(draft->scene, later))
         clg_interval_doubt(interval, CLG_DOUBT_FIRST_USE);
 }
 

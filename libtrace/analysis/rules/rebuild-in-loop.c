@@ -8,12 +8,6 @@ typedef struct {
     uint32_t n_contexts; /* alive */
 } Process;
 
-/* A thread's last rebuild, and how many calls it has made since. */
-typedef struct {
-    ClgIndex rebuild;
-    uint32_t n_calls;
-} Thread;
-
 /* Each device and each living context may need a build of its own. */
 static bool is_rebuild(Process *process, ClgIndex fingerprint)
 {
@@ -38,58 +32,28 @@ static void add_rebuild(const ClgScene *scene, ClgCollector *collector, ClgIndex
         clg_collector_change(collector, call, before, CLG_REMEDY_REUSE_PROGRAM);
 }
 
-/* The kernels of a rebuilt program are made again, and their first launch is a first again. */
-static void add_aftermath(const ClgScene *scene, ClgCollector *collector, Thread *thread,
-                          ClgIndex call)
-{
-    ClgIndex command = clg_call_command(scene->model, call);
-    if (clg_call_site(scene->model, call)->kind == CLG_CALL_CREATE_KERNEL) {
-        clg_collector_change(collector, thread->rebuild, call, CLG_REMEDY_REUSE_KERNEL);
-    } else if (command != CLG_NONE && clg_is_kernel(scene->model, command)) {
-        if (scene->graph->gates[command].kind == CLG_EDGE_ENQUEUE)
-            clg_collector_expect(collector, thread->rebuild, call, CLG_EXPECT_PROMPT_START, 0);
-        thread->n_calls = CLG_MOST_CALLS_BETWEEN;
-    }
-}
-
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
-    if (scene->places->n_calls_of_kind[CLG_CALL_BUILD] <= CLG_FEWEST_REBUILDS)
+    if (scene->places->n_calls_of_kind[CLG_CALL_BUILD] < 2)
         return;
     g_autofree Process *processes = g_new0(Process, model->n_processes + 1);
-    g_autofree Thread *threads = g_new0(Thread, model->n_threads + 1);
     for (ClgIndex i = 0; i < model->n_devices; i++)
         processes[model->devices[i].process].n_devices++;
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        threads[i].n_calls = CLG_MOST_CALLS_BETWEEN;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
-        const ClgSite *site = clg_call_site(model, call);
-        Thread *thread = &threads[site->thread];
-        Process *process = &processes[model->threads[site->thread].process];
-        if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_BUILD) {
-            bool again = is_rebuild(process, model->calls[call].object) &&
-                         !clg_scene_is_claimed(scene, call);
-            *thread = (Thread){call, again ? 0 : CLG_MOST_CALLS_BETWEEN};
-            if (again)
-                add_rebuild(scene, collector, call);
-        } else if (model->calls[call].object != CLG_NONE && site->kind == CLG_CALL_CREATE_CONTEXT) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        ClgIndex object = model->calls[call].object;
+        Process *process = &processes[clg_process_of_call(model, call)];
+        if (kind == CLG_CALL_CREATE_CONTEXT && object != CLG_NONE)
             process->n_contexts++;
-        } else if (site->kind == CLG_CALL_RELEASE_CONTEXT) {
+        else if (kind == CLG_CALL_RELEASE_CONTEXT)
             process->n_contexts -= process->n_contexts > 0;
-        } else if (thread->n_calls < CLG_MOST_CALLS_BETWEEN) {
-            thread->n_calls++;
-            add_aftermath(scene, collector, thread, call);
-        }
+        else if (kind == CLG_CALL_BUILD && object != CLG_NONE && is_rebuild(process, object) &&
+                 !clg_scene_is_claimed(scene, call))
+            add_rebuild(scene, collector, call);
     }
     for (ClgIndex i = 0; i < model->n_processes; i++)
         g_clear_pointer(&processes[i].n_builds, g_hash_table_unref);
-}
-
-static bool admits(const ClgScene *scene, const ClgTally *tally)
-{
-    return tally->count / CLG_FEWEST_REBUILDS >=
-           clg_place_of(scene->places, tally->example)->n_processes;
 }
 
 static void explain(ClgDraft *draft)
@@ -113,6 +77,5 @@ const ClgRule clg_rule_rebuild_in_loop = {
     .loss_shape = CLG_LOSS_IN_CALL,
     .instance_noun = "build",
     .collect = collect,
-    .admits = admits,
     .explain = explain,
 };

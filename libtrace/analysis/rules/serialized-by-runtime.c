@@ -13,13 +13,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         ClgEdge gate = scene->graph->gates[command];
         if (gate.kind != CLG_EDGE_HELD || !clg_overlap_is_long(scene, command))
             continue;
-        /* A short command may have slipped in ahead of this one. */
-        ClgIndex blocker = gate.source;
-        for (int i = 0; i < CLG_MOST_SHORT_BETWEEN && !clg_overlap_is_long(scene, blocker) &&
-                        clg_edge_is_from_command(scene->graph->gates[blocker]);
-             i++)
-            blocker = scene->graph->gates[blocker].source;
-        if (!clg_overlap_is_possible(scene, blocker, command))
+        if (!clg_overlap_is_possible(scene, gate.source, command))
             continue;
         ClgIndex call = model->commands[command].call;
         ClgTime held = model->commands[command].start_ns -
@@ -31,16 +25,15 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-/* On a CPU device, a worker thread that gets no core for a moment also leaves its command to
- * another that comes free. That is neither long nor regular. */
+/* On a CPU device, a command also starts late when its worker thread gets no core. So the driver is
+ * blamed only if it never overlaps kernels, and holds them often or for long. */
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     ClgIndex command = clg_call_command(scene->model, tally->example);
     const ClgEngine *engine = clg_capacity_engine(scene->graph->capacity, command);
-    bool is_regular = tally->count >= CLG_SHORTEST_LOOP &&
-                      tally->count >= clg_place_of(scene->places, tally->example)->n_calls / 2;
-    return engine->host_cores == 0 || is_regular ||
-           (!engine->saw_overlap && tally->example_loss_ns > CLG_LONGEST_PREEMPTION);
+    return engine->host_cores == 0 ||
+           (!engine->saw_overlap &&
+            (tally->count >= CLG_SHORTEST_LOOP || tally->example_loss_ns > CLG_LONGEST_PREEMPTION));
 }
 
 /* How many times faster the commands could be, from the first start to the last end. */

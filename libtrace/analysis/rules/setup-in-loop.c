@@ -105,13 +105,6 @@ static void collect_queues(const ClgScene *scene, ClgCollector *collector)
                     scene->model->n_queues);
 }
 
-/* A thread, while it uses a needless context. */
-typedef struct {
-    ClgIndex creation;
-    bool has_enqueued;
-    bool has_launched;
-} Thread;
-
 /* What has to be made again for each context. */
 static bool goes_with_context(const ClgModel *model, ClgIndex call, bool was_built)
 {
@@ -131,23 +124,6 @@ static bool goes_with_context(const ClgModel *model, ClgIndex call, bool was_bui
     }
 }
 
-/* The first command and the first kernel of a context wait for the driver to finish setting up. */
-static void add_first_command(const ClgScene *scene, ClgCollector *collector, Thread *thread,
-                              ClgIndex command)
-{
-    const ClgModel *model = scene->model;
-    ClgIndex call = model->commands[command].call;
-    bool is_first =
-        !thread->has_enqueued || (!thread->has_launched && clg_is_kernel(model, command));
-    thread->has_enqueued = true;
-    thread->has_launched |= clg_is_kernel(model, command);
-    if (!is_first || !clg_has_times(model, command))
-        return;
-    clg_collector_expect(collector, thread->creation, call, CLG_EXPECT_PROMPT_START, 0);
-    if (!(scene->graph->call_flags[call] & CLG_IS_WAIT))
-        clg_collector_expect(collector, thread->creation, call, CLG_EXPECT_NO_STALL, 0);
-}
-
 static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
@@ -160,12 +136,11 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
     for (ClgIndex i = model->n_queues; i-- > 0;)
         devices[model->queues[i].context] = model->queues[i].device;
     g_autofree ClgIndex *creations = clg_indexes_new(model->n_contexts);
-    g_autofree Thread *threads = g_new0(Thread, model->n_threads + 1);
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        threads[i] = (Thread){CLG_NONE, false, false};
+    /* For each thread: the call that made the needless context that it is using. */
+    g_autofree ClgIndex *needless_of_thread = clg_indexes_new(model->n_threads);
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         const ClgSite *site = clg_call_site(model, call);
-        Thread *thread = &threads[site->thread];
+        ClgIndex *needless = &needless_of_thread[site->thread];
         ClgIndex object = model->calls[call].object;
         bool was_built =
             site->kind == CLG_CALL_BUILD && !g_hash_table_add(built, GUINT_TO_POINTER(object));
@@ -173,42 +148,31 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
             creations[object] = call;
             bool is_needless =
                 devices[object] != CLG_NONE && take_spare(&pool, call, devices[object]);
-            *thread = (Thread){is_needless ? call : CLG_NONE, false, false};
+            *needless = is_needless ? call : CLG_NONE;
             if (is_needless)
                 clg_collector_add(collector, call, clg_length_of_call(model, call),
                                   CLG_REMEDY_REUSE_CONTEXT);
-        } else if (thread->creation != CLG_NONE && goes_with_context(model, call, was_built)) {
-            clg_collector_change(collector, thread->creation, call, CLG_REMEDY_REUSE_CONTEXT);
-            clg_collector_add_loss(collector, thread->creation, clg_length_of_call(model, call));
-        } else if (thread->creation != CLG_NONE && clg_call_command(model, call) != CLG_NONE) {
-            add_first_command(scene, collector, thread, object);
+        } else if (*needless != CLG_NONE && goes_with_context(model, call, was_built)) {
+            clg_collector_change(collector, *needless, call, CLG_REMEDY_REUSE_CONTEXT);
+            clg_collector_add_loss(collector, *needless, clg_length_of_call(model, call));
         }
         if (site->kind == CLG_CALL_RELEASE_CONTEXT && object != CLG_NONE &&
             creations[object] != CLG_NONE) {
             change_spare(&pool, creations[object], devices[object], 1);
-            if (thread->creation == creations[object])
-                thread->creation = CLG_NONE;
+            if (*needless == creations[object])
+                *needless = CLG_NONE;
         }
     }
-}
-
-/* Objects that are never released may all be in use, as one for each worker is. */
-static bool admits(const ClgScene *scene, const ClgTally *tally)
-{
-    return !clg_call_site(scene->model, tally->example)->unreleased ||
-           tally->count >= CLG_FEWEST_LEAKED ||
-           clg_call_site(scene->model, tally->example)->kind == CLG_CALL_CREATE_CONTEXT;
 }
 
 /* What the driver does late is an estimate. A new kernel or queue may also slow the calls that use
  * it. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
-    bool is_new_context =
-        clg_call_site(draft->scene->model, draft->total.example)->kind == CLG_CALL_CREATE_CONTEXT;
-    bool has_late_destruction = !is_new_context && draft->finding->fix->effects->len > 0;
-    double below = has_late_destruction ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY;
-    clg_interval_widen_by(interval, below, is_new_context ? 0 : CLG_DOUBT_OF_ESTIMATE);
+    bool has_late_destruction = draft->finding->fix->effects->len > 0;
+    clg_interval_widen_by(
+        interval, has_late_destruction ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY,
+        draft->total.remedy == CLG_REMEDY_REUSE_CONTEXT ? 0 : CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void conclude(ClgDraft *draft, const char *what, const char *advice)
@@ -256,7 +220,7 @@ static void explain_contexts(ClgDraft *draft)
         .name = "setup-in-loop", .family = CLG_FAMILY_OTHER,                                       \
         .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(LATENCY),      \
         .join = CLG_JOIN_LOOPS, .loss_shape = CLG_LOSS_IN_CALL, .instance_noun = "one",            \
-        .collect = collect_##what, .admits = admits, .widen = widen, .explain = explain_##what,    \
+        .collect = collect_##what, .widen = widen, .explain = explain_##what,                      \
     }
 
 const ClgRule clg_rule_contexts_in_loop = RULE(contexts);

@@ -34,9 +34,8 @@ static Process *judge_processes(const ClgScene *scene)
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         ClgTime compiling =
             scene->accounts->process_part_ns[i][CLG_PART_COMPILATION] - processes[i].removed_ns;
-        ClgTime life = model->processes[i].end_ns - model->processes[i].begin_ns;
         processes[i].last_build = CLG_NONE;
-        processes[i].is_slow = compiling >= life / CLG_LARGE_PART && processes[i].least_ns > 0 &&
+        processes[i].is_slow = processes[i].least_ns > 0 &&
                                compiling >= CLG_SLOW_BUILD_IN_CACHED * processes[i].least_ns;
     }
     return processes;

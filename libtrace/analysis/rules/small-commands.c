@@ -27,8 +27,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
         bool is_last = !clg_bit_is_set(has_last, queue);
         clg_bit_set(has_last, queue);
-        if (clg_place_of(scene->places, call)->n_calls < CLG_FEWEST_TINY ||
-            !is_tiny(scene, command))
+        if (!is_tiny(scene, command))
             continue;
         const ClgLatency *latency = clg_graph_latency(scene->graph, command);
         ClgTime in_call = scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)
@@ -50,9 +49,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
-    const ClgPlace *place = clg_place_of(scene->places, tally->example);
-    return tally->count >= place->n_calls / 2 &&
-           tally->count / place->n_processes >= CLG_FEWEST_TINY / 2;
+    return tally->count / clg_place_of(scene->places, tally->example)->n_processes >=
+           CLG_FEWEST_TINY;
 }
 
 static void explain(ClgDraft *draft)

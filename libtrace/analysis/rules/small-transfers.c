@@ -20,7 +20,7 @@ static void end_series(Search *search, Series *series)
 {
     const ClgModel *model = search->scene->model;
     guint count = series->commands->len;
-    for (guint i = 0; count >= CLG_FEWEST_MERGED && i < count; i++) {
+    for (guint i = 0; count >= CLG_SHORTEST_LOOP && i < count; i++) {
         ClgIndex command = g_array_index(series->commands, ClgIndex, i);
         ClgIndex call = model->commands[command].call;
         const ClgLatency *latency = clg_graph_latency(search->scene->graph, command);
@@ -107,7 +107,7 @@ static bool is_piece(const ClgScene *scene, const ClgTransfer *transfer)
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
-    if (model->n_transfers < CLG_FEWEST_MERGED)
+    if (model->n_transfers < CLG_SHORTEST_LOOP)
         return;
     g_autofree Series *series = g_new0(Series, model->n_sites);
     g_autofree ClgIndex *users = g_new0(ClgIndex, scene->storage->n_cells + model->n_processes);

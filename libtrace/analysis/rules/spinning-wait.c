@@ -48,7 +48,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     uint32_t n_unsampled = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (!(scene->graph->call_flags[call] & CLG_IS_WAIT) ||
-            clg_length_of_call(model, call) < CLG_SHORTEST_NAP ||
+
             clg_call_site(model, call)->kind == CLG_CALL_POLL)
             continue;
         ClgSpan idle = find_idle_part(scene, call);
@@ -69,10 +69,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
-    ClgIndex process = clg_process_of_call(scene->model, tally->example);
-    ClgTime working = clg_working_time(scene->accounts->process_part_ns[process]);
     return tally->loss_ns / clg_place_of(scene->places, tally->example)->n_processes >=
-           MAX(CLG_LEAST_SPINNING, working / 4);
+           CLG_LEAST_SPINNING;
 }
 
 static void explain(ClgDraft *draft)

@@ -3,8 +3,7 @@
 #include "libtrace/analysis/rules/waits.h"
 
 /* Where a line's waits only now and then bring data, those stay and the others can go. */
-static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait,
-                  G_GNUC_UNUSED const void *data)
+static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepeatedWait *wait)
 {
     if (clg_call_site(scene->model, wait->call)->kind == CLG_CALL_ENQUEUE)
         return;
@@ -19,7 +18,7 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
 
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
-    clg_waits_visit_repeated(scene, collector, visit, NULL);
+    clg_waits_visit_repeated(scene, collector, visit);
 }
 
 static bool uses_several_queues(const ClgDraft *draft)
@@ -52,9 +51,7 @@ static const char *say_fix(ClgDraft *draft)
     if (draft->total.remedy == CLG_REMEDY_WAIT_LESS_OFTEN)
         return clg_say(draft, "Wait less often, or for an earlier iteration's event.%s", safety);
     return clg_say(draft, "Remove the wait; one clFinish%s after the loop will do.%s",
-                   uses_several_queues(draft) ? " for each queue" : "",
-
-                   safety);
+                   uses_several_queues(draft) ? " for each queue" : "", safety);
 }
 
 static void explain(ClgDraft *draft)

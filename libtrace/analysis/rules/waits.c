@@ -15,13 +15,11 @@ static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future futur
         return wait;
     ClgIndex next = clg_call_command(model, future.next_enqueue);
     const ClgLatency *latency = clg_graph_latency(scene->graph, next);
-    if (latency->runs_in_enqueue)
-        return wait;
     ClgTime round_trip = clg_latency_round_trip(latency);
     ClgTime returned = clg_call_end(model, call);
     ClgIndex next_call = MIN(future.next_wait, future.next_enqueue);
     ClgTime turnaround = MAX(0, model->calls[next_call].begin_ns - returned);
-    wait.ends_loop = turnaround > MAX(CLG_LONGEST_TURNAROUND, CLG_MOST_ROUND_TRIPS * round_trip);
+    wait.ends_loop = turnaround > CLG_LONGEST_TURNAROUND;
     ClgEdge gate = clg_graph_return_gate(scene->graph, call);
     if (wait.ends_loop || !clg_edge_is_from_command(gate) || !clg_has_times(model, next) ||
         !(scene->graph->call_flags[call] & CLG_IS_NEEDED) || future.next_wait != CLG_NONE)
@@ -31,8 +29,7 @@ static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future futur
     return wait;
 }
 
-void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, ClgWaitVisitor visit,
-                              const void *data)
+void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, ClgWaitVisitor visit)
 {
     const ClgModel *model = scene->model;
     g_autofree Future *futures = g_new(Future, model->n_threads + 1);
@@ -44,7 +41,7 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
         if ((flags & CLG_IS_WAIT) && !clg_scene_is_claimed(scene, call) &&
             future->n_enqueues <= CLG_LARGEST_BATCH && clg_call_is_in_loop(scene->loops, call)) {
             ClgRepeatedWait wait = assess(scene, call, *future);
-            visit(scene, collector, &wait, data);
+            visit(scene, collector, &wait);
         }
         if ((flags & CLG_IS_WAIT) && (flags & CLG_IS_NEEDED))
             *future = (Future){future->next_enqueue, call, call, 0};
@@ -81,26 +78,6 @@ static ClgTime time_short_of_workers(const ClgDraft *draft)
     return total / draft->finding->n_processes;
 }
 
-/* Without its waits a loop is only as fast as it can enqueue. A GPU driver takes the enqueues of
- * all threads in turn. */
-static void allow_for_enqueues(const ClgDraft *draft, const ClgLatency *latency,
-                               ClgInterval *interval)
-{
-    const ClgModel *model = draft->scene->model;
-    const ClgFinding *finding = draft->finding;
-    if (clg_graph_traits(draft->scene->graph, finding->commands[0])->runs_on_host)
-        return;
-    ClgTime loop = clg_call_end(model, finding->instances[finding->count - 1]) -
-                   model->calls[model->commands[finding->commands[0]].call].begin_ns;
-    double n_enqueues = (double)finding->n_commands / finding->n_processes;
-    double enqueuing = n_enqueues * (double)latency->enqueue_ns;
-    ClgTime least = (ClgTime)MAX(0, (double)loop - enqueuing);
-    if (least < interval->low_ns) {
-        interval->low_ns = least;
-        interval->doubts |= CLG_DOUBT_ENQUEUES;
-    }
-}
-
 /* NULL where the trace has no times to learn them from. */
 static const ClgLatency *find_latency(const ClgDraft *draft)
 {
@@ -119,7 +96,6 @@ void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval)
     double doubt = CLG_DOUBT_OF_LATENCY + (latency->saw_handoff ? handoff / 2 : handoff);
     clg_interval_widen_by(interval, doubt, doubt);
     clg_interval_widen(interval, 0, time_short_of_workers(draft));
-    allow_for_enqueues(draft, latency, interval);
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)
@@ -134,11 +110,6 @@ void clg_waits_explain_latency(ClgDraft *draft)
         clg_say_duration(draft, latency->wake_ns), clg_say_duration(draft, latency->launch_ns),
         latency->saw_handoff ? "starts" : "is assumed to start",
         clg_say_duration(draft, latency->handoff_ns));
-    if (draft->doubts & CLG_DOUBT_ENQUEUES)
-        clg_draft_add_evidence(draft,
-                               "An enqueue takes %s, so the loop may then go no faster than it can "
-                               "enqueue. Fewer, larger launches would gain more.",
-                               clg_say_duration(draft, latency->enqueue_ns));
 }
 
 /* The ClgCallFlags of all calls that a finding's fix touches. */

@@ -11,11 +11,10 @@ typedef struct {
 } ClgRepeatedWait;
 
 typedef void (*ClgWaitVisitor)(const ClgScene *scene, ClgCollector *collector,
-                               const ClgRepeatedWait *wait, const void *data);
+                               const ClgRepeatedWait *wait);
 
 /* Visits, last first, the waits in loops that no finding has claimed. */
-void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, ClgWaitVisitor visit,
-                              const void *data);
+void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, ClgWaitVisitor visit);
 
 /* Adds the wait as an instance, which the fix keeps if it ends its loop. */
 void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, ClgRemedyKind remedy);
