@@ -121,7 +121,7 @@ static void replay_alone(void *data, void *shared)
 
 static int threshold_factor(const ClgRule *rule)
 {
-    return rule->is_lead ? CLG_LEAD_FACTOR : 1;
+    return rule->is_lead && !rule->is_alternative ? CLG_LEAD_FACTOR : 1;
 }
 
 static ClgTime least_loss(const Diagnosis *diagnosis, const ClgRule *rule,
@@ -196,7 +196,8 @@ static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandi
     ClgFinding *finding = g_memdup2(&candidate->finding, sizeof *finding);
     candidate->finding = (ClgFinding){0};
     bool is_capped = finding->saving_ns >= most_credible_saving(diagnosis, finding);
-    if (!rule->is_lead && (diagnosis->findings->len == 0 || is_capped))
+    bool is_first_fix = diagnosis->scene.fixed.actions == NULL;
+    if (!rule->is_lead && (is_first_fix || is_capped))
         set_saving_alone(finding, finding->saving_ns);
     else if (!rule->is_lead)
         g_thread_pool_push(diagnosis->lone_replays, finding, NULL);

@@ -1,6 +1,6 @@
 #include "libtrace/analysis/findings/collector-private.h"
 
-static bool is_left_out(const ClgCollector *collector, ClgIndex call)
+static inline bool is_left_out(const ClgCollector *collector, ClgIndex call)
 {
     const ClgScene *scene = collector->scene;
     ClgTime at_ns = scene->model->calls[call].begin_ns;
@@ -85,7 +85,7 @@ void clg_collector_spare(ClgCollector *collector, ClgIndex instance)
 }
 
 /* NULL if the instance is left out, or the call cannot be replayed otherwise than it went. */
-static ClgEntry *find_entry(ClgCollector *collector, ClgIndex instance, ClgIndex call)
+static inline ClgEntry *find_entry(ClgCollector *collector, ClgIndex instance, ClgIndex call)
 {
     if (is_left_out(collector, instance) ||
         clg_call_site(collector->scene->model, call)->follows_unrecorded)

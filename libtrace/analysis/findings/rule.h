@@ -133,7 +133,7 @@ typedef struct {
     ClgFamily family;
     bool is_lead;
     /* The lead explains the same time as later findings, for the case that their conditions fail.
-     * So those are replayed without its fix. */
+     * So those are replayed without its fix, and it has their threshold. */
     bool is_alternative;
     ClgMeasure measure;
     ClgRank rank;

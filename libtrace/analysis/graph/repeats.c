@@ -181,7 +181,8 @@ static bool find_round_trip(Search *search, Range *range)
     Process *process = process_of(search, range->transfer->command);
     for (uint32_t i = 1; range->bytes >= CLG_SMALLEST_DATA && i <= MOST_READS; i++) {
         Range *read = &process->reads[(process->next - i) % MOST_READS];
-        if (read->transfer == NULL || !is_on_same_device(search, read, range))
+        if (read->transfer == NULL || are_known_to_differ(read->transfer, range->transfer) ||
+            !is_on_same_device(search, read, range))
             continue;
         read->is_placed &= !may_be_forgotten(search, read);
         if ((!read->is_placed || is_still_known(search, read)) &&
