@@ -4,6 +4,10 @@
 
 enum { FIRST_CAPACITY = 16, STRING_BLOCK_SIZE = 4096 };
 
+const char *const clg_outcome_names[] = {"faster",         "no-gain", "slower",       "unclear",
+                                         "changes-result", "failed",  "not-possible", NULL};
+const char *const clg_results_names[] = {"equal", "close", "different", "unchecked", NULL};
+
 ClgModel *clg_model_new(void)
 {
     ClgModel *model = g_atomic_rc_box_new0(ClgModel);

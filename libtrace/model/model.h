@@ -285,6 +285,58 @@ typedef struct {
     const char *text;
 } ClgBuildLog;
 
+typedef enum {
+    CLG_TRIAL_FASTER,
+    CLG_TRIAL_NO_GAIN,
+    CLG_TRIAL_SLOWER,
+    CLG_TRIAL_UNCLEAR, /* the budget ran out */
+    CLG_TRIAL_CHANGES_RESULT,
+    CLG_TRIAL_FAILED, /* the changed program crashed or hung */
+    CLG_TRIAL_NOT_POSSIBLE,
+} ClgTrialOutcome;
+
+typedef enum {
+    CLG_RESULTS_EQUAL,
+    CLG_RESULTS_CLOSE, /* within a tolerance */
+    CLG_RESULTS_DIFFERENT,
+    CLG_RESULTS_UNCHECKED,
+} ClgResults;
+
+/* The names that SQL and JSON give them; each list ends with NULL. */
+extern const char *const clg_outcome_names[];
+extern const char *const clg_results_names[];
+
+/* What something takes unchanged, and what a change saves of that, with its interval. A saving is
+ * negative for a loss. All are CLG_NO_TIME if nothing was timed. */
+typedef struct {
+    ClgTime baseline_ns;
+    ClgTime saving_ns;
+    ClgTime low_ns;
+    ClgTime high_ns;
+} ClgMeasurement;
+
+#define CLG_COMBINED_RULE "combined"
+#define CLG_TRIALS_TOPIC "trials" /* of the note on what their checks cover */
+
+/* A change that was applied to the program from outside. */
+typedef struct {
+    const char *rule;
+    ClgIndex site;      /* that of the fault; CLG_NONE for the winners together */
+    const char *change; /* the edit to make, in sentences */
+    const char *remark; /* why it has this outcome or these results; or NULL */
+    ClgTrialOutcome outcome;
+    ClgResults results;
+    uint32_t rounds;
+    ClgMeasurement stretch; /* of the part of the run that the change affects */
+    ClgMeasurement run;
+} ClgTrial;
+
+static inline bool clg_trial_refutes(const ClgTrial *trial)
+{
+    return trial->outcome == CLG_TRIAL_NO_GAIN || trial->outcome == CLG_TRIAL_SLOWER ||
+           trial->outcome == CLG_TRIAL_CHANGES_RESULT;
+}
+
 /* Something the reader of the trace should know: an extension function that was not recorded, how
  * a merge aligned its inputs, that the trace was recovered. */
 typedef struct {
@@ -319,6 +371,7 @@ typedef struct {
     X(ClgTransfer, transfers) /* by command; old traces have none */                               \
     X(ClgKernel, kernels)                                                                          \
     X(ClgBuildLog, build_logs)                                                                     \
+    X(ClgTrial, trials) /* of the whole run, so a window has none */                               \
     X(ClgNote, notes)
 
 typedef struct ClgModel {
@@ -398,6 +451,13 @@ static inline const ClgFrame *clg_frame_at(const ClgModel *model, ClgIndex frame
 static inline const ClgFrame *clg_stack_own_frame(const ClgModel *model, ClgIndex stack)
 {
     return clg_frame_at(model, model->stacks[stack].own_frame);
+}
+
+/* The frame to blame for a trial's fault, or CLG_NONE. */
+static inline ClgIndex clg_trial_frame(const ClgModel *model, const ClgTrial *trial)
+{
+    return trial->site != CLG_NONE ? model->stacks[model->sites[trial->site].stack].own_frame
+                                   : CLG_NONE;
 }
 
 static inline bool clg_command_kind_is_transfer(ClgCommandKind kind)

@@ -263,6 +263,7 @@ static void cut_what_names_calls(Cutter *cutter)
         if (part->kernels[i].build != CLG_NONE)
             part->kernels[i].build = cutter->calls[part->kernels[i].build];
     }
+    CLG_MODEL_START_AFRESH(part, trials);
     CLG_MODEL_START_AFRESH(part, build_logs);
     for (ClgIndex i = 0; i < whole->n_build_logs; i++) {
         ClgBuildLog log = {cutter->calls[whole->build_logs[i].call], whole->build_logs[i].text};

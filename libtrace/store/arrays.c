@@ -275,6 +275,26 @@ static const ClgField build_logs[] = {
     {FIELD(ClgBuildLog, text, TEXT)},
 };
 
+#define MEASURED(member, column) NAMED(ClgTrial, member, column, INT64), .optional = true
+
+static const ClgField trials[] = {
+    {FIELD(ClgTrial, rule, TEXT)},
+    {INDEX(ClgTrial, site, sites), .optional = true},
+    {FIELD(ClgTrial, change, TEXT)},
+    {FIELD(ClgTrial, remark, TEXT), .optional = true},
+    {ENUM(ClgTrial, outcome, clg_outcome_names)},
+    {ENUM(ClgTrial, results, clg_results_names)},
+    {FIELD(ClgTrial, rounds, UINT32)},
+    {MEASURED(stretch.baseline_ns, "baseline_ns")},
+    {MEASURED(stretch.saving_ns, "saving_ns")},
+    {MEASURED(stretch.low_ns, "saving_low_ns")},
+    {MEASURED(stretch.high_ns, "saving_high_ns")},
+    {MEASURED(run.baseline_ns, "run_ns")},
+    {MEASURED(run.saving_ns, "run_saving_ns")},
+    {MEASURED(run.low_ns, "run_saving_low_ns")},
+    {MEASURED(run.high_ns, "run_saving_high_ns")},
+};
+
 static const ClgField notes[] = {
     {INDEX(ClgNote, process, processes), .optional = true},
     {FIELD(ClgNote, topic, TEXT)},
@@ -307,6 +327,7 @@ const ClgStoredArray clg_stored_arrays[] = {
     {TABLE(ClgBuildLog, build_logs), .since = 2},
     {TABLE(ClgHostSample, host_samples), .since = 2},
     {TABLE(ClgNamedRange, ranges), .since = 2},
+    {TABLE(ClgTrial, trials), .since = 3},
     {TABLE(ClgNote, notes)},
     {.name = NULL},
 };

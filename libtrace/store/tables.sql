@@ -95,6 +95,11 @@ CREATE TABLE stored_shapes (
 CREATE TABLE stored_kernels (id INTEGER PRIMARY KEY, build_id INT, name TEXT);
 CREATE TABLE stored_build_logs (id INTEGER PRIMARY KEY, call_id INT, text TEXT);
 
+CREATE TABLE stored_trials (
+    id INTEGER PRIMARY KEY, rule TEXT, site_id INT, change TEXT, remark TEXT, outcome TEXT,
+    results TEXT, rounds INT, baseline_ns INT, saving_ns INT, saving_low_ns INT, saving_high_ns INT,
+    run_ns INT, run_saving_ns INT, run_saving_low_ns INT, run_saving_high_ns INT);
+
 CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, text TEXT);
 
 -- The results of analysis.

@@ -210,6 +210,25 @@ static bool object_is_valid(const ClgModel *model, ClgIndex call)
     }
 }
 
+static bool is_measured(ClgMeasurement measured)
+{
+    return is_between(measured.baseline_ns, 0, CLG_MAX_TIME) &&
+           is_between(measured.low_ns, -CLG_MAX_TIME, measured.saving_ns) &&
+           is_between(measured.high_ns, measured.saving_ns, CLG_MAX_TIME);
+}
+
+static const char *check_trial(const ClgModel *model, ClgIndex index)
+{
+    const ClgTrial *trial = &model->trials[index];
+    if (trial->rounds == 0)
+        return trial->outcome <= CLG_TRIAL_SLOWER ? "has an outcome without a timed round" : NULL;
+    if (!is_measured(trial->stretch) || !is_measured(trial->run))
+        return "has an impossible measurement";
+    return trial->outcome == CLG_TRIAL_FASTER && trial->stretch.low_ns <= 0
+               ? "is faster with no saving"
+               : NULL;
+}
+
 static const char *check_call(const ClgModel *model, ClgIndex index)
 {
     const ClgCall *call = &model->calls[index];
@@ -315,6 +334,7 @@ static const struct {
     {CHECK(use_sets, check_use_set)},
     {CHECK(stacks, check_stack)},
     {CHECK(shapes, check_shape)},
+    {CHECK(trials, check_trial)},
     {CHECK(calls, check_call)},
     {CHECK(links, check_link)},
     {CHECK(commands, check_command)},

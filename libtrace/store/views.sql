@@ -193,6 +193,13 @@ FROM (
 UNION ALL
 SELECT command_id, queued_raw, submit_raw, start_raw, end_raw, 1 FROM stored_rejected_times;
 
+CREATE VIEW trials AS
+SELECT t.id, t.rule, p.file, p.line, t.change, t.outcome, t.results, t.rounds, t.baseline_ns,
+    t.saving_ns, t.saving_low_ns, t.saving_high_ns, t.remark, t.run_ns, t.run_saving_ns,
+    t.run_saving_low_ns, t.run_saving_high_ns
+FROM stored_trials t
+LEFT JOIN stored_site_places p ON p.id = t.site_id;
+
 CREATE VIEW notes AS SELECT process_id, topic, text FROM stored_notes;
 
 CREATE VIEW gaps AS

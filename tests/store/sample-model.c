@@ -137,6 +137,16 @@ ClgModel *clg_sample_everything(uint32_t seed)
     ClgIndex build =
         add_call(model, add_site(model, CLG_CALL_BUILD, "clBuildProgram", 0), 0x7fffffff, 100);
     CLG_MODEL_APPEND(model, build_logs, (ClgBuildLog){build, TEXT("warning: unused")});
+    CLG_MODEL_APPEND(model, trials,
+                     (ClgTrial){TEXT("rebuild-in-loop"),
+                                model->calls[build].site,
+                                TEXT("Build it once."),
+                                TEXT("No difference was seen."),
+                                CLG_TRIAL_NO_GAIN,
+                                CLG_RESULTS_UNCHECKED,
+                                5,
+                                {900, -10, -30, 20},
+                                {5000, 40, -70, 90}});
     CLG_MODEL_APPEND(model, kernels, (ClgKernel){build, TEXT("stage0")});
     add_call(model, add_site(model, CLG_CALL_CREATE_KERNEL, "clCreateKernel", 0), 0, 100);
     model->sites[model->n_sites - 1].unreleased = true;
