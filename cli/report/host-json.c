@@ -27,6 +27,8 @@ static void add_idle_code(JsonBuilder *json, const ClgSummary *summary, ClgIndex
     clg_json_string(json, "state", clg_doing_name(code->doing));
     clg_json_int(json, "idle_ns", code->idle_ns);
     clg_json_id(json, "thread_id", code->thread);
+    clg_json_string(json, "part", clg_part_name(code->part));
+    clg_json_string(json, "callee", code->callee);
     clg_json_bool(json, "paces", code->is_pacing);
     add_site_place(json, "after", summary->model, code->site_before);
     add_site_place(json, "before", summary->model, code->site_after);

@@ -3,7 +3,6 @@
 #include "cli/output/table.h"
 #include "cli/report/sections.h"
 #include "libtrace/model/describe.h"
-#include "libtrace/model/own-code.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
 
@@ -73,9 +72,9 @@ void clg_section_steps(const ClgTerminal *terminal, const ClgSummary *summary, u
         print_largest_gap(terminal, summary, "Largest gap: ", (ClgSpan){0, CLG_MAX_TIME}, &printed);
 }
 
-static ClgTime least_shown(const ClgTerminal *terminal, ClgTime whole)
+static int negligible_part(const ClgTerminal *terminal)
 {
-    return whole / (terminal->shows_all ? NEGLIGIBLE_IN_ALL : NEGLIGIBLE_PART);
+    return terminal->shows_all ? NEGLIGIBLE_IN_ALL : NEGLIGIBLE_PART;
 }
 
 void clg_section_idle_code(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
@@ -83,8 +82,7 @@ void clg_section_idle_code(const ClgTerminal *terminal, const ClgSummary *summar
     const ClgAnalysis *analysis = summary->analysis;
     g_auto(ClgRanking) ranking = {0};
     for (ClgIndex i = 0; i < analysis->n_idle_code; i++) {
-        if (analysis->idle_code[i].idle_ns >
-            least_shown(terminal, clg_working_time(analysis->part_ns)))
+        if (clg_idle_code_matters(analysis, &analysis->idle_code[i], negligible_part(terminal)))
             clg_ranking_offer(&ranking, i, analysis->idle_code[i].idle_ns);
     }
     if (!clg_ranking_keep(&ranking, amount))
@@ -99,9 +97,7 @@ void clg_section_idle_code(const ClgTerminal *terminal, const ClgSummary *summar
         const ClgIdleCode *code = &analysis->idle_code[ranking.rows[i].index];
         CLG_TEXT_TABLE_ADD(table, clg_phrase_idle_code(summary->model, code),
                            code->is_pacing ? "pacing itself" : clg_doing_words(code->doing),
-                           code->stack != CLG_NONE ? clg_find_callee(summary->model, code->stack)
-                                                   : NULL,
-                           clg_phrase_time(code->idle_ns));
+                           code->callee, clg_phrase_time(code->idle_ns));
     }
     clg_text_table_print(table, terminal, 2);
 }
@@ -122,7 +118,7 @@ void clg_section_functions(const ClgTerminal *terminal, const ClgSummary *summar
     g_auto(ClgRanking) ranking = {0};
     for (ClgIndex i = 0; i < tree->n_nodes; i++) {
         ClgTime weight = MAX(tree->nodes[i].wall_ns, tree->nodes[i].device_ns);
-        if (weight > least_shown(terminal, summary->analysis->wall_ns) &&
+        if (weight > summary->analysis->wall_ns / negligible_part(terminal) &&
             (terminal->shows_all || !is_passage(tree, i)))
             clg_ranking_offer(&ranking, i, weight - tree->nodes[i].depth);
     }

@@ -43,7 +43,8 @@ libclgtrace_a_SOURCES += \
 	%D%/graph/stops.c %D%/graph/stops.h \
 	%D%/graph/storage.c %D%/graph/storage.h \
 	%D%/graph/times.c \
-	%D%/host/idle-code.c \
+	%D%/host/hot-spot.c %D%/host/hot-spot.h \
+	%D%/host/idle-code.c %D%/host/idle-code.h \
 	%D%/host/idle.c %D%/host/idle.h \
 	%D%/host/loop-map.c %D%/host/loop-map.h \
 	%D%/host/walk.c %D%/host/walk.h \
@@ -55,6 +56,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/allocation-in-loop.c \
 	%D%/rules/blocking-transfer-in-loop.c \
 	%D%/rules/busy-polling.c \
+	%D%/rules/endless-polling.c \
 	%D%/rules/feedback-loop.c \
 	%D%/rules/few-work-groups.c \
 	%D%/rules/hidden-blocking.c \

@@ -6,7 +6,7 @@
 #include "libtrace/analysis/findings/collector.h"
 #include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
-#include "libtrace/analysis/host/idle.h"
+#include "libtrace/analysis/host/idle-code.h"
 
 static void count_states(ClgAnalysis *analysis)
 {
@@ -37,10 +37,9 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
     clg_account_threads(analysis, graph);
     clg_account_load(analysis, graph);
     clg_account_distortion(analysis, graph);
-    analysis->idle_by_stack =
-        g_new0(ClgTime, (size_t)graph->model->n_stacks + graph->model->n_sites);
-    GArray *idle_code = clg_sum_idle_code(analysis->host, graph, estimated,
-                                          (ClgSpan){0, CLG_MAX_TIME}, analysis->idle_by_stack);
+    analysis->idle_stacks =
+        clg_sum_idle_stacks(analysis->host, graph, estimated, (ClgSpan){0, CLG_MAX_TIME});
+    GArray *idle_code = clg_join_idle_lines(graph->model, analysis->idle_stacks);
     analysis->n_idle_code = idle_code->len;
     analysis->idle_code = (ClgIdleCode *)(void *)g_array_free(idle_code, FALSE);
     return clg_diagnose(analysis, graph, estimated, progress);
@@ -138,7 +137,7 @@ void clg_analysis_free(ClgAnalysis *analysis)
     g_free(analysis->blocked);
     g_free(analysis->threads);
     g_free(analysis->idle_code);
-    g_free(analysis->idle_by_stack);
+    g_clear_pointer(&analysis->idle_stacks, g_array_unref);
     clg_host_free(analysis->host);
     g_free(analysis->critical_path.command_bits);
     g_free(analysis->critical_path.call_bits);

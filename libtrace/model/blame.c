@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    DEEPEST_WRAPPER = 8,
+    DEEPEST_WRAPPER = 4,
     LOOP_FACTOR = 10, /* a caller that makes so many times the calls of another is in a loop */
 };
 
@@ -233,23 +233,9 @@ static void move_samples(ClgModel *model)
     }
 }
 
-static void find_owners(ClgModel *model)
-{
-    g_autoptr(GHashTable) keys = clg_keys_new();
-    g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(ClgOwner));
-    for (ClgFrame *frame = model->frames; frame < model->frames + model->n_frames; frame++) {
-        ClgIndex known =
-            clg_keys_number(keys, (ClgKey){{(uintptr_t)frame->module, (uintptr_t)frame->file,
-                                            (uintptr_t)frame->function}});
-        if (known == owners->len)
-            g_array_append_val(owners, (ClgOwner){clg_find_owner(frame)});
-        frame->owner = MAX(frame->owner, g_array_index(owners, ClgOwner, known));
-    }
-}
-
 void clg_choose_blame(ClgModel *model)
 {
-    find_owners(model);
+    clg_find_owners(model);
     for (ClgIndex stack = 0; stack < model->n_stacks; stack++)
         model->stacks[stack].own_frame = clg_innermost_own_frame(model, stack);
     if (model->n_calls == 0)

@@ -4,6 +4,6 @@
 
 #include "libtrace/model/model.h"
 
-/* Sets each frame's owner and each stack's own frame. A frame that is already marked as a
- * library's stays so. The choice rests on the calls, so the model must hold all of them. */
+/* Sets each frame's owner and each stack's own frame. The choice rests on the calls, so the model
+ * must hold all of them. */
 void clg_choose_blame(ClgModel *model);

@@ -1,17 +1,32 @@
 #include "libtrace/model/keys.h"
 
+#include <string.h>
+
+static guint hash_key(gconstpointer data)
+{
+    const ClgKey *key = data;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < CLG_KEY_WORDS; i++)
+        hash = (hash ^ hash >> 32 ^ key->words[i]) * 0x9e3779b97f4a7c15U;
+    return (guint)(hash >> 32);
+}
+
+static gboolean is_same_key(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(ClgKey)) == 0;
+}
+
 GHashTable *clg_keys_new(void)
 {
-    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    return g_hash_table_new_full(hash_key, is_same_key, g_free, NULL);
 }
 
 ClgIndex clg_keys_number(GHashTable *keys, ClgKey key)
 {
-    g_autoptr(GBytes) bytes = g_bytes_new(&key, sizeof key);
     gpointer number = NULL;
-    if (!g_hash_table_lookup_extended(keys, bytes, NULL, &number)) {
+    if (!g_hash_table_lookup_extended(keys, &key, NULL, &number)) {
         number = GUINT_TO_POINTER(g_hash_table_size(keys));
-        g_hash_table_insert(keys, g_steal_pointer(&bytes), number);
+        g_hash_table_insert(keys, g_memdup2(&key, sizeof key), number);
     }
     return GPOINTER_TO_UINT(number);
 }

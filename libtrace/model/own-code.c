@@ -1,5 +1,7 @@
 #include "libtrace/model/own-code.h"
 
+#include "libtrace/model/keys.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -29,32 +31,61 @@ bool clg_module_is_runtime(const char *path)
 }
 
 /* Language bindings, and the headers and generated code of libraries. */
-static bool is_library(const ClgFrame *frame)
+static bool is_library(const ClgFrame *frame, bool is_string)
 {
     static const char bindings[] = "*/bin/python3* */libpython3* */pyopencl/*.py */pyopencl/*.so "
                                    "*/pytools/*.py";
     static const char sources[] = "/usr/include/* /usr/local/include/* */include/c++/* */CL/*.h* "
                                   "*/opencl.hpp */cl.hpp */cl2.hpp */boost/compute/* */.cargo/* "
                                   "/rustc/*";
-    bool is_generated =
-        matches_any(frame->file, "<*") && !matches_any(frame->file, "<stdin> <string>");
+    bool is_generated = matches_any(frame->file, "<*") &&
+                        !matches_any(frame->file, is_string ? "<stdin> <string>" : "<stdin>");
     return is_generated || matches_any(frame->function, "cl::* boost::compute::*") ||
            matches_any(frame->file, sources) ||
            matches_any(frame->module != NULL ? frame->module : frame->file, bindings);
 }
 
-ClgOwner clg_find_owner(const ClgFrame *frame)
+static ClgOwner find_owner(const ClgFrame *frame, bool is_string)
 {
     static const char installed[] = "/usr/bin/* /usr/lib/* /usr/lib64/* /lib/* /lib64/* "
                                     "/usr/local/lib/* */lib/python3* */site-packages/*";
     if ((frame->module == NULL && frame->file == NULL) || clg_module_is_runtime(frame->module) ||
         g_strcmp0(frame->function, "_start") == 0)
         return CLG_OWNER_RUNTIME;
-    if (is_library(frame))
+    if (is_library(frame, is_string))
         return CLG_OWNER_LIBRARY;
     return matches_any(frame->module != NULL ? frame->module : frame->file, installed)
                ? CLG_OWNER_INSTALLED
                : CLG_OWNER_PROGRAM;
+}
+
+/* Python calls all code that it gets as text "<string>". That is the program only under `python
+ * -c`, where it is the outermost frame. */
+static bool runs_string(const ClgModel *model)
+{
+    for (const ClgStack *stack = model->stacks; stack < model->stacks + model->n_stacks; stack++) {
+        const ClgFrame *frame =
+            stack->count > 0 ? &model->frames[stack->first + stack->count - 1] : NULL;
+        if (frame != NULL && g_strcmp0(frame->file, "<string>") == 0 &&
+            g_strcmp0(frame->function, "<module>") == 0)
+            return true;
+    }
+    return false;
+}
+
+void clg_find_owners(ClgModel *model)
+{
+    bool is_string = runs_string(model);
+    g_autoptr(GHashTable) keys = clg_keys_new();
+    g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(ClgOwner));
+    for (ClgFrame *frame = model->frames; frame < model->frames + model->n_frames; frame++) {
+        ClgKey key = {
+            {(uintptr_t)frame->module, (uintptr_t)frame->file, (uintptr_t)frame->function}};
+        ClgIndex known = clg_keys_number(keys, key);
+        if (known == owners->len)
+            g_array_append_val(owners, (ClgOwner){find_owner(frame, is_string)});
+        frame->owner = MAX(frame->owner, g_array_index(owners, ClgOwner, known));
+    }
 }
 
 typedef enum { HAS_LINE, HAS_NAME, HAS_ADDRESS, N_DETAILS } Detail;
@@ -110,8 +141,21 @@ uint32_t clg_own_path(const ClgModel *model, ClgIndex stack, ClgIndex path[CLG_D
     return count;
 }
 
+const char *clg_find_query(const ClgModel *model, ClgIndex stack)
+{
+    const ClgStack *frames = &model->stacks[stack];
+    const ClgFrame *frame = frames->count > 0 ? &model->frames[frames->first] : NULL;
+    bool is_opencl = frame != NULL && frame->owner == CLG_OWNER_RUNTIME &&
+                     frame->function != NULL && g_str_has_prefix(frame->function, "cl") &&
+                     g_ascii_isupper(frame->function[strlen("cl")]);
+    return is_opencl ? frame->function : NULL;
+}
+
 const char *clg_find_callee(const ClgModel *model, ClgIndex stack)
 {
+    const char *query = stack != CLG_NONE ? clg_find_query(model, stack) : NULL;
+    if (stack == CLG_NONE || query != NULL)
+        return query;
     const ClgStack *frames = &model->stacks[stack];
     const char *of_runtime = NULL;
     for (ClgIndex i = frames->first; frames->own_frame != CLG_NONE && i < frames->own_frame; i++) {

@@ -3,8 +3,9 @@
 
 #include "libtrace/model/model.h"
 
-/* Whose code a frame is, judged by its paths and its name. */
-ClgOwner clg_find_owner(const ClgFrame *frame);
+/* Sets each frame's owner from its paths and its name. One that is marked as a library's stays so.
+ */
+void clg_find_owners(ClgModel *model);
 
 /* Of the frames with the nearest owner, the innermost that has a line, or else a name; CLG_NONE if
  * all are of the runtime. It may lie in a wrapper, so the line to blame is ClgStack.own_frame. */
@@ -22,5 +23,10 @@ enum { CLG_DEEPEST_PATH = 64 };
  * many. A program that is all installed code counts as its own. */
 uint32_t clg_own_path(const ClgModel *model, ClgIndex stack, ClgIndex path[CLG_DEEPEST_PATH]);
 
-/* The innermost function of a library that the stack's own frame has called into, or NULL. */
+/* The OpenCL function that a sampled stack ends in, or NULL. Outside the calls of the trace, that
+ * is one which is not logged, such as clGetDeviceInfo or clSetKernelArg. */
+const char *clg_find_query(const ClgModel *model, ClgIndex stack);
+
+/* What the stack's own frame has called into: such a query, or else the innermost function of a
+ * library. NULL if there is none, or for CLG_NONE. */
 const char *clg_find_callee(const ClgModel *model, ClgIndex stack);

@@ -8,9 +8,8 @@ typedef struct {
     const ClgModel *model;
     ClgCallTree tree;
     GHashTable *keys;
-    ClgIndex
-        *between;    /* for each site: the node of the time before it, where no stack shows that */
-    bool counts_all; /* of the thread being walked */
+    ClgIndex *between; /* for each site: the node of the time before it, where that has no stack */
+    bool counts_all;   /* the thread being walked calls OpenCL, so its waiting counts too */
 } Builder;
 
 static ClgIndex add_nodes(Builder *builder, ClgIndex stack)
@@ -89,13 +88,13 @@ static void add_device_and_idle_time(Builder *builder, const ClgAnalysis *analys
         if (node != CLG_NONE && clg_has_times(model, i))
             clg_time_add(&builder->tree.nodes[node].device_ns, clg_length_of_command(model, i));
     }
-    for (ClgIndex i = 0; i < model->n_stacks + model->n_sites; i++) {
-        if (analysis->idle_by_stack[i] == 0)
-            continue;
-        ClgIndex node =
-            i < model->n_stacks ? builder->tree.of_stack[i] : builder->between[i - model->n_stacks];
+    for (guint i = 0; i < analysis->idle_stacks->len; i++) {
+        const ClgIdleCode *code = &g_array_index(analysis->idle_stacks, ClgIdleCode, i);
+        ClgIndex node = code->stack != CLG_NONE        ? builder->tree.of_stack[code->stack]
+                        : code->site_after != CLG_NONE ? builder->between[code->site_after]
+                                                       : CLG_NONE;
         if (node != CLG_NONE)
-            clg_time_add(&builder->tree.nodes[node].idle_ns, analysis->idle_by_stack[i]);
+            clg_time_add(&builder->tree.nodes[node].idle_ns, code->idle_ns);
     }
 }
 

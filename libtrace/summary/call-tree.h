@@ -10,7 +10,7 @@ typedef struct {
     ClgIndex frame;    /* in it */
     ClgTime wall_ns;   /* over threads; of one that makes no OpenCL call, the time that it ran */
     ClgTime device_ns; /* of the commands that it enqueued */
-    ClgTime idle_ns;   /* while the devices had no command */
+    ClgTime idle_ns;   /* while the devices had no command, start-up and teardown included */
 } ClgFunctionNode;
 
 typedef struct {

@@ -1,9 +1,7 @@
 #include "libtrace/summary/host-words.h"
 
-#include "libtrace/analysis/host/idle.h"
+#include "libtrace/analysis/host/hot-spot.h"
 #include "libtrace/model/describe.h"
-#include "libtrace/model/keys.h"
-#include "libtrace/model/own-code.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/window.h"
 
@@ -28,16 +26,64 @@ static const char *join(const char *list, const char *separator, const char *ite
     return list != NULL ? clg_phrase("%s%s%s", list, separator, item) : item;
 }
 
+static const char *phrase_stretch(const ClgModel *model, const ClgIdleCode *code)
+{
+    const char *from = code->site_before != CLG_NONE ? phrase_site(model, code->site_before) : NULL;
+    const char *to = code->site_after != CLG_NONE ? phrase_site(model, code->site_after) : NULL;
+    if (from == NULL)
+        return to != NULL ? clg_phrase("before %s", to) : phrase_code(model, CLG_NONE);
+    if (to == NULL)
+        return clg_phrase("after %s", from);
+    return strcmp(from, to) == 0 ? clg_phrase("between calls from %s", from)
+                                 : clg_phrase("between %s and %s", from, to);
+}
+
 const char *clg_phrase_idle_code(const ClgModel *model, const ClgIdleCode *code)
 {
-    if (code->frame != CLG_NONE || (code->site_before == CLG_NONE && code->site_after == CLG_NONE))
-        return phrase_code(model, code->frame);
-    if (code->site_before == CLG_NONE)
-        return clg_phrase("before %s", phrase_site(model, code->site_after));
-    if (code->site_after == CLG_NONE)
-        return clg_phrase("after %s", phrase_site(model, code->site_before));
-    return clg_phrase("between %s and %s", phrase_site(model, code->site_before),
-                      phrase_site(model, code->site_after));
+    const char *place =
+        code->frame != CLG_NONE ? phrase_code(model, code->frame) : phrase_stretch(model, code);
+    return code->part == CLG_PART_HOST_WORK
+               ? place
+               : clg_phrase("%s (%s)", place, clg_part_words(code->part));
+}
+
+bool clg_idle_code_matters(const ClgAnalysis *analysis, const ClgIdleCode *code, int part)
+{
+    if (code->part == CLG_PART_HOST_WORK)
+        return code->idle_ns > clg_working_time(analysis->part_ns) / part;
+    return code->frame != CLG_NONE && code->idle_ns > analysis->wall_ns / part;
+}
+
+static const char *phrase_how(const ClgModel *model, const ClgHotSpot *spot)
+{
+    const ClgIdleCode *code = &spot->code;
+    if (clg_doing_is_in_call(code->doing))
+        return model->sites[code->site_after].function;
+    const char *how = clg_doing_words(code->doing);
+    if (code->callee != NULL)
+        how = clg_phrase("%s in %s", how, code->callee);
+    else if (spot->is_spread)
+        how = clg_phrase("%s in the functions that it calls", how);
+    return code->is_helper ? clg_phrase("%s on another thread", how) : how;
+}
+
+const char *clg_phrase_hot_spot(const ClgAnalysis *analysis, ClgPart part)
+{
+    ClgTime least_ns = analysis->part_ns[part] / CLG_LARGE_PART;
+    g_autoptr(GArray) stacks = clg_select_host_work(analysis->idle_stacks, part);
+    g_auto(ClgHotSpot) spot = clg_take_hot_spot(analysis->model, stacks, least_ns);
+    if (spot.code.idle_ns <= least_ns || spot.code.frame == CLG_NONE)
+        return NULL;
+    return clg_phrase("%s (%s, %s)", phrase_code(analysis->model, spot.code.frame),
+                      clg_phrase_time(spot.code.idle_ns), phrase_how(analysis->model, &spot));
+}
+
+const char *clg_phrase_lead(const ClgModel *model, const ClgFinding *lead)
+{
+    if (lead->stack == model->sites[lead->site].stack)
+        return lead->rule;
+    return clg_phrase("%s in %s", lead->rule,
+                      clg_phrase_take(clg_describe_function(&model->frames[lead->frame])));
 }
 
 const char *clg_phrase_loop(const ClgModel *model, const ClgLoop *loop)
@@ -150,65 +196,20 @@ const char *clg_phrase_slow_steps(const ClgHost *host, const ClgLoop *loop)
                       phrase_moment(host->model, slowest.begin_ns));
 }
 
-typedef struct {
-    ClgIdleCode code;
-    ClgIndex call; /* that it lies in, or CLG_NONE */
-} Share;
-
-typedef struct {
-    const ClgModel *model;
-    GHashTable *keys;
-    GArray *shares;
-} Filling;
-
-static void add_share(const ClgIdlePiece *idle, void *data)
-{
-    Filling *filling = data;
-    const ClgModel *model = filling->model;
-    const ClgHostPiece *piece = &idle->piece;
-    Share share = {{piece->stack != CLG_NONE ? model->stacks[piece->stack].own_frame : CLG_NONE,
-                    piece->stack, clg_site_or_none(model, piece->previous),
-                    clg_site_or_none(model, piece->call), piece->thread, piece->doing,
-                    .is_helper = idle->is_helper},
-                   clg_doing_is_in_call(piece->doing) ? piece->call : CLG_NONE};
-    ClgKey key = clg_key_of_code(clg_frame_at(model, share.code.frame));
-    key.words[2] = piece->doing;
-    key.words[3] = share.code.frame == CLG_NONE ? share.code.site_after : 0;
-    key.words[4] =
-        share.call != CLG_NONE ? (uintptr_t)clg_call_site(model, share.call)->function : 0;
-    ClgIndex index = clg_keys_number(filling->keys, key);
-    if (index == filling->shares->len)
-        g_array_append_val(filling->shares, share);
-    g_array_index(filling->shares, Share, index).code.idle_ns += clg_span_length(piece->span);
-}
-
-static int compare_shares(const void *a, const void *b)
-{
-    return clg_time_compare(((const Share *)b)->code.idle_ns, ((const Share *)a)->code.idle_ns);
-}
-
 const char *clg_phrase_filling(const ClgHost *host, ClgIndex thread, ClgSpan span)
 {
-    const ClgModel *model = host->model;
-    g_autoptr(GHashTable) keys = clg_keys_new();
-    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(Share));
-    clg_walk_with_helpers(host, thread, span, add_share, &(Filling){model, keys, shares});
-    g_array_sort(shares, compare_shares);
+    g_autoptr(GArray) stacks = clg_sum_thread_stacks(host, thread, span);
+    ClgTime least_ns = clg_span_length(span) / NEGLIGIBLE_PART;
     const char *list = NULL;
-    for (guint i = 0; i < MIN(shares->len, MOST_LISTED); i++) {
-        const Share *share = &g_array_index(shares, Share, i);
-        const ClgIdleCode *code = &share->code;
-        if (i > 0 && code->idle_ns < clg_span_length(span) / NEGLIGIBLE_PART)
+    for (int i = 0; i < MOST_LISTED && stacks->len > 0; i++) {
+        g_auto(ClgHotSpot) spot = clg_take_hot_spot(host->model, stacks, least_ns);
+        if (i > 0 && spot.code.idle_ns < least_ns)
             break;
-        const char *callee = code->stack != CLG_NONE ? clg_find_callee(model, code->stack) : NULL;
-        const char *how =
-            clg_phrase("%s%s%s%s", clg_doing_words(code->doing), callee ? " in " : "",
-                       callee ? callee : "", code->is_helper ? " on another thread" : "");
         list = join(list, "; ",
-                    clg_phrase("%s %s (%s)", clg_phrase_share(code->idle_ns, clg_span_length(span)),
-                               clg_phrase_idle_code(model, code),
-                               share->call != CLG_NONE ? clg_call_site(model, share->call)->function
-                                                       : how));
+                    clg_phrase("%s %s (%s)",
+                               clg_phrase_share(spot.code.idle_ns, clg_span_length(span)),
+                               clg_phrase_idle_code(host->model, &spot.code),
+                               phrase_how(host->model, &spot)));
     }
     return list;
 }

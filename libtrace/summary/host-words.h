@@ -3,8 +3,19 @@
 
 #include "libtrace/summary/steps.h"
 
-/* "load at main.py:12", or "between main.c:10 and main.c:14". */
+/* "load at main.py:12", "between main.c:10 and main.c:14", or "save at io.c:9 (teardown)". */
 const char *clg_phrase_idle_code(const ClgModel *model, const ClgIdleCode *code);
+
+/* Whether a line is worth showing: it takes over 1/`part` of the working time. In start-up and
+ * teardown it must take that much of the run, and be known by a stack. */
+bool clg_idle_code_matters(const ClgAnalysis *analysis, const ClgIdleCode *code, int part);
+
+/* The function that takes most of start-up, host work or teardown: "save at io.c:9 (2.00 s, running
+ * in deflate)". NULL if no stack shows one that takes a large share. */
+const char *clg_phrase_hot_spot(const ClgAnalysis *analysis, ClgPart part);
+
+/* Its rule, with the function if it blames host code: "host-bound in save". */
+const char *clg_phrase_lead(const ClgModel *model, const ClgFinding *lead);
 
 /* "main at main.py:21" */
 const char *clg_phrase_loop(const ClgModel *model, const ClgLoop *loop);

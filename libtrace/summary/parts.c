@@ -171,19 +171,18 @@ static const char *phrase_where(const ClgSummary *summary, const char *prepositi
 static const char *phrase_host_work(const ClgSummary *summary, const char *share)
 {
     const ClgAnalysis *analysis = summary->analysis;
-    const ClgIdleCode *code = analysis->n_idle_code > 0 ? analysis->idle_code : NULL;
-    if (code == NULL || code->doing == CLG_DOING_UNKNOWN ||
-        code->idle_ns < analysis->part_ns[CLG_PART_HOST_WORK] / CLG_LARGE_PART)
-        return clg_phrase("The device waits for the host's own code for %s%s.", share,
-                          phrase_where(summary, "before", 1U << CLG_CAUSE_HOST_COMPUTING));
-    const char *place = clg_phrase("%s%s", code->frame != CLG_NONE ? "in " : "",
-                                   clg_phrase_idle_code(summary->model, code));
-    if (code->is_pacing)
-        return clg_phrase("The program paces itself: it sleeps for %s, %s, which is no fault.",
+    const ClgIdleCode *code = clg_largest_gap_code(analysis);
+    if (code != NULL && code->is_pacing &&
+        code->idle_ns >= analysis->part_ns[CLG_PART_HOST_WORK] / CLG_LARGE_PART)
+        return clg_phrase("The program paces itself: it sleeps for %s, %s%s, which is no fault.",
                           clg_phrase_share(code->idle_ns, clg_working_time(analysis->part_ns)),
-                          place);
-    return clg_phrase("The device waits for the host's own code for %s, most of all %s %s.", share,
-                      clg_doing_words(code->doing), place);
+                          code->frame != CLG_NONE ? "in " : "",
+                          clg_phrase_idle_code(summary->model, code));
+    const char *spot = clg_phrase_hot_spot(analysis, CLG_PART_HOST_WORK);
+    return clg_phrase("The device waits for the host's own code for %s%s.", share,
+                      spot != NULL
+                          ? clg_phrase(", most of all %s", spot)
+                          : phrase_where(summary, "before", 1U << CLG_CAUSE_HOST_COMPUTING));
 }
 
 static const char *phrase_latency(const ClgSummary *summary, const char *share)

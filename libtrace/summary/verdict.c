@@ -2,6 +2,7 @@
 
 #include "libtrace/analysis/base/thresholds.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/host-words.h"
 #include "libtrace/summary/parts.h"
 
 enum { NEGLIGIBLE_IDLE_PART = 20 };
@@ -45,7 +46,9 @@ static const char *outside_sentence(const ClgAnalysis *analysis)
         largest = analysis->part_ns[part] > analysis->part_ns[largest] ? part : largest;
     if (largest >= CLG_PART_KERNELS && largest <= CLG_PART_HOST_WORK)
         return "";
-    const char *when = largest == CLG_PART_STARTUP    ? ": all that comes before the first command"
+    const char *spot = clg_phrase_hot_spot(analysis, largest);
+    const char *when = spot != NULL                   ? clg_phrase(", most of all %s", spot)
+                       : largest == CLG_PART_STARTUP  ? ": all that comes before the first command"
                        : largest == CLG_PART_TEARDOWN ? ": all that comes after the last command"
                                                       : "";
     return clg_phrase(" Its largest part is %s (%s)%s.", clg_part_words(largest),
@@ -95,7 +98,8 @@ static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *l
                         clg_phrase("%s, %s, is %s of this %s run (%s).",
                                    has_largest_figure(analysis, lead) ? "The largest cost found"
                                                                       : "The cost to look at first",
-                                   lead->rule, lead->cost, wall, share)};
+                                   clg_phrase_lead(analysis->model, lead), lead->cost, wall,
+                                   share)};
 }
 
 static ClgVerdict judge_by_finding(const ClgSummary *summary, const ClgFinding *finding)

@@ -226,6 +226,8 @@ ClgModel *random_trace_new(guint32 seed)
         sim_process(sim, roll(dice, 2) ? MS : sim_now(sim) + 5 * MS);
         run_process(sim, dice);
     }
+    if (seed % 16 == 0)
+        sim_poll(sim, 61, sim_user_event(sim, 60), MS);
     ClgModel *model = sim_end(sim);
     if (roll(dice, 3) != 0)
         add_host_side(model, dice);

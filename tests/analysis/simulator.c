@@ -266,7 +266,8 @@ void sim_poll(Sim *sim, uint32_t line, SimEvent event, ClgTime interval_ns)
 {
     ClgIndex index =
         add_event_call(sim, line, (ClgSite){.kind = CLG_CALL_POLL, "clGetEventInfo"}, 1, event);
-    pass_time(sim, sim_event_time(sim, event) + interval_ns / 2,
+    ClgTime done_ns = sim_event_time(sim, event);
+    pass_time(sim, done_ns != CLG_NO_TIME ? done_ns + interval_ns / 2 : sim_now(sim) + 1000 * MS,
               interval_ns < 50 * US ? RUNNING : SLEEPING);
     ClgCall *call = &sim->model->calls[index];
     call->end_ns = sim_now(sim);

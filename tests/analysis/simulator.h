@@ -115,6 +115,7 @@ void sim_build(Sim *sim, uint32_t line, uint32_t fingerprint, ClgTime ns);
 void sim_work(Sim *sim, ClgTime ns);
 SimEvent sim_enqueue(Sim *sim, uint32_t line, SimCommand command);
 void sim_flush(Sim *sim, uint32_t line, SimQueue queue);
+/* Gives up after a second if the event cannot complete. */
 void sim_poll(Sim *sim, uint32_t line, SimEvent event, ClgTime interval_ns);
 SimEvent sim_user_event(Sim *sim, uint32_t line);
 void sim_set_event(Sim *sim, uint32_t line, SimEvent event);

@@ -63,6 +63,11 @@ host_subject_SOURCES = %D%/host-subject.c
 host_subject_CFLAGS = $(EXAMPLE_CFLAGS) -fno-optimize-sibling-calls
 host_subject_LDADD = $(EXAMPLE_LIBS)
 
+check_PROGRAMS += blame-subject
+blame_subject_SOURCES = %D%/blame-subject.c
+blame_subject_CFLAGS = $(EXAMPLE_CFLAGS) -fno-optimize-sibling-calls
+blame_subject_LDADD = $(EXAMPLE_LIBS)
+
 check_PROGRAMS += service
 service_SOURCES = %D%/service.c
 service_CFLAGS = $(EXAMPLE_CFLAGS)
@@ -75,6 +80,7 @@ bench-long-jobs: clgantt libclgantt.so service bench-workload
 
 EXTRA_DIST += %D%/serving.py %D%/python-offsets.c %D%/many_functions.py %D%/reaching.py %D%/recording.py
 TESTS += \
+	%D%/test_blame.py \
 	%D%/test_callers.py \
 	%D%/test_clocks.py \
 	%D%/test_commands.py \

@@ -48,12 +48,16 @@ static void add_steps(GArray *remarks, const ClgTrace *trace)
 
 static void add_idle_code(GArray *remarks, const ClgAnalysis *analysis)
 {
-    for (ClgIndex i = 0; i < MIN(analysis->n_idle_code, MOST_IDLE_CODE); i++) {
+    for (ClgIndex i = 0, n_added = 0; i < analysis->n_idle_code && n_added < MOST_IDLE_CODE; i++) {
         const ClgIdleCode *code = &analysis->idle_code[i];
-        if (code->idle_ns > clg_working_time(analysis->part_ns) / NEGLIGIBLE_PART)
-            add(remarks, CLG_TONE_PLAIN, clg_phrase("Idle for %s", clg_phrase_time(code->idle_ns)),
-                clg_phrase("%s (%s)", clg_phrase_idle_code(analysis->model, code),
-                           code->is_pacing ? "pacing itself" : clg_doing_words(code->doing)));
+        if (!clg_idle_code_matters(analysis, code, NEGLIGIBLE_PART))
+            continue;
+        add(remarks, CLG_TONE_PLAIN, clg_phrase("Idle for %s", clg_phrase_time(code->idle_ns)),
+            clg_phrase("%s: %s%s%s", clg_phrase_idle_code(analysis->model, code),
+                       code->is_pacing ? "pacing itself" : clg_doing_words(code->doing),
+                       code->callee != NULL ? " in " : "",
+                       code->callee != NULL ? code->callee : ""));
+        n_added++;
     }
 }
 

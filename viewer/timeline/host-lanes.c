@@ -132,7 +132,8 @@ static void add_details(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent
 /* Whether a thread that enqueues was kept waiting by it. */
 static bool is_awaited(const ClgAnalysis *analysis, ClgIndex thread)
 {
-    return analysis->n_idle_code > 0 && analysis->idle_code[0].thread == thread;
+    const ClgIdleCode *code = clg_largest_gap_code(analysis);
+    return code != NULL && code->thread == thread;
 }
 
 GArray *clg_add_thread_rows(ClgRowBuilder *builder, ClgIndex parent)

@@ -20,6 +20,7 @@ typedef enum {
     CLG_REMEDY_STEP_ON_DEVICE,    /* a kernel replaces these reads, writes and waits */
     CLG_REMEDY_SLEEP_BEFORE_WAIT,
     CLG_REMEDY_SLEEP_BETWEEN_POLLS,
+    CLG_REMEDY_END_POLLING, /* of an event that cannot complete */
 
     /* At an enqueue. */
     CLG_REMEDY_FLUSH,            /* after it */
@@ -61,7 +62,7 @@ typedef enum {
     /* At any call. */
     CLG_REMEDY_RELEASE_LATER, /* after the wait for the commands that use the object */
     CLG_REMEDY_CALL_EARLIER,  /* before the device is given work */
-    CLG_REMEDY_SPEED_UP_HOST, /* the code that runs before it */
+    CLG_REMEDY_SPEED_UP_HOST, /* the code that runs before it, or in teardown after it */
     CLG_N_REMEDY_KINDS,
 } ClgRemedyKind;
 

@@ -137,8 +137,8 @@ typedef struct {
     ClgTime beside_device_ns;
 } ClgThreadUse;
 
-/* The time that devices idled for want of a command while one line of the program's own code,
- * outside any OpenCL call, was in one state. */
+/* The time that devices idled for want of a command while one line of the program's own code was in
+ * one state. */
 typedef struct {
     ClgIndex frame; /* the line; CLG_NONE if no stack shows it, and then the two sites bound it */
     ClgIndex stack; /* the one that reached the line for longest, or CLG_NONE */
@@ -146,9 +146,11 @@ typedef struct {
     ClgIndex site_after;
     ClgIndex thread;
     ClgDoing doing;
+    ClgPart part;   /* start-up, teardown, or host work for all between */
     bool is_pacing; /* a sleep for a set time, with no other thread at work */
     bool is_helper; /* the thread that enqueues was waiting for this one */
     ClgTime idle_ns;
+    const char *callee; /* the library or OpenCL function that most of the time is in, or NULL */
 } ClgIdleCode;
 
 /* The chain of calls and commands that set the length of the run. */
@@ -271,10 +273,9 @@ typedef struct {
     uint32_t n_overlaps;
     ClgBlockedSplit *blocked; /* for each site */
     ClgThreadUse *threads;    /* for each thread */
-    ClgIdleCode *idle_code;   /* largest first */
+    ClgIdleCode *idle_code;   /* by line, outside OpenCL calls; largest first */
     uint32_t n_idle_code;
-    ClgTime *idle_by_stack; /* such time, also inside calls: for each stack, then, where none is
-                               known, before each site */
+    GArray *idle_stacks; /* of ClgIdleCode: the same by stack, and inside calls too */
     struct ClgHost *host;
     ClgCriticalPath critical_path;
     ClgFinding *findings; /* the findings and then the leads, each in the order of `ranking` */
@@ -294,6 +295,16 @@ typedef struct {
 static inline const ClgFinding *clg_analysis_leads(const ClgAnalysis *analysis)
 {
     return analysis->findings + analysis->n_findings;
+}
+
+/* The largest line of the gaps between commands, or NULL. */
+static inline const ClgIdleCode *clg_largest_gap_code(const ClgAnalysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->n_idle_code; i++) {
+        if (analysis->idle_code[i].part == CLG_PART_HOST_WORK)
+            return &analysis->idle_code[i];
+    }
+    return NULL;
 }
 
 static inline uint32_t clg_analysis_count_ranked(const ClgAnalysis *analysis)

@@ -40,6 +40,11 @@
 
 /* ---- The host's own code ---- */
 
+/* A function of start-up or teardown is a lead from this part of the run on. Every program has
+ * some such code, and nobody notices it while it takes less than a blink. */
+#define CLG_ONE_OFF_PART 5
+#define CLG_SHORTEST_ONE_OFF (100 * CLG_MILLISECOND)
+
 /* A thread that sleeps is taken to wait for another that runs for this share of that time. */
 #define CLG_HELPER_SHARE 0.5
 

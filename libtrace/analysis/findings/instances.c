@@ -104,6 +104,11 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
         span = (ClgSpan){begin, begin};
         clg_host_walk(analysis->host, clg_thread_of_call(model, call), (ClgSpan){begin - 1, begin},
                       NULL, take_stretch, &(Stretch){model, &span});
+    } else if (finding->fix->loss_shape == CLG_LOSS_IN_START_UP) {
+        span = (ClgSpan){model->processes[clg_process_of_call(model, call)].begin_ns, begin};
+    } else if (finding->fix->loss_shape == CLG_LOSS_IN_TEARDOWN) {
+        span.begin_ns = MAX(span.end_ns, model->commands[clg_call_command(model, call)].end_ns);
+        span.end_ns = MAX(span.begin_ns, model->processes[clg_process_of_call(model, call)].end_ns);
     } else if (finding->fix->loss_shape == CLG_LOSS_AFTER_CALL ||
                finding->fix->loss_shape == CLG_LOSS_IN_WAKING) {
         ClgIndex queue = queue_of_call(model, call);

@@ -132,6 +132,21 @@ static void find_resumed_calls(ClgGraph *graph)
     }
 }
 
+/* Polling for an event that never completes covers no command, and yet is no teardown. */
+static void add_futile_polls(const ClgModel *model, ClgSpan *spans)
+{
+    for (const ClgLink *link = model->links; link < model->links + model->n_links; link++) {
+        if (clg_call_site(model, link->call)->kind != CLG_CALL_POLL)
+            continue;
+        ClgIndex command = clg_call_command(model, link->source);
+        ClgSpan *span = &spans[clg_process_of_call(model, link->call)];
+        if (span->end_ns != CLG_LONG_AGO &&
+            (command == CLG_NONE || model->commands[command].state == CLG_STATE_FAILED ||
+             model->commands[command].state == CLG_STATE_UNFINISHED))
+            clg_time_raise(&span->end_ns, clg_call_end(model, link->call));
+    }
+}
+
 static ClgSpan *find_working_spans(const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
@@ -146,6 +161,7 @@ static ClgSpan *find_working_spans(const ClgGraph *graph)
             span->begin_ns = model->calls[command->call].begin_ns;
         clg_time_raise(&span->end_ns, MAX(command->end_ns, clg_call_end(model, last_call)));
     }
+    add_futile_polls(model, spans);
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         /* A trace that was cut out of a run has no start-up or teardown. */
         const ClgProcess *process = &model->processes[i];

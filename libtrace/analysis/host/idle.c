@@ -2,7 +2,8 @@
 
 enum { MOST_HELPERS = 8 };
 
-/* The threads of a process that ran longest. */
+/* The threads of a process that ran longest. Only these are searched for the one that another waits
+ * for, so that many threads do not make the walk quadratic. */
 typedef struct {
     uint32_t count;
     ClgIndex threads[MOST_HELPERS];
@@ -13,7 +14,8 @@ typedef struct {
     const Helpers *helpers;
     ClgIdleVisitor *visit;
     void *data;
-    ClgIndex next_call;
+    ClgPart part;
+    ClgIndex call; /* as in ClgIdlePiece */
 } Follower;
 
 static void offer_helper(const ClgHost *host, Helpers *helpers, ClgIndex thread)
@@ -53,7 +55,8 @@ static Work work_in(const ClgHostThread *thread, ClgSpan span)
     return work;
 }
 
-/* The thread that a sleeping one waits for, or CLG_NONE. */
+/* The thread that a sleeping one waits for, or CLG_NONE. One long sleep on a timer waits for
+ * nobody, however busy the others are. */
 static ClgIndex find_helper(const Follower *follower, const ClgHostPiece *piece)
 {
     const ClgHost *host = follower->host;
@@ -79,14 +82,15 @@ static ClgIndex find_helper(const Follower *follower, const ClgHostPiece *piece)
 static void visit_helper(const ClgHostPiece *piece, void *data)
 {
     const Follower *follower = data;
-    follower->visit(&(ClgIdlePiece){*piece, follower->next_call, .is_helper = true},
+    follower->visit(&(ClgIdlePiece){*piece, follower->call, follower->part, .is_helper = true},
                     follower->data);
 }
 
 static void follow(const ClgHostPiece *piece, void *data)
 {
     Follower *follower = data;
-    follower->next_call = piece->call;
+    if (follower->part == CLG_PART_HOST_WORK)
+        follower->call = piece->call;
     /* A thread that takes short naps is often seen just as it wakes. */
     bool naps = piece->doing <= CLG_DOING_SLEEPING && piece->stack != CLG_NONE &&
                 clg_bit_is_set(follower->host->naps, piece->stack);
@@ -95,64 +99,123 @@ static void follow(const ClgHostPiece *piece, void *data)
     if (helper != CLG_NONE)
         clg_host_walk(follower->host, helper, piece->span, NULL, visit_helper, follower);
     else
-        follower->visit(&(ClgIdlePiece){*piece, piece->call,
+        follower->visit(&(ClgIdlePiece){*piece, follower->call, follower->part,
                                         .is_pacing = sleeps && (naps || piece->sample->on_timer)},
                         follower->data);
 }
 
+/* What is known of one process, as its commands are passed in the order of their starts. */
 typedef struct {
     Helpers helpers;
     ClgTime busy_until;
-    ClgIndex last_call; /* the latest to enqueue a command with times, or CLG_NONE */
+    ClgIndex main_thread;   /* or CLG_NONE if the process made no call */
+    ClgIndex first_enqueue; /* each of these may be CLG_NONE */
+    ClgIndex last_enqueue;
+    ClgIndex last_timed_enqueue;
+    ClgIndex next_untimed_enqueue; /* the first after that one */
 } Progress;
 
-/* The time after a process's last command with times, if it ran on past the end of the model. */
-static ClgSpan find_tail(const ClgGraph *graph, ClgIndex process, const Progress *progress)
+/* The process lives as long as its first thread, so that one's work or waiting is what start-up and
+ * teardown consist of. Without its samples, a thread that calls OpenCL stands in. */
+static void find_threads(const ClgHost *host, Progress *all)
 {
-    const ClgModel *model = graph->model;
-    if (!model->processes[process].ran_on || progress->last_call == CLG_NONE)
-        return (ClgSpan){0};
-    ClgSpan tail = {progress->busy_until, graph->working[process].end_ns};
-    for (ClgIndex i = model->n_commands;
-         i-- > 0 && model->commands[i].call > progress->last_call;) {
-        ClgIndex call = model->commands[i].call;
-        if (model->threads[clg_thread_of_call(model, call)].process == process)
-            tail.end_ns = model->calls[call].begin_ns;
+    const ClgModel *model = host->model;
+    for (ClgIndex i = 0; i < model->n_threads; i++) {
+        Progress *progress = &all[model->threads[i].process];
+        offer_helper(host, &progress->helpers, i);
+        if (progress->main_thread == CLG_NONE && host->threads[i].n_calls > 0)
+            progress->main_thread = i;
     }
-    return tail;
+    for (ClgIndex i = 0; i < model->n_threads; i++) {
+        ClgIndex process = model->threads[i].process;
+        if (all[process].main_thread != CLG_NONE && host->threads[i].n_samples > 0 &&
+            model->threads[i].tid == model->processes[process].pid)
+            all[process].main_thread = i;
+    }
+}
+
+static void find_enqueues(const ClgModel *model, Progress *all)
+{
+    for (const ClgCommand *command = model->commands; command < model->commands + model->n_commands;
+         command++) {
+        Progress *progress = &all[model->queues[model->shapes[command->shape].queue].process];
+        progress->first_enqueue = MIN(progress->first_enqueue, command->call);
+        progress->last_enqueue = command->call;
+        if (clg_command_has_times(command)) {
+            progress->last_timed_enqueue = command->call;
+            progress->next_untimed_enqueue = CLG_NONE;
+        } else {
+            progress->next_untimed_enqueue = MIN(progress->next_untimed_enqueue, command->call);
+        }
+    }
+}
+
+typedef struct {
+    const ClgHost *host;
+    ClgSpan within;
+    ClgIdleVisitor *visit;
+    void *data;
+    uint32_t *hints; /* for each thread */
+} Walker;
+
+static void walk(const Walker *walker, const Progress *progress, ClgIndex thread, ClgSpan span,
+                 ClgPart part)
+{
+    span = clg_span_intersect(walker->within, span);
+    ClgIndex call = part == CLG_PART_STARTUP ? progress->first_enqueue : progress->last_enqueue;
+    if (clg_span_length(span) > 0)
+        clg_host_walk(
+            walker->host, thread, span, &walker->hints[thread], follow,
+            &(Follower){walker->host, &progress->helpers, walker->visit, walker->data, part, call});
+}
+
+/* A window can end in a gap. A command without times may keep the device busy, so the gap ends at
+ * its enqueue. */
+static void walk_last_gap(const Walker *walker, const Progress *progress, ClgTime end_ns)
+{
+    const ClgModel *model = walker->host->model;
+    if (progress->last_timed_enqueue == CLG_NONE)
+        return;
+    if (progress->next_untimed_enqueue != CLG_NONE)
+        end_ns = model->calls[progress->next_untimed_enqueue].begin_ns;
+    walk(walker, progress, clg_thread_of_call(model, progress->last_timed_enqueue),
+         (ClgSpan){progress->busy_until, end_ns}, CLG_PART_HOST_WORK);
 }
 
 void clg_walk_idle_time(const ClgHost *host, const ClgGraph *graph, const uint8_t *left_out,
                         ClgSpan within, ClgIdleVisitor visit, void *data)
 {
     const ClgModel *model = host->model;
-    g_autofree Progress *all = g_new0(Progress, model->n_processes + 1);
+    g_autofree Progress *all = g_new(Progress, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_processes; i++)
-        all[i] = (Progress){.busy_until = graph->working[i].begin_ns, .last_call = CLG_NONE};
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        offer_helper(host, &all[model->threads[i].process].helpers, i);
+        all[i] = (Progress){
+            {0}, graph->working[i].begin_ns, CLG_NONE, CLG_NONE, CLG_NONE, CLG_NONE, CLG_NONE};
+    find_threads(host, all);
+    find_enqueues(model, all);
     g_autofree uint32_t *hints = g_new0(uint32_t, model->n_threads + 1);
+    Walker walker = {host, within, visit, data, hints};
     for (uint32_t i = 0; i < graph->n_timed; i++) {
         const ClgCommand *command = &model->commands[clg_graph_started(graph, i)];
         ClgIndex thread = clg_thread_of_call(model, command->call);
         ClgIndex process = model->threads[thread].process;
-        if (left_out != NULL && clg_bit_is_set(left_out, process))
-            continue;
         Progress *progress = &all[process];
-        ClgSpan idle = clg_span_intersect(
-            within, (ClgSpan){progress->busy_until, model->calls[command->call].begin_ns});
+        if (left_out == NULL || !clg_bit_is_set(left_out, process))
+            walk(&walker, progress, thread,
+                 (ClgSpan){progress->busy_until, model->calls[command->call].begin_ns},
+                 CLG_PART_HOST_WORK);
         clg_time_raise(&progress->busy_until, command->end_ns);
-        if (progress->last_call == CLG_NONE || command->call > progress->last_call)
-            progress->last_call = command->call;
-        if (clg_span_length(idle) > 0)
-            clg_host_walk(host, thread, idle, &hints[thread], follow,
-                          &(Follower){host, &progress->helpers, visit, .data = data});
     }
     for (ClgIndex i = 0; i < model->n_processes; i++) {
-        ClgSpan tail = clg_span_intersect(within, find_tail(graph, i, &all[i]));
-        if (clg_span_length(tail) > 0)
-            clg_host_walk(host, clg_thread_of_call(model, all[i].last_call), tail, NULL, follow,
-                          &(Follower){host, &all[i].helpers, visit, .data = data});
+        const ClgProcess *process = &model->processes[i];
+        ClgSpan working = graph->working[i];
+        if (all[i].main_thread == CLG_NONE)
+            continue;
+        if (process->ran_on && (left_out == NULL || !clg_bit_is_set(left_out, i)))
+            walk_last_gap(&walker, &all[i], working.end_ns);
+        walk(&walker, &all[i], all[i].main_thread, (ClgSpan){process->begin_ns, working.begin_ns},
+             CLG_PART_STARTUP);
+        walk(&walker, &all[i], all[i].main_thread, (ClgSpan){working.end_ns, process->end_ns},
+             CLG_PART_TEARDOWN);
     }
 }
 
@@ -165,5 +228,5 @@ void clg_walk_with_helpers(const ClgHost *host, ClgIndex thread, ClgSpan span, C
             offer_helper(host, &helpers, i);
     }
     clg_host_walk(host, thread, span, NULL, follow,
-                  &(Follower){host, &helpers, visit, .data = data});
+                  &(Follower){host, &helpers, visit, data, CLG_PART_HOST_WORK, CLG_NONE});
 }

@@ -57,6 +57,8 @@ typedef enum {
     CLG_LOSS_AFTER_CALL,  /* the device's idle stretch in which the call returned */
     CLG_LOSS_BEFORE_CALL, /* since the call before it on its thread */
     CLG_LOSS_UNTIL_START, /* from the call to the start of its command */
+    CLG_LOSS_IN_START_UP, /* from the beginning of its process to the call */
+    CLG_LOSS_IN_TEARDOWN, /* from the end of the call and its command to that of the process */
 } ClgLossShape;
 
 /* What a finding needs beside its remedies, to be replayed, drawn and worded. */

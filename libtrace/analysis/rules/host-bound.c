@@ -1,110 +1,94 @@
-/* The devices idle while one function of the program runs. */
+/* The devices idle while one function of the program runs: between commands, before the first or
+ * after the last. */
 #include "libtrace/analysis/findings/rule.h"
-#include "libtrace/analysis/host/idle.h"
+#include "libtrace/analysis/host/hot-spot.h"
 #include "libtrace/model/describe.h"
-#include "libtrace/model/keys.h"
 #include "libtrace/model/own-code.h"
 
-enum { MOST_COMPARED = 64, MOST_LISTED = 4 };
+enum { MOST_LISTED = 4 };
 
-static bool counts(ClgDoing doing, bool is_pacing)
-{
-    return doing < CLG_DOING_STOPPED && !is_pacing;
-}
-
-/* Without stacks, the two calls around the time stand for the function. */
-static bool is_same_code(const ClgModel *model, const ClgIdleCode *a, const ClgIdleCode *b)
-{
-    if (a->frame == CLG_NONE || b->frame == CLG_NONE)
-        return a->frame == b->frame && a->site_before == b->site_before &&
-               a->site_after == b->site_after;
-    ClgKey first = clg_key_of_function(&model->frames[a->frame]);
-    ClgKey second = clg_key_of_function(&model->frames[b->frame]);
-    return first.words[0] == second.words[0] && first.words[1] == second.words[1];
-}
-
-/* The lines of the scene, and the one that is blamed. */
 typedef struct {
-    GArray *owned; /* or NULL */
-    const ClgIdleCode *first;
-    const ClgIdleCode *past;
-    const ClgIdleCode *culprit; /* or NULL */
-    ClgSpan span;
-} Lines;
+    ClgPart part;
+    int place; /* 0 for the costliest function of the part, 1 for the next */
+} Form;
 
-static void clear_lines(Lines *lines)
+static ClgSpan span_of(const ClgScene *scene)
 {
-    g_clear_pointer(&lines->owned, g_array_unref);
+    return clg_span_length(scene->burst) > 0 ? scene->burst : (ClgSpan){0, CLG_MAX_TIME};
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lines, clear_lines)
-
-/* The largest line of the function with most idle time, apart from that of `but`; or NULL. */
-static const ClgIdleCode *find_culprit(const ClgModel *model, const Lines *lines,
-                                       const ClgIdleCode *but)
+/* What happens once must be a large share of the whole run, and long enough to notice. */
+static ClgTime least_cost(const ClgAnalysis *accounts, ClgPart part)
 {
-    const ClgIdleCode *culprit = NULL;
-    ClgTime most = CLG_LEAD_FACTOR * CLG_LEAST_SAVING;
-    for (const ClgIdleCode *code = lines->first;
-         code < lines->past && code - lines->first < MOST_COMPARED; code++) {
-        if (!counts(code->doing, code->is_pacing) ||
-            (but != NULL && is_same_code(model, code, but)))
-            continue;
-        ClgTime total = 0;
-        for (const ClgIdleCode *other = code; other < lines->past; other++) {
-            if (counts(other->doing, other->is_pacing) && is_same_code(model, code, other))
-                clg_time_add(&total, other->idle_ns);
-        }
-        culprit = total > most ? code : culprit;
-        most = MAX(most, total);
-    }
-    return culprit;
+    if (part == CLG_PART_HOST_WORK)
+        return CLG_LEAD_FACTOR * CLG_LEAST_SAVING;
+    return MAX(CLG_SHORTEST_ONE_OFF, accounts->wall_ns / CLG_ONE_OFF_PART);
 }
 
-static Lines find_lines(const ClgScene *scene, bool is_second)
+/* Start-up and teardown get a lead only for code that is as much the program's own as its calls:
+ * nobody can mend an interpreter's start, or code that no stack shows. */
+static bool is_own(const ClgModel *model, const ClgIdleCode *code)
+{
+    if (code->frame == CLG_NONE || model->n_commands == 0)
+        return false;
+    const ClgFrame *enqueuer =
+        clg_stack_own_frame(model, clg_call_site(model, model->commands[0].call)->stack);
+    return enqueuer == NULL || model->frames[code->frame].owner <= enqueuer->owner;
+}
+
+/* Its time is 0 if it is no lead. */
+static ClgHotSpot find_spot(const ClgScene *scene, Form form)
 {
     const ClgAnalysis *accounts = scene->accounts;
-    Lines lines = {.first = accounts->idle_code, .span = {0, CLG_MAX_TIME}};
-    uint32_t count = accounts->n_idle_code;
-    if (clg_span_length(scene->burst) > 0) {
-        lines.span = scene->burst;
-        lines.owned =
-            clg_sum_idle_code(accounts->host, scene->graph, scene->estimated, lines.span, NULL);
-        lines.first = (const ClgIdleCode *)(void *)lines.owned->data;
-        count = lines.owned->len;
+    g_autoptr(GArray) all =
+        clg_span_length(scene->burst) > 0
+            ? clg_sum_idle_stacks(accounts->host, scene->graph, scene->estimated, scene->burst)
+            : g_array_ref(accounts->idle_stacks);
+    g_autoptr(GArray) stacks = clg_select_host_work(all, form.part);
+    bool is_gap = form.part == CLG_PART_HOST_WORK;
+    ClgTime least_ns = least_cost(accounts, form.part);
+    ClgTime large_ns =
+        MIN(clg_working_time(accounts->part_ns), clg_span_length(span_of(scene))) / CLG_LARGE_PART;
+    ClgHotSpot spot = {0};
+    for (int place = 0; place <= form.place; place++) {
+        clg_hot_spot_clear(&spot);
+        spot = clg_take_hot_spot(scene->model, stacks, is_gap ? large_ns : least_ns);
     }
-    lines.past = count > 0 ? lines.first + count : lines.first;
-    lines.culprit = find_culprit(scene->model, &lines, NULL);
-    if (is_second && lines.culprit != NULL)
-        lines.culprit = find_culprit(scene->model, &lines, lines.culprit);
-    return lines;
+    if (spot.code.idle_ns <= least_ns ||
+        (!is_gap && (!is_own(scene->model, &spot.code) || accounts->n_stuck_calls > 0)))
+        spot.code.idle_ns = 0;
+    return spot;
 }
 
 typedef struct {
-    const ClgScene *scene;
+    const ClgModel *model;
     ClgCollector *collector;
     const ClgIdleCode *culprit;
+    const uint8_t *stacks; /* a bit for each of its stacks */
 } Search;
+
+static bool is_culprit(const Search *search, const ClgIdleCode *code)
+{
+    if (code->part != search->culprit->part || !clg_is_host_work(code))
+        return false;
+    if (code->stack != CLG_NONE || search->culprit->stack != CLG_NONE)
+        return code->stack != CLG_NONE && clg_bit_is_set(search->stacks, code->stack);
+    ClgKey a = clg_key_of_stretch(search->model, code);
+    ClgKey b = clg_key_of_stretch(search->model, search->culprit);
+    return memcmp(&a, &b, sizeof a) == 0;
+}
 
 static void add_piece(const ClgIdlePiece *idle, void *data)
 {
     const Search *search = data;
-    const ClgModel *model = search->scene->model;
-    const ClgHostPiece *piece = &idle->piece;
-    if (!counts(piece->doing, idle->is_pacing) || idle->next_call == CLG_NONE)
+    ClgIdleCode code = clg_idle_code_of(search->model, idle);
+    if (idle->call == CLG_NONE || !is_culprit(search, &code))
         return;
-    ClgIdleCode code = {
-        .frame = piece->stack != CLG_NONE ? model->stacks[piece->stack].own_frame : CLG_NONE,
-        .site_before = clg_site_or_none(model, piece->previous),
-        .site_after = clg_site_or_none(model, piece->call),
-    };
-    if (!is_same_code(model, &code, search->culprit))
-        return;
-    ClgTime loss_ns = clg_span_length(piece->span);
-    if (!clg_collector_add(search->collector, idle->next_call, loss_ns, CLG_REMEDY_SPEED_UP_HOST))
-        clg_collector_add_loss(search->collector, idle->next_call, loss_ns);
-    clg_collector_expect(search->collector, idle->next_call, idle->next_call,
-                         CLG_EXPECT_LESS_HOST_WORK, loss_ns);
+    if (!clg_collector_add(search->collector, idle->call, code.idle_ns, CLG_REMEDY_SPEED_UP_HOST))
+        clg_collector_add_loss(search->collector, idle->call, code.idle_ns);
+    if (code.part == CLG_PART_HOST_WORK)
+        clg_collector_expect(search->collector, idle->call, idle->call, CLG_EXPECT_LESS_HOST_WORK,
+                             code.idle_ns);
 }
 
 /* Stretches that are too short for a sample are always there. They matter once they could hide a
@@ -115,6 +99,8 @@ static void note_unsampled(const ClgAnalysis *accounts, ClgCollector *collector)
     ClgTime unknown_ns = 0;
     for (uint32_t i = 0; i < accounts->n_idle_code; i++) {
         const ClgIdleCode *code = &accounts->idle_code[i];
+        if (code->part != CLG_PART_HOST_WORK)
+            continue;
         clg_time_add(&all_ns, code->idle_ns);
         clg_time_add(&unknown_ns, code->doing == CLG_DOING_UNKNOWN ? code->idle_ns : 0);
     }
@@ -127,19 +113,25 @@ static void note_unsampled(const ClgAnalysis *accounts, ClgCollector *collector)
                              unknown);
 }
 
-static void collect(const ClgScene *scene, ClgCollector *collector, bool is_second)
+static void collect(const ClgScene *scene, ClgCollector *collector, Form form)
 {
-    clg_collector_require_times(collector);
-    note_unsampled(scene->accounts, collector);
-    g_auto(Lines) lines = find_lines(scene, is_second);
-    if (lines.culprit != NULL)
-        clg_walk_idle_time(scene->accounts->host, scene->graph, scene->estimated, lines.span,
-                           add_piece, &(Search){scene, collector, lines.culprit});
+    if (form.part == CLG_PART_HOST_WORK) {
+        clg_collector_require_times(collector);
+        note_unsampled(scene->accounts, collector);
+    }
+    g_auto(ClgHotSpot) spot = find_spot(scene, form);
+    if (spot.code.idle_ns == 0)
+        return;
+    g_autofree uint8_t *stacks = clg_bits_new(scene->model->n_stacks);
+    for (guint i = 0; spot.code.stack != CLG_NONE && i < spot.stacks->len; i++)
+        clg_bit_set(stacks, g_array_index(spot.stacks, ClgIdleCode, i).stack);
+    clg_walk_idle_time(scene->accounts->host, scene->graph, scene->estimated, span_of(scene),
+                       add_piece, &(Search){scene->model, collector, &spot.code, stacks});
 }
 
-static const char *say_frame(ClgDraft *draft, const ClgFrame *frame)
+static const char *say_frame(ClgDraft *draft, ClgIndex frame)
 {
-    g_autofree char *text = clg_describe_code(frame);
+    g_autofree char *text = clg_describe_code(&draft->scene->model->frames[frame]);
     return clg_say(draft, "%s", text);
 }
 
@@ -151,24 +143,54 @@ static const char *say_site(ClgDraft *draft, ClgIndex index)
     return clg_say(draft, "%s at %s", model->sites[index].function, place);
 }
 
-static const char *say_code(ClgDraft *draft, const ClgIdleCode *code)
+static bool is_unnamed(const ClgModel *model, const ClgIdleCode *code)
 {
-    const ClgModel *model = draft->scene->model;
+    const ClgFrame *frame = clg_frame_at(model, code->frame);
+    return frame != NULL && frame->function == NULL && frame->file == NULL;
+}
+
+static const char *say_code(ClgDraft *draft, const ClgHotSpot *spot)
+{
+    const ClgIdleCode *code = &spot->code;
     if (code->frame == CLG_NONE && (code->site_before == CLG_NONE || code->site_after == CLG_NONE))
         return "code whose stack could not be read";
     if (code->frame == CLG_NONE)
         return clg_say(draft, "the code between %s and %s", say_site(draft, code->site_before),
                        say_site(draft, code->site_after));
-    const ClgFrame *frame = &model->frames[code->frame];
-    ClgIndex caller = clg_own_caller(model, code->stack, code->frame);
+    if (is_unnamed(draft->scene->model, code))
+        return clg_say(draft, "unnamed code in %s", say_frame(draft, code->frame));
+    ClgIndex caller = clg_own_caller(draft->scene->model, code->stack, code->frame);
     if (caller == CLG_NONE)
-        return say_frame(draft, frame);
-    return clg_say(draft, "%s, called by %s,", say_frame(draft, frame),
-                   say_frame(draft, &model->frames[caller]));
+        return say_frame(draft, code->frame);
+    return clg_say(draft, "%s, called by %s,", say_frame(draft, code->frame),
+                   say_frame(draft, caller));
 }
 
-static const char *advise(const ClgIdleCode *code)
+/* "is running in deflate" */
+static const char *say_doing(ClgDraft *draft, const ClgHotSpot *spot)
 {
+    const char *text = clg_say(draft, "is %s", clg_doing_words(spot->code.doing));
+    if (spot->code.callee != NULL)
+        text = clg_say(draft, "%s in %s", spot->is_query ? "is" : text, spot->code.callee);
+    else if (spot->is_spread)
+        text = clg_say(draft, "%s in the functions that it calls", text);
+    if (!spot->code.is_helper)
+        return text;
+    const ClgThread *thread = &draft->scene->model->threads[spot->code.thread];
+    return clg_say(
+        draft, "%s on another thread, %s (%d), which %s waits for", text, thread->name, thread->tid,
+        spot->code.part == CLG_PART_HOST_WORK
+            ? clg_say(draft, "the thread of %s", clg_say_call(draft, draft->total.example))
+            : "the main thread");
+}
+
+static const char *advise(const ClgModel *model, const ClgHotSpot *spot)
+{
+    const ClgIdleCode *code = &spot->code;
+    if (spot->is_query)
+        return g_str_has_prefix(spot->code.callee, "clGet")
+                   ? "Ask once, and keep the answer."
+                   : "Make that call only when its arguments have changed.";
     if (code->doing == CLG_DOING_IO)
         return "If it waits for requests, all is well. Else read ahead or write behind on another "
                "thread, or move less data.";
@@ -177,82 +199,80 @@ static const char *advise(const ClgIdleCode *code)
     if (code->doing == CLG_DOING_SLEEPING)
         return "Find what holds the lock or sends the signal that it waits for; no busy thread of "
                "this process does.";
+    if (is_unnamed(model, code))
+        return "Build it with -g, or install its debug symbols, and record again to see which "
+               "function it is.";
+    if (code->part != CLG_PART_HOST_WORK)
+        return "Make that code faster, or do it in pieces while the device works.";
     if (code->is_helper)
         return "Make that code faster, share it among more threads, or move it into a kernel. "
-               "Faster "
-               "kernels would not help.";
+               "Faster kernels would not help.";
     return "Make that code faster, do it once if its result does not change, move it into a "
-           "kernel, "
-           "or let another thread prepare the next input meanwhile.";
+           "kernel, or let another thread prepare the next input meanwhile.";
 }
 
-static void list_lines(ClgDraft *draft, const Lines *lines)
-{
-    const ClgAnalysis *accounts = draft->scene->accounts;
-    uint32_t n_listed = 0;
-    for (const ClgIdleCode *code = lines->culprit; code < lines->past && n_listed < MOST_LISTED;
-         code++) {
-        if (code->frame == CLG_NONE || !is_same_code(accounts->model, code, lines->culprit))
-            continue;
-        const char *callee = clg_find_callee(accounts->model, code->stack);
-        clg_draft_add_evidence(
-            draft, "%s is %s for %s%s%s.", say_frame(draft, &accounts->model->frames[code->frame]),
-            clg_doing_words(code->doing), clg_say_duration(draft, code->idle_ns),
-            callee != NULL ? ", above all in " : "", callee != NULL ? callee : "");
-        n_listed++;
-    }
-}
-
-static void explain(ClgDraft *draft, bool is_second)
+static void list_lines(ClgDraft *draft, const ClgHotSpot *spot)
 {
     const ClgModel *model = draft->scene->model;
-    g_auto(Lines) lines = find_lines(draft->scene, is_second);
-    const ClgIdleCode *code = lines.culprit;
-    g_assert(code != NULL); /* it had instances */
-    ClgFinding *finding = draft->finding;
-    if (code->frame != CLG_NONE) {
-        finding->frame = code->frame;
-        finding->stack = code->stack;
+    g_autoptr(GArray) lines = clg_join_idle_lines(model, spot->stacks);
+    for (guint i = 0; spot->code.frame != CLG_NONE && i < MIN(lines->len, MOST_LISTED); i++) {
+        const ClgIdleCode *code = &g_array_index(lines, ClgIdleCode, i);
+        clg_draft_add_evidence(draft, "%s is %s for %s%s%s.", say_frame(draft, code->frame),
+                               clg_doing_words(code->doing), clg_say_duration(draft, code->idle_ns),
+                               code->callee != NULL ? ", mostly in " : "",
+                               code->callee != NULL ? code->callee : "");
     }
-    if (finding->count < CLG_SHORTEST_LOOP)
+}
+
+static void explain(ClgDraft *draft, Form form)
+{
+    g_auto(ClgHotSpot) spot = find_spot(draft->scene, form);
+    ClgFinding *finding = draft->finding;
+    if (spot.code.frame != CLG_NONE) {
+        finding->frame = spot.code.frame;
+        finding->stack = spot.code.stack;
+    }
+    const char *when = clg_say_times(draft, finding->count);
+    if (form.part == CLG_PART_STARTUP)
+        when = "before its first command";
+    else if (form.part == CLG_PART_TEARDOWN)
+        when = "after its last command";
+    else if (finding->count < CLG_SHORTEST_LOOP)
         finding->rank = CLG_RANK_LOW;
-    const ClgThread *thread = &model->threads[code->thread];
-    const char *whose =
-        code->is_helper
-            ? clg_say(draft, " on another thread, %s (%d), which the thread of %s waits for",
-                      thread->name, thread->tid, clg_say_call(draft, draft->total.example))
-            : "";
     clg_draft_conclude(draft,
-                       clg_say(draft, "The device idles %s while %s is %s%s.",
-                               clg_say_times(draft, finding->count), say_code(draft, code),
-                               clg_doing_words(code->doing), whose),
-                       advise(code));
-    list_lines(draft, &lines);
+                       clg_say(draft, "The device idles %s while %s %s.", when,
+                               say_code(draft, &spot), say_doing(draft, &spot)),
+                       advise(draft->scene->model, &spot));
+    list_lines(draft, &spot);
     clg_draft_add_evidence(draft, "The shares of lines rest on samples of the thread.");
 }
 
-/* One form is for the function with most idle time, and one for the next. */
-#define DEFINE_FORM(form, is_second)                                                               \
+/* A gap's cost is replayed, since other work may fill it. Start-up and teardown cost what they
+ * take. */
+#define DEFINE_FORM(form, part, place, shape)                                                      \
     static void collect_##form(const ClgScene *scene, ClgCollector *collector)                     \
     {                                                                                              \
-        collect(scene, collector, is_second);                                                      \
+        collect(scene, collector, (Form){CLG_PART_##part, place});                                 \
     }                                                                                              \
     static void explain_##form(ClgDraft *draft)                                                    \
     {                                                                                              \
-        explain(draft, is_second);                                                                 \
+        explain(draft, (Form){CLG_PART_##part, place});                                            \
     }                                                                                              \
     const ClgRule clg_rule_##form = {                                                              \
         .name = "host-bound",                                                                      \
         .family = CLG_FAMILY_OTHER,                                                                \
         .is_lead = true,                                                                           \
-        .parts = CLG_PART_BIT(HOST_WORK),                                                          \
+        .measure = CLG_PART_##part == CLG_PART_HOST_WORK ? CLG_MEASURE_REPLAY : CLG_MEASURE_LOSS,  \
+        .parts = CLG_PART_BIT(part),                                                               \
         .join = CLG_JOIN_PROCESSES,                                                                \
-        .loss_shape = CLG_LOSS_BEFORE_CALL,                                                        \
+        .loss_shape = (shape),                                                                     \
         .blames_host_code = true,                                                                  \
         .instance_noun = "time",                                                                   \
         .collect = collect_##form,                                                                 \
         .explain = explain_##form,                                                                 \
     }
 
-DEFINE_FORM(host_bound, false);
-DEFINE_FORM(host_bound_again, true);
+DEFINE_FORM(host_bound, HOST_WORK, 0, CLG_LOSS_BEFORE_CALL);
+DEFINE_FORM(host_bound_again, HOST_WORK, 1, CLG_LOSS_BEFORE_CALL);
+DEFINE_FORM(host_bound_start_up, STARTUP, 0, CLG_LOSS_IN_START_UP);
+DEFINE_FORM(host_bound_teardown, TEARDOWN, 0, CLG_LOSS_IN_TEARDOWN);
