@@ -152,7 +152,7 @@ static bool claim_output(Recording *recording, GError **error)
 /* LD_PRELOAD splits its value at spaces and colons, with no way to quote them. */
 static bool find_recorder(Recording *recording, GError **error)
 {
-    g_autofree char *path = clg_install_recorder_path();
+    g_autofree char *path = clg_install_library_path("libclgantt.so");
     if (access(path, R_OK) != 0) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot read the recorder %s: %s", path,
                     g_strerror(errno));

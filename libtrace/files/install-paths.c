@@ -14,11 +14,12 @@ char *clg_install_program_path(const char *name)
     return g_build_filename(folder, name, NULL);
 }
 
-char *clg_install_recorder_path(void)
+char *clg_install_library_path(const char *name)
 {
     g_autofree char *folder = program_folder();
-    g_autofree char *beside = g_build_filename(folder, "libclgantt.so", NULL);
+    g_autofree char *beside = g_build_filename(folder, name, NULL);
     if (g_file_test(beside, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&beside);
-    return g_canonicalize_filename(CLG_LIBDIR_FROM_BINDIR "/libclgantt.so", folder);
+    g_autofree char *installed = g_build_filename(CLG_LIBDIR_FROM_BINDIR, name, NULL);
+    return g_canonicalize_filename(installed, folder);
 }

@@ -5,4 +5,5 @@
 /* The path of a program that is installed beside this one. */
 char *clg_install_program_path(const char *name);
 
-char *clg_install_recorder_path(void);
+/* The same for an injected library. */
+char *clg_install_library_path(const char *name);

@@ -16,7 +16,7 @@ void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue
                                         .bytes = -1,
                                         .reach = CLG_REACH_LISTED};
     enqueue->kernel = NULL;
-    enqueue->n_operands = enqueue->n_freed = 0;
+    enqueue->n_operands = enqueue->n_freed = enqueue->n_in_place = 0;
     enqueue->takes_no_event = enqueue->writes_in_place = false;
     enqueue->blocking = enqueue->has_transfer = false;
 }
@@ -38,6 +38,9 @@ void clg_enqueue_add_operand(ClgEnqueue *enqueue, ClgOperand operand)
 void clg_enqueue_use(ClgEnqueue *enqueue, ClgMemoryView memory, uint32_t access)
 {
     enqueue->writes_in_place |= memory.in_place && access & CLG_ACCESS_WRITE;
+    if (memory.in_place && enqueue->n_in_place++ < CLG_MOST_IN_PLACE)
+        enqueue->in_place[enqueue->n_in_place - 1] = (ClgUseInPlace){
+            {memory.address, memory.address + memory.size}, memory.id, access & CLG_ACCESS_WRITE};
     if (memory.id != 0) {
         clg_enqueue_add_operand(enqueue, (ClgOperand){memory.id, access});
     } else {

@@ -4,7 +4,14 @@
 #include "libtrace/record/objects/host-region.h"
 #include "libtrace/record/objects/kernels.h"
 
-enum { CLG_MAX_OPERANDS = 256 };
+enum { CLG_MAX_OPERANDS = 256, CLG_MOST_IN_PLACE = 16 };
+
+/* A command's use of an object that the host can use too, with no command. */
+typedef struct {
+    ClgHostRange range; /* it begins at 0 if that is not known */
+    ClgObjectId memory;
+    bool writes;
+} ClgUseInPlace;
 
 typedef struct {
     /* Its kind, sizes, reach and memory objects. They are in the spool's layout, so that recording
@@ -21,6 +28,9 @@ typedef struct {
     bool writes_in_place;   /* to an object that the host can use with no command */
     cl_uint n_freed;        /* SVM allocations that the command frees */
     void *const *freed;
+
+    uint32_t n_in_place; /* may be more than are kept */
+    ClgUseInPlace in_place[CLG_MOST_IN_PLACE];
 
     /* The host's side of a read or a write. The device's side is the first operand. */
     bool has_transfer;

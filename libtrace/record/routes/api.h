@@ -22,6 +22,7 @@ typedef struct ClgInvocation ClgInvocation;
 
 /* Except where their handlers are made, these rows are CLG_WRAPPED rows. */
 #define CLG_PLAIN(...) CLG_WRAPPED(__VA_ARGS__)
+#define CLG_FETCHER(...) CLG_PLAIN(__VA_ARGS__)
 #define CLG_MAKER(...) CLG_WRAPPED(__VA_ARGS__)
 #define CLG_TWIN(twin, ...) CLG_WRAPPED(__VA_ARGS__)
 #define CLG_MEMORY_MAKER(scope, name, parameters, arguments)                                       \
