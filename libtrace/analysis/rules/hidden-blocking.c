@@ -46,19 +46,27 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-static const char *const advice[CLG_N_REMEDY_KINDS] = {
-    [CLG_REMEDY_RELEASE_LATER] = "Release the object after the wait for the commands that use it.",
-    [CLG_REMEDY_CALL_EARLIER] =
-        "Make this call before the device is given work, or on a thread of its own.",
-    [CLG_REMEDY_WARM_UP_BUFFERS] = "It is the first use of a buffer with host data. Use each "
-                                   "buffer once beforehand, or fill it with clEnqueueWriteBuffer.",
-    [CLG_REMEDY_PIN_MEMORY] =
-        "Transfer from and to pinned memory: a mapped buffer made with CL_MEM_ALLOC_HOST_PTR. "
-        "Drivers stage ordinary memory inside the call; pinned memory must be left alone until a "
-        "wait has covered the transfer.",
-    [CLG_REMEDY_ENQUEUE_ON_THREAD] = "This driver does the work inside the call. Enqueue from a "
-                                     "thread of its own, or use another driver.",
-};
+static const char *advise(ClgRemedyKind remedy)
+{
+    switch (remedy) {
+    case CLG_REMEDY_RELEASE_LATER:
+        return "Release the object after the wait for the commands that use it.";
+    case CLG_REMEDY_CALL_EARLIER:
+        return "Make this call before the device is given work, or on a thread of its own.";
+    case CLG_REMEDY_WARM_UP_BUFFERS:
+        return "It is the first use of a buffer with host data. Use each "
+               "buffer once beforehand, or fill it with clEnqueueWriteBuffer.";
+    case CLG_REMEDY_PIN_MEMORY:
+        return "Transfer from and to pinned memory: a mapped buffer made with "
+               "CL_MEM_ALLOC_HOST_PTR. "
+               "Drivers stage ordinary memory inside the call; pinned memory must be left alone "
+               "until a "
+               "wait has covered the transfer.";
+    default:
+        return "This driver does the work inside the call. Enqueue from a "
+               "thread of its own, or use another driver.";
+    }
+}
 
 /* Pinned memory also moves faster. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
@@ -80,7 +88,7 @@ static void explain(ClgDraft *draft)
                 clg_say_times(draft, draft->total.count),
                 own == blocker ? "while its own command ran"
                                : clg_say(draft, "until %s ended", clg_say_command(draft, blocker))),
-        advice[draft->total.remedy]);
+        advise(draft->total.remedy));
     clg_draft_add_evidence(draft, "The longest such call took %s, on %s.",
                            clg_say_duration(draft, draft->total.example_loss_ns),
                            clg_say_device(draft, blocker));
