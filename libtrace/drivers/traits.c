@@ -44,13 +44,13 @@ static const struct {
      CLG_DEVICE_GPU,
      {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
       .first_host_use_blocks = true, .event_lengthening_ns = 6000, .profiled_write_ns = 6000,
-      .overlaps_queues = true}},
+      .blocking_writes_wait = true, .overlaps_queues = true}},
     /* 40 wavefronts of 64. */
     {"AMD Accelerated Parallel Processing", CLG_DEVICE_GPU, {GPU(2560, 64), INERT_QUERIES}},
     /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END
      * query can wait and flush. */
     {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES, LIGHT_EVENTS}},
-    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 128}},
+    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 511}},
     /* In Mesa 25 the END query waits for a running command. In Mesa 22 an event keeps buffers. */
     {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
     {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},

@@ -47,11 +47,11 @@ void clg_settle_commands(ClgReader *reader)
 {
     ClgModel *model = reader->model;
     g_autofree bool *writes = find_blocking_writes(model);
-    clg_find_covers(model, (ClgCovers){.over_ns = reader->covered_ns}, writes);
+    clg_find_covering_waits(model, (ClgCovers){.over_ns = reader->covered_ns}, writes);
     g_autofree ClgTime *presumed_ns = NULL;
     if (writes != NULL) {
         presumed_ns = g_memdup2(reader->covered_ns, model->n_commands * sizeof *presumed_ns);
-        clg_find_covers(model, (ClgCovers){.over_ns = presumed_ns}, NULL);
+        clg_find_covering_waits(model, (ClgCovers){.over_ns = presumed_ns}, NULL);
     }
     ClgEndBounds ends = {reader->covered_ns, writes != NULL ? presumed_ns : reader->covered_ns};
     settle_states(reader, ends);

@@ -87,7 +87,7 @@ static void cover_command(const ClgModel *model, ClgCovers covers, ClgIndex inde
     raise_bound(follows_all ? &bounds->all : &bounds->barriers, (Bound){call->begin_ns, cover});
 }
 
-void clg_find_covers(const ClgModel *model, ClgCovers covers, const bool *early)
+void clg_find_covering_waits(const ClgModel *model, ClgCovers covers, const bool *early)
 {
     const Bound none = {0, {CLG_NOT_COVERED, CLG_NONE}};
     g_autofree QueueBounds *queues = g_new(QueueBounds, model->n_queues);
@@ -114,9 +114,4 @@ void clg_find_covers(const ClgModel *model, ClgCovers covers, const bool *early)
             bounds->finish = (Bound){call->begin_ns, {call->end_ns, index}};
         }
     }
-}
-
-void clg_find_covering_waits(const ClgModel *model, ClgCovers covers)
-{
-    clg_find_covers(model, covers, NULL);
 }

@@ -19,12 +19,9 @@ typedef struct {
     ClgIndex *waits;  /* the wait, or CLG_NONE; NULL if the caller needs only times */
 } ClgCovers;
 
-/* Fills `covers`, in which the caller has noted what status queries showed. */
-void clg_find_covering_waits(const ClgModel *model, ClgCovers covers);
-
-/* The same, where `early` marks the commands whose blocking call may have returned before their
- * end. It may be NULL. */
-void clg_find_covers(const ClgModel *model, ClgCovers covers, const bool *early);
+/* Fills `covers`, in which the caller has noted what status queries showed. `early` marks the
+ * commands whose blocking call may have returned before their end, and is NULL if none did. */
+void clg_find_covering_waits(const ClgModel *model, ClgCovers covers, const bool *early);
 
 static inline bool clg_is_blocking_write(const ClgModel *model, ClgIndex command)
 {

@@ -1,5 +1,7 @@
 """Devices' clocks are put on the host's timeline, and impossible readings are set aside."""
 
+import json
+
 from fake_icd import FakeDriver
 from harness import clgantt, query, value
 from recording import CLIENT, TestCase, states
@@ -124,7 +126,7 @@ class BlockingWrites(TestCase):
             self.assertLess(largest_error(trace, 10**12), 1000)
 
     def test_those_that_do_wait_still_cover_all_before_them(self):
-        for platform in "Intel", "NVIDIA":
+        for platform in "Intel", "AMD Accelerated Parallel Processing":
             trace = self.record_writes("exit", early=False, platform=platform)
             self.assertSound(trace, complete=400)
             self.assertEqual(value(trace, self.OUTLASTING), 0)
@@ -132,6 +134,23 @@ class BlockingWrites(TestCase):
     def test_they_make_no_command_count_as_finished(self):
         for flags in (), ("--sampled",), ("--host-only",):
             self.assertSound(self.record_writes("exit", *flags), unfinished=400)
+
+    def test_the_analysis_takes_them_for_no_waits(self):
+        for flags in (), ("--sampled",):
+            trace = self.record_writes("finish", *flags)
+            report = json.loads(clgantt("report", "--json", trace).stdout)
+            self.assertEqual(report["findings"] + report["minor_faults"], [])
+            self.assertAlmostEqual(report["split_ns"]["kernels"], 200e6, delta=2e6)
+            waited = "SELECT earlier_work_ns FROM waits_by_site WHERE function GLOB '*Write*'"
+            self.assertEqual(value(trace, waited), 0)
+            events = json.loads(clgantt("export", trace, "-o", "-").stdout)["traceEvents"]
+            self.assertEqual(sum(e["name"] == "wait" and e["ph"] == "s" for e in events), 1)
+
+    def test_only_the_write_itself_is_asked_whether_it_has_run(self):
+        self.record_writes("finish")
+        asked = [call.fields["event"] for call in self.driver.early_status_queries()]
+        self.assertEqual(asked, list(range(2, 401, 2)))
+        self.assertEqual(self.driver.early_time_queries(), [])
 
     def test_on_pocl_they_always_wait(self):
         trace = self.record(CLIENT, "blocking_writes", "exit", flags=["--host-only"])

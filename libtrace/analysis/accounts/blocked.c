@@ -3,14 +3,18 @@
 #include "libtrace/analysis/accounts/accounts.h"
 
 /* `last` is the last command that the call waited for, or CLG_NONE. Without times to tell, all
- * of the call is put down to earlier work. */
-static ClgBlockedSplit split_call(const ClgModel *model, ClgIndex call, ClgIndex last)
+ * of the call is put down to earlier work. A write that returned before its end, and was not the
+ * wait for the command before it, has only copied its bytes. */
+static ClgBlockedSplit split_call(const ClgModel *model, const ClgIndex *covering, ClgIndex call,
+                                  ClgIndex last)
 {
     ClgTime begin = model->calls[call].begin_ns;
     ClgTime end = begin + clg_length_of_call(model, call);
     if (last == CLG_NONE || !clg_has_times(model, last) || model->calls[call].end_ns == CLG_NO_TIME)
         return (ClgBlockedSplit){end - begin, 0, 0};
     const ClgCommand *command = &model->commands[last];
+    if (command->call == call && command->end_ns > end && (last == 0 || covering[last - 1] != call))
+        return (ClgBlockedSplit){0, end - begin, 0};
     ClgTime done = CLAMP(command->end_ns, begin, end);
     ClgTime own_start = command->call == call ? CLAMP(command->start_ns, begin, done) : done;
     return (ClgBlockedSplit){own_start - begin, done - own_start, end - done};
@@ -55,7 +59,7 @@ ClgBlockedSplit clg_analysis_blocked_split(const ClgAnalysis *analysis, ClgIndex
         for (uint32_t i = 0; i < n_links; i++)
             last = ending_later(model, last, clg_call_command(model, links[i].source));
     }
-    return split_call(model, call, last);
+    return split_call(model, analysis->covering_waits, call, last);
 }
 
 void clg_account_blocked_time(ClgAnalysis *analysis, const ClgGraph *graph)
@@ -70,7 +74,7 @@ void clg_account_blocked_time(ClgAnalysis *analysis, const ClgGraph *graph)
         ClgEdge gate = clg_graph_return_gate(graph, call);
         if (last == CLG_NONE && clg_edge_is_from_command(gate))
             last = gate.source;
-        ClgBlockedSplit split = split_call(model, call, last);
+        ClgBlockedSplit split = split_call(model, graph->covering, call, last);
         ClgBlockedSplit *total = &analysis->blocked[model->calls[call].site];
         clg_time_add(&total->earlier_work_ns, split.earlier_work_ns);
         clg_time_add(&total->own_transfer_ns, split.own_transfer_ns);

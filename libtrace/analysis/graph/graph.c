@@ -16,6 +16,7 @@ typedef struct {
     uint32_t n_edges;
     QueueState *queues;
     GHashTable *setters; /* from the call that made a user event to the call that set it */
+    const bool *early;   /* see find_early_writes */
 } Builder;
 
 static void add_edge(Builder *builder, ClgEdgeKind kind, ClgIndex source)
@@ -96,6 +97,38 @@ static bool add_poll_edges(Builder *builder, ClgIndex call, uint32_t first_link,
     return waited;
 }
 
+/* A write that returned before its end has waited at most for the command before it. */
+static bool add_early_write_edge(Builder *builder, ClgIndex call, ClgIndex before)
+{
+    const ClgModel *model = builder->model;
+    const ClgCall *write = &model->calls[call];
+    if (before == CLG_NONE || !clg_has_times(model, before) ||
+        model->commands[before].end_ns <= write->begin_ns ||
+        model->commands[before].end_ns > write->end_ns)
+        return false;
+    add_edge(builder, CLG_EDGE_WAIT, before);
+    builder->graph->covering[before] = MIN(builder->graph->covering[before], call);
+    return true;
+}
+
+static bool add_enqueue_edges(Builder *builder, ClgIndex call, uint32_t first_link,
+                              uint32_t past_link)
+{
+    const ClgModel *model = builder->model;
+    ClgIndex command = model->calls[call].object;
+    const QueueState *queue = &builder->queues[clg_command_shape(model, command)->queue];
+    ClgIndex before = queue->open == NULL ? queue->last : CLG_NONE;
+    add_queue_edges(builder, command, past_link > first_link);
+    for (uint32_t i = first_link; i < past_link; i++)
+        add_link_edge(builder, model->links[i], false);
+    if (!clg_call_site(model, call)->blocking)
+        return false;
+    if (builder->early != NULL && builder->early[command])
+        return add_early_write_edge(builder, call, before);
+    add_edge(builder, CLG_EDGE_WAIT, command);
+    return true;
+}
+
 /* Returns whether the call is a wait. */
 static bool add_call_edges(Builder *builder, ClgIndex call, uint32_t first_link, uint32_t past_link)
 {
@@ -104,14 +137,7 @@ static bool add_call_edges(Builder *builder, ClgIndex call, uint32_t first_link,
     ClgIndex object = model->calls[call].object;
     switch (site->kind) {
     case CLG_CALL_ENQUEUE:
-        if (object == CLG_NONE)
-            return false;
-        add_queue_edges(builder, object, past_link > first_link);
-        for (uint32_t i = first_link; i < past_link; i++)
-            add_link_edge(builder, model->links[i], false);
-        if (site->blocking)
-            add_edge(builder, CLG_EDGE_WAIT, object);
-        return site->blocking;
+        return object != CLG_NONE && add_enqueue_edges(builder, call, first_link, past_link);
     case CLG_CALL_FINISH:
         if (object != CLG_NONE)
             join_queue(builder, &builder->queues[object], CLG_EDGE_WAIT);
@@ -162,13 +188,42 @@ static GHashTable *find_setters(const ClgModel *model)
     return setters;
 }
 
+static bool outlasted_its_call(const ClgModel *model, ClgIndex command)
+{
+    return model->commands[command].end_ns > clg_call_end(model, model->commands[command].call);
+}
+
+/* For each command, whether it is a blocking write that returned before its end; NULL if none is.
+ * One without times counts if another of its shape did so, or if the driver is known to. */
+static bool *find_early_writes(const ClgGraph *graph)
+{
+    const ClgModel *model = graph->model;
+    g_autofree bool *by_shape = NULL;
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        if (!clg_is_blocking_write(model, i))
+            continue;
+        int64_t bytes = clg_command_shape(model, i)->bytes;
+        bool is_known = bytes > 0 && bytes <= clg_graph_traits(graph, i)->early_write_bytes;
+        if (clg_has_times(model, i) ? !outlasted_its_call(model, i) : !is_known)
+            continue;
+        if (by_shape == NULL)
+            by_shape = g_new0(bool, model->n_shapes);
+        by_shape[model->commands[i].shape] = true;
+    }
+    bool *early = by_shape != NULL ? g_new(bool, model->n_commands) : NULL;
+    for (ClgIndex i = 0; early != NULL && i < model->n_commands; i++)
+        early[i] = by_shape[model->commands[i].shape] && clg_is_blocking_write(model, i) &&
+                   (!clg_has_times(model, i) || outlasted_its_call(model, i));
+    return early;
+}
+
 static uint8_t flags_of_wait_for(uint8_t effects)
 {
     return CLG_IS_NEEDED | (effects & CLG_EFFECT_BRINGS_DATA ? CLG_BRINGS_DATA : 0) |
            (effects & (CLG_EFFECT_WRITES_IN_PLACE | CLG_EFFECT_UNSEEN) ? CLG_SHARES_DATA : 0);
 }
 
-static void find_covering_waits(ClgGraph *graph)
+static void find_covering_waits(ClgGraph *graph, const bool *early)
 {
     const ClgModel *model = graph->model;
     g_autofree ClgTime *over_ns = g_new(ClgTime, model->n_commands + 1);
@@ -176,7 +231,7 @@ static void find_covering_waits(ClgGraph *graph)
         ClgIndex poll = graph->covering[command];
         over_ns[command] = poll != CLG_NONE ? clg_call_end(model, poll) : CLG_NOT_COVERED;
     }
-    clg_find_covering_waits(model, (ClgCovers){over_ns, graph->covering});
+    clg_find_covering_waits(model, (ClgCovers){over_ns, graph->covering}, early);
 
     graph->host_effects = clg_find_host_effects(model);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
@@ -204,10 +259,11 @@ ClgGraph *clg_graph_new(const ClgModel *model)
         if (model->queues[i].out_of_order)
             queues[i].open = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
     }
-    add_edges(&(Builder){graph, model, 0, queues, setters});
+    g_autofree bool *early = find_early_writes(graph);
+    add_edges(&(Builder){graph, model, 0, queues, setters, early});
     for (ClgIndex i = 0; i < model->n_queues; i++)
         g_clear_pointer(&queues[i].open, g_array_unref);
-    find_covering_waits(graph);
+    find_covering_waits(graph, early);
     return graph;
 }
 

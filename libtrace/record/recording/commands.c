@@ -139,12 +139,21 @@ cl_int clg_on_enqueued(ClgEnqueue *enqueue, cl_int result)
     cl_event program_event = wanted != NULL ? *wanted : NULL;
     /* A blocking call that fails in this way has shown something of the commands before it. */
     bool enqueued = result == CL_SUCCESS || result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    /* The event is asked before the backlog has it, as another thread may then release it. */
+    bool is_early =
+        enqueue->blocking && enqueue->detail.kind == CLG_COMMAND_WRITE && result == CL_SUCCESS &&
+        call->id != 0 &&
+        !clg_harvest_write_has_run(command->backlog,
+                                   program_event != NULL ? program_event : command->own_event);
     if (enqueued && needs_backlog(enqueue, command))
         ticket = add_to_backlog(enqueue, command, program_event, result);
     clg_wait_list_clear(&command->waits);
     clg_event_add(call, program_event, ticket, command->hides_profiling);
-    /* Once recording has stopped, this lets go of the events that are still held. */
-    if (enqueue->blocking && enqueued && ticket.slot == 0 && !command->out_of_order)
+    /* The program may take an early write for a wait, and use the memory of earlier reads. Once
+     * recording has stopped, the last branch lets go of the events that are still held. */
+    if (is_early)
+        clg_flights_doubt();
+    else if (enqueue->blocking && enqueued && ticket.slot == 0 && !command->out_of_order)
         clg_harvest_after_finish(ticket.backlog, call->id, result);
     else if (enqueue->blocking || call->id == 0)
         clg_harvest_after_wait(ticket, result);

@@ -286,6 +286,23 @@ void clg_harvest_after_wait(ClgTicket ticket, cl_int result)
         harvest((ClgSearch){ticket, CLG_SEARCH_COMMAND, evidence_of(result)}, AFTER_WAIT);
 }
 
+/* The write has flushed its queue, so asking for its status can flush nothing more. */
+bool clg_harvest_write_has_run(const ClgBacklog *backlog, cl_event event)
+{
+    if (backlog == NULL || backlog->traits->blocking_writes_wait)
+        return true;
+    if (event == NULL || clg_call_is_from_signal_handler())
+        return false;
+    uint64_t end = 0;
+    if (backlog->traits->end_query_is_inert)
+        return read_time(backlog->route, event, CL_PROFILING_COMMAND_END, &end) &&
+               end >= SMALLEST_CREDIBLE_READING;
+    cl_int status = CL_QUEUED;
+    CLG_ASK(backlog->route, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+            &status, NULL);
+    return status <= CL_COMPLETE;
+}
+
 void clg_harvest_before_release(uint64_t bytes)
 {
     clg_backlogs_note_release(bytes);

@@ -19,6 +19,10 @@ void clg_harvest_before_wait(ClgBacklog *backlog);
 void clg_harvest_after_finish(ClgBacklog *backlog, ClgSpoolId call, cl_int result);
 void clg_harvest_after_wait(ClgTicket ticket, cl_int result);
 
+/* Whether a blocking write that has just returned has also run, and so counts as a wait. `event` is
+ * the write's, or NULL. */
+bool clg_harvest_write_has_run(const ClgBacklog *backlog, cl_event event);
+
 /* Before the program releases an object of `bytes`, which a held event would keep alive. */
 void clg_harvest_before_release(uint64_t bytes);
 

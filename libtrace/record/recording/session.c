@@ -5,6 +5,7 @@
 #include "libtrace/record/recording/settings.h"
 #include "libtrace/record/recording/spool-file.h"
 #include "libtrace/record/routes/invocation.h"
+#include "libtrace/spool/admission.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -84,6 +85,8 @@ static void open_spool(const ClgSettings *settings)
         clg_claim_abandon(&claim);
         return;
     }
+    if (settings->was_forked)
+        clg_admit_sampler(settings->sampler);
     clg_session.header = spool.header;
     clg_stop_reason = spool.header->stop_reason;
     clg_own_time_total = &spool.header->recorder_ns;

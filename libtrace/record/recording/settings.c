@@ -2,6 +2,7 @@
 
 #include "libtrace/record/base/linker.h"
 #include "libtrace/record/base/proc-file.h"
+#include "libtrace/spool/admission.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,6 +21,7 @@ static char *copy_variable(const char *name)
 
 static void note_fork(void)
 {
+    settings.was_forked = true;
     settings.begin_ns = clg_now_ns();
 }
 
@@ -34,6 +36,7 @@ static void read_settings(void)
     settings.record_spool = copy_variable(CLG_SPOOL_VARIABLE);
     if (settings.record_spool == NULL)
         settings.seccomp_filters = clg_count_seccomp_filters();
+    settings.sampler = clg_sampler_to_admit();
     settings.output = copy_variable(CLG_OUTPUT_VARIABLE);
     if (getcwd(settings.folder, sizeof settings.folder) == NULL)
         strcpy(settings.folder, ".");
@@ -53,7 +56,10 @@ __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
     clg_settings();
-    if (clg_we_came_with_program() && clg_own_path()[0] != '\0')
+    bool is_early = clg_we_came_with_program();
+    if (is_early)
+        clg_admit_sampler(settings.sampler);
+    if (is_early && clg_own_path()[0] != '\0')
         setenv(CLG_NVTX_VARIABLE, clg_own_path(), 0);
     errno = saved_errno;
 }

@@ -4,6 +4,7 @@
 #include "libtrace/spool/variables.h"
 
 #include <limits.h>
+#include <sys/types.h>
 
 typedef struct {
     int64_t begin_ns; /* when the process was loaded or forked */
@@ -16,6 +17,8 @@ typedef struct {
     ClgRefusal refusal;   /* of the schedule; empty if that is sound */
     char *record_spool;   /* NULL under a bare preload */
     long seccomp_filters; /* on loading, under a bare preload */
+    pid_t sampler;        /* the one to admit, or 0 */
+    bool was_forked;
     char *output;
     char folder[PATH_MAX];
 } ClgSettings;

@@ -47,6 +47,7 @@ static void describe_process(ClgSpoolHeader *header, int64_t begin_ns)
     enum { BOOT_ID_LENGTH = 36 };
     header->version = CLG_SPOOL_VERSION;
     header->pid = getpid();
+    header->pid_namespace = clg_pid_namespace();
     header->parent_pid = getppid();
     header->rank = clg_rank_from_environment();
     header->exit_status = -1;
