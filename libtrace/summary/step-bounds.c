@@ -1,19 +1,27 @@
 /* A loop has calls that come once in each step, calls of inner loops and calls of rare branches.
- * Its marker is a path of the first kind: the rarest of those that come at an even pace. */
+ * Its marker is a path of the first kind: the rarest of those that come at even intervals and whose
+ * usual intervals fill much of the loop's time. */
 #include "libtrace/summary/step-bounds.h"
 
 #include "libtrace/analysis/host/loop-map.h"
 #include "libtrace/model/keys.h"
 
-/* How a path occurs in some runs. */
+/* The interval between two calls by one path. */
+typedef struct {
+    uint32_t n_calls;
+    ClgTime ns;
+} Interval;
+
+/* How a path occurs in some runs. The sums are over each two intervals in a row. */
 typedef struct {
     ClgIndex path;
     ClgOccurrences calls;
-    uint32_t second;     /* the position of its second call, or CLG_NONE */
-    ClgTime last_ns;     /* when its last call began */
-    ClgTime interval_ns; /* between its last two calls, or CLG_NO_TIME if a run began since */
-    ClgTime even_ns;     /* the sum of the shorter of each two intervals in a row */
-    uint32_t n_even;
+    uint32_t second;   /* the position of its second call, or CLG_NONE */
+    ClgTime last_ns;   /* when its last call began */
+    Interval interval; /* its last; of no calls if a run began since */
+    uint32_t n_pairs;
+    double ratios;      /* of the fewer calls to the more */
+    ClgTime shorter_ns; /* of the shorter time */
 } Tally;
 
 struct ClgStepFinder {
@@ -76,16 +84,20 @@ static void add_to_tallies(ClgStepFinder *finder, ClgCallRun run)
         if (finder->tally_of[path] == CLG_NONE) {
             finder->tally_of[path] = finder->n_tallies;
             finder->tallies[finder->n_tallies++] =
-                (Tally){path, {1, at, at}, CLG_NONE, now, .interval_ns = CLG_NO_TIME};
+                (Tally){path, {1, at, at}, CLG_NONE, .last_ns = now};
             continue;
         }
         Tally *tally = &finder->tallies[finder->tally_of[path]];
-        ClgTime interval = tally->calls.last >= run.first ? now - tally->last_ns : CLG_NO_TIME;
-        if (interval != CLG_NO_TIME && tally->interval_ns != CLG_NO_TIME) {
-            tally->even_ns += MIN(interval, tally->interval_ns);
-            tally->n_even++;
+        Interval before = tally->interval;
+        Interval next = {tally->calls.last >= run.first ? at - tally->calls.last : 0,
+                         now - tally->last_ns};
+        if (before.n_calls > 0 && next.n_calls > 0) {
+            tally->n_pairs++;
+            tally->ratios +=
+                (double)MIN(before.n_calls, next.n_calls) / MAX(before.n_calls, next.n_calls);
+            tally->shorter_ns += MIN(before.ns, next.ns);
         }
-        tally->interval_ns = interval;
+        tally->interval = next;
         tally->last_ns = now;
         tally->second = MIN(tally->second, at);
         tally->calls.last = at;
@@ -142,38 +154,30 @@ static bool is_in_branch(const ClgStepFinder *finder, const Tally *tally)
                    .unrecorded_before_ns == 0;
 }
 
-/* For each tally: how much of the loop's time its steps would fill, if each took only as long as
- * the shorter of it and the next. That is little for a path that comes in bursts or at random. */
-static double *measure_evenness(const ClgStepFinder *finder, const GArray *runs)
+/* How long the loop would take if all of the path's intervals were as usual; 0 if the path cannot
+ * mark steps. Evenness is judged by calls, which do not vary with the machine's load. Two intervals
+ * in a row may differ by half, as the rounds of a solver do; at random their ratio would be 0.4. */
+static double usual_time(const ClgStepFinder *finder, const Tally *tally, const GArray *runs)
 {
-    double whole_ns = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        ClgCallRun run = g_array_index(runs, ClgCallRun, i);
-        whole_ns += (double)(call_at(finder, run.past - 1)->begin_ns -
-                             call_at(finder, run.first)->begin_ns);
-    }
-    double *filled = g_new0(double, finder->n_tallies);
-    for (uint32_t i = 0; i < finder->n_tallies; i++) {
-        const Tally *tally = &finder->tallies[i];
-        if (tally->n_even > 0 && can_mark(finder, tally, runs) && !is_in_branch(finder, tally))
-            filled[i] = MIN(whole_ns, (double)tally->even_ns / tally->n_even * tally->calls.count);
-    }
-    return filled;
+    if (tally->n_pairs == 0 || tally->ratios < tally->n_pairs * 2.0 / 3 ||
+        !can_mark(finder, tally, runs) || is_in_branch(finder, tally))
+        return 0;
+    return (double)tally->shorter_ns / tally->n_pairs * tally->calls.count;
 }
 
 /* A binding may wait for or release old objects at every so many calls from one line, which makes
- * no loop. So of the even paths from one line, only enqueues and the most frequent can mark. */
+ * no loop. So of the even paths from one line, only enqueues and the most frequent can mark. Of
+ * equally rare paths the last is taken, as it is nearest to the end of the body. */
 static const Tally *find_rarest_even_path(const ClgStepFinder *finder, const GArray *runs)
 {
-    g_autofree double *filled = measure_evenness(finder, runs);
     double most = 0;
     for (uint32_t i = 0; i < finder->n_tallies; i++)
-        most = MAX(most, filled[i]);
+        most = MAX(most, usual_time(finder, &finder->tallies[i], runs));
     g_autoptr(GHashTable) keys = clg_keys_new();
     g_autofree ClgIndex *lines = clg_indexes_new(finder->n_tallies);
     g_autofree uint32_t *most_of_line = g_new0(uint32_t, finder->n_tallies);
     for (uint32_t i = 0; i < finder->n_tallies; i++) {
-        if (filled[i] == 0 || filled[i] < most * CLG_EVEN_STEPS_SHARE)
+        if (usual_time(finder, &finder->tallies[i], runs) <= most / 2)
             continue;
         ClgIndex stack = site_of(finder, &finder->tallies[i])->stack;
         lines[i] = clg_keys_number(
@@ -183,7 +187,7 @@ static const Tally *find_rarest_even_path(const ClgStepFinder *finder, const GAr
     const Tally *rarest = NULL;
     for (uint32_t i = 0; i < finder->n_tallies; i++) {
         const Tally *tally = &finder->tallies[i];
-        if (lines[i] != CLG_NONE && (rarest == NULL || tally->calls.count < rarest->calls.count) &&
+        if (lines[i] != CLG_NONE && (rarest == NULL || tally->calls.count <= rarest->calls.count) &&
             (tally->calls.count == most_of_line[lines[i]] ||
              site_of(finder, tally)->kind == CLG_CALL_ENQUEUE))
             rarest = tally;
@@ -191,15 +195,16 @@ static const Tally *find_rarest_even_path(const ClgStepFinder *finder, const GAr
     return rarest;
 }
 
-/* Some steps may lack the rarest path. One of an inner loop would come twice as often, or more. */
+/* Some steps may lack the rarest path, while one of an inner loop would come twice as often or
+ * more. Where no path is even, the most frequent one marks. */
 static const Tally *choose_marker(const ClgStepFinder *finder, const GArray *runs)
 {
-    const Tally *rarest = find_rarest_even_path(finder, runs);
-    const Tally *marker = rarest;
-    for (uint32_t i = 0; rarest != NULL && i < finder->n_tallies; i++) {
+    const Tally *marker = find_rarest_even_path(finder, runs);
+    uint32_t too_many = marker != NULL ? marker->calls.count + marker->calls.count / 2 : UINT32_MAX;
+    for (uint32_t i = 0; i < finder->n_tallies; i++) {
         const Tally *tally = &finder->tallies[i];
-        if (tally->calls.count > marker->calls.count && can_mark(finder, tally, runs) &&
-            tally->calls.count < rarest->calls.count + rarest->calls.count / 2)
+        if ((marker == NULL || tally->calls.count > marker->calls.count) &&
+            tally->calls.count < too_many && can_mark(finder, tally, runs))
             marker = tally;
     }
     return marker;

@@ -115,6 +115,33 @@ static void test_nests(void)
     }
 }
 
+/* Each phase has a loop of its own, and nothing but their order shows the loop around them. */
+static void test_two_phases_twice(void)
+{
+    Rig rig = new_rig();
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < 100; i++)
+            round_trip(&rig, 10);
+        for (int i = 0; i < 20; i++)
+            round_trip(&rig, 20);
+    }
+    expect_loops(rig.sim, "*200@10 >40@20");
+}
+
+static void test_steps_do_not_depend_on_their_lengths(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    Rig rig = new_rig();
+    for (int tile = 0; tile < 8; tile++) {
+        for (int pass = 0; pass < 2; pass++) {
+            round_trip(&rig, 10);
+            sim_work(rig.sim, MS << g_rand_int_range(dice, 0, 10));
+        }
+        round_trip(&rig, 20);
+    }
+    expect_loops(rig.sim, "*8@10");
+}
+
 static void test_batches(void)
 {
     Rig rig = new_rig();
@@ -269,6 +296,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/loops/branches", test_branches);
     g_test_add_func("/loops/nests", test_nests);
+    g_test_add_func("/loops/two-phases-twice", test_two_phases_twice);
+    g_test_add_func("/loops/uneven-lengths", test_steps_do_not_depend_on_their_lengths);
     g_test_add_func("/loops/batches", test_batches);
     g_test_add_func("/loops/never-waits", test_a_loop_that_never_waits);
     g_test_add_func("/loops/main-enqueues", test_the_main_loop_enqueues);

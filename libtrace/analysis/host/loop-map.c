@@ -1,7 +1,6 @@
 #include "libtrace/analysis/host/loop-map.h"
 
 #include "libtrace/model/keys.h"
-#include "libtrace/model/own-code.h"
 
 ClgLoopEntry clg_enter_loop(ClgOccurrences path, uint32_t *past)
 {
@@ -12,27 +11,17 @@ ClgLoopEntry clg_enter_loop(ClgOccurrences path, uint32_t *past)
     return entry;
 }
 
-static uint64_t add_to_hash(uint64_t hash, const ClgFrame *frame)
+/* By lines rather than addresses, since a compiler may unroll a loop or peel off its first round.
+ */
+static uint64_t hash_stack(const ClgModel *model, const ClgStack *stack)
 {
-    ClgLine line = clg_line_of(frame);
-    hash =
-        ((hash ^ (uintptr_t)line.path) * 0x9e3779b97f4a7c15U + line.position) * 0xbf58476d1ce4e5b9U;
-    return hash ^ hash >> 32;
-}
-
-/* Library frames between the program's own are left out, since a library that calls back may do so
- * from several lines, as when it runs a loop in batches. */
-static uint64_t hash_stack(const ClgModel *model, ClgIndex index)
-{
-    const ClgStack *stack = &model->stacks[index];
-    ClgIndex own[CLG_DEEPEST_PATH];
-    uint32_t n_own = clg_own_path(model, index, own);
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < n_own; i++)
-        hash = add_to_hash(hash, &model->frames[own[i]]);
-    ClgIndex past = n_own > 0 ? own[n_own - 1] : stack->first + stack->count;
-    for (ClgIndex i = stack->first; i < past; i++)
-        hash = add_to_hash(hash, &model->frames[i]);
+    for (uint32_t i = 0; i < stack->count; i++) {
+        ClgLine line = clg_line_of(&model->frames[stack->first + i]);
+        hash = ((hash ^ (uintptr_t)line.path) * 0x9e3779b97f4a7c15U + line.position) *
+               0xbf58476d1ce4e5b9U;
+        hash ^= hash >> 32;
+    }
     return hash;
 }
 
@@ -40,13 +29,10 @@ ClgIndex *clg_number_paths(const ClgModel *model)
 {
     ClgIndex *paths = clg_indexes_new(model->n_sites);
     g_autoptr(GHashTable) keys = clg_keys_new();
-    g_autofree uint64_t *hashes = g_new0(uint64_t, model->n_stacks + 1);
     for (ClgIndex i = 0; i < model->n_sites; i++) {
         const ClgSite *site = &model->sites[i];
-        if (hashes[site->stack] == 0)
-            hashes[site->stack] = hash_stack(model, site->stack);
-        paths[i] =
-            clg_keys_number(keys, (ClgKey){{hashes[site->stack], (uintptr_t)site->function}});
+        uint64_t hash = hash_stack(model, &model->stacks[site->stack]);
+        paths[i] = clg_keys_number(keys, (ClgKey){{hash, (uintptr_t)site->function}});
     }
     return paths;
 }
