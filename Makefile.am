@@ -35,6 +35,7 @@ include libtrace/model/Makefile.inc
 include libtrace/drivers/Makefile.inc
 include libtrace/record/Makefile.inc
 include libtrace/job/Makefile.inc
+include libtrace/trial/Makefile.inc
 include libtrace/inspect/Makefile.inc
 include libtrace/sampler/Makefile.inc
 include libtrace/ingest/Makefile.inc
@@ -44,6 +45,7 @@ include libtrace/compare/Makefile.inc
 include libtrace/store/Makefile.inc
 include libtrace/files/Makefile.inc
 include cli/Makefile.inc
+include cli/try/Makefile.inc
 include viewer/Makefile.inc
 include kernels/Makefile.inc
 include tests/Makefile.inc

@@ -31,6 +31,7 @@ clgantt_SOURCES += \
 	%D%/report/report.h \
 	%D%/report/run.c \
 	%D%/report/sections.h \
+	%D%/report/trials.c %D%/report/trials.h \
 	%D%/sql/output.c %D%/sql/output.h \
 	%D%/sql/query.c %D%/sql/query.h \
 	%D%/subcommands/check.c \
@@ -46,4 +47,5 @@ clgantt_SOURCES += \
 	%D%/subcommands/sql.c \
 	%D%/subcommands/subcommand.c %D%/subcommands/subcommand.h \
 	%D%/subcommands/subcommands.def \
+	%D%/subcommands/try.c \
 	%D%/subcommands/view.c

@@ -100,6 +100,27 @@ static void add_claim(JsonBuilder *json, const ClgFinding *finding)
     clg_json_int(json, "alone_high_ns", finding->alone_high_ns);
 }
 
+void clg_json_trial(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    const ClgTrial *trial = &summary->model->trials[index];
+    clg_json_id(json, "id", index);
+    clg_json_string(json, "rule", trial->rule);
+    clg_json_place(json, clg_frame_at(summary->model, clg_trial_frame(summary->model, trial)));
+    clg_json_string(json, "change", trial->change);
+    clg_json_string(json, "outcome", clg_outcome_names[trial->outcome]);
+    clg_json_string(json, "results", clg_results_names[trial->results]);
+    clg_json_string(json, "remark", trial->remark);
+    clg_json_int(json, "rounds", trial->rounds);
+    clg_json_int(json, "baseline_ns", trial->stretch.baseline_ns);
+    clg_json_int(json, "saving_ns", trial->stretch.saving_ns);
+    clg_json_int(json, "saving_low_ns", trial->stretch.low_ns);
+    clg_json_int(json, "saving_high_ns", trial->stretch.high_ns);
+    clg_json_int(json, "run_ns", trial->run.baseline_ns);
+    clg_json_int(json, "run_saving_ns", trial->run.saving_ns);
+    clg_json_int(json, "run_saving_low_ns", trial->run.low_ns);
+    clg_json_int(json, "run_saving_high_ns", trial->run.high_ns);
+}
+
 void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding)
 {
     clg_json_id(json, "id", clg_finding_row(analysis, finding));

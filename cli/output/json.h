@@ -32,6 +32,9 @@ void clg_json_place(JsonBuilder *json, const ClgFrame *frame);
 /* The members that the `findings` or `leads` view has as columns, and the rest of its place. */
 void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding);
 
+/* The members that the `trials` view has as columns. */
+ClgJsonMembers clg_json_trial;
+
 /* The members that say which kernel, transfer or call site this is, and its durations. */
 void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping grouping,
                     const ClgGroup *group);

@@ -1,5 +1,6 @@
 #include "cli/output/messages.h"
 
+#include "cli/output/terminal.h"
 #include "libtrace/model/describe.h"
 
 #include <stdio.h>
@@ -27,6 +28,16 @@ const ClgProgress *clg_cli_progress(void)
 {
     static const ClgProgress progress = {.update = show_progress};
     return isatty(STDERR_FILENO) ? &progress : NULL;
+}
+
+bool clg_cli_show_status(const char *text)
+{
+    if (!isatty(STDERR_FILENO))
+        return false;
+    g_autofree char *line = g_strconcat("clgantt: ", text, NULL);
+    g_autofree char *fitted = clg_text_fit(line, clg_terminal_for(stderr).columns - 1);
+    fprintf(stderr, "\r\033[K%s", fitted);
+    return progress_shown = true;
 }
 
 void clg_cli_progress_clear(void)

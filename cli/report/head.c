@@ -36,8 +36,8 @@ const char *clg_report_source_line(const ClgFrame *frame)
     return clg_phrase_take(g_utf8_substring(text->str, 0, MIN(length, LONGEST_SOURCE_LINE)));
 }
 
-static void print_source_line(const ClgTerminal *terminal, const ClgModel *model,
-                              const ClgFrame *frame)
+void clg_report_print_source_line(const ClgTerminal *terminal, const ClgModel *model,
+                                  const ClgFrame *frame)
 {
     const char *line = clg_report_source_line(frame);
     if (line == NULL)
@@ -55,8 +55,8 @@ static void print_mishap(const ClgTerminal *terminal, const ClgModel *model,
                            everything ? 0 : MOST_PARAGRAPH_LINES);
     if (style == CLG_STYLE_PLAIN && !everything)
         return;
-    print_source_line(terminal, model,
-                      clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack));
+    clg_report_print_source_line(
+        terminal, model, clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack));
     g_auto(GStrv) log = clg_mishap_log_lines(mishap, everything ? UINT32_MAX : BUILD_LOG_LINES);
     for (char **line = log; *line != NULL; line++)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, line == log ? "   Log: " : "        ",
@@ -128,7 +128,7 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
                            finding->condition != NULL ? 0 : most_lines);
     if (depth == CLG_DEPTH_TITLE)
         return;
-    print_source_line(terminal, model, frame);
+    clg_report_print_source_line(terminal, model, frame);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->message, most_lines);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                            clg_phrase("   %s: ", clg_advice_label(finding)), finding->advice,

@@ -327,6 +327,7 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     clg_json_objects(json, "buffers", summary, clg_summary_memory(summary)->n_buffers, add_buffer);
     clg_json_add_host(json, summary);
     add_trust(json, &analysis->trust);
+    clg_json_objects(json, "trials", summary, model->n_trials, clg_json_trial);
     clg_json_objects(json, "notes", summary, model->n_notes, add_note);
     json_builder_end_object(json);
     clg_json_print(json, stdout);

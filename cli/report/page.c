@@ -2,6 +2,7 @@
 #include "cli/report/head.h"
 #include "cli/report/report.h"
 #include "cli/report/sections.h"
+#include "cli/report/trials.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
 
@@ -47,6 +48,7 @@ static void section_hint(const ClgTerminal *terminal, const ClgSummary *summary,
 typedef enum {
     MISHAPS,
     FINDINGS,
+    TRIALS,
     MINOR_FAULTS,
     WALL_TIME,
     STEPS,
@@ -71,6 +73,7 @@ typedef enum {
 static ClgSection *const sections[N_SECTIONS] = {
     [MISHAPS] = clg_report_print_mishaps,
     [FINDINGS] = section_findings,
+    [TRIALS] = clg_section_trials,
     [MINOR_FAULTS] = clg_section_minor_faults,
     [WALL_TIME] = clg_section_wall_time,
     [STEPS] = clg_section_steps,

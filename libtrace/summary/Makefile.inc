@@ -16,5 +16,6 @@ libclgtrace_a_SOURCES += \
 	%D%/statistics.c %D%/statistics.h \
 	%D%/summary.c %D%/summary.h \
 	%D%/unseen.c %D%/unseen.h \
+	%D%/trial-words.c %D%/trial-words.h \
 	%D%/validity.c %D%/validity.h \
 	%D%/verdict.c %D%/verdict.h

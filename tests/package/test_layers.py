@@ -11,13 +11,16 @@ LAYERS = """
     libtrace/model libtrace/drivers libtrace/spool
     libtrace/record/base libtrace/record/routes libtrace/record/objects libtrace/record/sites
     libtrace/record/dispatch libtrace/record/recording
+    libtrace/trial/plan libtrace/trial/calls libtrace/trial/remedies libtrace/trial/checks
+    libtrace/trial/handlers
     libtrace/job libtrace/inspect libtrace/sampler libtrace/ingest
     libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/host
     libtrace/analysis/accounts
     libtrace/analysis/replay libtrace/analysis/findings libtrace/analysis/rules libtrace/analysis
     libtrace/summary libtrace/compare libtrace/store libtrace/files
     viewer/timeline viewer/render viewer/app
-    cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/subcommands cli
+    cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/try
+    cli/subcommands cli
 """.split()
 
 

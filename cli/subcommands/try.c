@@ -1,0 +1,179 @@
+/* clgantt try: applies fixes to the unmodified program, checks its results and measures the gain.
+ */
+#include "cli/output/new-trace.h"
+#include "cli/report/report.h"
+#include "cli/report/trials.h"
+#include "cli/subcommands/subcommand.h"
+#include "cli/try/baseline.h"
+#include "cli/try/hunches.h"
+#include "cli/try/outputs.h"
+#include "cli/try/trials.h"
+#include "libtrace/files/install-paths.h"
+#include "libtrace/files/save.h"
+#include "libtrace/model/error.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/model/quantity.h"
+#include "libtrace/spool/output-name.h"
+#include "libtrace/spool/spool.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { STATUS_INTERRUPTED = 128 + SIGINT };
+
+/* Without --budget, a first run that takes longer is taken never to end. */
+#define LONGEST_FIRST_RUN_NS ((ClgTime)120000000000)
+
+static char *output_pattern;
+static gboolean force;
+static char *only;
+static char *budget;
+static char **compared_paths;
+static gboolean as_json;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_pattern,
+     "Write the trace to FILE (" CLG_DEFAULT_OUTPUT ")", "FILE"},
+    {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Overwrite FILE if it exists", NULL},
+    {"only", 0, 0, G_OPTION_ARG_FILENAME, &only, "Try only the changes of this rule", "RULE"},
+    {"budget", 0, 0, G_OPTION_ARG_FILENAME, &budget,
+     "Stop after about this long (a minute, or what eight rounds need)", "TIME"},
+    {"compare", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &compared_paths,
+     "Also compare this file or folder, which the program writes", "PATH"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report, with its trials, as JSON", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool read_options(ClgSession *session, GError **error)
+{
+    if (only != NULL && strcmp(only, CLG_UNOPTIMIZED_BUILD) != 0 &&
+        !g_strv_contains(clg_rule_names(), only)) {
+        g_autofree char *names = g_strjoinv(", ", (char **)(uintptr_t)clg_rule_names());
+        return clg_refuse_usage(error, "--only: there is no rule '%s'; there are %s", only, names);
+    }
+    session->compared_paths = compared_paths;
+    session->has_budget = budget != NULL;
+    session->budget_ns = LONGEST_FIRST_RUN_NS;
+    return budget == NULL ||
+           clg_quantity_parse_length(budget, "--budget", &session->budget_ns, error);
+}
+
+/* The link gives the library a path that LD_PRELOAD cannot split. */
+static bool prepare(ClgSession *session, GError **error)
+{
+    session->runner = clg_runner_new(error);
+    if (session->runner == NULL ||
+        !clg_plan_file_create(&session->plan, clg_runner_path(session->runner, "plan"), error))
+        return false;
+    g_autofree char *library = clg_install_library_path("libclgantt-try.so");
+    g_autofree char *link = clg_runner_path(session->runner, "libclgantt-try.so");
+    if (access(library, R_OK) != 0 || symlink(library, link) != 0) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot use %s: %s", library,
+                    g_strerror(errno));
+        return false;
+    }
+    const char *others = g_getenv("LD_PRELOAD");
+    session->preload =
+        others != NULL && *others != '\0' ? g_strjoin(":", others, link, NULL) : g_strdup(link);
+    return true;
+}
+
+static ClgModel *record(ClgSession *session, const char *trace, GError **error)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    if (self == NULL)
+        return NULL;
+    g_auto(GStrv) pieces = g_strsplit(trace, "%", -1);
+    g_autofree char *pattern = g_strjoinv("%%", pieces);
+    const char *head[] = {self, "record", "--quiet", "--force", "--output", pattern, "--"};
+    size_t n_words = g_strv_length(session->argv) + 1;
+    g_autofree char **argv = g_new(char *, G_N_ELEMENTS(head) + n_words);
+    memcpy(argv, head, sizeof head);
+    memcpy(argv + G_N_ELEMENTS(head), session->argv, n_words * sizeof *argv);
+    ClgRun run;
+    clg_session_announce(session, "recording");
+    if (!clg_session_run_plain(session, argv, &run, error) || session->is_interrupted)
+        return NULL;
+    if (run.end == CLG_RUN_ENDED && run.status == session->status &&
+        g_file_test(trace, G_FILE_TEST_EXISTS))
+        return clg_cli_load(trace, CLG_ALL_TIME, error);
+    const char *words = clg_outputs_last_words(session);
+    g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "%s could not be recorded: %s", session->argv[0],
+                words != NULL ? words : clg_phrase("it ended with status %d", run.status));
+    return NULL;
+}
+
+static void leave_files_right(ClgSession *session)
+{
+    ClgRun run;
+    if (session->files_are_doubtful && !session->is_interrupted) {
+        clg_session_announce(session, "running it unchanged a last time");
+        clg_session_run_plain(session, session->argv, &run, NULL);
+    }
+    if (session->files_are_doubtful)
+        clg_cli_say(
+            "the last run was changed or cut short, so files that %s writes may be wrong; run "
+            "it once more",
+            session->argv[0]);
+    clg_cli_progress_clear();
+}
+
+static bool present(const ClgModel *model, const char *trace, GError **error)
+{
+    g_autoptr(ClgSummary) summary = clg_save_trace(trace, model, clg_cli_progress(), error);
+    clg_cli_progress_clear();
+    if (summary == NULL)
+        return false;
+    if (as_json)
+        clg_report_print_json(summary, trace);
+    else
+        clg_report_print_trials_page(summary);
+    fflush(stdout);
+    clg_cli_say("wrote %s; 'clgantt report' and 'clgantt view' show more", trace);
+    return true;
+}
+
+static int run_try(char **operands, GError **error)
+{
+    g_auto(ClgSession) session = {.argv = operands, .begin_ns = clg_now_ns()};
+    g_autofree char *trace = clg_output_name_expand(
+        output_pattern != NULL ? output_pattern : CLG_DEFAULT_OUTPUT, getpid());
+    if (!read_options(&session, error) || !clg_new_trace_check("try", trace, force, error) ||
+        !prepare(&session, error))
+        return CLG_EXIT_TROUBLE;
+    clg_cli_say(
+        "%s will run many times, some of them with changes that may make it compute wrongly",
+        operands[0]);
+    g_autoptr(ClgModel) model =
+        clg_learn_baseline(&session, error) ? record(&session, trace, error) : NULL;
+    if (model == NULL && !session.is_interrupted)
+        return CLG_EXIT_TROUBLE;
+    bool succeeded = model == NULL || clg_make_trials(&session, model, only, error);
+    leave_files_right(&session);
+    if (model == NULL)
+        clg_cli_say("interrupted before anything was tried");
+    else
+        succeeded &= present(model, trace, succeeded ? error : NULL);
+    if (!succeeded)
+        return CLG_EXIT_TROUBLE;
+    return session.is_interrupted ? STATUS_INTERRUPTED : CLG_EXIT_OK;
+}
+
+const ClgSubcommand clg_subcommand_try = {
+    .name = "try",
+    .operands = "-- PROGRAM [ARG...]",
+    .summary = "Apply fixes to a program as it runs, check its results and measure the gain",
+    .examples =
+        "The program runs many times. It must end by itself, and do the same work each time.\n\n"
+        "Examples:\n"
+        "  clgantt try -- ./solver --steps 1000\n"
+        "  clgantt try --compare out.png -- ./render -o out.png\n"
+        "  clgantt try --only wait-in-loop --budget 5min -- python3 train.py",
+    .min_operands = 1,
+    .max_operands = -1,
+    .options = options,
+    .options_end_at_operand = true,
+    .names_lines = true,
+    .run = run_try,
+};

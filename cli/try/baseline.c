@@ -1,0 +1,108 @@
+#include "cli/try/baseline.h"
+
+#include "cli/output/messages.h"
+#include "cli/try/outputs.h"
+#include "libtrace/model/error.h"
+#include "libtrace/model/phrase.h"
+
+static bool refuse(const ClgSession *session, const char *reason, GError **error)
+{
+    g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s %s", session->argv[0], reason);
+    return false;
+}
+
+static const char *phrase_circumstances(const ClgSession *session, const ClgRun *run)
+{
+    const char *words = clg_outputs_last_words(session);
+    return clg_phrase(
+        "%s It runs with no terminal%s.",
+        words != NULL ? clg_phrase(" Its last line: %s", words) : "",
+        run->read_terminal
+            ? ", and it reads its input: give that as in 'clgantt try -- PROGRAM < FILE'"
+            : "");
+}
+
+static bool can_be_tried(const ClgSession *session, const ClgRun *run, GError **error)
+{
+    if (run->end == CLG_RUN_TOO_LONG)
+        return refuse(
+            session,
+            clg_phrase("had not ended after %s. It must end by itself, many times: give it "
+                       "less work, or allow more time with --budget.%s",
+                       clg_phrase_time(run->wall_ns), phrase_circumstances(session, run)),
+            error);
+    if (run->signal != 0)
+        return refuse(session,
+                      clg_phrase("crashed with nothing changed: %s.%s", g_strsignal(run->signal),
+                                 phrase_circumstances(session, run)),
+                      error);
+    if (session->plan.plan->found.n_commands == 0)
+        return refuse(session,
+                      clg_phrase("ended with status %d and enqueued no OpenCL command.%s",
+                                 run->status, phrase_circumstances(session, run)),
+                      error);
+    return true;
+}
+
+static bool repeats_itself(const ClgSession *session, const ClgRun *run, GError **error)
+{
+    uint64_t n_commands = session->plan.plan->found.n_commands;
+    if (run->status != session->status)
+        return refuse(
+            session,
+            clg_phrase("ended with status %d in one run and %d in the next, so runs cannot "
+                       "be compared.%s",
+                       session->status, run->status, phrase_circumstances(session, run)),
+            error);
+    if (n_commands != session->n_commands)
+        return refuse(
+            session,
+            clg_phrase("does other work each time it runs: %s in one run and %s in the next. "
+                       "Give it a fixed seed, and a fixed amount of work in place of a "
+                       "fixed time or its own tuning.",
+                       clg_phrase_counted(session->n_commands, "command"),
+                       clg_phrase_count(n_commands)),
+            error);
+    return true;
+}
+
+/* The first run may fill caches of the driver's and the program's own, and so do other work. The
+ * last is slowed, so that a printed time cannot be the same in all by chance. */
+bool clg_learn_baseline(ClgSession *session, GError **error)
+{
+    static const struct {
+        ClgPurpose purpose;
+        const char *stage;
+    } runs[] = {{CLG_PURPOSE_LEARN, "warming up"},
+                {CLG_PURPOSE_LEARN, "learning its results"},
+                {CLG_PURPOSE_LEARN, "learning what varies"},
+                {CLG_PURPOSE_LEARN_SLOWLY, "learning what depends on time"}};
+    session->data = clg_expected_data_new();
+    ClgTime run_ns = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        /* With the budget gone, nothing will be checked. */
+        if (i > 1 && session->has_budget && !clg_session_has_time_for(session, 0, 1))
+            break;
+        ClgRun run;
+        clg_session_announce(session, runs[i].stage);
+        if (!clg_session_run(session, runs[i].purpose, 0, &run, error) || session->is_interrupted ||
+            !can_be_tried(session, &run, error) || (i > 1 && !repeats_itself(session, &run, error)))
+            return false;
+        if (runs[i].purpose == CLG_PURPOSE_LEARN) {
+            session->longest_ns = MAX(session->longest_ns, run.wall_ns);
+            run_ns = run.wall_ns;
+        }
+        if (i == 0 && run.read_terminal)
+            clg_cli_say("%s reads its input, and gets an empty line; '< FILE' gives it another",
+                        session->argv[0]);
+        session->status = run.status;
+        session->n_commands = session->plan.plan->found.n_commands;
+        if (i == 0)
+            continue;
+        clg_expected_data_learn(session->data, session->plan.plan);
+        if (!clg_outputs_learn(session, error))
+            return false;
+    }
+    session->run_ns = run_ns;
+    return true;
+}

@@ -1,0 +1,8 @@
+/* The unchanged runs that come first. They warm the driver's cache, show what a right result looks
+ * like, and find out whether the program can be tried at all. */
+#pragma once
+
+#include "cli/try/session.h"
+
+/* Returns false with no error if it was interrupted. */
+bool clg_learn_baseline(ClgSession *session, GError **error);

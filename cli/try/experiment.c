@@ -1,0 +1,206 @@
+#include "cli/try/experiment.h"
+
+#include "libtrace/analysis/base/support.h"
+#include "libtrace/analysis/findings/api-words.h"
+#include "libtrace/model/cpu-time.h"
+#include "libtrace/model/keys.h"
+#include "libtrace/model/phrase.h"
+
+enum { MOST_LINES_NAMED = 12 };
+
+/* A thread that only wakes now and then uses less. */
+#define LEAST_WORK_OF_THREAD 1000000
+
+static void clear_site_patch(void *data)
+{
+    g_clear_pointer(&((ClgSitePatch *)data)->choices, g_byte_array_unref);
+}
+
+ClgExperiment *clg_experiment_new(const char *rule, ClgIndex site)
+{
+    ClgExperiment *experiment = g_new0(ClgExperiment, 1);
+    const ClgMeasurement unknown = {CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME, CLG_NO_TIME};
+    experiment->trial = (ClgTrial){.rule = rule,
+                                   .site = site,
+                                   .outcome = CLG_TRIAL_UNCLEAR,
+                                   .results = CLG_RESULTS_UNCHECKED,
+                                   .stretch = unknown,
+                                   .run = unknown};
+    experiment->patches = g_array_new(FALSE, FALSE, sizeof(ClgSitePatch));
+    g_array_set_clear_func(experiment->patches, clear_site_patch);
+    experiment->ends = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    experiment->touch_refutes = true;
+    return experiment;
+}
+
+void clg_experiment_free(ClgExperiment *experiment)
+{
+    g_array_unref(experiment->patches);
+    g_array_unref(experiment->ends);
+    g_free(experiment);
+}
+
+static ClgSitePatch *patch_at(const ClgExperiment *experiment, guint index)
+{
+    return &g_array_index(experiment->patches, ClgSitePatch, index);
+}
+
+/* For each site: the number of its key, or of its key and thread. */
+static ClgIndex *number_keys(const ClgModel *model, bool by_thread)
+{
+    g_autoptr(GHashTable) keys = clg_keys_new();
+    ClgIndex *numbers = g_new(ClgIndex, model->n_sites + 1);
+    for (ClgIndex i = 0; i < model->n_sites; i++)
+        numbers[i] = clg_keys_number(
+            keys, (ClgKey){{model->sites[i].key, by_thread ? model->sites[i].thread : 0}});
+    return numbers;
+}
+
+void clg_experiment_patch(ClgExperiment *experiment, const ClgModel *model, ClgPatch patch,
+                          const uint8_t *choices, bool every_call)
+{
+    g_autofree ClgIndex *key_of = number_keys(model, false);
+    g_autofree ClgIndex *counter_of = number_keys(model, true);
+    g_autofree ClgIndex *patch_of_key = clg_indexes_new(model->n_sites + 1);
+    g_autofree uint32_t *counters = g_new0(uint32_t, model->n_sites + 1);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex site = model->calls[call].site;
+        if (choices[call] == 0 || patch_of_key[key_of[site]] != CLG_NONE)
+            continue;
+        patch_of_key[key_of[site]] = experiment->patches->len;
+        ClgSitePatch added = {site, patch, every_call ? NULL : g_byte_array_new()};
+        g_array_append_val(experiment->patches, added);
+    }
+    for (ClgIndex call = 0; call < model->n_calls && !every_call; call++) {
+        ClgIndex site = model->calls[call].site;
+        if (patch_of_key[key_of[site]] == CLG_NONE)
+            continue;
+        GByteArray *agreed = patch_at(experiment, patch_of_key[key_of[site]])->choices;
+        uint32_t number = counters[counter_of[site]]++;
+        if (number == agreed->len)
+            g_byte_array_append(agreed, &choices[call], 1);
+        else if (agreed->data[number] != choices[call])
+            agreed->data[number] = 0;
+    }
+}
+
+static bool is_wait(const ClgSite *site)
+{
+    return site->blocking || site->kind == CLG_CALL_POLL;
+}
+
+static void note_other_threads(ClgExperiment *experiment, const ClgModel *model,
+                               const ClgIndex *last_calls, ClgSpan span)
+{
+    g_autofree uint32_t *n_workers = g_new0(uint32_t, model->n_processes);
+    for (ClgIndex i = 0; i < model->n_threads; i++) {
+        bool works =
+            last_calls[i] != CLG_NONE ||
+            (!model->threads[i].of_runtime && clg_cpu_time(model, i, span) >= LEAST_WORK_OF_THREAD);
+        experiment->has_other_threads |= works && n_workers[model->threads[i].process]++ > 0;
+    }
+}
+
+void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *summary,
+                                 const ClgIndex *commands, uint32_t n_commands)
+{
+    const ClgModel *model = summary->model;
+    g_autofree ClgIndex *key_of = number_keys(model, false);
+    g_autofree bool *is_patched = g_new0(bool, model->n_sites + 1);
+    for (guint i = 0; i < experiment->patches->len; i++)
+        is_patched[key_of[patch_at(experiment, i)->site]] = true;
+    g_autofree uint8_t *awaits = clg_bits_new(model->n_calls);
+    for (uint32_t i = 0; i < n_commands; i++) {
+        ClgIndex wait = clg_analysis_covering_wait(summary->analysis, commands[i]);
+        if (wait != CLG_NONE)
+            clg_bit_set(awaits, wait);
+    }
+    g_autofree ClgIndex *last_calls = clg_indexes_new(model->n_threads);
+    g_autofree bool *needs_wait = g_new0(bool, model->n_threads);
+    ClgSpan span = {CLG_MAX_TIME, 0};
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        const ClgSite *site = clg_call_site(model, call);
+        bool changes = is_patched[key_of[model->calls[call].site]];
+        if (!changes && !clg_bit_is_set(awaits, call) &&
+            !(needs_wait[site->thread] && is_wait(site)))
+            continue;
+        last_calls[site->thread] = call;
+        needs_wait[site->thread] = changes;
+        span = (ClgSpan){MIN(span.begin_ns, model->calls[call].begin_ns),
+                         MAX(span.end_ns, clg_call_end(model, call))};
+    }
+    for (ClgIndex i = 0; i < model->n_threads; i++) {
+        if (last_calls[i] != CLG_NONE)
+            g_array_append_val(experiment->ends, model->calls[last_calls[i]].site);
+    }
+    note_other_threads(experiment, model, last_calls, span);
+}
+
+static const char *phrase_lines(const ClgModel *model, const uint8_t *choices, ClgIndex *site)
+{
+    g_autofree bool *is_chosen = g_new0(bool, model->n_sites + 1);
+    g_autoptr(GHashTable) lines = clg_keys_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (choices[call] == 0 || is_chosen[model->calls[call].site])
+            continue;
+        is_chosen[ *site = model->calls[call].site] = true;
+        const ClgFrame *frame = clg_stack_own_frame(model, model->sites[*site].stack);
+        if (clg_keys_number(lines, clg_key_of_place(frame)) == names->len)
+            g_ptr_array_add(names, (void *)(uintptr_t)clg_phrase_place(frame));
+    }
+    const char *text = names->len > 0 ? names->pdata[0] : NULL;
+    for (guint i = 1; i < MIN(names->len, MOST_LINES_NAMED); i++)
+        text = clg_phrase("%s%s %s", text, i + 1 < names->len ? "," : " and",
+                          (const char *)names->pdata[i]);
+    if (names->len > MOST_LINES_NAMED)
+        text = clg_phrase("%s and %s", text,
+                          clg_phrase_counted(names->len - MOST_LINES_NAMED, "more line"));
+    return text;
+}
+
+void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, const char *sentence,
+                             const uint8_t *choices)
+{
+    ClgIndex site = CLG_NONE;
+    const char *lines = phrase_lines(model, choices, &site);
+    if (lines == NULL)
+        return;
+    g_autofree char *translated = clg_api_translate(model, site, sentence);
+    g_auto(GStrv) halves = g_strsplit(translated, "%s", 2);
+    const char *earlier = experiment->trial.change;
+    experiment->trial.change =
+        clg_phrase("%s%s%s", earlier != NULL ? earlier : "", earlier != NULL ? " " : "",
+                   clg_phrase_take(g_strjoinv(lines, halves)));
+}
+
+bool clg_experiment_has_patch(const ClgExperiment *experiment, ClgPatchKind kind)
+{
+    for (guint i = 0; i < experiment->patches->len; i++) {
+        if (patch_at(experiment, i)->patch.kind == kind)
+            return true;
+    }
+    return false;
+}
+
+static bool replaces_transfer(ClgPatchKind kind)
+{
+    return kind == CLG_PATCH_SKIP_TRANSFER || kind == CLG_PATCH_COPY_ON_DEVICE ||
+           kind == CLG_PATCH_FILL || kind == CLG_PATCH_PIN_MEMORY;
+}
+
+bool clg_experiments_conflict(const ClgModel *model, const ClgExperiment *a, const ClgExperiment *b)
+{
+    for (guint i = 0; i < a->patches->len; i++) {
+        for (guint j = 0; j < b->patches->len; j++) {
+            const ClgSitePatch *ours = patch_at(a, i);
+            const ClgSitePatch *theirs = patch_at(b, j);
+            if (model->sites[ours->site].key == model->sites[theirs->site].key &&
+                ((replaces_transfer(ours->patch.kind) && replaces_transfer(theirs->patch.kind)) ||
+                 (ours->patch.kind == CLG_PATCH_LOCAL_SIZE &&
+                  theirs->patch.kind == ours->patch.kind)))
+                return true;
+        }
+    }
+    return a->finding != NULL && a->finding == b->finding;
+}

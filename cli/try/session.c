@@ -1,0 +1,108 @@
+#include "cli/try/session.h"
+
+#include "cli/output/messages.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/spool/spool.h"
+
+#include <string.h>
+
+/* A changed run is taken to hang after so many times the longest unchanged one, and then some for
+ * a compilation. A watching run steps through single instructions, so it gets longer. */
+enum { HANG_FACTOR = 5, WATCH_FACTOR = 15 };
+#define HANG_GRACE_NS ((ClgTime)5000000000)
+
+void clg_session_clear(ClgSession *session)
+{
+    clg_plan_file_clear(&session->plan);
+    g_clear_pointer(&session->runner, clg_runner_free);
+    g_clear_pointer(&session->data, clg_expected_data_free);
+    g_clear_pointer(&session->texts, g_hash_table_unref);
+    g_free(session->preload);
+}
+
+static ClgTime time_left(const ClgSession *session)
+{
+    return MAX(0, session->begin_ns + session->budget_ns - clg_now_ns());
+}
+
+static char *describe_progress(const ClgSession *session)
+{
+    bool is_known = session->has_budget;
+    long seconds =
+        (long)((is_known ? time_left(session) : clg_now_ns() - session->begin_ns) / 1000000000);
+    return g_strdup_printf("%s; %s%ld:%02ld %s", session->stage, is_known ? "at most " : "",
+                           seconds / 60, seconds % 60, is_known ? "left" : "so far");
+}
+
+void clg_session_announce(ClgSession *session, const char *stage)
+{
+    if (g_strcmp0(session->stage, stage) == 0)
+        return;
+    session->stage = stage;
+    g_autofree char *text = describe_progress(session);
+    if (!clg_cli_show_status(text))
+        clg_cli_say("%s", text);
+}
+
+static bool tick(G_GNUC_UNUSED ClgTime elapsed_ns, void *data)
+{
+    const ClgSession *session = data;
+    g_autofree char *text = describe_progress(session);
+    clg_cli_show_status(text);
+    return clg_plan_file_is_in_use(&session->plan);
+}
+
+static bool start(ClgSession *session, ClgRunRequest request, bool is_changed, ClgRun *run,
+                  GError **error)
+{
+    request.tick = tick;
+    request.data = session;
+    if (!clg_runner_run(session->runner, request, run, error))
+        return false;
+    session->is_interrupted |= run->end == CLG_RUN_INTERRUPTED;
+    session->files_are_doubtful = is_changed || run->end != CLG_RUN_ENDED;
+    return true;
+}
+
+static ClgTime limit(const ClgSession *session, int factor)
+{
+    return session->longest_ns == 0 ? session->budget_ns
+                                    : factor * session->longest_ns + HANG_GRACE_NS;
+}
+
+bool clg_session_run(ClgSession *session, ClgPurpose purpose, uint32_t members, ClgRun *run,
+                     GError **error)
+{
+    ClgPlan *plan = session->plan.plan;
+    plan->purpose = purpose;
+    plan->trials = members;
+    memset(&plan->found, 0, sizeof plan->found);
+    if (purpose == CLG_PURPOSE_COMPARE)
+        clg_expected_data_write(session->data, plan);
+    const char *variables[] = {"LD_PRELOAD", session->preload, CLG_PLAN_VARIABLE,
+                               session->plan.path, NULL};
+    ClgRunRequest request = {
+        session->argv, variables,
+        .limit_ns = limit(session, purpose == CLG_PURPOSE_WATCH ? WATCH_FACTOR : HANG_FACTOR)};
+    return start(session, request, members != 0, run, error);
+}
+
+bool clg_session_run_plain(ClgSession *session, char **argv, ClgRun *run, GError **error)
+{
+    return start(session, (ClgRunRequest){argv, .limit_ns = limit(session, WATCH_FACTOR)}, false,
+                 run, error);
+}
+
+bool clg_session_has_time_for(const ClgSession *session, uint32_t n_runs, double share)
+{
+    return !session->is_interrupted &&
+           (double)(clg_now_ns() - session->begin_ns + (n_runs + 1) * session->run_ns) <=
+               share * (double)session->budget_ns;
+}
+
+const char *clg_phrase_breakdown(const ClgRun *run)
+{
+    if (run->end == CLG_RUN_TOO_LONG)
+        return clg_phrase("It had not ended after %s.", clg_phrase_time(run->wall_ns));
+    return run->signal != 0 ? clg_phrase("It crashed: %s.", g_strsignal(run->signal)) : NULL;
+}

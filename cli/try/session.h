@@ -1,0 +1,47 @@
+/* One `clgantt try`: the program, what its unchanged runs have shown, and the time that is left. */
+#pragma once
+
+#include "cli/try/expected-data.h"
+#include "cli/try/plan-file.h"
+#include "cli/try/runner.h"
+
+typedef struct {
+    char **argv;
+    char **compared_paths; /* or NULL */
+    ClgRunner *runner;
+    ClgPlanFile plan;
+    char *preload; /* the value of LD_PRELOAD with our library */
+
+    int64_t begin_ns;
+    ClgTime budget_ns;
+    bool has_budget;    /* from the user, or else once the changes are chosen */
+    ClgTime run_ns;     /* what an unchanged run takes; 0 until that is known */
+    ClgTime longest_ns; /* the longest that one took */
+    const char *stage;  /* what is being done, for the progress line */
+    bool is_interrupted;
+    bool files_are_doubtful; /* the last run was changed or cut short */
+
+    int status; /* these four as the unchanged runs agree on them */
+    uint64_t n_commands;
+    ClgExpectedData *data;
+    GHashTable *texts; /* ClgExpectedText by the name of a stream or a file */
+} ClgSession;
+
+void clg_session_clear(ClgSession *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgSession, clg_session_clear)
+
+/* Says what is being done now. On a terminal one line is kept up to date. */
+void clg_session_announce(ClgSession *session, const char *stage);
+
+/* Runs the program with our library and the patches of `members`. */
+bool clg_session_run(ClgSession *session, ClgPurpose purpose, uint32_t members, ClgRun *run,
+                     GError **error);
+
+/* Runs another command line, or the program itself, with nothing added. */
+bool clg_session_run_plain(ClgSession *session, char **argv, ClgRun *run, GError **error);
+
+/* Whether so many more runs fit into that share of the budget, beside the last unchanged one. */
+bool clg_session_has_time_for(const ClgSession *session, uint32_t n_runs, double share);
+
+/* "It crashed with SIGSEGV." if the run crashed or hung; else NULL. */
+const char *clg_phrase_breakdown(const ClgRun *run);

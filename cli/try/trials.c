@@ -1,0 +1,166 @@
+#include "cli/try/trials.h"
+
+#include "cli/try/check.h"
+#include "cli/try/from-remedies.h"
+#include "cli/try/hunches.h"
+#include "cli/try/rounds.h"
+#include "libtrace/model/phrase.h"
+#include "libtrace/spool/spool.h"
+
+/* The default budget is a minute, or else enough for the checks and so many rounds. */
+#define SHORTEST_BUDGET_NS ((ClgTime)60000000000)
+enum { DEFAULT_ROUNDS = 8, RUNS_OF_CHECK = 2 };
+
+/* With several changes, the rest of the budget is kept for running the winners together. */
+#define SHARE_FOR_SINGLE_CHANGES 0.75
+
+static GPtrArray *choose(const ClgSession *session, const ClgSummary *summary, const char *only)
+{
+    GPtrArray *experiments = g_ptr_array_new_with_free_func((GDestroyNotify)clg_experiment_free);
+    for (uint32_t i = 0; i < clg_analysis_count_ranked(summary->analysis); i++) {
+        if (only == NULL || strcmp(summary->analysis->ranking[i]->rule, only) == 0)
+            clg_add_experiments_of_finding(experiments, summary, summary->analysis->ranking[i]);
+    }
+    clg_add_hunches(experiments, summary, session->data);
+    for (guint i = experiments->len; i-- > 0 && only != NULL;) {
+        if (strcmp(((const ClgExperiment *)experiments->pdata[i])->trial.rule, only) != 0)
+            g_ptr_array_remove_index(experiments, i);
+    }
+    return experiments;
+}
+
+static void set_budget(ClgSession *session, const GPtrArray *experiments)
+{
+    uint32_t count = 0;
+    for (guint i = 0; i < experiments->len; i++)
+        count += ((const ClgExperiment *)experiments->pdata[i])->members != 0;
+    ClgTime n_runs = count * RUNS_OF_CHECK + (count + 1) * DEFAULT_ROUNDS + 1;
+    ClgTime needed_ns = clg_now_ns() - session->begin_ns + n_runs * session->run_ns;
+    session->has_budget = true;
+    session->budget_ns =
+        MAX(SHORTEST_BUDGET_NS,
+            (ClgTime)((double)needed_ns / (count > 1 ? SHARE_FOR_SINGLE_CHANGES : 1)));
+}
+
+static const char *phrase_name(const ClgModel *model, const ClgTrial *trial)
+{
+    return clg_phrase(
+        "%s at %s", trial->rule,
+        clg_phrase_place(clg_stack_own_frame(model, model->sites[trial->site].stack)));
+}
+
+/* A hunch that fits no call, and a second choice that was not needed, are not worth a word. */
+static bool check_all(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
+                      GError **error)
+{
+    for (guint i = 0; i < experiments->len; i++) {
+        ClgExperiment *experiment = experiments->pdata[i];
+        bool is_needless = experiment->first != NULL && experiment->first->is_running;
+        if (!is_needless && experiment->members != 0 &&
+            clg_session_has_time_for(session, RUNS_OF_CHECK, 1)) {
+            clg_session_announce(session,
+                                 clg_phrase("checking %s", phrase_name(model, &experiment->trial)));
+            if (!clg_check_experiment(session, model, experiment,
+                                      clg_experiment_needs_watch(experiment), error))
+                return false;
+        }
+        if (is_needless ||
+            (experiment->finding == NULL && experiment->trial.outcome == CLG_TRIAL_NOT_POSSIBLE))
+            g_ptr_array_remove_index(experiments, i--);
+    }
+    return true;
+}
+
+static int compare_savings(const void *a, const void *b)
+{
+    ClgTime x = (*(ClgExperiment *const *)a)->trial.stretch.saving_ns;
+    ClgTime y = (*(ClgExperiment *const *)b)->trial.stretch.saving_ns;
+    return (x < y) - (x > y);
+}
+
+/* The best first, without those that conflict with a better one. */
+static GPtrArray *find_winners(const ClgModel *model, const GPtrArray *experiments)
+{
+    GPtrArray *winners = g_ptr_array_new();
+    for (guint i = 0; i < experiments->len; i++) {
+        if (((const ClgExperiment *)experiments->pdata[i])->trial.outcome == CLG_TRIAL_FASTER)
+            g_ptr_array_add(winners, experiments->pdata[i]);
+    }
+    g_ptr_array_sort(winners, compare_savings);
+    for (guint i = 0; i < winners->len; i++) {
+        for (guint j = winners->len; --j > i;) {
+            if (clg_experiments_conflict(model, winners->pdata[i], winners->pdata[j]))
+                g_ptr_array_remove_index(winners, j);
+        }
+    }
+    return winners;
+}
+
+static bool combine(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
+                    const GPtrArray *winners, GError **error)
+{
+    for (guint i = 0; i < experiments->len; i++)
+        ((ClgExperiment *)experiments->pdata[i])->is_running = false;
+    ClgExperiment *all = clg_experiment_new(CLG_COMBINED_RULE, CLG_NONE);
+    g_ptr_array_add(experiments, all);
+    bool needs_watch = false;
+    for (guint i = 0; i < winners->len; i++) {
+        const ClgExperiment *winner = winners->pdata[i];
+        all->members |= winner->members;
+        all->has_other_threads |= winner->has_other_threads;
+        all->doubt = winner->doubt != NULL ? winner->doubt : all->doubt;
+        needs_watch |= clg_experiment_needs_watch(winner);
+        const char *name = phrase_name(model, &winner->trial);
+        all->trial.change =
+            i == 0 ? clg_phrase("The changes for %s", name)
+                   : clg_phrase("%s%s %s%s", all->trial.change, i + 1 < winners->len ? "," : " and",
+                                name, i + 1 < winners->len ? "" : ", together.");
+    }
+    if (!clg_session_has_time_for(session, RUNS_OF_CHECK, 1))
+        return true;
+    clg_session_announce(session, "checking the winners together");
+    return clg_check_experiment(session, model, all, needs_watch, error) &&
+           clg_run_rounds(session, experiments, 1, error);
+}
+
+static bool run_all(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
+                    GError **error)
+{
+    if (!check_all(session, model, experiments, error) ||
+        !clg_run_rounds(session, experiments, SHARE_FOR_SINGLE_CHANGES, error))
+        return false;
+    g_autoptr(GPtrArray) winners = find_winners(model, experiments);
+    if (winners->len < 2) {
+        if (!clg_run_rounds(session, experiments, 1, error))
+            return false;
+        g_ptr_array_unref(winners);
+        winners = find_winners(model, experiments);
+    }
+    return winners->len < 2 || combine(session, model, experiments, winners, error);
+}
+
+bool clg_make_trials(ClgSession *session, ClgModel *model, const char *only, GError **error)
+{
+    ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
+    g_autoptr(GPtrArray) experiments = choose(session, summary, only);
+    clg_plan_write(session->plan.plan, model, experiments);
+    if (!session->has_budget)
+        set_budget(session, experiments);
+    bool succeeded = run_all(session, model, experiments, error);
+    bool any_checked = false;
+    for (guint i = 0; i < experiments->len; i++) {
+        ClgTrial *trial = &((ClgExperiment *)experiments->pdata[i])->trial;
+        any_checked |= trial->results == CLG_RESULTS_EQUAL || trial->rounds > 0;
+        trial->rule = clg_model_intern(model, trial->rule);
+        trial->change = clg_model_intern(model, trial->change);
+        trial->remark = clg_model_intern(model, trial->remark);
+    }
+    clg_summary_free(summary); /* It shares the model's arrays, which now grow. */
+    for (guint i = 0; i < experiments->len; i++)
+        CLG_MODEL_APPEND(model, trials, ((const ClgExperiment *)experiments->pdata[i])->trial);
+    if (any_checked)
+        CLG_MODEL_APPEND(model, notes,
+                         (ClgNote){CLG_NONE, clg_model_intern(model, CLG_TRIALS_TOPIC),
+                                   clg_model_intern(model, clg_phrase_checks(session, model))});
+    return succeeded;
+}
