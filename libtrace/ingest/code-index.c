@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <glib.h>
+#include <string.h>
 
 /* Bounds the walk's stack on a damaged file. */
 enum { DEEPEST_ENTRY = 1000 };
@@ -185,4 +186,52 @@ const char *clg_code_index_symbol(ClgCodeIndex *index, Dwarf_Addr address)
     if (index->symbol_ranges == NULL)
         index_symbols(index);
     return owner_at(index->symbol_ranges, address);
+}
+
+bool clg_code_index_defines(ClgCodeIndex *index, const char *name)
+{
+    if (index->symbol_ranges == NULL)
+        index_symbols(index);
+    for (guint i = 0; i < index->symbol_ranges->len; i++) {
+        if (strcmp(g_array_index(index->symbol_ranges, AddressRange, i).owner, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* DWARF 4 has the same facts as GNU extensions. */
+/* NOLINTNEXTLINE(misc-no-recursion): it ends at DEEPEST_ENTRY */
+static const char *find_callee(Dwarf_Die *parent, Dwarf_Addr return_address, int depth)
+{
+    const char *name = NULL;
+    Dwarf_Die entry;
+    for (int end = dwarf_child(parent, &entry); end == 0 && name == NULL;
+         end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
+        if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
+            depth < DEEPEST_ENTRY)
+            name = find_callee(&entry, return_address, depth + 1);
+        if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site)
+            continue;
+        bool is_gnu = tag == DW_TAG_GNU_call_site;
+        Dwarf_Attribute attribute;
+        Dwarf_Addr address = 0;
+        dwarf_formaddr(dwarf_attr(&entry, is_gnu ? DW_AT_low_pc : DW_AT_call_return_pc, &attribute),
+                       &address);
+        Dwarf_Die callee;
+        if (address == return_address &&
+            dwarf_formref_die(
+                dwarf_attr(&entry, is_gnu ? DW_AT_abstract_origin : DW_AT_call_origin, &attribute),
+                &callee) != NULL)
+            name = dwarf_diename(&callee);
+    }
+    return name;
+}
+
+const char *clg_code_index_callee(ClgCodeIndex *index, Dwarf_Addr return_address)
+{
+    ClgCodePlace place = clg_code_index_find(index, return_address - 1);
+    while (place.scope != NULL && place.scope->outer != NULL)
+        place.scope = place.scope->outer;
+    return place.scope != NULL ? find_callee(&place.scope->entry, place.address + 1, 0) : NULL;
 }

@@ -27,3 +27,9 @@ ClgCodePlace clg_code_index_find(ClgCodeIndex *index, Dwarf_Addr address);
 
 /* The name in the symbol table, or NULL. */
 const char *clg_code_index_symbol(ClgCodeIndex *index, Dwarf_Addr address);
+
+bool clg_code_index_defines(ClgCodeIndex *index, const char *name);
+
+/* The function that was called just before a return address, or NULL. Compilers note that in the
+ * debug information of optimised code. */
+const char *clg_code_index_callee(ClgCodeIndex *index, Dwarf_Addr return_address);

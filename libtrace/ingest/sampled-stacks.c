@@ -64,14 +64,25 @@ static bool is_loader(const char *path)
 }
 
 /* The recorder's entries are called clFinish, layer_clFinish and so on. */
-static const char *opencl_function_at(ClgRawFrame frame)
+static const char *opencl_name_in(const char *symbol)
 {
-    const char *symbol = clg_symbols_function(frame.module, frame.offset);
     for (const char *at = symbol; at != NULL && (at = strstr(at, "cl")) != NULL; at++) {
         if (g_ascii_isupper(at[2]) && (at == symbol || at[-1] == '_'))
             return at;
     }
     return NULL;
+}
+
+/* A function that the recorder does not wrap, such as clGetDeviceInfo, leaves no frame: the loader
+ * jumps to the driver. Returns the driver's outermost frame inside any script, or CLG_NONE. */
+static ClgIndex find_driver(ClgSymbols *symbols, const ClgRawFrame *frames, uint32_t count)
+{
+    ClgIndex outermost = CLG_NONE;
+    for (uint32_t i = 0; i < count && frames[i].script_file == NULL; i++) {
+        if (frames[i].module != NULL && clg_symbols_is_driver(symbols, frames[i].module))
+            outermost = i;
+    }
+    return outermost;
 }
 
 /* All frames inside an OpenCL call become one, which has the function's name. It is the loader's if
@@ -93,9 +104,18 @@ static ClgIndex resolve(const ClgSampledStacks *stacks, const ClgSiteRecord *sit
         }
         has_left_runtime |= !clg_module_is_runtime(path);
     }
-    if (entry == CLG_NONE)
-        return clg_symbols_stack(reader->symbols, frames, count);
-    const char *function = opencl_function_at(frames[entry]);
+    const char *symbol = NULL;
+    if (entry != CLG_NONE) {
+        symbol = clg_symbols_function(frames[entry].module, frames[entry].offset);
+    } else {
+        entry = find_driver(reader->symbols, frames, count);
+        if (entry == CLG_NONE)
+            return clg_symbols_stack(reader->symbols, frames, count);
+        is_in_driver = true;
+        if (entry + 1 < count && frames[entry + 1].module != NULL)
+            symbol = clg_symbols_callee(frames[entry + 1].module, frames[entry + 1].offset);
+    }
+    const char *function = opencl_name_in(symbol);
     if (is_in_driver) {
         frames[entry].module = clg_symbols_module(reader->symbols, "libOpenCL.so", NULL, 0);
         function = function != NULL ? function : "OpenCL";

@@ -14,6 +14,7 @@ struct ClgModule {
     char *path;
     GBytes *build_id;
     bool opened;
+    enum { UNTESTED, DRIVER, NO_DRIVER } role;
     Dwfl *session;
     ClgCodeIndex *code;   /* NULL if the file is gone or changed */
     GHashTable *resolved; /* offset to a GArray of ClgFrame */
@@ -101,6 +102,39 @@ const char *clg_symbols_function(ClgModule *module, uint64_t offset)
     if (!module->opened)
         open_module(module);
     return module->code != NULL ? clg_code_index_symbol(module->code, offset - 1) : NULL;
+}
+
+const char *clg_symbols_callee(ClgModule *module, uint64_t offset)
+{
+    if (!module->opened)
+        open_module(module);
+    return module->code != NULL ? clg_code_index_callee(module->code, offset) : NULL;
+}
+
+static bool calls_opencl(ClgModel *model, const ClgModule *module)
+{
+    const char *path = clg_model_intern(model, module->path);
+    for (const ClgSite *site = model->sites; site < model->sites + model->n_sites; site++) {
+        const ClgStack *stack = &model->stacks[site->stack];
+        if (stack->count > 0 && model->frames[stack->first].module == path)
+            return true;
+    }
+    return false;
+}
+
+/* Every driver exports the function by which a loader opens it. So does a program that has a loader
+ * linked in, but that makes OpenCL calls. */
+bool clg_symbols_is_driver(ClgSymbols *symbols, ClgModule *module)
+{
+    if (!module->opened)
+        open_module(module);
+    if (module->role == UNTESTED) {
+        bool is_driver = module->code != NULL &&
+                         clg_code_index_defines(module->code, "clGetExtensionFunctionAddress") &&
+                         !calls_opencl(symbols->model, module);
+        module->role = is_driver ? DRIVER : NO_DRIVER;
+    }
+    return module->role == DRIVER;
 }
 
 static const char *source_path(ClgModel *model, Dwarf_Die *unit, const char *name)

@@ -25,5 +25,11 @@ ClgModule *clg_symbols_module(ClgSymbols *symbols, const char *path, const uint8
 /* The name in the module's symbol table of the function that a return address lies in, or NULL. */
 const char *clg_symbols_function(ClgModule *module, uint64_t offset);
 
+/* The function that was called there, or NULL if the debug information does not say. */
+const char *clg_symbols_callee(ClgModule *module, uint64_t offset);
+
+/* Whether the module is an OpenCL driver. The model must have its sites. */
+bool clg_symbols_is_driver(ClgSymbols *symbols, ClgModule *module);
+
 /* Adds the stack to the model, unless it is there. */
 ClgIndex clg_symbols_stack(ClgSymbols *symbols, const ClgRawFrame *frames, uint32_t count);

@@ -15,7 +15,7 @@ static bool matches_any(const char *text, const char *patterns)
         at += length;
         /* Most fail at their first literal part, which is far quicker to look for. */
         const char *literal = glob + (glob[0] == '*');
-        if (memmem(text, strlen(text), literal, strcspn(literal, "*?")) != NULL &&
+        if (memmem(text, strlen(text), literal, strcspn(literal, "*?[")) != NULL &&
             fnmatch(glob, text, 0) == 0)
             return true;
     }
@@ -146,8 +146,7 @@ const char *clg_find_query(const ClgModel *model, ClgIndex stack)
     const ClgStack *frames = &model->stacks[stack];
     const ClgFrame *frame = frames->count > 0 ? &model->frames[frames->first] : NULL;
     bool is_opencl = frame != NULL && frame->owner == CLG_OWNER_RUNTIME &&
-                     frame->function != NULL && g_str_has_prefix(frame->function, "cl") &&
-                     g_ascii_isupper(frame->function[strlen("cl")]);
+                     matches_any(frame->function, "cl[A-Z]* OpenCL");
     return is_opencl ? frame->function : NULL;
 }
 

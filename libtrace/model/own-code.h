@@ -24,7 +24,8 @@ enum { CLG_DEEPEST_PATH = 64 };
 uint32_t clg_own_path(const ClgModel *model, ClgIndex stack, ClgIndex path[CLG_DEEPEST_PATH]);
 
 /* The OpenCL function that a sampled stack ends in, or NULL. Outside the calls of the trace, that
- * is one which is not logged, such as clGetDeviceInfo or clSetKernelArg. */
+ * is one which is not logged, such as clGetDeviceInfo or clSetKernelArg. It is "OpenCL" if the name
+ * is unknown. */
 const char *clg_find_query(const ClgModel *model, ClgIndex stack);
 
 /* What the stack's own frame has called into: such a query, or else the innermost function of a

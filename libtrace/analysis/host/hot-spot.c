@@ -168,7 +168,8 @@ GArray *clg_select_host_work(const GArray *stacks, ClgPart part)
     GArray *selected = g_array_new(FALSE, FALSE, sizeof(ClgIdleCode));
     for (guint i = 0; i < stacks->len; i++) {
         const ClgIdleCode *code = &g_array_index(stacks, ClgIdleCode, i);
-        if (code->part == part && clg_is_host_work(code))
+        if (code->part == part && clg_is_host_work(code) &&
+            (part == CLG_PART_HOST_WORK || code->frame != CLG_NONE))
             g_array_append_vals(selected, code, 1);
     }
     return selected;

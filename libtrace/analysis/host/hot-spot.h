@@ -25,5 +25,6 @@ static inline bool clg_is_host_work(const ClgIdleCode *code)
     return code->doing < CLG_DOING_STOPPED && !code->is_pacing;
 }
 
-/* A copy of the rows that are such work, in one part of the run. */
+/* A copy of the rows that are such work, in one part of the run. In start-up and teardown they must
+ * have a frame, since the calls around them say little there. */
 GArray *clg_select_host_work(const GArray *stacks, ClgPart part);

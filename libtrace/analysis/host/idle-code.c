@@ -16,10 +16,22 @@ static bool is_in_function_of(const ClgModel *model, ClgIndex stack, ClgIndex si
            model->frames[model->stacks[stack].first].function == model->sites[site].function;
 }
 
+/* In start-up and teardown, only code that is as much the program's own as its enqueues is named.
+ * The rest is an interpreter that starts, or libraries that load and unload. */
+static ClgIndex find_frame(const ClgModel *model, const ClgIdlePiece *idle)
+{
+    ClgIndex stack = idle->piece.stack;
+    ClgIndex frame = stack != CLG_NONE ? model->stacks[stack].own_frame : CLG_NONE;
+    if (frame == CLG_NONE || idle->part == CLG_PART_HOST_WORK || idle->call == CLG_NONE)
+        return frame;
+    const ClgFrame *enqueuer = clg_stack_own_frame(model, clg_call_site(model, idle->call)->stack);
+    return enqueuer == NULL || model->frames[frame].owner <= enqueuer->owner ? frame : CLG_NONE;
+}
+
 ClgIdleCode clg_idle_code_of(const ClgModel *model, const ClgIdlePiece *idle)
 {
     const ClgHostPiece *piece = &idle->piece;
-    ClgIndex frame = piece->stack != CLG_NONE ? model->stacks[piece->stack].own_frame : CLG_NONE;
+    ClgIndex frame = find_frame(model, idle);
     ClgIdleCode code = {
         .frame = frame,
         .stack = frame != CLG_NONE ? piece->stack : CLG_NONE,

@@ -92,7 +92,8 @@ ClgSpan clg_host_stretch_of(const ClgModel *model, const ClgHostPiece *piece)
                      piece->call != CLG_NONE ? model->calls[piece->call].begin_ns : model->end_ns};
 }
 
-/* Lengths within a factor of eight are alike. */
+/* Stretches are alike if they lie between the same two sites, and their lengths are within about a
+ * factor of eight. */
 static gpointer stratum_of(const ClgModel *model, const ClgHostPiece *piece, ClgSpan stretch)
 {
     uint64_t sites = (uint64_t)clg_site_or_none(model, piece->call) * 0x9e3779b97f4a7c15U +
@@ -121,6 +122,7 @@ static void sort_into_strata(ClgHost *host, ClgIndex index)
     }
 }
 
+/* The own line of a stack, with the function that it calls there. */
 static ClgKey key_of_call(const ClgModel *model, ClgIndex index)
 {
     const ClgStack *stack = &model->stacks[index];
@@ -130,6 +132,7 @@ static ClgKey key_of_call(const ClgModel *model, ClgIndex index)
     return key;
 }
 
+/* A thread that takes short sleeps is often sampled just as it wakes, and so as running. */
 static void find_naps(ClgHost *host)
 {
     const ClgModel *model = host->model;

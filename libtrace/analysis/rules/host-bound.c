@@ -25,17 +25,6 @@ static ClgTime least_cost(const ClgAnalysis *accounts, ClgPart part)
     return MAX(CLG_SHORTEST_ONE_OFF, accounts->wall_ns / CLG_ONE_OFF_PART);
 }
 
-/* Start-up and teardown get a lead only for code that is as much the program's own as its calls:
- * nobody can mend an interpreter's start, or code that no stack shows. */
-static bool is_own(const ClgModel *model, const ClgIdleCode *code)
-{
-    if (code->frame == CLG_NONE || model->n_commands == 0)
-        return false;
-    const ClgFrame *enqueuer =
-        clg_stack_own_frame(model, clg_call_site(model, model->commands[0].call)->stack);
-    return enqueuer == NULL || model->frames[code->frame].owner <= enqueuer->owner;
-}
-
 /* Its time is 0 if it is no lead. */
 static ClgHotSpot find_spot(const ClgScene *scene, Form form)
 {
@@ -54,8 +43,7 @@ static ClgHotSpot find_spot(const ClgScene *scene, Form form)
         clg_hot_spot_clear(&spot);
         spot = clg_take_hot_spot(scene->model, stacks, is_gap ? large_ns : least_ns);
     }
-    if (spot.code.idle_ns <= least_ns ||
-        (!is_gap && (!is_own(scene->model, &spot.code) || accounts->n_stuck_calls > 0)))
+    if (spot.code.idle_ns <= least_ns || (!is_gap && (accounts->n_stuck_calls > 0)))
         spot.code.idle_ns = 0;
     return spot;
 }
@@ -188,9 +176,9 @@ static const char *advise(const ClgModel *model, const ClgHotSpot *spot)
 {
     const ClgIdleCode *code = &spot->code;
     if (spot->is_query)
-        return g_str_has_prefix(spot->code.callee, "clGet")
-                   ? "Ask once, and keep the answer."
-                   : "Make that call only when its arguments have changed.";
+        return g_str_has_prefix(code->callee, "clSet")
+                   ? "Make that call only when its arguments have changed."
+                   : "Make that call less often: ask once, and keep the answer.";
     if (code->doing == CLG_DOING_IO)
         return "If it waits for requests, all is well. Else read ahead or write behind on another "
                "thread, or move less data.";
