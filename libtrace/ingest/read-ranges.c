@@ -1,131 +1,82 @@
-/* Pairs the calls of NVTX into ranges. */
+/* The ranges and marks of NVTX. */
 #include "libtrace/ingest/reader-private.h"
 
 #include <string.h>
 
-/* A program that pushes and never pops would make each pop a long search. */
-enum { DEEPEST_SEARCH = 256 };
-
-typedef struct {
-    ClgNamedRange range; /* as far as one call tells: it ends with its stretch */
-    ClgNvtxAction action;
-    uint64_t key;
-} Event;
-
 typedef struct {
     ClgSource *source;
-    GArray *events;
+    ClgSpan life; /* of the record that comes next, on the host's clock */
 } Reading;
 
-static void read_event(const ClgRecordHead *head, void *data)
+/* A range that outlasts a pause has a part in each stretch. */
+static void add_parts(ClgSource *source, ClgNamedRange range, ClgSpan life)
+{
+    const ClgReader *reader = source->reader;
+    const ClgProcess *process = &reader->model->processes[source->process];
+    for (guint i = clg_stretches_find(reader->stretches, life.begin_ns);
+         i < reader->stretches->len && clg_stretch_at(reader->stretches, i).begin_ns <= life.end_ns;
+         i++) {
+        ClgSpan stretch = clg_stretch_at(reader->stretches, i);
+        if (stretch.begin_ns - reader->origin_ns > process->end_ns)
+            return;
+        ClgSpan part = clg_span_shift(clg_span_intersect(life, stretch), -reader->origin_ns);
+        range.begin_ns = CLAMP(part.begin_ns, process->begin_ns, process->end_ns);
+        range.end_ns = CLAMP(part.end_ns, range.begin_ns, process->end_ns);
+        CLG_MODEL_APPEND(reader->model, ranges, range);
+    }
+}
+
+static void read_range(const ClgRecordHead *head, void *data)
 {
     Reading *reading = data;
+    if (clg_record_kind(head) == CLG_RECORD_LIFE) {
+        const ClgLifeRecord *life = (const ClgLifeRecord *)head;
+        reading->life = (ClgSpan){life->born_ns, life->died_ns};
+        return;
+    }
     ClgModel *model = reading->source->reader->model;
     const ClgRangeRecord *record = (const ClgRangeRecord *)head;
     const char *texts = (const char *)head + offsetof(ClgRangeRecord, texts);
     size_t size = clg_record_size(head) - offsetof(ClgRangeRecord, texts);
     size_t name_at = strnlen(texts, size) + 1;
-    if (name_at >= size || memchr(texts + name_at, 0, size - name_at) == NULL)
+    ClgSpan life = reading->life;
+    if (name_at >= size || memchr(texts + name_at, 0, size - name_at) == NULL ||
+        record->kind > CLG_RANGE_MARK || life.begin_ns <= 0 || life.end_ns < life.begin_ns)
         return;
-    const ClgProcess *process = &model->processes[reading->source->process];
-    const ClgReader *reader = reading->source->reader;
-    if (!clg_stretches_meet(reader->stretches, (ClgSpan){record->at_ns, record->at_ns}))
-        return;
-    ClgTime at_ns = clg_reader_time(reader, record->at_ns);
-    guint stretch = clg_stretches_find(reader->stretches, record->at_ns);
-    ClgTime end_ns = clg_stretch_at(reader->stretches, stretch).end_ns - reader->origin_ns;
-    Event event = {
-        {.begin_ns = CLAMP(at_ns, process->begin_ns, process->end_ns),
-         .end_ns = CLAMP(end_ns, process->begin_ns, process->end_ns),
-         .name = clg_model_intern(model, texts + name_at),
-         .domain = clg_model_intern(model, texts[0] != '\0' ? texts : NULL)},
-        record->action,
-        record->key,
+    if (record->kind == CLG_RANGE_MARK)
+        life.end_ns = life.begin_ns;
+    ClgNamedRange range = {
+        .thread = clg_source_thread(reading->source, head->id, NULL),
+        .depth = MIN(record->depth, INT32_MAX),
+        .kind = record->kind,
+        .name = clg_model_intern(model, texts + name_at),
+        .domain = clg_model_intern(model, texts[0] != '\0' ? texts : NULL),
     };
-    event.range.thread = clg_source_thread(reading->source, head->id, NULL);
-    g_array_append_val(reading->events, event);
+    add_parts(reading->source, range, life);
 }
 
-static int compare_events(const void *first, const void *second)
+static int compare_ranges(const void *first, const void *second, G_GNUC_UNUSED void *data)
 {
-    ClgTime a = ((const Event *)first)->range.begin_ns;
-    ClgTime b = ((const Event *)second)->range.begin_ns;
-    return (a > b) - (a < b);
-}
-
-static void pop(ClgModel *model, GArray *pushed, const Event *event)
-{
-    for (guint i = pushed->len; i-- > 0 && pushed->len - i <= DEEPEST_SEARCH;) {
-        ClgNamedRange *range = &model->ranges[g_array_index(pushed, ClgIndex, i)];
-        if (range->domain == event->range.domain) {
-            range->end_ns = event->range.begin_ns;
-            g_array_remove_index(pushed, i);
-            return;
-        }
-    }
-}
-
-static ClgIndex add_range(ClgModel *model, const Event *event, ClgRangeKind kind, uint32_t depth)
-{
-    ClgNamedRange range = event->range;
-    range.kind = kind;
-    range.depth = depth;
-    if (kind == CLG_RANGE_MARK)
-        range.end_ns = range.begin_ns;
-    return CLG_MODEL_APPEND(model, ranges, range);
-}
-
-static void pair_events(ClgModel *model, GArray *events)
-{
-    g_array_sort(events, compare_events);
-    g_autoptr(GHashTable) started = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GHashTable) stacks =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < events->len; i++) {
-        Event *event = &g_array_index(events, Event, i);
-        /* A pause closes all ranges. */
-        if (i > 0 && event->range.end_ns != event[-1].range.end_ns) {
-            g_hash_table_remove_all(started);
-            g_hash_table_remove_all(stacks);
-        }
-        gpointer thread = GUINT_TO_POINTER(event->range.thread);
-        GArray *pushed = g_hash_table_lookup(stacks, thread);
-        if (pushed == NULL)
-            g_hash_table_insert(stacks, thread, pushed = g_array_new(0, 0, sizeof(ClgIndex)));
-        gpointer found;
-        if (event->action == CLG_NVTX_PUSH) {
-            ClgIndex range = add_range(model, event, CLG_RANGE_PUSHED, pushed->len);
-            g_array_append_val(pushed, range);
-        } else if (event->action == CLG_NVTX_POP) {
-            pop(model, pushed, event);
-        } else if (event->action == CLG_NVTX_START) {
-            ClgIndex range = add_range(model, event, CLG_RANGE_STARTED, pushed->len);
-            g_hash_table_insert(started, &event->key, GUINT_TO_POINTER(range));
-        } else if (event->action == CLG_NVTX_MARK) {
-            add_range(model, event, CLG_RANGE_MARK, pushed->len);
-        } else if (g_hash_table_steal_extended(started, &event->key, NULL, &found)) {
-            model->ranges[GPOINTER_TO_UINT(found)].end_ns = event->range.begin_ns;
-        }
-    }
-}
-
-static int compare_threads(const void *first, const void *second, G_GNUC_UNUSED void *data)
-{
-    ClgIndex a = ((const ClgNamedRange *)first)->thread;
-    ClgIndex b = ((const ClgNamedRange *)second)->thread;
-    return (a > b) - (a < b);
+    const ClgNamedRange *a = first;
+    const ClgNamedRange *b = second;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
 }
 
 void clg_read_ranges(ClgReader *reader)
 {
     ClgModel *model = reader->model;
     for (guint i = 0; i < reader->sources->len; i++) {
-        g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
-        Reading reading = {reader->sources->pdata[i], events};
-        clg_spool_scan_visit(reading.source->scan, CLG_KIND(RANGE), read_event, &reading);
-        pair_events(model, events);
+        Reading reading = {.source = reader->sources->pdata[i]};
+        ClgSpoolScan *scan = reading.source->scan;
+        clg_spool_scan_visit(scan, CLG_KIND(LIFE) | CLG_KIND(RANGE), read_range, &reading);
+        if (scan->header.ranges_dropped_until_ns > reader->origin_ns)
+            clg_source_note(reading.source, "ranges",
+                            "Some NVTX ranges are missing from a long time in which the program "
+                            "made no OpenCL call.");
     }
-    /* It is stable. */
-    g_qsort_with_data(model->ranges, (int)model->n_ranges, sizeof *model->ranges, compare_threads,
+    /* The sort is stable, so a range stays ahead of those inside it. */
+    g_qsort_with_data(model->ranges, (int)model->n_ranges, sizeof *model->ranges, compare_ranges,
                       NULL);
 }

@@ -47,7 +47,8 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_LIFETIME] = sizeof(ClgLifetimeRecord),
 };
 
-/* A call from before the stretches is kept only if it outlasts them, as in a hang. */
+/* A call that began outside the stretches is kept only if it outlasts them, as in a hang. Some are
+ * recorded just after a pause has begun, and what they use may not be kept. */
 static bool is_kept(const GArray *stretches, const ClgRecordHead *record)
 {
     if (stretches != NULL && clg_record_kind(record) == CLG_RECORD_LIFE) {
@@ -58,9 +59,12 @@ static bool is_kept(const GArray *stretches, const ClgRecordHead *record)
         return true;
     const ClgCallRecord *call = (const ClgCallRecord *)record;
     ClgSpan extent = clg_stretches_extent(stretches);
-    return call->begin_ns < extent.begin_ns
-               ? call->begin_ns > 0 && (call->end_ns == 0 || call->end_ns > extent.end_ns)
-               : call->begin_ns < extent.end_ns;
+    if (call->begin_ns <= 0 || call->begin_ns >= extent.end_ns)
+        return false;
+    return call->end_ns == 0 || call->end_ns > extent.end_ns ||
+           (stretches->len == 1
+                ? call->begin_ns >= extent.begin_ns
+                : clg_stretches_meet(stretches, (ClgSpan){call->begin_ns, call->begin_ns}));
 }
 
 /* Returns how many bytes held whole records. */

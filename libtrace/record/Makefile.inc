@@ -84,6 +84,7 @@ libclgantt_so_SOURCES = \
 	%D%/recording/harvest.c %D%/recording/harvest.h \
 	%D%/recording/host-memory.c %D%/recording/host-memory.h \
 	%D%/recording/in-flight.c %D%/recording/in-flight.h \
+	%D%/recording/lives.c %D%/recording/lives.h \
 	%D%/recording/nvtx.c %D%/recording/nvtx.h \
 	%D%/recording/object-records.c \
 	%D%/recording/pairing.c %D%/recording/pairing.h \

@@ -132,7 +132,8 @@ typedef struct {
     _Atomic uint32_t n_runtime_threads;
     _Atomic int32_t runtime_threads[CLG_MAX_RUNTIME_THREADS]; /* tids that need no host samples */
     _Atomic int64_t dropped_until_ns; /* chunks that were needed until then have been used again */
-    uint64_t pid_namespace;           /* or 0 if it is unknown */
+    _Atomic int64_t ranges_dropped_until_ns; /* the same for some that held only NVTX ranges */
+    uint64_t pid_namespace;                  /* or 0 if it is unknown */
 } ClgSpoolHeader;
 
 typedef struct {
@@ -203,7 +204,7 @@ typedef struct {
     ClgStampRecord stamp;
 } ClgChunk;
 
-/* When the program had the CONTEXT, QUEUE, MEMORY or KERNEL that comes next, with the same id. */
+/* When the program had the CONTEXT, QUEUE, MEMORY, KERNEL or RANGE that comes next. */
 typedef struct {
     ClgRecordHead head;
     int64_t born_ns;
@@ -370,21 +371,12 @@ typedef struct {
     uint32_t reserved;
 } ClgOutcomeRecord;
 
-typedef enum {
-    CLG_NVTX_PUSH,
-    CLG_NVTX_POP,
-    CLG_NVTX_START,
-    CLG_NVTX_END,
-    CLG_NVTX_MARK,
-} ClgNvtxAction;
-
-/* One call of NVTX. The id is a tid. */
+/* A range or a mark of NVTX, which follows its LIFE. The id is a tid. */
 typedef struct {
     ClgRecordHead head;
-    int64_t at_ns;
-    uint64_t key;   /* pairs an END with its START */
-    uint8_t action; /* ClgNvtxAction */
-    char texts[7];  /* the domain and then the name, each with a NUL; they run on past the struct */
+    uint32_t depth;
+    uint8_t kind;  /* ClgRangeKind */
+    char texts[3]; /* the domain and then the name, each with a NUL; they run on past the struct */
 } ClgRangeRecord;
 
 /* What a thread does, until its next sample. The id is a tid. The sampler defines the SITE, and the

@@ -97,6 +97,7 @@ TESTS += \
 	%D%/test_own_time.py \
 	%D%/test_pending.py \
 	%D%/test_processes.py \
+	%D%/test_ranges.py \
 	%D%/test_reach.py \
 	%D%/test_record_usage.py \
 	%D%/test_sampled.py \

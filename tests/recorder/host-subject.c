@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -163,6 +164,28 @@ static void name_ranges(void)
     NVTX(0, 9, int, (const char *))("left open");
 }
 
+static void push_and_pop(const char *name, long count)
+{
+    for (long i = 0; i < count; i++) {
+        NVTX(0, 9, int, (const char *))(name);
+        NVTX(0, 11, int, (void))();
+    }
+}
+
+/* Reads lines. "r COUNT" makes so many ranges, and any other a round trip. Answers each. */
+static void range_on_request(void)
+{
+    for (char line[32];
+         puts("ready") > 0 && fflush(stdout) == 0 && fgets(line, sizeof line, stdin);) {
+        NVTX(0, 9, int, (const char *))("request");
+        if (line[0] == 'r')
+            push_and_pop("poll", strtol(line + 1, NULL, 10));
+        else
+            round_trip();
+        NVTX(0, 11, int, (void))();
+    }
+}
+
 /* As where perf_event_paranoid is 3 or more, for an ordinary user. */
 static void run_without_perf(char **command)
 {
@@ -190,8 +213,10 @@ int main(int argc, char **argv)
     const char *how = argc > 1 ? argv[1] : "";
     if (strcmp(how, "without-perf") == 0)
         run_without_perf(argv + 2);
-    if (strcmp(how, "ranges") == 0)
+    if (strcmp(how, "ranges") == 0 || strcmp(how, "requests") == 0)
         start_ranges();
+    if (strcmp(how, "requests") == 0)
+        push_and_pop("load", strtol(argv[2], NULL, 10));
     device = example_open(NULL, source);
     queue = example_queue(&device, 0);
     for (int i = 0; i < 3; i++)
@@ -201,6 +226,8 @@ int main(int argc, char **argv)
         pthread_create(&producer, NULL, produce, NULL);
     if (strcmp(how, "ranges") == 0) {
         name_ranges();
+    } else if (strcmp(how, "requests") == 0) {
+        range_on_request();
     } else if (strcmp(how, "nest") == 0) {
         nest();
     } else if (strcmp(how, "stutter") == 0) {

@@ -14,7 +14,7 @@ void clg_recording_start(void)
     clg_call_expect_slow_work();
     CLG_WITHOUT_CANCELLATION;
     clg_session_open();
-    clg_nvtx_write_early_ranges();
+    clg_nvtx_save_early_ranges();
     if (clg_handling != NULL)
         clg_call_state(clg_handling)->is_paused = clg_is_paused();
 }
@@ -71,6 +71,7 @@ void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
     record->object = object;
     record->flags = blocking ? CLG_CALL_BLOCKS : 0;
     record->begin_ns = clg_now_ns();
+    atomic_store_explicit(&clg_session.last_call_ns, record->begin_ns, memory_order_relaxed);
     clg_record_commit(record, CLG_RECORD_CALL, id);
 }
 

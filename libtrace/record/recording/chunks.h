@@ -3,6 +3,8 @@
 
 #include "libtrace/spool/spool.h"
 
+#include <string.h>
+
 /* Mapping a chunk holds up the program, so a larger one would show as a gap in its timeline. */
 typedef enum {
     CLG_SMALL_CHUNK = CLG_SPOOL_GRANULE,
@@ -14,6 +16,9 @@ ClgChunk *clg_chunk_begin(ClgChunkSize size);
 
 /* Unmaps a chunk that nothing from now on depends on. */
 void clg_chunk_end(ClgChunk *chunk);
+
+/* Tells the reader that NVTX ranges from before this time may be missing. */
+void clg_note_dropped_ranges(int64_t until_ns);
 
 /* Takes zeroed room for a record. Readers skip the record until it is committed. */
 static inline void *clg_record_place(char **cursor, size_t padded_size)
@@ -35,4 +40,13 @@ static inline void clg_record_commit(void *record, ClgRecordKind kind, ClgSpoolI
 static inline size_t clg_record_padded(size_t size)
 {
     return (size + 7) & ~(size_t)7;
+}
+
+/* Places a record, with room for `tail_size` more bytes, and copies all of it but its head. */
+static inline void *clg_record_place_copy(char **cursor, const void *record, size_t size,
+                                          size_t tail_size)
+{
+    ClgRecordHead *head = clg_record_place(cursor, clg_record_padded(size + tail_size));
+    memcpy(head + 1, (const ClgRecordHead *)record + 1, size - sizeof *head);
+    return head;
 }

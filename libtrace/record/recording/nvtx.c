@@ -1,18 +1,22 @@
 #include "libtrace/record/recording/nvtx.h"
 
+#include "libtrace/record/base/per-thread.h"
 #include "libtrace/record/base/table.h"
+#include "libtrace/record/recording/lives.h"
 #include "libtrace/record/recording/pause.h"
-#include "libtrace/record/recording/writer.h"
 #include "libtrace/record/routes/invocation.h"
 #include "libtrace/spool/utf8.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <wchar.h>
 
-enum { LONGEST_NAME = 256, EARLY_SIZE = 64 * 1024 };
+enum {
+    LONGEST_NAME = 256,
+    /* A program that pushes and never pops would make each pop a long search. */
+    DEEPEST_SEARCH = 256,
+};
 
 /* What follows is NVTX's binary interface. Its handles are pointers to our copies of the text. */
 enum { CALLBACKS_TABLE = 1, CORE_MODULE = 1, DOMAIN_MODULE = 5 };
@@ -46,9 +50,24 @@ typedef struct Registered {
     char text[];
 } Registered;
 
-CLG_PER_PROCESS static pthread_mutex_t early_lock;
-CLG_PER_PROCESS static char *early_records;
-CLG_PER_PROCESS static size_t early_size;
+typedef struct {
+    const char *domain;
+    ClgLife life;
+} Pushed;
+
+/* One thread's open ranges, innermost last. */
+typedef struct {
+    pid_t tid;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t n_unlisted; /* pushed on top of them while the list could not grow */
+    Pushed *pushed;
+} Stack;
+
+CLG_PER_PROCESS static ClgShelf shelf;
+CLG_PER_PROCESS static ClgTable started; /* ClgLife, by the key that the program has */
+CLG_PER_PROCESS static ClgBlockPool idle_stacks;
+static CLG_THREAD_LOCAL Stack *thread_stack;
 static _Atomic uint64_t last_key;
 
 /* Returns the end of the text, which has at most LONGEST_NAME bytes with its NUL. */
@@ -65,71 +84,120 @@ static char *copy_text(char *text, Message message)
     return text + strlen(text) + 1;
 }
 
-/* If they do not fit, all are dropped: a missing push would have its pop close another range. */
-static void hold(const Draft *draft, size_t size)
+void clg_nvtx_save_early_ranges(void)
 {
-    size = (size + 7) & ~(size_t)7;
-    pthread_mutex_lock(&early_lock);
-    if (early_records == NULL)
-        early_records = malloc(EARLY_SIZE);
-    if (early_size + size > EARLY_SIZE)
-        early_size = 0;
-    if (early_records != NULL) {
-        ClgRecordHead *head = memcpy(early_records + early_size, draft, size);
-        *head = (ClgRecordHead){(uint32_t)size << 8, (ClgSpoolId)gettid()};
-        early_size += size;
-    }
-    pthread_mutex_unlock(&early_lock);
+    clg_shelf_save(&shelf);
 }
 
-void clg_nvtx_write_early_ranges(void)
-{
-    pthread_mutex_lock(&early_lock);
-    for (size_t at = 0; at < early_size;) {
-        const ClgRecordHead *head = (const ClgRecordHead *)(early_records + at);
-        clg_write_record(CLG_RECORD_RANGE, head->id, head, clg_record_size(head));
-        at += clg_record_size(head);
-    }
-    early_size = 0;
-    pthread_mutex_unlock(&early_lock);
-}
+typedef enum { PUSH, POP, START, END, MARK } Action;
 
 typedef struct {
-    ClgNvtxAction action;
+    Action action;
     const char *domain;
     Message message;
     uint64_t key;
 } Event;
 
-static void write_event(ClgInvocation *call, const Event *event)
+static ClgLife open_range(const Stack *stack, const Event *event, ClgRangeKind kind)
 {
-    (void)call;
     Draft draft;
-    draft.record =
-        (ClgRangeRecord){{0}, clg_now_ns(), event->key, .action = (uint8_t)event->action};
+    draft.record = (ClgRangeRecord){.depth = stack->count, .kind = (uint8_t)kind};
     char *end = copy_text(draft.bytes + offsetof(ClgRangeRecord, texts),
                           (Message){ASCII_MESSAGE, event->domain});
     size_t size = (size_t)(copy_text(end, event->message) - draft.bytes);
-    if (clg_state == CLG_UNSTARTED) {
-        hold(&draft, size);
-        if (clg_state != CLG_UNSTARTED)
-            clg_nvtx_write_early_ranges();
-        return;
-    }
-    const ClgWriter *writer = clg_writer_get();
-    if (writer != NULL)
-        clg_write_record(CLG_RECORD_RANGE, (ClgSpoolId)writer->tid, &draft, size);
+    return clg_life_begin(&shelf, CLG_RECORD_RANGE, (ClgSpoolId)stack->tid, &draft, size);
 }
 
-/* It enters the recorder as an OpenCL call does, with the same care for stacks and signals. */
-static uint64_t record(ClgNvtxAction action, const char *domain, Message message, uint64_t key)
+static bool grow(Stack *stack)
 {
-    if (clg_handling != NULL || clg_state == CLG_STOPPED || clg_is_paused())
+    uint32_t capacity = stack->capacity * 2 + 16;
+    Pushed *pushed =
+        clg_unwind_finds_signal() ? NULL : clg_allocate(stack->pushed, capacity * sizeof *pushed);
+    if (pushed != NULL) {
+        stack->pushed = pushed;
+        stack->capacity = capacity;
+    }
+    return pushed != NULL;
+}
+
+static void push_range(Stack *stack, const Event *event)
+{
+    if (stack->n_unlisted > 0 || (stack->count == stack->capacity && !grow(stack))) {
+        stack->n_unlisted++;
+        return;
+    }
+    ClgLife life = open_range(stack, event, CLG_RANGE_PUSHED);
+    stack->pushed[stack->count++] = (Pushed){event->domain, life};
+}
+
+static void pop_range(Stack *stack, const char *domain)
+{
+    if (stack->n_unlisted > 0) {
+        stack->n_unlisted--;
+        return;
+    }
+    for (uint32_t i = stack->count; i-- > 0 && stack->count - i <= DEEPEST_SEARCH;) {
+        Pushed *pushed = &stack->pushed[i];
+        if (pushed->domain == domain) {
+            clg_life_end(&shelf, pushed->life);
+            memmove(pushed, pushed + 1, (--stack->count - i) * sizeof *pushed);
+            return;
+        }
+    }
+}
+
+static void end_started_range(uint64_t key)
+{
+    ClgSlot slot = clg_table_find(&started, (const void *)(uintptr_t)key);
+    if (slot.value != NULL) {
+        ClgLife life = *(ClgLife *)slot.value;
+        clg_slot_remove(slot);
+        clg_life_end(&shelf, life);
+    }
+}
+
+/* What an earlier thread has left open stays open. */
+static Stack *find_stack(void)
+{
+    if (thread_stack == NULL &&
+        clg_thread_block_take(&idle_stacks, &thread_stack, sizeof *thread_stack) != NULL) {
+        thread_stack->tid = gettid();
+        thread_stack->count = thread_stack->n_unlisted = 0;
+    }
+    return thread_stack;
+}
+
+static void handle(ClgInvocation *call, const Event *event)
+{
+    (void)call;
+    Stack *stack = find_stack();
+    if (stack == NULL)
+        return;
+    if (event->action == PUSH) {
+        push_range(stack, event);
+    } else if (event->action == POP) {
+        pop_range(stack, event->domain);
+    } else if (event->action == START) {
+        ClgLife life = open_range(stack, event, CLG_RANGE_STARTED);
+        clg_table_set(&started, (const void *)(uintptr_t)event->key, &life, sizeof life);
+    } else if (event->action == END) {
+        end_started_range(event->key);
+    } else {
+        clg_life_end(&shelf, open_range(stack, event, CLG_RANGE_MARK));
+    }
+}
+
+/* It enters the recorder as an OpenCL call does, with the same care for stacks and signals. Ranges
+ * are followed in a pause too, since they may still be open when it ends. */
+static uint64_t record(Action action, const char *domain, Message message, uint64_t key)
+{
+    if (clg_state == CLG_STOPPED)
         return key;
     ClgInvocation call;
     clg_call_init(&call, CLG_ROUTE_EXPORT, CLG_N_FUNCTIONS, __builtin_dwarf_cfa());
-    clg_stopwatch_start(&call.own_time);
-    __typeof__(write_event) *handler = clg_call_enter(&call, (void *)write_event);
+    if (!clg_is_paused())
+        clg_stopwatch_start(&call.own_time);
+    __typeof__(handle) *handler = clg_call_enter(&call, (void *)handle);
     if (handler == NULL)
         return key;
     __attribute__((cleanup(clg_call_leave))) ClgInvocation *entered = &call;
@@ -167,28 +235,28 @@ static const char *register_text(Message message)
 
 static void mark_in(const char *domain, const Attributes *attributes)
 {
-    record(CLG_NVTX_MARK, domain, message_of(attributes), 0);
+    record(MARK, domain, message_of(attributes), 0);
 }
 
 static uint64_t start_in(const char *domain, const Attributes *attributes)
 {
-    return record(CLG_NVTX_START, domain, message_of(attributes), ++last_key);
+    return record(START, domain, message_of(attributes), ++last_key);
 }
 
 static void end_in(const char *domain, uint64_t key)
 {
-    record(CLG_NVTX_END, domain, (Message){0}, key);
+    record(END, domain, (Message){0}, key);
 }
 
 static int push_in(const char *domain, const Attributes *attributes)
 {
-    record(CLG_NVTX_PUSH, domain, message_of(attributes), 0);
+    record(PUSH, domain, message_of(attributes), 0);
     return DEPTH_IS_NOT_TRACKED;
 }
 
 static int pop_in(const char *domain)
 {
-    record(CLG_NVTX_POP, domain, (Message){0}, 0);
+    record(POP, domain, (Message){0}, 0);
     return DEPTH_IS_NOT_TRACKED;
 }
 

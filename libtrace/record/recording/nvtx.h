@@ -3,4 +3,4 @@
 #pragma once
 
 /* Ranges alone start no recording, so those before the first OpenCL call are held until then. */
-void clg_nvtx_write_early_ranges(void);
+void clg_nvtx_save_early_ranges(void);

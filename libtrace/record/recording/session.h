@@ -16,6 +16,7 @@ typedef struct {
     bool reads_contents;
     int64_t begin_ns;
     _Alignas(64) _Atomic uint64_t n_calls; /* its low half is the id of the last */
+    _Atomic int64_t last_call_ns;          /* when that began */
 } ClgSession;
 
 extern ClgSession clg_session;

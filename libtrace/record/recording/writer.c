@@ -61,11 +61,9 @@ bool clg_writer_start_chunk(ClgWriter *writer)
 ClgSpoolId clg_write_record(ClgRecordKind kind, ClgSpoolId id, const void *record, size_t size)
 {
     ClgWriter *writer = clg_writer_get();
-    ClgRecordHead *head = writer != NULL ? clg_writer_reserve(writer, size) : NULL;
-    if (head == NULL)
+    if (writer == NULL || !clg_writer_make_room(writer, clg_record_padded(size)))
         return 0;
-    memcpy(head + 1, (const ClgRecordHead *)record + 1, size - sizeof *head);
-    clg_record_commit(head, kind, id);
+    clg_record_commit(clg_record_place_copy(&writer->cursor, record, size, 0), kind, id);
     return id;
 }
 
