@@ -82,15 +82,6 @@ void scenario_lengths(const char *argument)
     }
 }
 
-void scenario_large_writes(const char *argument)
-{
-    (void)argument;
-    Job job = open_stream();
-    static char host[LARGE];
-    for (int i = 0; i < 200; i++)
-        CHECK(clEnqueueWriteBuffer(job.queue, job.counter, CL_TRUE, 0, LARGE, host, 0, NULL, NULL));
-}
-
 /* Each launch has the program's event, and only the short commands after it can show that it is
  * over. Dies with 100 more launches pending. */
 void scenario_covered_by_untimed(const char *argument)

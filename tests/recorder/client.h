@@ -35,7 +35,7 @@ void *job_extension(const Job *job, const char *name);
     X(signal_storm) X(signal_stack) X(reuse_stderr) X(many_sites) X(plugins) \
     X(svm_reach) X(usm_reach) X(group_limits) X(ownership) X(failed_build) \
     X(queue_properties) X(host_sides) X(padded_rows) X(repeats) X(unsettled_memory) X(poll_between) \
-    X(rounds) X(lengths) X(large_writes) X(covered_by_untimed) X(echoes) X(late_failure) \
+    X(rounds) X(lengths) X(covered_by_untimed) X(echoes) X(late_failure) \
     X(blocking_writes) X(unseen_objects) X(idle_user_events) X(short_rows) X(sandboxed) \
     X(sandboxed_first) X(rebuild_after_pause)
 /* clang-format on */

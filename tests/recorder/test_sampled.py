@@ -73,9 +73,6 @@ class Choice(SampledCase):
         self.assertLess(len(chosen), 300)
         self.assertIn(3000, chosen)
 
-    def test_large_transfers_are_timed_however_fast(self):
-        self.assertSound(self.sample("large_writes", bytes_per_us=10**6), complete=200)
-
     def test_a_driver_that_cannot_be_asked_gets_few_events_before_a_wait(self):
         trace = self.sample("rounds", "1,3000", platform="Intel", log=True)
         self.assertLessEqual(set(range(48)), set(timed(trace)))

@@ -1,6 +1,7 @@
 #include "libtrace/record/recording/calls.h"
 
 #include "libtrace/record/recording/definitions.h"
+#include "libtrace/record/recording/harvest.h"
 #include "libtrace/record/recording/nvtx.h"
 #include "libtrace/record/recording/pause.h"
 #include "libtrace/record/recording/text.h"
@@ -50,7 +51,7 @@ void clg_call_begin(ClgInvocation *call, uint32_t object, bool blocking)
 {
     ClgCallState *state = clg_call_state(call);
     if (clg_is_recording() && state->is_paused) {
-        clg_pause_collect();
+        clg_harvest_some();
         return;
     }
     ClgWriter *writer = clg_writer_get();

@@ -3,7 +3,6 @@
 #include "libtrace/record/recording/calls.h"
 #include "libtrace/record/recording/definitions.h"
 #include "libtrace/record/recording/harvest.h"
-#include "libtrace/record/recording/pause.h"
 #include "libtrace/record/recording/profiling.h"
 
 #include <string.h>
@@ -169,7 +168,7 @@ static cl_int poll_status(ClgInvocation *call, cl_event event, size_t capacity, 
 {
     bool is_paused = clg_is_recording() && clg_call_state(call)->is_paused;
     if (is_paused)
-        clg_pause_collect();
+        clg_harvest_some();
     ClgWriter *writer = is_paused ? NULL : clg_writer_get();
     ClgSpoolId span = writer != NULL ? join_poll_span(call, writer) : 0;
     cl_int result = CLG_FORWARD(call, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,

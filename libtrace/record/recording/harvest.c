@@ -12,9 +12,9 @@ enum {
     /* Queues that the program has stopped using, or has released, get a visit now and then. */
     VISIT_PERIOD_NS = 100000000,
     VISITS_PER_PERIOD = 64,
-    /* A release visits every busy queue if there are this few, and otherwise takes turns. */
+    /* clg_harvest_some visits every busy queue if there are this few, and otherwise takes turns. */
     FEW_QUEUES = 8,
-    VISITS_PER_RELEASE = 2,
+    VISITS_IN_TURN = 2,
     /* Some drivers answer the END query of a pending command with 0, or another small constant. */
     SMALLEST_CREDIBLE_READING = 1000,
     LOCK_PATIENCE_S = 2,
@@ -303,11 +303,16 @@ bool clg_harvest_write_has_run(const ClgBacklog *backlog, cl_event event)
     return status <= CL_COMPLETE;
 }
 
+void clg_harvest_some(void)
+{
+    bool few = clg_backlogs_awaiting_visit() <= FEW_QUEUES;
+    clg_backlogs_visit_some(few ? FEW_QUEUES : VISITS_IN_TURN, clg_harvest_finished);
+}
+
 void clg_harvest_before_release(uint64_t bytes)
 {
     clg_backlogs_note_release(bytes);
-    bool few = clg_backlogs_awaiting_visit() <= FEW_QUEUES;
-    clg_backlogs_visit_some(few ? FEW_QUEUES : VISITS_PER_RELEASE, clg_harvest_finished);
+    clg_harvest_some();
 }
 
 void clg_harvest_close(ClgBacklog *backlog)
@@ -316,7 +321,7 @@ void clg_harvest_close(ClgBacklog *backlog)
         return;
     clg_harvest_finished(backlog);
     clg_backlog_close(backlog);
-    clg_harvest_before_release(0);
+    clg_harvest_some();
 }
 
 bool clg_harvest_at_exit(void)

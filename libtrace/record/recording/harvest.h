@@ -23,6 +23,9 @@ void clg_harvest_after_wait(ClgTicket ticket, cl_int result);
  * the write's, or NULL. */
 bool clg_harvest_write_has_run(const ClgBacklog *backlog, cl_event event);
 
+/* Collects what has finished on a few queues, at a cost that does not grow with their number. */
+void clg_harvest_some(void);
+
 /* Before the program releases an object of `bytes`, which a held event would keep alive. */
 void clg_harvest_before_release(uint64_t bytes);
 

@@ -19,6 +19,3 @@ static inline bool clg_is_paused(void)
         return false;
     return from_ns == CLG_NEVER || until_ns <= known_ns || clg_pause_check_clock();
 }
-
-/* For a call during a pause: lets go of the events of earlier commands that have ended. */
-void clg_pause_collect(void);

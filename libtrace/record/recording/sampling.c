@@ -9,8 +9,9 @@ enum {
     /* A command is long if its event adds at most a twentieth. */
     EVENT_COSTS_IN_LONG = 20,
     SHORTEST_LONG_NS = 100000,
-    LARGE_TRANSFER = 4 << 20,
 
+    /* A new shape is timed until it has this many readings. Those may come late, so the driver is
+     * asked for them at growing intervals, and only so many commands are timed meanwhile. */
     FIRST_READINGS = 4,
     MOST_TIMED_UNKNOWN = 48,
     LONGEST_PROBE_PERIOD = 64,
@@ -20,6 +21,7 @@ enum {
     DOUBT_PER_LONG = 16,
     MOST_DOUBT = 256,
 
+    /* One short command in so many is timed, and fewer once its shape is well known. */
     ODDS = 64,
     RARE_ODDS = 256,
     READINGS_BEFORE_RARE = 128,
@@ -27,12 +29,12 @@ enum {
      * also shows soon when a short shape has become long. */
     LONGS_PER_SPARE_EVENT = 10,
 
+    /* Beyond this many, the shapes of a site share what is known with others of their size. */
     MOST_SHAPES_OF_SITE = 16,
 };
 
 struct ClgLengths {
     int64_t long_ns;
-    bool is_large;
     _Atomic uint32_t n_enqueued; /* while its length was unknown */
     _Atomic uint32_t n_readings; /* up to READINGS_BEFORE_RARE */
     _Atomic uint32_t doubt;
@@ -89,8 +91,6 @@ ClgLengths *clg_lengths_find(const ClgDetailRecord *detail, uint32_t n_operands,
         return NULL;
     int64_t long_ns = EVENT_COSTS_IN_LONG * traits->event_cost_ns;
     lengths->long_ns = long_ns > SHORTEST_LONG_NS ? long_ns : SHORTEST_LONG_NS;
-    lengths->is_large = detail->bytes >= LARGE_TRANSFER &&
-                        (detail->kind == CLG_COMMAND_READ || detail->kind == CLG_COMMAND_WRITE);
     clg_table_set(&lengths_by_hash, key, &lengths, sizeof(ClgLengths *));
     return lengths;
 }
@@ -127,7 +127,7 @@ static uint32_t draw(ClgLottery *lottery)
     return (uint32_t)(bits >> 32);
 }
 
-/* A second chance grows with the mean time between enqueues since the last timed one. */
+/* A command wins by the odds, or by a chance that grows as the thread enqueues more slowly. */
 static bool wins(ClgLottery *lottery, const ClgLengths *lengths, int64_t now_ns)
 {
     if (lottery->random == 0)
@@ -143,9 +143,8 @@ ClgChoice clg_sampling_choose(ClgLottery *lottery, ClgLengths *lengths, int64_t 
 {
     if (lengths == NULL)
         return (ClgChoice){.is_timed = true};
-    ClgChoice choice = {.is_timed = lengths->is_large || lengths->doubt > 0 ||
-                                    wins(lottery, lengths, now_ns)};
-    if (lengths->n_readings < FIRST_READINGS && !lengths->is_large) {
+    ClgChoice choice = {.is_timed = lengths->doubt > 0 || wins(lottery, lengths, now_ns)};
+    if (lengths->n_readings < FIRST_READINGS) {
         uint32_t count = ++lengths->n_enqueued;
         choice.is_timed |= count <= MOST_TIMED_UNKNOWN;
         choice.wants_probe = count > FIRST_READINGS &&
