@@ -5,6 +5,7 @@
 #include "libtrace/model/error.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static const char list_views[] =
     "SELECT v.name AS view, group_concat(c.name, ', ') AS columns "
@@ -53,6 +54,11 @@ static sqlite3 *open_trace(const char *path, GError **error)
         if (!attach(database, *next, error))
             sqlite3_close(g_steal_pointer(&database));
     }
+    if (database != NULL && clg_store_format(database) < CLG_FORMAT_VERSION &&
+        isatty(STDERR_FILENO))
+        clg_cli_say("%s has an older format, so each query converts it; 'clgantt merge -o NEW %s' "
+                    "does that once",
+                    path, path);
     if (database != NULL && !clg_update_views(database, file.path, clg_cli_progress(), error))
         sqlite3_close(g_steal_pointer(&database));
     clg_cli_progress_clear();

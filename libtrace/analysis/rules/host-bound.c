@@ -79,21 +79,26 @@ static void add_piece(const ClgIdlePiece *idle, void *data)
                              code.idle_ns);
 }
 
-/* Stretches that are too short for a sample are always there. They matter once they could hide a
- * lead. */
+/* Stretches between commands that are too short for a sample are always there, and matter only as a
+ * large part of the run. In a thread that has no sample at all, any stretch could hide a lead. */
 static void note_unsampled(const ClgAnalysis *accounts, ClgCollector *collector)
 {
     ClgTime all_ns = 0;
     ClgTime unknown_ns = 0;
+    ClgTime never_sampled_ns = 0;
     for (uint32_t i = 0; i < accounts->n_idle_code; i++) {
         const ClgIdleCode *code = &accounts->idle_code[i];
-        if (code->part != CLG_PART_HOST_WORK)
+        bool never_sampled = accounts->host->threads[code->thread].n_samples == 0;
+        if (code->part != CLG_PART_HOST_WORK && !never_sampled)
             continue;
+        ClgTime own_ns = code->doing == CLG_DOING_UNKNOWN ? code->idle_ns : 0;
         clg_time_add(&all_ns, code->idle_ns);
-        clg_time_add(&unknown_ns, code->doing == CLG_DOING_UNKNOWN ? code->idle_ns : 0);
+        clg_time_add(&unknown_ns, own_ns);
+        clg_time_add(&never_sampled_ns, never_sampled ? own_ns : 0);
     }
-    if (unknown_ns < CLG_LEAD_FACTOR * CLG_LEAST_SAVING ||
-        unknown_ns < clg_working_time(accounts->part_ns) / CLG_LARGE_PART)
+    ClgTime least_ns = CLG_LEAD_FACTOR * CLG_LEAST_SAVING;
+    if (never_sampled_ns < least_ns &&
+        unknown_ns < MAX(least_ns, clg_working_time(accounts->part_ns) / CLG_LARGE_PART))
         return;
     g_autofree char *unknown = clg_describe_duration(unknown_ns);
     clg_collector_cannot_see(collector, (double)unknown_ns / (double)all_ns,
