@@ -188,10 +188,23 @@ static void test_largest_cost(void)
     }
 }
 
+static void test_working_time_says_what_it_leaves_out(void)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (uint32_t i = 0; i < 2; i++) {
+        sim_build(rig.sim, 9, i, 500 * MS);
+        sim_enqueue(rig.sim, 10, rig_wide_kernel(&rig, 0, 60 * MS));
+        sim_finish(rig.sim, 11, rig.queues[0]);
+    }
+    g_autoptr(ClgSummary) summary = summarise(rig.sim);
+    expect_words(summary->verdict.text, "120 ms outside start-up, compilation and teardown");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/claims/stop", test_stop);
+    g_test_add_func("/claims/working-time", test_working_time_says_what_it_leaves_out);
     g_test_add_func("/claims/busy-machine", test_busy_machine);
     g_test_add_func("/claims/saving-alone", test_saving_alone);
     g_test_add_func("/verdict/conditional-saving", test_conditional_saving);
