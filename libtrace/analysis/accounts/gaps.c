@@ -2,7 +2,7 @@
 #include "libtrace/analysis/accounts/accounts.h"
 
 /* How far back the enqueueing thread's calls are read. */
-enum { MOST_CALLS = 24, MOST_WAITS = 4, MOST_EXTRAPOLATION = 100 };
+enum { MOST_CALLS = 24, MOST_WAITS = 4 };
 
 /* Pieces are found from the last to the first. */
 typedef struct {
@@ -66,10 +66,10 @@ static void explain_device_side(Stretch *stretch, const ClgGraph *graph, ClgInde
                     call);
 }
 
-static ClgGap *longest_piece(Stretch *stretch, uint32_t first)
+static ClgGap *longest_piece(Stretch *stretch)
 {
-    ClgGap *longest = &stretch->pieces[first];
-    for (uint32_t i = first + 1; i < stretch->count; i++) {
+    ClgGap *longest = &stretch->pieces[0];
+    for (uint32_t i = 1; i < stretch->count; i++) {
         if (length_of(&stretch->pieces[i]) > length_of(longest))
             longest = &stretch->pieces[i];
     }
@@ -101,24 +101,13 @@ static void explain_by_middle(Stretch *stretch, const ClgGraph *graph, ClgIndex 
 static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex enqueue)
 {
     const ClgModel *model = graph->model;
-    uint32_t first = stretch->count;
     uint32_t n_waits = 0;
     ClgIndex worker = enqueue;
     ClgIndex call = graph->previous[enqueue];
     for (uint32_t n_calls = 0; call != CLG_NONE && clg_call_end(model, call) > stretch->begin_ns;
          call = graph->previous[call]) {
         if (++n_calls > MOST_CALLS || n_waits == MOST_WAITS) {
-            ClgTime rest = clg_call_end(model, call) - stretch->begin_ns;
-            ClgTime walked = model->calls[enqueue].begin_ns - clg_call_end(model, call);
-            if (rest / MOST_EXTRAPOLATION > walked) {
-                explain_by_middle(stretch, graph, call, worker);
-                return;
-            }
-            if (stretch->count == first)
-                break;
-            /* The rest is taken to be more of the same. */
-            ClgGap typical = *longest_piece(stretch, first);
-            explain_back_to(stretch, stretch->begin_ns, typical.cause, typical.call);
+            explain_by_middle(stretch, graph, call, worker);
             return;
         }
         ClgTime begin = model->calls[call].begin_ns;
@@ -135,10 +124,11 @@ static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex 
     explain_back_to(stretch, stretch->begin_ns, CLG_CAUSE_HOST_COMPUTING, worker);
 }
 
-/* One cause for a short stretch. The launch after a wait would not have shown without it. */
+/* Gives a short stretch a single cause. A launch that follows a wait is put down to the wait, since
+ * it would otherwise have been hidden behind the previous command. */
 static ClgGap sum_up(Stretch *stretch, ClgTime end_ns)
 {
-    const ClgGap *best = longest_piece(stretch, 0);
+    const ClgGap *best = longest_piece(stretch);
     for (uint32_t i = 0; i < stretch->count; i++) {
         const ClgGap *piece = &stretch->pieces[i];
         if (piece->cause == CLG_CAUSE_HOST_WAITING && best->cause == CLG_CAUSE_LAUNCH_LATENCY)
@@ -159,11 +149,10 @@ uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_s
     if (stretch.explained_from_ns > idle_since)
         explain_host_side(&stretch, graph, graph->model->commands[command].call);
 
-    ClgTime smallest = MAX(CLG_SMALLEST_PIECE, (start - idle_since) / CLG_SMALLEST_PIECE_PART);
     uint32_t count = 0;
     for (uint32_t i = stretch.count; i-- > 0;) {
         ClgGap piece = stretch.pieces[i];
-        if (length_of(&piece) < smallest ||
+        if (length_of(&piece) < CLG_SMALLEST_PIECE ||
             (count > 0 && clg_gaps_are_alike(&piece, &pieces[count - 1])))
             continue;
         if (count > 0)

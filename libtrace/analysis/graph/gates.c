@@ -43,21 +43,12 @@ static bool made_way(const Sweep *sweep, ClgIndex blocker, ClgIndex command, Clg
     ClgTime freed = sweep->model->commands[blocker].end_ns;
     ClgTime remaining = sweep->model->commands[command].start_ns - freed;
     return freed - ready > clg_graph_latency(sweep->graph, command)->launch_ns &&
-           remaining <= (freed - ready) / 2 &&
-           remaining <= MAX(clg_length_of_command(sweep->model, blocker), CLG_MILLISECOND);
+           remaining <= (freed - ready) / 2;
 }
 
 static ClgIndex find_blocker(const Sweep *sweep, ClgIndex command, ClgTime ready)
 {
     const ClgQueue *queue = clg_queue_of_command(sweep->model, command);
-    ClgIndex stalled_by = CLG_NONE;
-    ClgIndex call = sweep->model->commands[command].call;
-    if (sweep->graph->call_flags[call] & CLG_IS_STALLED)
-        stalled_by = clg_graph_return_gate(sweep->graph, call).source;
-    if (stalled_by < command && sweep->model->commands[stalled_by].end_ns > ready &&
-        sweep->model->commands[stalled_by].end_ns <= sweep->model->commands[command].start_ns &&
-        stalled_by == sweep->last_on_device[queue->device])
-        return stalled_by;
     if (made_way(sweep, sweep->last_on_device[queue->device], command, ready))
         return sweep->last_on_device[queue->device];
     if (made_way(sweep, sweep->last_in_context[queue->context], command, ready))

@@ -32,6 +32,15 @@ static void add_rebuild(const ClgScene *scene, ClgCollector *collector, ClgIndex
         clg_collector_change(collector, call, before, CLG_REMEDY_REUSE_PROGRAM);
 }
 
+/* A driver without a cache also compiles again when a kernel of the rebuilt program is launched. */
+static void add_launch(const ClgScene *scene, ClgCollector *collector, ClgIndex rebuild,
+                       ClgIndex command)
+{
+    if (rebuild != CLG_NONE && (scene->graph->command_flags[command] & CLG_WAS_COMPILED))
+        clg_collector_expect(collector, rebuild, scene->model->commands[command].call,
+                             CLG_EXPECT_PROMPT_START, 0);
+}
+
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
@@ -40,17 +49,25 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     g_autofree Process *processes = g_new0(Process, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_devices; i++)
         processes[model->devices[i].process].n_devices++;
+    /* For each thread: its latest build if that was a rebuild, or else CLG_NONE. */
+    g_autofree ClgIndex *rebuilds = clg_indexes_new(model->n_threads);
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         ClgCallKind kind = clg_call_site(model, call)->kind;
         ClgIndex object = model->calls[call].object;
         Process *process = &processes[clg_process_of_call(model, call)];
-        if (kind == CLG_CALL_CREATE_CONTEXT && object != CLG_NONE)
+        ClgIndex *rebuild = &rebuilds[clg_thread_of_call(model, call)];
+        if (kind == CLG_CALL_CREATE_CONTEXT && object != CLG_NONE) {
             process->n_contexts++;
-        else if (kind == CLG_CALL_RELEASE_CONTEXT)
+        } else if (kind == CLG_CALL_RELEASE_CONTEXT) {
             process->n_contexts -= process->n_contexts > 0;
-        else if (kind == CLG_CALL_BUILD && object != CLG_NONE && is_rebuild(process, object) &&
-                 !clg_scene_is_claimed(scene, call))
-            add_rebuild(scene, collector, call);
+        } else if (kind == CLG_CALL_BUILD && object != CLG_NONE) {
+            bool again = is_rebuild(process, object) && !clg_scene_is_claimed(scene, call);
+            *rebuild = again ? call : CLG_NONE;
+            if (again)
+                add_rebuild(scene, collector, call);
+        } else if (kind == CLG_CALL_ENQUEUE && object != CLG_NONE) {
+            add_launch(scene, collector, *rebuild, object);
+        }
     }
     for (ClgIndex i = 0; i < model->n_processes; i++)
         g_clear_pointer(&processes[i].n_builds, g_hash_table_unref);
