@@ -1,4 +1,4 @@
-/* From rules to findings. */
+/* Runs the rules, and turns what they collect into findings. */
 #pragma once
 
 #include "libtrace/analysis/graph/graph.h"

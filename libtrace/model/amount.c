@@ -53,8 +53,8 @@ static const char *list_units(unsigned units)
     return units & CLG_UNIT_SHARE ? "%, ns, us, ms, s, min or h" : "ns, us, ms, s, min or h";
 }
 
-/* The bytes of the space that a text starts with, or 0. Typeset text has other spaces before units.
- */
+/* The bytes of the space that a text starts with, or 0. Typeset text has other spaces before
+ * units. */
 static size_t space_at(const char *text)
 {
     static const char *const spaces[] = {" ", "\t", "\r", "\n", "\u00a0", "\u2009", "\u202f"};
@@ -65,8 +65,8 @@ static size_t space_at(const char *text)
     return 0;
 }
 
-/* Copies the text in lower case and without spaces, whatever the locale. False if it is too long.
- */
+/* Copies the text in lower case and without spaces, whatever the locale. False if it is too
+ * long. */
 static bool join(const char *text, char joined[LONGEST_TEXT])
 {
     size_t length = 0;
@@ -80,7 +80,8 @@ static bool join(const char *text, char joined[LONGEST_TEXT])
     return *text == '\0';
 }
 
-/* Takes in the separators that people write, so that they can be refused by name. */
+/* The length includes thousands separators, so that the error message can quote the whole
+ * number. */
 static size_t length_of_number(const char *text)
 {
     size_t length = strspn(text, DIGITS ".,'_");

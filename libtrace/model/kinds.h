@@ -24,7 +24,7 @@ typedef enum {
     CLG_N_THREAD_STATES,
 } ClgThreadState;
 
-/* Whose code a stack frame is. A stack is blamed on the first of these that it has. */
+/* Whose code a stack frame is, from the best to blame to the worst. */
 typedef enum {
     CLG_OWNER_PROGRAM,
     CLG_OWNER_INSTALLED, /* in a system folder or a Python package, as the program itself may be */

@@ -1,4 +1,4 @@
-/* Words for what front ends show. Unknown values give NULL only where stated.
+/* Words for what front ends show. A function returns NULL only where its comment says so.
  *
  * Nobody frees a phrase, so it can be used inside a format call. It belongs to the pool that its
  * thread had entered when it was made, and lasts as long as that pool; equal phrases of one pool

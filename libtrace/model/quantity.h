@@ -1,4 +1,4 @@
-/* The parser of amount.h, with errors as GLib has them. */
+/* Wraps the parser of amount.h, and reports its refusals as GErrors. */
 #pragma once
 
 #include "libtrace/model/amount.h"

@@ -20,8 +20,8 @@ static bool has_source_suffix(const char *path)
         path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* As a model holds it, with one mark for each run of bytes that are not UTF-8: Python's own escape
- * for such a byte becomes three. */
+/* Replaces each run of invalid UTF-8 in a name by one replacement character. The length of such a
+ * run cannot be compared, as Python's escape for one bad byte becomes three. */
 static char *blur(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
@@ -51,7 +51,8 @@ static char *find_entry(const char *folder, const char *name)
     return g_steal_pointer(&found);
 }
 
-/* The file's real path, with the bytes that the model had to replace; or NULL. */
+/* Returns the file's real path, or NULL. The model holds only valid UTF-8, so a name with other
+ * bytes has to be looked up in its folder. */
 static char *locate(const char *path)
 {
     if (path == NULL || strlen(path) > PATH_MAX)

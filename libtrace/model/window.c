@@ -82,7 +82,8 @@ static void clip_all_times(const Cutter *cutter)
     part->end_ns = clip(cutter, end_of(cutter));
 }
 
-/* Start-up and teardown keep their names in a window that reaches into them. */
+/* Marks the processes that the window cuts in the middle of their work. A cut in start-up or
+ * teardown is not marked, so that this time is still booked as such. */
 static void mark_cut_processes(Cutter *cutter)
 {
     const ClgModel *whole = cutter->whole;
@@ -229,13 +230,14 @@ static void cut_calls(Cutter *cutter)
     }
 }
 
-/* Unseen commands lie between two spans, so bytes that are equal across them prove nothing. */
+/* Gives each span its own content labels. Commands between two spans are left out and may have
+ * changed a buffer, so equal bytes across spans prove no repeat. */
 static uint32_t label_within(GHashTable *labels, uint32_t label, uint32_t span)
 {
     return label != 0 ? clg_keys_number(labels, (ClgKey){{label, span}}) + 1 : 0;
 }
 
-static void cut_what_names_calls(Cutter *cutter)
+static void cut_tables_that_refer_to_calls(Cutter *cutter)
 {
     g_autoptr(GHashTable) labels = clg_keys_new();
     const ClgModel *whole = cutter->whole;
@@ -321,7 +323,7 @@ ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window)
     cut_host_samples(&cutter);
     cut_ranges(&cutter);
     cut_calls(&cutter);
-    cut_what_names_calls(&cutter);
+    cut_tables_that_refer_to_calls(&cutter);
     clip_all_times(&cutter);
     return cutter.part;
 }

@@ -1,5 +1,5 @@
-/* A part of a trace as a trace of its own, so that all that works on a model works on any window
- * of time. */
+/* Cuts a window of time out of a trace. The result is a model itself, so the analysis needs no
+ * notion of windows. */
 #pragma once
 
 #include "libtrace/model/model.h"
@@ -24,7 +24,8 @@ ClgModel *clg_model_cut_window(const ClgModel *whole, ClgTimeWindow window);
  * stay. */
 ClgModel *clg_model_join_spans(const ClgModel *whole, const ClgSpan *spans, uint32_t count);
 
-/* A time or a call of a window, as the whole trace has it; CLG_NO_TIME and CLG_NONE stay. */
+/* These convert a time or a call of a window to that of the whole trace. CLG_NO_TIME and CLG_NONE
+ * are returned unchanged. */
 ClgTime clg_trace_time(const ClgModel *model, ClgTime time);
 
 static inline ClgIndex clg_trace_call(const ClgModel *model, ClgIndex call)

@@ -21,10 +21,10 @@ const char *clg_phrase_condition(const ClgFinding *finding);
 /* "saves about 310 ms (280 ms to 340 ms)", then any condition; or "costs 144 ms". */
 const char *clg_phrase_claim(const ClgFinding *finding);
 
-/* For little room: "a fix saves 310 ms", "a fix may save 310 ms" or "costs 144 ms". */
+/* Where space is short: "a fix saves 310 ms", "a fix may save 310 ms" or "costs 144 ms". */
 const char *clg_phrase_short_claim(const ClgFinding *finding);
 
-/* What stands before the advice. */
+/* The label that front ends put before the advice. */
 static inline const char *clg_advice_label(const ClgFinding *finding)
 {
     return finding->is_lead ? "Try" : "Fix";

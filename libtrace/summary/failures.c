@@ -8,7 +8,8 @@
 #include <CL/cl.h>
 #include <stdlib.h>
 
-/* Whether programs make this call to learn what there is, and have a second choice ready. */
+/* Whether programs commonly make this call to test for a feature, and have a fallback for its
+ * error. */
 static bool is_query(const ClgSite *site)
 {
     switch (site->kind) {
@@ -31,7 +32,7 @@ static bool has_error(const ClgSite *site)
     return site->result != CL_SUCCESS && site->result != CLG_NO_VALUE;
 }
 
-/* How a process went on. Each call is CLG_NONE if it made none such. */
+/* The last call and the last kernel launch of a process. Either may be CLG_NONE. */
 typedef struct {
     ClgIndex last_call;
     ClgIndex last_launch;

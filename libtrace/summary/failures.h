@@ -1,13 +1,13 @@
 /* The calls and commands that failed.
  *
- * Programs also try things to learn what there is. Such a query, as for a type of device that is
+ * Programs also make calls to test for features. Such a query, as for a type of device that is
  * absent, is left out unless the program then gave up. A build that it got past is listed as a
  * probe, and does not count. */
 #pragma once
 
 #include "libtrace/model/model.h"
 
-/* Those of one function, line and error. */
+/* The failures that have the same function, line and error. */
 typedef struct {
     ClgIndex call; /* the first */
     int32_t result;
@@ -30,7 +30,7 @@ static inline bool clg_ended_with_error(const ClgProcess *process)
     return process->exit_status != 0 && process->exit_status != CLG_NO_VALUE;
 }
 
-/* Those of the calls that began before `until_ns`. The caller frees `groups`. */
+/* Finds the failures of the calls that began before `until_ns`. The caller frees `groups`. */
 ClgFailures clg_find_failures(const ClgModel *model, ClgTime until_ns);
 
 /* "clBuildProgram at solver.c:12 failed with CL_BUILD_PROGRAM_FAILURE" */

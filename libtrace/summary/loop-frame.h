@@ -3,6 +3,7 @@
 
 #include "libtrace/summary/loops.h"
 
-/* The line that leads to the loop's first call, in the outermost function that is on different
- * lines within one step; or CLG_NONE. The loop must have been measured. */
+/* Returns the line that leads to the loop's first call, or CLG_NONE. It lies in the outermost
+ * function whose line changes within a step, since that function holds the loop. The loop's steps
+ * must have been measured. */
 ClgIndex clg_find_loop_frame(const ClgHost *host, const ClgLoop *loop);

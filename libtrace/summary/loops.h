@@ -1,5 +1,5 @@
-/* The loops that take a notable part of a thread's time, with the lengths of their steps. What a
- * loop is, is said in analysis/host/loop-map.h. */
+/* The loops that take a notable part of a thread's time, with the lengths of their steps.
+ * analysis/host/loop-map.h defines what a loop is. */
 #pragma once
 
 #include "libtrace/analysis/host/walk.h"
@@ -55,7 +55,8 @@ static inline bool clg_step_is_slow(const ClgLoop *loop, ClgIndex step)
     return step >= loop->n_warm_up && clg_step_is_long(loop, step);
 }
 
-/* Whether they cost much, or one of them would be felt. Any long run has a few slow steps. */
+/* Whether the slow steps cost much in all, or one of them is a noticeable stutter. Any long run has
+ * a few slow steps. */
 bool clg_slow_steps_matter(const ClgLoop *loop);
 
 /* The last step that has begun by a time, or the first. */

@@ -5,7 +5,7 @@
 
 #include <CL/cl.h>
 
-/* Sizes come from a file, so sums of them stop here. */
+/* Sizes come from a file and may be anything, so their sums are capped to prevent overflow. */
 #define MOST_BYTES ((uint64_t)1 << 60)
 
 typedef struct {

@@ -4,7 +4,8 @@
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/validity.h"
 
-/* Keeps `most` of those from `first` on. */
+/* Keeps at most `most` mishaps from index `first` on. The last one kept says how many were left
+ * out. */
 static void cut_off(GArray *mishaps, guint first, uint32_t most, uint32_t count, const char *what)
 {
     if (count <= most)

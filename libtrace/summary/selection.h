@@ -18,7 +18,8 @@ static inline bool clg_selection_is_whole(ClgSelection selection)
            selection.range == NULL;
 }
 
-/* The time that must be loaded to find it. Numbers of ranges and steps count from the start. */
+/* The span of the trace that must be loaded to find the selection. A range needs the whole trace,
+ * as ranges and steps are numbered from its start. */
 static inline ClgSpan clg_selection_extent(ClgSelection selection)
 {
     bool has_end = selection.range == NULL && selection.times.end_ns != CLG_NO_TIME;
@@ -26,12 +27,13 @@ static inline ClgSpan clg_selection_extent(ClgSelection selection)
                      has_end ? selection.times.end_ns : CLG_MAX_TIME};
 }
 
-/* The window owns its spans. Fails if nothing is chosen; `path` stands in the message. */
+/* The window owns its spans. Fails if the selection is empty. `path` is used only in the error
+ * message. */
 bool clg_selection_find(ClgSelection selection, const ClgModel *model, const char *path,
                         ClgTimeWindow *window, GError **error);
 
-/* The commands enqueued in some spans, with the time that they take; as above. The spans are in
- * order and do not meet. */
+/* Returns the window that holds the commands enqueued in the spans, and the time in which they ran.
+ * The spans must be in order and apart. The window owns its own spans. */
 ClgTimeWindow clg_window_of_enqueues(const ClgModel *model, const ClgSpan *spans, uint32_t count);
 
 void clg_time_window_clear(ClgTimeWindow *window);

@@ -15,10 +15,10 @@ typedef struct {
     ClgIndex example; /* a shape of the group; a site for CLG_GROUP_CALL_SITES */
     uint32_t count;
     uint32_t n_timed;     /* those with times; the figures below are 0 without any */
-    uint32_t n_estimated; /* of those; they count in totals and the bandwidth */
+    uint32_t n_estimated; /* of the timed ones; they count in totals and the bandwidth */
     ClgTime total_ns;
 
-    /* These are over the measured ones, since estimates are all alike and would hide the spread.
+    /* These cover only measured durations, since estimates are all alike and would hide the spread.
      * The times are CLG_NO_TIME if there are only estimates. */
     ClgTime min_ns;
     ClgTime p25_ns; /* percentiles are by nearest rank, so each is a duration that occurred */
@@ -48,8 +48,8 @@ typedef struct {
     ClgIndex *group_of; /* for each shape (or site): its group, or CLG_NONE */
 } ClgStatistics;
 
-/* Takes linear time, and eight bytes for each measured member until it returns. The second
- * function fills in `critical_ns` and `blocked`. */
+/* clg_statistics_new takes linear time, and eight bytes of temporary memory for each measured call
+ * or command. clg_statistics_add_analysis then fills in `critical_ns` and `blocked`. */
 ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping);
 void clg_statistics_add_analysis(ClgStatistics *statistics, ClgGrouping grouping,
                                  const ClgAnalysis *analysis);

@@ -3,7 +3,8 @@
 
 #include "libtrace/summary/loops.h"
 
-/* A line of the program with all that it calls, or the commands of one name. For the mean step. */
+/* One item of the mean step: a line of the program with all that it calls, or the commands of one
+ * name. */
 typedef struct {
     ClgIndex frame; /* CLG_NONE for commands */
     ClgIndex shape; /* CLG_NONE for a line */
@@ -13,7 +14,7 @@ typedef struct {
     double count; /* of calls or commands */
 } ClgStepItem;
 
-/* Of the mean of some steps. */
+/* The mean of some steps. */
 typedef struct {
     uint32_t n_steps;
     ClgTime length_ns;
@@ -28,9 +29,10 @@ typedef struct {
 void clg_step_profile_clear(ClgStepProfile *profile);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgStepProfile, clg_step_profile_clear)
 
-/* Steps near the median. */
+/* Profiles the steps whose length is near the median. */
 ClgStepProfile clg_profile_typical_steps(const ClgHost *host, const ClgLoop *loop);
 
-/* What one step has beyond a typical one; for CLG_NONE, what the slow steps after the warm-up have.
- * Only items that grew notably are listed. Of no steps if none is slow. */
+/* Profiles by how much one step exceeds a typical one. For CLG_NONE it does so for the slow steps
+ * after the warm-up, and `n_steps` is 0 if there are none. Only items that grew notably are
+ * listed. */
 ClgStepProfile clg_profile_excess(const ClgHost *host, const ClgLoop *loop, ClgIndex step);

@@ -51,7 +51,7 @@ typedef struct {
 /* Whether the figures are those of a whole run that went well. */
 typedef struct {
     int32_t exit_status;  /* the first other than 0 of a process that calls OpenCL, else 0 */
-    const char *flaw;     /* why they are not, as a clause; or NULL */
+    const char *flaw;     /* what went wrong, as a clause; or NULL */
     const char *headline; /* the flaw in a word or two: "Crashed" */
     bool is_cut_short;    /* the flaw is more than failed calls */
     uint32_t n_failures;  /* from the start of the trace to the end of the window */
@@ -92,7 +92,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
 
-/* That of the same run without its stops and pauses. */
+/* Returns a new summary of the same run, without its stops and pauses. */
 ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgress *progress);
 
 /* Computed on first use, since the viewer opens without them. */

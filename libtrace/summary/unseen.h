@@ -1,11 +1,12 @@
-/* What a trace does not show of its run. No figure that could be changed by it may pass as good. */
+/* What a trace does not show of its run. A figure that the missing part could change must not pass
+ * a check. */
 #pragma once
 
 #include "libtrace/model/window.h"
 
 /* What a figure needs to have seen. Each includes those before it. */
 typedef enum {
-    CLG_NEEDS_RUN,          /* all of every process's life, and its work done */
+    CLG_NEEDS_RUN,          /* each process from start to end, with its commands finished */
     CLG_NEEDS_COMMANDS,     /* every command, and how it ended */
     CLG_NEEDS_KERNEL_TIMES, /* measured, or estimated from a sample */
     CLG_NEEDS_ALL_TIMES,

@@ -108,7 +108,7 @@ static ClgVerdict describe_failures(const ClgModel *model, const ClgFailures *fa
                         clg_phrase_failure(model, first)};
 }
 
-/* A failure spoils all that follows it, so a window answers for those before it too. */
+/* A failure spoils all that follows it, so a window also counts the failures before it. */
 ClgValidity clg_judge_validity(const ClgSummary *summary, const ClgModel *model,
                                ClgTimeWindow window)
 {

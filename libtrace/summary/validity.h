@@ -10,11 +10,11 @@ enum { CLG_SIGNAL_STATUS = 128 }; /* plus the signal's number */
 ClgValidity clg_judge_validity(const ClgSummary *summary, const ClgModel *model,
                                ClgTimeWindow window);
 
-/* The same, with its words in the current pool of phrases. */
+/* Copies a validity, with its strings, into the current pool of phrases. */
 ClgValidity clg_validity_copy(ClgValidity validity);
 
-/* Why the run's wall time says nothing beside the other's, as a clause; or NULL. Failures that both
- * runs have are no reason. */
+/* Why the run's wall time cannot be compared with the other's, as a clause; or NULL. Failures that
+ * both runs have are no reason. */
 const char *clg_flaw_beside(const ClgSummary *summary, const ClgSummary *other);
 
 /* Why a rule may have missed a fault of the run, or a part of its cost, as a clause; or NULL. A

@@ -56,8 +56,8 @@ static ClgIndex walk_commands(Walk *walk, ClgEdge edge)
     return edge.source;
 }
 
-/* From a call's return, to the beginning of the call that is returned. No call or command is passed
- * twice, so the walk ends even where times contradict each other. */
+/* Walks back from a call's return to the beginning of some call, and returns that call. No call or
+ * command is passed twice, so the walk ends even where times contradict each other. */
 static ClgIndex walk_call(Walk *walk, ClgIndex call)
 {
     const ClgModel *model = walk->model;
@@ -94,8 +94,8 @@ static ClgIndex find_earlier_call(const Walk *walk, ClgIndex past, ClgIndex proc
     return CLG_NONE;
 }
 
-/* The command of a process that had ended last by now, of the few that started last; or CLG_NONE.
- */
+/* The command of a process that had ended last by now, of the few that started last; or
+ * CLG_NONE. */
 static ClgIndex find_earlier_command(Walk *walk, ClgIndex process)
 {
     enum { MOST_TRIED = 8 };
@@ -146,7 +146,8 @@ static ClgIndex find_waking_command(Walk *walk, ClgIndex thread, ClgTime since_n
     return woke ? command : CLG_NONE;
 }
 
-/* From a call's beginning, to the beginning of the call that is returned. */
+/* Walks back from a call's beginning to the beginning of the call that caused it, and returns that
+ * call. */
 static ClgIndex walk_to_cause(Walk *walk, ClgIndex call)
 {
     const ClgModel *model = walk->model;

@@ -2,7 +2,8 @@
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/model/describe.h"
 
-/* Commands visited for all stuck calls together; past that, a few for each. */
+/* All stuck calls together may visit MOST_VISITS commands. After that, each may still visit a
+ * few. */
 enum { MOST_VISITS = 10000000, FEWEST_VISITS = 16, MOST_NAMED = 3 };
 
 typedef struct {

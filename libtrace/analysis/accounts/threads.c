@@ -11,7 +11,7 @@ static int compare_sample_times(const void *a, const void *b, void *data)
                             samples[*(const ClgIndex *)b].at_ns);
 }
 
-/* For each sample: for how long until then commands of its process had run. */
+/* For each sample: the time for which its process had kept a device busy by then. */
 static ClgTime *find_busy_times(const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
@@ -91,9 +91,9 @@ static void add_load(Load *load, const ClgModel *model, ClgIndex thread, ClgSpan
     clg_time_raise(&load->longest_waiting_ns, after.runnable_ns - before.runnable_ns);
 }
 
-/* On a CPU device the program's own kernels keep its threads waiting too, which is no disturbance:
- * they fill the cores, or the scheduler keeps them all on one, where they wait less than they run.
- */
+/* On a CPU device, the program's own kernels also make its threads wait for cores, which says
+ * nothing about the machine. That is taken to be the cause if the program fills the cores, or if
+ * its threads run for longer than they wait. */
 void clg_account_load(ClgAnalysis *analysis, const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;

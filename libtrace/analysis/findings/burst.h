@@ -21,13 +21,15 @@ static inline void clg_loss_curve_add(ClgLossCurve *curve, ClgTime at_ns, ClgTim
             CLAMP(loss_ns, 0, curve->period_ns);
 }
 
-/* The stretch that loses most beyond `factor` times the threshold; of no length if none does. */
+/* Returns the span whose loss exceeds `factor` times the threshold by the most. The span is empty
+ * if there is none. */
 ClgSpan clg_find_burst(const ClgAnalysis *analysis, const ClgLossCurve *curve, int factor);
 
 /* Gives the finding that burst, if most of its instances lie in it. */
 void clg_finding_set_burst(const ClgModel *model, ClgFinding *finding, ClgSpan burst);
 
-/* In the times of the whole trace. Both are CLG_NO_TIME if it has none. */
+/* The finding's burst, in the times of the whole trace. Both ends are CLG_NO_TIME if it has
+ * none. */
 ClgSpan clg_burst_of(const ClgModel *model, const ClgFinding *finding);
 
 /* Adds any burst to the finding's message. */

@@ -1,4 +1,4 @@
-/* From the places that a rule reported to candidates. */
+/* Groups the places that a rule reported into candidates for findings. */
 #include "libtrace/analysis/findings/collector-private.h"
 
 void clg_finding_clear(ClgFinding *finding)

@@ -8,7 +8,8 @@ typedef struct {
     ClgRemedyKind remedy;
 } ClgFurtherChange;
 
-/* Places of different sorts are never one finding. */
+/* A place's sort is its remedy and whether it needs a condition. Places of different sorts are
+ * never joined into one finding. */
 enum { CLG_N_SORTS = 2 * CLG_N_REMEDY_KINDS };
 
 static inline unsigned clg_tally_sort(const ClgTally *tally)
@@ -16,10 +17,10 @@ static inline unsigned clg_tally_sort(const ClgTally *tally)
     return 2U * tally->remedy + tally->is_conditional;
 }
 
-/* One place. */
+/* What was collected at one place. */
 typedef struct {
     ClgTally tally;
-    ClgIndex leader; /* a place of the same group; the group's own is itself */
+    ClgIndex leader; /* the parent in a union-find forest of places; a root is its own */
     ClgTime group_loss_ns;
     unsigned group_sort;
     GArray *changes; /* ClgFurtherChange, or NULL */

@@ -34,7 +34,8 @@ static int compare_pointers(const void *a, const void *b, void *urgent_ns)
     return compare_ranks(*(const ClgFinding *const *)a, *(const ClgFinding *const *)b, urgent_ns);
 }
 
-/* What is urgent ranks just above the overheads that have no safe fix. */
+/* An urgent lead, such as a large leak, costs no time. It is ranked just above the findings of low
+ * rank and the conditional fixes of waits. */
 void clg_rank_findings(ClgAnalysis *analysis, uint32_t count)
 {
     ClgTime urgent_ns = 1;

@@ -9,8 +9,8 @@ typedef struct {
     uint32_t n_calls;
     uint32_t n_bringing_data; /* waits with CLG_BRINGS_DATA */
     uint32_t n_processes;
-    /* A blocking transfer in a loop on the same source line, as when one call of a binding makes
-     * both; or CLG_NONE. */
+    /* A blocking transfer in a loop on the same source line, or CLG_NONE. One call of a binding may
+     * make both a transfer and a wait, and the two then need one fix. */
     ClgIndex transfer;
 } ClgPlace;
 

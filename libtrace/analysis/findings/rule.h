@@ -127,7 +127,7 @@ typedef enum {
     CLG_MEASURE_NOTHING,  /* the rule has a threshold of its own, and words the cost itself */
 } ClgMeasure;
 
-/* Several of these may have one name, if the rule has several forms. */
+/* A rule with several forms has one of these for each form, all with the same name. */
 typedef struct {
     const char *name;
     ClgFamily family;
@@ -172,7 +172,8 @@ void clg_draft_add_evidence(ClgDraft *draft, const char *format, ...) G_GNUC_PRI
 /* How many calls the remedies of a kind change. */
 uint32_t clg_draft_count_changed(const ClgDraft *draft, ClgRemedyKind kind);
 
-/* Names remedies more exactly, by a kind that is replayed in the same way. */
+/* Changes the kind of the finding's remedies to a more exact one. Both kinds must be replayed in
+ * the same way. */
 void clg_draft_refine(ClgDraft *draft, ClgRemedyKind from, ClgRemedyKind to);
 
 static inline const char *clg_draft_function(const ClgDraft *draft)

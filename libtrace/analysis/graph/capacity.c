@@ -38,8 +38,8 @@ double clg_capacity_work_groups(const ClgCapacity *capacity, const ClgShape *sha
     return MAX(1, groups);
 }
 
-/* A GPU's unit is full long before it holds all that it can. One group never takes more than one
- * unit, unless it is larger than what a unit holds. */
+/* A GPU's compute unit is fully used long before it holds as many work-items as it can. One group
+ * never takes more than one unit, unless it is larger than what a unit holds. */
 double clg_capacity_occupancy(const ClgCapacity *capacity, const ClgShape *shape)
 {
     ClgIndex device = capacity->model->queues[shape->queue].device;

@@ -11,7 +11,7 @@ enum { CLG_MOST_LANES = 32 };
 
 typedef struct {
     uint32_t lanes;
-    uint32_t host_cores; /* those it shares with the program's threads, or 0 */
+    uint32_t host_cores; /* the cores that it shares with the program's threads, or 0 */
     uint32_t n_streams;  /* in-order queues count one, others two */
     bool saw_overlap;    /* a kernel started beside another command */
     bool takes_turns;    /* the runtime runs one kernel at a time, room or not */

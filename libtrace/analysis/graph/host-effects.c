@@ -41,9 +41,9 @@ static uint8_t effects_of_shape(const ClgShape *shape)
     return effects;
 }
 
-/* Unlike the release of a cl_mem, freeing USM need not wait for the commands that use it. A wait
- * for the next user stands for this one's only on the same in-order queue, and if no fix can
- * remove that user. */
+/* Unlike the release of a cl_mem, freeing USM need not wait for the commands that use it. So a
+ * command that uses it must keep its wait, unless a kernel behind it on the same in-order queue
+ * uses it too. */
 static void note_last_user(const ClgModel *model, const Object *object, ClgIndex next,
                            uint8_t *effects)
 {

@@ -42,8 +42,9 @@ static gpointer key_of(ClgIndex site, ClgIndex shape)
     return GSIZE_TO_POINTER(((gsize)site << 32 | shape) * 0x9e3779b97f4a7c15U);
 }
 
-/* By site and shape: the reading that is the median. Those among untimed commands are preferred, as
- * the others were first or long. Sorts the readings. */
+/* By site and shape: the reading that is the median. Readings that follow an untimed command are
+ * preferred, since they are a fair sample. The others were timed for being first or long. Sorts the
+ * readings. */
 static GHashTable *find_medians(GArray *readings)
 {
     GHashTable *medians = g_hash_table_new(NULL, NULL);

@@ -6,10 +6,10 @@ enum { MOST_RANGES = 16, MOST_READS = 8 };
 typedef struct {
     const ClgTransfer *transfer; /* NULL for no range */
     ClgIndex memory;
-    uint32_t content; /* the last label in its run of transfers that looked alike */
+    uint32_t content; /* its content label, or that of the last transfer that it repeats */
     int64_t offset;
     int64_t bytes;
-    bool is_placed; /* else the offset is not known, or the host changes the bytes in place */
+    bool is_placed; /* false if the offset is unknown, or the host changes the bytes in place */
 } Range;
 
 typedef struct {
@@ -27,8 +27,8 @@ typedef struct {
 typedef struct {
     ClgIndex surely;
     ClgIndex perhaps;
-    /* The memory object, plus one, of all transfers since `surely`; CLG_NONE if there are several.
-     */
+    /* The memory object, plus one, of all transfers since `surely`; CLG_NONE if there are
+     * several. */
     ClgIndex known_through;
 } Cell;
 
@@ -126,8 +126,9 @@ static bool compare(Search *search, Range *range, const Range *earlier, ClgRepea
         repeat_of(search, range)->doubts |= doubt_about(kind);
         return false;
     }
-    /* A label that was handed on says nothing of the transfers on the way. Those of this site are
-     * among its finding's doubts; another site's may have left other bytes. */
+    /* An earlier transfer that was not compared only inherited its label. If it is of this site,
+     * the finding's condition covers it. One of another site may have left other bytes, so it
+     * proves nothing. */
     is_compared &=
         earlier->transfer->content != 0 || site_of(search, earlier->transfer->command) == site;
     bool is_proven = is_compared || (kind == CLG_REPEAT_READ && suspect == CLG_NONE);
@@ -169,7 +170,8 @@ static bool is_still_known(const Search *search, const Range *range)
     return find_same_range(search, range)->transfer == range->transfer;
 }
 
-/* Labels that share a bit only raise a needless doubt. Each transfer has at most two. */
+/* Maps a label to a bit. A collision only raises a needless doubt. There are at most two labels for
+ * each transfer. */
 static ClgIndex bit_of_glimpse(const Search *search, const Range *range)
 {
     return range->transfer->glimpse % (2 * search->model->n_transfers + 1);
@@ -197,7 +199,8 @@ static bool find_round_trip(Search *search, Range *range)
     return false;
 }
 
-/* A new buffer that takes the place of the site's last one is as good as that one. */
+/* A write to a new buffer is compared with the site's last write, if that one's buffer is no longer
+ * used. */
 static const Range *find_earlier_write(const Search *search, const Range *range)
 {
     ClgIndex command = range->transfer->command;
@@ -268,7 +271,7 @@ static void visit_read(Search *search, Range *range)
     remember(search, range);
 }
 
-/* To the other objects that share the storage, a write is a change that they know nothing of. */
+/* A write makes the known ranges of all other objects on the same storage invalid. */
 static void note_write(Search *search, const Range *range)
 {
     ClgIndex command = range->transfer->command;
@@ -310,9 +313,8 @@ static void visit_other(Search *search, ClgIndex command, const ClgUse *uses, ui
     }
 }
 
-/* A part of an image or a rectangle cannot be placed, nor can memory that the host changes in
- * place.
- */
+/* The range is not known for a part of an image, for a rectangle, or for memory that the host
+ * changes in place. */
 static Range describe_range(const Search *search, const ClgGraph *graph,
                             const ClgTransfer *transfer, ClgIndex memory)
 {
@@ -349,7 +351,8 @@ static bool may_repeat_unseen(const Search *search, const Range *range)
            may_be_intact(search, range->memory, object->last_transfer - 1, &suspect);
 }
 
-/* It can only raise doubts. A write may have hit any of the object's known ranges. */
+/* A transfer with no known range can only raise doubts. Such a write may have hit any of the
+ * object's known ranges. */
 static void visit_unplaced(Search *search, Range *range)
 {
     Object *object = &search->objects[range->memory];

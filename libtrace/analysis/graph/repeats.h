@@ -1,4 +1,4 @@
-/* Which reads and writes moved bytes that were already where they went. */
+/* Finds the reads and writes whose destination already held the same bytes. */
 #pragma once
 
 #include "libtrace/analysis/graph/graph.h"
@@ -21,7 +21,7 @@ typedef struct {
     ClgIndex earlier; /* the command that it repeats */
     ClgIndex suspect; /* a command between the two that may have changed the range, or CLG_NONE */
     uint8_t kind;     /* ClgRepeatKind */
-    bool is_proven;   /* else only a few bytes were compared, and all of some others at its site */
+    bool is_proven;   /* false if only a sample of its bytes was compared */
     uint8_t doubts;   /* ClgRepeatDoubts */
 } ClgRepeat;
 

@@ -71,7 +71,8 @@ static bool has_room_for_stall(const ClgGraph *graph, ClgIndex call)
            graph->edges[past - 1].kind == CLG_EDGE_NONE && clg_may_have_stalled(graph->model, call);
 }
 
-/* On a CPU device a stall may be mere preemption, unless it is long or happens nearly always. */
+/* On a CPU device, a call may seem to wait for a command when its thread only lost its core. So a
+ * stall there counts only if it is long, or happens in nearly every call of its site. */
 static void tell_stalls_from_accidents(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;

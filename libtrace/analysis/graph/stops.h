@@ -8,5 +8,5 @@
  * stopped. It is the same model if there are none. */
 ClgModel *clg_model_without_stops(const ClgModel *model);
 
-/* Whether some of a span was not recorded in a process. */
+/* Whether the recording of a process was paused during any of the span. */
 bool clg_pause_meets(const ClgModel *model, ClgIndex process, ClgSpan span);

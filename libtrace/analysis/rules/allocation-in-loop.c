@@ -184,7 +184,7 @@ static bool has_host_data(const ClgDraft *draft)
     return draft->total.remedy == CLG_REMEDY_REFILL_BUFFER;
 }
 
-/* The cost of first uses is an estimate. */
+/* The cost of first uses is only estimated, so the interval grows with its share of the loss. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     ClgTime at_first_use = MAX(0, draft->total.loss_ns - time_in_calls(draft));

@@ -1,5 +1,5 @@
 /* In each round of a loop the host waits for data before it launches the next kernel. Whether that
- * kernel needs the data is out of the trace's sight, so it is the lead's condition. */
+ * kernel needs the data cannot be seen in the trace, so that is the lead's condition. */
 #include "libtrace/analysis/findings/rule.h"
 
 /* What a thread does between two of its kernels. */

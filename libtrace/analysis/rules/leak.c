@@ -1,6 +1,6 @@
 /* A line keeps creating objects that the program stops using and never releases. An object that is
- * merely alive at the end, as in a pool or a cache, is still in use when the line makes its last.
- */
+ * merely alive at the end, as in a pool or a cache, is still in use when the line makes its
+ * last. */
 #include "libtrace/analysis/findings/rule.h"
 
 static const struct {
@@ -31,16 +31,15 @@ static bool is_event(ClgCallKind kind)
     return kind == CLG_CALL_ENQUEUE || kind == CLG_CALL_CREATE_USER_EVENT;
 }
 
-/* A cache holds kernels of one name from many programs. */
+/* The key includes the program, since a cache may hold kernels of one name from many programs. */
 static char *name_kernel(const ClgModel *model, const ClgKernel *kernel)
 {
     ClgIndex program = kernel->build != CLG_NONE ? model->calls[kernel->build].object : CLG_NONE;
     return g_strdup_printf("%u %s", program, kernel->name);
 }
 
-/* The trace does not tell the objects of one kernel apart, nor show which program a kernel came
- * from when it is launched. So those count as given up once the same is made again after a launch.
- */
+/* The trace does not show when a kernel object or a program is last used. So one counts as
+ * abandoned once an identical one is made after a later enqueue. */
 static void find_made_again(Search *search)
 {
     const ClgModel *model = search->scene->model;

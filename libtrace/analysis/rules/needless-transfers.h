@@ -3,7 +3,7 @@
 
 #include "libtrace/analysis/findings/rule.h"
 
-/* Of the write or read that a command is; NULL if it repeats nothing. */
+/* What a read or a write repeats, or NULL if it repeats nothing. */
 const ClgRepeat *clg_repeat_of(const ClgScene *scene, ClgIndex command);
 
 /* Tells the collector of the transfers with that doubt, and of those that the trace does not

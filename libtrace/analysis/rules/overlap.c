@@ -47,7 +47,7 @@ ClgIndex clg_overlap_find_ahead(const ClgScene *scene, ClgIndex command, bool *b
     return CLG_NONE;
 }
 
-/* Frees the short commands on the way too. Shared memory still keeps them in order. */
+/* Also frees the short commands between the two. Shared memory still keeps them in order. */
 static void cut_chain(const ClgScene *scene, ClgCollector *collector, ClgIndex command,
                       ClgIndex ahead, ClgRemedyKind own_remedy)
 {
@@ -133,8 +133,8 @@ static const char *say_size(ClgDraft *draft, ClgIndex command)
                    clg_say_count(draft, (uint64_t)groups, "work-group", "work-groups"));
 }
 
-/* Whether the driver would still hold the command up after the fix, for its first use of a buffer.
- */
+/* Whether the driver would still hold the command up after the fix, for its first use of a
+ * buffer. */
 static bool meets_first_use(const ClgScene *scene, ClgIndex command)
 {
     return clg_graph_traits(scene->graph, command)->first_host_use_blocks &&

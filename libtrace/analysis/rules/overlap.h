@@ -22,8 +22,8 @@ const char *clg_overlap_say_launch(ClgDraft *draft, ClgIndex command, ClgIndex o
 /* From the first start to the last end of a finding's commands; also the longest of them. */
 ClgSpan clg_overlap_span(const ClgDraft *draft, ClgTime *longest_ns);
 
-/* Widens the interval by what is not known about running the two at once. The second finds the two
- * itself, for instances of clg_overlap_collect_ordered. */
+/* These widen the interval by what is not known about running two commands at once. The second is
+ * for instances of clg_overlap_collect_ordered, and finds the two commands itself. */
 void clg_overlap_widen(const ClgDraft *draft, ClgIndex earlier, ClgIndex later,
                        ClgInterval *interval);
 void clg_overlap_widen_ordered(const ClgDraft *draft, ClgInterval *interval);

@@ -10,7 +10,8 @@ static bool moves_data(const ClgModel *model, ClgIndex read, ClgIndex write)
            clg_command_transfer(model, read)->offset != clg_command_transfer(model, write)->offset;
 }
 
-/* A write to another range becomes a copy. A device in the host's memory takes as long for that. */
+/* A write to another range becomes a copy on the device. On a CPU device, that copy takes as long
+ * as the write. */
 static void add_trip(const ClgScene *scene, ClgCollector *collector, ClgIndex read, ClgIndex write)
 {
     const ClgModel *model = scene->model;
@@ -34,7 +35,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-/* Swapping two buffers saves the copy too. */
+/* The program may save the copy too, by swapping its two buffers. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     clg_repeats_widen(draft, interval);

@@ -1,5 +1,5 @@
-/* serialized-by-queue, for a loop that uploads a batch, computes and downloads it on one in-order
- * queue. With two queues in turn, one batch is moved while another is computed. */
+/* The form of serialized-by-queue for a loop that uploads a batch, computes and downloads it on one
+ * in-order queue. With two queues in turn, one batch is moved while another is computed. */
 #include "libtrace/analysis/findings/rule.h"
 
 typedef enum { OUTSIDE, UPLOADING, COMPUTING, DOWNLOADING } Stage;
@@ -9,7 +9,7 @@ typedef struct {
     GArray *commands;   /* of the batch */
     ClgTime moving_ns;  /* in its transfers */
     ClgTime running_ns; /* in its kernels */
-    bool is_tied;       /* to what the last batch brought */
+    bool is_tied;       /* the batch needs the result of the one before */
     ClgIndex last_read;
 } Queue;
 

@@ -1,7 +1,7 @@
 /* A loop makes contexts, queues or kernel objects like those that it has had before. */
 #include "libtrace/analysis/rules/safety.h"
 
-/* An object is needless if its place has had one of the same sort, and is done with that. */
+/* An object is needless if its place has already made one of the same sort, and released it. */
 typedef struct {
     const ClgScene *scene;
     GHashTable *n_spare; /* by place and sort */
@@ -16,7 +16,8 @@ static guint change_spare(Pool *pool, ClgIndex creation, ClgIndex sort, int chan
     return before;
 }
 
-/* One that is never released counts as done with at once. */
+/* Returns whether an earlier object could have served. One that is never released counts as spare
+ * at once. */
 static bool take_spare(Pool *pool, ClgIndex creation, ClgIndex sort)
 {
     const ClgScene *scene = pool->scene;
@@ -105,7 +106,7 @@ static void collect_queues(const ClgScene *scene, ClgCollector *collector)
                     scene->model->n_queues);
 }
 
-/* What has to be made again for each context. */
+/* Whether the call is made only because its context is new. */
 static bool goes_with_context(const ClgModel *model, ClgIndex call, bool was_built)
 {
     switch (clg_call_site(model, call)->kind) {
@@ -165,8 +166,8 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
     }
 }
 
-/* What the driver does late is an estimate. A new kernel or queue may also slow the calls that use
- * it. */
+/* The cost of destroying a kernel late is only estimated. A new kernel or queue may also slow the
+ * calls that use it. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     bool has_late_destruction = draft->finding->fix->effects->len > 0;

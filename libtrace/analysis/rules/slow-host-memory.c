@@ -20,7 +20,8 @@ static bool may_gain(const ClgScene *scene, ClgIndex command)
     return bytes >= CLG_LARGEST_RECYCLED && crosses_bus(scene, command);
 }
 
-/* Within the host's memory, the page faults are the cost and the copy remains. */
+/* Where the device shares the host's memory, only the page faults count, since the copy would
+ * remain. */
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;

@@ -1,4 +1,5 @@
-/* small-commands, where the offsets show that one command could do the work of many. */
+/* The form of small-commands in which the offsets show that one command could do the work of
+ * many. */
 #include "libtrace/analysis/rules/safety.h"
 
 /* Transfers of one site and size, evenly spaced in one buffer that nothing else uses meanwhile. */
@@ -149,13 +150,13 @@ static bool waits_between_pieces(const ClgDraft *draft)
     return false;
 }
 
-/* How the pieces of the blamed line lie. */
+/* The size and spacing of the pieces that the blamed line moves. */
 typedef struct {
     const ClgShape *shape; /* these three are of the first series */
     int64_t pitch;
     int64_t host_pitch;
     uint32_t n_series;
-    bool varies; /* other series lie otherwise */
+    bool varies; /* other series have other sizes or pitches */
     bool needs_gathering;
 } Layout;
 

@@ -1,7 +1,7 @@
 /* Devices share out the same kernel unevenly, so that one works on while the others idle. */
 #include "libtrace/analysis/findings/rule.h"
 
-/* A device; or a queue, in a process that has one device. */
+/* A worker is a device. In a process with only one device, it is a queue. */
 typedef struct {
     ClgTime busy_ns;
     ClgSpan span; /* from its first enqueue to its last kernel's end */

@@ -19,8 +19,8 @@ void clg_waits_visit_repeated(const ClgScene *scene, ClgCollector *collector, Cl
 /* Adds the wait as an instance, which the fix keeps if it ends its loop. */
 void clg_waits_add(ClgCollector *collector, const ClgRepeatedWait *wait, ClgRemedyKind remedy);
 
-/* For a finding that removes waits: the first widens its interval by what is not known of the
- * device's latencies, and the second says what they are. */
+/* These are for a finding that removes waits. The first widens its interval by the uncertainty of
+ * the device's latencies, and the second adds those latencies to its evidence. */
 void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval);
 void clg_waits_explain_latency(ClgDraft *draft);
 
