@@ -19,6 +19,7 @@
 #include "libtrace/spool/admission.h"
 #include "libtrace/spool/output-name.h"
 #include "libtrace/spool/spool.h"
+#include "libtrace/spool/variables.h"
 #include "libtrace/store/store.h"
 
 #include <errno.h>
@@ -349,7 +350,7 @@ static int run(char **operands, GError **error)
     }
 
     ClgLaunched launched = {launch.pid,
-                            !no_host_samples && !clg_is_switched_on(CLG_NO_HOST_SAMPLES_VARIABLE)};
+                            !no_host_samples && !clg_variable_is_on(CLG_NO_HOST_SAMPLES_VARIABLE)};
     ClgSamplerProcess sampler = clg_sampler_process_start(recording.spool, launched);
     g_auto(GStrv) variables = recorder_variables(&recording, sampler.pid);
     prctl(PR_SET_CHILD_SUBREAPER, 1);

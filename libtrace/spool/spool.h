@@ -16,10 +16,7 @@
 #include "libtrace/model/kinds.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -41,12 +38,6 @@
 #define CLG_PAUSED_VARIABLE "CLGANTT_PAUSED"
 #define CLG_LAST_VARIABLE "CLGANTT_LAST"
 #define CLG_OUTPUT_VARIABLE "CLGANTT_OUTPUT"
-
-static inline bool clg_is_switched_on(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value != NULL && *value != '\0' && strcmp(value, "0") != 0;
-}
 
 enum {
     CLG_SPOOL_MAGIC = 0x53474c43,
