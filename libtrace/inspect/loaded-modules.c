@@ -80,8 +80,11 @@ const ClgRemoteModule *clg_loaded_module_describe(ClgLoadedModules *modules, Dwf
         int size = dwfl_module_build_id(elf, &id, &id_address);
         bool is_vdso = path[0] == '[';
         ClgRemoteModule module = {g_strdup(is_vdso ? "linux-vdso.so.1" : path),
-                                  g_bytes_new(id, (gsize)MAX(size, 0)), bias, start,
-                                  is_vdso ? NULL : read_headers(file)};
+                                  g_bytes_new(id, (gsize)MAX(size, 0)),
+                                  bias,
+                                  start,
+                                  is_vdso ? NULL : read_headers(file),
+                                  file != NULL};
         *known = g_memdup2(&module, sizeof module);
         g_ptr_array_add(modules->described, *known);
     }

@@ -14,6 +14,7 @@ typedef struct {
     uintptr_t bias;
     uintptr_t start;
     GBytes *headers; /* what the file has near its start, which tells it from others; or NULL */
+    bool is_elf; /* if not, it holds generated code, or was data and has made room for a library */
 } ClgRemoteModule;
 
 typedef struct {

@@ -102,11 +102,11 @@ static int add_frame(Dwfl_Frame *frame, void *data)
     if (!dwfl_frame_pc(frame, &pc, NULL))
         return DWARF_CB_ABORT;
     Dwfl_Module *elf = clg_loaded_module_at(&unwinder->modules, pc);
-    unwinder->met_unknown_code |= elf == NULL;
     if (elf != NULL && elf == unwinder->stop_module)
         return DWARF_CB_ABORT;
     const ClgRemoteModule *module =
         elf != NULL ? clg_loaded_module_describe(&unwinder->modules, elf) : NULL;
+    unwinder->met_unknown_code |= module == NULL || !module->is_elf;
     if (module != NULL && clg_loaded_module_is_stale(&unwinder->modules, module)) {
         unwinder->stale = module;
         return DWARF_CB_ABORT;

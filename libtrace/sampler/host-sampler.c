@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     int64_t at_ns;
-    int64_t at_us; /* on GLib's clock */
+    int64_t at_us; /* by CLOCK_MONOTONIC, on which the sampler sleeps */
     bool is_gone;
     bool is_news;
     ClgThreadSchedule schedule;
@@ -186,7 +186,7 @@ static void request_stack(ClgHostSampler *sampler, Thread *thread)
 }
 
 /* One that was blocked and has not run since is as it was. */
-static void look_at(Thread *thread, int64_t now_us)
+static void look_at(Thread *thread)
 {
     Look *look = &thread->look;
     thread->before = *look;
@@ -195,11 +195,11 @@ static void look_at(Thread *thread, int64_t now_us)
                                        look->schedule.n_turns != thread->schedule.n_turns);
     if (look->is_news)
         look->is_gone = !clg_thread_probe_look(&thread->probe, &look->sighting);
+    look->at_ns = clg_now_ns();
+    look->at_us = g_get_monotonic_time();
     if (look->schedule.n_turns != thread->before.schedule.n_turns ||
         look->sighting.state == CLG_THREAD_RUNNING)
-        thread->stirred_us = now_us;
-    look->at_ns = clg_now_ns();
-    look->at_us = now_us;
+        thread->stirred_us = look->at_us;
 }
 
 static void begin_sample(ClgHostSampler *sampler, Thread *thread)
@@ -235,14 +235,18 @@ static void remove_thread(ClgHostSampler *sampler, Thread *thread, int64_t end_n
     g_hash_table_remove(sampler->threads, GINT_TO_POINTER(thread->probe.tid));
 }
 
-/* What a thread did while the sampler was held up stays unknown. */
+static bool is_long_ago(const Look *look)
+{
+    return look->at_us != 0 && g_get_monotonic_time() - look->at_us > LONG_SILENCE_US;
+}
+
+/* The sampler can be held up at any point, and what a thread did meanwhile stays unknown. */
 static void sample_thread(ClgHostSampler *sampler, Thread *thread)
 {
     const Look *look = &thread->look;
-    bool was_held_up =
-        thread->before.at_us != 0 && look->at_us - thread->before.at_us > LONG_SILENCE_US;
+    const Look *before = &thread->before;
     if (look->is_gone) {
-        remove_thread(sampler, thread, was_held_up ? thread->before.at_ns : look->at_ns);
+        remove_thread(sampler, thread, is_long_ago(before) ? before->at_ns : look->at_ns);
         return;
     }
     if (!look->is_news)
@@ -250,10 +254,12 @@ static void sample_thread(ClgHostSampler *sampler, Thread *thread)
     clg_remote_refresh(&sampler->memory);
     if (thread->is_pending)
         complete_pending(sampler, thread,
-                         look->sighting.state == CLG_THREAD_RUNNING && !was_held_up);
-    if (was_held_up)
-        add_end(sampler, thread, thread->before.at_ns);
-    if (!thread->is_pending)
+                         look->sighting.state == CLG_THREAD_RUNNING && !is_long_ago(before));
+    if (thread->is_pending)
+        return;
+    if (is_long_ago(before))
+        add_end(sampler, thread, before->at_ns);
+    if (!is_long_ago(look))
         begin_sample(sampler, thread);
 }
 
@@ -262,6 +268,7 @@ void clg_host_sampler_tick(ClgHostSampler *sampler)
 {
     int64_t now_us = g_get_monotonic_time();
     guint n_turns = sampler->n_dormant / DORMANT_PER_TICK + 1;
+    sampler->ticked_ns = clg_now_ns();
     sampler->n_ticks++;
     sampler->n_dormant = 0;
     g_ptr_array_set_size(sampler->looked, 0);
@@ -273,12 +280,11 @@ void clg_host_sampler_tick(ClgHostSampler *sampler)
                           now_us - thread->stirred_us > LONG_SILENCE_US;
         if (is_dormant && (sampler->n_dormant++ + sampler->n_ticks) % n_turns != 0)
             continue;
-        look_at(thread, now_us);
+        look_at(thread);
         g_ptr_array_add(sampler->looked, thread);
     }
     for (guint i = 0; i < sampler->looked->len; i++)
         sample_thread(sampler, sampler->looked->pdata[i]);
-    sampler->ticked_ns = clg_now_ns();
 }
 
 void clg_host_sampler_forget(ClgHostSampler *sampler)

@@ -46,6 +46,6 @@ void clg_stop_watch_note_suspension(ClgStopWatch *watch, int64_t awake_ns)
     int64_t quarter_ns = (now_ns - awake_ns) / 4;
     int64_t used_ns = clg_probe_cpu_ns(watch->probe) - watch->cpu_ns;
     ClgStopRecord stop = {{0}, awake_ns, awake_ns + quarter_ns, now_ns - quarter_ns, now_ns};
-    if (used_ns > 0 && used_ns < quarter_ns)
+    if (used_ns > 0 && used_ns < (now_ns - awake_ns) / STOP_PER_CPU_TIME)
         clg_sample_file_add(watch->file, CLG_RECORD_STOP, &stop.head, sizeof stop);
 }

@@ -68,6 +68,16 @@ blame_subject_SOURCES = %D%/blame-subject.c
 blame_subject_CFLAGS = $(EXAMPLE_CFLAGS) -fno-optimize-sibling-calls
 blame_subject_LDADD = $(EXAMPLE_LIBS)
 
+check_PROGRAMS += sampler-subject
+sampler_subject_SOURCES = %D%/sampler-subject.c
+sampler_subject_CFLAGS = $(EXAMPLE_CFLAGS) -fno-optimize-sibling-calls
+sampler_subject_LDADD = $(EXAMPLE_LIBS)
+
+check_PROGRAMS += libother-node.so
+libother_node_so_SOURCES = %D%/other-node.c
+libother_node_so_CFLAGS = $(AM_CFLAGS) -fPIC -U_FORTIFY_SOURCE
+libother_node_so_LDFLAGS = $(AM_LDFLAGS) -shared
+
 check_PROGRAMS += service
 service_SOURCES = %D%/service.c
 service_CFLAGS = $(EXAMPLE_CFLAGS)
@@ -78,7 +88,7 @@ PHONY_TARGETS += bench-long-jobs
 bench-long-jobs: clgantt libclgantt.so service bench-workload
 	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/long_jobs.py $(BENCH_FLAGS)
 
-EXTRA_DIST += %D%/serving.py %D%/python-offsets.c %D%/many_functions.py %D%/reaching.py %D%/recording.py
+EXTRA_DIST += %D%/processes.py %D%/serving.py %D%/python-offsets.c %D%/many_functions.py %D%/reaching.py %D%/recording.py
 TESTS += \
 	%D%/test_blame.py \
 	%D%/test_callers.py \
@@ -92,6 +102,7 @@ TESTS += \
 	%D%/test_lines.py \
 	%D%/test_long_jobs.py \
 	%D%/test_modes.py \
+	%D%/test_nodes.py \
 	%D%/test_objects.py \
 	%D%/test_old_spool.py \
 	%D%/test_own_time.py \
@@ -103,6 +114,7 @@ TESTS += \
 	%D%/test_sampled.py \
 	%D%/test_sampled_truth.py \
 	%D%/test_sandbox.py \
+	%D%/test_sampler.py \
 	%D%/test_sharing.py \
 	%D%/test_signals.py \
 	%D%/test_sites.py \

@@ -1,5 +1,7 @@
 """Finds the processes that a recording has started."""
 
+import contextlib
+import os
 import pathlib
 
 from recording import wait_until
@@ -18,3 +20,14 @@ def sampler_of(holder):
 
     wait_until(find)
     return find()[0]
+
+
+def holder_of(trace):
+    """The pid of the `ingest` that a bare preload has started for a trace."""
+    found = []
+    for path in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if path.read_bytes() == b"clgantt\0ingest\0" + os.fsencode(trace) + b"\0":
+                found.append(int(path.parent.name))
+    [pid] = found
+    return pid
