@@ -93,7 +93,7 @@ static const char *phrase_kernels(const ClgSummary *summary, const char *share)
     static const char *const forms[N_FORMS] = {
         [FILLS_DEVICE] =
             "in launches wide enough for the device, so only their code can make them shorter",
-        [IS_TASK] = "as single work-items, which is taken to be meant",
+        [IS_TASK] = "as single work-items",
         [IS_UNJUDGED] = "in launches whose sizes cannot be judged",
         [IS_MIDDLING] =
             "in launches that fill about half of the device; more work-groups might help",
