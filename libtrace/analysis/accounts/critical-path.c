@@ -1,6 +1,6 @@
 /* Walks back from the end of the run, always to whatever came last. */
 #include "libtrace/analysis/accounts/accounts.h"
-#include "libtrace/analysis/host/walk.h"
+#include "libtrace/analysis/host/idle.h"
 
 typedef struct {
     const ClgGraph *graph;
@@ -115,17 +115,42 @@ static ClgIndex find_earlier_command(Walk *walk, ClgIndex process)
     return last;
 }
 
-static void note_blocked(const ClgHostPiece *piece, void *is_blocked)
+/* Outside OpenCL. A thread that sleeps for a set time is as independent as one that runs. */
+typedef enum { INDEPENDENT, WAITING_FOR_CORE, BLOCKED } State;
+
+static void note_state(const ClgHostPiece *piece, void *state)
 {
-    *(bool *)is_blocked = (piece->doing == CLG_DOING_SLEEPING || piece->doing == CLG_DOING_IO) &&
-                          !piece->sample->on_timer;
+    if (piece->doing == CLG_DOING_RUNNABLE)
+        *(State *)state = WAITING_FOR_CORE;
+    else if (piece->doing == CLG_DOING_SLEEPING || piece->doing == CLG_DOING_IO)
+        *(State *)state = piece->sample->on_timer ? INDEPENDENT : BLOCKED;
 }
 
-static bool was_blocked_at(const Walk *walk, ClgIndex thread, ClgTime at_ns)
+static State state_at(const Walk *walk, ClgIndex thread, ClgTime at_ns)
 {
-    bool is_blocked = false;
-    clg_host_walk(walk->host, thread, (ClgSpan){at_ns - 1, at_ns}, NULL, note_blocked, &is_blocked);
-    return is_blocked;
+    State state = INDEPENDENT;
+    clg_host_walk(walk->host, thread, (ClgSpan){at_ns - 1, at_ns}, NULL, note_state, &state);
+    return state;
+}
+
+static void add_helper_time(const ClgIdlePiece *idle, void *total_ns)
+{
+    *(ClgTime *)total_ns += idle->is_helper ? clg_span_length(idle->piece.span) : 0;
+}
+
+/* Whether a thread was held up outside OpenCL until a time. If it was slow to go on, it may have
+ * been waiting for the work of another thread instead. */
+static bool woke_at(const Walk *walk, ClgIndex thread, ClgTime at_ns)
+{
+    State state = state_at(walk, thread, at_ns);
+    ClgSpan delay = {at_ns, walk->now};
+    if (clg_span_length(delay) <= CLG_LONGEST_LAUNCH)
+        return state != INDEPENDENT;
+    if (state != BLOCKED)
+        return false;
+    ClgTime helper_ns = 0;
+    clg_walk_with_helpers(walk->host, thread, delay, add_helper_time, &helper_ns);
+    return helper_ns < clg_span_length(delay) / 2;
 }
 
 /* Callbacks are not in the trace. But a command's end is the cause of a call if a thread of the
@@ -139,10 +164,7 @@ static ClgIndex find_waking_command(Walk *walk, ClgIndex thread, ClgTime since_n
     ClgIndex command = find_earlier_command(walk, caller->process);
     if (command == CLG_NONE || walk->model->commands[command].end_ns <= since_ns)
         return CLG_NONE;
-    ClgTime end = walk->model->commands[command].end_ns;
-    bool woke = caller->of_runtime || (was_blocked_at(walk, thread, end) &&
-                                       (walk->now - end <= CLG_LONGEST_LAUNCH ||
-                                        !was_blocked_at(walk, thread, (end + walk->now) / 2)));
+    bool woke = caller->of_runtime || woke_at(walk, thread, walk->model->commands[command].end_ns);
     return woke ? command : CLG_NONE;
 }
 
