@@ -1,12 +1,14 @@
-/* Which wait shows that a command was over. Ingest bounds the device's clock with the answer, and
- * the analysis learns from it what each wait was needed for.
+/* Finds the covering wait of each command: the first wait whose return shows that it had ended.
+ * Ingest bounds the device's clock with the answer, and the analysis learns from it what each wait
+ * was needed for.
  *
  * A wait that succeeded covers the commands that it names, and all that those had to follow: by
  * their wait lists, the order of their queues, and barriers. A command follows only those whose
  * enqueue had returned before its own began. Of several waits, the first to return counts.
  *
- * A blocking write is no such wait by itself. It promises only that the host's memory is free, and
- * a driver may copy the bytes and return while the write, and all before it, are still pending. */
+ * A blocking write need not cover its own command. It promises only that the host's memory is free,
+ * and a driver may copy the bytes and return while the write, and all before it, are still
+ * pending. */
 #pragma once
 
 #include "libtrace/model/model.h"

@@ -95,7 +95,7 @@ static Detail detail_of(const ClgFrame *frame)
     return frame->file != NULL ? HAS_LINE : frame->function != NULL ? HAS_NAME : HAS_ADDRESS;
 }
 
-/* The lower, the more use it is to blame the frame. */
+/* A frame with a lower rank is better to blame. */
 static unsigned rank_of(const ClgFrame *frame)
 {
     return frame->owner * N_DETAILS + detail_of(frame);

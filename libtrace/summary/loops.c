@@ -4,6 +4,13 @@
 #include "libtrace/summary/loop-frame.h"
 #include "libtrace/summary/step-bounds.h"
 
+/* A loop is listed if it takes a twentieth of its thread's time, from first enqueue to last
+ * call. */
+#define LOOP_PART 20
+
+/* A step is slow if it takes this many times the median, and also CLG_LEAST_STEP_EXCESS more. */
+#define SLOW_STEP_FACTOR 1.5
+
 /* Each level of nesting reads all calls again. */
 enum { DEEPEST = 3 };
 
@@ -80,7 +87,7 @@ static void measure_steps(ClgLoop *loop)
     loop->median_ns = clg_select_rank(lengths, 0, loop->n_steps - 1, (loop->n_steps - 1) / 2);
     loop->p95_ns = clg_select_rank(lengths, 0, loop->n_steps - 1,
                                    (uint32_t)(((uint64_t)loop->n_steps * 95 + 99) / 100 - 1));
-    loop->long_from_ns = MAX(clg_time_scale(loop->median_ns, CLG_SLOW_STEP_FACTOR),
+    loop->long_from_ns = MAX(clg_time_scale(loop->median_ns, SLOW_STEP_FACTOR),
                              loop->median_ns + CLG_LEAST_STEP_EXCESS);
     /* The first step is always warm-up, as caches and memory are first touched in it. */
     loop->n_warm_up = 1;
@@ -186,7 +193,7 @@ static void find_loops_of_thread(Finder *finder)
     uint32_t first = 0;
     while (first + 1 < all.past && clg_call_command(model, call_at(finder, first)) == CLG_NONE)
         first++;
-    finder->least_ns = (time_at(finder, all.past - 1) - time_at(finder, first)) / CLG_LOOP_PART;
+    finder->least_ns = (time_at(finder, all.past - 1) - time_at(finder, first)) / LOOP_PART;
     g_autoptr(GArray) within = g_array_new(FALSE, FALSE, sizeof(ClgCallRun));
     g_array_append_val(within, all);
     clg_step_finder_set_thread(finder->steps, finder->thread);

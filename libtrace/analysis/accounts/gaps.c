@@ -1,6 +1,9 @@
 /* Why a queue or a device was idle before a command. */
 #include "libtrace/analysis/accounts/accounts.h"
 
+/* A launch needs an explanation only if it also takes this many times the device's usual one. */
+#define MOST_USUAL_LAUNCHES 10
+
 /* How far back the enqueueing thread's calls are read. */
 enum { MOST_CALLS = 24, MOST_WAITS = 4 };
 
@@ -39,7 +42,7 @@ static ClgCause cause_of_launch(const ClgGraph *graph, ClgIndex index)
     if (clg_call_site(model, command->call)->follows_unrecorded)
         return CLG_CAUSE_UNKNOWN;
     if (length <= CLG_LONGEST_LAUNCH ||
-        length <= CLG_MOST_USUAL_LAUNCHES * clg_graph_latency(graph, index)->launch_ns)
+        length <= MOST_USUAL_LAUNCHES * clg_graph_latency(graph, index)->launch_ns)
         return gate.kind == CLG_EDGE_QUEUE ? CLG_CAUSE_QUEUE_ORDER : CLG_CAUSE_LAUNCH_LATENCY;
     bool inside_enqueue = !(graph->call_flags[command->call] & CLG_IS_WAIT) &&
                           clg_call_end(model, command->call) - ready > length / 2;

@@ -4,6 +4,12 @@
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/model/cpu-time.h"
 
+/* The machine was too busy if a thread waited for a core for this share of the working time. */
+#define BUSY_MACHINE_SHARE 0.4
+
+/* A program that uses this share of a CPU device's cores keeps its own threads waiting. */
+#define OWN_LOAD_SHARE 0.7
+
 static int compare_sample_times(const void *a, const void *b, void *data)
 {
     const ClgCpuSample *samples = data;
@@ -108,12 +114,11 @@ void clg_account_load(ClgAnalysis *analysis, const ClgGraph *graph)
     }
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         double working = (double)clg_span_length(graph->working[i]);
-        bool is_own_doing =
-            loads[i].cores > 0 &&
-            (loads[i].waiting_ns <= loads[i].cpu_ns ||
-             (double)loads[i].cpu_ns >= CLG_OWN_LOAD_SHARE * working * loads[i].cores);
+        bool is_own_doing = loads[i].cores > 0 &&
+                            (loads[i].waiting_ns <= loads[i].cpu_ns ||
+                             (double)loads[i].cpu_ns >= OWN_LOAD_SHARE * working * loads[i].cores);
         analysis->trust.machine_was_busy |=
             working >= CLG_SHORTEST_SAMPLED && !is_own_doing &&
-            (double)loads[i].longest_waiting_ns >= CLG_BUSY_MACHINE_SHARE * working;
+            (double)loads[i].longest_waiting_ns >= BUSY_MACHINE_SHARE * working;
     }
 }

@@ -3,14 +3,18 @@
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/model/window.h"
 
+/* Bursts are looked for only in a run of this length. A shorter burst would not be noticed. */
+#define LONG_RUN (3 * CLG_SECOND)
+#define SHORTEST_BURST (250 * CLG_MILLISECOND)
+
 enum { PERIODS_IN_BURST = 5, MOST_PERIODS = 1 << 18 };
 
 ClgLossCurve clg_loss_curve_new(const ClgAnalysis *analysis)
 {
-    if (clg_working_time(analysis->part_ns) < CLG_LONG_RUN)
+    if (clg_working_time(analysis->part_ns) < LONG_RUN)
         return (ClgLossCurve){0};
     ClgTime end_ns = analysis->model->end_ns;
-    ClgTime period_ns = MAX(CLG_SHORTEST_BURST / PERIODS_IN_BURST, end_ns / MOST_PERIODS);
+    ClgTime period_ns = MAX(SHORTEST_BURST / PERIODS_IN_BURST, end_ns / MOST_PERIODS);
     uint32_t count = (uint32_t)(end_ns / period_ns) + 1;
     return (ClgLossCurve){g_new0(ClgTime, count), count, period_ns};
 }

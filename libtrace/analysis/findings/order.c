@@ -2,11 +2,15 @@
 
 #include "libtrace/analysis/base/support.h"
 
+/* A finding of low rank is weighed by its time divided by this. So a cost that is nearly all of the
+ * run still comes before the smallest finding. */
+#define LOW_RANK_PART 10
+
 static ClgTime weight_of(const ClgFinding *finding, ClgTime urgent_ns)
 {
     if (finding->rank == CLG_RANK_URGENT)
         return urgent_ns;
-    return finding->rank == CLG_RANK_LOW ? finding->own_ns / CLG_LOW_RANK_PART : finding->own_ns;
+    return finding->rank == CLG_RANK_LOW ? finding->own_ns / LOW_RANK_PART : finding->own_ns;
 }
 
 static int compare_ranks(const void *first, const void *second, void *urgent_ns)

@@ -2,6 +2,14 @@
 #include "libtrace/analysis/base/heap.h"
 #include "libtrace/analysis/graph/graph.h"
 
+/* A command that starts less than about one launch late needs no explanation. */
+#define SHORTEST_DELAY (20 * CLG_MICROSECOND)
+
+/* PoCL compiles for 35 to 58 ms at a kernel's first launch. The kernel of a rebuilt program looks
+ * the same in a trace, so a longer delay counts as compilation at any launch. */
+#define SHORTEST_COMPILATION (5 * CLG_MILLISECOND)
+#define CERTAIN_COMPILATION (25 * CLG_MILLISECOND)
+
 typedef struct {
     uint32_t lanes_in_use;
     bool held_back; /* a kernel that had room */
@@ -76,7 +84,7 @@ static ClgIndex find_late_flush(const Sweep *sweep, ClgIndex index, ClgEdge gate
     ClgIndex device = clg_queue_of_command(model, index)->device;
     ClgTime submitted = command->submit_ns != CLG_NO_TIME ? command->submit_ns : command->start_ns;
     ClgTime ready = MAX(clg_edge_time(model, gate), clg_call_end(model, command->call));
-    if (submitted < ready + CLG_SHORTEST_DELAY)
+    if (submitted < ready + SHORTEST_DELAY)
         return CLG_NONE;
     /* Some drivers report as unsubmitted what they hold back. */
     bool looks_held = made_way(sweep, sweep->last_on_device[device], index, ready);
@@ -91,7 +99,7 @@ static ClgIndex find_late_flush(const Sweep *sweep, ClgIndex index, ClgEdge gate
         bool explained = looks_held || gate.kind != CLG_EDGE_ENQUEUE;
         flush = explained ? CLG_NONE : find_call_at(model, command->call, submitted);
     }
-    if (flush == CLG_NONE || model->calls[flush].begin_ns < ready + CLG_SHORTEST_DELAY ||
+    if (flush == CLG_NONE || model->calls[flush].begin_ns < ready + SHORTEST_DELAY ||
         model->calls[flush].begin_ns >= command->start_ns)
         return CLG_NONE;
     return flush;
@@ -118,7 +126,7 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
         model->processes[clg_queue_of_command(model, command)->process].unrecorded_before_ns == 0;
     ClgTime delay = model->commands[command].start_ns - ready;
     if (clg_is_kernel(model, command) && clg_graph_traits(graph, command)->compiles_at_launch &&
-        delay >= (is_first ? CLG_SHORTEST_COMPILATION : CLG_CERTAIN_COMPILATION))
+        delay >= (is_first ? SHORTEST_COMPILATION : CERTAIN_COMPILATION))
         graph->command_flags[command] |= CLG_WAS_COMPILED;
     return gate;
 }
@@ -171,7 +179,7 @@ void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
         retire_commands(&sweep, running, start);
         ClgEdge gate = find_program_gate(graph, command);
         ClgTime usual = clg_graph_latency(graph, command)->launch_ns;
-        if (start - clg_edge_time(model, gate) > usual + CLG_SHORTEST_DELAY)
+        if (start - clg_edge_time(model, gate) > usual + SHORTEST_DELAY)
             gate = explain_delay(&sweep, command, gate);
         graph->gates[command] = gate;
         graph->n_gates[gate.kind]++;

@@ -1,5 +1,8 @@
 #include "libtrace/analysis/graph/repeats.h"
 
+/* A smaller transfer may hold flags or sums, whose bytes are often equal by chance. */
+#define SMALLEST_DATA 4096
+
 enum { MOST_RANGES = 16, MOST_READS = 8 };
 
 /* A range of a memory object, as a transfer left it. */
@@ -113,7 +116,7 @@ static bool compare(Search *search, Range *range, const Range *earlier, ClgRepea
         !may_be_intact(search, earlier->memory, earlier->transfer->command, &suspect))
         return false;
     /* Small buffers that a kernel may write are mostly flags and sums, which the host resets. */
-    if (suspect != CLG_NONE && (kind == CLG_REPEAT_ROUND_TRIP || range->bytes < CLG_SMALLEST_DATA))
+    if (suspect != CLG_NONE && (kind == CLG_REPEAT_ROUND_TRIP || range->bytes < SMALLEST_DATA))
         return false;
     Site *site = site_of(search, transfer->command);
     bool is_compared = range->content != 0 && earlier->content != 0;
@@ -181,7 +184,7 @@ static ClgIndex bit_of_glimpse(const Search *search, const Range *range)
 static bool find_round_trip(Search *search, Range *range)
 {
     Process *process = process_of(search, range->transfer->command);
-    for (uint32_t i = 1; range->bytes >= CLG_SMALLEST_DATA && i <= MOST_READS; i++) {
+    for (uint32_t i = 1; range->bytes >= SMALLEST_DATA && i <= MOST_READS; i++) {
         Range *read = &process->reads[(process->next - i) % MOST_READS];
         if (read->transfer == NULL || are_known_to_differ(read->transfer, range->transfer) ||
             !is_on_same_device(search, read, range))
@@ -193,7 +196,7 @@ static bool find_round_trip(Search *search, Range *range)
             return true;
         }
     }
-    if (range->bytes >= CLG_SMALLEST_DATA &&
+    if (range->bytes >= SMALLEST_DATA &&
         clg_bit_is_set(search->forgotten_reads, bit_of_glimpse(search, range)))
         repeat_of(search, range)->doubts |= CLG_MAY_RETURN;
     return false;
@@ -226,7 +229,7 @@ static void remember_read(Search *search, const Range *range)
     Process *process = process_of(search, range->transfer->command);
     Range *slot = &process->reads[process->next++ % MOST_READS];
     ClgIndex suspect = CLG_NONE;
-    if (slot->transfer != NULL && slot->bytes >= CLG_SMALLEST_DATA &&
+    if (slot->transfer != NULL && slot->bytes >= SMALLEST_DATA &&
         may_be_intact(search, slot->memory, slot->transfer->command, &suspect) &&
         suspect == CLG_NONE)
         clg_bit_set(search->forgotten_reads, bit_of_glimpse(search, slot));

@@ -3,6 +3,10 @@
 #include "libtrace/analysis/graph/graph.h"
 #include "libtrace/model/cpu-time.h"
 
+/* A thread that made no call for this long, while another made its last, was joining that
+ * thread. */
+#define SHORTEST_JOIN CLG_MILLISECOND
+
 static bool is_in_start_order(const ClgGraph *graph)
 {
     const ClgCommand *commands = graph->model->commands;
@@ -101,7 +105,7 @@ static bool was_waiting_for_thread(const ClgGraph *graph, ClgIndex call, bool a_
     const ClgModel *model = graph->model;
     ClgSpan silence = {clg_call_end(model, graph->previous[call]), model->calls[call].begin_ns};
     ClgTime length = silence.end_ns - silence.begin_ns;
-    if (length < (a_thread_ended ? CLG_SHORTEST_JOIN : CLG_SHORTEST_SAMPLED / 2))
+    if (length < (a_thread_ended ? SHORTEST_JOIN : CLG_SHORTEST_SAMPLED / 2))
         return false;
     double share = clg_cpu_share(model, clg_thread_of_call(model, call), silence);
     return share < 0 ? a_thread_ended : share < 0.5;

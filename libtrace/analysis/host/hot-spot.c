@@ -2,7 +2,7 @@
 
 #include "libtrace/model/own-code.h"
 
-/* So two functions that share the time are each named, and more go to their caller. */
+/* A function is named only if it takes a third of the time. Smaller ones go to their caller. */
 enum { MOST_SHARERS = 3 };
 
 /* Times, by a key. */

@@ -1,5 +1,14 @@
 #include "libtrace/analysis/host/idle.h"
 
+/* A sleeping thread is taken to wait for another thread that runs for this share of its sleep. */
+#define HELPER_SHARE 0.5
+
+/* A thread paces itself, whatever other threads do, if one sleep on a timer takes this share of the
+ * time between two calls. The sleep must span enough samples to rule out a loop of shorter
+ * sleeps. */
+#define PACING_SHARE 0.75
+#define SAMPLES_IN_LONG_SLEEP 3
+
 enum { MOST_HELPERS = 8 };
 
 /* The threads of a process that ran longest. Only these are searched for the one that another waits
@@ -61,7 +70,7 @@ static ClgIndex find_helper(const Follower *follower, const ClgHostPiece *piece)
 {
     const ClgHost *host = follower->host;
     ClgIndex busiest = CLG_NONE;
-    Work most = {clg_time_scale(clg_span_length(piece->span), CLG_HELPER_SHARE), 0};
+    Work most = {clg_time_scale(clg_span_length(piece->span), HELPER_SHARE), 0};
     for (uint32_t i = 0; i < follower->helpers->count; i++) {
         ClgIndex thread = follower->helpers->threads[i];
         Work work =
@@ -72,10 +81,9 @@ static ClgIndex find_helper(const Follower *follower, const ClgHostPiece *piece)
         }
     }
     ClgTime stretch_ns = clg_span_length(clg_host_stretch_of(host->model, piece));
-    bool is_one_sleep =
-        piece->sample->on_timer && !piece->is_inferred &&
-        most.n_samples >= CLG_SAMPLES_IN_LONG_SLEEP &&
-        clg_span_length(piece->span) >= clg_time_scale(stretch_ns, CLG_PACING_SHARE);
+    bool is_one_sleep = piece->sample->on_timer && !piece->is_inferred &&
+                        most.n_samples >= SAMPLES_IN_LONG_SLEEP &&
+                        clg_span_length(piece->span) >= clg_time_scale(stretch_ns, PACING_SHARE);
     return is_one_sleep ? CLG_NONE : busiest;
 }
 

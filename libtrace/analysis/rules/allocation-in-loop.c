@@ -4,6 +4,12 @@
 
 #include <CL/cl.h>
 
+/* A page fault takes about 1 µs for 4 KiB. */
+#define FAULT_NS_PER_BYTE 0.25
+
+/* This is glibc's least mmap threshold. A smaller block seldom needs fresh pages. */
+#define SMALLEST_MAPPED (128 << 10)
+
 enum { HAS_HOST_DATA = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR };
 
 typedef struct {
@@ -87,7 +93,7 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, C
 {
     const ClgModel *model = scene->model;
     bool on_cpu = clg_graph_traits(scene->graph, command)->runs_on_host;
-    if (on_cpu && (memory->size < CLG_SMALLEST_MAPPED || (memory->flags & HAS_HOST_DATA)))
+    if (on_cpu && (memory->size < SMALLEST_MAPPED || (memory->flags & HAS_HOST_DATA)))
         return 0;
     double length = (double)clg_length_of_command(model, command);
     double size = (double)memory->size;
@@ -101,7 +107,7 @@ static ClgTime excess_of_first_use(const ClgScene *scene, const Shape *shapes, C
     else if (on_cpu && bytes >= CLG_LARGEST_RECYCLED)
         excess = length - (double)bytes * CLG_COPY_NS_PER_BYTE;
     else if (on_cpu && memory->size >= CLG_LARGEST_RECYCLED)
-        excess = size * CLG_FAULT_NS_PER_BYTE / share;
+        excess = size * FAULT_NS_PER_BYTE / share;
     return (ClgTime)(CLAMP(excess, 0, length) * share);
 }
 

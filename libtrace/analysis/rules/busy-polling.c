@@ -2,12 +2,16 @@
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/cpu-time.h"
 
+/* Linux rounds a sleep up by 50 µs, so a loop whose queries follow faster than this does not
+ * sleep. */
+#define LONGEST_BUSY_INTERVAL (20 * CLG_MICROSECOND)
+
 static bool is_busy_poll(const ClgModel *model, ClgIndex call)
 {
     uint32_t n_polls = model->calls[call].object;
     return clg_call_site(model, call)->kind == CLG_CALL_POLL && n_polls != CLG_NONE &&
            n_polls >= CLG_SHORTEST_LOOP &&
-           clg_length_of_call(model, call) / n_polls <= CLG_LONGEST_BUSY_INTERVAL;
+           clg_length_of_call(model, call) / n_polls <= LONGEST_BUSY_INTERVAL;
 }
 
 /* Of a core; negative if the samples cannot tell. */

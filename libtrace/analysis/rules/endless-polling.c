@@ -1,6 +1,9 @@
 /* A loop asks for the status of an event that has failed, or that never ends. */
 #include "libtrace/analysis/findings/rule.h"
 
+/* Fewer queries may be a check of the event's status, and not a loop that waits for it. */
+#define FEWEST_POLLS 16
+
 /* The status that each user event was set to, by the call that made it. */
 static GHashTable *list_user_statuses(const ClgModel *model)
 {
@@ -45,7 +48,8 @@ static bool is_futile(const ClgModel *model, GHashTable *user_statuses, ClgIndex
     return n_links > 0;
 }
 
-/* A poll loses its own time, and that since the one before if the thread only flushed between. */
+/* A poll loses its own time. It also loses the time since the previous poll, if the thread made no
+ * call but clFlush between them. */
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
@@ -76,7 +80,7 @@ static bool admits(const ClgScene *scene, const ClgTally *tally)
     if (model->processes[clg_process_of_call(model, tally->example)].ran_on &&
         tally->loss_ns < CLG_SHORTEST_LIVE_HANG)
         return false;
-    return MAX(tally->count, model->calls[tally->example].object) >= CLG_FEWEST_POLLS;
+    return MAX(tally->count, model->calls[tally->example].object) >= FEWEST_POLLS;
 }
 
 static const char *say_event(ClgDraft *draft, ClgIndex source, Fate fate)

@@ -5,6 +5,11 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/own-code.h"
 
+/* A function of start-up or teardown is a lead if it takes a fifth of the run, and this long. Every
+ * program has some such code, and nobody notices it while it is short. */
+#define ONE_OFF_PART 5
+#define SHORTEST_ONE_OFF (100 * CLG_MILLISECOND)
+
 enum { MOST_LISTED = 4 };
 
 typedef struct {
@@ -22,7 +27,7 @@ static ClgTime least_cost(const ClgAnalysis *accounts, ClgPart part)
 {
     if (part == CLG_PART_HOST_WORK)
         return CLG_LEAD_FACTOR * CLG_LEAST_SAVING;
-    return MAX(CLG_SHORTEST_ONE_OFF, accounts->wall_ns / CLG_ONE_OFF_PART);
+    return MAX(SHORTEST_ONE_OFF, accounts->wall_ns / ONE_OFF_PART);
 }
 
 /* Its time is 0 if it is no lead. */

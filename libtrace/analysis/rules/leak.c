@@ -3,6 +3,15 @@
  * last. */
 #include "libtrace/analysis/findings/rule.h"
 
+/* Fewer objects are no leak: set-up code leaves a few behind, and a benchmark may keep the events
+ * of some hundred launches. */
+#define FEWEST_LEAKED 16
+#define FEWEST_LEAKED_EVENTS 256
+
+/* A leak of this many objects or bytes shows in the process's size, and is urgent. */
+#define MANY_LEAKED 10000
+#define MUCH_LEAKED (16 << 20)
+
 static const struct {
     const char *one;
     const char *many;
@@ -114,7 +123,7 @@ static bool may_leak(const ClgScene *scene)
 {
     for (ClgIndex site = 0; site < scene->model->n_sites; site++) {
         if (scene->model->sites[site].unreleased &&
-            scene->places->places[scene->places->of_site[site]].n_calls >= CLG_FEWEST_LEAKED)
+            scene->places->places[scene->places->of_site[site]].n_calls >= FEWEST_LEAKED)
             return true;
     }
     return false;
@@ -156,8 +165,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     uint32_t each = tally->count / clg_place_of(scene->places, tally->example)->n_processes;
-    return each >= (tally->remedy == CLG_REMEDY_RELEASE_EVENT ? CLG_FEWEST_LEAKED_EVENTS
-                                                              : CLG_FEWEST_LEAKED);
+    return each >=
+           (tally->remedy == CLG_REMEDY_RELEASE_EVENT ? FEWEST_LEAKED_EVENTS : FEWEST_LEAKED);
 }
 
 static void explain(ClgDraft *draft)
@@ -173,7 +182,7 @@ static void explain(ClgDraft *draft)
                                         is_mixed ? "objects" : nouns[kind].many);
     finding->cost = g_strdup(
         bytes > 0 ? clg_say(draft, "%s in %s", clg_say_bytes(draft, bytes), objects) : objects);
-    if (finding->count >= CLG_MANY_LEAKED || bytes >= CLG_MUCH_LEAKED)
+    if (finding->count >= MANY_LEAKED || bytes >= MUCH_LEAKED)
         finding->rank = CLG_RANK_URGENT;
     ClgTime span = model->calls[finding->instances[finding->count - 1]].begin_ns -
                    model->calls[finding->instances[0]].begin_ns;

@@ -3,6 +3,9 @@
 #include "libtrace/analysis/rules/suspects.h"
 #include "libtrace/model/describe.h"
 
+/* Where launches are slow, a command must also last this many launches for overlap to pay. */
+#define SHORTEST_OVERLAPPED_IN_LAUNCHES 4
+
 bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
@@ -12,7 +15,7 @@ bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
     return !clg_is_marker(model, command) &&
            !clg_scene_is_removed(scene, model->commands[command].call) &&
            clg_length_of_command(model, command) >=
-               CLG_SHORTEST_OVERLAPPED_IN_LAUNCHES *
+               SHORTEST_OVERLAPPED_IN_LAUNCHES *
                    clg_graph_latency(scene->graph, command)->launch_ns;
 }
 

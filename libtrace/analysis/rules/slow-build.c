@@ -1,6 +1,9 @@
 /* Compiling kernels is a large share of the run. */
 #include "libtrace/analysis/findings/rule.h"
 
+/* Compilation is slow if it takes this many times as long as a build from the driver's cache. */
+#define SLOW_BUILD_IN_CACHED 5
+
 enum { MOST_NAMED_BUILDS = 4, MOST_NAMED_KERNELS = 3 };
 
 typedef struct {
@@ -35,8 +38,8 @@ static Process *judge_processes(const ClgScene *scene)
         ClgTime compiling =
             scene->accounts->process_part_ns[i][CLG_PART_COMPILATION] - processes[i].removed_ns;
         processes[i].last_build = CLG_NONE;
-        processes[i].is_slow = processes[i].least_ns > 0 &&
-                               compiling >= CLG_SLOW_BUILD_IN_CACHED * processes[i].least_ns;
+        processes[i].is_slow =
+            processes[i].least_ns > 0 && compiling >= SLOW_BUILD_IN_CACHED * processes[i].least_ns;
     }
     return processes;
 }
@@ -96,8 +99,8 @@ static void explain(ClgDraft *draft)
     g_autofree ClgIndex *builds = g_memdup2(finding->instances, finding->count * sizeof(ClgIndex));
     g_qsort_with_data(builds, (int)finding->count, sizeof(ClgIndex), compare_lengths,
                       (void *)model);
-    /* Builds on several threads, or beside the device's work, take less of the run than their sum.
-     */
+    /* Builds on several threads, or beside the device's work, take less of the run than their
+     * sum. */
     finding->own_ns = finding->cost_ns =
         MIN(finding->cost_ns, draft->scene->accounts->part_ns[CLG_PART_COMPILATION]);
     clg_draft_conclude(draft,

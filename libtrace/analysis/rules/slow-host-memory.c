@@ -2,6 +2,9 @@
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/describe.h"
 
+/* In a smaller transfer, the fixed cost hides the speed of the host's memory. */
+#define SMALLEST_PINNED (1 << 20)
+
 static bool crosses_bus(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
@@ -16,7 +19,7 @@ static bool may_gain(const ClgScene *scene, ClgIndex command)
     const ClgModel *model = scene->model;
     int64_t bytes = clg_command_shape(model, command)->bytes;
     if (clg_call_is_in_loop(scene->loops, model->commands[command].call))
-        return bytes >= CLG_SMALLEST_PINNED;
+        return bytes >= SMALLEST_PINNED;
     return bytes >= CLG_LARGEST_RECYCLED && crosses_bus(scene, command);
 }
 

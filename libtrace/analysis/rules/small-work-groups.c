@@ -2,11 +2,22 @@
 #include "libtrace/analysis/rules/launch-shape.h"
 #include "libtrace/model/describe.h"
 
+/* Most GPUs prefer multiples of this group size. It serves where the trace lacks the kernel's
+ * own. */
+#define USUAL_MULTIPLE 32
+
+/* This group size suits nearly all devices. */
+#define GOOD_GROUP_SIZE 128
+
+/* PoCL takes 10 to 25 ns to start a work-group, and cannot vectorize across groups. In a group that
+ * lasts over ten times as long, the work itself takes the time. */
+#define LONGEST_CHEAP_GROUP 250
+
 static uint32_t preferred_size(const ClgScene *scene, const ClgShape *shape)
 {
     return shape->preferred_multiple > 0
                ? shape->preferred_multiple
-               : MIN(clg_traits_of_shape(scene, shape)->unit_lanes, CLG_USUAL_MULTIPLE);
+               : MIN(clg_traits_of_shape(scene, shape)->unit_lanes, USUAL_MULTIPLE);
 }
 
 /* Larger groups need enough work-items to fill the device. A CPU loops over a group's work-items,
@@ -21,7 +32,7 @@ static double measure(const ClgScene *scene, const ClgShape *shape, ClgTime mean
         clg_shape_work_items(shape) < preferred * units)
         return 0;
     double group_ns = (double)mean_ns * units / clg_capacity_work_groups(capacity, shape);
-    if (clg_traits_of_shape(scene, shape)->runs_on_host && group_ns > CLG_LONGEST_CHEAP_GROUP)
+    if (clg_traits_of_shape(scene, shape)->runs_on_host && group_ns > LONGEST_CHEAP_GROUP)
         return 0;
     return 1 - size / preferred;
 }
@@ -35,7 +46,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static uint32_t good_size(const ClgScene *scene, const ClgShape *shape)
 {
     uint32_t preferred = preferred_size(scene, shape);
-    uint32_t good = (CLG_GOOD_GROUP_SIZE + preferred - 1) / preferred * preferred;
+    uint32_t good = (GOOD_GROUP_SIZE + preferred - 1) / preferred * preferred;
     return shape->largest_group >= preferred
                ? MIN(good, shape->largest_group / preferred * preferred)
                : good;

@@ -2,6 +2,12 @@
 #include "libtrace/analysis/findings/rule.h"
 #include "libtrace/model/cpu-time.h"
 
+/* A sleep overshoots by about 0.1 ms, so a wait that is shorter than this is right to spin. */
+#define SHORTEST_NAP CLG_MILLISECOND
+
+/* Less CPU time than this is not worth a sleep that must guess the kernel's length. */
+#define LEAST_SPINNING (250 * CLG_MILLISECOND)
+
 enum { MOST_HELPERS = 8 };
 
 typedef struct {
@@ -21,7 +27,7 @@ static Process *describe_processes(const ClgScene *scene)
         Process *process = &processes[model->threads[i].process];
         if (model->threads[i].of_runtime && !process->uses_cores &&
             process->n_helpers < MOST_HELPERS &&
-            scene->accounts->threads[i].cpu_ns >= CLG_LEAST_SPINNING / 2)
+            scene->accounts->threads[i].cpu_ns >= LEAST_SPINNING / 2)
             process->helpers[process->n_helpers++] = i;
     }
     return processes;
@@ -52,7 +58,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             clg_call_site(model, call)->kind == CLG_CALL_POLL)
             continue;
         ClgSpan idle = find_idle_part(scene, call);
-        if (idle.end_ns - idle.begin_ns < CLG_SHORTEST_NAP)
+        if (idle.end_ns - idle.begin_ns < SHORTEST_NAP)
             continue;
         const Process *process = &processes[clg_process_of_call(model, call)];
         ClgTime used = clg_cpu_time(model, clg_thread_of_call(model, call), idle);
@@ -70,7 +76,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
     return tally->loss_ns / clg_place_of(scene->places, tally->example)->n_processes >=
-           CLG_LEAST_SPINNING;
+           LEAST_SPINNING;
 }
 
 static void explain(ClgDraft *draft)

@@ -1,6 +1,9 @@
 /* Devices share out the same kernel unevenly, so that one works on while the others idle. */
 #include "libtrace/analysis/findings/rule.h"
 
+/* Work is uneven if a device works for less than this share of the busiest one's time. */
+#define UNEVEN_SHARE 0.65
+
 /* A worker is a device. In a process with only one device, it is a queue. */
 typedef struct {
     ClgTime busy_ns;
@@ -125,7 +128,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         const Worker *worker = worker_of(model, &survey, command);
         const Team *team = &survey.teams[worker->process];
         if (team->n_workers < 2 || worker->busy_ns <= team->busy_ns / team->n_workers ||
-            team->idlest->busy_ns > clg_time_scale(team->busiest->busy_ns, CLG_UNEVEN_SHARE) ||
+            team->idlest->busy_ns > clg_time_scale(team->busiest->busy_ns, UNEVEN_SHARE) ||
             !works_with(scene, team, worker))
             continue;
         double excess = 1 - (double)team->busy_ns / team->n_workers / (double)worker->busy_ns;
