@@ -3,7 +3,6 @@ libclgtrace_a_SOURCES += \
 	%D%/accounts/activity.c \
 	%D%/accounts/blocked.c %D%/accounts/blocked.h \
 	%D%/accounts/critical-path.c \
-	%D%/accounts/distortion.c \
 	%D%/accounts/gaps.c \
 	%D%/accounts/stuck.c \
 	%D%/accounts/threads.c \
@@ -43,16 +42,19 @@ libclgtrace_a_SOURCES += \
 	%D%/graph/stops.c %D%/graph/stops.h \
 	%D%/graph/storage.c %D%/graph/storage.h \
 	%D%/graph/times.c \
+	%D%/graph/timing-cost.c %D%/graph/timing-cost.h \
 	%D%/host/hot-spot.c %D%/host/hot-spot.h \
 	%D%/host/idle-code.c %D%/host/idle-code.h \
 	%D%/host/idle.c %D%/host/idle.h \
 	%D%/host/loop-map.c %D%/host/loop-map.h \
 	%D%/host/walk.c %D%/host/walk.h \
+	%D%/renumber.c %D%/renumber.h \
 	%D%/replay/device.c \
 	%D%/replay/fix.c %D%/replay/fix.h \
 	%D%/replay/host.c \
 	%D%/replay/replay-private.h \
 	%D%/replay/replay.h \
+	%D%/replay/untimed.c %D%/replay/untimed.h \
 	%D%/rules/allocation-in-loop.c \
 	%D%/rules/blocking-transfer-in-loop.c \
 	%D%/rules/busy-polling.c \

@@ -7,6 +7,8 @@
 #include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
 #include "libtrace/analysis/host/idle-code.h"
+#include "libtrace/analysis/renumber.h"
+#include "libtrace/analysis/replay/untimed.h"
 
 static void count_states(ClgAnalysis *analysis)
 {
@@ -17,8 +19,23 @@ static void count_states(ClgAnalysis *analysis)
                                       count[CLG_STATE_COMPLETE] + count[CLG_STATE_NOT_SAMPLED];
 }
 
-/* The steps that use estimated times where a process has no real ones. */
-static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgress *progress)
+static ClgTime life_of(const ClgModel *model, ClgIndex process)
+{
+    return model->processes[process].end_ns - model->processes[process].begin_ns;
+}
+
+static void book_timing_cost(ClgAnalysis *analysis, const ClgModel *timed, const ClgModel *untimed)
+{
+    analysis->part_ns[CLG_PART_TIMING] = timed->end_ns - untimed->end_ns;
+    analysis->critical_path.part_ns[CLG_PART_TIMING] = timed->end_ns - untimed->end_ns;
+    for (ClgIndex i = 0; i < timed->n_processes; i++)
+        analysis->process_part_ns[i][CLG_PART_TIMING] = life_of(timed, i) - life_of(untimed, i);
+}
+
+/* The steps that use estimated times where a process has no real ones. If the cost of timing was
+ * taken out of `graph`, then `recorded` is the graph that still has it; else it is NULL. */
+static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgGraph *recorded,
+                        const ClgProgress *progress)
 {
     bool device_hung = clg_account_stuck_calls(analysis, graph);
     g_autofree uint8_t *estimated = NULL;
@@ -34,9 +51,10 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgProgres
         return false;
     clg_account_wall_time(analysis, graph, device_hung);
     clg_account_critical_path(analysis, graph, device_hung);
-    clg_account_threads(analysis, graph);
-    clg_account_load(analysis, graph);
-    clg_account_distortion(analysis, graph);
+    if (recorded != NULL)
+        book_timing_cost(analysis, recorded->model, graph->model);
+    clg_account_threads(analysis, recorded != NULL ? recorded : graph);
+    clg_account_load(analysis, recorded != NULL ? recorded : graph);
     analysis->idle_stacks =
         clg_sum_idle_stacks(analysis->host, graph, estimated, (ClgSpan){0, CLG_MAX_TIME});
     GArray *idle_code = clg_join_idle_lines(graph->model, analysis->idle_stacks);
@@ -69,9 +87,7 @@ static void add_stopped_time(ClgAnalysis *analysis, const ClgModel *model)
     book_left_out(analysis->part_ns, model->end_ns - running->end_ns, all_paused_ns);
     book_left_out(analysis->critical_path.part_ns, model->end_ns - running->end_ns, all_paused_ns);
     for (ClgIndex i = 0; analysis->process_part_ns != NULL && i < model->n_processes; i++)
-        book_left_out(analysis->process_part_ns[i],
-                      model->processes[i].end_ns - model->processes[i].begin_ns -
-                          (running->processes[i].end_ns - running->processes[i].begin_ns),
+        book_left_out(analysis->process_part_ns[i], life_of(model, i) - life_of(running, i),
                       paused_ns[i]);
 }
 
@@ -87,6 +103,39 @@ static void measure_devices(ClgAnalysis *analysis, ClgGraph *graph)
     analysis->covering_waits = g_steal_pointer(&graph->covering);
 }
 
+static ClgGraph *new_graph_with_times(const ClgModel *model)
+{
+    ClgGraph *graph = clg_graph_new(model);
+    clg_graph_add_times(graph);
+    return graph;
+}
+
+/* Explains the run as it would have gone untimed. Returns a graph of `running` with its own times,
+ * if one was made on the way, through `recorded`. */
+static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, ClgGraph **recorded,
+                                const ClgProgress *progress)
+{
+    ClgTimingCost *costs = clg_find_timing_costs(running);
+    g_autofree ClgIndex *new_calls = NULL;
+    *recorded = costs != NULL ? new_graph_with_times(running) : NULL;
+    g_autoptr(ClgModel) untimed =
+        costs != NULL ? clg_replay_untimed(*recorded, costs, &new_calls) : clg_model_ref(running);
+    g_free(costs);
+    g_autoptr(ClgGraph) graph = clg_graph_new(untimed);
+    analysis->model = untimed;
+    analysis->wall_ns = untimed->end_ns;
+    analysis->host = clg_host_new(untimed);
+    bool explained = explain_run(analysis, graph, *recorded, progress);
+    if (explained && new_calls != NULL)
+        clg_analysis_renumber(analysis, running, new_calls);
+    analysis->model = running;
+    if (untimed != running)
+        g_clear_pointer(&analysis->host, clg_host_free);
+    else if (!analysis->trust.any_from_host_calls)
+        *recorded = g_steal_pointer(&graph);
+    return explained;
+}
+
 ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress)
 {
     g_autoptr(ClgAnalysis) analysis = g_new0(ClgAnalysis, 1);
@@ -95,23 +144,17 @@ ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress
     analysis->owned = g_ptr_array_new_with_free_func(g_free);
     count_states(analysis);
     g_autoptr(ClgModel) running = clg_model_without_stops(model);
-    g_autoptr(ClgGraph) graph = clg_graph_new(running);
-    analysis->model = running;
-    analysis->wall_ns = running->end_ns;
-    analysis->host = clg_host_new(running);
-    bool explained = explain_run(analysis, graph, progress);
+    g_autoptr(ClgGraph) graph = NULL;
+    bool explained = explain_untimed_run(analysis, running, &graph, progress);
     add_stopped_time(analysis, model);
     if (!explained || !clg_progress_update(progress, "Analysing", 0.8))
         return NULL;
-    if (analysis->trust.any_from_host_calls || running != model) {
-        clg_graph_free(graph);
-        graph = clg_graph_new(model);
-        clg_graph_add_times(graph);
-    }
     if (running != model) {
-        clg_host_free(analysis->host);
-        analysis->host = clg_host_new(model);
+        g_clear_pointer(&graph, clg_graph_free);
+        g_clear_pointer(&analysis->host, clg_host_free);
     }
+    graph = graph != NULL ? graph : new_graph_with_times(model);
+    analysis->host = analysis->host != NULL ? analysis->host : clg_host_new(model);
     measure_devices(analysis, graph);
     for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         clg_finding_choose_typical(analysis, &analysis->findings[i]);

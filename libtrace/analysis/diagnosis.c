@@ -113,10 +113,7 @@ static void replay_alone(void *data, void *shared)
     g_autofree ClgTime *ends =
         clg_replay_run(diagnosis->scene.graph, diagnosis->scene.storage, &changes, NULL);
     ClgInterval interval = clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0);
-    set_saving_alone(
-        finding, clg_untraced(interval, clg_time_of_events(diagnosis->scene.graph, &changes, NULL) /
-                                            finding->n_processes)
-                     .saving_ns);
+    set_saving_alone(finding, interval.saving_ns);
 }
 
 static int threshold_factor(const ClgRule *rule)
@@ -145,7 +142,7 @@ static ClgTime most_credible_saving(const Diagnosis *diagnosis, const ClgFinding
 
 /* Sets the candidate's saving or cost, and returns whether that is enough. */
 static bool measure(const Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate,
-                    const ClgChanges *changes, const ClgTime *ends)
+                    const ClgTime *ends)
 {
     ClgFinding *finding = &candidate->finding;
     bool is_replayed = rule->measure == CLG_MEASURE_REPLAY;
@@ -157,9 +154,6 @@ static bool measure(const Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     if (most < least / finding->n_processes ||
         (is_replayed ? interval.saving_ns == 0 : candidate->loss_ns < least))
         return false;
-    interval = clg_untraced(
-        interval, clg_time_of_events(diagnosis->scene.graph, changes, &diagnosis->scene.fixed) /
-                      finding->n_processes);
     interval.saving_ns = MIN(interval.saving_ns, most);
     if (!rule->is_lead) {
         finding->saving_ns = interval.saving_ns;
@@ -197,9 +191,9 @@ static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandi
     candidate->finding = (ClgFinding){0};
     bool is_capped = finding->saving_ns >= most_credible_saving(diagnosis, finding);
     bool is_first_fix = diagnosis->scene.fixed.actions == NULL;
-    if (!rule->is_lead && (is_first_fix || is_capped))
+    if (!finding->is_lead && (is_first_fix || is_capped))
         set_saving_alone(finding, finding->saving_ns);
-    else if (!rule->is_lead)
+    else if (!finding->is_lead)
         g_thread_pool_push(diagnosis->lone_replays, finding, NULL);
     g_ptr_array_add(diagnosis->findings, finding);
 }
@@ -215,7 +209,7 @@ static bool try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     g_autofree ClgTime *ends = changes_nothing
                                    ? g_memdup2(diagnosis->ends, size_of_ends)
                                    : clg_replay_run(scene->graph, scene->storage, &changes, NULL);
-    if (!measure(diagnosis, rule, candidate, &changes, ends)) {
+    if (!measure(diagnosis, rule, candidate, ends)) {
         note_minor_fault(diagnosis, rule, candidate, ends);
         return false;
     }

@@ -16,6 +16,13 @@
     DISCRETE, .units = CLG_UNITS_HOLD_GROUPS, .unit_work_items = (resident),                       \
               .unit_lanes = (lanes), .kernels_are_isolated = true
 
+/* On an H200, reading the clock takes 2.8 µs, and a kernel's enqueue takes 11.7 µs with timestamps
+ * and 4.3 µs without. */
+#define NVIDIA_STAMPS                                                                              \
+    {                                                                                              \
+        .clock_readings = 2.5, .device_ns = 3300, .late_end_ns = 900, .early_start_ns = 2000       \
+    }
+
 #define STANDARD_QUERIES .argument_queries_are_safe = true
 #define INERT_QUERIES STANDARD_QUERIES, .end_query_is_inert = true
 #define LIGHT_EVENTS .events_are_plentiful = true, .events_let_buffers_go = true
@@ -31,7 +38,8 @@ static const struct {
 } rows[] = {
     {"Portable Computing Language",
      CLG_DEVICE_CPU,
-     {CPU, INERT_QUERIES, .end_proves_success = true, .blocking_writes_wait = true}},
+     {CPU, INERT_QUERIES, .handoff_ns = 1000, .end_proves_success = true,
+      .blocking_writes_wait = true}},
     /* Its other devices answer queries with the same code. What a unit is depends on the back end:
      * a multiprocessor under CUDA, and an execution unit under Level Zero. */
     {"Portable Computing Language",
@@ -43,14 +51,16 @@ static const struct {
     {"NVIDIA",
      CLG_DEVICE_GPU,
      {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
-      .first_host_use_blocks = true, .event_lengthening_ns = 6000, .profiled_write_ns = 6000,
-      .blocking_writes_wait = true, .overlaps_queues = true}},
+      .first_host_use_blocks = true, .stamps = NVIDIA_STAMPS, .handoff_ns = 1300,
+      .full_queue_blocks_all = true, .blocking_writes_wait = true, .overlaps_queues = true}},
     /* 40 wavefronts of 64. */
     {"AMD Accelerated Parallel Processing", CLG_DEVICE_GPU, {GPU(2560, 64), INERT_QUERIES}},
     /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END
      * query can wait and flush. */
     {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES, LIGHT_EVENTS}},
-    {"Intel", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 511}},
+    {"Intel",
+     CLG_DEVICE_CPU,
+     {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 511, .handoff_ns = 3000}},
     /* In Mesa 25 the END query waits for a running command. In Mesa 22 an event keeps buffers. */
     {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
     {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},

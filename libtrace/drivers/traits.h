@@ -14,6 +14,16 @@ typedef enum {
     CLG_UNITS_HOLD_GROUPS, /* each runs several work-groups at once */
 } ClgUnitMeaning;
 
+/* What it costs a driver to take a command's timestamps; all 0 if nothing, or if not measured. */
+typedef struct {
+    /* What they add to the enqueue call, in units of the time from QUEUED to SUBMIT. That time is
+     * one reading of the device's clock, so each trace shows how long one takes on its machine. */
+    double clock_readings;
+    int64_t device_ns;      /* added to the command's length */
+    int64_t late_end_ns;    /* how much of that still shows if the device was idle before */
+    int64_t early_start_ns; /* the part of its launch that an idle device counts as running */
+} ClgStampCost;
+
 /* False and 0 are the cautious values, which an unknown driver gets. */
 typedef struct {
     /* What the recorder may ask. */
@@ -31,6 +41,7 @@ typedef struct {
     bool kernels_are_isolated;   /* no channels join them, as on an FPGA */
     bool first_host_use_blocks;  /* of a buffer with host data: its enqueue waits for all kernels */
     bool blocking_writes_wait;   /* for their own end, which the specification does not ask */
+    bool full_queue_blocks_all;  /* an enqueue that waits for room holds up other threads' too */
     bool overlaps_queues;        /* known to run kernels of different queues at once */
 
     /* A blocking write of up to this size is known to return without waiting for anything. */
@@ -43,14 +54,13 @@ typedef struct {
     uint32_t
         chosen_group_size; /* the least that the driver tends to choose for a NULL local size */
 
-    /* What timing a command adds to it. An unknown device is taken to be as slow as the slowest. */
+    /* The most that timing a command may add to it, by which --sampled tells long commands. */
     int64_t event_cost_ns;
 
-    /* Where that was measured: how much of it shows in the command's own length. Else 0. */
-    int64_t event_lengthening_ns;
+    ClgStampCost stamps;
 
-    /* What profiling adds to a write that has no event, merely by being on for the queue. */
-    int64_t profiled_write_ns;
+    /* What a queued command costs an untraced program beyond its work; 0 if not measured. */
+    int64_t handoff_ns;
 
     /* What building a small program takes when the driver has it in its cache. */
     int64_t cached_build_ns;

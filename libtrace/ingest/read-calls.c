@@ -13,12 +13,13 @@ typedef struct {
 } Placing;
 
 static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, int32_t result,
-                         bool unreleased)
+                         bool unreleased, bool declined_event)
 {
     ClgModel *model = source->reader->model;
     const ClgSite *last = from->last_site != CLG_NONE ? &model->sites[from->last_site] : NULL;
     if (last != NULL && last->thread == source->thread && last->blocking == blocking &&
-        last->result == result && last->unreleased == unreleased)
+        last->result == result && last->unreleased == unreleased &&
+        last->declined_event == declined_event)
         return from->last_site;
     /* A thread that the program started while another was setting OpenCL up gives itself away. */
     if (blocking || from->kind == CLG_CALL_CREATE_CONTEXT || from->kind == CLG_CALL_CREATE_QUEUE)
@@ -32,6 +33,7 @@ static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, 
     site.blocking = blocking;
     site.result = result;
     site.unreleased = unreleased;
+    site.declined_event = declined_event;
     site.key = from->key;
     from->last_site =
         clg_reader_share(source->reader->model_sites, &site, sizeof site, model->n_sites);
@@ -103,13 +105,14 @@ static void place_call(const ClgRecordHead *head, void *data)
         end_ns >= begin_ns && end_ns <= reader->cutoff_ns && record->result != CLG_NO_VALUE;
     ClgSourceSite *site = &g_array_index(reader->sites, ClgSourceSite, site_index);
     bool failed = returned && record->result != 0;
-    bool unreleased = record->flags >> CLG_CALL_GIVEN_SHIFT > placing->n_released[slot];
+    uint32_t n_given = record->flags >> CLG_CALL_GIVEN_SHIFT;
     placing->flags[slot] = (uint8_t)record->flags;
     placing->slots[slot] = (ClgCall){
         .begin_ns = begin_ns,
         .end_ns = returned ? end_ns : CLG_NO_TIME,
-        .site = site_for(source, site, record->flags & CLG_CALL_BLOCKS,
-                         returned ? record->result : CLG_NO_VALUE, unreleased),
+        .site = site_for(
+            source, site, record->flags & CLG_CALL_BLOCKS, returned ? record->result : CLG_NO_VALUE,
+            n_given > placing->n_released[slot], site->kind == CLG_CALL_ENQUEUE && n_given == 0),
         .object = failed ? CLG_NONE : object_of(source, site->kind, record->object),
     };
     ClgProcess *process = &reader->model->processes[source->process];

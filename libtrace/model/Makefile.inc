@@ -15,6 +15,7 @@ libclgtrace_a_SOURCES += \
 	%D%/progress.h \
 	%D%/quantity.c %D%/quantity.h \
 	%D%/result-names.c %D%/result-names.h \
+	%D%/sort-calls.c %D%/sort-calls.h \
 	%D%/source-file.c %D%/source-file.h \
 	%D%/span.h \
 	%D%/window.c %D%/window.h

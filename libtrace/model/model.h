@@ -195,6 +195,7 @@ typedef struct {
     int32_t result;          /* CLG_NO_VALUE if the call never returned */
     bool unreleased;         /* the program never released the event or other object that it got */
     bool follows_unrecorded; /* it or its command waits for something that is not in the trace */
+    bool declined_event;     /* an enqueue that is known to have asked for no event */
     uint64_t key; /* of the function and the stack; the same in the next run. 0 where unknown */
 } ClgSite;
 

@@ -7,7 +7,6 @@ libclgtrace_a_SOURCES += \
 	%D%/load.c \
 	%D%/merge-align.c \
 	%D%/merge-private.h \
-	%D%/merge-sort.c \
 	%D%/merge.c %D%/merge.h \
 	%D%/open.c \
 	%D%/overlay.c \

@@ -239,6 +239,7 @@ static const ClgField sites[] = {
     {FIELD(ClgSite, result, INT32)},
     {FIELD(ClgSite, unreleased, BOOL), .since = 2},
     {FIELD(ClgSite, follows_unrecorded, BOOL), .since = 2},
+    {FIELD(ClgSite, declined_event, BOOL), .since = 3},
     {FIELD(ClgSite, key, INT64), .since = 3},
 };
 

@@ -1,4 +1,4 @@
-/* The later steps of a merge. They get the inputs copied one after the other into one model. */
+/* A later step of a merge. It gets the inputs copied one after the other into one model. */
 #pragma once
 
 #include "libtrace/model/error.h"
@@ -6,6 +6,3 @@
 
 /* Moves all times to one timeline, sets the model's end, and adds notes that say how. */
 bool clg_merge_align(ClgModel *model, GError **error);
-
-/* Orders calls by time, and all that goes by them. Calls of one process keep their order. */
-void clg_merge_sort(ClgModel *model);

@@ -1,5 +1,6 @@
 /* A merge copies the inputs one after the other, then moves each process to its place in time
- * (merge-align.c), and at last restores the order of calls (merge-sort.c). */
+ * (merge-align.c), and at last restores the order of calls. */
+#include "libtrace/model/sort-calls.h"
 #include "libtrace/store/arrays.h"
 #include "libtrace/store/merge-private.h"
 #include "libtrace/store/store.h"
@@ -154,7 +155,7 @@ ClgModel *clg_merge(GPtrArray *inputs, GError **error)
     drop_merge_notes(merged);
     if (!clg_merge_align(merged, error))
         return NULL;
-    clg_merge_sort(merged);
+    g_free(clg_model_sort_calls(merged));
 
     g_autofree char *flaw = clg_store_find_flaw(merged);
     if (flaw != NULL) {

@@ -85,7 +85,7 @@ CREATE TABLE stored_frames (
 
 CREATE TABLE stored_sites (
     id INTEGER PRIMARY KEY, thread_id INT, stack_id INT, kind TEXT, function TEXT, blocking INT,
-    result INT, unreleased INT, follows_unrecorded INT, key INT);
+    result INT, unreleased INT, follows_unrecorded INT, declined_event INT, key INT);
 
 CREATE TABLE stored_shapes (
     id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,

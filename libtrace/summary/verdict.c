@@ -9,7 +9,7 @@ enum { NEGLIGIBLE_IDLE_PART = 20 };
 
 static ClgTime running_time(const ClgAnalysis *analysis)
 {
-    return analysis->wall_ns - clg_left_out_time(analysis->part_ns);
+    return analysis->wall_ns - clg_left_out_time(analysis->part_ns) - analysis->trust.distortion_ns;
 }
 
 static const char *idle_sentence(ClgIdleness idleness)
@@ -125,31 +125,13 @@ static ClgVerdict judge_by_finding(const ClgSummary *summary, const ClgFinding *
                    is_safe ? "" : ", if its condition holds", idle_sentence(summary->idleness))};
 }
 
-static const char *distortion_sentence(const ClgSummary *summary)
-{
-    enum { LONGEST_COMMAND_LINE = 60 };
-    const ClgAnalysis *analysis = summary->analysis;
-    ClgTime working = clg_working_time(analysis->part_ns);
-    ClgTime added = MIN(analysis->trust.distortion_ns, working - 1);
-    if (summary->model->processes[0].sampled)
-        return clg_phrase(
-            "The driver's profiling added about %s to this run (%s of its working time).",
-            clg_phrase_time(added), clg_phrase_share(added, working));
-    const char *program = summary->model->processes[0].command_line;
-    bool is_shown =
-        summary->model->n_processes == 1 && g_utf8_strlen(program, -1) <= LONGEST_COMMAND_LINE;
-    return clg_phrase(
-        "Timing every command added about %s to this run (%s of its working time); to avoid "
-        "that, use `clgantt record --sampled -- %s`.",
-        clg_phrase_time(added), clg_phrase_share(added, working), is_shown ? program : "PROGRAM");
-}
-
 /* What makes the run no fair sample of the program comes first. */
 static ClgVerdict add_reservations(const ClgSummary *summary, ClgVerdict verdict)
 {
     const ClgAnalysis *analysis = summary->analysis;
     if (analysis->trust.distorted)
-        verdict.text = clg_phrase("%s %s", distortion_sentence(summary), verdict.text);
+        verdict.text = clg_phrase("%s These times leave out the %s that timing added.",
+                                  verdict.text, clg_phrase_time(analysis->trust.distortion_ns));
     if (analysis->trust.machine_was_busy)
         verdict = (ClgVerdict){
             "The machine was too busy to judge",

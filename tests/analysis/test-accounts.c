@@ -257,27 +257,6 @@ static void test_stuck_on_one_of_several(void)
     expect_near(analysis->part_ns[CLG_PART_KERNELS], 1000 * MS, 0.01);
 }
 
-static bool is_distorted(ClgDeviceType type, ClgTime kernel_ns, bool profiled)
-{
-    Rig rig = rig_new(plain, type);
-    for (int i = 0; i < 1000; i++)
-        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, kernel_ns));
-    g_autoptr(ClgModel) model = sim_end(rig.sim);
-    model->queues[0].profiled_by_program = profiled;
-    g_autoptr(ClgAnalysis) analysis = clg_analysis_new(model, NULL);
-    if (analysis->trust.distorted)
-        expect_words(analysis->trust.warnings[0], "--sampled");
-    return analysis->trust.distorted;
-}
-
-static void test_distortion(void)
-{
-    g_assert_true(is_distorted(CLG_DEVICE_GPU, 5 * US, false));
-    g_assert_false(is_distorted(CLG_DEVICE_GPU, 5 * US, true));
-    g_assert_false(is_distorted(CLG_DEVICE_GPU, MS, false));
-    g_assert_false(is_distorted(CLG_DEVICE_CPU, 5 * US, false));
-}
-
 static void test_warnings(void)
 {
     g_autoptr(ClgModel) model = sim_end(every_part());
@@ -314,7 +293,6 @@ int main(int argc, char **argv)
     g_test_add_func("/accounts/overlap", test_overlap);
     g_test_add_func("/trust/stuck-on-user-event", test_stuck_on_user_event);
     g_test_add_func("/trust/stuck-on-one-of-several", test_stuck_on_one_of_several);
-    g_test_add_func("/trust/distortion", test_distortion);
     g_test_add_func("/trust/warnings", test_warnings);
     return g_test_run();
 }

@@ -51,6 +51,7 @@ static void test_too_little_to_matter(void)
     expect_no_finding(loop(plain, 20, 10 * US, true));
 }
 
+/* The time after each wait is the recorder's, which reads the batch's timestamps. */
 static void test_wait_after_each_batch(void)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_CPU);
@@ -58,7 +59,10 @@ static void test_wait_after_each_batch(void)
         run_loop(&rig, 0, 500, 100, false);
         sim_work(rig.sim, batch % 2 ? 200 * US : 500 * US);
     }
-    expect_no_finding(rig.sim);
+    g_auto(Run) run = {sim_end(rig.sim), NULL};
+    run.model->processes[0].recorder_ns = run.model->n_commands * US;
+    run.analysis = clg_analysis_new(run.model, NULL);
+    expect_rules(&run, "");
 }
 
 /* The driver runs each command inside its enqueue, so the waits find nothing to wait for. */

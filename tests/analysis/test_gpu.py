@@ -73,5 +73,6 @@ class Gpu(TestCase):
         result = report("short-kernels-batched")
         self.assertEqual(result["findings"], [])
         self.assertTrue(result["trust"]["distorted"])
-        self.assertIn("clgantt record --sampled -- ", result["verdict"])
+        self.assertIn("that timing added", result["verdict"])
+        self.assertIn("--sampled", " ".join(result["trust"]["warnings"]))
         self.assertFalse(report("eight-queues-warm")["trust"]["distorted"])

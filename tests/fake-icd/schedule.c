@@ -180,7 +180,8 @@ void fake_schedule_append(cl_event command)
         queue->first_unscheduled = command;
     queue->n_pending++;
     queue->last_id = command->id;
-    command->queued_ns = fake_now();
+    /* As on NVIDIA's driver, a part of an event's cost shows between QUEUED and SUBMIT. */
+    command->queued_ns = fake_now() - (command->is_timed ? fake_settings.event_call_ns * 2 / 5 : 0);
     fake_clock_note_command(command);
     if (!fake_settings.lazy)
         command->submit_ns = fake_now();

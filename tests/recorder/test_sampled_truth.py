@@ -47,8 +47,11 @@ class OnASimulatedGpu(TestCase):
         self.assertTrue(finding["saving_low_ns"] <= gain_ns <= finding["saving_high_ns"])
 
     def test_events_distort_a_full_trace(self):
-        full = report(self.traced("rounds", "10,1000"))
-        self.assertGreater(full["wall_ns"], 2 * self.untraced_ns("10,1000"))
+        full = report(self.traced("rounds", "10,1000", kernel_ns=1500))
+        untraced_ns = self.untraced_ns("10,1000", kernel_ns=1500)
+        self.assertGreater(full["wall_ns"], 2 * untraced_ns)
+        untimed_ns = full["wall_ns"] - full["split_ns"]["timing"]
+        self.assertAlmostEqual(untimed_ns / untraced_ns, 1, delta=0.1)
 
     def test_batches(self):
         for kernel_ns in 1500, 6400, 50000:

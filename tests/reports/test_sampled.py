@@ -111,7 +111,9 @@ class Sampled(TestCase):
         self.assertEqual({kernel["change"] for kernel in both["kernels"]}, {"noise"})
 
     def test_a_run_that_events_slowed_is_no_fair_match_for_a_sampled_one(self):
-        driver = FakeDriver(self.folder, platform="NVIDIA CUDA", kernel_ns=5000, skip_time=True)
+        driver = FakeDriver(
+            self.folder, platform="NVIDIA CUDA", kernel_ns=5000, event_call_ns=7000, skip_time=True
+        )
         full = record(build(), "loop", **driver.env)
         sampled = record(build(), "loop", flags=("--sampled",), **driver.env)
         self.assertGreater(json_of("report", full)["trust"]["distortion_ns"], 0)

@@ -73,7 +73,7 @@ SWITCHES = frozenset(
 )
 
 # As measured on NVIDIA's driver: a short kernel every 7.4 µs, or every 18 with a wait after each.
-# An event adds 9 to 11 µs to that, of which 4 show in the kernel's own times.
+# An event adds 9 to 11 µs to that, of which 5 show in the kernel's own times.
 H200 = {
     "platform": "NVIDIA CUDA",
     "still_time": True,
@@ -83,9 +83,8 @@ H200 = {
     "wake_ns": 3500,
     "call_ns": 10,
     "enqueue_ns": 4200,
-    "event_call_ns": 3000,
-    "event_length_ns": 6000,
-    "event_handoff_ns": 3000,
+    "event_call_ns": 7000,
+    "event_length_ns": 5300,
 }
 
 # `fields` always has live_events: how many events the client held when the call began.

@@ -32,7 +32,7 @@ static const ClgColour part_colours[CLG_N_PARTS] = {
     [CLG_PART_KERNELS] = 0xff3a78d0,      [CLG_PART_TRANSFERS] = 0xff3fb5b0,
     [CLG_PART_LATENCY] = 0xffe5565f,      [CLG_PART_HOST_WORK] = 0xffe3ab3a,
     [CLG_PART_TEARDOWN] = 0xff74787f,     [CLG_PART_STOPPED] = 0xff8f7fd1,
-    [CLG_PART_NOT_RECORDED] = 0xffcfd2d8,
+    [CLG_PART_NOT_RECORDED] = 0xffcfd2d8, [CLG_PART_TIMING] = 0xffb5a48b,
 };
 
 static void draw_bar(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width, int height,

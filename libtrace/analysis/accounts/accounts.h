@@ -41,9 +41,3 @@ enum { CLG_MOST_GAP_PIECES = 16 };
  * number of pieces, at least one. */
 uint32_t clg_gap_explain(const ClgGraph *graph, ClgIndex command, ClgTime idle_since,
                          ClgGap pieces[CLG_MOST_GAP_PIECES]);
-
-/* Needs the split of time. */
-void clg_account_distortion(ClgAnalysis *analysis, const ClgGraph *graph);
-
-/* What the driver spent on the command only because the recorder had turned profiling on. */
-ClgTime clg_cost_of_timing(const ClgGraph *graph, ClgIndex command);

@@ -77,18 +77,20 @@ static void check_losses(GPtrArray *warnings, ClgAnalysis *analysis)
                                               reason != NULL ? reason : "cause unknown", count));
 }
 
-static void check_sampling(GPtrArray *warnings, const ClgAnalysis *analysis)
+static void check_timing_cost(GPtrArray *warnings, ClgAnalysis *analysis)
 {
-    const ClgTrust *trust = &analysis->trust;
-    if (trust->distorted)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("The driver's profiling added about %s to this run. %s",
-                            clg_phrase_time(trust->distortion_ns),
-                            analysis->model->processes[0].sampled
-                                ? "Even with --sampled it slows small writes, and commands for "
-                                  "which the program takes an event; --host-only avoids that."
-                                : "Record it with --sampled."));
+    ClgTime added = analysis->part_ns[CLG_PART_TIMING];
+    if (added <= clg_working_time(analysis->part_ns) / 100 * CLG_DISTORTING_PERCENT)
+        return;
+    analysis->trust.distorted = true;
+    analysis->trust.distortion_ns = added;
+    const ClgProcess *process = &analysis->model->processes[0];
+    g_ptr_array_add(
+        warnings,
+        g_strdup_printf("Timing added about %s to this run. The findings and the split leave that "
+                        "out; the tables and the timeline do not.%s",
+                        clg_phrase_time(added),
+                        process->sampled || process->host_only ? "" : " --sampled adds less."));
 }
 
 static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis)
@@ -100,7 +102,7 @@ static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis
         ClgTime working = clg_working_time(parts);
         /* Its time is known only for the whole life of the process. */
         bool is_part = model->n_cuts > 0 || model->processes[i].unrecorded_before_ns > 0;
-        if (is_part || own < CLG_SHORTEST_SAMPLED ||
+        if (is_part || parts[CLG_PART_TIMING] > 0 || own < CLG_SHORTEST_SAMPLED ||
             own < clg_time_scale(working, CLG_NOTABLE_RECORDER_SHARE))
             continue;
         g_ptr_array_add(warnings,
@@ -160,7 +162,7 @@ void clg_account_trust(ClgAnalysis *analysis)
     check_losses(warnings, analysis);
     check_disturbances(warnings, analysis);
     check_commands(warnings, analysis);
-    check_sampling(warnings, analysis);
+    check_timing_cost(warnings, analysis);
     check_recorder_time(warnings, analysis);
     check_clocks(warnings, analysis);
     add_notes(warnings, analysis->model);

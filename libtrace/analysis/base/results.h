@@ -103,6 +103,7 @@ typedef enum {
     CLG_PART_TEARDOWN,
     CLG_PART_STOPPED,
     CLG_PART_NOT_RECORDED,
+    CLG_PART_TIMING, /* what recording and timing added; the other parts are without it */
     CLG_N_PARTS,
 } ClgPart;
 

@@ -26,6 +26,7 @@ static const Term parts[CLG_N_PARTS] = {
     [CLG_PART_TEARDOWN] = {"teardown", "teardown"},
     [CLG_PART_STOPPED] = {"stopped", "stopped"},
     [CLG_PART_NOT_RECORDED] = {"not_recorded", "not recorded"},
+    [CLG_PART_TIMING] = {"timing", "the cost of timing"},
 };
 
 static const struct {

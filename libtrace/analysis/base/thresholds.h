@@ -138,11 +138,9 @@
 /* With so many commands between two waits, a round trip is a few percent even of empty kernels. */
 #define CLG_LARGEST_BATCH 128
 
-/* Less host work than this, or than so many round trips, is the overhead of waiting. After a wait
- * the recorder may take the last for the timestamps of each command (1 to 6 µs on NVIDIA). */
+/* Less host work than this, or than so many round trips, is the overhead of waiting. */
 #define CLG_LEAST_HOST_WORK (250 * CLG_MICROSECOND)
 #define CLG_LEAST_HOST_WORK_IN_ROUND_TRIPS 3
-#define CLG_HARVEST_COST (3 * CLG_MICROSECOND)
 
 /* A transfer of this size takes about one round trip over PCIe; smaller ones are mostly overhead.
  */
@@ -261,19 +259,29 @@
 #define CLG_DOUBT_OF_SHARING 0.15
 #define CLG_DOUBT_OF_ESTIMATE (1.0 / 3)
 
+/* How far the cost of timing may be from what was taken out: about 1 of 10 µs on an H200. */
+#define CLG_DOUBT_OF_TIMING 0.1
+
+/* Shares of a CPU device's round trip by which that of another run may be shorter, or longer. */
+#define CLG_FASTER_SCHEDULING 0.35
+#define CLG_SLOWER_SCHEDULING 0.6
+
+/* ---- The cost of timing ---- */
+
+/* Taking the cost out needs a replay and a second graph, so it is done only from this much, and
+ * from a share of the time since the first command. The driver's cost is about as large as what a
+ * wait loses, so it matters sooner than the recorder's own. */
+#define CLG_LEAST_TIMING_COST CLG_MILLISECOND
+#define CLG_NOTABLE_DRIVER_SHARE 0.01
+#define CLG_NOTABLE_RECORDER_SHARE 0.05
+
+/* A call takes the recorder under 1 µs. More of its time went into rare work, such as hashing. */
+#define CLG_MOST_OWN_TIME_OF_CALL (2 * CLG_MICROSECOND)
+
 /* ---- Warnings ---- */
 
-/* Events distort a run if at least so many commands are shorter than so many events' cost, and
- * those costs make up this share of the device's span. */
-#define CLG_FEWEST_SHORT_COMMANDS 100
-#define CLG_SHORT_COMMAND_IN_EVENT_COSTS 5
+/* From this share of the working time, timing has slowed a run noticeably. */
 #define CLG_DISTORTING_PERCENT 10
-
-/* The worst seen is a loop of small writes that took 4.3 times as long. */
-#define CLG_MOST_DISTORTED_SHARE 0.8
-
-/* The recorder's own time is worth a warning from the share that a finding needs. */
-#define CLG_NOTABLE_RECORDER_SHARE 0.05
 
 /* The machine was too busy if the program's threads waited for a core for this share of its working
  * time, while they used under the second share of a CPU device's cores. On two idle cores PoCL's

@@ -129,6 +129,11 @@ static void find_interval(ClgDraft *draft, const ClgRule *rule)
 {
     ClgFinding *finding = draft->finding;
     ClgInterval interval = {finding->saving_ns, finding->saving_low_ns, finding->saving_high_ns, 0};
+    /* The saving has its share of the error in the cost of timing that was taken out. */
+    const ClgTime *parts = draft->scene->accounts->part_ns;
+    double doubt = CLG_DOUBT_OF_TIMING * (double)parts[CLG_PART_TIMING] /
+                   (double)MAX(1, clg_working_time(parts));
+    clg_interval_widen_by(&interval, MIN(doubt, 0.5), MIN(doubt, 0.5));
     if (rule->widen != NULL)
         rule->widen(draft, &interval);
     if (rests_on_estimates(draft))
@@ -142,6 +147,22 @@ static void find_interval(ClgDraft *draft, const ClgRule *rule)
     draft->doubts = interval.doubts;
 }
 
+/* What would have been saved is now only a cost. A lead has no condition, so the advice has it. */
+static void turn_into_lead(ClgDraft *draft)
+{
+    ClgFinding *finding = draft->finding;
+    finding->is_lead = true;
+    finding->own_ns = finding->cost_ns = finding->saving_ns;
+    finding->saving_ns = finding->saving_low_ns = finding->saving_high_ns = 0;
+    g_autofree char *advice = finding->advice;
+    g_autofree char *clauses = g_strjoinv(", and ", (char **)draft->conditions->pdata);
+    finding->advice = g_strconcat(
+        advice, *clauses != '\0' ? clg_say(draft, " That is right only if %s.", clauses) : "",
+        " The trace cannot tell what it gains with this driver, so time the change.", NULL);
+    g_ptr_array_set_size(draft->conditions, 0);
+    draft->assurance = NULL;
+}
+
 static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
 {
     ClgFinding *finding = draft->finding;
@@ -153,7 +174,7 @@ static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
         g_autofree char *advice = finding->advice;
         finding->advice = g_strconcat(advice, " ", draft->assurance, NULL);
     }
-    if (rule->is_lead && finding->cost == NULL)
+    if (finding->is_lead && finding->cost == NULL)
         finding->cost =
             g_strconcat(clg_say_duration(draft, finding->cost_ns),
                         rule->measure == CLG_MEASURE_CPU_TIME ? " of CPU time" : "", NULL);
@@ -192,6 +213,8 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     if (!rule->is_lead)
         find_interval(&draft, rule);
     rule->explain(&draft);
+    if (draft.doubts & CLG_DOUBT_GAIN)
+        turn_into_lead(&draft);
     word_condition_and_cost(&draft, rule);
     if (!rule->blames_host_code) {
         describe_places(&draft, candidate->tallies, rule->measure != CLG_MEASURE_NOTHING);

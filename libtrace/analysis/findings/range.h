@@ -7,6 +7,7 @@
 typedef enum {
     CLG_DOUBT_OVERLAP = 1 << 0,   /* the driver was never seen to overlap */
     CLG_DOUBT_FIRST_USE = 1 << 1, /* the driver would then stall at the first use of host data */
+    CLG_DOUBT_GAIN = 1 << 2,      /* so wide that no saving is given: the finding becomes a lead */
 } ClgDoubts;
 
 typedef struct {

@@ -13,11 +13,3 @@ ClgTime *clg_find_thresholds(const ClgAnalysis *analysis);
  * those count that gain `factor` times their threshold; 0 takes any gain. */
 ClgInterval clg_weigh(const ClgModel *model, const ClgFinding *finding, const ClgTime *before,
                       const ClgTime *after, const ClgTime *thresholds, int factor);
-
-/* What a replay with `changes` saves only because commands were timed, beyond one with `earlier`,
- * which may be NULL. It is 0 unless the driver's cost for an event has been measured. */
-ClgTime clg_time_of_events(const ClgGraph *graph, const ClgChanges *changes,
-                           const ClgChanges *earlier);
-
-/* The saving of the program as it runs untraced. */
-ClgInterval clg_untraced(ClgInterval traced, ClgTime events_ns);

@@ -7,6 +7,7 @@
 #include "libtrace/analysis/graph/estimate.h"
 
 #include "libtrace/analysis/graph/lengths.h"
+#include "libtrace/analysis/graph/timing-cost.h"
 #include "libtrace/model/derive.h"
 
 #include <math.h>
@@ -123,7 +124,7 @@ static ClgTime length_of(const Estimator *estimator, const Stretch *stretch, Clg
 {
     ClgTime reading = estimator->lengths[command];
     if (reading != CLG_NO_TIME)
-        return MAX(reading / 8, reading - stretch->lengthening_ns);
+        return clg_length_without(reading, stretch->lengthening_ns);
     return stretch->is_blind && clg_is_kernel(estimator->graph->model, command);
 }
 
@@ -193,21 +194,15 @@ static Stretch open_stretch(const Estimator *estimator, ClgIndex first)
 {
     const ClgGraph *graph = estimator->graph;
     const ClgModel *model = graph->model;
-    const ClgDriverTraits *traits = clg_graph_traits(graph, first);
+    const ClgStampCost *stamps = &clg_graph_traits(graph, first)->stamps;
     Stretch stretch = {first,
                        first,
                        first,
                        CLG_LONG_AGO,
                        *clg_graph_latency(graph, first),
-                       traits->event_lengthening_ns,
+                       stamps->device_ns + stamps->early_start_ns,
                        .is_blind = true,
                        .scales = {1, 1, 1}};
-    if (traits->event_lengthening_ns > 0)
-        stretch.latency.launch_ns =
-            MAX(stretch.latency.launch_ns / 2,
-                stretch.latency.launch_ns - traits->event_cost_ns + traits->event_lengthening_ns);
-    if (traits->event_cost_ns > 0)
-        stretch.latency.handoff_ns = MIN(stretch.latency.handoff_ns, CLG_DEFAULT_HANDOFF);
     CLG_FOR_EDGES (edge, graph, model->commands[first].call) {
         if (clg_edge_is_to_command(*edge))
             clg_time_raise(&stretch.ready_ns, clg_edge_is_from_command(*edge)

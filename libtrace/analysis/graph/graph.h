@@ -56,7 +56,6 @@ typedef struct {
     bool saw_handoff;
     bool starts_unflushed; /* a command started before any flush */
     bool waits_for_flush;  /* none did, though one had time to */
-    bool runs_in_enqueue;  /* nearly every command ended before its enqueue returned */
 } ClgLatency;
 
 typedef struct {
@@ -187,7 +186,7 @@ static inline const ClgLatency *clg_graph_latency(const ClgGraph *graph, ClgInde
 /* A hand-over to a command that takes longer has more to do than to start it. */
 static inline ClgTime clg_graph_plain_handoff(const ClgGraph *graph, ClgIndex command)
 {
-    return CLG_DEFAULT_HANDOFF + clg_graph_traits(graph, command)->event_cost_ns;
+    return MAX(CLG_DEFAULT_HANDOFF, clg_graph_traits(graph, command)->handoff_ns);
 }
 
 /* What a wait costs a device that has nothing else to do. */

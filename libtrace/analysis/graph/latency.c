@@ -5,9 +5,7 @@
 typedef struct {
     ClgSample enqueue, launch, handoff, wake;
     ClgSample launch_after_long_enqueue; /* from its return; for a driver with no short ones */
-    uint32_t n_inside; /* commands that ended inside an enqueue that was not asked to block */
-    uint32_t n_outside;
-    bool saw_late_flush; /* a command was flushed long after its enqueue */
+    bool saw_late_flush;                 /* a command was flushed long after its enqueue */
 } Samples;
 
 static Samples *samples_of(Samples **samples, const ClgModel *model, ClgIndex command)
@@ -43,7 +41,6 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
     ClgTime ready = find_ready_time(graph, command->call);
     bool was_idle = ready != CLG_NO_TIME && MAX(ready, busy_until) <= enqueued;
     if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
-        *(command->end_ns <= returned ? &samples->n_inside : &samples->n_outside) += 1;
         /* A long enqueue did more than launch: it allocated, or waited. */
         if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL) {
             if (was_idle)
@@ -107,6 +104,16 @@ static ClgTime typical(ClgSample *sample, ClgTime fallback)
     return CLAMP(median, 0, most);
 }
 
+/* Timestamps miss a part of some drivers' hand-over, so a figure that was measured without them is
+ * the least. */
+static ClgTime find_handoff(ClgSample *sample, const ClgLatency *latency, ClgTime measured_ns)
+{
+    ClgTime usual = measured_ns > 0 ? measured_ns : CLG_DEFAULT_HANDOFF;
+    ClgTime seen = typical(sample, usual);
+    seen = MIN(latency->saw_handoff ? seen : MIN(seen, usual), latency->launch_ns);
+    return MAX(seen, measured_ns);
+}
+
 void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
 {
     const ClgModel *model = graph->model;
@@ -119,18 +126,17 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
         g_autofree Samples *seen = samples[device] ? samples[device] : g_new0(Samples, 1);
         ClgLatency *latency = &graph->latencies[device];
         latency->enqueue_ns = typical(&seen->enqueue, CLG_DEFAULT_ENQUEUE);
+        if (seen->enqueue.n_seen < CLG_ENOUGH_EXAMPLES)
+            latency->enqueue_ns = MIN(latency->enqueue_ns, CLG_DEFAULT_ENQUEUE);
         latency->launch_ns = typical(&seen->launch, CLG_DEFAULT_LAUNCH);
         if (seen->launch.n_seen < CLG_ENOUGH_EXAMPLES &&
             seen->launch_after_long_enqueue.n_seen >= CLG_ENOUGH_EXAMPLES)
             clg_time_raise(&latency->launch_ns,
                            typical(&seen->launch_after_long_enqueue, CLG_DEFAULT_LAUNCH));
-        latency->handoff_ns = typical(&seen->handoff, CLG_DEFAULT_HANDOFF);
-        latency->runs_in_enqueue = seen->n_outside < seen->n_inside / 100;
         latency->waits_for_flush = seen->saw_late_flush && !latency->starts_unflushed;
         latency->wake_ns = typical(&seen->wake, CLG_DEFAULT_WAKE);
         latency->saw_handoff = seen->handoff.n_seen >= CLG_ENOUGH_EXAMPLES;
-        latency->handoff_ns = MIN(latency->handoff_ns, latency->launch_ns);
-        if (!latency->saw_handoff)
-            latency->handoff_ns = MIN(latency->handoff_ns, CLG_DEFAULT_HANDOFF);
+        latency->handoff_ns =
+            find_handoff(&seen->handoff, latency, graph->capacity->traits[device]->handoff_ns);
     }
 }

@@ -76,7 +76,10 @@ void clg_replayer_enqueue(ClgReplayer *replayer, ClgIndex command, ClgMoment cal
         replayer->command_times[command] = MAX(call.replayed, after.replayed);
         return;
     }
-    follow(&launch, call, is_gate ? CLG_MAX_TIME : launch.latency->launch_ns);
+    ClgTime delay =
+        MIN(launch.real_ns - call.real, is_gate ? CLG_MAX_TIME : launch.latency->launch_ns);
+    delay -= clg_replayer_timing(replayer, replayer->model->commands[command].call).launch_ns;
+    clg_time_raise(&launch.replayed_ns, call.replayed + delay);
     follow(&launch, after, launch.latency->handoff_ns);
     replayer->command_times[command] = launch.replayed_ns;
 }
@@ -111,9 +114,13 @@ static void follow_edges(ClgReplayer *replayer, Launch *launch)
             follow(launch, clg_replayer_source(replayer, *edge), launch->latency->handoff_ns);
     }
     ClgEdge gate = graph->gates[launch->command];
+    /* A driver may submit a blocking transfer only once its queue has drained. What that adds to a
+     * slow hand-over goes with the blocking. */
+    bool is_unblocked = gate.kind == CLG_EDGE_QUEUE && (launch->actions & CLG_DO_NOT_WAIT);
     if (gate.kind != CLG_EDGE_ENQUEUE && !(launch->actions & CLG_DO_LAUNCH) &&
         !is_cut(model, launch, gate))
-        follow(launch, clg_replayer_source(replayer, gate), CLG_MAX_TIME);
+        follow(launch, clg_replayer_source(replayer, gate),
+               is_unblocked ? 2 * launch->latency->handoff_ns : CLG_MAX_TIME);
 }
 
 /* With `end` NULL, makes the launch follow the commands it shares memory with; otherwise notes
@@ -255,12 +262,13 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     ClgTime start = launch.replayed_ns;
     if (!(launch.actions & CLG_DO_LAUNCH) || graph->gates[index].kind == CLG_EDGE_FLUSH)
         start += command->start_ns - launch.real_ns;
-    if (engine->host_cores > 0)
+    if (engine->host_cores > 0 && replayer->changes->timing == NULL)
         start += share_cores(replayer, &launch, state);
     start = MIN(start, CLG_MAX_TIME);
     ClgQueueState *queue = &replayer->queues[model->shapes[command->shape].queue];
     ClgTime length =
-        clg_changes_trim(replayer->changes, command->call, clg_length_of_command(model, index));
+        clg_changes_trim(replayer->changes, command->call, clg_length_of_command(model, index)) -
+        clg_replayer_timing(replayer, command->call).command_ns;
     ClgMoment end = {command->end_ns, start + length + queue->merged_ns};
     queue->merged_ns = 0;
     queue->last = end;

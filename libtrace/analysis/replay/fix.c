@@ -125,6 +125,7 @@ ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model)
         g_memdup2(changes->trim_ns, model->n_calls * sizeof(float)),
         g_memdup2(changes->prepare_ns, model->n_calls * sizeof(float)),
         changes->any,
+        changes->timing,
     };
 }
 

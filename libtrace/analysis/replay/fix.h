@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libtrace/analysis/base/results.h"
+#include "libtrace/analysis/graph/timing-cost.h"
 
 /* What becomes of one call, or of the command that it enqueued. */
 enum {
@@ -72,10 +73,11 @@ bool clg_fix_changes_replay(const ClgFinding *finding);
 
 /* Fixes laid over a model. All zeros changes nothing. */
 typedef struct {
-    ClgActions *actions; /* for each call, or NULL */
-    float *trim_ns;      /* for each call, or NULL */
-    float *prepare_ns;   /* the same, for CLG_DO_PREPARE */
-    ClgActions any;      /* all actions together */
+    ClgActions *actions;         /* for each call, or NULL */
+    float *trim_ns;              /* for each call, or NULL */
+    float *prepare_ns;           /* the same, for CLG_DO_PREPARE */
+    ClgActions any;              /* all actions together */
+    const ClgTimingCost *timing; /* for each call, to be left out; or NULL. It is not owned. */
 } ClgChanges;
 
 void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFinding *finding);

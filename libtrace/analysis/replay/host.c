@@ -15,6 +15,11 @@ static void end_call(ClgReplayer *replayer, ClgIndex call, ClgTime replayed_end)
         replayer->timeline->calls[call].end_ns = end.replayed;
 }
 
+static ClgTime without_timing(const ClgReplayer *replayer, ClgIndex call, ClgTime length_ns)
+{
+    return MAX(length_ns / 4, length_ns - clg_replayer_timing(replayer, call).call_ns);
+}
+
 /* What a call would take if it did not wait. */
 static ClgTime own_cost(const ClgReplayer *replayer, ClgIndex call)
 {
@@ -22,7 +27,8 @@ static ClgTime own_cost(const ClgReplayer *replayer, ClgIndex call)
     ClgTime length = clg_length_of_call(replayer->model, call);
     if (command == CLG_NONE)
         return MIN(length, CLG_IDLE_WAIT);
-    return MIN(length, clg_graph_latency(replayer->graph, command)->enqueue_ns);
+    return without_timing(replayer, call,
+                          MIN(length, clg_graph_latency(replayer->graph, command)->enqueue_ns));
 }
 
 /* After a removed wait, one that had nothing to wait for would take over its job. So it is removed
@@ -52,7 +58,8 @@ static void skip_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin, ClgAc
         if (actions & (CLG_DO_NOT_WAIT | CLG_DO_REMOVE))
             clg_moment_raise(&thread->ordered, source);
     }
-    end_call(replayer, call, begin + (actions & CLG_DO_OMIT ? 0 : own_cost(replayer, call)));
+    bool is_gone = (actions & CLG_DO_OMIT) || clg_call_command(model, call) == CLG_NONE;
+    end_call(replayer, call, begin + (is_gone ? 0 : own_cost(replayer, call)));
 }
 
 static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
@@ -86,6 +93,10 @@ static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
         thread->unwaited = CLG_NEVER;
         thread->has_lost_wait = false;
     }
+    if (gate.kind != CLG_EDGE_NONE) {
+        ClgTime ready = MAX(begin, clg_replayer_source(replayer, gate).replayed);
+        end -= CLAMP(end - ready, 0, clg_replayer_timing(replayer, call).return_ns);
+    }
     end_call(replayer, call, end);
 }
 
@@ -116,6 +127,14 @@ static ClgTime find_begin(ClgReplayer *replayer, ClgIndex call, ClgReplayedThrea
         ClgMoment cause = caller->of_runtime ? process->last_command : process->calls;
         begin = MAX(MIN(begin, thread->last_end_ns), real + cause.replayed - cause.real);
     }
+    /* Without the cost of timing the calls of a process keep their order, as it may rest on locks
+     * that the trace lacks. So a thread that lags takes on the gain of the others. */
+    if (replayer->changes->timing != NULL) {
+        ClgTime with_process = real + process->calls.replayed - process->calls.real;
+        begin = MIN(begin - replayer->changes->timing[call].before_ns,
+                    MAX(thread->last_end_ns, with_process));
+        begin = process->began_ns = CLAMP(begin, process->began_ns, real);
+    }
     if (replayer->changes->prepare_ns != NULL) {
         ClgTime trim = (ClgTime)MIN(replayer->changes->prepare_ns[call], (float)CLG_MAX_TIME);
         trim = MIN(trim, MAX(0, begin - thread->last_end_ns));
@@ -144,12 +163,11 @@ static bool begin_call(ClgReplayer *replayer, ClgIndex call)
         return true;
 
     ClgActions actions = clg_changes_for(replayer->changes, call);
-    ClgTime length = clg_call_end(model, call) - begin.real;
+    ClgTime length = without_timing(replayer, call, clg_call_end(model, call) - begin.real);
     ClgTime kept = command == CLG_NONE ? clg_changes_trim(replayer->changes, call, length) : length;
     if (actions & CLG_DO_RETURN)
         kept = actions & CLG_DO_OMIT ? 0 : own_cost(replayer, call);
     if (kept < length) {
-
         clg_time_add(&replayer->processes[clg_process_of_call(model, call)].skipped_ns,
                      length - kept);
         length = kept;

@@ -39,6 +39,7 @@ typedef struct {
     ClgMoment opaque;   /* ... of a command that may touch any memory */
     ClgMoment compiled; /* the latest start of a kernel that the driver first had to compile */
     ClgTime unwaited_ns;
+    ClgTime began_ns;   /* the replayed beginning of its last call */
     ClgTime woke_ns;    /* the real return of its last wait */
     ClgTime skipped_ns; /* in calls not made, since its last command */
 } ClgProcessState;
@@ -81,6 +82,11 @@ static inline ClgMoment clg_replayer_source(const ClgReplayer *replayer, ClgEdge
     const ClgTime *times =
         clg_edge_is_from_command(edge) ? replayer->command_times : replayer->call_begins;
     return (ClgMoment){clg_edge_time(replayer->model, edge), times[edge.source]};
+}
+
+static inline ClgTimingCost clg_replayer_timing(const ClgReplayer *replayer, ClgIndex call)
+{
+    return replayer->changes->timing != NULL ? replayer->changes->timing[call] : (ClgTimingCost){0};
 }
 
 void clg_replayer_open_devices(ClgReplayer *replayer);

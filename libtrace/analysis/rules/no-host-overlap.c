@@ -13,10 +13,8 @@ typedef struct {
     ClgIndex longest;
     ClgTime blocked_ns;
     ClgTime work_ns;
-    ClgTime least_work_ns;
     ClgTime last_return_ns;
-    uint32_t n_enqueues; /* since the last wait that blocked */
-    uint32_t n_added;    /* instances in a row at `place` */
+    uint32_t n_added; /* instances in a row at `place` */
     ClgIndex place;
 } Turn;
 
@@ -68,7 +66,7 @@ static bool was_resting(const ClgScene *scene, const Turn *turn, ClgIndex next_c
     ClgTime rest_ns = 0;
     if (scene->accounts->host->threads[thread].n_samples > 0)
         clg_host_walk(scene->accounts->host, thread, work, NULL, add_rest, &rest_ns);
-    return turn->work_ns - rest_ns < turn->least_work_ns;
+    return turn->work_ns - rest_ns < CLG_LEAST_HOST_WORK;
 }
 
 static uint8_t flags_of_waits(const ClgScene *scene, const Turn *turn)
@@ -118,15 +116,13 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
     if (turn->longest == CLG_NONE ||
         clg_length_of_call(model, call) > clg_length_of_call(model, turn->longest))
         turn->longest = call;
-    turn->least_work_ns = CLG_LEAST_HOST_WORK + turn->n_enqueues * CLG_HARVEST_COST;
-    turn->n_enqueues = 0;
 }
 
 /* Work after a thread's final wait is no fault, unless it is the last round of a loop that has
  * the fault, and does not need what the wait brought. */
 static void add_last_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
 {
-    if (turn->n_waits > 0 && turn->longest != CLG_NONE && turn->work_ns >= turn->least_work_ns &&
+    if (turn->n_waits > 0 && turn->longest != CLG_NONE && turn->work_ns >= CLG_LEAST_HOST_WORK &&
         turn->n_added > 1 && turn->place == clg_place_index(scene->places, turn->longest) &&
         !(flags_of_waits(scene, turn) & HANDS_OVER_DATA))
         add_turn(scene, collector, turn);
@@ -149,7 +145,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (command == CLG_NONE && !(flags & CLG_IS_WAIT))
             continue;
 
-        if (turn->n_waits > 0 && turn->work_ns >= MAX(CLG_LEAST_HOST_WORK, turn->least_work_ns)) {
+        if (turn->n_waits > 0 && turn->work_ns >= CLG_LEAST_HOST_WORK) {
             if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call) &&
                 !was_resting(scene, turn, call))
                 add_turn(scene, collector, turn);
@@ -158,10 +154,8 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         turn->work_ns = 0;
         if (command != CLG_NONE && clg_is_kernel(model, command))
             turn->n_waits = 0;
-        if (command != CLG_NONE) {
+        if (command != CLG_NONE)
             clg_time_raise(&process->busy_until, model->commands[command].end_ns);
-            turn->n_enqueues++;
-        }
         if (flags & CLG_IS_WAIT)
             add_wait(scene, turn, call);
     }

@@ -33,11 +33,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         ClgTime in_call = scene->graph->call_flags[call] & (CLG_IS_WAIT | CLG_IS_STALLED)
                               ? latency->enqueue_ns
                               : clg_length_of_call(model, call);
-        bool has_event = model->commands[command].state == CLG_STATE_COMPLETE;
-        ClgTime idling = MIN(
-            clg_length_of_command(model, command),
-            latency->handoff_ns +
-                (has_event ? clg_graph_traits(scene->graph, command)->event_lengthening_ns : 0));
+        ClgTime idling = MIN(clg_length_of_command(model, command), latency->handoff_ns);
         clg_collector_add(collector, call, in_call + latency->handoff_ns + idling,
                           clg_is_kernel(model, command) ? CLG_REMEDY_FUSE_KERNELS
                                                         : CLG_REMEDY_MERGE_TRANSFERS);

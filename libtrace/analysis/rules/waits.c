@@ -87,15 +87,46 @@ static const ClgLatency *find_latency(const ClgDraft *draft)
     return clg_graph_latency(draft->scene->graph, finding->commands[0]);
 }
 
+/* Whether, without their waits, threads would fill queues and then hold each other up. */
+static bool threads_would_collide(const ClgDraft *draft)
+{
+    const ClgModel *model = draft->scene->model;
+    const ClgFinding *finding = draft->finding;
+    if (!clg_graph_traits(draft->scene->graph, finding->commands[0])->full_queue_blocks_all)
+        return false;
+    ClgIndex example = draft->total.example;
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        ClgIndex thread = model->sites[site].thread;
+        if (draft->site_counts[site] > 0 && thread != clg_thread_of_call(model, example) &&
+            model->threads[thread].process == clg_process_of_call(model, example))
+            return true;
+    }
+    return false;
+}
+
+/* A trace with waits shows little of what a queued command costs. On a CPU device a round trip also
+ * differs from run to run, with the cores that the scheduler gives to the threads. */
 void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval)
 {
     const ClgLatency *latency = find_latency(draft);
     if (latency == NULL)
         return;
-    double handoff = (double)latency->handoff_ns / (double)MAX(1, clg_latency_round_trip(latency));
-    double doubt = CLG_DOUBT_OF_LATENCY + (latency->saw_handoff ? handoff / 2 : handoff);
-    clg_interval_widen_by(interval, doubt, doubt);
-    clg_interval_widen(interval, 0, time_short_of_workers(draft));
+    const ClgFinding *finding = draft->finding;
+    ClgTime n_waits = finding->count / finding->n_processes;
+    ClgTime handoffs = MIN(latency->handoff_ns, CLG_MILLISECOND) * n_waits;
+    if (clg_graph_traits(draft->scene->graph, finding->commands[0])->runs_on_host) {
+        ClgTime round_trips = MIN(clg_latency_round_trip(latency) * n_waits, interval->saving_ns);
+        clg_interval_widen(interval, handoffs + clg_time_scale(round_trips, CLG_FASTER_SCHEDULING),
+                           handoffs + clg_time_scale(round_trips, CLG_SLOWER_SCHEDULING) +
+                               time_short_of_workers(draft));
+    } else {
+        clg_interval_widen(interval, handoffs / 2, handoffs / 2);
+    }
+    /* A transfer that does not block may be cheaper to enqueue than the trace's other commands. */
+    if (clg_call_command(draft->scene->model, draft->total.example) != CLG_NONE)
+        clg_interval_widen(interval, 0, latency->enqueue_ns * n_waits);
+    if (interval->low_ns == 0 || threads_would_collide(draft))
+        clg_interval_doubt(interval, CLG_DOUBT_GAIN);
 }
 
 void clg_waits_explain_latency(ClgDraft *draft)

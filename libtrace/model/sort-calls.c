@@ -1,8 +1,10 @@
-#include "libtrace/store/merge-private.h"
+#include "libtrace/model/sort-calls.h"
+
+#include "libtrace/model/derive.h"
 
 #include <stdlib.h>
 
-/* Calls that are in order already: those of one input, as a rule. */
+/* Calls that follow each other and are in order already. */
 typedef struct {
     ClgTime begin_ns; /* of the next call */
     ClgIndex call;
@@ -101,8 +103,18 @@ static void renumber(ClgModel *model, ClgModel *sorted, const ClgIndex *new_call
               compare_commands);
 }
 
-void clg_merge_sort(ClgModel *model)
+ClgIndex *clg_model_sort_calls(ClgModel *model)
 {
+    if (model->base != NULL) {
+        CLG_MODEL_UNSHARE(model, calls);
+        CLG_MODEL_UNSHARE(model, commands);
+        CLG_MODEL_UNSHARE(model, links);
+        CLG_MODEL_UNSHARE(model, transfers);
+        CLG_MODEL_UNSHARE(model, kernels);
+        CLG_MODEL_UNSHARE(model, build_logs);
+        CLG_MODEL_UNSHARE(model, clocks);
+        CLG_MODEL_UNSHARE(model, rejected_times);
+    }
     g_autoptr(GArray) runs = find_runs(model);
     Run *heap = (Run *)runs->data;
     size_t count = runs->len;
@@ -110,7 +122,7 @@ void clg_merge_sort(ClgModel *model)
         sift_down(heap, count, at);
 
     ClgModel sorted = {0};
-    g_autofree ClgIndex *new_calls = g_new0(ClgIndex, model->n_calls);
+    ClgIndex *new_calls = g_new0(ClgIndex, model->n_calls);
     while (count > 0) {
         new_calls[heap->call] = copy_call(model, heap, &sorted);
         if (++heap->call < heap->end)
@@ -129,4 +141,5 @@ void clg_merge_sort(ClgModel *model)
     model->calls = sorted.calls;
     model->commands = sorted.commands;
     model->links = sorted.links;
+    return new_calls;
 }
