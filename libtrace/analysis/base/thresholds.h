@@ -58,10 +58,6 @@
 /* A loop is listed from this part of its thread's time, from first enqueue to last call. */
 #define CLG_LOOP_PART 20
 
-/* Calls come at an even pace if they reach this share of the most even ones of their loop. Calls at
- * random reach a half. */
-#define CLG_EVEN_STEPS_SHARE 0.75
-
 /* A step is slow from so many times the median, and so much more, which is beyond a wake-up's
  * jitter. */
 #define CLG_SLOW_STEP_FACTOR 1.5
