@@ -165,7 +165,7 @@ static void note_unknown_python(const ClgSource *source)
         clg_source_note(
             source, "python",
             "Python's lines are not shown: this is a build of Python %u.%u, and they can "
-            "be read in the usual builds of CPython 3.10 to 3.14.",
+            "be read in the usual builds of CPython 3.10 to 3.15.",
             python->version >> 8, python->version & 0xff);
 }
 

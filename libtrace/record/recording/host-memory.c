@@ -25,9 +25,9 @@ enum {
     SMALLEST_PAGE = 4096,
     /* Measured, in bytes that could be hashed in the same time: the start of a row, a system call,
      * and each byte that the kernel copies. */
-    EFFORT_OF_ROW = 256,
-    EFFORT_OF_COPY = 8192,
-    EFFORT_OF_COPIED_BYTE = 4,
+    EFFORT_OF_ROW = 96,
+    EFFORT_OF_COPY = 16384,
+    EFFORT_OF_COPIED_BYTE = 7,
 };
 
 CLG_PER_PROCESS static _Atomic uint64_t salt;
