@@ -227,6 +227,8 @@ static ClgArgumentKind classify(ClgArgument *argument, void *value)
     argument->memory = clg_memory_find(value);
     if (argument->memory.id != 0)
         return CLG_ARGUMENT_OBJECT;
+    if (argument->takes_values)
+        return CLG_ARGUMENT_VALUE;
     if (clg_is_sampler(value))
         return CLG_ARGUMENT_SAMPLER;
     argument->takes_values = !may_be_handle(value);
@@ -245,8 +247,7 @@ cl_int clg_pass_clSetKernelArg(ClgInvocation *call, cl_kernel kernel, cl_uint in
         return result;
     set_argument(argument, value != NULL ? CLG_ARGUMENT_VALUE : CLG_ARGUMENT_SIZE, size, value);
     argument->memory.id = 0;
-    if (value != NULL && size == sizeof(cl_mem) && !argument->takes_values &&
-        pointer_at(value, 0) != NULL)
+    if (value != NULL && size == sizeof(cl_mem) && pointer_at(value, 0) != NULL)
         argument->kind = classify(argument, pointer_at(value, 0));
     argument->hides_pointer =
         value != NULL && argument->kind != CLG_ARGUMENT_OBJECT && holds_svm_pointer(value, size);

@@ -86,6 +86,17 @@ static const ClgKernelFacts *find_facts(const ClgEnqueue *enqueue, cl_kernel ker
     return facts;
 }
 
+/* Where the driver tells an argument's address space, that decides. */
+static bool may_be_unknown_memory(const ClgArgument *argument,
+                                  cl_kernel_arg_address_qualifier space)
+{
+    static const char null[sizeof(cl_mem)];
+    if (space == 0)
+        return argument->kind == CLG_ARGUMENT_ADDRESS;
+    return space != CL_KERNEL_ARG_ADDRESS_PRIVATE && argument->size == sizeof null &&
+           memcmp(argument->small_value, null, sizeof null) != 0;
+}
+
 static void use_argument(ClgEnqueue *enqueue, const ClgArgument *argument,
                          cl_kernel_arg_address_qualifier space, bool read_only)
 {
@@ -99,8 +110,7 @@ static void use_argument(ClgEnqueue *enqueue, const ClgArgument *argument,
         break;
     case CLG_ARGUMENT_VALUE:
     case CLG_ARGUMENT_ADDRESS:
-        if (argument->hides_pointer ||
-            (argument->kind == CLG_ARGUMENT_ADDRESS && space != CL_KERNEL_ARG_ADDRESS_PRIVATE))
+        if (argument->hides_pointer || may_be_unknown_memory(argument, space))
             clg_enqueue_reach(enqueue, CLG_REACH_ANY);
         break;
     case CLG_ARGUMENT_SIZE:

@@ -240,12 +240,12 @@ cl_int clg_on_clSetUserEventStatus(ClgInvocation *call, cl_event event, cl_int s
 {
     clg_call_begin(call, 0U - (uint32_t)status, false);
     clg_events_link(call, 1, &event, NULL);
-    cl_int result = CLG_FORWARD(call, clSetUserEventStatus, event, status);
-    if (result == CL_SUCCESS && status < 0)
+    /* Afterwards a callback may have released the event, and another may have its handle. */
+    if (status < 0)
         any_user_event_failed = true;
-    if (result == CL_SUCCESS)
+    if (status <= CL_COMPLETE)
         set_gate(event, NO_GATE);
-    return clg_call_end(call, result);
+    return clg_call_end(call, CLG_FORWARD(call, clSetUserEventStatus, event, status));
 }
 
 cl_int clg_on_clSetEventCallback(ClgInvocation *call, cl_event event, cl_int status,
