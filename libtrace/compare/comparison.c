@@ -137,7 +137,7 @@ static void find_blind_spots(ClgComparison *comparison)
         ClgFindingPair *pair = &comparison->findings[i];
         for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
             const ClgSummary *summary = comparison->summaries[side];
-            if (pair->findings[side] != NULL)
+            if (pair->findings[side] != NULL || pair->findings[!side] == NULL)
                 continue;
             pair->blind_spot = clg_flaw_beside(summary, comparison->summaries[!side]);
             if (pair->blind_spot == NULL)

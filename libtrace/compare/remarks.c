@@ -57,6 +57,8 @@ static void add_finding(Remarks *remarks, const ClgComparison *comparison,
                         const ClgFindingPair *pair)
 {
     const ClgFinding *any = clg_finding_pair_any(pair);
+    const char *label =
+        clg_phrase("%s %s", any->is_lead ? "Lead" : "Finding", clg_finding_pair_status(pair));
     const char *places[2] = {0};
     const char *figures[2] = {0};
     for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
@@ -76,8 +78,7 @@ static void add_finding(Remarks *remarks, const ClgComparison *comparison,
         doubt = clg_phrase("; in %s, %s", comparison->paths[pair->findings[CLG_AFTER] == NULL],
                            pair->blind_spot);
     }
-    add(remarks, tone,
-        clg_phrase("%s %s", any->is_lead ? "Lead" : "Finding", clg_finding_pair_status(pair)),
+    add(remarks, tone, label,
         clg_phrase("%s at %s, %s %s%s", any->rule,
                    clg_phrase_moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
                    any->is_lead ? "cost" : "predicted saving",
