@@ -4,6 +4,7 @@
 
 #include "libtrace/analysis/analysis.h"
 #include "libtrace/analysis/findings/finding.h"
+#include "libtrace/analysis/findings/measured.h"
 #include "libtrace/analysis/findings/order.h"
 #include "libtrace/analysis/findings/weighing.h"
 #include "libtrace/analysis/replay/replay.h"
@@ -285,6 +286,7 @@ static int compare_minor_faults(const void *a, const void *b)
 static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
 {
     g_thread_pool_free(diagnosis->lone_replays, FALSE, TRUE);
+    clg_apply_trials(diagnosis->scene.model, diagnosis->findings);
     analysis->findings = g_new(ClgFinding, diagnosis->findings->len + 1);
     for (guint i = 0; i < diagnosis->findings->len; i++) {
         analysis->findings[i] = *(ClgFinding *)diagnosis->findings->pdata[i];

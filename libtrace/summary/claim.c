@@ -1,6 +1,7 @@
 #include "libtrace/summary/claim.h"
 
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/trial-words.h"
 
 uint32_t clg_finding_number(const ClgAnalysis *analysis, const ClgFinding *finding)
 {
@@ -22,8 +23,15 @@ const char *clg_phrase_interval(ClgTime ns, ClgTime low_ns, ClgTime high_ns)
                       clg_phrase_time(high_ns));
 }
 
+static bool is_measured(const ClgFinding *finding)
+{
+    return finding->trial != NULL && finding->trial->outcome == CLG_TRIAL_FASTER;
+}
+
 const char *clg_phrase_figure(const ClgFinding *finding)
 {
+    if (finding->rank == CLG_RANK_REFUTED && !finding->is_lead)
+        return "refuted";
     if (finding->is_lead)
         return finding->cost;
     if (finding->alone_ns > 0)
@@ -55,6 +63,13 @@ static const char *phrase_saving(const ClgFinding *finding)
 
 const char *clg_phrase_claim(const ClgFinding *finding)
 {
+    if (finding->rank == CLG_RANK_REFUTED)
+        return clg_phrase("tried: %s", clg_phrase_trial(finding->trial));
+    if (is_measured(finding))
+        return clg_phrase("measured: %s%s", clg_phrase_trial(finding->trial),
+                          finding->condition != NULL
+                              ? clg_phrase("; right only %s", clg_phrase_condition(finding))
+                              : "");
     if (finding->is_lead)
         return clg_phrase("costs %s", finding->cost);
     const char *condition = clg_phrase_condition(finding);
@@ -66,6 +81,10 @@ const char *clg_phrase_claim(const ClgFinding *finding)
 
 const char *clg_phrase_short_claim(const ClgFinding *finding)
 {
+    if (finding->rank == CLG_RANK_REFUTED)
+        return "tried, and refuted";
+    if (is_measured(finding))
+        return clg_phrase("saves %s, measured", clg_phrase_figure(finding));
     const char *verb = finding->condition != NULL ? "a fix may save" : "a fix saves";
     return clg_phrase("%s %s", finding->is_lead ? "costs" : verb, clg_phrase_figure(finding));
 }

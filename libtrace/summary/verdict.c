@@ -4,6 +4,7 @@
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
 #include "libtrace/summary/parts.h"
+#include "libtrace/summary/trial-words.h"
 
 enum { NEGLIGIBLE_IDLE_PART = 20 };
 
@@ -86,6 +87,13 @@ static bool has_largest_figure(const ClgAnalysis *analysis, const ClgFinding *fi
     return true;
 }
 
+static ClgVerdict judge_refuted(const ClgAnalysis *analysis)
+{
+    return (ClgVerdict){"No change that was tried helps",
+                        clg_phrase("No change that was tried helps this %s run.",
+                                   clg_phrase_time(running_time(analysis)))};
+}
+
 static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *lead)
 {
     const char *wall = clg_phrase_time(running_time(analysis));
@@ -136,13 +144,17 @@ static ClgVerdict add_reservations(const ClgSummary *summary, ClgVerdict verdict
         verdict = (ClgVerdict){
             "The machine was too busy to judge",
             clg_phrase("The machine was too busy to judge this run well. %s", verdict.text)};
+    return verdict;
+}
+
+static ClgVerdict add_flaw(const ClgSummary *summary, ClgVerdict verdict)
+{
     if (summary->validity.flaw != NULL)
         verdict = (ClgVerdict){
             summary->validity.headline,
             clg_phrase("%s: %s. %s",
                        summary->validity.is_cut_short ? "The run is incomplete" : "The run failed",
                        summary->validity.flaw, verdict.text)};
-
     return verdict;
 }
 
@@ -151,14 +163,19 @@ ClgVerdict clg_reach_verdict(const ClgSummary *summary)
     const ClgAnalysis *analysis = summary->analysis;
     if (summary->model->n_calls == 0)
         return (ClgVerdict){"No OpenCL call", "No OpenCL call was recorded."};
+    /* A measurement rests on runs of its own, so nothing about the recorded one weakens it. */
+    ClgVerdict measured = clg_judge_by_trials(analysis);
+    if (measured.headline != NULL)
+        return add_flaw(summary, measured);
     unsigned unexplained = analysis->n_stuck_calls > 0 ? 0 : clg_find_unexplained_parts(analysis);
     const ClgFinding *first = clg_analysis_count_ranked(analysis) > 0 ? analysis->ranking[0] : NULL;
-    ClgVerdict verdict = first == NULL    ? judge_quiet_run(summary, unexplained)
-                         : first->is_lead ? judge_by_lead(analysis, first)
-                                          : judge_by_finding(summary, first);
+    ClgVerdict verdict = first == NULL                     ? judge_quiet_run(summary, unexplained)
+                         : first->rank == CLG_RANK_REFUTED ? judge_refuted(analysis)
+                         : first->is_lead                  ? judge_by_lead(analysis, first)
+                                                           : judge_by_finding(summary, first);
     verdict.text = clg_phrase("%s%s", verdict.text,
                               analysis->trust.from_host_calls
                                   ? " Without device times, that rests on host calls alone."
                                   : part_sentences(summary, unexplained));
-    return add_reservations(summary, verdict);
+    return add_flaw(summary, add_reservations(summary, verdict));
 }

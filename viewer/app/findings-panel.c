@@ -75,14 +75,20 @@ static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFin
     clg_label_printf(part(builder, "figure"), "%s%s", finding->is_lead ? "costs " : "",
                      clg_phrase_figure(finding));
     clg_label_printf(part(builder, "place"), "%s", place);
-    if (finding->alone_high_ns > 0)
+    if (finding->trial != NULL &&
+        (finding->rank == CLG_RANK_REFUTED || finding->trial->outcome == CLG_TRIAL_FASTER))
+        clg_label_printf(part(builder, "interval"), "%s",
+                         finding->rank == CLG_RANK_REFUTED ? "by a trial" : "measured");
+    else if (finding->alone_high_ns > 0)
         clg_label_printf(part(builder, "interval"), "%s to %s",
                          clg_phrase_time(finding->alone_low_ns),
                          clg_phrase_time(finding->alone_high_ns));
     if (finding->condition != NULL)
         clg_label_printf(part(builder, "condition"), "Only %s", clg_phrase_condition(finding));
     gtk_widget_set_visible(part(builder, "condition"), finding->condition != NULL);
-    gtk_widget_set_visible(GTK_WIDGET(card.what_if), !finding->is_lead);
+    gtk_widget_set_visible(GTK_WIDGET(card.what_if), !finding->is_lead &&
+                                                         finding->rank != CLG_RANK_REFUTED &&
+                                                         finding->remedies->len > 0);
     clg_label_printf(part(builder, "message"), "%s", finding->message);
     clg_label_printf(part(builder, "advice"), "%s: %s", clg_advice_label(finding), finding->advice);
     for (char **sentence = finding->evidence; *sentence != NULL; sentence++)

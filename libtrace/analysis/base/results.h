@@ -177,8 +177,9 @@ typedef enum {
 /* Where a finding or a lead stands among the others. */
 typedef enum {
     CLG_RANK_BY_TIME,
-    CLG_RANK_LOW,    /* it happens once, or is the overhead that remains in any tight loop */
-    CLG_RANK_URGENT, /* it costs no time, and yet ends a long run */
+    CLG_RANK_LOW,     /* it happens once, or is the overhead that remains in any tight loop */
+    CLG_RANK_URGENT,  /* it costs no time, and yet ends a long run */
+    CLG_RANK_REFUTED, /* a trial showed that its fix gains nothing, or is wrong */
 } ClgRank;
 
 typedef struct ClgFix ClgFix;
@@ -217,8 +218,9 @@ typedef struct {
     uint32_t n_commands;
     ClgIndex *processes; /* those it occurs in */
     uint32_t n_processes;
-    GArray *remedies; /* ClgRemedy, for CLG_FOR_REMEDIES; empty if no change is known */
-    ClgFix *fix;      /* for clg_replay_finding */
+    const ClgTrial *trial; /* the one that speaks for it, or NULL; a faster one gives its savings */
+    GArray *remedies;      /* ClgRemedy, for CLG_FOR_REMEDIES; empty if no change is known */
+    ClgFix *fix;           /* for clg_replay_finding */
 } ClgFinding;
 
 /* The time that is shown for it: a lead's cost, or what the fix saves, alone if it saves any so. */

@@ -8,6 +8,8 @@
 
 static ClgTime weight_of(const ClgFinding *finding, ClgTime urgent_ns)
 {
+    if (finding->rank == CLG_RANK_REFUTED)
+        return -1;
     if (finding->rank == CLG_RANK_URGENT)
         return urgent_ns;
     return finding->rank == CLG_RANK_LOW ? finding->own_ns / LOW_RANK_PART : finding->own_ns;

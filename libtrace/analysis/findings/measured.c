@@ -1,0 +1,159 @@
+#include "libtrace/analysis/findings/measured.h"
+
+#include "libtrace/analysis/base/support.h"
+#include "libtrace/analysis/replay/fix.h"
+#include "libtrace/model/keys.h"
+
+static bool is_same_place(const ClgModel *model, ClgIndex a, ClgIndex b)
+{
+    ClgKey first = clg_key_of_site(model, &model->sites[a]);
+    ClgKey second = clg_key_of_site(model, &model->sites[b]);
+    return memcmp(&first, &second, sizeof first) == 0;
+}
+
+static bool is_trial_of(const ClgModel *model, const ClgTrial *trial, const ClgFinding *finding)
+{
+    return trial->site != CLG_NONE && strcmp(trial->rule, finding->rule) == 0 &&
+           is_same_place(model, trial->site, finding->site);
+}
+
+/* Of a finding's trials, the one that comes first here speaks for it. A change that could not be
+ * tried does not keep the others from refuting it. */
+static int precedence(const ClgTrial *trial)
+{
+    if (trial->outcome == CLG_TRIAL_FASTER)
+        return trial->results == CLG_RESULTS_EQUAL ? 0 : 1;
+    if (trial->outcome == CLG_TRIAL_UNCLEAR || trial->outcome == CLG_TRIAL_FAILED)
+        return 2;
+    return clg_trial_refutes(trial) ? 3 : 4;
+}
+
+static const ClgTrial *find_trial(const ClgModel *model, const ClgFinding *finding)
+{
+    const ClgTrial *best = NULL;
+    for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
+        if (is_trial_of(model, trial, finding) &&
+            (best == NULL || precedence(trial) < precedence(best) ||
+             (precedence(trial) == precedence(best) &&
+              trial->stretch.saving_ns > best->stretch.saving_ns)))
+            best = trial;
+    }
+    return best;
+}
+
+static void add_evidence(ClgFinding *finding, const char *sentence)
+{
+    guint count = g_strv_length(finding->evidence);
+    finding->evidence = g_renew(char *, finding->evidence, count + 2);
+    finding->evidence[count] = g_strdup(sentence);
+    finding->evidence[count + 1] = NULL;
+}
+
+static void replace(char **text, const char *other)
+{
+    g_free(*text);
+    *text = g_strdup(other);
+}
+
+static void set_saving(ClgFinding *finding, ClgMeasurement measured)
+{
+    finding->own_ns = finding->saving_ns = finding->alone_ns = measured.saving_ns;
+    finding->saving_low_ns = finding->alone_low_ns = measured.low_ns;
+    finding->saving_high_ns = finding->alone_high_ns = measured.high_ns;
+    finding->cost_ns = 0;
+}
+
+static void confirm(ClgFinding *finding)
+{
+    const ClgTrial *trial = finding->trial;
+    set_saving(finding, trial->stretch);
+    finding->is_lead = false;
+    finding->rank = CLG_RANK_BY_TIME;
+    replace(&finding->cost, NULL);
+    replace(&finding->advice, trial->change);
+    if (trial->results == CLG_RESULTS_EQUAL &&
+        !(finding->condition_kinds & CLG_CONDITION_FAILURES)) {
+        replace(&finding->condition, NULL);
+        finding->condition_kinds = 0;
+    }
+}
+
+/* A fix that was never expected to gain anything alone is not refuted by gaining nothing. */
+static void refute(ClgFinding *finding)
+{
+    if (finding->trial->outcome == CLG_TRIAL_NO_GAIN && !finding->is_lead && finding->alone_ns == 0)
+        return;
+    finding->rank = CLG_RANK_REFUTED;
+    finding->own_ns = 0;
+    if (!finding->is_lead)
+        set_saving(finding, (ClgMeasurement){0});
+}
+
+static ClgFinding *make_finding(const ClgModel *model, const ClgTrial *trial)
+{
+    g_autofree bool *is_here = g_new(bool, model->n_sites);
+    for (ClgIndex site = 0; site < model->n_sites; site++)
+        is_here[site] = is_same_place(model, site, trial->site);
+    GArray *calls = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    GArray *commands = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex command = clg_call_command(model, call);
+        if (is_here[model->calls[call].site])
+            g_array_append_val(calls, call);
+        if (is_here[model->calls[call].site] && command != CLG_NONE)
+            g_array_append_val(commands, command);
+    }
+    const ClgSite *site = &model->sites[trial->site];
+    ClgFinding finding = {
+        .rule = trial->rule,
+        .family = CLG_FAMILY_OTHER,
+        .site = trial->site,
+        .frame = clg_trial_frame(model, trial),
+        .stack = site->stack,
+        .count = calls->len,
+        .n_commands = commands->len,
+        .burst = {CLG_NONE, CLG_NONE},
+        .message = g_strdup("The trace alone does not show this fault. A trial found it."),
+        .evidence = g_new0(char *, 1),
+        .processes = g_memdup2(&model->threads[site->thread].process, sizeof(ClgIndex)),
+        .n_processes = 1,
+        .remedies = clg_remedies_new(),
+        .fix = g_memdup2(
+            &(ClgFix){g_array_new(FALSE, FALSE, sizeof(ClgEffect)), CLG_LOSS_IN_CALL, NULL},
+            sizeof(ClgFix)),
+    };
+    finding.instances = (ClgIndex *)(void *)g_array_free(calls, FALSE);
+    finding.commands = (ClgIndex *)(void *)g_array_free(commands, FALSE);
+    return g_memdup2(&finding, sizeof finding);
+}
+
+static bool has_call(const ClgModel *model, ClgIndex site)
+{
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (model->calls[call].site == site)
+            return true;
+    }
+    return false;
+}
+
+void clg_apply_trials(const ClgModel *model, GPtrArray *findings)
+{
+    for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
+        bool is_new = trial->outcome == CLG_TRIAL_FASTER && trial->site != CLG_NONE;
+        for (guint i = 0; i < findings->len && is_new; i++)
+            is_new = !is_trial_of(model, trial, findings->pdata[i]);
+        if (is_new && has_call(model, trial->site))
+            g_ptr_array_add(findings, make_finding(model, trial));
+    }
+    for (guint i = 0; i < findings->len; i++) {
+        ClgFinding *finding = findings->pdata[i];
+        finding->trial = find_trial(model, finding);
+        if (finding->trial != NULL && finding->trial->remark != NULL &&
+            finding->trial->results != CLG_RESULTS_EQUAL)
+            add_evidence(finding, finding->trial->remark);
+        if (finding->trial != NULL && finding->trial->outcome == CLG_TRIAL_FASTER)
+            confirm(finding);
+        else if (finding->trial != NULL && clg_trial_refutes(finding->trial))
+            refute(finding);
+    }
+}
