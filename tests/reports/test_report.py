@@ -216,7 +216,7 @@ class Json(ReportCase):
                 if isinstance(child, (dict, list)):
                     yield from keys(child)
 
-        manual = (harness.SOURCE / "docs/reports.md").read_text(encoding="utf-8")
+        manual = (harness.SOURCE / "docs/reference.md").read_text(encoding="utf-8")
         traces = (
             example("wait-in-loop", "slow"),
             subjects.hung_trace(),

@@ -1,4 +1,4 @@
-"""The views mean what docs/database.md says, and its examples work."""
+"""The views mean what docs/reference.md says, and the examples of docs/database.md work."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ import samples
 from harness import BUILD, SOURCE, clgantt, query, run, value
 
 PAGE = (SOURCE / "docs/database.md").read_text(encoding="utf-8")
+REFERENCE = (SOURCE / "docs/reference.md").read_text(encoding="utf-8").split("## JSON")[0]
 
 
 def examples(language):
@@ -29,7 +30,7 @@ class Views(samples.TestCase):
 
     def test_every_view_and_column_is_documented(self):
         views = json.loads(clgantt("sql", "--json", "--list", self.trace).stdout)
-        documented = re.findall(r"^\| `(\w+)` \|(.*)", PAGE, re.MULTILINE)
+        documented = re.findall(r"^\| `(\w+)` \|(.*)", REFERENCE, re.MULTILINE)
         self.assertGreater(len(views), 25)
         for view in views:
             for column in view["columns"].split(", "):
