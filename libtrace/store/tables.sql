@@ -120,7 +120,7 @@ CREATE TABLE stored_doings (id INTEGER PRIMARY KEY, name TEXT);
 
 CREATE TABLE stored_idle_code (
     id INTEGER PRIMARY KEY, frame_id INT, stack_id INT, site_before_id INT, site_after_id INT,
-    thread_id INT, state TEXT, paces INT, idle_ns INT);
+    thread_id INT, state TEXT, paces INT, idle_ns INT, part TEXT, callee TEXT);
 
 CREATE TABLE stored_functions (
     id INTEGER PRIMARY KEY, parent_id INT, depth INT, frame_id INT, wall_ns INT, device_ns INT,

@@ -211,7 +211,8 @@ LEFT JOIN stored_doings d ON d.id = g.detail_id;
 
 CREATE VIEW idle_by_code AS
 SELECT f.function, f.file, f.line, i.state, i.idle_ns, f.module, i.thread_id, i.stack_id, i.paces,
-    a.file AS after_file, a.line AS after_line, b.file AS before_file, b.line AS before_line
+    a.file AS after_file, a.line AS after_line, b.file AS before_file, b.line AS before_line,
+    i.part, i.callee
 FROM stored_idle_code i
 LEFT JOIN stored_places f ON f.id = i.frame_id
 LEFT JOIN stored_site_places a ON a.id = i.site_before_id

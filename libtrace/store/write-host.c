@@ -36,6 +36,8 @@ static void put_idle_code(ClgInsertion *row, ClgIndex index, const void *data)
 {
     const ClgIdleCode *code = (const ClgIdleCode *)data + index;
     clg_insertion_put_text(row, clg_doing_name(code->doing));
+    clg_insertion_put_text(row, clg_part_name(code->part));
+    clg_insertion_put_text(row, code->callee);
     PUT_ALL(row, clg_id_of(code->frame), clg_id_of(code->stack), clg_id_of(code->site_before),
             clg_id_of(code->site_after), clg_id_of(code->thread), code->is_pacing, code->idle_ns);
 }
@@ -82,8 +84,8 @@ void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary)
     const ClgRangeFigures *ranges = clg_summary_ranges(summary);
     clg_store_writer_insert(writer, "doings", "name", CLG_N_DOINGS, put_doing, NULL);
     clg_store_writer_insert(writer, "idle_code",
-                            "state, frame_id, stack_id, site_before_id, site_after_id, thread_id, "
-                            "paces, idle_ns",
+                            "state, part, callee, frame_id, stack_id, site_before_id, "
+                            "site_after_id, thread_id, paces, idle_ns",
                             summary->analysis->n_idle_code, put_idle_code,
                             summary->analysis->idle_code);
     clg_store_writer_insert(writer, "functions",

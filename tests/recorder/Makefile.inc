@@ -97,6 +97,7 @@ TESTS += \
 	%D%/test_crashes.py \
 	%D%/test_endings.py \
 	%D%/test_host.py \
+	%D%/test_host_code.py \
 	%D%/test_keeping.py \
 	%D%/test_layer_only.py \
 	%D%/test_lines.py \

@@ -10,7 +10,7 @@
     for (volatile long turn = 0; turn < (count); turn++) {                                         \
     }
 
-enum { STEPS = 12, POLLS = 300, POLL_PAUSE_US = 1000 };
+enum { STEPS = 12, POLLS = 300, POLL_PAUSE_US = 1000, FRAME_US = 80000 };
 
 static ExampleDevice device;
 static cl_command_queue queue;
@@ -27,7 +27,6 @@ NAMED void round_trip(void)
     CHECK(checked_clFinish()); /* the wait */
 }
 
-/* It outlasts all that came before, however slow the machine is. */
 NAMED void convert(double seconds)
 {
     for (double until = example_seconds() + seconds; example_seconds() < until;)
@@ -37,6 +36,12 @@ NAMED void convert(double seconds)
 static void *work(void *unused)
 {
     round_trip();
+    return unused;
+}
+
+static void *work_on(void *unused)
+{
+    convert(3600);
     return unused;
 }
 
@@ -87,16 +92,21 @@ int main(int argc, char **argv)
     queue = example_queue(&device, 0);
     kernel = example_kernel(&device, "k");
     SET_ARG(kernel, 0, cl_mem, example_buffer(&device, CL_MEM_READ_WRITE, sizeof(int), NULL));
+    /* A prologue or an epilogue outlasts all that came before, however slow the machine is. */
     if (strcmp(how, "prologue") == 0)
         convert(0.3 + example_seconds() - begin);
     pthread_t worker;
     if (pthread_create(&worker, NULL, work, NULL) != 0 || pthread_join(worker, NULL) != 0)
         example_fail("cannot run a thread");
+    if (strcmp(how, "paced") == 0)
+        pthread_create(&worker, NULL, work_on, NULL);
     for (int step = 0; step < STEPS && strcmp(how, "epilogue") != 0; step++) {
         if (strcmp(how, "spread") == 0)
             prepare();
         else if (strcmp(how, "queries") == 0)
             ask();
+        else if (strcmp(how, "paced") == 0)
+            usleep(FRAME_US);
         round_trip();
     }
     if (strcmp(how, "epilogue") == 0)
