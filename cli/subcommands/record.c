@@ -236,7 +236,8 @@ static void watch_program(const Recording *recording, Program *program, ClgRelay
            !clg_end_recording_if_done(recording->control)) {
         if (clg_relay_must_stop(relay))
             clg_relay_stop(relay);
-        clg_relay_wait(relay, DURATION_POLL_NS);
+        clg_relay_wait(relay,
+                       recording->schedule.duration_ns > 0 ? DURATION_POLL_NS : CLG_NEVER / 2);
     }
 }
 

@@ -218,6 +218,19 @@ static void append_track(ClgModel *model, ClgIndex thread, const Track *track)
         count_hole(&cutter, (ClgSpan){covered_ns, process->end_ns});
 }
 
+/* A thread may come and go between two ticks, and be known only by the CPU time that it used. */
+static void count_unseen_threads(ClgModel *model, GPtrArray *tracks)
+{
+    for (ClgIndex i = 1; i < model->n_cpu_samples; i++) {
+        const ClgCpuSample *sample = &model->cpu_samples[i];
+        const ClgThread *thread = &model->threads[sample->thread];
+        ClgProcess *process = &model->processes[thread->process];
+        if (sample[-1].thread == sample->thread && !thread->of_runtime &&
+            thread->tid != process->pid && track_of(tracks, sample->thread)->samples->len == 0)
+            add_missed(&process->unsampled_ns, (ClgSpan){sample[-1].cpu_ns, sample->cpu_ns});
+    }
+}
+
 /* Time inside a call has the call's own stack, so a sample there misses nothing. */
 static void count_stackless_samples(ClgModel *model)
 {
@@ -257,5 +270,6 @@ void clg_read_host_samples(ClgReader *reader)
     }
     for (ClgIndex thread = 0; thread < tracks->len; thread++)
         append_track(model, thread, tracks->pdata[thread]);
+    count_unseen_threads(model, tracks);
     count_stackless_samples(model);
 }

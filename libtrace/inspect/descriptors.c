@@ -23,3 +23,8 @@ bool clg_descriptor_leaves_room(int fd)
 {
     return (rlim_t)fd < 3 * quarter;
 }
+
+bool clg_descriptor_leaves_any_room(int fd)
+{
+    return (rlim_t)fd < 3 * quarter + quarter / 2;
+}

@@ -1,5 +1,7 @@
 #include "libtrace/inspect/loaded-modules.h"
 
+#include "libtrace/inspect/descriptors.h"
+
 #include <string.h>
 
 /* The program headers and the build id follow the ELF header, which libdw may have changed. */
@@ -13,6 +15,9 @@ int clg_find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void
     return -1;
 }
 
+/* What find_elf last opened, or -1. libdw keeps it open for as long as it lists the module. */
+static int latest_descriptor = -1;
+
 /* libdw would map the file, and so get SIGBUS once somebody writes a new build over it. */
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **path, Elf **elf)
@@ -20,6 +25,7 @@ static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Ad
     int descriptor = dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
     if (descriptor >= 0 && *elf == NULL)
         *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    latest_descriptor = descriptor;
     return descriptor;
 }
 
@@ -36,7 +42,7 @@ void clg_loaded_modules_init(ClgLoadedModules *modules, ClgRemoteMemory *memory)
 {
     static const Dwfl_Callbacks callbacks = {find_elf, .find_debuginfo = clg_find_no_debug_file};
     *modules = (ClgLoadedModules){memory, dwfl_begin(&callbacks),
-                                  g_ptr_array_new_with_free_func(free_module)};
+                                  g_ptr_array_new_with_free_func(free_module), false};
 }
 
 void clg_loaded_modules_clear(ClgLoadedModules *modules)
@@ -67,6 +73,27 @@ static GBytes *read_headers(Elf *file)
     return data != NULL ? g_bytes_new(data->d_buf, HEADERS_SIZE) : NULL;
 }
 
+static gboolean are_one_module(gconstpointer first, gconstpointer second)
+{
+    const ClgRemoteModule *a = first;
+    const ClgRemoteModule *b = second;
+    return a->start == b->start && a->is_elf == b->is_elf && strcmp(a->path, b->path) == 0 &&
+           (a->headers != NULL && b->headers != NULL ? g_bytes_equal(a->headers, b->headers)
+                                                     : a->headers == b->headers);
+}
+
+/* A module that comes back to the list gets its earlier description. */
+static ClgRemoteModule *keep_description(ClgLoadedModules *modules, ClgRemoteModule description)
+{
+    ClgRemoteModule *module = g_memdup2(&description, sizeof description);
+    guint index = modules->described->len;
+    if (g_ptr_array_find_with_equal_func(modules->described, module, are_one_module, &index))
+        free_module(module);
+    else
+        g_ptr_array_add(modules->described, module);
+    return modules->described->pdata[index];
+}
+
 const ClgRemoteModule *clg_loaded_module_describe(ClgLoadedModules *modules, Dwfl_Module *elf)
 {
     void **known;
@@ -79,14 +106,17 @@ const ClgRemoteModule *clg_loaded_module_describe(ClgLoadedModules *modules, Dwf
         Elf *file = dwfl_module_getelf(elf, &bias);
         int size = dwfl_module_build_id(elf, &id, &id_address);
         bool is_vdso = path[0] == '[';
+        bool stays = is_vdso || strstr(path, "/libc.so") != NULL;
         ClgRemoteModule module = {g_strdup(is_vdso ? "linux-vdso.so.1" : path),
                                   g_bytes_new(id, (gsize)MAX(size, 0)),
                                   bias,
                                   start,
-                                  is_vdso ? NULL : read_headers(file),
+                                  stays ? NULL : read_headers(file),
                                   file != NULL};
-        *known = g_memdup2(&module, sizeof module);
-        g_ptr_array_add(modules->described, *known);
+        *known = keep_description(modules, module);
+        modules->crowds_descriptors |=
+            latest_descriptor >= 0 && !clg_descriptor_leaves_room(latest_descriptor);
+        latest_descriptor = -1;
     }
     return *known;
 }
@@ -123,4 +153,11 @@ void clg_loaded_modules_forget(ClgLoadedModules *modules, const ClgRemoteModule 
             dwfl_report_module(modules->session, path, start, end);
     }
     dwfl_report_end(modules->session, NULL, NULL);
+}
+
+void clg_loaded_modules_close_files(ClgLoadedModules *modules)
+{
+    dwfl_report_begin(modules->session);
+    dwfl_report_end(modules->session, NULL, NULL);
+    modules->crowds_descriptors = false;
 }

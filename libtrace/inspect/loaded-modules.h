@@ -13,7 +13,7 @@ typedef struct {
     GBytes *build_id;
     uintptr_t bias;
     uintptr_t start;
-    GBytes *headers; /* what the file has near its start, which tells it from others; or NULL */
+    GBytes *headers; /* what the file has near its start, or NULL if it is never unloaded */
     bool is_elf; /* if not, it holds generated code, or was data and has made room for a library */
 } ClgRemoteModule;
 
@@ -21,6 +21,7 @@ typedef struct {
     ClgRemoteMemory *memory;
     Dwfl *session;
     GPtrArray *described;
+    bool crowds_descriptors; /* its open files leave too little room for others */
 } ClgLoadedModules;
 
 /* The list is empty until it is refreshed. */
@@ -41,6 +42,9 @@ bool clg_loaded_module_is_stale(const ClgLoadedModules *modules, const ClgRemote
 /* Takes a stale module off the list. A refresh alone would keep it if another build of the file
  * had come to the same addresses. */
 void clg_loaded_modules_forget(ClgLoadedModules *modules, const ClgRemoteModule *stale);
+
+/* Empties the list, and so closes its files. */
+void clg_loaded_modules_close_files(ClgLoadedModules *modules);
 
 /* For Dwfl_Callbacks: keeps libdw to the file itself. */
 int clg_find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,

@@ -170,6 +170,10 @@ uint32_t clg_unwinder_unwind(ClgUnwinder *unwinder, const ClgStackCopy *copy,
                                   LONGEST_LISTING_PERIOD_US);
         unwinder->listing_period_us = unwinder->met_unknown_code ? longer_us : 0;
     }
+    if (unwinder->modules.crowds_descriptors) {
+        clg_loaded_modules_close_files(&unwinder->modules);
+        unwinder->listing_period_us = 0;
+    }
     /* A copy may be from before the change or after it. */
     bool is_in_doubt = unwinder->stale != NULL || (has_changed && copy->stack != NULL);
     return is_in_doubt ? 0 : unwinder->n_frames;

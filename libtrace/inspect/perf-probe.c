@@ -71,7 +71,7 @@ ClgPerfProbe *clg_perf_probe_open(pid_t tid)
         fd = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
         return NULL;
-    void *ring = clg_descriptor_leaves_room(fd)
+    void *ring = clg_descriptor_leaves_any_room(fd)
                      ? mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                      : MAP_FAILED;
     if (ring == MAP_FAILED) {

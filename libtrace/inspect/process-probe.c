@@ -1,5 +1,7 @@
 #include "libtrace/inspect/process-probe.h"
 
+#include "libtrace/inspect/descriptors.h"
+
 #include <fcntl.h>
 #include <glib.h>
 #include <string.h>
@@ -34,6 +36,8 @@ ClgProcessProbe clg_probe_open(pid_t pid)
         probe.stat_fd = open(path, O_RDONLY | O_CLOEXEC);
         probe.pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
     }
+    if (probe.stat_fd >= 0 && !clg_descriptor_leaves_room(probe.stat_fd))
+        clg_probe_close(&probe);
     return probe;
 }
 

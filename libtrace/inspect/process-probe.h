@@ -13,7 +13,7 @@ typedef struct {
     clockid_t cpu_clock;
 } ClgProcessProbe;
 
-/* A process that is gone or hidden gives a probe that knows nothing. */
+/* A process that is gone or hidden, or one too many, gives a probe that knows nothing. */
 ClgProcessProbe clg_probe_open(pid_t pid);
 void clg_probe_close(ClgProcessProbe *probe);
 

@@ -18,14 +18,15 @@ enum { PATIENCE_MS = 2000, LIFELINE_FD = STDERR_FILENO + 1 };
  * that it cannot merge with one of those. */
 #define FINISH_SIGNAL SIGRTMIN
 
-/* The sampler keeps no pipe or lock of the job's open. It leaves the job's process group, so that
- * it sees the job stand still when that group is stopped. If memory runs out, it is killed first.
+/* The sampler keeps no pipe or lock of the job's open. It leaves the job's session, so that it sees
+ * the job stand still when that is stopped, and where the kernel shares the cores among sessions,
+ * need not compete with each of the job's threads. If memory runs out, it is killed first.
  */
 static void stand_apart(int lifeline)
 {
     clg_signals_block(NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setpgid(0, 0);
+    setsid();
     dup2(lifeline, LIFELINE_FD);
     clg_helper_close_descriptors(LIFELINE_FD);
     clg_helper_take_name("host-sampler");

@@ -40,6 +40,7 @@ struct ClgSampler {
     GHashTable *paths;           /* of the files that need no second look */
     ClgWatchedProcess *launched; /* one of `processes`, until it makes its file; or NULL */
     struct timespec listed;      /* when the folder had last changed, if that listing is whole */
+    int64_t relist_ns;           /* when to list it again regardless, or CLG_NEVER */
     int64_t begin_ns;
     int64_t due_ns;
     int64_t look_due_ns;
@@ -97,11 +98,22 @@ static struct timespec time_of_change(const char *folder)
     return stat(folder, &status) == 0 ? status.st_mtim : (struct timespec){0};
 }
 
+/* A file system may give two changes within a second the same time, so one more listing follows. */
+static bool needs_listing(ClgSampler *sampler, int64_t now_ns)
+{
+    struct timespec changed = time_of_change(sampler->folder);
+    bool has_changed = memcmp(&changed, &sampler->listed, sizeof changed) != 0;
+    if (!has_changed && now_ns < sampler->relist_ns)
+        return false;
+    sampler->listed = changed;
+    sampler->relist_ns = has_changed ? now_ns + LONGEST_PERIOD_NS : CLG_NEVER;
+    return true;
+}
+
 /* Returns whether there are any. */
 static bool find_new_processes(ClgSampler *sampler)
 {
     bool any = false;
-    sampler->listed = time_of_change(sampler->folder);
     g_auto(GStrv) paths = clg_spool_list(sampler->folder);
     for (char **path = paths; *path != NULL; path++) {
         if (g_hash_table_contains(sampler->paths, *path))
@@ -122,12 +134,6 @@ static bool find_new_processes(ClgSampler *sampler)
         clg_spool_remove_samples(path);
     }
     return any;
-}
-
-static bool folder_has_changed(const ClgSampler *sampler)
-{
-    struct timespec changed = time_of_change(sampler->folder);
-    return changed.tv_sec != sampler->listed.tv_sec || changed.tv_nsec != sampler->listed.tv_nsec;
 }
 
 /* Under --last, a process goes once another has lived long enough after it. */
@@ -155,7 +161,6 @@ static void update_processes(ClgSampler *sampler)
     int64_t now_ns = clg_now_ns();
     int64_t horizon_ns =
         sampler->control != NULL ? clg_control_horizon(sampler->control, now_ns) : 0;
-    find_new_processes(sampler);
     for (guint i = 0; i < sampler->processes->len; i++)
         clg_watched_process_update(sampler->processes->pdata[i], sampler->is_paused, horizon_ns);
     if (horizon_ns > 0)
@@ -180,8 +185,8 @@ static int64_t age_of(const ClgSampler *sampler, int64_t now_ns)
 static void look_at_processes(ClgSampler *sampler, int64_t now_ns)
 {
     int64_t cpu_before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    bool due =
-        now_ns >= sampler->due_ns || (folder_has_changed(sampler) && find_new_processes(sampler));
+    bool due = needs_listing(sampler, now_ns) && find_new_processes(sampler);
+    due |= now_ns >= sampler->due_ns;
     for (guint i = 0; i < sampler->processes->len && !sampler->is_paused; i++) {
         ClgWatchedProcess *process = sampler->processes->pdata[i];
         bool is_leaving = process->header != NULL && process->header->departures > 0;
@@ -264,6 +269,7 @@ void clg_sampler_note_suspension(ClgSampler *sampler, int64_t awake_ns)
 
 void clg_sampler_finish(ClgSampler *sampler)
 {
+    find_new_processes(sampler);
     update_processes(sampler);
     g_hash_table_unref(sampler->paths);
     g_ptr_array_unref(sampler->processes);

@@ -7,6 +7,7 @@ import pathlib
 import resource
 import signal
 
+from fake_icd import FakeDriver
 from harness import BUILD, CLGANTT, clgantt, query, run, value
 from processes import holder_of, sampler_of
 from recording import CLIENT, TestCase, state_of, wait_until, wait_until_sampled
@@ -82,6 +83,20 @@ class RightCode(TestCase):
         idle = """SELECT count(DISTINCT thread_id) FROM host_samples
             JOIN stack_frames f USING (stack_id) WHERE f.function = 'idle'"""
         self.assertEqual(value(trace, idle), 600)
+
+    def test_many_processes_and_few_descriptors(self):
+        """Each sleeps until it gets a line."""
+        trace = self.folder / "trace.db"
+        script = 'exec 3<&0; for i in $(seq 20); do "$0" told <&3 & done; wait'
+        record = CLGANTT, "record", "-q", "-o", trace, "sh", "-c", script, SUBJECT
+        env = FakeDriver(self.folder).env
+        job = self.start_job("prlimit", "--nofile=96", *record, env=env)
+        self.assertEqual(len({job.stdout.readline() for _ in range(20)}), 20)
+        named = """SELECT count(DISTINCT process_id) FROM threads t JOIN host_samples ON thread_id = t.id
+            JOIN stack_frames f USING (stack_id) WHERE f.function = 'work_until_told'"""
+        wait_until(lambda: clgantt("sql", "--csv", trace, named).stdout.split()[-1] == "20")
+        job.communicate()
+        self.assertEqual(value(trace, named), 20)
 
     def test_a_thread_that_waits_for_a_core_keeps_its_stack(self):
         core = min(os.sched_getaffinity(0))
