@@ -170,31 +170,32 @@ static bool saw_any_fault(const ClgAnalysis *analysis, const char *rule)
     return false;
 }
 
-/* Among the rules before `last`, or all for NULL: the first that may have missed a saving. */
-static const char *find_unchecked_saving(const ClgAnalysis *analysis, const char *last)
+/* The first rule that predicts savings, was not checked in full, and bears on `later`; any such for
+ * NULL. A fault is measured on top of the fixes of earlier rules, which may also claim its calls.
+ */
+static const char *find_unchecked_saving(const ClgAnalysis *analysis, const char *later)
 {
-    for (const char *const *rule = clg_rule_names(); g_strcmp0(*rule, last) != 0; rule++) {
+    for (const char *const *rule = clg_rule_names(); g_strcmp0(*rule, later) != 0; rule++) {
         const char *reason = clg_rule_coverage(analysis, *rule)->reason;
-        if (reason != NULL && clg_rule_predicts_savings(*rule))
-            return clg_phrase("%s was not checked: %s", *rule, reason);
+        if (reason != NULL && clg_rule_predicts_savings(*rule) &&
+            (later == NULL || saw_any_fault(analysis, later) || saw_any_fault(analysis, *rule)))
+            return clg_phrase("%s%s was not checked: %s",
+                              later != NULL ? "its cost depends on other fixes, and " : "", *rule,
+                              reason);
     }
     return NULL;
 }
 
-/* A fault is measured on top of the fixes of the rules before its own. */
 const char *clg_find_blind_spot(const ClgSummary *summary, const char *rule)
 {
-    const ClgAnalysis *analysis = summary->analysis;
     bool measures_time = rule == NULL || clg_rule_measures_time(rule);
     const char *reason =
         summary->validity.unseen.reasons[measures_time ? CLG_NEEDS_ALL_TIMES : CLG_NEEDS_COMMANDS];
-    if (reason != NULL || rule == NULL)
-        return reason != NULL ? reason : find_unchecked_saving(analysis, NULL);
-    reason = clg_rule_coverage(analysis, rule)->reason;
-    if (reason != NULL || !measures_time || !saw_any_fault(analysis, rule))
-        return reason;
-    reason = find_unchecked_saving(analysis, rule);
-    return reason != NULL ? clg_phrase("its cost depends on other fixes, and %s", reason) : NULL;
+    if (reason == NULL && rule != NULL)
+        reason = clg_rule_coverage(summary->analysis, rule)->reason;
+    if (reason == NULL && measures_time)
+        reason = find_unchecked_saving(summary->analysis, rule);
+    return reason;
 }
 
 const char *clg_find_mismatch(const ClgSummary *first, const ClgSummary *second)

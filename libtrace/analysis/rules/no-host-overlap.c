@@ -81,6 +81,10 @@ static void add_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
 {
     if (turn->blocked_ns == 0)
         return;
+    ClgIndex thread = clg_thread_of_call(scene->model, turn->longest);
+    if (scene->accounts->host->threads[thread].n_samples == 0)
+        clg_collector_cannot_see(collector, 1,
+                                 "no sample shows whether the host worked or slept between waits");
     ClgIndex place = clg_place_index(scene->places, turn->longest);
     turn->n_added = place == turn->place ? turn->n_added + 1 : 1;
     turn->place = place;
