@@ -38,16 +38,13 @@ static void stand_apart(int lifeline)
 static void sample_until_told(const char *folder, ClgLaunched launched, pid_t parent)
 {
     ClgSampler *sampler = clg_sampler_new(folder, launched);
-    int64_t awake_ns = clg_now_ns();
+    sigset_t finish;
+    sigemptyset(&finish);
+    sigaddset(&finish, FINISH_SIGNAL);
     for (int64_t pause_ns = 0; getppid() == parent; pause_ns = clg_sampler_tick(sampler)) {
-        siginfo_t told = clg_signals_take(pause_ns);
-        if (told.si_signo == FINISH_SIGNAL && told.si_pid == parent)
+        siginfo_t told = clg_signals_take_one_of(&finish, pause_ns);
+        if (told.si_signo != 0 && told.si_pid == parent)
             break;
-        bool was_stopped =
-            told.si_signo == SIGCONT ? told.si_pid != parent : clg_signal_is_pending(SIGCONT);
-        if (was_stopped)
-            clg_sampler_note_suspension(sampler, awake_ns);
-        awake_ns = clg_now_ns();
     }
     clg_sampler_finish(sampler);
 }

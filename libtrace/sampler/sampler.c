@@ -1,6 +1,7 @@
 #include "libtrace/sampler/sampler.h"
 
 #include "libtrace/inspect/descriptors.h"
+#include "libtrace/job/helper-process.h"
 #include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/sampler/watched-process.h"
@@ -181,16 +182,26 @@ static int64_t age_of(const ClgSampler *sampler, int64_t now_ns)
     return MIN(now_ns - sampler->begin_ns, is_bounded ? sampler->control->last_ns : CLG_NEVER);
 }
 
+static bool take_continuation(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCONT);
+    return clg_signals_take_one_of(&set, 0).si_signo != 0;
+}
+
 /* A sample at each end of a stop keeps CPU time from being spread over it. */
 static void look_at_processes(ClgSampler *sampler, int64_t now_ns)
 {
     int64_t cpu_before_ns = clg_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     bool due = needs_listing(sampler, now_ns) && find_new_processes(sampler);
     due |= now_ns >= sampler->due_ns;
+    bool was_continued = take_continuation();
     for (guint i = 0; i < sampler->processes->len && !sampler->is_paused; i++) {
         ClgWatchedProcess *process = sampler->processes->pdata[i];
         bool is_leaving = process->header != NULL && process->header->departures > 0;
-        due |= process->ended_ns == 0 && (clg_stop_watch_look(&process->stops) || is_leaving);
+        due |= process->ended_ns == 0 &&
+               (clg_stop_watch_look(&process->stops, was_continued) || is_leaving);
     }
     sampler->look_due_ns = now_ns + period_after(cpu_before_ns, 0);
     if (!due)
@@ -252,19 +263,6 @@ int64_t clg_sampler_tick(ClgSampler *sampler)
     if (sampler->host_due_ns != 0 && sampler->host_due_ns < next_ns + SHORTEST_PERIOD_NS / 2)
         next_ns = sampler->host_due_ns;
     return MAX(next_ns - clg_now_ns(), 1);
-}
-
-/* SIGCONT also comes to processes that were not stopped, so a gap that any tick could leave is
- * passed over. */
-void clg_sampler_note_suspension(ClgSampler *sampler, int64_t awake_ns)
-{
-    if (sampler->is_paused || clg_now_ns() - awake_ns < CLG_LONGEST_HOST_PERIOD_NS)
-        return;
-    for (guint i = 0; i < sampler->processes->len; i++) {
-        ClgWatchedProcess *process = sampler->processes->pdata[i];
-        if (process->ended_ns == 0)
-            clg_stop_watch_note_suspension(&process->stops, awake_ns);
-    }
 }
 
 void clg_sampler_finish(ClgSampler *sampler)

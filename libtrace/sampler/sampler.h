@@ -17,11 +17,9 @@ typedef struct {
 
 ClgSampler *clg_sampler_new(const char *folder, ClgLaunched launched);
 
-/* Does what is due. Returns the nanoseconds until it should be called again. */
+/* Does what is due. Returns the nanoseconds until it should be called again. SIGCONT must be
+ * blocked, and left for this to take. */
 int64_t clg_sampler_tick(ClgSampler *sampler);
-
-/* Notes that the sampler has been stopped, some time after `awake_ns`, and now goes on. */
-void clg_sampler_note_suspension(ClgSampler *sampler, int64_t awake_ns);
 
 /* Takes the last samples, and frees the sampler. */
 void clg_sampler_finish(ClgSampler *sampler);

@@ -12,12 +12,9 @@ typedef struct {
     ClgStopRecord stop; /* the one that it is in, if `first_seen_ns` is set */
 } ClgStopWatch;
 
-/* Returns whether a stop has begun or ended. */
-bool clg_stop_watch_look(ClgStopWatch *watch);
+/* Returns whether a stop has begun or ended. `was_continued` says that the sampler itself has had
+ * SIGCONT since its last look, as when a batch system suspends all processes of a job. */
+bool clg_stop_watch_look(ClgStopWatch *watch, bool was_continued);
 
 /* Writes down the stop that the process is in, if any. */
 void clg_stop_watch_end(ClgStopWatch *watch, int64_t now_ns);
-
-/* The sampler has itself been stopped since `awake_ns`, as when a batch system suspends all
- * processes of a job. */
-void clg_stop_watch_note_suspension(ClgStopWatch *watch, int64_t awake_ns);

@@ -92,6 +92,7 @@ class Stops(TestCase):
         sampler = sampler_of(job.pid)
 
         def to_all(pid, number):
+            time.sleep(STOP_S * (number == signal.SIGSTOP))  # the sampler sees the program at rest
             for each in sampler, job.pid, pid:
                 os.kill(each, number)
 
