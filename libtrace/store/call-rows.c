@@ -17,7 +17,6 @@
     X(AT_TO_SUBMIT, "to_submit_ns")                                                                \
     X(AT_TO_START, "to_start_ns")                                                                  \
     X(AT_RUN, "run_ns")                                                                            \
-    X(AT_ARGUMENTS, "arguments")                                                                   \
     X(AT_HOST_ADDRESS, "host_address")                                                             \
     X(AT_OFFSET, "offset")                                                                         \
     X(AT_HOST_MEMORY, "host_memory")                                                               \
@@ -64,7 +63,6 @@ static void encode_call(const ClgModel *model, ClgIndex index, int64_t *row)
     row[AT_TO_SUBMIT] = difference(command->submit_ns, call->begin_ns);
     row[AT_TO_START] = difference(command->start_ns, call->begin_ns);
     row[AT_RUN] = difference(command->end_ns, command->start_ns);
-    row[AT_ARGUMENTS] = null_if_zero(command->arguments);
 }
 
 static void encode_transfer(const ClgModel *model, const ClgTransfer *transfer, int64_t *row)
@@ -186,7 +184,6 @@ static bool decode_call(const int64_t *row, void *data)
         command.submit_ns = time_after(call.begin_ns, row[AT_TO_SUBMIT], &fits);
         command.start_ns = time_after(call.begin_ns, row[AT_TO_START], &fits);
         command.end_ns = time_after(command.start_ns, row[AT_RUN], &fits);
-        command.arguments = (uint8_t)zero_or_up_to(row[AT_ARGUMENTS], CLG_ARGUMENTS_CHANGED, &fits);
         call.object = CLG_MODEL_APPEND(model, commands, command);
         if (row[AT_HOST_ADDRESS] != CLG_TREE_NULL)
             decode_transfer(model, row, call.object, &fits);

@@ -14,7 +14,6 @@ CREATE TABLE stored_calls (
     state INT, -- ClgCommandState
     to_queued_ns INT, to_submit_ns INT, to_start_ns INT, -- from begin_ns
     run_ns INT,
-    arguments INT, -- ClgArguments
     -- A ClgTransfer. host_bytes is NULL where it equals the shape's bytes.
     host_address INT, offset INT, host_memory INT, glimpse INT, content INT, host_bytes INT);
 

@@ -108,8 +108,6 @@ static void add_commands_in_every_state(ClgModel *model)
                      (ClgTransfer){0x7f0000002000, 4096, 64, model->n_commands - 1, 2, 1,
                                    CLG_HOST_MEMORY_PINNED});
 
-    model->commands[1].arguments = CLG_ARGUMENTS_STEPPED;
-
     add_command(model, 0, CLG_STATE_UNTIMED)->use_set = CLG_NONE;
     add_command(model, 0, CLG_STATE_BAD_TIMES);
     CLG_MODEL_APPEND(model, rejected_times, (ClgRejectedTimes){model->n_commands - 1, 0, 1, 3, 2});
