@@ -3,6 +3,10 @@
 #include "libtrace/model/keys.h"
 #include "libtrace/model/own-code.h"
 
+/* The true cost of timing may differ by this share from what was taken out: 1 of 10 µs on an
+ * H200. */
+#define DOUBT_OF_TIMING 0.1
+
 enum { MOST_LISTED_PLACES = 24, MOST_LISTED_CALLERS = 3 };
 
 /* Among the places that lose about the most, blames the first in the source, so that two runs of a
@@ -131,8 +135,8 @@ static void find_interval(ClgDraft *draft, const ClgRule *rule)
     ClgInterval interval = {finding->saving_ns, finding->saving_low_ns, finding->saving_high_ns, 0};
     /* The saving has its share of the error in the cost of timing that was taken out. */
     const ClgTime *parts = draft->scene->accounts->part_ns;
-    double doubt = CLG_DOUBT_OF_TIMING * (double)parts[CLG_PART_TIMING] /
-                   (double)MAX(1, clg_working_time(parts));
+    double doubt =
+        DOUBT_OF_TIMING * (double)parts[CLG_PART_TIMING] / (double)MAX(1, clg_working_time(parts));
     clg_interval_widen_by(&interval, MIN(doubt, 0.5), MIN(doubt, 0.5));
     if (rule->widen != NULL)
         rule->widen(draft, &interval);
@@ -155,9 +159,10 @@ static void turn_into_lead(ClgDraft *draft)
     finding->own_ns = finding->cost_ns = finding->saving_ns;
     finding->saving_ns = finding->saving_low_ns = finding->saving_high_ns = 0;
     g_autofree char *advice = finding->advice;
-    g_autofree char *clauses = g_strjoinv(", and ", (char **)draft->conditions->pdata);
+    g_autofree char *clauses =
+        draft->conditions->len > 0 ? g_strjoinv(", and ", (char **)draft->conditions->pdata) : NULL;
     finding->advice = g_strconcat(
-        advice, *clauses != '\0' ? clg_say(draft, " That is right only if %s.", clauses) : "",
+        advice, clauses != NULL ? clg_say(draft, " That is right only if %s.", clauses) : "",
         " The trace cannot tell what it gains with this driver, so time the change.", NULL);
     g_ptr_array_set_size(draft->conditions, 0);
     draft->assurance = NULL;
