@@ -16,6 +16,10 @@
 static const ClgRule *const rules[] = {
 #define CLG_RULE(name) &clg_rule_##name,
 #include "libtrace/analysis/rules/rules.def"
+
+/* Each candidate costs a replay, about 0.1 s for a million calls. A rule's candidates are tried
+ * largest first, until this many have saved too little. */
+#define MOST_FUTILE_REPLAYS 8
 #undef CLG_RULE
 };
 
@@ -236,7 +240,7 @@ static void try_candidates(Diagnosis *diagnosis, const ClgRule *rule, ClgLossCur
                                &diagnosis->coverage[number_of_rule(rule->name)]);
     if (minor.count > 0 && rule->measure != CLG_MEASURE_NOTHING)
         g_array_append_val(diagnosis->minor_faults, minor);
-    for (guint i = 0, n_futile = 0; i < candidates->len && n_futile < CLG_MOST_FUTILE_REPLAYS; i++)
+    for (guint i = 0, n_futile = 0; i < candidates->len && n_futile < MOST_FUTILE_REPLAYS; i++)
         n_futile += !try_candidate(diagnosis, rule, candidates->pdata[i]);
 }
 

@@ -46,21 +46,22 @@ typedef struct {
     uint64_t lost_calls;     /* made after recording had stopped */
     const char *stop_reason; /* why recording stopped early, or NULL */
     ClgTime recorder_ns; /* what the recorder took inside it, over all threads; or CLG_NO_TIME */
-    bool vanished; /* it ended with no exit, as by a crash or a kill, and nobody saw its status */
-    bool sampled;  /* recorded with --sampled */
-    bool ran_on;   /* past the end of the trace; its open calls and commands may have ended well */
+    bool vanished;       /* it crashed or was killed, and nobody saw its exit status */
+    bool sampled;        /* recorded with --sampled */
+    bool ran_on; /* past the end of the trace; its open calls and commands may have ended well */
     ClgTime unrecorded_before_ns; /* how long it had run when the trace began */
     /* What the sampler missed, summed over threads; CLG_NO_TIME without host samples. */
     ClgTime unsampled_ns; /* no sample covers it */
     ClgTime stackless_ns; /* a thread was busy outside OpenCL calls, and its stack was not read */
 } ClgProcess;
 
-/* A process stood still, as after Ctrl+Z or in a debugger; or it ran on unrecorded. */
+/* A span in which a process was stopped, as by Ctrl+Z or a debugger, or its recording was
+ * paused. */
 typedef struct {
     ClgIndex process;
     ClgTime begin_ns;
     ClgTime end_ns;
-    bool is_pause; /* the latter */
+    bool is_pause; /* only the recording was paused, and the process ran on */
 } ClgStop;
 
 typedef struct {
@@ -246,9 +247,9 @@ typedef enum {
     CLG_N_STATES,
 } ClgCommandState;
 
-/* Only a CLG_STATE_COMPLETE command has times; and in a summary's model, which is never stored, a
- * CLG_STATE_NOT_SAMPLED one has estimates. Those it has are in order, not before its enqueue
- * call began, and not after the return of a wait that covered it. */
+/* Only a CLG_STATE_COMPLETE command has times. In a summary's model, which is never stored, a
+ * CLG_STATE_NOT_SAMPLED command has estimated ones too. The times are in order, and lie between the
+ * beginning of the enqueue call and the return of the covering wait. */
 typedef struct {
     ClgTime queued_ns;
     ClgTime submit_ns;
@@ -262,19 +263,19 @@ typedef struct {
     uint8_t arguments; /* ClgArguments */
 } ClgCommand;
 
-/* Where a read or a write went, and which others moved the same bytes. The two labels count from 1
- * and say nothing else about the bytes; they compare transfers of one process and size. */
+/* The source and destination of a read or a write. `content` and `glimpse` are labels, counted from
+ * 1, that tell whether two transfers of one process and size moved the same bytes. */
 typedef struct {
     uint64_t host_address;
     uint64_t host_bytes; /* the length of the host range, with the padding of any rows */
     int64_t offset;      /* in the memory object; -1 for a rectangle or an image */
     ClgIndex command;
     uint32_t content;    /* equal exactly if all bytes are; 0 if they were not compared */
-    uint32_t glimpse;    /* the same for a few bytes, so it can only show that contents differ */
+    uint32_t glimpse;    /* from a sample of the bytes, so it can only prove a difference */
     uint8_t host_memory; /* ClgHostMemory */
 } ClgTransfer;
 
-/* A function of a built program. The kernel objects that were made of it share one. */
+/* A kernel function of a built program. All cl_kernel objects for it share this entry. */
 typedef struct {
     ClgIndex build; /* the call that built or linked the program, or CLG_NONE */
     const char *name;

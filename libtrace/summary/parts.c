@@ -6,6 +6,9 @@
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
 
+/* A kernel that fills this share of its device has little to gain from more work-groups. */
+#define FULL_OCCUPANCY 0.75
+
 static const ClgPart working_parts[] = {CLG_PART_KERNELS, CLG_PART_TRANSFERS, CLG_PART_HOST_WORK,
                                         CLG_PART_LATENCY};
 
@@ -52,7 +55,7 @@ static Form find_form(const ClgCapacity *capacity, const ClgShape *shape)
     if (clg_shape_work_items(shape) <= 1)
         return IS_TASK;
     double occupancy = clg_capacity_occupancy(capacity, shape);
-    return occupancy >= CLG_FULL_OCCUPANCY ? FILLS_DEVICE
+    return occupancy >= FULL_OCCUPANCY     ? FILLS_DEVICE
            : occupancy > CLG_LOW_OCCUPANCY ? IS_MIDDLING
                                            : IS_NARROW;
 }
@@ -92,18 +95,18 @@ static const char *phrase_kernels(const ClgSummary *summary, const char *share)
 {
     static const char *const forms[N_FORMS] = {
         [FILLS_DEVICE] =
-            "in launches wide enough for the device, so only their code can make them shorter",
-        [IS_TASK] = "as single work-items",
-        [IS_UNJUDGED] = "in launches whose sizes cannot be judged",
+            ", in launches wide enough for the device, so only their code can make them shorter",
+        [IS_TASK] = "",
+        [IS_UNJUDGED] = "",
         [IS_MIDDLING] =
-            "in launches that fill about half of the device; more work-groups might help",
+            ", in launches that fill about half of the device; more work-groups might help",
         [IS_NARROW] =
-            "in launches that leave most of the device empty, but are short or run beside others",
+            ", in launches that leave most of the device empty, but are short or run beside others",
     };
     Kernels kernels = survey_kernels(summary->model);
     if (kernels.kernel == NULL)
         return clg_phrase("Kernels take %s.", share);
-    return clg_phrase("Kernels take %s, above all %s, %s.", share, kernels.kernel,
+    return clg_phrase("Kernels take %s, above all %s%s.", share, kernels.kernel,
                       forms[kernels.form]);
 }
 
@@ -128,10 +131,9 @@ static const char *phrase_transfers(const ClgSummary *summary, const char *share
     }
     const char *why = clg_rule_coverage(summary->analysis, "repeated-transfer")->reason;
     if (why == NULL)
-        why = "little of that was seen to be there already";
+        why = "few of them repeat an earlier one";
     if (untouched > summary->analysis->part_ns[CLG_PART_TRANSFERS] / 2)
-        why = "most of that time is the first use of the host's pages, which some code has to pay "
-              "for";
+        why = "most of that time goes to page faults in fresh host memory";
     return clg_phrase("Transfers take %s, for %s in %s; %s.", share,
                       clg_phrase_take(clg_describe_bytes(bytes)),
                       clg_phrase_counted(count, "command"), why);
@@ -190,9 +192,7 @@ static const char *phrase_latency(const ClgSummary *summary, const char *share)
     uint32_t count = MAX(1, summary->model->n_commands);
     ClgTime each = summary->analysis->part_ns[CLG_PART_LATENCY] / count;
     if (each > CLG_MOST_ROUND_TRIPS * (CLG_DEFAULT_LAUNCH + CLG_DEFAULT_WAKE))
-        return clg_phrase("Commands start late for %s%s; drivers take such time to allocate memory "
-                          "at its first use, but the trace does not show why.",
-                          share,
+        return clg_phrase("Commands start late for %s%s; the trace does not show why.", share,
                           phrase_where(summary, "after",
                                        1U << CLG_CAUSE_UNKNOWN | 1U << CLG_CAUSE_HELD_BY_RUNTIME |
                                            1U << CLG_CAUSE_LAUNCH_LATENCY));

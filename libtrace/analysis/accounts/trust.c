@@ -3,6 +3,12 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 
+/* A clock error of several round trips makes the latencies meaningless. */
+#define NOTABLE_CLOCK_ERROR (100 * CLG_MICROSECOND)
+
+/* Timing has slowed a run noticeably if it took this share of the working time. */
+#define DISTORTING_PERCENT 10
+
 enum { MOST_NOTES = 20 };
 
 static void warn_of_commands(GPtrArray *warnings, const ClgAnalysis *analysis,
@@ -54,7 +60,7 @@ static void check_clocks(GPtrArray *warnings, ClgAnalysis *analysis)
             worst = &model->devices[i];
     }
     analysis->trust.clock_error_ns = worst != NULL ? worst->clock_error_ns : CLG_NO_TIME;
-    if (worst == NULL || worst->clock_error_ns < CLG_NOTABLE_CLOCK_ERROR)
+    if (worst == NULL || worst->clock_error_ns < NOTABLE_CLOCK_ERROR)
         return;
     g_autofree char *error = clg_describe_duration(worst->clock_error_ns);
     g_ptr_array_add(warnings, g_strdup_printf("The clock of %s is aligned with the host's only to "
@@ -80,7 +86,7 @@ static void check_losses(GPtrArray *warnings, ClgAnalysis *analysis)
 static void check_timing_cost(GPtrArray *warnings, ClgAnalysis *analysis)
 {
     ClgTime added = analysis->part_ns[CLG_PART_TIMING];
-    if (added <= clg_working_time(analysis->part_ns) / 100 * CLG_DISTORTING_PERCENT)
+    if (added <= clg_working_time(analysis->part_ns) / 100 * DISTORTING_PERCENT)
         return;
     analysis->trust.distorted = true;
     analysis->trust.distortion_ns = added;

@@ -116,7 +116,7 @@ static inline ClgTime clg_working_time(const ClgTime part_ns[CLG_N_PARTS])
            part_ns[CLG_PART_HOST_WORK];
 }
 
-/* The time that no rule sees. */
+/* The time in which the program was stopped or not recorded. The rules do not see it. */
 static inline ClgTime clg_left_out_time(const ClgTime part_ns[CLG_N_PARTS])
 {
     return part_ns[CLG_PART_STOPPED] + part_ns[CLG_PART_NOT_RECORDED];
@@ -178,7 +178,7 @@ typedef enum {
 typedef enum {
     CLG_RANK_BY_TIME,
     CLG_RANK_LOW,     /* it happens once, or is the overhead that remains in any tight loop */
-    CLG_RANK_URGENT,  /* it costs no time, and yet ends a long run */
+    CLG_RANK_URGENT,  /* a leak, which costs no time but can crash a long run */
     CLG_RANK_REFUTED, /* a trial showed that its fix gains nothing, or is wrong */
 } ClgRank;
 
@@ -194,8 +194,9 @@ typedef struct {
     ClgIndex frame; /* the frame to blame, or CLG_NONE */
     uint32_t count;
 
-    /* Of a finding; 0 for a lead. The first is what its fix adds to those found before it, so that
-     * savings add up. The second is what it gives with no other fix, and is the one shown. */
+    /* These are 0 for a lead. `saving_ns` is what the fix saves on top of the earlier findings'
+     * fixes, so these savings add up. `alone_ns` is what it saves with no other fix, and is the one
+     * shown. */
     ClgTime saving_ns, saving_low_ns, saving_high_ns;
     ClgTime alone_ns, alone_low_ns, alone_high_ns;
     char *condition; /* a sentence that must hold for the fix to be right; NULL if it is safe */
@@ -205,7 +206,7 @@ typedef struct {
     ClgTime cost_ns;
     char *cost; /* in words: "144 ms", "590 ms of CPU time", "240 MiB" */
 
-    ClgTime own_ns; /* the wall time that is its own, and no other's */
+    ClgTime own_ns; /* the wall time that no other finding shares; it decides the rank */
     ClgRank rank;
     ClgIndex stack;    /* one that reaches `frame` */
     ClgIndex burst[2]; /* the first and last call of a stretch that it dominates, or CLG_NONE */
@@ -223,7 +224,8 @@ typedef struct {
     ClgFix *fix;           /* for clg_replay_finding */
 } ClgFinding;
 
-/* The time that is shown for it: a lead's cost, or what the fix saves, alone if it saves any so. */
+/* The time that front ends show: a lead's cost, or what the fix saves alone. If it saves nothing
+ * alone, that is what it saves after the other fixes. */
 static inline ClgTime clg_finding_figure(const ClgFinding *finding)
 {
     if (finding->is_lead)

@@ -2,6 +2,18 @@
 
 #include "libtrace/analysis/replay/replay.h"
 
+/* A fix must save these shares of its process's working time and of its life. Two runs of one
+ * program differ by more, so nobody could confirm a smaller gain. */
+#define PERCENT_OF_WORK 5
+#define PERCENT_OF_LIFE 1
+
+/* In a long run, a saving of this length and this smaller share of the working time is enough. */
+#define ALWAYS_NOTICEABLE CLG_SECOND
+#define PERCENT_OF_LONG_WORK 2
+
+/* Two runs of one program differ by about this much on a quiet machine. */
+#define NOISE_PERCENT 15
+
 ClgTime *clg_find_thresholds(const ClgAnalysis *analysis)
 {
     const ClgModel *model = analysis->model;
@@ -17,9 +29,9 @@ ClgTime *clg_find_thresholds(const ClgAnalysis *analysis)
         const ClgTime *part = analysis->process_part_ns[i];
         ClgTime work = MAX(0, clg_working_time(part) - stuck[i]) / 100;
         ClgTime life = work + (part[CLG_PART_STARTUP] + part[CLG_PART_TEARDOWN]) / 100;
-        thresholds[i] = MAX(CLG_ALWAYS_NOTICEABLE, work * CLG_PERCENT_OF_LONG_WORK);
-        thresholds[i] = MIN(thresholds[i], work * CLG_PERCENT_OF_WORK);
-        clg_time_raise(&thresholds[i], MAX(CLG_LEAST_SAVING, life * CLG_PERCENT_OF_LIFE));
+        thresholds[i] = MAX(ALWAYS_NOTICEABLE, work * PERCENT_OF_LONG_WORK);
+        thresholds[i] = MIN(thresholds[i], work * PERCENT_OF_WORK);
+        clg_time_raise(&thresholds[i], MAX(CLG_LEAST_SAVING, life * PERCENT_OF_LIFE));
     }
     return thresholds;
 }
@@ -41,6 +53,6 @@ ClgInterval clg_weigh(const ClgModel *model, const ClgFinding *finding, const Cl
         clg_time_add(&saving, g_array_index(groups, ClgProcessGroup, i).gain_ns);
         clg_time_add(&most, g_array_index(groups, ClgProcessGroup, i).largest_gain_ns);
     }
-    return (ClgInterval){saving, saving - saving / 100 * CLG_NOISE_PERCENT,
-                         most + most / 100 * CLG_NOISE_PERCENT, 0};
+    return (ClgInterval){saving, saving - saving / 100 * NOISE_PERCENT,
+                         most + most / 100 * NOISE_PERCENT, 0};
 }

@@ -1,4 +1,5 @@
-/* From the ends of a replay's processes to a saving, and whether it is worth having. */
+/* Turns the end times of a replay's processes into a saving, and decides whether that is large
+ * enough to report. */
 #pragma once
 
 #include "libtrace/analysis/base/results.h"

@@ -154,8 +154,8 @@ static ClgTime lay_out(Estimator *estimator, Stretch *stretch)
     return end + (stretch->ends_in_wait ? wake : handoff);
 }
 
-/* The largest value of one scale at which the times of a path, laid end to end, fit into `room_ns`.
- */
+/* The largest value of one scale at which the times of a path, laid end to end, fit into
+ * `room_ns`. */
 static double fit_path(const Stretch *stretch, Scale scale, const double path_ns[N_SCALES],
                        ClgTime room_ns)
 {
@@ -166,8 +166,8 @@ static double fit_path(const Stretch *stretch, Scale scale, const double path_ns
 }
 
 /* Sets one scale to the largest value, up to `most`, at which the stretch ends in time. Its end is
- * that of the latest path, and one path leads from each submission through all commands after it.
- */
+ * that of the latest path, and one path leads from each submission through all commands after
+ * it. */
 static void fit(const Estimator *estimator, Stretch *stretch, Scale scale, double most)
 {
     const ClgLatency *latency = &stretch->latency;
@@ -236,9 +236,9 @@ static bool lasts_until_deadline(const Estimator *estimator, const Stretch *stre
                         waited > 2 * clg_latency_round_trip(&stretch->latency));
 }
 
-/* The end of a stretch that ran back to back tells of its lengths, and that of any other of its
- * latencies. Time that no scale explains goes to the last command, since as latency it would be
- * promised as a saving. */
+/* If the commands of a stretch ran back to back, its known end corrects their lengths. Otherwise it
+ * corrects their latencies. Time that no scale explains goes to the last command, since as latency
+ * it would be promised as a saving. */
 static void estimate_stretch(Estimator *estimator, ClgIndex first)
 {
     Stretch stretch = open_stretch(estimator, first);

@@ -72,7 +72,7 @@ typedef struct {
     ClgIndex *by_start;
     uint32_t n_timed;
     ClgEdge *gates;
-    ClgEdge *program_gates; /* under a flush or held gate: the gate that the program set */
+    ClgEdge *program_gates; /* where the gate is a flush or a hold: the program's last edge */
     uint8_t *command_flags; /* ClgCommandFlags */
     ClgLatency *latencies;  /* for each device */
     /* For each process: from its first enqueue to the end of its last command, enqueue or wait;
@@ -183,7 +183,7 @@ static inline const ClgLatency *clg_graph_latency(const ClgGraph *graph, ClgInde
     return &graph->latencies[clg_queue_of_command(graph->model, command)->device];
 }
 
-/* A hand-over to a command that takes longer has more to do than to start it. */
+/* The hand-over time when the driver has nothing to do but start the command. */
 static inline ClgTime clg_graph_plain_handoff(const ClgGraph *graph, ClgIndex command)
 {
     return MAX(CLG_DEFAULT_HANDOFF, clg_graph_traits(graph, command)->handoff_ns);

@@ -2,10 +2,17 @@
 #include "libtrace/analysis/base/sample.h"
 #include "libtrace/analysis/graph/graph.h"
 
+/* An enqueue is taken to last this long if the trace has no example. */
+#define DEFAULT_ENQUEUE (2 * CLG_MICROSECOND)
+
+/* The median of fewer examples may be a first launch or a preempted thread, so it is capped at a
+ * multiple of the default. */
+#define ENOUGH_EXAMPLES 8
+#define MOST_TIMES_DEFAULT 10
+
 typedef struct {
     ClgSample enqueue, launch, handoff, wake;
-    ClgSample launch_after_long_enqueue; /* from its return; for a driver with no short ones */
-    bool saw_late_flush;                 /* a command was flushed long after its enqueue */
+    bool saw_late_flush; /* a command was flushed long after its enqueue */
 } Samples;
 
 static Samples *samples_of(Samples **samples, const ClgModel *model, ClgIndex command)
@@ -42,12 +49,8 @@ static void sample_command(const ClgGraph *graph, ClgIndex index, ClgTime busy_u
     bool was_idle = ready != CLG_NO_TIME && MAX(ready, busy_until) <= enqueued;
     if (!(graph->call_flags[command->call] & CLG_IS_WAIT)) {
         /* A long enqueue did more than launch: it allocated, or waited. */
-        if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL) {
-            if (was_idle)
-                clg_sample_add(&samples->launch_after_long_enqueue,
-                               command->start_ns - MAX(returned, command->submit_ns));
+        if (MIN(returned, command->start_ns) - enqueued >= CLG_SHORTEST_STALL)
             return;
-        }
         if (returned - enqueued < CLG_SHORTEST_STALL &&
             !(was_idle && clg_graph_traits(graph, index)->runs_on_host))
             clg_sample_add(&samples->enqueue, returned - enqueued);
@@ -98,14 +101,13 @@ static void sample_waits(ClgGraph *graph, Samples **samples)
 
 static ClgTime typical(ClgSample *sample, ClgTime fallback)
 {
-    ClgTime most =
-        sample->n_seen >= CLG_ENOUGH_EXAMPLES ? CLG_SECOND : CLG_MOST_TIMES_DEFAULT * fallback;
+    ClgTime most = sample->n_seen >= ENOUGH_EXAMPLES ? CLG_SECOND : MOST_TIMES_DEFAULT * fallback;
     ClgTime median = clg_sample_median(sample, fallback);
     return CLAMP(median, 0, most);
 }
 
-/* Timestamps miss a part of some drivers' hand-over, so a figure that was measured without them is
- * the least. */
+/* The timestamps of some drivers miss a part of the hand-over. So the result is at least
+ * `measured_ns`, which was measured for the driver without timestamps. */
 static ClgTime find_handoff(ClgSample *sample, const ClgLatency *latency, ClgTime measured_ns)
 {
     ClgTime usual = measured_ns > 0 ? measured_ns : CLG_DEFAULT_HANDOFF;
@@ -125,17 +127,13 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
     for (ClgIndex device = 0; device < model->n_devices; device++) {
         g_autofree Samples *seen = samples[device] ? samples[device] : g_new0(Samples, 1);
         ClgLatency *latency = &graph->latencies[device];
-        latency->enqueue_ns = typical(&seen->enqueue, CLG_DEFAULT_ENQUEUE);
-        if (seen->enqueue.n_seen < CLG_ENOUGH_EXAMPLES)
-            latency->enqueue_ns = MIN(latency->enqueue_ns, CLG_DEFAULT_ENQUEUE);
+        latency->enqueue_ns = typical(&seen->enqueue, DEFAULT_ENQUEUE);
+        if (seen->enqueue.n_seen < ENOUGH_EXAMPLES)
+            latency->enqueue_ns = MIN(latency->enqueue_ns, DEFAULT_ENQUEUE);
         latency->launch_ns = typical(&seen->launch, CLG_DEFAULT_LAUNCH);
-        if (seen->launch.n_seen < CLG_ENOUGH_EXAMPLES &&
-            seen->launch_after_long_enqueue.n_seen >= CLG_ENOUGH_EXAMPLES)
-            clg_time_raise(&latency->launch_ns,
-                           typical(&seen->launch_after_long_enqueue, CLG_DEFAULT_LAUNCH));
         latency->waits_for_flush = seen->saw_late_flush && !latency->starts_unflushed;
         latency->wake_ns = typical(&seen->wake, CLG_DEFAULT_WAKE);
-        latency->saw_handoff = seen->handoff.n_seen >= CLG_ENOUGH_EXAMPLES;
+        latency->saw_handoff = seen->handoff.n_seen >= ENOUGH_EXAMPLES;
         latency->handoff_ns =
             find_handoff(&seen->handoff, latency, graph->capacity->traits[device]->handoff_ns);
     }

@@ -2,7 +2,17 @@
 
 #include "libtrace/analysis/base/sample.h"
 
-/* Reading a command's times and releasing its event take the recorder as long as so many calls. */
+/* Taking the cost of timing out needs a replay and a second graph. So it is done only if the cost
+ * is this long, and a notable share of the time since the first command. The driver's cost is about
+ * what a wait loses, so a smaller share of it matters than of the recorder's own. */
+#define LEAST_TIMING_COST CLG_MILLISECOND
+#define NOTABLE_DRIVER_SHARE 0.01
+
+/* A call takes the recorder under 1 µs. Its time beyond this went into rare work, such as
+ * hashing. */
+#define MOST_OWN_TIME_OF_CALL (2 * CLG_MICROSECOND)
+
+/* Reading a command's times and releasing its event take the recorder as long as three calls. */
 enum { CALLS_PER_READING = 3 };
 
 /* The recorder's own time in one process, spread over its work. */
@@ -31,7 +41,7 @@ static Recorder *spread_own_time(const ClgModel *model)
             1 + CALLS_PER_READING * has_reading(whole, clg_call_command(whole, call));
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         ClgTime own_ns = MAX(0, model->processes[i].recorder_ns);
-        recorders[i].call_ns = MIN(own_ns / MAX(1, n_units[i]), CLG_MOST_OWN_TIME_OF_CALL);
+        recorders[i].call_ns = MIN(own_ns / MAX(1, n_units[i]), MOST_OWN_TIME_OF_CALL);
         recorders[i].reading_ns = CALLS_PER_READING * recorders[i].call_ns;
     }
     for (ClgIndex i = 0; i < model->n_devices; i++)
@@ -100,7 +110,8 @@ typedef struct {
     ClgTime enqueue_ns;
 } DeviceCost;
 
-/* A command that was submitted late in its call had waited for something, and tells nothing. */
+/* The delay from queued to submitted shows how long the driver takes to read the device's clock. A
+ * command that was submitted late in its call had waited for something else, and is left out. */
 static DeviceCost *find_device_costs(const ClgModel *model)
 {
     DeviceCost *costs = g_new0(DeviceCost, model->n_devices + 1);
@@ -131,8 +142,8 @@ static DeviceCost *find_device_costs(const ClgModel *model)
     return costs;
 }
 
-/* A command on an idle device ends later by the cost in its call, and by a little more. What its
- * reading holds beyond that would otherwise have been part of its launch. */
+/* On an idle device, timing delays a command's end by the cost in its call and a little more. Any
+ * further growth of its measured length only comes out of its launch. */
 static void add_driver_costs(const ClgModel *model, const DeviceCost *devices, ClgTimingCost *costs)
 {
     g_autofree ClgTime *last_ends = g_new0(ClgTime, model->n_queues + 1);
@@ -177,12 +188,12 @@ static bool costs_matter(const ClgModel *model, const DeviceCost *devices)
         if (has_reading(model, i) || was_stamped_for_us(model, i))
             in_driver += devices[clg_queue_of_command(model, i)->device].enqueue_ns;
     }
-    if (in_driver >= MAX(CLG_LEAST_TIMING_COST, clg_time_scale(span, CLG_NOTABLE_DRIVER_SHARE)))
+    if (in_driver >= MAX(LEAST_TIMING_COST, clg_time_scale(span, NOTABLE_DRIVER_SHARE)))
         return true;
     ClgTime in_recorder = 0;
     for (ClgIndex i = 0; i < model->n_processes; i++)
         clg_time_add(&in_recorder, MAX(0, model->processes[i].recorder_ns));
-    ClgTime notable = MAX(CLG_LEAST_TIMING_COST, clg_time_scale(span, CLG_NOTABLE_RECORDER_SHARE));
+    ClgTime notable = MAX(LEAST_TIMING_COST, clg_time_scale(span, CLG_NOTABLE_RECORDER_SHARE));
     return in_recorder >= notable && (any_stamps || find_own_time(model, NULL) >= notable);
 }
 

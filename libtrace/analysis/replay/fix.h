@@ -31,8 +31,8 @@ enum {
                      CLG_DO_SWITCH_QUEUE,
 };
 
-/* What a remedy does to a call through the driver or the hardware. Only the rule can estimate that.
- */
+/* What a remedy does to a call through the driver or the hardware. Only the rule can estimate
+ * that. */
 typedef enum {
     CLG_EXPECT_SHORTER,         /* its command, or else the call itself, takes `ns` less */
     CLG_EXPECT_LESS_HOST_WORK,  /* the host gets to the call `ns` sooner */
@@ -40,7 +40,7 @@ typedef enum {
     CLG_EXPECT_PROMPT_HANDOVER, /* nor anything to clear up after the command before it */
     CLG_EXPECT_NO_HOLDING,      /* the driver lets the command run beside others */
     CLG_EXPECT_NO_STALL,        /* the call returns without waiting for the device */
-    CLG_EXPECT_EARLIER_START,   /* which the replay finds by itself; this only names the command */
+    CLG_EXPECT_EARLIER_START,   /* only names a command that the replay will start earlier */
     CLG_N_EXPECTATIONS,
 } ClgExpectation;
 
@@ -54,7 +54,7 @@ typedef struct {
 typedef enum {
     CLG_LOSS_IN_CALL,
     CLG_LOSS_IN_COMMAND,
-    CLG_LOSS_IN_WAKING,   /* as the next, up to where the host turns to work of its own */
+    CLG_LOSS_IN_WAKING,   /* as CLG_LOSS_AFTER_CALL, but only until the host begins to work */
     CLG_LOSS_AFTER_CALL,  /* the device's idle stretch in which the call returned */
     CLG_LOSS_BEFORE_CALL, /* since the call before it on its thread */
     CLG_LOSS_UNTIL_START, /* from the call to the start of its command */

@@ -31,8 +31,9 @@ static ClgTime own_cost(const ClgReplayer *replayer, ClgIndex call)
                           MIN(length, clg_graph_latency(replayer->graph, command)->enqueue_ns));
 }
 
-/* After a removed wait, one that had nothing to wait for would take over its job. So it is removed
- * too, as is a stall by accident. A fix that only removes a transfer leaves it in place. */
+/* Once a wait is removed, a later one that had nothing to wait for would block in its place. So
+ * that one is removed too, as is an accidental stall. This does not apply if the fix only removed a
+ * transfer. */
 static ClgActions actions_for_wait(const ClgReplayer *replayer, ClgIndex call,
                                    const ClgReplayedThread *thread)
 {

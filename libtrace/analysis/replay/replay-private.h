@@ -28,8 +28,8 @@ typedef struct {
     ClgTime last_end_ns; /* of that call, replayed */
     ClgMoment unwaited;  /* the end of the commands whose waits were removed */
     ClgMoment ordered;   /* ... and that later commands must still follow */
-    ClgTime lost_ns;     /* to kernels on its core, since its last call */
-    bool has_lost_wait;  /* one of those waits was removed for its own sake */
+    ClgTime lost_ns;     /* the time that kernels took from its core since its last call */
+    bool has_lost_wait;  /* a wait was removed, and not merely along with its transfer */
 } ClgReplayedThread;
 
 typedef struct {

@@ -1,6 +1,10 @@
 /* A loop makes contexts, queues or kernel objects like those that it has had before. */
 #include "libtrace/analysis/rules/safety.h"
 
+/* This share of a saving is in doubt, as the driver's latencies change once the objects are
+ * kept. */
+#define DOUBT_OF_LATENCY 0.1
+
 /* An object is needless if its place has already made one of the same sort, and released it. */
 typedef struct {
     const ClgScene *scene;
@@ -171,9 +175,9 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
     bool has_late_destruction = draft->finding->fix->effects->len > 0;
-    clg_interval_widen_by(
-        interval, has_late_destruction ? CLG_DOUBT_OF_ESTIMATE : CLG_DOUBT_OF_LATENCY,
-        draft->total.remedy == CLG_REMEDY_REUSE_CONTEXT ? 0 : CLG_DOUBT_OF_ESTIMATE);
+    clg_interval_widen_by(interval, has_late_destruction ? CLG_DOUBT_OF_ESTIMATE : DOUBT_OF_LATENCY,
+                          draft->total.remedy == CLG_REMEDY_REUSE_CONTEXT ? 0
+                                                                          : CLG_DOUBT_OF_ESTIMATE);
 }
 
 static void conclude(ClgDraft *draft, const char *what, const char *advice)

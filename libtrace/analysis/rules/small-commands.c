@@ -1,23 +1,30 @@
 /* A line enqueues very many commands, each shorter than what it costs to enqueue and start it. */
 #include "libtrace/analysis/findings/rule.h"
 
+/* This many empty kernels cost 3 ms on an H200, about the least that a lead needs. */
+#define FEWEST_TINY 500
+
+/* Where hand-overs are slow, as between the cores of a virtual machine, even an empty command's
+ * measured length holds about two of them. */
+#define TINY_IN_HANDOFFS 2
+
 static bool is_tiny(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
     const ClgLatency *latency = clg_graph_latency(scene->graph, command);
-    ClgTime longest = CLAMP(CLG_TINY_IN_HANDOFFS * latency->handoff_ns, CLG_LONGEST_TINY,
-                            CLG_SHORTEST_OVERLAPPED);
+    ClgTime longest =
+        CLAMP(TINY_IN_HANDOFFS * latency->handoff_ns, CLG_LONGEST_TINY, CLG_SHORTEST_OVERLAPPED);
     return clg_has_times(model, command) && !clg_is_marker(model, command) &&
            clg_length_of_command(model, command) <= longest;
 }
 
-/* The commands of a queue are merged into its last, which does all their work. A command's length
- * holds about one hand-over that is no work. */
+/* The commands of a queue are merged into its last, which does all their work. A command's measured
+ * length includes about one hand-over, which merging saves too. */
 static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
     clg_collector_require_times(collector);
-    if (model->n_commands < CLG_FEWEST_TINY)
+    if (model->n_commands < FEWEST_TINY)
         return;
     g_autofree uint8_t *has_last = clg_bits_new(model->n_queues);
     for (ClgIndex command = model->n_commands; command-- > 0;) {
@@ -45,8 +52,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 
 static bool admits(const ClgScene *scene, const ClgTally *tally)
 {
-    return tally->count / clg_place_of(scene->places, tally->example)->n_processes >=
-           CLG_FEWEST_TINY;
+    return tally->count / clg_place_of(scene->places, tally->example)->n_processes >= FEWEST_TINY;
 }
 
 static void explain(ClgDraft *draft)

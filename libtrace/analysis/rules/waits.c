@@ -1,5 +1,12 @@
 #include "libtrace/analysis/rules/waits.h"
 
+/* More host time than this after a wait is the program's work, and not the wait's overhead. */
+#define LONGEST_TURNAROUND CLG_MILLISECOND
+
+/* In another run, a CPU device's round trip may be shorter or longer by these shares. */
+#define FASTER_SCHEDULING 0.35
+#define SLOWER_SCHEDULING 0.6
+
 typedef struct {
     ClgIndex next_enqueue;
     ClgIndex next_wait;  /* before that enqueue */
@@ -19,7 +26,7 @@ static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future futur
     ClgTime returned = clg_call_end(model, call);
     ClgIndex next_call = MIN(future.next_wait, future.next_enqueue);
     ClgTime turnaround = MAX(0, model->calls[next_call].begin_ns - returned);
-    wait.ends_loop = turnaround > CLG_LONGEST_TURNAROUND;
+    wait.ends_loop = turnaround > LONGEST_TURNAROUND;
     ClgEdge gate = clg_graph_return_gate(scene->graph, call);
     if (wait.ends_loop || !clg_edge_is_from_command(gate) || !clg_has_times(model, next) ||
         !(scene->graph->call_flags[call] & CLG_IS_NEEDED) || future.next_wait != CLG_NONE)
@@ -116,8 +123,8 @@ void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval)
     ClgTime handoffs = MIN(latency->handoff_ns, CLG_MILLISECOND) * n_waits;
     if (clg_graph_traits(draft->scene->graph, finding->commands[0])->runs_on_host) {
         ClgTime round_trips = MIN(clg_latency_round_trip(latency) * n_waits, interval->saving_ns);
-        clg_interval_widen(interval, handoffs + clg_time_scale(round_trips, CLG_FASTER_SCHEDULING),
-                           handoffs + clg_time_scale(round_trips, CLG_SLOWER_SCHEDULING) +
+        clg_interval_widen(interval, handoffs + clg_time_scale(round_trips, FASTER_SCHEDULING),
+                           handoffs + clg_time_scale(round_trips, SLOWER_SCHEDULING) +
                                time_short_of_workers(draft));
     } else {
         clg_interval_widen(interval, handoffs / 2, handoffs / 2);
