@@ -27,7 +27,7 @@ libclgtrace_a_SOURCES += \
 	%D%/findings/measured.c %D%/findings/measured.h \
 	%D%/findings/order.c %D%/findings/order.h \
 	%D%/findings/places.c %D%/findings/places.h \
-	%D%/findings/range.h \
+	%D%/findings/interval.h \
 	%D%/findings/rule.h \
 	%D%/findings/burst.c %D%/findings/burst.h \
 	%D%/findings/weighing.c %D%/findings/weighing.h \

@@ -6,8 +6,8 @@
  * rule then puts into words. For a lead, the replay makes the cost vanish, and so measures it. */
 #pragma once
 
+#include "libtrace/analysis/findings/interval.h"
 #include "libtrace/analysis/findings/places.h"
-#include "libtrace/analysis/findings/range.h"
 #include "libtrace/analysis/graph/repeats.h"
 #include "libtrace/analysis/graph/storage.h"
 #include "libtrace/analysis/replay/fix.h"

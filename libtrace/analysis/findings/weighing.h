@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libtrace/analysis/base/results.h"
-#include "libtrace/analysis/findings/range.h"
+#include "libtrace/analysis/findings/interval.h"
 #include "libtrace/analysis/graph/graph.h"
 #include "libtrace/analysis/replay/fix.h"
 
