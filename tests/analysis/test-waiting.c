@@ -159,6 +159,20 @@ static void test_threads(void)
     expect_prediction(&run, two_workers(false));
 }
 
+/* Without their waits the threads would contend for this driver, so the gain is not known. */
+static void test_safe_fix_of_unknown_gain(void)
+{
+    Rig rig = rig_new((SimDriver){.platform = "NVIDIA CUDA"}, CLG_DEVICE_GPU);
+    SimThread worker = sim_thread(rig.sim);
+    run_loop(&rig, 0, 1000, 60 * US, true);
+    sim_switch(rig.sim, worker);
+    run_loop(&rig, 1, 1000, 60 * US, true);
+    g_auto(Run) run = run_analyse(rig.sim);
+    const ClgFinding *lead = expect_lead(&run, "wait-in-loop", 11, 2000);
+    expect_words(lead->advice, "time the change");
+    expect_no_words(lead->advice, "only if");
+}
+
 static Sim *three_processes(bool side_by_side, bool waits)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -420,6 +434,7 @@ int main(int argc, char **argv)
     g_test_add_func("/wait-in-loop/helper-that-only-waits", test_helper_that_only_waits);
     g_test_add_func("/wait-in-loop/helper-that-launches", test_helper_that_launches);
     g_test_add_func("/wait-in-loop/threads", test_threads);
+    g_test_add_func("/wait-in-loop/unknown-gain", test_safe_fix_of_unknown_gain);
     g_test_add_data_func("/wait-in-loop/parallel-ranks", "", test_processes);
     g_test_add_data_func("/wait-in-loop/processes-in-a-row", NULL, test_processes);
     g_test_add_func("/wait-in-loop/brings-data", test_wait_that_brings_data);

@@ -14,6 +14,14 @@ typedef struct {
     uint32_t n_enqueues; /* until the next wait */
 } Future;
 
+/* Some drivers run a command inside its enqueue, so that the waits cost nothing. */
+static bool ran_in_enqueue(const ClgModel *model, ClgIndex command)
+{
+    ClgIndex call = model->commands[command].call;
+    return !clg_call_site(model, call)->blocking &&
+           model->commands[command].end_ns <= clg_call_end(model, call);
+}
+
 static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future future)
 {
     const ClgModel *model = scene->model;
@@ -29,7 +37,8 @@ static ClgRepeatedWait assess(const ClgScene *scene, ClgIndex call, Future futur
     wait.ends_loop = turnaround > LONGEST_TURNAROUND;
     ClgEdge gate = clg_graph_return_gate(scene->graph, call);
     if (wait.ends_loop || !clg_edge_is_from_command(gate) || !clg_has_times(model, next) ||
-        !(scene->graph->call_flags[call] & CLG_IS_NEEDED) || future.next_wait != CLG_NONE)
+        !(scene->graph->call_flags[call] & CLG_IS_NEEDED) || future.next_wait != CLG_NONE ||
+        ran_in_enqueue(model, next))
         return wait;
     ClgTime idle = model->commands[next].start_ns - clg_edge_time(model, gate);
     wait.idle_ns = CLAMP(idle, 0, turnaround + CLG_MOST_ROUND_TRIPS * round_trip);
