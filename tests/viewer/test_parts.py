@@ -68,6 +68,15 @@ class Parts(WindowCase):
         viewer.find("flame", "Click it again to zoom out")
         self.close(viewer)
 
+    def test_work_after_the_last_command_is_named(self):
+        trace = self.record(harness.BUILD / "blame-subject", "epilogue")
+        viewer, _ = self.view("--library=nowhere", trace)
+        notes = viewer.read_until("notes", "(teardown)")
+        self.assertRegex(notes, r"convert at blame-subject.c:\d+ \(teardown\)")
+        viewer.find("findings", "host-bound")
+        self.close(viewer)
+        self.assertIn("--library nowhere matches no code", viewer.output())
+
     def test_selecting_a_buffer_marks_the_commands_that_use_it(self):
         script = 'until [ -s "$1" ]; do sleep 1; done | (cat; sleep 0.5) | "$0" "$1" 1000'
         trace = self.record("sh", "-c", script, SERVICE, self.folder / "counter")
