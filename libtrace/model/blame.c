@@ -194,9 +194,12 @@ static void pass_over_wrappers(Chooser *chooser, Ways ways, int depth)
 {
     ClgModel *model = chooser->model;
     bool passes_on = only_passes_on(chooser, ways);
+    Way inner = *ways.first;
     bool is_wrapper = true;
+    bool is_shim = false;
     for (Way *way = ways.first; way < ways.past; way++) {
         is_wrapper &= is_named_after_call(model, way);
+        is_shim |= way->site->function != inner.site->function;
         move_way(model, way, clg_own_caller(model, way->site->stack, way->frame));
     }
     ways = sort_by_line(ways);
@@ -204,8 +207,10 @@ static void pass_over_wrappers(Chooser *chooser, Ways ways, int depth)
     is_wrapper |= callers_decide(callers, passes_on);
     for (const Way *way = ways.first; is_wrapper && way < ways.past; way++)
         model->stacks[way->site->stack].own_frame = way->frame;
-    /* A function with one caller may be the inner layer of a wrapper. */
-    bool goes_on = is_wrapper || (passes_on && callers.count == 1);
+    /* A function with one caller may be the inner layer of a wrapper. The layers lie in one file,
+     * unless all kinds of calls go through them. */
+    bool goes_on = is_wrapper || (passes_on && callers.count == 1 &&
+                                  (is_shim || ways.first->line.path == inner.line.path));
     while (goes_on && depth + 1 < DEEPEST_WRAPPER && ways.first < ways.past)
         pass_over_wrappers(chooser, take_line(&ways), depth + 1);
 }

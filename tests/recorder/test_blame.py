@@ -13,9 +13,14 @@ def call(name, *arguments):
     return getattr(opencl, name)(*arguments)
 """
 
-# Like a checkout of a framework, it has a shim and generated code of its own.
+CHECKS = """from .shim import call as unchecked
+def call(*arguments):
+    assert unchecked(*arguments) == 0
+"""
+
+# Like a checkout of a framework, it has a shim in two layers, and generated code of its own.
 ENGINE = """import ctypes, pyopencl as cl
-from .shim import call
+from .checks import call
 queue = cl.CommandQueue(cl.create_some_context(interactive=False))
 kernel = cl.Program(queue.context, "kernel void k() {}").build().k
 Q, K = ctypes.c_void_p(queue.int_ptr), ctypes.c_void_p(kernel.int_ptr)
@@ -41,6 +46,7 @@ class Libraries(TestCase):
         self.engine = self.folder / "engine"
         self.engine.mkdir()
         (self.engine / "shim.py").write_text(SHIM)
+        (self.engine / "checks.py").write_text(CHECKS)
         (self.engine / "__init__.py").write_text(ENGINE)
         (self.folder / "main.py").write_text(MAIN)
         self.in_engine = (str(self.engine / "__init__.py"), 9)
@@ -75,7 +81,7 @@ class Libraries(TestCase):
             ["engine/"],
             ["./engine/../engine"],
             ["link"],
-            ["engine/shim.py", "engine/__init__.py"],
+            ["engine/shim.py", "engine/checks.py", "engine/__init__.py"],
         ):
             self.assertEqual(self.blame(trace, *paths), (self.in_main, ""), paths)
         self.assertEqual(self.blame(trace, "engine", cwd="/"), (self.in_main, ""))
