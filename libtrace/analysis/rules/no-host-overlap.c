@@ -6,7 +6,7 @@
 enum { HANDS_OVER_DATA = CLG_BRINGS_DATA | CLG_SHARES_DATA };
 enum { MOST_WAITS = 16 };
 
-/* A thread's waits since it last enqueued a kernel or worked, and its work since the last. */
+/* A turn is a thread's waits since its last kernel or host work, and the work that follows them. */
 typedef struct {
     uint32_t n_waits;
     ClgIndex waits[MOST_WAITS];
