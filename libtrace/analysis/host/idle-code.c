@@ -145,7 +145,7 @@ static GArray *join_rows(const ClgModel *model, const GArray *rows, bool by_call
 {
     g_autoptr(GHashTable) keys = clg_keys_new();
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(ClgIdleCode));
-    g_autofree ClgTime *first_ns = g_new(ClgTime, rows->len + 1);
+    g_autofree ClgTime *first_ns = g_new0(ClgTime, rows->len + 1);
     for (guint i = 0; i < rows->len; i++) {
         const ClgIdleCode *code = &g_array_index(rows, ClgIdleCode, i);
         if (clg_doing_is_in_call(code->doing))

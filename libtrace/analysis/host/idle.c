@@ -194,7 +194,7 @@ void clg_walk_idle_time(const ClgHost *host, const ClgGraph *graph, const uint8_
                         ClgSpan within, ClgIdleVisitor visit, void *data)
 {
     const ClgModel *model = host->model;
-    g_autofree Progress *all = g_new(Progress, model->n_processes + 1);
+    g_autofree Progress *all = g_new0(Progress, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_processes; i++)
         all[i] = (Progress){
             {0}, graph->working[i].begin_ns, CLG_NONE, CLG_NONE, CLG_NONE, CLG_NONE, CLG_NONE};

@@ -74,8 +74,10 @@ static bool is_culprit(const Search *search, const ClgIdleCode *code)
 static void add_piece(const ClgIdlePiece *idle, void *data)
 {
     const Search *search = data;
+    if (idle->call == CLG_NONE || clg_doing_is_in_call(idle->piece.doing))
+        return;
     ClgIdleCode code = clg_idle_code_of(search->model, idle);
-    if (idle->call == CLG_NONE || !is_culprit(search, &code))
+    if (!is_culprit(search, &code))
         return;
     if (!clg_collector_add(search->collector, idle->call, code.idle_ns, CLG_REMEDY_SPEED_UP_HOST))
         clg_collector_add_loss(search->collector, idle->call, code.idle_ns);
