@@ -56,11 +56,11 @@ bool clg_cli_find_file(ClgTraceFile *file, const char *path, GError **error)
 
 ClgModel *clg_cli_load(const char *path, ClgSpan wanted, GError **error)
 {
-    bool is_from_spool = false;
-    ClgModel *model = clg_read_trace(path, wanted, clg_cli_progress(), &is_from_spool, error);
+    ClgTraceState state;
+    ClgModel *model = clg_read_trace(path, wanted, clg_cli_progress(), &state, error);
     clg_cli_progress_clear();
     if (model != NULL || g_error_matches(*error, CLG_ERROR, CLG_ERROR_NOT_A_TRACE))
-        tell_of_spool(path, is_from_spool ? model : NULL);
+        tell_of_spool(path, state != CLG_TRACE_FINISHED ? model : NULL);
     return model;
 }
 

@@ -1,7 +1,6 @@
 #include "libtrace/files/open.h"
 
 #include "libtrace/files/libraries.h"
-#include "libtrace/files/recover.h"
 #include "libtrace/files/save.h"
 #include "libtrace/ingest/spool-reader.h"
 #include "libtrace/job/liveness.h"
@@ -64,14 +63,12 @@ static ClgModel *read_spool(const char *path, ClgTraceState state, const ClgProg
 }
 
 ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *progress,
-                         bool *is_from_spool, GError **error)
+                         ClgTraceState *state, GError **error)
 {
-    ClgTraceState state;
-    if (!clg_recover_trace(path, progress, &state, error))
+    if (!clg_recover_trace(path, progress, state, error))
         return NULL;
-    *is_from_spool = state != CLG_TRACE_FINISHED;
-    if (*is_from_spool)
-        return read_spool(path, state, progress, error);
+    if (*state != CLG_TRACE_FINISHED)
+        return read_spool(path, *state, progress, error);
     wanted = clg_libraries_are_named() ? CLG_ALL_TIME : wanted;
     return clg_libraries_apply(clg_store_load_around(path, wanted, progress, error));
 }

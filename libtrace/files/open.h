@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "libtrace/files/recover.h"
 #include "libtrace/store/store.h"
 
 /* Whether a program is known to be writing to the trace's spool. */
@@ -18,7 +19,7 @@ ClgModel *clg_read_live_trace(const char *path, ClgTime last_ns, const ClgProgre
 /* Of a finished trace, only what a window within `wanted` needs may be loaded; see
  * clg_store_load_around. */
 ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *progress,
-                         bool *is_from_spool, GError **error);
+                         ClgTraceState *state, GError **error);
 
 /* The name of a file for SQL to open: the trace's own, or a temporary snapshot of a live one. */
 typedef struct {

@@ -50,10 +50,10 @@ static void free_track(gpointer track)
     g_free(track);
 }
 
+/* There must be one. */
 static ClgHostSample *last_sample(const Track *track)
 {
-    guint count = track->samples->len;
-    return count > 0 ? &g_array_index(track->samples, ClgHostSample, count - 1) : NULL;
+    return &g_array_index(track->samples, ClgHostSample, track->samples->len - 1);
 }
 
 /* The kernel counts a wait for a core when it is over, and until then shows a thread as running, or
@@ -90,9 +90,9 @@ static void read_sample(Reading *reading, const ClgHostSampleRecord *record)
     if (model->threads[thread].of_runtime)
         return;
     Track *track = track_of(reading->tracks, thread);
-    ClgHostSample *last = last_sample(track);
     at_ns = CLAMP(at_ns, process->begin_ns, process->end_ns);
-    if (last != NULL) {
+    if (track->samples->len > 0) {
+        ClgHostSample *last = last_sample(track);
         at_ns = MAX(at_ns, track->is_open ? last->at_ns : last->end_ns);
         last->end_ns = track->is_open ? at_ns : last->end_ns;
     }
@@ -136,9 +136,10 @@ static void read_source(ClgSource *source, GPtrArray *tracks)
     g_hash_table_iter_init(&threads, source->threads);
     for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);) {
         const Track *track = track_of(tracks, GPOINTER_TO_UINT(thread));
+        if (!track->is_open)
+            continue;
         ClgHostSample *last = last_sample(track);
-        if (track->is_open)
-            last->end_ns = CLAMP(reading.until_ns, last->at_ns, last->end_ns);
+        last->end_ns = CLAMP(reading.until_ns, last->at_ns, last->end_ns);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "libtrace/ingest/spool-reader.h"
 
 #include "libtrace/ingest/reader-private.h"
+#include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/blame.h"
 #include "libtrace/model/error.h"
@@ -121,11 +122,12 @@ static ClgSpoolScan *scan_at(const ClgReader *reader, guint index)
     return ((ClgSource *)reader->sources->pdata[index])->scan;
 }
 
-/* Another host's clock is no guide to what has been written by now. */
-static bool is_of_this_boot(const ClgReader *reader)
+/* A job on another host has another clock, or may have ended long ago. */
+static bool can_read_until_now(const ClgReader *reader, const char *folder)
 {
+    g_autofree char *other_host = clg_spool_other_host(folder);
     g_autofree char *boot_id = NULL;
-    return reader->sources->len > 0 &&
+    return other_host == NULL && reader->sources->len > 0 &&
            g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL) &&
            g_str_has_prefix(boot_id, scan_at(reader, 0)->header.boot_id);
 }
@@ -137,7 +139,7 @@ static void choose_stretches(ClgReader *reader, const char *folder, int64_t now_
     reader->stretches = clg_stretches_read(folder, &kept_ns);
     last_ns = last_ns == 0 || (kept_ns != 0 && kept_ns < last_ns) ? kept_ns : last_ns;
     clg_stretches_clip(reader->stretches,
-                       (ClgSpan){0, is_of_this_boot(reader) ? now_ns : CLG_NEVER});
+                       (ClgSpan){0, can_read_until_now(reader, folder) ? now_ns : CLG_NEVER});
     if (reader->stretches->len == 0)
         return;
     ClgSpan span = clg_stretches_extent(reader->stretches);

@@ -18,20 +18,29 @@ static int open_file(const ClgThreadProbe *probe, const char *name)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-/* `kept` holds the file's descriptor between calls, where one can be spared. It may be NULL. */
-static bool read_file(const ClgThreadProbe *probe, const char *name, int *kept,
-                      char line[LINE_SIZE])
+/* `kept` holds the file's descriptor between calls, where one can be spared. */
+static bool read_kept_file(const ClgThreadProbe *probe, const char *name, int *kept,
+                           char line[LINE_SIZE])
 {
-    int fd = kept != NULL && *kept >= 0 ? *kept : open_file(probe, name);
+    int fd = *kept >= 0 ? *kept : open_file(probe, name);
     if (fd < 0)
         return false;
     ssize_t size = pread(fd, line, LINE_SIZE - 1, 0);
     line[MAX(size, 0)] = '\0';
-    if (kept != NULL && clg_descriptor_may_stay(fd))
+    if (clg_descriptor_may_stay(fd))
         *kept = fd;
     else
         close(fd);
     return size > 0;
+}
+
+static bool read_file(const ClgThreadProbe *probe, const char *name, char line[LINE_SIZE])
+{
+    int fd = -1;
+    bool was_read = read_kept_file(probe, name, &fd, line);
+    if (fd >= 0)
+        close(fd);
+    return was_read;
 }
 
 ClgThreadProbe clg_thread_probe_open(pid_t pid, pid_t tid)
@@ -51,7 +60,7 @@ void clg_thread_probe_close(ClgThreadProbe *probe)
 bool clg_thread_probe_name(const ClgThreadProbe *probe, char name[CLG_THREAD_NAME_SIZE])
 {
     char line[LINE_SIZE];
-    if (!read_file(probe, "comm", NULL, line))
+    if (!read_file(probe, "comm", line))
         return false;
     g_strlcpy(name, g_strchomp(line), CLG_THREAD_NAME_SIZE);
     return true;
@@ -61,7 +70,7 @@ bool clg_thread_probe_schedule(ClgThreadProbe *probe, ClgThreadSchedule *schedul
 {
     char line[LINE_SIZE];
     char *rest = line;
-    if (!read_file(probe, "schedstat", &probe->schedule_fd, line))
+    if (!read_kept_file(probe, "schedstat", &probe->schedule_fd, line))
         return false;
     schedule->cpu_ns = g_ascii_strtoll(rest, &rest, 10);
     schedule->runnable_ns = g_ascii_strtoll(rest, &rest, 10);
@@ -121,7 +130,7 @@ static bool judge_system_call(int64_t number, const uint64_t *arguments,
 static bool judge_state(const ClgThreadProbe *probe, ClgThreadSighting *sighting)
 {
     char line[LINE_SIZE];
-    const char *name_end = read_file(probe, "stat", NULL, line) ? strrchr(line, ')') : NULL;
+    const char *name_end = read_file(probe, "stat", line) ? strrchr(line, ')') : NULL;
     int state = name_end != NULL && name_end[1] != '\0' ? name_end[2] : 'X';
     if (state == 'X' || state == 'Z')
         return false;
@@ -129,7 +138,7 @@ static bool judge_state(const ClgThreadProbe *probe, ClgThreadSighting *sighting
                       : state == 'D'                 ? CLG_THREAD_IO
                       : state == 'T' || state == 't' ? CLG_THREAD_STOPPED
                                                      : CLG_THREAD_SLEEPING;
-    if (sighting->state == CLG_THREAD_SLEEPING && read_file(probe, "wchan", NULL, line)) {
+    if (sighting->state == CLG_THREAD_SLEEPING && read_file(probe, "wchan", line)) {
         sighting->on_timer = strstr(line, "nanosleep") != NULL;
         if (strstr(line, "pipe") || strstr(line, "poll") || strstr(line, "stream") ||
             strstr(line, "sk_wait") || strstr(line, "packets") || strstr(line, "wait_woken"))
@@ -145,7 +154,7 @@ bool clg_thread_probe_look(ClgThreadProbe *probe, ClgThreadSighting *sighting)
     *sighting = (ClgThreadSighting){CLG_THREAD_RUNNING};
     char line[LINE_SIZE];
     errno = 0;
-    if (probe->is_forbidden || !read_file(probe, "syscall", &probe->system_call_fd, line)) {
+    if (probe->is_forbidden || !read_kept_file(probe, "syscall", &probe->system_call_fd, line)) {
         probe->is_forbidden |= errno == EPERM || errno == EACCES;
         return judge_state(probe, sighting);
     }

@@ -134,6 +134,14 @@ class CutOff(NodeCase):
         self.assertEqual(self.commands(), 11)
         self.assertEqual(self.names(), ["run.db"])
 
+    def test_it_does_not_seem_to_run_on_for_a_container(self):
+        self.cut_off()
+        lengths = [
+            json.loads(clgantt("report", "--json", self.trace, env=env).stdout)["wall_ns"]
+            for env in (self.node(boot=None), self.node(), None)
+        ]
+        self.assertEqual(lengths, [lengths[-1]] * 3)
+
     def test_control_refuses_it(self):
         self.cut_off()
         self.assertRefused(clgantt("control", self.trace, "stop", status=2), "not being recorded")

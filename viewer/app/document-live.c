@@ -55,7 +55,7 @@ static ClgLanes *read_tail(const Request *request, const ClgProgress *progress)
         model != NULL ? clg_trace_new(request->path, model, request->before, progress) : NULL;
     if (trace == NULL)
         return NULL;
-    trace->is_live = true;
+    trace->is_live = trace->is_from_spool = true;
     return clg_lanes_new(trace, NULL);
 }
 

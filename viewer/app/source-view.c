@@ -130,7 +130,7 @@ static void show_frame(ClgSourceView *self)
 void clg_source_view_show(ClgSourceView *self, ClgTrace *trace, const ClgFrame *frame)
 {
     if (trace != self->trace) {
-        if (!trace->is_live)
+        if (!trace->is_from_spool)
             g_clear_pointer(&self->path, g_free);
         g_clear_pointer(&self->trace, clg_trace_unref);
         self->trace = clg_trace_ref(trace);

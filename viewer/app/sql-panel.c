@@ -87,10 +87,11 @@ static void *run_query(void *data, GCancellable *cancellable, GError **error)
     const ClgTrace *trace = request->trace;
     ClgProgress progress = clg_job_progress(cancellable);
     g_auto(ClgTraceFile) snapshot = {0};
-    if (trace->is_live && !clg_trace_file_of_model(&snapshot, trace->recorded, &progress, error))
+    if (trace->is_from_spool &&
+        !clg_trace_file_of_model(&snapshot, trace->recorded, &progress, error))
         return NULL;
-    return clg_query_run(trace->is_live ? snapshot.path : trace->path, request->sql, cancellable,
-                         error);
+    return clg_query_run(trace->is_from_spool ? snapshot.path : trace->path, request->sql,
+                         cancellable, error);
 }
 
 static void show_rows(void *owner, void *data, const GError *error)

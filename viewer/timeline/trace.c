@@ -142,8 +142,8 @@ ClgTrace *clg_trace_new(const char *path, ClgModel *model, const ClgTrace *like,
 ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgress *progress,
                          GError **error)
 {
-    bool is_live = false;
-    ClgModel *model = clg_read_trace(path, CLG_ALL_TIME, progress, &is_live, error);
+    ClgTraceState state;
+    ClgModel *model = clg_read_trace(path, CLG_ALL_TIME, progress, &state, error);
     if (model == NULL)
         return NULL;
     clg_libraries_warn();
@@ -155,10 +155,12 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
         return NULL;
     }
     ClgTrace *trace = clg_trace_new(path, model, like, progress);
-    if (trace == NULL)
+    if (trace == NULL) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_CANCELLED, "opening %s was cancelled", path);
-    else
-        trace->is_live = is_live;
+        return NULL;
+    }
+    trace->is_from_spool = state != CLG_TRACE_FINISHED;
+    trace->is_live = trace->is_from_spool && state != CLG_TRACE_READ_ONLY;
     return trace;
 }
 

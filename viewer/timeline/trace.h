@@ -30,8 +30,9 @@ typedef struct {
 typedef struct ClgTrace {
     struct ClgTrace *whole; /* of a narrowed trace: the owner of all but `part`; else NULL */
     char *path;
-    char *title;  /* the file's name, printable */
-    bool is_live; /* it was still being recorded */
+    char *title;        /* the file's name, printable */
+    bool is_live;       /* it was still being recorded */
+    bool is_from_spool; /* its file does not hold it */
     ClgModel *recorded;
     ClgModel *model; /* the summary's, so with estimates if the trace was sampled */
     ClgSummary *summary;
