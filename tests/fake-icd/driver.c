@@ -2,6 +2,7 @@
 #include "tests/fake-icd/fake.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,6 +50,11 @@ void fake_driver_start(void)
         .event_length_ns = setting("FAKE_ICD_EVENT_LENGTH_NS", 0),
         .event_handoff_ns = setting("FAKE_ICD_EVENT_HANDOFF_NS", 0),
         .bytes_per_us = setting("FAKE_ICD_BYTES_PER_US", 1000),
+        .device_speedup = setting("FAKE_ICD_DEVICE_SPEEDUP", 1),
+        .pinned_speedup = setting("FAKE_ICD_PINNED_SPEEDUP", 1),
+        .create_ns = setting("FAKE_ICD_CREATE_NS", 0),
+        .build_ns = setting("FAKE_ICD_BUILD_NS", 0),
+        .group_ns = setting("FAKE_ICD_GROUP_NS", 0),
         .clock_offset_ns = setting("FAKE_ICD_CLOCK_OFFSET_NS", 0),
         .clock_drift_ppm = setting("FAKE_ICD_CLOCK_DRIFT_PPM", 0),
         .clock_step_ns = setting("FAKE_ICD_CLOCK_STEP_NS", 0),
@@ -88,6 +94,13 @@ void fake_await_change(void)
 void fake_announce_change(void)
 {
     pthread_cond_broadcast(&changed);
+}
+
+void fake_log_awaited(cl_uint count, const cl_event *events)
+{
+    for (cl_uint i = 0; log_file >= 0 && i < count; i++)
+        dprintf(log_file, "awaits event=%" PRIu64 " live_events=%u\n", events[i]->id,
+                fake_live_events);
 }
 
 int fake_enter(const char *format, ...)

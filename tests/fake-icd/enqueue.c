@@ -31,6 +31,7 @@ static cl_int enqueue(const char *function, cl_command_queue queue, const FakeWo
                event != NULL);
     if ((n_waits == 0) != (waits == NULL))
         return CL_INVALID_EVENT_WAIT_LIST;
+    fake_log_awaited(n_waits, waits);
     if (take_buffers(work) && fake_settings.first_use_blocks)
         fake_sleep_until(queue->device->idle_ns);
     while (queue->n_pending >= fake_settings.queue_depth)
@@ -75,7 +76,8 @@ static cl_int enqueue_nd_range(cl_command_queue queue, cl_kernel kernel, cl_uint
         return kernel == NULL ? CL_INVALID_KERNEL : CL_INVALID_WORK_DIMENSION;
     return ENQUEUE("clEnqueueNDRangeKernel", .type = CL_COMMAND_NDRANGE_KERNEL,
                    .arguments = kernel->arguments, .native = fake_native_kernel(kernel->name),
-                   .items = global[0]);
+                   .items = global[0], .groups = local != NULL ? global[0] / local[0] : 1,
+                   .is_unoptimized = kernel->is_unoptimized);
 }
 
 static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, EVENT_PARAMETERS)
@@ -91,6 +93,12 @@ static bool fits(cl_mem buffer, size_t offset, size_t size)
     return buffer != NULL && offset <= buffer->size && size <= buffer->size - offset;
 }
 
+static int64_t speedup_with(const void *host)
+{
+    return fake_settings.pinned_speedup > 1 && fake_is_pinned(host) ? fake_settings.pinned_speedup
+                                                                    : 0;
+}
+
 static cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, void *host, EVENT_PARAMETERS)
 {
@@ -98,7 +106,7 @@ static cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, cl_bool blocki
         return CL_INVALID_VALUE;
     return ENQUEUE("clEnqueueReadBuffer", .type = CL_COMMAND_READ_BUFFER, .blocking = blocking,
                    .arguments.buffers = {buffer}, .to = host, .from = buffer->data + offset,
-                   .bytes = size);
+                   .bytes = size, .speedup = speedup_with(host));
 }
 
 static cl_int enqueue_write(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -108,7 +116,7 @@ static cl_int enqueue_write(cl_command_queue queue, cl_mem buffer, cl_bool block
         return CL_INVALID_VALUE;
     return ENQUEUE("clEnqueueWriteBuffer", .type = CL_COMMAND_WRITE_BUFFER, .blocking = blocking,
                    .arguments.buffers = {buffer}, .to = buffer->data + offset, .from = host,
-                   .bytes = size);
+                   .bytes = size, .speedup = speedup_with(host));
 }
 
 static cl_int enqueue_copy(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
@@ -118,7 +126,8 @@ static cl_int enqueue_copy(cl_command_queue queue, cl_mem from, cl_mem to, size_
         return CL_INVALID_VALUE;
     return ENQUEUE("clEnqueueCopyBuffer", .type = CL_COMMAND_COPY_BUFFER,
                    .arguments.buffers = {from, to}, .to = to->data + to_offset,
-                   .from = from->data + from_offset, .bytes = size);
+                   .from = from->data + from_offset, .bytes = size,
+                   .speedup = fake_settings.device_speedup);
 }
 
 static cl_int fill(const char *function, cl_command_queue queue, FakeWork *work,
@@ -127,6 +136,7 @@ static cl_int fill(const char *function, cl_command_queue queue, FakeWork *work,
     if (pattern_size == 0 || pattern_size > FAKE_MAX_PATTERN || work->bytes % pattern_size != 0)
         return CL_INVALID_VALUE;
     work->pattern_size = pattern_size;
+    work->speedup = fake_settings.device_speedup;
     memcpy(work->pattern, pattern, pattern_size);
     return enqueue(function, queue, work, n_waits, waits, event);
 }
@@ -149,8 +159,10 @@ static void *enqueue_map(cl_command_queue queue, cl_mem buffer, cl_bool blocking
 {
     if (!fits(buffer, offset, size))
         return fake_refuse(CL_INVALID_VALUE, status);
-    cl_int result = ENQUEUE("clEnqueueMapBuffer", .type = CL_COMMAND_MAP_BUFFER,
-                            .blocking = blocking, .arguments.buffers = {buffer}, .bytes = size);
+    cl_int result = ENQUEUE(
+        "clEnqueueMapBuffer", .type = CL_COMMAND_MAP_BUFFER, .blocking = blocking,
+        .arguments.buffers = {buffer}, .bytes = size,
+        .speedup = flags & CL_MAP_WRITE_INVALIDATE_REGION ? fake_settings.device_speedup : 0);
     if (status != NULL)
         *status = result;
     return result == CL_SUCCESS ? buffer->data + offset : NULL;
@@ -160,6 +172,15 @@ static cl_int enqueue_unmap(cl_command_queue queue, cl_mem buffer, void *mapped,
 {
     return ENQUEUE("clEnqueueUnmapMemObject", .type = CL_COMMAND_UNMAP_MEM_OBJECT,
                    .arguments.buffers = {buffer});
+}
+
+static cl_int enqueue_migration(cl_command_queue queue, cl_uint count, const cl_mem *buffers,
+                                cl_mem_migration_flags flags, EVENT_PARAMETERS)
+{
+    if (count != 1)
+        return CL_INVALID_VALUE;
+    return ENQUEUE("clEnqueueMigrateMemObjects", .type = CL_COMMAND_MIGRATE_MEM_OBJECTS,
+                   .arguments.buffers = {buffers[0]});
 }
 
 static cl_int enqueue_marker(cl_command_queue queue, EVENT_PARAMETERS)
@@ -229,6 +250,7 @@ void fake_install_enqueues(void)
     fake_dispatch.clEnqueueFillBuffer = enqueue_fill;
     fake_dispatch.clEnqueueMapBuffer = enqueue_map;
     fake_dispatch.clEnqueueUnmapMemObject = enqueue_unmap;
+    fake_dispatch.clEnqueueMigrateMemObjects = enqueue_migration;
     fake_dispatch.clEnqueueMarkerWithWaitList = enqueue_marker;
     fake_dispatch.clEnqueueBarrierWithWaitList = enqueue_barrier;
     fake_dispatch.clEnqueueMarker = enqueue_old_marker;

@@ -69,6 +69,7 @@ void fake_event_wait(cl_event event)
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
     FAKE_ENTER("clWaitForEvents count=%u", count);
+    fake_log_awaited(count, events);
     for (cl_uint i = 0; i < count; i++) {
         if (events[i]->queue != NULL)
             fake_schedule_flush(events[i]->queue);

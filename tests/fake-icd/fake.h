@@ -33,6 +33,11 @@ typedef struct {
     int64_t event_length_ns;
     int64_t event_handoff_ns;
     int64_t bytes_per_us;
+    int64_t device_speedup;
+    int64_t pinned_speedup;
+    int64_t create_ns;
+    int64_t build_ns;
+    int64_t group_ns;
     int64_t clock_offset_ns;
     int64_t clock_drift_ppm;
     int64_t clock_step_ns;
@@ -111,6 +116,7 @@ struct _cl_kernel {
     FakeObject object;
     char name[FAKE_MAX_NAME];
     FakeArguments arguments;
+    bool is_unoptimized;
 };
 
 struct _cl_command_queue {
@@ -138,7 +144,10 @@ typedef struct {
     FakeArguments arguments; /* transfers name their buffers here too, to keep them alive */
     const FakeNativeKernel *native;
     size_t items;
-    void *to; /* gets `bytes` from `from`, or else from `pattern` */
+    size_t groups;
+    bool is_unoptimized;
+    int64_t speedup; /* of a transfer; 0 for none */
+    void *to;        /* gets `bytes` from `from`, or else from `pattern` */
     const void *from;
     size_t bytes;
     char pattern[FAKE_MAX_PATTERN];
@@ -167,6 +176,7 @@ struct _cl_event {
     __attribute__((cleanup(fake_leave), unused)) int entered = fake_enter(__VA_ARGS__)
 int fake_enter(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void fake_leave(const int *entered);
+void fake_log_awaited(cl_uint count, const cl_event *events);
 void fake_lock(void);
 void fake_unlock(void);
 void fake_await_change(void);
@@ -221,6 +231,7 @@ void fake_run_due_callbacks(void);
 
 /* memory.c */
 cl_mem fake_find_buffer(const void *handle);
+bool fake_is_pinned(const void *address);
 
 /* usm.c */
 void *fake_usm_function(const char *name);

@@ -2,6 +2,7 @@
 #include "kernels/stream.h"
 #include "tests/fake-icd/fake.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 static size_t item;
@@ -50,5 +51,5 @@ const FakeNativeKernel *fake_native_kernel(const char *name)
         if (strcmp(known[i].name, name) == 0)
             return &known[i];
     }
-    return NULL;
+    return strncmp(name, "client_", strlen("client_")) == 0 ? dlsym(RTLD_DEFAULT, name) : NULL;
 }

@@ -13,6 +13,17 @@ cl_mem fake_find_buffer(const void *handle)
     return buffer;
 }
 
+bool fake_is_pinned(const void *address)
+{
+    fake_lock();
+    cl_mem buffer = buffers;
+    while (buffer != NULL && !(buffer->flags & CL_MEM_ALLOC_HOST_PTR &&
+                               (uintptr_t)address - (uintptr_t)buffer->data < buffer->size))
+        buffer = buffer->next;
+    fake_unlock();
+    return buffer != NULL;
+}
+
 static void dispose_buffer(void *object)
 {
     cl_mem buffer = object;
@@ -42,7 +53,8 @@ static cl_mem new_buffer(void *parent, cl_mem_flags flags, size_t size, cl_int *
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
-    FAKE_ENTER("clCreateBuffer");
+    FAKE_ENTER("clCreateBuffer flags=%u", (unsigned)flags);
+    fake_spend(fake_settings.create_ns);
     if (size == 0)
         return fake_refuse(CL_INVALID_BUFFER_SIZE, status);
     if ((host == NULL) != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))

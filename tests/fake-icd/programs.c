@@ -6,6 +6,7 @@
 
 typedef struct {
     FakeObject object;
+    bool is_unoptimized;
     char source[]; /* its first part */
 } Program;
 
@@ -25,6 +26,9 @@ static cl_int build_program(cl_program program, cl_uint n_devices, const cl_devi
 {
     {
         FAKE_ENTER("clBuildProgram");
+        fake_spend(fake_settings.build_ns);
+        ((Program *)program)->is_unoptimized =
+            options != NULL && strstr(options, "-cl-opt-disable") != NULL;
     }
     if (notify != NULL)
         notify(program, data);
@@ -53,7 +57,9 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
     FAKE_ENTER("clCreateKernel");
+    fake_spend(fake_settings.create_ns);
     cl_kernel kernel = fake_new(sizeof *kernel, program, status);
+    kernel->is_unoptimized = ((const Program *)program)->is_unoptimized;
     snprintf(kernel->name, sizeof kernel->name, "%s", name);
     return kernel;
 }

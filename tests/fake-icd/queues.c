@@ -15,6 +15,7 @@ static cl_command_queue new_queue(const char *function, cl_context context, cl_d
     if (properties &
         ~(cl_ulong)(CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
         return fake_refuse(CL_INVALID_QUEUE_PROPERTIES, status);
+    fake_spend(fake_settings.create_ns);
     cl_command_queue queue = fake_new(sizeof *queue, context, status);
     queue->object.dispose = dispose_queue;
     queue->id = ++n_queues;

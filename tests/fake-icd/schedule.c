@@ -67,6 +67,8 @@ static void place_kernel(cl_event command, int64_t ready_ns)
     int64_t duration_ns = fake_settings.kernel_ns;
     if (work->native != NULL && work->native->steps_argument >= 0)
         duration_ns = (int64_t)work->arguments.values[work->native->steps_argument].u64;
+    duration_ns += (int64_t)work->groups * fake_settings.group_ns;
+    duration_ns *= work->is_unoptimized ? 2 : 1;
 
     command->start_ns = later(later(ready_ns, *unit), serialized ? device->host_ptr_free_ns : 0);
     command->end_ns = *unit =
@@ -116,7 +118,8 @@ static void schedule(cl_event command)
     if (command->error == 0) {
         if (command->work.items > 0)
             place_kernel(command, ready_ns);
-        command->end_ns += (int64_t)command->work.bytes * 1000 / fake_settings.bytes_per_us;
+        command->end_ns += (int64_t)command->work.bytes * 1000 / fake_settings.bytes_per_us /
+                           later(command->work.speedup, 1);
         carry_out(&command->work);
     }
     queue->last_end_ns = later(queue->last_end_ns, command->end_ns);

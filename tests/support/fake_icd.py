@@ -7,7 +7,8 @@
 The real loader loads it. It has two simulated devices, "Fake GPU" and "Fake CPU", with buffers,
 both kinds of queue, events and user events; another function ends the process. Any source builds.
 The kernels of kernels/ give their real results, and those of stream.cl take 1 ns for each step;
-a kernel of any other name does nothing. Event callbacks run inside a later wait.
+one named client_NAME is the FakeNativeKernel that the program exports by that name, and any other
+does nothing. -cl-opt-disable doubles a kernel's time. Event callbacks run inside a later wait.
 
 Each keyword `name` sets the variable FAKE_ICD_NAME. Commands are numbered from 1.
 
@@ -29,6 +30,10 @@ call_ns             what any call takes (0), and enqueue_ns what an enqueue take
 event_call_ns       an event on a queue with profiling makes the enqueue take this much longer (0),
                     its kernel event_length_ns longer (0), and its start event_handoff_ns later (0)
 bytes_per_us        the speed of transfers (1000)
+device_speedup      copies, fills and maps that fetch nothing are so many times as fast (1)
+pinned_speedup      and so are transfers with a mapped ALLOC_HOST_PTR buffer (1)
+create_ns           what making a queue, a kernel or a buffer takes (0), and build_ns a build (0)
+group_ns            what each work-group adds to a kernel (0)
 pending_end         a profiling query on an unfinished command succeeds, with this value
 pending_query       such a query "waits" for a running command, as on rusticl 25, or "complains" on
                     standard error, as on XRT
@@ -69,7 +74,8 @@ SWITCHES = frozenset(
     "kernel_ns latency_ns bytes_per_us pending_end clock_offset_ns clock_drift_ppm clock_step_ns "
     "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform "
     "system_svm global_variables handoff_ns wake_ns call_ns enqueue_ns event_call_ns "
-    "event_length_ns event_handoff_ns writes_return_early".split()
+    "event_length_ns event_handoff_ns writes_return_early device_speedup pinned_speedup "
+    "create_ns build_ns group_ns".split()
 )
 
 # As measured on NVIDIA's driver: a short kernel every 7.4 µs, or every 18 with a wait after each.
@@ -93,6 +99,8 @@ H200 = {
 #   clGetEventInfo: also status (it asked for that) and waited (a wait on the event, on a later one
 #   of its in-order queue, or on its queue had returned)
 #   clGetEventProfilingInfo: also pending (the command had not ended)
+#   clCreateBuffer: flags
+# Each event that an enqueue or clWaitForEvents waits for follows it, as the function "awaits".
 Call = collections.namedtuple("Call", "function fields")
 
 
