@@ -1,6 +1,7 @@
 clgantt_SOURCES += \
 	%D%/baseline.c %D%/baseline.h \
 	%D%/check.c %D%/check.h \
+	%D%/choice.c %D%/choice.h \
 	%D%/expected-data.c %D%/expected-data.h \
 	%D%/expected-text.c %D%/expected-text.h \
 	%D%/experiment.c %D%/experiment.h \
@@ -9,6 +10,10 @@ clgantt_SOURCES += \
 	%D%/input.c %D%/input.h \
 	%D%/lanes.c %D%/lanes.h \
 	%D%/measurement.c %D%/measurement.h \
+	%D%/methods.c %D%/methods.h \
+	%D%/methods-commands.c \
+	%D%/methods-objects.c \
+	%D%/methods-waits.c \
 	%D%/outputs.c %D%/outputs.h \
 	%D%/plan-file.c %D%/plan-file.h \
 	%D%/rounds.c %D%/rounds.h \

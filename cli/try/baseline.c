@@ -66,6 +66,12 @@ static bool repeats_itself(const ClgSession *session, const ClgRun *run, GError 
     return true;
 }
 
+static bool learn_results(ClgSession *session, GError **error)
+{
+    clg_expected_data_learn(session->data, session->plan.plan);
+    return clg_outputs_learn(session, error);
+}
+
 /* The first run may fill caches of the driver's and the program's own, and so do other work. The
  * last is slowed, so that a printed time cannot be the same in all by chance. */
 bool clg_learn_baseline(ClgSession *session, GError **error)
@@ -97,12 +103,29 @@ bool clg_learn_baseline(ClgSession *session, GError **error)
                         session->argv[0]);
         session->status = run.status;
         session->n_commands = session->plan.plan->found.n_commands;
-        if (i == 0)
-            continue;
-        clg_expected_data_learn(session->data, session->plan.plan);
-        if (!clg_outputs_learn(session, error))
+        if (i > 0 && !learn_results(session, error))
             return false;
     }
     session->run_ns = run_ns;
+    return true;
+}
+
+static unsigned count_varying(const ClgSession *session)
+{
+    return clg_expected_data_count_varying(session->data) + clg_outputs_count_varying(session);
+}
+
+bool clg_learn_again(ClgSession *session, bool *more_varies, GError **error)
+{
+    ClgRun run;
+    if (!clg_session_run(session, CLG_PURPOSE_LEARN, 0, &run, error))
+        return false;
+    if (session->is_interrupted)
+        return true;
+    unsigned before = count_varying(session);
+    if (!can_be_tried(session, &run, error) || !repeats_itself(session, &run, error) ||
+        !learn_results(session, error))
+        return false;
+    *more_varies = count_varying(session) > before;
     return true;
 }

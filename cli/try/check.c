@@ -1,5 +1,6 @@
 #include "cli/try/check.h"
 
+#include "cli/try/baseline.h"
 #include "cli/try/outputs.h"
 #include "libtrace/ingest/symbols.h"
 #include "libtrace/model/blame.h"
@@ -63,17 +64,16 @@ static void settle_by_touch(ClgExperiment *experiment, const ClgRunFindings *fou
 }
 
 /* Why a watching run that saw no touch proves nothing; or NULL. */
-static const char *doubt_of_watch(const ClgSession *session, const ClgExperiment *experiment,
-                                  const ClgRun *run)
+static const char *doubt_of_watch(const ClgSession *session, const ClgRun *run)
 {
     const ClgRunFindings *found = &session->plan.plan->found;
-    if (found->alarm == CLG_ALARM_NEARBY)
+    if (found->alarm == CLG_ALARM_MAYBE)
         return clg_phrase("the host may touch the delayed memory at %s", phrase_touch(found));
-    if (found->alarm != CLG_ALARM_NONE || clg_phrase_breakdown(run) != NULL ||
+    if (found->alarm != CLG_ALARM_NONE || clg_phrase_breakdown(session, run) != NULL ||
         run->status != session->status || found->n_commands != session->n_commands ||
         clg_outputs_compare(session) != NULL)
         return "the host's use of the delayed memory could not be watched";
-    if (found->has_guarded && experiment->has_other_threads)
+    if (found->n_shared_watches > 0)
         return "another thread may have touched the delayed memory unseen";
     return NULL;
 }
@@ -113,13 +113,14 @@ static const char *find_difference(const ClgSession *session, const ClgModel *mo
 }
 
 static void judge_comparison(const ClgSession *session, const ClgModel *model,
-                             ClgExperiment *experiment, const ClgRun *run)
+                             ClgExperiment *experiment, const ClgRun *run, const char *doubt)
 {
     const ClgRunFindings *found = &session->plan.plan->found;
-    const char *breakdown = found->alarm == CLG_ALARM_NONE ? clg_phrase_breakdown(run) : NULL;
+    const char *breakdown =
+        found->alarm == CLG_ALARM_NONE ? clg_phrase_breakdown(session, run) : NULL;
     const char *difference = breakdown == NULL ? find_difference(session, model, run) : NULL;
-    const char *doubt =
-        experiment->doubt != NULL ? experiment->doubt : doubt_of_comparison(session, model);
+    if (doubt == NULL)
+        doubt = doubt_of_comparison(session, model);
     if (breakdown != NULL) {
         settle(experiment, CLG_TRIAL_FAILED, CLG_RESULTS_UNCHECKED, breakdown);
     } else if (difference != NULL) {
@@ -139,23 +140,12 @@ static void judge_comparison(const ClgSession *session, const ClgModel *model,
                        experiment->trial.change);
 }
 
-bool clg_experiment_needs_watch(const ClgExperiment *experiment)
-{
-    static const ClgPatchKind delaying[] = {CLG_PATCH_DROP_WAIT, CLG_PATCH_DEFER_WAIT,
-                                            CLG_PATCH_SKIP_TRANSFER, CLG_PATCH_COPY_ON_DEVICE,
-                                            CLG_PATCH_FILL};
-    for (size_t i = 0; i < G_N_ELEMENTS(delaying); i++) {
-        if (clg_experiment_has_patch(experiment, delaying[i]))
-            return true;
-    }
-    return false;
-}
-
-bool clg_check_experiment(ClgSession *session, const ClgModel *model, ClgExperiment *experiment,
-                          bool needs_watch, GError **error)
+static bool check_once(ClgSession *session, const ClgModel *model, ClgExperiment *experiment,
+                       bool needs_watch, GError **error)
 {
     ClgRun run;
     const ClgRunFindings *found = &session->plan.plan->found;
+    const char *doubt = NULL;
     if (needs_watch) {
         if (!clg_session_run(session, CLG_PURPOSE_WATCH, experiment->members, &run, error))
             return false;
@@ -166,14 +156,34 @@ bool clg_check_experiment(ClgSession *session, const ClgModel *model, ClgExperim
         }
         if (session->is_interrupted || experiment->is_only_watched)
             return true;
-        const char *doubt = doubt_of_watch(session, experiment, &run);
-        experiment->doubt = doubt != NULL ? doubt : experiment->doubt;
+        doubt = doubt_of_watch(session, &run);
     }
     if (!clg_session_run(session, CLG_PURPOSE_COMPARE, experiment->members, &run, error))
         return false;
     if (!session->is_interrupted)
-        judge_comparison(session, model, experiment, &run);
+        judge_comparison(session, model, experiment, &run,
+                         doubt != NULL ? doubt : experiment->doubt);
     return true;
+}
+
+/* The unchanged runs may have agreed by chance, as on the time of day. So a difference stands only
+ * if one more of them shows nothing else to vary. */
+bool clg_check_experiment(ClgSession *session, const ClgModel *model, ClgExperiment *experiment,
+                          bool needs_watch, GError **error)
+{
+    const ClgPlan *plan = session->plan.plan;
+    const ClgTrial unchecked = experiment->trial;
+    if (!check_once(session, model, experiment, needs_watch, error))
+        return false;
+    if (plan->purpose != CLG_PURPOSE_COMPARE ||
+        experiment->trial.outcome != CLG_TRIAL_CHANGES_RESULT)
+        return true;
+    bool more_varies = false;
+    bool succeeded = clg_learn_again(session, &more_varies, error);
+    if (!succeeded || more_varies)
+        experiment->trial = unchecked;
+    return succeeded &&
+           (!more_varies || check_once(session, model, experiment, needs_watch, error));
 }
 
 const char *clg_phrase_checks(const ClgSession *session, const ClgModel *model)

@@ -3,12 +3,10 @@
 
 #include "cli/try/session.h"
 
-/* Sets the experiment's results, and its outcome if that settles it; otherwise `is_running`. */
+/* Sets the experiment's results, and its outcome if that settles it; otherwise `is_running`. A
+ * watch is needed if any of its members removes a wait. */
 bool clg_check_experiment(ClgSession *session, const ClgModel *model, ClgExperiment *experiment,
                           bool needs_watch, GError **error);
-
-/* Whether its patches can leave the host without data, or a command without its memory. */
-bool clg_experiment_needs_watch(const ClgExperiment *experiment);
 
 /* What the checks have compared and what they have left out, in sentences. */
 const char *clg_phrase_checks(const ClgSession *session, const ClgModel *model);

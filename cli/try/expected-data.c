@@ -133,6 +133,19 @@ bool clg_expected_data_is_too_much(const ClgExpectedData *expected)
     return expected->is_too_much;
 }
 
+static void count_varying(G_GNUC_UNUSED void *key, void *value, void *count)
+{
+    const Site *site = value;
+    *(unsigned *)count += site->has_other_order + site->has_other_data;
+}
+
+unsigned clg_expected_data_count_varying(const ClgExpectedData *expected)
+{
+    unsigned count = 0;
+    g_hash_table_foreach(expected->sites, count_varying, &count);
+    return count;
+}
+
 static gboolean is_left_out(G_GNUC_UNUSED void *key, void *site, G_GNUC_UNUSED void *data)
 {
     return ((const Site *)site)->has_other_data;

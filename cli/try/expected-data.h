@@ -22,6 +22,9 @@ void clg_expected_data_write(const ClgExpectedData *expected, ClgPlan *plan);
 /* There were more pieces than a plan holds, so none is compared. */
 bool clg_expected_data_is_too_much(const ClgExpectedData *expected);
 
+/* A number that grows whenever learning finds something else to vary. */
+unsigned clg_expected_data_count_varying(const ClgExpectedData *expected);
+
 /* The key of a site that is left out, or 0. */
 uint64_t clg_expected_data_left_out(const ClgExpectedData *expected);
 

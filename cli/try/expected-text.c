@@ -4,9 +4,11 @@
 
 enum { LONGEST_TEXT = 16 << 20, LONGEST_QUOTE = 70 };
 
-/* A word with a digit in it, and any unit that a faster run might print otherwise. */
+/* A word with a digit in it, or what a division by a time of zero gives; and any unit that a faster
+ * run might print otherwise. */
 #define VALUE_PATTERN                                                                              \
-    "([-+]?(?<![\\w.])[A-Za-z_.]*+\\d[\\w.+-]*+(?: ?(?:(?:[num]|µ)?s|[kKMGT]\\w*/s)\\b)?)"
+    "([-+]?(?<![\\w.])(?:(?:inf|nan)\\b|[A-Za-z_.]*+\\d[\\w.+-]*+)"                                \
+    "(?: ?(?:(?:[num]|µ)?s|[kKMGT]\\w*/s)\\b)?)"
 
 typedef struct {
     GPtrArray *lines;  /* for each: its text and its values in turn, as g_regex_split gives them */
@@ -230,6 +232,20 @@ char *clg_expected_text_compare(const ClgExpectedText *expected, GBytes *bytes)
             return difference;
     }
     return never_varied ? g_strdup("has its lines in another order") : NULL;
+}
+
+unsigned clg_expected_text_count_varying(const ClgExpectedText *expected)
+{
+    const GPtrArray *forms = expected->forms.in_order;
+    unsigned count = expected->is_unusable;
+    count += forms != NULL;
+    for (unsigned i = 0; forms != NULL && i < forms->len; i++) {
+        const Form *form = g_ptr_array_index(forms, i);
+        count += form->count_varies;
+        for (size_t at = 0; line_of(form, 0)[at] != NULL; at++)
+            count += form->varies[at];
+    }
+    return count;
 }
 
 bool clg_expected_text_is_unusable(const ClgExpectedText *expected)

@@ -21,6 +21,9 @@ void clg_expected_text_learn(ClgExpectedText *expected, GBytes *bytes);
  * clause such as: has "sum 4" in place of "sum 5". */
 char *clg_expected_text_compare(const ClgExpectedText *expected, GBytes *bytes);
 
+/* A number that grows whenever learning finds something else to vary. */
+unsigned clg_expected_text_count_varying(const ClgExpectedText *expected);
+
 /* The unchanged runs differ and cannot be taken apart, being binary or too long. */
 bool clg_expected_text_is_unusable(const ClgExpectedText *expected);
 

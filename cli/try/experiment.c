@@ -2,14 +2,10 @@
 
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/findings/api-words.h"
-#include "libtrace/model/cpu-time.h"
 #include "libtrace/model/keys.h"
 #include "libtrace/model/phrase.h"
 
 enum { MOST_LINES_NAMED = 12 };
-
-/* A thread that only wakes now and then uses less. */
-#define LEAST_WORK_OF_THREAD 1000000
 
 static void clear_site_patch(void *data)
 {
@@ -89,18 +85,6 @@ static bool is_wait(const ClgSite *site)
     return site->blocking || site->kind == CLG_CALL_POLL;
 }
 
-static void note_other_threads(ClgExperiment *experiment, const ClgModel *model,
-                               const ClgIndex *last_calls, ClgSpan span)
-{
-    g_autofree uint32_t *n_workers = g_new0(uint32_t, model->n_processes);
-    for (ClgIndex i = 0; i < model->n_threads; i++) {
-        bool works =
-            last_calls[i] != CLG_NONE ||
-            (!model->threads[i].of_runtime && clg_cpu_time(model, i, span) >= LEAST_WORK_OF_THREAD);
-        experiment->has_other_threads |= works && n_workers[model->threads[i].process]++ > 0;
-    }
-}
-
 void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *summary,
                                  const ClgIndex *commands, uint32_t n_commands)
 {
@@ -117,7 +101,6 @@ void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *su
     }
     g_autofree ClgIndex *last_calls = clg_indexes_new(model->n_threads);
     g_autofree bool *needs_wait = g_new0(bool, model->n_threads);
-    ClgSpan span = {CLG_MAX_TIME, 0};
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         const ClgSite *site = clg_call_site(model, call);
         bool changes = is_patched[key_of[model->calls[call].site]];
@@ -126,14 +109,11 @@ void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *su
             continue;
         last_calls[site->thread] = call;
         needs_wait[site->thread] = changes;
-        span = (ClgSpan){MIN(span.begin_ns, model->calls[call].begin_ns),
-                         MAX(span.end_ns, clg_call_end(model, call))};
     }
     for (ClgIndex i = 0; i < model->n_threads; i++) {
         if (last_calls[i] != CLG_NONE)
             g_array_append_val(experiment->ends, model->calls[last_calls[i]].site);
     }
-    note_other_threads(experiment, model, last_calls, span);
 }
 
 static const char *phrase_lines(const ClgModel *model, const uint8_t *choices, ClgIndex *site)
@@ -144,7 +124,8 @@ static const char *phrase_lines(const ClgModel *model, const uint8_t *choices, C
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (choices[call] == 0 || is_chosen[model->calls[call].site])
             continue;
-        is_chosen[ *site = model->calls[call].site] = true;
+        *site = model->calls[call].site;
+        is_chosen[*site] = true;
         const ClgFrame *frame = clg_stack_own_frame(model, model->sites[*site].stack);
         if (clg_keys_number(lines, clg_key_of_place(frame)) == names->len)
             g_ptr_array_add(names, (void *)(uintptr_t)clg_phrase_place(frame));
@@ -174,10 +155,10 @@ void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, c
                    clg_phrase_take(g_strjoinv(lines, halves)));
 }
 
-bool clg_experiment_has_patch(const ClgExperiment *experiment, ClgPatchKind kind)
+bool clg_experiment_has_patch(const ClgExperiment *experiment, bool (*test)(ClgPatchKind kind))
 {
     for (guint i = 0; i < experiment->patches->len; i++) {
-        if (patch_at(experiment, i)->patch.kind == kind)
+        if (test(patch_at(experiment, i)->patch.kind))
             return true;
     }
     return false;
@@ -189,6 +170,14 @@ static bool replaces_transfer(ClgPatchKind kind)
            kind == CLG_PATCH_FILL || kind == CLG_PATCH_PIN_MEMORY;
 }
 
+/* A transfer through pinned memory must block, as its data is then copied. */
+static bool excludes(ClgPatchKind kind, ClgPatchKind other)
+{
+    return (replaces_transfer(kind) && replaces_transfer(other)) ||
+           (kind == CLG_PATCH_PIN_MEMORY && clg_patch_removes_wait(other)) ||
+           (kind == CLG_PATCH_LOCAL_SIZE && other == kind);
+}
+
 bool clg_experiments_conflict(const ClgModel *model, const ClgExperiment *a, const ClgExperiment *b)
 {
     for (guint i = 0; i < a->patches->len; i++) {
@@ -196,9 +185,8 @@ bool clg_experiments_conflict(const ClgModel *model, const ClgExperiment *a, con
             const ClgSitePatch *ours = patch_at(a, i);
             const ClgSitePatch *theirs = patch_at(b, j);
             if (model->sites[ours->site].key == model->sites[theirs->site].key &&
-                ((replaces_transfer(ours->patch.kind) && replaces_transfer(theirs->patch.kind)) ||
-                 (ours->patch.kind == CLG_PATCH_LOCAL_SIZE &&
-                  theirs->patch.kind == ours->patch.kind)))
+                (excludes(ours->patch.kind, theirs->patch.kind) ||
+                 excludes(theirs->patch.kind, ours->patch.kind)))
                 return true;
         }
     }

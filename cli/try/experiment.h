@@ -24,10 +24,10 @@ typedef struct ClgExperiment {
 
     const ClgFinding *finding;         /* those that share one exclude each other; may be NULL */
     const struct ClgExperiment *first; /* this one is needless if that passes its checks */
+    bool is_guess;                     /* no reported finding advises it */
     bool is_only_watched; /* the real fix is more than its patches, so they are never timed */
     bool touch_refutes;   /* else the fix would also move the host's use of the data */
-    bool has_other_threads;
-    const char *doubt; /* why equal bytes would not prove it right, as a clause; or NULL */
+    const char *doubt;    /* why equal bytes would not prove it right, as a clause; or NULL */
 
     bool is_running; /* it has passed its checks, and more rounds are of use */
     bool lacks_stretch;
@@ -53,8 +53,8 @@ void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *su
 void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, const char *sentence,
                              const uint8_t *choices);
 
-bool clg_experiment_has_patch(const ClgExperiment *experiment, ClgPatchKind kind);
+bool clg_experiment_has_patch(const ClgExperiment *experiment, bool (*test)(ClgPatchKind kind));
 
-/* Whether both replace the transfers of one site, or are two cures for one fault. */
+/* Whether their patches at one site exclude each other, or they are two cures for one fault. */
 bool clg_experiments_conflict(const ClgModel *model, const ClgExperiment *a,
                               const ClgExperiment *b);

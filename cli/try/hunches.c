@@ -7,6 +7,11 @@
 /* Commands that take under this part of the working time are not worth the runs. */
 enum { SMALLEST_PART = 50, MOST_QUEUES_SEARCHED = 64 };
 
+static bool is_skip(ClgPatchKind kind)
+{
+    return kind == CLG_PATCH_SKIP_TRANSFER;
+}
+
 static void add(GPtrArray *experiments, const ClgSummary *summary, const char *rule, ClgIndex site,
                 ClgPatchKind kind, const uint8_t *choices, const char *sentence)
 {
@@ -29,7 +34,7 @@ static void add(GPtrArray *experiments, const ClgSummary *summary, const char *r
     /* Leaving a transfer out saves more than any other way to make it. */
     for (guint i = 0; i < experiments->len; i++) {
         const ClgExperiment *other = experiments->pdata[i];
-        if (other->first == NULL && clg_experiment_has_patch(other, CLG_PATCH_SKIP_TRANSFER) &&
+        if (other->first == NULL && clg_experiment_has_patch(other, is_skip) &&
             clg_experiments_conflict(model, other, experiment))
             experiment->first = other;
     }
@@ -117,5 +122,5 @@ void clg_add_hunches(GPtrArray *experiments, const ClgSummary *summary, const Cl
     add_for_places(
         experiments, summary, is_chosen, CLG_PATCH_FILL,
         "Call clEnqueueFillBuffer in place of the write at %s, which uploads one repeated "
-        "value.");
+        "value. If the write blocks, call clFinish after the fill.");
 }

@@ -54,18 +54,23 @@ static unsigned visit(Sharing *sharing, ClgIndex command, uint8_t lane_bit)
     return conflicts;
 }
 
-/* Another queue that waits for a command's event also relies on the commands before it. */
-static uint8_t *find_awaited_elsewhere(const ClgModel *model)
+/* A link between queues also orders the commands before its source and behind its follower, so both
+ * stay. So does a command that waits for a user event. */
+static uint8_t *find_linked_elsewhere(const ClgModel *model)
 {
-    uint8_t *awaited = clg_bits_new(model->n_commands);
+    uint8_t *linked = clg_bits_new(model->n_commands);
     for (const ClgLink *link = model->links; link < model->links + model->n_links; link++) {
         ClgIndex source = clg_call_command(model, link->source);
         ClgIndex follower = clg_call_command(model, link->call);
-        if (source != CLG_NONE && follower != CLG_NONE &&
-            clg_command_shape(model, source)->queue != clg_command_shape(model, follower)->queue)
-            clg_bit_set(awaited, source);
+        if (follower == CLG_NONE ||
+            (source != CLG_NONE &&
+             clg_command_shape(model, source)->queue == clg_command_shape(model, follower)->queue))
+            continue;
+        clg_bit_set(linked, follower);
+        if (source != CLG_NONE)
+            clg_bit_set(linked, source);
     }
-    return awaited;
+    return linked;
 }
 
 static bool must_stay(const Sharing *sharing, ClgIndex command)
@@ -80,7 +85,7 @@ static bool must_stay(const Sharing *sharing, ClgIndex command)
 }
 
 static uint32_t assign_in_queue(Sharing *sharing, ClgIndex queue, ClgIndex first, ClgIndex last,
-                                const uint8_t *may_part, const uint8_t *awaited, uint8_t *lanes)
+                                const uint8_t *may_part, const uint8_t *linked, uint8_t *lanes)
 {
     const ClgModel *model = sharing->model;
     uint32_t most = 0;
@@ -90,7 +95,7 @@ static uint32_t assign_in_queue(Sharing *sharing, ClgIndex queue, ClgIndex first
         if (clg_command_shape(model, command)->queue != queue)
             continue;
         ClgIndex call = model->commands[command].call;
-        bool stays = must_stay(sharing, command) || clg_bit_is_set(awaited, command);
+        bool stays = must_stay(sharing, command) || clg_bit_is_set(linked, command);
         unsigned conflicts = stays ? 0 : visit(sharing, command, 0);
         if (stays || (conflicts & (conflicts - 1)) != 0) {
             sharing->joins++;
@@ -113,7 +118,7 @@ uint32_t clg_assign_lanes(const ClgModel *model, ClgIndex first, ClgIndex last,
 {
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autofree Cell *cells = g_new0(Cell, storage->n_cells + 1);
-    g_autofree uint8_t *awaited = find_awaited_elsewhere(model);
+    g_autofree uint8_t *linked = find_linked_elsewhere(model);
     g_autofree bool *is_done = g_new0(bool, model->n_queues);
     Sharing sharing = {model, storage, lanes, .cells = cells};
     uint32_t most = 0;
@@ -124,7 +129,7 @@ uint32_t clg_assign_lanes(const ClgModel *model, ClgIndex first, ClgIndex last,
         is_done[queue] = true;
         sharing.joins++;
         sharing.n_transfers = 0;
-        uint32_t count = assign_in_queue(&sharing, queue, first, last, may_part, awaited, lanes);
+        uint32_t count = assign_in_queue(&sharing, queue, first, last, may_part, linked, lanes);
         most = MAX(most, count);
     }
     return most;
@@ -182,10 +187,18 @@ ClgIndex clg_find_threads_on_one_queue(const ClgModel *model, ClgIndex queue, ui
         }
         before = command;
     }
-    for (ClgIndex command = 0; command < model->n_commands && site != CLG_NONE; command++) {
-        ClgIndex call = model->commands[command].call;
-        choices[call] = clg_command_shape(model, command)->queue == queue &&
-                        takes_part[clg_thread_of_call(model, call)];
+    if (site == CLG_NONE)
+        return CLG_NONE;
+    /* A run knows calls by their keys, which other threads and queues may have too. */
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgSite *at = &model->sites[model->calls[model->commands[command].call].site];
+        if (clg_command_shape(model, command)->queue == queue && takes_part[at->thread])
+            g_hash_table_add(keys, &at->key);
     }
-    return site != CLG_NONE && !threads_share_memory(model, choices) ? site : CLG_NONE;
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex call = model->commands[command].call;
+        choices[call] = g_hash_table_contains(keys, &clg_call_site(model, call)->key) != FALSE;
+    }
+    return threads_share_memory(model, choices) ? CLG_NONE : site;
 }

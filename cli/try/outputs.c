@@ -93,6 +93,15 @@ const char *clg_outputs_compare(const ClgSession *session)
     return NULL;
 }
 
+unsigned clg_outputs_count_varying(const ClgSession *session)
+{
+    unsigned count = 0;
+    g_autoptr(GList) texts = g_hash_table_get_values(session->texts);
+    for (const GList *text = texts; text != NULL; text = text->next)
+        count += clg_expected_text_count_varying(text->data);
+    return count;
+}
+
 const char *clg_outputs_find_unusable(const ClgSession *session)
 {
     g_autoptr(GList) names = sorted_names(session->texts);

@@ -9,11 +9,14 @@ bool clg_outputs_learn(ClgSession *session, GError **error);
 /* A sentence on how the last run's differ, or NULL. */
 const char *clg_outputs_compare(const ClgSession *session);
 
+/* A number that grows whenever learning finds something else to vary. */
+unsigned clg_outputs_count_varying(const ClgSession *session);
+
 /* The name of one that differs between unchanged runs and cannot be taken apart, or NULL. */
 const char *clg_outputs_find_unusable(const ClgSession *session);
 
 /* Adds a few words for each that has something left out. */
 void clg_outputs_list_left_out(const ClgSession *session, GPtrArray *phrases);
 
-/* The last lines that the last run wrote, for a message; or NULL. */
+/* The last line that the last run wrote, for a message; or NULL. */
 const char *clg_outputs_last_words(const ClgSession *session);

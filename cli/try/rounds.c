@@ -52,7 +52,7 @@ static void judge(ClgExperiment *experiment)
 
 static void check_ending(const ClgSession *session, ClgExperiment *experiment, const ClgRun *run)
 {
-    const char *breakdown = clg_phrase_breakdown(run);
+    const char *breakdown = clg_phrase_breakdown(session, run);
     if (breakdown == NULL && run->status == session->status)
         return;
     experiment->is_running = false;

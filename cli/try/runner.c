@@ -161,7 +161,7 @@ bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgRun *run, GErro
             (run->status < 0 || lingers))
             run->end = CLG_RUN_TOO_LONG;
     }
-    if (run->end != CLG_RUN_ENDED || run->signal != 0)
+    if (run->end != CLG_RUN_ENDED || run->status > CLG_SHELL_SIGNAL_BASE)
         kill_descendants(pid);
     run->read_terminal = clg_input_close(runner->input);
     return true;

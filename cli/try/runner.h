@@ -10,6 +10,9 @@ typedef enum {
     CLG_RUN_INTERRUPTED, /* likewise, as we were asked to end */
 } ClgRunEnd;
 
+/* A shell gives this plus its number for a signal that killed a program. */
+enum { CLG_SHELL_SIGNAL_BASE = 128 };
+
 typedef struct {
     ClgRunEnd end;
     int status; /* as a shell gives it */

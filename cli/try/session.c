@@ -4,6 +4,7 @@
 #include "libtrace/model/phrase.h"
 #include "libtrace/spool/spool.h"
 
+#include <signal.h>
 #include <string.h>
 
 /* A changed run is taken to hang after so many times the longest unchanged one, and then some for
@@ -100,9 +101,12 @@ bool clg_session_has_time_for(const ClgSession *session, uint32_t n_runs, double
                share * (double)session->budget_ns;
 }
 
-const char *clg_phrase_breakdown(const ClgRun *run)
+const char *clg_phrase_breakdown(const ClgSession *session, const ClgRun *run)
 {
     if (run->end == CLG_RUN_TOO_LONG)
         return clg_phrase("It had not ended after %s.", clg_phrase_time(run->wall_ns));
-    return run->signal != 0 ? clg_phrase("It crashed: %s.", g_strsignal(run->signal)) : NULL;
+    /* A script around the program passes the signal on in its status. */
+    int number = run->status != session->status ? run->status - CLG_SHELL_SIGNAL_BASE : 0;
+    return number > 0 && number < SIGRTMIN ? clg_phrase("It crashed: %s.", g_strsignal(number))
+                                           : NULL;
 }

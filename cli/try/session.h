@@ -43,5 +43,5 @@ bool clg_session_run_plain(ClgSession *session, char **argv, ClgRun *run, GError
 /* Whether so many more runs fit into that share of the budget, beside the last unchanged one. */
 bool clg_session_has_time_for(const ClgSession *session, uint32_t n_runs, double share);
 
-/* "It crashed with SIGSEGV." if the run crashed or hung; else NULL. */
-const char *clg_phrase_breakdown(const ClgRun *run);
+/* A sentence if the run crashed or hung; else NULL. */
+const char *clg_phrase_breakdown(const ClgSession *session, const ClgRun *run);

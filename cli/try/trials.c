@@ -1,8 +1,7 @@
 #include "cli/try/trials.h"
 
 #include "cli/try/check.h"
-#include "cli/try/from-remedies.h"
-#include "cli/try/hunches.h"
+#include "cli/try/choice.h"
 #include "cli/try/rounds.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/spool/spool.h"
@@ -13,21 +12,6 @@ enum { DEFAULT_ROUNDS = 8, RUNS_OF_CHECK = 2 };
 
 /* With several changes, the rest of the budget is kept for running the winners together. */
 #define SHARE_FOR_SINGLE_CHANGES 0.75
-
-static GPtrArray *choose(const ClgSession *session, const ClgSummary *summary, const char *only)
-{
-    GPtrArray *experiments = g_ptr_array_new_with_free_func((GDestroyNotify)clg_experiment_free);
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(summary->analysis); i++) {
-        if (only == NULL || strcmp(summary->analysis->ranking[i]->rule, only) == 0)
-            clg_add_experiments_of_finding(experiments, summary, summary->analysis->ranking[i]);
-    }
-    clg_add_hunches(experiments, summary, session->data);
-    for (guint i = experiments->len; i-- > 0 && only != NULL;) {
-        if (strcmp(((const ClgExperiment *)experiments->pdata[i])->trial.rule, only) != 0)
-            g_ptr_array_remove_index(experiments, i);
-    }
-    return experiments;
-}
 
 static void set_budget(ClgSession *session, const GPtrArray *experiments)
 {
@@ -49,10 +33,11 @@ static const char *phrase_name(const ClgModel *model, const ClgTrial *trial)
         clg_phrase_place(clg_stack_own_frame(model, model->sites[trial->site].stack)));
 }
 
-/* A hunch that fits no call, and a second choice that was not needed, are not worth a word. */
+/* A guess that cannot be applied, and a second choice that was not needed, are not worth a word. */
 static bool check_all(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
                       GError **error)
 {
+    g_autoptr(GPtrArray) unwanted = g_ptr_array_new();
     for (guint i = 0; i < experiments->len; i++) {
         ClgExperiment *experiment = experiments->pdata[i];
         bool is_needless = experiment->first != NULL && experiment->first->is_running;
@@ -61,13 +46,16 @@ static bool check_all(ClgSession *session, const ClgModel *model, GPtrArray *exp
             clg_session_announce(session,
                                  clg_phrase("checking %s", phrase_name(model, &experiment->trial)));
             if (!clg_check_experiment(session, model, experiment,
-                                      clg_experiment_needs_watch(experiment), error))
+                                      clg_experiment_has_patch(experiment, clg_patch_removes_wait),
+                                      error))
                 return false;
         }
         if (is_needless ||
-            (experiment->finding == NULL && experiment->trial.outcome == CLG_TRIAL_NOT_POSSIBLE))
-            g_ptr_array_remove_index(experiments, i--);
+            (experiment->is_guess && experiment->trial.outcome == CLG_TRIAL_NOT_POSSIBLE))
+            g_ptr_array_add(unwanted, experiment);
     }
+    for (guint i = 0; i < unwanted->len; i++)
+        g_ptr_array_remove(experiments, unwanted->pdata[i]);
     return true;
 }
 
@@ -96,6 +84,18 @@ static GPtrArray *find_winners(const ClgModel *model, const GPtrArray *experimen
     return winners;
 }
 
+static bool loosens_order(ClgPatchKind kind)
+{
+    return clg_patch_removes_wait(kind) || kind == CLG_PATCH_DROP_EVENT ||
+           kind == CLG_PATCH_CHAIN_QUEUE || kind == CLG_PATCH_THREAD_QUEUE ||
+           kind == CLG_PATCH_REUSE;
+}
+
+static bool commands_can_overtake(const ClgModel *model)
+{
+    return model->n_queues > 1 || model->queues[0].out_of_order;
+}
+
 static bool combine(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
                     const GPtrArray *winners, GError **error)
 {
@@ -104,18 +104,21 @@ static bool combine(ClgSession *session, const ClgModel *model, GPtrArray *exper
     ClgExperiment *all = clg_experiment_new(CLG_COMBINED_RULE, CLG_NONE);
     g_ptr_array_add(experiments, all);
     bool needs_watch = false;
+    uint32_t n_loosening = 0;
     for (guint i = 0; i < winners->len; i++) {
         const ClgExperiment *winner = winners->pdata[i];
         all->members |= winner->members;
-        all->has_other_threads |= winner->has_other_threads;
+        n_loosening += clg_experiment_has_patch(winner, loosens_order);
         all->doubt = winner->doubt != NULL ? winner->doubt : all->doubt;
-        needs_watch |= clg_experiment_needs_watch(winner);
+        needs_watch |= clg_experiment_has_patch(winner, clg_patch_removes_wait);
         const char *name = phrase_name(model, &winner->trial);
         all->trial.change =
             i == 0 ? clg_phrase("The changes for %s", name)
                    : clg_phrase("%s%s %s%s", all->trial.change, i + 1 < winners->len ? "," : " and",
                                 name, i + 1 < winners->len ? "" : ", together.");
     }
+    if (n_loosening > 1 && all->doubt == NULL && commands_can_overtake(model))
+        all->doubt = "one change may remove an order between commands that another relies on";
     if (!clg_session_has_time_for(session, RUNS_OF_CHECK, 1))
         return true;
     clg_session_announce(session, "checking the winners together");
@@ -142,7 +145,8 @@ static bool run_all(ClgSession *session, const ClgModel *model, GPtrArray *exper
 bool clg_make_trials(ClgSession *session, ClgModel *model, const char *only, GError **error)
 {
     ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
-    g_autoptr(GPtrArray) experiments = choose(session, summary, only);
+    ClgAnalysis *eager = clg_analysis_new_eager(model);
+    g_autoptr(GPtrArray) experiments = clg_choose_experiments(summary, eager, session->data, only);
     clg_plan_write(session->plan.plan, model, experiments);
     if (!session->has_budget)
         set_budget(session, experiments);
@@ -155,7 +159,9 @@ bool clg_make_trials(ClgSession *session, ClgModel *model, const char *only, GEr
         trial->change = clg_model_intern(model, trial->change);
         trial->remark = clg_model_intern(model, trial->remark);
     }
-    clg_summary_free(summary); /* It shares the model's arrays, which now grow. */
+    /* These two share the model's arrays, which now grow. */
+    clg_analysis_free(eager);
+    clg_summary_free(summary);
     for (guint i = 0; i < experiments->len; i++)
         CLG_MODEL_APPEND(model, trials, ((const ClgExperiment *)experiments->pdata[i])->trial);
     if (any_checked)

@@ -136,11 +136,11 @@ static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, 
     return explained;
 }
 
-ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress)
+static ClgAnalysis *analyse(const ClgModel *model, bool is_eager, const ClgProgress *progress)
 {
     g_autoptr(ClgAnalysis) analysis = g_new0(ClgAnalysis, 1);
     analysis->model = model;
-
+    analysis->is_eager = is_eager;
     analysis->owned = g_ptr_array_new_with_free_func(g_free);
     count_states(analysis);
     g_autoptr(ClgModel) running = clg_model_without_stops(model);
@@ -162,6 +162,16 @@ ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress
     }
     clg_account_trust(analysis);
     return g_steal_pointer(&analysis);
+}
+
+ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress)
+{
+    return analyse(model, false, progress);
+}
+
+ClgAnalysis *clg_analysis_new_eager(const ClgModel *model)
+{
+    return analyse(model, true, NULL);
 }
 
 void clg_analysis_free(ClgAnalysis *analysis)

@@ -7,6 +7,11 @@
 
 /* Returns NULL only if cancelled. The model must outlive the analysis. */
 ClgAnalysis *clg_analysis_new(const ClgModel *model, const ClgProgress *progress);
+
+/* Also gives faults that seem too small to report, and trusts what waits cost on a busy machine.
+ * It is for a caller that will measure each fix, as the replay can fall far short. */
+ClgAnalysis *clg_analysis_new_eager(const ClgModel *model);
+
 void clg_analysis_free(ClgAnalysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgAnalysis, clg_analysis_free)
 

@@ -140,7 +140,9 @@ static ClgTime least_loss(const Diagnosis *diagnosis, const ClgRule *rule,
  * fault of the program. It is credited with no more than a slow round trip on a quiet one. */
 static ClgTime most_credible_saving(const Diagnosis *diagnosis, const ClgFinding *finding)
 {
-    if (finding->family != CLG_FAMILY_WAITING || !diagnosis->scene.accounts->trust.machine_was_busy)
+    const ClgAnalysis *accounts = diagnosis->scene.accounts;
+    if (finding->family != CLG_FAMILY_WAITING || !accounts->trust.machine_was_busy ||
+        accounts->is_eager)
         return CLG_MAX_TIME;
     return (CLG_DEFAULT_LAUNCH + CLG_DEFAULT_WAKE) * CLG_MOST_ROUND_TRIPS * finding->count;
 }

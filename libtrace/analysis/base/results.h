@@ -293,6 +293,7 @@ typedef struct {
     ClgStuckCall *stuck_calls;
     uint32_t n_stuck_calls;
     ClgTrust trust;
+    bool is_eager;            /* see clg_analysis_new_eager */
     ClgIndex *covering_waits; /* read with clg_analysis_covering_wait */
     GPtrArray *owned;         /* blocks that the above point into */
 } ClgAnalysis;

@@ -14,6 +14,9 @@
 /* Two runs of one program differ by about this much on a quiet machine. */
 #define NOISE_PERCENT 15
 
+/* A fix is worth a trial if it seems to save this part of the usual threshold. */
+enum { EAGERNESS = 5 };
+
 ClgTime *clg_find_thresholds(const ClgAnalysis *analysis)
 {
     const ClgModel *model = analysis->model;
@@ -32,6 +35,7 @@ ClgTime *clg_find_thresholds(const ClgAnalysis *analysis)
         thresholds[i] = MAX(ALWAYS_NOTICEABLE, work * PERCENT_OF_LONG_WORK);
         thresholds[i] = MIN(thresholds[i], work * PERCENT_OF_WORK);
         clg_time_raise(&thresholds[i], MAX(CLG_LEAST_SAVING, life * PERCENT_OF_LIFE));
+        thresholds[i] /= analysis->is_eager ? EAGERNESS : 1;
     }
     return thresholds;
 }

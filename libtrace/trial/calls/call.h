@@ -12,6 +12,7 @@ typedef struct {
     uint32_t number;            /* how many calls this thread has made at the site before */
     const ClgPlannedSite *site; /* or NULL */
     cl_event event;             /* stands in where the program asks for none and we need one */
+    bool replaces_blocking;     /* another function stands in for the program's blocking one */
     cl_event *waits;            /* a wait list of ours, freed when the call ends */
 } ClgTriedCall;
 
@@ -34,6 +35,11 @@ const ClgPatch *clg_planned_patch(const ClgInvocation *call, ClgPatchKind kind, 
 
 /* Whether the site has such a patch, be it for other calls. */
 bool clg_site_has_patch(const ClgInvocation *call, ClgPatchKind kind);
+
+static inline bool clg_run_is_learning(void)
+{
+    return clg_plan->purpose == CLG_PURPOSE_LEARN || clg_plan->purpose == CLG_PURPOSE_LEARN_SLOWLY;
+}
 
 static inline bool clg_patches_apply(void)
 {
@@ -59,12 +65,14 @@ static inline void clg_patch_took_effect(const ClgPatch *patch)
 #define CLG_DRIVER(call, name, ...)                                                                \
     CLG_ASK(clg_route_for_questions((call)->route), name, __VA_ARGS__)
 
-/* Makes the program's enqueue as another function, which the patches of the call then see. */
-#define CLG_ENQUEUE_INSTEAD(call, name, ...)                                                       \
+/* Makes the program's enqueue as another function, which the patches of the call then see. It
+ * blocks if the program's would have. */
+#define CLG_ENQUEUE_INSTEAD(call, blocking, name, ...)                                             \
     __extension__({                                                                                \
         ClgInvocation other;                                                                       \
         clg_call_init(&other, clg_route_for_questions((call)->route), CLG_FN_##name,               \
                       (call)->frame);                                                              \
+        clg_tried(call)->replaces_blocking = (blocking);                                           \
         clg_tried_state(&other)->tried = clg_tried(call);                                          \
         clg_pass_##name(&other, __VA_ARGS__);                                                      \
     })

@@ -12,17 +12,21 @@ enum { PATIENCE_S = 2 };
 
 static _Noreturn void end_run(void)
 {
-    kill(-getsid(0), SIGKILL);
+    /* In a namespace of the program's own, the session's number may be 0 or 1, which mean more. */
+    pid_t session = getsid(0);
+    kill(session > 1 ? -session : 0, SIGKILL);
     raise(SIGKILL);
     __builtin_unreachable();
 }
 
 static void sound(ClgAlarm reason, uint64_t site)
 {
-    if (atomic_compare_exchange_strong(&clg_plan->found.alarm, &(ClgAlarm){CLG_ALARM_NONE}, reason))
-        clg_plan->found.alarm_site = site;
-    else
-        sleep(PATIENCE_S), end_run();
+    if (!atomic_compare_exchange_strong(&clg_plan->found.alarm, &(ClgAlarm){CLG_ALARM_NONE},
+                                        reason)) {
+        sleep(PATIENCE_S); /* Another thread is noting its stack. */
+        end_run();
+    }
+    clg_plan->found.alarm_site = site;
 }
 
 void clg_alarm_at_site(ClgAlarm alarm, uint64_t site)

@@ -13,7 +13,7 @@
 enum { MOST_EXPECTED = 1024 };
 
 typedef struct {
-    cl_event event; /* NULL for a map that the host writes */
+    cl_event event;
     ClgHostRegion host;
     uint64_t site;
     uint32_t number;
@@ -58,7 +58,7 @@ static bool take_token(uint64_t site, uint64_t token)
 {
     ClgArrival *found = bsearch(&(ClgArrival){.site = site, .token = token}, clg_plan->arrivals,
                                 clg_plan->n_expected, sizeof *found, clg_compare_arrivals);
-    return found != NULL && (token == CLG_ANY_DATA || found->number-- > 0);
+    return found != NULL && (token == CLG_ANY_DATA || (int32_t)found->number-- > 0);
 }
 
 static void arrive(const Expected *piece)
@@ -77,7 +77,7 @@ void clg_arrivals_collect(ClgInvocation *call)
     if (!clg_arrivals_are_taken())
         return;
     pthread_mutex_lock(&lock);
-    static bool is_collecting;
+    static bool is_collecting; /* so this call comes from a callback inside the loop below */
     bool is_nested = is_collecting;
     is_collecting = true;
     uint32_t n_left = 0;

@@ -2,55 +2,39 @@
 
 #include "libtrace/trial/checks/alarm.h"
 #include "libtrace/trial/checks/arrivals.h"
-#include "libtrace/trial/checks/guard.h"
+#include "libtrace/trial/checks/other-threads.h"
+#include "libtrace/trial/checks/stakes.h"
 #include "libtrace/trial/remedies/remedies.h"
 
-#include <stdlib.h>
-
-enum { MOST_QUEUES = CLG_TABLE_VALUE_SIZE / sizeof(uint32_t) };
-
-/* For each queue, how many of its commands something is known to follow. */
-typedef struct {
-    uint32_t counts[MOST_QUEUES];
-} Clock;
+/* A frame that has just been left lies no further below the stack pointer. */
+enum { DEEPEST_FRAME = 8 << 20 };
 
 typedef struct {
     cl_command_queue handle; /* retained */
     ClgObjectId id;
     bool is_out_of_order;
     bool is_drained;
-    Clock last; /* of its last command */
+    bool hides_order;   /* the clocks take it to be in order, and a stake may depend on that */
+    ClgQueueClock last; /* of its last command */
 } Queue;
-
-/* Host memory of commands that, with the patches, the host would not know to have ended. */
-typedef struct {
-    ClgGuardedRange range; /* empty where the memory is not known */
-    uint32_t queue;
-    uint32_t count;    /* that of its queue's clock; 0 for stale memory, which no wait mends */
-    bool is_overtaken; /* the program has waited for it */
-} Stake;
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 CLG_PER_PROCESS static struct {
-    Queue queues[MOST_QUEUES];
+    Queue queues[CLG_MOST_WATCHED_QUEUES];
     uint32_t n_queues;
-    bool has_lost_track; /* of a queue, or of memory */
-    ClgTable clocks;     /* by event */
-    Clock known;
-    Clock known_if_patched;
-    Stake *stakes;
-    uint32_t n_stakes;
-    uint32_t capacity;
-    ClgGuardedRange guarded[CLG_MOST_GUARDED];
+    bool has_lost_queue;
+    ClgTable clocks; /* by event */
+    ClgQueueClock known;
+    ClgQueueClock known_if_patched;
     uint32_t n_callers;
 } watch;
 
-static CLG_THREAD_LOCAL uint32_t last_queue;
+static CLG_THREAD_LOCAL ClgCommandNumber last_command;
 static CLG_THREAD_LOCAL uint64_t hash_before_read;
 
-static void join(Clock *clock, const Clock *other)
+static void join(ClgQueueClock *clock, const ClgQueueClock *other)
 {
-    for (uint32_t i = 0; i < MOST_QUEUES; i++)
+    for (uint32_t i = 0; i < CLG_MOST_WATCHED_QUEUES; i++)
         clock->counts[i] =
             other->counts[i] > clock->counts[i] ? other->counts[i] : clock->counts[i];
 }
@@ -58,14 +42,15 @@ static void join(Clock *clock, const Clock *other)
 /* A queue that has nothing at stake gives its place to a new one, which counts on from there. */
 static Queue *find_queue(ClgInvocation *call, cl_command_queue handle, const ClgKnownQueue *known)
 {
-    Queue *spare = watch.n_queues < MOST_QUEUES ? &watch.queues[watch.n_queues] : NULL;
+    Queue *spare = watch.n_queues < CLG_MOST_WATCHED_QUEUES ? &watch.queues[watch.n_queues] : NULL;
     for (uint32_t i = 0; i < watch.n_queues; i++) {
         if (watch.queues[i].id == known->id)
             return &watch.queues[i];
-        if (spare == NULL && watch.known_if_patched.counts[i] == watch.queues[i].last.counts[i])
+        if (spare == NULL && !watch.queues[i].hides_order &&
+            watch.known_if_patched.counts[i] == watch.queues[i].last.counts[i])
             spare = &watch.queues[i];
     }
-    watch.has_lost_track |= spare == NULL;
+    watch.has_lost_queue |= spare == NULL;
     if (spare == NULL)
         return NULL;
     if (spare->handle != NULL)
@@ -73,77 +58,49 @@ static Queue *find_queue(ClgInvocation *call, cl_command_queue handle, const Clg
     else
         watch.n_queues++;
     CLG_DRIVER(call, clRetainCommandQueue, handle);
-    *spare = (Queue){handle, known->id, clg_queue_is_out_of_order(known), true, spare->last};
+    *spare = (Queue){handle, known->id, clg_queue_is_out_of_order(known), .last = spare->last};
     return spare;
 }
 
-static bool meet(ClgGuardedRange a, ClgGuardedRange b)
+static bool has_lost_track(void)
 {
-    return a.may_be_read == b.may_be_read && a.begin <= b.end && b.begin <= a.end;
+    bool is_lost = watch.has_lost_queue;
+    for (uint32_t i = 0; i < watch.n_queues; i++)
+        is_lost |= watch.queues[i].hides_order;
+    return is_lost;
 }
 
-static void extend(ClgGuardedRange *range, ClgGuardedRange other)
-{
-    range->begin = other.begin < range->begin ? other.begin : range->begin;
-    range->end = other.end > range->end ? other.end : range->end;
-}
-
-static void add_stake(ClgHostRange range, bool may_be_read, uint32_t count)
-{
-    if (watch.n_stakes == watch.capacity) {
-        Stake *grown = clg_allocate(watch.stakes, (2 * watch.capacity + 64) * sizeof *grown);
-        if (grown == NULL)
-            clg_alarm_at_site(CLG_ALARM_BLIND, 0);
-        watch.stakes = grown;
-        watch.capacity = 2 * watch.capacity + 64;
-    }
-    watch.stakes[watch.n_stakes++] =
-        (Stake){{range.begin, range.end, may_be_read}, last_queue, count, false};
-}
-
-/* Drops what the patched program has waited for, and joins neighbours that it has not. A wait that
- * covers only part of what was joined then leaves all of it guarded. */
-static void review_stakes(void)
-{
-    uint32_t n_kept = 0;
-    for (uint32_t i = 0; i < watch.n_stakes; i++) {
-        Stake stake = watch.stakes[i];
-        if (stake.count != 0 && stake.count <= watch.known_if_patched.counts[stake.queue])
-            continue;
-        stake.is_overtaken = stake.count <= watch.known.counts[stake.queue];
-        Stake *like = watch.stakes;
-        while (stake.is_overtaken && like < watch.stakes + n_kept &&
-               !(like->is_overtaken && like->queue == stake.queue &&
-                 (like->count == 0) == (stake.count == 0) && meet(like->range, stake.range)))
-            like++;
-        if (!stake.is_overtaken || like == watch.stakes + n_kept) {
-            watch.stakes[n_kept++] = stake;
-        } else {
-            extend(&like->range, stake.range);
-            like->count = stake.count;
-        }
-    }
-    watch.n_stakes = n_kept;
-}
-
-/* The host has learnt that all commands up to `clock` have ended. */
-static void learn(const ClgInvocation *call, const Clock *clock)
+/* The host has learnt that all commands up to `clock` have ended. Returns whether it would also
+ * with the patches. */
+static bool learn(const ClgInvocation *call, const ClgQueueClock *clock)
 {
     join(&watch.known, clock);
-    if (clg_wait_is_removed(call)) {
-        if (watch.has_lost_track)
-            clg_alarm_at_site(CLG_ALARM_BLIND, 0);
-    } else {
+    bool is_kept = !clg_wait_is_removed(call);
+    if (is_kept)
         join(&watch.known_if_patched, clg_wait_settles_debts(call) ? &watch.known : clock);
-    }
-    review_stakes();
+    else if (has_lost_track())
+        clg_alarm_at_site(CLG_ALARM_BLIND, 0);
+    clg_stakes_review(&watch.known, &watch.known_if_patched);
+    return is_kept;
 }
 
-void clg_watch_enter(void)
+/* The part of the thread's stack below the caller is free, and the driver is about to use it. */
+static void check_left_frames(const ClgInvocation *call)
 {
+    size_t room = (uintptr_t)call->frame - clg_roomy_stack.low;
+    size_t depth = room < DEEPEST_FRAME ? room : DEEPEST_FRAME;
+    if (clg_stack_has_room(call->frame))
+        clg_guards_check(CLG_ALARM_RELEASE, (const char *)call->frame - depth, depth);
+}
+
+void clg_watch_enter(const ClgInvocation *call)
+{
+    clg_threads_count_call(1);
     pthread_mutex_lock(&lock);
     watch.n_callers++;
-    clg_guard_lower();
+    clg_guards_lower();
+    if (clg_n_guards > 0)
+        check_left_frames(call);
     pthread_mutex_unlock(&lock);
 }
 
@@ -151,42 +108,50 @@ void clg_watch_enter(void)
 void clg_watch_leave(ClgInvocation *call)
 {
     pthread_mutex_lock(&lock);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < watch.n_stakes && watch.n_callers == 1; i++) {
-        const Stake *stake = &watch.stakes[i];
-        if (!stake->is_overtaken)
-            continue;
-        if (count == CLG_MOST_GUARDED || stake->range.begin == 0 ||
-            watch.queues[stake->queue].is_out_of_order)
-            clg_alarm_at_site(CLG_ALARM_BLIND, 0);
-        watch.guarded[count++] = stake->range;
-    }
-    for (Queue *queue = watch.queues; queue < watch.queues + watch.n_queues && count > 0; queue++) {
+    clg_threads_set_at_stake(clg_n_guards > 0);
+    for (Queue *queue = watch.queues;
+         queue < watch.queues + watch.n_queues && clg_n_guards > 0 && watch.n_callers == 1;
+         queue++) {
         if (!queue->is_drained)
             CLG_DRIVER(call, clFinish, queue->handle);
-        queue->is_drained = clg_plan->found.has_guarded = true;
+        queue->is_drained = true;
     }
     if (--watch.n_callers == 0)
-        clg_guard_raise(watch.guarded, count);
+        clg_guards_raise();
+    pthread_mutex_unlock(&lock);
+    clg_threads_count_call(-1);
+}
+
+__attribute__((destructor)) static void end_watch(void)
+{
+    if (clg_n_guards == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    clg_guards_lower();
+    clg_threads_set_at_stake(false);
     pthread_mutex_unlock(&lock);
 }
 
-void clg_watch_check_read(const void *pointer, size_t size)
+void clg_watch_check(ClgAlarm access, const void *pointer, size_t size)
 {
-    if (clg_plan->purpose == CLG_PURPOSE_WATCH)
-        clg_guard_check_read(pointer, size);
-}
-
-void clg_watch_check_release(const void *pointer, size_t size)
-{
-    if (clg_plan->purpose == CLG_PURPOSE_WATCH)
-        clg_guard_check_release(pointer, size);
+    if (clg_plan->purpose != CLG_PURPOSE_WATCH)
+        return;
+    pthread_mutex_lock(&lock);
+    clg_guards_check(access, pointer, size);
+    pthread_mutex_unlock(&lock);
 }
 
 static bool is_skipped(const ClgEnqueue *enqueue)
 {
-    return clg_planned_patch(enqueue->call, CLG_PATCH_SKIP_TRANSFER, NULL) != NULL ||
-           clg_planned_patch(enqueue->call, CLG_PATCH_COPY_ON_DEVICE, NULL) != NULL;
+    return enqueue->has_transfer &&
+           (clg_planned_patch(enqueue->call, CLG_PATCH_SKIP_TRANSFER, NULL) != NULL ||
+            clg_planned_patch(enqueue->call, CLG_PATCH_COPY_ON_DEVICE, NULL) != NULL);
+}
+
+static uint64_t hash_when_idle(const ClgEnqueue *read)
+{
+    CLG_DRIVER(read->call, clFinish, read->queue_handle);
+    return clg_hash_region(&read->host);
 }
 
 void clg_watch_enqueue(ClgEnqueue *enqueue)
@@ -194,51 +159,49 @@ void clg_watch_enqueue(ClgEnqueue *enqueue)
     pthread_mutex_lock(&lock);
     if (clg_debts_are_due_at_enqueue()) {
         join(&watch.known_if_patched, &watch.known);
-        review_stakes();
-    } else if (enqueue->has_transfer && enqueue->detail.kind == CLG_COMMAND_WRITE &&
-               !is_skipped(enqueue)) {
+        clg_stakes_review(&watch.known, &watch.known_if_patched);
+    }
+    if (enqueue->has_transfer && enqueue->detail.kind == CLG_COMMAND_WRITE &&
+        !is_skipped(enqueue)) {
         ClgHostRange range = clg_host_region_range(&enqueue->host);
-        clg_guard_check_read(enqueue->host.first, range.end - range.begin);
+        clg_guards_check(CLG_ALARM_READ, enqueue->host.first, range.end - range.begin);
     }
     pthread_mutex_unlock(&lock);
-    if (enqueue->has_transfer && enqueue->detail.kind == CLG_COMMAND_READ && is_skipped(enqueue))
-        hash_before_read = clg_hash_region(&enqueue->host);
+    if (enqueue->detail.kind == CLG_COMMAND_READ && is_skipped(enqueue))
+        hash_before_read = hash_when_idle(enqueue);
 }
 
-static void forget_stale(ClgHostRange range)
-{
-    for (Stake *stake = watch.stakes; stake < watch.stakes + watch.n_stakes; stake++) {
-        if (stake->count == 0 && range.begin <= stake->range.begin && stake->range.end <= range.end)
-            stake->count = watch.queues[stake->queue = last_queue].last.counts[last_queue];
-    }
-}
-
-static void add_stakes_of(const ClgEnqueue *enqueue, uint32_t count)
+/* Returns whether the command has any host memory. */
+static bool add_stakes_of(const ClgEnqueue *enqueue)
 {
     bool is_read = enqueue->detail.kind == CLG_COMMAND_READ;
     ClgHostRange host =
         enqueue->has_transfer ? clg_host_region_range(&enqueue->host) : (ClgHostRange){0};
-    if (enqueue->has_transfer && is_skipped(enqueue)) {
-        if (is_read)
-            CLG_DRIVER(enqueue->call, clFinish, enqueue->queue_handle);
-        if (is_read && clg_hash_region(&enqueue->host) != hash_before_read)
-            add_stake(host, false, 0);
-        return;
+    if (is_skipped(enqueue)) {
+        if (is_read && hash_when_idle(enqueue) != hash_before_read)
+            clg_stakes_add(host, CLG_GUARD_STALE, last_command);
+        return false;
     }
     if (enqueue->has_transfer && is_read)
-        forget_stale(host);
+        clg_stakes_refresh(host);
     if (enqueue->has_transfer)
-        add_stake(host, !is_read, count);
+        clg_stakes_add(host, is_read ? CLG_GUARD_TARGET : CLG_GUARD_SOURCE, last_command);
     for (uint32_t i = 0; i < enqueue->n_in_place && i < CLG_MOST_IN_PLACE; i++)
-        add_stake(enqueue->in_place[i].range, !enqueue->in_place[i].writes, count);
-    if (enqueue->detail.reach == CLG_REACH_ANY || enqueue->n_in_place > CLG_MOST_IN_PLACE)
-        add_stake((ClgHostRange){0}, false, count);
+        clg_stakes_add(enqueue->in_place[i].range,
+                       enqueue->in_place[i].writes ? CLG_GUARD_TARGET : CLG_GUARD_SOURCE,
+                       last_command);
+    bool reaches_any =
+        enqueue->detail.reach == CLG_REACH_ANY || enqueue->n_in_place > CLG_MOST_IN_PLACE;
+    if (reaches_any)
+        clg_stakes_add((ClgHostRange){0}, CLG_GUARD_TARGET, last_command);
+    return enqueue->has_transfer || enqueue->n_in_place > 0 || reaches_any ||
+           enqueue->detail.kind == CLG_COMMAND_MAP;
 }
 
-static void join_events(Clock *clock, cl_uint count, const cl_event *events)
+static void join_events(ClgQueueClock *clock, cl_uint count, const cl_event *events)
 {
     for (cl_uint i = 0; i < count; i++) {
-        Clock other;
+        ClgQueueClock other;
         if (clg_table_get(&watch.clocks, events[i], &other, sizeof other))
             join(clock, &other);
     }
@@ -249,44 +212,48 @@ void clg_watch_enqueued(const ClgEnqueue *enqueue)
     pthread_mutex_lock(&lock);
     Queue *queue = find_queue(enqueue->call, enqueue->queue_handle, enqueue->queue);
     if (queue != NULL) {
-        last_queue = (uint32_t)(queue - watch.queues);
+        uint32_t index = (uint32_t)(queue - watch.queues);
         queue->is_drained = false;
         join_events(&queue->last, enqueue->n_waits, enqueue->waits);
-        add_stakes_of(enqueue, ++queue->last.counts[last_queue]);
+        last_command = (ClgCommandNumber){index, ++queue->last.counts[index]};
+        bool follows_stakes = enqueue->n_waits > 0 && clg_stakes_exist();
+        bool has_stakes = add_stakes_of(enqueue);
+        bool is_awaited = enqueue->blocking && !clg_wait_is_removed(enqueue->call);
+        queue->hides_order |=
+            queue->is_out_of_order && (follows_stakes || (has_stakes && !is_awaited));
         if (enqueue->event != NULL)
-            clg_table_set(&watch.clocks, *enqueue->event, &queue->last, sizeof(Clock));
+            clg_table_set(&watch.clocks, *enqueue->event, &queue->last, sizeof queue->last);
     }
     if (enqueue->blocking)
-        learn(enqueue->call, queue != NULL ? &queue->last : &(Clock){0});
-    else
-        review_stakes();
+        learn(enqueue->call, queue != NULL ? &queue->last : &(ClgQueueClock){0});
     pthread_mutex_unlock(&lock);
 }
 
 void clg_watch_map(ClgHostRange range)
 {
     pthread_mutex_lock(&lock);
-    add_stake(range, false, watch.queues[last_queue].last.counts[last_queue]);
-    review_stakes();
+    clg_stakes_add(range, CLG_GUARD_TARGET, last_command);
+    clg_stakes_review(&watch.known, &watch.known_if_patched);
     pthread_mutex_unlock(&lock);
 }
 
-void clg_watch_finished(const ClgInvocation *call, cl_command_queue queue)
+void clg_watch_finished(const ClgInvocation *call, cl_command_queue handle)
 {
     pthread_mutex_lock(&lock);
-    Clock clock = {0};
-    for (uint32_t i = 0; i < watch.n_queues; i++) {
-        if (watch.queues[i].handle == queue)
-            clock = watch.queues[i].last;
-    }
-    learn(call, &clock);
+    Queue *queue = watch.queues;
+    while (queue < watch.queues + watch.n_queues && queue->handle != handle)
+        queue++;
+    if (queue == watch.queues + watch.n_queues)
+        learn(call, &(ClgQueueClock){0});
+    else if (learn(call, &queue->last))
+        queue->hides_order = false;
     pthread_mutex_unlock(&lock);
 }
 
 void clg_watch_waited(const ClgInvocation *call, cl_uint count, const cl_event *events)
 {
     pthread_mutex_lock(&lock);
-    Clock clock = {0};
+    ClgQueueClock clock = {0};
     join_events(&clock, count, events);
     learn(call, &clock);
     pthread_mutex_unlock(&lock);

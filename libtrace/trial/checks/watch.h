@@ -9,7 +9,7 @@
 #include "libtrace/trial/calls/command.h"
 
 /* Around every call. The guards are down while any thread is in one. */
-void clg_watch_enter(void);
+void clg_watch_enter(const ClgInvocation *call);
 void clg_watch_leave(ClgInvocation *call);
 
 void clg_watch_enqueue(ClgEnqueue *enqueue);
@@ -19,9 +19,8 @@ void clg_watch_enqueued(const ClgEnqueue *enqueue);
 void clg_watch_map(ClgHostRange range);
 
 /* These follow a call that has shown commands to have ended. */
-void clg_watch_finished(const ClgInvocation *call, cl_command_queue queue);
+void clg_watch_finished(const ClgInvocation *call, cl_command_queue handle);
 void clg_watch_waited(const ClgInvocation *call, cl_uint count, const cl_event *events);
 
 /* The driver is about to read the program's memory, or the program to free some through it. */
-void clg_watch_check_read(const void *pointer, size_t size);
-void clg_watch_check_release(const void *pointer, size_t size);
+void clg_watch_check(ClgAlarm access, const void *pointer, size_t size);

@@ -1,5 +1,6 @@
 /* What happens around every call, and around every command. */
 #include "libtrace/trial/checks/arrivals.h"
+#include "libtrace/trial/checks/open-maps.h"
 #include "libtrace/trial/checks/watch.h"
 #include "libtrace/trial/remedies/remedies.h"
 
@@ -21,7 +22,7 @@ static void halve_speed(void)
 static void enter(ClgTriedCall *tried, ClgInvocation *call)
 {
     if (clg_plan->purpose == CLG_PURPOSE_WATCH)
-        clg_watch_enter();
+        clg_watch_enter(call);
     clg_tried_call_begin(tried, call);
 }
 
@@ -64,13 +65,18 @@ bool clg_on_enqueue(ClgEnqueue *enqueue)
     *state = (ClgTriedCommand){.program_queue = enqueue->queue_handle};
     if (enqueue->queue == NULL)
         return true;
-    if (clg_plan->purpose != CLG_PURPOSE_TIME)
+    enqueue->blocking |= clg_tried(enqueue->call)->replaces_blocking;
+    if (clg_plan->purpose != CLG_PURPOSE_TIME) {
         clg_plan->found.n_commands++;
+        clg_open_maps_note_uses(enqueue);
+    }
     if (clg_plan->purpose == CLG_PURPOSE_WATCH) {
         clg_watch_enqueue(enqueue);
         return true;
     }
     if (clg_patches_apply()) {
+        if (clg_settle_before_enqueue(enqueue->call))
+            clg_arrivals_collect(enqueue->call);
         clg_note_last_queue(enqueue);
         clg_drop_marked_events(enqueue);
         clg_choose_queue(enqueue);
@@ -96,6 +102,8 @@ cl_int clg_on_enqueued(ClgEnqueue *enqueue, cl_int result)
         clg_flush_after(enqueue);
         clg_owe_wait_of_enqueue(enqueue);
         if (enqueue->blocking) {
+            if (clg_tried(enqueue->call)->replaces_blocking)
+                CLG_DRIVER(enqueue->call, clFinish, enqueue->queue_handle);
             clg_finish_own_queues(enqueue->call, state->program_queue);
             clg_note_kept_wait(enqueue->call);
         }

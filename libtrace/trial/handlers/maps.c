@@ -1,16 +1,21 @@
 /* Shows the checks where memory is mapped, which is known only when the call returns. */
 #include "libtrace/trial/checks/arrivals.h"
+#include "libtrace/trial/checks/open-maps.h"
 #include "libtrace/trial/checks/watch.h"
 #include "libtrace/trial/remedies/remedies.h"
 
-static void note_map(ClgInvocation *call, const cl_event *event, ClgHostRegion mapped,
-                     cl_map_flags flags)
+/* `memory` is NULL for SVM. */
+static void note_map(ClgInvocation *call, cl_mem memory, const cl_event *event,
+                     ClgHostRegion mapped, cl_map_flags flags)
 {
-    if (mapped.first == NULL || clg_host_region_bytes(&mapped) == 0)
+    if (mapped.first == NULL || clg_host_region_bytes(&mapped) == 0 ||
+        clg_plan->purpose == CLG_PURPOSE_TIME)
         return;
+    if (memory != NULL)
+        clg_open_maps_add(memory, clg_host_region_range(&mapped));
     if (clg_plan->purpose == CLG_PURPOSE_WATCH)
         clg_watch_map(clg_host_region_range(&mapped));
-    else if (clg_arrivals_are_taken())
+    else
         clg_arrivals_expect_map(call, event != NULL ? *event : clg_tried(call)->event, mapped,
                                 flags);
 }
@@ -22,7 +27,7 @@ void *clg_apply_clEnqueueMapBuffer(ClgInvocation *call, cl_command_queue queue, 
 {
     void *mapped = clg_map_invalidating(call, queue, buffer, blocking, flags, offset, size, n_waits,
                                         waits, event, error);
-    note_map(call, event, clg_host_region_of(mapped, size), flags);
+    note_map(call, buffer, event, clg_host_region_of(mapped, size), flags);
     return mapped;
 }
 
@@ -38,7 +43,7 @@ void *clg_apply_clEnqueueMapImage(ClgInvocation *call, cl_command_queue queue, c
         return NULL;
     ClgMemoryView view = clg_memory_find(image);
     size_t slice = slice_pitch != NULL ? *slice_pitch : 0;
-    note_map(call, event,
+    note_map(call, image, event,
              (ClgHostRegion){.first = mapped,
                              .row_bytes = view.element_size * region[0],
                              .n_rows = region[1],
@@ -56,7 +61,7 @@ cl_int clg_apply_clEnqueueSVMMap(ClgInvocation *call, cl_command_queue queue, cl
     cl_int result = clg_pass_clEnqueueSVMMap(call, queue, blocking, flags, pointer, size, n_waits,
                                              waits, event);
     if (result == CL_SUCCESS)
-        note_map(call, event, clg_host_region_of(pointer, size), flags);
+        note_map(call, NULL, event, clg_host_region_of(pointer, size), flags);
     return result;
 }
 
@@ -66,6 +71,8 @@ cl_int clg_apply_clEnqueueUnmapMemObject(ClgInvocation *call, cl_command_queue q
 {
     if (clg_arrivals_are_taken() && mapped != NULL)
         clg_arrivals_before_unmap(call, mapped);
+    if (clg_plan->purpose != CLG_PURPOSE_TIME)
+        clg_open_maps_remove(memory);
     return clg_pass_clEnqueueUnmapMemObject(call, queue, memory, mapped, n_waits, waits, event);
 }
 

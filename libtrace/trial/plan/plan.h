@@ -28,8 +28,8 @@ typedef enum {
 
 /* Each is carried out by a file of ../remedies. */
 typedef enum {
-    CLG_PATCH_DROP_WAIT,  /* values[0]: whether events must then order the queues */
-    CLG_PATCH_DEFER_WAIT, /* the same; values[1]: whether it is due before the next enqueue */
+    CLG_PATCH_DROP_WAIT,
+    CLG_PATCH_DEFER_WAIT, /* values[1]: whether it is due before the next enqueue */
     CLG_PATCH_SLEEP_IN_POLLS,
     CLG_PATCH_FLUSH,
     CLG_PATCH_MARK_EVENT, /* for the next to drop */
@@ -48,6 +48,14 @@ typedef enum {
     CLG_PATCH_BUILD_OPTIONS, /* `text` is added; with values[0], it is removed */
     CLG_N_PATCH_KINDS,
 } ClgPatchKind;
+
+/* Whether the host then goes on before a command has ended. values[0] of such a patch says whether
+ * events must order the queues in place of the wait. */
+static inline bool clg_patch_removes_wait(ClgPatchKind kind)
+{
+    return kind == CLG_PATCH_DROP_WAIT || kind == CLG_PATCH_DEFER_WAIT ||
+           kind == CLG_PATCH_SKIP_TRANSFER || kind == CLG_PATCH_COPY_ON_DEVICE;
+}
 
 /* A change at one site. It has a choice for each call that a thread makes there, in order: 0 leaves
  * that call alone, as are those past the last. With no choices, every call has the choice 1. */
@@ -106,8 +114,8 @@ typedef enum {
     CLG_ALARM_READ,       /* the host touched guarded memory, with the stack in `touch` */
     CLG_ALARM_WRITE,
     CLG_ALARM_RELEASE,
-    CLG_ALARM_NEARBY, /* its access began before that memory, and may have reached into it */
-    CLG_ALARM_BLIND,  /* memory could not be guarded */
+    CLG_ALARM_MAYBE, /* likewise, but the access may have missed it, or done no harm */
+    CLG_ALARM_BLIND, /* memory could not be guarded */
 } ClgAlarm;
 
 typedef struct {
@@ -122,7 +130,7 @@ typedef struct {
     _Atomic uint32_t n_arrivals;
     _Atomic int64_t n_uncompared;   /* objects that a device wrote in place, and no command read */
     _Atomic bool has_unseen_writes; /* a command could write host memory out of sight */
-    _Atomic bool has_guarded;
+    _Atomic uint32_t n_shared_watches; /* stretches with guards in which other threads ran */
     _Atomic bool has_made_up_timings;
     _Atomic uint32_t took_effect; /* a bit for each trial */
     _Atomic int64_t begin_ns[CLG_MOST_TRIALS];

@@ -29,8 +29,8 @@ bool clg_fill_instead(const ClgBufferTransfer *write, cl_int *result)
     if (patch == NULL || !clg_write_is_large(write))
         return false;
     clg_patch_took_effect(patch);
-    *result = CLG_ENQUEUE_INSTEAD(write->call, clEnqueueFillBuffer, write->queue, write->buffer,
-                                  write->host, pattern_size(write), write->offset, write->size,
-                                  write->n_waits, write->waits, write->event);
+    *result = CLG_ENQUEUE_INSTEAD(write->call, write->blocking, clEnqueueFillBuffer, write->queue,
+                                  write->buffer, write->host, pattern_size(write), write->offset,
+                                  write->size, write->n_waits, write->waits, write->event);
     return true;
 }

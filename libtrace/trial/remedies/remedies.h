@@ -7,13 +7,18 @@
 /* remove-wait.c. The first two return whether the wait is left out. */
 bool clg_remove_finish(ClgInvocation *call, cl_command_queue queue);
 bool clg_remove_event_wait(ClgInvocation *call, cl_uint count, const cl_event *list);
+bool clg_settle_before_enqueue(ClgInvocation *call); /* returns whether it has waited */
 void clg_change_wait_of_enqueue(ClgEnqueue *enqueue);
 void clg_owe_wait_of_enqueue(const ClgEnqueue *enqueue);
 void clg_note_kept_wait(ClgInvocation *call);
 bool clg_make_up_timing(cl_profiling_info name, cl_ulong *time);
 
-/* What those would do, for a watching run. The first is asked once for each wait, and the last once
- * for each enqueue. */
+/* Whether status queries at this site are removed like waits. The trace has one call for a whole
+ * loop of them, so each must wait for its event to be one call in this run too. */
+bool clg_poll_stands_for_wait(const ClgInvocation *call);
+
+/* What the functions above would do, for a watching run. The second is asked once for each wait
+ * that is kept, and the last once for each enqueue. */
 bool clg_wait_is_removed(const ClgInvocation *call);
 bool clg_wait_settles_debts(const ClgInvocation *call);
 bool clg_debts_are_due_at_enqueue(void);

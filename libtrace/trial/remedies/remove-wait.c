@@ -25,12 +25,9 @@ static _Atomic bool any_wait_was_removed;
 
 static const ClgPatch *find_removal(const ClgInvocation *call)
 {
-    static const ClgPatchKind kinds[] = {CLG_PATCH_DROP_WAIT, CLG_PATCH_DEFER_WAIT,
-                                         CLG_PATCH_SKIP_TRANSFER, CLG_PATCH_COPY_ON_DEVICE,
-                                         CLG_PATCH_FILL};
     const ClgPatch *patch = NULL;
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds && patch == NULL; i++)
-        patch = clg_planned_patch(call, kinds[i], NULL);
+    for (ClgPatchKind kind = 0; kind < CLG_N_PATCH_KINDS && patch == NULL; kind++)
+        patch = clg_patch_removes_wait(kind) ? clg_planned_patch(call, kind, NULL) : NULL;
     if (patch != NULL && patch->kind == CLG_PATCH_DEFER_WAIT) {
         debts.are_due_at_wait = true;
         debts.are_due_at_enqueue |= patch->values[1] != 0;
@@ -109,7 +106,7 @@ static void owe(ClgInvocation *call, const ClgPatch *patch, cl_command_queue que
     debt->event = is_new && patch->kind == CLG_PATCH_DEFER_WAIT ? event : NULL;
     if (debt->event != NULL)
         CLG_DRIVER(call, clRetainEvent, event);
-    debt->needs_events = patch->values[0] != 0;
+    debt->needs_events |= patch->values[0] != 0;
     memset(debt->followers, 0, sizeof debt->followers);
     if (patch->kind == CLG_PATCH_DEFER_WAIT)
         CLG_DRIVER(call, clFlush, queue);
@@ -137,6 +134,12 @@ bool clg_remove_event_wait(ClgInvocation *call, cl_uint count, const cl_event *l
     return patch != NULL;
 }
 
+bool clg_poll_stands_for_wait(const ClgInvocation *call)
+{
+    return clg_site_has_patch(call, CLG_PATCH_DROP_WAIT) ||
+           clg_site_has_patch(call, CLG_PATCH_DEFER_WAIT);
+}
+
 /* Where the removed waits ordered commands, the queues now do. */
 static void follow_debts(ClgEnqueue *enqueue)
 {
@@ -155,10 +158,16 @@ static void follow_debts(ClgEnqueue *enqueue)
     }
 }
 
+bool clg_settle_before_enqueue(ClgInvocation *call)
+{
+    bool is_due = debts.count > 0 && clg_debts_are_due_at_enqueue();
+    if (is_due)
+        settle(call);
+    return is_due;
+}
+
 void clg_change_wait_of_enqueue(ClgEnqueue *enqueue)
 {
-    if (debts.count > 0 && clg_debts_are_due_at_enqueue())
-        settle(enqueue->call);
     follow_debts(enqueue);
     const ClgPatch *patch = enqueue->blocking ? find_removal(enqueue->call) : NULL;
     clg_tried_command(enqueue)->removal = patch;

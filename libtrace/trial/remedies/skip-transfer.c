@@ -41,8 +41,8 @@ bool clg_copy_on_device(const ClgBufferTransfer *write, cl_int *result)
     if (clg_patch_for(write->call, CLG_PATCH_COPY_ON_DEVICE) == NULL ||
         !clg_table_get(&sources, write->host, &source, sizeof source))
         return false;
-    *result = CLG_ENQUEUE_INSTEAD(write->call, clEnqueueCopyBuffer, write->queue, source.buffer,
-                                  write->buffer, source.offset, write->offset, write->size,
-                                  write->n_waits, write->waits, write->event);
+    *result = CLG_ENQUEUE_INSTEAD(write->call, write->blocking, clEnqueueCopyBuffer, write->queue,
+                                  source.buffer, write->buffer, source.offset, write->offset,
+                                  write->size, write->n_waits, write->waits, write->event);
     return true;
 }

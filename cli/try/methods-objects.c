@@ -1,0 +1,93 @@
+/* The methods that change how objects are made. */
+#include "cli/try/methods.h"
+
+#include "libtrace/analysis/base/support.h"
+#include "libtrace/model/describe.h"
+#include "libtrace/model/phrase.h"
+
+enum { USE_HOST_PTR = 1 << 3, COPY_HOST_PTR = 1 << 5 }; /* cl_mem_flags */
+
+/* The remedy names the enqueues, and the patch belongs where their buffers are made. */
+void clg_warm_up_buffers(const ClgRemedyGroup *group)
+{
+    const ClgModel *model = group->model;
+    g_autofree bool *is_used = g_new0(bool, model->n_memories + 1);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        uint32_t n_uses = 0;
+        const ClgUse *uses = clg_uses_of_command(model, command, &n_uses);
+        for (uint32_t i = 0; i < n_uses && group->choices[model->commands[command].call]; i++)
+            is_used[uses[i].memory] = true;
+    }
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex memory = model->calls[call].object;
+        group->choices[call] = clg_call_site(model, call)->kind == CLG_CALL_CREATE_MEMORY &&
+                               memory != CLG_NONE && is_used[memory];
+    }
+    clg_group_patch(
+        group, (ClgPatch){.kind = CLG_PATCH_WARM_UP_BUFFER},
+        "Move the buffers made at %s to the device beforehand, with clEnqueueMigrateMemObjects "
+        "and clFinish.");
+}
+
+void clg_change_buffer_flags(const ClgRemedyGroup *group)
+{
+    uint64_t added = group->remedy->added_flags;
+    uint64_t removed = group->remedy->removed_flags;
+    if (removed & USE_HOST_PTR) {
+        added |= COPY_HOST_PTR;
+        group->experiment->doubt = "the host may use the buffers' arrays with no command";
+    }
+    clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_BUFFER_FLAGS, .values = {added, removed}},
+                    clg_phrase("Make the buffers at %%s with CL_MEM_%s in place of CL_MEM_%s.",
+                               clg_phrase_take(clg_describe_memory_flags(added)),
+                               clg_phrase_take(clg_describe_memory_flags(removed))));
+}
+
+static bool makes_object(ClgCallKind kind)
+{
+    return kind == CLG_CALL_CREATE_CONTEXT || kind == CLG_CALL_CREATE_QUEUE ||
+           kind == CLG_CALL_CREATE_PROGRAM || kind == CLG_CALL_BUILD ||
+           kind == CLG_CALL_CREATE_KERNEL || kind == CLG_CALL_CREATE_MEMORY;
+}
+
+/* Every call of a site takes part, since the first makes the object that is kept. Programs of one
+ * source are kept apart by what they are then built with. */
+void clg_reuse_objects(const ClgRemedyGroup *group)
+{
+    static const struct {
+        ClgCallKind named;
+        const char *sentence;
+    } words[] = {
+        [CLG_REMEDY_REUSE_PROGRAM] = {CLG_CALL_BUILD, "Build the program at %s once, and keep it."},
+        [CLG_REMEDY_REUSE_KERNEL] = {CLG_CALL_CREATE_KERNEL,
+                                     "Make the kernel at %s once, and keep it."},
+        [CLG_REMEDY_REUSE_QUEUE] = {CLG_CALL_CREATE_QUEUE,
+                                    "Make the queue at %s once, and keep it."},
+        [CLG_REMEDY_REUSE_CONTEXT] = {CLG_CALL_CREATE_CONTEXT,
+                                      "Make the context at %s once, and keep it with its queues, "
+                                      "programs and kernels."},
+        [CLG_REMEDY_REUSE_BUFFER] = {CLG_CALL_CREATE_MEMORY,
+                                     "Keep the buffers made at %s, and use them again."},
+        [CLG_REMEDY_REFILL_BUFFER] =
+            {CLG_CALL_CREATE_MEMORY,
+             "Keep the buffers made at %s, and write the new data into them."},
+    };
+    const ClgModel *model = group->model;
+    g_autofree bool *is_patched = g_new0(bool, model->n_sites);
+    g_autofree uint8_t *named = g_new0(uint8_t, model->n_calls);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgCallKind kind = clg_call_site(model, call)->kind;
+        is_patched[model->calls[call].site] |= group->choices[call] && makes_object(kind);
+        named[call] = group->choices[call] && kind == words[group->remedy->kind].named;
+    }
+    g_autofree uint8_t *next_builds = g_new0(uint8_t, model->n_threads);
+    for (ClgIndex call = model->n_calls; call-- > 0;) {
+        const ClgSite *site = clg_call_site(model, call);
+        if (site->kind == CLG_CALL_BUILD)
+            next_builds[site->thread] = (uint8_t)(model->calls[call].object % UINT8_MAX);
+        uint8_t variant = site->kind == CLG_CALL_CREATE_PROGRAM ? next_builds[site->thread] : 0;
+        group->choices[call] = is_patched[model->calls[call].site] ? variant + 1 : 0;
+    }
+    clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_REUSE}, NULL);
+    clg_experiment_describe(group->experiment, model, words[group->remedy->kind].sentence, named);
+}

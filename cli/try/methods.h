@@ -1,0 +1,36 @@
+/* The methods that turn remedies into patches, and into the words for the edit. */
+#pragma once
+
+#include "cli/try/experiment.h"
+
+/* The calls of an option's remedies of one kind. */
+typedef struct {
+    ClgExperiment *experiment;
+    const ClgModel *model;
+    const ClgRemedy *remedy; /* the first of them */
+    uint8_t *choices;        /* for each call; 1 for theirs */
+} ClgRemedyGroup;
+
+/* Patches the group's calls. `sentence` is for clg_experiment_describe, or NULL. */
+void clg_group_patch(const ClgRemedyGroup *group, ClgPatch pattern, const char *sentence);
+void clg_group_refuse(const ClgRemedyGroup *group, const char *reason);
+
+/* The same for those of its calls that pass a test, or with `wanted` false those that fail it. */
+void clg_group_patch_some(const ClgRemedyGroup *group, bool (*test)(const ClgModel *, ClgIndex),
+                          bool wanted, ClgPatch pattern, const char *sentence);
+
+bool clg_call_is_enqueue(const ClgModel *model, ClgIndex call);
+bool clg_call_is_read(const ClgModel *model, ClgIndex call);
+
+typedef void ClgMethod(const ClgRemedyGroup *group);
+
+/* methods-waits.c */
+ClgMethod clg_drop_waits, clg_drop_waits_unless_needed, clg_only_watch_waits, clg_defer_waits,
+    clg_sleep_in_polls;
+
+/* methods-commands.c */
+ClgMethod clg_add_flushes, clg_drop_event, clg_use_own_queues, clg_change_local_size,
+    clg_skip_transfers, clg_copy_on_device, clg_pin_memory;
+
+/* methods-objects.c */
+ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects;
