@@ -18,6 +18,7 @@ include %D%/fuzz/Makefile.inc
 include %D%/analysis/Makefile.inc
 include %D%/examples/Makefile.inc
 include %D%/reports/Makefile.inc
+include %D%/trial/Makefile.inc
 include %D%/viewer/Makefile.inc
 include %D%/package/Makefile.inc
 include %D%/tools/Makefile.inc
