@@ -63,15 +63,6 @@ typedef enum {
     CLG_REACH_ANY,        /* any memory, the host's included */
 } ClgReach;
 
-/* A launch's plain arguments and global offset, against the last launch of that kernel from the
- * same site. */
-typedef enum {
-    CLG_ARGUMENTS_UNKNOWN, /* also for the first, and for a value's first change */
-    CLG_ARGUMENTS_SAME,
-    CLG_ARGUMENTS_STEPPED, /* each that differs moved as a loop counter does */
-    CLG_ARGUMENTS_CHANGED,
-} ClgArguments;
-
 /* The host's side of a read or a write. */
 typedef enum {
     CLG_HOST_MEMORY_UNKNOWN,

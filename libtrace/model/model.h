@@ -259,8 +259,7 @@ typedef struct {
     ClgIndex shape;
     ClgIndex use_set; /* or CLG_NONE */
     int16_t error;
-    uint8_t state;     /* ClgCommandState */
-    uint8_t arguments; /* ClgArguments */
+    uint8_t state; /* ClgCommandState */
 } ClgCommand;
 
 /* The source and destination of a read or a write. `content` and `glimpse` are labels, counted from

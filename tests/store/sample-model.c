@@ -225,7 +225,7 @@ void clg_assert_same_models(const ClgModel *a, const ClgModel *b)
     for (ClgIndex i = 0; i < a->n_transfers; i++)
         g_assert_true(memcmp(&a->transfers[i], &b->transfers[i],
                              offsetof(ClgTransfer, host_memory) + 1) == 0);
-    size_t unpadded = offsetof(ClgCommand, arguments) + 1;
+    size_t unpadded = offsetof(ClgCommand, state) + 1;
     for (ClgIndex i = 0; i < a->n_commands; i++)
         g_assert_true(memcmp(&a->commands[i], &b->commands[i], unpadded) == 0);
 }
