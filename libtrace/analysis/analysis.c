@@ -110,6 +110,17 @@ static ClgGraph *new_graph_with_times(const ClgModel *model)
     return graph;
 }
 
+static void mark_pauses_of_recorder(ClgGraph *graph, const ClgTimingCost *costs)
+{
+    const ClgModel *model = graph->model;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgTime own_ns = costs[call].before_ns;
+        if (own_ns >= CLG_SMALLEST_PIECE &&
+            2 * own_ns >= model->calls[call].begin_ns - clg_call_end(model, graph->previous[call]))
+            graph->call_flags[call] |= CLG_FOLLOWS_RECORDER;
+    }
+}
+
 /* Explains the run as it would have gone untimed. Returns a graph of `running` with its own times,
  * if one was made on the way, through `recorded`. */
 static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, ClgGraph **recorded,
@@ -120,6 +131,8 @@ static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, 
     *recorded = costs != NULL ? new_graph_with_times(running) : NULL;
     g_autoptr(ClgModel) untimed =
         costs != NULL ? clg_replay_untimed(*recorded, costs, &new_calls) : clg_model_ref(running);
+    if (costs != NULL)
+        mark_pauses_of_recorder(*recorded, costs);
     g_free(costs);
     g_autoptr(ClgGraph) graph = clg_graph_new(untimed);
     analysis->model = untimed;

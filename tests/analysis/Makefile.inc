@@ -23,6 +23,7 @@ analysis_tests = \
 	%D%/test-serialization \
 	%D%/test-setup \
 	%D%/test-slow-transfers \
+	%D%/test-timing-cost \
 	%D%/test-verdict \
 	%D%/test-waiting
 check_PROGRAMS += $(analysis_tests)
@@ -41,10 +42,13 @@ EXTRA_DIST += %D%/gpu
 %C%_test_serialization_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_setup_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_slow_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_timing_cost_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_verdict_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_invariants_SOURCES = %D%/test-invariants.c %D%/random-traces.c %D%/random-traces.h
 %C%_test_properties_SOURCES = %D%/test-properties.c %D%/random-contradictions.c \
+	%D%/random-traces.c %D%/random-traces.h
+%C%_test_timing_cost_SOURCES = %D%/test-timing-cost.c %D%/random-contradictions.c \
 	%D%/random-traces.c %D%/random-traces.h
 %C%_test_safety_SOURCES = %D%/test-safety.c %D%/safety/execute.c %D%/safety/generate.c \
 	%D%/safety/program.h %D%/safety/trace.c

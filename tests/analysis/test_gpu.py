@@ -69,6 +69,18 @@ class Gpu(TestCase):
         [worker] = [thread for thread in result["threads"] if thread["name"] == "worker"]
         self.assertGreater(worker["beside_device_ns"], 0.9 * worker["cpu_ns"])
 
+    def test_short_waits_predict_the_untraced_saving(self):
+        """Untraced on the same machine, the loop took 36.6 ms, and 14.1 ms without its waits."""
+        for name in "short-waits", "short-waits-sampled":
+            with self.subTest(name):
+                result = report(name)
+                [finding] = result["findings"]
+                self.assertEqual(finding["rule"], "wait-in-loop")
+                self.assertAlmostEqual(finding["saving_ns"] / 22.5e6, 1, delta=0.1)
+                self.assertAlmostEqual(working_ns(result) / 36.6e6, 1, delta=0.2)
+                self.assertLess(result["split_ns"]["host_work"], 2e6)
+                self.assertEqual([lead["rule"] for lead in result["leads"]], ["small-commands"])
+
     def test_tiny_kernels_may_be_distorted(self):
         result = report("short-kernels-batched")
         self.assertEqual(result["findings"], [])

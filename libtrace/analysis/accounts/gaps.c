@@ -99,6 +99,18 @@ static void explain_by_middle(Stretch *stretch, const ClgGraph *graph, ClgIndex 
                     waited ? call : worker);
 }
 
+/* If the recorder took the pause before a call, explains the stretch back to where that began. */
+static bool explain_recorder(Stretch *stretch, const ClgGraph *graph, ClgIndex call,
+                             ClgIndex worker)
+{
+    if (!(graph->call_flags[call] & CLG_FOLLOWS_RECORDER))
+        return false;
+    ClgIndex previous = graph->previous[call];
+    explain_back_to(stretch, graph->model->calls[call].begin_ns, CLG_CAUSE_HOST_COMPUTING, worker);
+    explain_back_to(stretch, clg_call_end(graph->model, previous), CLG_CAUSE_TIMING, previous);
+    return true;
+}
+
 /* Explains the stretch up to the enqueue. Host work is put on the call that came after it, or on
  * the call that took most of the time. */
 static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex enqueue)
@@ -107,6 +119,7 @@ static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex 
     uint32_t n_waits = 0;
     ClgIndex worker = enqueue;
     ClgIndex call = graph->previous[enqueue];
+    bool met_recorder = explain_recorder(stretch, graph, enqueue, worker);
     for (uint32_t n_calls = 0; call != CLG_NONE && clg_call_end(model, call) > stretch->begin_ns;
          call = graph->previous[call]) {
         if (++n_calls > MOST_CALLS || n_waits == MOST_WAITS) {
@@ -123,6 +136,8 @@ static void explain_host_side(Stretch *stretch, const ClgGraph *graph, ClgIndex 
                    clg_length_of_call(model, call) > clg_length_of_call(model, worker)) {
             worker = call;
         }
+        /* Once is enough, and leaves room for the other pieces. */
+        met_recorder = met_recorder || explain_recorder(stretch, graph, call, worker);
     }
     explain_back_to(stretch, stretch->begin_ns, CLG_CAUSE_HOST_COMPUTING, worker);
 }

@@ -12,6 +12,7 @@ static const Term causes[CLG_N_CAUSES] = {
     [CLG_CAUSE_DEPENDENCY] = {"dependency", "the next command waited for an event"},
     [CLG_CAUSE_QUEUE_ORDER] = {"queue-order", "the next command waited its turn in the queue"},
     [CLG_CAUSE_LAUNCH_LATENCY] = {"launch-latency", "the next command was being launched"},
+    [CLG_CAUSE_TIMING] = {"timing", "the recorder was reading timestamps"},
     [CLG_CAUSE_HELD_BY_RUNTIME] = {"held-by-runtime", "the runtime held the next command"},
     [CLG_CAUSE_UNKNOWN] = {"unknown", "the trace does not show why"},
 };

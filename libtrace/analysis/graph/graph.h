@@ -39,6 +39,7 @@ typedef enum {
     CLG_IS_SOURCE = 1 << 4,   /* a flush or user-event edge leaves from it */
     CLG_BRINGS_DATA = 1 << 5, /* the first wait for a read or a map */
     CLG_SHARES_DATA = 1 << 6, /* ... for a command that may write host memory in place */
+    CLG_FOLLOWS_RECORDER = 1 << 7, /* the recorder took most of a long pause before it */
 } ClgCallFlags;
 
 typedef enum {

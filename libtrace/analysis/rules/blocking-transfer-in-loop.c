@@ -25,10 +25,11 @@ static void visit(const ClgScene *scene, ClgCollector *collector, const ClgRepea
             clg_collector_change(collector, transfer, wait->call, CLG_REMEDY_DROP_WAIT);
         return;
     }
-    if (clg_command_shape(model, command)->bytes > CLG_LARGEST_GATHERED &&
-        blocks_anyway(scene, command))
+    bool must_gather = blocks_anyway(scene, command);
+    if (must_gather && clg_command_shape(model, command)->bytes > CLG_LARGEST_GATHERED)
         return;
-    clg_waits_add(collector, wait, CLG_REMEDY_DO_NOT_BLOCK);
+    clg_waits_add(collector, wait,
+                  must_gather ? CLG_REMEDY_GATHER_ON_DEVICE : CLG_REMEDY_DO_NOT_BLOCK);
 
     /* A wait just before the transfer only repeats what the transfer does. */
     ClgIndex before = scene->graph->previous[wait->call];
@@ -68,8 +69,7 @@ static void explain(ClgDraft *draft)
     if (reuses_host_memory(draft))
         fix = "Give each round host memory of its own, as all now use the same. Then pass CL_FALSE "
               "and wait once after the loop; or gather the data into one transfer.";
-    if (blocks_anyway(draft->scene, command)) {
-        clg_draft_refine(draft, CLG_REMEDY_DO_NOT_BLOCK, CLG_REMEDY_GATHER_ON_DEVICE);
+    if (draft->total.remedy == CLG_REMEDY_GATHER_ON_DEVICE) {
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
         clg_draft_add_evidence(draft,

@@ -7,6 +7,9 @@
 #define FASTER_SCHEDULING 0.35
 #define SLOWER_SCHEDULING 0.6
 
+/* The same for any other device. */
+#define DOUBT_OF_ROUND_TRIP 0.1
+
 typedef struct {
     ClgIndex next_enqueue;
     ClgIndex next_wait;  /* before that enqueue */
@@ -130,13 +133,14 @@ void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval)
     const ClgFinding *finding = draft->finding;
     ClgTime n_waits = finding->count / finding->n_processes;
     ClgTime handoffs = MIN(latency->handoff_ns, CLG_MILLISECOND) * n_waits;
+    ClgTime round_trips = MIN(clg_latency_round_trip(latency) * n_waits, interval->saving_ns);
     if (clg_graph_traits(draft->scene->graph, finding->commands[0])->runs_on_host) {
-        ClgTime round_trips = MIN(clg_latency_round_trip(latency) * n_waits, interval->saving_ns);
         clg_interval_widen(interval, handoffs + clg_time_scale(round_trips, FASTER_SCHEDULING),
                            handoffs + clg_time_scale(round_trips, SLOWER_SCHEDULING) +
                                time_short_of_workers(draft));
     } else {
-        clg_interval_widen(interval, handoffs / 2, handoffs / 2);
+        ClgTime doubt = handoffs / 2 + clg_time_scale(round_trips, DOUBT_OF_ROUND_TRIP);
+        clg_interval_widen(interval, doubt, doubt);
     }
     /* A transfer that does not block may be cheaper to enqueue than the trace's other commands. */
     if (clg_call_command(draft->scene->model, draft->total.example) != CLG_NONE)
