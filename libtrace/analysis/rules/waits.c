@@ -10,6 +10,9 @@
 /* The same for any other device. */
 #define DOUBT_OF_ROUND_TRIP 0.1
 
+/* If less than this share of a saving is sure, the figure would mislead. */
+#define LEAST_SURE_SHARE 0.25
+
 typedef struct {
     ClgIndex next_enqueue;
     ClgIndex next_wait;  /* before that enqueue */
@@ -145,7 +148,8 @@ void clg_waits_widen(const ClgDraft *draft, ClgInterval *interval)
     /* A transfer that does not block may be cheaper to enqueue than the trace's other commands. */
     if (clg_call_command(draft->scene->model, draft->total.example) != CLG_NONE)
         clg_interval_widen(interval, 0, latency->enqueue_ns * n_waits);
-    if (interval->low_ns == 0 || threads_would_collide(draft))
+    if (interval->low_ns < clg_time_scale(interval->saving_ns, LEAST_SURE_SHARE) ||
+        threads_would_collide(draft))
         clg_interval_doubt(interval, CLG_DOUBT_GAIN);
 }
 
