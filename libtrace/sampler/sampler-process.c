@@ -24,7 +24,6 @@ enum { PATIENCE_MS = 2000, LIFELINE_FD = STDERR_FILENO + 1 };
  */
 static void stand_apart(int lifeline)
 {
-    clg_signals_block(NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setsid();
     dup2(lifeline, LIFELINE_FD);
@@ -49,19 +48,23 @@ static void sample_until_told(const char *folder, ClgLaunched launched, pid_t pa
     clg_sampler_finish(sampler);
 }
 
-/* This is fork without the signal to the parent. */
+/* This is fork without the signal to the parent. The child is born with its signals blocked, since
+ * it may be told to finish before it has run at all. */
 ClgSamplerProcess clg_sampler_process_start(const char *folder, ClgLaunched launched)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return (ClgSamplerProcess){folder, -1, -1};
     pid_t parent = getpid();
+    sigset_t mask;
+    clg_signals_block(&mask);
     pid_t pid = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL);
     if (pid == 0) {
         stand_apart(ends[1]);
         sample_until_told(folder, launched, parent);
         _exit(write(LIFELINE_FD, "", 1) != 1);
     }
+    sigprocmask(SIG_SETMASK, &mask, NULL);
     close(ends[1]);
     return (ClgSamplerProcess){folder, pid, ends[0]};
 }
