@@ -9,7 +9,7 @@
 #define PACING_SHARE 0.75
 #define SAMPLES_IN_LONG_SLEEP 3
 
-enum { MOST_HELPERS = 8 };
+enum { MOST_HELPERS = 8, MOST_SAMPLES_BACK = 64 };
 
 /* The threads of a process that ran longest. Only these are searched for the one that another waits
  * for, so that many threads do not make the walk quadratic. */
@@ -94,14 +94,27 @@ static void visit_helper(const ClgHostPiece *piece, void *data)
                     follower->data);
 }
 
+/* A thread that takes short naps is often seen just as it wakes. If it then waits for a core, that
+ * sample has no stack, and the last one that had stands in. */
+static bool is_napping(const ClgHost *host, const ClgHostPiece *piece)
+{
+    ClgIndex stack = piece->stack;
+    if (piece->doing == CLG_DOING_RUNNABLE) {
+        const ClgHostSample *first = host->threads[piece->thread].samples;
+        ptrdiff_t n_earlier = MIN(piece->sample - first, MOST_SAMPLES_BACK);
+        for (ptrdiff_t i = 1; i <= n_earlier && stack == CLG_NONE; i++)
+            stack = piece->sample[-i].stack;
+    }
+    return piece->doing <= CLG_DOING_SLEEPING && stack != CLG_NONE &&
+           clg_bit_is_set(host->naps, stack);
+}
+
 static void follow(const ClgHostPiece *piece, void *data)
 {
     Follower *follower = data;
     if (follower->part == CLG_PART_HOST_WORK)
         follower->call = piece->call;
-    /* A thread that takes short naps is often seen just as it wakes. */
-    bool naps = piece->doing <= CLG_DOING_SLEEPING && piece->stack != CLG_NONE &&
-                clg_bit_is_set(follower->host->naps, piece->stack);
+    bool naps = is_napping(follower->host, piece);
     bool sleeps = naps || piece->doing == CLG_DOING_SLEEPING;
     ClgIndex helper = sleeps ? find_helper(follower, piece) : CLG_NONE;
     if (helper != CLG_NONE)
