@@ -30,6 +30,11 @@ bool clg_new_trace_check(const char *command, const char *output, bool force, GE
     }
     if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
         return refuse_output(output, EEXIST, error);
+    g_autofree char *folder = g_path_get_dirname(output);
+    if (g_file_test(output, G_FILE_TEST_IS_DIR))
+        return refuse_output(output, EISDIR, error);
+    if (access(folder, W_OK | X_OK) != 0)
+        return refuse_output(output, errno, error);
     /* The output may be a recording that is still to be written. */
     ClgTraceState state;
     if (!clg_recover_trace(output, clg_cli_progress(), &state, error))

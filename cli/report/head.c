@@ -129,6 +129,12 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
     if (depth == CLG_DEPTH_TITLE)
         return;
     clg_report_print_source_line(terminal, model, frame);
+    if (finding->rank == CLG_RANK_REFUTED && !everything) {
+        if (finding->trial->remark != NULL)
+            clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->trial->remark,
+                                   most_lines);
+        return;
+    }
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->message, most_lines);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                            clg_phrase("   %s: ", clg_advice_label(finding)), finding->advice,

@@ -10,6 +10,7 @@
 #include "cli/try/trials.h"
 #include "libtrace/files/install-paths.h"
 #include "libtrace/files/save.h"
+#include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/quantity.h"
@@ -45,13 +46,15 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static bool read_options(ClgSession *session, GError **error)
+static bool read_options(ClgTrySession *session, GError **error)
 {
     if (only != NULL && strcmp(only, CLG_UNOPTIMIZED_BUILD) != 0 &&
         !g_strv_contains(clg_rule_names(), only)) {
         g_autofree char *names = g_strjoinv(", ", (char **)(uintptr_t)clg_rule_names());
         return clg_refuse_usage(error, "--only: there is no rule '%s'; there are %s", only, names);
     }
+    if (compared_paths != NULL && g_strv_contains((const char *const *)compared_paths, ""))
+        return clg_refuse_usage(error, "--compare needs the path of a file or a folder");
     session->compared_paths = compared_paths;
     session->has_budget = budget != NULL;
     session->budget_ns = LONGEST_FIRST_RUN_NS;
@@ -60,7 +63,7 @@ static bool read_options(ClgSession *session, GError **error)
 }
 
 /* The link gives the library a path that LD_PRELOAD cannot split. */
-static bool prepare(ClgSession *session, GError **error)
+static bool prepare(ClgTrySession *session, GError **error)
 {
     session->runner = clg_runner_new(error);
     if (session->runner == NULL ||
@@ -79,21 +82,28 @@ static bool prepare(ClgSession *session, GError **error)
     return true;
 }
 
-static ClgModel *record(ClgSession *session, const char *trace, GError **error)
+/* Into a private file, so that the output is left alone until there is something to say. */
+static ClgModel *record(ClgTrySession *session, GError **error)
 {
+    g_autofree char *trace = clg_runner_path(session->runner, "recorded.db");
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (self == NULL)
         return NULL;
     g_auto(GStrv) pieces = g_strsplit(trace, "%", -1);
     g_autofree char *pattern = g_strjoinv("%%", pieces);
-    const char *head[] = {self, "record", "--quiet", "--force", "--output", pattern, "--"};
+    const char *head[] = {self, "record", "--quiet", "--output", pattern, "--"};
     size_t n_words = g_strv_length(session->argv) + 1;
     g_autofree char **argv = g_new(char *, G_N_ELEMENTS(head) + n_words);
     memcpy(argv, head, sizeof head);
     memcpy(argv + G_N_ELEMENTS(head), session->argv, n_words * sizeof *argv);
-    ClgRun run;
+    ClgProgramRun run;
     clg_session_announce(session, "recording");
-    if (!clg_session_run_plain(session, argv, &run, error) || session->is_interrupted)
+    if (!clg_session_run_plain(session, argv, &run, error))
+        return NULL;
+    g_autofree char *spool = clg_spool_folder_of(trace);
+    if (g_file_test(spool, G_FILE_TEST_EXISTS) && run.end != CLG_RUN_ENDED)
+        clg_spool_remove(spool);
+    if (session->is_interrupted)
         return NULL;
     if (run.end == CLG_RUN_ENDED && run.status == session->status &&
         g_file_test(trace, G_FILE_TEST_EXISTS))
@@ -104,9 +114,9 @@ static ClgModel *record(ClgSession *session, const char *trace, GError **error)
     return NULL;
 }
 
-static void leave_files_right(ClgSession *session)
+static void leave_files_right(ClgTrySession *session)
 {
-    ClgRun run;
+    ClgProgramRun run;
     if (session->files_are_doubtful && !session->is_interrupted) {
         clg_session_announce(session, "running it unchanged a last time");
         clg_session_run_plain(session, session->argv, &run, NULL);
@@ -136,7 +146,7 @@ static bool present(const ClgModel *model, const char *trace, GError **error)
 
 static int run_try(char **operands, GError **error)
 {
-    g_auto(ClgSession) session = {.argv = operands, .begin_ns = clg_now_ns()};
+    g_auto(ClgTrySession) session = {.argv = operands, .begin_ns = clg_now_ns()};
     g_autofree char *trace = clg_output_name_expand(
         output_pattern != NULL ? output_pattern : CLG_DEFAULT_OUTPUT, getpid());
     if (!read_options(&session, error) || !clg_new_trace_check("try", trace, force, error) ||
@@ -146,7 +156,7 @@ static int run_try(char **operands, GError **error)
         "%s will run many times, some of them with changes that may make it compute wrongly",
         operands[0]);
     g_autoptr(ClgModel) model =
-        clg_learn_baseline(&session, error) ? record(&session, trace, error) : NULL;
+        clg_learn_baseline(&session, error) ? record(&session, error) : NULL;
     if (model == NULL && !session.is_interrupted)
         return CLG_EXIT_TROUBLE;
     bool succeeded = model == NULL || clg_make_trials(&session, model, only, error);

@@ -5,24 +5,24 @@
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
 
-static bool refuse(const ClgSession *session, const char *reason, GError **error)
+static bool refuse(const ClgTrySession *session, const char *reason, GError **error)
 {
     g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s %s", session->argv[0], reason);
     return false;
 }
 
-static const char *phrase_circumstances(const ClgSession *session, const ClgRun *run)
+static const char *phrase_circumstances(const ClgTrySession *session, const ClgProgramRun *run)
 {
     const char *words = clg_outputs_last_words(session);
     return clg_phrase(
         "%s It runs with no terminal%s.",
-        words != NULL ? clg_phrase(" Its last line: %s", words) : "",
+        words != NULL ? clg_phrase(" Its last line was \"%s\".", words) : "",
         run->read_terminal
             ? ", and it reads its input: give that as in 'clgantt try -- PROGRAM < FILE'"
             : "");
 }
 
-static bool can_be_tried(const ClgSession *session, const ClgRun *run, GError **error)
+static bool can_be_tried(const ClgTrySession *session, const ClgProgramRun *run, GError **error)
 {
     if (run->end == CLG_RUN_TOO_LONG)
         return refuse(
@@ -44,7 +44,7 @@ static bool can_be_tried(const ClgSession *session, const ClgRun *run, GError **
     return true;
 }
 
-static bool repeats_itself(const ClgSession *session, const ClgRun *run, GError **error)
+static bool repeats_itself(const ClgTrySession *session, const ClgProgramRun *run, GError **error)
 {
     uint64_t n_commands = session->plan.plan->found.n_commands;
     if (run->status != session->status)
@@ -66,7 +66,7 @@ static bool repeats_itself(const ClgSession *session, const ClgRun *run, GError 
     return true;
 }
 
-static bool learn_results(ClgSession *session, GError **error)
+static bool learn_results(ClgTrySession *session, GError **error)
 {
     clg_expected_data_learn(session->data, session->plan.plan);
     return clg_outputs_learn(session, error);
@@ -74,7 +74,7 @@ static bool learn_results(ClgSession *session, GError **error)
 
 /* The first run may fill caches of the driver's and the program's own, and so do other work. The
  * last is slowed, so that a printed time cannot be the same in all by chance. */
-bool clg_learn_baseline(ClgSession *session, GError **error)
+bool clg_learn_baseline(ClgTrySession *session, GError **error)
 {
     static const struct {
         ClgPurpose purpose;
@@ -89,7 +89,7 @@ bool clg_learn_baseline(ClgSession *session, GError **error)
         /* With the budget gone, nothing will be checked. */
         if (i > 1 && session->has_budget && !clg_session_has_time_for(session, 0, 1))
             break;
-        ClgRun run;
+        ClgProgramRun run;
         clg_session_announce(session, runs[i].stage);
         if (!clg_session_run(session, runs[i].purpose, 0, &run, error) || session->is_interrupted ||
             !can_be_tried(session, &run, error) || (i > 1 && !repeats_itself(session, &run, error)))
@@ -110,14 +110,14 @@ bool clg_learn_baseline(ClgSession *session, GError **error)
     return true;
 }
 
-static unsigned count_varying(const ClgSession *session)
+static unsigned count_varying(const ClgTrySession *session)
 {
     return clg_expected_data_count_varying(session->data) + clg_outputs_count_varying(session);
 }
 
-bool clg_learn_again(ClgSession *session, bool *more_varies, GError **error)
+bool clg_learn_again(ClgTrySession *session, bool *more_varies, GError **error)
 {
-    ClgRun run;
+    ClgProgramRun run;
     if (!clg_session_run(session, CLG_PURPOSE_LEARN, 0, &run, error))
         return false;
     if (session->is_interrupted)

@@ -5,7 +5,7 @@
 #include "cli/try/session.h"
 
 /* Returns false with no error if it was interrupted. */
-bool clg_learn_baseline(ClgSession *session, GError **error);
+bool clg_learn_baseline(ClgTrySession *session, GError **error);
 
 /* Learns from one more unchanged run, and tells whether something varies that did not before. */
-bool clg_learn_again(ClgSession *session, bool *more_varies, GError **error);
+bool clg_learn_again(ClgTrySession *session, bool *more_varies, GError **error);

@@ -60,11 +60,13 @@ static void settle_by_touch(ClgExperiment *experiment, const ClgRunFindings *fou
         settle(experiment, CLG_TRIAL_CHANGES_RESULT, CLG_RESULTS_DIFFERENT, remark);
     else
         settle(experiment, CLG_TRIAL_NOT_POSSIBLE, CLG_RESULTS_UNCHECKED,
-               clg_phrase("%s That code must move too.", remark));
+               clg_phrase("%s That code must change too.", remark));
+    if (!experiment->touch_refutes)
+        experiment->trial.change = experiment->finding->advice;
 }
 
 /* Why a watching run that saw no touch proves nothing; or NULL. */
-static const char *doubt_of_watch(const ClgSession *session, const ClgRun *run)
+static const char *doubt_of_watch(const ClgTrySession *session, const ClgProgramRun *run)
 {
     const ClgRunFindings *found = &session->plan.plan->found;
     if (found->alarm == CLG_ALARM_MAYBE)
@@ -78,7 +80,7 @@ static const char *doubt_of_watch(const ClgSession *session, const ClgRun *run)
     return NULL;
 }
 
-static const char *doubt_of_comparison(const ClgSession *session, const ClgModel *model)
+static const char *doubt_of_comparison(const ClgTrySession *session, const ClgModel *model)
 {
     const ClgRunFindings *found = &session->plan.plan->found;
     uint64_t site = clg_expected_data_left_out(session->data);
@@ -94,8 +96,8 @@ static const char *doubt_of_comparison(const ClgSession *session, const ClgModel
     return NULL;
 }
 
-static const char *find_difference(const ClgSession *session, const ClgModel *model,
-                                   const ClgRun *run)
+static const char *find_difference(const ClgTrySession *session, const ClgModel *model,
+                                   const ClgProgramRun *run)
 {
     const ClgRunFindings *found = &session->plan.plan->found;
     if (found->alarm == CLG_ALARM_OTHER_DATA)
@@ -112,8 +114,8 @@ static const char *find_difference(const ClgSession *session, const ClgModel *mo
     return clg_outputs_compare(session);
 }
 
-static void judge_comparison(const ClgSession *session, const ClgModel *model,
-                             ClgExperiment *experiment, const ClgRun *run, const char *doubt)
+static void judge_comparison(const ClgTrySession *session, const ClgModel *model,
+                             ClgExperiment *experiment, const ClgProgramRun *run, const char *doubt)
 {
     const ClgRunFindings *found = &session->plan.plan->found;
     const char *breakdown =
@@ -140,10 +142,10 @@ static void judge_comparison(const ClgSession *session, const ClgModel *model,
                        experiment->trial.change);
 }
 
-static bool check_once(ClgSession *session, const ClgModel *model, ClgExperiment *experiment,
+static bool check_once(ClgTrySession *session, const ClgModel *model, ClgExperiment *experiment,
                        bool needs_watch, GError **error)
 {
-    ClgRun run;
+    ClgProgramRun run;
     const ClgRunFindings *found = &session->plan.plan->found;
     const char *doubt = NULL;
     if (needs_watch) {
@@ -168,7 +170,7 @@ static bool check_once(ClgSession *session, const ClgModel *model, ClgExperiment
 
 /* The unchanged runs may have agreed by chance, as on the time of day. So a difference stands only
  * if one more of them shows nothing else to vary. */
-bool clg_check_experiment(ClgSession *session, const ClgModel *model, ClgExperiment *experiment,
+bool clg_check_experiment(ClgTrySession *session, const ClgModel *model, ClgExperiment *experiment,
                           bool needs_watch, GError **error)
 {
     const ClgPlan *plan = session->plan.plan;
@@ -186,7 +188,7 @@ bool clg_check_experiment(ClgSession *session, const ClgModel *model, ClgExperim
            (!more_varies || check_once(session, model, experiment, needs_watch, error));
 }
 
-const char *clg_phrase_checks(const ClgSession *session, const ClgModel *model)
+const char *clg_phrase_checks(const ClgTrySession *session, const ClgModel *model)
 {
     g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
     uint64_t site = clg_expected_data_left_out(session->data);

@@ -140,6 +140,12 @@ static const char *phrase_lines(const ClgModel *model, const uint8_t *choices, C
     return text;
 }
 
+void clg_experiment_add_words(ClgExperiment *experiment, const char *words)
+{
+    const char *earlier = experiment->trial.change;
+    experiment->trial.change = earlier != NULL ? clg_phrase("%s %s", earlier, words) : words;
+}
+
 void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, const char *sentence,
                              const uint8_t *choices)
 {
@@ -149,10 +155,7 @@ void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, c
         return;
     g_autofree char *translated = clg_api_translate(model, site, sentence);
     g_auto(GStrv) halves = g_strsplit(translated, "%s", 2);
-    const char *earlier = experiment->trial.change;
-    experiment->trial.change =
-        clg_phrase("%s%s%s", earlier != NULL ? earlier : "", earlier != NULL ? " " : "",
-                   clg_phrase_take(g_strjoinv(lines, halves)));
+    clg_experiment_add_words(experiment, clg_phrase_take(g_strjoinv(lines, halves)));
 }
 
 bool clg_experiment_has_patch(const ClgExperiment *experiment, bool (*test)(ClgPatchKind kind))

@@ -49,7 +49,10 @@ void clg_experiment_patch(ClgExperiment *experiment, const ClgModel *model, ClgP
 void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *summary,
                                  const ClgIndex *commands, uint32_t n_commands);
 
-/* Adds a sentence to its change, with the lines of the chosen calls in place of the one "%s". */
+/* Adds to the words for its change. */
+void clg_experiment_add_words(ClgExperiment *experiment, const char *words);
+
+/* The same with the lines of the chosen calls in place of the one "%s", unless none is chosen. */
 void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, const char *sentence,
                              const uint8_t *choices);
 

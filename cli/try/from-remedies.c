@@ -1,7 +1,6 @@
 #include "cli/try/from-remedies.h"
 
 #include "cli/try/methods.h"
-#include "libtrace/model/phrase.h"
 
 #define NEEDS_KERNEL "It needs a change to the kernel."
 #define NEEDS_HOST_CODE "It needs a change to the host's own code."
@@ -16,9 +15,8 @@ static const struct {
     [CLG_REMEDY_DROP_WAIT] = {clg_drop_waits, .closing = "Wait once, after the loop."},
     [CLG_REMEDY_WAIT_LESS_OFTEN] = {clg_drop_waits, .closing = "Wait once, after the loop."},
     [CLG_REMEDY_DO_NOT_BLOCK] = {clg_drop_waits, .closing = "Wait once, after the loop."},
-    [CLG_REMEDY_STEP_ON_DEVICE] = {clg_drop_waits_unless_needed,
-                                   .closing = "Wait once, after the loop."},
-    [CLG_REMEDY_GATHER_ON_DEVICE] = {clg_only_watch_waits, NEEDS_KERNEL},
+    [CLG_REMEDY_STEP_ON_DEVICE] = {clg_watch_for_feedback, NEEDS_KERNEL},
+    [CLG_REMEDY_GATHER_ON_DEVICE] = {clg_watch_for_gathering, NEEDS_KERNEL},
     [CLG_REMEDY_WAIT_AFTER_HOST_WORK] = {clg_defer_waits,
                                          .closing = "Wait before the next enqueue."},
     [CLG_REMEDY_DOUBLE_BUFFER] = {clg_defer_waits, .closing = "Wait before the next enqueue."},
@@ -65,35 +63,39 @@ static const struct {
     [CLG_REMEDY_SPEED_UP_HOST] = {.obstacle = NEEDS_HOST_CODE},
 };
 
+/* The kinds that one method carries out are applied as one. */
 static bool is_like(const ClgRemedy *a, const ClgRemedy *b)
 {
-    return a->option == b->option && a->kind == b->kind;
+    ClgMethod *method = methods[a->kind].apply;
+    return a->option == b->option &&
+           (a->kind == b->kind || (method == clg_drop_waits && methods[b->kind].apply == method));
 }
 
-/* With `keeps_reads`, the remedies at reads are left out. */
-static void apply_kind(ClgExperiment *experiment, const ClgModel *model, const ClgRemedy *first,
-                       bool keeps_reads)
+static void apply_kind(ClgRemedyGroup group, bool *is_applied)
 {
-    g_autofree uint8_t *choices = g_new0(uint8_t, model->n_calls);
-    CLG_FOR_REMEDIES (remedy, experiment->finding) {
-        for (uint32_t i = 0; i < remedy->n_calls && is_like(remedy, first); i++)
-            choices[remedy->calls[i]] = !(keeps_reads && clg_call_is_read(model, remedy->calls[i]));
+    g_autofree uint8_t *choices = group.choices = g_new0(uint8_t, group.model->n_calls);
+    CLG_FOR_REMEDIES (remedy, group.experiment->finding) {
+        if (!is_like(remedy, group.remedy))
+            continue;
+        is_applied[remedy->kind] = true;
+        for (uint32_t i = 0; i < remedy->n_calls; i++)
+            choices[remedy->calls[i]] = 1;
     }
-    ClgRemedyGroup group = {experiment, model, first, choices};
-    if (methods[first->kind].apply != NULL)
-        methods[first->kind].apply(&group);
-    if (methods[first->kind].obstacle != NULL)
-        clg_group_refuse(&group, methods[first->kind].obstacle);
+    if (methods[group.remedy->kind].apply != NULL)
+        methods[group.remedy->kind].apply(&group);
+    if (methods[group.remedy->kind].obstacle != NULL)
+        clg_group_refuse(&group, methods[group.remedy->kind].obstacle);
 }
 
-static ClgExperiment *add_option(GPtrArray *experiments, const ClgSummary *summary,
-                                 const ClgFinding *finding, uint32_t option, bool keeps_reads)
+static ClgExperiment *make_option(const ClgSummary *summary, const ClgFinding *finding,
+                                  uint32_t option, bool is_fallback)
 {
     ClgExperiment *experiment = clg_experiment_new(finding->rule, finding->site);
-    g_ptr_array_add(experiments, experiment);
     experiment->finding = finding;
     if (finding->condition_kinds & CLG_CONDITION_ORDER)
         experiment->doubt = "commands may race in a way that equal results would not show";
+    ClgRemedyGroup group = {experiment, summary->analysis, summary->model,
+                            .is_fallback = is_fallback};
     bool is_applied[CLG_N_REMEDY_KINDS] = {0};
     const char *closing = NULL;
     const char *suspect = NULL;
@@ -102,47 +104,59 @@ static ClgExperiment *add_option(GPtrArray *experiments, const ClgSummary *summa
         needs_events |= remedy->option == option && remedy->needs_events;
         if (remedy->option != option || is_applied[remedy->kind])
             continue;
-        is_applied[remedy->kind] = true;
+        group.remedy = remedy;
+        apply_kind(group, is_applied);
         suspect = methods[remedy->kind].as_option;
-        apply_kind(experiment, summary->model, remedy, keeps_reads);
         closing = methods[remedy->kind].closing != NULL ? methods[remedy->kind].closing : closing;
     }
     ClgTrial *trial = &experiment->trial;
     if (experiment->patches->len == 0 && trial->outcome != CLG_TRIAL_NOT_POSSIBLE)
-        clg_group_refuse(&(ClgRemedyGroup){.experiment = experiment},
-                         "No change is known that would cure it.");
-    if (trial->outcome == CLG_TRIAL_NOT_POSSIBLE && !experiment->is_only_watched) {
+        clg_group_refuse(&group, "No change is known that would cure it.");
+    if (trial->outcome == CLG_TRIAL_NOT_POSSIBLE &&
+        (!experiment->is_only_watched || experiment->patches->len == 0)) {
         g_array_set_size(experiment->patches, 0);
         trial->change = option > 0 && suspect != NULL ? suspect : finding->advice;
         return experiment;
     }
     if (closing != NULL)
-        trial->change = clg_phrase("%s %s", trial->change, closing);
+        clg_experiment_add_words(experiment, closing);
     if (needs_events)
-        trial->change =
-            clg_phrase("%s Order the commands that share memory with events.", trial->change);
+        clg_experiment_add_words(experiment, "Order the commands that share memory with events.");
     clg_experiment_find_stretch(experiment, summary, finding->commands, finding->n_commands);
     return experiment;
+}
+
+static bool has_fallback(const ClgModel *model, const ClgFinding *finding)
+{
+    bool skips_reads = false;
+    bool skips_writes = false;
+    bool drops_waits = false;
+    CLG_FOR_REMEDIES (remedy, finding) {
+        drops_waits |= methods[remedy->kind].apply == clg_drop_waits;
+        if (remedy->kind == CLG_REMEDY_SKIP_TRANSFER)
+            *(clg_call_is_read(model, remedy->calls[0]) ? &skips_reads : &skips_writes) = true;
+    }
+    return (skips_reads && skips_writes) ||
+           (drops_waits && finding->condition_kinds & CLG_CONDITION_HOST_MEMORY);
 }
 
 void clg_add_experiments_of_finding(GPtrArray *experiments, const ClgSummary *summary,
                                     const ClgFinding *finding)
 {
     uint32_t n_options = 0;
-    bool skips_reads = false;
-    bool skips_writes = false;
-    CLG_FOR_REMEDIES (remedy, finding) {
+    CLG_FOR_REMEDIES (remedy, finding)
         n_options = MAX(n_options, remedy->option);
-        if (remedy->kind == CLG_REMEDY_SKIP_TRANSFER)
-            *(clg_call_is_read(summary->model, remedy->calls[0]) ? &skips_reads : &skips_writes) =
-                true;
-    }
     for (uint32_t option = 1; option <= n_options; option++)
-        add_option(experiments, summary, finding, option, false);
+        g_ptr_array_add(experiments, make_option(summary, finding, option, false));
     if (n_options > 0)
         return;
-    const ClgExperiment *whole = add_option(experiments, summary, finding, 0, false);
-    /* If the host looks at data on its round trip, the write alone can still go. */
-    if (skips_reads && skips_writes)
-        add_option(experiments, summary, finding, 0, true)->first = whole;
+    ClgExperiment *whole = make_option(summary, finding, 0, false);
+    g_ptr_array_add(experiments, whole);
+    if (whole->patches->len == 0 || whole->is_only_watched ||
+        !has_fallback(summary->model, finding))
+        return;
+    ClgExperiment *fallback = make_option(summary, finding, 0, true);
+    fallback->first = whole;
+    fallback->is_guess = true;
+    g_ptr_array_add(experiments, fallback);
 }

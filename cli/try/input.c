@@ -19,6 +19,9 @@ struct ClgInput {
 
 ClgInput *clg_input_new(const char *copy)
 {
+    /* Otherwise the next file that we open would be taken for the input. */
+    if (fcntl(STDIN_FILENO, F_GETFD) < 0)
+        open("/dev/null", O_RDONLY);
     ClgInput *input = g_new0(ClgInput, 1);
     input->copy = g_strdup(copy);
     input->is_terminal = isatty(STDIN_FILENO);

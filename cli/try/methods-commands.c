@@ -96,6 +96,9 @@ void clg_change_local_size(const ClgRemedyGroup *group)
 
 void clg_skip_transfers(const ClgRemedyGroup *group)
 {
+    /* If the host looks at data on its round trip, the write alone can still go. */
+    for (ClgIndex call = 0; call < group->model->n_calls && group->is_fallback; call++)
+        group->choices[call] &= !clg_call_is_read(group->model, call);
     /* Only a round trip's fix claims that the host has no use for what it reads. */
     group->experiment->touch_refutes =
         group->experiment->finding->condition_kinds & CLG_CONDITION_HOST_MEMORY;
@@ -105,12 +108,16 @@ void clg_skip_transfers(const ClgRemedyGroup *group)
 
 void clg_copy_on_device(const ClgRemedyGroup *group)
 {
-    clg_group_patch_some(group, clg_call_is_read, true,
-                         (ClgPatch){.kind = CLG_PATCH_SKIP_TRANSFER, .values = {0, true}},
-                         "Remove the read at %s.");
-    clg_group_patch_some(group, clg_call_is_read, false,
-                         (ClgPatch){.kind = CLG_PATCH_COPY_ON_DEVICE},
-                         "Call clEnqueueCopyBuffer in place of the write at %s.");
+    ClgRemedyGroup reads = *group;
+    g_autofree uint8_t *choices = reads.choices = g_new(uint8_t, group->model->n_calls);
+    for (ClgIndex call = 0; call < group->model->n_calls; call++) {
+        choices[call] = group->choices[call] && clg_call_is_read(group->model, call);
+        group->choices[call] &= !choices[call];
+    }
+    clg_group_patch(&reads, (ClgPatch){.kind = CLG_PATCH_SKIP_TRANSFER, .values = {0, true}},
+                    "Remove the read at %s.");
+    clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_COPY_ON_DEVICE},
+                    "Call clEnqueueCopyBuffer in place of the write at %s.");
 }
 
 void clg_pin_memory(const ClgRemedyGroup *group)

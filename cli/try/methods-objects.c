@@ -5,7 +5,9 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 
-enum { USE_HOST_PTR = 1 << 3, COPY_HOST_PTR = 1 << 5 }; /* cl_mem_flags */
+#include <string.h>
+
+enum { READ_WRITE = 1 << 0, USE_HOST_PTR = 1 << 3, COPY_HOST_PTR = 1 << 5 }; /* cl_mem_flags */
 
 /* The remedy names the enqueues, and the patch belongs where their buffers are made. */
 void clg_warm_up_buffers(const ClgRemedyGroup *group)
@@ -29,6 +31,15 @@ void clg_warm_up_buffers(const ClgRemedyGroup *group)
         "and clFinish.");
 }
 
+/* A buffer's description names the access that is implied, which a change of other flags leaves. */
+static const char *phrase_flags(uint64_t flags)
+{
+    const char *words = clg_phrase_take(clg_describe_memory_flags(flags));
+    const char *implied = "READ_WRITE | ";
+    return !(flags & READ_WRITE) && g_str_has_prefix(words, implied) ? words + strlen(implied)
+                                                                     : words;
+}
+
 void clg_change_buffer_flags(const ClgRemedyGroup *group)
 {
     uint64_t added = group->remedy->added_flags;
@@ -39,8 +50,7 @@ void clg_change_buffer_flags(const ClgRemedyGroup *group)
     }
     clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_BUFFER_FLAGS, .values = {added, removed}},
                     clg_phrase("Make the buffers at %%s with CL_MEM_%s in place of CL_MEM_%s.",
-                               clg_phrase_take(clg_describe_memory_flags(added)),
-                               clg_phrase_take(clg_describe_memory_flags(removed))));
+                               phrase_flags(added), phrase_flags(removed)));
 }
 
 static bool makes_object(ClgCallKind kind)

@@ -15,21 +15,6 @@ void clg_group_refuse(const ClgRemedyGroup *group, const char *reason)
     group->experiment->trial.remark = reason;
 }
 
-void clg_group_patch_some(const ClgRemedyGroup *group, bool (*test)(const ClgModel *, ClgIndex),
-                          bool wanted, ClgPatch pattern, const char *sentence)
-{
-    ClgRemedyGroup part = *group;
-    g_autofree uint8_t *choices = part.choices = g_new(uint8_t, group->model->n_calls);
-    for (ClgIndex call = 0; call < group->model->n_calls; call++)
-        choices[call] = group->choices[call] && test(group->model, call) == wanted;
-    clg_group_patch(&part, pattern, sentence);
-}
-
-bool clg_call_is_enqueue(const ClgModel *model, ClgIndex call)
-{
-    return clg_call_site(model, call)->kind == CLG_CALL_ENQUEUE;
-}
-
 bool clg_call_is_read(const ClgModel *model, ClgIndex call)
 {
     ClgIndex command = clg_call_command(model, call);

@@ -6,26 +6,23 @@
 /* The calls of an option's remedies of one kind. */
 typedef struct {
     ClgExperiment *experiment;
+    const ClgAnalysis *analysis;
     const ClgModel *model;
     const ClgRemedy *remedy; /* the first of them */
     uint8_t *choices;        /* for each call; 1 for theirs */
+    bool is_fallback; /* make the smaller change that is worth trying if the whole is refuted */
 } ClgRemedyGroup;
 
 /* Patches the group's calls. `sentence` is for clg_experiment_describe, or NULL. */
 void clg_group_patch(const ClgRemedyGroup *group, ClgPatch pattern, const char *sentence);
 void clg_group_refuse(const ClgRemedyGroup *group, const char *reason);
 
-/* The same for those of its calls that pass a test, or with `wanted` false those that fail it. */
-void clg_group_patch_some(const ClgRemedyGroup *group, bool (*test)(const ClgModel *, ClgIndex),
-                          bool wanted, ClgPatch pattern, const char *sentence);
-
-bool clg_call_is_enqueue(const ClgModel *model, ClgIndex call);
 bool clg_call_is_read(const ClgModel *model, ClgIndex call);
 
 typedef void ClgMethod(const ClgRemedyGroup *group);
 
 /* methods-waits.c */
-ClgMethod clg_drop_waits, clg_drop_waits_unless_needed, clg_only_watch_waits, clg_defer_waits,
+ClgMethod clg_drop_waits, clg_watch_for_feedback, clg_watch_for_gathering, clg_defer_waits,
     clg_sleep_in_polls;
 
 /* methods-commands.c */

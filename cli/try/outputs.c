@@ -30,7 +30,7 @@ static bool read_path(GHashTable *outputs, const char *path, int depth, GError *
 }
 
 /* GBytes by name, or NULL. */
-static GHashTable *read_outputs(const ClgSession *session, GError **error)
+static GHashTable *read_outputs(const ClgTrySession *session, GError **error)
 {
     g_autoptr(GHashTable) outputs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
@@ -55,7 +55,7 @@ static GList *sorted_names(GHashTable *table)
     return g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
 }
 
-bool clg_outputs_learn(ClgSession *session, GError **error)
+bool clg_outputs_learn(ClgTrySession *session, GError **error)
 {
     g_autoptr(GHashTable) outputs = read_outputs(session, error);
     if (outputs == NULL)
@@ -74,7 +74,7 @@ bool clg_outputs_learn(ClgSession *session, GError **error)
 }
 
 /* A file that is new in a folder is not compared: many programs name theirs by the time. */
-const char *clg_outputs_compare(const ClgSession *session)
+const char *clg_outputs_compare(const ClgTrySession *session)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GHashTable) outputs = read_outputs(session, &error);
@@ -93,7 +93,7 @@ const char *clg_outputs_compare(const ClgSession *session)
     return NULL;
 }
 
-unsigned clg_outputs_count_varying(const ClgSession *session)
+unsigned clg_outputs_count_varying(const ClgTrySession *session)
 {
     unsigned count = 0;
     g_autoptr(GList) texts = g_hash_table_get_values(session->texts);
@@ -102,7 +102,7 @@ unsigned clg_outputs_count_varying(const ClgSession *session)
     return count;
 }
 
-const char *clg_outputs_find_unusable(const ClgSession *session)
+const char *clg_outputs_find_unusable(const ClgTrySession *session)
 {
     g_autoptr(GList) names = sorted_names(session->texts);
     for (const GList *name = names; name != NULL; name = name->next) {
@@ -112,7 +112,7 @@ const char *clg_outputs_find_unusable(const ClgSession *session)
     return NULL;
 }
 
-void clg_outputs_list_left_out(const ClgSession *session, GPtrArray *phrases)
+void clg_outputs_list_left_out(const ClgTrySession *session, GPtrArray *phrases)
 {
     g_autoptr(GList) names = sorted_names(session->texts);
     for (const GList *name = names; name != NULL; name = name->next) {
@@ -129,7 +129,7 @@ void clg_outputs_list_left_out(const ClgSession *session, GPtrArray *phrases)
     }
 }
 
-const char *clg_outputs_last_words(const ClgSession *session)
+const char *clg_outputs_last_words(const ClgTrySession *session)
 {
     for (int stream = STDERR_FILENO; stream >= STDOUT_FILENO; stream--) {
         g_autoptr(GBytes) bytes = clg_runner_output(session->runner, stream, NULL);

@@ -7,7 +7,7 @@ typedef struct {
     ClgTime run_ns;
 } Times;
 
-static Times read_times(const ClgRunFindings *found, const ClgRun *run, uint32_t members)
+static Times read_times(const ClgRunFindings *found, const ClgProgramRun *run, uint32_t members)
 {
     ClgSpan span = {INT64_MAX, 0};
     for (int i = -1; (i = g_bit_nth_lsf(members, i)) >= 0;) {
@@ -20,8 +20,8 @@ static Times read_times(const ClgRunFindings *found, const ClgRun *run, uint32_t
                    run->wall_ns - found->excluded_ns};
 }
 
-static void note_times(ClgExperiment *experiment, const ClgSession *session, const ClgRun *run,
-                       bool is_changed)
+static void note_times(ClgExperiment *experiment, const ClgTrySession *session,
+                       const ClgProgramRun *run, bool is_changed)
 {
     Times times = read_times(&session->plan.plan->found, run, experiment->members);
     uint32_t round = experiment->trial.rounds;
@@ -50,7 +50,8 @@ static void judge(ClgExperiment *experiment)
     experiment->is_running = !is_final;
 }
 
-static void check_ending(const ClgSession *session, ClgExperiment *experiment, const ClgRun *run)
+static void check_ending(const ClgTrySession *session, ClgExperiment *experiment,
+                         const ClgProgramRun *run)
 {
     const char *breakdown = clg_phrase_breakdown(session, run);
     if (breakdown == NULL && run->status == session->status)
@@ -64,12 +65,12 @@ static void check_ending(const ClgSession *session, ClgExperiment *experiment, c
 }
 
 /* `order` has NULL for the unchanged run. A round counts only if that ended as it should. */
-static bool run_round(ClgSession *session, GPtrArray *order, GError **error)
+static bool run_round(ClgTrySession *session, GPtrArray *order, GError **error)
 {
     bool counts = true;
     for (guint i = 0; i < order->len && counts; i++) {
         ClgExperiment *experiment = order->pdata[i];
-        ClgRun run;
+        ClgProgramRun run;
         if (!clg_session_run(session, CLG_PURPOSE_TIME,
                              experiment != NULL ? experiment->members : 0, &run, error))
             return false;
@@ -106,7 +107,7 @@ static GPtrArray *draw_order(const GPtrArray *experiments)
     return order;
 }
 
-bool clg_run_rounds(ClgSession *session, GPtrArray *experiments, double share, GError **error)
+bool clg_run_rounds(ClgTrySession *session, GPtrArray *experiments, double share, GError **error)
 {
     for (;;) {
         g_autoptr(GPtrArray) order = draw_order(experiments);

@@ -5,4 +5,4 @@
 
 /* A round runs the program once unchanged and once for each experiment that `is_running`, in a
  * random order. Goes on until all are decided, or the share of the budget is used. */
-bool clg_run_rounds(ClgSession *session, GPtrArray *experiments, double share, GError **error);
+bool clg_run_rounds(ClgTrySession *session, GPtrArray *experiments, double share, GError **error);

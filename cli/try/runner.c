@@ -127,7 +127,7 @@ static void kill_descendants(pid_t program)
     }
 }
 
-static void reap(pid_t program, ClgRun *run)
+static void reap(pid_t program, ClgProgramRun *run)
 {
     int outcome = 0;
     for (pid_t pid; (pid = waitpid(-1, &outcome, WNOHANG)) > 0;) {
@@ -143,9 +143,9 @@ static bool is_interrupt(int number)
     return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
-bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgRun *run, GError **error)
+bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgProgramRun *run, GError **error)
 {
-    *run = (ClgRun){.status = -1};
+    *run = (ClgProgramRun){.status = -1};
     pid_t pid = 0;
     int64_t begin_ns = clg_now_ns();
     if (!start(runner, &request, &pid, error))

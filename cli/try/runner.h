@@ -19,7 +19,7 @@ typedef struct {
     int signal; /* the one that killed it, or 0 */
     ClgTime wall_ns;
     bool read_terminal; /* it read its standard input, which stands in for a terminal */
-} ClgRun;
+} ClgProgramRun;
 
 typedef struct {
     char **argv;
@@ -42,7 +42,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgRunner, clg_runner_free)
 char *clg_runner_path(const ClgRunner *runner, const char *name);
 
 /* Fails only if the program cannot be started. */
-bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgRun *run, GError **error);
+bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgProgramRun *run, GError **error);
 
 /* What the last run wrote to STDOUT_FILENO or STDERR_FILENO. It is valid until the next run. */
 GBytes *clg_runner_output(const ClgRunner *runner, int stream, GError **error);

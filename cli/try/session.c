@@ -12,7 +12,7 @@
 enum { HANG_FACTOR = 5, WATCH_FACTOR = 15 };
 #define HANG_GRACE_NS ((ClgTime)5000000000)
 
-void clg_session_clear(ClgSession *session)
+void clg_session_clear(ClgTrySession *session)
 {
     clg_plan_file_clear(&session->plan);
     g_clear_pointer(&session->runner, clg_runner_free);
@@ -21,12 +21,12 @@ void clg_session_clear(ClgSession *session)
     g_free(session->preload);
 }
 
-static ClgTime time_left(const ClgSession *session)
+static ClgTime time_left(const ClgTrySession *session)
 {
     return MAX(0, session->begin_ns + session->budget_ns - clg_now_ns());
 }
 
-static char *describe_progress(const ClgSession *session)
+static char *describe_progress(const ClgTrySession *session)
 {
     bool is_known = session->has_budget;
     long seconds =
@@ -35,7 +35,7 @@ static char *describe_progress(const ClgSession *session)
                            seconds / 60, seconds % 60, is_known ? "left" : "so far");
 }
 
-void clg_session_announce(ClgSession *session, const char *stage)
+void clg_session_announce(ClgTrySession *session, const char *stage)
 {
     if (g_strcmp0(session->stage, stage) == 0)
         return;
@@ -47,14 +47,14 @@ void clg_session_announce(ClgSession *session, const char *stage)
 
 static bool tick(G_GNUC_UNUSED ClgTime elapsed_ns, void *data)
 {
-    const ClgSession *session = data;
+    const ClgTrySession *session = data;
     g_autofree char *text = describe_progress(session);
     clg_cli_show_status(text);
     return clg_plan_file_is_in_use(&session->plan);
 }
 
-static bool start(ClgSession *session, ClgRunRequest request, bool is_changed, ClgRun *run,
-                  GError **error)
+static bool start(ClgTrySession *session, ClgRunRequest request, bool is_changed,
+                  ClgProgramRun *run, GError **error)
 {
     request.tick = tick;
     request.data = session;
@@ -65,14 +65,14 @@ static bool start(ClgSession *session, ClgRunRequest request, bool is_changed, C
     return true;
 }
 
-static ClgTime limit(const ClgSession *session, int factor)
+static ClgTime limit(const ClgTrySession *session, int factor)
 {
     return session->longest_ns == 0 ? session->budget_ns
                                     : factor * session->longest_ns + HANG_GRACE_NS;
 }
 
-bool clg_session_run(ClgSession *session, ClgPurpose purpose, uint32_t members, ClgRun *run,
-                     GError **error)
+bool clg_session_run(ClgTrySession *session, ClgPurpose purpose, uint32_t members,
+                     ClgProgramRun *run, GError **error)
 {
     ClgPlan *plan = session->plan.plan;
     plan->purpose = purpose;
@@ -88,20 +88,20 @@ bool clg_session_run(ClgSession *session, ClgPurpose purpose, uint32_t members, 
     return start(session, request, members != 0, run, error);
 }
 
-bool clg_session_run_plain(ClgSession *session, char **argv, ClgRun *run, GError **error)
+bool clg_session_run_plain(ClgTrySession *session, char **argv, ClgProgramRun *run, GError **error)
 {
     return start(session, (ClgRunRequest){argv, .limit_ns = limit(session, WATCH_FACTOR)}, false,
                  run, error);
 }
 
-bool clg_session_has_time_for(const ClgSession *session, uint32_t n_runs, double share)
+bool clg_session_has_time_for(const ClgTrySession *session, uint32_t n_runs, double share)
 {
     return !session->is_interrupted &&
            (double)(clg_now_ns() - session->begin_ns + (n_runs + 1) * session->run_ns) <=
                share * (double)session->budget_ns;
 }
 
-const char *clg_phrase_breakdown(const ClgSession *session, const ClgRun *run)
+const char *clg_phrase_breakdown(const ClgTrySession *session, const ClgProgramRun *run)
 {
     if (run->end == CLG_RUN_TOO_LONG)
         return clg_phrase("It had not ended after %s.", clg_phrase_time(run->wall_ns));

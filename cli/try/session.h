@@ -25,23 +25,23 @@ typedef struct {
     uint64_t n_commands;
     ClgExpectedData *data;
     GHashTable *texts; /* ClgExpectedText by the name of a stream or a file */
-} ClgSession;
+} ClgTrySession;
 
-void clg_session_clear(ClgSession *session);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgSession, clg_session_clear)
+void clg_session_clear(ClgTrySession *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClgTrySession, clg_session_clear)
 
 /* Says what is being done now. On a terminal one line is kept up to date. */
-void clg_session_announce(ClgSession *session, const char *stage);
+void clg_session_announce(ClgTrySession *session, const char *stage);
 
 /* Runs the program with our library and the patches of `members`. */
-bool clg_session_run(ClgSession *session, ClgPurpose purpose, uint32_t members, ClgRun *run,
-                     GError **error);
+bool clg_session_run(ClgTrySession *session, ClgPurpose purpose, uint32_t members,
+                     ClgProgramRun *run, GError **error);
 
 /* Runs another command line, or the program itself, with nothing added. */
-bool clg_session_run_plain(ClgSession *session, char **argv, ClgRun *run, GError **error);
+bool clg_session_run_plain(ClgTrySession *session, char **argv, ClgProgramRun *run, GError **error);
 
 /* Whether so many more runs fit into that share of the budget, beside the last unchanged one. */
-bool clg_session_has_time_for(const ClgSession *session, uint32_t n_runs, double share);
+bool clg_session_has_time_for(const ClgTrySession *session, uint32_t n_runs, double share);
 
 /* A sentence if the run crashed or hung; else NULL. */
-const char *clg_phrase_breakdown(const ClgSession *session, const ClgRun *run);
+const char *clg_phrase_breakdown(const ClgTrySession *session, const ClgProgramRun *run);

@@ -13,7 +13,7 @@ enum { DEFAULT_ROUNDS = 8, RUNS_OF_CHECK = 2 };
 /* With several changes, the rest of the budget is kept for running the winners together. */
 #define SHARE_FOR_SINGLE_CHANGES 0.75
 
-static void set_budget(ClgSession *session, const GPtrArray *experiments)
+static void set_budget(ClgTrySession *session, const GPtrArray *experiments)
 {
     uint32_t count = 0;
     for (guint i = 0; i < experiments->len; i++)
@@ -33,8 +33,16 @@ static const char *phrase_name(const ClgModel *model, const ClgTrial *trial)
         clg_phrase_place(clg_stack_own_frame(model, model->sites[trial->site].stack)));
 }
 
-/* A guess that cannot be applied, and a second choice that was not needed, are not worth a word. */
-static bool check_all(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
+/* Whether it came to nothing, and no reader would miss it. */
+static bool is_idle_guess(const ClgExperiment *experiment)
+{
+    ClgTrialOutcome outcome = experiment->trial.outcome;
+    return experiment->is_guess &&
+           (outcome == CLG_TRIAL_NOT_POSSIBLE ||
+            (outcome == CLG_TRIAL_CHANGES_RESULT && experiment->finding != NULL));
+}
+
+static bool check_all(ClgTrySession *session, const ClgModel *model, GPtrArray *experiments,
                       GError **error)
 {
     g_autoptr(GPtrArray) unwanted = g_ptr_array_new();
@@ -50,8 +58,7 @@ static bool check_all(ClgSession *session, const ClgModel *model, GPtrArray *exp
                                       error))
                 return false;
         }
-        if (is_needless ||
-            (experiment->is_guess && experiment->trial.outcome == CLG_TRIAL_NOT_POSSIBLE))
+        if (is_needless || is_idle_guess(experiment))
             g_ptr_array_add(unwanted, experiment);
     }
     for (guint i = 0; i < unwanted->len; i++)
@@ -96,7 +103,7 @@ static bool commands_can_overtake(const ClgModel *model)
     return model->n_queues > 1 || model->queues[0].out_of_order;
 }
 
-static bool combine(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
+static bool combine(ClgTrySession *session, const ClgModel *model, GPtrArray *experiments,
                     const GPtrArray *winners, GError **error)
 {
     for (guint i = 0; i < experiments->len; i++)
@@ -126,7 +133,7 @@ static bool combine(ClgSession *session, const ClgModel *model, GPtrArray *exper
            clg_run_rounds(session, experiments, 1, error);
 }
 
-static bool run_all(ClgSession *session, const ClgModel *model, GPtrArray *experiments,
+static bool run_all(ClgTrySession *session, const ClgModel *model, GPtrArray *experiments,
                     GError **error)
 {
     if (!check_all(session, model, experiments, error) ||
@@ -142,7 +149,7 @@ static bool run_all(ClgSession *session, const ClgModel *model, GPtrArray *exper
     return winners->len < 2 || combine(session, model, experiments, winners, error);
 }
 
-bool clg_make_trials(ClgSession *session, ClgModel *model, const char *only, GError **error)
+bool clg_make_trials(ClgTrySession *session, ClgModel *model, const char *only, GError **error)
 {
     ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
     ClgAnalysis *eager = clg_analysis_new_eager(model);

@@ -6,4 +6,4 @@
 
 /* Adds the trials to the model of the recorded run. `only` is a rule's name, or NULL. What is known
  * is added also after an error or an interrupt. */
-bool clg_make_trials(ClgSession *session, ClgModel *model, const char *only, GError **error);
+bool clg_make_trials(ClgTrySession *session, ClgModel *model, const char *only, GError **error);

@@ -33,7 +33,10 @@ def calls_within(folder):
     sources = {}
     for source in (SOURCE / folder).rglob("*.c"):
         built = BUILD / source.parent.relative_to(SOURCE)
-        names = (f"{target}{source.stem}.o" for target in ("", "libclginject_a-", "libclgantt_so-"))
+        names = (
+            f"{target}{source.stem}.o"
+            for target in ("", "libclginject_a-", "libclgantt_so-", "libclgantt_try_so-")
+        )
         [path] = (built / name for name in names if (built / name).exists())
         sources[f"{path}:"] = source
     listing = run("nm", "-APg", *(path[:-1] for path in sources)).stdout
@@ -66,6 +69,10 @@ class Layers(TestCase):
 
     def test_no_files_of_the_recorder_call_in_a_circle(self):
         self.assertNoCircle(calls_within("libtrace/record"))
+
+    def test_no_files_of_the_remedies_call_in_a_circle(self):
+        calls = calls_within("libtrace/trial")  # It stands in for some functions of libc.
+        self.assertNoCircle([call for call in calls if call[1].startswith("clg_")])
 
     def test_the_recorder_calls_upwards_only_through_the_interface_of_a_mode(self):
         for caller, name, callee in calls_within("libtrace/record"):
