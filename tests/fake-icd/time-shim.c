@@ -2,6 +2,8 @@
  * or only the time in which a program of one thread has a core. */
 #include "tests/fake-icd/skipped-time.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -43,4 +45,15 @@ int clock_gettime(clockid_t clock, struct timespec *time)
         ns += read_clock(clock);
     *time = (struct timespec){ns / 1000000000, ns % 1000000000};
     return 0;
+}
+
+/* A thread's work takes no simulated time, so joining it can be made to. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int pthread_join(pthread_t thread, void **result)
+{
+    const char *length = getenv("FAKE_ICD_JOIN_NS");
+    if (length != NULL && skipped_ns != NULL)
+        *skipped_ns += strtoll(length, NULL, 10);
+    __typeof__(pthread_join) *next = dlsym(RTLD_NEXT, "pthread_join");
+    return next(thread, result);
 }

@@ -34,6 +34,7 @@ device_speedup      copies, fills and maps that fetch nothing are so many times 
 pinned_speedup      and so are transfers with a mapped ALLOC_HOST_PTR buffer (1)
 create_ns           what making a queue, a kernel or a buffer takes (0), and build_ns a build (0)
 group_ns            what each work-group adds to a kernel (0)
+join_ns             what pthread_join takes, with skip_time or still_time (0)
 pending_end         a profiling query on an unfinished command succeeds, with this value
 pending_query       such a query "waits" for a running command, as on rusticl 25, or "complains" on
                     standard error, as on XRT
@@ -75,7 +76,7 @@ SWITCHES = frozenset(
     "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform "
     "system_svm global_variables handoff_ns wake_ns call_ns enqueue_ns event_call_ns "
     "event_length_ns event_handoff_ns writes_return_early device_speedup pinned_speedup "
-    "create_ns build_ns group_ns".split()
+    "create_ns build_ns group_ns join_ns".split()
 )
 
 # As measured on NVIDIA's driver: a short kernel every 7.4 µs, or every 18 with a wait after each.

@@ -69,7 +69,7 @@ class TestCase(harness.TestCase):
     def check_on_pocl(self, *command, env=None, **options):
         """The one trial, checked and not timed. The budget allows for seven runs and the last."""
         skipping = {**FakeDriver(self.folder, skip_time=True).env, "OCL_ICD_VENDORS": "pocl.icd"}
-        slowed = script('$subject pass-time 3600; exec "$@"', *command)
+        slowed = script('$subject pass-time 3600; "$@"; exit', *command)
         flags = "--budget", "8.5h"
         return self.trial(*slowed, flags=flags, env={**skipping, **(env or {})}, **options)
 

@@ -2,6 +2,8 @@
 #include "tests/trial/subject/subject.h"
 
 #include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
 
 enum { LARGE = 1 << 16, FEW = 12 };
 

@@ -3,7 +3,9 @@
 #include "tests/trial/subject/subject.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char subject_source[] =
     "kernel void client_stir(global uint *to, global const uint *from, uint amount, ulong ns)"
@@ -28,6 +30,11 @@ bool has_word(const char *word)
             return true;
     }
     return false;
+}
+
+int count_rounds(void)
+{
+    return has_word("long") ? MOST_ROUNDS : ROUNDS;
 }
 
 cl_kernel stirring(const ExampleDevice *device, cl_mem to, cl_mem from, cl_ulong ns)
@@ -60,7 +67,7 @@ cl_uint checksum(const cl_uint *values, size_t count)
 {
     cl_uint sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum = sum * 31 + values[i];
+        sum = sum * 31 + values[i]; /* [sum] */
     return sum;
 }
 
@@ -78,6 +85,8 @@ Job job_new(ExampleDevice device)
                              has_word("out-of-order") ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0),
                .values = counting_buffer(&device, ITEMS)};
     job.kernel = stirring(&device, job.values, job.values, SHORT_NS);
+    if (has_word("random"))
+        SET_ARG(job.kernel, 2, cl_uint, (cl_uint)getpid());
     return job;
 }
 

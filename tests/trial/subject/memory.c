@@ -1,5 +1,6 @@
 /* Programs that wait in a loop while host memory is at stake. Their words say where that memory
  * lies, and what the host does with it after each wait. */
+#include "tests/trial/simulated-time.h"
 #include "tests/trial/subject/subject.h"
 
 #include <CL/cl_ext.h>
@@ -100,9 +101,9 @@ static void use_value(const Job *job, Use use, const cl_uint *value, int round, 
 /* Reads one value each round, into an array on the "stack", in "static" memory, or on the heap. */
 static cl_uint gathers(const Job *job)
 {
-    static cl_uint in_static[ROUNDS];
-    cl_uint on_stack[ROUNDS];
-    cl_uint *on_heap = counting_array(ROUNDS);
+    static cl_uint in_static[MOST_ROUNDS];
+    cl_uint on_stack[MOST_ROUNDS];
+    cl_uint *on_heap = counting_array(MOST_ROUNDS);
     cl_uint *values = has_word("stack") ? on_stack : has_word("static") ? in_static : on_heap;
     Use use = find_use();
     FILE *sink = fopen("/dev/null", "w");
@@ -113,16 +114,36 @@ static cl_uint gathers(const Job *job)
     if (use == THREAD || use == BUSY_THREAD)
         start_helper();
     bool prints = has_word("printing");
-    for (int round = 0; round < ROUNDS; round++) {
+    int n_rounds = count_rounds();
+    for (int round = 0; round < n_rounds; round++) {
         LAUNCH(job->queue, job->kernel);
         READ(job->queue, job->values, 1, &values[round]);
         use_value(job, use, &values[round], round, sink);
         if (prints)
             fprintf(stderr, "round %d\n", round);
     }
-    cl_uint sum = checksum(values, ROUNDS) + helper.sum;
+    cl_uint sum = checksum(values, (size_t)n_rounds) + helper.sum;
     fclose(sink);
     free(on_heap);
+    return sum;
+}
+
+/* The same in an inner loop, after which the host looks at the values. */
+static cl_uint batches(const Job *job)
+{
+    enum { BATCHES = 5 };
+    cl_uint *values = counting_array(ROUNDS);
+    cl_uint sum = 0;
+    for (cl_uint batch = 0; batch < BATCHES; batch++) {
+        CHECK(clFlush(job->queue)); /* [batch] */
+        for (int round = 0; round < ROUNDS; round++) {
+            LAUNCH(job->queue, job->kernel);
+            READ(job->queue, job->values, 1, &values[round]);
+        }
+        sum += checksum(values, ROUNDS);
+        pass_time(has_word("slowly") ? 4 * LONG_NS : 0);
+    }
+    free(values);
     return sum;
 }
 
@@ -189,7 +210,7 @@ static cl_uint shares(const Job *job)
     }
     bool peeks = has_word("peeking");
     volatile cl_uint seen = 0;
-    for (int round = 0; round < (has_word("svm") ? 50 : 1) * ROUNDS; round++) {
+    for (int round = count_rounds(); round > 0; round--) {
         LAUNCH(job->queue, job->kernel);
         CHECK(clFinish(job->queue));
         if (peeks)
@@ -202,4 +223,4 @@ static cl_uint shares(const Job *job)
 }
 
 const Program memory_programs[] = {
-    {"gathers", gathers}, {"uploads", uploads}, {"shares", shares}, {0}};
+    {"gathers", gathers}, {"batches", batches}, {"uploads", uploads}, {"shares", shares}, {0}};

@@ -4,7 +4,7 @@
 
 #include "kernels/example.h"
 
-enum { ROUNDS = 40, ITEMS = 64, SHORT_NS = 10000, LONG_NS = 500000 };
+enum { ROUNDS = 40, MOST_ROUNDS = 1000, ITEMS = 64, SHORT_NS = 10000, LONG_NS = 500000 };
 
 typedef struct {
     ExampleDevice device;
@@ -28,6 +28,9 @@ extern const char subject_source[];
 
 /* Whether the word is on the command line. */
 bool has_word(const char *word);
+
+/* With "long" there are enough for a real driver to show the fault. */
+int count_rounds(void);
 
 Job job_new(ExampleDevice device);
 

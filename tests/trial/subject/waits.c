@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* With "telling" it prints whether a wait returned at once, which only still time can show. */
 static cl_uint finishes(const Job *job)
@@ -28,9 +29,9 @@ static cl_uint statuses(const Job *job)
         LAUNCH_AFTER(job->queue, job->kernel, 0, NULL, &event);
         bool spins = has_word("spinning");
         CHECK(spins ? clFlush(job->queue) : clWaitForEvents(1, &event));
+        pass_time(spins ? 0 : SHORT_NS);
         cl_int status = CL_QUEUED;
         do {
-            pass_time(1000);
             CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
                                  NULL));
         } while (spins && status > CL_COMPLETE);
