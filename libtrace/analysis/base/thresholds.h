@@ -60,9 +60,6 @@
 
 /* ---- Threads ---- */
 
-/* Less host time than this after a wait is the overhead of waiting, and not work to overlap. */
-#define CLG_LEAST_HOST_WORK (250 * CLG_MICROSECOND)
-
 /* A thread that shares its cores with a CPU device's kernels may get none for this long. */
 #define CLG_LONGEST_PREEMPTION (50 * CLG_MILLISECOND)
 

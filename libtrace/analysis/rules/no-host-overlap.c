@@ -3,6 +3,9 @@
 #include "libtrace/analysis/rules/safety.h"
 #include "libtrace/model/cpu-time.h"
 
+/* Less host time than this after a wait is the overhead of waiting, and not work to overlap. */
+#define LEAST_HOST_WORK (250 * CLG_MICROSECOND)
+
 enum { HANDS_OVER_DATA = CLG_BRINGS_DATA | CLG_SHARES_DATA };
 enum { MOST_WAITS = 16 };
 
@@ -66,7 +69,7 @@ static bool was_resting(const ClgScene *scene, const Turn *turn, ClgIndex next_c
     ClgTime rest_ns = 0;
     if (scene->accounts->host->threads[thread].n_samples > 0)
         clg_host_walk(scene->accounts->host, thread, work, NULL, add_rest, &rest_ns);
-    return turn->work_ns - rest_ns < CLG_LEAST_HOST_WORK;
+    return turn->work_ns - rest_ns < LEAST_HOST_WORK;
 }
 
 static uint8_t flags_of_waits(const ClgScene *scene, const Turn *turn)
@@ -126,7 +129,7 @@ static void add_wait(const ClgScene *scene, Turn *turn, ClgIndex call)
  * the fault, and does not need what the wait brought. */
 static void add_last_turn(const ClgScene *scene, ClgCollector *collector, Turn *turn)
 {
-    if (turn->n_waits > 0 && turn->longest != CLG_NONE && turn->work_ns >= CLG_LEAST_HOST_WORK &&
+    if (turn->n_waits > 0 && turn->longest != CLG_NONE && turn->work_ns >= LEAST_HOST_WORK &&
         turn->n_added > 1 && turn->place == clg_place_index(scene->places, turn->longest) &&
         !(flags_of_waits(scene, turn) & HANDS_OVER_DATA))
         add_turn(scene, collector, turn);
@@ -149,7 +152,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if (command == CLG_NONE && !(flags & CLG_IS_WAIT))
             continue;
 
-        if (turn->n_waits > 0 && turn->work_ns >= CLG_LEAST_HOST_WORK) {
+        if (turn->n_waits > 0 && turn->work_ns >= LEAST_HOST_WORK) {
             if (turn->longest != CLG_NONE && !was_joining(model, process, turn, call) &&
                 !was_resting(scene, turn, call))
                 add_turn(scene, collector, turn);
