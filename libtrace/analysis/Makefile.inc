@@ -24,6 +24,7 @@ libclgtrace_a_SOURCES += \
 	%D%/findings/draft.c \
 	%D%/findings/finding.c %D%/findings/finding.h \
 	%D%/findings/instances.c %D%/findings/instances.h \
+	%D%/findings/large-reads.c %D%/findings/large-reads.h \
 	%D%/findings/measured.c %D%/findings/measured.h \
 	%D%/findings/order.c %D%/findings/order.h \
 	%D%/findings/places.c %D%/findings/places.h \

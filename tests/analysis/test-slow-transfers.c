@@ -209,6 +209,27 @@ static void test_batches(void)
     expect_no_finding(batches(OUTPUT_IS_NEXT_INPUT));
 }
 
+static Sim *fetch_and_search(ClgTime kernel_ns)
+{
+    Rig rig = rig_new((SimDriver){0}, CLG_DEVICE_GPU);
+    for (uint32_t round = 0; round < 20; round++) {
+        sim_enqueue(rig.sim, 10, rig_wide_kernel(&rig, 0, kernel_ns));
+        sim_enqueue(rig.sim, 11,
+                    rig_move(&rig, CLG_COMMAND_READ, rig.buffers[0], 32 << 20, 1, round + 1));
+        sim_work(rig.sim, 8 * MS);
+    }
+    return rig.sim;
+}
+
+static void test_reading_less_comes_first(void)
+{
+    g_auto(Run) reading = run_analyse(fetch_and_search(MS));
+    g_assert_true(g_str_has_prefix(run_find(&reading, "no-host-overlap")->advice,
+                                   "Read less: reads of 32.0 MiB"));
+    g_auto(Run) computing = run_analyse(fetch_and_search(20 * MS));
+    expect_no_words(run_find(&computing, "no-host-overlap")->advice, "Read less");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -221,5 +242,6 @@ int main(int argc, char **argv)
     g_test_add_func("/slow-host-memory/found", test_slow_host_memory);
     g_test_add_func("/slow-host-memory/sound", test_sound_host_memory);
     g_test_add_func("/serialized-by-queue/batches", test_batches);
+    g_test_add_func("/large-reads/reading-less-comes-first", test_reading_less_comes_first);
     return g_test_run();
 }

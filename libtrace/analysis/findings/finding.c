@@ -1,4 +1,5 @@
 #include "libtrace/analysis/findings/finding.h"
+#include "libtrace/analysis/findings/large-reads.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/keys.h"
 #include "libtrace/model/own-code.h"
@@ -220,6 +221,7 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     rule->explain(&draft);
     if (draft.doubts & CLG_DOUBT_GAIN)
         turn_into_lead(&draft);
+    clg_advise_reading_less(&draft);
     word_condition_and_cost(&draft, rule);
     if (!rule->blames_host_code) {
         describe_places(&draft, candidate->tallies, rule->measure != CLG_MEASURE_NOTHING);
