@@ -132,7 +132,9 @@ static ClgReading read_memory(const Question *question)
 {
     const ClgSummary *summary = question->summary;
     const ClgMemoryFigures *memory = clg_summary_memory(summary);
-    ClgReading reading = {.value = (int64_t)memory->peak_bytes, .unit = CLG_UNIT_BYTES};
+    ClgReading reading = {.value = (int64_t)memory->peak_bytes,
+                          .unit = CLG_UNIT_BYTES,
+                          .doubt = summary->validity.unseen.calls};
     if (memory->peak_call != CLG_NONE) {
         ClgIndex stack = clg_call_site(summary->model, memory->peak_call)->stack;
         reading.blame = clg_phrase("reached at %s",
@@ -144,7 +146,9 @@ static ClgReading read_memory(const Question *question)
 static ClgReading read_errors(const Question *question)
 {
     const ClgSummary *summary = question->summary;
-    ClgReading reading = {.value = summary->failures.count, .unit = CLG_UNIT_COUNT};
+    ClgReading reading = {.value = summary->failures.count,
+                          .unit = CLG_UNIT_COUNT,
+                          .doubt = summary->validity.unseen.calls};
     if (summary->failures.count > 0)
         reading.blame =
             clg_phrase("first, %s", clg_phrase_failure(summary->model, summary->failures.groups));

@@ -294,7 +294,8 @@ static void tell_of_obstacles(const ClgModel *model)
 {
     clg_cli_progress_clear();
     for (ClgIndex i = 0; i < model->n_notes && !quiet; i++) {
-        if (strcmp(model->notes[i].topic, "host-samples") == 0)
+        const char *topic = model->notes[i].topic;
+        if (strcmp(topic, "host-samples") == 0 || strcmp(topic, "sampler-failed") == 0)
             clg_cli_say("%s", model->notes[i].text);
     }
 }

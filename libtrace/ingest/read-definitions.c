@@ -273,6 +273,8 @@ static void read_fetched_function(ClgSource *source, const ClgRecordHead *record
 {
     ClgModel *model = source->reader->model;
     const char *name = text_or(source, record->id, "unknown");
+    if (g_str_has_prefix(name, "clGet")) /* Queries change nothing, so none is missed. */
+        return;
     bool enqueues = g_str_has_prefix(name, "clEnqueue");
     g_autofree char *text = g_strdup_printf("The program fetched %s, whose %s are not recorded.",
                                             name, enqueues ? "commands" : "calls");

@@ -120,7 +120,9 @@ static void read_record(const ClgRecordHead *record, void *data)
     else if (clg_record_kind(record) != CLG_RECORD_OBSTACLE)
         clg_sampled_stacks_define(&reading->stacks, record);
     else if (record->id < CLG_N_OBSTACLES)
-        clg_source_note(source, "host-samples", "%s", obstacle_notes[record->id]);
+        clg_source_note(
+            source, record->id == CLG_OBSTACLE_SAMPLER_FAILED ? "sampler-failed" : "host-samples",
+            "%s", obstacle_notes[record->id]);
 }
 
 /* A thread's last sample lasts only as long as the sampler did. */

@@ -10,6 +10,7 @@ libclgtrace_a_SOURCES += \
 	%D%/keys.c %D%/keys.h \
 	%D%/kinds.h \
 	%D%/model.c %D%/model.h \
+	%D%/notes.h \
 	%D%/own-code.c %D%/own-code.h \
 	%D%/phrase.c %D%/phrase.h \
 	%D%/progress.h \

@@ -1,9 +1,9 @@
 #include "libtrace/summary/unseen.h"
 
+#include "libtrace/analysis/base/thresholds.h"
+#include "libtrace/model/notes.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/span.h"
-
-#include <string.h>
 
 const char *clg_phrase_subject(const ClgModel *model, ClgIndex process)
 {
@@ -49,11 +49,18 @@ static const char *find_missing_rank(const ClgModel *model)
     return NULL;
 }
 
-static const char *find_unrecorded_commands(const ClgModel *model)
+static const char *find_missing_cpu_times(const ClgModel *model)
 {
-    for (ClgIndex i = 0; i < model->n_notes; i++) {
-        if (strcmp(model->notes[i].topic, "unrecorded-commands") == 0)
-            return "the program may have enqueued commands that are not recorded";
+    if (clg_model_has_note(model, "sampler-failed"))
+        return "the samples of CPU time end early";
+    g_autofree bool *is_sampled = g_new0(bool, model->n_processes + 1);
+    for (ClgIndex i = 0; i < model->n_cpu_samples; i++)
+        is_sampled[model->threads[model->cpu_samples[i].thread].process] = true;
+    for (ClgIndex i = 0; i < model->n_sites; i++) {
+        ClgIndex index = model->threads[model->sites[i].thread].process;
+        const ClgProcess *process = &model->processes[index];
+        if (!is_sampled[index] && process->end_ns - process->begin_ns >= CLG_SHORTEST_SAMPLED)
+            return clg_phrase("the trace has no CPU time for %s", clg_phrase_subject(model, index));
     }
     return NULL;
 }
@@ -110,8 +117,14 @@ ClgUnseen clg_find_unseen(const ClgModel *model, ClgTimeWindow window)
     if (window.n_spans > 0 && window.enqueues == NULL)
         asked = clg_span_join(window.spans[0], window.spans[window.n_spans - 1]);
     const char *time = find_missing_time(model, asked);
-    ClgUnseen unseen = {{[CLG_NEEDS_RUN] = time != NULL ? time : find_missing_rank(model),
-                         [CLG_NEEDS_COMMANDS] = find_unrecorded_commands(model)}};
+    ClgUnseen unseen = {
+        .reasons = {[CLG_NEEDS_RUN] = time != NULL ? time : find_missing_rank(model),
+                    [CLG_NEEDS_CPU_TIMES] = find_missing_cpu_times(model)}};
+    if (clg_model_has_note(model, "unrecorded-commands"))
+        unseen.calls = unseen.reasons[CLG_NEEDS_COMMANDS] =
+            "the program may have enqueued commands that are not recorded";
+    else if (clg_model_has_note(model, "unrecorded-calls"))
+        unseen.calls = "the program may have made calls that are not recorded";
     find_unseen_commands(&unseen, model, window, asked);
     for (ClgNeed need = 1; need < CLG_N_NEEDS; need++) {
         if (unseen.reasons[need - 1] != NULL)

@@ -10,11 +10,13 @@ typedef enum {
     CLG_NEEDS_COMMANDS,     /* every command, and how it ended */
     CLG_NEEDS_KERNEL_TIMES, /* measured, or estimated from a sample */
     CLG_NEEDS_ALL_TIMES,
+    CLG_NEEDS_CPU_TIMES, /* of threads, which tell a replay who worked and who waited */
     CLG_N_NEEDS,
 } ClgNeed;
 
 typedef struct {
     const char *reasons[CLG_N_NEEDS]; /* why that need is not met, as a clause; or NULL */
+    const char *calls; /* why calls may be missing, though their time is not; or NULL */
 } ClgUnseen;
 
 /* `model` is the one that the window is cut from. A window that reaches an end of the trace asks

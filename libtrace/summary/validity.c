@@ -133,6 +133,7 @@ ClgValidity clg_validity_copy(ClgValidity validity)
     validity.headline = clg_phrase_take(g_strdup(validity.headline));
     for (ClgNeed need = 0; need < CLG_N_NEEDS; need++)
         validity.unseen.reasons[need] = clg_phrase_take(g_strdup(validity.unseen.reasons[need]));
+    validity.unseen.calls = clg_phrase_take(g_strdup(validity.unseen.calls));
     return validity;
 }
 
@@ -189,8 +190,10 @@ static const char *find_unchecked_saving(const ClgAnalysis *analysis, const char
 const char *clg_find_blind_spot(const ClgSummary *summary, const char *rule)
 {
     bool measures_time = rule == NULL || clg_rule_measures_time(rule);
-    const char *reason =
-        summary->validity.unseen.reasons[measures_time ? CLG_NEEDS_ALL_TIMES : CLG_NEEDS_COMMANDS];
+    const ClgUnseen *unseen = &summary->validity.unseen;
+    const char *reason = unseen->reasons[measures_time ? CLG_NEEDS_CPU_TIMES : CLG_NEEDS_COMMANDS];
+    if (reason == NULL)
+        reason = unseen->calls;
     if (reason == NULL && rule != NULL)
         reason = clg_rule_coverage(summary->analysis, rule)->reason;
     if (reason == NULL && measures_time)

@@ -13,7 +13,7 @@ from processes import holder_of, sampler_of
 from recording import CLIENT, TestCase, state_of, wait_until, wait_until_sampled
 
 SUBJECT = BUILD / "sampler-subject"
-NOTES = "SELECT text FROM notes WHERE topic = 'host-samples'"
+NOTES = "SELECT text FROM notes WHERE topic IN ('host-samples', 'sampler-failed')"
 LEAVES = """SELECT f.function, f.module, at_ns, duration_ns FROM host_samples s
     JOIN stack_frames f ON f.stack_id = s.stack_id AND f.depth = 0
     WHERE state IN ('running', 'runnable')"""

@@ -129,14 +129,68 @@ static ClgModel *hide_host_samples(ClgModel *model, G_GNUC_UNUSED GRand *dice)
     return clg_model_ref(model);
 }
 
+/* The sampler reaches a process or does not. */
+static ClgModel *hide_cpu_samples(ClgModel *model, GRand *dice)
+{
+    ClgIndex process = roll(dice, 2) ? roll(dice, model->n_processes) : CLG_NONE;
+    uint32_t n_kept = 0;
+    for (ClgIndex i = 0; process != CLG_NONE && i < model->n_cpu_samples; i++) {
+        if (model->threads[model->cpu_samples[i].thread].process != process)
+            model->cpu_samples[n_kept++] = model->cpu_samples[i];
+    }
+    model->n_cpu_samples = n_kept;
+    return clg_model_ref(model);
+}
+
+static ClgModel *add_note(ClgModel *model, const char *topic)
+{
+    CLG_MODEL_APPEND(model, notes,
+                     (ClgNote){0, clg_model_intern(model, topic), clg_model_intern(model, "")});
+    return clg_model_ref(model);
+}
+
+static ClgModel *hide_late_cpu_samples(ClgModel *model, GRand *dice)
+{
+    ClgTime failure_ns = roll_moment(model, dice);
+    uint32_t n_kept = 0;
+    for (ClgIndex i = 0; i < model->n_cpu_samples; i++) {
+        if (model->cpu_samples[i].at_ns < failure_ns)
+            model->cpu_samples[n_kept++] = model->cpu_samples[i];
+    }
+    model->n_cpu_samples = n_kept;
+    return add_note(model, "sampler-failed");
+}
+
+/* Leaves no sign of clFinish's waiting, of failed calls, or of what was allocated. */
+static ClgModel *hide_calls(ClgModel *model, G_GNUC_UNUSED GRand *dice)
+{
+    for (ClgSite *site = model->sites; site < model->sites + model->n_sites; site++) {
+        if (site->kind != CLG_CALL_FINISH)
+            continue;
+        site->kind = CLG_CALL_FLUSH;
+        site->blocking = false;
+        site->result = CL_SUCCESS;
+    }
+    for (ClgIndex i = 0; i < model->n_memories; i++)
+        model->memories[i].size = 1;
+    return add_note(model, "unrecorded-calls");
+}
+
 static const struct {
     const char *name;
     Hider *hide;
 } hiders[] = {
-    {"the start", hide_start},       {"the end", hide_end},
-    {"a stretch", hide_stretch},     {"a process", hide_process},
-    {"timestamps", hide_timestamps}, {"outcomes", hide_outcomes},
-    {"contents", hide_contents},     {"host samples", hide_host_samples},
+    {"the start", hide_start},
+    {"the end", hide_end},
+    {"a stretch", hide_stretch},
+    {"a process", hide_process},
+    {"timestamps", hide_timestamps},
+    {"outcomes", hide_outcomes},
+    {"contents", hide_contents},
+    {"host samples", hide_host_samples},
+    {"CPU samples", hide_cpu_samples},
+    {"late CPU samples", hide_late_cpu_samples},
+    {"calls", hide_calls},
 };
 
 static ClgModel *roll_trace(guint32 seed)
@@ -148,6 +202,9 @@ static ClgModel *roll_trace(guint32 seed)
         take_times(failed, CLG_STATE_FAILED);
         failed->error = CL_OUT_OF_RESOURCES;
     }
+    ClgSite *site = &model->sites[roll(dice, model->n_sites)];
+    if (site->kind == CLG_CALL_FINISH)
+        site->result = CL_OUT_OF_RESOURCES;
     return model;
 }
 

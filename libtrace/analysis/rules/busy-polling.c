@@ -48,15 +48,20 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     const ClgModel *model = scene->model;
     if (scene->places->n_calls_of_kind[CLG_CALL_POLL] == 0)
         return;
+    uint32_t n_busy = 0;
+    uint32_t n_unsampled = 0;
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (!is_busy_poll(model, call))
             continue;
         ClgTime length = clg_length_of_call(model, call);
         double share = share_of_poll(model, call);
+        n_busy++;
+        n_unsampled += share < 0 && length > 0;
         clg_collector_add(collector, call, share < 0 ? length : clg_time_scale(length, share),
                           CLG_REMEDY_SLEEP_BETWEEN_POLLS);
     }
     shorten_kernels(scene, collector);
+    clg_collector_miss(collector, n_unsampled, n_busy, "the trace has no CPU time", "polling loop");
 }
 
 static void widen(G_GNUC_UNUSED const ClgDraft *draft, ClgInterval *interval)

@@ -1,6 +1,7 @@
 #include "libtrace/analysis/rules/safety.h"
 
 #include "libtrace/analysis/rules/wait-duties.h"
+#include "libtrace/model/notes.h"
 
 typedef enum { SHARED_BY_QUEUES = 1 << 0, SHARED_BY_THREADS = 1 << 1 } Sharing;
 
@@ -107,15 +108,6 @@ static unsigned find_sharing(const ClgDraft *draft, IsFreed *is_freed)
     return search.sharing;
 }
 
-static bool lacks_commands(const ClgModel *model)
-{
-    for (ClgIndex i = 0; i < model->n_notes; i++) {
-        if (strcmp(model->notes[i].topic, "unrecorded-commands") == 0)
-            return true;
-    }
-    return false;
-}
-
 static void require_for_effects(ClgDraft *draft, unsigned effects)
 {
     if (effects & CLG_EFFECT_BRINGS_DATA)
@@ -144,7 +136,7 @@ static void require_for_effects(ClgDraft *draft, unsigned effects)
         clg_draft_require(draft, CLG_CONDITION_ORDER,
                           "the kernels reach no memory but their arguments, which a trace "
                           "this old does not show");
-    if (lacks_commands(draft->scene->model))
+    if (clg_model_has_note(draft->scene->model, "unrecorded-commands"))
         clg_draft_require(draft, CLG_CONDITION_ORDER,
                           "the commands that were not recorded do not depend on it");
 }
@@ -242,7 +234,7 @@ void clg_safety_of_reordering(ClgDraft *draft)
         first = MIN(first, model->commands[finding->commands[i]].call);
         last = MAX(last, covering[finding->commands[i]]);
     }
-    bool is_known = !lacks_commands(model);
+    bool is_known = !clg_model_has_note(model, "unrecorded-commands");
     for (ClgIndex i = 0; is_known && i < model->n_commands && model->commands[i].call <= last; i++)
         is_known = covering[i] < first || is_fully_known(model, i);
     if (!is_known)
