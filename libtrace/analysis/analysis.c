@@ -121,6 +121,15 @@ static void mark_pauses_of_recorder(ClgGraph *graph, const ClgTimingCost *costs)
     }
 }
 
+static bool has_any_times(const ClgModel *model)
+{
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        if (clg_has_times(model, i))
+            return true;
+    }
+    return false;
+}
+
 /* Explains the run as it would have gone untimed. Returns a graph of `running` with its own times,
  * if one was made on the way, through `recorded`. */
 static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, ClgGraph **recorded,
@@ -142,10 +151,14 @@ static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, 
     if (explained && new_calls != NULL)
         clg_analysis_renumber(analysis, running, new_calls);
     analysis->model = running;
-    if (untimed != running)
+    if (untimed != running) {
         g_clear_pointer(&analysis->host, clg_host_free);
-    else if (!analysis->trust.any_from_host_calls)
+    } else if (!analysis->trust.any_from_host_calls) {
         *recorded = g_steal_pointer(&graph);
+    } else if (!has_any_times(running)) {
+        clg_graph_drop_times(graph, running);
+        *recorded = g_steal_pointer(&graph);
+    }
     return explained;
 }
 

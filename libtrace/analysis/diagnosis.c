@@ -16,12 +16,12 @@
 static const ClgRule *const rules[] = {
 #define CLG_RULE(name) &clg_rule_##name,
 #include "libtrace/analysis/rules/rules.def"
+#undef CLG_RULE
+};
 
 /* Each candidate costs a replay, about 0.1 s for a million calls. A rule's candidates are tried
  * largest first, until this many have saved too little. */
 #define MOST_FUTILE_REPLAYS 8
-#undef CLG_RULE
-};
 
 typedef struct {
     ClgScene scene;
@@ -189,15 +189,18 @@ static void note_minor_fault(Diagnosis *diagnosis, const ClgRule *rule,
         g_array_append_val(diagnosis->minor_faults, minor);
 }
 
-static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate)
+/* `changes` are its fix on top of those so far. */
+static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidate *candidate,
+                             const ClgChanges *changes)
 {
+    bool is_first_fix = diagnosis->scene.fixed.actions == NULL;
     g_auto(ClgChanges) alone = {0};
-    clg_changes_add(&alone, diagnosis->scene.model, &candidate->finding);
-    clg_finding_complete(&diagnosis->scene, rule, candidate, &alone);
+    if (!is_first_fix)
+        clg_changes_add(&alone, diagnosis->scene.model, &candidate->finding);
+    clg_finding_complete(&diagnosis->scene, rule, candidate, is_first_fix ? changes : &alone);
     ClgFinding *finding = g_memdup2(&candidate->finding, sizeof *finding);
     candidate->finding = (ClgFinding){0};
     bool is_capped = finding->saving_ns >= most_credible_saving(diagnosis, finding);
-    bool is_first_fix = diagnosis->scene.fixed.actions == NULL;
     if (!finding->is_lead && (is_first_fix || is_capped))
         set_saving_alone(finding, finding->saving_ns);
     else if (!finding->is_lead)
@@ -220,7 +223,7 @@ static bool try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
         note_minor_fault(diagnosis, rule, candidate, ends);
         return false;
     }
-    accept_candidate(diagnosis, rule, candidate);
+    accept_candidate(diagnosis, rule, candidate, &changes);
     if (rule->is_alternative)
         return true;
     memcpy(diagnosis->ends, ends, size_of_ends);

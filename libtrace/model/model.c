@@ -69,17 +69,10 @@ const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *co
     return *count > 0 ? &model->links[first] : NULL;
 }
 
-static int compare_with_transfer(const void *key, const void *element)
-{
-    ClgIndex a = *(const ClgIndex *)key;
-    ClgIndex b = ((const ClgTransfer *)element)->command;
-    return (a > b) - (a < b);
-}
-
 const ClgTransfer *clg_command_transfer(const ClgModel *model, ClgIndex command)
 {
-    if (model->n_transfers == 0)
-        return NULL;
-    return bsearch(&command, model->transfers, model->n_transfers, sizeof(ClgTransfer),
-                   compare_with_transfer);
+    uint32_t index = CLG_MODEL_COUNT_BELOW(model, transfers, command, command);
+    return index < model->n_transfers && model->transfers[index].command == command
+               ? &model->transfers[index]
+               : NULL;
 }

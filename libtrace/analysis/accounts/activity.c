@@ -111,6 +111,8 @@ static Gaps add_command(ClgActivity *activity, Tracker *tracker, const ClgGraph 
     activity->busy_ns += MAX(0, end - MAX(start, activity->end_ns));
     clg_time_raise(&activity->end_ns, end);
 
+    if (start >= idle.begin_ns)
+        tracker->running.count = 0;
     while (clg_heap_is_due(&tracker->running, start))
         clg_heap_pop(&tracker->running);
     if (end > start)

@@ -144,15 +144,26 @@ static void book_stuck_call(Ledger *ledger, ClgSpan call, ClgPart part)
     book_idle(ledger, call.end_ns, part);
 }
 
+/* Then the two ledgers come out the same. */
+static bool spans_the_run(const ClgProcess *process, const Ledger *own, const Ledger *run)
+{
+    return process->begin_ns == 0 && own->end_ns == run->end_ns &&
+           own->working.begin_ns == run->working.begin_ns &&
+           own->working.end_ns == run->working.end_ns;
+}
+
 void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool device_hung)
 {
     const ClgModel *model = graph->model;
     analysis->process_part_ns = g_malloc0_n(model->n_processes, sizeof analysis->part_ns);
     g_autofree Ledger *ledgers = open_ledgers(analysis, graph);
     Ledger *run = &ledgers[model->n_processes];
+    bool is_one_process =
+        model->n_processes == 1 && spans_the_run(&model->processes[0], ledgers, run);
     for (uint32_t i = 0; i < graph->n_timed; i++) {
         ClgIndex command = clg_graph_started(graph, i);
-        book_command(&ledgers[clg_queue_of_command(model, command)->process], graph, command);
+        if (!is_one_process)
+            book_command(&ledgers[clg_queue_of_command(model, command)->process], graph, command);
         book_command(run, graph, command);
     }
     for (uint32_t i = 0; i < analysis->n_stuck_calls; i++) {
@@ -167,4 +178,6 @@ void clg_account_wall_time(ClgAnalysis *analysis, const ClgGraph *graph, bool de
         book_idle(&ledgers[i], ledgers[i].end_ns, CLG_PART_TEARDOWN);
         g_array_unref(ledgers[i].compilations);
     }
+    if (is_one_process)
+        memcpy(analysis->process_part_ns[0], analysis->part_ns, sizeof analysis->part_ns);
 }

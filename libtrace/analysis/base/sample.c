@@ -2,20 +2,12 @@
 
 #include "libtrace/analysis/base/support.h"
 
-#include <stdlib.h>
-
-static int compare_values(const void *a, const void *b)
-{
-    return clg_time_compare(*(const ClgTime *)a, *(const ClgTime *)b);
-}
-
 ClgTime clg_sample_median(ClgSample *sample, ClgTime fallback)
 {
-    size_t count = MIN(sample->n_seen, CLG_SAMPLE_SIZE);
+    int64_t count = MIN(sample->n_seen, CLG_SAMPLE_SIZE);
     if (count == 0)
         return fallback;
-    qsort(sample->values, count, sizeof(ClgTime), compare_values);
-    return sample->values[(count - 1) / 2];
+    return clg_select_rank(sample->values, 0, count - 1, (count - 1) / 2);
 }
 
 /* Moves the values under `limit` to the front, and returns where the others begin. It has no branch

@@ -150,7 +150,8 @@ static void hand_out_places(ClgCollector *collector)
 static void list_processes(const ClgModel *model, ClgFinding *finding)
 {
     g_autofree uint8_t *seen = clg_bits_new(model->n_processes);
-    for (uint32_t i = 0; i < finding->count; i++)
+    uint32_t n_needed = model->n_processes > 1 ? finding->count : MIN(finding->count, 1);
+    for (uint32_t i = 0; i < n_needed; i++)
         clg_bit_set(seen, clg_process_of_call(model, finding->instances[i]));
     finding->processes = g_new(ClgIndex, model->n_processes);
     for (ClgIndex process = 0; process < model->n_processes; process++) {

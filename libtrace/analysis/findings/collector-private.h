@@ -34,6 +34,7 @@ struct ClgCollector {
     uint8_t *instances; /* a bit for each call */
     uint8_t *spared;    /* the same, for instances that the remedy leaves alone */
     uint32_t n_instances;
+    ClgIndex last_site; /* of the last instance */
     bool needs_times;
     ClgEntry *entries;                 /* for each place */
     ClgIndex *last_place[CLG_N_SORTS]; /* for each loop or process; NULL until needed */

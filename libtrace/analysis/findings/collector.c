@@ -51,6 +51,12 @@ static bool add_instance(ClgCollector *collector, ClgIndex call, ClgTime loss_ns
     }
     clg_time_add(&tally->loss_ns, MAX(0, loss_ns));
     clg_loss_curve_add(collector->curve, collector->scene->model->calls[call].begin_ns, loss_ns);
+    /* Most instances repeat the one before, which has been joined already. */
+    ClgIndex site = collector->scene->model->calls[call].site;
+    if (site == collector->last_site && tally->count > 1 && remedy <= tally->remedy &&
+        is_conditional <= tally->is_conditional)
+        return true;
+    collector->last_site = site;
     tally->remedy = MAX(tally->remedy, remedy);
     tally->is_conditional |= is_conditional;
     join_neighbour(collector, place, call);

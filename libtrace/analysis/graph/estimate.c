@@ -268,8 +268,9 @@ static ClgModel *estimate(ClgGraph *graph, unsigned states)
     const ClgModel *model = graph->model;
     ClgModel *filled = clg_model_derive(model);
     CLG_MODEL_UNSHARE(filled, commands);
-    g_autofree ClgIndex *flushes = clg_graph_find_flushes(graph);
     clg_graph_sort_by_start(graph);
+    /* Only timed commands can show that a driver waits for flushes. */
+    g_autofree ClgIndex *flushes = graph->n_timed > 0 ? clg_graph_find_flushes(graph) : NULL;
     clg_graph_learn_latencies(graph, flushes);
     g_autofree ClgTime *lengths = clg_expect_lengths(model);
     g_autofree ClgIndex *next = clg_indexes_new(model->n_commands);

@@ -26,10 +26,9 @@ typedef struct {
     uint8_t *launched_shapes;
 } Sweep;
 
-static ClgEdge find_program_gate(const ClgGraph *graph, ClgIndex command)
+static ClgEdge find_program_gate(const ClgGraph *graph, ClgIndex command, const ClgLatency *latency)
 {
     const ClgModel *model = graph->model;
-    const ClgLatency *latency = clg_graph_latency(graph, command);
     ClgIndex call = model->commands[command].call;
     ClgEdge gate = clg_edge(CLG_EDGE_ENQUEUE, call);
     ClgTime latest = MIN(model->calls[call].begin_ns + latency->launch_ns - latency->handoff_ns,
@@ -175,11 +174,12 @@ void clg_graph_find_gates(ClgGraph *graph, const ClgIndex *flushes)
     for (uint32_t i = 0; i < graph->n_timed; i++) {
         ClgIndex command = clg_graph_started(graph, i);
         ClgTime start = model->commands[command].start_ns;
-        ClgHeap *running = &heaps[clg_queue_of_command(model, command)->process];
+        const ClgQueue *queue = clg_queue_of_command(model, command);
+        const ClgLatency *latency = &graph->latencies[queue->device];
+        ClgHeap *running = &heaps[queue->process];
         retire_commands(&sweep, running, start);
-        ClgEdge gate = find_program_gate(graph, command);
-        ClgTime usual = clg_graph_latency(graph, command)->launch_ns;
-        if (start - clg_edge_time(model, gate) > usual + SHORTEST_DELAY)
+        ClgEdge gate = find_program_gate(graph, command, latency);
+        if (start - clg_edge_time(model, gate) > latency->launch_ns + SHORTEST_DELAY)
             gate = explain_delay(&sweep, command, gate);
         graph->gates[command] = gate;
         graph->n_gates[gate.kind]++;

@@ -72,6 +72,7 @@ typedef struct {
     /* From clg_graph_add_times. What is kept for each command is set only if it has times. */
     ClgIndex *by_start;
     uint32_t n_timed;
+    bool is_ragged; /* commands did not start in the order of their enqueues */
     ClgEdge *gates;
     ClgEdge *program_gates; /* where the gate is a flush or a hold: the program's last edge */
     uint8_t *command_flags; /* ClgCommandFlags */
@@ -87,6 +88,10 @@ typedef struct {
 
 ClgGraph *clg_graph_new(const ClgModel *model);
 void clg_graph_add_times(ClgGraph *graph);
+
+/* Makes it a graph of `model`, which differs from its own only in that no command has times. */
+void clg_graph_drop_times(ClgGraph *graph, const ClgModel *model);
+
 void clg_graph_free(ClgGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgGraph, clg_graph_free)
 
@@ -165,7 +170,7 @@ static inline ClgIndex clg_graph_blocker(const ClgGraph *graph, ClgIndex call)
 static inline ClgIndex clg_graph_started(const ClgGraph *graph, uint32_t i)
 {
     enum { AHEAD = 12 };
-    if (i + 2 * AHEAD < graph->n_timed) {
+    if (graph->is_ragged && i + 2 * AHEAD < graph->n_timed) {
         const ClgCommand *commands = graph->model->commands;
         __builtin_prefetch(&commands[graph->by_start[i + 2 * AHEAD]].start_ns);
         __builtin_prefetch(&commands[graph->by_start[i + 2 * AHEAD]].shape);

@@ -80,13 +80,30 @@ static uint8_t effects_of_uses(const ClgModel *model, ClgIndex command, Object *
     return effects;
 }
 
+/* Most programs have only buffers that the host cannot touch. */
+static bool do_uses_matter(const ClgModel *model, const Object *objects)
+{
+    bool any = false;
+    for (ClgIndex i = 0; i < model->n_memories; i++)
+        any |= objects[i].is_in_place || objects[i].is_device_usm;
+    for (ClgIndex i = 0; i < model->n_shapes; i++)
+        any |= model->shapes[i].kind == CLG_COMMAND_MAP;
+    for (ClgIndex i = 0; i < model->n_use_sets; i++)
+        any |= model->use_sets[i].count > CLG_MOST_CELLS_FOLLOWED;
+    return any;
+}
+
 uint8_t *clg_find_host_effects(const ClgModel *model)
 {
     uint8_t *effects = g_new0(uint8_t, model->n_commands + 1);
     g_autofree Object *objects = describe_objects(model);
+    g_autofree uint8_t *of_shape = g_new(uint8_t, model->n_shapes + 1);
+    for (ClgIndex i = 0; i < model->n_shapes; i++)
+        of_shape[i] = effects_of_shape(&model->shapes[i]);
+    bool follows_uses = do_uses_matter(model, objects);
     for (ClgIndex i = 0; i < model->n_commands; i++)
-        effects[i] = effects_of_shape(clg_command_shape(model, i)) |
-                     effects_of_uses(model, i, objects, effects);
+        effects[i] = of_shape[model->commands[i].shape] |
+                     (follows_uses ? effects_of_uses(model, i, objects, effects) : 0);
     for (ClgIndex i = 0; i < model->n_memories; i++)
         note_last_user(model, &objects[i], CLG_NONE, effects);
     return effects;

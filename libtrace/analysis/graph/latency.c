@@ -123,7 +123,8 @@ void clg_graph_learn_latencies(ClgGraph *graph, const ClgIndex *flushes)
     graph->latencies = g_new0(ClgLatency, model->n_devices);
     g_autofree Samples **samples = g_new0(Samples *, model->n_devices);
     sample_commands(graph, flushes, samples);
-    sample_waits(graph, samples);
+    if (graph->n_timed > 0)
+        sample_waits(graph, samples);
     for (ClgIndex device = 0; device < model->n_devices; device++) {
         g_autofree Samples *seen = samples[device] ? samples[device] : g_new0(Samples, 1);
         ClgLatency *latency = &graph->latencies[device];

@@ -28,7 +28,8 @@ void clg_graph_sort_by_start(ClgGraph *graph)
         if (clg_has_times(model, command))
             graph->by_start[graph->n_timed++] = command;
     }
-    if (is_in_start_order(graph))
+    graph->is_ragged = !is_in_start_order(graph);
+    if (!graph->is_ragged)
         return;
     g_auto(ClgHeap) pending = {0};
     uint32_t n_sorted = 0;
@@ -191,4 +192,11 @@ void clg_graph_add_times(ClgGraph *graph)
     clg_graph_learn_latencies(graph, flushes);
     clg_graph_find_stalls(graph);
     clg_graph_find_gates(graph, flushes);
+}
+
+void clg_graph_drop_times(ClgGraph *graph, const ClgModel *model)
+{
+    graph->model = model;
+    graph->n_timed = 0;
+    memset(graph->edges, 0, graph->first_edge[model->n_calls] * sizeof(ClgEdge));
 }

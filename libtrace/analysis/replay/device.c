@@ -45,12 +45,17 @@ void clg_replayer_close_devices(ClgReplayer *replayer)
     g_free(replayer->cells);
 }
 
-static Launch prepare_launch(const ClgReplayer *replayer, ClgIndex command)
+static ClgActions actions_for(const ClgReplayer *replayer, ClgIndex command)
+{
+    return clg_changes_for(replayer->changes, replayer->model->commands[command].call);
+}
+
+static inline Launch prepare_launch(const ClgReplayer *replayer, ClgIndex command,
+                                    ClgActions actions)
 {
     const ClgGraph *graph = replayer->graph;
     const ClgCommand *real = &replayer->model->commands[command];
-    Launch launch = {command, clg_graph_latency(graph, command),
-                     clg_changes_for(replayer->changes, real->call), real->start_ns,
+    Launch launch = {command, clg_graph_latency(graph, command), actions, real->start_ns,
                      replayer->command_times[command]};
     if (graph->command_flags[command] & CLG_WAS_COMPILED)
         launch.real_ns = MIN(real->start_ns, clg_edge_time(replayer->model, graph->gates[command]) +
@@ -68,14 +73,15 @@ static void follow(Launch *launch, ClgMoment cause, ClgTime latency_ns)
 
 void clg_replayer_enqueue(ClgReplayer *replayer, ClgIndex command, ClgMoment call, ClgMoment after)
 {
-    Launch launch = prepare_launch(replayer, command);
-    bool is_gate = replayer->graph->gates[command].kind == CLG_EDGE_ENQUEUE &&
-                   !(launch.actions & CLG_DO_LAUNCH);
-    launch.replayed_ns = call.replayed;
-    if (launch.actions & CLG_DO_REMOVE) {
+    ClgActions actions = actions_for(replayer, command);
+    if (actions & CLG_DO_REMOVE) {
         replayer->command_times[command] = MAX(call.replayed, after.replayed);
         return;
     }
+    Launch launch = prepare_launch(replayer, command, actions);
+    bool is_gate = replayer->graph->gates[command].kind == CLG_EDGE_ENQUEUE &&
+                   !(launch.actions & CLG_DO_LAUNCH);
+    launch.replayed_ns = call.replayed;
     ClgTime delay =
         MIN(launch.real_ns - call.real, is_gate ? CLG_MAX_TIME : launch.latency->launch_ns);
     delay -= clg_replayer_timing(replayer, replayer->model->commands[command].call).launch_ns;
@@ -218,25 +224,30 @@ static ClgTime share_cores(ClgReplayer *replayer, const Launch *launch, ClgEngin
 }
 
 /* A removed command takes no time and no room, and ends with the last that it had to follow. */
-static void pass_over(ClgReplayer *replayer, const Launch *launch)
+static void pass_over(ClgReplayer *replayer, ClgIndex command, ClgActions actions)
 {
     const ClgModel *model = replayer->model;
-    ClgIndex call = model->commands[launch->command].call;
-    ClgTime *end = &replayer->command_times[launch->command];
+    ClgIndex call = model->commands[command].call;
+    ClgTime *end = &replayer->command_times[command];
     CLG_FOR_EDGES (edge, replayer->graph, call) {
         if (clg_edge_is_to_command(*edge))
             clg_time_raise(end, clg_replayer_source(replayer, *edge).replayed);
     }
-    if (launch->actions & CLG_DO_MERGE)
-        clg_time_add(&replayer->queues[clg_command_shape(model, launch->command)->queue].merged_ns,
-                     clg_changes_trim(replayer->changes, call,
-                                      clg_length_of_command(model, launch->command)));
+    if (actions & CLG_DO_MERGE)
+        clg_time_add(
+            &replayer->queues[clg_command_shape(model, command)->queue].merged_ns,
+            clg_changes_trim(replayer->changes, call, clg_length_of_command(model, command)));
     if (replayer->timeline != NULL)
-        replayer->timeline->commands[launch->command] = (ClgSpan){*end, *end};
+        replayer->timeline->commands[command] = (ClgSpan){*end, *end};
 }
 
 void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
 {
+    ClgActions actions = actions_for(replayer, index);
+    if (actions & CLG_DO_REMOVE) {
+        pass_over(replayer, index, actions);
+        return;
+    }
     const ClgModel *model = replayer->model;
     const ClgGraph *graph = replayer->graph;
     const ClgCommand *command = &model->commands[index];
@@ -244,11 +255,7 @@ void clg_replayer_start(ClgReplayer *replayer, ClgIndex index)
     ClgEngineState *state = &replayer->engines[engine - graph->capacity->engines];
     uint32_t needed = state->lanes != NULL ? lanes_needed(replayer, index) : 0;
 
-    Launch launch = prepare_launch(replayer, index);
-    if (launch.actions & CLG_DO_REMOVE) {
-        pass_over(replayer, &launch);
-        return;
-    }
+    Launch launch = prepare_launch(replayer, index, actions);
     follow_edges(replayer, &launch);
     if (replayer->cells != NULL && !(launch.actions & CLG_DO_OWN_MEMORY))
         visit_memory(replayer, &launch, NULL);

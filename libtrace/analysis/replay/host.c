@@ -17,7 +17,8 @@ static void end_call(ClgReplayer *replayer, ClgIndex call, ClgTime replayed_end)
 
 static ClgTime without_timing(const ClgReplayer *replayer, ClgIndex call, ClgTime length_ns)
 {
-    return MAX(length_ns / 4, length_ns - clg_replayer_timing(replayer, call).call_ns);
+    const ClgTimingCost *timing = replayer->changes->timing;
+    return timing != NULL ? MAX(length_ns / 4, length_ns - timing[call].call_ns) : length_ns;
 }
 
 /* What a call would take if it did not wait. */
@@ -94,9 +95,9 @@ static void keep_wait(ClgReplayer *replayer, ClgIndex call, ClgTime begin)
         thread->unwaited = CLG_NEVER;
         thread->has_lost_wait = false;
     }
-    if (gate.kind != CLG_EDGE_NONE) {
+    if (replayer->changes->timing != NULL && gate.kind != CLG_EDGE_NONE) {
         ClgTime ready = MAX(begin, clg_replayer_source(replayer, gate).replayed);
-        end -= CLAMP(end - ready, 0, clg_replayer_timing(replayer, call).return_ns);
+        end -= CLAMP(end - ready, 0, replayer->changes->timing[call].return_ns);
     }
     end_call(replayer, call, end);
 }

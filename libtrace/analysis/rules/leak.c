@@ -2,6 +2,7 @@
  * merely alive at the end, as in a pool or a cache, is still in use when the line makes its
  * last. */
 #include "libtrace/analysis/findings/rule.h"
+#include "libtrace/model/keys.h"
 
 /* Fewer objects are no leak: set-up code leaves a few behind, and a benchmark may keep the events
  * of some hundred launches. */
@@ -41,10 +42,10 @@ static bool is_event(ClgCallKind kind)
 }
 
 /* The key includes the program, since a cache may hold kernels of one name from many programs. */
-static char *name_kernel(const ClgModel *model, const ClgKernel *kernel)
+static ClgKey key_of_kernel(const ClgModel *model, const ClgKernel *kernel)
 {
     ClgIndex program = kernel->build != CLG_NONE ? model->calls[kernel->build].object : CLG_NONE;
-    return g_strdup_printf("%u %s", program, kernel->name);
+    return (ClgKey){{CLG_CALL_CREATE_KERNEL, program, (uintptr_t)kernel->name}};
 }
 
 /* The trace does not show when a kernel object or a program is last used. So one counts as
@@ -52,25 +53,23 @@ static char *name_kernel(const ClgModel *model, const ClgKernel *kernel)
 static void find_made_again(Search *search)
 {
     const ClgModel *model = search->scene->model;
-    g_autoptr(GHashTable) launched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) recent = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) keys = clg_keys_new();
+    uint32_t n_made_later =
+        0; /* the keys that were met before the latest enqueue on the way back */
     for (ClgIndex call = model->n_calls; call-- > 0;) {
         ClgCallKind kind = clg_call_site(model, call)->kind;
         ClgIndex object = model->calls[call].object;
-        if (kind == CLG_CALL_ENQUEUE && recent->len > 0) {
-            while (recent->len > 0)
-                g_hash_table_add(launched, g_ptr_array_steal_index_fast(recent, 0));
-        }
+        if (kind == CLG_CALL_ENQUEUE)
+            n_made_later = g_hash_table_size(keys);
         if ((kind != CLG_CALL_CREATE_KERNEL && kind != CLG_CALL_BUILD) || object == CLG_NONE)
             continue;
         ClgIndex creation = kind == CLG_CALL_BUILD ? search->scene->graph->previous[call] : call;
         if (creation == CLG_NONE || !clg_call_site(model, creation)->unreleased)
             continue;
-        char *key = kind == CLG_CALL_BUILD ? g_strdup_printf("%u", object)
-                                           : name_kernel(model, &model->kernels[object]);
-        if (g_hash_table_contains(launched, key))
+        ClgKey key = kind == CLG_CALL_BUILD ? (ClgKey){{kind, object}}
+                                            : key_of_kernel(model, &model->kernels[object]);
+        if (clg_keys_number(keys, key) < n_made_later)
             clg_bit_set(search->made_again, creation);
-        g_ptr_array_add(recent, key);
     }
 }
 

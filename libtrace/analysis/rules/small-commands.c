@@ -24,7 +24,10 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
     clg_collector_require_times(collector);
-    if (model->n_commands < FEWEST_TINY)
+    bool has_busy_place = false;
+    for (ClgIndex i = 0; i < scene->places->n_places; i++)
+        has_busy_place |= scene->places->places[i].n_calls >= FEWEST_TINY;
+    if (!has_busy_place)
         return;
     g_autofree uint8_t *has_last = clg_bits_new(model->n_queues);
     for (ClgIndex command = model->n_commands; command-- > 0;) {
