@@ -38,6 +38,10 @@ class Signals(TestCase):
         self.assertEqual(flushes, int(result.stdout))
         self.assertEqual(query(trace, "SELECT topic FROM notes"), [("unrecorded-calls",)])
         self.assertEqual(value(trace, "SELECT lost_calls FROM processes"), 0)
+        limits = "errors=1000000000", "memory=1GiB", "leak=0", "wall=1h"
+        verdicts = clgantt("check", trace, *limits, status=2)
+        outcomes = [line.split()[0] for line in verdicts.stdout.splitlines()]
+        self.assertEqual(outcomes, ["UNKNOWN", "UNKNOWN", "UNKNOWN", "ok"])
 
     def test_commands_from_handlers_run_and_are_said_to_be_missing(self):
         result, trace = next(self.both_ways(CLIENT, "signal_stack"))
