@@ -44,8 +44,8 @@ static void renumber_finding(ClgFinding *finding, const ClgIndex *calls, const C
 void clg_analysis_renumber(ClgAnalysis *analysis, const ClgModel *original,
                            const ClgIndex *new_calls)
 {
-    g_autofree ClgIndex *calls = g_new(ClgIndex, original->n_calls);
-    g_autofree ClgIndex *commands = g_new(ClgIndex, original->n_commands);
+    g_autofree ClgIndex *calls = g_new0(ClgIndex, original->n_calls);
+    g_autofree ClgIndex *commands = g_new0(ClgIndex, original->n_commands);
     for (ClgIndex call = 0; call < original->n_calls; call++) {
         calls[new_calls[call]] = call;
         if (clg_call_command(original, call) != CLG_NONE)

@@ -250,6 +250,7 @@ static void cut_tables_that_refer_to_calls(Cutter *cutter)
         ClgIndex call = cutter->calls[whole->commands[transfer.command].call];
         if (call == CLG_NONE)
             continue;
+        g_assert(part->calls != NULL);
         transfer.command = part->calls[call].object;
         if (cutter->window.n_spans > 1) {
             ClgTime at_ns =
