@@ -12,6 +12,7 @@ libclgantt_try_so_SOURCES = \
 	%D%/checks/arrivals.c %D%/checks/arrivals.h \
 	%D%/checks/frees.c \
 	%D%/checks/guard.c %D%/checks/guard.h \
+	%D%/checks/new-buffers.c %D%/checks/new-buffers.h \
 	%D%/checks/open-maps.c %D%/checks/open-maps.h \
 	%D%/checks/other-threads.c %D%/checks/other-threads.h \
 	%D%/checks/stakes.c %D%/checks/stakes.h \

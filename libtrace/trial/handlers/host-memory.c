@@ -1,5 +1,6 @@
 /* The calls in which the driver reads or frees the program's memory at once. The guards are down
  * then, so the watch is told. */
+#include "libtrace/trial/checks/new-buffers.h"
 #include "libtrace/trial/checks/watch.h"
 #include "libtrace/trial/remedies/remedies.h"
 
@@ -79,8 +80,12 @@ cl_mem clg_apply_clCreateBufferWithProperties(ClgInvocation *call, cl_context co
                                               const cl_mem_properties *list, cl_mem_flags flags,
                                               size_t size, void *host, cl_int *error)
 {
-    return note_made_from(
-        host, clg_pass_clCreateBufferWithProperties(call, context, list, flags, size, host, error));
+    cl_mem buffer =
+        clg_pass_clCreateBufferWithProperties(call, context, list, flags, size, host, error);
+    /* Properties may import memory that has contents already. */
+    if (list == NULL || list[0] == 0)
+        clg_clear_new_buffer(call, context, size, host, buffer);
+    return note_made_from(host, buffer);
 }
 
 cl_mem clg_apply_clCreateImage(ClgInvocation *call, cl_context context, cl_mem_flags flags,

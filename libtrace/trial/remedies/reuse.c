@@ -1,5 +1,6 @@
 /* Hands the program a context, queue, program, kernel or buffer that it made before, in place of a
  * new one. */
+#include "libtrace/trial/checks/new-buffers.h"
 #include "libtrace/trial/remedies/kept-objects.h"
 #include "libtrace/trial/remedies/remedies.h"
 
@@ -186,8 +187,10 @@ cl_mem clg_create_or_reuse_buffer(ClgInvocation *call, cl_context context, cl_me
     describe(&reuse, &flags, sizeof flags);
     describe(&reuse, &size, sizeof size);
     cl_mem buffer = needs_write && queue == NULL ? NULL : take(reuse, false, error);
-    if (buffer == NULL)
-        return keep(reuse, clg_pass_clCreateBuffer(call, context, flags, size, host, error));
+    if (buffer == NULL) {
+        buffer = clg_pass_clCreateBuffer(call, context, flags, size, host, error);
+        return keep(reuse, clg_clear_new_buffer(call, context, size, host, buffer));
+    }
     if (needs_write)
         CLG_DRIVER(call, clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, size, host, 0, NULL,
                    NULL);
