@@ -61,10 +61,12 @@ void clg_use_own_queues(const ClgRemedyGroup *group)
                                    ? "threads may enqueue in another order in another run"
                                    : NULL;
     clg_group_patch(
-        &lanes, (ClgPatch){.kind = CLG_PATCH_CHAIN_QUEUE},
-        clg_phrase("Spread the commands of %%s over %u in-order queues, so that those which share "
-                   "memory share a queue. Flush each, and wait for all where you waited for one.",
-                   count));
+        &lanes, (ClgPatch){.kind = CLG_PATCH_CHAIN_QUEUE, .values = {count}},
+        clg_phrase(
+            "Spread the commands of %%s over %u in-order queues, made beforehand, so that those "
+            "which share memory share a queue. Flush each, and wait for all where you waited for "
+            "one.",
+            count));
 }
 
 void clg_change_local_size(const ClgRemedyGroup *group)

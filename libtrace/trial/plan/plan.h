@@ -34,7 +34,7 @@ typedef enum {
     CLG_PATCH_FLUSH,
     CLG_PATCH_MARK_EVENT, /* for the next to drop */
     CLG_PATCH_DROP_EVENT,
-    CLG_PATCH_CHAIN_QUEUE, /* the choice is the lane, from 1 */
+    CLG_PATCH_CHAIN_QUEUE, /* the choice is the lane, from 1; values[0]: how many there are */
     CLG_PATCH_THREAD_QUEUE,
     CLG_PATCH_SKIP_TRANSFER,  /* values[1]: whether the next patch needs to know of a read */
     CLG_PATCH_COPY_ON_DEVICE, /* at a write of what a skipped read would have brought */

@@ -30,6 +30,11 @@ static Lane *find_lane(const ClgEnqueue *enqueue, const void *thread, uint8_t ch
         if (lane->of == enqueue->queue->id && lane->thread == thread && lane->chain == chain)
             return lane;
     }
+    return NULL;
+}
+
+static void make_lane(const ClgEnqueue *enqueue, const void *thread, uint8_t chain)
+{
     cl_context context = NULL;
     CLG_DRIVER(enqueue->call, clGetCommandQueueInfo, enqueue->queue_handle, CL_QUEUE_CONTEXT,
                sizeof(cl_context), &context, NULL);
@@ -39,14 +44,27 @@ static Lane *find_lane(const ClgEnqueue *enqueue, const void *thread, uint8_t ch
                                           enqueue->queue->flags & CL_QUEUE_PROFILING_ENABLE, NULL)
                              : NULL;
     pthread_mutex_lock(&lock);
-    Lane *lane = queue != NULL && n_lanes < MOST_LANES ? &lanes[n_lanes] : NULL;
-    if (lane != NULL) {
-        *lane = (Lane){enqueue->queue->id, enqueue->queue_handle, thread, chain, queue,
-                       .is_behind = true};
+    if (queue != NULL && n_lanes < MOST_LANES) {
+        lanes[n_lanes] = (Lane){enqueue->queue->id, enqueue->queue_handle, thread, chain, queue,
+                                .is_behind = true};
         n_lanes++;
     }
     pthread_mutex_unlock(&lock);
-    return lane;
+}
+
+/* The lanes of all chains are made at once: a driver may make a queue only once the device is idle,
+ * and then no chain would overlap the one before it. */
+static Lane *get_lane(const ClgEnqueue *enqueue, const ClgPatch *patch, uint8_t chain)
+{
+    const void *thread = patch->kind == CLG_PATCH_THREAD_QUEUE ? &has_own_lane : NULL;
+    Lane *lane = find_lane(enqueue, thread, chain);
+    if (lane != NULL)
+        return lane;
+    for (uint8_t each = thread == NULL; each <= patch->values[0]; each++) {
+        if (find_lane(enqueue, thread, each) == NULL)
+            make_lane(enqueue, thread, each);
+    }
+    return find_lane(enqueue, thread, chain);
 }
 
 static bool concerns_thread(const Lane *lane)
@@ -72,8 +90,7 @@ void clg_choose_queue(ClgEnqueue *enqueue)
     const ClgPatch *patch = by_thread != NULL
                                 ? by_thread
                                 : clg_planned_patch(enqueue->call, CLG_PATCH_CHAIN_QUEUE, &chain);
-    Lane *lane =
-        patch != NULL ? find_lane(enqueue, by_thread != NULL ? &has_own_lane : NULL, chain) : NULL;
+    Lane *lane = patch != NULL ? get_lane(enqueue, patch, chain) : NULL;
     if (lane == NULL) {
         stay(enqueue);
         return;
