@@ -95,14 +95,33 @@ static bool run_round(ClgTrySession *session, GPtrArray *order, GError **error)
     return true;
 }
 
-static GPtrArray *draw_order(const GPtrArray *experiments)
+static uint32_t count_missing_rounds(const ClgExperiment *experiment)
+{
+    return CLG_FEWEST_ROUNDS - MIN(experiment->trial.rounds, CLG_FEWEST_ROUNDS);
+}
+
+/* Too few rounds prove nothing. So if time is short, only the most promising changes take part: as
+ * many as can get enough. Those that have had enough go on only if there is time for all. */
+static GPtrArray *draw_order(const ClgTrySession *session, const GPtrArray *experiments,
+                             double share)
 {
     GPtrArray *order = g_ptr_array_new();
     g_ptr_array_add(order, NULL);
-    for (guint i = 0; i < experiments->len; i++) {
-        ClgExperiment *experiment = experiments->pdata[i];
-        if (experiment->is_running)
+    uint32_t n_changed_runs = 0;
+    uint32_t n_rounds = 0;
+    for (int is_refining = 0; is_refining <= 1; is_refining++) {
+        for (guint i = 0; i < experiments->len; i++) {
+            ClgExperiment *experiment = experiments->pdata[i];
+            uint32_t n_missing = count_missing_rounds(experiment);
+            if (!experiment->is_running || (n_missing == 0) != is_refining)
+                continue;
+            n_changed_runs += MAX(n_missing, 1);
+            n_rounds = MAX(n_rounds, MAX(n_missing, 1));
+            if (order->len > 1 &&
+                !clg_session_has_time_for(session, n_changed_runs + n_rounds, share))
+                return order;
             g_ptr_array_insert(order, g_random_int_range(0, (int)order->len + 1), experiment);
+        }
     }
     return order;
 }
@@ -110,7 +129,7 @@ static GPtrArray *draw_order(const GPtrArray *experiments)
 bool clg_run_rounds(ClgTrySession *session, GPtrArray *experiments, double share, GError **error)
 {
     for (;;) {
-        g_autoptr(GPtrArray) order = draw_order(experiments);
+        g_autoptr(GPtrArray) order = draw_order(session, experiments, share);
         if (order->len == 1 || !clg_session_has_time_for(session, order->len, share))
             return true;
         clg_session_announce(session,
