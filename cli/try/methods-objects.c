@@ -3,6 +3,7 @@
 
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/keys.h"
 #include "libtrace/model/phrase.h"
 
 #include <string.h>
@@ -60,8 +61,8 @@ static bool makes_object(ClgCallKind kind)
            kind == CLG_CALL_CREATE_KERNEL || kind == CLG_CALL_CREATE_MEMORY;
 }
 
-/* Every call of a site takes part, since the first makes the object that is kept. Programs of one
- * source are kept apart by what they are then built with. */
+/* Every call on a line takes part, whoever calls that line, since the first makes the object that
+ * is kept. Programs of one source are kept apart by what they are then built with. */
 void clg_reuse_objects(const ClgRemedyGroup *group)
 {
     static const struct {
@@ -83,11 +84,15 @@ void clg_reuse_objects(const ClgRemedyGroup *group)
              "Keep the buffers made at %s, and write the new data into them."},
     };
     const ClgModel *model = group->model;
+    g_autoptr(GHashTable) places = clg_keys_new();
+    g_autofree ClgIndex *place_of = g_new(ClgIndex, model->n_sites);
+    for (ClgIndex site = 0; site < model->n_sites; site++)
+        place_of[site] = clg_keys_number(places, clg_key_of_site(model, &model->sites[site]));
     g_autofree bool *is_patched = g_new0(bool, model->n_sites);
     g_autofree uint8_t *named = g_new0(uint8_t, model->n_calls);
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         ClgCallKind kind = clg_call_site(model, call)->kind;
-        is_patched[model->calls[call].site] |= group->choices[call] && makes_object(kind);
+        is_patched[place_of[model->calls[call].site]] |= group->choices[call] && makes_object(kind);
         named[call] = group->choices[call] && kind == words[group->remedy->kind].named;
     }
     g_autofree uint8_t *next_builds = g_new0(uint8_t, model->n_threads);
@@ -96,7 +101,7 @@ void clg_reuse_objects(const ClgRemedyGroup *group)
         if (site->kind == CLG_CALL_BUILD)
             next_builds[site->thread] = (uint8_t)(model->calls[call].object % UINT8_MAX);
         uint8_t variant = site->kind == CLG_CALL_CREATE_PROGRAM ? next_builds[site->thread] : 0;
-        group->choices[call] = is_patched[model->calls[call].site] ? variant + 1 : 0;
+        group->choices[call] = is_patched[place_of[model->calls[call].site]] ? variant + 1 : 0;
     }
     clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_REUSE}, NULL);
     clg_experiment_describe(group->experiment, model, words[group->remedy->kind].sentence, named);
