@@ -6,17 +6,22 @@
 
 #include <time.h>
 
-enum { SHORTEST_SLOWED_NS = 500000 };
+enum { SHORTEST_SLEEP_NS = 500000 };
 
-/* Sleeps for as long as the thread has run since it last slept here. */
+/* Pauses for as long as the thread has run since its last pause. Short pauses spin, so that even
+ * the shortest time that a program prints is doubled; a clock that does not move ends the spin. */
 static void halve_speed(void)
 {
-    static CLG_THREAD_LOCAL int64_t awake_ns;
-    int64_t ran_ns = awake_ns != 0 ? clg_now_ns() - awake_ns : SHORTEST_SLOWED_NS;
-    if (ran_ns < SHORTEST_SLOWED_NS)
-        return;
-    nanosleep(&(struct timespec){ran_ns / 1000000000, ran_ns % 1000000000}, NULL);
-    awake_ns = clg_now_ns();
+    static CLG_THREAD_LOCAL int64_t resumed_ns;
+    int64_t now_ns = clg_now_ns();
+    int64_t ran_ns = resumed_ns != 0 ? now_ns - resumed_ns : SHORTEST_SLEEP_NS;
+    int64_t until_ns = now_ns + ran_ns;
+    if (ran_ns >= SHORTEST_SLEEP_NS)
+        nanosleep(&(struct timespec){ran_ns / 1000000000, ran_ns % 1000000000}, NULL);
+    for (int64_t before_ns = 0; now_ns < until_ns && now_ns != before_ns; now_ns = clg_now_ns())
+        before_ns = now_ns;
+    if (now_ns >= until_ns)
+        resumed_ns = now_ns;
 }
 
 static void enter(ClgTriedCall *tried, ClgInvocation *call)
