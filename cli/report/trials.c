@@ -50,19 +50,32 @@ static void print_winners(const ClgTerminal *terminal, const ClgModel *model)
     }
 }
 
-static void print_others(const ClgTerminal *terminal, const ClgModel *model, bool combined)
+/* After the winners, trials are listed in these groups. */
+typedef enum { GROUP_WINNERS, GROUP_COMBINED, GROUP_TRIED, GROUP_NOT_POSSIBLE } Group;
+
+static Group group_of(const ClgTrial *trial)
 {
-    bool is_first = true;
+    if (trial->site == CLG_NONE)
+        return GROUP_COMBINED;
+    if (trial->outcome == CLG_TRIAL_FASTER)
+        return GROUP_WINNERS;
+    return trial->outcome == CLG_TRIAL_NOT_POSSIBLE ? GROUP_NOT_POSSIBLE : GROUP_TRIED;
+}
+
+/* Two findings at one line may lead to the very same words, which are printed once. */
+static void print_group(const ClgTerminal *terminal, const ClgModel *model, Group group)
+{
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
-        if ((trial->site == CLG_NONE) != combined ||
-            (!combined && trial->outcome == CLG_TRIAL_FASTER))
+        const char *title = phrase_title(model, trial);
+        if (group_of(trial) != group ||
+            !g_hash_table_add(printed, g_strconcat(title, trial->change, trial->remark, NULL)))
             continue;
-        if (is_first)
+        if (g_hash_table_size(printed) == 1)
             fputc('\n', terminal->stream);
-        is_first = false;
-        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, combined ? "" : "-  ",
-                               phrase_title(model, trial), 0);
-        if (!combined)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, group == GROUP_COMBINED ? "" : "-  ",
+                               title, 0);
+        if (group != GROUP_COMBINED)
             clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "   ", trial->change, 0);
         print_remark(terminal, trial);
     }
@@ -71,8 +84,22 @@ static void print_others(const ClgTerminal *terminal, const ClgModel *model, boo
 static void print_all(const ClgTerminal *terminal, const ClgModel *model)
 {
     print_winners(terminal, model);
-    print_others(terminal, model, true);
-    print_others(terminal, model, false);
+    for (Group group = GROUP_COMBINED; group <= GROUP_NOT_POSSIBLE; group++)
+        print_group(terminal, model, group);
+}
+
+/* Without a winner the verdict is the recording's, which says nothing of the trials. */
+static const char *phrase_answer(const ClgSummary *summary)
+{
+    const ClgModel *model = summary->model;
+    const char *answer = "There is no change to try.";
+    for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
+        if (trial->outcome == CLG_TRIAL_FASTER)
+            return summary->verdict.text;
+        if (trial->outcome != CLG_TRIAL_NOT_POSSIBLE)
+            answer = "No change was shown to be faster.";
+    }
+    return clg_phrase("%s %s", answer, summary->verdict.text);
 }
 
 void clg_section_trials(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
@@ -88,11 +115,7 @@ void clg_report_print_trials_page(const ClgSummary *summary)
     const ClgModel *model = summary->model;
     ClgTerminal terminal = clg_terminal_for(stdout);
     clg_report_print_mishaps(&terminal, summary, 1);
-    clg_terminal_paragraph(&terminal, CLG_STYLE_HEADING, "",
-                           model->n_trials > 0
-                               ? summary->verdict.text
-                               : clg_phrase("There is no change to try. %s", summary->verdict.text),
-                           0);
+    clg_terminal_paragraph(&terminal, CLG_STYLE_HEADING, "", phrase_answer(summary), 0);
     print_all(&terminal, model);
     for (const ClgNote *note = model->notes; note < model->notes + model->n_notes; note++) {
         if (strcmp(note->topic, CLG_TRIALS_TOPIC) == 0) {

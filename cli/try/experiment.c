@@ -5,8 +5,6 @@
 #include "libtrace/model/keys.h"
 #include "libtrace/model/phrase.h"
 
-enum { MOST_LINES_NAMED = 12 };
-
 static void clear_site_patch(void *data)
 {
     g_clear_pointer(&((ClgSitePatch *)data)->choices, g_byte_array_unref);
@@ -116,28 +114,47 @@ void clg_experiment_find_stretch(ClgExperiment *experiment, const ClgSummary *su
     }
 }
 
+static const char *file_of(const ClgFrame *frame)
+{
+    return frame != NULL ? frame->file : NULL;
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    const ClgFrame *x = *(const ClgFrame *const *)a;
+    const ClgFrame *y = *(const ClgFrame *const *)b;
+    int by_file = g_strcmp0(file_of(x), file_of(y));
+    return by_file != 0 || file_of(x) == NULL ? by_file : (x->line > y->line) - (x->line < y->line);
+}
+
+/* "a.c:7, 12 and b.c:3". All are named, since an edit made in part may gain nothing. */
 static const char *phrase_lines(const ClgModel *model, const uint8_t *choices, ClgIndex *site)
 {
     g_autofree bool *is_chosen = g_new0(bool, model->n_sites + 1);
     g_autoptr(GHashTable) lines = clg_keys_new();
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         if (choices[call] == 0 || is_chosen[model->calls[call].site])
             continue;
         *site = model->calls[call].site;
         is_chosen[*site] = true;
         const ClgFrame *frame = clg_stack_own_frame(model, model->sites[*site].stack);
-        if (clg_keys_number(lines, clg_key_of_place(frame)) == names->len)
-            g_ptr_array_add(names, (void *)(uintptr_t)clg_phrase_place(frame));
+        if (clg_keys_number(lines, clg_key_of_place(frame)) == frames->len)
+            g_ptr_array_add(frames, (void *)(uintptr_t)frame);
     }
-    const char *text = names->len > 0 ? names->pdata[0] : NULL;
-    for (guint i = 1; i < MIN(names->len, MOST_LINES_NAMED); i++)
-        text = clg_phrase("%s%s %s", text, i + 1 < names->len ? "," : " and",
-                          (const char *)names->pdata[i]);
-    if (names->len > MOST_LINES_NAMED)
-        text = clg_phrase("%s and %s", text,
-                          clg_phrase_counted(names->len - MOST_LINES_NAMED, "more line"));
-    return text;
+    if (frames->len == 0)
+        return NULL;
+    g_ptr_array_sort(frames, compare_lines);
+    GString *text = g_string_new(clg_phrase_place(frames->pdata[0]));
+    for (guint i = 1; i < frames->len; i++) {
+        const ClgFrame *frame = frames->pdata[i];
+        g_string_append(text, i + 1 < frames->len ? ", " : " and ");
+        if (file_of(frame) != NULL && g_strcmp0(frame->file, file_of(frames->pdata[i - 1])) == 0)
+            g_string_append_printf(text, "%u", frame->line);
+        else
+            g_string_append(text, clg_phrase_place(frame));
+    }
+    return clg_phrase_take(g_string_free(text, FALSE));
 }
 
 void clg_experiment_add_words(ClgExperiment *experiment, const char *words)
