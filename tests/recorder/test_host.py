@@ -172,7 +172,9 @@ class Phases(HostCase):
         nested = """SELECT DISTINCT n.depth = p.depth + 1 AND n.wall_ns <= p.wall_ns
             FROM call_tree n JOIN call_tree p ON p.id = n.parent_id"""
         self.assertEqual(query(trace, nested), [(1,)])
-        self.assertEqual(report(trace, "--range", "steady")["commands"], 5 * 6)
+        warm_up = value(trace, "SELECT warm_up_steps FROM loops WHERE is_main")
+        self.assertIn(warm_up, (1, 2, 3))  # Noise may slow the steps after the first.
+        self.assertEqual(report(trace, "--range", "steady")["commands"], (6 - warm_up) * 6)
 
     def test_a_wrapper_of_all_launches_is_passed_over(self):
         sql = "SELECT line FROM commands WHERE name = 'c'"

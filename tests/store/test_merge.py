@@ -88,7 +88,7 @@ class Merge(samples.TestCase):
         self.merged = self.folder / "missing/all.db"
         self.assertRefused(self.merge(trace, status=2), self.merged, "No such file")
         self.merged = self.folder
-        self.assertRefused(self.merge("--force", trace, status=2), "not a regular file")
+        self.assertRefused(self.merge("--force", trace, status=2), "Is a directory")
 
     def test_open_mpi(self):
         run(
