@@ -7,12 +7,12 @@ EXTRA_DIST += %D%/.clang-tidy
 libclgantt_try_so_SOURCES = \
 	%D%/calls/call.c %D%/calls/call.h \
 	%D%/calls/command.c %D%/calls/command.h \
+	%D%/calls/new-buffers.c %D%/calls/new-buffers.h \
 	%D%/checks/access.c %D%/checks/access.h \
 	%D%/checks/alarm.c %D%/checks/alarm.h \
 	%D%/checks/arrivals.c %D%/checks/arrivals.h \
 	%D%/checks/frees.c \
 	%D%/checks/guard.c %D%/checks/guard.h \
-	%D%/checks/new-buffers.c %D%/checks/new-buffers.h \
 	%D%/checks/open-maps.c %D%/checks/open-maps.h \
 	%D%/checks/other-threads.c %D%/checks/other-threads.h \
 	%D%/checks/stakes.c %D%/checks/stakes.h \

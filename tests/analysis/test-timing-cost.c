@@ -74,7 +74,7 @@ static void test_reading_is_no_host_work(void)
     expect_rules(&run, "");
     g_assert_null(run_find(&run, "host-bound"));
     const ClgActivity *queue = &run.analysis->queues[0];
-    expect_near(queue->idle_ns[CLG_CAUSE_TIMING], (BATCHES - 1) * BATCH * US, 0.05);
+    expect_near(queue->idle_ns[CLG_CAUSE_TIMING], US * (BATCHES - 1) * BATCH, 0.05);
     g_assert_cmpint(queue->idle_ns[CLG_CAUSE_HOST_COMPUTING], ==, 0);
 }
 
@@ -110,7 +110,7 @@ static void test_random_costs(void)
         for (ClgIndex i = 0; i < model->n_calls; i++) {
             ClgIndex command = clg_call_command(model, i);
             costs[i].call_ns = (int32_t)roll(dice, 8 * US);
-            costs[i].launch_ns = (int32_t)roll(dice, 8 * US) - 2 * US;
+            costs[i].launch_ns = (int32_t)(roll(dice, 8 * US) - 2 * US);
             costs[i].return_ns = (int32_t)roll(dice, 4 * US);
             if (command != CLG_NONE && clg_has_times(model, command))
                 costs[i].command_ns = (int32_t)MIN(clg_length_of_command(model, command), 5 * US);

@@ -34,6 +34,7 @@ void fake_driver_start(void)
     fake_settings = (FakeSettings){
         .lazy = setting("FAKE_ICD_LAZY", 0),
         .serialize_host_ptr = setting("FAKE_ICD_SERIALIZE_HOST_PTR", 0),
+        .dirty_buffers = setting("FAKE_ICD_DIRTY_BUFFERS", 0),
         .first_use_blocks = setting("FAKE_ICD_FIRST_USE_BLOCKS", 0),
         .writes_return_early = setting("FAKE_ICD_WRITES_RETURN_EARLY", 0),
         .reads_block = setting("FAKE_ICD_READS_BLOCK", 0),

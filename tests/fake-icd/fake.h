@@ -17,6 +17,7 @@ enum { FAKE_MAX_ARGS = 16, FAKE_MAX_UNITS = 64, FAKE_MAX_PATTERN = 128, FAKE_MAX
 typedef struct {
     bool lazy;
     bool serialize_host_ptr;
+    bool dirty_buffers;
     bool first_use_blocks;
     bool reads_block;
     bool writes_return_early;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static cl_mem buffers;
 
@@ -65,6 +66,8 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     buffer->data = buffer->owns_data ? calloc(1, size) : host;
     if (buffer->owns_data && host != NULL)
         memcpy(buffer->data, host, size);
+    else if (buffer->owns_data && fake_settings.dirty_buffers)
+        memset(buffer->data, getpid(), size);
     return buffer;
 }
 

@@ -17,6 +17,7 @@ lazy                submit only when that queue is flushed, waited on or release
 serialize_host_ptr  kernels with a READ_WRITE | USE_HOST_PTR buffer take turns on their device
 first_use_blocks    an enqueue that first uses a USE_HOST_PTR or COPY_HOST_PTR buffer blocks until
                     the device is idle
+dirty_buffers       a new buffer holds other bytes in each process, in place of zeros
 reads_block         a non-blocking clEnqueueReadBuffer blocks
 writes_return_early a small blocking write copies its bytes, flushes and returns, as on Intel's CPUs
 never_reorders      an out-of-order queue runs in order
@@ -76,7 +77,7 @@ SWITCHES = frozenset(
     "clock_step_at clock_fault clock_fault_every pending_query failed_has_end platform "
     "system_svm global_variables handoff_ns wake_ns call_ns enqueue_ns event_call_ns "
     "event_length_ns event_handoff_ns writes_return_early device_speedup pinned_speedup "
-    "create_ns build_ns group_ns join_ns".split()
+    "create_ns build_ns group_ns join_ns dirty_buffers".split()
 )
 
 # As measured on NVIDIA's driver: a short kernel every 7.4 µs, or every 18 with a wait after each.

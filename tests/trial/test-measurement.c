@@ -81,7 +81,7 @@ static void test_program_against_itself(void)
         for (int i = 0; i < n_trials; i++)
             n_faster += make_trial(dice, kinds[kind].noise, 0).outcome == CLG_TRIAL_FASTER;
         g_test_message("%s: faster in %d of %d", kinds[kind].name, n_faster, n_trials);
-        g_assert_cmpint(20 * n_faster, <=, n_trials);
+        g_assert_cmpint(n_faster, <=, n_trials / 20);
     }
 }
 

@@ -66,6 +66,13 @@ class Options(trying.TestCase):
         self.assertEqual(trial.rounds, 2)
         self.assertLess(self.clock_s() - before_s, 13)
 
+    def test_a_short_budget_goes_to_the_most_promising_change(self):
+        command = script("$subject pass-time 1; $subject two-faults")
+        env = self.fake(device_speedup=10)
+        waits, fill = self.trials(*command, flags=("--budget", "20s"), env=env)
+        self.assertEnds(waits, "faster", "equal")
+        self.assertEnds(fill, "unclear", "equal")
+
     def clock_s(self):
         return int.from_bytes(self.driver.env["FAKE_ICD_SKIPPED_TIME"].read_bytes(), "little") / 1e9
 
@@ -73,7 +80,7 @@ class Options(trying.TestCase):
         command = script("$subject pass-time 1; $subject finishes")
         trial = self.trial(*command, flags=("--budget", "2s"))
         self.assertEnds(trial, "unclear", "unchecked")
-        self.assertIn("time ran out", self.printed())
+        self.assertRegex(self.printed(), "^No change was shown to be faster.*time ran out")
 
     def test_json(self):
         printed = json.loads(self.attempt(SUBJECT, "finishes", flags=["--json"]).stdout)

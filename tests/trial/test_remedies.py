@@ -187,6 +187,11 @@ class Objects(TestCase):
                 self.assertEnds(trial, "faster", "equal", word)
                 self.assertEqual(self.counts(function), [(ROUNDS + 1, 2)])
 
+    def test_the_object_that_another_caller_made_is_kept(self):
+        command = SUBJECT, "remakes", "program", "early"
+        self.timed(*command, only="rebuild-in-loop", build_ns=10**6, latency_ns=5000)
+        self.assertEqual(self.counts("clBuildProgram"), [(ROUNDS + 2, 2)])
+
 
 class FoundingCases(TestCase):
     def example(self, name, variant="slow", scale=0.05):
@@ -223,6 +228,10 @@ class FoundingCases(TestCase):
         trial = self.timed(*self.example("concurrent-kernels"), only=None, latency_ns=5000)
         self.assertEnds(trial, "faster", "equal", "over 4 in-order queues")
         self.assertEqual(len(set(self.fields("clEnqueueNDRangeKernel", "queue"))), 4)
+        # A driver may make a queue only once the device is idle.
+        functions = [call.function for call in self.changed]
+        launched = functions[functions.index("clEnqueueNDRangeKernel") :]
+        self.assertNotIn("clCreateCommandQueue", launched)
 
     def test_a_kernel_beside_a_host_thread(self):
         trial = self.timed(*self.example("host-thread"), only=None, lazy=True, join_ns=8_000_000)

@@ -31,6 +31,10 @@ class Data(TestCase):
         self.assertEnds(trial, "faster", "unchecked", place_of("result"), "differs between")
         self.assertIn("Left out, as it differs between unchanged runs: the data of", self.printed())
 
+    def test_what_was_never_written_does_not_vary(self):
+        trial = self.trial(SUBJECT, "unwritten", env=self.fake(dirty_buffers=True))
+        self.assertEnds(trial, "faster", "equal")
+
 
 class Output(TestCase):
     def test_a_line_that_differs(self):
@@ -41,6 +45,12 @@ class Output(TestCase):
         self.assertEnds(self.judge("echo took $(date +%N) ns, checksum 17"), "faster", "equal")
         self.assertIn('"took …, checksum 17" in the output', self.printed())
         self.assertIn("The checks hold for this input.", self.printed())
+
+    def test_one_run_doubles_even_a_short_time(self):
+        command = script("$subject pass-time 3600; $subject stopwatch 2>> times")
+        env = self.fake(still_time=False, skip_time=True)
+        self.attempt(*command, flags=("--budget", "5.5h"), env=env)
+        self.assertGreaterEqual(int((self.folder / "times").read_text().split()[3]), 20_000)
 
     def test_a_checksum_beside_a_time_counts(self):
         trial = self.judge("echo took $(date +%N) ns, checksum ${#state}")

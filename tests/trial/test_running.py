@@ -162,9 +162,9 @@ class Interrupts(TestCase):
         # The fifth run is the recorded one, whose parent is `clgantt record`.
         for last in 1, 5:
             with self.subTest(last):
-                text = f"""echo $PPID >> parents; $subject finishes
-                    [ $(wc -l < parents) = {last} ] || exit 0
-                    kill -INT $(head -n 1 parents); rm parents; exec sleep 1000"""
+                text = f"""echo $PPID >> parents{last}; $subject finishes
+                    [ $(wc -l < parents{last}) = {last} ] || exit 0
+                    kill -INT $(head -n 1 parents{last}); exec sleep 1000"""
                 self.trace.write_text("an older trace")
                 env = {**self.fake(), "TMPDIR": self.folder}
                 self.attempt(*script(text), env=env, status=130)

@@ -47,7 +47,8 @@ class TestCase(harness.TestCase):
         self.driver = FakeDriver(
             self.folder, **{"still_time": True, "latency_ns": LATENCY_NS, **switches}
         )
-        return self.driver.env
+        # Samples are of real time, which has nothing to do with the simulated one.
+        return {**self.driver.env, "CLGANTT_NO_HOST_SAMPLES": 1}
 
     def attempt(self, *command, only=None, flags=(), env=None, **options):
         """Runs `clgantt try` in the scratch folder, by default on the fake driver."""

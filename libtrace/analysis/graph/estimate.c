@@ -115,7 +115,9 @@ static void link_stretches(Estimator *estimator)
 static ClgTime submitted_at(const Estimator *estimator, const Stretch *stretch, ClgIndex command)
 {
     const ClgModel *model = estimator->graph->model;
-    ClgIndex flush = stretch->latency.waits_for_flush ? estimator->flushes[command] : CLG_NONE;
+    ClgIndex flush = estimator->flushes != NULL && stretch->latency.waits_for_flush
+                         ? estimator->flushes[command]
+                         : CLG_NONE;
     return flush != CLG_NONE ? model->calls[flush].begin_ns : enqueued_at(model, command);
 }
 

@@ -78,7 +78,7 @@ static void on_timeout(int number)
 void clg_alarm_at_touch(ClgAlarm reason)
 {
     sound(reason, 0);
-    signal(SIGALRM, on_timeout);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout}, NULL);
     alarm(PATIENCE_S);
     const ClgCodeModule *python =
         clg_module_locate((uintptr_t)clg_python_interpreter(), &(ClgModuleMark){0}).module;

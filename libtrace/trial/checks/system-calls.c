@@ -104,9 +104,9 @@ bool clg_system_calls_trap(void)
         [ALLOW] = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET, SECCOMP_RET_TRAP),
     };
-    for (uint8_t i = 0; i < N_TRAPPED; i++)
-        steps[FIRST_TEST + i] =
-            (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, trapped[i].number, N_TRAPPED - i, 0);
+    for (int i = 0; i < N_TRAPPED; i++)
+        steps[FIRST_TEST + i] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, trapped[i].number,
+                                                             (uint8_t)(N_TRAPPED - i), 0);
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ALLOW + 2, steps}) == 0;
 }

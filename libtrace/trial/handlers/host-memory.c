@@ -1,6 +1,6 @@
 /* The calls in which the driver reads or frees the program's memory at once. The guards are down
  * then, so the watch is told. */
-#include "libtrace/trial/checks/new-buffers.h"
+#include "libtrace/trial/calls/new-buffers.h"
 #include "libtrace/trial/checks/watch.h"
 #include "libtrace/trial/remedies/remedies.h"
 

@@ -1,6 +1,6 @@
 /* Hands the program a context, queue, program, kernel or buffer that it made before, in place of a
  * new one. */
-#include "libtrace/trial/checks/new-buffers.h"
+#include "libtrace/trial/calls/new-buffers.h"
 #include "libtrace/trial/remedies/kept-objects.h"
 #include "libtrace/trial/remedies/remedies.h"
 

@@ -101,7 +101,7 @@ static cl_uint needless_event(const Job *job)
     Job jobs[] = {job_new(job->device), job_new(job->device)};
     cl_event event = NULL;
     for (int i = 0; i < 2; i++)
-        SET_ARG(jobs[i].kernel, 3, cl_ulong, 10 * LONG_NS);
+        SET_ARG(jobs[i].kernel, 3, cl_ulong, VERY_LONG_NS);
     LAUNCH_AFTER(jobs[0].queue, jobs[0].kernel, 0, NULL, &event);
     LAUNCH_AFTER(jobs[1].queue, jobs[1].kernel, 1, &event, NULL);
     CHECK(clFinish(jobs[0].queue));
@@ -135,7 +135,7 @@ static cl_uint shared_queue(const Job *job)
     for (int i = 0; i < 2; i++) {
         sharers[i] = (Sharer){job_new(job->device), &barrier};
         sharers[i].job.queue = job->queue;
-        SET_ARG(sharers[i].job.kernel, 3, cl_ulong, 10 * LONG_NS);
+        SET_ARG(sharers[i].job.kernel, 3, cl_ulong, VERY_LONG_NS);
     }
     for (int i = 0; i < 2; i++)
         pthread_create(&threads[i], NULL, share_queue, &sharers[i]);
@@ -147,39 +147,45 @@ static cl_uint shared_queue(const Job *job)
     return sum;
 }
 
-/* Each round makes anew what the words name: "context", "queue", "program", "kernel", "buffer". */
-static cl_uint remakes(const Job *job)
+/* Makes anew what the words name: "context", "queue", "program", "kernel", "buffer". */
+static __attribute__((noinline)) cl_uint remake(const Job *job, cl_uint *inputs)
 {
     bool makes_context = has_word("context");
     bool makes_program = makes_context || has_word("program");
     bool makes_queue = makes_context || has_word("queue");
     bool makes_buffer = makes_context || has_word("buffer");
     bool makes_kernel = makes_program || has_word("kernel");
+    Job own = *job;
+    if (makes_context)
+        own.device.context = clCreateContext(NULL, 1, &own.device.id, NULL, NULL, NULL);
+    if (makes_program)
+        own.device.program = example_build(&own.device, subject_source);
+    if (makes_queue)
+        own.queue = example_queue(&own.device, 0);
+    if (makes_buffer)
+        own.values =
+            example_buffer(&own.device, CL_MEM_COPY_HOST_PTR, ITEMS * sizeof *inputs, inputs);
+    if (makes_kernel)
+        own.kernel = stirring(&own.device, own.values, own.values, SHORT_NS);
+    SET_ARG(own.kernel, 0, cl_mem, own.values);
+    SET_ARG(own.kernel, 1, cl_mem, own.values);
+    LAUNCH(own.queue, own.kernel);
+    cl_uint sum = read_checksum(own.queue, own.values);
+    CHECK(makes_kernel ? clReleaseKernel(own.kernel) : CL_SUCCESS);
+    CHECK(makes_buffer ? clReleaseMemObject(own.values) : CL_SUCCESS);
+    CHECK(makes_queue ? clReleaseCommandQueue(own.queue) : CL_SUCCESS);
+    CHECK(makes_program ? clReleaseProgram(own.device.program) : CL_SUCCESS);
+    CHECK(makes_context ? clReleaseContext(own.device.context) : CL_SUCCESS);
+    return sum;
+}
+
+/* With "early", one round comes before the loop. */
+static cl_uint remakes(const Job *job)
+{
     cl_uint *inputs = counting_array(ITEMS + ROUNDS);
-    cl_uint sum = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        Job own = *job;
-        if (makes_context)
-            own.device.context = clCreateContext(NULL, 1, &own.device.id, NULL, NULL, NULL);
-        if (makes_program)
-            own.device.program = example_build(&own.device, subject_source);
-        if (makes_queue)
-            own.queue = example_queue(&own.device, 0);
-        if (makes_buffer)
-            own.values = example_buffer(&own.device, CL_MEM_COPY_HOST_PTR, ITEMS * sizeof *inputs,
-                                        inputs + round);
-        if (makes_kernel)
-            own.kernel = stirring(&own.device, own.values, own.values, SHORT_NS);
-        SET_ARG(own.kernel, 0, cl_mem, own.values);
-        SET_ARG(own.kernel, 1, cl_mem, own.values);
-        LAUNCH(own.queue, own.kernel);
-        sum += read_checksum(own.queue, own.values);
-        CHECK(makes_kernel ? clReleaseKernel(own.kernel) : CL_SUCCESS);
-        CHECK(makes_buffer ? clReleaseMemObject(own.values) : CL_SUCCESS);
-        CHECK(makes_queue ? clReleaseCommandQueue(own.queue) : CL_SUCCESS);
-        CHECK(makes_program ? clReleaseProgram(own.device.program) : CL_SUCCESS);
-        CHECK(makes_context ? clReleaseContext(own.device.context) : CL_SUCCESS);
-    }
+    cl_uint sum = has_word("early") ? remake(job, inputs) : 0;
+    for (int round = 0; round < ROUNDS; round++)
+        sum += remake(job, inputs + round);
     free(inputs);
     return sum;
 }

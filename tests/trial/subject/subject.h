@@ -5,6 +5,7 @@
 #include "kernels/example.h"
 
 enum { ROUNDS = 40, MOST_ROUNDS = 1000, ITEMS = 64, SHORT_NS = 10000, LONG_NS = 500000 };
+enum { VERY_LONG_NS = 10 * LONG_NS };
 
 typedef struct {
     ExampleDevice device;

@@ -59,7 +59,7 @@ static cl_uint turns(const Job *job)
 {
     Job jobs[] = {job_new(job->device), job_new(job->device)};
     for (int i = 0; i < 2; i++) {
-        SET_ARG(jobs[i].kernel, 3, cl_ulong, 10 * LONG_NS);
+        SET_ARG(jobs[i].kernel, 3, cl_ulong, VERY_LONG_NS);
         LAUNCH(jobs[i].queue, jobs[i].kernel);
         CHECK(clFinish(jobs[i].queue));
     }
@@ -122,9 +122,34 @@ static cl_uint two_faults(const Job *job)
     return read_checksum(job->queue, buffer);
 }
 
+/* The fault of `finishes`, and then a read of what was never written. */
+static cl_uint unwritten(const Job *job)
+{
+    finishes(job);
+    read_checksum(job->queue, example_buffer(&job->device, 0, ITEMS * sizeof(cl_uint), NULL));
+    return 0;
+}
+
+/* Prints the least time that SHORT_NS of work and a call have taken. It needs a clock that runs. */
+static cl_uint stopwatch(const Job *job)
+{
+    int64_t least_ns = INT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t begin_ns = read_time();
+        while (read_time() < begin_ns + SHORT_NS) {
+        }
+        CHECK(clFlush(job->queue));
+        int64_t took_ns = read_time() - begin_ns;
+        least_ns = took_ns < least_ns ? took_ns : least_ns;
+    }
+    fprintf(stderr, "%lld\n", (long long)least_ns);
+    return 0;
+}
+
 const Program wait_programs[] = {
     {"finishes", finishes},     {"statuses", statuses},
     {"relay", relay},           {"turns", turns},
     {"alternates", alternates}, {"workers", workers},
-    {"two-faults", two_faults}, {0},
+    {"two-faults", two_faults}, {"unwritten", unwritten},
+    {"stopwatch", stopwatch},   {0},
 };

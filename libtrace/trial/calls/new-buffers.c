@@ -1,4 +1,4 @@
-#include "libtrace/trial/checks/new-buffers.h"
+#include "libtrace/trial/calls/new-buffers.h"
 
 /* Clearing a larger one would take memory that the program may never use. */
 #define LARGEST_CLEARED ((size_t)256 << 20)
