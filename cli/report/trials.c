@@ -75,8 +75,7 @@ static void print_group(const ClgTerminal *terminal, const ClgModel *model, Grou
             fputc('\n', terminal->stream);
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, group == GROUP_COMBINED ? "" : "-  ",
                                title, 0);
-        if (group != GROUP_COMBINED)
-            clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "   ", trial->change, 0);
+        clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "   ", trial->change, 0);
         print_remark(terminal, trial);
     }
 }

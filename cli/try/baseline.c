@@ -5,6 +5,9 @@
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
 
+/* A rate that is printed as 1 may be so at half speed too, but not at a quarter. */
+enum { SLOWDOWN_FOR_ROUNDING = 4 };
+
 static bool refuse(const ClgTrySession *session, const char *reason, GError **error)
 {
     g_set_error(error, CLG_ERROR, CLG_ERROR_USAGE, "%s %s", session->argv[0], reason);
@@ -77,12 +80,12 @@ static bool learn_results(ClgTrySession *session, GError **error)
 bool clg_learn_baseline(ClgTrySession *session, GError **error)
 {
     static const struct {
-        ClgPurpose purpose;
+        int slowdown;
         const char *stage;
-    } runs[] = {{CLG_PURPOSE_LEARN, "warming up"},
-                {CLG_PURPOSE_LEARN, "learning its results"},
-                {CLG_PURPOSE_LEARN, "learning what varies"},
-                {CLG_PURPOSE_LEARN_SLOWLY, "learning what depends on time"}};
+    } runs[] = {{1, "warming up"},
+                {1, "learning its results"},
+                {1, "learning what varies"},
+                {2, "learning what depends on time"}};
     session->data = clg_expected_data_new();
     ClgTime run_ns = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
@@ -91,10 +94,10 @@ bool clg_learn_baseline(ClgTrySession *session, GError **error)
             break;
         ClgProgramRun run;
         clg_session_announce(session, runs[i].stage);
-        if (!clg_session_run(session, runs[i].purpose, 0, &run, error) || session->is_interrupted ||
+        if (!clg_session_learn(session, runs[i].slowdown, &run, error) || session->is_interrupted ||
             !can_be_tried(session, &run, error) || (i > 1 && !repeats_itself(session, &run, error)))
             return false;
-        if (runs[i].purpose == CLG_PURPOSE_LEARN) {
+        if (runs[i].slowdown == 1) {
             session->longest_ns = MAX(session->longest_ns, run.wall_ns);
             run_ns = run.wall_ns;
         }
@@ -117,8 +120,9 @@ static unsigned count_varying(const ClgTrySession *session)
 
 bool clg_learn_again(ClgTrySession *session, bool *more_varies, GError **error)
 {
+    bool was_data = session->plan.plan->found.alarm == CLG_ALARM_OTHER_DATA;
     ClgProgramRun run;
-    if (!clg_session_run(session, CLG_PURPOSE_LEARN, 0, &run, error))
+    if (!clg_session_learn(session, was_data ? 1 : SLOWDOWN_FOR_ROUNDING, &run, error))
         return false;
     if (session->is_interrupted)
         return true;

@@ -168,8 +168,8 @@ static bool check_once(ClgTrySession *session, const ClgModel *model, ClgExperim
     return true;
 }
 
-/* The unchanged runs may have agreed by chance, as on the time of day. So a difference stands only
- * if one more of them shows nothing else to vary. */
+/* The unchanged runs may have agreed by chance, as on the time of day or a rounded rate. So a
+ * difference stands only if one more of them shows nothing else to vary. */
 bool clg_check_experiment(ClgTrySession *session, const ClgModel *model, ClgExperiment *experiment,
                           bool needs_watch, GError **error)
 {

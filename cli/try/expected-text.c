@@ -10,6 +10,9 @@ enum { LONGEST_TEXT = 16 << 20, LONGEST_QUOTE = 70 };
     "([-+]?(?<![\\w.])(?:(?:inf|nan)\\b|[A-Za-z_.]*+\\d[\\w.+-]*+)"                                \
     "(?: ?(?:(?:[num]|µ)?s|[kKMGT]\\w*/s)\\b)?)"
 
+/* Colours, and all but the first blank of a gap: a quote has no room for them. */
+#define LAYOUT_PATTERN "\\e\\[[0-9;]*[A-Za-z]|([ \\t])[ \\t]+"
+
 typedef struct {
     GPtrArray *lines;  /* for each: its text and its values in turn, as g_regex_split gives them */
     bool *varies;      /* for each of those pieces */
@@ -182,7 +185,9 @@ static char *quote(char **pieces, const bool *varies)
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; pieces[i] != NULL; i++)
         g_string_append(line, varies != NULL && varies[i] ? "…" : pieces[i]);
-    g_autofree char *valid = g_utf8_make_valid(g_strstrip(line->str), -1);
+    g_autoptr(GRegex) layout = g_regex_new(LAYOUT_PATTERN, G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace(layout, line->str, -1, 0, "\\1", 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(g_strdelimit(g_strstrip(plain), "\t", ' '), -1);
     bool is_long = g_utf8_strlen(valid, -1) > LONGEST_QUOTE;
     if (is_long)
         *g_utf8_offset_to_pointer(valid, LONGEST_QUOTE) = '\0';

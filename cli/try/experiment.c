@@ -3,6 +3,7 @@
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/findings/api-words.h"
 #include "libtrace/model/keys.h"
+#include "libtrace/model/own-code.h"
 #include "libtrace/model/phrase.h"
 
 static void clear_site_patch(void *data)
@@ -127,23 +128,15 @@ static int compare_lines(const void *a, const void *b)
     return by_file != 0 || file_of(x) == NULL ? by_file : (x->line > y->line) - (x->line < y->line);
 }
 
-/* "a.c:7, 12 and b.c:3". All are named, since an edit made in part may gain nothing. */
-static const char *phrase_lines(const ClgModel *model, const uint8_t *choices, ClgIndex *site)
+static void add_line(GPtrArray *frames, GHashTable *lines, const ClgFrame *frame)
 {
-    g_autofree bool *is_chosen = g_new0(bool, model->n_sites + 1);
-    g_autoptr(GHashTable) lines = clg_keys_new();
-    g_autoptr(GPtrArray) frames = g_ptr_array_new();
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
-        if (choices[call] == 0 || is_chosen[model->calls[call].site])
-            continue;
-        *site = model->calls[call].site;
-        is_chosen[*site] = true;
-        const ClgFrame *frame = clg_stack_own_frame(model, model->sites[*site].stack);
-        if (clg_keys_number(lines, clg_key_of_place(frame)) == frames->len)
-            g_ptr_array_add(frames, (void *)(uintptr_t)frame);
-    }
-    if (frames->len == 0)
-        return NULL;
+    if (clg_keys_number(lines, clg_key_of_place(frame)) == frames->len)
+        g_ptr_array_add(frames, (void *)(uintptr_t)frame);
+}
+
+/* "a.c:7, 12 and b.c:3". All are named, since an edit made in part may gain nothing. */
+static const char *phrase_lines(GPtrArray *frames)
+{
     g_ptr_array_sort(frames, compare_lines);
     GString *text = g_string_new(clg_phrase_place(frames->pdata[0]));
     for (guint i = 1; i < frames->len; i++) {
@@ -167,12 +160,65 @@ void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, c
                              const uint8_t *choices)
 {
     ClgIndex site = CLG_NONE;
-    const char *lines = phrase_lines(model, choices, &site);
-    if (lines == NULL)
+    g_autofree bool *is_chosen = g_new0(bool, model->n_sites + 1);
+    g_autoptr(GHashTable) lines = clg_keys_new();
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (choices[call] == 0 || is_chosen[model->calls[call].site])
+            continue;
+        site = model->calls[call].site;
+        is_chosen[site] = true;
+        add_line(frames, lines, clg_stack_own_frame(model, model->sites[site].stack));
+    }
+    if (frames->len == 0)
         return;
     g_autofree char *translated = clg_api_translate(model, site, sentence);
     g_auto(GStrv) halves = g_strsplit(translated, "%s", 2);
-    clg_experiment_add_words(experiment, clg_phrase_take(g_strjoinv(lines, halves)));
+    clg_experiment_add_words(experiment, clg_phrase_take(g_strjoinv(phrase_lines(frames), halves)));
+}
+
+/* The innermost caller of a site's line that is not among `known`; or NULL. */
+static const ClgFrame *find_new_caller(const ClgModel *model, const ClgSite *site,
+                                       GHashTable *known)
+{
+    ClgIndex frame = model->stacks[site->stack].own_frame;
+    while ((frame = clg_own_caller(model, site->stack, frame)) != CLG_NONE) {
+        ClgKey key = clg_key_of_place(&model->frames[frame]);
+        if (!g_hash_table_contains(known, &key))
+            break;
+    }
+    return clg_frame_at(model, frame);
+}
+
+void clg_experiment_describe_rest(ClgExperiment *experiment, const ClgModel *model)
+{
+    g_autoptr(GHashTable) places = clg_keys_new();
+    g_autoptr(GHashTable) callers = clg_keys_new();
+    for (guint i = 0; i < experiment->patches->len; i++) {
+        const ClgSite *site = &model->sites[patch_at(experiment, i)->site];
+        clg_keys_number(places, clg_key_of_site(model, site));
+        const ClgStack *stack = &model->stacks[site->stack];
+        for (uint32_t j = 0; j < stack->count; j++)
+            clg_keys_number(callers, clg_key_of_place(&model->frames[stack->first + j]));
+    }
+    g_autoptr(GHashTable) lines = clg_keys_new();
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    for (const ClgSite *site = model->sites; site < model->sites + model->n_sites; site++) {
+        ClgKey place = clg_key_of_site(model, site);
+        const ClgFrame *caller =
+            g_hash_table_contains(places, &place) ? find_new_caller(model, site, callers) : NULL;
+        if (caller != NULL)
+            add_line(frames, lines, caller);
+    }
+    if (frames->len > 0)
+        clg_experiment_add_words(
+            experiment,
+            clg_phrase("Change nothing for the calls that come from %s.", phrase_lines(frames)));
+}
+
+bool clg_commands_can_overtake(const ClgModel *model)
+{
+    return model->n_queues > 1 || model->queues[0].out_of_order;
 }
 
 bool clg_experiment_has_patch(const ClgExperiment *experiment, bool (*test)(ClgPatchKind kind))

@@ -58,6 +58,14 @@ void clg_experiment_describe(ClgExperiment *experiment, const ClgModel *model, c
 
 bool clg_experiment_has_patch(const ClgExperiment *experiment, bool (*test)(ClgPatchKind kind));
 
+/* Says so if other callers reach the lines that it patches, since an edit there would reach them
+ * too.
+ */
+void clg_experiment_describe_rest(ClgExperiment *experiment, const ClgModel *model);
+
+/* Whether removing a wait can change the order in which commands run. */
+bool clg_commands_can_overtake(const ClgModel *model);
+
 /* Whether their patches at one site exclude each other, or they are two cures for one fault. */
 bool clg_experiments_conflict(const ClgModel *model, const ClgExperiment *a,
                               const ClgExperiment *b);

@@ -88,14 +88,13 @@ static void apply_kind(ClgRemedyGroup group, bool *is_applied)
 }
 
 static ClgExperiment *make_option(const ClgSummary *summary, const ClgFinding *finding,
-                                  uint32_t option, bool is_fallback)
+                                  uint32_t option, ClgExtent extent)
 {
     ClgExperiment *experiment = clg_experiment_new(finding->rule, finding->site);
     experiment->finding = finding;
     if (finding->condition_kinds & CLG_CONDITION_ORDER)
-        experiment->doubt = "commands may race in a way that equal results would not show";
-    ClgRemedyGroup group = {experiment, summary->analysis, summary->model,
-                            .is_fallback = is_fallback};
+        experiment->doubt = CLG_DOUBT_OF_RACES;
+    ClgRemedyGroup group = {experiment, summary->analysis, summary->model, .extent = extent};
     bool is_applied[CLG_N_REMEDY_KINDS] = {0};
     const char *closing = NULL;
     const char *suspect = NULL;
@@ -122,20 +121,26 @@ static ClgExperiment *make_option(const ClgSummary *summary, const ClgFinding *f
         clg_experiment_add_words(experiment, closing);
     if (needs_events)
         clg_experiment_add_words(experiment, "Order the commands that share memory with events.");
+    clg_experiment_describe_rest(experiment, summary->model);
     clg_experiment_find_stretch(experiment, summary, finding->commands, finding->n_commands);
     return experiment;
 }
 
-static bool has_fallback(const ClgModel *model, const ClgFinding *finding)
+static bool is_worth_trying(const ClgModel *model, const ClgFinding *finding, ClgExtent extent)
 {
     bool skips_reads = false;
     bool skips_writes = false;
     bool drops_waits = false;
+    bool only_drops_waits = true;
     CLG_FOR_REMEDIES (remedy, finding) {
         drops_waits |= methods[remedy->kind].apply == clg_drop_waits;
+        only_drops_waits &= methods[remedy->kind].apply == clg_drop_waits;
         if (remedy->kind == CLG_REMEDY_SKIP_TRANSFER)
             *(clg_call_is_read(model, remedy->calls[0]) ? &skips_reads : &skips_writes) = true;
     }
+    /* Only for the waits that it chose has the rule seen that no commands would race. */
+    if (extent == CLG_EXTENT_PLAIN)
+        return drops_waits && only_drops_waits && !clg_commands_can_overtake(model);
     return (skips_reads && skips_writes) ||
            (drops_waits && finding->condition_kinds & CLG_CONDITION_HOST_MEMORY);
 }
@@ -147,16 +152,27 @@ void clg_add_experiments_of_finding(GPtrArray *experiments, const ClgSummary *su
     CLG_FOR_REMEDIES (remedy, finding)
         n_options = MAX(n_options, remedy->option);
     for (uint32_t option = 1; option <= n_options; option++)
-        g_ptr_array_add(experiments, make_option(summary, finding, option, false));
+        g_ptr_array_add(experiments, make_option(summary, finding, option, CLG_EXTENT_FOUND));
     if (n_options > 0)
         return;
-    ClgExperiment *whole = make_option(summary, finding, 0, false);
-    g_ptr_array_add(experiments, whole);
-    if (whole->patches->len == 0 || whole->is_only_watched ||
-        !has_fallback(summary->model, finding))
+    ClgExperiment *found = make_option(summary, finding, 0, CLG_EXTENT_FOUND);
+    if (found->patches->len == 0 || found->is_only_watched) {
+        g_ptr_array_add(experiments, found);
         return;
-    ClgExperiment *fallback = make_option(summary, finding, 0, true);
-    fallback->first = whole;
-    fallback->is_guess = true;
-    g_ptr_array_add(experiments, fallback);
+    }
+    const ClgExperiment *before = NULL;
+    for (ClgExtent extent = CLG_EXTENT_PLAIN; extent <= CLG_EXTENT_LESS; extent++) {
+        if (extent != CLG_EXTENT_FOUND && !is_worth_trying(summary->model, finding, extent))
+            continue;
+        ClgExperiment *next =
+            extent == CLG_EXTENT_FOUND ? found : make_option(summary, finding, 0, extent);
+        if (next->patches->len == 0) {
+            clg_experiment_free(next);
+            continue;
+        }
+        next->first = before;
+        next->is_guess = before != NULL;
+        g_ptr_array_add(experiments, next);
+        before = next;
+    }
 }

@@ -99,7 +99,8 @@ void clg_change_local_size(const ClgRemedyGroup *group)
 void clg_skip_transfers(const ClgRemedyGroup *group)
 {
     /* If the host looks at data on its round trip, the write alone can still go. */
-    for (ClgIndex call = 0; call < group->model->n_calls && group->is_fallback; call++)
+    for (ClgIndex call = 0; call < group->model->n_calls && group->extent == CLG_EXTENT_LESS;
+         call++)
         group->choices[call] &= !clg_call_is_read(group->model, call);
     /* Only a round trip's fix claims that the host has no use for what it reads. */
     group->experiment->touch_refutes =

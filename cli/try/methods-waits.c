@@ -16,7 +16,7 @@ static void describe_waits(const ClgRemedyGroup *group, const uint8_t *choices,
             some[call] =
                 choices[call] && (clg_call_site(model, call)->kind == CLG_CALL_ENQUEUE) == enqueues;
         clg_experiment_describe(group->experiment, model,
-                                enqueues ? "Pass CL_FALSE for blocking at %s." : for_waits, some);
+                                enqueues ? "Do not block at %s: pass CL_FALSE." : for_waits, some);
     }
 }
 
@@ -32,6 +32,28 @@ static void add_status_queries(const ClgRemedyGroup *group, uint8_t *queries)
         if (wait < link->call && group->choices[wait] && !group->choices[link->call])
             group->choices[link->call] = queries[link->call] = 1;
     }
+}
+
+/* A rule passes over a round in which the thread was held up, but no edit can. Chooses the calls
+ * that lie between two chosen ones of their site, and returns whether there were any. */
+static bool choose_rounds_between(const ClgRemedyGroup *group)
+{
+    const ClgModel *model = group->model;
+    g_autofree uint32_t *n_to_come = g_new0(uint32_t, model->n_sites);
+    for (ClgIndex call = 0; call < model->n_calls; call++)
+        n_to_come[model->calls[call].site] += group->choices[call];
+    g_autofree bool *is_inside = g_new0(bool, model->n_sites);
+    bool any = false;
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        ClgIndex site = model->calls[call].site;
+        if (group->choices[call]) {
+            is_inside[site] = --n_to_come[site] > 0;
+        } else if (is_inside[site]) {
+            group->choices[call] = 1;
+            any = true;
+        }
+    }
+    return any;
 }
 
 /* The replay leaves the data to whatever wait comes next. The edit has a wait right after the loop,
@@ -89,15 +111,17 @@ void clg_drop_waits(const ClgRemedyGroup *group)
 {
     const ClgModel *model = group->model;
     ClgExperiment *experiment = group->experiment;
+    if (group->extent == CLG_EXTENT_PLAIN && !choose_rounds_between(group))
+        return;
     g_autofree uint8_t *named = g_memdup2(group->choices, model->n_calls);
     g_autofree uint8_t *queries = g_new0(uint8_t, model->n_calls);
     g_autofree uint8_t *rare_calls = g_new0(uint8_t, model->n_calls);
     add_status_queries(group, queries);
     uint32_t n_waits = 0;
     uint32_t n_staying = keep_last_waits(group, &n_waits);
-    if (group->is_fallback)
+    if (group->extent == CLG_EXTENT_LESS)
         keep_waits_before_rare_calls(group, rare_calls);
-    if (group->is_fallback && !is_any_chosen(model, rare_calls))
+    if (group->extent == CLG_EXTENT_LESS && !is_any_chosen(model, rare_calls))
         return;
     clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_DROP_WAIT}, NULL);
     if (!is_any_chosen(model, group->choices))
@@ -139,6 +163,8 @@ void clg_watch_for_gathering(const ClgRemedyGroup *group)
 void clg_defer_waits(const ClgRemedyGroup *group)
 {
     group->experiment->touch_refutes = false;
+    if (choose_rounds_between(group) && clg_commands_can_overtake(group->model))
+        group->experiment->doubt = CLG_DOUBT_OF_RACES;
     bool until_enqueue = group->remedy->kind != CLG_REMEDY_DEFER_WAIT;
     clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_DEFER_WAIT, .values = {0, until_enqueue}},
                     NULL);

@@ -3,6 +3,15 @@
 
 #include "cli/try/experiment.h"
 
+#define CLG_DOUBT_OF_RACES "commands may race in a way that equal results would not show"
+
+/* How far a change goes. Each is tried if those before it are refuted. */
+typedef enum {
+    CLG_EXTENT_PLAIN, /* also the calls of its loops that the rule has passed over */
+    CLG_EXTENT_FOUND,
+    CLG_EXTENT_LESS,
+} ClgExtent;
+
 /* The calls of an option's remedies of one kind. */
 typedef struct {
     ClgExperiment *experiment;
@@ -10,7 +19,7 @@ typedef struct {
     const ClgModel *model;
     const ClgRemedy *remedy; /* the first of them */
     uint8_t *choices;        /* for each call; 1 for theirs */
-    bool is_fallback; /* make the smaller change that is worth trying if the whole is refuted */
+    ClgExtent extent;
 } ClgRemedyGroup;
 
 /* Patches the group's calls. `sentence` is for clg_experiment_describe, or NULL. */

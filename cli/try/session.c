@@ -71,21 +71,35 @@ static ClgTime limit(const ClgTrySession *session, int factor)
                                     : factor * session->longest_ns + HANG_GRACE_NS;
 }
 
+static bool run_plan(ClgTrySession *session, int factor, ClgProgramRun *run, GError **error)
+{
+    ClgPlan *plan = session->plan.plan;
+    memset(&plan->found, 0, sizeof plan->found);
+    if (plan->purpose == CLG_PURPOSE_COMPARE)
+        clg_expected_data_write(session->data, plan);
+    const char *variables[] = {"LD_PRELOAD", session->preload, CLG_PLAN_VARIABLE,
+                               session->plan.path, NULL};
+    ClgRunRequest request = {session->argv, variables, .limit_ns = limit(session, factor)};
+    return start(session, request, plan->trials != 0, run, error);
+}
+
 bool clg_session_run(ClgTrySession *session, ClgPurpose purpose, uint32_t members,
                      ClgProgramRun *run, GError **error)
 {
     ClgPlan *plan = session->plan.plan;
     plan->purpose = purpose;
+    plan->slowdown = 1;
     plan->trials = members;
-    memset(&plan->found, 0, sizeof plan->found);
-    if (purpose == CLG_PURPOSE_COMPARE)
-        clg_expected_data_write(session->data, plan);
-    const char *variables[] = {"LD_PRELOAD", session->preload, CLG_PLAN_VARIABLE,
-                               session->plan.path, NULL};
-    ClgRunRequest request = {
-        session->argv, variables,
-        .limit_ns = limit(session, purpose == CLG_PURPOSE_WATCH ? WATCH_FACTOR : HANG_FACTOR)};
-    return start(session, request, members != 0, run, error);
+    return run_plan(session, purpose == CLG_PURPOSE_WATCH ? WATCH_FACTOR : HANG_FACTOR, run, error);
+}
+
+bool clg_session_learn(ClgTrySession *session, int slowdown, ClgProgramRun *run, GError **error)
+{
+    ClgPlan *plan = session->plan.plan;
+    plan->purpose = CLG_PURPOSE_LEARN;
+    plan->slowdown = (uint32_t)slowdown;
+    plan->trials = 0;
+    return run_plan(session, slowdown * HANG_FACTOR, run, error);
 }
 
 bool clg_session_run_plain(ClgTrySession *session, char **argv, ClgProgramRun *run, GError **error)

@@ -37,6 +37,9 @@ void clg_session_announce(ClgTrySession *session, const char *stage);
 bool clg_session_run(ClgTrySession *session, ClgPurpose purpose, uint32_t members,
                      ClgProgramRun *run, GError **error);
 
+/* Runs it unchanged, so many times as slowly, and lists the data that reaches the host. */
+bool clg_session_learn(ClgTrySession *session, int slowdown, ClgProgramRun *run, GError **error);
+
 /* Runs another command line, or the program itself, with nothing added. */
 bool clg_session_run_plain(ClgTrySession *session, char **argv, ClgProgramRun *run, GError **error);
 

@@ -64,6 +64,7 @@ class Options(trying.TestCase):
         trial = self.trial(*command, flags=("--budget", "13s"), env=env)
         self.assertEnds(trial, "unclear", "equal")
         self.assertEqual(trial.rounds, 2)
+        self.assertIn("A longer --budget", self.printed())
         self.assertLess(self.clock_s() - before_s, 13)
 
     def test_a_short_budget_goes_to_the_most_promising_change(self):
@@ -95,6 +96,13 @@ class Winners(trying.TestCase):
         self.assertEnds(both, "faster", "equal", place_of("finish"), place_of("zeros"))
         self.assertEqual(both.saving_ns, waits.saving_ns + fill.saving_ns)
         self.assertIn("Together, the changes save", self.printed())
+
+    def test_a_change_that_gains_only_beside_another_joins_them(self):
+        env = self.fake(create_ns=400_000, latency_ns=5000)
+        trials = {trial.rule: trial for trial in self.trials(SUBJECT, "hidden-fault", env=env)}
+        self.assertEqual(trials["repeated-transfer"].outcome, "no-gain", self.result.stdout)
+        self.assertEnds(trials["combined"], "faster", "equal", "repeated-transfer")
+        self.assertGreater(trials["combined"].saving_ns, 2 * trials["setup-in-loop"].saving_ns)
 
     def test_a_fault_too_small_to_report_is_tried(self):
         env = self.fake(latency_ns=20_000)

@@ -77,7 +77,7 @@ class Waits(TestCase):
 
     def test_not_blocking(self):
         trial = self.timed(SUBJECT, "gathers", only="blocking-transfer-in-loop")
-        self.assertSaves(trial, ROUNDS * LATENCY_NS, "Pass CL_FALSE", "Wait once, after the loop.")
+        self.assertSaves(trial, ROUNDS * LATENCY_NS, "pass CL_FALSE", "Wait once, after the loop.")
         blocking = self.fields("clEnqueueReadBuffer", "blocking")
         self.assertEqual(blocking, [0] * (ROUNDS - 1) + [1, 1])
 
@@ -88,8 +88,28 @@ class Waits(TestCase):
         self.assertSaves(inner, 5 * ROUNDS * LATENCY_NS, words)
 
     def test_the_edit_names_the_waits_that_stay(self):
-        trial = self.trial(SUBJECT, "batches", "slowly", only="blocking-transfer-in-loop")
+        plain, trial = self.trials(SUBJECT, "batches", "slowly", only="blocking-transfer-in-loop")
+        self.assertEnds(plain, "changes-result", "different")
         self.assertEnds(trial, "faster", "equal", "Keep the wait", "4 of 200 times")
+
+    def test_a_round_that_was_held_up_loses_its_wait_too(self):
+        trial = self.timed(SUBJECT, "finishes", "held-up", only="wait-in-loop")
+        self.assertNotIn("Keep the wait", trial.change)
+        self.assertEqual(self.counts("clFinish"), [(ROUNDS, 2)])
+
+    def test_the_edit_names_the_callers_that_it_leaves_alone(self):
+        trial = self.trial(SUBJECT, "two-callers", only="wait-in-loop")
+        words = f"Change nothing for the calls that come from {place_of('once')}."
+        self.assertEnds(trial, "faster", "equal", words)
+
+    def test_timings_move_only_with_their_wait(self):
+        trials = {trial.rule: trial.change for trial in self.trials(SUBJECT, "profiles")}
+        self.assertIn("read their timings", trials["wait-in-loop"])
+        self.assertNotIn("read their timings", trials["blocking-transfer-in-loop"])
+
+    def test_deferring_in_every_round(self):
+        self.timed(SUBJECT, "alternates", "uneven", only="no-host-overlap")
+        self.assertEqual(self.counts("clFlush"), [(0, ROUNDS)])
 
     def test_deferring_until_all_queues_have_work(self):
         trial = self.timed(SUBJECT, "turns", only="serialized-by-host")

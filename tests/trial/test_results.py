@@ -52,6 +52,10 @@ class Output(TestCase):
         self.attempt(*command, flags=("--budget", "5.5h"), env=env)
         self.assertGreaterEqual(int((self.folder / "times").read_text().split()[3]), 20_000)
 
+    def test_a_rate_that_is_rounded_is_left_out(self):
+        self.assertEnds(self.trial(SUBJECT, "rates"), "faster", "equal")
+        self.assertIn('"rate …"', self.printed())
+
     def test_a_checksum_beside_a_time_counts(self):
         trial = self.judge("echo took $(date +%N) ns, checksum ${#state}")
         self.assertDiffers(trial, "checksum 7", "in place of", "checksum 9")

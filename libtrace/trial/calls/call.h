@@ -38,7 +38,7 @@ bool clg_site_has_patch(const ClgInvocation *call, ClgPatchKind kind);
 
 static inline bool clg_run_is_learning(void)
 {
-    return clg_plan->purpose == CLG_PURPOSE_LEARN || clg_plan->purpose == CLG_PURPOSE_LEARN_SLOWLY;
+    return clg_plan->purpose == CLG_PURPOSE_LEARN;
 }
 
 static inline bool clg_patches_apply(void)

@@ -84,22 +84,17 @@ void clg_system_call_list_accesses(const siginfo_t *info, const ucontext_t *cont
         visit(trapped[row].access, vector[i].iov_base, vector[i].iov_len);
 }
 
-/* A filter outlives exec, where the handler does not. So it traps only calls from where this
- * process has the C library, which is elsewhere in a new program. */
-bool clg_system_calls_trap(void)
+/* A filter compares 32 bits at a time, so the two addresses must agree in their upper halves. */
+static bool trap_calls_from(uint64_t first, uint64_t last)
 {
-    enum { LIBRARY_REACH = 1 << 20, FIRST_TEST = 6, ALLOW = FIRST_TEST + N_TRAPPED };
-    uint64_t library = (uintptr_t)syscall;
-    uint32_t low = (uint32_t)library;
-    if (low < LIBRARY_REACH || low > UINT32_MAX - LIBRARY_REACH)
-        return false;
+    enum { FIRST_TEST = 6, ALLOW = FIRST_TEST + N_TRAPPED };
     uint32_t caller = offsetof(struct seccomp_data, instruction_pointer);
     struct sock_filter steps[ALLOW + 2] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, caller + sizeof low),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, (uint32_t)(library >> 32), 0, ALLOW - 2),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, caller + sizeof(uint32_t)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, (uint32_t)(first >> 32), 0, ALLOW - 2),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, caller),
-        BPF_JUMP(BPF_JMP | BPF_JGE, low - LIBRARY_REACH, 0, ALLOW - 4),
-        BPF_JUMP(BPF_JMP | BPF_JGE, low + LIBRARY_REACH, ALLOW - 5, 0),
+        BPF_JUMP(BPF_JMP | BPF_JGE, (uint32_t)first, 0, ALLOW - 4),
+        BPF_JUMP(BPF_JMP | BPF_JGT, (uint32_t)last, ALLOW - 5, 0),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         [ALLOW] = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET, SECCOMP_RET_TRAP),
@@ -109,6 +104,19 @@ bool clg_system_calls_trap(void)
                                                              (uint8_t)(N_TRAPPED - i), 0);
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ALLOW + 2, steps}) == 0;
+}
+
+/* A filter outlives exec, where the handler does not. So it traps only calls from where this
+ * process has the C library, which is elsewhere in a new program. */
+bool clg_system_calls_trap(void)
+{
+    enum { LIBRARY_REACH = 1 << 20 };
+    uint64_t first = (uintptr_t)syscall - LIBRARY_REACH;
+    uint64_t last = (uintptr_t)syscall + LIBRARY_REACH - 1;
+    uint64_t border = last >> 32 << 32;
+    if (border <= first)
+        return trap_calls_from(first, last);
+    return trap_calls_from(first, border - 1) && trap_calls_from(border, last);
 }
 
 #endif

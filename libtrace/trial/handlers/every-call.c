@@ -8,16 +8,18 @@
 
 enum { SHORTEST_SLEEP_NS = 500000 };
 
-/* Pauses for as long as the thread has run since its last pause. Short pauses spin, so that even
- * the shortest time that a program prints is doubled; a clock that does not move ends the spin. */
-static void halve_speed(void)
+/* Pauses in proportion to how long the thread has run since its last pause. Short pauses spin, so
+ * that even the shortest time that a program prints grows; a clock that does not move ends the
+ * spin. */
+static void slow_down(void)
 {
     static CLG_THREAD_LOCAL int64_t resumed_ns;
     int64_t now_ns = clg_now_ns();
     int64_t ran_ns = resumed_ns != 0 ? now_ns - resumed_ns : SHORTEST_SLEEP_NS;
-    int64_t until_ns = now_ns + ran_ns;
-    if (ran_ns >= SHORTEST_SLEEP_NS)
-        nanosleep(&(struct timespec){ran_ns / 1000000000, ran_ns % 1000000000}, NULL);
+    int64_t pause_ns = ran_ns * (clg_plan->slowdown - 1);
+    int64_t until_ns = now_ns + pause_ns;
+    if (pause_ns >= SHORTEST_SLEEP_NS)
+        nanosleep(&(struct timespec){pause_ns / 1000000000, pause_ns % 1000000000}, NULL);
     for (int64_t before_ns = 0; now_ns < until_ns && now_ns != before_ns; now_ns = clg_now_ns())
         before_ns = now_ns;
     if (now_ns >= until_ns)
@@ -37,8 +39,8 @@ static void leave(ClgInvocation *const *call)
     if (tried->event != NULL)
         CLG_DRIVER(*call, clReleaseEvent, tried->event);
     clg_tried_call_end(tried);
-    if (clg_plan->purpose == CLG_PURPOSE_LEARN_SLOWLY)
-        halve_speed();
+    if (clg_plan->slowdown > 1)
+        slow_down();
     else if (clg_plan->purpose == CLG_PURPOSE_WATCH)
         clg_watch_leave(*call);
 }

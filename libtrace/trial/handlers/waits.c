@@ -60,11 +60,11 @@ cl_int clg_apply_clGetEventProfilingInfo(ClgInvocation *call, cl_event event,
                                          size_t *size)
 {
     cl_ulong made_up = 0;
-    if (clg_make_up_timing(name, &made_up))
+    if (clg_make_up_timing(call, event, name, &made_up))
         return clg_answer(&made_up, sizeof made_up, capacity, value, size);
     cl_int result = clg_pass_clGetEventProfilingInfo(call, event, name, capacity, value, size);
-    if (result == CL_SUCCESS && value != NULL && clg_plan->purpose == CLG_PURPOSE_LEARN_SLOWLY)
-        *(cl_ulong *)value *= 2;
+    if (result == CL_SUCCESS && value != NULL)
+        *(cl_ulong *)value *= clg_plan->slowdown;
     clg_arrivals_collect(call);
     return result;
 }

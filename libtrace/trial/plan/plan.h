@@ -19,11 +19,10 @@ enum {
 };
 
 typedef enum {
-    CLG_PURPOSE_LEARN,        /* nothing changes; data that reaches the host is listed */
-    CLG_PURPOSE_LEARN_SLOWLY, /* the same at half speed, so that whatever depends on time differs */
-    CLG_PURPOSE_WATCH,        /* nothing changes; memory that the patches would delay is guarded */
-    CLG_PURPOSE_COMPARE,      /* the patches apply; data that reaches the host must be as listed */
-    CLG_PURPOSE_TIME,         /* the patches apply, and nothing else is added */
+    CLG_PURPOSE_LEARN,   /* nothing changes; data that reaches the host is listed */
+    CLG_PURPOSE_WATCH,   /* nothing changes; memory that the patches would delay is guarded */
+    CLG_PURPOSE_COMPARE, /* the patches apply; data that reaches the host must be as listed */
+    CLG_PURPOSE_TIME,    /* the patches apply, and nothing else is added */
 } ClgPurpose;
 
 /* Each is carried out by a file of ../remedies. */
@@ -145,6 +144,8 @@ typedef struct {
 /* Each process that calls OpenCL holds a shared lock on the file until it ends. */
 typedef struct {
     ClgPurpose purpose;
+    uint32_t
+        slowdown;    /* the run takes so many times as long, so that what depends on time differs */
     uint32_t trials; /* a bit for each whose patches count */
     uint32_t n_sites;
     uint32_t n_expected;

@@ -11,7 +11,8 @@ bool clg_settle_before_enqueue(ClgInvocation *call); /* returns whether it has w
 void clg_change_wait_of_enqueue(ClgEnqueue *enqueue);
 void clg_owe_wait_of_enqueue(const ClgEnqueue *enqueue);
 void clg_note_kept_wait(ClgInvocation *call);
-bool clg_make_up_timing(cl_profiling_info name, cl_ulong *time);
+bool clg_make_up_timing(ClgInvocation *call, cl_event event, cl_profiling_info name,
+                        cl_ulong *time);
 
 /* Whether status queries at this site are removed like waits. The trace has one call for a whole
  * loop of them, so each must wait for its event to be one call in this run too. */

@@ -22,6 +22,7 @@ static CLG_THREAD_LOCAL struct {
 } debts;
 
 static _Atomic bool any_wait_was_removed;
+static CLG_THREAD_LOCAL bool last_wait_was_removed;
 
 static const ClgPatch *find_removal(const ClgInvocation *call)
 {
@@ -71,6 +72,7 @@ static void settle(ClgInvocation *call)
 
 void clg_note_kept_wait(ClgInvocation *call)
 {
+    last_wait_was_removed = false;
     if (debts.count > 0 && clg_wait_settles_debts(call))
         settle(call);
 }
@@ -97,6 +99,7 @@ static void owe(ClgInvocation *call, const ClgPatch *patch, cl_command_queue que
     clg_patch_took_effect(patch);
     if (!any_wait_was_removed)
         any_wait_was_removed = true;
+    last_wait_was_removed = true;
     bool is_new = false;
     Debt *debt = find_debt(call, queue, &is_new);
     if (debt == NULL)
@@ -181,11 +184,17 @@ void clg_owe_wait_of_enqueue(const ClgEnqueue *enqueue)
         owe(enqueue->call, command->removal, command->program_queue, NULL);
 }
 
-/* The program may read timings after a wait that is gone, and the real fix reads them later. All
- * are made up from then on, as a real start and a made-up end would not fit together. */
-bool clg_make_up_timing(cl_profiling_info name, cl_ulong *time)
+/* The program may read timings after a wait that is gone, and the real fix reads them later. Those
+ * are made up even if the command has ended, as a real start and a made-up end would not fit. */
+bool clg_make_up_timing(ClgInvocation *call, cl_event event, cl_profiling_info name, cl_ulong *time)
 {
     if (!any_wait_was_removed)
+        return false;
+    cl_int status = CL_QUEUED;
+    if (!last_wait_was_removed)
+        CLG_DRIVER(call, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                   &status, NULL);
+    if (status <= CL_COMPLETE)
         return false;
     if (!clg_plan->found.has_made_up_timings)
         clg_plan->found.has_made_up_timings = true;

@@ -1,4 +1,5 @@
 /* Programs whose commands or objects can be made in a cheaper way. */
+#include "tests/trial/simulated-time.h"
 #include "tests/trial/subject/subject.h"
 
 #include <pthread.h>
@@ -16,6 +17,24 @@ static cl_uint reuploads(const Job *job)
         WRITE(job->queue, buffer, LARGE, table);
         LAUNCH(job->queue, job->kernel);
     }
+    free(table);
+    return 0;
+}
+
+/* The host makes a kernel each round, while the device is busy with a needless upload. */
+static cl_uint hidden_fault(const Job *job)
+{
+    cl_uint *table = counting_array(LARGE);
+    cl_mem buffer = example_buffer(&job->device, CL_MEM_READ_ONLY, LARGE * sizeof *table, NULL);
+    for (int round = 0; round < ROUNDS; round++) {
+        cl_kernel kernel = stirring(&job->device, job->values, buffer, SHORT_NS);
+        CHECK(clEnqueueWriteBuffer(job->queue, buffer, CL_FALSE, 0, LARGE * sizeof *table, table, 0,
+                                   NULL, NULL));
+        LAUNCH(job->queue, kernel);
+        CHECK(clReleaseKernel(kernel));
+    }
+    pass_time(LONG_NS);
+    CHECK(clFinish(job->queue));
     free(table);
     return 0;
 }
@@ -192,6 +211,7 @@ static cl_uint remakes(const Job *job)
 
 const Program command_programs[] = {
     {"reuploads", reuploads},
+    {"hidden-fault", hidden_fault},
     {"round-trips", round_trips},
     {"maps", maps},
     {"frames", frames},

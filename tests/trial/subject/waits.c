@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* With "telling" it prints whether a wait returned at once, which only still time can show. */
+/* With "telling" it prints whether a wait returned at once, which only still time can show. With
+ * "held-up", one round takes long. */
 static cl_uint finishes(const Job *job)
 {
     bool is_hasty = false;
@@ -15,6 +16,7 @@ static cl_uint finishes(const Job *job)
         int64_t before_ns = read_time();
         CHECK(clFinish(job->queue)); /* [finish] */
         is_hasty |= read_time() == before_ns;
+        pass_time(round == ROUNDS / 2 && has_word("held-up") ? VERY_LONG_NS : 0);
     }
     if (has_word("telling"))
         puts(is_hasty ? "changed" : "unchanged");
@@ -68,7 +70,7 @@ static cl_uint turns(const Job *job)
 }
 
 /* The host has work of its own after each wait. With "reading", that work clears the array that the
- * round before the last has filled. */
+ * round before the last has filled. With "uneven", one round has no such work. */
 static cl_uint alternates(const Job *job)
 {
     SET_ARG(job->kernel, 3, cl_ulong, LONG_NS);
@@ -83,7 +85,7 @@ static cl_uint alternates(const Job *job)
         } else {
             CHECK(clFinish(job->queue));
         }
-        pass_time(LONG_NS);
+        pass_time(round == ROUNDS / 2 && has_word("uneven") ? 0 : LONG_NS);
     }
     return sum;
 }
@@ -122,6 +124,51 @@ static cl_uint two_faults(const Job *job)
     return read_checksum(job->queue, buffer);
 }
 
+static __attribute__((noinline)) void run_rounds(const Job *job, int count)
+{
+    for (int round = 0; round < count; round++) {
+        LAUNCH(job->queue, job->kernel);
+        CHECK(clFinish(job->queue));
+    }
+}
+
+/* One caller of a line has the fault of `finishes`, and another waits there once. */
+static cl_uint two_callers(const Job *job)
+{
+    run_rounds(job, count_rounds() / ROUNDS); /* [once] */
+    pass_time(VERY_LONG_NS);
+    run_rounds(job, count_rounds());
+    return 0;
+}
+
+/* Each round blocks in a write, and then waits for a kernel to read its timing. */
+static cl_uint profiles(const Job *job)
+{
+    cl_command_queue queue = example_queue(&job->device, CL_QUEUE_PROFILING_ENABLE);
+    cl_uint *inputs = counting_array(ROUNDS);
+    for (int round = 0; round < ROUNDS; round++) {
+        cl_event event = NULL;
+        WRITE(queue, job->values, 1, &inputs[round]);
+        LAUNCH_AFTER(queue, job->kernel, 0, NULL, &event);
+        CHECK(clWaitForEvents(1, &event));
+        CHECK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(cl_ulong),
+                                      &(cl_ulong){0}, NULL));
+        CHECK(clReleaseEvent(event));
+    }
+    free(inputs);
+    return 0;
+}
+
+/* Prints its speed, rounded. With the tests' usual latency that is 1.45, so at half speed it is 1
+ * too. */
+static cl_uint rates(const Job *job)
+{
+    int64_t begin_ns = read_time();
+    finishes(job);
+    printf("rate %.0f\n", 1.45 * ROUNDS * 210000 / (double)(read_time() - begin_ns));
+    return 0;
+}
+
 /* The fault of `finishes`, and then a read of what was never written. */
 static cl_uint unwritten(const Job *job)
 {
@@ -147,9 +194,17 @@ static cl_uint stopwatch(const Job *job)
 }
 
 const Program wait_programs[] = {
-    {"finishes", finishes},     {"statuses", statuses},
-    {"relay", relay},           {"turns", turns},
-    {"alternates", alternates}, {"workers", workers},
-    {"two-faults", two_faults}, {"unwritten", unwritten},
-    {"stopwatch", stopwatch},   {0},
+    {"finishes", finishes},
+    {"statuses", statuses},
+    {"relay", relay},
+    {"turns", turns},
+    {"alternates", alternates},
+    {"workers", workers},
+    {"two-faults", two_faults},
+    {"unwritten", unwritten},
+    {"stopwatch", stopwatch},
+    {"two-callers", two_callers},
+    {"profiles", profiles},
+    {"rates", rates},
+    {0},
 };
