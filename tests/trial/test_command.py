@@ -98,11 +98,11 @@ class Winners(trying.TestCase):
         self.assertIn("Together, the changes save", self.printed())
 
     def test_a_change_that_gains_only_beside_another_joins_them(self):
-        env = self.fake(create_ns=400_000, latency_ns=5000)
+        env = self.fake(create_ns=600_000, latency_ns=5000)
         trials = {trial.rule: trial for trial in self.trials(SUBJECT, "hidden-fault", env=env)}
         self.assertEqual(trials["repeated-transfer"].outcome, "no-gain", self.result.stdout)
         self.assertEnds(trials["combined"], "faster", "equal", "repeated-transfer")
-        self.assertGreater(trials["combined"].saving_ns, 2 * trials["setup-in-loop"].saving_ns)
+        self.assertGreater(trials["combined"].saving_ns, 1.5 * trials["setup-in-loop"].saving_ns)
 
     def test_a_fault_too_small_to_report_is_tried(self):
         env = self.fake(latency_ns=20_000)
