@@ -241,6 +241,7 @@ static bool excludes(ClgPatchKind kind, ClgPatchKind other)
 {
     return (replaces_transfer(kind) && replaces_transfer(other)) ||
            (kind == CLG_PATCH_PIN_MEMORY && clg_patch_removes_wait(other)) ||
+           (kind == CLG_PATCH_KEEP_BINARY && other == CLG_PATCH_BUILD_OPTIONS) ||
            (kind == CLG_PATCH_LOCAL_SIZE && other == kind);
 }
 

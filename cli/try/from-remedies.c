@@ -55,7 +55,7 @@ static const struct {
     [CLG_REMEDY_BUFFER_FLAGS] = {clg_change_buffer_flags},
     [CLG_REMEDY_OWN_PAGES] = {.obstacle = "The program's arrays cannot be moved.",
                               .as_option = "Give each buffer's array pages of its own."},
-    [CLG_REMEDY_KEEP_BINARY] = {.obstacle = "The driver's cache was already warm."},
+    [CLG_REMEDY_KEEP_BINARY] = {clg_keep_binaries},
     [CLG_REMEDY_RELEASE_OBJECT] = {.obstacle = "It saves memory, which is not measured."},
     [CLG_REMEDY_RELEASE_EVENT] = {.obstacle = "It saves memory, which is not measured."},
     [CLG_REMEDY_RELEASE_LATER] = {.obstacle = NEEDS_HOST_CODE},

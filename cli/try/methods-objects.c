@@ -106,3 +106,38 @@ void clg_reuse_objects(const ClgRemedyGroup *group)
     clg_group_patch(group, (ClgPatch){.kind = CLG_PATCH_REUSE}, NULL);
     clg_experiment_describe(group->experiment, model, words[group->remedy->kind].sentence, named);
 }
+
+/* A program is taken to be made for the next build of its thread. Kernels from a binary may start
+ * or run otherwise, so the whole run is timed. */
+void clg_keep_binaries(const ClgRemedyGroup *group)
+{
+    const ClgModel *model = group->model;
+    g_autofree uint8_t *builds = g_new0(uint8_t, model->n_calls);
+    g_autofree uint8_t *makers = g_new0(uint8_t, model->n_calls);
+    g_autofree ClgIndex *next_builds = clg_indexes_new(model->n_threads);
+    for (ClgIndex call = model->n_calls; call-- > 0;) {
+        const ClgSite *site = clg_call_site(model, call);
+        ClgIndex *build = &next_builds[site->thread];
+        if (strcmp(site->function, "clBuildProgram") == 0)
+            *build = call;
+        else if (strcmp(site->function, "clCreateProgramWithSource") == 0 && *build != CLG_NONE &&
+                 group->choices[*build])
+            makers[call] = builds[*build] = 1;
+    }
+    if (memchr(makers, 1, model->n_calls) == NULL) {
+        clg_group_refuse(group,
+                         "Only a program that is built from source in one step can be kept.");
+        return;
+    }
+    ClgExperiment *experiment = group->experiment;
+    experiment->lacks_stretch = true;
+    clg_experiment_patch(experiment, model, (ClgPatch){.kind = CLG_PATCH_KEEP_BINARY}, makers,
+                         true);
+    clg_experiment_patch(experiment, model, (ClgPatch){.kind = CLG_PATCH_KEEP_BINARY}, builds,
+                         true);
+    clg_experiment_describe(
+        experiment, model,
+        "Save the binary of the program that is built at %s. In later runs, load it with "
+        "clCreateProgramWithBinary, unless the source, the options or the driver have changed.",
+        builds);
+}

@@ -46,6 +46,12 @@ static bool is_idle_guess(const ClgExperiment *experiment)
             (outcome == CLG_TRIAL_CHANGES_RESULT && experiment->finding != NULL));
 }
 
+/* The watching run also saves binaries. */
+static bool is_watched(ClgPatchKind kind)
+{
+    return clg_patch_removes_wait(kind) || kind == CLG_PATCH_KEEP_BINARY;
+}
+
 static bool check_all(ClgTrySession *session, const ClgModel *model, GPtrArray *experiments,
                       GError **error)
 {
@@ -60,8 +66,7 @@ static bool check_all(ClgTrySession *session, const ClgModel *model, GPtrArray *
             clg_session_announce(session,
                                  clg_phrase("checking %s", phrase_name(model, &experiment->trial)));
             if (!clg_check_experiment(session, model, experiment,
-                                      clg_experiment_has_patch(experiment, clg_patch_removes_wait),
-                                      error))
+                                      clg_experiment_has_patch(experiment, is_watched), error))
                 return false;
         }
         if (is_needless || is_idle_guess(experiment))
@@ -148,10 +153,11 @@ static bool combine(ClgTrySession *session, const ClgModel *model, GPtrArray *ex
     uint32_t n_loosening = 0;
     for (guint i = 0; i < team->len; i++) {
         const ClgExperiment *member = team->pdata[i];
+        all->lacks_stretch |= member->lacks_stretch;
         all->members |= member->members;
         n_loosening += clg_experiment_has_patch(member, loosens_order);
         all->doubt = member->doubt != NULL ? member->doubt : all->doubt;
-        needs_watch |= clg_experiment_has_patch(member, clg_patch_removes_wait);
+        needs_watch |= clg_experiment_has_patch(member, is_watched);
         const char *name = phrase_name(model, &member->trial);
         all->trial.change =
             i == 0 ? clg_phrase("The changes for %s", name)

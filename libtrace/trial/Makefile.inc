@@ -31,6 +31,7 @@ libclgantt_try_so_SOURCES = \
 	%D%/remedies/fill.c \
 	%D%/remedies/flush.c \
 	%D%/remedies/invalidate-map.c \
+	%D%/remedies/keep-binary.c \
 	%D%/remedies/kept-objects.c %D%/remedies/kept-objects.h \
 	%D%/remedies/local-size.c \
 	%D%/remedies/own-queue.c \

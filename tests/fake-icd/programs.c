@@ -7,7 +7,8 @@
 typedef struct {
     FakeObject object;
     bool is_unoptimized;
-    char source[]; /* its first part */
+    bool is_binary; /* which is its source, and takes no time to build */
+    char source[];  /* its first part */
 } Program;
 
 static cl_program create_program(cl_context context, cl_uint count, const char **strings,
@@ -20,13 +21,26 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
     return (cl_program)program;
 }
 
+static cl_program load_program(cl_context context, cl_uint count, const cl_device_id *devices,
+                               const size_t *lengths, const unsigned char **binaries,
+                               cl_int *statuses, cl_int *status)
+{
+    FAKE_ENTER("clCreateProgramWithBinary");
+    Program *program = fake_new(sizeof *program + lengths[0] + 1, context, status);
+    memcpy(program->source, binaries[0], lengths[0]);
+    program->is_binary = true;
+    if (statuses != NULL)
+        statuses[0] = CL_SUCCESS;
+    return (cl_program)program;
+}
+
 static cl_int build_program(cl_program program, cl_uint n_devices, const cl_device_id *devices,
                             const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
                             void *data)
 {
     {
         FAKE_ENTER("clBuildProgram");
-        fake_spend(fake_settings.build_ns);
+        fake_spend(((Program *)program)->is_binary ? 0 : fake_settings.build_ns);
         ((Program *)program)->is_unoptimized =
             options != NULL && strstr(options, "-cl-opt-disable") != NULL;
     }
@@ -38,6 +52,13 @@ static cl_int build_program(cl_program program, cl_uint n_devices, const cl_devi
 static cl_int get_program_info(cl_program program, cl_program_info name, FAKE_INFO_PARAMETERS)
 {
     FAKE_ENTER("clGetProgramInfo");
+    const char *source = ((const Program *)program)->source;
+    if (name == CL_PROGRAM_BINARY_SIZES)
+        return FAKE_ANSWER(size_t, strlen(source) + 1);
+    if (name == CL_PROGRAM_BINARIES) {
+        memcpy(*(char **)out, source, strlen(source) + 1);
+        return CL_SUCCESS;
+    }
     if (name != CL_PROGRAM_CONTEXT)
         return CL_INVALID_VALUE;
     return FAKE_ANSWER(cl_context, (cl_context)((FakeObject *)program)->parent);
@@ -141,6 +162,7 @@ FAKE_DEFINE_COUNTING(cl_kernel, Kernel)
 void fake_install_programs(void)
 {
     fake_dispatch.clCreateProgramWithSource = create_program;
+    fake_dispatch.clCreateProgramWithBinary = load_program;
     fake_dispatch.clBuildProgram = build_program;
     fake_dispatch.clGetProgramInfo = get_program_info;
     fake_dispatch.clGetProgramBuildInfo = get_build_info;

@@ -207,6 +207,12 @@ class Objects(TestCase):
                 self.assertEnds(trial, "faster", "equal", word)
                 self.assertEqual(self.counts(function), [(ROUNDS + 1, 2)])
 
+    def test_a_binary_in_place_of_a_slow_build(self):
+        trial = self.timed(SUBJECT, "turns", only="slow-build", build_ns=10**9)
+        self.assertSaves(trial, 10**9, "clCreateProgramWithBinary")
+        counts = self.counts("clCreateProgramWithSource", "clCreateProgramWithBinary")
+        self.assertEqual(counts, [(1, 0), (0, 1)])
+
     def test_the_object_that_another_caller_made_is_kept(self):
         command = SUBJECT, "remakes", "program", "early"
         self.timed(*command, only="rebuild-in-loop", build_ns=10**6, latency_ns=5000)

@@ -18,7 +18,12 @@ static bool is_busy_poll(const ClgModel *model, ClgIndex call)
 static double share_of_poll(const ClgModel *model, ClgIndex poll)
 {
     ClgSpan span = {model->calls[poll].begin_ns, clg_call_end(model, poll)};
-    return clg_cpu_share(model, clg_thread_of_call(model, poll), span);
+    ClgIndex thread = clg_thread_of_call(model, poll);
+    uint32_t count = 0;
+    const ClgCpuSample *samples = clg_cpu_samples_of(model, thread, &count);
+    if (count == 0 || samples[count - 1].at_ns <= span.begin_ns)
+        return -1;
+    return clg_cpu_share(model, thread, span);
 }
 
 /* On a CPU device that is full, the core that polls is taken from the kernels, so they would be

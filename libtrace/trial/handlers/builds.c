@@ -8,5 +8,8 @@ cl_int clg_apply_clBuildProgram(ClgInvocation *call, cl_program program, cl_uint
 {
     if (clg_run_is_learning() && options != NULL && strstr(options, CLG_NO_OPTIMIZATION) != NULL)
         clg_arrivals_note_hint(call, true);
-    return clg_build_with_options(call, program, count, devices, options, notify, data);
+    cl_int result = clg_build_with_options(call, program, count, devices, options, notify, data);
+    if (result == CL_SUCCESS)
+        clg_save_binary(call, program);
+    return result;
 }

@@ -45,6 +45,7 @@ typedef enum {
     CLG_PATCH_WARM_UP_BUFFER,
     CLG_PATCH_LOCAL_SIZE,    /* values: the size */
     CLG_PATCH_BUILD_OPTIONS, /* `text` is added; with values[0], it is removed */
+    CLG_PATCH_KEEP_BINARY,   /* where a program is made, and where it is built */
     CLG_N_PATCH_KINDS,
 } ClgPatchKind;
 

@@ -68,6 +68,10 @@ bool clg_write_is_uniform(const ClgBufferTransfer *write);
 /* build-options.c */
 __typeof__(clg_pass_clBuildProgram) clg_build_with_options;
 
+/* keep-binary.c. The second is for a program that has just been built. */
+__typeof__(clg_pass_clCreateProgramWithSource) clg_create_or_load_program;
+void clg_save_binary(ClgInvocation *call, cl_program program);
+
 /* local-size.c */
 __typeof__(clg_pass_clEnqueueNDRangeKernel) clg_launch_with_local_size;
 

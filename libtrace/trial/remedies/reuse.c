@@ -104,7 +104,10 @@ cl_program clg_apply_clCreateProgramWithSource(ClgInvocation *call, cl_context c
             describe(&reuse, strings[i],
                      lengths != NULL && lengths[i] != 0 ? lengths[i] : strlen(strings[i]));
     }
-    return TAKE_OR_MAKE(true, clCreateProgramWithSource, context, count, strings, lengths);
+    cl_program taken = take(reuse, true, error);
+    return taken != NULL ? taken
+                         : keep(reuse, clg_create_or_load_program(call, context, count, strings,
+                                                                  lengths, error));
 }
 
 cl_program clg_apply_clCreateProgramWithBinary(ClgInvocation *call, cl_context context,
