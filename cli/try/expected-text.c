@@ -125,11 +125,23 @@ static size_t find_difference(const Form *form, const Form *other, unsigned line
     return 0;
 }
 
+/* No slowed run can show that a speed depends on time if it is already printed as zero. */
+static void leave_out_zero_speeds(Form *form)
+{
+    for (unsigned line = 0; line < form->lines->len; line++) {
+        char **pieces = line_of(form, line);
+        for (size_t at = 1; pieces[at - 1] != NULL && pieces[at] != NULL; at += 2)
+            form->varies[at] |= g_str_has_suffix(pieces[at], "/s") && *pieces[at] == '0' &&
+                                g_ascii_strtod(pieces[at], NULL) == 0;
+    }
+}
+
 static void learn_forms(ClgExpectedText *expected, const Forms *seen)
 {
     for (unsigned i = 0; i < expected->forms.in_order->len; i++) {
         Form *form = g_ptr_array_index(expected->forms.in_order, i);
         const Form *other = find_like(seen, form);
+        leave_out_zero_speeds(form);
         form->count_varies |= other == NULL || other->lines->len != form->lines->len;
         for (unsigned line = 0; !form->count_varies && line < form->lines->len; line++) {
             for (size_t at = 1; (at = find_difference(form, other, line, at)) != 0; at += 2)
