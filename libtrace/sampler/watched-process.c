@@ -3,6 +3,10 @@
 #include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 
+#include <sys/stat.h>
+
+enum { COUNTING_PERIOD_NS = 10000000 };
+
 ClgWatchedProcess *clg_watched_process_new(const char *path, pid_t pid, int64_t begin_ns)
 {
     ClgWatchedProcess *process = g_new0(ClgWatchedProcess, 1);
@@ -73,6 +77,28 @@ static bool wants_stacks(const ClgWatchedProcess *process)
                           : process->wants_stacks;
 }
 
+static void watch_threads(ClgWatchedProcess *process, const GArray *threads)
+{
+    clg_host_sampler_watch(process->host, (const pid_t *)(void *)threads->data, threads->len);
+    process->n_threads = threads->len;
+    process->counted_ns = clg_now_ns();
+}
+
+/* CPU samples may be a second apart, and a new thread must not wait for them. The folder of tasks
+ * has two links and one for each thread, so counting them costs little. */
+static void look_for_new_threads(ClgWatchedProcess *process)
+{
+    if (clg_now_ns() - process->counted_ns < COUNTING_PERIOD_NS)
+        return;
+    process->counted_ns = clg_now_ns();
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)process->pid);
+    struct stat tasks;
+    if (stat(path, &tasks) == 0 && tasks.st_nlink != process->n_threads + 2) {
+        g_autoptr(GArray) threads = list_threads(process->pid);
+        watch_threads(process, threads);
+    }
+}
+
 /* Before its first OpenCL call, a process may still exec and so change its name. */
 static void sample_threads(ClgWatchedProcess *process)
 {
@@ -85,7 +111,7 @@ static void sample_threads(ClgWatchedProcess *process)
             clg_host_sampler_attach(process->host, process->header);
     }
     if (process->host != NULL)
-        clg_host_sampler_watch(process->host, tids, threads->len);
+        watch_threads(process, threads);
 }
 
 void clg_watched_process_update(ClgWatchedProcess *process, bool is_paused, int64_t horizon_ns)
@@ -107,7 +133,9 @@ bool clg_watched_process_sample_stacks(ClgWatchedProcess *process)
 {
     if (!wants_stacks(process))
         g_clear_pointer(&process->host, clg_host_sampler_finish);
-    if (process->host != NULL)
-        clg_host_sampler_tick(process->host);
-    return process->host != NULL;
+    if (process->host == NULL)
+        return false;
+    clg_host_sampler_tick(process->host);
+    look_for_new_threads(process);
+    return true;
 }

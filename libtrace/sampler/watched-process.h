@@ -16,6 +16,8 @@ typedef struct {
     ClgStopWatch stops;
     ClgCpuSampler *cpu;
     ClgHostSampler *host; /* or NULL */
+    guint n_threads;      /* that it has been told of */
+    int64_t counted_ns;
 } ClgWatchedProcess;
 
 ClgWatchedProcess *clg_watched_process_new(const char *path, pid_t pid, int64_t begin_ns);
