@@ -36,6 +36,7 @@ include libtrace/drivers/Makefile.inc
 include libtrace/record/Makefile.inc
 include libtrace/job/Makefile.inc
 include libtrace/trial/Makefile.inc
+include libtrace/capture/Makefile.inc
 include libtrace/inspect/Makefile.inc
 include libtrace/sampler/Makefile.inc
 include libtrace/ingest/Makefile.inc
@@ -44,6 +45,7 @@ include libtrace/summary/Makefile.inc
 include libtrace/compare/Makefile.inc
 include libtrace/store/Makefile.inc
 include libtrace/files/Makefile.inc
+include libtrace/kernel/Makefile.inc
 include cli/Makefile.inc
 include cli/try/Makefile.inc
 include viewer/Makefile.inc

@@ -26,6 +26,8 @@ AC_CHECK_HEADER([libiberty/demangle.h], [], [AC_MSG_ERROR([libiberty is needed t
 AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [The GLib API to keep to.])
 AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [The GLib API to keep to.])
 
+CLG_OCLGRIND
+
 AC_ARG_ENABLE([viewer],
   [AS_HELP_STRING([--disable-viewer], [build without GTK and cairo: no view, no render])],
   [], [enable_viewer=yes])

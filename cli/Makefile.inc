@@ -9,6 +9,7 @@ clgantt_SOURCES += \
 	%D%/export/chrome-events.c %D%/export/chrome-events.h \
 	%D%/export/chrome-host.c %D%/export/chrome-host.h \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
+	%D%/kernel/json.c %D%/kernel/print.h %D%/kernel/text.c \
 	%D%/launch/launch.c %D%/launch/launch.h \
 	%D%/launch/relay.c %D%/launch/relay.h \
 	%D%/launch/schedule.c %D%/launch/schedule.h \
@@ -25,6 +26,7 @@ clgantt_SOURCES += \
 	%D%/report/host-json.c %D%/report/host-json.h \
 	%D%/report/host.c \
 	%D%/report/json.c \
+	%D%/report/kernels.c %D%/report/kernels.h \
 	%D%/report/lanes.c \
 	%D%/report/memory.c \
 	%D%/report/page.c \
@@ -34,11 +36,13 @@ clgantt_SOURCES += \
 	%D%/report/trials.c %D%/report/trials.h \
 	%D%/sql/output.c %D%/sql/output.h \
 	%D%/sql/query.c %D%/sql/query.h \
+	%D%/subcommands/capture.c \
 	%D%/subcommands/check.c \
 	%D%/subcommands/control.c \
 	%D%/subcommands/diff.c \
 	%D%/subcommands/export.c \
 	%D%/subcommands/ingest.c \
+	%D%/subcommands/kernel.c \
 	%D%/subcommands/merge.c \
 	%D%/subcommands/record.c \
 	%D%/subcommands/render.c \

@@ -34,7 +34,7 @@ _clgantt_program_position() {
     local i
     for ((i = 2; i <= COMP_CWORD; i++)); do
         case ${COMP_WORDS[i]} in
-        -o | --output | --delay | --duration | --last | --library | --only | --budget | --compare | =) [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
+        -o | --output | --delay | --duration | --last | --library | --only | --budget | --compare | --kernel | --launch | =) [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
         --) ((i < COMP_CWORD)) && echo $((i + 1)) && return ;;
         -*) ;;
         *) echo "$i" && return ;;
@@ -46,7 +46,7 @@ _clgantt_program_position() {
 _clgantt() {
     local program=${1/#\~/$HOME} current=$2 previous=$3 command=${COMP_WORDS[1]} position=
     COMPREPLY=()
-    [[ $command == record || $command == try ]] && position=$(_clgantt_program_position)
+    [[ $command == record || $command == try || $command == capture ]] && position=$(_clgantt_program_position)
     if ((COMP_CWORD == 1)); then
         _clgantt_words "$(_clgantt_commands)" --help --version
     elif [[ $position ]]; then
@@ -55,6 +55,8 @@ _clgantt() {
         _clgantt_words "$(_clgantt_options "$command")"
     elif [[ $command == help ]]; then
         _clgantt_words "$(_clgantt_commands)"
+    elif [[ $previous == --target ]]; then
+        _clgantt_words gpu cpu
     elif [[ $previous == --theme ]]; then
         _clgantt_words light dark
     elif [[ $command == check && $current ]] && ! compgen -f -- "$current" >/dev/null; then

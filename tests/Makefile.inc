@@ -19,6 +19,7 @@ include %D%/analysis/Makefile.inc
 include %D%/examples/Makefile.inc
 include %D%/reports/Makefile.inc
 include %D%/trial/Makefile.inc
+include %D%/kernel/Makefile.inc
 include %D%/viewer/Makefile.inc
 include %D%/package/Makefile.inc
 include %D%/tools/Makefile.inc

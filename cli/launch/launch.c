@@ -34,7 +34,8 @@ static void run_child(int channel, char **argv, const sigset_t *signal_mask)
     _exit(STATUS_CANNOT_RUN);
 }
 
-bool clg_launch_prepare(ClgLaunch *launch, char **argv, const sigset_t *signal_mask, GError **error)
+bool clg_launch_prepare(ClgLaunch *launch, char **argv, const sigset_t *signal_mask,
+                        const int streams[2], GError **error)
 {
     /* If SIGCHLD came to us ignored, the child's status would be thrown away. */
     struct sigaction inherited;
@@ -49,6 +50,10 @@ bool clg_launch_prepare(ClgLaunch *launch, char **argv, const sigset_t *signal_m
     if (pid == 0) {
         close(ends[0]);
         sigaction(SIGCHLD, &inherited, NULL);
+        for (int i = STDIN_FILENO; i <= STDOUT_FILENO; i++) {
+            if (streams[i] >= 0)
+                dup2(streams[i], i);
+        }
         run_child(ends[1], argv, signal_mask);
     }
     close(ends[1]);
@@ -79,4 +84,20 @@ int clg_launch_go(ClgLaunch *launch, char **variables, GError **error)
                 g_strerror(exec_error),
                 is_here ? "; for the one in this folder, put ./ first" : "");
     return exec_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+char **clg_launch_recording_command(char **argv, const char *trace, const char *option,
+                                    GError **error)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    if (self == NULL)
+        return NULL;
+    g_autoptr(GString) pattern = g_string_new(trace);
+    g_string_replace(pattern, "%", "%%", 0);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, self, "record", "--quiet", "--output", pattern->str, option,
+                            NULL);
+    g_strv_builder_add(words, "--");
+    g_strv_builder_addv(words, (const char **)argv);
+    return g_strv_builder_end(words);
 }

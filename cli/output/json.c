@@ -100,12 +100,12 @@ static void add_claim(JsonBuilder *json, const ClgFinding *finding)
     clg_json_int(json, "alone_high_ns", finding->alone_high_ns);
 }
 
-void clg_json_trial(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+void clg_json_trial_members(JsonBuilder *json, const ClgModel *model, const ClgTrial *trial,
+                            ClgIndex index)
 {
-    const ClgTrial *trial = &summary->model->trials[index];
     clg_json_id(json, "id", index);
     clg_json_string(json, "rule", trial->rule);
-    clg_json_place(json, clg_frame_at(summary->model, clg_trial_frame(summary->model, trial)));
+    clg_json_place(json, clg_frame_at(model, clg_trial_frame(model, trial)));
     clg_json_string(json, "change", trial->change);
     clg_json_string(json, "outcome", clg_outcome_names[trial->outcome]);
     clg_json_string(json, "results", clg_results_names[trial->results]);
@@ -143,7 +143,7 @@ void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgF
     clg_json_int(json, "burst_end_ns", burst.end_ns);
 }
 
-static void add_launch(JsonBuilder *json, const ClgShape *shape)
+static void add_launch(JsonBuilder *json, const ClgModel *model, const ClgShape *shape)
 {
     g_autofree char *global = clg_describe_work_size(shape->dimensions, shape->global);
     g_autofree char *local = clg_describe_work_size(shape->dimensions, shape->local);
@@ -153,6 +153,10 @@ static void add_launch(JsonBuilder *json, const ClgShape *shape)
     clg_json_string(json, "global_size", global);
     clg_json_string(json, "local_size", local);
     clg_json_string(json, "local_args", shape->local_args);
+    clg_json_string(json, "options", clg_shape_options(model, shape));
+    clg_json_status(json, "private_bytes", shape->private_bytes);
+    clg_json_status(json, "own_local_bytes", shape->own_local_bytes);
+    clg_json_status(json, "spill_bytes", shape->spill_bytes);
 }
 
 void clg_json_group_time(JsonBuilder *json, const char *name, const ClgGroup *group, ClgTime time)
@@ -169,7 +173,7 @@ void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping groupi
         clg_json_place(json, clg_stack_own_frame(model, site->stack));
         clg_json_bool(json, "blocking", site->blocking);
     } else if (grouping == CLG_GROUP_KERNELS) {
-        add_launch(json, &model->shapes[group->example]);
+        add_launch(json, model, &model->shapes[group->example]);
     } else if (grouping == CLG_GROUP_KERNEL_NAMES) {
         const ClgShape *shape = &model->shapes[group->example];
         clg_json_string(json, "name", shape->name != NULL ? shape->name : shape->type);

@@ -33,7 +33,8 @@ void clg_json_place(JsonBuilder *json, const ClgFrame *frame);
 void clg_json_finding(JsonBuilder *json, const ClgAnalysis *analysis, const ClgFinding *finding);
 
 /* The members that the `trials` view has as columns. */
-ClgJsonMembers clg_json_trial;
+void clg_json_trial_members(JsonBuilder *json, const ClgModel *model, const ClgTrial *trial,
+                            ClgIndex index);
 
 /* The members that say which kernel, transfer or call site this is, and its durations. */
 void clg_json_group(JsonBuilder *json, const ClgModel *model, ClgGrouping grouping,

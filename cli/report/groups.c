@@ -7,6 +7,7 @@
 
 enum {
     LEAST_AMOUNT_WITH_SIZES = 4,
+    WIDEST_OPTIONS = 60,
     COSTLY_PART = 10, /* of the working time, for calls that do not block */
 };
 
@@ -45,12 +46,23 @@ static void add_duration_cells(ClgTextTable *table, const ClgGroup *group)
                        time_cell(group, group->median_ns), time_cell(group, group->p95_ns));
 }
 
-static void add_kernel_row(ClgTextTable *table, const ClgGroup *group, const char *name,
-                           const char *work_size, const char *local_memory)
+static const char *bytes_cell(int32_t bytes)
 {
+    return bytes > 0 ? clg_phrase_bytes((uint64_t)bytes) : NULL;
+}
+
+static void add_kernel_row(ClgTextTable *table, const ClgModel *model, const ClgGroup *group,
+                           const char *name, const char *work_size, const char *local_memory)
+{
+    const ClgShape *shape = &model->shapes[group->example];
+    const char *options = *name != '\0' ? clg_shape_options(model, shape) : NULL;
     CLG_TEXT_TABLE_ADD(table, name, work_size, local_memory);
     add_duration_cells(table, group);
-    CLG_TEXT_TABLE_ADD(table, time_cell(group, group->submit_delay_ns));
+    CLG_TEXT_TABLE_ADD(
+        table, time_cell(group, group->submit_delay_ns), bytes_cell(shape->own_local_bytes),
+        bytes_cell(shape->private_bytes), bytes_cell(shape->spill_bytes),
+        options != NULL && *options != '\0' ? clg_phrase_take(clg_text_fit(options, WIDEST_OPTIONS))
+                                            : NULL);
 }
 
 /* A row for the name; if it has several sizes, rows for `most` of those under it. */
@@ -62,12 +74,13 @@ static void add_kernel(ClgTextTable *table, const ClgSummary *summary, ClgIndex 
     bool has_several = sizes->n_offered > 1;
     clg_ranking_keep(sizes, has_several ? most : 1);
     if (has_several)
-        add_kernel_row(table, whole, name, clg_phrase_counted(sizes->n_offered, "size"), NULL);
+        add_kernel_row(table, summary->model, whole, name,
+                       clg_phrase_counted(sizes->n_offered, "size"), NULL);
     for (uint32_t i = 0; i < sizes->n_rows; i++) {
         const ClgGroup *group = &clg_summary_kernels(summary)->groups[sizes->rows[i].index];
         const ClgShape *shape = &summary->model->shapes[group->example];
-        add_kernel_row(table, group, has_several ? "" : name, clg_phrase_work_size(shape),
-                       clg_phrase_local_memory(shape));
+        add_kernel_row(table, summary->model, group, has_several ? "" : name,
+                       clg_phrase_work_size(shape), clg_phrase_local_memory(shape));
     }
 }
 
@@ -85,6 +98,7 @@ void clg_section_kernels(const ClgTerminal *terminal, const ClgSummary *summary,
     CLG_TEXT_TABLE_ADD_NUMBERS(table, "count", "total");
     CLG_TEXT_TABLE_ADD_EXTRAS(table, "median", "p95");
     CLG_TEXT_TABLE_ADD_NUMBERS(table, "submit delay");
+    CLG_TEXT_TABLE_ADD_EXTRAS(table, "own local", "private", "spills", "options");
     g_autofree ClgRanking *sizes = g_new0(ClgRanking, names->n_groups);
     for (ClgIndex i = 0; i < launches->n_groups; i++) {
         const ClgGroup *group = &launches->groups[i];

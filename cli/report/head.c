@@ -1,5 +1,6 @@
 #include "cli/report/head.h"
 
+#include "cli/report/kernels.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/source-file.h"
@@ -20,7 +21,7 @@ static bool is_unfinished(const char *statement)
            g_str_has_suffix(statement, "=");
 }
 
-const char *clg_report_source_line(const ClgFrame *frame)
+static const char *read_source_line(const ClgFrame *frame)
 {
     g_auto(GStrv) lines = frame != NULL ? clg_source_read(frame->file) : NULL;
     if (lines == NULL || frame->line == 0 || frame->line > g_strv_length(lines))
@@ -36,10 +37,17 @@ const char *clg_report_source_line(const ClgFrame *frame)
     return clg_phrase_take(g_utf8_substring(text->str, 0, MIN(length, LONGEST_SOURCE_LINE)));
 }
 
+const char *clg_report_source_line(const ClgModel *model, const ClgFinding *finding)
+{
+    if (finding->kernel_line == NULL)
+        return read_source_line(clg_frame_at(model, finding->frame));
+    return clg_phrase_kernel_text(finding->kernel_line);
+}
+
 void clg_report_print_source_line(const ClgTerminal *terminal, const ClgModel *model,
                                   const ClgFrame *frame)
 {
-    const char *line = clg_report_source_line(frame);
+    const char *line = read_source_line(frame);
     if (line == NULL)
         return;
     const char *doubt = clg_source_is_newer(model, frame->file) ? " (file changed since)" : "";
@@ -128,7 +136,10 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
                            finding->condition != NULL ? 0 : most_lines);
     if (depth == CLG_DEPTH_TITLE)
         return;
-    clg_report_print_source_line(terminal, model, frame);
+    if (finding->kernel_line != NULL)
+        clg_print_kernel_line(terminal, finding->kernel_line);
+    else
+        clg_report_print_source_line(terminal, model, frame);
     if (finding->rank == CLG_RANK_REFUTED && !everything) {
         if (finding->trial->remark != NULL)
             clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->trial->remark,

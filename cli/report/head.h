@@ -31,7 +31,7 @@ void clg_report_print_warnings(const ClgTerminal *terminal, const ClgAnalysis *a
 
 /* The frame's line without its indentation, joined to the next ones while it is plainly
  * unfinished; or NULL if it cannot be read. */
-const char *clg_report_source_line(const ClgFrame *frame);
+const char *clg_report_source_line(const ClgModel *model, const ClgFinding *finding);
 
 /* Prints the frame's line of source, if it can be read. */
 void clg_report_print_source_line(const ClgTerminal *terminal, const ClgModel *model,

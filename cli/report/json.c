@@ -1,7 +1,8 @@
-/* clgantt report --json. docs/reports.md lists the keys, which scripts depend on. */
+/* clgantt report --json. docs/reference.md lists the keys, which scripts depend on. */
 #include "cli/output/json.h"
 #include "cli/report/head.h"
 #include "cli/report/host-json.h"
+#include "cli/report/kernels.h"
 #include "cli/report/report.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/result-names.h"
@@ -77,9 +78,8 @@ static void add_finding(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
 {
     const ClgModel *model = summary->model;
     const ClgFinding *finding = &summary->analysis->findings[index];
-    const ClgFrame *frame = clg_frame_at(model, finding->frame);
     clg_json_finding(json, summary->analysis, finding);
-    clg_json_string(json, "source", clg_report_source_line(frame));
+    clg_json_string(json, "source", clg_report_source_line(model, finding));
     add_stack(json, model, finding->stack);
     add_ids(json, "process_ids", finding->processes, finding->n_processes);
     clg_json_begin_array(json, "call_ids");
@@ -178,6 +178,15 @@ static void add_overlap(JsonBuilder *json, const ClgSummary *summary, ClgIndex i
     clg_json_int(json, "overlapped_ns", overlap->overlapped_ns);
 }
 
+static void add_offered_device(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    const ClgOfferedDevice *device = &summary->model->offered_devices[index];
+    clg_json_id(json, "process_id", device->process);
+    clg_json_string(json, "name", device->name);
+    clg_json_string(json, "platform", device->platform);
+    clg_json_int(json, "compute_units", device->compute_units);
+}
+
 static void add_thread(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
 {
     const ClgThread *thread = &summary->model->threads[index];
@@ -231,6 +240,16 @@ static void add_call_site(JsonBuilder *json, const ClgSummary *summary, ClgIndex
     clg_json_int(json, "earlier_work_ns", group->blocked.earlier_work_ns);
     clg_json_int(json, "own_transfer_ns", group->blocked.own_transfer_ns);
     clg_json_int(json, "wake_up_ns", group->blocked.wake_up_ns);
+}
+
+static void add_trial(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    clg_json_trial_members(json, summary->model, &summary->model->trials[index], index);
+}
+
+static void add_examination(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
+{
+    clg_json_examination(json, summary->model, index);
 }
 
 static void add_note(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)
@@ -313,6 +332,8 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     clg_json_objects(json, "processes", summary, model->n_processes, add_process);
     add_imbalance(json, summary);
     clg_json_objects(json, "devices", summary, model->n_devices, add_device);
+    clg_json_objects(json, "offered_devices", summary, model->n_offered_devices,
+                     add_offered_device);
     clg_json_objects(json, "queues", summary, model->n_queues, add_queue);
     clg_json_objects(json, "queue_overlaps", summary, analysis->n_overlaps, add_overlap);
     clg_json_objects(json, "threads", summary, model->n_threads, add_thread);
@@ -327,7 +348,8 @@ void clg_report_print_json(const ClgSummary *summary, const char *path)
     clg_json_objects(json, "buffers", summary, clg_summary_memory(summary)->n_buffers, add_buffer);
     clg_json_add_host(json, summary);
     add_trust(json, &analysis->trust);
-    clg_json_objects(json, "trials", summary, model->n_trials, clg_json_trial);
+    clg_json_objects(json, "trials", summary, model->n_trials, add_trial);
+    clg_json_objects(json, "examined_kernels", summary, model->n_examinations, add_examination);
     clg_json_objects(json, "notes", summary, model->n_notes, add_note);
     json_builder_end_object(json);
     clg_json_print(json, stdout);

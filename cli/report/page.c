@@ -1,5 +1,6 @@
 /* Lays the sections out so that they fit one screen. */
 #include "cli/report/head.h"
+#include "cli/report/kernels.h"
 #include "cli/report/report.h"
 #include "cli/report/sections.h"
 #include "cli/report/trials.h"
@@ -60,6 +61,7 @@ typedef enum {
     QUEUES,
     THREADS,
     KERNELS,
+    EXAMINATIONS,
     TRANSFERS,
     MEMORY,
     BLOCKING,
@@ -85,6 +87,7 @@ static ClgSection *const sections[N_SECTIONS] = {
     [QUEUES] = clg_section_queues,
     [THREADS] = clg_section_threads,
     [KERNELS] = clg_section_kernels,
+    [EXAMINATIONS] = clg_section_examinations,
     [TRANSFERS] = clg_section_transfers,
     [MEMORY] = clg_section_memory,
     [BLOCKING] = clg_section_blocking_calls,
@@ -106,6 +109,7 @@ static const Step required_steps[] = {
 /* In order of importance. Each is taken if the page still fits. */
 static const Step optional_steps[] = {
     {FINDINGS, 2}, {MISHAPS, 2}, {PROCESSES, 1}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1},
+    {EXAMINATIONS, 4},
     {BLOCKING, 1}, {STEPS, 1}, {STEPS, 2}, {IDLE_CODE, 2}, {OTHER_CALLS, 1}, {RANGES, 3},
     {FINDINGS, 3}, {MISHAPS, 4}, {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {MEMORY, 1},
     {FINDINGS, 4}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2}, {FUNCTIONS, 4}, {PROCESSES, 3},

@@ -1,6 +1,7 @@
 #include "cli/report/trials.h"
 
 #include "cli/report/head.h"
+#include "cli/report/kernels.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/trial-words.h"
 
@@ -31,18 +32,24 @@ static void print_remark(const ClgTerminal *terminal, const ClgTrial *trial)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", trial->remark, 0);
 }
 
-static void print_winners(const ClgTerminal *terminal, const ClgModel *model)
+/* Those that change the precision are listed apart. They are numbered on from `number`. */
+static void print_winners(const ClgTerminal *terminal, const ClgModel *model, bool are_close,
+                          uint32_t *number)
 {
     g_autoptr(GPtrArray) winners = g_ptr_array_new();
     for (ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
-        if (trial->outcome == CLG_TRIAL_FASTER && trial->site != CLG_NONE)
+        if (trial->outcome == CLG_TRIAL_FASTER && trial->site != CLG_NONE &&
+            (trial->results == CLG_RESULTS_CLOSE) == are_close)
             g_ptr_array_add(winners, trial);
     }
     g_ptr_array_sort(winners, compare_savings);
     for (guint i = 0; i < winners->len; i++) {
         const ClgTrial *trial = winners->pdata[i];
         fputc('\n', terminal->stream);
-        clg_terminal_paragraph(terminal, CLG_STYLE_GOOD, clg_phrase("%u. ", i + 1),
+        if (are_close && i == 0)
+            clg_terminal_paragraph(terminal, CLG_STYLE_HEADING, "",
+                                   "With a change of precision:", 0);
+        clg_terminal_paragraph(terminal, CLG_STYLE_GOOD, clg_phrase("%u. ", ++*number),
                                phrase_title(model, trial), 0);
         clg_report_print_source_line(terminal, model, frame_of(model, trial));
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   Edit: ", trial->change, 0);
@@ -80,23 +87,29 @@ static void print_group(const ClgTerminal *terminal, const ClgModel *model, Grou
     }
 }
 
-static void print_all(const ClgTerminal *terminal, const ClgModel *model)
+static void print_all(const ClgTerminal *terminal, const ClgModel *model, bool with_leads)
 {
-    print_winners(terminal, model);
+    uint32_t number = 0;
+    print_winners(terminal, model, false, &number);
+    if (with_leads)
+        clg_print_kernel_leads(terminal, model, &number);
+    print_winners(terminal, model, true, &number);
     for (Group group = GROUP_COMBINED; group <= GROUP_NOT_POSSIBLE; group++)
         print_group(terminal, model, group);
 }
+
+#define NO_WINNER "No change was shown to be faster."
 
 /* Without a winner the verdict is the recording's, which says nothing of the trials. */
 static const char *phrase_answer(const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
-    const char *answer = "There is no change to try.";
+    const char *answer = model->n_examinations > 0 ? NO_WINNER : "There is no change to try.";
     for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
         if (trial->outcome == CLG_TRIAL_FASTER)
             return summary->verdict.text;
         if (trial->outcome != CLG_TRIAL_NOT_POSSIBLE)
-            answer = "No change was shown to be faster.";
+            answer = NO_WINNER;
     }
     return clg_phrase("%s %s", answer, summary->verdict.text);
 }
@@ -106,7 +119,7 @@ void clg_section_trials(const ClgTerminal *terminal, const ClgSummary *summary, 
     if (summary->model->n_trials == 0 || amount == 0)
         return;
     clg_terminal_paragraph(terminal, CLG_STYLE_HEADING, "", "Trials", 0);
-    print_all(terminal, summary->model);
+    print_all(terminal, summary->model, false);
 }
 
 void clg_report_print_trials_page(const ClgSummary *summary)
@@ -115,7 +128,10 @@ void clg_report_print_trials_page(const ClgSummary *summary)
     ClgTerminal terminal = clg_terminal_for(stdout);
     clg_report_print_mishaps(&terminal, summary, 1);
     clg_terminal_paragraph(&terminal, CLG_STYLE_HEADING, "", phrase_answer(summary), 0);
-    print_all(&terminal, model);
+    print_all(&terminal, model, true);
+    if (model->n_examinations > 0)
+        putchar('\n');
+    clg_section_examinations(&terminal, summary, UINT32_MAX);
     for (const ClgNote *note = model->notes; note < model->notes + model->n_notes; note++) {
         if (strcmp(note->topic, CLG_TRIALS_TOPIC) == 0) {
             putchar('\n');

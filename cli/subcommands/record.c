@@ -341,7 +341,7 @@ static int run(char **operands, GError **error)
     clg_signals_block(&program_mask);
     ClgLaunch launch;
     if (!clg_schedule_read(&recording.schedule, error) || !find_recorder(&recording, error) ||
-        !clg_launch_prepare(&launch, operands, &program_mask, error))
+        !clg_launch_prepare(&launch, operands, &program_mask, (int[]){-1, -1}, error))
         return CLG_EXIT_TROUBLE;
     recording.trace =
         clg_output_name_expand(output_pattern ? output_pattern : CLG_DEFAULT_OUTPUT, launch.pid);

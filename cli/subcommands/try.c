@@ -1,15 +1,15 @@
 /* clgantt try: applies fixes to the unmodified program, checks its results and measures the gain.
  */
+#include "cli/launch/launch.h"
 #include "cli/output/new-trace.h"
 #include "cli/report/report.h"
 #include "cli/report/trials.h"
 #include "cli/subcommands/subcommand.h"
 #include "cli/try/baseline.h"
-#include "cli/try/hunches.h"
 #include "cli/try/outputs.h"
 #include "cli/try/trials.h"
-#include "libtrace/files/install-paths.h"
 #include "libtrace/files/save.h"
+#include "libtrace/files/scratch.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
@@ -17,7 +17,6 @@
 #include "libtrace/spool/output-name.h"
 #include "libtrace/spool/spool.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -48,8 +47,7 @@ static const GOptionEntry options[] = {
 
 static bool read_options(ClgTrySession *session, GError **error)
 {
-    if (only != NULL && strcmp(only, CLG_UNOPTIMIZED_BUILD) != 0 &&
-        !g_strv_contains(clg_rule_names(), only)) {
+    if (only != NULL && !g_strv_contains(clg_rule_names(), only)) {
         g_autofree char *names = g_strjoinv(", ", (char **)(uintptr_t)clg_rule_names());
         return clg_refuse_usage(error, "--only: there is no rule '%s'; there are %s", only, names);
     }
@@ -62,43 +60,27 @@ static bool read_options(ClgTrySession *session, GError **error)
            clg_quantity_parse_length(budget, "--budget", &session->budget_ns, error);
 }
 
-/* The link gives the library a path that LD_PRELOAD cannot split. */
 static bool prepare(ClgTrySession *session, GError **error)
 {
     session->runner = clg_runner_new(error);
     if (session->runner == NULL ||
         !clg_plan_file_create(&session->plan, clg_runner_path(session->runner, "plan"), error))
         return false;
-    g_autofree char *library = clg_install_library_path("libclgantt-try.so");
-    g_autofree char *link = clg_runner_path(session->runner, "libclgantt-try.so");
-    if (access(library, R_OK) != 0 || symlink(library, link) != 0) {
-        g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot use %s: %s", library,
-                    g_strerror(errno));
-        return false;
-    }
-    const char *others = g_getenv("LD_PRELOAD");
     session->preload =
-        others != NULL && *others != '\0' ? g_strjoin(":", others, link, NULL) : g_strdup(link);
-    return true;
+        clg_scratch_preload(clg_runner_folder(session->runner), "libclgantt-try.so", error);
+    return session->preload != NULL;
 }
 
 /* Into a private file, so that the output is left alone until there is something to say. */
 static ClgModel *record(ClgTrySession *session, GError **error)
 {
     g_autofree char *trace = clg_runner_path(session->runner, "recorded.db");
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
-    if (self == NULL)
+    g_auto(GStrv) argv = clg_launch_recording_command(session->argv, trace, NULL, error);
+    if (argv == NULL)
         return NULL;
-    g_auto(GStrv) pieces = g_strsplit(trace, "%", -1);
-    g_autofree char *pattern = g_strjoinv("%%", pieces);
-    const char *head[] = {self, "record", "--quiet", "--output", pattern, "--"};
-    size_t n_words = g_strv_length(session->argv) + 1;
-    g_autofree char **argv = g_new(char *, G_N_ELEMENTS(head) + n_words);
-    memcpy(argv, head, sizeof head);
-    memcpy(argv + G_N_ELEMENTS(head), session->argv, n_words * sizeof *argv);
     ClgProgramRun run;
     clg_session_announce(session, "recording");
-    if (!clg_session_run_plain(session, argv, &run, error))
+    if (!clg_session_run_with(session, argv, NULL, &run, error))
         return NULL;
     g_autofree char *spool = clg_spool_folder_of(trace);
     if (g_file_test(spool, G_FILE_TEST_EXISTS) && run.end != CLG_RUN_ENDED)
@@ -119,7 +101,7 @@ static void leave_files_right(ClgTrySession *session)
     ClgProgramRun run;
     if (session->files_are_doubtful && !session->is_interrupted) {
         clg_session_announce(session, "running it unchanged a last time");
-        clg_session_run_plain(session, session->argv, &run, NULL);
+        clg_session_run_with(session, session->argv, NULL, &run, NULL);
     }
     if (session->files_are_doubtful)
         clg_cli_say(

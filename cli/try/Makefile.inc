@@ -8,8 +8,8 @@ clgantt_SOURCES += \
 	%D%/from-remedies.c %D%/from-remedies.h \
 	%D%/hunches.c %D%/hunches.h \
 	%D%/input.c %D%/input.h \
+	%D%/kernels.c %D%/kernels.h \
 	%D%/lanes.c %D%/lanes.h \
-	%D%/measurement.c %D%/measurement.h \
 	%D%/methods.c %D%/methods.h \
 	%D%/methods-commands.c \
 	%D%/methods-objects.c \

@@ -168,6 +168,22 @@ static bool check_once(ClgTrySession *session, const ClgModel *model, ClgExperim
     return true;
 }
 
+/* The comparing run was ended at the first difference, so another shows that it runs to its end. */
+static bool accept_rounding(ClgTrySession *session, ClgExperiment *experiment, GError **error)
+{
+    ClgProgramRun run;
+    if (!clg_session_run(session, CLG_PURPOSE_TIME, experiment->members, &run, error))
+        return false;
+    if (run.end != CLG_RUN_ENDED || run.status != session->status)
+        return true;
+    settle(experiment, CLG_TRIAL_UNCLEAR, CLG_RESULTS_CLOSE,
+           clg_phrase("It changes the results: in one launch by a relative error of at most %.2g, "
+                      "which may grow over the run.",
+                      experiment->rounding_error));
+    experiment->is_running = true;
+    return true;
+}
+
 /* The unchanged runs may have agreed by chance, as on the time of day or a rounded rate. So a
  * difference stands only if one more of them shows nothing else to vary. */
 bool clg_check_experiment(ClgTrySession *session, const ClgModel *model, ClgExperiment *experiment,
@@ -180,6 +196,8 @@ bool clg_check_experiment(ClgTrySession *session, const ClgModel *model, ClgExpe
     if (plan->purpose != CLG_PURPOSE_COMPARE ||
         experiment->trial.outcome != CLG_TRIAL_CHANGES_RESULT)
         return true;
+    if (experiment->rounding_error > 0)
+        return accept_rounding(session, experiment, error);
     bool more_varies = false;
     bool succeeded = clg_learn_again(session, &more_varies, error);
     if (!succeeded || more_varies)

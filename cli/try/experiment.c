@@ -79,6 +79,14 @@ void clg_experiment_patch(ClgExperiment *experiment, const ClgModel *model, ClgP
     }
 }
 
+void clg_choose_build(const ClgModel *model, ClgIndex build, uint8_t *choices)
+{
+    for (ClgIndex call = 0; build != CLG_NONE && call < model->n_calls; call++) {
+        const ClgSite *site = clg_call_site(model, call);
+        choices[call] |= site->kind == CLG_CALL_BUILD && site->stack == model->builds[build].stack;
+    }
+}
+
 static bool is_wait(const ClgSite *site)
 {
     return site->blocking || site->kind == CLG_CALL_POLL;
@@ -242,7 +250,7 @@ static bool excludes(ClgPatchKind kind, ClgPatchKind other)
     return (replaces_transfer(kind) && replaces_transfer(other)) ||
            (kind == CLG_PATCH_PIN_MEMORY && clg_patch_removes_wait(other)) ||
            (kind == CLG_PATCH_KEEP_BINARY && other == CLG_PATCH_BUILD_OPTIONS) ||
-           (kind == CLG_PATCH_LOCAL_SIZE && other == kind);
+           ((kind == CLG_PATCH_LOCAL_SIZE || kind == CLG_PATCH_BUILD_OPTIONS) && other == kind);
 }
 
 bool clg_experiments_conflict(const ClgModel *model, const ClgExperiment *a, const ClgExperiment *b)

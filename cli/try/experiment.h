@@ -1,7 +1,7 @@
 /* A change that may be worth trying: the patches that make it, and what is known of it so far. */
 #pragma once
 
-#include "cli/try/measurement.h"
+#include "libtrace/compare/measurement.h"
 #include "libtrace/summary/summary.h"
 #include "libtrace/trial/plan/plan.h"
 
@@ -29,6 +29,9 @@ typedef struct ClgExperiment {
     bool touch_refutes;   /* else the fix would also move the host's use of the data */
     const char *doubt;    /* why equal bytes would not prove it right, as a clause; or NULL */
 
+    double
+        rounding_error; /* in a replay of one launch; above 0, the program's results may differ */
+
     bool is_running; /* it has passed its checks, and more rounds are of use */
     bool lacks_stretch;
     ClgRoundTimes stretch;
@@ -43,6 +46,9 @@ void clg_experiment_free(ClgExperiment *experiment);
  * `every_call`, a site that has a chosen call is patched throughout. */
 void clg_experiment_patch(ClgExperiment *experiment, const ClgModel *model, ClgPatch patch,
                           const uint8_t *choices, bool every_call);
+
+/* Sets the elements of `choices` for the calls of a build, which may be CLG_NONE. */
+void clg_choose_build(const ClgModel *model, ClgIndex build, uint8_t *choices);
 
 /* Call it once all patches are added. The stretch lasts until the program has waited for all that
  * they touch, and for the `commands`. */

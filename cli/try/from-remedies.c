@@ -35,6 +35,8 @@ static const struct {
     [CLG_REMEDY_ENQUEUE_ON_THREAD] = {.obstacle = NEEDS_HOST_CODE},
     [CLG_REMEDY_LOCAL_SIZE] = {clg_change_local_size},
     [CLG_REMEDY_MORE_WORK_ITEMS] = {.obstacle = NEEDS_KERNEL},
+    [CLG_REMEDY_OPTIMIZE_BUILD] = {clg_optimize_builds},
+    [CLG_REMEDY_CHANGE_KERNEL] = {.obstacle = NEEDS_KERNEL},
     [CLG_REMEDY_FUSE_KERNELS] = {.obstacle = NEEDS_KERNEL,
                                  .as_option = "Do the work in one larger launch."},
     [CLG_REMEDY_REBALANCE] = {.obstacle = "Only the program knows how to split its work."},
@@ -148,6 +150,8 @@ static bool is_worth_trying(const ClgModel *model, const ClgFinding *finding, Cl
 void clg_add_experiments_of_finding(GPtrArray *experiments, const ClgSummary *summary,
                                     const ClgFinding *finding)
 {
+    if (finding->kernel_line != NULL) /* Its examination has tried what can be. */
+        return;
     uint32_t n_options = 0;
     CLG_FOR_REMEDIES (remedy, finding)
         n_options = MAX(n_options, remedy->option);

@@ -71,29 +71,6 @@ static void add_for_places(GPtrArray *experiments, const ClgSummary *summary, bo
     }
 }
 
-static void add_for_builds(GPtrArray *experiments, const ClgSummary *summary,
-                           const ClgExpectedData *data)
-{
-    const ClgModel *model = summary->model;
-    g_autofree uint8_t *choices = g_new0(uint8_t, model->n_calls);
-    ClgIndex site = CLG_NONE;
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
-        const ClgSite *at = clg_call_site(model, call);
-        choices[call] = at->kind == CLG_CALL_BUILD && clg_expected_data_has_hint(data, at->key);
-        site = choices[call] ? model->calls[call].site : site;
-    }
-    if (site == CLG_NONE || model->n_commands == 0)
-        return;
-    ClgExperiment *experiment = clg_experiment_new(CLG_UNOPTIMIZED_BUILD, site);
-    ClgPatch patch = {
-        .kind = CLG_PATCH_BUILD_OPTIONS, .values = {true}, .text = CLG_NO_OPTIMIZATION};
-    clg_experiment_patch(experiment, model, patch, choices, true);
-    clg_experiment_describe(experiment, model, "Build without " CLG_NO_OPTIMIZATION " at %s.",
-                            choices);
-    clg_experiment_find_stretch(experiment, summary, &(ClgIndex){model->n_commands - 1}, 1);
-    g_ptr_array_add(experiments, experiment);
-}
-
 void clg_add_hunches(GPtrArray *experiments, const ClgSummary *summary, const ClgExpectedData *data)
 {
     const ClgModel *model = summary->model;
@@ -104,8 +81,6 @@ void clg_add_hunches(GPtrArray *experiments, const ClgSummary *summary, const Cl
             add(experiments, summary, "serialized-by-queue", site, CLG_PATCH_THREAD_QUEUE, choices,
                 "Give each thread a queue of its own for the commands at %s.");
     }
-
-    add_for_builds(experiments, summary, data);
 
     g_autofree bool *is_chosen = g_new0(bool, model->n_sites + 1);
     for (ClgIndex command = 0; command < model->n_commands; command++)

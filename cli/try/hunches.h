@@ -4,9 +4,7 @@
 #include "cli/try/expected-data.h"
 #include "cli/try/experiment.h"
 
-#define CLG_UNOPTIMIZED_BUILD "unoptimized-build"
-
-/* A queue for each thread, optimized builds, maps that do not fetch the old contents, and fills in
+/* A queue for each thread, maps that do not fetch the old contents, and fills in
  * place of uploads. */
 void clg_add_hunches(GPtrArray *experiments, const ClgSummary *summary,
                      const ClgExpectedData *data);

@@ -141,3 +141,23 @@ void clg_keep_binaries(const ClgRemedyGroup *group)
         "clCreateProgramWithBinary, unless the source, the options or the driver have changed.",
         builds);
 }
+
+/* The group's calls are the launches. */
+void clg_optimize_builds(const ClgRemedyGroup *group)
+{
+    const ClgModel *model = group->model;
+    g_autofree bool *is_used = g_new0(bool, model->n_builds);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (group->choices[call])
+            is_used[clg_command_shape(model, model->calls[call].object)->build] = true;
+        group->choices[call] = 0;
+    }
+    for (ClgIndex build = 0; build < model->n_builds; build++) {
+        if (is_used[build])
+            clg_choose_build(model, build, group->choices);
+    }
+    clg_group_patch(
+        group,
+        (ClgPatch){.kind = CLG_PATCH_BUILD_OPTIONS, .values = {true}, .text = CLG_NO_OPTIMIZATION},
+        "Build without " CLG_NO_OPTIMIZATION " at %s.");
+}

@@ -40,3 +40,4 @@ ClgMethod clg_add_flushes, clg_drop_event, clg_use_own_queues, clg_change_local_
 
 /* methods-objects.c */
 ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects, clg_keep_binaries;
+ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects, clg_optimize_builds;

@@ -2,6 +2,7 @@
 
 #include "cli/launch/relay.h"
 #include "cli/try/input.h"
+#include "libtrace/files/scratch.h"
 #include "libtrace/inspect/process-probe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/spool/spool.h"
@@ -25,7 +26,7 @@ struct ClgRunner {
 
 ClgRunner *clg_runner_new(GError **error)
 {
-    char *folder = g_dir_make_tmp("clgantt-try-XXXXXX", error);
+    char *folder = clg_scratch_new("try", error);
     if (folder == NULL)
         return NULL;
     ClgRunner *runner = g_new0(ClgRunner, 1);
@@ -46,14 +47,13 @@ ClgRunner *clg_runner_new(GError **error)
 void clg_runner_free(ClgRunner *runner)
 {
     clg_input_free(runner->input);
-    g_autoptr(GDir) folder = g_dir_open(runner->folder, 0, NULL);
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        g_autofree char *path = clg_runner_path(runner, name);
-        unlink(path);
-    }
-    rmdir(runner->folder);
-    g_free(runner->folder);
+    clg_scratch_remove(runner->folder);
     g_free(runner);
+}
+
+const char *clg_runner_folder(const ClgRunner *runner)
+{
+    return runner->folder;
 }
 
 char *clg_runner_path(const ClgRunner *runner, const char *name)
@@ -141,6 +141,15 @@ static void reap(pid_t program, ClgProgramRun *run)
 static bool is_interrupt(int number)
 {
     return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
+bool clg_runner_is_interrupted(void)
+{
+    for (int number; (number = clg_signals_take(0).si_signo) != 0;) {
+        if (is_interrupt(number))
+            return true;
+    }
+    return false;
 }
 
 bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgProgramRun *run, GError **error)

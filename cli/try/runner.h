@@ -38,11 +38,16 @@ ClgRunner *clg_runner_new(GError **error);
 void clg_runner_free(ClgRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgRunner, clg_runner_free)
 
-/* The path of a file in a private folder, which goes with the runner. */
+const char *clg_runner_folder(const ClgRunner *runner);
+
+/* The path of a file in that private folder, which goes with the runner. */
 char *clg_runner_path(const ClgRunner *runner, const char *name);
 
 /* Fails only if the program cannot be started. */
 bool clg_runner_run(ClgRunner *runner, ClgRunRequest request, ClgProgramRun *run, GError **error);
+
+/* Between runs: whether we have been asked to end. */
+bool clg_runner_is_interrupted(void);
 
 /* What the last run wrote to STDOUT_FILENO or STDERR_FILENO. It is valid until the next run. */
 GBytes *clg_runner_output(const ClgRunner *runner, int stream, GError **error);

@@ -21,7 +21,7 @@ void clg_session_clear(ClgTrySession *session)
     g_free(session->preload);
 }
 
-static ClgTime time_left(const ClgTrySession *session)
+ClgTime clg_session_time_left(const ClgTrySession *session)
 {
     return MAX(0, session->begin_ns + session->budget_ns - clg_now_ns());
 }
@@ -30,7 +30,8 @@ static char *describe_progress(const ClgTrySession *session)
 {
     bool is_known = session->has_budget;
     long seconds =
-        (long)((is_known ? time_left(session) : clg_now_ns() - session->begin_ns) / 1000000000);
+        (long)((is_known ? clg_session_time_left(session) : clg_now_ns() - session->begin_ns) /
+               1000000000);
     return g_strdup_printf("%s; %s%ld:%02ld %s", session->stage, is_known ? "at most " : "",
                            seconds / 60, seconds % 60, is_known ? "left" : "so far");
 }
@@ -51,6 +52,13 @@ static bool tick(G_GNUC_UNUSED ClgTime elapsed_ns, void *data)
     g_autofree char *text = describe_progress(session);
     clg_cli_show_status(text);
     return clg_plan_file_is_in_use(&session->plan);
+}
+
+bool clg_session_keep_going(ClgTrySession *session)
+{
+    tick(0, session);
+    session->is_interrupted |= clg_runner_is_interrupted();
+    return !session->is_interrupted;
 }
 
 static bool start(ClgTrySession *session, ClgRunRequest request, bool is_changed,
@@ -102,9 +110,11 @@ bool clg_session_learn(ClgTrySession *session, int slowdown, ClgProgramRun *run,
     return run_plan(session, slowdown * HANG_FACTOR, run, error);
 }
 
-bool clg_session_run_plain(ClgTrySession *session, char **argv, ClgProgramRun *run, GError **error)
+bool clg_session_run_with(ClgTrySession *session, char **argv, const char **variables,
+                          ClgProgramRun *run, GError **error)
 {
-    return start(session, (ClgRunRequest){argv, .limit_ns = limit(session, WATCH_FACTOR)}, false,
+    return start(session,
+                 (ClgRunRequest){argv, variables, .limit_ns = limit(session, WATCH_FACTOR)}, false,
                  run, error);
 }
 

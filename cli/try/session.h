@@ -40,8 +40,15 @@ bool clg_session_run(ClgTrySession *session, ClgPurpose purpose, uint32_t member
 /* Runs it unchanged, so many times as slowly, and lists the data that reaches the host. */
 bool clg_session_learn(ClgTrySession *session, int slowdown, ClgProgramRun *run, GError **error);
 
-/* Runs another command line, or the program itself, with nothing added. */
-bool clg_session_run_plain(ClgTrySession *session, char **argv, ClgProgramRun *run, GError **error);
+/* Runs another command line, or the program itself, without our library. `variables` are as in
+ * ClgRunRequest. */
+bool clg_session_run_with(ClgTrySession *session, char **argv, const char **variables,
+                          ClgProgramRun *run, GError **error);
+
+/* For long work between runs: updates the progress line, and returns false after an interrupt. */
+bool clg_session_keep_going(ClgTrySession *session);
+
+ClgTime clg_session_time_left(const ClgTrySession *session);
 
 /* Whether so many more runs fit into that share of the budget, beside the last unchanged one. */
 bool clg_session_has_time_for(const ClgTrySession *session, uint32_t n_runs, double share);

@@ -2,6 +2,7 @@
 
 #include "cli/try/check.h"
 #include "cli/try/choice.h"
+#include "cli/try/kernels.h"
 #include "cli/try/rounds.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/spool/spool.h"
@@ -105,14 +106,15 @@ static bool gains_beside_others(const ClgExperiment *experiment)
            (double)finding->alone_ns < (1 - SHARE_THAT_NEEDS_OTHERS) * (double)finding->saving_ns;
 }
 
-/* The best first, without those that conflict with a better one. */
+/* The best first, without those that conflict with a better one or change the precision. */
 static GPtrArray *find_team(const ClgModel *model, const GPtrArray *experiments,
                             bool (*is_member)(const ClgExperiment *experiment))
 {
     GPtrArray *team = g_ptr_array_new();
     for (guint i = 0; i < experiments->len; i++) {
         const ClgExperiment *experiment = experiments->pdata[i];
-        if (experiment->trial.site != CLG_NONE && is_member(experiment))
+        if (experiment->trial.site != CLG_NONE && experiment->members != 0 &&
+            experiment->trial.results != CLG_RESULTS_CLOSE && is_member(experiment))
             g_ptr_array_add(team, experiments->pdata[i]);
     }
     g_ptr_array_sort(team, compare_savings);
@@ -204,9 +206,13 @@ static void add_note(ClgModel *model, const char *text)
 
 bool clg_make_trials(ClgTrySession *session, ClgModel *model, const char *only, GError **error)
 {
+    g_autoptr(GArray) kernel_winners = NULL;
+    if (!clg_examine_kernels(session, model, only, &kernel_winners, error))
+        return false;
     ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
     ClgAnalysis *eager = clg_analysis_new_eager(model);
     g_autoptr(GPtrArray) experiments = clg_choose_experiments(summary, eager, session->data, only);
+    clg_add_kernel_experiments(experiments, summary, kernel_winners, only);
     clg_plan_write(session->plan.plan, model, experiments);
     if (!session->has_budget)
         set_budget(session, experiments);

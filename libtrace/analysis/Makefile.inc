@@ -21,6 +21,7 @@ libclgtrace_a_SOURCES += \
 	%D%/findings/candidates.c \
 	%D%/findings/collector.c %D%/findings/collector.h %D%/findings/collector-private.h \
 	%D%/findings/coverage.c \
+	%D%/findings/dominant.c %D%/findings/dominant.h \
 	%D%/findings/draft.c \
 	%D%/findings/finding.c %D%/findings/finding.h \
 	%D%/findings/instances.c %D%/findings/instances.h \
@@ -61,6 +62,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/blocking-transfer-in-loop.c \
 	%D%/rules/busy-polling.c \
 	%D%/rules/endless-polling.c \
+	%D%/rules/examined.c \
 	%D%/rules/feedback-loop.c \
 	%D%/rules/few-work-groups.c \
 	%D%/rules/hidden-blocking.c \
@@ -72,6 +74,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/no-host-overlap.c \
 	%D%/rules/overlap.c %D%/rules/overlap.h \
 	%D%/rules/rebuild-in-loop.c \
+	%D%/rules/register-spills.c \
 	%D%/rules/repeated-transfer.c \
 	%D%/rules/round-trip.c \
 	%D%/rules/rules.def \
@@ -90,6 +93,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/spinning-wait.c \
 	%D%/rules/suspects.c %D%/rules/suspects.h \
 	%D%/rules/uneven-devices.c \
+	%D%/rules/unoptimized-build.c \
 	%D%/rules/wait-duties.c %D%/rules/wait-duties.h \
 	%D%/rules/wait-in-loop.c \
 	%D%/rules/waits.c %D%/rules/waits.h \

@@ -21,6 +21,7 @@ const char *const *clg_rule_names(void); /* NULL-terminated */
  * leaks measures no time. */
 bool clg_rule_predicts_savings(const char *name);
 bool clg_rule_measures_time(const char *name);
+bool clg_rule_is_examined(const char *name); /* only a kernel's replay shows its faults */
 const ClgCoverage *clg_rule_coverage(const ClgAnalysis *analysis, const char *name);
 
 /* The first wait or poll that returned because the command had ended, or CLG_NONE. */

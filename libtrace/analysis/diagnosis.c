@@ -65,6 +65,15 @@ bool clg_rule_predicts_savings(const char *name)
     return false;
 }
 
+bool clg_rule_is_examined(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        if (rules[i]->is_examined && strcmp(rules[i]->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool clg_rule_measures_time(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
@@ -295,7 +304,7 @@ static int compare_minor_faults(const void *a, const void *b)
 static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
 {
     g_thread_pool_free(diagnosis->lone_replays, FALSE, TRUE);
-    clg_apply_trials(diagnosis->scene.model, diagnosis->findings);
+    clg_apply_measurements(analysis, diagnosis->findings);
     analysis->findings = g_new(ClgFinding, diagnosis->findings->len + 1);
     for (guint i = 0; i < diagnosis->findings->len; i++) {
         analysis->findings[i] = *(ClgFinding *)diagnosis->findings->pdata[i];
@@ -313,10 +322,23 @@ static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
     analysis->minor_faults = (ClgMinorFault *)g_array_free(diagnosis->minor_faults, FALSE);
 }
 
+static void sum_shapes(ClgAnalysis *analysis)
+{
+    const ClgModel *model = analysis->model;
+    analysis->shape_ns = g_new0(ClgTime, model->n_shapes + 1);
+    g_ptr_array_add(analysis->owned, analysis->shape_ns);
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        if (clg_has_times(model, i))
+            clg_time_add(&analysis->shape_ns[model->commands[i].shape],
+                         clg_length_of_command(model, i));
+    }
+}
+
 bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *estimated,
                   const ClgProgress *progress)
 {
     const ClgModel *model = graph->model;
+    sum_shapes(analysis);
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgLoopMap) loops = clg_loop_map_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph, loops);

@@ -1,2 +1,3 @@
 libclgtrace_a_SOURCES += \
+	%D%/build-options.c %D%/build-options.h \
 	%D%/traits.c %D%/traits.h

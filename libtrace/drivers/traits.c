@@ -52,12 +52,18 @@ static const struct {
      CLG_DEVICE_GPU,
      {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
       .first_host_use_blocks = true, .stamps = NVIDIA_STAMPS, .handoff_ns = 1300,
-      .full_queue_blocks_all = true, .blocking_writes_wait = true, .overlaps_queues = true}},
+      .tells_private_memory = true, .full_queue_blocks_all = true, .blocking_writes_wait = true,
+      .overlaps_queues = true}},
     /* 40 wavefronts of 64. */
-    {"AMD Accelerated Parallel Processing", CLG_DEVICE_GPU, {GPU(2560, 64), INERT_QUERIES}},
+    {"AMD Accelerated Parallel Processing",
+     CLG_DEVICE_GPU,
+     {GPU(2560, 64), INERT_QUERIES, .tells_private_memory = true}},
     /* Its units are execution units, of 7 threads that are about 16 wide. On newer chips the END
      * query can wait and flush. */
-    {"Intel", CLG_DEVICE_GPU, {GPU(112, 8), STANDARD_QUERIES, LIGHT_EVENTS}},
+    {"Intel",
+     CLG_DEVICE_GPU,
+     {GPU(112, 8), STANDARD_QUERIES, LIGHT_EVENTS, .tells_private_memory = true,
+      .tells_spills = true}},
     {"Intel",
      CLG_DEVICE_CPU,
      {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 511, .handoff_ns = 3000}},

@@ -33,6 +33,8 @@ typedef struct {
     bool events_are_plentiful;      /* tens of thousands can be held, at the cost of memory alone */
     bool events_let_buffers_go;     /* that of a finished command keeps none of them alive */
     bool timestamps_are_cheap;      /* they come from memory, so are best read while it is busy */
+    bool tells_private_memory;      /* a kernel's figure is what did not fit into registers */
+    bool tells_spills;              /* through Intel's query */
 
     /* How commands run. */
     bool runs_on_host;           /* on the program's cores and in its memory */

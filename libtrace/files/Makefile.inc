@@ -5,4 +5,5 @@ libclgtrace_a_SOURCES += \
 	%D%/open.c %D%/open.h \
 	%D%/recover.c %D%/recover.h \
 	%D%/replace-spool.c %D%/replace-spool.h \
-	%D%/save.c %D%/save.h
+	%D%/save.c %D%/save.h \
+	%D%/scratch.c %D%/scratch.h

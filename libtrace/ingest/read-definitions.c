@@ -66,6 +66,14 @@ static void read_device(ClgSource *source, const ClgDeviceRecord *record)
     g_array_append_vals(source->reader->timer_resolutions, &record->timer_resolution_ns, 1);
 }
 
+static void read_offered_device(ClgSource *source, const ClgDeviceRecord *record)
+{
+    ClgOfferedDevice device = {source->process, MIN(record->type, CLG_DEVICE_OTHER),
+                               text_or(source, record->name, ""),
+                               text_or(source, record->platform, ""), record->compute_units};
+    CLG_MODEL_APPEND(source->reader->model, offered_devices, device);
+}
+
 /* An object may outlive the program's hold on its context or its parent, which is then not read. */
 static ClgIndex find_or_imply(ClgSource *source, ClgSpoolId id, ClgRecordKind kind, ClgIndex next)
 {
@@ -158,6 +166,42 @@ static void read_site(ClgSource *source, const ClgSiteRecord *record)
     };
     define(source, &record->head, reader->sites->len);
     g_array_append_val(reader->sites, site);
+}
+
+static void read_build(ClgSource *source, const ClgBuildRecord *record)
+{
+    ClgIndex index = clg_source_find(source, record->site, CLG_RECORD_SITE);
+    if (index == CLG_NONE)
+        return;
+    const ClgSourceSite *site = &g_array_index(source->reader->sites, ClgSourceSite, index);
+    ClgBuild build = {source->process, site->stack, site->function,
+                      text_or(source, record->options, "")};
+    define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, builds, build));
+}
+
+static void read_kernel_code(ClgSource *source, const ClgKernelCodeRecord *record)
+{
+    ClgKernelCodeRecord code = *record;
+    code.build = clg_source_find(source, record->build, CLG_RECORD_BUILD);
+    define(source, &record->head, source->reader->codes->len);
+    g_array_append_val(source->reader->codes, code);
+}
+
+static int32_t size_or_unknown(int32_t bytes)
+{
+    return bytes >= 0 ? bytes : CLG_NO_VALUE;
+}
+
+static void describe_code(const ClgSource *source, ClgShape *shape, ClgSpoolId id)
+{
+    ClgIndex index = clg_source_find(source, id, CLG_RECORD_KERNEL_CODE);
+    ClgKernelCodeRecord code = {{0}, CLG_NONE, CLG_NO_VALUE, CLG_NO_VALUE, CLG_NO_VALUE};
+    if (index != CLG_NONE)
+        code = g_array_index(source->reader->codes, ClgKernelCodeRecord, index);
+    shape->build = code.build;
+    shape->private_bytes = size_or_unknown(code.private_bytes);
+    shape->own_local_bytes = size_or_unknown(code.own_local_bytes);
+    shape->spill_bytes = size_or_unknown(code.spill_bytes);
 }
 
 /* An object that is passed twice is used once, in both ways. */
@@ -257,6 +301,7 @@ static void read_detail(ClgSource *source, const ClgDetailRecord *record)
     shape.largest_group = record->largest_group;
     shape.has_required_size = record->has_required_size != 0;
     shape.runs_singly = record->runs_singly != 0;
+    describe_code(source, &shape, record->code);
     describe_local_memory(reader->model, &shape, operands, n_operands);
 
     ClgDetail detail = {
@@ -308,6 +353,15 @@ static void read_definition(const ClgRecordHead *record, void *data)
         break;
     case CLG_RECORD_DEVICE:
         read_device(source, (const ClgDeviceRecord *)record);
+        break;
+    case CLG_RECORD_OFFERED_DEVICE:
+        read_offered_device(source, (const ClgDeviceRecord *)record);
+        break;
+    case CLG_RECORD_BUILD:
+        read_build(source, (const ClgBuildRecord *)record);
+        break;
+    case CLG_RECORD_KERNEL_CODE:
+        read_kernel_code(source, (const ClgKernelCodeRecord *)record);
         break;
     case CLG_RECORD_QUEUE:
         read_queue(source, (const ClgQueueRecord *)record);
@@ -398,8 +452,10 @@ void clg_read_definitions(ClgSource *source)
 {
     static const uint32_t passes[] = {
         CLG_KIND(TEXT) | CLG_KIND(CONTEXT) | CLG_KIND(RUNTIME_THREAD),
-        CLG_KIND(MODULE) | CLG_KIND(DEVICE) | CLG_KIND(FETCHED_FUNCTION),
+        CLG_KIND(MODULE) | CLG_KIND(DEVICE) | CLG_KIND(OFFERED_DEVICE) | CLG_KIND(FETCHED_FUNCTION),
         CLG_KIND(QUEUE) | CLG_KIND(SITE) | CLG_KIND(KERNEL),
+        CLG_KIND(BUILD),
+        CLG_KIND(KERNEL_CODE),
     };
     source->definitions = g_new0(ClgDefinition, (size_t)source->scan->definitions.size + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)

@@ -53,6 +53,7 @@ typedef struct {
     GArray *sites;             /* ClgSourceSite */
     GArray *details;           /* ClgDetail */
     GArray *kernels;           /* ClgSourceKernel */
+    GArray *codes;             /* ClgKernelCodeRecord, each with the index of its build */
     GArray *timer_resolutions; /* uint32_t, for each device */
     GHashTable *shapes;        /* these four map the bytes of a value to its index */
     GHashTable *use_sets;

@@ -39,6 +39,7 @@ static void init_reader(ClgReader *reader, const ClgProgress *progress)
         .modules = g_ptr_array_new(),
         .sites = g_array_new(FALSE, FALSE, sizeof(ClgSourceSite)),
         .details = g_array_new(FALSE, FALSE, sizeof(ClgDetail)),
+        .codes = g_array_new(FALSE, FALSE, sizeof(ClgKernelCodeRecord)),
         .kernels = g_array_new(FALSE, FALSE, sizeof(ClgSourceKernel)),
         .timer_resolutions = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .shapes = new_sharing_table(),
@@ -60,6 +61,7 @@ static void clear_reader(ClgReader *reader)
     g_array_unref(reader->sites);
     g_array_unref(reader->details);
     g_array_unref(reader->kernels);
+    g_array_unref(reader->codes);
     g_hash_table_unref(reader->model_kernels);
     g_array_unref(reader->timer_resolutions);
     g_hash_table_unref(reader->variants);

@@ -29,6 +29,9 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
     [CLG_RECORD_MODULE] = sizeof(ClgModuleRecord),
     [CLG_RECORD_SITE] = sizeof(ClgSiteRecord),
     [CLG_RECORD_DEVICE] = sizeof(ClgDeviceRecord),
+    [CLG_RECORD_OFFERED_DEVICE] = sizeof(ClgDeviceRecord),
+    [CLG_RECORD_BUILD] = sizeof(ClgBuildRecord),
+    [CLG_RECORD_KERNEL_CODE] = sizeof(ClgKernelCodeRecord),
     [CLG_RECORD_QUEUE] = sizeof(ClgQueueRecord),
     [CLG_RECORD_MEMORY] = sizeof(ClgMemoryRecord),
     [CLG_RECORD_KERNEL] = sizeof(ClgKernelRecord),
@@ -233,7 +236,8 @@ static void index_record(const ClgRecordHead *record, void *data)
 {
     static const uint32_t definitions = CLG_KIND(TEXT) | CLG_KIND(MODULE) | CLG_KIND(SITE) |
                                         CLG_KIND(DEVICE) | CLG_KIND(CONTEXT) | CLG_KIND(QUEUE) |
-                                        CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL);
+                                        CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL) |
+                                        CLG_KIND(BUILD) | CLG_KIND(KERNEL_CODE);
     Indexing *indexing = data;
     ClgSpoolScan *scan = indexing->scan;
     uint32_t kind = 1U << clg_record_kind(record);

@@ -116,6 +116,20 @@ char *clg_describe_work_size(uint32_t dimensions, const uint64_t sizes[3])
     return g_string_free(text, FALSE);
 }
 
+char *clg_describe_size_timing(const ClgSizeTiming *timing)
+{
+    return clg_describe_work_size(timing->local[2] != 0   ? 3
+                                  : timing->local[1] != 0 ? 2
+                                                          : 1,
+                                  timing->local);
+}
+
+char *clg_describe_kernel_file(const ClgExamination *examination, const ClgKernelLine *line)
+{
+    return line->file != NULL ? g_strdup(line->file)
+                              : g_strconcat("kernel ", examination->name, NULL);
+}
+
 char *clg_describe_memory_flags(uint64_t flags)
 {
     static const struct {

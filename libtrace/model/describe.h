@@ -29,6 +29,11 @@ const char *clg_describe_direction(const ClgShape *shape);
 /* "1024x768", or NULL if there are no sizes. */
 char *clg_describe_work_size(uint32_t dimensions, const uint64_t sizes[3]);
 
+char *clg_describe_size_timing(const ClgSizeTiming *timing); /* its local size */
+
+/* The line's file, or else "kernel NAME". */
+char *clg_describe_kernel_file(const ClgExamination *examination, const ClgKernelLine *line);
+
 char *clg_describe_memory_flags(uint64_t flags); /* "READ_WRITE | USE_HOST_PTR" */
 
 /* "rank 3", else the program's name and pid: "solver (4711)". */

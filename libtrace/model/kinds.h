@@ -2,6 +2,10 @@
  * hold their values, so new ones go at the end. */
 #pragma once
 
+#include <stdint.h>
+
+#define CLG_NO_VALUE INT32_MIN /* an unknown result, status, rank or size */
+
 #define CLG_MAX_CALLS 200000000U
 
 /* Set in a build's fingerprint if its source may include files, which the fingerprint leaves out.

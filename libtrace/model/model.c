@@ -6,6 +6,18 @@ enum { FIRST_CAPACITY = 16, STRING_BLOCK_SIZE = 4096 };
 
 const char *const clg_outcome_names[] = {"faster",         "no-gain", "slower",       "unclear",
                                          "changes-result", "failed",  "not-possible", NULL};
+const char *const clg_count_names[CLG_N_COUNTS] = {
+    [CLG_COUNT_INSTRUCTIONS] = "instructions",
+    [CLG_COUNT_DOUBLES] = "doubles",
+    [CLG_COUNT_LOADS] = "loads",
+    [CLG_COUNT_STORES] = "stores",
+    [CLG_COUNT_ATOMICS] = "atomics",
+    [CLG_COUNT_LOCAL_ACCESSES] = "local_accesses",
+    [CLG_COUNT_PRIVATE_ACCESSES] = "private_accesses",
+    [CLG_COUNT_USED_BYTES] = "used_bytes",
+    [CLG_COUNT_MOVED_BYTES] = "moved_bytes",
+};
+
 const char *const clg_results_names[] = {"equal", "close", "different", "unchecked", NULL};
 
 ClgModel *clg_model_new(void)
@@ -75,4 +87,14 @@ const ClgTransfer *clg_command_transfer(const ClgModel *model, ClgIndex command)
     return index < model->n_transfers && model->transfers[index].command == command
                ? &model->transfers[index]
                : NULL;
+}
+
+bool clg_offered_device_is_unused(const ClgModel *model, const ClgOfferedDevice *offered)
+{
+    for (ClgIndex i = 0; i < model->n_devices; i++) {
+        if (model->devices[i].process == offered->process &&
+            model->devices[i].name == offered->name)
+            return false;
+    }
+    return true;
 }

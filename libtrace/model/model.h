@@ -19,7 +19,6 @@ typedef int64_t ClgTime;
 
 #define CLG_NONE ((ClgIndex)UINT32_MAX)
 #define CLG_NO_TIME ((ClgTime)INT64_MIN)
-#define CLG_NO_VALUE INT32_MIN /* an unknown result, status or rank */
 
 /* Within CLG_MAX_TIME, sums and differences of a few times cannot overflow. */
 #define CLG_MAX_TIME ((ClgTime)1 << 56)
@@ -112,6 +111,15 @@ typedef struct {
     uint64_t memory_bytes;  /* 0 where unknown */
     bool shares_host_memory;
 } ClgDevice;
+
+/* A device that fits what the program asked of clGetDeviceIDs, whether it then used it or not. */
+typedef struct {
+    ClgIndex process;
+    ClgDeviceType type;
+    const char *name;
+    const char *platform;
+    uint32_t compute_units;
+} ClgOfferedDevice;
 
 /* How the device's readings were put on the host's timeline, for its commands from first_command
  * up to the next clock of that device:
@@ -217,6 +225,14 @@ typedef struct {
     ClgIndex source;
 } ClgLink;
 
+/* What the builds at one site with the same options have in common. */
+typedef struct {
+    ClgIndex process;
+    ClgIndex stack;
+    const char *function; /* "clBuildProgram" */
+    const char *options;
+} ClgBuild;
+
 /* What many commands have in common. */
 typedef struct {
     ClgIndex queue;
@@ -235,6 +251,11 @@ typedef struct {
     bool has_required_size; /* the kernel's source fixes its work-group size */
     bool runs_singly;       /* a command buffer that may not be pending twice */
     uint32_t variant; /* from 1, if the process has the kernel's name in several programs; else 0 */
+    ClgIndex build;   /* of a kernel's program, or CLG_NONE */
+    /* What the compiler gave a kernel. Each is CLG_NO_VALUE where the driver does not tell. */
+    int32_t private_bytes;   /* for each work-item, outside its registers */
+    int32_t own_local_bytes; /* that it declares itself */
+    int32_t spill_bytes;
 } ClgShape;
 
 typedef enum {
@@ -338,6 +359,60 @@ static inline bool clg_trial_refutes(const ClgTrial *trial)
            trial->outcome == CLG_TRIAL_CHANGES_RESULT;
 }
 
+/* A kernel of which one launch was captured and replayed alone. */
+typedef struct {
+    ClgIndex shape; /* of that launch; CLG_NONE outside a trace */
+    const char *name;
+    ClgTime median_ns;      /* or CLG_NO_TIME if it could not be replayed */
+    const char *efficiency; /* a sentence on how near it comes to the device's peaks, or NULL */
+    const char *obstacle;   /* why it has no time or no lines, as a clause; or NULL */
+    uint32_t work_items;    /* those that its lines were counted on */
+} ClgExamination;
+
+/* What a kernel's line does. Memory is global unless the name says otherwise. */
+typedef enum {
+    CLG_COUNT_INSTRUCTIONS,
+    CLG_COUNT_DOUBLES, /* operations in double precision */
+    CLG_COUNT_LOADS,
+    CLG_COUNT_STORES,
+    CLG_COUNT_ATOMICS,
+    CLG_COUNT_LOCAL_ACCESSES,
+    CLG_COUNT_PRIVATE_ACCESSES, /* at an index that is known only at run time */
+    CLG_COUNT_USED_BYTES,       /* that 32 neighbouring work-items ask for at once */
+    CLG_COUNT_MOVED_BYTES,      /* in the sectors of 32 bytes that hold those */
+    CLG_N_COUNTS,
+} ClgLineCount;
+
+/* The names that SQL and JSON give them. */
+extern const char *const clg_count_names[CLG_N_COUNTS];
+
+/* A line of an examined kernel, or one near it. The counts are sums over its work-items. */
+typedef struct {
+    ClgIndex examination;
+    const char *file; /* NULL if the source came from none */
+    uint32_t line;
+    const char *text;
+    uint32_t per_mille; /* its share of the kernel's work, as estimated from the counts */
+    int64_t counts[CLG_N_COUNTS];
+} ClgKernelLine;
+
+/* A fault that the counts of a line show. */
+typedef struct {
+    const char *rule;
+    ClgIndex kernel_line;
+    ClgIndex stack;     /* of one frame, which is that line; CLG_NONE outside a trace */
+    uint32_t per_mille; /* the fault's share of the kernel's work, likewise estimated */
+    const char *message;
+    const char *advice;
+} ClgKernelLead;
+
+/* How long an examined launch takes with a local size that gives the same results. */
+typedef struct {
+    ClgIndex examination;
+    uint64_t local[3];
+    ClgTime duration_ns;
+} ClgSizeTiming;
+
 /* Something the reader of the trace should know: an extension function that was not recorded, how
  * a merge aligned its inputs, that the trace was recovered. */
 typedef struct {
@@ -355,6 +430,7 @@ typedef struct {
     X(ClgHostSample, host_samples) /* by thread, then time; those of a thread do not overlap */    \
     X(ClgNamedRange, ranges)       /* by thread, then begin_ns, the outer first */                 \
     X(ClgDevice, devices)                                                                          \
+    X(ClgOfferedDevice, offered_devices)                                                           \
     X(ClgClock, clocks)                 /* by device, then first command */                        \
     X(ClgRejectedTimes, rejected_times) /* by command */                                           \
     X(ClgContext, contexts)                                                                        \
@@ -367,12 +443,17 @@ typedef struct {
     X(ClgSite, sites)                                                                              \
     X(ClgCall, calls) /* by begin_ns, over all processes */                                        \
     X(ClgLink, links) /* by call, then source; no duplicates */                                    \
+    X(ClgBuild, builds)                                                                            \
     X(ClgShape, shapes)                                                                            \
     X(ClgCommand, commands)   /* by call */                                                        \
     X(ClgTransfer, transfers) /* by command; old traces have none */                               \
     X(ClgKernel, kernels)                                                                          \
     X(ClgBuildLog, build_logs)                                                                     \
     X(ClgTrial, trials) /* of the whole run, so a window has none */                               \
+    X(ClgExamination, examinations)                                                                \
+    X(ClgKernelLine, kernel_lines) /* by examination, then as in the source */                     \
+    X(ClgKernelLead, kernel_leads)                                                                 \
+    X(ClgSizeTiming, size_timings)                                                                 \
     X(ClgNote, notes)
 
 typedef struct ClgModel {
@@ -411,6 +492,9 @@ const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *co
 
 /* By binary search; NULL if the trace has none for the command. */
 const ClgTransfer *clg_command_transfer(const ClgModel *model, ClgIndex command);
+
+/* Whether its process has a queue on no device of that name. */
+bool clg_offered_device_is_unused(const ClgModel *model, const ClgOfferedDevice *offered);
 
 static inline const ClgSite *clg_call_site(const ClgModel *model, ClgIndex call)
 {
@@ -459,6 +543,18 @@ static inline ClgIndex clg_trial_frame(const ClgModel *model, const ClgTrial *tr
 {
     return trial->site != CLG_NONE ? model->stacks[model->sites[trial->site].stack].own_frame
                                    : CLG_NONE;
+}
+
+/* A kernel's build options; NULL where they are unknown. */
+static inline const char *clg_shape_options(const ClgModel *model, const ClgShape *shape)
+{
+    return shape->build != CLG_NONE ? model->builds[shape->build].options : NULL;
+}
+
+/* Whether two shapes are launches of one kernel. */
+static inline bool clg_shapes_share_kernel(const ClgShape *a, const ClgShape *b)
+{
+    return a->name != NULL && a->name == b->name && a->variant == b->variant;
 }
 
 static inline bool clg_command_kind_is_transfer(ClgCommandKind kind)

@@ -16,7 +16,8 @@ EXTRA_DIST += %D%/exports.map %D%/.clang-tidy
 noinst_LIBRARIES += libclginject.a
 libclginject_a_CFLAGS = $(INJECTED_CFLAGS)
 libclginject_a_SOURCES = \
-	libtrace/drivers/traits.c libtrace/spool/python-layout.c libtrace/spool/utf8.c \
+	libtrace/drivers/build-options.c libtrace/drivers/traits.c \
+	libtrace/spool/python-layout.c libtrace/spool/utf8.c \
 	%D%/base/attributes.h \
 	%D%/base/linker.c %D%/base/linker.h \
 	%D%/base/per-thread.c %D%/base/per-thread.h \
@@ -84,6 +85,7 @@ libclgantt_so_SOURCES = \
 	%D%/recording/harvest.c %D%/recording/harvest.h \
 	%D%/recording/host-memory.c %D%/recording/host-memory.h \
 	%D%/recording/in-flight.c %D%/recording/in-flight.h \
+	%D%/recording/lasting-records.c %D%/recording/lasting-records.h \
 	%D%/recording/lives.c %D%/recording/lives.h \
 	%D%/recording/nvtx.c %D%/recording/nvtx.h \
 	%D%/recording/object-records.c \

@@ -162,6 +162,9 @@ typedef enum {
     CLG_RECORD_OBSTACLE,
     CLG_RECORD_STAMP,
     CLG_RECORD_LIFE,
+    CLG_RECORD_OFFERED_DEVICE,
+    CLG_RECORD_BUILD,
+    CLG_RECORD_KERNEL_CODE,
     CLG_N_RECORD_KINDS,
 } ClgRecordKind;
 
@@ -240,6 +243,7 @@ typedef struct {
     ClgSpoolFrame frames[];
 } ClgSiteRecord;
 
+/* DEVICE is one that has a queue, and OFFERED_DEVICE one that fits a clGetDeviceIDs. */
 typedef struct {
     ClgRecordHead head;
     ClgSpoolId name;
@@ -280,6 +284,22 @@ typedef struct {
     ClgSpoolId build; /* a call */
 } ClgKernelRecord;
 
+/* Builds with the same options at one site share one. */
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId site;
+    ClgSpoolId options;
+} ClgBuildRecord;
+
+/* What the compiler made of a kernel for one device. Sizes are as in ClgShape. */
+typedef struct {
+    ClgRecordHead head;
+    ClgSpoolId build;
+    int32_t private_bytes;
+    int32_t own_local_bytes;
+    int32_t spill_bytes;
+} ClgKernelCodeRecord;
+
 /* A memory object and its ClgAccess bits; or 0 and the size of a local-memory argument. */
 typedef struct {
     ClgSpoolId memory;
@@ -302,7 +322,8 @@ typedef struct {
     uint32_t reach; /* ClgReach */
     uint16_t has_required_size;
     uint16_t runs_singly;
-    uint64_t program; /* a hash of the source and options of a kernel's program, or 0 */
+    uint32_t program; /* a hash of the source and options of a kernel's program, or 0 */
+    ClgSpoolId code;
 } ClgDetailRecord;
 
 /* The parts of ClgCallRecord.flags. */

@@ -167,6 +167,14 @@ static const ClgField devices[] = {
     {FIELD(ClgDevice, shares_host_memory, BOOL), .since = 2},
 };
 
+static const ClgField offered_devices[] = {
+    {INDEX(ClgOfferedDevice, process, processes)},
+    {ENUM(ClgOfferedDevice, type, device_types)},
+    {FIELD(ClgOfferedDevice, name, TEXT)},
+    {FIELD(ClgOfferedDevice, platform, TEXT)},
+    {FIELD(ClgOfferedDevice, compute_units, UINT32)},
+};
+
 static const ClgField clocks[] = {
     {INDEX(ClgClock, device, devices)},   {INDEX(ClgClock, first_command, commands)},
     {FIELD(ClgClock, origin_raw, INT64)}, {FIELD(ClgClock, origin_ns, INT64)},
@@ -243,6 +251,13 @@ static const ClgField sites[] = {
     {FIELD(ClgSite, key, INT64), .since = 3},
 };
 
+static const ClgField builds[] = {
+    {INDEX(ClgBuild, process, processes)},
+    {INDEX(ClgBuild, stack, stacks)},
+    {FIELD(ClgBuild, function, TEXT)},
+    {FIELD(ClgBuild, options, TEXT)},
+};
+
 static const ClgField shapes[] = {
     {INDEX(ClgShape, queue, queues)},
     {ENUM(ClgShape, kind, command_kinds)},
@@ -264,6 +279,10 @@ static const ClgField shapes[] = {
     {FIELD(ClgShape, has_required_size, BOOL), .since = 2},
     {FIELD(ClgShape, runs_singly, BOOL), .since = 2},
     {FIELD(ClgShape, variant, UINT32), .since = 2},
+    {INDEX(ClgShape, build, builds), .optional = true, .since = 3},
+    {FIELD(ClgShape, private_bytes, INT32), .optional = true, .since = 3},
+    {FIELD(ClgShape, own_local_bytes, INT32), .optional = true, .since = 3},
+    {FIELD(ClgShape, spill_bytes, INT32), .optional = true, .since = 3},
 };
 
 static const ClgField kernels[] = {
@@ -294,6 +313,48 @@ static const ClgField trials[] = {
     {MEASURED(run.saving_ns, "run_saving_ns")},
     {MEASURED(run.low_ns, "run_saving_low_ns")},
     {MEASURED(run.high_ns, "run_saving_high_ns")},
+};
+
+static const ClgField examinations[] = {
+    {INDEX(ClgExamination, shape, shapes)},
+    {FIELD(ClgExamination, name, TEXT)},
+    {FIELD(ClgExamination, median_ns, INT64), .optional = true},
+    {FIELD(ClgExamination, efficiency, TEXT), .optional = true},
+    {FIELD(ClgExamination, obstacle, TEXT), .optional = true},
+    {FIELD(ClgExamination, work_items, UINT32)},
+};
+
+#define COUNTED(count, column) NAMED(ClgKernelLine, counts[CLG_COUNT_##count], column, INT64)
+
+static const ClgField kernel_lines[] = {
+    {INDEX(ClgKernelLine, examination, examinations)},
+    {FIELD(ClgKernelLine, file, TEXT), .optional = true},
+    {FIELD(ClgKernelLine, line, UINT32)},
+    {FIELD(ClgKernelLine, text, TEXT)},
+    {FIELD(ClgKernelLine, per_mille, UINT32)},
+    {COUNTED(INSTRUCTIONS, "instructions")},
+    {COUNTED(DOUBLES, "doubles")},
+    {COUNTED(LOADS, "loads")},
+    {COUNTED(STORES, "stores")},
+    {COUNTED(ATOMICS, "atomics")},
+    {COUNTED(LOCAL_ACCESSES, "local_accesses")},
+    {COUNTED(PRIVATE_ACCESSES, "private_accesses")},
+    {COUNTED(USED_BYTES, "used_bytes")},
+    {COUNTED(MOVED_BYTES, "moved_bytes")},
+};
+
+static const ClgField kernel_leads[] = {
+    {FIELD(ClgKernelLead, rule, TEXT)},    {INDEX(ClgKernelLead, kernel_line, kernel_lines)},
+    {INDEX(ClgKernelLead, stack, stacks)}, {FIELD(ClgKernelLead, per_mille, UINT32)},
+    {FIELD(ClgKernelLead, message, TEXT)}, {FIELD(ClgKernelLead, advice, TEXT)},
+};
+
+static const ClgField size_timings[] = {
+    {INDEX(ClgSizeTiming, examination, examinations)},
+    {NAMED(ClgSizeTiming, local[0], "local_x", INT64)},
+    {NAMED(ClgSizeTiming, local[1], "local_y", INT64)},
+    {NAMED(ClgSizeTiming, local[2], "local_z", INT64)},
+    {FIELD(ClgSizeTiming, duration_ns, INT64)},
 };
 
 static const ClgField notes[] = {
@@ -329,6 +390,12 @@ const ClgStoredArray clg_stored_arrays[] = {
     {TABLE(ClgHostSample, host_samples), .since = 2},
     {TABLE(ClgNamedRange, ranges), .since = 2},
     {TABLE(ClgTrial, trials), .since = 3},
+    {TABLE(ClgOfferedDevice, offered_devices), .since = 3},
+    {TABLE(ClgBuild, builds), .since = 3},
+    {TABLE(ClgExamination, examinations), .since = 3},
+    {TABLE(ClgKernelLine, kernel_lines), .since = 3},
+    {TABLE(ClgKernelLead, kernel_leads), .since = 3},
+    {TABLE(ClgSizeTiming, size_timings), .since = 3},
     {TABLE(ClgNote, notes)},
     {.name = NULL},
 };

@@ -23,33 +23,59 @@ static bool refuse(GError **error, ClgError code, const char *path, const char *
     return false;
 }
 
+typedef struct {
+    const char *noun;
+    uint32_t application_id;
+    uint32_t format; /* the newest */
+    const char *first_table;
+    const char *reader; /* the command for it */
+} FileKind;
+
+static const FileKind traces = {"trace", CLG_APPLICATION_ID, CLG_FORMAT_VERSION, "stored_trace",
+                                "report"};
+static const FileKind captures = {"capture", CLG_CAPTURE_APPLICATION_ID, CLG_CAPTURE_FORMAT,
+                                  "launch", "kernel"};
+
+static bool refuse_kind(GError **error, const FileKind *kind, const char *path, const char *what)
+{
+    g_set_error(error, CLG_ERROR, CLG_ERROR_NOT_A_TRACE, "%s is not a %s: it is %s", path,
+                kind->noun, what);
+    return false;
+}
+
 static bool cannot_read(GError **error, const char *path)
 {
     g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot read %s: %s", path, g_strerror(errno));
     return false;
 }
 
-static bool check_header(const char *path, const ClgFileHeader *header, int64_t size,
-                         GError **error)
+static bool check_header(const FileKind *kind, const char *path, const ClgFileHeader *header,
+                         int64_t size, GError **error)
 {
     if (size == 0)
-        return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is empty");
+        return refuse_kind(error, kind, path, "empty");
     if (memcmp(header->magic, "SQLite format 3", sizeof header->magic) != 0)
-        return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is no SQLite file");
+        return refuse_kind(error, kind, path, "no SQLite file");
     if (size < (int64_t)sizeof *header)
         return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it is cut short");
-    if (header->application_id == 0)
-        return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
-                      "is not a trace: it is another program's SQLite database, or a dumped trace "
-                      "that needs 'PRAGMA application_id = " G_STRINGIFY(CLG_APPLICATION_ID) "'");
-    if (GUINT32_FROM_BE(header->application_id) != CLG_APPLICATION_ID)
-        return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
-                      "is not a trace: it is another program's SQLite database");
+    uint32_t id = GUINT32_FROM_BE(header->application_id);
+    const FileKind *other = kind == &traces ? &captures : &traces;
+    if (id == 0)
+        return refuse_kind(
+            error, kind, path,
+            clg_phrase("another program's SQLite database, or a dumped %s that needs "
+                       "'PRAGMA application_id = 0x%x'",
+                       kind->noun, kind->application_id));
+    if (id != kind->application_id)
+        return refuse_kind(error, kind, path,
+                           id == other->application_id
+                               ? clg_phrase("a %s, for 'clgantt %s'", other->noun, other->reader)
+                               : "another program's SQLite database");
     uint32_t version = GUINT32_FROM_BE(header->user_version);
-    if (version > CLG_FORMAT_VERSION) {
+    if (version > kind->format) {
         g_set_error(error, CLG_ERROR, CLG_ERROR_NEWER_FORMAT,
-                    "%s needs a newer clgantt: it has format %u, and this one reads up to %d", path,
-                    version, CLG_FORMAT_VERSION);
+                    "%s needs a newer clgantt: it has format %u, and this one reads up to %u", path,
+                    version, kind->format);
         return false;
     }
     if ((uint64_t)size < (uint64_t)clg_file_page_size(header) * GUINT32_FROM_BE(header->n_pages))
@@ -94,23 +120,22 @@ static bool check_journals(const char *path, const ClgFileHeader *header, GError
     return false;
 }
 
-static bool check_file(const char *path, GError **error)
+static bool check_file(const FileKind *kind, const char *path, GError **error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return cannot_read(error, path);
     if (S_ISDIR(status.st_mode))
-        return refuse(error, CLG_ERROR_NOT_A_TRACE, path, "is not a trace: it is a folder");
+        return refuse_kind(error, kind, path, "a folder");
     if (!S_ISREG(status.st_mode))
-        return refuse(error, CLG_ERROR_NOT_A_TRACE, path,
-                      "is not a trace: it is a pipe or a device, not a regular file");
+        return refuse_kind(error, kind, path, "a pipe or a device, not a regular file");
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return cannot_read(error, path);
     ClgFileHeader header = {0};
     bool ok = read(descriptor, &header, sizeof header) >= 0
                   ? check_journals(path, &header, error) &&
-                        check_header(path, &header, status.st_size, error)
+                        check_header(kind, path, &header, status.st_size, error)
                   : cannot_read(error, path);
     close(descriptor);
     return ok;
@@ -152,7 +177,7 @@ static int give_up(G_GNUC_UNUSED void *data)
 }
 
 /* Reads the schema, which a crafted file can make endless. */
-static bool check_schema(sqlite3 *database, const char *path, GError **error)
+static bool check_schema(const FileKind *kind, sqlite3 *database, const char *path, GError **error)
 {
     sqlite3_progress_handler(database, MAX_SCHEMA_STEPS, give_up, NULL);
     int result = sqlite3_exec(database,
@@ -167,8 +192,9 @@ static bool check_schema(sqlite3 *database, const char *path, GError **error)
     if (clg_store_has_table(database, "still_being_recorded"))
         return refuse(error, CLG_ERROR_UNFINISHED, path,
                       "is unfinished: it is still being recorded, or its .spool folder is lost");
-    if (!clg_store_has_table(database, "stored_trace"))
-        return refuse(error, CLG_ERROR_DAMAGED, path, "is damaged: it has no table stored_trace");
+    if (!clg_store_has_table(database, kind->first_table))
+        return refuse(error, CLG_ERROR_DAMAGED, path,
+                      clg_phrase("is damaged: it has no table %s", kind->first_table));
     return true;
 }
 
@@ -205,9 +231,9 @@ uint32_t clg_store_root_page(sqlite3 *database, const char *table)
     return (uint32_t)page;
 }
 
-sqlite3 *clg_store_open(const char *path, GError **error)
+static sqlite3 *open_kind(const FileKind *kind, const char *path, GError **error)
 {
-    if (!check_file(path, error))
+    if (!check_file(kind, path, error))
         return NULL;
     g_autofree char *uri = clg_store_uri(path, READING);
     sqlite3 *database = NULL;
@@ -215,13 +241,23 @@ sqlite3 *clg_store_open(const char *path, GError **error)
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
                         NULL) == SQLITE_OK) {
         restrict_connection(database);
-        if (check_schema(database, path, error))
+        if (check_schema(kind, database, path, error))
             return database;
     } else {
         clg_store_set_read_error(database, path, error);
     }
     sqlite3_close(database);
     return NULL;
+}
+
+sqlite3 *clg_store_open(const char *path, GError **error)
+{
+    return open_kind(&traces, path, error);
+}
+
+sqlite3 *clg_store_open_capture(const char *path, GError **error)
+{
+    return open_kind(&captures, path, error);
 }
 
 bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GError **error)

@@ -5,9 +5,10 @@
 CREATE VIEW top_kernels AS
 SELECT coalesce(h.name, h.type) AS name, h.global_size, h.local_size, h.local_args, g.count,
     g.total_ns, g.total_ns / g.timed AS mean_ns, g.min_ns, g.median_ns, g.p95_ns, g.max_ns,
-    g.estimated, h.variant
+    g.estimated, h.variant, b.options, h.private_bytes, h.own_local_bytes, h.spill_bytes
 FROM stored_groups g
 JOIN stored_shape_texts h ON h.id = g.example_id
+LEFT JOIN stored_builds b ON b.id = h.build_id
 WHERE g.subject = 'kernels'
 ORDER BY g.id;
 

@@ -24,9 +24,6 @@ void clg_store_set_read_error(sqlite3 *database, const char *path, GError **erro
 /* Takes back a name, if clg_store_overlay gave it. */
 void clg_overlay_yield(sqlite3 *database, const char *name);
 
-/* False also for a view of that name. */
-bool clg_store_has_table(sqlite3 *database, const char *name);
-
 /* Returns 0 if there is no such table. */
 uint32_t clg_store_root_page(sqlite3 *database, const char *table);
 

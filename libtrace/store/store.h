@@ -16,6 +16,14 @@
  * One thread at a time may use the connection; any may call sqlite3_interrupt. */
 sqlite3 *clg_store_open(const char *path, GError **error);
 
+/* The same for the file of a captured launch, whose tables are described in kernel/file. */
+#define CLG_CAPTURE_APPLICATION_ID 0x434c474b /* "CLGK" */
+#define CLG_CAPTURE_FORMAT 1
+sqlite3 *clg_store_open_capture(const char *path, GError **error);
+
+/* False also for a view of that name. */
+bool clg_store_has_table(sqlite3 *database, const char *name);
+
 /* The format of an open trace. It is 0 for one that was restored from a dump. */
 uint32_t clg_store_format(sqlite3 *database);
 

@@ -51,6 +51,9 @@ CREATE TABLE stored_devices (
     driver_version TEXT, compute_units INT, clock_error_ns INT, memory_bytes INT,
     shares_host_memory INT);
 
+CREATE TABLE stored_offered_devices (
+    id INTEGER PRIMARY KEY, process_id INT, type TEXT, name TEXT, platform TEXT, compute_units INT);
+
 CREATE TABLE stored_clocks (
     id INTEGER PRIMARY KEY, device_id INT, first_command_id INT, origin_raw INT, origin_ns INT,
     drift_ppb INT, error_ns INT);
@@ -90,7 +93,10 @@ CREATE TABLE stored_shapes (
     id INTEGER PRIMARY KEY, queue_id INT, kind TEXT, type TEXT, name TEXT, bytes INT,
     dimensions INT, global_x INT, global_y INT, global_z INT, local_x INT, local_y INT,
     local_z INT, local_args TEXT, local_bytes INT, reach TEXT, preferred_multiple INT,
-    largest_group INT, has_required_size INT, runs_singly INT, variant INT);
+    largest_group INT, has_required_size INT, runs_singly INT, variant INT, build_id INT,
+    private_bytes INT, own_local_bytes INT, spill_bytes INT);
+CREATE TABLE stored_builds (
+    id INTEGER PRIMARY KEY, process_id INT, stack_id INT, function TEXT, options TEXT);
 CREATE TABLE stored_kernels (id INTEGER PRIMARY KEY, build_id INT, name TEXT);
 CREATE TABLE stored_build_logs (id INTEGER PRIMARY KEY, call_id INT, text TEXT);
 
@@ -98,6 +104,20 @@ CREATE TABLE stored_trials (
     id INTEGER PRIMARY KEY, rule TEXT, site_id INT, change TEXT, remark TEXT, outcome TEXT,
     results TEXT, rounds INT, baseline_ns INT, saving_ns INT, saving_low_ns INT, saving_high_ns INT,
     run_ns INT, run_saving_ns INT, run_saving_low_ns INT, run_saving_high_ns INT);
+
+CREATE TABLE stored_examinations (
+    id INTEGER PRIMARY KEY, shape_id INT, name TEXT, median_ns INT, efficiency TEXT, obstacle TEXT,
+    work_items INT);
+CREATE TABLE stored_kernel_lines (
+    id INTEGER PRIMARY KEY, examination_id INT, file TEXT, line INT, text TEXT, per_mille INT,
+    instructions INT, doubles INT, loads INT, stores INT, atomics INT, local_accesses INT,
+    private_accesses INT, used_bytes INT, moved_bytes INT);
+CREATE TABLE stored_kernel_leads (
+    id INTEGER PRIMARY KEY, rule TEXT, kernel_line_id INT, stack_id INT, per_mille INT,
+    message TEXT, advice TEXT);
+CREATE TABLE stored_size_timings (
+    id INTEGER PRIMARY KEY, examination_id INT, local_x INT, local_y INT, local_z INT,
+    duration_ns INT);
 
 CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, text TEXT);
 

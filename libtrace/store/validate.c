@@ -229,6 +229,26 @@ static const char *check_trial(const ClgModel *model, ClgIndex index)
                : NULL;
 }
 
+static const char *check_examination(const ClgModel *model, ClgIndex index)
+{
+    const ClgExamination *examination = &model->examinations[index];
+    if (model->shapes[examination->shape].name == NULL)
+        return "is of no kernel";
+    return is_span_or_unknown(examination->median_ns) ? NULL : "has an impossible time";
+}
+
+static const char *check_kernel_lead(const ClgModel *model, ClgIndex index)
+{
+    return model->kernel_leads[index].per_mille <= 1000 ? NULL : "has an impossible share";
+}
+
+static const char *check_size_timing(const ClgModel *model, ClgIndex index)
+{
+    return is_between(model->size_timings[index].duration_ns, 0, CLG_MAX_TIME)
+               ? NULL
+               : "has an impossible time";
+}
+
 static const char *check_call(const ClgModel *model, ClgIndex index)
 {
     const ClgCall *call = &model->calls[index];
@@ -335,6 +355,9 @@ static const struct {
     {CHECK(stacks, check_stack)},
     {CHECK(shapes, check_shape)},
     {CHECK(trials, check_trial)},
+    {CHECK(examinations, check_examination)},
+    {CHECK(kernel_leads, check_kernel_lead)},
+    {CHECK(size_timings, check_size_timing)},
     {CHECK(calls, check_call)},
     {CHECK(links, check_link)},
     {CHECK(commands, check_command)},

@@ -1,4 +1,4 @@
--- The public interface of a trace; docs/database.md describes it. Views and columns may be added,
+-- The public interface of a trace; docs/reference.md describes it. Views and columns may be added,
 -- never changed or removed. It must work in SQLite 3.26.
 --
 -- A computed id is CAST, because SQLite builds an index for a user's join only on a column that
@@ -20,7 +20,8 @@ JOIN stored_places f ON f.id = k.own_frame_id;
 CREATE VIEW stored_shape_texts AS
 SELECT id, queue_id, kind, type, name, local_args, local_bytes,
     nullif(reach, 'unrecorded') AS reach, nullif(preferred_multiple, 0) AS preferred_multiple,
-    nullif(bytes, -1) AS bytes, nullif(variant, 0) AS variant,
+    nullif(bytes, -1) AS bytes, nullif(variant, 0) AS variant, build_id, private_bytes,
+    own_local_bytes, spill_bytes,
     CAST(CASE dimensions WHEN 1 THEN global_x WHEN 2 THEN global_x || 'x' || global_y
         WHEN 3 THEN global_x || 'x' || global_y || 'x' || global_z END AS TEXT) AS global_size,
     CAST(CASE WHEN local_x = 0 THEN NULL WHEN dimensions < 2 THEN local_x
@@ -54,6 +55,16 @@ CREATE VIEW devices AS
 SELECT id, process_id, name, type, clock_error_ns, platform, driver_version,
     nullif(compute_units, 0) AS compute_units, nullif(memory_bytes, 0) AS memory_bytes
 FROM stored_devices;
+
+CREATE VIEW offered_devices AS
+SELECT process_id, name, type, platform, nullif(compute_units, 0) AS compute_units
+FROM stored_offered_devices;
+
+CREATE VIEW builds AS
+SELECT b.id, b.process_id, b.function, b.options, f.file, f.line, b.stack_id
+FROM stored_builds b
+JOIN stored_stacks k ON k.id = b.stack_id
+LEFT JOIN stored_places f ON f.id = k.own_frame_id;
 
 CREATE VIEW contexts AS SELECT id, process_id FROM stored_contexts;
 
@@ -91,7 +102,8 @@ SELECT c.id, q.process_id, h.queue_id, c.id AS call_id, h.type, h.name, h.bytes,
         WHEN 3 THEN 'failed' WHEN 5 THEN 'not-sampled' ELSE 'unfinished' END AS state,
     h.kind, q.device_id, s.thread_id, h.local_args,
     CASE WHEN h.kind = 'kernel' THEN h.local_bytes END AS local_bytes,
-    f.file, f.line, h.reach, h.preferred_multiple, h.variant
+    f.file, f.line, h.reach, h.preferred_multiple, h.variant, h.build_id, h.private_bytes,
+    h.own_local_bytes, h.spill_bytes
 FROM stored_calls c
 JOIN stored_shape_texts h ON h.id = c.shape_id
 LEFT JOIN stored_queues q ON q.id = h.queue_id
@@ -199,6 +211,22 @@ SELECT t.id, t.rule, p.file, p.line, t.change, t.outcome, t.results, t.rounds, t
     t.run_saving_low_ns, t.run_saving_high_ns
 FROM stored_trials t
 LEFT JOIN stored_site_places p ON p.id = t.site_id;
+
+CREATE VIEW examined_kernels AS
+SELECT e.id, e.name, h.variant, h.global_size, h.local_size, e.median_ns, e.efficiency, e.obstacle,
+    e.work_items
+FROM stored_examinations e
+JOIN stored_shape_texts h ON h.id = e.shape_id;
+
+CREATE VIEW kernel_lines AS
+SELECT examination_id AS kernel_id, file, line, text, per_mille / 1000.0 AS share, instructions,
+    doubles, loads, stores, atomics, local_accesses, private_accesses, used_bytes, moved_bytes
+FROM stored_kernel_lines;
+
+CREATE VIEW local_sizes AS
+SELECT examination_id AS kernel_id, local_x AS x, nullif(local_y, 0) AS y, nullif(local_z, 0) AS z,
+    duration_ns
+FROM stored_size_timings;
 
 CREATE VIEW notes AS SELECT process_id, topic, text FROM stored_notes;
 

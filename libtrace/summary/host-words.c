@@ -80,7 +80,7 @@ const char *clg_phrase_hot_spot(const ClgAnalysis *analysis, ClgPart part)
 
 const char *clg_phrase_lead(const ClgModel *model, const ClgFinding *lead)
 {
-    if (lead->stack == model->sites[lead->site].stack)
+    if (lead->stack == model->sites[lead->site].stack || lead->frame == CLG_NONE)
         return lead->rule;
     return clg_phrase("%s in %s", lead->rule,
                       clg_phrase_take(clg_describe_function(&model->frames[lead->frame])));

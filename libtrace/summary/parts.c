@@ -1,13 +1,11 @@
 #include "libtrace/summary/parts.h"
 
 #include "libtrace/analysis/base/support.h"
-#include "libtrace/analysis/graph/capacity.h"
+#include "libtrace/analysis/base/thresholds.h"
+#include "libtrace/analysis/findings/dominant.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
-
-/* A kernel that fills this share of its device has little to gain from more work-groups. */
-#define FULL_OCCUPANCY 0.75
 
 static const ClgPart working_parts[] = {CLG_PART_KERNELS, CLG_PART_TRANSFERS, CLG_PART_HOST_WORK,
                                         CLG_PART_LATENCY};
@@ -39,75 +37,17 @@ unsigned clg_find_unexplained_parts(const ClgAnalysis *analysis)
     return parts;
 }
 
-typedef enum { FILLS_DEVICE, IS_TASK, IS_UNJUDGED, IS_MIDDLING, IS_NARROW, N_FORMS } Form;
-
-typedef struct {
-    Form form;          /* that takes most kernel time */
-    const char *kernel; /* the longest in all of that form */
-} Kernels;
-
-static Form find_form(const ClgCapacity *capacity, const ClgShape *shape)
-{
-    if (shape->dimensions == 0 ||
-        capacity->traits[capacity->model->queues[shape->queue].device]->units ==
-            CLG_UNITS_SAY_NOTHING)
-        return shape->dimensions == 0 && shape->name != NULL ? IS_TASK : IS_UNJUDGED;
-    if (clg_shape_work_items(shape) <= 1)
-        return IS_TASK;
-    double occupancy = clg_capacity_occupancy(capacity, shape);
-    return occupancy >= FULL_OCCUPANCY     ? FILLS_DEVICE
-           : occupancy > CLG_LOW_OCCUPANCY ? IS_MIDDLING
-                                           : IS_NARROW;
-}
-
-static Kernels survey_kernels(const ClgModel *model)
-{
-    g_autofree ClgTime *totals = g_new0(ClgTime, model->n_shapes + 1);
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        if (clg_has_times(model, i) && clg_is_kernel(model, i))
-            clg_time_add(&totals[model->commands[i].shape], clg_length_of_command(model, i));
-    }
-    ClgCapacity *capacity = clg_capacity_new(model);
-    ClgTime by_form[N_FORMS] = {0};
-    ClgIndex longest[N_FORMS] = {0};
-    Form most = IS_UNJUDGED;
-    for (ClgIndex i = 0; i < model->n_shapes; i++) {
-        if (totals[i] == 0)
-            continue;
-        Form form = find_form(capacity, &model->shapes[i]);
-        if (by_form[form] == 0 || totals[i] > totals[longest[form]])
-            longest[form] = i;
-        clg_time_add(&by_form[form], totals[i]);
-        most = by_form[form] > by_form[most] ? form : most;
-    }
-    clg_capacity_free(capacity);
-    return (Kernels){most, by_form[most] > 0
-                               ? clg_phrase_take(clg_describe_shape(&model->shapes[longest[most]]))
-                               : NULL};
-}
-
-bool clg_kernels_are_well_shaped(const ClgSummary *summary)
-{
-    return survey_kernels(summary->model).form < IS_MIDDLING;
-}
-
 static const char *phrase_kernels(const ClgSummary *summary, const char *share)
 {
-    static const char *const forms[N_FORMS] = {
-        [FILLS_DEVICE] =
-            ", in launches wide enough for the device, so only their code can make them shorter",
-        [IS_TASK] = "",
-        [IS_UNJUDGED] = "",
-        [IS_MIDDLING] =
-            ", in launches that fill about half of the device; more work-groups might help",
-        [IS_NARROW] =
-            ", in launches that leave most of the device empty, but are short or run beside others",
-    };
-    Kernels kernels = survey_kernels(summary->model);
-    if (kernels.kernel == NULL)
+    const ClgAnalysis *analysis = summary->analysis;
+    g_autoptr(GArray) kernels = clg_list_dominant_kernels(analysis);
+    if (kernels->len == 0)
         return clg_phrase("Kernels take %s.", share);
-    return clg_phrase("Kernels take %s, above all %s%s.", share, kernels.kernel,
-                      forms[kernels.form]);
+    const ClgShape *first =
+        &summary->model->shapes[g_array_index(kernels, ClgDominantKernel, 0).shape];
+    return clg_phrase(
+        "Kernels take %s, above all %s%s.", share, clg_phrase_take(clg_describe_shape(first)),
+        summary->model->n_examinations == 0 ? "; 'clgantt try -- PROGRAM' examines them" : "");
 }
 
 static const char *phrase_transfers(const ClgSummary *summary, const char *share)

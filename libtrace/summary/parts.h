@@ -8,7 +8,3 @@ unsigned clg_find_unexplained_parts(const ClgAnalysis *analysis);
 
 /* What the trace shows of such a part. */
 const char *clg_phrase_part(const ClgSummary *summary, ClgPart part);
-
-/* Whether most kernel time is in launches that can fill their device, or whose sizes say nothing.
- */
-bool clg_kernels_are_well_shaped(const ClgSummary *summary);

@@ -58,5 +58,7 @@ ClgVerdict clg_judge_by_trials(const ClgAnalysis *analysis)
         clg_phrase("%s %s (%s)", subject, saving, share),
         clg_phrase("%s %s of this %s run (%s), measured%s.", subject, saving,
                    clg_phrase_time(best->run.baseline_ns), share,
-                   best->results == CLG_RESULTS_UNCHECKED ? "; the results are unchecked" : "")};
+                   best->results == CLG_RESULTS_UNCHECKED ? "; the results are unchecked"
+                   : best->results == CLG_RESULTS_CLOSE   ? "; it changes the precision"
+                                                          : "")};
 }

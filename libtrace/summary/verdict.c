@@ -1,6 +1,7 @@
 #include "libtrace/summary/verdict.h"
 
 #include "libtrace/analysis/base/thresholds.h"
+#include "libtrace/analysis/findings/dominant.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/host-words.h"
 #include "libtrace/summary/parts.h"
@@ -67,7 +68,7 @@ static ClgVerdict judge_quiet_run(const ClgSummary *summary, unsigned unexplaine
                        wall)};
     bool is_sound = unexplained == CLG_PART_BIT(KERNELS) && summary->validity.flaw == NULL &&
                     !analysis->trust.from_host_calls && !analysis->trust.machine_was_busy &&
-                    clg_kernels_are_well_shaped(summary);
+                    clg_dominant_kernels_are_cleared(analysis);
     if (is_sound)
         return (ClgVerdict){"Nothing worth fixing found",
                             clg_phrase("Nothing worth fixing was found in this %s run.%s", wall,

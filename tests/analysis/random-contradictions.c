@@ -52,7 +52,7 @@ static void contradict_shape(ClgShape *shape, GRand *dice)
 {
     if (roll(dice, 2))
         shape->bytes = roll(dice, 8) ? (int64_t)roll_size(dice, INT64_MAX) : -1;
-    shape->name = roll(dice, 2) ? NULL : shape->name;
+    shape->name = roll(dice, 2) && shape->build == CLG_NONE ? NULL : shape->name;
     shape->reach = roll(dice, CLG_REACH_ANY + 1);
     shape->dimensions = roll(dice, 4);
     for (int i = 0; i < 3; i++) {

@@ -1,5 +1,8 @@
 #include "tests/analysis/random-traces.h"
 
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/drivers/build-options.h"
+
 #include <CL/cl.h>
 
 enum { MOST_QUEUES = 5, N_BUFFERS = 6, MOST_THREADS = 3, MOST_STEPS = 9 };
@@ -206,6 +209,42 @@ static void add_host_side(ClgModel *model, GRand *dice)
     }
 }
 
+static void add_examination(ClgModel *model, GRand *dice, ClgIndex shape, ClgIndex call)
+{
+    const char *const *rules = clg_rule_names();
+    const char *rule;
+    do
+        rule = rules[roll(dice, g_strv_length((char **)rules))];
+    while (!clg_rule_is_examined(rule));
+    ClgIndex site = model->calls[call].site;
+    ClgExamination examination = {shape, model->shapes[shape].name, US, .work_items = 32};
+    ClgKernelLine line = {CLG_MODEL_APPEND(model, examinations, examination), .line = 1, "x++;"};
+    ClgKernelLead lead = {rule,
+                          CLG_MODEL_APPEND(model, kernel_lines, line),
+                          model->sites[site].stack,
+                          1 + roll(dice, 1000),
+                          "Slow.",
+                          "Mend it."};
+    CLG_MODEL_APPEND(model, kernel_leads, lead);
+}
+
+/* What the compiler made of the kernels, and what was found in them. */
+static void add_kernel_facts(ClgModel *model, GRand *dice)
+{
+    for (ClgIndex i = 0; i < MIN(model->n_commands, 10); i++) {
+        const ClgCommand *command = &model->commands[i];
+        ClgShape *shape = &model->shapes[command->shape];
+        if (shape->name == NULL || shape->build != CLG_NONE)
+            continue;
+        const ClgSite *site = clg_call_site(model, command->call);
+        ClgBuild build = {model->threads[site->thread].process, site->stack, "clBuildProgram",
+                          roll(dice, 3) ? "" : CLG_NO_OPTIMIZATION};
+        shape->build = CLG_MODEL_APPEND(model, builds, build);
+        shape->private_bytes = (int32_t)roll(dice, 256);
+        add_examination(model, dice, command->shape, command->call);
+    }
+}
+
 ClgModel *random_trace_new(guint32 seed)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
@@ -231,5 +270,7 @@ ClgModel *random_trace_new(guint32 seed)
     ClgModel *model = sim_end(sim);
     if (roll(dice, 3) != 0)
         add_host_side(model, dice);
+    if (roll(dice, 4) == 0)
+        add_kernel_facts(model, dice);
     return model;
 }

@@ -106,6 +106,8 @@ static ClgShape describe_kernel(Sim *sim, const SimCommand *request)
         .preferred_multiple = sizes.preferred_multiple,
         .has_required_size = sizes.is_required,
         .runs_singly = request->runs_singly,
+        .private_bytes = request->private_bytes,
+        .spill_bytes = request->spill_bytes,
     };
 }
 
@@ -124,6 +126,7 @@ static ClgIndex find_shape(Sim *sim, const SimCommand *request)
     ClgShape shape = request->kind == CLG_COMMAND_KERNEL ? describe_kernel(sim, request)
                                                          : describe_transfer(request);
     shape.queue = request->queue - 1;
+    shape.build = CLG_NONE;
     shape.kind = request->kind;
     shape.reach = MAX(request->reach, CLG_REACH_LISTED);
     char *key = g_strdup_printf(

@@ -66,6 +66,8 @@ typedef struct {
     SimSizes sizes;   /* replace those that follow from `groups` */
     ClgReach reach;   /* 0 is CLG_REACH_LISTED */
     bool runs_singly;
+    int32_t private_bytes; /* of a kernel */
+    int32_t spill_bytes;
 } SimCommand;
 
 typedef struct Sim Sim;

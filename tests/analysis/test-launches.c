@@ -134,6 +134,31 @@ static void test_uneven_devices(void)
     expect_absent(split(ONE_AFTER_OTHER, 2 * MS, 18 * MS), "uneven-devices");
 }
 
+static Sim *launches_with_memory(int32_t private_bytes, int32_t spill_bytes)
+{
+    Sim *sim = sim_new((SimDriver){.platform = gpu.platform});
+    SimCommand kernel = {sim_queue(sim, sim_device(sim, gpu.type, gpu.units), false),
+                         8 * MS,
+                         sim_buffer(sim),
+                         .sizes = {MANY, 128, 32, false},
+                         .private_bytes = private_bytes,
+                         .spill_bytes = spill_bytes};
+    for (int i = 0; i < 10; i++)
+        sim_enqueue(sim, 10, kernel);
+    sim_finish(sim, 11, kernel.queue);
+    return sim;
+}
+
+static void test_spills(void)
+{
+    g_auto(Run) run = run_analyse(launches_with_memory(512, CLG_NO_VALUE));
+    expect_near(expect_lead(&run, "register-spills", 10, 10)->cost_ns, 80 * MS, 0.01);
+    expect_words(expect_lead(&run, "register-spills", 10, 10)->message, "keeps 512 B");
+    g_auto(Run) spilling = run_analyse(launches_with_memory(0, 256));
+    expect_words(expect_lead(&spilling, "register-spills", 10, 10)->message, "spills 256 B");
+    expect_silence(launches_with_memory(32, 0));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -143,6 +168,7 @@ int main(int argc, char **argv)
     g_test_add_func("/few-work-groups/sound", test_enough_groups);
     g_test_add_func("/launch-shape/tasks-and-fpgas", test_tasks_and_fpgas);
     g_test_add_func("/small-commands/launches", test_tiny_launches);
+    g_test_add_func("/register-spills", test_spills);
     g_test_add_func("/uneven-devices", test_uneven_devices);
     return g_test_run();
 }

@@ -4,12 +4,17 @@
 
 static const SimDriver plain = {0};
 
-static ClgSummary *summarise(Sim *sim)
+static ClgSummary *summarise_model(ClgModel *ended)
 {
-    g_autoptr(ClgModel) model = sim_end(sim);
+    g_autoptr(ClgModel) model = ended;
     ClgSummary *summary = clg_summary_new(model, CLG_WHOLE_TRACE, NULL);
     g_test_message("%s. %s", summary->verdict.headline, summary->verdict.text);
     return summary;
+}
+
+static ClgSummary *summarise(Sim *sim)
+{
+    return summarise_model(sim_end(sim));
 }
 
 static void expect_warning(const ClgAnalysis *analysis, const char *words)
@@ -146,9 +151,20 @@ static Sim *pipeline(SimDriver driver, uint32_t groups, ClgTime kernel_ns, int64
     return rig.sim;
 }
 
+static ClgSummary *summarise_examined(Sim *sim)
+{
+    ClgModel *model = sim_end(sim);
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        if (model->shapes[i].name != NULL)
+            CLG_MODEL_APPEND(model, examinations,
+                             (ClgExamination){i, model->shapes[i].name, MS, .work_items = 32});
+    }
+    return summarise_model(model);
+}
+
 static void expect_verdict(Sim *sim, bool is_clean, const char *words)
 {
-    g_autoptr(ClgSummary) summary = summarise(sim);
+    g_autoptr(ClgSummary) summary = summarise_examined(sim);
     g_assert_cmpuint(summary->analysis->n_findings, ==, 0);
     (is_clean ? expect_words : expect_no_words)(summary->verdict.text, "Nothing worth fixing");
     expect_words(summary->verdict.text, words);
@@ -157,7 +173,10 @@ static void expect_verdict(Sim *sim, bool is_clean, const char *words)
 static void test_nothing_worth_fixing(void)
 {
     expect_verdict(pipeline(plain, 4096, MS, 0, 0), true, "Kernels");
-    expect_verdict(pipeline(plain, 2, 80 * US, 0, 0), false, "empty");
+    g_autoptr(ClgSummary) unexamined = summarise(pipeline(plain, 4096, MS, 0, 0));
+    expect_no_words(unexamined->verdict.text, "Nothing worth fixing");
+    expect_words(unexamined->verdict.text, "clgantt try");
+    expect_verdict(pipeline(plain, 2, 80 * US, 0, 0), false, "Kernels");
     expect_verdict(pipeline(plain, 2, MS, 0, 0), false, "few-work-groups");
     expect_verdict(pipeline(plain, 4096, MS, 4 << 20, 0), false, "Transfers");
     expect_verdict(pipeline(plain, 4096, MS, 0, 3 * MS), false, "host");

@@ -47,6 +47,16 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     return 0;
 }
 
+/* The capture library sleeps until a launch has ended, which it never would in still time. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int nanosleep(const struct timespec *length, struct timespec *left)
+{
+    if (skipped_ns == NULL || getenv("CLGANTT_CAPTURE") == NULL)
+        return (int)syscall(SYS_nanosleep, length, left);
+    *skipped_ns += (int64_t)length->tv_sec * 1000000000 + length->tv_nsec;
+    return 0;
+}
+
 /* A thread's work takes no simulated time, so joining it can be made to. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int pthread_join(pthread_t thread, void **result)

@@ -8,18 +8,20 @@ from harness import BUILD, SOURCE, TestCase, run
 
 # A folder may use itself and those before it.
 LAYERS = """
-    libtrace/model libtrace/drivers libtrace/spool
+    libtrace/model libtrace/drivers libtrace/spool libtrace/capture/exchange
     libtrace/record/base libtrace/record/routes libtrace/record/objects libtrace/record/sites
     libtrace/record/dispatch libtrace/record/recording
     libtrace/trial/plan libtrace/trial/calls libtrace/trial/remedies libtrace/trial/checks
-    libtrace/trial/handlers
+    libtrace/trial/handlers libtrace/capture/mode
     libtrace/job libtrace/inspect libtrace/sampler libtrace/ingest
     libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/host
     libtrace/analysis/accounts
     libtrace/analysis/replay libtrace/analysis/findings libtrace/analysis/rules libtrace/analysis
     libtrace/summary libtrace/compare libtrace/store libtrace/files
+    libtrace/kernel/file libtrace/kernel/lines libtrace/kernel/oclgrind libtrace/kernel/replay
+    libtrace/kernel
     viewer/timeline viewer/render viewer/app
-    cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/try
+    cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/try cli/kernel
     cli/subcommands cli
 """.split()
 

@@ -22,7 +22,7 @@ class Objects(TestCase):
     def test_a_kernel_is_asked_about_once(self):
         driver = FakeDriver(self.folder, log=True)
         self.record(CLIENT, "run", 100, env=driver.env)
-        self.assertEqual(driver.counts()["clGetKernelWorkGroupInfo"], 3)
+        self.assertEqual(driver.counts()["clGetKernelWorkGroupInfo"], 4)
 
     def test_unreleased_objects(self):
         trace = self.record(CLIENT, "ownership")

@@ -65,6 +65,7 @@ static void add_objects(ClgModel *model, uint32_t seed)
         g_autofree char *name = g_strdup_printf("stage%d", kernel);
         CLG_MODEL_APPEND(model, shapes,
                          (ClgShape){.type = TEXT("CL_COMMAND_NDRANGE_KERNEL"),
+                                    .build = CLG_NONE,
                                     .name = TEXT(name),
                                     .bytes = -1,
                                     .dimensions = kernel == 0 ? 1 : 2,
@@ -99,7 +100,8 @@ static void add_commands_in_every_state(ClgModel *model)
     ClgIndex read = CLG_MODEL_APPEND(model, shapes,
                                      (ClgShape){.kind = CLG_COMMAND_READ,
                                                 .type = TEXT("CL_COMMAND_READ_BUFFER"),
-                                                .bytes = 4096});
+                                                .bytes = 4096,
+                                                .build = CLG_NONE});
     ClgCommand *command = add_command(model, read, CLG_STATE_COMPLETE);
     command->start_ns = model->end_ns - 1024;
     command->end_ns = model->end_ns;
@@ -145,6 +147,19 @@ ClgModel *clg_sample_everything(uint32_t seed)
                                 5,
                                 {900, -10, -30, 20},
                                 {5000, 40, -70, 90}});
+    model->shapes[0].build =
+        CLG_MODEL_APPEND(model, builds, (ClgBuild){0, 0, TEXT("clBuildProgram"), TEXT("-DA=1")});
+    CLG_MODEL_APPEND(model, offered_devices,
+                     (ClgOfferedDevice){0, CLG_DEVICE_CPU, TEXT("Spare"), TEXT("Sample"), 2});
+    CLG_MODEL_APPEND(model, examinations,
+                     (ClgExamination){0, TEXT("stage0"), 9000, TEXT("It moves little."), NULL, 64});
+    CLG_MODEL_APPEND(
+        model, kernel_lines,
+        (ClgKernelLine){0, NULL, 3, TEXT("a[i] += 1;"), 900, {640, 1, 64, 64, 2, 3, 4, 256, 512}});
+    CLG_MODEL_APPEND(
+        model, kernel_leads,
+        (ClgKernelLead){TEXT("repeated-access"), 0, 0, 400, TEXT("It repeats."), TEXT("Keep it.")});
+    CLG_MODEL_APPEND(model, size_timings, (ClgSizeTiming){0, {64}, 8000});
     CLG_MODEL_APPEND(model, kernels, (ClgKernel){build, TEXT("stage0")});
     add_call(model, add_site(model, CLG_CALL_CREATE_KERNEL, "clCreateKernel", 0), 0, 100);
     model->sites[model->n_sites - 1].unreleased = true;

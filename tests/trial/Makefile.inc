@@ -17,7 +17,7 @@ trial_generated_LDFLAGS = $(AM_LDFLAGS) -rdynamic
 trial_generated_LDADD = $(EXAMPLE_LIBS) $(CORE_LIBS)
 
 check_PROGRAMS += test-measurement test-expected-text
-test_measurement_SOURCES = %D%/test-measurement.c cli/try/measurement.c
+test_measurement_SOURCES = %D%/test-measurement.c
 test_measurement_LDADD = $(TRACE_LIBS)
 test_expected_text_SOURCES = %D%/test-expected-text.c cli/try/expected-text.c
 test_expected_text_LDADD = $(TRACE_LIBS)

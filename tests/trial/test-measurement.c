@@ -1,5 +1,5 @@
 /* The interval and the stopping rule, on made-up times. */
-#include "cli/try/measurement.h"
+#include "libtrace/compare/measurement.h"
 
 #include <math.h>
 

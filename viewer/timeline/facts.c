@@ -21,6 +21,22 @@ static void add_sizes(ClgFacts *facts, const ClgShape *shape, ClgTime duration)
             clg_describe_bandwidth(clg_bandwidth(shape->kind, (uint64_t)shape->bytes, duration)));
 }
 
+static void add_bytes_if_any(ClgFacts *facts, const char *key, int32_t bytes)
+{
+    if (bytes > 0)
+        clg_facts_add(facts, key, clg_describe_bytes((uint64_t)bytes));
+}
+
+static void add_code(ClgFacts *facts, const ClgModel *model, const ClgShape *shape)
+{
+    const char *options = clg_shape_options(model, shape);
+    if (options != NULL)
+        clg_facts_add(facts, "Build options", g_strdup(*options != '\0' ? options : "none"));
+    add_bytes_if_any(facts, "Own local memory", shape->own_local_bytes);
+    add_bytes_if_any(facts, "Private memory", shape->private_bytes);
+    add_bytes_if_any(facts, "Spills", shape->spill_bytes);
+}
+
 static void add_buffers(ClgFacts *facts, const ClgModel *model, ClgIndex use_set)
 {
     static const char *const kinds[CLG_N_MEMORY_KINDS] = {
@@ -69,6 +85,7 @@ static ClgFacts *facts_of_command(const ClgLanes *lanes, const ClgItem *item)
         g_strdup_printf("id %u on queue %u, %s", command->call + 1, shape->queue + 1, shape->type));
     if (clg_bit_is_set(trace->analysis->critical_path.command_bits, item->index))
         clg_facts_add(facts, "Critical path", g_strdup("on it"));
+    add_code(facts, trace->model, shape);
     add_buffers(facts, trace->model, command->use_set);
     return facts;
 }
@@ -174,6 +191,8 @@ ClgFacts *clg_facts_of_finding(const ClgTrace *trace, ClgIndex index, ClgSpan lo
     if (finding->condition != NULL)
         clg_facts_add(facts, "Only if", g_strdup(finding->condition));
     clg_facts_add(facts, "Place", clg_trace_describe_finding_place(trace, finding));
+    if (finding->kernel_line != NULL)
+        clg_facts_add(facts, "Line", g_strstrip(g_strdup(finding->kernel_line->text)));
     facts->n_brief = facts->list->len;
     clg_facts_add(facts, clg_advice_label(finding), g_strdup(finding->advice));
     return facts;
@@ -196,6 +215,12 @@ static ClgFacts *facts_of_row(const ClgLanes *lanes, ClgIndex index)
         clg_facts_add(facts, "Platform", g_strdup(model->devices[row->subject].platform));
         clg_facts_add_duration(facts, "Clock error", 0,
                                model->devices[row->subject].clock_error_ns);
+        for (ClgIndex i = 0; i < model->n_offered_devices; i++) {
+            const ClgOfferedDevice *other = &model->offered_devices[i];
+            if (other->process == model->devices[row->subject].process &&
+                clg_offered_device_is_unused(model, other))
+                clg_facts_add(facts, "Also offered", g_strdup(other->name));
+        }
     } else if (row->kind == CLG_ROW_QUEUE && lanes->replay == NULL) {
         const ClgActivity *activity = &analysis->queues[row->subject];
         clg_facts_add(

@@ -32,6 +32,8 @@ typedef enum {
     CLG_REMEDY_ENQUEUE_ON_THREAD,
     CLG_REMEDY_LOCAL_SIZE, /* `group_size` work-items in all */
     CLG_REMEDY_MORE_WORK_ITEMS,
+    CLG_REMEDY_OPTIMIZE_BUILD, /* that of its kernel's program */
+    CLG_REMEDY_CHANGE_KERNEL,
     CLG_REMEDY_FUSE_KERNELS, /* the next launch that stays does its work */
     CLG_REMEDY_REBALANCE,    /* give its device less of the work */
 

@@ -220,6 +220,7 @@ typedef struct {
     uint32_t n_commands;
     ClgIndex *processes; /* those it occurs in */
     uint32_t n_processes;
+    const ClgKernelLine *kernel_line; /* the text of `frame`, if that is in a kernel; else NULL */
     const ClgTrial *trial; /* the one that speaks for it, or NULL; a faster one gives its savings */
     GArray *remedies;      /* ClgRemedy, for CLG_FOR_REMEDIES; empty if no change is known */
     ClgFix *fix;           /* for clg_replay_finding */
@@ -277,6 +278,7 @@ typedef struct {
     ClgActivity *devices;                    /* for each device */
     ClgQueueOverlap *overlaps;
     uint32_t n_overlaps;
+    ClgTime *shape_ns;        /* for each shape: the sum of its commands' lengths */
     ClgBlockedSplit *blocked; /* for each site */
     ClgThreadUse *threads;    /* for each thread */
     ClgIdleCode *idle_code;   /* by line, outside OpenCL calls; largest first */

@@ -2,6 +2,7 @@
 
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/replay/fix.h"
+#include "libtrace/model/describe.h"
 #include "libtrace/model/keys.h"
 
 static bool is_same_place(const ClgModel *model, ClgIndex a, ClgIndex b)
@@ -11,10 +12,17 @@ static bool is_same_place(const ClgModel *model, ClgIndex a, ClgIndex b)
     return memcmp(&first, &second, sizeof first) == 0;
 }
 
+/* A fault in a kernel's line can be tried only by an option at its program's build. */
 static bool is_trial_of(const ClgModel *model, const ClgTrial *trial, const ClgFinding *finding)
 {
-    return trial->site != CLG_NONE && strcmp(trial->rule, finding->rule) == 0 &&
-           is_same_place(model, trial->site, finding->site);
+    if (trial->site == CLG_NONE || strcmp(trial->rule, finding->rule) != 0)
+        return false;
+    if (finding->kernel_line == NULL)
+        return is_same_place(model, trial->site, finding->site);
+    ClgIndex build =
+        model->shapes[model->examinations[finding->kernel_line->examination].shape].build;
+    return trial->outcome == CLG_TRIAL_FASTER && build != CLG_NONE &&
+           model->builds[build].stack == model->sites[trial->site].stack;
 }
 
 /* Of a finding's trials, the one that comes first here speaks for it. A change that could not be
@@ -89,33 +97,28 @@ static void refute(ClgFinding *finding)
         set_saving(finding, (ClgMeasurement){0});
 }
 
-static ClgFinding *make_finding(const ClgModel *model, const ClgTrial *trial)
+/* A finding of no rule's making, with these calls as its instances. Takes the array. */
+static ClgFinding *make_finding(const ClgModel *model, const char *rule, ClgIndex site,
+                                GArray *calls)
 {
-    g_autofree bool *is_here = g_new(bool, model->n_sites);
-    for (ClgIndex site = 0; site < model->n_sites; site++)
-        is_here[site] = is_same_place(model, site, trial->site);
-    GArray *calls = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
     GArray *commands = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
-        ClgIndex command = clg_call_command(model, call);
-        if (is_here[model->calls[call].site])
-            g_array_append_val(calls, call);
-        if (is_here[model->calls[call].site] && command != CLG_NONE)
+    for (guint i = 0; i < calls->len; i++) {
+        ClgIndex command = clg_call_command(model, g_array_index(calls, ClgIndex, i));
+        if (command != CLG_NONE)
             g_array_append_val(commands, command);
     }
-    const ClgSite *site = &model->sites[trial->site];
+    const ClgSite *at = &model->sites[site];
     ClgFinding finding = {
-        .rule = trial->rule,
+        .rule = rule,
         .family = CLG_FAMILY_OTHER,
-        .site = trial->site,
-        .frame = clg_trial_frame(model, trial),
-        .stack = site->stack,
+        .site = site,
+        .frame = model->stacks[at->stack].own_frame,
+        .stack = at->stack,
         .count = calls->len,
         .n_commands = commands->len,
         .burst = {CLG_NONE, CLG_NONE},
-        .message = g_strdup("The trace alone does not show this fault. A trial found it."),
         .evidence = g_new0(char *, 1),
-        .processes = g_memdup2(&model->threads[site->thread].process, sizeof(ClgIndex)),
+        .processes = g_memdup2(&model->threads[at->thread].process, sizeof(ClgIndex)),
         .n_processes = 1,
         .remedies = clg_remedies_new(),
         .fix = g_memdup2(
@@ -127,6 +130,60 @@ static ClgFinding *make_finding(const ClgModel *model, const ClgTrial *trial)
     return g_memdup2(&finding, sizeof finding);
 }
 
+static ClgFinding *make_finding_of_trial(const ClgModel *model, const ClgTrial *trial)
+{
+    g_autofree bool *is_here = g_new(bool, model->n_sites);
+    for (ClgIndex site = 0; site < model->n_sites; site++)
+        is_here[site] = is_same_place(model, site, trial->site);
+    GArray *calls = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (is_here[model->calls[call].site])
+            g_array_append_val(calls, call);
+    }
+    ClgFinding *finding = make_finding(model, trial->rule, trial->site, calls);
+    finding->message = g_strdup("The trace alone does not show this fault. A trial found it.");
+    return finding;
+}
+
+/* Its cost is the kernel's time, which is measured. The estimate of its share only ranks it. */
+static void add_kernel_lead(const ClgAnalysis *analysis, const ClgKernelLead *lead,
+                            GPtrArray *findings)
+{
+    const ClgModel *model = analysis->model;
+    const ClgKernelLine *line = &model->kernel_lines[lead->kernel_line];
+    const ClgShape *examined = &model->shapes[model->examinations[line->examination].shape];
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
+    ClgTime total_ns = 0;
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        if (clg_shapes_share_kernel(clg_command_shape(model, i), examined) &&
+            clg_has_times(model, i)) {
+            g_array_append_val(calls, model->commands[i].call);
+            clg_time_add(&total_ns, clg_length_of_command(model, i));
+        }
+    }
+    if (calls->len == 0)
+        return;
+    ClgIndex site = model->calls[g_array_index(calls, ClgIndex, 0)].site;
+    ClgFinding *finding = make_finding(model, lead->rule, site, g_steal_pointer(&calls));
+    finding->is_lead = true;
+    finding->parts = CLG_PART_BIT(KERNELS);
+    finding->fix->loss_shape = CLG_LOSS_IN_COMMAND;
+    finding->kernel_line = line;
+    finding->stack = lead->stack;
+    finding->frame = model->stacks[lead->stack].own_frame;
+    finding->cost_ns = MIN(total_ns, analysis->part_ns[CLG_PART_KERNELS]);
+    finding->own_ns = clg_time_scale(finding->cost_ns, lead->per_mille / 1000.0);
+    g_autofree char *time = clg_describe_duration(finding->cost_ns);
+    finding->cost = g_strconcat("up to ", time, NULL);
+    finding->message = g_strdup(lead->message);
+    finding->advice = g_strdup(lead->advice);
+    g_autofree char *evidence = g_strdup_printf(
+        "The cost is all the time of %s. By its counts, this is about %u%% of its work.",
+        examined->name, (lead->per_mille + 5) / 10);
+    add_evidence(finding, evidence);
+    g_ptr_array_add(findings, finding);
+}
+
 static bool has_call(const ClgModel *model, ClgIndex site)
 {
     for (ClgIndex call = 0; call < model->n_calls; call++) {
@@ -136,14 +193,17 @@ static bool has_call(const ClgModel *model, ClgIndex site)
     return false;
 }
 
-void clg_apply_trials(const ClgModel *model, GPtrArray *findings)
+void clg_apply_measurements(const ClgAnalysis *analysis, GPtrArray *findings)
 {
+    const ClgModel *model = analysis->model;
+    for (ClgIndex i = 0; i < model->n_kernel_leads; i++)
+        add_kernel_lead(analysis, &model->kernel_leads[i], findings);
     for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
         bool is_new = trial->outcome == CLG_TRIAL_FASTER && trial->site != CLG_NONE;
         for (guint i = 0; i < findings->len && is_new; i++)
             is_new = !is_trial_of(model, trial, findings->pdata[i]);
         if (is_new && has_call(model, trial->site))
-            g_ptr_array_add(findings, make_finding(model, trial));
+            g_ptr_array_add(findings, make_finding_of_trial(model, trial));
     }
     for (guint i = 0; i < findings->len; i++) {
         ClgFinding *finding = findings->pdata[i];

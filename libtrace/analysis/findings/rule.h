@@ -135,6 +135,7 @@ typedef struct {
     /* The lead explains the same time as later findings, for the case that their conditions fail.
      * So those are replayed without its fix, and it has their threshold. */
     bool is_alternative;
+    bool is_examined; /* its faults come from a kernel's replay, so it adds no instance */
     ClgMeasure measure;
     ClgRank rank;
     unsigned parts; /* as in ClgFinding */

@@ -57,44 +57,75 @@ static uint8_t *find_accompanied(const ClgGraph *graph)
     return accompanied;
 }
 
-static void note_unjudged(const ClgScene *scene, ClgCollector *collector)
+/* For each shape, whether it is of a kernel and passes the test. NULL if none does. */
+static bool *test_shapes(const ClgModel *model, ClgShapeTest *test)
+{
+    g_autofree bool *passes = g_new(bool, model->n_shapes + 1);
+    bool any = false;
+    for (ClgIndex i = 0; i < model->n_shapes; i++)
+        any |= passes[i] =
+            model->shapes[i].kind == CLG_COMMAND_KERNEL && test(model, &model->shapes[i]);
+    return any ? g_steal_pointer(&passes) : NULL;
+}
+
+void clg_launches_miss(const ClgScene *scene, ClgCollector *collector, ClgShapeTest *test,
+                       const char *lack)
 {
     const ClgModel *model = scene->model;
-    bool any = false;
-    for (ClgIndex i = 0; i < model->n_devices; i++)
-        any |= scene->graph->capacity->traits[i]->units == CLG_UNITS_SAY_NOTHING;
+    g_autofree bool *passes = test_shapes(model, test);
     uint32_t n_kernels = 0;
     uint32_t n_unjudged = 0;
-    for (ClgIndex command = 0; any && command < model->n_commands; command++) {
-        const ClgShape *shape = clg_command_shape(model, command);
-        n_kernels += shape->kind == CLG_COMMAND_KERNEL;
-        n_unjudged += shape->kind == CLG_COMMAND_KERNEL && clg_shape_work_items(shape) > 1 &&
-                      clg_traits_of_shape(scene, shape)->units == CLG_UNITS_SAY_NOTHING;
+    for (ClgIndex command = 0; passes != NULL && command < model->n_commands; command++) {
+        n_kernels += clg_is_kernel(model, command);
+        n_unjudged += passes[model->commands[command].shape];
     }
-    clg_collector_miss(collector, n_unjudged, n_kernels, "the size of the device is not known",
-                       "kernel");
+    clg_collector_miss(collector, n_unjudged, n_kernels, lack, "kernel");
+}
+
+static void add_launch(const ClgScene *scene, ClgCollector *collector, ClgIndex command,
+                       double waste, ClgRemedyKind remedy)
+{
+    ClgIndex call = scene->model->commands[command].call;
+    ClgTime length =
+        clg_changes_trim(&scene->fixed, call, clg_length_of_command(scene->model, command));
+    ClgTime loss = clg_time_scale(length, waste);
+    clg_collector_add(collector, call, loss, remedy);
+    clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, loss);
+}
+
+void clg_launches_collect_whole(const ClgScene *scene, ClgCollector *collector, ClgShapeTest *test,
+                                ClgRemedyKind remedy)
+{
+    const ClgModel *model = scene->model;
+    g_autofree bool *passes = test_shapes(model, test);
+    if (passes != NULL)
+        clg_collector_require_times(collector);
+    for (ClgIndex command = 0; passes != NULL && command < model->n_commands; command++) {
+        if (passes[model->commands[command].shape] && clg_has_times(model, command))
+            add_launch(scene, collector, command, 1, remedy);
+    }
+}
+
+static bool has_unknown_device(const ClgModel *model, const ClgShape *shape)
+{
+    return clg_shape_work_items(shape) > 1 &&
+           clg_traits_of_device(clg_device_of_shape(model, shape))->units == CLG_UNITS_SAY_NOTHING;
 }
 
 void clg_launches_collect(const ClgScene *scene, ClgCollector *collector, ClgWasteMeasure *measure,
                           ClgRemedyKind remedy)
 {
     const ClgModel *model = scene->model;
-    note_unjudged(scene, collector);
+    clg_launches_miss(scene, collector, has_unknown_device, "the size of the device is not known");
     g_autofree double *wastes = measure_shapes(scene, measure);
     if (wastes == NULL)
         return;
     g_autofree uint8_t *accompanied =
         remedy == CLG_REMEDY_MORE_WORK_ITEMS ? find_accompanied(scene->graph) : NULL;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
-        ClgIndex call = model->commands[command].call;
         double waste = wastes[model->commands[command].shape];
-        if (waste <= 0 || !clg_has_times(model, command) ||
-            (accompanied != NULL && clg_bit_is_set(accompanied, command)))
-            continue;
-        ClgTime length =
-            clg_changes_trim(&scene->fixed, call, clg_length_of_command(model, command));
-        ClgTime loss = clg_time_scale(length, waste);
-        clg_collector_add(collector, call, loss, remedy);
-        clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, loss);
+        if (waste > 0 && clg_has_times(model, command) &&
+            (accompanied == NULL || !clg_bit_is_set(accompanied, command)))
+            add_launch(scene, collector, command, waste, remedy);
     }
 }

@@ -1,4 +1,4 @@
-/* What the rules about the sizes of a launch have in common. */
+/* What the rules about a kernel's launches have in common. */
 #pragma once
 
 #include "libtrace/analysis/findings/rule.h"
@@ -11,6 +11,16 @@ typedef double ClgWasteMeasure(const ClgScene *scene, const ClgShape *shape, Clg
  * More work-items are no remedy for a kernel that runs beside another. */
 void clg_launches_collect(const ClgScene *scene, ClgCollector *collector, ClgWasteMeasure *measure,
                           ClgRemedyKind remedy);
+
+typedef bool ClgShapeTest(const ClgModel *model, const ClgShape *shape);
+
+/* Adds the launches that pass the test, each with all of its time. */
+void clg_launches_collect_whole(const ClgScene *scene, ClgCollector *collector, ClgShapeTest *test,
+                                ClgRemedyKind remedy);
+
+/* Notes that the rule cannot judge the launches that pass the test. */
+void clg_launches_miss(const ClgScene *scene, ClgCollector *collector, ClgShapeTest *test,
+                       const char *lack);
 
 static inline const ClgDevice *clg_device_of_shape(const ClgModel *model, const ClgShape *shape)
 {

@@ -24,6 +24,7 @@ typedef struct {
     const char *type;       /* such as "CL_COMMAND_TASK" */
     ClgKnownQueue *queue;   /* NULL if the handle is no queue */
     ClgKernelState *kernel; /* or NULL */
+    ClgKernelFacts *facts;  /* of that kernel on the queue's device; set only with it */
     bool takes_no_event;    /* the driver cannot be asked for one */
     bool writes_in_place;   /* to an object that the host can use with no command */
     cl_uint n_freed;        /* SVM allocations that the command frees */

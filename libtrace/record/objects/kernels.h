@@ -31,6 +31,14 @@ static inline const void *clg_argument_value(const ClgArgument *argument)
                                                          : argument->small_value;
 }
 
+/* `space` is 0 where the driver does not say. A handle's size is then more likely a null buffer. */
+static inline bool clg_argument_is_local(const ClgArgument *argument,
+                                         cl_kernel_arg_address_qualifier space)
+{
+    return argument->kind == CLG_ARGUMENT_SIZE &&
+           (space != 0 ? space == CL_KERNEL_ARG_ADDRESS_LOCAL : argument->size != sizeof(cl_mem));
+}
+
 /* What clSetKernelExecInfo can set, each apart from the others. */
 typedef enum {
     CLG_GRANT_SVM_POINTERS,
@@ -59,6 +67,10 @@ typedef struct ClgKernelFacts {
     uint32_t preferred_multiple;
     uint32_t largest_group;
     bool has_required_size;
+    int32_t private_bytes; /* these three are as in ClgShape */
+    int32_t own_local_bytes;
+    int32_t spill_bytes;
+    _Atomic uint32_t tag; /* the mode's; 0 at first */
     struct {
         cl_kernel_arg_address_qualifier space; /* 0 where the driver does not say */
         bool read_only;

@@ -3,6 +3,8 @@
 #include "libtrace/record/objects/command.h"
 #include "libtrace/record/objects/reach.h"
 
+enum { SPILL_MEM_SIZE_INTEL = 0x4109 }; /* Old headers lack it. */
+
 /* Drivers answer only for some builds. */
 static void ask_qualifiers(ClgRoute route, cl_kernel kernel, uint32_t count, ClgKernelFacts *facts)
 {
@@ -41,6 +43,34 @@ static void ask_group_sizes(ClgRoute route, cl_kernel kernel, ClgKernelFacts *fa
     facts->has_required_size = required[0] != 0;
 }
 
+static int32_t ask_size(ClgRoute route, cl_kernel kernel, const ClgDeviceView *device,
+                        cl_kernel_work_group_info name)
+{
+    cl_ulong size = UINT64_MAX;
+    CLG_ASK(route, clGetKernelWorkGroupInfo, kernel, device->handle, name, sizeof size, &size,
+            NULL);
+    return size <= INT32_MAX ? (int32_t)size : CLG_NO_VALUE;
+}
+
+/* The driver's figure for local memory includes the arguments as they are now. */
+static void ask_memory_sizes(ClgRoute route, cl_kernel kernel, const ClgKernelState *state,
+                             ClgKernelFacts *facts)
+{
+    const ClgDeviceView *device = facts->device;
+    if (device->traits->tells_private_memory)
+        facts->private_bytes = ask_size(route, kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE);
+    if (device->traits->tells_spills)
+        facts->spill_bytes = ask_size(route, kernel, device, SPILL_MEM_SIZE_INTEL);
+    int64_t local = ask_size(route, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    if (local == CLG_NO_VALUE)
+        return;
+    for (uint32_t i = 0; i < state->n_arguments; i++) {
+        if (clg_argument_is_local(&state->arguments[i], facts->arguments[i].space))
+            local -= state->arguments[i].size;
+    }
+    facts->own_local_bytes = local > 0 ? (int32_t)local : 0;
+}
+
 static bool may_have_global_variables(ClgRoute route, cl_kernel kernel, ClgProgramView program,
                                       const ClgDeviceView *device)
 {
@@ -58,8 +88,8 @@ static bool may_have_global_variables(ClgRoute route, cl_kernel kernel, ClgProgr
 }
 
 /* NULL if memory has run out. */
-static const ClgKernelFacts *find_facts(const ClgEnqueue *enqueue, cl_kernel kernel,
-                                        ClgKernelState *state)
+static ClgKernelFacts *find_facts(const ClgEnqueue *enqueue, cl_kernel kernel,
+                                  ClgKernelState *state)
 {
     const ClgDeviceView *device = enqueue->queue->device;
     ClgKernelFacts *facts = state->facts;
@@ -72,10 +102,12 @@ static const ClgKernelFacts *find_facts(const ClgEnqueue *enqueue, cl_kernel ker
         return NULL;
     facts->device = device;
     facts->reach = CLG_REACH_DEVICE;
+    facts->private_bytes = facts->own_local_bytes = facts->spill_bytes = CLG_NO_VALUE;
     if (device->traits->argument_queries_are_safe) {
         ClgRoute route = clg_route_for_questions(enqueue->call->route);
         ask_qualifiers(route, kernel, state->n_arguments, facts);
         ask_group_sizes(route, kernel, facts);
+        ask_memory_sizes(route, kernel, state, facts);
         if (device->traits->kernels_are_isolated &&
             !may_have_global_variables(route, kernel, state->program, device))
             facts->reach = CLG_REACH_LISTED;
@@ -114,8 +146,7 @@ static void use_argument(ClgEnqueue *enqueue, const ClgArgument *argument,
             clg_enqueue_reach(enqueue, CLG_REACH_ANY);
         break;
     case CLG_ARGUMENT_SIZE:
-        /* Where the driver does not say, a handle's size is more likely a null buffer. */
-        if (space != 0 ? space == CL_KERNEL_ARG_ADDRESS_LOCAL : argument->size != sizeof(cl_mem))
+        if (clg_argument_is_local(argument, space))
             clg_enqueue_add_operand(enqueue, (ClgOperand){0, argument->size});
         break;
     default:
@@ -142,12 +173,13 @@ static bool use_grants(ClgEnqueue *enqueue, const ClgGrant *grants)
 void clg_enqueue_run(ClgEnqueue *enqueue, cl_kernel kernel)
 {
     ClgKernelState *state = enqueue->queue != NULL ? clg_kernel_find(kernel) : NULL;
-    const ClgKernelFacts *facts = state != NULL ? find_facts(enqueue, kernel, state) : NULL;
+    ClgKernelFacts *facts = state != NULL ? find_facts(enqueue, kernel, state) : NULL;
     if (facts == NULL) {
         clg_enqueue_reach(enqueue, CLG_REACH_ANY);
         return;
     }
     enqueue->kernel = state;
+    enqueue->facts = facts;
     enqueue->detail.program = state->program.fingerprint;
     enqueue->detail.preferred_multiple = facts->preferred_multiple;
     enqueue->detail.largest_group = facts->largest_group;

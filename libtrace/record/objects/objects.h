@@ -101,6 +101,7 @@ bool clg_mapping_holds(const void *pointer);
 typedef struct {
     ClgObjectId id;
     uint32_t build;         /* the mode's number for the call that last built it */
+    uint32_t tag;           /* the mode's; 0 at first */
     uint32_t build_hash;    /* 31 bits, equal for builds that repeat each other; 0 if unknown */
     uint32_t fingerprint;   /* of its source and options, whatever the devices */
     bool asks_for_opencl_2; /* whose C has global variables, whatever the device says */
@@ -108,6 +109,9 @@ typedef struct {
 
 ClgProgramView clg_program_find(cl_program program);
 ClgObjectId clg_program_release(cl_program program);
+
+/* Kernels that are made from here on have the tag too. */
+void clg_program_set_tag(cl_program program, uint32_t tag);
 
 /* command-buffers.c. Their contents are not known. Both take unknown buffers too. */
 cl_command_queue clg_command_buffer_first_queue(const void *buffer);

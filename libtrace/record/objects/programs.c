@@ -34,6 +34,14 @@ ClgObjectId clg_program_release(cl_program program)
                : 0;
 }
 
+void clg_program_set_tag(cl_program program, uint32_t tag)
+{
+    ClgSlot slot = clg_table_find(&programs, program);
+    if (slot.value != NULL)
+        ((Program *)slot.value)->view.tag = tag;
+    clg_slot_unlock(slot);
+}
+
 /* In every hash here, one bit says whether the source may include files. */
 static uint64_t flagged(uint64_t hash, bool includes)
 {

@@ -1,6 +1,7 @@
-/* Records builds, with the compiler's log where one fails. */
+/* Records builds with their options, and the compiler's log where one fails. */
 #include "libtrace/record/recording/calls.h"
 #include "libtrace/record/recording/definitions.h"
+#include "libtrace/record/recording/lasting-records.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,14 @@ static void explain_failure(const ClgInvocation *call, cl_program program, cl_in
     }
 }
 
+/* The tag comes first, since the build's callback may make kernels. */
+static void begin_build(ClgInvocation *call, cl_program program, const char *options)
+{
+    if (clg_is_recording())
+        clg_program_set_tag(program, clg_define_build(call, options));
+    clg_call_begin(call, 0, false);
+}
+
 static cl_int end_build(ClgInvocation *call, cl_program program, cl_int result)
 {
     explain_failure(call, program, result);
@@ -57,7 +66,7 @@ cl_int clg_on_clBuildProgram(ClgInvocation *call, cl_program program, cl_uint co
                              const cl_device_id *devices, const char *options,
                              ClgProgramNotify notify, void *data)
 {
-    clg_call_begin(call, 0, false);
+    begin_build(call, program, options);
     return end_build(call, program,
                      clg_pass_clBuildProgram(call, program, count, devices, options, notify, data));
 }
@@ -67,7 +76,7 @@ cl_int clg_on_clCompileProgram(ClgInvocation *call, cl_program program, cl_uint 
                                const cl_program *headers, const char **header_names,
                                ClgProgramNotify notify, void *data)
 {
-    clg_call_begin(call, 0, false);
+    begin_build(call, program, options);
     return end_build(call, program,
                      clg_pass_clCompileProgram(call, program, count, devices, options, n_headers,
                                                headers, header_names, notify, data));
@@ -79,9 +88,12 @@ cl_program clg_on_clLinkProgram(ClgInvocation *call, cl_context context, cl_uint
                                 cl_int *error)
 {
     cl_int result = CL_INVALID_OPERATION;
-    clg_call_begin(call, 0, false);
+    /* The options that shape a linked program's code are those of its first input. */
+    uint32_t tag = inputs != NULL && n_inputs > 0 ? clg_program_find(inputs[0]).tag : 0;
+    begin_build(call, NULL, options);
     cl_program program = clg_pass_clLinkProgram(call, context, count, devices, options, n_inputs,
                                                 inputs, notify, data, &result);
+    clg_program_set_tag(program, tag);
     ClgProgramView linked = clg_program_find(program);
     if (linked.id != 0)
         clg_define_object(CLG_RECORD_UNFINISHED, linked.id, NULL, 0, clg_call_gives(call));

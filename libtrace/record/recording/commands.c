@@ -5,6 +5,7 @@
 #include "libtrace/record/recording/events.h"
 #include "libtrace/record/recording/exit.h"
 #include "libtrace/record/recording/harvest.h"
+#include "libtrace/record/recording/lasting-records.h"
 #include "libtrace/record/recording/profiling.h"
 #include "libtrace/record/recording/text.h"
 #include "libtrace/record/recording/transfer.h"
@@ -32,7 +33,10 @@ static void name_command(ClgEnqueue *enqueue)
     if (*type == 0)
         *type = clg_text_id(enqueue->type);
     enqueue->detail.type = *type;
-    enqueue->detail.name = enqueue->kernel != NULL ? enqueue->kernel->tag : 0;
+    if (enqueue->kernel != NULL) {
+        enqueue->detail.name = enqueue->kernel->tag;
+        enqueue->detail.code = clg_define_kernel_code(enqueue);
+    }
 }
 
 /* Returns the id of the detail, and finds its lengths if they are wanted. */

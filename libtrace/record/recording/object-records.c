@@ -2,6 +2,7 @@
 #include "libtrace/record/recording/calls.h"
 #include "libtrace/record/recording/definitions.h"
 #include "libtrace/record/recording/harvest.h"
+#include "libtrace/record/recording/lasting-records.h"
 #include "libtrace/record/recording/runtime-threads.h"
 #include "libtrace/record/recording/text.h"
 
@@ -91,13 +92,29 @@ cl_int clg_on_clGetPlatformIDs(ClgInvocation *call, cl_uint capacity, cl_platfor
     return clg_call_end(call, clg_pass_clGetPlatformIDs(call, capacity, platforms, count));
 }
 
+/* The program may have taken only the first. Other platforms and types are not asked for, as that
+ * could start drivers which the program leaves alone. */
+static void define_offered_devices(ClgRoute route, cl_platform_id platform, cl_device_type type)
+{
+    enum { MOST_OFFERED = 64 };
+    cl_device_id devices[MOST_OFFERED] = {0};
+    CLG_ASK(route, clGetDeviceIDs, platform, type, MOST_OFFERED, devices, NULL);
+    for (int i = 0; i < MOST_OFFERED && devices[i] != NULL; i++) {
+        const ClgDeviceView *device = clg_device_find(route, devices[i]);
+        if (device != NULL)
+            clg_define_device(CLG_RECORD_OFFERED_DEVICE, device);
+    }
+}
+
 cl_int clg_on_clGetDeviceIDs(ClgInvocation *call, cl_platform_id platform, cl_device_type type,
                              cl_uint capacity, cl_device_id *devices, cl_uint *count)
 {
     CLG_NOTE_RUNTIME_THREADS(call);
     clg_call_begin(call, 0, false);
-    return clg_call_end(call,
-                        clg_pass_clGetDeviceIDs(call, platform, type, capacity, devices, count));
+    cl_int result = clg_pass_clGetDeviceIDs(call, platform, type, capacity, devices, count);
+    if (result == CL_SUCCESS && devices != NULL && clg_state == CLG_RUNNING)
+        define_offered_devices(call->route, platform, type);
+    return clg_call_end(call, result);
 }
 
 void *clg_on_clSVMAlloc(ClgInvocation *call, cl_context context, cl_svm_mem_flags flags,

@@ -3,8 +3,8 @@
 #include "libtrace/record/recording/calls.h"
 #include "libtrace/record/recording/definitions.h"
 #include "libtrace/record/recording/harvest.h"
+#include "libtrace/record/recording/lasting-records.h"
 #include "libtrace/record/recording/runtime-threads.h"
-#include "libtrace/record/recording/text.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,6 @@ enum { MAX_PROPERTIES = 64 };
 
 static const ClgQueueTiming untimed;
 
-CLG_PER_PROCESS static ClgTable defined_devices;
 CLG_PER_PROCESS static atomic_bool any_hides_profiling;
 
 /* What the program asked for. */
@@ -23,31 +22,10 @@ typedef struct {
     ClgSpoolId given_by;
 } Request;
 
-static ClgSpoolId define_device(const ClgDeviceView *device)
-{
-    ClgSlot slot = clg_table_add(&defined_devices, device);
-    bool *is_defined = slot.value;
-    if (is_defined != NULL && !*is_defined) {
-        ClgDeviceRecord record = {
-            .name = clg_text_id(device->name),
-            .platform = clg_text_id(device->platform),
-            .driver_version = clg_text_id(device->driver_version),
-            .type = device->type,
-            .compute_units = device->compute_units,
-            .timer_resolution_ns = device->timer_resolution_ns,
-            .memory_bytes = device->memory_bytes,
-            .shares_host_memory = device->shares_host_memory,
-        };
-        *is_defined = clg_define(CLG_RECORD_DEVICE, device->id, &record, sizeof record) != 0;
-    }
-    clg_slot_unlock(slot);
-    return device->id;
-}
-
 static ClgQueueRecord record_of(const ClgKnownQueue *queue, const ClgQueueTiming *timing)
 {
     return (ClgQueueRecord){
-        .device = define_device(queue->device),
+        .device = clg_define_device(CLG_RECORD_DEVICE, queue->device),
         .context = queue->context,
         .out_of_order = clg_queue_is_out_of_order(queue),
         .profiled_by_program = queue->flags & CL_QUEUE_PROFILING_ENABLE && !timing->hides_profiling,

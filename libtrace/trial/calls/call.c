@@ -41,8 +41,7 @@ static void open_plan(void)
         return;
     for (ClgFunction function = 0; function < CLG_N_FUNCTIONS; function++)
         needs_site[function] =
-            plan->purpose != CLG_PURPOSE_TIME &&
-            (clg_functions[function].kind == CLG_CALL_ENQUEUE || function == CLG_FN_clBuildProgram);
+            plan->purpose != CLG_PURPOSE_TIME && clg_functions[function].kind == CLG_CALL_ENQUEUE;
     for (uint32_t i = 0; i < plan->n_sites; i++) {
         ClgFunction function = clg_function_named(plan->sites[i].function);
         if (function < CLG_N_FUNCTIONS)

@@ -2,12 +2,13 @@
  * takes what the run finds out. It is large and sparse, and both sides map it. Needs only libc. */
 #pragma once
 
+#include "libtrace/drivers/build-options.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define CLG_PLAN_VARIABLE "CLGANTT_TRY_PLAN"
-#define CLG_NO_OPTIMIZATION "-cl-opt-disable"
 
 enum {
     CLG_MOST_TRIALS = 32,

@@ -65,8 +65,9 @@ bool clg_use_pinned(const ClgBufferTransfer *transfer, bool is_read, cl_int *res
 bool clg_write_is_large(const ClgBufferTransfer *write);
 bool clg_write_is_uniform(const ClgBufferTransfer *write);
 
-/* build-options.c */
-__typeof__(clg_pass_clBuildProgram) clg_build_with_options;
+/* build-options.c: the options that the call is to get, which the caller frees; NULL if they stay.
+ */
+char *clg_change_build_options(const ClgInvocation *call, const char *options);
 
 /* keep-binary.c. The second is for a program that has just been built. */
 __typeof__(clg_pass_clCreateProgramWithSource) clg_create_or_load_program;

@@ -1,4 +1,4 @@
-#include "cli/try/measurement.h"
+#include "libtrace/compare/measurement.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,39 @@
+/* The rules whose faults show only when a kernel is replayed alone. What they found is stored in
+ * the trace, and findings/measured.c ranks it. Here they only say which kernels were not examined.
+ */
+#include "libtrace/analysis/findings/dominant.h"
+#include "libtrace/analysis/findings/rule.h"
+
+static void note_unexamined(const ClgScene *scene, ClgCollector *collector, bool needs_lines)
+{
+    ClgDominantKernel kernel;
+    if (clg_find_unexamined_kernel(scene->accounts, needs_lines, &kernel))
+        clg_collector_cannot_see(
+            collector, (double)kernel.total_ns / (double)MAX(1, scene->accounts->wall_ns),
+            "%skernel %s %s not examined; 'clgantt try' does that",
+            needs_lines ? "the lines of " : "", scene->model->shapes[kernel.shape].name,
+            needs_lines ? "were" : "was");
+}
+
+static void require_replays(const ClgScene *scene, ClgCollector *collector)
+{
+    note_unexamined(scene, collector, false);
+}
+
+static void require_lines(const ClgScene *scene, ClgCollector *collector)
+{
+    note_unexamined(scene, collector, true);
+}
+
+#define DEFINE_RULE(identifier, text, require)                                                     \
+    const ClgRule clg_rule_##identifier = {                                                        \
+        .name = (text), .is_lead = true, .is_examined = true, .collect = (require)}
+
+DEFINE_RULE(work_group_shape, "work-group-shape", require_replays);
+DEFINE_RULE(faster_device, "faster-device", require_replays);
+DEFINE_RULE(relaxed_math, "relaxed-math", require_replays);
+DEFINE_RULE(uncoalesced_access, "uncoalesced-access", require_lines);
+DEFINE_RULE(repeated_access, "repeated-access", require_lines);
+DEFINE_RULE(contended_atomics, "contended-atomics", require_lines);
+DEFINE_RULE(double_precision, "double-precision", require_lines);
+DEFINE_RULE(private_array, "private-array", require_lines);
