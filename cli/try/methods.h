@@ -39,5 +39,5 @@ ClgMethod clg_add_flushes, clg_drop_event, clg_use_own_queues, clg_change_local_
     clg_skip_transfers, clg_copy_on_device, clg_pin_memory;
 
 /* methods-objects.c */
-ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects, clg_keep_binaries;
-ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects, clg_optimize_builds;
+ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects, clg_keep_binaries,
+    clg_optimize_builds;

@@ -3,6 +3,7 @@ PHONY_TARGETS += lint check-asan check-tsan
 
 lint: $(BUILT_SOURCES)
 	$(srcdir)/%D%/lint $(srcdir) -std=c11 $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
+		$(LLVM_CPPFLAGS) \
 		$(call system_headers,$(TIMELINE_CFLAGS) $(VIEWER_CFLAGS) $(shell $(PKG_CONFIG) --cflags python3))
 
 # Sanitizers refuse RTLD_DEEPBIND, and do not mix with each other.
