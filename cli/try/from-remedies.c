@@ -28,6 +28,7 @@ static const struct {
     [CLG_REMEDY_FLUSH] = {clg_add_flushes},
     [CLG_REMEDY_DROP_EVENT] = {clg_drop_event},
     [CLG_REMEDY_OWN_QUEUE] = {clg_use_own_queues},
+    [CLG_REMEDY_THREAD_QUEUE] = {clg_use_thread_queues},
     [CLG_REMEDY_ALTERNATE_QUEUES] = {clg_use_own_queues},
     [CLG_REMEDY_OWN_CONTEXT] = {.obstacle =
                                     "Buffers and kernels cannot be moved to another context.",

@@ -1,11 +1,10 @@
 #include "cli/try/hunches.h"
 
-#include "cli/try/lanes.h"
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/model/keys.h"
 
 /* Commands that take under this part of the working time are not worth the runs. */
-enum { SMALLEST_PART = 50, MOST_QUEUES_SEARCHED = 64 };
+enum { SMALLEST_PART = 50 };
 
 static bool is_skip(ClgPatchKind kind)
 {
@@ -74,13 +73,6 @@ static void add_for_places(GPtrArray *experiments, const ClgSummary *summary, bo
 void clg_add_hunches(GPtrArray *experiments, const ClgSummary *summary, const ClgExpectedData *data)
 {
     const ClgModel *model = summary->model;
-    for (ClgIndex queue = 0; queue < MIN(model->n_queues, MOST_QUEUES_SEARCHED); queue++) {
-        g_autofree uint8_t *choices = g_new0(uint8_t, model->n_calls);
-        ClgIndex site = clg_find_threads_on_one_queue(model, queue, choices);
-        if (site != CLG_NONE)
-            add(experiments, summary, "serialized-by-queue", site, CLG_PATCH_THREAD_QUEUE, choices,
-                "Give each thread a queue of its own for the commands at %s.");
-    }
 
     g_autofree bool *is_chosen = g_new0(bool, model->n_sites + 1);
     for (ClgIndex command = 0; command < model->n_commands; command++)

@@ -10,7 +10,3 @@
  * that must follow several. Returns the most lanes that were in use at once. */
 uint32_t clg_assign_lanes(const ClgModel *model, ClgIndex first, ClgIndex last,
                           const uint8_t *may_part, uint8_t *lanes);
-
-/* Chooses the enqueues of threads that use an in-order queue at the same time, if no thread writes
- * what another uses. Returns one of their sites, or CLG_NONE. */
-ClgIndex clg_find_threads_on_one_queue(const ClgModel *model, ClgIndex queue, uint8_t *choices);

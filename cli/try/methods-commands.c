@@ -69,6 +69,40 @@ void clg_use_own_queues(const ClgRemedyGroup *group)
             count));
 }
 
+/* The remedy names kernels, and all commands of their threads go along.
+ */
+void clg_use_thread_queues(const ClgRemedyGroup *group)
+{
+    const ClgModel *model = group->model;
+    g_autofree bool *takes_part = g_new0(bool, model->n_threads);
+    g_autofree bool *is_shared = g_new0(bool, model->n_queues);
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex call = model->commands[command].call;
+        takes_part[clg_thread_of_call(model, call)] |= group->choices[call];
+        is_shared[clg_command_shape(model, command)->queue] |= group->choices[call];
+    }
+    for (ClgIndex command = 0; command < model->n_commands; command++) {
+        ClgIndex call = model->commands[command].call;
+        group->choices[call] = takes_part[clg_thread_of_call(model, call)] &&
+                               is_shared[clg_command_shape(model, command)->queue];
+    }
+    /* A run knows calls by their keys, which other threads may have too. */
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (group->choices[call])
+            g_hash_table_add(keys, &model->sites[model->calls[call].site].key);
+    }
+    for (ClgIndex call = 0; call < model->n_calls; call++) {
+        if (!group->choices[call] && g_hash_table_contains(keys, &clg_call_site(model, call)->key))
+            group->experiment->doubt = CLG_DOUBT_OF_RACES;
+    }
+    clg_experiment_patch(group->experiment, model, (ClgPatch){.kind = CLG_PATCH_THREAD_QUEUE},
+                         group->choices, true);
+    clg_experiment_describe(group->experiment, model,
+                            "Give each thread a queue of its own for the commands at %s.",
+                            group->choices);
+}
+
 void clg_change_local_size(const ClgRemedyGroup *group)
 {
     const ClgModel *model = group->model;

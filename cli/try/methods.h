@@ -35,8 +35,8 @@ ClgMethod clg_drop_waits, clg_watch_for_feedback, clg_watch_for_gathering, clg_d
     clg_sleep_in_polls;
 
 /* methods-commands.c */
-ClgMethod clg_add_flushes, clg_drop_event, clg_use_own_queues, clg_change_local_size,
-    clg_skip_transfers, clg_copy_on_device, clg_pin_memory;
+ClgMethod clg_add_flushes, clg_drop_event, clg_use_own_queues, clg_use_thread_queues,
+    clg_change_local_size, clg_skip_transfers, clg_copy_on_device, clg_pin_memory;
 
 /* methods-objects.c */
 ClgMethod clg_warm_up_buffers, clg_change_buffer_flags, clg_reuse_objects, clg_keep_binaries,

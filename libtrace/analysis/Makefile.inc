@@ -85,6 +85,7 @@ libclgtrace_a_SOURCES += \
 	%D%/rules/serialized-by-queue.c \
 	%D%/rules/serialized-by-runtime.c \
 	%D%/rules/setup-in-loop.c \
+	%D%/rules/shared-queue.c \
 	%D%/rules/slow-build.c \
 	%D%/rules/slow-host-memory.c \
 	%D%/rules/small-commands.c \

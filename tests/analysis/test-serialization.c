@@ -181,6 +181,34 @@ static void test_by_queue(void)
     expect_prediction(&run, two_chains(false));
 }
 
+/* Each of two threads launches a kernel and reads its result, again and again. */
+static Sim *two_threads(bool one_queue, bool one_buffer)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    rig.queues[1] = rig.queues[one_queue ? 0 : 1];
+    rig.buffers[1] = rig.buffers[one_buffer ? 0 : 1];
+    SimThread threads[] = {sim_thread(rig.sim), sim_thread(rig.sim)};
+    for (int round = 0; round < 50; round++) {
+        for (int lane = 0; lane < 2; lane++) {
+            sim_switch(rig.sim, threads[lane]);
+            sim_enqueue(rig.sim, 10, rig_kernel(&rig, lane, 2 * MS));
+            sim_enqueue(rig.sim, 11, rig_transfer(&rig, lane, CLG_COMMAND_READ, 5 * US, true));
+        }
+    }
+    return rig.sim;
+}
+
+static void test_threads_on_one_queue(void)
+{
+    g_auto(Run) run = run_analyse(two_threads(true, false));
+    const ClgFinding *finding = run_find(&run, "serialized-by-queue");
+    g_assert_nonnull(finding);
+    expect_words(finding->advice, "Give each thread a queue of its own.");
+    expect_near(finding->cost_ns, 100 * MS, 0.05);
+    expect_absent(two_threads(false, false), "serialized-by-queue");
+    expect_absent(two_threads(true, true), "serialized-by-queue");
+}
+
 static Sim *with_barrier(bool barrier)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -361,6 +389,7 @@ int main(int argc, char **argv)
     g_test_add_func("/by-host/room-and-independence", test_by_host_needs_room_and_independence);
     g_test_add_func("/by-dependency/found", test_by_dependency);
     g_test_add_func("/by-queue/found", test_by_queue);
+    g_test_add_func("/by-queue/threads", test_threads_on_one_queue);
     g_test_add_func("/by-queue/barrier", test_by_barrier);
     g_test_add_func("/by-queue/shared-storage", test_shared_storage);
     g_test_add_func("/by-runtime/found", test_by_runtime);

@@ -131,8 +131,8 @@ class Queues(TestCase):
         self.assertEqual(self.counts("awaits"), [(1, 0)])
 
     def test_a_queue_for_each_thread(self):
-        trials = self.trials(SUBJECT, "shared-queue", only="serialized-by-queue")
-        self.assertSaves(trials[-1], 10 * LONG_NS, "Give each thread a queue")
+        trial = self.trial(SUBJECT, "shared-queue", only="serialized-by-queue")
+        self.assertSaves(trial, 10 * LONG_NS, "Give each thread a queue")
 
 
 class Transfers(TestCase):

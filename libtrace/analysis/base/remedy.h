@@ -23,9 +23,10 @@ typedef enum {
     CLG_REMEDY_END_POLLING, /* of an event that cannot complete */
 
     /* At an enqueue. */
-    CLG_REMEDY_FLUSH,            /* after it */
-    CLG_REMEDY_DROP_EVENT,       /* that of the enqueue at `other_site`, from its wait list */
-    CLG_REMEDY_OWN_QUEUE,        /* it need not follow the commands before it in its queue */
+    CLG_REMEDY_FLUSH,        /* after it */
+    CLG_REMEDY_DROP_EVENT,   /* that of the enqueue at `other_site`, from its wait list */
+    CLG_REMEDY_OWN_QUEUE,    /* it need not follow the commands before it in its queue */
+    CLG_REMEDY_THREAD_QUEUE, /* likewise, as all its thread's commands go to a queue of theirs */
     CLG_REMEDY_ALTERNATE_QUEUES, /* it and those behind it go to the other of two queues */
     CLG_REMEDY_OWN_BUFFERS,      /* each of those two queues has its own buffers and arrays */
     CLG_REMEDY_OWN_CONTEXT,      /* for its queue */

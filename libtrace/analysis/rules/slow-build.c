@@ -4,6 +4,9 @@
 /* Compilation is slow if it takes this many times as long as a build from the driver's cache. */
 #define SLOW_BUILD_IN_CACHED 5
 
+/* From this many times on, a trial is worth its runs. */
+#define TRIED_BUILD_IN_CACHED 2
+
 enum { MOST_NAMED_BUILDS = 4, MOST_NAMED_KERNELS = 3 };
 
 typedef struct {
@@ -34,12 +37,13 @@ static Process *judge_processes(const ClgScene *scene)
             clg_time_add(&processes[clg_process_of_call(model, call)].removed_ns,
                          clg_length_of_call(model, call));
     }
+    int factor = scene->accounts->is_eager ? TRIED_BUILD_IN_CACHED : SLOW_BUILD_IN_CACHED;
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         ClgTime compiling =
             scene->accounts->process_part_ns[i][CLG_PART_COMPILATION] - processes[i].removed_ns;
         processes[i].last_build = CLG_NONE;
         processes[i].is_slow =
-            processes[i].least_ns > 0 && compiling >= SLOW_BUILD_IN_CACHED * processes[i].least_ns;
+            processes[i].least_ns > 0 && compiling >= factor * processes[i].least_ns;
     }
     return processes;
 }
