@@ -128,8 +128,7 @@ static void judge_comparison(const ClgTrySession *session, const ClgModel *model
     } else if (difference != NULL) {
         settle(experiment, CLG_TRIAL_CHANGES_RESULT, CLG_RESULTS_DIFFERENT, difference);
     } else if ((found->took_effect & experiment->members) == 0) {
-        settle(experiment, CLG_TRIAL_NOT_POSSIBLE, CLG_RESULTS_UNCHECKED,
-               "It fits none of the calls that are made there.");
+        settle(experiment, CLG_TRIAL_NOT_POSSIBLE, CLG_RESULTS_UNCHECKED, experiment->misfit);
     } else {
         settle(experiment, CLG_TRIAL_UNCLEAR,
                doubt != NULL ? CLG_RESULTS_UNCHECKED : CLG_RESULTS_EQUAL,

@@ -25,6 +25,7 @@ ClgExperiment *clg_experiment_new(const char *rule, ClgIndex site)
     g_array_set_clear_func(experiment->patches, clear_site_patch);
     experiment->ends = g_array_new(FALSE, FALSE, sizeof(ClgIndex));
     experiment->touch_refutes = true;
+    experiment->misfit = "It fits none of the calls that are made there.";
     return experiment;
 }
 

@@ -28,6 +28,7 @@ typedef struct ClgExperiment {
     bool is_only_watched; /* the real fix is more than its patches, so they are never timed */
     bool touch_refutes;   /* else the fix would also move the host's use of the data */
     const char *doubt;    /* why equal bytes would not prove it right, as a clause; or NULL */
+    const char *misfit;   /* the remark if its patches change no call */
 
     double
         rounding_error; /* in a replay of one launch; above 0, the program's results may differ */

@@ -131,6 +131,9 @@ void clg_keep_binaries(const ClgRemedyGroup *group)
     }
     ClgExperiment *experiment = group->experiment;
     experiment->lacks_stretch = true;
+    experiment->misfit =
+        "No saved binary fits: the context has several devices, or the source differs from run to "
+        "run. That also defeats the driver's cache, so look for a value in it that changes.";
     clg_experiment_patch(experiment, model, (ClgPatch){.kind = CLG_PATCH_KEEP_BINARY}, makers,
                          true);
     clg_experiment_patch(experiment, model, (ClgPatch){.kind = CLG_PATCH_KEEP_BINARY}, builds,

@@ -213,6 +213,11 @@ class Objects(TestCase):
         counts = self.counts("clCreateProgramWithSource", "clCreateProgramWithBinary")
         self.assertEqual(counts, [(1, 0), (0, 1)])
 
+    def test_no_binary_fits_a_source_that_changes(self):
+        env = self.fake(build_ns=10**9)
+        trial = self.trial(SUBJECT, "turns", "salted", only="slow-build", env=env)
+        self.assertEnds(trial, "not-possible", "unchecked", "the source differs from run to run")
+
     def test_the_object_that_another_caller_made_is_kept(self):
         command = SUBJECT, "remakes", "program", "early"
         self.timed(*command, only="rebuild-in-loop", build_ns=10**6, latency_ns=5000)

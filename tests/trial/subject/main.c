@@ -113,7 +113,9 @@ int main(int argc, char **argv)
     }
     words = argv + 2;
     const Program *program = find_program(argv[1]);
-    Job job = job_new(example_open("0", subject_source));
+    char source[sizeof subject_source + 32];
+    snprintf(source, sizeof source, "%s // %d", subject_source, has_word("salted") ? getpid() : 0);
+    Job job = job_new(example_open("0", source));
     cl_uint sum = program->run(&job);
     printf("sum %u\n", sum + read_checksum(job.queue, job.values));
     return 0;
