@@ -26,6 +26,7 @@ clgantt_SOURCES += \
 	%D%/report/host-json.c %D%/report/host-json.h \
 	%D%/report/host.c \
 	%D%/report/json.c \
+	%D%/report/relevance.c %D%/report/relevance.h \
 	%D%/report/kernels.c %D%/report/kernels.h \
 	%D%/report/lanes.c \
 	%D%/report/memory.c \

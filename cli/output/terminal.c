@@ -102,3 +102,22 @@ void clg_terminal_paragraph(const ClgTerminal *terminal, ClgStyle style, const c
         fprintf(terminal->stream, "%*s", (int)indent, "");
     }
 }
+
+void clg_terminal_title(const ClgTerminal *terminal, ClgStyle style, const char *lead,
+                        const char *text, const char *tag)
+{
+    g_autofree char *bare = g_strconcat(lead, text, NULL);
+    g_autofree char *title = clg_describe_printable(bare);
+    g_autofree char *mark = g_strdup_printf("[%s]", tag);
+    size_t used = clg_text_width(title) + strlen(mark);
+    size_t width = MIN(terminal->columns, DEFAULT_COLUMNS);
+    if (used >= width) {
+        g_autofree char *whole = g_strconcat(text, " ", mark, NULL);
+        clg_terminal_paragraph(terminal, style, lead, whole, 0);
+        return;
+    }
+    clg_terminal_write(terminal, style, bare);
+    fprintf(terminal->stream, "%*s", (int)(width - used), "");
+    clg_terminal_write(terminal, CLG_STYLE_FAINT, mark);
+    fputc('\n', terminal->stream);
+}

@@ -34,6 +34,10 @@ void clg_terminal_write(const ClgTerminal *terminal, ClgStyle style, const char 
 void clg_terminal_paragraph(const ClgTerminal *terminal, ClgStyle style, const char *lead,
                             const char *text, size_t most_lines);
 
+/* The same with `tag` at the right margin, or after the text if there is no room. */
+void clg_terminal_title(const ClgTerminal *terminal, ClgStyle style, const char *lead,
+                        const char *text, const char *tag);
+
 /* The columns that printable text takes. */
 size_t clg_text_width(const char *text);
 

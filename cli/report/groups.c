@@ -7,6 +7,7 @@
 
 enum {
     LEAST_AMOUNT_WITH_SIZES = 4,
+    NEGLIGIBLE_PART = 50,
     WIDEST_OPTIONS = 60,
     COSTLY_PART = 10, /* of the working time, for calls that do not block */
 };
@@ -39,11 +40,12 @@ static const char *blocked_cell(const ClgSummary *summary, const ClgGroup *group
     return clg_phrase_marked(time != 0 ? summary->estimates.count : 0, time_cell(group, time));
 }
 
-static void add_duration_cells(ClgTextTable *table, const ClgGroup *group)
+static void add_duration_cells(ClgTextTable *table, const ClgGroup *group, bool all)
 {
     CLG_TEXT_TABLE_ADD(table, clg_phrase_count(group->count),
                        clg_phrase_marked(group->n_estimated, time_cell(group, group->total_ns)),
-                       time_cell(group, group->median_ns), time_cell(group, group->p95_ns));
+                       time_cell(group, group->median_ns),
+                       all ? time_cell(group, group->p95_ns) : NULL);
 }
 
 static const char *bytes_cell(int32_t bytes)
@@ -52,12 +54,18 @@ static const char *bytes_cell(int32_t bytes)
 }
 
 static void add_kernel_row(ClgTextTable *table, const ClgModel *model, const ClgGroup *group,
-                           const char *name, const char *work_size, const char *local_memory)
+                           const char *name, const char *work_size, const char *local_memory,
+                           bool all)
 {
     const ClgShape *shape = &model->shapes[group->example];
     const char *options = *name != '\0' ? clg_shape_options(model, shape) : NULL;
     CLG_TEXT_TABLE_ADD(table, name, work_size, local_memory);
-    add_duration_cells(table, group);
+    add_duration_cells(table, group, all);
+    if (!all) {
+        CLG_TEXT_TABLE_ADD(table, NULL, NULL, bytes_cell(shape->private_bytes),
+                           bytes_cell(shape->spill_bytes), NULL);
+        return;
+    }
     CLG_TEXT_TABLE_ADD(
         table, time_cell(group, group->submit_delay_ns), bytes_cell(shape->own_local_bytes),
         bytes_cell(shape->private_bytes), bytes_cell(shape->spill_bytes),
@@ -67,7 +75,7 @@ static void add_kernel_row(ClgTextTable *table, const ClgModel *model, const Clg
 
 /* A row for the name; if it has several sizes, rows for `most` of those under it. */
 static void add_kernel(ClgTextTable *table, const ClgSummary *summary, ClgIndex named,
-                       ClgRanking *sizes, uint32_t most)
+                       ClgRanking *sizes, uint32_t most, bool all)
 {
     const ClgGroup *whole = &clg_summary_kernel_names(summary)->groups[named];
     const char *name = clg_phrase_take(clg_describe_shape(&summary->model->shapes[whole->example]));
@@ -75,12 +83,12 @@ static void add_kernel(ClgTextTable *table, const ClgSummary *summary, ClgIndex 
     clg_ranking_keep(sizes, has_several ? most : 1);
     if (has_several)
         add_kernel_row(table, summary->model, whole, name,
-                       clg_phrase_counted(sizes->n_offered, "size"), NULL);
+                       clg_phrase_counted(sizes->n_offered, "size"), NULL, all);
     for (uint32_t i = 0; i < sizes->n_rows; i++) {
         const ClgGroup *group = &clg_summary_kernels(summary)->groups[sizes->rows[i].index];
         const ClgShape *shape = &summary->model->shapes[group->example];
         add_kernel_row(table, summary->model, group, has_several ? "" : name,
-                       clg_phrase_work_size(shape), clg_phrase_local_memory(shape));
+                       clg_phrase_work_size(shape), clg_phrase_local_memory(shape), all);
     }
 }
 
@@ -90,7 +98,12 @@ void clg_section_kernels(const ClgTerminal *terminal, const ClgSummary *summary,
     const ClgStatistics *launches = clg_summary_kernels(summary);
     g_auto(ClgRanking) ranking = {0};
     offer_launched(&ranking, names);
-    g_autoptr(ClgTextTable) table = begin_table(&ranking, "Kernels", amount);
+    uint32_t n_notable = 0;
+    for (ClgIndex i = 0; i < names->n_groups; i++)
+        n_notable += names->groups[i].total_ns >
+                     clg_working_time(summary->analysis->part_ns) / NEGLIGIBLE_PART;
+    g_autoptr(ClgTextTable) table = begin_table(
+        &ranking, "Kernels", amount == CLG_EVERYTHING ? amount : CLAMP(n_notable, 1, amount));
     if (table == NULL)
         return;
     clg_text_table_add_column(table, CLG_COLUMN_NAME, "work size");
@@ -107,9 +120,10 @@ void clg_section_kernels(const ClgTerminal *terminal, const ClgSummary *summary,
     }
     for (uint32_t i = 0; i < ranking.n_rows; i++) {
         ClgIndex named = ranking.rows[i].index;
-        /* Kernels further down get fewer rows. */
-        add_kernel(table, summary, named, &sizes[named],
-                   amount < LEAST_AMOUNT_WITH_SIZES ? 0 : amount / (i + 1));
+        bool all = amount == CLG_EVERYTHING;
+        bool lists_sizes = all || (i == 0 && amount >= LEAST_AMOUNT_WITH_SIZES &&
+                                   sizes[named].n_offered <= amount);
+        add_kernel(table, summary, named, &sizes[named], lists_sizes ? amount : 0, all);
     }
     for (ClgIndex i = 0; i < names->n_groups; i++)
         clg_ranking_clear(&sizes[i]);
@@ -130,7 +144,7 @@ void clg_section_transfers(const ClgTerminal *terminal, const ClgSummary *summar
         const ClgGroup *group = &clg_summary_transfers(summary)->groups[ranking.rows[i].index];
         const ClgShape *shape = &summary->model->shapes[group->example];
         CLG_TEXT_TABLE_ADD(table, clg_phrase_take(clg_describe_shape(shape)));
-        add_duration_cells(table, group);
+        add_duration_cells(table, group, amount == CLG_EVERYTHING);
         CLG_TEXT_TABLE_ADD(
             table, group->bytes > 0 ? clg_phrase_bytes(group->bytes) : NULL,
             clg_phrase_marked(group->n_estimated,

@@ -1,6 +1,7 @@
 #include "cli/report/head.h"
 
 #include "cli/report/kernels.h"
+#include "libtrace/analysis/findings/dominant.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/source-file.h"
@@ -10,6 +11,7 @@
 enum {
     SUMMARY_WARNINGS = 2,
     LONGEST_SOURCE_LINE = 500, /* characters */
+    LONGEST_COMMAND = 28,
     BUILD_LOG_LINES = 4,
     MOST_PROCESSES_NAMED = 3,
     MOST_PARAGRAPH_LINES = 5,
@@ -44,15 +46,28 @@ const char *clg_report_source_line(const ClgModel *model, const ClgFinding *find
     return clg_phrase_kernel_text(finding->kernel_line);
 }
 
+void clg_report_print_quotation(const ClgTerminal *terminal, const char *place, const char *line)
+{
+    clg_terminal_paragraph(terminal, CLG_STYLE_PLACE, "   ",
+                           line != NULL ? clg_phrase("%s | %s", place, line) : place,
+                           line != NULL ? 1 : 0);
+}
+
+static void print_frame(const ClgTerminal *terminal, const ClgModel *model, const ClgFrame *frame,
+                        const char *processes)
+{
+    const char *line = read_source_line(frame);
+    bool is_stale = line != NULL && clg_source_is_newer(model, frame->file);
+    clg_report_print_quotation(terminal,
+                               clg_phrase("%s%s%s", clg_phrase_place(frame), processes,
+                                          is_stale ? " (file changed since)" : ""),
+                               line);
+}
+
 void clg_report_print_source_line(const ClgTerminal *terminal, const ClgModel *model,
                                   const ClgFrame *frame)
 {
-    const char *line = read_source_line(frame);
-    if (line == NULL)
-        return;
-    const char *doubt = clg_source_is_newer(model, frame->file) ? " (file changed since)" : "";
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLACE, clg_phrase("   %u%s | ", frame->line, doubt),
-                           line, 1);
+    print_frame(terminal, model, frame, "");
 }
 
 /* One in plain style gets its source line and its log only among everything. */
@@ -63,8 +78,9 @@ static void print_mishap(const ClgTerminal *terminal, const ClgModel *model,
                            everything ? 0 : MOST_PARAGRAPH_LINES);
     if (style == CLG_STYLE_PLAIN && !everything)
         return;
-    clg_report_print_source_line(
-        terminal, model, clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack));
+    const ClgFrame *frame = clg_stack_own_frame(model, clg_call_site(model, mishap->call)->stack);
+    if (read_source_line(frame) != NULL)
+        clg_report_print_source_line(terminal, model, frame);
     g_auto(GStrv) log = clg_mishap_log_lines(mishap, everything ? UINT32_MAX : BUILD_LOG_LINES);
     for (char **line = log; *line != NULL; line++)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, line == log ? "   Log: " : "        ",
@@ -128,33 +144,65 @@ void clg_report_print_finding(const ClgTerminal *terminal, const ClgAnalysis *an
     const ClgFrame *frame = clg_frame_at(model, finding->frame);
     bool everything = depth == CLG_DEPTH_EVIDENCE;
     size_t most_lines = everything ? 0 : MOST_PARAGRAPH_LINES;
-    const char *title =
-        clg_phrase("%s at %s%s: %s", finding->rule, clg_phrase_place(frame),
-                   where_it_occurs(model, finding, everything ? UINT32_MAX : MOST_PROCESSES_NAMED),
-                   clg_phrase_claim(finding));
-    clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", index + 1), title,
-                           finding->condition != NULL ? 0 : most_lines);
+    clg_terminal_title(
+        terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", index + 1),
+        clg_phrase("%s: %s", clg_phrase_title(model, finding), clg_phrase_claim(finding)),
+        finding->rule);
+    const char *processes =
+        where_it_occurs(model, finding, everything ? UINT32_MAX : MOST_PROCESSES_NAMED);
+    if (finding->kernel_line != NULL)
+        clg_report_print_quotation(terminal, clg_phrase_place(frame),
+                                   clg_phrase_kernel_text(finding->kernel_line));
+    else
+        print_frame(terminal, model, frame, processes);
     if (depth == CLG_DEPTH_TITLE)
         return;
-    if (finding->kernel_line != NULL)
-        clg_print_kernel_line(terminal, finding->kernel_line);
-    else
-        clg_report_print_source_line(terminal, model, frame);
-    if (finding->rank == CLG_RANK_REFUTED && !everything) {
-        if (finding->trial->remark != NULL)
-            clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->trial->remark,
-                                   most_lines);
-        return;
-    }
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->message, most_lines);
+    if (depth >= CLG_DEPTH_MESSAGE)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", finding->message, most_lines);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                            clg_phrase("   %s: ", clg_advice_label(finding)), finding->advice,
                            most_lines);
-    if (finding->is_lead && finding->condition != NULL)
+    if (finding->condition != NULL)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ",
-                               clg_phrase("Only %s", clg_phrase_condition(finding)), 0);
+                               clg_phrase("Only if %s", clg_phrase_condition(finding)), 0);
     if (everything)
         print_evidence(terminal, model, finding);
+}
+
+void clg_report_print_verdict(const ClgTerminal *terminal, const ClgSummary *summary)
+{
+    g_autoptr(GArray) mishaps = clg_list_mishaps(summary, 1);
+    if (summary->validity.flaw != NULL && (mishaps->len == 0 || terminal->shows_all)) {
+        clg_terminal_paragraph(terminal, CLG_STYLE_HEADING, "", summary->verdict.text, 0);
+        return;
+    }
+    for (int i = 0; i < 2 && summary->answers[i] != NULL; i++)
+        clg_terminal_paragraph(terminal, CLG_STYLE_HEADING, "", summary->answers[i], 0);
+}
+
+static const char *phrase_command(const ClgModel *model)
+{
+    const char *line = model->processes[0].command_line;
+    return model->n_processes == 1 && strlen(line) <= LONGEST_COMMAND ? line : "PROGRAM";
+}
+
+void clg_report_print_next_step(const ClgTerminal *terminal, const ClgSummary *summary)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    if (summary->model->n_trials + summary->model->n_examinations > 0 ||
+        summary->validity.flaw != NULL)
+        return;
+    bool has_fix = false;
+    for (uint32_t i = 0; i < clg_count_causes(analysis); i++)
+        has_fix |= !analysis->ranking[i]->is_lead;
+    bool has_kernel = clg_find_unexamined_kernel(analysis, false, &(ClgDominantKernel){0});
+    if (has_fix || has_kernel)
+        clg_terminal_paragraph(
+            terminal, CLG_STYLE_PLAIN, "Next: ",
+            clg_phrase("'clgantt try -- %s' %s%s%s.", phrase_command(summary->model),
+                       has_fix ? "measures the fixes" : "", has_fix && has_kernel ? " and " : "",
+                       has_kernel ? "examines the kernels" : ""),
+            0);
 }
 
 void clg_report_print_warnings(const ClgTerminal *terminal, const ClgAnalysis *analysis,
@@ -178,9 +226,9 @@ void clg_report_print_summary(FILE *stream, const ClgSummary *summary)
     const ClgAnalysis *analysis = summary->analysis;
     ClgTerminal terminal = clg_terminal_for(stream);
     clg_report_print_mishaps(&terminal, summary, 1);
-    clg_terminal_paragraph(&terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
-    for (uint32_t i = 0; i < MIN(clg_analysis_count_ranked(analysis), CLG_LARGEST_CAUSES); i++)
-        clg_report_print_finding(&terminal, analysis, i,
-                                 i == 0 ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE);
+    clg_report_print_verdict(&terminal, summary);
+    for (uint32_t i = 0; i < MIN(clg_count_causes(analysis), CLG_LARGEST_CAUSES); i++)
+        clg_report_print_finding(&terminal, analysis, i, i == 0 ? CLG_DEPTH_STEP : CLG_DEPTH_TITLE);
     clg_report_print_warnings(&terminal, analysis, SUMMARY_WARNINGS);
+    clg_report_print_next_step(&terminal, summary);
 }

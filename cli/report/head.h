@@ -10,14 +10,20 @@ enum { CLG_LARGEST_CAUSES = 3 }; /* findings and leads on the first screen */
 /* A few lines: what went wrong, the verdict, the top findings and warnings about the trace. */
 void clg_report_print_summary(FILE *stream, const ClgSummary *summary);
 
+void clg_report_print_verdict(const ClgTerminal *terminal, const ClgSummary *summary);
+
+/* The `clgantt try` that would tell more, if one would. */
+void clg_report_print_next_step(const ClgTerminal *terminal, const ClgSummary *summary);
+
 /* See clg_list_mishaps and clg_list_probes. */
 void clg_report_print_mishaps(const ClgTerminal *terminal, const ClgSummary *summary,
                               uint32_t most);
 void clg_report_print_probes(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t most);
 
 typedef enum {
-    CLG_DEPTH_TITLE,    /* rule, place, and saving or cost */
-    CLG_DEPTH_ADVICE,   /* also the source line, the message and the advice */
+    CLG_DEPTH_TITLE,    /* title, figure and line */
+    CLG_DEPTH_STEP,     /* also the advice, with its condition */
+    CLG_DEPTH_MESSAGE,  /* also what happens there */
     CLG_DEPTH_EVIDENCE, /* also the evidence and the call stack */
 } ClgDepth;
 
@@ -33,6 +39,9 @@ void clg_report_print_warnings(const ClgTerminal *terminal, const ClgAnalysis *a
  * unfinished; or NULL if it cannot be read. */
 const char *clg_report_source_line(const ClgModel *model, const ClgFinding *finding);
 
-/* Prints the frame's line of source, if it can be read. */
+/* "   a.c:12 | x++;" under a title. `line` may be NULL. */
+void clg_report_print_quotation(const ClgTerminal *terminal, const char *place, const char *line);
+
+/* The same for a frame, whose line is read from its file. */
 void clg_report_print_source_line(const ClgTerminal *terminal, const ClgModel *model,
                                   const ClgFrame *frame);

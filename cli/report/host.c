@@ -8,8 +8,7 @@
 
 enum { NEGLIGIBLE_PART = 50, NEGLIGIBLE_IN_ALL = 500, DEEPEST_INDENT = 12, MOST_LINES = 3 };
 
-static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, const ClgLoop *loop,
-                       bool in_full)
+static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, const ClgLoop *loop)
 {
     const ClgHost *host = summary->analysis->host;
     size_t lines = terminal->shows_all ? 0 : MOST_LINES;
@@ -22,54 +21,47 @@ static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, c
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, loop->depth > 0 ? "Inner loop: " : "Loop: ",
                            clg_phrase("%s%s.", clg_phrase_steps(summary->model, loop), whose),
                            lines);
-    if (!in_full)
-        return;
-    g_auto(ClgStepProfile) typical = clg_profile_typical_steps(host, loop);
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
-                           "  A step: ", clg_phrase_step(summary->model, &typical), lines);
+    if (terminal->shows_all) {
+        g_auto(ClgStepProfile) typical = clg_profile_typical_steps(host, loop);
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
+                               "  A step: ", clg_phrase_step(summary->model, &typical), 0);
+    }
     if (terminal->shows_all ? loop->n_slow > 0 : clg_slow_steps_matter(loop))
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                                "  Slow: ", clg_phrase_slow_steps(host, loop), lines);
 }
 
 static void print_largest_gap(const ClgTerminal *terminal, const ClgSummary *summary,
-                              const char *lead, ClgSpan span, const ClgGap **last)
+                              const char *lead, ClgSpan span)
 {
     const ClgGap *gap = clg_find_largest_gap(summary->analysis, span);
-    if (gap == NULL || gap == *last ||
-        (!terminal->shows_all && span.end_ns == CLG_MAX_TIME &&
-         gap->end_ns - gap->begin_ns < CLG_LEAST_STEP_EXCESS))
-        return;
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, lead, clg_phrase_gap(summary->analysis, gap),
-                           terminal->shows_all ? 0 : MOST_LINES);
-    *last = gap;
+    if (gap != NULL)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, lead,
+                               clg_phrase_gap(summary->analysis, gap),
+                               terminal->shows_all ? 0 : MOST_LINES);
 }
 
 void clg_section_steps(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
     const ClgLoops *loops = clg_summary_loops(summary);
-    const ClgGap *printed = NULL;
     bool has_main = loops->main != CLG_NONE;
     if (has_main) {
         const ClgLoop *main = &loops->loops[loops->main];
-        print_loop(terminal, summary, main, true);
-        if (amount > 1)
-            print_largest_gap(terminal, summary, "  Its largest gap: ", main->steps[main->typical],
-                              &printed);
+        print_loop(terminal, summary, main);
+        if (terminal->shows_all)
+            print_largest_gap(terminal, summary, "  Its largest gap: ", main->steps[main->typical]);
     }
-    for (uint32_t i = 0, n_printed = 0; i < loops->n_loops && n_printed < amount; i++) {
+    for (ClgIndex i = 0; i < loops->n_loops && amount == CLG_EVERYTHING; i++) {
         ClgIndex index = ((has_main ? loops->main : 0) + i) % loops->n_loops;
-        const ClgLoop *loop = &loops->loops[index];
-        bool is_most_of_main = has_main && loop->parent == loops->main &&
-                               loop->total_ns > loops->loops[loops->main].total_ns / 2;
-        if (index != loops->main && (amount > 2 || is_most_of_main)) {
-            print_loop(terminal, summary, loop,
-                       terminal->shows_all || (amount > 1 && is_most_of_main));
-            n_printed++;
-        }
+        if (index != loops->main)
+            print_loop(terminal, summary, &loops->loops[index]);
     }
-    if (amount > 1)
-        print_largest_gap(terminal, summary, "Largest gap: ", (ClgSpan){0, CLG_MAX_TIME}, &printed);
+}
+
+void clg_section_largest_gap(const ClgTerminal *terminal, const ClgSummary *summary,
+                             G_GNUC_UNUSED uint32_t amount)
+{
+    print_largest_gap(terminal, summary, "Largest gap: ", (ClgSpan){0, CLG_MAX_TIME});
 }
 
 static int negligible_part(const ClgTerminal *terminal)
@@ -102,27 +94,16 @@ void clg_section_idle_code(const ClgTerminal *terminal, const ClgSummary *summar
     clg_text_table_print(table, terminal, 2);
 }
 
-/* A function that only passes nearly all of its time on to one other is left out, but at the top.
- */
-static bool is_passage(const ClgCallTree *tree, ClgIndex index)
-{
-    const ClgFunctionNode *node = &tree->nodes[index];
-    return node->parent != CLG_NONE && index + 1 < tree->n_nodes && node[1].parent == index &&
-           node[1].wall_ns > node->wall_ns - node->wall_ns / NEGLIGIBLE_PART &&
-           node[1].device_ns >= node->device_ns - node->device_ns / NEGLIGIBLE_PART;
-}
-
 void clg_section_functions(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
     const ClgCallTree *tree = clg_summary_call_tree(summary);
     g_auto(ClgRanking) ranking = {0};
     for (ClgIndex i = 0; i < tree->n_nodes; i++) {
         ClgTime weight = MAX(tree->nodes[i].wall_ns, tree->nodes[i].device_ns);
-        if (weight > summary->analysis->wall_ns / negligible_part(terminal) &&
-            (terminal->shows_all || !is_passage(tree, i)))
+        if (weight > summary->analysis->wall_ns / negligible_part(terminal))
             clg_ranking_offer(&ranking, i, weight - tree->nodes[i].depth);
     }
-    if (!clg_ranking_keep(&ranking, amount) || (ranking.n_rows == 1 && !terminal->shows_all))
+    if (!clg_ranking_keep(&ranking, amount))
         return;
     clg_ranking_sort_by_index(&ranking);
     bool timed = summary->idleness.n_devices > 0;

@@ -1,5 +1,6 @@
 #include "cli/report/kernels.h"
 
+#include "cli/report/head.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 
@@ -14,12 +15,6 @@ const char *clg_phrase_kernel_text(const ClgKernelLine *line)
     return clg_phrase_take(g_strstrip(g_strdelimit(g_strdup(line->text), "\t", ' ')));
 }
 
-void clg_print_kernel_line(const ClgTerminal *terminal, const ClgKernelLine *line)
-{
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLACE, clg_phrase("   %u | ", line->line),
-                           clg_phrase_kernel_text(line), 1);
-}
-
 void clg_print_kernel_leads(const ClgTerminal *terminal, const ClgModel *model, uint32_t *number)
 {
     for (ClgIndex i = 0; i < model->n_kernel_leads; i++) {
@@ -27,13 +22,12 @@ void clg_print_kernel_leads(const ClgTerminal *terminal, const ClgModel *model, 
         const ClgKernelLine *line = &model->kernel_lines[lead->kernel_line];
         const ClgExamination *examination = &model->examinations[line->examination];
         fputc('\n', terminal->stream);
-        clg_terminal_paragraph(terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", ++*number),
-                               clg_phrase("%s at %s: about %s of the work of %s", lead->rule,
-                                          clg_phrase_kernel_line(examination, line),
-                                          clg_phrase_share(lead->per_mille, 1000),
-                                          examination->name),
-                               0);
-        clg_print_kernel_line(terminal, line);
+        clg_terminal_title(terminal, CLG_STYLE_WARNING, clg_phrase("%u. ", ++*number),
+                           clg_phrase("%s: about %s of the work of %s", clg_rule_title(lead->rule),
+                                      clg_phrase_share(lead->per_mille, 1000), examination->name),
+                           lead->rule);
+        clg_report_print_quotation(terminal, clg_phrase_kernel_line(examination, line),
+                                   clg_phrase_kernel_text(line));
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   ", lead->message, 0);
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   Try: ", lead->advice, 0);
     }

@@ -7,9 +7,8 @@
 /* "relax.cl:12", or "kernel relax:12" if the source came from no file. */
 const char *clg_phrase_kernel_line(const ClgExamination *examination, const ClgKernelLine *line);
 
-/* Its text without indentation, and that as a quotation under a title. */
+/* Its text without indentation. */
 const char *clg_phrase_kernel_text(const ClgKernelLine *line);
-void clg_print_kernel_line(const ClgTerminal *terminal, const ClgKernelLine *line);
 
 /* Each with its line, after an empty one. They are numbered on from `number`. */
 void clg_print_kernel_leads(const ClgTerminal *terminal, const ClgModel *model, uint32_t *number);

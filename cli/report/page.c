@@ -1,58 +1,106 @@
 /* Lays the sections out so that they fit one screen. */
 #include "cli/report/head.h"
 #include "cli/report/kernels.h"
+#include "cli/report/relevance.h"
 #include "cli/report/report.h"
 #include "cli/report/sections.h"
 #include "cli/report/trials.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/host-words.h"
+#include "libtrace/summary/trial-words.h"
 
 #include <stdlib.h>
 
-enum { ROWS_FOR_PROMPT = 2, MOST_ROWS = 70 };
+enum { ROWS_FOR_PROMPT = 2, MOST_ASIDES = 2 };
 
-/* 1: the first cause; 2: also the titles of the next two; each further amount explains one more. */
-static void section_findings(const ClgTerminal *terminal, const ClgSummary *summary,
-                             uint32_t amount)
+static void section_verdict(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
-    const ClgAnalysis *analysis = summary->analysis;
-    uint32_t listed = amount == 1 || amount == CLG_EVERYTHING ? amount : CLG_LARGEST_CAUSES;
+    const char *extent = clg_phrase_extent(summary->analysis);
+    clg_report_print_mishaps(terminal, summary, amount);
+    clg_report_print_verdict(terminal, summary);
     if (summary->model->n_cuts > 0)
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
                                "Part: ", clg_phrase_window(summary->model), 0);
-    if (clg_phrase_extent(analysis) != NULL)
-        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Recorded: ", clg_phrase_extent(analysis),
-                               0);
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Verdict: ", summary->verdict.text, 0);
-    for (uint32_t i = 0; i < MIN(listed, clg_analysis_count_ranked(analysis)); i++) {
-        ClgDepth depth = i == 0 || i + 1 < amount ? CLG_DEPTH_ADVICE : CLG_DEPTH_TITLE;
-        if (amount == CLG_EVERYTHING) {
-            depth = CLG_DEPTH_EVIDENCE;
+    if (extent != NULL)
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Recorded: ", extent, 0);
+}
+
+/* 1: the first cause; 2: also the titles of the next two; 3: with their next steps. */
+static void section_causes(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    bool all = amount == CLG_EVERYTHING;
+    uint32_t count = all ? clg_analysis_count_ranked(analysis)
+                         : MIN(clg_count_causes(analysis), amount == 1 ? 1 : CLG_LARGEST_CAUSES);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i > 0 && amount > 2)
             fputc('\n', terminal->stream);
-        }
-        clg_report_print_finding(terminal, analysis, i, depth);
+        clg_report_print_finding(terminal, analysis, i,
+                                 all          ? CLG_DEPTH_EVIDENCE
+                                 : i == 0     ? CLG_DEPTH_MESSAGE
+                                 : amount > 2 ? CLG_DEPTH_STEP
+                                              : CLG_DEPTH_TITLE);
     }
 }
 
-static void section_hint(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+static const char *phrase_aside(const ClgFinding *finding)
 {
+    if (finding->rank != CLG_RANK_REFUTED)
+        return clg_phrase("It costs %s.", finding->is_lead ? finding->cost : "no wall time");
+    const char *remark = finding->trial->remark;
+    return clg_phrase("A fix was tried: %s.%s%s", clg_phrase_trial(finding->trial),
+                      remark != NULL ? " " : "", remark != NULL ? remark : "");
+}
+
+/* A line for each fault that costs no wall time, or that a trial has refuted. */
+static void section_asides(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    uint32_t n_printed = 0;
+    for (uint32_t i = clg_count_causes(analysis);
+         i < clg_analysis_count_ranked(analysis) && n_printed < amount && !terminal->shows_all;
+         i++) {
+        const ClgFinding *finding = analysis->ranking[i];
+        if (finding->saving_ns > 0)
+            continue;
+        clg_terminal_paragraph(
+            terminal, CLG_STYLE_PLAIN, n_printed++ == 0 ? "Also: " : "      ",
+            clg_phrase("%s at %s. %s", clg_phrase_title(summary->model, finding),
+                       clg_phrase_place(clg_frame_at(summary->model, finding->frame)),
+                       phrase_aside(finding)),
+            0);
+    }
+}
+
+static void section_footer(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    clg_report_print_next_step(terminal, summary);
+    if (amount > 1)
+        clg_section_run(terminal, summary, amount);
     if (amount == CLG_EVERYTHING || summary->model->n_calls == 0)
         return;
     uint32_t count = clg_analysis_count_ranked(summary->analysis);
-    const char *causes = count > CLG_LARGEST_CAUSES ? clg_phrase("all %u causes, ", count) : "";
-    clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "",
-                           clg_phrase("--all shows %s%severy row of every table.", causes,
-                                      count > 0 ? "the evidence, minor faults, and " : ""),
-                           0);
+    clg_terminal_paragraph(
+        terminal, CLG_STYLE_FAINT, "More: ",
+        clg_phrase("--all for %sthe evidence and every table; 'clgantt view' for the timeline.",
+                   count > CLG_LARGEST_CAUSES ? clg_phrase("all %u causes, ", count) : ""),
+        0);
 }
 
 typedef enum {
-    MISHAPS,
-    FINDINGS,
+    VERDICT,
+    CAUSES,
+    ASIDES,
     TRIALS,
     MINOR_FAULTS,
-    WALL_TIME,
+    TIME,
+    CRITICAL_PATH,
+    KERNELS,
+    EXAMINATIONS,
+    TRANSFERS,
     STEPS,
+    LARGEST_GAP,
     IDLE_CODE,
     RANGES,
     FUNCTIONS,
@@ -60,25 +108,28 @@ typedef enum {
     DEVICES,
     QUEUES,
     THREADS,
-    KERNELS,
-    EXAMINATIONS,
-    TRANSFERS,
     MEMORY,
     BLOCKING,
     OTHER_CALLS,
     TRUST,
-    HINT,
+    FOOTER,
     N_SECTIONS,
     SPACING = N_SECTIONS, /* the blank lines between sections */
 } SectionId;
 
 static ClgSection *const sections[N_SECTIONS] = {
-    [MISHAPS] = clg_report_print_mishaps,
-    [FINDINGS] = section_findings,
+    [VERDICT] = section_verdict,
+    [CAUSES] = section_causes,
+    [ASIDES] = section_asides,
     [TRIALS] = clg_section_trials,
     [MINOR_FAULTS] = clg_section_minor_faults,
-    [WALL_TIME] = clg_section_wall_time,
+    [TIME] = clg_section_time,
+    [CRITICAL_PATH] = clg_section_critical_path,
+    [KERNELS] = clg_section_kernels,
+    [EXAMINATIONS] = clg_section_examinations,
+    [TRANSFERS] = clg_section_transfers,
     [STEPS] = clg_section_steps,
+    [LARGEST_GAP] = clg_section_largest_gap,
     [IDLE_CODE] = clg_section_idle_code,
     [RANGES] = clg_section_ranges,
     [FUNCTIONS] = clg_section_functions,
@@ -86,40 +137,48 @@ static ClgSection *const sections[N_SECTIONS] = {
     [DEVICES] = clg_section_devices,
     [QUEUES] = clg_section_queues,
     [THREADS] = clg_section_threads,
-    [KERNELS] = clg_section_kernels,
-    [EXAMINATIONS] = clg_section_examinations,
-    [TRANSFERS] = clg_section_transfers,
     [MEMORY] = clg_section_memory,
     [BLOCKING] = clg_section_blocking_calls,
     [OTHER_CALLS] = clg_section_other_calls,
     [TRUST] = clg_section_trust,
-    [HINT] = section_hint,
+    [FOOTER] = section_footer,
 };
 
 typedef struct {
     SectionId section;
     uint32_t amount;
+    ClgRelevance *matters; /* NULL if it always does */
 } Step;
 
-/* clang-format off */
 static const Step required_steps[] = {
-    {MISHAPS, 1}, {FINDINGS, 1}, {WALL_TIME, 1}, {TRUST, 1}, {HINT, 1},
-};
+    {VERDICT, 1, NULL}, {CAUSES, 1, NULL}, {TIME, 3, NULL}, {TRUST, 1, NULL}, {FOOTER, 1, NULL}};
 
 /* In order of importance. Each is taken if the page still fits. */
 static const Step optional_steps[] = {
-    {FINDINGS, 2}, {MISHAPS, 2}, {PROCESSES, 1}, {DEVICES, 2}, {TRUST, 2}, {KERNELS, 1},
-    {EXAMINATIONS, 4},
-    {BLOCKING, 1}, {STEPS, 1}, {STEPS, 2}, {IDLE_CODE, 2}, {OTHER_CALLS, 1}, {RANGES, 3},
-    {FINDINGS, 3}, {MISHAPS, 4}, {QUEUES, 1}, {THREADS, 1}, {TRANSFERS, 1}, {MEMORY, 1},
-    {FINDINGS, 4}, {THREADS, 2}, {QUEUES, 2}, {KERNELS, 2}, {FUNCTIONS, 4}, {PROCESSES, 3},
-    {KERNELS, 4}, {STEPS, 3}, {SPACING, 1}, {IDLE_CODE, 4}, {FUNCTIONS, 8}, {BLOCKING, 2},
-    {OTHER_CALLS, 2}, {TRANSFERS, 2}, {RANGES, 6}, {MEMORY, 3}, {TRUST, 4}, {WALL_TIME, 2},
-    {BLOCKING, 3}, {QUEUES, 4}, {PROCESSES, 4}, {DEVICES, 4}, {THREADS, 4}, {TRANSFERS, 4},
-    {MEMORY, 4}, {KERNELS, 6}, {BLOCKING, 5}, {OTHER_CALLS, 4}, {FUNCTIONS, 12}, {QUEUES, 8},
-    {PROCESSES, 8}, {KERNELS, 10},
+    {CAUSES, 2, NULL},
+    {VERDICT, 2, NULL},
+    {KERNELS, 1, clg_kernels_matter},
+    {SPACING, 1, NULL},
+    {CAUSES, 3, NULL},
+    {TRUST, 2, NULL},
+    {TIME, 5, NULL},
+    {KERNELS, 4, clg_kernels_matter},
+    {PROCESSES, 3, NULL},
+    {ASIDES, MOST_ASIDES, NULL},
+    {EXAMINATIONS, 2, NULL},
+    {STEPS, 1, clg_steps_matter},
+    {RANGES, 5, NULL},
+    {DEVICES, 3, clg_overlap_matters},
+    {THREADS, 3, clg_workers_matter},
+    {TRANSFERS, 2, clg_transfers_matter},
+    {IDLE_CODE, 3, clg_host_work_matters},
+    {LARGEST_GAP, 1, clg_largest_gap_matters},
+    {BLOCKING, 2, clg_waits_matter},
+    {OTHER_CALLS, 2, clg_calls_matter},
+    {FOOTER, 2, NULL},
+    {VERDICT, 4, NULL},
+    {TRUST, 4, NULL},
 };
-/* clang-format on */
 
 typedef struct {
     uint32_t amounts[N_SECTIONS + 1];
@@ -152,16 +211,12 @@ static Layout with_step(Layout layout, const ClgTerminal *terminal, const ClgSum
     return layout;
 }
 
-static bool is_spaced(const Layout *layout, SectionId section)
-{
-    return layout->amounts[SPACING] > 0 && section != HINT;
-}
-
 static size_t height_of(const Layout *layout)
 {
     size_t height = 0;
     for (SectionId i = 0; i < N_SECTIONS; i++)
-        height += layout->lines[i] + (height > 0 && layout->lines[i] > 0 && is_spaced(layout, i));
+        height +=
+            layout->lines[i] + (height > 0 && layout->lines[i] > 0 && layout->amounts[SPACING] > 0);
     return height;
 }
 
@@ -171,8 +226,10 @@ static Layout fit_screen(const ClgTerminal *terminal, const ClgSummary *summary)
     for (size_t i = 0; i < G_N_ELEMENTS(required_steps); i++)
         layout = with_step(layout, terminal, summary, required_steps[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(optional_steps); i++) {
+        if (optional_steps[i].matters != NULL && !optional_steps[i].matters(summary))
+            continue;
         Layout larger = with_step(layout, terminal, summary, optional_steps[i]);
-        if (height_of(&larger) + ROWS_FOR_PROMPT <= MIN(terminal->rows, MOST_ROWS))
+        if (height_of(&larger) + ROWS_FOR_PROMPT <= terminal->rows)
             layout = larger;
     }
     return layout;
@@ -182,7 +239,7 @@ static Layout hold_everything(const ClgTerminal *terminal, const ClgSummary *sum
 {
     Layout layout = {0};
     for (SectionId i = 0; i <= SPACING; i++)
-        layout = with_step(layout, terminal, summary, (Step){i, CLG_EVERYTHING});
+        layout = with_step(layout, terminal, summary, (Step){i, CLG_EVERYTHING, NULL});
     return layout;
 }
 
@@ -195,7 +252,7 @@ void clg_report_print_text(const ClgSummary *summary, bool all)
     for (SectionId i = 0; i < N_SECTIONS; i++) {
         if (layout.lines[i] == 0)
             continue;
-        if (begun && is_spaced(&layout, i))
+        if (begun && layout.amounts[SPACING] > 0)
             putchar('\n');
         sections[i](&terminal, summary, layout.amounts[i]);
         begun = true;

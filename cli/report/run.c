@@ -5,11 +5,13 @@
 #include "cli/report/sections.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
+#include "libtrace/summary/parts.h"
 #include "libtrace/summary/validity.h"
 
 #include <math.h>
 
-enum { BAR_COLUMNS = 30, NEGLIGIBLE_PART = 1000, PARTS_OF_CRITICAL_PATH = 3, LONGEST_NAME = 40 };
+enum { BAR_COLUMNS = 10, NEGLIGIBLE_PART = 1000, SMALL_PART = 50, LARGE_PART = 10 };
 
 static const char *ending(const ClgProcess *process)
 {
@@ -17,15 +19,19 @@ static const char *ending(const ClgProcess *process)
     return words != NULL ? clg_phrase(", %s", words) : "";
 }
 
-static void print_run(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+void clg_section_run(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
     const ClgModel *model = summary->model;
     if (model->n_processes == 0)
         return;
     const char *size = clg_phrase("%s, %s", clg_phrase_counted(model->n_calls, "call"),
                                   clg_phrase_counted(model->n_commands, "command"));
+    if (model->n_queues > 0)
+        size = clg_phrase("%s on %s%s", size,
+                          clg_phrase_name(model->devices[model->queues[0].device].name),
+                          summary->idleness.n_devices > 1 ? " and more" : "");
     const ClgProcess *first = &model->processes[0];
-    clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Run: ",
+    clg_terminal_paragraph(terminal, CLG_STYLE_FAINT, "Run: ",
                            clg_phrase("%s%s: %s", size, ending(first), first->command_line),
                            amount == CLG_EVERYTHING ? 0 : 1);
 }
@@ -37,8 +43,7 @@ static const char *part_share(const ClgSummary *summary, ClgPart part, ClgTime t
 }
 
 /* "kernels 60%, start-up 30%", largest first. */
-static const char *list_parts(const ClgSummary *summary, const ClgTime parts[CLG_N_PARTS],
-                              uint32_t most)
+static const char *list_parts(const ClgSummary *summary, const ClgTime parts[CLG_N_PARTS])
 {
     g_auto(ClgRanking) ranking = {0};
     ClgTime whole = 0;
@@ -48,7 +53,7 @@ static const char *list_parts(const ClgSummary *summary, const ClgTime parts[CLG
         if (parts[part] > whole / NEGLIGIBLE_PART)
             clg_ranking_offer(&ranking, part, parts[part]);
     }
-    clg_ranking_keep(&ranking, most);
+    clg_ranking_keep(&ranking, CLG_N_PARTS);
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < ranking.n_rows; i++)
         g_string_append_printf(
@@ -65,23 +70,50 @@ static const char *bar(ClgTime part, ClgTime whole)
     return clg_phrase_take(g_string_free(text, FALSE));
 }
 
-static void print_split_table(const ClgTerminal *terminal, const ClgSummary *summary)
+/* What stands out in a part, unless the verdict, a cause or the table of kernels says it. */
+static const char *phrase_news(const ClgSummary *summary, ClgPart part)
 {
     const ClgAnalysis *analysis = summary->analysis;
+    for (uint32_t i = 0; i < MIN(clg_count_causes(analysis), CLG_LARGEST_CAUSES); i++) {
+        if (analysis->ranking[i]->parts == 1U << part)
+            return NULL;
+    }
+    const char *detail = part != CLG_PART_KERNELS ? clg_phrase_part(summary, part) : NULL;
+    return detail != NULL && strstr(summary->verdict.text, detail) == NULL ? detail : NULL;
+}
+
+/* Short of everything, the largest parts of the running time. */
+void clg_section_time(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
+{
+    const ClgAnalysis *analysis = summary->analysis;
+    bool all = amount == CLG_EVERYTHING;
+    ClgTime whole = all ? analysis->wall_ns : clg_running_time(analysis);
+    g_auto(ClgRanking) ranking = {0};
+    for (ClgPart part = 0; part < CLG_N_PARTS && summary->model->n_calls > 0; part++) {
+        if (all ? analysis->part_ns[part] > 0
+                : clg_part_is_running_time(analysis, part) &&
+                      analysis->part_ns[part] > whole / SMALL_PART)
+            clg_ranking_offer(&ranking, part, analysis->part_ns[part]);
+    }
+    if (!clg_ranking_keep(&ranking, amount))
+        return;
     g_autoptr(ClgTextTable) table = clg_text_table_new();
-    clg_text_table_add_column(table, CLG_COLUMN_TEXT, "Wall time");
-    clg_text_table_add_column(table, CLG_COLUMN_NUMBER, clg_phrase_time(analysis->wall_ns));
-    clg_text_table_add_column(table, CLG_COLUMN_NUMBER, "100%");
+    clg_text_table_add_column(table, CLG_COLUMN_TEXT,
+                              all                            ? "Wall time"
+                              : summary->model->n_trials > 0 ? "Time as recorded"
+                                                             : "Time");
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, clg_phrase_time(whole), "");
+    clg_text_table_add_column(table, CLG_COLUMN_TEXT, "");
     clg_text_table_add_column(table, CLG_COLUMN_NAME, "");
-    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+    for (uint32_t i = 0; i < ranking.n_rows; i++) {
+        ClgPart part = ranking.rows[i].index;
         ClgTime time = analysis->part_ns[part];
-        if (part >= CLG_PART_STOPPED && time == 0)
-            continue;
         CLG_TEXT_TABLE_ADD(
             table, clg_part_words(part),
             clg_phrase_marked_time(clg_summary_estimates_in_part(summary, part), time),
-            clg_phrase_share(time, analysis->wall_ns));
-        clg_text_table_add_cell(table, CLG_STYLE_FAINT, bar(time, analysis->wall_ns));
+            clg_phrase_share(time, whole));
+        clg_text_table_add_cell(table, CLG_STYLE_FAINT, bar(time, whole));
+        CLG_TEXT_TABLE_ADD(table, time > whole / LARGE_PART ? phrase_news(summary, part) : NULL);
     }
     clg_text_table_print(table, terminal, 2);
 }
@@ -97,39 +129,20 @@ static const char *chief_kernel(const ClgSummary *summary)
     if (!clg_ranking_keep(&ranking, 1))
         return "";
     g_autofree char *name = clg_describe_shape(&summary->model->shapes[ranking.rows[0].index]);
-    return clg_phrase(", chiefly %s (%s)", clg_phrase_take(clg_text_fit(name, LONGEST_NAME)),
+    return clg_phrase(", chiefly %s (%s)", clg_phrase_name(name),
                       clg_phrase_marked_time(summary->estimates.count, ranking.rows[0].weight));
 }
 
-static void print_critical_path(const ClgTerminal *terminal, const ClgSummary *summary,
-                                uint32_t amount)
+void clg_section_critical_path(const ClgTerminal *terminal, const ClgSummary *summary,
+                               G_GNUC_UNUSED uint32_t amount)
 {
     const ClgCriticalPath *path = &summary->analysis->critical_path;
     if (path->n_commands == 0)
         return;
-    const char *parts = list_parts(summary, path->part_ns,
-                                   amount == CLG_EVERYTHING ? amount : PARTS_OF_CRITICAL_PATH);
     clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Critical path: ",
                            clg_phrase("%s%s; %s.", clg_phrase_counted(path->n_commands, "command"),
-                                      chief_kernel(summary), parts),
+                                      chief_kernel(summary), list_parts(summary, path->part_ns)),
                            0);
-}
-
-void clg_section_wall_time(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
-{
-    const ClgAnalysis *analysis = summary->analysis;
-    print_run(terminal, summary, amount);
-    if (summary->model->n_calls == 0)
-        return;
-    if (amount > 1) {
-        print_split_table(terminal, summary);
-    } else {
-        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Wall time: ",
-                               clg_phrase("%s = %s.", clg_phrase_time(analysis->wall_ns),
-                                          list_parts(summary, analysis->part_ns, CLG_N_PARTS)),
-                               0);
-    }
-    print_critical_path(terminal, summary, amount);
 }
 
 /* The counts are for the whole run, and a few milliseconds are always missed. */
@@ -188,7 +201,11 @@ static void print_notes(const ClgTerminal *terminal, const ClgSummary *summary, 
 
 void clg_section_trust(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
 {
-    if (summary->model->n_calls > 0)
+    const ClgTime *parts = summary->analysis->part_ns;
+    bool lacks_stacks = *phrase_missed_samples(summary->model) != '\0' &&
+                        parts[CLG_PART_HOST_WORK] > clg_working_time(parts) / LARGE_PART;
+    bool is_usual = summary->estimates.count == 0 && !lacks_stacks;
+    if (summary->model->n_calls > 0 && (amount == CLG_EVERYTHING || !is_usual))
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "Trust: ", trust_sentence(summary), 0);
     clg_report_print_warnings(terminal, summary->analysis, amount);
     clg_report_print_probes(terminal, summary, amount);

@@ -10,8 +10,10 @@
 typedef void ClgSection(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount);
 
 /* run.c */
-ClgSection clg_section_wall_time; /* 1: a sentence; 2: a table */
-ClgSection clg_section_trust;     /* the most warnings and notes */
+ClgSection clg_section_run;
+ClgSection clg_section_time;
+ClgSection clg_section_critical_path;
+ClgSection clg_section_trust; /* the most warnings and notes */
 
 /* lanes.c */
 ClgSection clg_section_processes;
@@ -27,7 +29,8 @@ ClgSection clg_section_other_calls; /* short of everything, only the costly ones
 ClgSection clg_section_minor_faults;
 
 /* host.c */
-ClgSection clg_section_steps; /* 1: the main loop; 2: with its largest gap; then more loops */
+ClgSection clg_section_steps; /* short of everything, the main loop */
+ClgSection clg_section_largest_gap;
 ClgSection clg_section_idle_code;
 ClgSection clg_section_functions;
 ClgSection clg_section_ranges;

@@ -49,8 +49,10 @@ static void print_winners(const ClgTerminal *terminal, const ClgModel *model, bo
         if (are_close && i == 0)
             clg_terminal_paragraph(terminal, CLG_STYLE_HEADING, "",
                                    "With a change of precision:", 0);
-        clg_terminal_paragraph(terminal, CLG_STYLE_GOOD, clg_phrase("%u. ", ++*number),
-                               phrase_title(model, trial), 0);
+        clg_terminal_title(
+            terminal, CLG_STYLE_GOOD, clg_phrase("%u. ", ++*number),
+            clg_phrase("%s: %s", clg_rule_title(trial->rule), clg_phrase_trial(trial)),
+            trial->rule);
         clg_report_print_source_line(terminal, model, frame_of(model, trial));
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, "   Edit: ", trial->change, 0);
         print_remark(terminal, trial);
@@ -98,20 +100,16 @@ static void print_all(const ClgTerminal *terminal, const ClgModel *model, bool w
         print_group(terminal, model, group);
 }
 
-#define NO_WINNER "No change was shown to be faster."
-
-/* Without a winner the verdict is the recording's, which says nothing of the trials. */
-static const char *phrase_answer(const ClgSummary *summary)
+/* Without a winner the verdict is the recording's, which may say nothing of the trials. */
+static const char *phrase_lack_of_winner(const ClgModel *model)
 {
-    const ClgModel *model = summary->model;
-    const char *answer = model->n_examinations > 0 ? NO_WINNER : "There is no change to try.";
+    bool has_tried = model->n_examinations > 0;
     for (const ClgTrial *trial = model->trials; trial < model->trials + model->n_trials; trial++) {
         if (trial->outcome == CLG_TRIAL_FASTER)
-            return summary->verdict.text;
-        if (trial->outcome != CLG_TRIAL_NOT_POSSIBLE)
-            answer = NO_WINNER;
+            return NULL;
+        has_tried |= trial->outcome != CLG_TRIAL_NOT_POSSIBLE;
     }
-    return clg_phrase("%s %s", answer, summary->verdict.text);
+    return has_tried ? "No change was shown to be faster." : "There is no change to try.";
 }
 
 void clg_section_trials(const ClgTerminal *terminal, const ClgSummary *summary, uint32_t amount)
@@ -127,7 +125,9 @@ void clg_report_print_trials_page(const ClgSummary *summary)
     const ClgModel *model = summary->model;
     ClgTerminal terminal = clg_terminal_for(stdout);
     clg_report_print_mishaps(&terminal, summary, 1);
-    clg_terminal_paragraph(&terminal, CLG_STYLE_HEADING, "", phrase_answer(summary), 0);
+    if (phrase_lack_of_winner(model) != NULL)
+        clg_terminal_paragraph(&terminal, CLG_STYLE_HEADING, "", phrase_lack_of_winner(model), 0);
+    clg_report_print_verdict(&terminal, summary);
     print_all(&terminal, model, true);
     if (model->n_examinations > 0)
         putchar('\n');

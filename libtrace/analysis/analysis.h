@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgAnalysis, clg_analysis_free)
 
 const char *const *clg_rule_names(void); /* NULL-terminated */
 
+/* "Waiting in a loop"; or `name` itself if no rule has it. */
+const char *clg_rule_title(const char *name);
+
 /* `name` is one of those. A rule that makes only leads predicts no savings, and one that finds
  * leaks measures no time. */
 bool clg_rule_predicts_savings(const char *name);

@@ -56,6 +56,15 @@ static size_t number_of_rule(const char *name)
     return number;
 }
 
+const char *clg_rule_title(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        if (strcmp(rules[i]->name, name) == 0)
+            return rules[i]->title;
+    }
+    return name;
+}
+
 bool clg_rule_predicts_savings(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {

@@ -4,4 +4,5 @@ libclgtrace_a_SOURCES += \
 	%D%/measurement.c %D%/measurement.h \
 	%D%/noise.c %D%/noise.h \
 	%D%/other-changes.c \
-	%D%/remarks.c %D%/remarks.h
+	%D%/remarks.c %D%/remarks.h \
+	%D%/sameness.c %D%/sameness.h

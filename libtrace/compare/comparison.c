@@ -1,6 +1,7 @@
 #include "libtrace/compare/comparison.h"
 
 #include "libtrace/compare/match.h"
+#include "libtrace/compare/sameness.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/validity.h"
@@ -131,8 +132,11 @@ static void pair_places(ClgComparison *comparison, const ClgSummary *before,
     g_free(sides[CLG_AFTER].items);
 }
 
-static void find_blind_spots(ClgComparison *comparison)
+static void judge_lone_findings(ClgComparison *comparison, bool has_same_setting)
 {
+    bool is_rerun =
+        has_same_setting && clg_runs_make_same_calls(comparison->summaries[CLG_BEFORE]->model,
+                                                     comparison->summaries[CLG_AFTER]->model);
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         ClgFindingPair *pair = &comparison->findings[i];
         for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {
@@ -142,6 +146,9 @@ static void find_blind_spots(ClgComparison *comparison)
             pair->blind_spot = clg_flaw_beside(summary, comparison->summaries[!side]);
             if (pair->blind_spot == NULL)
                 pair->blind_spot = clg_find_blind_spot(summary, pair->findings[!side]->rule);
+            pair->persists = pair->blind_spot == NULL &&
+                             clg_fault_persists(comparison->summaries[!side], pair->findings[!side],
+                                                summary, is_rerun);
         }
     }
 }
@@ -150,6 +157,8 @@ const char *clg_finding_pair_status(const ClgFindingPair *pair)
 {
     if (pair->blind_spot != NULL)
         return "unknown";
+    if (pair->persists)
+        return "stays";
     if (pair->findings[CLG_BEFORE] == NULL)
         return "new";
     return pair->findings[CLG_AFTER] == NULL ? "gone" : "stays";
@@ -289,12 +298,12 @@ ClgComparison *clg_comparison_new(const ClgSummary *before, const ClgSummary *af
     comparison->transfers =
         pair_commands(comparison, clg_summary_transfers(before), clg_summary_transfers(after));
     pair_places(comparison, before, after);
-    find_blind_spots(comparison);
+    collect_warnings(comparison, before, after);
+    judge_lone_findings(comparison, comparison->n_other_changes == 0);
     predict_saving(comparison);
     measure_saving(comparison, before->analysis, after->analysis);
     take_measures(comparison, CLG_BEFORE);
     take_measures(comparison, CLG_AFTER);
-    collect_warnings(comparison, before, after);
     if (comparison->is_comparable && comparison->n_gone > 0)
         clg_comparison_find_other_changes(comparison);
     return comparison;

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const ClgFinding *findings[2]; /* one may be NULL */
     const char *blind_spot;        /* why the run that lacks it may have it all the same; or NULL */
+    bool persists; /* the run that lacks it has the fault, under its threshold or by another name */
 } ClgFindingPair;
 
 typedef struct {
@@ -73,7 +74,7 @@ const char *clg_finding_pair_status(const ClgFindingPair *pair);
 /* Whether it is a finding, not a lead, that the later run is known to lack. */
 static inline bool clg_finding_pair_is_fixed(const ClgFindingPair *pair)
 {
-    return pair->findings[CLG_AFTER] == NULL && pair->blind_spot == NULL &&
+    return pair->findings[CLG_AFTER] == NULL && pair->blind_spot == NULL && !pair->persists &&
            !pair->findings[CLG_BEFORE]->is_lead;
 }
 

@@ -104,8 +104,9 @@ static void add_findings(Remarks *remarks, const ClgComparison *comparison)
 {
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         /* One that is missing from a broken run was not fixed. */
-        if (comparison->is_comparable || comparison->findings[i].findings[CLG_AFTER] != NULL)
-            add_finding(remarks, comparison, &comparison->findings[i]);
+        const ClgFindingPair *pair = &comparison->findings[i];
+        if (!pair->persists && (comparison->is_comparable || pair->findings[CLG_AFTER] != NULL))
+            add_finding(remarks, comparison, pair);
     }
     if (comparison->predicted_high_ns == 0 || !comparison->is_comparable)
         return;

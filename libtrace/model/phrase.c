@@ -122,6 +122,21 @@ const char *clg_phrase_some_of(const char *title, uint32_t shown, uint32_t count
                           : clg_phrase("%s, %u of %s", title, shown, clg_phrase_count(count));
 }
 
+const char *clg_phrase_at_most(const char *text, long characters)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if (g_utf8_strlen(valid, -1) <= characters)
+        return clg_phrase("%s", valid);
+    return clg_phrase("%.*s…", (int)(g_utf8_offset_to_pointer(valid, characters - 1) - valid),
+                      valid);
+}
+
+const char *clg_phrase_name(const char *name)
+{
+    enum { LONGEST_NAME = 40 };
+    return clg_phrase_at_most(name, LONGEST_NAME);
+}
+
 const char *clg_phrase_place(const ClgFrame *frame)
 {
     return clg_phrase_take(clg_describe_frame(frame));

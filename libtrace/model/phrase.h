@@ -42,6 +42,10 @@ const char *clg_phrase_thread(const ClgThread *thread); /* "solver (4711)" */
 /* "Kernels", or "Kernels, 3 of 12" if not all are shown. */
 const char *clg_phrase_some_of(const char *title, uint32_t shown, uint32_t count);
 
+/* `text`, cut with an ellipsis to so many characters; and a name cut to fit into a sentence. */
+const char *clg_phrase_at_most(const char *text, long characters);
+const char *clg_phrase_name(const char *name);
+
 const char *clg_phrase_place(const ClgFrame *frame);
 
 /* "1024/64", the global and local size; NULL if the shape has none. */

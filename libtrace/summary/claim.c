@@ -1,5 +1,7 @@
 #include "libtrace/summary/claim.h"
 
+#include "libtrace/analysis/analysis.h"
+#include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/summary/trial-words.h"
 
@@ -9,6 +11,15 @@ uint32_t clg_finding_number(const ClgAnalysis *analysis, const ClgFinding *findi
     while (analysis->ranking[index] != finding)
         index++;
     return index + 1;
+}
+
+uint32_t clg_count_causes(const ClgAnalysis *analysis)
+{
+    uint32_t count = 0;
+    while (count < clg_analysis_count_ranked(analysis) &&
+           analysis->ranking[count]->rank < CLG_RANK_ASIDE)
+        count++;
+    return count;
 }
 
 ClgIndex clg_finding_row(const ClgAnalysis *analysis, const ClgFinding *finding)
@@ -45,38 +56,38 @@ const char *clg_phrase_condition(const ClgFinding *finding)
     if (sentence == NULL)
         return NULL;
     bool starts_with_name = g_ascii_isupper(sentence[1]); /* "CL_TRUE", "SVM" */
-    return clg_phrase("if %c%s", starts_with_name ? *sentence : g_ascii_tolower(*sentence),
+    return clg_phrase("%c%s", starts_with_name ? *sentence : g_ascii_tolower(*sentence),
                       sentence + 1);
 }
 
-static const char *phrase_saving(const ClgFinding *finding)
+const char *clg_phrase_title(const ClgModel *model, const ClgFinding *finding)
 {
-    if (finding->alone_ns == 0 && finding->saving_ns > 0)
-        return clg_phrase("saves nothing alone, and about %s after the other fixes",
-                          clg_phrase_time(finding->saving_ns));
-    if (finding->alone_high_ns == 0)
-        return "saves no wall time";
-    return clg_phrase(
-        "saves about %s",
-        clg_phrase_interval(finding->alone_ns, finding->alone_low_ns, finding->alone_high_ns));
+    const char *title = clg_rule_title(finding->rule);
+    const ClgFrame *frame = clg_frame_at(model, finding->frame);
+    if (frame == NULL || frame->function == NULL ||
+        (finding->kernel_line == NULL && strcmp(finding->rule, "host-bound") != 0))
+        return title;
+    g_autofree char *function = clg_describe_function(frame);
+    return clg_phrase("%s in %s", title, clg_phrase_name(function));
 }
 
 const char *clg_phrase_claim(const ClgFinding *finding)
 {
     if (finding->rank == CLG_RANK_REFUTED)
-        return clg_phrase("tried: %s", clg_phrase_trial(finding->trial));
+        return clg_phrase("tried, %s", clg_phrase_trial(finding->trial));
     if (is_measured(finding))
-        return clg_phrase("measured: %s%s", clg_phrase_trial(finding->trial),
-                          finding->condition != NULL
-                              ? clg_phrase("; right only %s", clg_phrase_condition(finding))
-                              : "");
+        return clg_phrase_trial(finding->trial);
     if (finding->is_lead)
         return clg_phrase("costs %s", finding->cost);
-    const char *condition = clg_phrase_condition(finding);
-    if (condition == NULL)
-        return phrase_saving(finding);
-    return clg_phrase("%s%s %s", phrase_saving(finding),
-                      finding->alone_ns > 0 ? "" : "; the fix is right", condition);
+    const char *verb = finding->condition != NULL ? "may save" : "saves";
+    if (finding->alone_ns == 0 && finding->saving_ns > 0)
+        return clg_phrase("%s about %s after the other fixes, and nothing alone", verb,
+                          clg_phrase_time(finding->saving_ns));
+    if (finding->alone_high_ns == 0)
+        return "saves no wall time";
+    return clg_phrase(
+        "%s about %s", verb,
+        clg_phrase_interval(finding->alone_ns, finding->alone_low_ns, finding->alone_high_ns));
 }
 
 const char *clg_phrase_short_claim(const ClgFinding *finding)

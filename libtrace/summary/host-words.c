@@ -72,18 +72,10 @@ const char *clg_phrase_hot_spot(const ClgAnalysis *analysis, ClgPart part)
     ClgTime least_ns = analysis->part_ns[part] / CLG_LARGE_PART;
     g_autoptr(GArray) stacks = clg_select_host_work(analysis->idle_stacks, part);
     g_auto(ClgHotSpot) spot = clg_take_hot_spot(analysis->model, stacks, least_ns);
-    if (spot.code.idle_ns <= least_ns || spot.code.frame == CLG_NONE)
+    if (spot.code.idle_ns <= analysis->part_ns[part] / 4 || spot.code.frame == CLG_NONE)
         return NULL;
-    return clg_phrase("%s (%s, %s)", phrase_code(analysis->model, spot.code.frame),
-                      clg_phrase_time(spot.code.idle_ns), phrase_how(analysis->model, &spot));
-}
-
-const char *clg_phrase_lead(const ClgModel *model, const ClgFinding *lead)
-{
-    if (lead->stack == model->sites[lead->site].stack || lead->frame == CLG_NONE)
-        return lead->rule;
-    return clg_phrase("%s in %s", lead->rule,
-                      clg_phrase_take(clg_describe_function(&model->frames[lead->frame])));
+    g_autofree char *function = clg_describe_function(&analysis->model->frames[spot.code.frame]);
+    return clg_phrase("%s in %s", clg_phrase_time(spot.code.idle_ns), clg_phrase_name(function));
 }
 
 const char *clg_phrase_loop(const ClgModel *model, const ClgLoop *loop)

@@ -10,12 +10,9 @@ const char *clg_phrase_idle_code(const ClgModel *model, const ClgIdleCode *code)
  * teardown it must take that much of the run, and be known by a stack. */
 bool clg_idle_code_matters(const ClgAnalysis *analysis, const ClgIdleCode *code, int part);
 
-/* The function that takes most of start-up, host work or teardown: "save at io.c:9 (2.00 s, running
- * in deflate)". NULL if no stack shows one that takes a large share. */
+/* The function that takes most of start-up, host work or teardown: "2.00 s in save". NULL if no
+ * stack shows one that takes a large share. */
 const char *clg_phrase_hot_spot(const ClgAnalysis *analysis, ClgPart part);
-
-/* Its rule, with the function if it blames host code: "host-bound in save". */
-const char *clg_phrase_lead(const ClgModel *model, const ClgFinding *lead);
 
 /* "main at main.py:21" */
 const char *clg_phrase_loop(const ClgModel *model, const ClgLoop *loop);

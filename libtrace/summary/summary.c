@@ -131,7 +131,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
     measure_threads(summary);
     summary->failures = clg_find_failures(summary->model, CLG_MAX_TIME + 1);
     summary->validity = clg_judge_validity(summary, filled, window);
-    summary->verdict = clg_reach_verdict(summary);
+    summary->verdict = clg_reach_verdict(summary, summary->answers);
     return g_steal_pointer(&summary);
 }
 

@@ -58,9 +58,11 @@ typedef struct {
     ClgUnseen unseen;
 } ClgValidity;
 
+enum { CLG_LONGEST_VERDICT = 200 }; /* characters */
+
 typedef struct {
     const char *headline; /* a few words */
-    const char *text;     /* sentences */
+    const char *text;     /* one or two sentences */
 } ClgVerdict;
 
 typedef struct {
@@ -76,6 +78,7 @@ typedef struct {
     ClgFailures failures;
     ClgValidity validity;
     ClgVerdict verdict;
+    const char *answers[2]; /* its sentences without the run's flaw; the second may be NULL */
     ClgStatistics *statistics[CLG_N_GROUPINGS]; /* read with clg_summary_statistics */
     ClgMemoryFigures *memory;                   /* read with clg_summary_memory */
     ClgLoops *loops;                            /* likewise */

@@ -1,182 +1,180 @@
+/* The verdict has two sentences. Each thing that could be said gets a weight, which is the time
+ * that the user may gain from knowing it, and the two heaviest are said. */
 #include "libtrace/summary/verdict.h"
 
-#include "libtrace/analysis/base/thresholds.h"
 #include "libtrace/analysis/findings/dominant.h"
-#include "libtrace/model/phrase.h"
-#include "libtrace/summary/host-words.h"
+#include "libtrace/analysis/findings/order.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/parts.h"
 #include "libtrace/summary/trial-words.h"
 
-enum { NEGLIGIBLE_IDLE_PART = 20 };
+/* A known fix outweighs a lead of the same length, and that outweighs time with no known cause. */
+enum { FIX_FACTOR = 4, LEAD_FACTOR = 2 };
 
-static ClgTime running_time(const ClgAnalysis *analysis)
+/* A rank straggles if it has this part more than the mean. */
+enum { STRAGGLING_PART = 5 };
+
+/* It reads `before`, then the time, then `after`. Without a time it is `before` alone. */
+typedef struct {
+    ClgTime weight;
+    const char *before; /* NULL if there is nothing to say */
+    ClgTime ns;
+    const char *after;
+    const char *headline; /* in place of `before`; or NULL */
+} Statement;
+
+static Statement state_cause(const ClgSummary *summary, const ClgFinding *cause)
 {
-    return analysis->wall_ns - clg_left_out_time(analysis->part_ns) - analysis->trust.distortion_ns;
+    const char *title = clg_phrase_title(summary->model, cause);
+    if (cause->is_lead && cause->own_ns == 0)
+        return (Statement){.weight = 1, clg_phrase("%s: %s", title, cause->cost)};
+    ClgTime weight = MAX(1, clg_finding_weight(cause));
+    if (cause->is_lead)
+        return (Statement){.weight = LEAD_FACTOR * weight,
+                           clg_phrase("%s:%s", title, cause->kernel_line != NULL ? " up to" : ""),
+                           cause->cost_ns};
+    const char *verb = cause->condition != NULL ? "may" : "would";
+    return (Statement){.weight = FIX_FACTOR * weight,
+                       clg_phrase("%s: a fix %s save about", title, verb),
+                       clg_finding_figure(cause),
+                       cause->alone_ns > 0 ? NULL : "after the other fixes",
+                       clg_phrase("One fix %s save", verb)};
 }
 
-static const char *idle_sentence(ClgIdleness idleness)
+static Statement state_part(const ClgSummary *summary, ClgPart part)
 {
-    if (idleness.idle_ns <= idleness.span_ns / NEGLIGIBLE_IDLE_PART)
-        return "";
-    return clg_phrase(" Between first and last command the %s idle %s of the time.",
-                      idleness.n_devices == 1 ? "device was" : "devices were",
-                      clg_phrase_share(idleness.idle_ns, idleness.span_ns));
+    static const char *const subjects[CLG_N_PARTS] = {
+        [CLG_PART_STARTUP] = "Start-up takes",
+        [CLG_PART_COMPILATION] = "Compilation takes",
+        [CLG_PART_KERNELS] = "Kernels take",
+        [CLG_PART_TRANSFERS] = "Transfers take",
+        [CLG_PART_LATENCY] = "Launching and waking take",
+        [CLG_PART_HOST_WORK] = "The device waits for the host for",
+        [CLG_PART_TEARDOWN] = "Teardown takes",
+    };
+    ClgTime ns = summary->analysis->part_ns[part];
+    return (Statement){.weight = ns, subjects[part], ns, clg_phrase_part(summary, part)};
 }
 
-/* Largest first. */
-static const char *part_sentences(const ClgSummary *summary, unsigned parts)
+/* The others wait for it, so what it has above the mean is lost to all. */
+static Statement state_straggler(const ClgSummary *summary)
 {
-    const ClgTime *part_ns = summary->analysis->part_ns;
-    if (parts == 0)
-        return "";
-    const char *text = clg_phrase(" Of the %s outside start-up, compilation and teardown:",
-                                  clg_phrase_time(clg_working_time(part_ns)));
-    while (parts != 0) {
-        ClgPart largest = (ClgPart)g_bit_nth_lsf(parts, -1);
-        for (ClgPart part = largest; part < CLG_N_PARTS; part++)
-            largest = (parts & 1U << part) && part_ns[part] > part_ns[largest] ? part : largest;
-        parts &= ~(1U << largest);
-        text = clg_phrase("%s %s", text, clg_phrase_part(summary, largest));
-    }
-    return text;
+    ClgSpread work = summary->imbalance.device_work;
+    ClgTime excess_ns = work.most_ns - work.mean_ns;
+    if (summary->imbalance.n_callers < 2 || summary->model->processes[work.most].rank < 0 ||
+        excess_ns <= MAX(work.mean_ns / STRAGGLING_PART, CLG_LEAST_SAVING))
+        return (Statement){0};
+    int32_t rank = summary->model->processes[work.most].rank;
+    return (Statement){.weight = CLG_MAX_TIME,
+                       clg_phrase("Rank %d straggles: its device work exceeds the mean by", rank),
+                       MIN(excess_ns, clg_running_time(summary->analysis)),
+                       NULL,
+                       clg_phrase("Rank %d straggles by", rank)};
 }
 
-static const char *outside_sentence(const ClgAnalysis *analysis)
+static void offer(Statement best[2], Statement statement)
 {
-    ClgPart largest = 0;
-    for (ClgPart part = 0; part < CLG_PART_STOPPED; part++)
-        largest = analysis->part_ns[part] > analysis->part_ns[largest] ? part : largest;
-    if (largest >= CLG_PART_KERNELS && largest <= CLG_PART_HOST_WORK)
-        return "";
-    const char *spot = clg_phrase_hot_spot(analysis, largest);
-    const char *when = spot != NULL                   ? clg_phrase(", most of all %s", spot)
-                       : largest == CLG_PART_STARTUP  ? ": all that comes before the first command"
-                       : largest == CLG_PART_TEARDOWN ? ": all that comes after the last command"
-                                                      : "";
-    return clg_phrase(" Its largest part is %s (%s)%s.", clg_part_words(largest),
-                      clg_phrase_share(analysis->part_ns[largest], running_time(analysis)), when);
+    if (statement.before == NULL || (best[1].before != NULL && statement.weight <= best[1].weight))
+        return;
+    bool is_first = best[0].before == NULL || statement.weight > best[0].weight;
+    best[1] = is_first ? best[0] : statement;
+    best[0] = is_first ? statement : best[0];
 }
 
-static ClgVerdict judge_quiet_run(const ClgSummary *summary, unsigned unexplained)
+static Statement state_no_cause(const ClgSummary *summary, unsigned unexplained)
 {
     const ClgAnalysis *analysis = summary->analysis;
-    const char *wall = clg_phrase_time(running_time(analysis));
     if (analysis->n_stuck_calls > 0)
-        return (ClgVerdict){
-            "Ended inside an OpenCL call",
-            clg_phrase("The run ended after %s inside an OpenCL call. Nothing else was found.",
-                       wall)};
-    bool is_sound = unexplained == CLG_PART_BIT(KERNELS) && summary->validity.flaw == NULL &&
-                    !analysis->trust.from_host_calls && !analysis->trust.machine_was_busy &&
-                    clg_dominant_kernels_are_cleared(analysis);
-    if (is_sound)
-        return (ClgVerdict){"Nothing worth fixing found",
-                            clg_phrase("Nothing worth fixing was found in this %s run.%s", wall,
-                                       outside_sentence(analysis))};
-    return (ClgVerdict){
-        "No known fault found",
-        clg_phrase("No known fault was found in this %s run.%s", wall, outside_sentence(analysis))};
+        return (Statement){.weight = CLG_MAX_TIME, "The run ended inside an OpenCL call"};
+    if (unexplained == CLG_PART_BIT(KERNELS) && summary->validity.flaw == NULL &&
+        !analysis->trust.machine_was_busy && clg_dominant_kernels_are_cleared(analysis))
+        return (Statement){.weight = CLG_MAX_TIME, "Nothing worth fixing was found"};
+    return (Statement){.weight = 0, "No known fault was found"};
 }
 
-/* The list puts later what is paid once, what any tight loop has, and what takes no wall time. */
-static bool has_largest_figure(const ClgAnalysis *analysis, const ClgFinding *first)
+/* Start-up, compilation and teardown do not grow with the run. One of them is named only if it is
+ * most of the run, since the other shares then look too small. */
+static void add_fixed_cost(const ClgSummary *summary, unsigned said, Statement best[2])
 {
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
-        if (clg_finding_figure(analysis->ranking[i]) > clg_finding_figure(first))
-            return false;
+    static const ClgPart parts[] = {CLG_PART_STARTUP, CLG_PART_COMPILATION, CLG_PART_TEARDOWN};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (!(said & 1U << parts[i]) &&
+            summary->analysis->part_ns[parts[i]] > clg_running_time(summary->analysis) / 2)
+            best[1] = state_part(summary, parts[i]);
     }
-    return true;
 }
 
-static ClgVerdict judge_refuted(const ClgAnalysis *analysis)
-{
-    return (ClgVerdict){"No change that was tried helps",
-                        clg_phrase("No change that was tried helps this %s run.",
-                                   clg_phrase_time(running_time(analysis)))};
-}
-
-static ClgVerdict judge_by_lead(const ClgAnalysis *analysis, const ClgFinding *lead)
-{
-    const char *wall = clg_phrase_time(running_time(analysis));
-    if (lead->own_ns == 0)
-        return (ClgVerdict){
-            clg_phrase("A %s of %s", lead->rule, lead->cost),
-            clg_phrase("This %s run has a %s of %s.", wall, lead->rule, lead->cost)};
-    const char *share = clg_phrase_share(lead->cost_ns, running_time(analysis));
-    return (ClgVerdict){clg_phrase("%s costs %s (%s)", lead->rule, lead->cost, share),
-                        clg_phrase("%s, %s, is %s of this %s run (%s).",
-                                   has_largest_figure(analysis, lead) ? "The largest cost found"
-                                                                      : "The cost to look at first",
-                                   clg_phrase_lead(analysis->model, lead), lead->cost, wall,
-                                   share)};
-}
-
-static ClgVerdict judge_by_finding(const ClgSummary *summary, const ClgFinding *finding)
+static void choose_statements(const ClgSummary *summary, Statement best[2])
 {
     const ClgAnalysis *analysis = summary->analysis;
-    const char *wall = clg_phrase_time(running_time(analysis));
-    if (finding->saving_ns == 0)
-        return (ClgVerdict){"One fix saves CPU time",
-                            clg_phrase("No fix below would shorten this %s run.", wall)};
-    uint32_t n_fixes = 0;
-    for (uint32_t i = 0; i < analysis->n_findings; i++)
-        n_fixes += analysis->findings[i].saving_ns > 0;
-    ClgTime saving_ns = finding->alone_ns > 0 ? finding->alone_ns : finding->saving_ns;
-    const char *saving = clg_phrase_time(saving_ns);
-    const char *share = clg_phrase_share(saving_ns, running_time(analysis));
-    bool is_safe = finding->condition == NULL;
-    return (ClgVerdict){
-        clg_phrase("One fix %s %s (%s)", is_safe ? "saves" : "may save", saving, share),
-        clg_phrase("%s %s save about %s of this %s run (%s)%s%s.%s",
-                   n_fixes == 1 ? "One fix" : clg_phrase("The first of %u fixes", n_fixes),
-                   is_safe ? "would" : "may", saving, wall, share,
-                   finding->alone_ns > 0 ? "" : " after the others",
-                   is_safe ? "" : ", if its condition holds", idle_sentence(summary->idleness))};
+    bool has_split = analysis->n_stuck_calls == 0 && !analysis->trust.from_host_calls;
+    unsigned unexplained = has_split ? clg_find_unexplained_parts(analysis) : 0;
+    const ClgFinding *cause = clg_count_causes(analysis) > 0 ? analysis->ranking[0] : NULL;
+    Statement first =
+        cause != NULL ? state_cause(summary, cause) : state_no_cause(summary, unexplained);
+    offer(best, state_straggler(summary));
+    offer(best, first);
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++) {
+        if (unexplained & 1U << part)
+            offer(best, state_part(summary, part));
+    }
+    add_fixed_cost(summary, cause != NULL && best[0].before == first.before ? cause->parts : 0,
+                   best);
 }
 
-/* What makes the run no fair sample of the program comes first. */
-static ClgVerdict add_reservations(const ClgSummary *summary, ClgVerdict verdict)
+/* The first sentence that has a time also gives the base of the shares. */
+static const char *phrase_statement(Statement statement, ClgTime run_ns, bool gives_base)
 {
-    const ClgAnalysis *analysis = summary->analysis;
-    if (analysis->trust.distorted)
-        verdict.text = clg_phrase("%s These times leave out the %s that timing added.",
-                                  verdict.text, clg_phrase_time(analysis->trust.distortion_ns));
-    if (analysis->trust.machine_was_busy)
-        verdict = (ClgVerdict){
-            "The machine was too busy to judge",
-            clg_phrase("The machine was too busy to judge this run well. %s", verdict.text)};
-    return verdict;
+    if (statement.ns == 0)
+        return clg_phrase("%s.", statement.before);
+    return clg_phrase("%s %s%s (%s)%s%s.", statement.before, clg_phrase_time(statement.ns),
+                      gives_base ? clg_phrase(" of this %s run", clg_phrase_time(run_ns)) : "",
+                      clg_phrase_share(statement.ns, run_ns), statement.after != NULL ? ", " : "",
+                      statement.after != NULL ? statement.after : "");
 }
 
-static ClgVerdict add_flaw(const ClgSummary *summary, ClgVerdict verdict)
+static bool fit_together(const char *first, const char *second)
 {
-    if (summary->validity.flaw != NULL)
-        verdict = (ClgVerdict){
-            summary->validity.headline,
-            clg_phrase("%s: %s. %s",
-                       summary->validity.is_cut_short ? "The run is incomplete" : "The run failed",
-                       summary->validity.flaw, verdict.text)};
-    return verdict;
+    return g_utf8_strlen(first, -1) + g_utf8_strlen(second, -1) < CLG_LONGEST_VERDICT;
 }
 
-ClgVerdict clg_reach_verdict(const ClgSummary *summary)
+static const char *join(const char *first, const char *second)
 {
-    const ClgAnalysis *analysis = summary->analysis;
+    return second != NULL && fit_together(first, second) ? clg_phrase("%s %s", first, second)
+                                                         : first;
+}
+
+static ClgVerdict judge_by_trace(const ClgSummary *summary, const char *answers[2])
+{
+    ClgTime run_ns = clg_running_time(summary->analysis);
+    Statement best[2] = {{0}};
+    choose_statements(summary, best);
+    const char *headline = best[0].headline != NULL ? best[0].headline : best[0].before;
+    if (best[0].ns > 0)
+        headline = clg_phrase("%s %s (%s)", headline, clg_phrase_time(best[0].ns),
+                              clg_phrase_share(best[0].ns, run_ns));
+    answers[0] = phrase_statement(best[0], run_ns, true);
+    if (best[1].before != NULL && (best[1].ns == 0 || best[1].ns >= run_ns / CLG_LARGE_PART)) {
+        const char *second = phrase_statement(best[1], run_ns, best[0].ns == 0);
+        answers[1] = fit_together(answers[0], second) ? second : NULL;
+    }
+    return (ClgVerdict){headline, join(answers[0], answers[1])};
+}
+
+ClgVerdict clg_reach_verdict(const ClgSummary *summary, const char *answers[2])
+{
     if (summary->model->n_calls == 0)
-        return (ClgVerdict){"No OpenCL call", "No OpenCL call was recorded."};
-    /* A measurement rests on runs of its own, so nothing about the recorded one weakens it. */
-    ClgVerdict measured = clg_judge_by_trials(analysis);
-    if (measured.headline != NULL)
-        return add_flaw(summary, measured);
-    unsigned unexplained = analysis->n_stuck_calls > 0 ? 0 : clg_find_unexplained_parts(analysis);
-    const ClgFinding *first = clg_analysis_count_ranked(analysis) > 0 ? analysis->ranking[0] : NULL;
-    ClgVerdict verdict = first == NULL                     ? judge_quiet_run(summary, unexplained)
-                         : first->rank == CLG_RANK_REFUTED ? judge_refuted(analysis)
-                         : first->is_lead                  ? judge_by_lead(analysis, first)
-                                                           : judge_by_finding(summary, first);
-    verdict.text = clg_phrase("%s%s", verdict.text,
-                              analysis->trust.from_host_calls
-                                  ? " Without device times, that rests on host calls alone."
-                                  : part_sentences(summary, unexplained));
-    return add_flaw(summary, add_reservations(summary, verdict));
+        return (ClgVerdict){"No OpenCL call", answers[0] = "No OpenCL call was recorded."};
+    ClgVerdict verdict = clg_judge_by_trials(summary->analysis);
+    answers[0] = verdict.text;
+    if (verdict.text == NULL)
+        verdict = judge_by_trace(summary, answers);
+    const ClgValidity *validity = &summary->validity;
+    if (validity->flaw == NULL)
+        return verdict;
+    const char *flaw = clg_phrase(
+        "The run %s: %s", validity->is_cut_short ? "is incomplete" : "failed", validity->flaw);
+    return (ClgVerdict){
+        validity->headline,
+        join(clg_phrase("%s.", clg_phrase_at_most(flaw, CLG_LONGEST_VERDICT - 1)), answers[0])};
 }

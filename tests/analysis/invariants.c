@@ -261,14 +261,16 @@ static char *check_messages(const ClgSummary *summary)
     return NULL;
 }
 
-static char *check_largest_cost(const ClgSummary *summary)
+static char *check_verdict(const ClgSummary *summary)
 {
+    REQUIRE(g_utf8_strlen(summary->verdict.text, -1) <= CLG_LONGEST_VERDICT);
     const ClgAnalysis *analysis = summary->analysis;
-    if (strstr(summary->verdict.text, "largest cost") == NULL)
-        return NULL;
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
-        COMPARE(analysis->ranking[i]->cost_ns, <=, analysis->ranking[0]->cost_ns);
-        COMPARE(analysis->ranking[i]->alone_ns, <=, analysis->ranking[0]->cost_ns);
+    for (uint32_t i = 1; i < clg_analysis_count_ranked(analysis); i++) {
+        const ClgFinding *before = analysis->ranking[i - 1];
+        const ClgFinding *finding = analysis->ranking[i];
+        REQUIRE(before->rank < CLG_RANK_CACHED || finding->rank >= before->rank);
+        if (before->rank == CLG_RANK_BY_TIME && finding->rank == CLG_RANK_BY_TIME)
+            COMPARE(finding->own_ns, <=, before->own_ns);
     }
     return NULL;
 }
@@ -363,7 +365,7 @@ static const struct {
      check_critical_path, .needs_possible_times = true},
     {"A group's count times its mean is its total", .check = check_statistics},
     {"A message's count times its mean is its cost", .check = check_messages},
-    {"The largest cost found is the largest", .check = check_largest_cost},
+    {"The verdict is short, and causes are ranked by their gain", .check = check_verdict},
     {"A saving lies within its range, and all savings within the run", .check = check_findings},
     {"Steps follow each other, and add up to their loop", .check = check_loops},
     {"A function lasts as long as those that it calls, or longer", .check = check_call_tree},

@@ -45,7 +45,9 @@ static void check_findings(const ClgAnalysis *analysis)
         const ClgFinding *finding = &analysis->findings[i];
         g_assert_true(g_strv_contains(clg_rule_names(), finding->rule));
         g_assert_true(finding->is_lead == (i >= analysis->n_findings));
-        g_assert_true(i == 0 || finding->is_lead || finding[-1].own_ns >= finding->own_ns);
+        g_assert_nonnull(clg_rule_title(finding->rule));
+        g_assert_true(i == 0 || finding->is_lead || finding[-1].rank < finding->rank ||
+                      finding[-1].own_ns >= finding->own_ns || finding->rank == CLG_RANK_ASIDE);
         check_claim(finding);
         g_assert_cmpuint(finding->typical, <, finding->count);
         g_assert_true(g_str_has_suffix(finding->message, "."));
@@ -156,6 +158,7 @@ static void check_summary(const ClgAnalysis *analysis)
     g_autoptr(ClgSummary) summary = clg_summary_new(analysis->model, CLG_WHOLE_TRACE, NULL);
     expect_no_breach(invariants_of_summary(summary, TIMES_ARE_SPOILT));
     g_assert_true(g_str_has_suffix(summary->verdict.text, "."));
+    g_assert_cmpint(g_utf8_strlen(summary->verdict.text, -1), <=, 200);
     g_assert_nonnull(clg_summary_memory(summary));
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         g_assert_nonnull(clg_summary_statistics(summary, grouping));

@@ -163,7 +163,7 @@ static void test_duties_of_waits(void)
         const char *advice;
     } cases[] = {
         {FINISHES, NULL, "will do. No data"},
-        {WAITS, NULL, "failed command"},
+        {WAITS, NULL, "for failures"},
         {POLLS, "notice a failed command", "Remove"},
         {FEEDS_OTHER_QUEUE, NULL, "Call clFlush"},
         {FOLLOWS_THREAD, "sets the user event", "Remove"},

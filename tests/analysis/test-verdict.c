@@ -1,4 +1,6 @@
 /* What is claimed of a whole run: after a stop, on a busy machine, and in the verdict. */
+#include "libtrace/compare/comparison.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/summary.h"
 #include "tests/analysis/expect.h"
 
@@ -65,7 +67,7 @@ static void test_busy_machine(void)
     g_autoptr(ClgSummary) summary =
         summarise(waiting_loop(busy, CLG_DEVICE_GPU, 2 * MS, CLG_REACH_LISTED));
     g_assert_cmpuint(summary->analysis->n_findings, ==, 0);
-    expect_words(summary->verdict.headline, "busy");
+    expect_no_words(summary->verdict.text, "busy");
     expect_warning(summary->analysis, "busy");
     /* The same delays are the program's to avoid if the driver is that slow. */
     g_auto(Run) slow = run_analyse(
@@ -175,39 +177,45 @@ static void test_nothing_worth_fixing(void)
     expect_verdict(pipeline(plain, 4096, MS, 0, 0), true, "Kernels");
     g_autoptr(ClgSummary) unexamined = summarise(pipeline(plain, 4096, MS, 0, 0));
     expect_no_words(unexamined->verdict.text, "Nothing worth fixing");
-    expect_words(unexamined->verdict.text, "clgantt try");
     expect_verdict(pipeline(plain, 2, 80 * US, 0, 0), false, "Kernels");
-    expect_verdict(pipeline(plain, 2, MS, 0, 0), false, "few-work-groups");
+    expect_verdict(pipeline(plain, 2, MS, 0, 0), false, "Too few work-groups");
     expect_verdict(pipeline(plain, 4096, MS, 4 << 20, 0), false, "Transfers");
     expect_verdict(pipeline(plain, 4096, MS, 0, 3 * MS), false, "host");
-    expect_verdict(pipeline((SimDriver){.no_times = true}, 4096, MS, 0, 0), false, "host calls");
+    expect_verdict(pipeline((SimDriver){.no_times = true}, 4096, MS, 0, 0), false,
+                   "No known fault");
 }
 
-static void test_each_large_part(void)
+static void test_two_largest_parts(void)
 {
     g_autoptr(ClgSummary) all = summarise(pipeline(plain, 4096, MS, 4 << 20, 3 * MS));
-    expect_words(all->verdict.text, "Kernels");
-    expect_words(all->verdict.text, "Transfers");
-    expect_words(all->verdict.text, "host");
+    expect_words(all->verdict.text, "Transfers take");
+    expect_words(all->verdict.text, "Kernels take");
     g_autoptr(ClgSummary) small = summarise(pipeline(plain, 4096, MS, 4096, 0));
     expect_no_words(small->verdict.text, "Transfers");
 }
 
-/* A build is paid once, so it is listed after a smaller cost that grows with the run. */
-static void test_largest_cost(void)
+/* A cache may spare the next run its build, so that follows even a far smaller fault. */
+static void test_build_comes_last(void)
 {
-    for (uint32_t builds = 0; builds < 2; builds++) {
-        Sim *sim = pipeline(plain, 2, MS, 0, 0);
-        if (builds)
-            sim_build(sim, 20, 1, 900 * MS);
-        g_autoptr(ClgSummary) summary = summarise(sim);
-        g_assert_cmpuint(summary->analysis->n_leads, ==, 1 + builds);
-        expect_words(summary->verdict.text, "few-work-groups");
-        (builds ? expect_no_words : expect_words)(summary->verdict.text, "largest cost");
-    }
+    Sim *sim = pipeline(plain, 2, MS, 0, 0);
+    sim_build(sim, 20, 1, 9000 * MS);
+    g_autoptr(ClgSummary) summary = summarise(sim);
+    g_assert_cmpstr(summary->analysis->ranking[0]->rule, ==, "few-work-groups");
+    g_assert_cmpstr(summary->analysis->ranking[1]->rule, ==, "slow-build");
+    g_assert_true(g_str_has_prefix(summary->verdict.text, "Too few work-groups"));
+    expect_words(summary->verdict.text, "Compilation takes 9.00 s (98%)");
 }
 
-static void test_working_time_says_what_it_leaves_out(void)
+static void test_spinning_is_no_headline(void)
+{
+    g_autoptr(ClgSummary) summary = summarise(
+        waiting_loop((SimDriver){.spins = true}, CLG_DEVICE_GPU, 20 * MS, CLG_REACH_LISTED));
+    g_assert_cmpstr(summary->analysis->ranking[0]->rule, ==, "spinning-wait");
+    g_assert_cmpuint(clg_count_causes(summary->analysis), ==, 0);
+    g_assert_true(g_str_has_prefix(summary->verdict.text, "Kernels take"));
+}
+
+static void test_one_base(void)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
     for (uint32_t i = 0; i < 2; i++) {
@@ -216,19 +224,40 @@ static void test_working_time_says_what_it_leaves_out(void)
         sim_finish(rig.sim, 11, rig.queues[0]);
     }
     g_autoptr(ClgSummary) summary = summarise(rig.sim);
-    expect_words(summary->verdict.text, "120 ms outside start-up, compilation and teardown");
+    expect_words(summary->verdict.text, "1.00 s of this 1.13 s run (89%)");
+    expect_words(summary->verdict.text, "120 ms (11%)");
+}
+
+/* Slower wake-ups bring the finding over its threshold, but the program is the same. */
+static void test_rerun_has_no_news(void)
+{
+    g_autoptr(ClgSummary) quiet =
+        summarise(waiting_loop(plain, CLG_DEVICE_GPU, 2 * MS, CLG_REACH_LISTED));
+    g_autoptr(ClgSummary) noisy = summarise(
+        waiting_loop((SimDriver){.slowness = 20}, CLG_DEVICE_GPU, 2 * MS, CLG_REACH_LISTED));
+    g_assert_cmpuint(quiet->analysis->n_findings, ==, 0);
+    g_assert_cmpuint(noisy->analysis->n_findings, ==, 1);
+    char *const paths[] = {(char *)"a", (char *)"b"};
+    for (int order = 0; order < 2; order++) {
+        g_autoptr(ClgComparison) comparison =
+            clg_comparison_new(order ? noisy : quiet, order ? quiet : noisy, paths);
+        g_assert_cmpstr(clg_finding_pair_status(comparison->findings), ==, "stays");
+        g_assert_cmpuint(comparison->n_gone, ==, 0);
+    }
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/claims/stop", test_stop);
-    g_test_add_func("/claims/working-time", test_working_time_says_what_it_leaves_out);
+    g_test_add_func("/verdict/one-base", test_one_base);
     g_test_add_func("/claims/busy-machine", test_busy_machine);
     g_test_add_func("/claims/saving-alone", test_saving_alone);
     g_test_add_func("/verdict/conditional-saving", test_conditional_saving);
     g_test_add_func("/verdict/nothing-worth-fixing", test_nothing_worth_fixing);
-    g_test_add_func("/verdict/each-large-part", test_each_large_part);
-    g_test_add_func("/verdict/largest-cost", test_largest_cost);
+    g_test_add_func("/verdict/two-largest-parts", test_two_largest_parts);
+    g_test_add_func("/verdict/build-comes-last", test_build_comes_last);
+    g_test_add_func("/verdict/spinning-is-no-headline", test_spinning_is_no_headline);
+    g_test_add_func("/claims/rerun-has-no-news", test_rerun_has_no_news);
     return g_test_run();
 }

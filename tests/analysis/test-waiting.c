@@ -26,7 +26,7 @@ static void test_wait_in_loop(void)
     const ClgFinding *finding = expect_finding(&run, "wait-in-loop", 11, 1000);
     expect_words(finding->message, "clWaitForEvents waits here 1,000 times");
     expect_words(finding->message, "Each wait costs about 33.0 µs");
-    expect_words(finding->advice, "by the trace that is safe");
+    expect_words(finding->advice, "so that is safe");
     g_assert_cmpuint(finding->n_commands, ==, 1000);
     ClgSpan span = clg_finding_instance_span(run.analysis, finding, finding->typical);
     g_assert_cmpint(span.end_ns - span.begin_ns, ==, SIM_WAKE_NS + SIM_LAUNCH_NS);
@@ -219,7 +219,7 @@ static void test_some_waits_bring_data(void)
     g_assert_cmpstr(expect_finding(&run, "wait-in-loop", 12, 900)->advice, ==,
                     "Wait only when the host needs data. 100 of the waits there bring data to the "
                     "host and must stay; the other 900 bring none. No data reaches the host there, "
-                    "so by the trace that is safe.");
+                    "so that is safe.");
 }
 
 static void test_helper_with_several_callers(void)

@@ -85,6 +85,7 @@ class Gpu(TestCase):
         result = report("short-kernels-batched")
         self.assertEqual(result["findings"], [])
         self.assertTrue(result["trust"]["distorted"])
-        self.assertIn("that timing added", result["verdict"])
+        self.assertIn("Timing added", " ".join(result["trust"]["warnings"]))
+        self.assertNotIn("iming", result["verdict"])
         self.assertIn("--sampled", " ".join(result["trust"]["warnings"]))
         self.assertFalse(report("eight-queues-warm")["trust"]["distorted"])

@@ -34,7 +34,8 @@ class Recording(TestCase):
     def test_a_kernel_that_was_not_examined_is_not_called_sound(self):
         source = self.write(work(*HEAVY, "x = x * 0.5f + 1;", "out[i] = x;"))
         trace = self.record(SUBJECT, "source", source, "", 40)
-        self.assertIn("'clgantt try -- PROGRAM' examines them", report(trace)["verdict"])
+        self.assertRegex(clgantt("report", trace).stdout, "'clgantt try -- .* examines the kernels")
+        self.assertNotIn("Nothing worth", report(trace)["verdict"])
         result = clgantt("check", trace, "private-array=0", status=None)
         self.assertRegex(result.stdout, "^UNKNOWN .* kernel work were not examined")
 
@@ -47,7 +48,7 @@ class Trying(TestCase):
         trace = self.folder / "tried.db"
         command = "try", "-o", trace, "--only", "private-array", "--", SUBJECT
         printed = clgantt(*command, "source", source, "", 30).stdout
-        self.assertIn("1. private-array at work.cl:7", printed)
+        self.assertRegex(printed, r"\n1\. .*\[private-array]\n +work\.cl:7 \|")
         source.unlink()
         sql = "SELECT file, line FROM leads WHERE rule = 'private-array'"
         self.assertEqual(query(trace, sql), [(str(source), 7)])

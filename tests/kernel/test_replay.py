@@ -148,6 +148,6 @@ class Lines(TestCase):
     def test_the_text_quotes_the_line_and_stays_text(self):
         edited = self.write(work("atomic_inc(counts); /* \x1b[31m */"), "edited.cl")
         text = clgantt("kernel", self.file, "--source", edited).stdout
-        self.assertIn("1. contended-atomics at edited.cl:4", text)
+        self.assertRegex(text, r"\n1\. .*\[contended-atomics]\n +edited\.cl:4 ")
         self.assertIn("4 | atomic_inc(counts);", text)
         self.assertNotIn("\x1b", text)

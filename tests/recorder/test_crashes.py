@@ -53,7 +53,7 @@ class Endings(TestCase):
 
     def assertStuck(self, trace):
         report = clgantt("report", trace).stdout
-        opening = " ".join(report.split("Verdict")[0].split())
+        opening = " ".join(report.split("\n\n")[0].split())
         self.assertIn("clFinish", opening)
         self.assertIn(f"client-endings.c:{line_of('client-endings.c', 'stuck here')}", opening)
         self.assertIn("user event", opening)

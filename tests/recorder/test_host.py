@@ -73,7 +73,8 @@ class States(HostCase):
         self.assertEqual(query(trace, HOST_BOUND), [])
         self.assertEqual(query(trace, "SELECT rule FROM findings"), [])
         self.assertIn("paces itself", report(trace)["verdict"])
-        self.assertIn("the host was sleeping", " ".join(clgantt("report", trace).stdout.split()))
+        text = clgantt("report", "--all", trace).stdout
+        self.assertIn("the host was sleeping", " ".join(text.split()))
 
     def test_input_and_builds(self):
         self.assertEqual(value(self.study("io"), TOP_DETAIL), "io")

@@ -114,7 +114,8 @@ class Missed(TestCase):
         trace = self.folder / "trace.db"
         run(BUILD / "host-subject", "without-perf", CLGANTT, "record", "-o", trace, SUBJECT)
         self.assertGreater(value(trace, "SELECT stackless_ns FROM processes"), 0.2e9)
-        self.assertIn("no host stacks for", " ".join(clgantt("report", trace).stdout.split()))
+        text = clgantt("report", "--all", trace).stdout
+        self.assertIn("no host stacks for", " ".join(text.split()))
 
     def test_nothing_counts_as_missed_if_nothing_was_wanted(self):
         trace = self.record(SUBJECT, flags=["--no-host-samples"])

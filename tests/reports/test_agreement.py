@@ -39,8 +39,8 @@ class Agreement(TestCase):
         causes = sorted(report["findings"] + report["leads"], key=lambda cause: cause["number"])
         self.assertEqual([cause["number"] for cause in causes], list(range(1, len(causes) + 1)))
         for cause in causes:
-            claim = f"costs {cause['cost']}" if "cost" in cause else "saves "
-            self.assertRegex(text, rf" {cause['number']}\. {cause['rule']} at [^ ]+: {claim}")
+            claim = f"costs {cause['cost']}" if "cost" in cause else "(saves|may save) "
+            self.assertRegex(text, rf" {cause['number']}\. [^[]+: {claim}[^[]*\[{cause['rule']}]")
             self.assertIn(f"{'Try' if 'cost' in cause else 'Fix'}: {cause['advice']}", text)
             self.assertIn((cause["condition"] or "")[1:], text)
         for rule in {cause["rule"] for cause in causes}:

@@ -43,7 +43,7 @@ class Failures(BadRun):
         self.assertRegex(
             words_of("report", trace),
             rf"^Failed: clBuildProgram at mishap\.c:{line} failed with CL_BUILD_PROGRAM_FAILURE\. "
-            rf"{line} \| if \(clBuildProgram.* Log: .*undeclared_name.* Verdict",
+            rf"mishap\.c:{line} \| if \(clBuildProgram.* Log: .*undeclared_name.* No known fault",
         )
         self.assertEqual(
             query(trace, FAILED_CALLS),
@@ -96,7 +96,9 @@ class Failures(BadRun):
         sql = "SELECT function, is_probe, flaw FROM failed_calls, trace_info"
         self.assertEqual(query(trace, sql), [("clBuildProgram", 1, None)])
         self.assertTrue(json_of("report", trace)["failed_calls"][0]["is_probe"])
-        self.assertRegex(words_of("report", trace), "^Verdict: .* Probe: clBuildProgram at mishap")
+        self.assertRegex(
+            words_of("report", trace), "^Waiting in a loop: .* Probe: clBuildProgram at mishap"
+        )
         self.assertIn("absent_feature", words_of("report", "--all", trace))
         self.assertEqual(outcomes(trace, "errors=0", "wall=1h", status=0), ["ok"] * 2)
         self.assertTrue(json_of("diff", mishap_trace("memory"), trace)["comparable"])

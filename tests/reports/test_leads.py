@@ -16,7 +16,7 @@ class Leads(harness.TestCase):
             lead for lead in json_of("report", leaky_trace())["leads"] if lead["rule"] == "leak"
         ]
         words = words_of("report", "--all", leaky_trace())
-        self.assertIn(f"{lead['number']}. leak at {PLACE}: costs {lead['cost']} ", words)
+        self.assertIn(f"{lead['number']}. A leak: costs {lead['cost']} [leak] {PLACE} ", words)
         self.assertIn(f"{lead['message']} Try: {lead['advice']}", words)
         self.assertEqual(query(leaky_trace(), "SELECT * FROM findings WHERE rule = 'leak'"), [])
 
@@ -45,7 +45,7 @@ class Conditions(harness.TestCase):
             screen = subjects.on_terminal("report", self.OLD, rows=rows, columns=40, NO_COLOR="1")
             self.assertRegex(
                 " ".join(screen.split()),
-                rf"saves about [^(]+\([^)]+\) if .{re.escape(condition[1:])}",
+                rf"1\. [^[]*may save about .* Only if .{re.escape(condition[1:])}",
             )
 
     def test_a_stored_finding_of_format_1_is_not_called_safe(self):

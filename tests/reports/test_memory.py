@@ -29,7 +29,7 @@ class Memory(harness.TestCase):
                 (helper, 1, 16 * KIB, 0, KIB),
             ],
         )
-        words = words_of("report", self.trace)
+        words = words_of("report", "--all", self.trace)
         self.assertIn(f"Memory: a peak of 88.0 KiB, reached at mishap.c:{loop} ", words)
         caller = line_of("first caller", MISHAP)
         self.assertIn(f"mishap.c:{helper} mishap.c:{caller} 64.0 KiB 68.0 KiB", words)

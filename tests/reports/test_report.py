@@ -23,13 +23,17 @@ class ReportCase(harness.TestCase):
 class Text(ReportCase):
     def test_leads_with_the_verdict_and_the_line_to_blame(self):
         text = clgantt("report", loop_trace()).stdout
-        self.assertTrue(text.startswith("Verdict: "), text)
+        self.assertRegex(text, r"^Waiting in a loop: a fix would save about .* of this .* run")
         self.assertRegex(
-            text, r"\n1\. wait-in-loop at subject\.c:(\d+): saves about .*\n +\1 \| check\(clFinish"
+            text,
+            r"\n1\. Waiting in a loop: saves .*\[wait-in-loop]\n +subject\.c:\d+ \| check\(clFinish",
         )
-        for heading in "Wall time", "Critical path", "Queues", "Kernels", "Blocking calls", "Trust":
-            self.assertIn("\n" + heading, text)
+        self.assertRegex(text, r"(?s)\nTime .*\nKernels.*\nNext: 'clgantt try -- ")
         self.assertFits(text)
+        everything = clgantt("report", "--all", loop_trace()).stdout
+        for heading in "Critical path", "Queues", "Host threads", "Blocking calls", "Memory":
+            self.assertNotIn("\n" + heading, text)
+            self.assertIn("\n" + heading, everything)
 
     def test_a_stuck_call_comes_first(self):
         trace = subjects.hung_trace()
@@ -37,7 +41,7 @@ class Text(ReportCase):
         self.assertRegex(
             words, rf"^Stuck: clFinish at subject\.c:{line_of('/* hangs')} never returned"
         )
-        self.assertRegex(words, r"It waited for .*user event.*/\* hangs \*/ Verdict")
+        self.assertRegex(words, r"It waited for .*user event.*/\* hangs \*/ The run ended inside")
         [stuck] = json_of("report", trace)["stuck_calls"]
         self.assertEqual(
             stuck["call_id"], value(trace, "SELECT id FROM calls WHERE end_ns IS NULL")
@@ -67,12 +71,12 @@ class Text(ReportCase):
 
     def test_a_call_that_does_not_block_is_shown_if_it_is_costly(self):
         churn = (
-            "static char big[1 << 24];"
+            "static char big[1 << 26];"
             "clReleaseMemObject(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof big, big, 0));"
         )
         text = subjects.SUBJECT.replace("/* first wait */", churn)
         trace = record(
-            build("churn/subject.c", text.replace("ROUNDS = 2000", "ROUNDS = 50")), "loop"
+            build("churn/subject.c", text.replace("ROUNDS = 2000", "ROUNDS = 3")), "loop"
         )
         sql = (
             "UPDATE stored_calls SET duration_ns = 0 "
@@ -91,7 +95,8 @@ class Text(ReportCase):
 
     def test_a_trace_without_device_times_says_so(self):
         trace = subjects.host_only_trace()
-        self.assertIn("times for 0 of 4,000 commands", words_of("report", trace))
+        self.assertIn("estimated from host calls alone", words_of("report", trace))
+        self.assertIn("times for 0 of 4,000 commands", words_of("report", "--all", trace))
         report = json_of("report", trace)
         self.assertIsNone(report["idle_share"])
         self.assertEqual(
@@ -118,10 +123,10 @@ class Terminal(ReportCase):
         self.assertIn("Fix: ", text)
 
     def test_a_narrow_terminal_loses_columns_before_it_loses_places(self):
-        trace = example("concurrent-kernels", "slow")
+        trace = subjects.host_only_trace()
         text = subjects.on_terminal("report", trace, rows=60, columns=80, NO_COLOR="1")
         self.assertFits(text, 60, 80)
-        self.assertRegex(text, r"\n  clEnqueueReadBuffer +concurrent-kernels\.c:\d+ ")
+        self.assertRegex(text, r"\n  clFinish +subject\.c:\d+ ")
 
     def test_odd_text_cannot_act_on_it(self):
         trace = subjects.odd_trace()
@@ -233,12 +238,18 @@ class Tutorial(ReportCase):
         env = {"PATH": f"{harness.BUILD}:{os.environ['PATH']}"}
         output = ""
         for command in re.findall(r"^\$ (.*)", page, re.M):
+            command = re.sub(r"loop (slow|fixed)$", r"\g<0> --scale 0.2", command)
             result = harness.run("sh", "-c", command, status=None, env=env, cwd=self.folder)
             self.assertIn(
                 result.returncode, (0, 1) if " check " in command else (0,), result.stderr
             )
             output += result.stdout
-        for start in "1. wait-in-loop at", "Finding gone: wait-in-loop at", "FAILED  wait-in-loop,":
+        for start in (
+            "1. Waiting in a loop",
+            "   Edit: Remove",
+            "Finding gone: wait-in-loop at",
+            "FAILED  wait-in-loop,",
+        ):
             self.assertIn("\n" + start, page)
             self.assertIn("\n" + start, output)
 
@@ -256,8 +267,9 @@ class Ranks(ReportCase):
         clgantt("merge", "-o", merged, *light, heavy)
         text = clgantt("report", merged).stdout
         self.assertFits(text)
+        self.assertRegex(text, "^Rank 255 straggles")
         self.assertIn("Imbalance: rank 255 has most device work", text)
-        self.assertRegex(text, r"\n1\. wait-in-loop at wait-in-loop\.c:\d+ in 25\d ranks")
+        self.assertRegex(text, r"\n1\. Waiting in a loop.*\n +wait-in-loop\.c:\d+ in 25\d ranks")
         report = json_of("report", merged)
         busiest = report["imbalance"]["device_work"]["max_process_id"]
         self.assertEqual(report["processes"][busiest - 1]["rank"], 255)

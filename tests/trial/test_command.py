@@ -142,11 +142,11 @@ class FrontEnds(trying.TestCase):
         command = SUBJECT, "remakes", "kernel"
         rule = "blocking-transfer-in-loop"
         recorded = self.record(*command, env=self.fake(create_ns=100_000))
-        self.assertIn(f"1. {rule}", clgantt("report", recorded).stdout)
+        self.assertEqual(value(recorded, "SELECT rule FROM findings WHERE id = 1"), rule)
         self.attempt(*command, env=self.driver.env)
         self.assertEqual(self.report()["findings"][0]["rule"], "setup-in-loop")
         text = " ".join(clgantt("report", self.trace).stdout.split())
-        self.assertRegex(text, f"setup-in-loop.* {rule} at \\S+ tried: changes the result")
+        self.assertRegex(text, r"setup-in-loop.* Also: Blocking .* tried: changes the result")
         self.assertIn(f"The host reads the data at {place_of('sum')}", text)
         self.assertNotIn("Fix: Pass CL_FALSE", text)
         sql = "SELECT total(saving_ns) FROM findings WHERE rule = ?"

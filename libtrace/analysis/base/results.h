@@ -124,7 +124,7 @@ static inline ClgTime clg_left_out_time(const ClgTime part_ns[CLG_N_PARTS])
 }
 
 const char *clg_part_name(ClgPart part);  /* as in SQL and JSON: "host_work" */
-const char *clg_part_words(ClgPart part); /* "host work while the device idles" */
+const char *clg_part_words(ClgPart part); /* "host work, device idle" */
 
 /* Where the time in the blocking calls of one site went. The three add up to that time. */
 typedef struct {
@@ -180,6 +180,8 @@ typedef enum {
     CLG_RANK_BY_TIME,
     CLG_RANK_LOW,     /* it happens once, or is the overhead that remains in any tight loop */
     CLG_RANK_URGENT,  /* a leak, which costs no time but can crash a long run */
+    CLG_RANK_CACHED,  /* the driver's cache may spare the next run this cost */
+    CLG_RANK_ASIDE,   /* it gains no wall time, or too little for its conditions */
     CLG_RANK_REFUTED, /* a trial showed that its fix gains nothing, or is wrong */
 } ClgRank;
 
@@ -201,6 +203,7 @@ typedef struct {
     ClgTime saving_ns, saving_low_ns, saving_high_ns;
     ClgTime alone_ns, alone_low_ns, alone_high_ns;
     char *condition; /* a sentence that must hold for the fix to be right; NULL if it is safe */
+    uint32_t n_conditions;    /* its clauses */
     unsigned condition_kinds; /* ClgConditionKinds */
 
     /* Of a lead: its cost beyond what findings and earlier leads account for. */

@@ -176,6 +176,7 @@ static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
         g_autofree char *clauses = g_strjoinv(", and ", (char **)draft->conditions->pdata);
         finding->condition = g_strconcat(clauses, ".", NULL);
         *finding->condition = g_ascii_toupper(*finding->condition);
+        finding->n_conditions = draft->conditions->len;
     } else if (draft->assurance != NULL) {
         g_autofree char *advice = finding->advice;
         finding->advice = g_strconcat(advice, " ", draft->assurance, NULL);

@@ -82,7 +82,7 @@ static void confirm(ClgFinding *finding)
     if (trial->results == CLG_RESULTS_EQUAL &&
         !(finding->condition_kinds & CLG_CONDITION_FAILURES)) {
         replace(&finding->condition, NULL);
-        finding->condition_kinds = 0;
+        finding->condition_kinds = finding->n_conditions = 0;
     }
 }
 

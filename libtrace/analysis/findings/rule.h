@@ -130,6 +130,7 @@ typedef enum {
 /* A rule with several forms has one of these for each form, all with the same name. */
 typedef struct {
     const char *name;
+    const char *title; /* the fault in a few plain words */
     ClgFamily family;
     bool is_lead;
     /* The lead explains the same time as later findings, for the case that their conditions fail.

@@ -274,6 +274,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_allocation_in_loop = {
     .name = "allocation-in-loop",
+    .title = "Allocating in a loop",
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY) | CLG_PART_BIT(TRANSFERS) |
              CLG_PART_BIT(KERNELS),

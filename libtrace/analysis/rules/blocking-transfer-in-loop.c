@@ -99,6 +99,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_blocking_transfer_in_loop = {
     .name = "blocking-transfer-in-loop",
+    .title = "Blocking transfers in a loop",
     .family = CLG_FAMILY_WAITING,
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,

@@ -94,6 +94,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_busy_polling = {
     .name = "busy-polling",
+    .title = "Polling burns a core",
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(KERNELS),
     .join = CLG_JOIN_PROCESSES,

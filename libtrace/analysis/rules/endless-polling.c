@@ -117,6 +117,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_endless_polling = {
     .name = "endless-polling",
+    .title = "Polling that never ends",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .parts = CLG_PART_BIT(HOST_WORK),

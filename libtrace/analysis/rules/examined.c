@@ -25,15 +25,18 @@ static void require_lines(const ClgScene *scene, ClgCollector *collector)
     note_unexamined(scene, collector, true);
 }
 
-#define DEFINE_RULE(identifier, text, require)                                                     \
-    const ClgRule clg_rule_##identifier = {                                                        \
-        .name = (text), .is_lead = true, .is_examined = true, .collect = (require)}
+#define DEFINE_RULE(identifier, text, words, require)                                              \
+    const ClgRule clg_rule_##identifier = {.name = (text),                                         \
+                                           .title = (words),                                       \
+                                           .is_lead = true,                                        \
+                                           .is_examined = true,                                    \
+                                           .collect = (require)}
 
-DEFINE_RULE(work_group_shape, "work-group-shape", require_replays);
-DEFINE_RULE(faster_device, "faster-device", require_replays);
-DEFINE_RULE(relaxed_math, "relaxed-math", require_replays);
-DEFINE_RULE(uncoalesced_access, "uncoalesced-access", require_lines);
-DEFINE_RULE(repeated_access, "repeated-access", require_lines);
-DEFINE_RULE(contended_atomics, "contended-atomics", require_lines);
-DEFINE_RULE(double_precision, "double-precision", require_lines);
-DEFINE_RULE(private_array, "private-array", require_lines);
+DEFINE_RULE(work_group_shape, "work-group-shape", "A slow local size", require_replays);
+DEFINE_RULE(faster_device, "faster-device", "Another device is faster", require_replays);
+DEFINE_RULE(relaxed_math, "relaxed-math", "Strict arithmetic", require_replays);
+DEFINE_RULE(uncoalesced_access, "uncoalesced-access", "Scattered memory access", require_lines);
+DEFINE_RULE(repeated_access, "repeated-access", "Repeated memory access", require_lines);
+DEFINE_RULE(contended_atomics, "contended-atomics", "Contended atomics", require_lines);
+DEFINE_RULE(double_precision, "double-precision", "Double precision", require_lines);
+DEFINE_RULE(private_array, "private-array", "A private array in memory", require_lines);

@@ -133,6 +133,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_feedback_loop = {
     .name = "feedback-loop",
+    .title = "Waiting for data in each round",
     .family = CLG_FAMILY_WAITING,
     .is_lead = true,
     .is_alternative = true,

@@ -54,6 +54,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_few_work_groups = {
     .name = "few-work-groups",
+    .title = "Too few work-groups",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .parts = CLG_PART_BIT(KERNELS),

@@ -96,6 +96,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_hidden_blocking = {
     .name = "hidden-blocking",
+    .title = "An enqueue that blocks",
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,

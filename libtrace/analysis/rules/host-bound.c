@@ -207,8 +207,7 @@ static const char *advise(const ClgModel *model, const ClgHotSpot *spot)
     if (code->is_helper)
         return "Make that code faster, share it among more threads, or move it into a kernel. "
                "Faster kernels would not help.";
-    return "Make that code faster, do it once if its result does not change, move it into a "
-           "kernel, or let another thread prepare the next input meanwhile.";
+    return "Make that code faster, or run it while the device works.";
 }
 
 static void list_lines(ClgDraft *draft, const ClgHotSpot *spot)
@@ -260,6 +259,7 @@ static void explain(ClgDraft *draft, Form form)
     }                                                                                              \
     const ClgRule clg_rule_##form = {                                                              \
         .name = "host-bound",                                                                      \
+        .title = "Slow host code",                                                                 \
         .family = CLG_FAMILY_OTHER,                                                                \
         .is_lead = true,                                                                           \
         .measure = CLG_PART_##part == CLG_PART_HOST_WORK ? CLG_MEASURE_REPLAY : CLG_MEASURE_LOSS,  \

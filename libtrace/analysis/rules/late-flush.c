@@ -69,6 +69,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_late_flush = {
     .name = "late-flush",
+    .title = "Work lies unflushed",
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_LOOPS,

@@ -199,6 +199,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_leak = {
     .name = "leak",
+    .title = "A leak",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .measure = CLG_MEASURE_NOTHING,

@@ -214,6 +214,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_no_host_overlap = {
     .name = "no-host-overlap",
+    .title = "Host and device take turns",
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,

@@ -88,6 +88,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_rebuild_in_loop = {
     .name = "rebuild-in-loop",
+    .title = "Compiling in a loop",
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,

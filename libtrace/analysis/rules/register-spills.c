@@ -44,13 +44,13 @@ static void explain(ClgDraft *draft)
             clg_say_bytes(draft, (uint64_t)(is_spill ? shape->spill_bytes : shape->private_bytes)),
             is_spill ? " of registers to memory"
                      : " of each work-item's variables in memory, not in registers"),
-        "Index private arrays only by constants, or keep fewer values alive at once. 'clgantt try' "
-        "looks for the line.");
+        "Index private arrays only by constants, or keep fewer values alive at once.");
     clg_draft_add_evidence(draft, "The cost is all of the kernel's time.");
 }
 
 const ClgRule clg_rule_register_spills = {
     .name = "register-spills",
+    .title = "Variables spill to memory",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .is_alternative = true,

@@ -124,10 +124,10 @@ static void explain_reads(ClgDraft *draft)
 
 #define RULE(what)                                                                                 \
     {                                                                                              \
-        .name = "repeated-transfer", .family = CLG_FAMILY_NEEDLESS,                                \
-        .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY), .join = CLG_JOIN_LOOPS,          \
-        .loss_shape = CLG_LOSS_IN_COMMAND, .collect = collect_##what, .widen = clg_repeats_widen,  \
-        .explain = explain_##what,                                                                 \
+        .name = "repeated-transfer", .title = "The same data moves again",                         \
+        .family = CLG_FAMILY_NEEDLESS, .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY),   \
+        .join = CLG_JOIN_LOOPS, .loss_shape = CLG_LOSS_IN_COMMAND, .collect = collect_##what,      \
+        .widen = clg_repeats_widen, .explain = explain_##what,                                     \
     }
 
 const ClgRule clg_rule_repeated_write = RULE(writes);

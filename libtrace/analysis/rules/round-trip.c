@@ -90,6 +90,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_round_trip = {
     .name = "round-trip",
+    .title = "Data goes out and back unchanged",
     .family = CLG_FAMILY_NEEDLESS,
     .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY),
     .join = CLG_JOIN_LOOPS,

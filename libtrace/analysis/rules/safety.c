@@ -203,11 +203,9 @@ const char *clg_safety_of_waits(ClgDraft *draft)
     if (sharing & SHARED_BY_THREADS)
         clg_draft_require(draft, CLG_CONDITION_ORDER,
                           "no other thread relies on the wait before it uses the same buffers");
-    draft->assurance = "No data reaches the host there, so by the trace that is safe.";
+    draft->assurance = "No data reaches the host there, so that is safe.";
     return clg_say(draft, "%s%s%s", duties,
-                   is_profiled ? " If the program reads timings there, keep the events and read "
-                                 "them after the later wait."
-                               : "",
+                   is_profiled ? " Read any timings after the later wait." : "",
                    sharing & SHARED_BY_QUEUES
                        ? " Order the commands that share memory with events, and call clFlush on a "
                          "queue before another waits for it."

@@ -48,6 +48,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_serialized_by_dependency = {
     .name = "serialized-by-dependency",
+    .title = "A needless dependency",
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,

@@ -199,6 +199,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_serialized_by_host = {
     .name = "serialized-by-host",
+    .title = "A wait keeps work apart",
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,

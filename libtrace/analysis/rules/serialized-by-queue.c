@@ -36,6 +36,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_serialized_by_queue = {
     .name = "serialized-by-queue",
+    .title = "One queue for independent work",
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,

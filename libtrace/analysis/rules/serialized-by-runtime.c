@@ -79,6 +79,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_serialized_by_runtime = {
     .name = "serialized-by-runtime",
+    .title = "The driver runs queues in turn",
     .family = CLG_FAMILY_SERIALIZATION,
     .parts = CLG_OVERLAP_PARTS,
     .join = CLG_JOIN_PROCESSES,

@@ -222,7 +222,7 @@ static void explain_contexts(ClgDraft *draft)
 
 #define RULE(what)                                                                                 \
     {                                                                                              \
-        .name = "setup-in-loop", .family = CLG_FAMILY_OTHER,                                       \
+        .name = "setup-in-loop", .title = "Set-up in a loop", .family = CLG_FAMILY_OTHER,          \
         .parts = CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(COMPILATION) | CLG_PART_BIT(LATENCY),      \
         .join = CLG_JOIN_LOOPS, .loss_shape = CLG_LOSS_IN_CALL, .instance_noun = "one",            \
         .collect = collect_##what, .widen = widen, .explain = explain_##what,                      \

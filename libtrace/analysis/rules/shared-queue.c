@@ -121,6 +121,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_shared_queue = {
     .name = "serialized-by-queue",
+    .title = "One queue for independent work",
     .family = CLG_FAMILY_SERIALIZATION,
     .is_lead = true,
     .measure = CLG_MEASURE_LOSS,

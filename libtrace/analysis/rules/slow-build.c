@@ -107,21 +107,20 @@ static void explain(ClgDraft *draft)
      * sum. */
     finding->own_ns = finding->cost_ns =
         MIN(finding->cost_ns, draft->scene->accounts->part_ns[CLG_PART_COMPILATION]);
-    clg_draft_conclude(draft,
-                       finding->count == 1
-                           ? clg_say(draft, "Compiling %s takes %s of the run.",
-                                     say_program(draft, *builds),
-                                     clg_say_duration(draft, finding->cost_ns))
-                           : clg_say(draft, "%s take %s of the run; the slowest, %s, is %s.",
-                                     clg_say_count(draft, finding->count, "build", "builds"),
-                                     clg_say_duration(draft, finding->cost_ns),
-                                     clg_say_duration(draft, clg_length_of_call(model, *builds)),
-                                     say_program(draft, *builds)),
-                       "Run it again, as the driver's cache may then serve. If not, keep values "
-                       "that change out of "
-                       "the source and the options, and pass them as arguments; or save the "
-                       "binaries and load them "
-                       "with clCreateProgramWithBinary.");
+    clg_draft_conclude(
+        draft,
+        finding->count == 1
+            ? clg_say(draft, "Compiling %s takes %s of the run.", say_program(draft, *builds),
+                      clg_say_duration(draft, finding->cost_ns))
+            : clg_say(draft, "%s take %s of the run; the slowest, %s, is %s.",
+                      clg_say_count(draft, finding->count, "build", "builds"),
+                      clg_say_duration(draft, finding->cost_ns),
+                      clg_say_duration(draft, clg_length_of_call(model, *builds)),
+                      say_program(draft, *builds)),
+        "Run it again, as the driver's cache may then serve. If not, save the binaries "
+        "and load them with clCreateProgramWithBinary.");
+    clg_draft_add_evidence(draft, "A cache misses if the source or the options hold values that "
+                                  "change. Pass those as arguments.");
     for (uint32_t i = 1; i < MIN(finding->count, MOST_NAMED_BUILDS); i++)
         clg_draft_add_evidence(draft, "Building %s takes %s.", say_program(draft, builds[i]),
                                clg_say_duration(draft, clg_length_of_call(model, builds[i])));
@@ -133,9 +132,10 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_slow_build = {
     .name = "slow-build",
+    .title = "Slow compilation",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
-    .rank = CLG_RANK_LOW,
+    .rank = CLG_RANK_CACHED,
     .measure = CLG_MEASURE_LOSS,
     .parts = CLG_PART_BIT(COMPILATION),
     .join = CLG_JOIN_PROCESSES,

@@ -110,6 +110,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_slow_host_memory = {
     .name = "slow-host-memory",
+    .title = "Slow host memory",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .parts = CLG_PART_BIT(TRANSFERS),

@@ -85,6 +85,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_small_commands = {
     .name = "small-commands",
+    .title = "Many tiny commands",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .rank = CLG_RANK_LOW,

@@ -242,6 +242,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_small_transfers = {
     .name = "small-commands",
+    .title = "Many tiny commands",
     .family = CLG_FAMILY_OTHER,
     .parts = CLG_PART_BIT(TRANSFERS) | CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,

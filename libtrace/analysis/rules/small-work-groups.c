@@ -92,6 +92,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_small_work_groups = {
     .name = "small-work-groups",
+    .title = "Work-groups too small",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .parts = CLG_PART_BIT(KERNELS),

@@ -97,6 +97,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_spinning_wait = {
     .name = "spinning-wait",
+    .title = "A wait burns a core",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .measure = CLG_MEASURE_CPU_TIME,

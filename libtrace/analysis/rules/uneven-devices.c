@@ -173,6 +173,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_uneven_devices = {
     .name = "uneven-devices",
+    .title = "Devices share work unevenly",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .parts = CLG_PART_BIT(KERNELS),

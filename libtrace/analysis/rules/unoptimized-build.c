@@ -45,6 +45,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_unoptimized_build = {
     .name = "unoptimized-build",
+    .title = "Optimization is off",
     .family = CLG_FAMILY_OTHER,
     .is_lead = true,
     .is_alternative = true,

@@ -107,6 +107,6 @@ const char *clg_cover_wait_duties(ClgDraft *draft)
                          "another queue needs these commands."
                        : "",
                    shows_failures && !is_status_check
-                       ? " To notice a failed command, check the events after the later wait."
+                       ? " Check the events for failures after the later wait."
                        : "");
 }

@@ -67,6 +67,7 @@ static void explain(ClgDraft *draft)
 
 const ClgRule clg_rule_wait_in_loop = {
     .name = "wait-in-loop",
+    .title = "Waiting in a loop",
     .family = CLG_FAMILY_WAITING,
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK),
     .join = CLG_JOIN_LOOPS,
