@@ -43,6 +43,14 @@ static void give_leads_stacks(ClgModel *model, uint32_t first)
     }
 }
 
+static void note_obstacle(ClgModel *model, ClgIndex command, const char *obstacle)
+{
+    ClgIndex shape = model->commands[command].shape;
+    CLG_MODEL_APPEND(model, examinations,
+                     (ClgExamination){shape, model->shapes[shape].name, CLG_NO_TIME,
+                                      .obstacle = clg_model_intern(model, obstacle)});
+}
+
 static void examine(ClgTrySession *session, const ClgCapturing *capturing, uint32_t index,
                     ClgModel *model, ClgIndex command, GArray *winners)
 {
@@ -62,9 +70,7 @@ static void examine(ClgTrySession *session, const ClgCapturing *capturing, uint3
     uint32_t n_leads = model->n_kernel_leads;
     ClgReplayReport report;
     if (capture == NULL || !clg_examine_kernel(capture, &request, model, &report, &error)) {
-        CLG_MODEL_APPEND(model, examinations,
-                         (ClgExamination){launch->shape, name, CLG_NO_TIME,
-                                          .obstacle = clg_model_intern(model, error->message)});
+        note_obstacle(model, command, error->message);
         return;
     }
     model->examinations[model->n_examinations - 1].shape = launch->shape;
@@ -96,8 +102,11 @@ bool clg_examine_kernels(ClgTrySession *session, ClgModel *model, const char *on
     ClgIndex commands[CLG_MOST_WANTED];
     uint32_t count =
         only == NULL || clg_rule_is_examined(only) ? choose_launches(model, commands) : 0;
-    if (count == 0 || (session->has_budget && !clg_session_has_time_for(session, 1, 1)))
+    if (count == 0 || (session->has_budget && !clg_session_has_time_for(session, 1, 1))) {
+        for (uint32_t i = 0; i < count; i++)
+            note_obstacle(model, commands[i], "time ran out");
         return true;
+    }
     g_auto(ClgCapturing) capturing = {0};
     if (!clg_capturing_begin(&capturing, error))
         return false;
