@@ -10,6 +10,8 @@
 /* Of a longer kernel, only lines with at least this share are printed. */
 enum { MOST_LINES = 60, LEAST_PER_MILLE = 5, MOST_LOG_LINES = 20 };
 
+enum { N_NUMBER_COLUMNS = 10 };
+
 const char *clg_phrase_saved_size(const ClgSavedLaunch *launch, const int64_t sizes[3])
 {
     return clg_phrase_take(
@@ -130,30 +132,65 @@ static const char *count_cell(const ClgExamination *examination, int64_t count)
 }
 
 static void add_line(ClgTextTable *table, const ClgExamination *examination,
-                     const ClgKernelLine *line, bool has_several_files)
+                     const ClgKernelLine *line, size_t indent)
 {
     const int64_t *counts = line->counts;
     CLG_TEXT_TABLE_ADD(table, line->per_mille > 0 ? clg_phrase_share(line->per_mille, 1000) : NULL);
     for (ClgLineCount count = 0; count <= CLG_COUNT_PRIVATE_ACCESSES; count++)
         CLG_TEXT_TABLE_ADD(table, count_cell(examination, counts[count]));
-    g_autofree char *text = g_strdelimit(g_strdup(line->text), "\t", ' ');
+    g_autofree char *text =
+        g_strdelimit(g_strdup(line->text + MIN(indent, strlen(line->text))), "\t", ' ');
     CLG_TEXT_TABLE_ADD(
         table,
         counts[CLG_COUNT_MOVED_BYTES] > 0
             ? clg_phrase_share(counts[CLG_COUNT_USED_BYTES], counts[CLG_COUNT_MOVED_BYTES])
             : NULL,
-        has_several_files ? clg_phrase_kernel_line(examination, line)
-                          : clg_phrase("%u", line->line),
-        text);
+        clg_phrase("%u", line->line), text);
+}
+
+/* Of a long kernel, only the lines that matter. */
+static GPtrArray *choose_lines(const ClgModel *model)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    for (ClgIndex i = 0; i < model->n_kernel_lines; i++) {
+        if (model->n_kernel_lines <= MOST_LINES ||
+            model->kernel_lines[i].per_mille >= LEAST_PER_MILLE)
+            g_ptr_array_add(lines, &model->kernel_lines[i]);
+    }
+    return lines;
+}
+
+/* The blanks that all lines of this file begin with. */
+static size_t measure_indent(const GPtrArray *lines, const char *file)
+{
+    size_t indent = SIZE_MAX;
+    CLG_FOR_EACH (ClgKernelLine, line, lines) {
+        size_t blanks = strspn(line->text, " \t");
+        if (line->file == file && line->text[blanks] != '\0')
+            indent = MIN(indent, blanks);
+    }
+    return indent;
+}
+
+/* A file's name has a row of its own, as a column of names would leave no room for the source. */
+static void add_file(ClgTextTable *table, const char *file)
+{
+    for (int i = 0; i < N_NUMBER_COLUMNS; i++)
+        CLG_TEXT_TABLE_ADD(table, NULL);
+    g_autofree char *name = file != NULL ? g_path_get_basename(file) : NULL;
+    clg_text_table_add_cell(table, CLG_STYLE_HEADING,
+                            clg_phrase("In %s:", name != NULL ? name : "the program's source"));
 }
 
 static void print_lines(const ClgTerminal *terminal, const ClgModel *model)
 {
     const ClgExamination *examination = model->examinations;
+    g_autoptr(GPtrArray) lines = choose_lines(model);
+    const ClgKernelLine *first = lines->len > 0 ? lines->pdata[0] : model->kernel_lines;
     bool has_several_files = false;
-    for (ClgIndex i = 0; i < model->n_kernel_lines; i++)
-        has_several_files |= model->kernel_lines[i].file != model->kernel_lines->file;
-    const char *file = has_several_files ? NULL : model->kernel_lines->file;
+    CLG_FOR_EACH (ClgKernelLine, line, lines)
+        has_several_files |= line->file != first->file;
+    const char *file = has_several_files ? NULL : first->file;
     clg_terminal_paragraph(
         terminal, CLG_STYLE_HEADING, "",
         clg_phrase("What a work-item does%s%s, from %s of them:", file != NULL ? " in " : "",
@@ -163,10 +200,16 @@ static void print_lines(const ClgTerminal *terminal, const ClgModel *model)
     CLG_TEXT_TABLE_ADD_NUMBERS(table, "share", "instr", "double", "loads", "stores", "atomic",
                                "local", "private", "used", "line");
     clg_text_table_add_column(table, CLG_COLUMN_NAME, "");
-    for (ClgIndex i = 0; i < model->n_kernel_lines; i++) {
-        if (model->n_kernel_lines <= MOST_LINES ||
-            model->kernel_lines[i].per_mille >= LEAST_PER_MILLE)
-            add_line(table, examination, &model->kernel_lines[i], has_several_files);
+    const ClgKernelLine *previous = NULL;
+    size_t indent = 0;
+    CLG_FOR_EACH (ClgKernelLine, line, lines) {
+        if (previous == NULL || line->file != previous->file) {
+            indent = measure_indent(lines, line->file);
+            if (has_several_files)
+                add_file(table, line->file);
+        }
+        add_line(table, examination, line, indent);
+        previous = line;
     }
     clg_text_table_print(table, terminal, 0);
 }

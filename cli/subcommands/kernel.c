@@ -10,12 +10,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { STATUS_INTERRUPTED = 128 + SIGINT, LARGEST_LOCAL_SIZE = 1 << 20, MOST_LOG_LINES = 60 };
+enum { STATUS_INTERRUPTED = 128 + SIGINT, MOST_LOG_LINES = 60 };
 
 static char *source;
 static char *build_options;
+static char *global;
 static char *local;
 static char *device;
 static char *target;
@@ -27,6 +29,7 @@ static const GOptionEntry options[] = {
     {"source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Compare with this edited source", "FILE.cl"},
     {"options", 0, 0, G_OPTION_ARG_FILENAME, &build_options,
      "Compare with these build options added", "TEXT"},
+    {"global", 0, 0, G_OPTION_ARG_FILENAME, &global, "Compare with this global size", "X[,Y[,Z]]"},
     {"local", 0, 0, G_OPTION_ARG_FILENAME, &local, "Compare with this local size", "X[,Y[,Z]]"},
     {"device", 0, 0, G_OPTION_ARG_FILENAME, &device,
      "Replay on cpu, gpu, or a device with this in its name", "NAME"},
@@ -40,22 +43,44 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-/* Takes "16,16" or "16x16". Sizes that are left out are 1. */
-static bool read_local_size(const ClgSavedLaunch *launch, uint64_t sizes[3], GError **error)
+/* Takes "16,16" or "16x16". Sizes that are left out are 1. Without a text, it gives `captured`. */
+static bool read_size(const char *option, const char *text, const int64_t captured[3],
+                      int dimensions, uint64_t sizes[3], GError **error)
 {
-    g_auto(GStrv) words = g_strsplit_set(local, ",xX", -1);
+    if (text == NULL) {
+        memcpy(sizes, captured, (size_t)dimensions * sizeof *sizes);
+        return true;
+    }
+    g_auto(GStrv) words = g_strsplit_set(text, ",xX", -1);
     int count = (int)g_strv_length(words);
-    for (int i = 0; i < MAX(count, launch->dimensions); i++) {
+    for (int i = 0; i < MAX(count, dimensions); i++) {
         guint64 size = 1;
         if (count == 0 || count > 3 ||
-            (i < count && !g_ascii_string_to_unsigned(g_strstrip(words[i]), 10, 1,
-                                                      LARGEST_LOCAL_SIZE, &size, NULL)))
-            return clg_refuse_usage(error, "--local takes sizes such as 256 or 16,16, and not '%s'",
-                                    local);
-        if (i < launch->dimensions ? (uint64_t)launch->global[i] % size != 0 : size != 1)
-            return clg_refuse_usage(error, "--local: %s does not divide the global size, %s", local,
-                                    clg_phrase_saved_size(launch, launch->global));
-        sizes[i] = i < launch->dimensions ? size : 0;
+            (i < count &&
+             !g_ascii_string_to_unsigned(g_strstrip(words[i]), 10, 1, UINT32_MAX, &size, NULL)))
+            return clg_refuse_usage(error, "%s takes sizes such as 256 or 16,16, and not '%s'",
+                                    option, text);
+        if (i >= dimensions && size != 1)
+            return clg_refuse_usage(error, "%s: the launch has only %s", option,
+                                    clg_phrase_counted((uint64_t)dimensions, "dimension"));
+        sizes[i] = i < dimensions ? size : 0;
+    }
+    return true;
+}
+
+static bool read_sizes(const ClgSavedLaunch *launch, uint64_t global_size[3],
+                       uint64_t local_size[3], GError **error)
+{
+    int dimensions = (int)launch->dimensions;
+    if (!read_size("--global", global, launch->global, dimensions, global_size, error) ||
+        !read_size("--local", local, launch->local, dimensions, local_size, error))
+        return false;
+    for (int i = 0; i < dimensions && (global != NULL || local != NULL); i++) {
+        if (local_size[i] != 0 && global_size[i] % local_size[i] != 0)
+            return clg_refuse_usage(error,
+                                    "the local size, %s, does not divide the global size, %s",
+                                    clg_phrase_saved_size(launch, (int64_t *)local_size),
+                                    clg_phrase_saved_size(launch, (int64_t *)global_size));
     }
     return true;
 }
@@ -115,17 +140,19 @@ static void move_log_out(GError *error)
 static int run(char **operands, GError **error)
 {
     bool is_interrupted = false;
-    uint64_t sizes[3] = {0};
+    uint64_t global_size[3] = {0};
+    uint64_t local_size[3] = {0};
     ClgExaminationRequest request = {device,
                                      .source = source,
                                      .options = build_options,
-                                     .local = local != NULL ? sizes : NULL,
+                                     .global = global != NULL ? global_size : NULL,
+                                     .local = local != NULL ? local_size : NULL,
                                      .limit_ns = CLG_MAX_TIME,
                                      .goes_on = show_stage,
                                      .data = &is_interrupted};
     g_autoptr(ClgCapture) capture =
         read_options(&request, error) ? clg_capture_load(operands[0], error) : NULL;
-    if (capture == NULL || (local != NULL && !read_local_size(&capture->launch, sizes, error)))
+    if (capture == NULL || !read_sizes(&capture->launch, global_size, local_size, error))
         return CLG_EXIT_TROUBLE;
     if (source_copy != NULL)
         return save_source(capture, operands[0], error) ? CLG_EXIT_OK : CLG_EXIT_TROUBLE;

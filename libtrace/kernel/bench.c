@@ -11,6 +11,7 @@
 
 #define SECOND_NS ((ClgTime)1000000000)
 #define PRECISION_TOLERANCE 1e-3
+#define NO_WORK_SHOWN "The launch changes no memory, so equal results prove little."
 
 /* A launch is taken to hang after so many times the first one, and then some for a compilation. The
  * first itself has a minute. */
@@ -18,6 +19,10 @@ enum { HANG_FACTOR = 5, HANG_GRACE_S = 4, FIRST_LAUNCH_S = 60 };
 
 /* A timing of a short kernel is the median of launches that take about this long together. */
 enum { TIMING_NS = 1000000, MOST_REPEATS = 15, FIRST_TIMINGS = 9 };
+
+/* A device that was idle may run at half its speed for some tenths of a second. So the first
+ * timings are repeated, and the least median counts. */
+enum { WARMING_NS = 400000000, MOST_WARMINGS = 8 };
 
 /* Further checks and rounds are made only while they have taken less. */
 enum { PROBING_S = 2, MEASURING_S = 2 };
@@ -200,9 +205,7 @@ ClgLaunchCheck clg_bench_check(ClgBench *bench, ClgWorker *worker, ClgVariant va
         check.error > clg_bench_precision_tolerance(bench))
         clg_worker_stop(worker);
     if (check.results == CLG_RESULTS_EQUAL && !bench->shows_work)
-        check = (ClgLaunchCheck){
-            .results = CLG_RESULTS_UNCHECKED,
-            .remark = "The launch changes no memory, so equal results prove little."};
+        check = (ClgLaunchCheck){.results = CLG_RESULTS_UNCHECKED, .remark = NO_WORK_SHOWN};
     return check;
 }
 
@@ -293,9 +296,14 @@ static void learn_time(ClgBench *bench)
     bench->repeats = (uint32_t)CLAMP(TIMING_NS / first_ns, 1, MOST_REPEATS);
     uint32_t count = (uint32_t)CLAMP(SECOND_NS / MAX(bench->check_ns, 1), 1, FIRST_TIMINGS);
     ClgOrder order = {CLG_ORDER_TIME, bench->base, .repeats = count * bench->repeats};
-    bool is_timed =
-        clg_worker_order(&bench->worker, order, bench->launch_limit_ns).end == CLG_REPLAY_DONE;
-    bench->median_ns = is_timed ? bench->shop.bulletin->ns : first_ns;
+    bench->median_ns = first_ns;
+    int64_t end_ns = clg_now_ns() + WARMING_NS;
+    for (int i = 0; i < MOST_WARMINGS && clg_now_ns() < end_ns; i++) {
+        if (clg_worker_order(&bench->worker, order, bench->launch_limit_ns).end != CLG_REPLAY_DONE)
+            return;
+        ClgTime ns = bench->shop.bulletin->ns;
+        bench->median_ns = i == 0 ? ns : MIN(bench->median_ns, ns);
+    }
 }
 
 ClgLaunchCheck clg_bench_learn(ClgBench *bench)
@@ -325,6 +333,8 @@ ClgLaunchCheck clg_bench_learn(ClgBench *bench)
     }
     learn_time(bench);
     find_rewritten_storages(bench);
+    if (check.results == CLG_RESULTS_EQUAL && !bench->shows_work)
+        check.remark = NO_WORK_SHOWN;
     return check;
 }
 

@@ -12,8 +12,18 @@
 
 #define LONGEST_COUNT_NS ((ClgTime)60000000000)
 
+#ifdef CLG_OCLGRIND_RUNTIME
+#define HAS_OCLGRIND true
+#else
+#define HAS_OCLGRIND false
+#endif
+
 /* At this share of the device's bandwidth, no cure of a line can gain a fifth. */
 #define NEAR_PEAK 0.8
+
+/* A launch that does less of both takes hardly longer than an empty one, so its rates say nothing.
+ */
+enum { FEWEST_BYTES = 256 << 10, FEWEST_FLOPS = 1000000 };
 
 static ClgExamination *last_examination(const ClgModel *model)
 {
@@ -32,8 +42,11 @@ static const char *phrase_simulator_failure(const char *failure)
 /* Leaves the tally on the bulletin and returns NULL, or else returns why there is none. */
 static const char *count_lines(ClgBench *bench, ClgVariant variant)
 {
+    if (!HAS_OCLGRIND)
+        return "this clgantt was built without Oclgrind; install that, and build again";
     if (!clg_code_is_source(bench->shop.editions->pdata[variant.edition]))
-        return "its program was not made from source; if it caches binaries, turn that off";
+        return "its program was not made from source; if it caches binaries, turn that off, or "
+               "empty the cache and capture with --kernel and --launch";
     bench->stage = "counting its lines";
     g_auto(ClgWorker) worker = clg_bench_new_worker(bench, CLG_SIMULATOR);
     ClgReplayOutcome outcome = {0};
@@ -56,21 +69,22 @@ static const char *phrase_against(double rate, double peak, const char *unit, co
 }
 
 /* Returns the share of the device's bandwidth that it reaches, or 0. */
-static double judge_efficiency(ClgBench *bench, ClgModel *model)
+static double judge_efficiency(ClgBench *bench, ClgVariant variant, ClgModel *model)
 {
     ClgExamination *examination = last_examination(model);
     const ClgBulletin *bulletin = bench->shop.bulletin;
     const ClgKernelTally *tally = &bulletin->tally;
+    const ClgSavedLaunch *launch = &bench->shop.capture->launch;
+    double flops = (double)(tally->flops + tally->double_flops) / tally->work_items;
+    for (int i = 0; i < launch->dimensions; i++)
+        flops *= (double)clg_variant_global_size(&variant, launch, i);
     bench->stage = "measuring the device";
     ClgOrder order = {CLG_ORDER_PEAKS, .in_doubles = tally->double_flops > tally->flops};
     if (!tally->is_whole || examination->median_ns == CLG_NO_TIME ||
+        (tally->least_bytes < FEWEST_BYTES && flops < FEWEST_FLOPS) ||
         clg_worker_order(&bench->worker, order, LONGEST_COUNT_NS).end != CLG_REPLAY_DONE)
         return 0;
-    const ClgSavedLaunch *launch = &bench->shop.capture->launch;
     double seconds = (double)examination->median_ns / 1e9;
-    double flops = (double)(tally->flops + tally->double_flops) / tally->work_items;
-    for (int i = 0; i < launch->dimensions; i++)
-        flops *= (double)launch->global[i];
     double bytes_per_s = (double)tally->least_bytes / seconds;
     const char *moves =
         phrase_against(bytes_per_s, bulletin->peaks.bytes_per_s, "GB/s", "bandwidth");
@@ -80,8 +94,7 @@ static double judge_efficiency(ClgBench *bench, ClgModel *model)
                        : tally->least_bytes == 0
                            ? clg_phrase("It does %s.", does)
                            : clg_phrase("It moves %s, and does %s.", moves, does);
-    if (flops > 0 || tally->least_bytes > 0)
-        examination->efficiency = clg_model_intern(model, text);
+    examination->efficiency = clg_model_intern(model, text);
     return bytes_per_s / bulletin->peaks.bytes_per_s;
 }
 
@@ -98,10 +111,10 @@ static bool examine_lines(ClgBench *bench, ClgVariant variant, const ClgKernelLi
     const ClgSavedLaunch *launch = &bench->shop.capture->launch;
     const ClgKernelCode *code = bench->shop.editions->pdata[variant.edition];
     const ClgExaminationRequest *request = bench->request;
-    ClgLineScene scene = {&bench->shop.bulletin->tally,
-                          request->has_target ? request->target
-                                              : (ClgDeviceType)launch->device_type,
-                          -1, clg_code_has_option(code, CLG_SINGLE_CONSTANTS)};
+    ClgLineScene scene = {
+        &bench->shop.bulletin->tally,
+        request->has_target ? request->target : (ClgDeviceType)launch->device_type, -1,
+        clg_code_has_option(code, CLG_SINGLE_CONSTANTS), (uint32_t)launch->dimensions};
     bool runs_on_target =
         limits != NULL && bench->devices[bench->worker.device].type == scene.target;
     if (runs_on_target)
@@ -112,12 +125,20 @@ static bool examine_lines(ClgBench *bench, ClgVariant variant, const ClgKernelLi
     if (clg_code_has_option(code, CLG_NO_OPTIMIZATION))
         scene.private_bytes = -1;
     g_autoptr(GArray) faults = clg_find_line_faults(&scene);
-    if (judge_efficiency(bench, model) >= NEAR_PEAK && runs_on_target &&
+    if (judge_efficiency(bench, variant, model) >= NEAR_PEAK && runs_on_target &&
         scene.target != CLG_DEVICE_CPU)
         g_array_set_size(faults, 0);
     last_examination(model)->work_items = scene.tally->work_items;
     clg_list_kernel_lines(model, code, &scene, faults);
     return scene.tally->widens_floats && !scene.tally->moves_doubles;
+}
+
+static const char *phrase_size_change(const ClgBench *bench, const char *kind,
+                                      const uint64_t sizes[3])
+{
+    uint32_t dimensions = (uint32_t)bench->shop.capture->launch.dimensions;
+    return clg_phrase("Use the %s size %s.", kind,
+                      clg_phrase_take(clg_describe_work_size(dimensions, sizes)));
 }
 
 /* Gives the edit in words, or NULL if there is none. */
@@ -137,12 +158,13 @@ static bool make_edit(ClgBench *bench, ClgVariant *variant, const char **change,
         clg_code_add_options(code, request->options);
         g_ptr_array_add(words, (char *)clg_phrase("Build with %s.", request->options));
     }
+    if (request->global != NULL) {
+        memcpy(variant->global, request->global, sizeof variant->global);
+        g_ptr_array_add(words, (char *)phrase_size_change(bench, "global", variant->global));
+    }
     if (request->local != NULL) {
         memcpy(variant->local, request->local, sizeof variant->local);
-        uint32_t dimensions = (uint32_t)bench->shop.capture->launch.dimensions;
-        g_ptr_array_add(words, (char *)clg_phrase("Use the local size %s.",
-                                                  clg_phrase_take(clg_describe_work_size(
-                                                      dimensions, variant->local))));
+        g_ptr_array_add(words, (char *)phrase_size_change(bench, "local", variant->local));
     }
     *change = words->len > 0 ? clg_phrase_take(g_strjoinv(" ", (char **)words->pdata)) : NULL;
     return true;

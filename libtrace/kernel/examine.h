@@ -14,9 +14,10 @@ typedef struct {
     ClgDeviceType target;
     double tolerance; /* negative if the user gave none */
 
-    /* With any of these three, that edit is the one trial, and it is what is described. */
+    /* With any of these four, that edit is the one trial, and it is what is described. */
     const char *source;
     const char *options;
+    const uint64_t *global;
     const uint64_t *local;
 
     ClgTime known_ns; /* what the launch took in a trace, or 0 */

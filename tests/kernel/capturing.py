@@ -11,6 +11,8 @@ HEAD = """kernel void work(global float *out, global const float *in, global uin
     size_t i = get_global_id(0);
 """
 SQUARE = "out[i] = in[i] * in[i];"
+# PoCL then compiles a kernel once, and not again for each size.
+ONE_BUILD = {"POCL_WORK_GROUP_SPECIALIZATION": "0"}
 
 
 def work(*lines):
@@ -46,12 +48,16 @@ class TestCase(harness.TestCase):
     def capture_work(self, *lines, options=""):
         self.capture("source", self.write(work(*lines)), options)
 
-    def replay(self, *flags, **options):
-        return json.loads(clgantt("kernel", "--json", self.file, *flags, **options).stdout)
+    def replay(self, *flags, env=None):
+        env = {**ONE_BUILD, **(env or {})}
+        return json.loads(clgantt("kernel", "--json", self.file, *flags, env=env).stdout)
 
-    def replay_quickly(self, *flags, **options):
-        """An edit that changes nothing takes the place of the search."""
-        return self.replay("--options=-DUNUSED", *flags, **options)
+    def replay_quickly(self):
+        """An edit that changes nothing takes the place of the search, and needs no new build."""
+        return self.replay(self.same_size())
+
+    def same_size(self):
+        return "--global=" + str(harness.value(self.file, "SELECT global_x FROM launch"))
 
     def edit(self, *lines, flags=()):
         return self.replay("--source", self.write(work(*lines), "edited.cl"), *flags)

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import sys
 
-from capturing import SQUARE, SUBJECT, TestCase, work
+from capturing import ONE_BUILD, SQUARE, SUBJECT, TestCase, work
 from harness import clgantt, query, run, value
 
 SCRIPT = '''
@@ -54,6 +54,8 @@ class Saving(TestCase):
         self.assertIsNone(replay["obstacle"])
         counted = {(line["file"], line["line"]) for line in replay["lines"] if line["instructions"]}
         self.assertLessEqual({(str(source), 8), (str(self.folder / "deep/shift.h"), 3)}, counted)
+        text = clgantt("kernel", self.file, self.same_size(), env=ONE_BUILD).stdout
+        self.assertRegex(text, r"\n +In shift.h:\n(.*\n)*.* 3 +return sqrt\(x\);\n")
 
     def test_a_binary(self):
         self.capture("binary", self.write(work(SQUARE)))

@@ -55,8 +55,10 @@ bool clg_code_has_option(const ClgKernelCode *code, const char *option);
 void clg_code_add_options(ClgKernelCode *code, const char *options);
 void clg_code_remove_option(ClgKernelCode *code, const char *option);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a name cannot have them */
 #define CLG_FOR_EACH(Type, item, array)                                                            \
     for (Type **item##_at = (Type **)(array)->pdata, *item;                                        \
          (array)->len > 0 && item##_at < (Type **)(array)->pdata + (array)->len &&                 \
          (item = *item##_at) != NULL;                                                              \
          item##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -19,10 +19,15 @@ static void set_text(char **text, ClgPieceHead head, const char *bytes)
     *text = g_strndup(bytes, head.size);
 }
 
-static void read_code(Assembly *assembly, ClgPieceHead head, const char *bytes)
+/* These pieces follow that of their unit. */
+static void read_part_of_unit(Assembly *assembly, ClgPieceHead head, const char *bytes)
 {
     ClgCodeUnit *unit = assembly->unit;
-    if (unit->kind == CLG_CODE_SOURCE || head.kind == CLG_PIECE_HEADER) {
+    if (unit == NULL)
+        return;
+    if (head.kind == CLG_PIECE_OPTIONS || head.kind == CLG_PIECE_FOLDER) {
+        set_text(head.kind == CLG_PIECE_OPTIONS ? &unit->options : &unit->folder, head, bytes);
+    } else if (unit->kind == CLG_CODE_SOURCE || head.kind == CLG_PIECE_HEADER) {
         g_autofree char *text = g_strndup(bytes, head.size);
         clg_unit_add_text(unit, head.kind == CLG_PIECE_HEADER ? assembly->header_path : NULL, text);
     } else if (unit->binary == NULL || head.index == assembly->device) {
@@ -61,13 +66,9 @@ static void read_description(Assembly *assembly, ClgPieceHead head, const char *
         break;
     case CLG_PIECE_CODE:
     case CLG_PIECE_HEADER:
-        read_code(assembly, head, bytes);
-        break;
     case CLG_PIECE_OPTIONS:
-        set_text(&assembly->unit->options, head, bytes);
-        break;
     case CLG_PIECE_FOLDER:
-        set_text(&assembly->unit->folder, head, bytes);
+        read_part_of_unit(assembly, head, bytes);
         break;
     case CLG_PIECE_HEADER_PATH:
         set_text(&assembly->header_path, head, bytes);

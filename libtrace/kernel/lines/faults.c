@@ -9,6 +9,9 @@
 /* Fewer repeats than these are no loop, and a cache or a register serves as well as any cure. */
 enum { FEWEST_REPEATED_STORES = 3, FEWEST_LOADS = 16, FEWEST_FETCHES = 8, FEWEST_ATOMICS = 16 };
 
+/* No GPU gives a work-item more than 256 registers of four bytes, and it needs some of them. */
+enum { REGISTER_BYTES = 1024 };
+
 typedef struct {
     const ClgLineScene *scene;
     const double *prices;
@@ -39,14 +42,18 @@ static void explain_stride(const Case *at, ClgLineFault *fault)
 {
     const ClgLineTally *line = at->line;
     const char *verb = line->strided_sectors > line->strided_lines ? "write" : "read";
+    bool is_uneven = 2 * line->uneven_requests > line->strided_requests;
     fault->message = clg_phrase(
-        "Neighbouring work-items %s %s bytes apart, so the line uses %s of the bytes that it "
+        "Neighbouring work-items %s %s%s bytes apart, so the line uses %s of the bytes that it "
         "moves.",
-        verb, clg_phrase_count((uint64_t)line->stride),
+        verb, is_uneven ? "about " : "", clg_phrase_count((uint64_t)line->stride),
         clg_phrase_share(line->counts[CLG_COUNT_USED_BYTES], line->counts[CLG_COUNT_MOVED_BYTES]));
-    fault->advice = clg_phrase("Let neighbours in dimension 0 %s neighbouring elements: swap the "
-                               "indexes, or pass each group's block through local memory.",
-                               verb);
+    bool has_rows =
+        at->scene->dimensions == 1 && 2 * line->walking_requests > line->strided_requests;
+    fault->advice = clg_phrase(
+        "Let neighbours in dimension 0 %s neighbouring elements: %s.", verb,
+        has_rows ? "give each row to 32 work-items, or pass each group's rows through local memory"
+                 : "swap the indexes, or pass each group's block through local memory");
 }
 
 /* Such a line also loads what it stores, unless the compiler has seen to that. */
@@ -67,7 +74,8 @@ static void explain_sum(const Case *at, ClgLineFault *fault)
     fault->advice = "Keep the value in a private variable, and store it once after the loop.";
 }
 
-/* Local memory takes about half of what a hit in the cache does. */
+/* A request to local memory takes as long as one that finds its one line in the cache, so only the
+ * further lines are saved. */
 static double waste_by_fetching(const Case *at)
 {
     const ClgLineTally *line = at->line;
@@ -75,7 +83,7 @@ static double waste_by_fetching(const Case *at)
         line->counts[CLG_COUNT_LOADS] < FEWEST_LOADS * (int64_t)at->scene->tally->work_items ||
         line->loaded_bytes < FEWEST_FETCHES * line->new_loaded_bytes)
         return 0;
-    return (double)line->refetched_lines * at->prices[CLG_ITEM_CACHE_LINE] / 2;
+    return (double)line->refetched_lines * at->prices[CLG_ITEM_CACHE_LINE];
 }
 
 static void explain_fetching(const Case *at, ClgLineFault *fault)
@@ -137,7 +145,8 @@ static void explain_doubles(const Case *at, ClgLineFault *fault)
 static double waste_by_private_array(const Case *at)
 {
     const ClgLineScene *scene = at->scene;
-    if (scene->private_bytes == 0 || (scene->private_bytes < 0 && !scene->tally->is_optimized))
+    if (at->line->private_bytes >= REGISTER_BYTES || scene->private_bytes == 0 ||
+        (scene->private_bytes < 0 && !scene->tally->is_optimized))
         return 0;
     const int64_t *priced = at->line->priced;
     return (double)priced[CLG_ITEM_PRIVATE_ACCESS] * at->prices[CLG_ITEM_PRIVATE_ACCESS] +
@@ -170,6 +179,12 @@ static const struct {
     {"private-array", waste_by_private_array, explain_private_array},
 };
 
+/* Where the count was cut short, what came before the long loop has far too large a share. */
+static bool can_be_blamed(const ClgKernelTally *tally, const ClgLineTally *line)
+{
+    return line->line != 0 && (line->runs_late || !tally->is_cut_in_loop);
+}
+
 static int compare_shares(const void *a, const void *b)
 {
     double x = ((const ClgLineFault *)a)->share;
@@ -188,7 +203,8 @@ GArray *clg_find_line_faults(const ClgLineScene *scene)
         double most = 0;
         for (const ClgLineTally *line = tally->lines; line < tally->lines + tally->n_lines;
              line++) {
-            double waste = line->line != 0 ? kinds[kind].waste(&(Case){scene, prices, line}) : 0;
+            double waste =
+                can_be_blamed(tally, line) ? kinds[kind].waste(&(Case){scene, prices, line}) : 0;
             fault.share += waste / whole;
             fault.line = waste > most ? line : fault.line;
             most = MAX(most, waste);

@@ -8,6 +8,7 @@ typedef struct {
     ClgDeviceType target;
     int64_t private_bytes;     /* as the target's driver tells them, or -1 */
     bool has_single_constants; /* it is built with that option, which Oclgrind ignores */
+    uint32_t dimensions;       /* of the launch */
 } ClgLineScene;
 
 /* Its strings are phrases. */

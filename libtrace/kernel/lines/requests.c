@@ -69,7 +69,12 @@ static int compare_addresses(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* The distance between most neighbours, if it is a sector or more; else 0. */
+static bool is_far(int64_t distance, const Access *access)
+{
+    return distance >= CLG_SECTOR_BYTES && distance >= 4 * (int64_t)access->touch.size;
+}
+
+/* The distance between most neighbours, if they are far apart; else 0. */
 static int64_t find_stride(const Access *accesses, uint32_t count)
 {
     if (count < 4)
@@ -78,10 +83,23 @@ static int64_t find_stride(const Access *accesses, uint32_t count)
     uint32_t n_even = 0;
     for (uint32_t i = 1; i < count; i++)
         n_even += (int64_t)(accesses[i].touch.address - accesses[i - 1].touch.address) == stride;
-    stride = ABS(stride);
-    return 2 * n_even >= count && stride >= CLG_SECTOR_BYTES &&
-                   stride >= 4 * (int64_t)accesses->touch.size
-               ? stride
+    return 2 * n_even >= count && is_far(ABS(stride), accesses) ? ABS(stride) : 0;
+}
+
+/* The mean distance between neighbours, if their addresses rise and most are far apart; else 0. So
+ * lie the rows of a sparse matrix. Fewer than eight scattered addresses may rise by chance. */
+static int64_t find_uneven_stride(const Access *accesses, uint32_t count)
+{
+    uint32_t n_far = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        int64_t distance = (int64_t)(accesses[i].touch.address - accesses[i - 1].touch.address);
+        if (distance <= 0 || accesses[i].touch.buffer != accesses->touch.buffer)
+            return 0;
+        n_far += is_far(distance, accesses);
+    }
+    return count >= 8 && 2 * n_far >= count
+               ? (int64_t)(accesses[count - 1].touch.address - accesses->touch.address) /
+                     (count - 1)
                : 0;
 }
 
@@ -128,6 +146,7 @@ static void tally_global(ClgRequests *requests, Access *accesses, uint32_t count
     ClgTouch touch = accesses->touch;
     bool stores = touch.kind == CLG_TOUCH_STORE;
     int64_t stride = find_stride(accesses, count);
+    int64_t uneven_stride = stride == 0 ? find_uneven_stride(accesses, count) : 0;
     for (uint32_t i = 0; stores && i < count; i++) {
         void *address = key_of(accesses[i].touch.address);
         void *item = GUINT_TO_POINTER(accesses[i].item + 1);
@@ -140,7 +159,19 @@ static void tally_global(ClgRequests *requests, Access *accesses, uint32_t count
     line->counts[CLG_COUNT_USED_BYTES] += MAX(footprint.bytes, CLG_SECTOR_BYTES);
     line->counts[CLG_COUNT_MOVED_BYTES] += footprint.sectors * CLG_SECTOR_BYTES;
     line->priced[CLG_ITEM_NEW_SECTOR] += footprint.new_sectors;
-    line->stride = stride != 0 ? stride : line->stride;
+    /* Work-items that walk along their rows mostly stay in a sector. A look-up by sorted indexes
+     * does not, and has no such cure. */
+    bool walks = 2 * footprint.new_sectors < footprint.sectors;
+    if (uneven_stride != 0 && walks) {
+        stride = uneven_stride;
+        line->uneven_requests++;
+    }
+    line->strided_requests += stride != 0;
+    line->walking_requests += stride != 0 && walks;
+    if (stride != 0 && count >= line->stride_items) {
+        line->stride = stride;
+        line->stride_items = count;
+    }
     if (touch.buffer < MOST_BUFFERS) {
         requests->buffers[touch.buffer].size = (int64_t)touch.buffer_size;
         requests->buffers[touch.buffer].new_bytes[stores] += footprint.new_bytes;
@@ -158,7 +189,7 @@ static void tally_global(ClgRequests *requests, Access *accesses, uint32_t count
     if (stride != 0)
         line->strided_lines += footprint.lines - divide_up(footprint.bytes, CACHE_LINE_BYTES);
     else if (footprint.new_sectors == 0)
-        line->refetched_lines += footprint.lines;
+        line->refetched_lines += footprint.lines - 1;
 }
 
 static void tally_request(ClgRequests *requests, Access *accesses, uint32_t count)

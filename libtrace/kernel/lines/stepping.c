@@ -93,11 +93,13 @@ static ClgItemState run_item(void)
     for (int i = 0; state == CLG_ITEM_READY && i < MOST_FOR_ITEM; i++) {
         ClgInstruction *instruction = find_instruction(run.simulator->next_instruction());
         count(instruction);
+        instruction->line->runs_late |= i >= MOST_FOR_ITEM / 2;
         run.running = instruction;
         run.simulator->step();
         run.n_executed++;
         state = run.simulator->state();
     }
+    run.tally->is_cut_in_loop |= state == CLG_ITEM_READY;
     for (guint i = 0; i < run.of_team->len; i++)
         ((ClgInstruction *)run.of_team->pdata[i])->in_item = 0;
     return state;

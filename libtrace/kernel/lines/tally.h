@@ -32,23 +32,29 @@ typedef struct {
     int64_t counts[CLG_N_COUNTS];
     int64_t priced[CLG_N_PRICED];
 
-    /* Of requests whose work-items are evenly and far apart: what they take beyond the least. */
+    /* Of requests whose work-items are in order and far apart: what they take beyond the least. */
     int64_t strided_lines;
     int64_t strided_sectors;
-    int64_t stride; /* the last such distance, in bytes */
+    int64_t stride; /* in bytes, of the one with the most work-items */
+    int64_t stride_items;
+    int64_t strided_requests;
+    int64_t uneven_requests;  /* those of them whose distances differ */
+    int64_t walking_requests; /* those of them that mostly stay in sectors of earlier ones */
 
     int64_t repeated_stores; /* by a work-item, to where it had stored before */
-    int64_t refetched_lines; /* cache lines of requests that brought the group nothing new */
+    int64_t refetched_lines; /* beyond one each, of requests that brought the group nothing new */
     int64_t loaded_bytes;
     int64_t new_loaded_bytes; /* that the group had not loaded */
     int64_t private_bytes;    /* the size of the last private array */
+    bool runs_late;           /* in the second half of what a work-item is allowed */
 } ClgLineTally;
 
 typedef struct {
     uint32_t work_items;
     uint32_t groups;
-    bool is_whole;     /* all those work-items ran to their end */
-    bool is_optimized; /* with loops unrolled and functions inlined, as a driver would */
+    bool is_whole;       /* all those work-items ran to their end */
+    bool is_cut_in_loop; /* a work-item used up what it is allowed */
+    bool is_optimized;   /* with loops unrolled and functions inlined, as a driver would */
     bool widens_floats;
     bool moves_doubles;
     int64_t flops;

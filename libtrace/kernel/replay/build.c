@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define LANGUAGE_3 "-cl-std=CL3.0"
+
 typedef struct {
     const ClgOpenDevice *open;
     const ClgCodeUnit *unit;
@@ -142,7 +144,8 @@ static bool is_standard(ClgWord option)
 
 /* Another vendor's compiler would refuse the options that the specification lacks. Folders for
  * headers are always left out, since a compiler may refuse one that does not exist. */
-static char *choose_options(const char *options, bool is_foreign, const char *optimization)
+static char *choose_options(const char *options, bool is_foreign, const char *optimization,
+                            const char *language)
 {
     GString *chosen = g_string_new("-I.");
     for (ClgWord word; (word = clg_options_next(&options)).length > 0;) {
@@ -152,7 +155,9 @@ static char *choose_options(const char *options, bool is_foreign, const char *op
             clg_options_next(&options);
             word.length = (size_t)(options - word.first);
         }
-        if (is_kept)
+        if (language != NULL && clg_word_is(word, LANGUAGE_3))
+            g_string_append_printf(chosen, " %s", language);
+        else if (is_kept)
             g_string_append_printf(chosen, " %.*s", (int)word.length, word.first);
     }
     if (optimization != NULL)
@@ -175,8 +180,10 @@ static bool check_build(const ClgOpenDevice *open, cl_program program, cl_int re
                             g_strstrip(log));
 }
 
-cl_kernel clg_replay_build(const ClgOpenDevice *open, const ClgCapture *capture,
-                           const ClgKernelCode *code, const char *optimization, GError **error)
+/* `language` is the option that takes the place of OpenCL C 3.0's, or NULL. */
+static cl_kernel build_kernel(const ClgOpenDevice *open, const ClgCapture *capture,
+                              const ClgKernelCode *code, const char *optimization,
+                              const char *language, GError **error)
 {
     bool is_foreign = strcmp(open->about.platform, capture->platform) != 0 || optimization != NULL;
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
@@ -185,7 +192,8 @@ cl_kernel clg_replay_build(const ClgOpenDevice *open, const ClgCapture *capture,
     cl_int result = CL_SUCCESS;
     CLG_FOR_EACH (ClgCodeUnit, unit, code->units) {
         build.unit = unit;
-        g_autofree char *options = choose_options(unit->options, is_foreign, optimization);
+        g_autofree char *options =
+            choose_options(unit->options, is_foreign, optimization, language);
         if ((program = create(&build, error)) == NULL)
             return NULL;
         if (code->link_options == NULL)
@@ -211,4 +219,16 @@ cl_kernel clg_replay_build(const ClgOpenDevice *open, const ClgCapture *capture,
     else
         clg_opencl_check(result, "making the kernel", error);
     return kernel;
+}
+
+/* Oclgrind cannot compile OpenCL C 3.0. That is 1.2 with optional parts of 2.0, of which Oclgrind
+ * runs less. */
+cl_kernel clg_replay_build(const ClgOpenDevice *open, const ClgCapture *capture,
+                           const ClgKernelCode *code, const char *optimization, GError **error)
+{
+    if (optimization == NULL || !clg_code_has_option(code, LANGUAGE_3))
+        return build_kernel(open, capture, code, optimization, NULL, error);
+    cl_kernel kernel = build_kernel(open, capture, code, optimization, "-cl-std=CL1.2", NULL);
+    return kernel != NULL ? kernel
+                          : build_kernel(open, capture, code, optimization, "-cl-std=CL2.0", error);
 }

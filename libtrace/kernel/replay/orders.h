@@ -18,8 +18,16 @@ typedef enum {
 /* A way to make the launch. */
 typedef struct {
     uint32_t edition;
-    uint64_t local[3]; /* all 0 lets the driver choose */
+    uint64_t local[3];  /* all 0 lets the driver choose */
+    uint64_t global[3]; /* all 0 keeps the captured one */
 } ClgVariant;
+
+static inline uint64_t clg_variant_global_size(const ClgVariant *variant,
+                                               const ClgSavedLaunch *launch, int dimension)
+{
+    return variant->global[0] != 0 ? variant->global[dimension]
+                                   : (uint64_t)launch->global[dimension];
+}
 
 typedef struct {
     ClgOrderKind kind;

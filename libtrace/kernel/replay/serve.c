@@ -63,7 +63,7 @@ static cl_kernel get_kernel(uint32_t edition, const char *optimization, GError *
     return worker.kernels[edition];
 }
 
-static bool launch(cl_kernel kernel, const uint64_t sizes[3], ClgTime *ns, GError **error)
+static bool launch(cl_kernel kernel, const ClgVariant *variant, ClgTime *ns, GError **error)
 {
     const ClgSavedLaunch *saved = &worker.shop->capture->launch;
     size_t offset[3];
@@ -71,8 +71,8 @@ static bool launch(cl_kernel kernel, const uint64_t sizes[3], ClgTime *ns, GErro
     size_t local[3];
     for (int i = 0; i < 3; i++) {
         offset[i] = (size_t)saved->offset[i];
-        global[i] = (size_t)saved->global[i];
-        local[i] = sizes[i];
+        global[i] = clg_variant_global_size(variant, saved, i);
+        local[i] = variant->local[i];
     }
     worker.shop->bulletin->launched_ns = clg_now_ns();
     bool succeeded = clg_opencl_time(&worker.open, kernel, (cl_uint)saved->dimensions, offset,
@@ -124,7 +124,7 @@ static bool check(const ClgOrder *order, GError **error)
     const ClgCapture *capture = worker.shop->capture;
     cl_kernel kernel = get_kernel(order->variant.edition, NULL, error);
     if (kernel == NULL || !fill(true, error) ||
-        !launch(kernel, order->variant.local, &bulletin->ns, error))
+        !launch(kernel, &order->variant, &bulletin->ns, error))
         return false;
     bulletin->limits = ask_limits(kernel);
     uint8_t *output = bulletin->outputs;
@@ -149,7 +149,7 @@ static bool time_launches(const ClgOrder *order, GError **error)
     uint32_t count = CLAMP(order->repeats, 1, MOST_REPEATS);
     for (uint32_t i = 0; i < count; i++) {
         if (kernel == NULL || !fill(false, error) ||
-            !launch(kernel, order->variant.local, &times[i], error))
+            !launch(kernel, &order->variant, &times[i], error))
             return false;
     }
     qsort(times, count, sizeof *times, compare_times);
@@ -169,7 +169,8 @@ static void choose_sizes(const ClgOrder *order, uint64_t global[3], uint64_t loc
     const ClgSavedLaunch *saved = &worker.shop->capture->launch;
     uint64_t room = USUAL_GROUP_SIZE;
     for (int i = 0; i < 3; i++) {
-        global[i] = i < saved->dimensions ? (uint64_t)MAX(1, saved->global[i]) : 1;
+        global[i] =
+            i < saved->dimensions ? MAX(1, clg_variant_global_size(&order->variant, saved, i)) : 1;
         local[i] = i < saved->dimensions ? order->variant.local[i] : 1;
         if (local[i] == 0) {
             for (local[i] = room; global[i] % local[i] != 0;)
@@ -185,7 +186,7 @@ static bool load_simulator(const ClgSimulatorListener *listener, GError **error)
     g_autofree char *path = clg_install_library_path("libclgantt-oclgrind.so");
     void *plugin = dlopen(path, RTLD_NOW);
     if (plugin == NULL)
-        return clg_refuse_usage(error, "it cannot be loaded: %s", dlerror());
+        return clg_refuse_usage(error, "its plugin cannot be loaded: %s", dlerror());
     ((ClgSimulatorAttach *)dlsym(plugin, CLG_SIMULATOR_ATTACH))(listener);
     /* The link has a name that the list of plugins cannot split. */
     unlink("plugin.so");
@@ -205,7 +206,7 @@ static bool load_simulator(const ClgSimulatorListener *listener, GError **error)
     return clg_opencl_load(CLG_OCLGRIND_RUNTIME, error);
 #else
     (void)listener;
-    return clg_refuse_usage(error, "clgantt was built without it");
+    return clg_refuse_usage(error, "it is missing");
 #endif
 }
 
@@ -213,17 +214,16 @@ static bool load_simulator(const ClgSimulatorListener *listener, GError **error)
 static bool count(const ClgOrder *order, GError **error)
 {
     static const char *const optimizations[CLG_N_OPTIMIZATIONS] = {"-O3", "-Oz"};
-    static uint64_t global[3];
-    static uint64_t local[3];
+    static ClgVariant sizes;
     ClgKernelTally *tally = &worker.shop->bulletin->tally;
     memset(tally, 0, offsetof(ClgKernelTally, lines));
     tally->is_optimized = order->optimization == 0;
-    choose_sizes(order, global, local);
-    if (!load_simulator(clg_stepping_prepare(global, local, tally, end_count), error))
+    choose_sizes(order, sizes.global, sizes.local);
+    if (!load_simulator(clg_stepping_prepare(sizes.global, sizes.local, tally, end_count), error))
         return false;
     cl_kernel kernel =
         get_kernel(order->variant.edition, optimizations[order->optimization], error);
-    return kernel != NULL && fill(false, error) && launch(kernel, local, &(ClgTime){0}, error) &&
+    return kernel != NULL && fill(false, error) && launch(kernel, &sizes, &(ClgTime){0}, error) &&
            clg_refuse_usage(error, "it ran no work-group");
 }
 
