@@ -25,6 +25,7 @@ libclgtimeline_a_SOURCES = \
 	%D%/timeline/host-lanes.c \
 	%D%/timeline/lanes-private.h \
 	%D%/timeline/lanes.c %D%/timeline/lanes.h \
+	%D%/timeline/layout.c \
 	%D%/timeline/losses.c \
 	%D%/timeline/marks.c %D%/timeline/marks.h \
 	%D%/timeline/memory-lane.c \
@@ -49,20 +50,23 @@ clgantt_viewer_CPPFLAGS = $(AM_CPPFLAGS) $(call system_headers,$(VIEWER_CFLAGS))
 clgantt_viewer_LDADD = $(TIMELINE_LDADD) $(VIEWER_LIBS)
 clgantt_viewer_SOURCES = \
 	%D%/app/column-view.c %D%/app/column-view.h \
+	%D%/app/compared-traces.c %D%/app/compared-traces.h \
+	%D%/app/comparison-panel.c \
 	%D%/app/details-panel.c \
 	%D%/app/document.c %D%/app/document.h \
 	%D%/app/document-live.c \
 	%D%/app/document-open.c \
 	%D%/app/document-part.c \
 	%D%/app/document-private.h \
+	%D%/app/figures-panel.c \
 	%D%/app/findings-panel.c \
 	%D%/app/flame-panel.c \
 	%D%/app/histogram.c \
 	%D%/app/history.c %D%/app/history.h \
 	%D%/app/job.c %D%/app/job.h \
 	%D%/app/job-bar.c \
+	%D%/app/kernel-panel.c \
 	%D%/app/main.c \
-	%D%/app/notes.c \
 	%D%/app/overview.c \
 	%D%/app/query.c %D%/app/query.h \
 	%D%/app/recipe.c %D%/app/recipe.h \
@@ -79,11 +83,12 @@ clgantt_viewer_SOURCES = \
 	%D%/app/window-keys.c \
 	%D%/app/window-private.h \
 	%D%/app/window-record.c \
-	%D%/app/window-status.c
+	%D%/app/window-status.c \
+	%D%/app/window-try.c
 
 nodist_clgantt_viewer_SOURCES = viewer-resources.c
 CLEANFILES += viewer-resources.c
-viewer-resources.c: $(viewer_resources) $(dist_icon_DATA)
+viewer-resources.c: $(viewer_resources) $(dist_icon_DATA) docs/database.md docs/reference.md
 	$(AM_V_GEN)$(GLIB_COMPILE_RESOURCES) --generate-source --internal --target=$@ \
 		--sourcedir=$(srcdir)/%D%/app $(srcdir)/%D%/app/viewer.gresource.xml
 
@@ -95,8 +100,8 @@ metainfodir = $(datadir)/metainfo
 dist_metainfo_DATA = %D%/app/org.clgantt.Viewer.metainfo.xml
 endif
 
-viewer_resources = %D%/app/viewer.gresource.xml %D%/app/style.css \
-	%D%/app/details-panel.ui %D%/app/finding-card.ui %D%/app/help-overlay.ui %D%/app/sql-panel.ui \
+viewer_resources = %D%/app/viewer.gresource.xml %D%/app/style.css %D%/app/kernel-panel.ui \
+	%D%/app/details-panel.ui %D%/app/finding-card.ui %D%/app/sql-panel.ui \
 	%D%/app/flame-panel.ui %D%/app/job-bar.ui %D%/app/record-dialog.ui %D%/app/source-view.ui \
 	%D%/app/statistics-panel.ui %D%/app/overview.ui %D%/app/timeline-view.ui %D%/app/window.ui
 EXTRA_DIST += $(viewer_resources)

@@ -3,6 +3,7 @@
 #include "cli/report/kernels.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/kernel-words.h"
 #include "libtrace/summary/trial-words.h"
 
 #include <string.h>
@@ -123,29 +124,14 @@ static void print_trials(const ClgTerminal *terminal, const ClgReplayReport *rep
     }
 }
 
-static const char *count_cell(const ClgExamination *examination, int64_t count)
+static void add_line(ClgTextTable *table, const ClgModel *model, const ClgKernelLine *line,
+                     size_t indent)
 {
-    double each = (double)count / examination->work_items;
-    if (count == 0)
-        return NULL;
-    return each < 0.95 ? clg_phrase("%.2f", each) : clg_phrase_count((uint64_t)(each + 0.5));
-}
-
-static void add_line(ClgTextTable *table, const ClgExamination *examination,
-                     const ClgKernelLine *line, size_t indent)
-{
-    const int64_t *counts = line->counts;
-    CLG_TEXT_TABLE_ADD(table, line->per_mille > 0 ? clg_phrase_share(line->per_mille, 1000) : NULL);
-    for (ClgLineCount count = 0; count <= CLG_COUNT_PRIVATE_ACCESSES; count++)
-        CLG_TEXT_TABLE_ADD(table, count_cell(examination, counts[count]));
+    for (int column = 0; column < CLG_N_LINE_COLUMNS; column++)
+        CLG_TEXT_TABLE_ADD(table, clg_phrase_line_cell(model, line, column));
     g_autofree char *text =
         g_strdelimit(g_strdup(line->text + MIN(indent, strlen(line->text))), "\t", ' ');
-    CLG_TEXT_TABLE_ADD(
-        table,
-        counts[CLG_COUNT_MOVED_BYTES] > 0
-            ? clg_phrase_share(counts[CLG_COUNT_USED_BYTES], counts[CLG_COUNT_MOVED_BYTES])
-            : NULL,
-        clg_phrase("%u", line->line), text);
+    CLG_TEXT_TABLE_ADD(table, clg_phrase("%u", line->line), text);
 }
 
 /* Of a long kernel, only the lines that matter. */
@@ -197,8 +183,8 @@ static void print_lines(const ClgTerminal *terminal, const ClgModel *model)
                    file != NULL ? file : "", clg_phrase_count(examination->work_items)),
         0);
     g_autoptr(ClgTextTable) table = clg_text_table_new();
-    CLG_TEXT_TABLE_ADD_NUMBERS(table, "share", "instr", "double", "loads", "stores", "atomic",
-                               "local", "private", "used", "line");
+    clg_text_table_add_columns(table, CLG_COLUMN_NUMBER, clg_line_titles, CLG_N_LINE_COLUMNS);
+    CLG_TEXT_TABLE_ADD_NUMBERS(table, "line");
     clg_text_table_add_column(table, CLG_COLUMN_NAME, "");
     const ClgKernelLine *previous = NULL;
     size_t indent = 0;
@@ -208,7 +194,7 @@ static void print_lines(const ClgTerminal *terminal, const ClgModel *model)
             if (has_several_files)
                 add_file(table, line->file);
         }
-        add_line(table, examination, line, indent);
+        add_line(table, model, line, indent);
         previous = line;
     }
     clg_text_table_print(table, terminal, 0);

@@ -3,6 +3,7 @@
 #include "cli/report/head.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/kernel-words.h"
 
 const char *clg_phrase_kernel_line(const ClgExamination *examination, const ClgKernelLine *line)
 {
@@ -39,17 +40,9 @@ void clg_section_examinations(const ClgTerminal *terminal, const ClgSummary *sum
     const ClgModel *model = summary->model;
     for (ClgIndex i = 0; i < MIN(model->n_examinations, amount); i++) {
         const ClgExamination *examination = &model->examinations[i];
-        const char *text =
-            examination->median_ns == CLG_NO_TIME
-                ? clg_phrase("It could not be replayed, as %s.", examination->obstacle)
-                : clg_phrase(
-                      "One launch takes %s alone. %s", clg_phrase_time(examination->median_ns),
-                      examination->obstacle != NULL
-                          ? clg_phrase("Its lines are not counted: %s.", examination->obstacle)
-                      : examination->efficiency != NULL ? examination->efficiency
-                                                        : "");
         g_autofree char *name = clg_text_fit(examination->name, terminal->columns / 3);
-        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, clg_phrase("Kernel %s: ", name), text, 0);
+        clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN, clg_phrase("Kernel %s: ", name),
+                               clg_phrase_examination(examination), 0);
     }
 }
 

@@ -2,52 +2,35 @@
 
 #include "cli/try/methods.h"
 
-#define NEEDS_KERNEL "It needs a change to the kernel."
-#define NEEDS_HOST_CODE "It needs a change to the host's own code."
-
-/* A kind with neither is part of a fix that its other kinds carry out. */
+/* A kind with no method and no obstacle is part of a fix that its other kinds carry out. */
 static const struct {
     ClgMethod *apply;
-    const char *obstacle;
     const char *closing;   /* ends the change's words */
     const char *as_option; /* the words for one that is not applied, where it is one of several */
 } methods[CLG_N_REMEDY_KINDS] = {
     [CLG_REMEDY_DROP_WAIT] = {clg_drop_waits, .closing = "Wait once, after the loop."},
     [CLG_REMEDY_WAIT_LESS_OFTEN] = {clg_drop_waits, .closing = "Wait once, after the loop."},
     [CLG_REMEDY_DO_NOT_BLOCK] = {clg_drop_waits, .closing = "Wait once, after the loop."},
-    [CLG_REMEDY_STEP_ON_DEVICE] = {clg_watch_for_feedback, NEEDS_KERNEL},
-    [CLG_REMEDY_GATHER_ON_DEVICE] = {clg_watch_for_gathering, NEEDS_KERNEL},
+    [CLG_REMEDY_STEP_ON_DEVICE] = {clg_watch_for_feedback},
+    [CLG_REMEDY_GATHER_ON_DEVICE] = {clg_watch_for_gathering},
     [CLG_REMEDY_WAIT_AFTER_HOST_WORK] = {clg_defer_waits,
                                          .closing = "Wait before the next enqueue."},
     [CLG_REMEDY_DOUBLE_BUFFER] = {clg_defer_waits, .closing = "Wait before the next enqueue."},
     [CLG_REMEDY_DEFER_WAIT] = {clg_defer_waits, .closing = "Wait once all queues have their work."},
-    [CLG_REMEDY_WAIT_BEFORE_REUSE] = {.obstacle =
-                                          "Each queue needs buffers and arrays of its own."},
-    [CLG_REMEDY_SLEEP_BEFORE_WAIT] = {.obstacle = "It saves CPU time, which is not measured."},
     [CLG_REMEDY_SLEEP_BETWEEN_POLLS] = {clg_sleep_in_polls},
     [CLG_REMEDY_FLUSH] = {clg_add_flushes},
     [CLG_REMEDY_DROP_EVENT] = {clg_drop_event},
     [CLG_REMEDY_OWN_QUEUE] = {clg_use_own_queues},
     [CLG_REMEDY_THREAD_QUEUE] = {clg_use_thread_queues},
     [CLG_REMEDY_ALTERNATE_QUEUES] = {clg_use_own_queues},
-    [CLG_REMEDY_OWN_CONTEXT] = {.obstacle =
-                                    "Buffers and kernels cannot be moved to another context.",
-                                .as_option = "Give each queue a context of its own."},
-    [CLG_REMEDY_ENQUEUE_ON_THREAD] = {.obstacle = NEEDS_HOST_CODE},
+    [CLG_REMEDY_OWN_CONTEXT] = {.as_option = "Give each queue a context of its own."},
     [CLG_REMEDY_LOCAL_SIZE] = {clg_change_local_size},
-    [CLG_REMEDY_MORE_WORK_ITEMS] = {.obstacle = NEEDS_KERNEL},
     [CLG_REMEDY_OPTIMIZE_BUILD] = {clg_optimize_builds},
-    [CLG_REMEDY_CHANGE_KERNEL] = {.obstacle = NEEDS_KERNEL},
-    [CLG_REMEDY_FUSE_KERNELS] = {.obstacle = NEEDS_KERNEL,
-                                 .as_option = "Do the work in one larger launch."},
-    [CLG_REMEDY_REBALANCE] = {.obstacle = "Only the program knows how to split its work."},
+    [CLG_REMEDY_FUSE_KERNELS] = {.as_option = "Do the work in one larger launch."},
     [CLG_REMEDY_SKIP_TRANSFER] = {clg_skip_transfers},
     [CLG_REMEDY_COPY_ON_DEVICE] = {clg_copy_on_device},
-    [CLG_REMEDY_MERGE_TRANSFERS] = {.obstacle = "The pieces must be ready together, which only the "
-                                                "program can see to."},
     [CLG_REMEDY_REUSE_HOST_MEMORY] = {clg_pin_memory},
     [CLG_REMEDY_PIN_MEMORY] = {clg_pin_memory},
-    [CLG_REMEDY_FILL_PINNED_MEMORY] = {.obstacle = NEEDS_HOST_CODE},
     [CLG_REMEDY_WARM_UP_BUFFERS] = {clg_warm_up_buffers},
     [CLG_REMEDY_REUSE_PROGRAM] = {clg_reuse_objects},
     [CLG_REMEDY_REUSE_KERNEL] = {clg_reuse_objects},
@@ -56,14 +39,8 @@ static const struct {
     [CLG_REMEDY_REUSE_BUFFER] = {clg_reuse_objects},
     [CLG_REMEDY_REFILL_BUFFER] = {clg_reuse_objects},
     [CLG_REMEDY_BUFFER_FLAGS] = {clg_change_buffer_flags},
-    [CLG_REMEDY_OWN_PAGES] = {.obstacle = "The program's arrays cannot be moved.",
-                              .as_option = "Give each buffer's array pages of its own."},
+    [CLG_REMEDY_OWN_PAGES] = {.as_option = "Give each buffer's array pages of its own."},
     [CLG_REMEDY_KEEP_BINARY] = {clg_keep_binaries},
-    [CLG_REMEDY_RELEASE_OBJECT] = {.obstacle = "It saves memory, which is not measured."},
-    [CLG_REMEDY_RELEASE_EVENT] = {.obstacle = "It saves memory, which is not measured."},
-    [CLG_REMEDY_RELEASE_LATER] = {.obstacle = NEEDS_HOST_CODE},
-    [CLG_REMEDY_CALL_EARLIER] = {.obstacle = NEEDS_HOST_CODE},
-    [CLG_REMEDY_SPEED_UP_HOST] = {.obstacle = NEEDS_HOST_CODE},
 };
 
 /* The kinds that one method carries out are applied as one. */
@@ -86,8 +63,8 @@ static void apply_kind(ClgRemedyGroup group, bool *is_applied)
     }
     if (methods[group.remedy->kind].apply != NULL)
         methods[group.remedy->kind].apply(&group);
-    if (methods[group.remedy->kind].obstacle != NULL)
-        clg_group_refuse(&group, methods[group.remedy->kind].obstacle);
+    if (clg_remedy_obstacle(group.remedy->kind) != NULL)
+        clg_group_refuse(&group, clg_remedy_obstacle(group.remedy->kind));
 }
 
 static ClgExperiment *make_option(const ClgSummary *summary, const ClgFinding *finding,

@@ -25,6 +25,14 @@ char *clg_describe_duration(ClgTime ns)
     return ns == CLG_NO_TIME ? g_strdup("unknown") : describe_scaled((double)ns, 1000, units);
 }
 
+char *clg_describe_moment(ClgTime time)
+{
+    const ClgTime second = 1000000000;
+    return g_strdup_printf("%s%" PRId64 ".%03d %03d %03d s", time < 0 ? "-" : "",
+                           ABS(time) / second, (int)(ABS(time) / 1000000 % 1000),
+                           (int)(ABS(time) / 1000 % 1000), (int)(ABS(time) % 1000));
+}
+
 char *clg_describe_bytes(uint64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", NULL};

@@ -5,6 +5,7 @@
 #include "libtrace/model/model.h"
 
 char *clg_describe_duration(ClgTime ns);           /* "830 ns", "12.3 µs", "1.50 s" */
+char *clg_describe_moment(ClgTime time);           /* "1.250 000 300 s" */
 char *clg_describe_bytes(uint64_t bytes);          /* "8 B", "1.50 MiB" */
 char *clg_describe_bandwidth(int64_t bytes_per_s); /* "1.50 GiB/s"; NULL for 0 */
 char *clg_describe_count(uint64_t count);          /* "20,002" */

@@ -4,6 +4,7 @@ libclgtrace_a_SOURCES += \
 	%D%/estimates.c %D%/estimates.h \
 	%D%/failures.c %D%/failures.h \
 	%D%/host-words.c %D%/host-words.h \
+	%D%/kernel-words.c %D%/kernel-words.h \
 	%D%/loop-frame.c %D%/loop-frame.h \
 	%D%/loops.c %D%/loops.h \
 	%D%/memory.c %D%/memory.h \

@@ -92,10 +92,8 @@ const char *clg_phrase_claim(const ClgFinding *finding)
 
 const char *clg_phrase_short_claim(const ClgFinding *finding)
 {
-    if (finding->rank == CLG_RANK_REFUTED)
-        return "tried, and refuted";
     if (is_measured(finding))
         return clg_phrase("saves %s, measured", clg_phrase_figure(finding));
-    const char *verb = finding->condition != NULL ? "a fix may save" : "a fix saves";
+    const char *verb = finding->condition != NULL ? "a fix may save about" : "a fix saves about";
     return clg_phrase("%s %s", finding->is_lead ? "costs" : verb, clg_phrase_figure(finding));
 }

@@ -27,7 +27,7 @@ const char *clg_phrase_title(const ClgModel *model, const ClgFinding *finding);
 /* "saves about 310 ms (280 ms to 340 ms)", "may save ..." with a condition, or "costs 144 ms". */
 const char *clg_phrase_claim(const ClgFinding *finding);
 
-/* Where space is short: "a fix saves 310 ms", "a fix may save 310 ms" or "costs 144 ms". */
+/* Where space is short: "a fix saves about 310 ms", "saves 310 ms, measured" or "costs 144 ms". */
 const char *clg_phrase_short_claim(const ClgFinding *finding);
 
 /* The label that front ends put before the advice. */

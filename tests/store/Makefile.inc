@@ -10,7 +10,7 @@ check_PROGRAMS += %D%/test-store
 
 TESTS += %D%/test-store %D%/test_files.py %D%/test_formats.py %D%/test_merge.py %D%/test_sql.py \
 	%D%/test_views.py
-EXTRA_DIST += %D%/formats/1.db %D%/formats/2.db %D%/make-fixture.py %D%/samples.py \
+EXTRA_DIST += %D%/formats/1.db %D%/formats/2.db %D%/formats/3.db %D%/make-fixture.py %D%/samples.py \
 	tests/bench/store.py
 
 PHONY_TARGETS += bench-sql bench-merge

@@ -12,6 +12,9 @@ FORMAT_1 = SOURCE / "tests/store/formats/1.db"
 # Recorded on PoCL with --sampled: a build that fails, then 150 rounds that each leak a buffer, write
 # the same bytes, launch a kernel and wait. Never write this file again.
 FORMAT_2 = SOURCE / "tests/store/formats/2.db"
+# Written by `try` on PoCL: five rounds that each build and launch a kernel with double constants.
+# Never write this file again.
+FORMAT_3 = SOURCE / "tests/store/formats/3.db"
 ANALYSED = {
     "gaps",
     "findings",
@@ -54,6 +57,15 @@ class Formats(samples.TestCase):
     def test_format_2_opens_whole(self):
         self.assertEqual(query(FORMAT_2, "PRAGMA user_version"), [(2,)])
         self.check_opens_whole(FORMAT_2)
+
+    def test_format_3_opens_whole(self):
+        self.assertEqual(query(FORMAT_3, "PRAGMA user_version"), [(3,)])
+        self.check_opens_whole(FORMAT_3)
+        report = json.loads(clgantt("report", "--json", FORMAT_3).stdout)
+        trials = {(trial["rule"], trial["outcome"]) for trial in report["trials"]}
+        self.assertIn(("rebuild-in-loop", "faster"), trials)
+        causes = report["findings"] + report["leads"]
+        self.assertIn(("double-precision", 5), [(each["rule"], each["line"]) for each in causes])
 
     def test_format_2_is_analysed(self):
         report = json.loads(clgantt("report", "--json", FORMAT_2).stdout)

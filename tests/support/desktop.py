@@ -12,7 +12,7 @@ import time
 import harness
 
 WINDOW = "/org/clgantt/Viewer/window/1"
-PATIENCE_S = 60
+PATIENCE_S = 25
 
 Text = collections.namedtuple("Text", "text tooltip x y")
 
@@ -33,6 +33,10 @@ def wait_for(what, read, accept=bool):
 
 
 class Desktop(contextlib.ExitStack):
+    def __init__(self, size="1920x1080"):
+        super().__init__()
+        self.screen = f"{size}x24"
+
     def __enter__(self):
         super().__enter__()
         folder = self.enter_context(tempfile.TemporaryDirectory())
@@ -45,7 +49,7 @@ class Desktop(contextlib.ExitStack):
             "GTK_A11Y": "none",
             "G_DEBUG": "fatal-criticals",
         }
-        server = self.start("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1920x1080x24")
+        server = self.start("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", self.screen)
         self.env["DISPLAY"] = ":" + server.stdout.readline().strip()
         with open(f"{folder}/bus.conf", "w", encoding="utf-8") as config:
             config.write(BUS_CONFIG.format(folder=folder))

@@ -1,5 +1,5 @@
 viewer_scripts = %D%/test_agreement.py %D%/test_leads.py %D%/test_parts.py %D%/test_recording.py \
-	%D%/test_render.py %D%/test_window.py
+	%D%/test_render.py %D%/test_small_screen.py %D%/test_trying.py %D%/test_window.py
 EXTRA_DIST += tests/bench/viewer.py tests/support/desktop.py %D%/traces.py %D%/window_case.py \
 	$(viewer_scripts)
 

@@ -89,7 +89,7 @@ static void test_hits_commands_calls_and_gaps(void)
     double y = (rect.top + rect.bottom) / 2;
     hit = clg_timeline_hit(timeline, rect.right + (rect.right - rect.left) / 20, y);
     g_assert_cmpint(hit.kind, ==, CLG_ITEM_GAP);
-    expect_summary(clg_facts_of_item(lanes, &hit), "Finding: wait-in-loop");
+    expect_summary(clg_facts_of_item(lanes, &hit), "Finding: Waiting in a loop");
     g_assert_cmpint(clg_timeline_hit(timeline, timeline->rows.left / 2, y).kind, ==, CLG_ITEM_ROW);
     g_assert_cmpint(clg_timeline_hit(timeline, rect.left, timeline->rows.bottom - 1).kind, ==,
                     CLG_ITEM_NONE);

@@ -49,17 +49,20 @@ class Agreement(harness.TestCase):
         headline, *others = viewer.texts("overview")
         self.assertEqual(headline.tooltip, report["verdict"])
         text = "\n".join(each.text for each in others)
-        extent = re.search(r"The run took (.*), with (.*) command", text).groups()
-        self.assertShown(extent, [report["wall_ns"], report["commands"]])
+        left_out = report["split_ns"].pop("timing") if report["trust"]["distorted"] else 0
+        run_ns = report["wall_ns"] - left_out
+        extent = re.search(r"A run of (.*?), (.*) command", text).groups()
+        self.assertShown(extent, [run_ns, report["commands"]])
         estimated = report["trust"]["not_sampled_commands"]
         self.assertEqual(f"{estimated:,} are estimated" in text, estimated > 0, text)
-        parts = [ns for ns in report["split_ns"].values() if ns >= report["wall_ns"] / 200]
+        parts = sorted((ns for ns in report["split_ns"].values() if ns > run_ns / 50), reverse=True)
+        text = viewer.read_until("figures", "Time")
         self.assertShown(re.findall(r"^(.*s)\n.*%$", text, re.M), parts)
 
     def check_findings(self, viewer, report):
         ranked = sorted(report["findings"] + report["leads"], key=lambda cause: cause["number"])
         rules = [cause["rule"] for cause in ranked]
-        texts = [each.text for each in viewer.texts("findings")]
+        texts = [each.tooltip for each in viewer.texts("findings")]
         self.assertEqual([text for text in texts if text in rules], rules)
 
     def check_idleness(self, viewer, report):
@@ -113,7 +116,9 @@ class Agreement(harness.TestCase):
                 rows.remove(fitting[0])
 
     def check_gap_and_step(self, viewer, report):
-        viewer.read_until("notes", "Largest gap: " + report["largest_gap"]["text"])
+        for row in viewer.texts("figures"):
+            if row.text == "largest gap":
+                self.assertEqual(row.tooltip, report["largest_gap"]["text"])
         for loop in (loop for loop in report["loops"] if loop["is_main"]):
             viewer.keys("x")
             title = f"Step {loop['slowest_step']} of {loop['steps']}"

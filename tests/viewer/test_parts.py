@@ -13,18 +13,16 @@ class Parts(WindowCase):
     def test_the_slowest_step_has_the_figures_of_that_part_and_names_its_cause(self):
         trace = self.record(SUBJECT, "stutter")
         viewer, _ = self.view(trace)
-        viewer.read_until("notes", "Slow: ")
-        viewer.keys("x")
-        status = viewer.wait("part", lambda name: name.startswith("Step "))
+        status = viewer.click_until("figures", "slowest step", "part", lambda name: "Step " in name)
         begin, end = status["selection-span"]
         self.assertGreater(end - begin, 400e6)
         self.assertRegex(viewer.read_until("details", "Slow because of"), "hiccup|stutter")
         part = f"--from={begin}ns", f"--to={end}ns"
         report = json.loads(harness.clgantt("report", "--json", *part, trace).stdout)
-        viewer.read_until("notes", "Verdict: " + report["verdict"])
+        self.assertIn(report["verdict"], [each.tooltip for each in viewer.texts("overview")])
         self.assertTrue(report["findings"] + report["leads"])
         for cause in report["findings"] + report["leads"]:
-            viewer.find("findings", cause["rule"])
+            self.assertIn(cause["rule"], [each.tooltip for each in viewer.texts("findings")])
 
         viewer.keys("alt+2", "Escape", "t")
         typical = viewer.wait("part", lambda name: name not in ("", status["part"]))
@@ -71,9 +69,10 @@ class Parts(WindowCase):
     def test_work_after_the_last_command_is_named(self):
         trace = self.record(harness.BUILD / "blame-subject", "epilogue")
         viewer, _ = self.view("--library=nowhere", trace)
-        notes = viewer.read_until("notes", "(teardown)")
-        self.assertRegex(notes, r"convert at blame-subject.c:\d+ \(teardown\)")
-        viewer.find("findings", "host-bound")
+        viewer.find("figures", "convert")
+        tooltips = " ".join(each.tooltip for each in viewer.texts("figures"))
+        self.assertRegex(tooltips, r"convert at blame-subject.c:\d+ \(teardown\)")
+        viewer.find("findings", "Slow host code in convert")
         self.close(viewer)
         self.assertIn("--library nowhere matches no code", viewer.output())
 

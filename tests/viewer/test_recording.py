@@ -46,7 +46,7 @@ class Recording(WindowCase):
         viewer.wait("marks", lambda count: count > 0)
         viewer.keys("alt+3", "ctrl+a")
         viewer.type("SELECT name FROM commands WHERE name = 'answer' LIMIT 1")
-        viewer.keys("Return")
+        viewer.keys("ctrl+Return")
         viewer.wait("query", "1 row")
         viewer.click_until("job_bar", "Follow", "job", "followed")
         viewer.point(*viewer.find("job_bar", "Stop Recording"), "click", 1)

@@ -34,15 +34,17 @@ class Render(harness.TestCase):
             with self.subTest(name):
                 trace = self.record(*program, name=name, flags=flags)
                 harness.clgantt("render", trace, "-o", self.folder / "out.png")
-                self.assertGreater(traces.png_size(self.folder / "out.png")[1], 8 * 28 + 200)
+                # Queues with nothing to draw take no row.
+                height = traces.png_size(self.folder / "out.png")[1]
+                self.assertEqual(height > 8 * 44, not flags, height)
 
     def test_size_and_scale(self):
         self.assertEqual(traces.png_size(self.render("--size=640×300", "--scale=2")), (1280, 600))
 
     def test_what_if_and_a_second_trace_add_lanes(self):
         alone = traces.png_size(self.render())[1]
-        self.assertGreater(traces.png_size(self.render("--what-if"))[1], alone + 50)
-        self.assertGreater(traces.png_size(self.render(self.trace))[1], alone + 50)
+        self.assertGreater(traces.png_size(self.render("--what-if"))[1], alone)
+        self.assertGreater(traces.png_size(self.render(self.trace))[1], alone)
 
     def test_each_option_changes_the_picture_and_spellings_do_not(self):
         groups = [

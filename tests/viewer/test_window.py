@@ -58,7 +58,7 @@ class Window(WindowCase):
 
     def test_finding_what_if_and_groups(self):
         viewer, opened = self.view(self.slow)
-        status = viewer.click_until("findings", "wait-in-loop", "finding", "wait-in-loop")
+        status = viewer.click_until("findings", "Waiting in a loop", "finding", "wait-in-loop")
         self.assertIn("clWaitForEvents", status["selection"])
         self.assertLess(length(status["view"]), length(opened["view"]) / 20)
         viewer.keys("n")
@@ -67,8 +67,8 @@ class Window(WindowCase):
         viewer.wait("selection-span", status["selection-span"])
         viewer.keys("i")
         self.assertGreater(viewer.wait("what-if", True)["rows"], opened["rows"])
-        viewer.keys("i", "5", "Escape", "Down", "Return")
-        viewer.wait("rows", 1)
+        viewer.keys("i", "6", "Escape", "Down", "Return")
+        viewer.wait("rows", opened["rows"] - 1)
         self.assertTrue(viewer.state("highlight-critical-path"))
         viewer.keys("question")
         viewer.wait_for_focus(lambda title: title != self.slow.name)
@@ -98,8 +98,10 @@ class Window(WindowCase):
 
         def ask(sql):
             viewer.keys("alt+3", "ctrl+a")
-            viewer.type(sql)
-            viewer.keys("Return")
+            for line in sql.splitlines():
+                viewer.type(line)
+                viewer.keys("Return")
+            viewer.keys("ctrl+Return")
 
         ask(endless)
         viewer.wait("query", "Running…")
@@ -107,11 +109,15 @@ class Window(WindowCase):
         viewer.wait("query", "Cancelled")
         ask("DELETE FROM stored_calls")
         viewer.wait("query", lambda text: "read-only" in text)
-        query = "SELECT id, start_ns, end_ns FROM commands LIMIT 1 OFFSET 77"
+        query = "SELECT id, start_ns, end_ns, duration_ns\nFROM commands LIMIT 1 OFFSET 77"
         ask(query)
         viewer.wait("query", "1 row")
-        [(_, *span)] = harness.query(self.slow, query)
-        viewer.click_until("sql", str(span[0]), "selection-span", tuple(span))
+        [(_, *span, _)] = harness.query(self.slow, query)
+        viewer.click_until("sql", "200 µs", "selection-span", tuple(span))
+        for menu, sql in ("Cookbook", "ORDER BY duration_ns DESC LIMIT 10;"), ("Views", "SELECT *"):
+            viewer.point(*viewer.find("sql", menu), "click", 1, "sleep", 0.5, "key", "Return")
+            viewer.read_until("sql", sql)
+            viewer.wait("query", lambda text: text.endswith(("row", "rows")))
         self.close(viewer)
 
     def test_open_compare_and_export_by_dialog(self):
@@ -162,14 +168,17 @@ class Window(WindowCase):
         self.assertIn("wait-in-loop", " ".join(remarks))
         for remark in remarks:
             self.assertIn(remark, " ".join(said.split()))
+        viewer.keys("alt+2")
+        table = viewer.read_until("statistics", "take_slope")
+        self.assertRegex(table, "Before\nAfter\nChange\n")
+        self.assertRegex(table, r"take_step\n.*\n.*\n–\n40.0 ms\n\+40.0 ms\n.*\nnew")
         self.close(viewer)
 
     def test_dropped_traces_open_and_are_remembered(self):
-        state = {"XDG_STATE_HOME": self.folder}
-        viewer, _ = self.view(page="empty", **state)
+        viewer, _ = self.view(page="empty")
         self.desktop.drag([self.slow, self.fixed], viewer, lambda: viewer.state("status")["second"])
         self.close(viewer)
-        viewer, _ = self.view(page="empty", **state)
+        viewer, _ = self.view(page="empty")
         viewer.click_until("recent", self.slow.name, "page", "trace")
         self.close(viewer)
 

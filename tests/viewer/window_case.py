@@ -12,12 +12,15 @@ def length(span):
 
 
 class WindowCase(harness.TestCase):
+    screen = "1920x1080"
+
     @classmethod
     def setUpClass(cls):
         cls.shared = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        cls.desktop = cls.enterClassContext(Desktop())
+        cls.desktop = cls.enterClassContext(Desktop(cls.screen))
 
     def open(self, *command, page="trace", **env):
+        env.setdefault("XDG_STATE_HOME", self.folder)
         viewer = Viewer(self.desktop, *command, **env)
         self.addCleanup(viewer.process.wait)
         self.addCleanup(viewer.process.terminate)
@@ -28,7 +31,7 @@ class WindowCase(harness.TestCase):
 
     def close(self, viewer):
         self.assertEqual(viewer.quit(), 0, viewer.output())
-        self.assertNotRegex(viewer.output(), "markup|CRITICAL|Theme parser")
+        self.assertNotRegex(viewer.output(), "markup|CRITICAL|Theme parser|reported min")
 
     def choose_file(self, viewer, keys, path):
         viewer.keys(keys)

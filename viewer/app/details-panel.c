@@ -3,11 +3,12 @@
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/mishaps.h"
 #include "viewer/app/job.h"
 #include "viewer/timeline/facts.h"
 
-enum { MOST_FRAMES = 64, FACTS_WIDTH = 440 };
+enum { MOST_FRAMES = 64, FACTS_WIDTH = 330, LONGEST_BESIDE = 44 };
 
 typedef struct {
     ClgLanes *lanes;
@@ -21,6 +22,8 @@ struct _ClgDetailsPanel {
     GCancellable *job;
     ClgTrace *trace; /* of `stack` */
     ClgIndex stack;
+    ClgIndex frame;
+    bool is_unfolded;
 
     GtkLabel *title;
     GtkGrid *facts;
@@ -33,13 +36,27 @@ struct _ClgDetailsPanel {
 
 G_DEFINE_FINAL_TYPE(ClgDetailsPanel, clg_details_panel, ADW_TYPE_BIN)
 
+static void list_frames(ClgDetailsPanel *self);
+
+/* A row stands for one frame, or for several that are folded. */
+static ClgIndex frame_of_row(GtkListBoxRow *row)
+{
+    return GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(row), "frame"));
+}
+
 static void on_frame_selected(ClgDetailsPanel *self, GtkListBoxRow *row)
 {
-    if (row == NULL)
+    if (row != NULL)
+        clg_source_view_show(self->source, self->trace,
+                             &self->trace->model->frames[frame_of_row(row)]);
+}
+
+static void on_frame_activated(ClgDetailsPanel *self, GtkListBoxRow *row)
+{
+    if (frame_of_row(row) != CLG_NONE)
         return;
-    const ClgModel *model = self->trace->model;
-    ClgIndex frame = model->stacks[self->stack].first + (ClgIndex)gtk_list_box_row_get_index(row);
-    clg_source_view_show(self->source, self->trace, &model->frames[frame]);
+    self->is_unfolded = true;
+    list_frames(self);
 }
 
 /* New rows have their places only after a frame. */
@@ -63,16 +80,49 @@ static void reveal_frame_soon(ClgDetailsPanel *self)
     gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_frame, NULL, NULL);
 }
 
-static GtkWidget *new_frame_row(const ClgFrame *frame)
+static GtkWidget *new_frame_label(const ClgFrame *frame)
 {
     ClgFrame unnamed = *frame;
     unnamed.function = NULL;
     g_autofree char *place = clg_describe_frame(&unnamed);
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     const char *texts[] = {frame->full_name != NULL ? frame->full_name : frame->function, place};
-    for (size_t i = frame->function == NULL; i < G_N_ELEMENTS(texts); i++)
-        gtk_box_append(GTK_BOX(box), clg_label_new(texts[i], i > 0 ? "dim-label" : NULL));
+    for (size_t i = frame->function == NULL; i < G_N_ELEMENTS(texts); i++) {
+        GtkWidget *label = clg_cell_new(texts[i], 0, i > 0 ? "dim-label" : NULL);
+        g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "tooltip-text",
+                     gtk_label_get_text(GTK_LABEL(label)), NULL);
+        gtk_box_append(GTK_BOX(box), label);
+    }
     return box;
+}
+
+/* Frames that are less the program's own than the one on show are folded. */
+static void list_frames(ClgDetailsPanel *self)
+{
+    const ClgModel *model = self->trace->model;
+    const ClgStack *stack = &model->stacks[self->stack];
+    ClgIndex past = stack->first + MIN(stack->count, MOST_FRAMES);
+    clg_widget_remove_children(self->frames);
+    for (ClgIndex frame = stack->first; frame < past;) {
+        uint32_t n_folded = 0;
+        while (!self->is_unfolded && frame + n_folded < past &&
+               model->frames[frame + n_folded].owner > model->frames[self->frame].owner)
+            n_folded++;
+        GtkWidget *child =
+            n_folded > 0
+                ? clg_cell_new(clg_phrase("▸ %s", clg_phrase_counted(n_folded, "library frame")), 0,
+                               "dim-label")
+                : new_frame_label(&model->frames[frame]);
+        GtkListBoxRow *row =
+            g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", child, "selectable", n_folded == 0, NULL);
+        g_object_set_data(G_OBJECT(row), "frame",
+                          GUINT_TO_POINTER(n_folded > 0 ? CLG_NONE : frame));
+        gtk_list_box_append(self->frames, GTK_WIDGET(row));
+        if (frame == self->frame)
+            gtk_list_box_select_row(self->frames, row);
+        frame += MAX(1, n_folded);
+    }
+    reveal_frame_soon(self);
 }
 
 /* A packaged program has no source to show, and its facts get the room. */
@@ -85,33 +135,44 @@ static void offer_source(ClgDetailsPanel *self, const ClgModel *model, const Clg
         return;
     gtk_widget_set_visible(GTK_WIDGET(self->source), has_lines);
     gtk_paned_set_position(GTK_PANED(adw_bin_get_child(ADW_BIN(self))),
-                           has_lines ? FACTS_WIDTH : FACTS_WIDTH * 3 / 2);
+                           has_lines ? FACTS_WIDTH : FACTS_WIDTH * 2);
     gtk_label_set_text(self->stack_title,
-                       has_lines ? "Call stack" : "Call stack; build with -g for its lines");
+                       has_lines ? "Call stack" : "Call stack, without debug information");
 }
 
 static void show_stack(ClgDetailsPanel *self, ClgTrace *trace, ClgIndex index, ClgIndex frame)
 {
     const ClgStack *stack = index != CLG_NONE ? &trace->model->stacks[index] : NULL;
     gtk_widget_set_visible(self->code, stack != NULL && stack->count > 0);
-    if (stack == NULL)
+    if (stack == NULL || stack->count == 0)
         return;
-    if (trace != self->trace || index != self->stack) {
-        clg_widget_remove_children(self->frames);
-        g_clear_pointer(&self->trace, clg_trace_unref);
-        self->trace = clg_trace_ref(trace);
-        self->stack = index;
-        offer_source(self, trace->model, stack);
-        for (uint32_t i = 0; i < MIN(stack->count, MOST_FRAMES); i++)
-            gtk_list_box_append(self->frames,
-                                new_frame_row(&trace->model->frames[stack->first + i]));
+    frame = frame - stack->first < stack->count ? frame : stack->own_frame;
+    frame = frame - stack->first < MIN(stack->count, MOST_FRAMES) ? frame : stack->first;
+    if (trace == self->trace && index == self->stack && frame == self->frame)
+        return;
+    clg_widget_remove_children(self->frames);
+    g_clear_pointer(&self->trace, clg_trace_unref);
+    self->trace = clg_trace_ref(trace);
+    self->stack = index;
+    self->frame = frame;
+    self->is_unfolded = false;
+    offer_source(self, trace->model, stack);
+    list_frames(self);
+}
+
+/* It has two rows, as a long value goes under its key. */
+static void show_fact(ClgDetailsPanel *self, const ClgFact *fact, int row)
+{
+    bool is_beside = *fact->key != '\0' && strlen(fact->value) <= LONGEST_BESIDE;
+    GtkWidget *value = clg_label_new(clg_phrase_without_flags(fact->value), NULL);
+    g_object_set(value, "selectable", TRUE, "focusable", FALSE, "hexpand", TRUE, NULL);
+    if (*fact->key != '\0') {
+        GtkWidget *key = clg_cell_new(fact->key, 0, "dim-label");
+        g_object_set(key, "yalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars",
+                     MIN(14, (int)strlen(fact->key)), "max-width-chars", 20, NULL);
+        gtk_grid_attach(self->facts, key, 0, row, is_beside ? 1 : 2, 1);
     }
-    uint32_t chosen =
-        (frame - stack->first < stack->count ? frame : stack->own_frame) - stack->first;
-    gtk_list_box_select_row(
-        self->frames,
-        gtk_list_box_get_row_at_index(self->frames, chosen < MOST_FRAMES ? (int)chosen : 0));
-    reveal_frame_soon(self);
+    gtk_grid_attach(self->facts, value, is_beside, row + !is_beside, 2 - is_beside, 1);
 }
 
 /* Takes the facts. */
@@ -120,16 +181,11 @@ static void show_facts(ClgDetailsPanel *self, ClgTrace *trace, ClgFacts *taken)
     g_autoptr(ClgFacts) facts = taken;
     clg_label_printf(self->title, "%s", facts->title);
     clg_widget_remove_children(self->facts);
-    for (uint32_t i = 0; i < facts->list->len; i++) {
-        GtkWidget *key = clg_label_new(clg_facts_get(facts, i)->key, "dim-label");
-        GtkWidget *value = clg_label_new(clg_facts_get(facts, i)->value, NULL);
-        g_object_set(key, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 15,
-                     "max-width-chars", 30, NULL);
-        g_object_set(value, "selectable", TRUE, "focusable", FALSE, "hexpand", TRUE, NULL);
-        gtk_grid_attach(self->facts, key, 0, (int)i, 1, 1);
-        gtk_grid_attach(self->facts, value, 1, (int)i, 1, 1);
-    }
+    for (uint32_t i = 0; i < facts->list->len; i++)
+        show_fact(self, clg_facts_get(facts, i), 2 * (int)i);
     show_stack(self, trace, facts->stack, facts->frame);
+    if (facts->kernel_line != NULL)
+        clg_source_view_show_kernel(self->source, trace->model, facts->kernel_line);
 }
 
 static void *look_closely(void *data, G_GNUC_UNUSED GCancellable *cancellable,
@@ -188,7 +244,7 @@ static void show_default(ClgDetailsPanel *self, const ClgTimeline *timeline)
         show_facts(self, lanes->trace, clg_facts_of_item(lanes, &item));
         return;
     }
-    if (clg_analysis_count_ranked(analysis) > 0) {
+    if (clg_count_causes(analysis) > 0) {
         ClgIndex largest = (ClgIndex)(analysis->ranking[0] - analysis->findings);
         show_facts(self, lanes->trace, clg_facts_of_finding(trace, largest, (ClgSpan){0}));
         return;
@@ -271,6 +327,7 @@ static void clg_details_panel_class_init(ClgDetailsPanelClass *class)
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, frames_window);
     gtk_widget_class_bind_template_child(widget, ClgDetailsPanel, source);
     gtk_widget_class_bind_template_callback(widget, on_frame_selected);
+    gtk_widget_class_bind_template_callback(widget, on_frame_activated);
 }
 
 static void clg_details_panel_init(ClgDetailsPanel *self)

@@ -53,6 +53,38 @@ static void *part(GtkBuilder *builder, const char *id)
     return gtk_builder_get_object(builder, id);
 }
 
+/* The interval is in the tooltip. */
+static const char *phrase_figure(const ClgFinding *finding)
+{
+    const char *claim = finding->rank == CLG_RANK_REFUTED || clg_finding_figure(finding) == 0
+                            ? clg_phrase_claim(finding)
+                            : clg_phrase_short_claim(finding);
+    return clg_phrase("%c%s", g_ascii_toupper(*claim), claim + 1);
+}
+
+static bool can_be_tried(const ClgFinding *finding)
+{
+    bool any = false;
+    CLG_FOR_REMEDIES (remedy, finding)
+        any |= clg_remedy_obstacle(remedy->kind) == NULL;
+    return any;
+}
+
+/* A fault in a kernel leads to its lines, and any other that was not tried to its trial. */
+static void offer_action(GtkWidget *button, const ClgModel *model, const ClgFinding *finding)
+{
+    bool is_in_kernel = finding->kernel_line != NULL;
+    g_autofree char *target = clg_describe_printable(
+        is_in_kernel ? model->examinations[finding->kernel_line->examination].name : finding->rule);
+    gtk_widget_set_visible(button,
+                           is_in_kernel || (finding->trial == NULL && can_be_tried(finding)));
+    if (is_in_kernel)
+        g_object_set(button, "label", "Examine", "tooltip-text", NULL, NULL);
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "s", target);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button),
+                                   is_in_kernel ? "win.examine" : "win.try");
+}
+
 static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFinding *finding)
 {
     static const char *const styles[] = {
@@ -71,30 +103,25 @@ static void add_card(ClgFindingsPanel *self, const ClgTrace *trace, const ClgFin
     g_autofree char *place = clg_trace_describe_finding_place(trace, finding);
 
     gtk_widget_add_css_class(card.row, styles[finding->family]);
-    clg_label_printf(part(builder, "rule"), "%s", finding->rule);
-    clg_label_printf(part(builder, "figure"), "%s%s", finding->is_lead ? "costs " : "",
-                     clg_phrase_figure(finding));
+    const char *title = clg_phrase_title(trace->part->model, finding);
+    clg_label_printf(part(builder, "rule"), "%s", title);
+    clg_label_printf(part(builder, "figure"), "%s", phrase_figure(finding));
     clg_label_printf(part(builder, "place"), "%s", place);
-    if (finding->trial != NULL &&
-        (finding->rank == CLG_RANK_REFUTED || finding->trial->outcome == CLG_TRIAL_FASTER))
-        clg_label_printf(part(builder, "interval"), "%s",
-                         finding->rank == CLG_RANK_REFUTED ? "by a trial" : "measured");
-    else if (finding->alone_high_ns > 0)
-        clg_label_printf(part(builder, "interval"), "%s to %s",
-                         clg_phrase_time(finding->alone_low_ns),
-                         clg_phrase_time(finding->alone_high_ns));
+    gtk_widget_set_tooltip_text(part(builder, "rule"), finding->rule);
+    gtk_widget_set_tooltip_text(part(builder, "figure"), clg_phrase_claim(finding));
+    bool is_refuted = finding->rank == CLG_RANK_REFUTED;
+    if (is_refuted && finding->trial->remark != NULL)
+        clg_label_printf(part(builder, "advice"), "%s", finding->trial->remark);
+    else
+        clg_label_printf(part(builder, "advice"), "%s", finding->advice);
     if (finding->condition != NULL)
-        clg_label_printf(part(builder, "condition"), "Only %s", clg_phrase_condition(finding));
-    gtk_widget_set_visible(part(builder, "condition"), finding->condition != NULL);
-    gtk_widget_set_visible(GTK_WIDGET(card.what_if), !finding->is_lead &&
-                                                         finding->rank != CLG_RANK_REFUTED &&
-                                                         finding->remedies->len > 0);
-    clg_label_printf(part(builder, "message"), "%s", finding->message);
-    clg_label_printf(part(builder, "advice"), "%s: %s", clg_advice_label(finding), finding->advice);
-    for (char **sentence = finding->evidence; *sentence != NULL; sentence++)
-        gtk_box_append(part(builder, "evidence"), clg_label_new(*sentence, NULL));
+        clg_label_printf(part(builder, "condition"), "Only if %s", clg_phrase_condition(finding));
+    gtk_widget_set_visible(part(builder, "condition"), finding->condition != NULL && !is_refuted);
+    gtk_widget_set_visible(GTK_WIDGET(card.what_if),
+                           !finding->is_lead && !is_refuted && finding->remedies->len > 0);
+    offer_action(part(builder, "try"), trace->part->model, finding);
     g_autofree char *name =
-        g_strdup_printf("%s at %s, %s", finding->rule, place, clg_phrase_claim(finding));
+        clg_describe_printable(clg_phrase("%s at %s, %s", title, place, clg_phrase_claim(finding)));
     gtk_accessible_update_property(GTK_ACCESSIBLE(card.row), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                    -1);
     g_signal_connect_swapped(card.what_if, "toggled", G_CALLBACK(on_what_if_toggled), self);
@@ -120,7 +147,10 @@ static void on_changed(ClgFindingsPanel *self)
     for (uint32_t i = 0; i < self->n_cards; i++) {
         const Card *card = &self->cards[i];
         bool focused = timeline->finding != NULL && card->finding == timeline->finding;
-        gtk_widget_set_visible(card->more, focused || (i == 0 && timeline->finding == NULL));
+        gtk_widget_set_visible(card->more,
+                               focused || (i == 0 && timeline->finding == NULL &&
+                                           card->finding->rank < CLG_RANK_ASIDE &&
+                                           timeline->runs[CLG_RUN_SECOND].lanes == NULL));
         gtk_widget_set_visible(card->stepper, focused && card->finding->count > 1);
         gtk_toggle_button_set_active(card->what_if,
                                      card->finding == clg_document_get_what_if(self->document));

@@ -104,3 +104,33 @@ void clg_history_add_recipe(const ClgRecipe *recipe)
     }
     save(file);
 }
+
+ClgWindowSize clg_history_size(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    return (ClgWindowSize){g_key_file_get_integer(file, "Window", "width", NULL),
+                           g_key_file_get_integer(file, "Window", "height", NULL),
+                           g_key_file_get_boolean(file, "Window", "maximized", NULL)};
+}
+
+void clg_history_set_size(ClgWindowSize size)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_key_file_set_integer(file, "Window", "width", size.width);
+    g_key_file_set_integer(file, "Window", "height", size.height);
+    g_key_file_set_boolean(file, "Window", "maximized", size.is_maximized);
+    save(file);
+}
+
+char *clg_history_style(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    return g_key_file_get_string(file, "Window", "style", NULL);
+}
+
+void clg_history_set_style(const char *style)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_key_file_set_string(file, "Window", "style", style);
+    save(file);
+}

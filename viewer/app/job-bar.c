@@ -11,6 +11,7 @@ struct _ClgJobBar {
     ClgRecording *recording;
     bool is_recording;
 
+    GtkSpinner *spinner;
     GtkLabel *state;
     GtkLabel *last_line;
     GtkToggleButton *shows_output;
@@ -39,6 +40,8 @@ static const char *phrase_state(ClgJobBar *self, int status)
         return self->is_recording ? "● Recording" : "Not recording";
     if (!shows_recording(self))
         return "The recording has ended";
+    if (status < 0 && clg_recording_get_recipe(self->recording)->rule != NULL)
+        return "Trying";
     return status < 0    ? "Running"
            : status == 0 ? "Ended"
                          : clg_phrase("Ended with status %d", status);
@@ -52,6 +55,8 @@ static void show_state(ClgJobBar *self)
     int status = is_ours ? clg_recording_get_status(self->recording) : 0;
     gtk_widget_set_visible(GTK_WIDGET(self), is_ours || has_job);
     clg_label_printf(self->state, "%s", phrase_state(self, status));
+    bool is_trying = status < 0 && clg_recording_get_recipe(self->recording)->rule != NULL;
+    g_object_set(self->spinner, "visible", is_trying, "spinning", is_trying, NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->shows_output), is_ours);
     gtk_widget_set_visible(self->output_window,
                            is_ours && gtk_toggle_button_get_active(self->shows_output));
@@ -152,6 +157,7 @@ static void clg_job_bar_class_init(ClgJobBarClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = clg_job_bar_finalize;
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("job-bar.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgJobBar, spinner);
     gtk_widget_class_bind_template_child(widget, ClgJobBar, state);
     gtk_widget_class_bind_template_child(widget, ClgJobBar, last_line);
     gtk_widget_class_bind_template_child(widget, ClgJobBar, shows_output);

@@ -3,6 +3,7 @@
 
 #include "libtrace/files/libraries.h"
 #include "libtrace/model/phrase.h"
+#include "viewer/app/history.h"
 
 #include <locale.h>
 #include <malloc.h>
@@ -25,6 +26,7 @@ static void set_theme(GSimpleAction *action, GVariant *state, G_GNUC_UNUSED void
                                                           : ADW_COLOR_SCHEME_DEFAULT;
     adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
     g_simple_action_set_state(action, state);
+    clg_history_set_style(theme);
 }
 
 static void show_about(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
@@ -43,6 +45,10 @@ static void activate(GtkApplication *application, Launch *launch)
     };
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
+    g_autofree char *style = clg_history_style();
+    if (style != NULL)
+        g_action_group_change_action_state(G_ACTION_GROUP(application), "theme",
+                                           g_variant_new_string(style));
     gtk_window_set_default_icon_name(CLG_APPLICATION_NAME);
     gtk_window_present(GTK_WINDOW(clg_window_new(
         application, launch->document,

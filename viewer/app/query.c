@@ -1,6 +1,7 @@
 #include "viewer/app/query.h"
 
 #include "libtrace/files/database.h"
+#include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "viewer/app/job.h"
 
@@ -61,6 +62,18 @@ static ClgTime read_time(sqlite3_stmt *statement, int column)
     return CLAMP(time, 0, CLG_MAX_TIME);
 }
 
+/* A column whose name ends in _ns is a length of time or a moment. NULL for any other. */
+static char *describe_time(sqlite3_stmt *statement, int column)
+{
+    static const char *const moments[] = {"at_ns",    "begin_ns",  "end_ns", "queued_ns",
+                                          "start_ns", "submit_ns", NULL};
+    const char *name = sqlite3_column_name(statement, column);
+    ClgTime ns = sqlite3_column_int64(statement, column);
+    if (!g_str_has_suffix(name, "_ns") || ns < -CLG_MAX_TIME || ns > CLG_MAX_TIME)
+        return NULL;
+    return g_strv_contains(moments, name) ? clg_describe_moment(ns) : clg_describe_duration(ns);
+}
+
 static void add_row(ClgQueryResult *result, sqlite3_stmt *statement, const TargetColumns *columns)
 {
     ClgQueryTarget target = {.is_command = columns->is_command};
@@ -75,6 +88,9 @@ static void add_row(ClgQueryResult *result, sqlite3_stmt *statement, const Targe
         const char *text = (const char *)sqlite3_column_text(statement, i);
         if (type == SQLITE_TEXT || type == SQLITE_BLOB)
             g_array_index(result->is_number, bool, i) = false;
+        g_autofree char *time =
+            type == SQLITE_INTEGER || type == SQLITE_FLOAT ? describe_time(statement, i) : NULL;
+        text = time != NULL ? time : text;
         g_ptr_array_add(result->cells, text == NULL ? NULL
                                                     : g_string_chunk_insert_len(
                                                           result->texts, text,

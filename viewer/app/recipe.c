@@ -30,6 +30,7 @@ ClgRecipe *clg_recipe_copy(const ClgRecipe *recipe)
     ClgRecipe *copy = clg_recipe_new(recipe->command, recipe->folder);
     for (int i = 0; i < CLG_N_RECORD_OPTIONS; i++)
         copy->values[i] = g_strdup(recipe->values[i]);
+    copy->rule = g_strdup(recipe->rule);
     return copy;
 }
 
@@ -37,6 +38,7 @@ void clg_recipe_free(ClgRecipe *recipe)
 {
     for (int i = 0; i < CLG_N_RECORD_OPTIONS; i++)
         g_free(recipe->values[i]);
+    g_free(recipe->rule);
     g_free(recipe->command);
     g_free(recipe->folder);
     g_free(recipe);
@@ -78,8 +80,11 @@ char **clg_recipe_words(const ClgRecipe *recipe, const char *output)
 {
     g_autofree char *program = clg_install_program_path("clgantt");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, program, "record", "-o", output, NULL);
-    for (int i = 0; i < CLG_N_RECORD_OPTIONS; i++) {
+    g_strv_builder_add_many(words, program, recipe->rule != NULL ? "try" : "record", "-o", output,
+                            NULL);
+    if (recipe->rule != NULL)
+        g_strv_builder_add_many(words, "--only", recipe->rule, NULL);
+    for (int i = 0; i < CLG_N_RECORD_OPTIONS && recipe->rule == NULL; i++) {
         g_autofree char *flag = g_strconcat("--", clg_record_options[i].name, NULL);
         if (recipe->values[i] != NULL)
             g_strv_builder_add_many(

@@ -20,6 +20,7 @@ typedef struct {
     char *command; /* for sh */
     char *folder;
     char *values[CLG_N_RECORD_OPTIONS]; /* NULL if not given; empty for a plain flag */
+    char *rule; /* if not NULL, `clgantt try` runs with this rule, and without the values */
 } ClgRecipe;
 
 ClgRecipe *clg_recipe_new(const char *command, const char *folder);

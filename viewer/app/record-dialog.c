@@ -9,7 +9,10 @@ struct _ClgRecordDialog {
     GtkWidget *inputs[CLG_N_RECORD_OPTIONS];
     GtkFileChooserNative *chooser;
     char *folder_path; /* as it was put in, which an entry cannot hold unless it is UTF-8 */
+    char *rule;        /* as in a recipe */
 
+    GtkButton *accept;
+    GtkWidget *harm;
     GtkWidget *caution;
     GtkMenuButton *recent;
     GtkTextView *command;
@@ -57,6 +60,7 @@ static ClgRecipe *read_recipe(ClgRecordDialog *self)
     g_object_get(gtk_text_view_get_buffer(self->command), "text", &command, NULL);
     g_autofree char *folder = read_folder(self);
     ClgRecipe *recipe = clg_recipe_new(g_strstrip(command), folder);
+    recipe->rule = g_strdup(self->rule);
     for (int i = 0; i < CLG_N_RECORD_OPTIONS; i++) {
         if (clg_record_options[i].takes_time) {
             g_autofree char *time = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->inputs[i])));
@@ -85,31 +89,56 @@ static void submit(ClgRecordDialog *self)
 static gboolean on_key(ClgRecordDialog *self, unsigned key, G_GNUC_UNUSED unsigned code,
                        GdkModifierType held)
 {
-    bool accepts = (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && (held & GDK_CONTROL_MASK);
+    bool accepts = clg_key_accepts(key, held);
     if (accepts)
         submit(self);
     return accepts;
 }
 
-static void on_folder_chosen(ClgRecordDialog *self, int response)
+/* A command is text, so a program whose path is none cannot be put in. */
+static void show_program(ClgRecordDialog *self, const char *path)
 {
-    g_autoptr(GFile) folder = response == GTK_RESPONSE_ACCEPT
-                                  ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(self->chooser))
-                                  : NULL;
-    if (folder != NULL && g_file_peek_path(folder) != NULL)
-        show_folder(self, g_file_peek_path(folder));
+    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *command = g_strconcat(quoted, " ", NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self->problem), !g_utf8_validate(path, -1, NULL));
+    clg_label_printf(self->problem,
+                     "The path %s is not UTF-8; choose its folder, and type its name", path);
+    if (g_utf8_validate(path, -1, NULL))
+        gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->command), command, -1);
+    gtk_widget_grab_focus(GTK_WIDGET(self->command));
+}
+
+static void on_chosen(ClgRecordDialog *self, int response)
+{
+    GtkFileChooser *chooser = GTK_FILE_CHOOSER(self->chooser);
+    g_autoptr(GFile) file =
+        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(chooser) : NULL;
+    const char *path = file != NULL ? g_file_peek_path(file) : NULL;
+    if (path != NULL && gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_OPEN)
+        show_program(self, path);
+    else if (path != NULL)
+        show_folder(self, path);
     g_clear_object(&self->chooser);
+}
+
+static void choose(ClgRecordDialog *self, const char *title, GtkFileChooserAction action)
+{
+    if (self->chooser != NULL)
+        return;
+    self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), action, NULL, NULL);
+    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_chosen), self);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
 }
 
 static void choose_folder(ClgRecordDialog *self)
 {
-    if (self->chooser != NULL)
-        return;
-    self->chooser = gtk_file_chooser_native_new("Choose a Folder", GTK_WINDOW(self),
-                                                GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, NULL);
-    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_folder_chosen), self);
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+    choose(self, "Choose a Folder", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
+static void choose_program(ClgRecordDialog *self)
+{
+    choose(self, "Choose a Program", GTK_FILE_CHOOSER_ACTION_OPEN);
 }
 
 static void use_recent(GtkWidget *widget, G_GNUC_UNUSED const char *action, GVariant *index)
@@ -147,6 +176,13 @@ GtkWindow *clg_record_dialog_new(GtkWindow *parent, const ClgRecipe *recipe, boo
         g_object_new(clg_record_dialog_get_type(), "transient-for", parent, NULL);
     show_recipe(self, recipe);
     gtk_widget_set_visible(self->caution, is_foreign);
+    self->rule = g_strdup(recipe->rule);
+    if (recipe->rule != NULL) {
+        gtk_window_set_title(GTK_WINDOW(self), "Run the Program Many Times");
+        gtk_button_set_label(self->accept, "_Run");
+        gtk_widget_set_visible(self->harm, TRUE);
+        gtk_widget_set_visible(GTK_WIDGET(self->options), FALSE);
+    }
     gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(self->command));
     return GTK_WINDOW(self);
 }
@@ -157,6 +193,7 @@ static void clg_record_dialog_finalize(GObject *object)
     g_ptr_array_unref(self->recipes);
     g_clear_object(&self->chooser);
     g_free(self->folder_path);
+    g_free(self->rule);
     G_OBJECT_CLASS(clg_record_dialog_parent_class)->finalize(object);
 }
 
@@ -167,6 +204,8 @@ static void clg_record_dialog_class_init(ClgRecordDialogClass *class)
     g_signal_new("accepted", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 1, G_TYPE_POINTER);
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("record-dialog.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgRecordDialog, accept);
+    gtk_widget_class_bind_template_child(widget, ClgRecordDialog, harm);
     gtk_widget_class_bind_template_child(widget, ClgRecordDialog, caution);
     gtk_widget_class_bind_template_child(widget, ClgRecordDialog, recent);
     gtk_widget_class_bind_template_child(widget, ClgRecordDialog, command);
@@ -175,6 +214,7 @@ static void clg_record_dialog_class_init(ClgRecordDialogClass *class)
     gtk_widget_class_bind_template_child(widget, ClgRecordDialog, problem);
     gtk_widget_class_bind_template_callback(widget, submit);
     gtk_widget_class_bind_template_callback(widget, choose_folder);
+    gtk_widget_class_bind_template_callback(widget, choose_program);
     gtk_widget_class_install_action(widget, "dialog.recent", "u", use_recent);
     gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "window.close", NULL);
 }
@@ -191,8 +231,5 @@ static void clg_record_dialog_init(ClgRecordDialog *self)
                         g_variant_new_uint32(i));
     gtk_menu_button_set_menu_model(self->recent, G_MENU_MODEL(menu));
     gtk_widget_set_visible(GTK_WIDGET(self->recent), self->recipes->len > 0);
-    GtkEventController *keys = gtk_event_controller_key_new();
-    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
-    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), keys);
+    clg_widget_take_keys_first(GTK_WIDGET(self), G_CALLBACK(on_key));
 }

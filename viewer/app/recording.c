@@ -166,7 +166,9 @@ void clg_recording_let_go(ClgRecording *self)
 void clg_recording_end(ClgRecording *self)
 {
     if (self->status < 0 && self->group > 0)
-        kill(-self->group, self->is_ending ? SIGKILL : SIGTERM);
+        kill(-self->group, self->is_ending              ? SIGKILL
+                           : self->recipe->rule != NULL ? SIGINT
+                                                        : SIGTERM);
     self->is_ending = true;
     g_signal_emit_by_name(self, "changed");
 }

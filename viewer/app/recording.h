@@ -1,5 +1,5 @@
-/* A `clgantt record` that the window started. The program has a terminal of its own, so that it
- * prints as it would in one, and it outlives the window.
+/* A `clgantt record` or `clgantt try` that the window started. The program has a terminal of its
+ * own, so that it prints as it would in one, and it outlives the window.
  *
  * Signal: "changed" after new output, and at its end. */
 #pragma once

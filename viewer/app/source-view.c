@@ -6,7 +6,7 @@
 
 #include <gtksourceview/gtksource.h>
 
-enum { LONGEST_LINE = 400 };
+enum { LONGEST_LINE = 400, MOST_KERNEL_LINES = 100000 };
 
 struct _ClgSourceView {
     AdwBin parent;
@@ -56,13 +56,8 @@ static void finish_soon(ClgSourceView *self)
         self->finishing = g_idle_add_full(G_PRIORITY_LOW, finish_showing, self, NULL);
 }
 
-static bool load(ClgSourceView *self, const char *path)
+static void show_lines(ClgSourceView *self, char **lines)
 {
-    if (g_strcmp0(path, self->path) == 0)
-        return true;
-    g_auto(GStrv) lines = clg_source_read(path);
-    if (lines == NULL)
-        return false;
     g_autoptr(GString) text = g_string_new(NULL);
     for (char **line = lines; *line != NULL; line++) {
         g_autoptr(GString) expanded = g_string_new(*line);
@@ -72,6 +67,16 @@ static bool load(ClgSourceView *self, const char *path)
         g_string_append_printf(text, "%s%s", line > lines ? "\n" : "", printable);
     }
     gtk_text_buffer_set_text(buffer_of(self), text->str, -1);
+}
+
+static bool load(ClgSourceView *self, const char *path)
+{
+    if (g_strcmp0(path, self->path) == 0)
+        return true;
+    g_auto(GStrv) lines = clg_source_read(path);
+    if (lines == NULL)
+        return false;
+    show_lines(self, lines);
     g_free(self->path);
     self->path = g_strdup(path);
     return true;
@@ -137,6 +142,29 @@ void clg_source_view_show(ClgSourceView *self, ClgTrace *trace, const ClgFrame *
     }
     self->frame = frame;
     show_frame(self);
+}
+
+void clg_source_view_show_kernel(ClgSourceView *self, const ClgModel *model,
+                                 const ClgKernelLine *line)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (ClgIndex i = 0; i < model->n_kernel_lines; i++) {
+        const ClgKernelLine *other = &model->kernel_lines[i];
+        if (other->examination != line->examination || other->file != line->file ||
+            other->line - 1 >= MOST_KERNEL_LINES)
+            continue;
+        while (lines->len < other->line)
+            g_ptr_array_add(lines, (char *)"");
+        lines->pdata[other->line - 1] = (char *)other->text;
+    }
+    g_ptr_array_add(lines, NULL);
+    show_lines(self, (char **)lines->pdata);
+    g_clear_pointer(&self->path, g_free);
+    g_autofree char *file = clg_describe_kernel_file(&model->examinations[line->examination], line);
+    clg_label_printf(self->name, "%s",
+                     clg_phrase_place(&(ClgFrame){.file = file, .line = line->line}));
+    gtk_widget_set_visible(self->locate, FALSE);
+    mark_line(self, line->line);
 }
 
 bool clg_source_view_locate(ClgSourceView *self, const char *path)

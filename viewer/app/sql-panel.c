@@ -17,7 +17,9 @@ struct _ClgSqlPanel {
     ClgDocument *document;
     GCancellable *job;
     ClgQueryResult *result;
-    GtkEditable *entry;
+    GtkTextView *editor;
+    GtkMenuButton *views;
+    GtkMenuButton *cookbook;
     GtkButton *button;
     GtkLabel *status;
     GtkColumnView *table;
@@ -120,7 +122,8 @@ static void on_run(ClgSqlPanel *self)
     const ClgLanes *lanes = clg_document_lanes(self->document);
     if (lanes == NULL)
         return;
-    Request request = {clg_trace_ref(lanes->trace), g_strdup(gtk_editable_get_text(self->entry))};
+    Request request = {clg_trace_ref(lanes->trace), NULL};
+    g_object_get(gtk_text_view_get_buffer(self->editor), "text", &request.sql, NULL);
     forget_rows(self);
     clg_document_set_following(self->document, false);
     clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
@@ -146,6 +149,57 @@ static gboolean on_escape(GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments,
     return running;
 }
 
+static void ask(GtkWidget *widget, G_GNUC_UNUSED const char *action, GVariant *sql)
+{
+    ClgSqlPanel *self = CLG_SQL_PANEL(widget);
+    gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->editor),
+                             g_variant_get_string(sql, NULL), -1);
+    on_run(self);
+}
+
+/* Both menus are read out of the manual, so that they cannot differ from it. The pattern's first
+ * group is an item's label, and its last follows `prefix` in the query. */
+static GMenuModel *read_menu(const char *resource, const char *section, const char *pattern,
+                             const char *prefix)
+{
+    g_autoptr(GBytes) bytes = g_resources_lookup_data(resource, 0, NULL);
+    const char *begin = strstr(g_bytes_get_data(bytes, NULL), section);
+    const char *end = strstr(begin + 1, "\n## ");
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GMenu *menu = g_menu_new();
+    for (g_regex_match_full(regex, begin, end != NULL ? end - begin : -1, 0, 0, &match, NULL);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *label = g_match_info_fetch(match, 1);
+        g_autofree char *text = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
+        clg_menu_append(menu, g_strdelimit(label, "\n", ' '), "sql.ask",
+                        g_variant_new_take_string(g_strconcat(prefix, text, NULL)));
+    }
+    return G_MENU_MODEL(menu);
+}
+
+/* Only once the panel is shown, since the window opens sooner without them. */
+static void fill_menus(ClgSqlPanel *self)
+{
+    if (gtk_menu_button_get_menu_model(self->views) != NULL)
+        return;
+    g_autoptr(GMenuModel) views = read_menu(CLG_RESOURCE("reference.md"), "\n## Views",
+                                            "\n\\| `(\\w+)` \\|", "SELECT * FROM ");
+    g_autoptr(GMenuModel) cookbook = read_menu(CLG_RESOURCE("database.md"), "\n## Cookbook",
+                                               "\n\n([^\n`][^:]*):\n\n```sql\n([^`]*)\n```", "");
+    gtk_menu_button_set_menu_model(self->views, views);
+    gtk_menu_button_set_menu_model(self->cookbook, cookbook);
+}
+
+/* It comes before the editor, which would take the key for a new line. */
+static gboolean on_key(ClgSqlPanel *self, unsigned key, G_GNUC_UNUSED unsigned code,
+                       GdkModifierType held)
+{
+    if (clg_key_accepts(key, held))
+        on_run(self);
+    return clg_key_accepts(key, held);
+}
+
 const char *clg_sql_panel_get_status(ClgSqlPanel *self)
 {
     return gtk_label_get_text(self->status);
@@ -159,7 +213,7 @@ void clg_sql_panel_bind(ClgSqlPanel *self, ClgDocument *document)
 
 static gboolean clg_sql_panel_grab_focus(GtkWidget *widget)
 {
-    return gtk_widget_grab_focus(GTK_WIDGET(CLG_SQL_PANEL(widget)->entry));
+    return gtk_widget_grab_focus(GTK_WIDGET(CLG_SQL_PANEL(widget)->editor));
 }
 
 static void clg_sql_panel_finalize(GObject *object)
@@ -175,11 +229,13 @@ static void clg_sql_panel_class_init(ClgSqlPanelClass *class)
     G_OBJECT_CLASS(class)->finalize = clg_sql_panel_finalize;
     widget->grab_focus = clg_sql_panel_grab_focus;
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("sql-panel.ui"));
-    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, entry);
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, editor);
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, views);
+    gtk_widget_class_bind_template_child(widget, ClgSqlPanel, cookbook);
     gtk_widget_class_bind_template_child(widget, ClgSqlPanel, button);
     gtk_widget_class_bind_template_child(widget, ClgSqlPanel, status);
     gtk_widget_class_bind_template_child(widget, ClgSqlPanel, table);
-    gtk_widget_class_bind_template_callback(widget, on_run);
+    gtk_widget_class_install_action(widget, "sql.ask", "s", ask);
     gtk_widget_class_bind_template_callback(widget, on_button);
     gtk_widget_class_add_binding(widget, GDK_KEY_Escape, 0, on_escape, NULL);
 }
@@ -187,4 +243,6 @@ static void clg_sql_panel_class_init(ClgSqlPanelClass *class)
 static void clg_sql_panel_init(ClgSqlPanel *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect(self, "map", G_CALLBACK(fill_menus), NULL);
+    clg_widget_take_keys_first(GTK_WIDGET(self), G_CALLBACK(on_key));
 }

@@ -1,8 +1,10 @@
-/* Kernels, transfers and call sites as a table. Selecting a row marks its members. */
+/* Kernels, transfers and call sites as a table. Selecting a row marks its members. With a second
+ * trace open, the table has their differences. */
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/describe.h"
 #include "viewer/app/column-view.h"
+#include "viewer/app/compared-traces.h"
 #include "viewer/app/job.h"
 
 typedef enum {
@@ -19,7 +21,7 @@ typedef enum {
 } Column;
 
 typedef struct {
-    ClgTrace *trace;
+    ClgTrace *traces[2]; /* the second may be NULL */
     ClgGrouping grouping;
 } Request;
 
@@ -30,6 +32,8 @@ struct _ClgStatisticsPanel {
     ClgGrouping grouping;
     ClgTrace *trace;
     const ClgStatistics *statistics; /* of its part; NULL until the panel is on show */
+    ClgTrace *second;
+    ClgDifferences *differences; /* in place of `statistics`, with a second trace */
     bool had_marks;
     GtkDropDown *chooser;
     GtkSpinner *spinner;
@@ -38,6 +42,9 @@ struct _ClgStatisticsPanel {
 };
 
 G_DEFINE_FINAL_TYPE(ClgStatisticsPanel, clg_statistics_panel, ADW_TYPE_BIN)
+
+static const char *const names[] = {"Kernel", "Transfer", "Call"};
+static const char *const details[] = {"Work size", "Bytes", "Place"};
 
 static double figure(const ClgGroup *group, Column column)
 {
@@ -124,20 +131,19 @@ static void *compute(void *data, G_GNUC_UNUSED GCancellable *cancellable,
                      G_GNUC_UNUSED GError **error)
 {
     const Request *request = data;
-    return (void *)clg_summary_statistics(request->trace->part, request->grouping);
+    return (void *)clg_summary_statistics(request->traces[0]->part, request->grouping);
 }
 
 static void free_request(void *request)
 {
-    clg_trace_unref(((Request *)request)->trace);
+    clg_trace_unref(((Request *)request)->traces[0]);
+    g_clear_pointer(&((Request *)request)->traces[1], clg_trace_unref);
     g_free(request);
 }
 
 static void show_statistics(void *owner, void *statistics, G_GNUC_UNUSED const GError *error)
 {
     static const ClgColumnViewKind kind = {word_cell, compare_groups, select_group};
-    static const char *const names[] = {"Kernel", "Transfer", "Call"};
-    static const char *const details[] = {"Work size", "Bytes", "Place"};
     ClgStatisticsPanel *self = owner;
     const char *titles[N_COLUMNS] = {names[self->grouping],
                                      details[self->grouping],
@@ -160,15 +166,76 @@ static void show_statistics(void *owner, void *statistics, G_GNUC_UNUSED const G
     gtk_spinner_stop(self->spinner);
 }
 
+static char *word_difference(void *data, unsigned row, unsigned column)
+{
+    const ClgDifferences *differences = CLG_STATISTICS_PANEL(data)->differences;
+    return g_strdup(differences->cells->pdata[row * CLG_N_DIFFERENCE_COLUMNS + column]);
+}
+
+static int compare_differences(void *data, unsigned a, unsigned b, unsigned column)
+{
+    const ClgDifferences *differences = CLG_STATISTICS_PANEL(data)->differences;
+    a = a * CLG_N_DIFFERENCE_COLUMNS + column;
+    b = b * CLG_N_DIFFERENCE_COLUMNS + column;
+    double more = g_array_index(differences->figures, double, a) -
+                  g_array_index(differences->figures, double, b);
+    return more != 0 ? (more > 0) - (more < 0)
+                     : strverscmp(differences->cells->pdata[a], differences->cells->pdata[b]);
+}
+
+static void select_difference(void *data, unsigned row)
+{
+    ClgStatisticsPanel *self = data;
+    g_autofree char *text =
+        word_difference(self, row, self->grouping == CLG_GROUP_CALL_SITES ? DETAIL : NAME);
+    g_strdelimit(text, self->grouping == CLG_GROUP_CALL_SITES ? " " : "", '\0');
+    clg_document_set_filter(self->document, clg_filter_new_for_text(self->trace, text));
+}
+
+static void *compute_differences(void *data, G_GNUC_UNUSED GCancellable *cancellable,
+                                 G_GNUC_UNUSED GError **error)
+{
+    const Request *request = data;
+    return clg_differences_new(request->traces, request->grouping);
+}
+
+static void show_differences(void *owner, void *differences, G_GNUC_UNUSED const GError *error)
+{
+    static const ClgColumnViewKind kind = {word_difference, compare_differences, select_difference};
+    ClgStatisticsPanel *self = owner;
+    self->differences = differences;
+    for (unsigned i = 0; i < CLG_N_DIFFERENCE_COLUMNS; i++) {
+        const char *title = i == NAME     ? names[self->grouping]
+                            : i == DETAIL ? details[self->grouping]
+                                          : clg_difference_titles[i - CLG_N_DIFFERENCE_NAMES];
+        gtk_column_view_column_set_expand(
+            clg_column_view_add_column(self->table, &kind, self, title, i > DETAIL), i <= DETAIL);
+    }
+    clg_column_view_show(self->table, &kind, self,
+                         self->differences->cells->len / CLG_N_DIFFERENCE_COLUMNS);
+    gtk_spinner_stop(self->spinner);
+}
+
 static void compute_if_needed(ClgStatisticsPanel *self)
 {
     static const ClgJobKind kind = {compute, show_statistics, free_request, NULL};
-    if (self->trace == NULL || self->statistics != NULL || self->job != NULL ||
-        !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    static const ClgJobKind comparing = {compute_differences, show_differences, free_request,
+                                         (GDestroyNotify)clg_differences_free};
+    if (self->trace == NULL || self->statistics != NULL || self->differences != NULL ||
+        self->job != NULL || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    Request request = {clg_trace_ref(self->trace), self->grouping};
-    clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
+    Request request = {
+        {clg_trace_ref(self->trace), self->second != NULL ? clg_trace_ref(self->second) : NULL},
+        self->grouping};
+    clg_job_start(&self->job, self->second != NULL ? &comparing : &kind, self,
+                  g_memdup2(&request, sizeof request));
     gtk_spinner_start(self->spinner);
+}
+
+static ClgTrace *second_of(ClgStatisticsPanel *self)
+{
+    const ClgLanes *lanes = clg_document_timeline(self->document)->runs[CLG_RUN_SECOND].lanes;
+    return lanes != NULL ? lanes->trace : NULL;
 }
 
 static void start_afresh(ClgStatisticsPanel *self)
@@ -179,6 +246,11 @@ static void start_afresh(ClgStatisticsPanel *self)
     clg_column_view_clear(self->table);
     clg_histogram_show(self->histogram, NULL, (ClgSpan){0});
     self->statistics = NULL;
+    g_clear_pointer(&self->differences, clg_differences_free);
+    g_clear_pointer(&self->second, clg_trace_unref);
+    if (second_of(self) != NULL)
+        self->second = clg_trace_ref(second_of(self));
+    gtk_widget_set_visible(GTK_WIDGET(self->histogram), self->second == NULL);
     g_clear_pointer(&self->trace, clg_trace_unref);
     self->trace = clg_trace_ref(clg_timeline_part(clg_document_timeline(self->document)));
     self->grouping = gtk_drop_down_get_selected(self->chooser);
@@ -187,12 +259,19 @@ static void start_afresh(ClgStatisticsPanel *self)
 
 static void on_changed(ClgStatisticsPanel *self)
 {
+    if (second_of(self) != self->second)
+        start_afresh(self);
     bool has_marks = clg_document_timeline(self->document)->marks != NULL;
     if (self->had_marks && !has_marks) {
         clg_column_view_unselect(self->table);
         clg_histogram_show(self->histogram, NULL, (ClgSpan){0});
     }
     self->had_marks = has_marks;
+}
+
+void clg_statistics_panel_choose(ClgStatisticsPanel *self, ClgGrouping grouping)
+{
+    gtk_drop_down_set_selected(self->chooser, grouping);
 }
 
 void clg_statistics_panel_bind(ClgStatisticsPanel *self, ClgDocument *document)
@@ -213,6 +292,8 @@ static gboolean clg_statistics_panel_grab_focus(GtkWidget *widget)
 static void clg_statistics_panel_finalize(GObject *object)
 {
     g_clear_pointer(&CLG_STATISTICS_PANEL(object)->trace, clg_trace_unref);
+    g_clear_pointer(&CLG_STATISTICS_PANEL(object)->second, clg_trace_unref);
+    g_clear_pointer(&CLG_STATISTICS_PANEL(object)->differences, clg_differences_free);
     g_clear_object(&CLG_STATISTICS_PANEL(object)->document);
     G_OBJECT_CLASS(clg_statistics_panel_parent_class)->finalize(object);
 }

@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-enum { DRAG_THRESHOLD = 4, WHEEL_PIXELS = 60 };
+enum { DRAG_THRESHOLD = 4, EDGE_PIXELS = 3, WHEEL_PIXELS = 60 };
 
 #define WHEEL_ZOOM 1.3
 
-typedef enum { DRAG_CLICK, DRAG_MEASURE, DRAG_PAN, DRAG_OVERVIEW } DragKind;
+typedef enum { DRAG_CLICK, DRAG_MEASURE, DRAG_PAN, DRAG_OVERVIEW, DRAG_HEIGHT, DRAG_MENU } DragKind;
 
 struct _ClgTimelineView {
     GtkWidget parent;
@@ -22,6 +22,8 @@ struct _ClgTimelineView {
     double drag_x, drag_y;
     ClgSpan drag_view;
     double drag_scroll;
+    ClgRowPlace drag_place;
+    GtkPopover *menu;
     double pinch_scale;
     gint64 frame_began_us;
     bool drawn; /* in this frame */
@@ -85,6 +87,7 @@ static void clg_timeline_view_size_allocate(GtkWidget *widget, int width, int he
 {
     ClgTimelineView *self = CLG_TIMELINE_VIEW(widget);
     clg_timeline_resize(self->timeline, width, height);
+    gtk_popover_present(self->menu);
     show_changes(self);
 }
 
@@ -109,14 +112,32 @@ static void hover(ClgTimelineView *self, double x, double y)
         clg_document_changed(self->document);
 }
 
+/* The lane whose lower edge is here among the names; or NULL. */
+static const ClgRowPlace *find_edge(const ClgTimeline *timeline, double x, double y)
+{
+    uint32_t index = clg_timeline_place_at(timeline, y - EDGE_PIXELS);
+    if (x >= timeline->rows.left || y < timeline->rows.top || y > timeline->rows.bottom ||
+        index == timeline->places->len)
+        return NULL;
+    const ClgRowPlace *place = clg_timeline_place(timeline, index);
+    return place->row != CLG_NONE &&
+                   clg_row_is_lane(clg_lanes_row(timeline->runs[place->run].lanes, place->row)) &&
+                   clg_timeline_place_rect(timeline, place).bottom <= y + EDGE_PIXELS
+               ? place
+               : NULL;
+}
+
 /* GTK repeats the last motion after each frame. */
 static void on_motion(ClgTimelineView *self, double x, double y)
 {
     bool moved =
         !self->has_pointer || x != self->timeline->pointer_x || y != self->timeline->pointer_y;
     self->has_pointer = true;
-    if (moved)
-        hover(self, x, y);
+    if (!moved)
+        return;
+    bool resizes = self->drag == DRAG_HEIGHT || find_edge(self->timeline, x, y) != NULL;
+    gtk_widget_set_cursor_from_name(GTK_WIDGET(self), resizes ? "ns-resize" : NULL);
+    hover(self, x, y);
 }
 
 static void on_leave(ClgTimelineView *self)
@@ -181,13 +202,18 @@ static void on_drag_update(ClgTimelineView *self, double dx, double dy)
     if (self->drag == DRAG_CLICK && fabs(dx) >= DRAG_THRESHOLD &&
         self->drag_x >= timeline->rows.left)
         self->drag = DRAG_MEASURE;
-    if (self->drag == DRAG_CLICK)
+    if (self->drag == DRAG_CLICK || self->drag == DRAG_MENU)
         return;
     if (self->drag == DRAG_MEASURE) {
         ClgTime from = clg_timeline_time(timeline, self->drag_x);
         ClgTime to = clg_timeline_time(
             timeline, CLAMP(self->drag_x + dx, timeline->rows.left, timeline->rows.right));
         timeline->measured = (ClgSpan){MIN(from, to), MAX(from, to)};
+    } else if (self->drag == DRAG_HEIGHT) {
+        ClgRowPlace place = self->drag_place;
+        const ClgLanes *lanes = timeline->runs[place.run].lanes;
+        if (lanes != NULL && place.row < lanes->rows->len)
+            clg_timeline_set_row_height(timeline, place.run, place.row, place.height + dy);
     } else if (self->drag == DRAG_PAN) {
         clg_timeline_set_view(timeline, self->drag_view);
         clg_timeline_pan(timeline, -dx);
@@ -199,6 +225,16 @@ static void on_drag_update(ClgTimelineView *self, double dx, double dy)
     }
     timeline->hover = (ClgItem){0};
     clg_document_changed(self->document);
+}
+
+/* Its actions work on the selected lane. */
+static void open_menu(ClgTimelineView *self, double x, double y)
+{
+    self->timeline->selection = clg_timeline_hit(self->timeline, x, y);
+    self->timeline->hover = (ClgItem){0};
+    clg_document_changed(self->document);
+    gtk_popover_set_pointing_to(self->menu, &(GdkRectangle){(int)x, (int)y, 1, 1});
+    gtk_popover_popup(self->menu);
 }
 
 static void on_drag_begin(ClgTimelineView *self, double x, double y, GtkGestureSingle *gesture)
@@ -214,6 +250,12 @@ static void on_drag_begin(ClgTimelineView *self, double x, double y, GtkGestureS
         if (time < timeline->view.begin_ns || time > timeline->view.end_ns)
             clg_timeline_centre(timeline, time);
         clg_document_changed(self->document);
+    } else if (gtk_gesture_single_get_current_button(gesture) == GDK_BUTTON_SECONDARY &&
+               x < timeline->rows.left) {
+        self->drag = DRAG_MENU;
+    } else if (find_edge(timeline, x, y) != NULL) {
+        self->drag = DRAG_HEIGHT;
+        self->drag_place = *find_edge(timeline, x, y);
     } else if (gtk_gesture_single_get_current_button(gesture) != GDK_BUTTON_PRIMARY ||
                (keys & GDK_SHIFT_MASK)) {
         self->drag = DRAG_PAN;
@@ -233,6 +275,8 @@ static void on_drag_end(ClgTimelineView *self)
         if (timeline->selection.kind == CLG_ITEM_ROW)
             clg_timeline_activate_selection(timeline);
         clg_document_changed(self->document);
+    } else if (self->drag == DRAG_MENU) {
+        open_menu(self, self->drag_x, self->drag_y);
     }
     self->drag = DRAG_CLICK;
 }
@@ -256,6 +300,12 @@ void clg_timeline_view_bind(ClgTimelineView *self, ClgDocument *document, GtkAdj
                             G_CONNECT_SWAPPED);
 }
 
+static void clg_timeline_view_dispose(GObject *object)
+{
+    gtk_widget_dispose_template(GTK_WIDGET(object), clg_timeline_view_get_type());
+    G_OBJECT_CLASS(clg_timeline_view_parent_class)->dispose(object);
+}
+
 static void clg_timeline_view_finalize(GObject *object)
 {
     ClgTimelineView *self = CLG_TIMELINE_VIEW(object);
@@ -269,11 +319,13 @@ static void clg_timeline_view_class_init(ClgTimelineViewClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = clg_timeline_view_finalize;
+    G_OBJECT_CLASS(class)->dispose = clg_timeline_view_dispose;
     widget->snapshot = clg_timeline_view_snapshot;
     widget->size_allocate = clg_timeline_view_size_allocate;
     gtk_widget_class_set_css_name(widget, "timeline");
     gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_GROUP);
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("timeline-view.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgTimelineView, menu);
     gtk_widget_class_bind_template_callback(widget, on_motion);
     gtk_widget_class_bind_template_callback(widget, on_leave);
     gtk_widget_class_bind_template_callback(widget, on_scroll);

@@ -5,6 +5,7 @@
     <file>finding-card.ui</file>
     <file>flame-panel.ui</file>
     <file>job-bar.ui</file>
+    <file>kernel-panel.ui</file>
     <file>record-dialog.ui</file>
     <file>source-view.ui</file>
     <file>sql-panel.ui</file>
@@ -13,7 +14,8 @@
     <file>overview.ui</file>
     <file>timeline-view.ui</file>
     <file>window.ui</file>
-    <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file alias="database.md">../../docs/database.md</file>
+    <file alias="reference.md">../../docs/reference.md</file>
     <file alias="icons/scalable/apps/org.clgantt.Viewer.svg">org.clgantt.Viewer.svg</file>
   </gresource>
 </gresources>

@@ -6,13 +6,31 @@ GtkWidget *clg_label_new(const char *text, const char *style)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE,
                                     "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-    gtk_label_set_attributes(GTK_LABEL(label), attributes);
     clg_label_printf(GTK_LABEL(label), "%s", text);
     if (style != NULL)
         gtk_widget_add_css_class(label, style);
     return label;
+}
+
+/* No hyphens, which would pass for a part of a name, and no break between a number and its unit. */
+static void set_breaks(GtkLabel *label, const char *text)
+{
+    static GRegex *quantity;
+    if (quantity == NULL)
+        quantity = g_regex_new("\\d ([nµm]?s|([KMGT]i?)?B)\\b(/s)?", G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(quantity, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int begin, end;
+        g_match_info_fetch_pos(match, 0, &begin, &end);
+        PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+        whole->start_index = (guint)begin;
+        whole->end_index = (guint)end;
+        pango_attr_list_insert(attributes, whole);
+    }
+    gtk_label_set_attributes(label, attributes);
 }
 
 void clg_label_printf(GtkLabel *label, const char *format, ...)
@@ -24,8 +42,40 @@ void clg_label_printf(GtkLabel *label, const char *format, ...)
     g_vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     g_autofree char *printable = clg_describe_printable(text);
-    if (strcmp(printable, gtk_label_get_text(label)) != 0)
-        gtk_label_set_text(label, printable);
+    if (strcmp(printable, gtk_label_get_text(label)) == 0)
+        return;
+    gtk_label_set_text(label, printable);
+    if (gtk_label_get_wrap(label))
+        set_breaks(label, printable);
+}
+
+GtkWidget *clg_cell_new(const char *text, float xalign, const char *style)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", xalign, NULL);
+    clg_label_printf(GTK_LABEL(label), "%s", text != NULL ? text : "");
+    if (style != NULL)
+        gtk_widget_add_css_class(label, style);
+    return label;
+}
+
+const char *clg_phrase_without_flags(const char *text)
+{
+    GString *plain = g_string_new(text);
+    for (int i = 0; i < CLG_N_RECORD_OPTIONS; i++) {
+        g_autoptr(GString) title = g_string_new(clg_record_options[i].title);
+        g_string_replace(title, "_", "", 0);
+        g_string_replace(plain, clg_phrase("--%s", clg_record_options[i].name),
+                         clg_phrase("“%s”", title->str), 0);
+    }
+    return clg_phrase_take(g_string_free(plain, FALSE));
+}
+
+void clg_widget_take_keys_first(GtkWidget *widget, GCallback on_key)
+{
+    GtkEventController *keys = gtk_event_controller_key_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(keys, "key-pressed", on_key, widget);
+    gtk_widget_add_controller(widget, keys);
 }
 
 void clg_widget_remove_children(void *container)

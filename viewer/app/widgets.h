@@ -21,11 +21,24 @@ void clg_findings_panel_bind(ClgFindingsPanel *self, ClgDocument *document);
 G_DECLARE_FINAL_TYPE(ClgOverview, clg_overview, CLG, OVERVIEW, AdwBin)
 void clg_overview_bind(ClgOverview *self, ClgDocument *document);
 
-G_DECLARE_FINAL_TYPE(ClgNotes, clg_notes, CLG, NOTES, GtkBox)
-void clg_notes_bind(ClgNotes *self, ClgDocument *document, bool compares);
+G_DECLARE_FINAL_TYPE(ClgFiguresPanel, clg_figures_panel, CLG, FIGURES_PANEL, GtkBox)
+void clg_figures_panel_bind(ClgFiguresPanel *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgComparisonPanel, clg_comparison_panel, CLG, COMPARISON_PANEL, GtkBox)
+void clg_comparison_panel_bind(ClgComparisonPanel *self, ClgDocument *document);
+
+G_DECLARE_FINAL_TYPE(ClgKernelPanel, clg_kernel_panel, CLG, KERNEL_PANEL, AdwBin)
+void clg_kernel_panel_bind(ClgKernelPanel *self, ClgDocument *document);
+
+/* Returns false if the trace has no examination of a kernel of that name. */
+bool clg_kernel_panel_show(ClgKernelPanel *self, const char *name);
 
 G_DECLARE_FINAL_TYPE(ClgSourceView, clg_source_view, CLG, SOURCE_VIEW, AdwBin)
 void clg_source_view_show(ClgSourceView *self, ClgTrace *trace, const ClgFrame *frame);
+
+/* The same for a kernel's line, whose text is in the trace. */
+void clg_source_view_show_kernel(ClgSourceView *self, const ClgModel *model,
+                                 const ClgKernelLine *line);
 
 /* Takes `path` for the file of the frame on show, and looks for other files likewise. Returns false
  * if it is no readable source file. */
@@ -45,6 +58,7 @@ void clg_flame_panel_list(ClgFlamePanel *self, ClgTextFunction visit, void *data
 
 G_DECLARE_FINAL_TYPE(ClgStatisticsPanel, clg_statistics_panel, CLG, STATISTICS_PANEL, AdwBin)
 void clg_statistics_panel_bind(ClgStatisticsPanel *self, ClgDocument *document);
+void clg_statistics_panel_choose(ClgStatisticsPanel *self, ClgGrouping grouping);
 
 G_DECLARE_FINAL_TYPE(ClgSqlPanel, clg_sql_panel, CLG, SQL_PANEL, AdwBin)
 void clg_sql_panel_bind(ClgSqlPanel *self, ClgDocument *document);
@@ -72,8 +86,23 @@ bool clg_job_bar_switch(ClgJobBar *self, GError **error);
 /* A label of plain text that starts at the left and wraps. `style` is a CSS class, or NULL. */
 GtkWidget *clg_label_new(const char *text, const char *style);
 
+/* One that stays on its line. `text` and `style` may be NULL. */
+GtkWidget *clg_cell_new(const char *text, float xalign, const char *style);
+
+/* With the options of `record` named as the dialog names them. */
+const char *clg_phrase_without_flags(const char *text);
+
 /* Sets plain text, made printable. */
 void clg_label_printf(GtkLabel *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether it is Ctrl+Enter. */
+static inline bool clg_key_accepts(unsigned key, GdkModifierType held)
+{
+    return (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && (held & GDK_CONTROL_MASK);
+}
+
+/* `on_key` gets the widget and then the arguments of "key-pressed", before any child does. */
+void clg_widget_take_keys_first(GtkWidget *widget, GCallback on_key);
 
 /* For a GtkBox, GtkGrid or GtkListBox. */
 void clg_widget_remove_children(void *container);

@@ -4,6 +4,7 @@
 #include "libtrace/summary/claim.h"
 
 #define KEY_ZOOM 1.5
+#define KEY_HEIGHT 18
 #define KEY_PAN 0.15 /* of the view */
 
 static const char *const highlight_actions[CLG_N_HIGHLIGHTS] = {
@@ -59,9 +60,40 @@ static void step_gap(ClgWindow *self, int direction)
     clg_timeline_step_gap(self->timeline, direction);
 }
 
-static void largest_gap(ClgWindow *self, G_GNUC_UNUSED int direction)
+static void largest_gap(ClgWindow *self, int of_part)
 {
-    clg_timeline_go_to_gap(self->timeline, self->timeline->view);
+    ClgTimeline *timeline = self->timeline;
+    clg_timeline_go_to_gap(timeline, of_part ? clg_trace_part_span(clg_timeline_part(timeline))
+                                             : timeline->view);
+    if (of_part)
+        clg_timeline_fit_selection(timeline);
+}
+
+static void change_lane(ClgWindow *self, int change)
+{
+    ClgItem item = self->timeline->selection;
+    if (item.kind == CLG_ITEM_NONE)
+        return;
+    if (change == CLG_LANE_HIDE)
+        self->timeline->selection = (ClgItem){0};
+    clg_timeline_change_lane(self->timeline, item.run, item.row, (ClgLaneChange)change);
+}
+
+static void resize_lane(ClgWindow *self, int direction)
+{
+    ClgTimeline *timeline = self->timeline;
+    ClgItem item = timeline->selection;
+    if (item.kind == CLG_ITEM_NONE)
+        return;
+    const ClgRowPlace *place =
+        clg_timeline_place(timeline, timeline->runs[item.run].place_of_row[item.row]);
+    clg_timeline_set_row_height(timeline, item.run, item.row,
+                                place->height + direction * KEY_HEIGHT);
+}
+
+static void show_hidden(ClgWindow *self, G_GNUC_UNUSED int direction)
+{
+    clg_timeline_show_hidden(self->timeline);
 }
 
 static void step_loop(ClgWindow *self, int direction)
@@ -172,6 +204,13 @@ static const struct {
     {"previous-gap", step_gap, -1},
     {"next-gap", step_gap, 1},
     {"largest-gap", largest_gap, 0},
+    {"largest-gap-of-part", largest_gap, 1},
+    {"pin-lane", change_lane, CLG_LANE_PIN},
+    {"hide-lane", change_lane, CLG_LANE_HIDE},
+    {"reset-lane", change_lane, CLG_LANE_RESET_HEIGHT},
+    {"shrink-lane", resize_lane, -1},
+    {"grow-lane", resize_lane, 1},
+    {"show-hidden", show_hidden, 0},
     {"previous-step", step_loop, -1},
     {"next-step", step_loop, 1},
     {"typical-step", go_to_step, 0},
@@ -213,15 +252,33 @@ static void set_highlight(GSimpleAction *action, GVariant *state, ClgWindow *sel
     clg_document_changed(self->document);
 }
 
-static void show_panel(G_GNUC_UNUSED GSimpleAction *action, GVariant *name, void *data)
+void clg_window_show_panel(ClgWindow *self, const char *name)
 {
-    ClgWindow *self = data;
-    GtkWidget *panel = gtk_stack_get_child_by_name(self->panels, g_variant_get_string(name, NULL));
+    static const char *const groupings[] = {[CLG_GROUP_KERNELS] = "kernels",
+                                            [CLG_GROUP_TRANSFERS] = "transfers",
+                                            [CLG_GROUP_CALL_SITES] = "calls"};
+    for (ClgGrouping grouping = 0; grouping < G_N_ELEMENTS(groupings); grouping++) {
+        if (strcmp(name, groupings[grouping]) == 0) {
+            clg_statistics_panel_choose(self->statistics, grouping);
+            name = "statistics";
+        }
+    }
+    GtkWidget *panel = gtk_stack_get_child_by_name(self->panels, name);
     if (panel == NULL)
         return;
     gtk_widget_set_visible(self->bottom, TRUE);
     gtk_stack_set_visible_child(self->panels, panel);
     gtk_widget_grab_focus(panel);
+}
+
+static void show_panel(G_GNUC_UNUSED GSimpleAction *action, GVariant *name, void *self)
+{
+    clg_window_show_panel(self, g_variant_get_string(name, NULL));
+}
+
+static void find(G_GNUC_UNUSED GSimpleAction *action, GVariant *text, void *self)
+{
+    gtk_editable_set_text(GTK_EDITABLE(CLG_WINDOW(self)->search), g_variant_get_string(text, NULL));
 }
 
 GSimpleAction *clg_window_action(ClgWindow *self, const char *name)
@@ -246,6 +303,7 @@ void clg_window_add_actions(ClgWindow *self)
 {
     static const GActionEntry entries[] = {
         {.name = "show-panel", .activate = show_panel, .parameter_type = "s"},
+        {.name = "find", .activate = find, .parameter_type = "s"},
     };
     GActionMap *map = G_ACTION_MAP(self);
     g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), self);

@@ -5,7 +5,7 @@
 #include "viewer/app/history.h"
 #include "viewer/app/record-dialog.h"
 
-static bool is_running(ClgWindow *self)
+bool clg_window_is_running(ClgWindow *self)
 {
     return self->recording != NULL && clg_recording_get_status(self->recording) < 0;
 }
@@ -21,7 +21,7 @@ static void on_recording_changed(ClgWindow *self)
 {
     const char *path = clg_recording_get_path(self->recording);
     clg_window_update_record_actions(self);
-    if (is_running(self))
+    if (clg_window_is_running(self))
         return;
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
         clg_history_add_trace(path);
@@ -38,25 +38,34 @@ static void on_recording_changed(ClgWindow *self)
     }
 }
 
-static void start(ClgWindow *self, const ClgRecipe *recipe, const char *earlier_path)
+bool clg_window_launch(ClgWindow *self, const ClgRecipe *recipe, const char *baseline,
+                       GCallback on_changed)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(ClgRecording) recording = clg_recording_start(recipe, &error);
     if (recording == NULL) {
         clg_window_say(self, error->message);
-        return;
+        return false;
     }
     clg_history_add_recipe(recipe);
     g_set_object(&self->recording, recording);
     g_free(self->baseline);
-    self->baseline = g_strdup(earlier_path);
+    self->baseline = g_strdup(baseline);
     self->failure = NULL;
-    g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_autofree char *name = g_filename_display_basename(clg_recording_get_path(recording));
-    clg_window_set_titles(self, name, recipe->command);
+    g_signal_connect_object(recording, "changed", on_changed, self, G_CONNECT_SWAPPED);
     clg_job_bar_set_recording(self->job_bar, recording);
-    clg_document_follow(self->document, clg_recording_get_path(recording), earlier_path);
+    clg_window_update_record_actions(self);
+    return true;
+}
+
+static void start(ClgWindow *self, const ClgRecipe *recipe, const char *earlier_path)
+{
+    if (!clg_window_launch(self, recipe, earlier_path, G_CALLBACK(on_recording_changed)))
+        return;
+    const char *path = clg_recording_get_path(self->recording);
+    g_autofree char *name = g_filename_display_basename(path);
+    clg_window_set_titles(self, name, recipe->command);
+    clg_document_follow(self->document, path, earlier_path);
 }
 
 static void start_alone(ClgWindow *self, const ClgRecipe *recipe)
@@ -70,13 +79,12 @@ static void start_to_compare(ClgWindow *self, const ClgRecipe *recipe)
           clg_document_lanes(self->document) != NULL ? latest_trace(self)->path : NULL);
 }
 
-static void ask(ClgWindow *self, const ClgRecipe *recipe, bool is_from_trace)
+static void ask(ClgWindow *self, const ClgRecipe *recipe, bool is_from_trace, GCallback accept)
 {
     GtkWindow *dialog = self->record_dialog =
         clg_record_dialog_new(GTK_WINDOW(self), recipe, is_from_trace);
     g_object_add_weak_pointer(G_OBJECT(dialog), (void **)&self->record_dialog);
-    g_signal_connect_swapped(dialog, "accepted",
-                             G_CALLBACK(is_from_trace ? start_to_compare : start_alone), self);
+    g_signal_connect_swapped(dialog, "accepted", accept, self);
     gtk_window_present(dialog);
 }
 
@@ -85,7 +93,7 @@ static void record(ClgWindow *self)
     g_autoptr(GPtrArray) recent = clg_history_recipes();
     g_autofree char *folder = g_get_current_dir();
     g_autoptr(ClgRecipe) blank = clg_recipe_new("", folder);
-    ask(self, recent->len > 0 ? recent->pdata[0] : blank, false);
+    ask(self, recent->len > 0 ? recent->pdata[0] : blank, false, G_CALLBACK(start_alone));
 }
 
 static ClgRecipe *guess_recipe(const ClgTrace *trace)
@@ -101,17 +109,28 @@ static ClgRecipe *guess_recipe(const ClgTrace *trace)
 }
 
 /* Only what was typed or confirmed in this window runs without a question. */
+void clg_window_run_again(ClgWindow *self, const char *rule,
+                          void (*run)(ClgWindow *, const ClgRecipe *))
+{
+    const ClgTrace *trace =
+        rule != NULL ? clg_document_lanes(self->document)->trace : latest_trace(self);
+    bool is_ours = self->recording != NULL &&
+                   (strcmp(trace->path, clg_recording_get_path(self->recording)) == 0 ||
+                    g_strcmp0(trace->path, self->baseline) == 0);
+    g_autoptr(ClgRecipe) recipe =
+        is_ours ? clg_recipe_copy(clg_recording_get_recipe(self->recording)) : guess_recipe(trace);
+    bool is_confirmed = is_ours && (rule == NULL || recipe->rule != NULL);
+    g_free(recipe->rule);
+    recipe->rule = g_strdup(rule);
+    if (is_confirmed)
+        run(self, recipe);
+    else
+        ask(self, recipe, !is_ours, G_CALLBACK(run));
+}
+
 static void record_again(ClgWindow *self)
 {
-    const ClgTrace *trace = latest_trace(self);
-    if (self->recording != NULL &&
-        (strcmp(trace->path, clg_recording_get_path(self->recording)) == 0 ||
-         g_strcmp0(trace->path, self->baseline) == 0)) {
-        start_to_compare(self, clg_recording_get_recipe(self->recording));
-        return;
-    }
-    g_autoptr(ClgRecipe) recipe = guess_recipe(trace);
-    ask(self, recipe, true);
+    clg_window_run_again(self, NULL, start_to_compare);
 }
 
 static void control(ClgWindow *self)
@@ -154,7 +173,7 @@ static void on_close_response(ClgWindow *self, const char *response)
 
 static gboolean ask_before_closing(ClgWindow *self)
 {
-    if (!is_running(self))
+    if (!clg_window_is_running(self))
         return FALSE;
     GtkWidget *dialog = adw_message_dialog_new(
         GTK_WINDOW(self), "The Program Still Runs",
@@ -186,8 +205,13 @@ void clg_window_update_record_actions(ClgWindow *self)
     ClgJobState state = clg_document_get_job_state(self->document);
     g_simple_action_set_state(clg_window_action(self, "follow"),
                               g_variant_new_boolean(state == CLG_JOB_FOLLOWED));
-    g_simple_action_set_enabled(clg_window_action(self, "record"), !is_running(self));
+    g_simple_action_set_enabled(clg_window_action(self, "record"), !clg_window_is_running(self));
     g_simple_action_set_enabled(clg_window_action(self, "record-again"),
-                                !is_running(self) && clg_document_lanes(self->document) != NULL);
-    g_simple_action_set_enabled(clg_window_action(self, "end-program"), is_running(self));
+                                !clg_window_is_running(self) &&
+                                    clg_document_lanes(self->document) != NULL);
+    g_simple_action_set_enabled(clg_window_action(self, "try"),
+                                !clg_window_is_running(self) &&
+                                    clg_document_lanes(self->document) != NULL);
+    g_simple_action_set_enabled(clg_window_action(self, "end-program"),
+                                clg_window_is_running(self));
 }

@@ -33,6 +33,10 @@ static void publish_status(ClgWindow *self)
     g_variant_dict_insert(&status, "marks", "i",
                           timeline->marks != NULL ? (int)timeline->marks->count : -1);
     g_variant_dict_insert(&status, "rows", "i", (int)timeline->places->len);
+    g_variant_dict_insert(&status, "panel", "s", gtk_stack_get_visible_child_name(self->panels));
+    g_variant_dict_insert(&status, "size", "(ii)", gtk_widget_get_width(GTK_WIDGET(self)),
+                          gtk_widget_get_height(GTK_WIDGET(self)));
+    g_variant_dict_insert(&status, "dark", "b", timeline->dark);
     g_variant_dict_insert(&status, "what-if", "b", timeline->runs[CLG_RUN_WHAT_IF].lanes != NULL);
     g_variant_dict_insert(&status, "second", "b", timeline->runs[CLG_RUN_SECOND].lanes != NULL);
     g_variant_dict_insert(&status, "query", "s", clg_sql_panel_get_status(self->sql));

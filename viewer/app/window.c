@@ -65,7 +65,7 @@ static void show_matches(ClgWindow *self)
     self->had_marks = marks != NULL;
 }
 
-/* The panels get the height that the lanes have no use for, up to half of all. */
+/* The panels get the height that the lanes have no use for, up to two fifths of all. */
 static gboolean place_divider(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *clock,
                               G_GNUC_UNUSED void *data)
 {
@@ -76,7 +76,7 @@ static gboolean place_divider(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *cl
         return gtk_widget_get_mapped(GTK_WIDGET(self->view));
     gtk_widget_translate_coordinates(GTK_WIDGET(self->view), GTK_WIDGET(self->divider), 0, 0, NULL,
                                      &top);
-    gtk_paned_set_position(self->divider, MAX((int)(top + self->fitted_height), height / 2));
+    gtk_paned_set_position(self->divider, MAX((int)(top + self->fitted_height), height * 3 / 5));
     return G_SOURCE_REMOVE;
 }
 
@@ -88,7 +88,7 @@ static void place_divider_soon(ClgWindow *self)
 /* While a job is followed, lanes come and go; the divider then only makes room. */
 static void fit_lanes(ClgWindow *self)
 {
-    double useful = clg_timeline_useful_height(self->timeline);
+    double useful = clg_timeline_natural_height(self->timeline);
     bool is_followed = clg_document_get_job_state(self->document) == CLG_JOB_FOLLOWED;
     if (useful == self->fitted_height || (is_followed && useful < self->fitted_height))
         return;
@@ -186,17 +186,29 @@ static void follow_style(ClgWindow *self)
     clg_document_changed(self->document);
 }
 
-/* Takes most of a small screen, and no more than it needs of a large one. */
+/* At first it takes all of a small screen, and no more than it needs of a large one. */
 static void choose_size(ClgWindow *self)
 {
+    enum { SMALL_SCREEN = 900, LEAST_SIZE = 300 };
     GListModel *monitors = gdk_display_get_monitors(gtk_widget_get_display(GTK_WIDGET(self)));
     g_autoptr(GdkMonitor) monitor = g_list_model_get_item(monitors, 0);
     GdkRectangle screen = {0, 0, 1366, 768};
     if (monitor != NULL)
         gdk_monitor_get_geometry(monitor, &screen);
     gtk_widget_set_size_request(self->bottom, -1, MIN(250, screen.height / 4));
-    gtk_window_set_default_size(GTK_WINDOW(self), MIN(1600, screen.width * 19 / 20),
-                                MIN(950, screen.height * 9 / 10));
+    ClgWindowSize size = clg_history_size();
+    if (MIN(size.width, size.height) < LEAST_SIZE)
+        size = (ClgWindowSize){MIN(1600, screen.width * 19 / 20), MIN(950, screen.height * 9 / 10),
+                               screen.height < SMALL_SCREEN};
+    g_object_set(self, "default-width", MIN(size.width, screen.width), "default-height",
+                 MIN(size.height, screen.height), "maximized", size.is_maximized, NULL);
+}
+
+static void remember_size(GtkWindow *window)
+{
+    ClgWindowSize size = {.is_maximized = gtk_window_is_maximized(window)};
+    gtk_window_get_default_size(window, &size.width, &size.height);
+    clg_history_set_size(size);
 }
 
 ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, char **failure)
@@ -207,6 +219,7 @@ ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, ch
     self->timeline = clg_document_timeline(self->document);
     self->idle_page = "empty";
     choose_size(self);
+    g_signal_connect(self, "unmap", G_CALLBACK(remember_size), NULL);
     clg_window_add_actions(self);
     clg_window_add_file_actions(self);
     clg_window_add_record_actions(self);
@@ -218,13 +231,15 @@ ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, ch
     clg_timeline_view_bind(self->view, self->document, self->scrolling);
     clg_overview_bind(self->overview, self->document);
     clg_job_bar_bind(self->job_bar, self->document);
-    clg_notes_bind(self->comparison, self->document, true);
-    clg_notes_bind(self->notes, self->document, false);
+    clg_comparison_panel_bind(self->comparison, self->document);
+    clg_figures_panel_bind(self->figures, self->document);
+    clg_kernel_panel_bind(self->kernel, self->document);
     clg_flame_panel_bind(self->flame, self->document);
     clg_findings_panel_bind(self->findings, self->document);
     clg_details_panel_bind(self->details, self->document);
     clg_statistics_panel_bind(self->statistics, self->document);
     clg_sql_panel_bind(self->sql, self->document);
+    clg_window_add_try_actions(self);
     clg_document_listen(self->document, "changed", on_changed, self);
     clg_document_listen(self->document, "opened", on_opened, self);
     clg_document_listen(self->document, "failed", on_failed, self);
@@ -249,6 +264,7 @@ static void clg_window_dispose(GObject *object)
     g_clear_pointer(&self->baseline, g_free);
     g_clear_weak_pointer(&self->record_dialog);
     g_clear_pointer(&self->searched, g_free);
+    g_clear_pointer(&self->wanted_kernel, g_free);
     G_OBJECT_CLASS(clg_window_parent_class)->dispose(object);
     g_clear_object(&self->document);
 }
@@ -264,7 +280,9 @@ static void clg_window_class_init(ClgWindowClass *class)
     g_type_ensure(clg_statistics_panel_get_type());
     g_type_ensure(clg_sql_panel_get_type());
     g_type_ensure(clg_flame_panel_get_type());
-    g_type_ensure(clg_notes_get_type());
+    g_type_ensure(clg_comparison_panel_get_type());
+    g_type_ensure(clg_figures_panel_get_type());
+    g_type_ensure(clg_kernel_panel_get_type());
     g_type_ensure(clg_job_bar_get_type());
     gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("window.ui"));
     gtk_widget_class_bind_template_child(widget, ClgWindow, title);
@@ -287,7 +305,8 @@ static void clg_window_class_init(ClgWindowClass *class)
     gtk_widget_class_bind_template_child(widget, ClgWindow, sql);
     gtk_widget_class_bind_template_child(widget, ClgWindow, flame);
     gtk_widget_class_bind_template_child(widget, ClgWindow, comparison);
-    gtk_widget_class_bind_template_child(widget, ClgWindow, notes);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, figures);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, kernel);
     gtk_widget_class_bind_template_child(widget, ClgWindow, job_bar);
     gtk_widget_class_bind_template_child(widget, ClgWindow, divider);
     gtk_widget_class_bind_template_child(widget, ClgWindow, open);

@@ -2,6 +2,7 @@
 #include "viewer/timeline/draw-private.h"
 
 #include "libtrace/model/describe.h"
+#include "libtrace/summary/claim.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,7 +11,8 @@ enum {
     OVERVIEW_COLUMN_PIXELS = 2,
     MOST_OVERVIEW_PROCESSES = 64, /* of more, an even sample */
     LEAST_TICK_PIXELS = 90,
-    SWATCH_WIDTH = 18,
+    SWATCH_WIDTH = 14,
+    MOST_NAMES = 5,
 };
 
 static bool has_mark(const ClgMarks *marks, ClgSpan span)
@@ -141,6 +143,16 @@ static char *describe_tick(ClgTime time, ClgTime unit_ns, ClgTime step_ns)
     return g_string_free(text, FALSE);
 }
 
+/* What is followed of a running job begins anew at each look, but the ruler keeps the run's time.
+ */
+static ClgTime find_origin(const ClgTrace *trace)
+{
+    ClgTime origin = 0;
+    for (ClgIndex i = 0; trace->is_live && i < trace->model->n_processes; i++)
+        clg_time_raise(&origin, trace->model->processes[i].unrecorded_before_ns);
+    return origin;
+}
+
 /* Deep in a long trace, ticks count from a round time that stands left of the ruler. */
 void clg_draw_ruler(ClgPainter *painter)
 {
@@ -150,9 +162,11 @@ void clg_draw_ruler(ClgPainter *painter)
     ClgCanvas *canvas = painter->canvas;
     ClgRect ruler = timeline->ruler;
     ClgTime step = tick_step(timeline);
-    ClgTime first = MAX(0, timeline->view.begin_ns) / step * step;
+    ClgTime origin = find_origin(timeline->runs[CLG_RUN_FIRST].lanes->trace);
+    ClgSpan view = clg_span_shift(timeline->view, origin);
+    ClgTime first = MAX(0, view.begin_ns) / step * step;
     ClgTime unit = second;
-    while (unit > 1 && (unit > 100 * step || unit > timeline->view.end_ns))
+    while (unit > 1 && (unit > 100 * step || unit > view.end_ns))
         unit /= 1000;
     ClgTime base = unit == second ? 0 : first / (1000 * unit) * (1000 * unit);
 
@@ -168,8 +182,8 @@ void clg_draw_ruler(ClgPainter *painter)
     clg_canvas_text(canvas, corner, shown, CLG_FONT_SMALL, theme->faint_text);
 
     clg_canvas_clip(canvas, (ClgRect){ruler.left, ruler.top, ruler.right, timeline->rows.bottom});
-    for (ClgTime time = first; time < timeline->view.end_ns; time += step) {
-        double x = round(clg_timeline_x(timeline, time));
+    for (ClgTime time = first; time < view.end_ns; time += step) {
+        double x = round(clg_timeline_x(timeline, time - origin));
         clg_canvas_box(canvas, (ClgRect){x, ruler.top + 5, x + 1, ruler.bottom},
                        clg_colour_faded(theme->faint_text, 0.5));
         clg_canvas_box(canvas, clg_rect_between(timeline->rows, x, x + 1), theme->group);
@@ -185,10 +199,10 @@ void clg_draw_ruler(ClgPainter *painter)
  * the line is full. */
 static ClgRect add_entry(ClgPainter *painter, ClgRect *line, const char *label)
 {
-    double width = MIN(220, clg_canvas_text_width(painter->canvas, label, CLG_FONT_SMALL));
+    double width = MIN(140, clg_canvas_text_width(painter->canvas, label, CLG_FONT_SMALL));
     ClgRect swatch = {line->left, line->top + 4, line->left + SWATCH_WIDTH, line->bottom - 4};
     ClgRect text = clg_rect_between(*line, swatch.right + 5, swatch.right + 5 + width);
-    line->left = text.right + 16;
+    line->left = text.right + 12;
     if (text.right > line->right)
         return (ClgRect){0};
     clg_canvas_text(painter->canvas, text, label, CLG_FONT_SMALL, painter->theme->faint_text);
@@ -205,60 +219,57 @@ static bool has_estimates(const ClgTimeline *timeline)
     return false;
 }
 
-static void draw_legend_of_marks(ClgPainter *painter, ClgRect line, const ClgTrace *trace)
+static void add_highlights(ClgPainter *painter, ClgRect *line, const ClgTrace *trace)
 {
-    static const char *const highlights[] = {
-        "Waiting in a loop", "Serialization", "Needless transfer",
-        "Other finding",     "Gap",           "Critical path"};
-    static const char *const calls[] = {"Blocking call", "Polling", "Build", "Other call"};
-    const ClgTheme *theme = painter->theme;
+    static const char *const labels[] = {"Wait",  "Serialization", "Needless",
+                                         "Other", "Gap",           "Critical path"};
     unsigned present = 1U << CLG_HIGHLIGHT_GAPS | 1U << CLG_HIGHLIGHT_CRITICAL_PATH;
-    for (uint32_t i = 0; i < clg_analysis_count_ranked(trace->part->analysis); i++)
-        present |= 1U << trace->part->analysis->findings[i].family;
+    for (uint32_t i = 0; i < clg_count_causes(trace->part->analysis); i++)
+        present |= 1U << trace->part->analysis->ranking[i]->family;
     for (ClgHighlight highlight = 0; highlight < CLG_N_HIGHLIGHTS; highlight++) {
         if (!painter->timeline->highlights[highlight] || !(present >> highlight & 1))
             continue;
-        ClgRect swatch = add_entry(painter, &line, highlights[highlight]);
+        ClgRect swatch = add_entry(painter, line, labels[highlight]);
         if (highlight == CLG_HIGHLIGHT_CRITICAL_PATH)
             clg_canvas_box(painter->canvas,
                            (ClgRect){swatch.left, swatch.top + 4, swatch.right, swatch.bottom - 5},
-                           theme->highlights[highlight]);
+                           painter->theme->highlights[highlight]);
         else
             clg_painter_highlight(painter, swatch, highlight);
     }
+}
+
+/* The longest of each run. */
+static void add_names(ClgPainter *painter, ClgRect *line)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (ClgRunId run = 0; run < CLG_N_RUNS; run++) {
+        const ClgLanes *lanes = painter->timeline->runs[run].lanes;
+        for (unsigned i = 0; lanes != NULL && i < MIN(lanes->trace->names->len, MOST_NAMES); i++) {
+            const ClgName *name = lanes->trace->names->pdata[i];
+            if (g_hash_table_add(listed, name->label))
+                clg_canvas_box(painter->canvas, add_entry(painter, line, name->label),
+                               painter->theme->inks[name->ink]);
+        }
+    }
+}
+
+/* One line, with the most important first. */
+void clg_draw_legend(ClgPainter *painter)
+{
+    static const char *const calls[] = {"Blocking call", "Polling", "Build", "Other call"};
+    const ClgTheme *theme = painter->theme;
+    const ClgTrace *trace = painter->timeline->runs[CLG_RUN_FIRST].lanes->trace;
+    ClgRect area = painter->timeline->legend;
+    ClgRect line = {10, area.top + 3, area.right - 10, area.top + 23};
+    add_highlights(painter, &line, trace);
     if (has_estimates(painter->timeline))
-        clg_painter_estimate(painter, add_entry(painter, &line, "Estimated (~), not timed"),
+        clg_painter_estimate(painter, add_entry(painter, &line, "Estimated (~)"),
                              theme->faint_text);
+    add_names(painter, &line);
     for (ClgInk ink = CLG_INK_WAIT; ink <= CLG_INK_CALL; ink++) {
         if (trace->call_inks >> ink & 1)
             clg_canvas_box(painter->canvas, add_entry(painter, &line, calls[ink - CLG_INK_WAIT]),
                            theme->inks[ink]);
-    }
-    for (int submitted = 0; submitted <= 1; submitted++) {
-        ClgRect swatch = add_entry(painter, &line, submitted ? "Submitted" : "Queued");
-        swatch.top += 5 - submitted;
-        swatch.bottom -= 6 - submitted;
-        clg_canvas_box(painter->canvas, swatch, theme->faint_text);
-    }
-}
-
-void clg_draw_legend(ClgPainter *painter)
-{
-    const ClgTrace *trace = painter->timeline->runs[CLG_RUN_FIRST].lanes->trace;
-    ClgRect area = painter->timeline->legend;
-    ClgRect line = {10, area.top + 5, area.right - 10, area.top + 25};
-    draw_legend_of_marks(painter, line, trace);
-    line.top += 20;
-    line.bottom += 20;
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (ClgRunId run = 0; run < CLG_N_RUNS; run++) {
-        const ClgLanes *lanes = painter->timeline->runs[run].lanes;
-        for (unsigned i = 0;
-             lanes != NULL && i < lanes->trace->names->len && line.left < line.right; i++) {
-            const ClgName *name = lanes->trace->names->pdata[i];
-            if (g_hash_table_add(listed, name->label))
-                clg_canvas_box(painter->canvas, add_entry(painter, &line, name->label),
-                               painter->theme->inks[name->ink]);
-        }
     }
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { LEAST_LABEL_PIXELS = 34, LEAST_SLOW_PIXELS = 3, MEMORY_COLUMN_PIXELS = 2 };
+enum { LEAST_LABEL_PIXELS = 34, LABEL_HEIGHT = 15, MEMORY_COLUMN_PIXELS = 2 };
 
 static const ClgLanes *lanes_of(const ClgPainter *painter, const ClgRowPlace *place)
 {
@@ -42,41 +42,41 @@ static void draw_label(ClgPainter *painter, ClgRect rect, const char *text, ClgT
                         clg_colour_faded(colour, 0.7));
 }
 
+/* A step is a bar as high as it is long, and merged ones have their mean. The slowest step fills
+ * the lane, unless that would flatten the usual ones. */
 static void draw_step_track(ClgPainter *painter, const ClgRowPlace *place, const ClgTrack *track,
                             bool are_slow)
 {
     const ClgLoop *loop = lanes_of(painter, place)->loop;
-    ClgColour colour = are_slow ? painter->theme->slow_step : painter->theme->step;
+    ClgTime usual_ns = MAX(1, loop->median_ns);
+    double full_ns = CLAMP((double)clg_span_length(loop->steps[loop->slowest]),
+                           1.5 * (double)usual_ns, 4 * (double)usual_ns);
     ClgRect row = clg_timeline_slice_rect(painter->timeline, place);
     GArray *pieces = clg_painter_pieces(painter, track, place->run);
     for (guint i = 0; i < pieces->len; i++) {
         const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
         ClgIndex step = clg_track_id(track, piece->first);
         ClgRect rect = clg_timeline_span_rect(painter->timeline, row, piece->span, place->run);
-        if (piece->count > 1 && !are_slow) {
+        /* Slow steps among many others already raise their mean. */
+        if (are_slow && (piece->count > 1 || rect.right - rect.left < CLG_CELL_PIXELS))
+            continue;
+        double mean_ns = (double)piece->sums.ink_ns[0] / piece->count;
+        rect.top = rect.bottom - MAX(1, rint((row.bottom - row.top) * MIN(1, mean_ns / full_ns)));
+        ClgColour colour = are_slow ? painter->theme->slow_step : painter->theme->step;
+        if (piece->count > 1) {
             clg_canvas_box(painter->canvas, rect, colour);
             continue;
         }
-        /* Where slow steps are thin, the slower stand higher. */
-        if (are_slow && (piece->count > 1 || rect.right - rect.left < LEAST_LABEL_PIXELS)) {
-            double excess =
-                (double)piece->sums.ink_ns[0] / piece->count / (double)MAX(1, loop->median_ns);
-            rect.top = rect.bottom - rint((row.bottom - row.top) * CLAMP(log2(excess) / 3, 0.2, 1));
-            rect.right = MAX(rect.right, rect.left + LEAST_SLOW_PIXELS);
-            draw_box(painter, rect, colour);
-            continue;
-        }
-        rect =
-            draw_box(painter, rect,
-                     are_slow ? clg_colour_mix(colour, 0.35, painter->theme->background) : colour);
-        if (rect.right == 0)
+        rect = draw_box(painter, rect, colour);
+        if (rect.right == 0 || (!are_slow && clg_step_is_slow(loop, step)))
             continue;
         g_autofree char *label =
             g_strdup_printf(rect.right - rect.left < 3 * LEAST_LABEL_PIXELS ? "%u"
                             : are_slow                                      ? "slow step %u"
                                                                             : "step %u",
                             step + 1);
-        draw_label(painter, rect, label, clg_span_length(piece->span), painter->theme->text);
+        draw_label(painter, (ClgRect){rect.left, row.bottom - LABEL_HEIGHT, rect.right, row.bottom},
+                   label, clg_span_length(piece->span), painter->theme->text);
     }
 }
 

@@ -2,7 +2,6 @@
 #include "viewer/timeline/draw-private.h"
 
 #include "libtrace/model/describe.h"
-#include "libtrace/summary/claim.h"
 
 #include <math.h>
 
@@ -20,8 +19,8 @@ static double draw_difference(ClgPainter *painter, ClgRect rect, ClgRunId id)
         end -= run->lanes->trace->analysis->wall_ns - run->lanes->replay->wall_ns;
     ClgRect bar = clg_timeline_span_rect(
         timeline, rect, (ClgSpan){MIN(end, first_end), MAX(end, first_end)}, CLG_RUN_FIRST);
-    bar = (ClgRect){MAX(bar.left, rect.left), bar.top + 8, MIN(bar.right, rect.right),
-                    bar.bottom - 8};
+    bar = (ClgRect){MAX(bar.left, rect.left), bar.top + 4, MIN(bar.right, rect.right),
+                    bar.bottom - 4};
     if (bar.left >= bar.right)
         return rect.right;
     ClgColour colour = end <= first_end ? painter->theme->saving
@@ -47,9 +46,10 @@ static void draw_heading(ClgPainter *painter, const ClgRowPlace *place)
                    clg_colour_faded(theme->accent, 0.16));
     if (place->run != CLG_RUN_FIRST)
         rect.right = draw_difference(painter, rect, place->run) - CLG_PADDING;
-    g_autofree char *title = lanes->fixed != NULL
-                                 ? g_strdup_printf("What if %s were fixed", lanes->fixed->rule)
-                                 : g_strdup(lanes->trace->title);
+    g_autofree char *title =
+        lanes->fixed != NULL
+            ? g_strdup_printf("What if fixed: %s", clg_rule_title(lanes->fixed->rule))
+            : g_strdup(lanes->trace->title);
     rect.left = 10;
     rect.left = clg_canvas_text(painter->canvas, rect, title, CLG_FONT_BOLD, theme->text) + 10;
     clg_canvas_text(painter->canvas, rect, remarks[place->run], CLG_FONT_SMALL, theme->faint_text);
@@ -152,22 +152,6 @@ static void draw_group_name(const ClgDrawnRow *row, ClgRect rect)
             row->row->remark, CLG_FONT_SMALL, theme->faint_text);
 }
 
-static void draw_finding_name(const ClgDrawnRow *row, ClgRect rect)
-{
-    ClgPainter *painter = row->painter;
-    const ClgFinding *finding = row->row->track->source.finding;
-    ClgColour colour = painter->theme->highlights[finding->family];
-    clg_canvas_box(painter->canvas,
-                   (ClgRect){rect.left - 10, rect.top + 6, rect.left - 7, rect.bottom - 5}, colour);
-
-    ClgRect line = {rect.left, rect.top + 3, rect.right + CLG_PADDING, rect.top + 25};
-    clg_canvas_text(painter->canvas, line, row->row->title, CLG_FONT_BOLD, colour);
-    line.top += 17;
-    line.bottom += 17;
-    clg_canvas_text(painter->canvas, line, clg_phrase_short_claim(finding), CLG_FONT_SMALL,
-                    painter->theme->text);
-}
-
 void clg_draw_name(ClgPainter *painter, const ClgRowPlace *place)
 {
     if (place->row == CLG_NONE) {
@@ -178,14 +162,23 @@ void clg_draw_name(ClgPainter *painter, const ClgRowPlace *place)
     ClgRect rect = clg_rect_between(row.whole, 10, row.whole.left - 10);
     for (ClgIndex group = row.row->parent; group != CLG_NONE;
          group = clg_lanes_row(row.lanes, group)->parent)
-        rect.left += INDENT;
+        rect.left += clg_lanes_row(row.lanes, group)->kind != CLG_ROW_PROCESS ||
+                             row.lanes->trace->model->n_processes > 1
+                         ? INDENT
+                         : 0;
     if (row.row->level == 0)
         clg_canvas_box(painter->canvas, (ClgRect){0, rect.top, row.whole.right, rect.top + 1},
                        painter->theme->line);
     if (clg_row_is_group(row.row)) {
         draw_group_name(&row, rect);
     } else if (row.row->kind == CLG_ROW_FINDING) {
-        draw_finding_name(&row, rect);
+        clg_canvas_text(painter->canvas,
+                        clg_rect_between(rect, rect.left, rect.right + CLG_PADDING), row.row->title,
+                        CLG_FONT_SMALL,
+                        painter->theme->highlights[row.row->track->source.finding->family]);
+    } else if (row.row->kind == CLG_ROW_HIDDEN) {
+        clg_canvas_text(painter->canvas, rect, row.row->title, CLG_FONT_SMALL,
+                        painter->theme->accent);
     } else if (row.row->kind >= CLG_ROW_RANGES && row.row->kind <= CLG_ROW_STATE) {
         rect = clg_rect_between(clg_timeline_level_rect(painter->timeline, place, 0),
                                 rect.left + INDENT, rect.right);

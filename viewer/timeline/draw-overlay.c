@@ -19,9 +19,10 @@ void clg_draw_finding_bands(ClgPainter *painter)
         return;
     ClgColour colour = painter->theme->highlights[finding->family];
     ClgRect area = timeline->rows;
-    const ClgRowPlace *last =
-        clg_timeline_place(timeline, run->place_of_row[run->lanes->rows->len - 1]);
-    area.bottom = clg_timeline_place_rect(timeline, last).bottom;
+    uint32_t last = timeline->places->len - 1;
+    while (clg_timeline_place(timeline, last)->run != CLG_RUN_FIRST)
+        last--;
+    area.bottom = clg_timeline_place_rect(timeline, clg_timeline_place(timeline, last)).bottom;
     const ClgTrace *trace = clg_timeline_trace_of(timeline, finding);
     const ClgModel *model = trace->model;
     ClgIndex thread =

@@ -4,7 +4,8 @@
 #include "viewer/timeline/theme.h"
 
 enum {
-    CLG_CELL_PIXELS = 5, /* slices that begin closer than this are merged */
+    CLG_CELL_PIXELS = 5,   /* slices that begin closer than this are merged */
+    CLG_HATCH_PIXELS = 14, /* anything narrower has a flat tint, as a hatching would be noise */
     CLG_PADDING = 6,
 };
 
@@ -48,7 +49,7 @@ static inline ClgDrawnRow clg_drawn_row(ClgPainter *painter, const ClgRowPlace *
                          place->run,
                          run->lanes,
                          clg_lanes_row(run->lanes, place->row),
-                         run->collapsed[place->row],
+                         run->choices[place->row].is_collapsed,
                          clg_timeline_place_rect(timeline, place),
                          clg_timeline_slice_rect(timeline, place),
                          clg_span_shift(timeline->view, -run->shift_ns)};
@@ -69,6 +70,9 @@ ClgRect clg_painter_join_pieces(const ClgPainter *painter, GArray *pieces, unsig
 
 /* Fills a rectangle with the tint and the hatching of a highlight. */
 void clg_painter_highlight(ClgPainter *painter, ClgRect rect, ClgHighlight highlight);
+
+/* The same without the hatching. */
+void clg_painter_tint(ClgPainter *painter, ClgRect rect, ClgHighlight highlight);
 
 /* A command whose times are estimates: hollow, with an outline of its colour. */
 void clg_painter_estimate(ClgPainter *painter, ClgRect rect, ClgColour colour);

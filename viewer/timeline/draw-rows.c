@@ -13,7 +13,6 @@ static void draw_thin_loss(const ClgDrawnRow *row, ClgRect rect, double share,
                            ClgHighlight highlight)
 {
     ClgPainter *painter = row->painter;
-    ClgColour colour = painter->theme->highlights[highlight];
     int left = (int)MAX(rect.left, 0);
     int right = (int)MIN(rect.right, painter->hanging->len);
     if (left >= right)
@@ -23,11 +22,12 @@ static void draw_thin_loss(const ClgDrawnRow *row, ClgRect rect, double share,
     rect.top += hanging[left];
     rect.bottom = MIN(rect.bottom, rect.top + depth);
     memset(hanging + left, (int)(rect.bottom - row->slices.top), (size_t)(right - left));
-    clg_canvas_box(painter->canvas, rect, clg_colour_mix(colour, 0.5, painter->theme->background));
-    clg_canvas_hatch(painter->canvas, rect, clg_highlight_hatch(highlight), colour);
+    clg_painter_tint(painter, rect, highlight);
 }
 
-static void draw_loss(const ClgDrawnRow *row, const ClgTrack *track, ClgSpan limit)
+enum { THIN = 1, WIDE = 2 };
+
+static void draw_loss(const ClgDrawnRow *row, const ClgTrack *track, ClgSpan limit, unsigned widths)
 {
     ClgPainter *painter = row->painter;
     ClgHighlight highlight = (ClgHighlight)track->source.finding->family;
@@ -42,11 +42,14 @@ static void draw_loss(const ClgDrawnRow *row, const ClgTrack *track, ClgSpan lim
         if (clg_span_length(span) == 0)
             continue;
         ClgRect rect = clg_timeline_span_rect(painter->timeline, row->slices, span, row->run);
-        if (piece->count == 1 && rect.right - rect.left > CLG_CELL_PIXELS) {
+        bool is_wide = piece->count == 1 && rect.right - rect.left >= CLG_HATCH_PIXELS;
+        if (!(widths & (is_wide ? WIDE : THIN)))
+            continue;
+        if (is_wide) {
             clg_painter_highlight(painter, rect, highlight);
             /* The line still shows where commands hide the hatching. */
             clg_canvas_box(painter->canvas,
-                           (ClgRect){rect.left, rect.bottom, rect.right, rect.bottom + 3}, colour);
+                           (ClgRect){rect.left, rect.bottom, rect.right, rect.bottom + 2}, colour);
             continue;
         }
         double share = (double)piece->sums.ink_ns[0] / (double)clg_span_length(piece->span);
@@ -57,10 +60,17 @@ static void draw_loss(const ClgDrawnRow *row, const ClgTrack *track, ClgSpan lim
 static void draw_gaps(const ClgDrawnRow *row, GArray *pieces)
 {
     for (unsigned next = 0; next < pieces->len;)
-        clg_painter_highlight(
+        clg_painter_tint(
             row->painter,
             clg_painter_join_pieces(row->painter, pieces, &next, row->slices, row->run),
             CLG_HIGHLIGHT_GAPS);
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
+        ClgRect rect =
+            clg_timeline_span_rect(row->painter->timeline, row->slices, piece->span, row->run);
+        if (piece->count == 1 && rect.right - rect.left >= CLG_HATCH_PIXELS)
+            clg_painter_highlight(row->painter, rect, CLG_HIGHLIGHT_GAPS);
+    }
 }
 
 static void label_gaps(const ClgDrawnRow *row, const ClgTrack *gaps, GArray *pieces)
@@ -77,16 +87,60 @@ static void label_gaps(const ClgDrawnRow *row, const ClgTrack *gaps, GArray *pie
         g_autofree char *duration = g_strconcat(
             clg_lanes_count_estimated(row->lanes, row->row) > 0 ? "~" : "", length, NULL);
         g_autofree char *text = g_strdup_printf("%s: %s", duration, clg_gap_words(gap));
-        g_autofree char *brief =
-            g_strdelimit(g_strdup(gap->detail != CLG_DOING_UNKNOWN ? clg_doing_name(gap->detail)
-                                                                   : clg_cause_name(gap->cause)),
-                         "-", ' ');
+        g_autofree char *brief = gap->cause == CLG_CAUSE_HOST_COMPUTING
+                                     ? g_strconcat("host ", clg_doing_words(gap->detail), NULL)
+                                 : gap->detail == CLG_DOING_BUILDING
+                                     ? g_strdup("compiling")
+                                     : g_strdelimit(g_strdup(clg_cause_name(gap->cause)), "-", ' ');
         ClgColour plate = clg_colour_faded(painter->theme->background, 0.9);
         if (!clg_painter_plate(painter, rect, text, painter->theme->text, plate) &&
             !clg_painter_plate(painter, rect, brief, painter->theme->text, plate))
             clg_painter_plate(painter, rect, duration, painter->theme->text, plate);
         clg_canvas_box(painter->canvas, clg_rect_between(rect, rect.left, rect.left + 1),
                        clg_colour_faded(painter->theme->highlights[CLG_HIGHLIGHT_GAPS], 0.6));
+    }
+}
+
+static uint32_t count_commands_below(const ClgFinding *finding, ClgIndex command)
+{
+    uint32_t first = 0;
+    for (uint32_t past = finding->n_commands; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        if (finding->commands[middle] < command)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    return first;
+}
+
+/* Where its own queue keeps commands apart, they cover the lost time. So they get a frame. */
+static void frame_commands(const ClgDrawnRow *row, const ClgFinding *finding)
+{
+    ClgPainter *painter = row->painter;
+    if (!painter->timeline->highlights[CLG_HIGHLIGHT_SERIALIZATION])
+        return;
+    ClgColour colour = painter->theme->highlights[CLG_HIGHLIGHT_SERIALIZATION];
+    GArray *pieces = clg_painter_pieces(painter, row->row->track, row->run);
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
+        ClgIndex first = clg_track_id(row->row->track, piece->first);
+        ClgIndex last = clg_track_id(row->row->track, piece->first + piece->count - 1);
+        uint32_t at = count_commands_below(finding, first);
+        if (at == finding->n_commands || finding->commands[at] > last)
+            continue;
+        ClgRect rect =
+            clg_timeline_span_rect(painter->timeline, row->slices, piece->span, row->run);
+        ClgRect band = rect;
+        band.bottom = band.top + MAX(3, floor((rect.bottom - rect.top) / 4));
+        if (piece->count > 1 || rect.right - rect.left < CLG_HATCH_PIXELS) {
+            clg_canvas_box(painter->canvas, band, colour);
+            continue;
+        }
+        clg_painter_highlight(painter, band, CLG_HIGHLIGHT_SERIALIZATION);
+        clg_canvas_outline(painter->canvas,
+                           (ClgRect){rect.left + 2, rect.top + 2, rect.right - 3, rect.bottom - 2},
+                           2, colour);
     }
 }
 
@@ -100,10 +154,14 @@ static void draw_queue(const ClgDrawnRow *row, const ClgRowPlace *place)
         gaps = clg_painter_pieces(painter, queue->gaps, row->run);
         draw_gaps(row, gaps);
     }
-    for (unsigned i = queue->losses->len; row->row->level == 0 && i-- > 0;) {
-        const ClgQueueLoss *loss = &g_array_index(queue->losses, ClgQueueLoss, i);
+    /* Where several findings claim one moment, the first in the ranking shows: its thin pieces hang
+     * first, and its wide ones are drawn last. */
+    guint count = row->row->level == 0 ? queue->losses->len : 0;
+    for (guint i = 0; i < 2 * count; i++) {
+        const ClgQueueLoss *loss =
+            &g_array_index(queue->losses, ClgQueueLoss, i < count ? i : 2 * count - 1 - i);
         if (loss->loss->finding->family != CLG_FAMILY_NEEDLESS)
-            draw_loss(row, loss->loss->track, loss->span);
+            draw_loss(row, loss->loss->track, loss->span, i < count ? THIN : WIDE);
     }
     clg_draw_track(painter, place);
     /* Here the commands themselves are the loss. */
@@ -112,7 +170,9 @@ static void draw_queue(const ClgDrawnRow *row, const ClgRowPlace *place)
         ClgDrawnRow top = *row;
         top.slices.bottom = top.slices.top + floor((top.slices.bottom - top.slices.top) / 4);
         if (loss->loss->finding->family == CLG_FAMILY_NEEDLESS)
-            draw_loss(&top, loss->loss->track, loss->span);
+            draw_loss(&top, loss->loss->track, loss->span, THIN | WIDE);
+        else if (strcmp(loss->loss->finding->rule, "serialized-by-queue") == 0)
+            frame_commands(row, loss->loss->finding);
     }
     if (gaps != NULL)
         label_gaps(row, queue->gaps, gaps);
@@ -150,18 +210,32 @@ static void draw_shares(const ClgDrawnRow *row, ClgColour colour)
 static void draw_collapsed_group(const ClgDrawnRow *row)
 {
     GPtrArray *losses = row->lanes->processes[row->row->process].losses;
-    for (unsigned i = losses->len; row->row->kind == CLG_ROW_PROCESS && i-- > 0;)
-        draw_loss(row, ((ClgLoss *)losses->pdata[i])->track, row->view);
+    for (unsigned i = 0; row->row->kind == CLG_ROW_PROCESS && i < losses->len; i++)
+        draw_loss(row, ((ClgLoss *)losses->pdata[i])->track, row->view, THIN | WIDE);
     draw_shares(row, row->painter->theme->busy);
 }
 
+/* A flat strip, paler where less of the time is lost. */
 static void draw_finding(const ClgDrawnRow *row)
 {
-    ClgRect line = {row->whole.left + CLG_PADDING, row->whole.top + 3,
-                    row->whole.right - CLG_PADDING, row->slices.top - 1};
-    clg_canvas_text(row->painter->canvas, line, row->row->remark, CLG_FONT_PLAIN,
-                    row->painter->theme->text);
-    draw_loss(row, row->row->track, row->view);
+    ClgPainter *painter = row->painter;
+    ClgColour colour = painter->theme->highlights[row->row->track->source.finding->family];
+    GArray *pieces = clg_painter_pieces(painter, row->row->track, row->run);
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
+        ClgRect rect =
+            clg_timeline_span_rect(painter->timeline, row->slices, piece->span, row->run);
+        rect.top += 2;
+        double share = (double)piece->sums.ink_ns[0] / (double)MAX(1, clg_span_length(piece->span));
+        ClgRect next = i + 1 < pieces->len ? clg_timeline_span_rect(painter->timeline, row->slices,
+                                                                    piece[1].span, row->run)
+                                           : rect;
+        if (piece->count > 1 && next.left - rect.right < CLG_CELL_PIXELS)
+            rect.right = MAX(rect.right, next.left);
+        clg_canvas_box(
+            painter->canvas, rect,
+            clg_colour_mix(colour, 0.35 + 0.5 * MIN(1, share), painter->theme->background));
+    }
 }
 
 void clg_draw_row(ClgPainter *painter, const ClgRowPlace *place)
@@ -189,6 +263,6 @@ void clg_draw_row(ClgPainter *painter, const ClgRowPlace *place)
         clg_draw_memory(painter, place);
     else if (clg_row_shows_chart(&row))
         draw_collapsed_group(&row);
-    if (row.row->kind != CLG_ROW_FINDING)
+    if (row.row->kind != CLG_ROW_FINDING && row.row->kind != CLG_ROW_HIDDEN)
         clg_draw_pauses(painter, place);
 }

@@ -10,6 +10,7 @@ enum {
     LEAST_LABEL_PIXELS = 44,
     LEAST_DETAIL_PIXELS = 80,
     LEAST_BAR_PIXELS = 2,
+    FAIR_PART = 6,
     LEAST_OUTLINE_PIXELS = 5
 };
 
@@ -22,6 +23,7 @@ typedef struct {
     ClgRunId run;
     ClgRect rect;
     double opacity;
+    ClgInk chief_ink; /* the one with most time in view */
 } Lane;
 
 static char *describe_launch(const ClgShape *shape, const char *duration)
@@ -107,28 +109,31 @@ static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
                    lane->opacity < 1 ? theme->faint_text : text);
 }
 
+static ClgInk find_chief_ink(const ClgSums *sums)
+{
+    ClgInk chief = 0;
+    for (ClgInk ink = 0; ink < CLG_N_INKS; ink++)
+        chief = sums->ink_ns[ink] > sums->ink_ns[chief] ? ink : chief;
+    return chief;
+}
+
+/* A bar has one colour. It keeps to the lane's chief one while that has a fair part of it, or bars
+ * with about as much of two inks would flicker between them. */
 static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
 {
     ClgTime total = clg_sums_total(&piece->sums);
-    double height = rect.bottom - rect.top;
     double share = (double)total / (double)MAX(1, clg_span_length(piece->span));
-    double pixels_per_ns = MAX(LEAST_BAR_PIXELS, height * share) / (double)MAX(1, total);
     const ClgTheme *theme = lane->painter->theme;
+    ClgInk ink = total == 0 ? clg_track_ink(lane->track, piece->first)
+                 : piece->sums.ink_ns[lane->chief_ink] > total / FAIR_PART
+                     ? lane->chief_ink
+                     : find_chief_ink(&piece->sums);
     double strength =
         1 - (1 - ESTIMATED_BAR) * (double)piece->sums.estimated_ns / (double)MAX(1, total);
-    ClgTime stacked = 0;
-    ClgRect part = rect;
-    for (uint32_t inks = lane->track->inks; inks != 0; inks &= inks - 1) {
-        int ink = __builtin_ctz(inks);
-        stacked += piece->sums.ink_ns[ink];
-        part.top =
-            rect.bottom - (total > 0 ? rint((double)stacked * pixels_per_ns) : LEAST_BAR_PIXELS);
-        clg_canvas_box(
-            lane->painter->canvas, part,
-            clg_colour_faded(clg_colour_mix(theme->inks[ink], strength, theme->background),
-                             lane->opacity));
-        part.bottom = part.top;
-    }
+    rect.top = rect.bottom - MAX(LEAST_BAR_PIXELS, rint((rect.bottom - rect.top) * share));
+    clg_canvas_box(lane->painter->canvas, rect,
+                   clg_colour_faded(clg_colour_mix(theme->inks[ink], strength, theme->background),
+                                    lane->opacity));
 }
 
 void clg_draw_phases(ClgPainter *painter, ClgRect rect, ClgRunId run, const ClgCommand *command,
@@ -202,7 +207,10 @@ void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place)
     const ClgRow *row = clg_lanes_row(lanes, place->row);
     const ClgMarks *marks = place->run == CLG_RUN_FIRST ? timeline->marks : NULL;
     Lane lane = {painter, row->track, place->run, clg_timeline_slice_rect(timeline, place),
-                 marks != NULL ? CLG_DIMMED : 1};
+                 .opacity = marks != NULL ? CLG_DIMMED : 1};
+    ClgSums sums = clg_track_sum(
+        row->track, clg_span_shift(timeline->view, -timeline->runs[place->run].shift_ns));
+    lane.chief_ink = find_chief_ink(&sums);
     draw_lane(&lane, row->kind == CLG_ROW_QUEUE && lanes->replay == NULL);
     if (marks != NULL) {
         lane.track = marks->tracks->pdata[place->row];

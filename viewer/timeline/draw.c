@@ -49,6 +49,14 @@ ClgRect clg_painter_join_pieces(const ClgPainter *painter, GArray *pieces, unsig
     return joined;
 }
 
+void clg_painter_tint(ClgPainter *painter, ClgRect rect, ClgHighlight highlight)
+{
+    clg_canvas_box(painter->canvas, rect,
+                   clg_colour_mix(painter->theme->highlights[highlight],
+                                  highlight != CLG_HIGHLIGHT_GAPS ? 0.45 : 0.22,
+                                  painter->theme->background));
+}
+
 void clg_painter_highlight(ClgPainter *painter, ClgRect rect, ClgHighlight highlight)
 {
     ClgColour colour = painter->theme->highlights[highlight];
@@ -84,14 +92,20 @@ bool clg_painter_plate(ClgPainter *painter, ClgRect rect, const char *text, ClgC
     return true;
 }
 
-static void draw_visible_places(ClgPainter *painter,
-                                void (*draw)(ClgPainter *, const ClgRowPlace *))
+/* The places that reach between two heights, each cut off there. */
+static void draw_places(ClgPainter *painter, double top, double bottom)
 {
     const ClgTimeline *timeline = painter->timeline;
-    uint32_t last = clg_timeline_place_at(timeline, timeline->rows.bottom);
-    for (uint32_t i = clg_timeline_place_at(timeline, timeline->rows.top);
-         i <= last && i < timeline->places->len; i++)
-        draw(painter, clg_timeline_place(timeline, i));
+    if (top >= bottom)
+        return;
+    uint32_t first = clg_timeline_place_at(timeline, top);
+    uint32_t past = MIN(clg_timeline_place_at(timeline, bottom - 1) + 1, timeline->places->len);
+    clg_canvas_clip(painter->canvas, (ClgRect){timeline->rows.left, top, timeline->width, bottom});
+    for (uint32_t i = first; i < past; i++)
+        clg_draw_row(painter, clg_timeline_place(timeline, i));
+    clg_canvas_clip(painter->canvas, (ClgRect){0, top, timeline->width, bottom});
+    for (uint32_t i = first; i < past; i++)
+        clg_draw_name(painter, clg_timeline_place(timeline, i));
 }
 
 static void draw_frame(ClgPainter *painter)
@@ -122,9 +136,13 @@ void clg_painter_draw(ClgPainter *painter, const ClgTimeline *timeline, cairo_su
         clg_draw_ruler(painter);
         clg_canvas_clip(canvas, timeline->rows);
         clg_draw_finding_bands(painter);
-        draw_visible_places(painter, clg_draw_row);
+        double divide = timeline->rows.top + timeline->pinned_height;
+        draw_places(painter, timeline->rows.top, divide);
+        draw_places(painter, divide, timeline->rows.bottom);
         clg_canvas_clip(canvas, clg_rect_between(timeline->rows, 0, timeline->width));
-        draw_visible_places(painter, clg_draw_name);
+        if (timeline->n_pinned > 0)
+            clg_canvas_box(canvas, (ClgRect){0, divide - 1, timeline->width, divide + 1},
+                           painter->theme->accent);
         clg_draw_selection(painter);
         clg_draw_measured(painter);
         clg_draw_tooltip(painter);

@@ -1,7 +1,7 @@
 /* Lists of facts, and the words that many of them share. */
 #include "viewer/timeline/facts-private.h"
 
-#include <inttypes.h>
+#include "libtrace/model/describe.h"
 
 static void clear_fact(void *fact)
 {
@@ -12,8 +12,8 @@ static void clear_fact(void *fact)
 ClgFacts *clg_facts_new(const char *title)
 {
     ClgFacts *facts = g_new(ClgFacts, 1);
-    *facts = (ClgFacts){g_strdup(title), g_array_new(FALSE, FALSE, sizeof(ClgFact)), 0, CLG_NONE,
-                        CLG_NONE};
+    *facts = (ClgFacts){
+        g_strdup(title), g_array_new(FALSE, FALSE, sizeof(ClgFact)), 0, CLG_NONE, CLG_NONE, NULL};
     g_array_set_clear_func(facts->list, clear_fact);
     return facts;
 }
@@ -49,14 +49,6 @@ void clg_facts_add_marked(ClgFacts *facts, const char *key, uint32_t n_estimated
     if (ns != CLG_NO_TIME)
         clg_facts_add(facts, key,
                       clg_mark_figure(ns != 0 ? n_estimated : 0, clg_describe_duration(ns)));
-}
-
-char *clg_describe_moment(ClgTime time)
-{
-    const ClgTime second = 1000000000;
-    return g_strdup_printf("%s%" PRId64 ".%03d %03d %03d s", time < 0 ? "-" : "",
-                           ABS(time) / second, (int)(ABS(time) / 1000000 % 1000),
-                           (int)(ABS(time) / 1000 % 1000), (int)(ABS(time) % 1000));
 }
 
 char *clg_trace_describe_call(const ClgTrace *trace, ClgIndex call)

@@ -12,7 +12,6 @@ void clg_facts_add_marked(ClgFacts *facts, const char *key, uint32_t n_estimated
 
 /* Takes the figure, and marks it if it rests on estimates. */
 char *clg_mark_figure(uint32_t n_estimated, char *figure);
-char *clg_describe_moment(ClgTime time);
 char *clg_trace_describe_call(const ClgTrace *trace, ClgIndex call);
 
 /* Of a step, a range, a function, a state or a buffer. */

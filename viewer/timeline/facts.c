@@ -66,7 +66,7 @@ static ClgFacts *facts_of_command(const ClgLanes *lanes, const ClgItem *item)
     bool is_estimated = clg_command_is_estimated(command);
     clg_facts_add_marked(facts, "Ran for", is_estimated, clg_span_length(item->span));
     if (is_estimated) {
-        clg_facts_add(facts, "Estimated", g_strdup("--sampled did not time this command"));
+        clg_facts_add(facts, "Estimated", g_strdup("it was not timed"));
     } else if (lanes->replay == NULL) {
         clg_facts_add_duration(facts, "Queued for", command->queued_ns, command->submit_ns);
         clg_facts_add_duration(facts, "Submitted for", command->submit_ns, command->start_ns);
@@ -169,32 +169,30 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
         g_autofree char *place = clg_trace_describe_finding_place(lanes->trace, loss->finding);
         if (clg_sums_total(&lost) > 0)
             clg_facts_add(facts, loss->finding->is_lead ? "Lead" : "Finding",
-                          g_strdup_printf("%s at %s", loss->finding->rule, place));
+                          g_strdup_printf("%s at %s", clg_rule_title(loss->finding->rule), place));
     }
     facts->n_brief = facts->list->len;
     clg_facts_add(facts, "Began at", clg_describe_moment(gap->begin_ns));
     return facts;
 }
 
+/* The sidebar has its figure and its advice. This is what they rest on. */
 ClgFacts *clg_facts_of_finding(const ClgTrace *trace, ClgIndex index, ClgSpan lost)
 {
     const ClgFinding *finding = &trace->part->analysis->findings[index];
-    ClgFacts *facts = clg_facts_new(finding->rule);
+    g_autofree char *title = clg_describe_printable(clg_phrase_title(trace->part->model, finding));
+    ClgFacts *facts = clg_facts_new(title);
     if (finding->site != CLG_NONE)
         facts->stack = finding->stack;
     facts->frame = finding->frame;
+    facts->kernel_line = finding->kernel_line;
     if (clg_span_length(lost) > 0)
         clg_facts_add_duration(facts, "Lost here", lost.begin_ns, lost.end_ns);
-    clg_facts_add(facts, "Instances", clg_describe_count(finding->count));
-    clg_facts_add(facts, finding->is_lead ? "Costs" : "A fix saves",
-                  g_strdup(clg_phrase_figure(finding)));
-    if (finding->condition != NULL)
-        clg_facts_add(facts, "Only if", g_strdup(finding->condition));
-    clg_facts_add(facts, "Place", clg_trace_describe_finding_place(trace, finding));
-    if (finding->kernel_line != NULL)
-        clg_facts_add(facts, "Line", g_strstrip(g_strdup(finding->kernel_line->text)));
+    clg_facts_add(facts, "Rule", g_strdup(finding->rule));
     facts->n_brief = facts->list->len;
-    clg_facts_add(facts, clg_advice_label(finding), g_strdup(finding->advice));
+    clg_facts_add(facts, "", g_strdup(finding->message));
+    for (char **sentence = finding->evidence; *sentence != NULL; sentence++)
+        clg_facts_add(facts, "", g_strdup(*sentence));
     return facts;
 }
 

@@ -3,7 +3,7 @@
 
 #include "viewer/timeline/timeline.h"
 
-/* Both are printable, and plain text. */
+/* Both are printable, and plain text. A sentence has an empty key. */
 typedef struct {
     char *key;
     char *value;
@@ -15,6 +15,7 @@ typedef struct {
     uint32_t n_brief; /* the first ones, which are enough for a tooltip */
     ClgIndex stack;   /* of the code behind it, or CLG_NONE */
     ClgIndex frame;   /* the one of that stack to show first; CLG_NONE for its own */
+    const ClgKernelLine *kernel_line; /* the text of `frame`, if that is in a kernel; else NULL */
 } ClgFacts;
 
 ClgFacts *clg_facts_of_item(const ClgLanes *lanes, const ClgItem *item);

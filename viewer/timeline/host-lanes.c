@@ -10,6 +10,8 @@
 #include "viewer/timeline/flame.h"
 
 enum {
+    PROBES = 500,
+    NOTICEABLE_PART = 50,
     QUIET_THREAD_PERCENT = 5,
     MOST_DETAILED_WORKERS = 2, /* the threads of a pool all do the same */
 };
@@ -75,12 +77,9 @@ static void note_stack(Depths *depths, ClgIndex stack)
 
 /* One level more than the stacks have that fill a noticeable share of the time. Rare deep ones
  * would leave the lane mostly blank; its last level shows their innermost function. */
-static uint32_t usual_depth(const ClgLanes *lanes, ClgIndex thread)
+static uint32_t usual_depth(const ClgLanes *lanes, const GArray *slices)
 {
-    enum { PROBES = 500, NOTICEABLE_PART = 50 };
     const ClgTrace *trace = lanes->trace;
-    g_autoptr(GArray) slices =
-        clg_flame_probe(trace, thread, lanes->active, clg_span_length(lanes->active) / PROBES + 1);
     ClgTime at_depth[CLG_DEEPEST_PATH] = {0};
     ClgTime known_ns = 0;
     for (guint i = 0; i < slices->len; i++) {
@@ -96,10 +95,22 @@ static uint32_t usual_depth(const ClgLanes *lanes, ClgIndex thread)
     return depth + 2;
 }
 
+static bool is_blank(const ClgLanes *lanes, const ClgRow *row, const GArray *probed)
+{
+    g_autoptr(GArray) slices = clg_flame_level(lanes->trace, row, probed, 0, 1);
+    ClgTime drawn_ns = 0;
+    for (guint i = 0; i < slices->len; i++)
+        drawn_ns += clg_span_length(g_array_index(slices, ClgHostSlice, i).span);
+    return drawn_ns <= clg_span_length(lanes->active) / NOTICEABLE_PART;
+}
+
 static void add_functions(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
 {
     const ClgTrace *trace = builder->lanes->trace;
     const ClgHostThread *host = &trace->analysis->host->threads[thread];
+    ClgSpan active = builder->lanes->active;
+    g_autoptr(GArray) probed =
+        clg_flame_probe(trace, thread, active, clg_span_length(active) / PROBES + 1);
     Depths depths = {trace->functions, .shared = CLG_NONE};
     for (ClgIndex site = 0; host->n_calls > 0 && site < trace->model->n_sites; site++) {
         if (trace->model->sites[site].thread == thread)
@@ -110,14 +121,17 @@ static void add_functions(ClgRowBuilder *builder, ClgIndex thread, ClgIndex pare
     if (depths.varies || (host->n_calls == 0 && depths.past_depth > 0)) {
         uint32_t first =
             depths.shared != CLG_NONE ? trace->functions->nodes[depths.shared].depth : 0;
-        uint32_t usual = MAX(usual_depth(builder->lanes, thread), first + 2);
+        uint32_t usual = MAX(usual_depth(builder->lanes, probed), first + 2);
         clg_add_row(builder, (ClgRow){CLG_ROW_FUNCTIONS, thread, .parent = parent, .level = 1,
                                       .title = g_strdup("functions"), .first_depth = first,
                                       .past_depth = MIN(depths.past_depth, usual)});
     }
-    if (host->n_samples > 1)
-        clg_add_row(builder, (ClgRow){CLG_ROW_STATE, thread, .parent = parent, .level = 1,
-                                      .title = g_strdup("state")});
+    if (host->n_samples > 1) {
+        ClgRow row = {CLG_ROW_STATE, thread, .parent = parent, .level = 1,
+                      .title = g_strdup("state")};
+        row.is_empty = is_blank(builder->lanes, &row, probed);
+        clg_add_row(builder, row);
+    }
 }
 
 static void add_details(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent, bool with_code)
@@ -214,5 +228,6 @@ void clg_add_step_row(ClgRowBuilder *builder, ClgIndex parent)
                  .parent = parent, .title = g_strdup("Steps"),
                  .remark = g_strdup_printf("%s of the loop in %s", clg_phrase_count(loop->n_steps),
                                            clg_phrase_loop(builder->model, loop)),
-                 .track = track_of_steps(lanes, false)});
+                 .track = track_of_steps(lanes, false),
+                 .is_empty = !clg_loop_shows(loop, lanes->active)});
 }

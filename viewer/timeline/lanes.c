@@ -2,10 +2,11 @@
 
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 
 enum {
     MOST_LEVELS = 128,       /* of one lane */
-    MOST_FINDING_ROWS = 4,   /* of one process; further findings still show on their queues */
+    MOST_FINDING_ROWS = 3,   /* of one process; further findings still show on their queues */
     MOST_OPEN_PROCESSES = 3, /* with more, each starts as one row, so that they can be compared */
 };
 
@@ -136,8 +137,10 @@ GPtrArray *clg_add_lane(ClgRowBuilder *builder, ClgRow row, ClgTrack *track)
 static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
 {
     const ClgActivity *activity = &lanes->trace->analysis->devices[device];
-    if (lanes->replay != NULL || activity->busy_ns == 0)
+    if (lanes->replay != NULL)
         return NULL;
+    if (activity->busy_ns == 0)
+        return g_strdup("its commands have no times");
     uint32_t n_estimated = lanes->trace->summary->estimates.by_device[device];
     const char *busy = clg_phrase_marked_time(n_estimated, activity->busy_ns);
     const char *estimated =
@@ -172,9 +175,12 @@ static void add_device(ClgRowBuilder *builder, ClgIndex device, ClgIndex parent)
     for (unsigned i = 0; i < queues->len; i++) {
         ClgIndex queue = g_array_index(queues, ClgIndex, i);
         const char *order = builder->model->queues[queue].out_of_order ? " (OoO)" : "";
-        ClgRow row = {CLG_ROW_QUEUE, queue, .parent = group,
+        ClgRow row = {CLG_ROW_QUEUE,
+                      queue,
+                      .parent = group,
                       .title = g_strdup_printf("Queue %u%s", queue + 1, order),
-                      .remark = remark_on_queue(builder, queue)};
+                      .remark = remark_on_queue(builder, queue),
+                      .is_empty = builder->of_queue[queue]->count == 0};
         lanes->queues[queue].tracks = clg_add_lane(builder, row, builder->of_queue[queue]);
     }
 }
@@ -193,6 +199,25 @@ static char *remark_on_process(const ClgRowBuilder *builder)
                            ((double)busy_ns / builder->mean_busy_ns - 1) * 100);
 }
 
+/* A leak, for one, loses no time that could be drawn. */
+static void add_finding_rows(ClgRowBuilder *builder, ClgIndex parent)
+{
+    const ClgAnalysis *analysis = builder->lanes->trace->part->analysis;
+    const GPtrArray *losses = builder->lanes->processes[builder->process].losses;
+    for (unsigned i = 0, n_added = 0; i < losses->len && n_added < MOST_FINDING_ROWS; i++) {
+        const ClgLoss *loss = losses->pdata[i];
+        if (loss->finding->rank >= CLG_RANK_ASIDE || clg_finding_figure(loss->finding) == 0 ||
+            clg_lanes_lost_time(builder->lanes, loss->finding, builder->lanes->active) == 0)
+            continue;
+        clg_add_row(builder,
+                    (ClgRow){CLG_ROW_FINDING, (ClgIndex)(loss->finding - analysis->findings),
+                             .parent = parent,
+                             .title = g_strdup(clg_phrase_title(builder->model, loss->finding)),
+                             .track = loss->track});
+        n_added++;
+    }
+}
+
 static void add_process(ClgRowBuilder *builder)
 {
     const ClgModel *model = builder->model;
@@ -204,19 +229,11 @@ static void add_process(ClgRowBuilder *builder)
                           .remark = remark_on_process(builder),
                           .starts_collapsed =
                               idle || builder->lanes->n_working_processes > MOST_OPEN_PROCESSES});
-    for (unsigned i = 0; i < MIN(own->losses->len, MOST_FINDING_ROWS); i++) {
-        const ClgLoss *loss = own->losses->pdata[i];
-        ClgIndex finding =
-            (ClgIndex)(loss->finding - builder->lanes->trace->part->analysis->findings);
-        clg_add_row(builder,
-                    (ClgRow){CLG_ROW_FINDING, finding, .parent = group,
-                             .title = g_strdup(loss->finding->rule),
-                             .remark = g_strdup(loss->finding->message), .track = loss->track});
-    }
-    clg_add_step_row(builder, group);
-    g_autoptr(GArray) other_threads = clg_add_thread_rows(builder, group);
     for (unsigned i = 0; i < own->devices->len; i++)
         add_device(builder, g_array_index(own->devices, ClgIndex, i), group);
+    add_finding_rows(builder, group);
+    clg_add_step_row(builder, group);
+    g_autoptr(GArray) other_threads = clg_add_thread_rows(builder, group);
     clg_add_memory_row(builder, group);
     clg_add_other_threads(builder, group, other_threads);
 }
@@ -269,6 +286,8 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
         builder.process = g_array_index(by_rank, ClgIndex, i);
         add_process(&builder);
     }
+    clg_add_row(&builder, (ClgRow){CLG_ROW_HIDDEN, .parent = CLG_NONE,
+                                   .title = g_strdup("Show hidden lanes")});
     g_free(builder.of_thread);
     g_free(builder.of_queue);
     g_free(builder.untimed_of_queue);

@@ -18,6 +18,7 @@ typedef enum {
     CLG_ROW_DEVICE,        /* a device */
     CLG_ROW_QUEUE,         /* a queue */
     CLG_ROW_MEMORY,        /* a process */
+    CLG_ROW_HIDDEN,        /* none; it stands for the hidden lanes, and is the last row */
 } ClgRowKind;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     char *remark;
     const ClgTrack *track; /* or NULL */
     bool starts_collapsed;
+    bool is_empty; /* it has nothing to draw, so it gets no place until it is asked for */
     uint32_t
         first_depth; /* of functions: those from here up to `past_depth` tell its stacks apart */
     uint32_t past_depth;
@@ -113,6 +115,18 @@ static inline bool clg_row_is_group(const ClgRow *row)
 {
     return row->kind == CLG_ROW_PROCESS || row->kind == CLG_ROW_OTHER_THREADS ||
            row->kind == CLG_ROW_DEVICE;
+}
+
+/* A loop that only enqueues may be over before the device has begun. */
+static inline bool clg_loop_shows(const ClgLoop *loop, ClgSpan active)
+{
+    return loop->total_ns > clg_span_length(active) / 50;
+}
+
+/* Whether it can be pinned, hidden and resized. */
+static inline bool clg_row_is_lane(const ClgRow *row)
+{
+    return !clg_row_is_group(row) && row->kind != CLG_ROW_HIDDEN;
 }
 
 /* The most that a process held in a span. */

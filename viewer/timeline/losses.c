@@ -84,19 +84,28 @@ static void show_on_queue(ClgLanes *lanes, const ClgFinding *finding, ClgIndex q
     span->end_ns = MAX(span->end_ns, MIN(until, activity->end_ns));
 }
 
-/* A queue that had to wait for its turn loses nothing more once its command has started. */
+/* A queue that had to wait for its turn loses nothing more once its command has started. Any other
+ * loss is not drawn on a queue that has only a stray few of the finding's commands. */
 static void show_on_queues(ClgLanes *lanes, const ClgFinding *finding)
 {
+    enum { STRAY_PART = 20 };
     const ClgModel *model = lanes->trace->model;
+    g_autofree uint32_t *counts = g_new0(uint32_t, model->n_queues + 1);
+    uint32_t most = 0;
+    bool takes_turns = finding->family == CLG_FAMILY_SERIALIZATION;
     for (uint32_t i = 0; i < finding->n_commands; i++) {
         const ClgCommand *command =
             &model->commands[clg_trace_command_of_part(lanes->trace, finding->commands[i])];
-        show_on_queue(lanes, finding, model->shapes[command->shape].queue,
-                      finding->family == CLG_FAMILY_SERIALIZATION ? command->start_ns
-                                                                  : CLG_MAX_TIME);
+        ClgIndex queue = model->shapes[command->shape].queue;
+        counts[queue]++;
+        most = MAX(most, counts[queue]);
+        if (takes_turns)
+            show_on_queue(lanes, finding, queue, command->start_ns);
     }
-    for (ClgIndex queue = 0; finding->n_commands == 0 && queue < model->n_queues; queue++)
-        show_on_queue(lanes, finding, queue, CLG_MAX_TIME);
+    for (ClgIndex queue = 0; queue < model->n_queues; queue++) {
+        if (most == 0 || (!takes_turns && counts[queue] > most / STRAY_PART))
+            show_on_queue(lanes, finding, queue, CLG_MAX_TIME);
+    }
 }
 
 void clg_lanes_find_losses(ClgLanes *lanes)

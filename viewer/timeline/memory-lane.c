@@ -103,7 +103,7 @@ void clg_add_memory_row(ClgRowBuilder *builder, ClgIndex parent)
     const ClgMemoryLane *lane = &builder->lanes->processes[builder->process].memory;
     ClgSpan active = builder->lanes->active;
     if (lane->peak_bytes >= LEAST_SHOWN_BYTES ||
-        (lane->peak_bytes > 0 &&
+        (lane->peak_bytes > CLG_LARGEST_SCALARS &&
          count_until(lane, active.end_ns) > count_until(lane, active.begin_ns) + 2))
         clg_add_row(builder, (ClgRow){CLG_ROW_MEMORY, builder->process, .parent = parent,
                                       .title = g_strdup("Device memory")});

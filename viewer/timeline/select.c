@@ -82,8 +82,11 @@ void clg_timeline_activate_selection(ClgTimeline *timeline)
         clg_timeline_fit(timeline, shown_span(timeline, &item), 1);
     else if (row->kind == CLG_ROW_FINDING && item.run == CLG_RUN_FIRST)
         clg_timeline_focus_finding(timeline, row->track->source.finding);
+    else if (row->kind == CLG_ROW_HIDDEN)
+        clg_timeline_show_hidden(timeline);
     else
-        clg_timeline_set_collapsed(timeline, item.run, item.row, !run->collapsed[item.row]);
+        clg_timeline_set_collapsed(timeline, item.run, item.row,
+                                   !run->choices[item.row].is_collapsed);
 }
 
 void clg_timeline_measure_selection(ClgTimeline *timeline)
@@ -317,7 +320,11 @@ static void show_instance(ClgTimeline *timeline, uint32_t instance)
         clg_trace_instance_span(trace, finding, instance),
         (ClgSpan){trace->model->calls[call].begin_ns, clg_call_end(trace->model, call)});
     ClgItem item = clg_timeline_find_call(timeline, CLG_RUN_FIRST, call);
+    double scroll = timeline->scroll;
     clg_timeline_go_to(timeline, item);
+    /* The queues show the loss, so a long way down to the call's lane is not worth it. */
+    if (timeline->scroll > scroll && timeline->runs[CLG_RUN_FIRST].lanes->n_working_processes == 1)
+        clg_timeline_scroll_to(timeline, scroll);
     /* Show the neighbours in a loop, but do not stray into start-up for a long instance. */
     ClgSpan active = clg_span_join(timeline->runs[CLG_RUN_FIRST].lanes->active, span);
     ClgTime extra = 2 * clg_span_length(span);

@@ -84,7 +84,7 @@ double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily f
     double share = 0;
     for (unsigned i = 0; i < losses->len; i++) {
         const ClgLoss *loss = losses->pdata[i];
-        if (loss->finding->family == family)
+        if (loss->finding->family == family && loss->finding->rank < CLG_RANK_ASIDE)
             share += (double)covered(loss->track, span) / (double)MAX(1, clg_span_length(span));
     }
     return MIN(share, 1);

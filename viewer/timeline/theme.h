@@ -1,7 +1,7 @@
 /* The colours of the timeline. Red, purple, pink and orange are kept for problems, and each problem
- * also has a hatching of its own. Kernels, writes and reads differ in lightness as well as hue:
- * under simulated protanopia, deuteranopia and tritanopia, the first five kernel inks stay 20
- * CIELAB units from each other and from those of transfers. */
+ * also has a hatching of its own, where it is wide enough. Kernels, writes and reads differ in
+ * lightness as well as hue: under simulated protanopia, deuteranopia and tritanopia, the first five
+ * kernel inks stay 20 CIELAB units from each other and from those of transfers. */
 #pragma once
 
 #include "viewer/timeline/timeline.h"

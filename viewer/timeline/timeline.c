@@ -4,126 +4,7 @@
 
 #include <math.h>
 
-enum {
-    NAMES_WIDTH = 230,
-    OVERVIEW_HEIGHT = 40,
-    RULER_HEIGHT = 24,
-    LEGEND_HEIGHT = 48,
-    HEADING_HEIGHT = 32,
-    LOSS_STRIP_HEIGHT = 14,
-    LEVEL_HEIGHT = 18,
-    FEWEST_LEVELS = 3,
-    PROBE_PIXELS = 3,
-    SHORTEST_VIEW_NS = 50,
-    FARTHEST_X = 1000000,
-};
-
-/* Lanes grow up to this much to use a tall window. */
-#define MOST_STRETCH 3.0
-#define ROOMY_STRETCH 2.0
-
-static double row_height(const ClgRow *row, bool collapsed, double stretch)
-{
-    switch (row->kind) {
-    case CLG_ROW_FINDING:
-        return 44;
-    case CLG_ROW_QUEUE:
-        return floor(28 * stretch);
-    case CLG_ROW_CALLS:
-        return floor(24 * (1 + stretch) / 2);
-    case CLG_ROW_CPU:
-        return floor(row->level > 0 ? 16 : 12 * (1 + stretch));
-    case CLG_ROW_STEPS:
-        return floor(26 * (1 + stretch) / 2);
-    case CLG_ROW_RANGES:
-    case CLG_ROW_STATE:
-        return LEVEL_HEIGHT + 1;
-    case CLG_ROW_FUNCTIONS:
-        return 1 + LEVEL_HEIGHT * MIN(row->past_depth - row->first_depth,
-                                      floor(FEWEST_LEVELS * stretch * stretch));
-    case CLG_ROW_MEMORY:
-        return floor(30 * stretch);
-    case CLG_ROW_OTHER_THREADS:
-        return 22;
-    default:
-        return floor(collapsed ? 26 * stretch : 26);
-    }
-}
-
-static bool shows_several_runs(const ClgTimeline *timeline)
-{
-    return timeline->runs[CLG_RUN_WHAT_IF].lanes != NULL ||
-           timeline->runs[CLG_RUN_SECOND].lanes != NULL;
-}
-
-static double total_height(const ClgTimeline *timeline, double stretch, GArray *places)
-{
-    double top = 0;
-    for (unsigned i = 0; i < timeline->places->len; i++) {
-        ClgRowPlace place = *clg_timeline_place(timeline, i);
-        const ClgRun *run = &timeline->runs[place.run];
-        place.top = top;
-        place.height = place.row == CLG_NONE ? HEADING_HEIGHT
-                                             : row_height(clg_lanes_row(run->lanes, place.row),
-                                                          run->collapsed[place.row], stretch);
-        top += place.height;
-        if (places != NULL)
-            g_array_index(places, ClgRowPlace, i) = place;
-    }
-    return top;
-}
-
-/* Runs that are compared must fit on one screen. */
-static bool gives_way(const ClgTimeline *timeline, const ClgRow *row)
-{
-    return shows_several_runs(timeline) &&
-           (row->kind == CLG_ROW_FUNCTIONS || row->kind == CLG_ROW_STATE ||
-            row->kind == CLG_ROW_MEMORY);
-}
-
-static void list_places(ClgTimeline *timeline, ClgRunId id)
-{
-    ClgRun *run = &timeline->runs[id];
-    if (shows_several_runs(timeline))
-        g_array_append_val(timeline->places, ((ClgRowPlace){.run = id, .row = CLG_NONE}));
-    for (ClgIndex row = 0; row < run->lanes->rows->len; row++) {
-        ClgIndex parent = clg_lanes_row(run->lanes, row)->parent;
-        if (parent != CLG_NONE &&
-            (run->collapsed[parent] ||
-             clg_timeline_place(timeline, run->place_of_row[parent])->row != parent)) {
-            run->place_of_row[row] = run->place_of_row[parent];
-            continue;
-        }
-        if (gives_way(timeline, clg_lanes_row(run->lanes, row))) {
-            run->place_of_row[row] = timeline->places->len - 1;
-            continue;
-        }
-        run->place_of_row[row] = timeline->places->len;
-        g_array_append_val(timeline->places, ((ClgRowPlace){.run = id, .row = row}));
-    }
-}
-
-static void lay_out(ClgTimeline *timeline)
-{
-    double width = timeline->width;
-    double left = floor(MIN(NAMES_WIDTH, width / 3));
-    timeline->overview = (ClgRect){left, 0, width, OVERVIEW_HEIGHT};
-    timeline->ruler = (ClgRect){left, OVERVIEW_HEIGHT, width, OVERVIEW_HEIGHT + RULER_HEIGHT};
-    double bottom = MAX(timeline->ruler.bottom, timeline->height - LEGEND_HEIGHT);
-    timeline->rows = (ClgRect){left, timeline->ruler.bottom, width, bottom};
-    timeline->legend = (ClgRect){0, bottom, width, bottom + LEGEND_HEIGHT};
-
-    g_array_set_size(timeline->places, 0);
-    for (ClgRunId id = 0; id < CLG_N_RUNS; id++) {
-        if (timeline->runs[id].lanes != NULL)
-            list_places(timeline, id);
-    }
-    double stretch = MOST_STRETCH;
-    while (stretch > 1 && total_height(timeline, stretch, NULL) > bottom - timeline->rows.top)
-        stretch -= 0.125;
-    timeline->content_height = total_height(timeline, stretch, timeline->places);
-    clg_timeline_scroll_to(timeline, timeline->scroll);
-}
+enum { PROBE_PIXELS = 3, SHORTEST_VIEW_NS = 50, FARTHEST_X = 1000000 };
 
 ClgTimeline *clg_timeline_new(void)
 {
@@ -140,7 +21,7 @@ static void clear_run(ClgTimeline *timeline, ClgRunId id)
 {
     ClgRun *run = &timeline->runs[id];
     g_clear_pointer(&run->lanes, clg_lanes_unref);
-    g_clear_pointer(&run->collapsed, g_free);
+    g_clear_pointer(&run->choices, g_free);
     g_clear_pointer(&run->place_of_row, g_free);
     if (timeline->selection.run == id)
         timeline->selection = (ClgItem){0};
@@ -173,10 +54,11 @@ void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes)
             id != CLG_RUN_SECOND
                 ? 0
                 : timeline->runs[CLG_RUN_FIRST].lanes->active.begin_ns - lanes->active.begin_ns;
-        run->collapsed = g_new(bool, lanes->rows->len);
+        run->choices = g_new(ClgRowChoice, lanes->rows->len);
         run->place_of_row = g_new(uint32_t, lanes->rows->len);
         for (ClgIndex row = 0; row < lanes->rows->len; row++)
-            run->collapsed[row] = clg_lanes_row(lanes, row)->starts_collapsed;
+            run->choices[row] = (ClgRowChoice){clg_lanes_row(lanes, row)->starts_collapsed,
+                                               .is_hidden = clg_lanes_row(lanes, row)->is_empty};
     }
     timeline->bounds = (ClgSpan){0, SHORTEST_VIEW_NS};
     for (run = timeline->runs; run < timeline->runs + CLG_N_RUNS; run++) {
@@ -185,7 +67,7 @@ void clg_timeline_set_run(ClgTimeline *timeline, ClgRunId id, ClgLanes *lanes)
                 MAX(timeline->bounds.end_ns, run->lanes->trace->model->end_ns + run->shift_ns);
     }
     timeline->edition++;
-    lay_out(timeline);
+    clg_timeline_lay_out(timeline);
     if (lanes != NULL)
         clg_timeline_fit_activity(timeline);
     else
@@ -216,116 +98,6 @@ void clg_timeline_set_part(ClgTimeline *timeline, ClgTrace *part)
         timeline->finding = NULL;
     g_clear_pointer(&timeline->part, clg_trace_unref);
     timeline->part = part != NULL ? clg_trace_ref(part) : NULL;
-}
-
-void clg_timeline_resize(ClgTimeline *timeline, double width, double height)
-{
-    timeline->width = MAX(width, 3);
-    timeline->height = height;
-    lay_out(timeline);
-}
-
-double clg_timeline_natural_height(const ClgTimeline *timeline)
-{
-    double roomy = total_height(timeline, 1.5, NULL);
-    return timeline->rows.top + LEGEND_HEIGHT +
-           (roomy < 800 ? roomy : total_height(timeline, 1, NULL));
-}
-
-double clg_timeline_useful_height(const ClgTimeline *timeline)
-{
-    return timeline->rows.top + LEGEND_HEIGHT + total_height(timeline, ROOMY_STRETCH, NULL);
-}
-
-void clg_timeline_set_collapsed(ClgTimeline *timeline, ClgRunId run, ClgIndex row, bool collapsed)
-{
-    if (clg_row_is_group(clg_lanes_row(timeline->runs[run].lanes, row)))
-        timeline->runs[run].collapsed[row] = collapsed;
-    lay_out(timeline);
-}
-
-void clg_timeline_set_all_collapsed(ClgTimeline *timeline, bool collapsed)
-{
-    for (ClgRun *run = timeline->runs; run < timeline->runs + CLG_N_RUNS; run++) {
-        for (ClgIndex row = 0; run->lanes != NULL && row < run->lanes->rows->len; row++) {
-            if (clg_lanes_row(run->lanes, row)->kind == CLG_ROW_PROCESS)
-                run->collapsed[row] = collapsed;
-        }
-    }
-    lay_out(timeline);
-}
-
-void clg_timeline_scroll_to(ClgTimeline *timeline, double scroll)
-{
-    double most = timeline->content_height - (timeline->rows.bottom - timeline->rows.top);
-    timeline->scroll = round(MAX(0, MIN(scroll, most)));
-}
-
-void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId id, ClgIndex row)
-{
-    ClgRun *run = &timeline->runs[id];
-    for (ClgIndex group = row; (group = clg_lanes_row(run->lanes, group)->parent) != CLG_NONE;)
-        run->collapsed[group] = false;
-    lay_out(timeline);
-    const ClgRowPlace *place = clg_timeline_place(timeline, run->place_of_row[row]);
-    double least = place->top + place->height - (timeline->rows.bottom - timeline->rows.top);
-    clg_timeline_scroll_to(timeline, MIN(place->top, MAX(timeline->scroll, least)));
-}
-
-void clg_timeline_reveal_run(ClgTimeline *timeline, ClgRunId run)
-{
-    double top = clg_timeline_place(timeline, timeline->runs[run].place_of_row[0])->top;
-    clg_timeline_scroll_to(timeline, top - (timeline->rows.bottom - timeline->rows.top) / 2);
-}
-
-uint32_t clg_timeline_place_at(const ClgTimeline *timeline, double y)
-{
-    uint32_t first = 0;
-    for (uint32_t past = timeline->places->len; first < past;) {
-        uint32_t middle = first + (past - first) / 2;
-        if (clg_timeline_place_rect(timeline, clg_timeline_place(timeline, middle)).bottom <= y)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return first;
-}
-
-ClgRect clg_timeline_place_rect(const ClgTimeline *timeline, const ClgRowPlace *place)
-{
-    double top = timeline->rows.top + place->top - timeline->scroll;
-    return (ClgRect){timeline->rows.left, top, timeline->rows.right, top + place->height};
-}
-
-ClgRect clg_timeline_slice_rect(const ClgTimeline *timeline, const ClgRowPlace *place)
-{
-    ClgRect rect = clg_timeline_place_rect(timeline, place);
-    const ClgRow *row = clg_lanes_row(timeline->runs[place->run].lanes, place->row);
-    if (row->kind >= CLG_ROW_RANGES && row->kind <= CLG_ROW_STATE) {
-        rect.top++;
-        rect.bottom--;
-        return rect;
-    }
-    rect.top += row->kind == CLG_ROW_CPU ? 2 : 4;
-    rect.bottom -= row->kind == CLG_ROW_CALLS ? 1 : 4;
-    if (row->kind == CLG_ROW_FINDING)
-        rect.top = rect.bottom - LOSS_STRIP_HEIGHT;
-    return rect;
-}
-
-uint32_t clg_timeline_count_levels(const ClgTimeline *timeline, const ClgRowPlace *place)
-{
-    const ClgRow *row = clg_lanes_row(timeline->runs[place->run].lanes, place->row);
-    return row->kind == CLG_ROW_FUNCTIONS ? (uint32_t)place->height / LEVEL_HEIGHT : 1;
-}
-
-ClgRect clg_timeline_level_rect(const ClgTimeline *timeline, const ClgRowPlace *place,
-                                uint32_t level)
-{
-    ClgRect rect = clg_timeline_slice_rect(timeline, place);
-    rect.top += level * LEVEL_HEIGHT;
-    rect.bottom = rect.top + LEVEL_HEIGHT - 1;
-    return rect;
 }
 
 ClgRect clg_timeline_bytes_rect(const ClgTimeline *timeline, const ClgRowPlace *place,

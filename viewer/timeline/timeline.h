@@ -13,11 +13,19 @@ typedef enum {
     CLG_N_RUNS,
 } ClgRunId;
 
+/* What the user has made of a row. */
+typedef struct {
+    bool is_collapsed;
+    bool is_hidden;
+    bool is_pinned;
+    double height; /* 0 leaves it to the layout */
+} ClgRowChoice;
+
 typedef struct {
     ClgLanes *lanes;        /* NULL if the run is not shown */
     ClgTime shift_ns;       /* added to its times, to line it up with the first run */
-    bool *collapsed;        /* for each row */
-    uint32_t *place_of_row; /* for each row: its place, or that of the group that hides it */
+    ClgRowChoice *choices;  /* for each row */
+    uint32_t *place_of_row; /* for each row: its place, or that of the row that stands for it */
 } ClgRun;
 
 /* A visible row. `top` counts from the first row, whatever is scrolled into view. */
@@ -70,7 +78,10 @@ typedef struct {
     double width, height;
     ClgRect overview, ruler, rows, legend; /* `rows` is the part right of the names */
     GArray *places;
+    uint32_t n_pinned; /* the first places, which do not scroll */
+    double pinned_height;
     double content_height;
+    double roomy_height; /* what the rows would like to have */
     double scroll;
     ClgSpan bounds;
     ClgSpan view;
@@ -110,13 +121,11 @@ ClgTrace *clg_timeline_trace_of(const ClgTimeline *timeline, const ClgFinding *f
 
 /* Layout */
 
+void clg_timeline_lay_out(ClgTimeline *timeline);
 void clg_timeline_resize(ClgTimeline *timeline, double width, double height);
 
 /* The height at which nothing needs scrolling. */
 double clg_timeline_natural_height(const ClgTimeline *timeline);
-
-/* The height beyond which lanes grow no more. */
-double clg_timeline_useful_height(const ClgTimeline *timeline);
 
 /* Of a row of functions; any other has one. */
 uint32_t clg_timeline_count_levels(const ClgTimeline *timeline, const ClgRowPlace *place);
@@ -129,9 +138,17 @@ ClgRect clg_timeline_bytes_rect(const ClgTimeline *timeline, const ClgRowPlace *
 
 void clg_timeline_set_collapsed(ClgTimeline *timeline, ClgRunId run, ClgIndex row, bool collapsed);
 void clg_timeline_set_all_collapsed(ClgTimeline *timeline, bool collapsed);
+
+/* A change applies to the whole lane of the row, and a second pin undoes the first. */
+typedef enum { CLG_LANE_PIN, CLG_LANE_HIDE, CLG_LANE_RESET_HEIGHT } ClgLaneChange;
+void clg_timeline_change_lane(ClgTimeline *timeline, ClgRunId id, ClgIndex row,
+                              ClgLaneChange change);
+void clg_timeline_set_row_height(ClgTimeline *timeline, ClgRunId id, ClgIndex row, double height);
+void clg_timeline_show_hidden(ClgTimeline *timeline);
+
 void clg_timeline_scroll_to(ClgTimeline *timeline, double scroll);
 
-/* Opens the groups around a row and scrolls it into view. */
+/* Shows a row, opens the groups around it and scrolls it into view. */
 void clg_timeline_reveal_row(ClgTimeline *timeline, ClgRunId id, ClgIndex row);
 
 /* Scrolls until a good part of a run is in view. */

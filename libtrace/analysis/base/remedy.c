@@ -46,3 +46,32 @@ GArray *clg_remedy_list_spared(const ClgModel *model, const ClgRemedy *remedy)
     }
     return spared;
 }
+
+#define NEEDS_KERNEL "It needs a change to the kernel."
+#define NEEDS_HOST_CODE "It needs a change to the host's own code."
+
+const char *clg_remedy_obstacle(ClgRemedyKind kind)
+{
+    static const char *const obstacles[CLG_N_REMEDY_KINDS] = {
+        [CLG_REMEDY_STEP_ON_DEVICE] = NEEDS_KERNEL,
+        [CLG_REMEDY_GATHER_ON_DEVICE] = NEEDS_KERNEL,
+        [CLG_REMEDY_WAIT_BEFORE_REUSE] = "Each queue needs buffers and arrays of its own.",
+        [CLG_REMEDY_SLEEP_BEFORE_WAIT] = "It saves CPU time, which is not measured.",
+        [CLG_REMEDY_OWN_CONTEXT] = "Buffers and kernels cannot be moved to another context.",
+        [CLG_REMEDY_ENQUEUE_ON_THREAD] = NEEDS_HOST_CODE,
+        [CLG_REMEDY_MORE_WORK_ITEMS] = NEEDS_KERNEL,
+        [CLG_REMEDY_CHANGE_KERNEL] = NEEDS_KERNEL,
+        [CLG_REMEDY_FUSE_KERNELS] = NEEDS_KERNEL,
+        [CLG_REMEDY_REBALANCE] = "Only the program knows how to split its work.",
+        [CLG_REMEDY_MERGE_TRANSFERS] = "The pieces must be ready together, which only the "
+                                       "program can see to.",
+        [CLG_REMEDY_FILL_PINNED_MEMORY] = NEEDS_HOST_CODE,
+        [CLG_REMEDY_OWN_PAGES] = "The program's arrays cannot be moved.",
+        [CLG_REMEDY_RELEASE_OBJECT] = "It saves memory, which is not measured.",
+        [CLG_REMEDY_RELEASE_EVENT] = "It saves memory, which is not measured.",
+        [CLG_REMEDY_RELEASE_LATER] = NEEDS_HOST_CODE,
+        [CLG_REMEDY_CALL_EARLIER] = NEEDS_HOST_CODE,
+        [CLG_REMEDY_SPEED_UP_HOST] = NEEDS_HOST_CODE,
+    };
+    return obstacles[kind];
+}

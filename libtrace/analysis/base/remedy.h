@@ -114,6 +114,9 @@ GArray *clg_remedies_new(void);
  */
 GArray *clg_remedy_list_spared(const ClgModel *model, const ClgRemedy *remedy);
 
+/* Why it cannot be applied to a program from outside, as a sentence; NULL if it can. */
+const char *clg_remedy_obstacle(ClgRemedyKind kind);
+
 #define CLG_FOR_REMEDIES(remedy, finding)                                                          \
     for (ClgRemedy * (remedy) = (ClgRemedy *)(void *)(finding)->remedies->data;                    \
          (remedy) != NULL &&                                                                       \

@@ -49,6 +49,16 @@ static ClgSpan idle_stretch_at(const ClgActivity *queue, ClgTime at_ns, bool wit
     return (ClgSpan){gaps[first].begin_ns, gaps[last].end_ns};
 }
 
+/* If the whole device idles then, the loss is over once any of its queues has work again. */
+static ClgSpan idle_stretch_after(const ClgAnalysis *analysis, ClgIndex queue, ClgTime at_ns,
+                                  bool with_host_work)
+{
+    const ClgActivity *device = &analysis->devices[analysis->model->queues[queue].device];
+    ClgSpan of_queue = idle_stretch_at(&analysis->queues[queue], at_ns, with_host_work);
+    ClgSpan of_device = idle_stretch_at(device, at_ns, with_host_work);
+    return clg_span_length(of_device) > 0 ? clg_span_intersect(of_queue, of_device) : of_queue;
+}
+
 typedef struct {
     const ClgModel *model;
     ClgSpan *span;
@@ -113,8 +123,8 @@ ClgSpan clg_finding_instance_span(const ClgAnalysis *analysis, const ClgFinding 
                finding->fix->loss_shape == CLG_LOSS_IN_WAKING) {
         ClgIndex queue = queue_of_call(model, call);
         if (queue != CLG_NONE && analysis->queues[queue].n_gaps > 0)
-            span = idle_stretch_at(&analysis->queues[queue], span.end_ns,
-                                   finding->fix->loss_shape == CLG_LOSS_AFTER_CALL);
+            span = idle_stretch_after(analysis, queue, span.end_ns,
+                                      finding->fix->loss_shape == CLG_LOSS_AFTER_CALL);
     }
     bool is_idle_time =
         finding->family == CLG_FAMILY_SERIALIZATION || finding->family == CLG_FAMILY_WAITING;
