@@ -5,7 +5,7 @@ system_headers = $(patsubst -I%,-isystem %,$(1))
 relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) \
-	$(call system_headers,$(OPENCL_CFLAGS) $(CORE_CFLAGS)) \
+	$(call system_headers,$(OPENCL_CFLAGS) $(CORE_CFLAGS) $(XXHASH_CFLAGS)) \
 	-DCLG_BINDIR='"$(bindir)"' \
 	-DCLG_LIBDIR_FROM_BINDIR='"$(call relative_path,$(bindir),$(libdir))"' \
 	-DCLG_BINDIR_FROM_LIBDIR='"$(call relative_path,$(libdir),$(bindir))"'

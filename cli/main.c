@@ -62,7 +62,7 @@ static int run_subcommand(const ClgSubcommand *subcommand, int argc, char **argv
     g_auto(GStrv) operands = NULL;
     const GOptionEntry rest[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(subcommand->operands);
     g_option_context_set_summary(context, subcommand->summary);

@@ -33,7 +33,7 @@ void example_check(cl_int status, const char *call, const char *file, int line)
         example_fail("%s:%d: %s gave OpenCL error %d", file, line, call, status);
 }
 
-static cl_uint all_devices(cl_device_id devices[MAX_DEVICES])
+static cl_uint every_device(cl_device_id devices[MAX_DEVICES])
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint n_platforms = 0;
@@ -74,7 +74,7 @@ static void describe(cl_device_id device, char text[MAX_TEXT])
 static void list_devices(void)
 {
     cl_device_id devices[MAX_DEVICES];
-    cl_uint count = all_devices(devices);
+    cl_uint count = every_device(devices);
     for (cl_uint i = 0; i < count; i++) {
         char text[MAX_TEXT];
         describe(devices[i], text);
@@ -96,15 +96,25 @@ static bool is_selected(cl_device_id device, cl_uint index, const char *selector
     return strcasestr(text, selector) != NULL;
 }
 
-cl_device_id example_find_device(const char *selector)
+static cl_device_id first_selected(const cl_device_id *devices, cl_uint count, const char *selector)
 {
-    cl_device_id devices[MAX_DEVICES];
-    cl_uint count = all_devices(devices);
     for (cl_uint i = 0; i < count; i++) {
         if (is_selected(devices[i], i, selector))
             return devices[i];
     }
     return NULL;
+}
+
+cl_device_id example_find_device(const char *selector)
+{
+    cl_device_id devices[MAX_DEVICES];
+    cl_uint count = every_device(devices);
+    const char *only = getenv("EXAMPLE_DEVICE");
+    if (only != NULL) {
+        devices[0] = first_selected(devices, count, only);
+        count = devices[0] != NULL;
+    }
+    return first_selected(devices, count, selector);
 }
 
 static double parse_scale(const char *text)

@@ -30,7 +30,8 @@ bool example_is(const ExampleOptions *options, const char *variant);
 cl_ulong example_scaled(const ExampleOptions *options, double amount);
 
 /* Finds a device on any platform by type ("cpu", "gpu", "accelerator"), by its index in --list, or
- * by a part of its own or its platform's name. Returns NULL if there is none. */
+ * by a part of its own or its platform's name. Returns NULL if there is none. A selector in the
+ * variable EXAMPLE_DEVICE hides all other devices. */
 cl_device_id example_find_device(const char *selector);
 
 /* Makes a context and builds `source`. A NULL selector takes the first GPU, else device 0. */

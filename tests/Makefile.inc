@@ -23,3 +23,4 @@ include %D%/kernel/Makefile.inc
 include %D%/viewer/Makefile.inc
 include %D%/package/Makefile.inc
 include %D%/tools/Makefile.inc
+include %D%/systems/Makefile.inc

@@ -1,6 +1,7 @@
 #include "cli/launch/launch.h"
 
 #include "libtrace/model/error.h"
+#include "libtrace/model/words.h"
 #include "libtrace/spool/admission.h"
 
 #include <errno.h>
@@ -93,11 +94,11 @@ char **clg_launch_recording_command(char **argv, const char *trace, const char *
     if (self == NULL)
         return NULL;
     g_autoptr(GString) pattern = g_string_new(trace);
-    g_string_replace(pattern, "%", "%%", 0);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, self, "record", "--quiet", "--output", pattern->str, option,
-                            NULL);
-    g_strv_builder_add(words, "--");
-    g_strv_builder_addv(words, (const char **)argv);
-    return g_strv_builder_end(words);
+    clg_replace(pattern, "%", "%%");
+    g_autoptr(GPtrArray) words = clg_words_new();
+    clg_words_add_all(
+        words, (const char *[]){self, "record", "--quiet", "--output", pattern->str, option, NULL});
+    clg_words_add(words, "--");
+    clg_words_add_all(words, (const char **)argv);
+    return clg_words_end(words);
 }

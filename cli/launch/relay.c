@@ -35,10 +35,10 @@ static sigset_t set_of(int number)
     return set;
 }
 
-G_NORETURN static void be_witness(int channel)
+_Noreturn static void be_witness(int channel)
 {
     dup2(channel, STDIN_FILENO);
-    closefrom(STDIN_FILENO + 1);
+    clg_helper_close_above(STDIN_FILENO);
     clg_helper_take_name("signal-witness");
     Question question;
     while (recv(STDIN_FILENO, &question, sizeof question, 0) == sizeof question) {

@@ -17,7 +17,7 @@ const GOptionEntry clg_schedule_options[] = {
      "Record nothing until 'clgantt control FILE start'", NULL},
     {"last", 0, 0, G_OPTION_ARG_FILENAME, &last,
      "Keep only about this much, in bounded disk and memory", "TIME"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 bool clg_schedule_read(ClgSchedule *schedule, GError **error)

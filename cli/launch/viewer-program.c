@@ -3,6 +3,7 @@
 #include "libtrace/files/install-paths.h"
 #include "libtrace/files/libraries.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/words.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -21,17 +22,17 @@ bool clg_viewer_program_check(const char *subcommand, GError **error)
     return HAVE_VIEWER;
 }
 
-void clg_viewer_program_exec(const char *name, GStrvBuilder *options, char **paths, GError **error)
+void clg_viewer_program_exec(const char *name, GPtrArray *options, char **paths, GError **error)
 {
     g_autofree char *program = clg_install_program_path(name);
-    g_auto(GStrv) option_words = g_strv_builder_end(options);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, program);
-    g_strv_builder_addv(builder, (const char **)option_words);
+    g_auto(GStrv) option_words = clg_words_end(options);
+    g_autoptr(GPtrArray) builder = clg_words_new();
+    clg_words_add(builder, program);
+    clg_words_add_all(builder, (const char **)option_words);
     clg_libraries_spell(builder);
-    g_strv_builder_add(builder, "--");
-    g_strv_builder_addv(builder, (const char **)paths);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    clg_words_add(builder, "--");
+    clg_words_add_all(builder, (const char **)paths);
+    g_auto(GStrv) words = clg_words_end(builder);
     execv(program, words);
     g_set_error(error, CLG_ERROR, CLG_ERROR_IO, "cannot run %s: %s", program, g_strerror(errno));
 }

@@ -8,4 +8,4 @@
 bool clg_viewer_program_check(const char *subcommand, GError **error);
 
 /* Becomes the program, with these options and files. Returns only after a failure. */
-void clg_viewer_program_exec(const char *name, GStrvBuilder *options, char **paths, GError **error);
+void clg_viewer_program_exec(const char *name, GPtrArray *options, char **paths, GError **error);

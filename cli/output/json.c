@@ -3,6 +3,7 @@
 #include "libtrace/analysis/findings/burst.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/model/words.h"
 #include "libtrace/summary/claim.h"
 
 static JsonBuilder *named(JsonBuilder *json, const char *name)
@@ -203,7 +204,7 @@ char *clg_json_to_text(JsonBuilder *json, bool pretty)
     g_autofree char *written = json_to_string(root, pretty);
     /* json-glib escapes every control character but this one, which makes the text invalid. */
     GString *text = g_string_new(written);
-    g_string_replace(text, "\x1f", "\\u001f", 0);
+    clg_replace(text, "\x1f", "\\u001f");
     return g_string_free(text, FALSE);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/output/json.h"
 #include "cli/output/table.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/words.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -49,7 +50,7 @@ static void print_csv_text(const ClgSqlOutput *output, const char *text)
     if (strspn(text, "\t\r") > 0 || strspn(text + strspn(text, " \n\t\r"), "=+-@") > 0)
         g_string_prepend_c(field, '\'');
     bool quoted = field->len == 0 || strpbrk(field->str, "\",;\t\r\n") != NULL;
-    g_string_replace(field, "\"", "\"\"", 0);
+    clg_replace(field, "\"", "\"\"");
     printf(quoted ? "\"%s\"" : "%s", field->str);
 }
 

@@ -8,6 +8,7 @@
 #include "libtrace/inspect/process-probe.h"
 #include "libtrace/kernel/capturing.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/words.h"
 #include "libtrace/spool/output-name.h"
 #include "libtrace/spool/spool.h"
 
@@ -31,7 +32,7 @@ static const GOptionEntry options[] = {
     {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel, "Capture this kernel (the costliest)", "NAME"},
     {"launch", 0, 0, G_OPTION_ARG_FILENAME, &launch_number,
      "Capture its Nth launch, from 1 (a typical one)", "N"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 typedef struct {
@@ -157,10 +158,10 @@ static int run(char **operands, GError **error)
     runs.input = is_chosen || isatty(STDIN_FILENO) ? NULL : clg_input_new(input_copy);
     if (is_chosen)
         clg_capturing_want(&capturing, kernel, number);
-    g_autoptr(GStrvBuilder) settings = g_strv_builder_new();
+    g_autoptr(GPtrArray) settings = clg_words_new();
     for (char **name = capturing.variables; *name != NULL; name += 2)
-        g_strv_builder_add(settings, clg_phrase("%s=%s", name[0], name[1]));
-    g_auto(GStrv) variables = g_strv_builder_end(settings);
+        clg_words_add(settings, clg_phrase("%s=%s", name[0], name[1]));
+    g_auto(GStrv) variables = clg_words_end(settings);
     bool has_run = (is_chosen || choose_launch(&runs, &capturing, operands, number, error)) &&
                    run_program(&runs, operands, variables, false, error);
     g_clear_pointer(&runs.input, clg_input_free);

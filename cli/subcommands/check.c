@@ -179,7 +179,7 @@ const ClgSubcommand clg_subcommand_check = {
         (const GOptionEntry[]){
             {"baseline", 'b', 0, G_OPTION_ARG_FILENAME, &baseline_path,
              "The trace that 'regression' compares with", "TRACE"},
-            G_OPTION_ENTRY_NULL,
+            {0},
         },
     .more_options = clg_cli_window_options,
     .names_lines = true,

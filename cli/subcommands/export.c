@@ -101,7 +101,7 @@ const ClgSubcommand clg_subcommand_export = {
         (const GOptionEntry[]){
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
              "The file to write, or - for standard output", "OUT.json"},
-            G_OPTION_ENTRY_NULL,
+            {0},
         },
     .more_options = clg_cli_window_options,
     .names_lines = true,

@@ -40,7 +40,7 @@ static const GOptionEntry options[] = {
     {"save-source", 0, 0, G_OPTION_ARG_FILENAME, &source_copy,
      "Only write the kernel's source to a new file, for editing", "FILE.cl"},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 /* Takes "16,16" or "16x16". Sizes that are left out are 1. Without a text, it gives `captured`. */

@@ -11,7 +11,7 @@ static gboolean force;
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the merged trace to OUT", "OUT"},
     {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace OUT if it exists", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static void print_outcome(const ClgModel *model, guint n_inputs)

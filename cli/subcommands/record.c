@@ -15,6 +15,7 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/model/words.h"
 #include "libtrace/sampler/sampler-process.h"
 #include "libtrace/spool/admission.h"
 #include "libtrace/spool/output-name.h"
@@ -61,7 +62,7 @@ static const GOptionEntry options[] = {
     {"layer-only", 0, 0, G_OPTION_ARG_NONE, &layer_only,
      "Enter as an OpenCL layer with no preload, as AddressSanitizer needs", NULL},
     {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print only errors and warnings", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 typedef struct {
@@ -177,12 +178,12 @@ static char **recorder_variables(const Recording *recording, pid_t sampler)
     const char *others = g_getenv(name);
     bool alone = others == NULL || *others == '\0';
     g_autofree char *spool = g_canonicalize_filename(recording->spool, NULL);
-    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
-    g_strv_builder_add(variables, clg_phrase("%s=%s%s%s", name, alone ? "" : others,
-                                             alone ? "" : ":", recording->recorder));
-    g_strv_builder_add(variables, clg_phrase(CLG_SPOOL_VARIABLE "=%s", spool));
+    g_autoptr(GPtrArray) variables = clg_words_new();
+    clg_words_add(variables, clg_phrase("%s=%s%s%s", name, alone ? "" : others, alone ? "" : ":",
+                                        recording->recorder));
+    clg_words_add(variables, clg_phrase(CLG_SPOOL_VARIABLE "=%s", spool));
     if (layer_only && g_getenv(CLG_NVTX_VARIABLE) == NULL)
-        g_strv_builder_add(variables, clg_phrase(CLG_NVTX_VARIABLE "=%s", recording->recorder));
+        clg_words_add(variables, clg_phrase(CLG_NVTX_VARIABLE "=%s", recording->recorder));
     const struct {
         const char *name;
         const char *value; /* or NULL */
@@ -202,9 +203,9 @@ static char **recorder_variables(const Recording *recording, pid_t sampler)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (settings[i].value != NULL)
-            g_strv_builder_add(variables, clg_phrase("%s=%s", settings[i].name, settings[i].value));
+            clg_words_add(variables, clg_phrase("%s=%s", settings[i].name, settings[i].value));
     }
-    return g_strv_builder_end(variables);
+    return clg_words_end(variables);
 }
 
 typedef struct {

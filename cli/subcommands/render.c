@@ -1,13 +1,14 @@
 /* clgantt render: draws a timeline to a picture. */
 #include "cli/launch/viewer-program.h"
 #include "cli/subcommands/subcommand.h"
+#include "libtrace/model/words.h"
 #include "viewer/render/options.h"
 
 static int run_render(char **operands, GError **error)
 {
     if (!clg_viewer_program_check("render", error))
         return CLG_EXIT_TROUBLE;
-    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+    g_autoptr(GPtrArray) options = clg_words_new();
     clg_render_options_spell(options);
     clg_viewer_program_exec("clgantt-render", options, operands, error);
     return CLG_EXIT_TROUBLE;

@@ -34,7 +34,7 @@ const ClgSubcommand clg_subcommand_report = {
             {"all", 'a', 0, G_OPTION_ARG_NONE, &show_all,
              "Show every row and the evidence, not just one screen", NULL},
             {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print everything as JSON", NULL},
-            G_OPTION_ENTRY_NULL,
+            {0},
         },
     .more_options = clg_cli_window_options,
     .names_lines = true,

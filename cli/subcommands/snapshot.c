@@ -13,7 +13,7 @@ static const GOptionEntry options[] = {
     {"last", 0, 0, G_OPTION_ARG_FILENAME, &last, "Only this much up to the last call, such as 10s",
      "TIME"},
     {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace OUT if it exists", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 /* The job may have ended just before. */

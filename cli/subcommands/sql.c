@@ -26,7 +26,7 @@ static const GOptionEntry options[] = {
      NULL},
     {"attach", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &attachments,
      "Offer the views of another trace as NAME.commands and so on", "NAME=FILE"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool refuse_usage(GError **error, const char *reason)

@@ -17,7 +17,7 @@ const GOptionEntry clg_cli_window_options[] = {
     {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Only up to this time", "TIME"},
     {"range", 0, 0, G_OPTION_ARG_FILENAME, &range,
      "Only the NVTX ranges of this name, or 'steady': the main loop after its warm-up", "NAME"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 /* `read` is what was read from the trace's spool in its place, or NULL. */

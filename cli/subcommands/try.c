@@ -42,7 +42,7 @@ static const GOptionEntry options[] = {
     {"compare", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &compared_paths,
      "Also compare this file or folder, which the program writes", "PATH"},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report, with its trials, as JSON", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 static bool read_options(ClgTrySession *session, GError **error)

@@ -1,6 +1,7 @@
 /* clgantt view: opens the viewer's window. */
 #include "cli/launch/viewer-program.h"
 #include "cli/subcommands/subcommand.h"
+#include "libtrace/model/words.h"
 #include "libtrace/store/store.h"
 
 /* Refuses what is plainly no trace before a window flashes up. */
@@ -23,8 +24,8 @@ static int run_view(char **operands, GError **error)
         if (!check_trace(*path, error))
             return CLG_EXIT_TROUBLE;
     }
-    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
-    g_strv_builder_add(options, "--exit-if-unreadable");
+    g_autoptr(GPtrArray) options = clg_words_new();
+    clg_words_add(options, "--exit-if-unreadable");
     clg_viewer_program_exec("clgantt-viewer", options, operands, error);
     return CLG_EXIT_TROUBLE;
 }

@@ -20,7 +20,7 @@ static const char *phrase_site(const ClgModel *model, uint64_t key)
 static const char *phrase_touch(const ClgRunFindings *found)
 {
     g_autoptr(ClgModel) scratch = clg_model_new();
-    ClgSymbols *symbols = clg_symbols_new(scratch);
+    ClgSymbols *symbols = clg_symbols_new(scratch, NULL);
     ClgRawFrame frames[CLG_MOST_TOUCH_FRAMES];
     uint32_t count = MIN(found->n_touch_frames, CLG_MOST_TOUCH_FRAMES);
     for (uint32_t i = 0; i < count; i++) {

@@ -113,7 +113,7 @@ void clg_drop_waits(const ClgRemedyGroup *group)
     ClgExperiment *experiment = group->experiment;
     if (group->extent == CLG_EXTENT_PLAIN && !choose_rounds_between(group))
         return;
-    g_autofree uint8_t *named = g_memdup2(group->choices, model->n_calls);
+    g_autofree uint8_t *named = clg_duplicate(group->choices, model->n_calls);
     g_autofree uint8_t *queries = g_new0(uint8_t, model->n_calls);
     g_autofree uint8_t *rare_calls = g_new0(uint8_t, model->n_calls);
     add_status_queries(group, queries);

@@ -6,6 +6,7 @@
 #include "libtrace/inspect/process-probe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/spool/spool.h"
+#include "libtrace/spool/task-id.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,12 +116,16 @@ static bool start(ClgRunner *runner, const ClgRunRequest *request, pid_t *pid, G
 static void kill_descendants(pid_t program)
 {
     kill(-program, SIGKILL);
-    g_autofree char *list = g_strdup_printf("/proc/self/task/%d/children", getpid());
+    g_autofree char *list =
+        g_strdup_printf("/proc/self/task/%d/children", clg_own_task_id().listed);
     for (bool any = true; any;) {
         g_autofree char *text = NULL;
         any = g_file_get_contents(list, &text, NULL, NULL) && *text != '\0';
-        pid_t pid = 0;
-        for (char *at = text; any && (pid = (pid_t)strtol(at, &at, 10)) > 0;) {
+        pid_t listed = 0;
+        for (char *at = text; any && (listed = (pid_t)strtol(at, &at, 10)) > 0;) {
+            pid_t pid = clg_task_id(listed).ours;
+            if (pid == 0)
+                return;
             kill(pid, SIGKILL);
             waitpid(pid, NULL, 0);
         }

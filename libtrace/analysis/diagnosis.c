@@ -216,7 +216,7 @@ static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandi
     if (!is_first_fix)
         clg_changes_add(&alone, diagnosis->scene.model, &candidate->finding);
     clg_finding_complete(&diagnosis->scene, rule, candidate, is_first_fix ? changes : &alone);
-    ClgFinding *finding = g_memdup2(&candidate->finding, sizeof *finding);
+    ClgFinding *finding = g_memdup(&candidate->finding, sizeof *finding);
     candidate->finding = (ClgFinding){0};
     bool is_capped = finding->saving_ns >= most_credible_saving(diagnosis, finding);
     if (!finding->is_lead && (is_first_fix || is_capped))
@@ -235,7 +235,7 @@ static bool try_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandidat
     clg_changes_add(&changes, scene->model, &candidate->finding);
     bool changes_nothing = !clg_fix_changes_replay(&candidate->finding);
     g_autofree ClgTime *ends = changes_nothing
-                                   ? g_memdup2(diagnosis->ends, size_of_ends)
+                                   ? clg_duplicate(diagnosis->ends, size_of_ends)
                                    : clg_replay_run(scene->graph, scene->storage, &changes, NULL);
     if (!measure(diagnosis, rule, candidate, ends)) {
         note_minor_fault(diagnosis, rule, candidate, ends);

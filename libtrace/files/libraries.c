@@ -2,6 +2,7 @@
 
 #include "libtrace/model/blame.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,7 +64,7 @@ const GOptionEntry clg_library_options[] = {
     {"library", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, (gpointer)add_library,
      "Code in this folder or file is not the program's own: blame its callers (repeatable)",
      "PATH"},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
 bool clg_libraries_are_named(void)
@@ -71,11 +72,11 @@ bool clg_libraries_are_named(void)
     return n_libraries > 0;
 }
 
-void clg_libraries_spell(GStrvBuilder *words)
+void clg_libraries_spell(GPtrArray *words)
 {
     for (size_t i = 0; i < n_libraries; i++) {
         g_autofree char *word = g_strconcat("--library=", libraries[i].typed, NULL);
-        g_strv_builder_add(words, word);
+        clg_words_add(words, word);
     }
 }
 

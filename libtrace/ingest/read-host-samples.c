@@ -28,8 +28,11 @@ static const char *const obstacle_notes[CLG_N_OBSTACLES] = {
         "Too many threads ran at once for all their stacks to be read; higher limits on open files "
         "and locked memory (`ulimit -n`, `ulimit -l`) allow more.",
     [CLG_OBSTACLE_FOREIGN_PID] =
-        "A process ran in another container or on another host, so its threads were not sampled; "
-        "run `clgantt record` there.",
+        "A process ran on another host, or in a container that could not be looked into, so its "
+        "threads were not sampled; run `clgantt record` there.",
+    [CLG_OBSTACLE_NO_PERF_EVENTS] =
+        "This system has no perf events that copy stacks, so the stacks of running machine code "
+        "were not read.",
     [CLG_OBSTACLE_SAMPLER_FAILED] =
         "The sampler died or hung, so the samples of the host's threads end early. No call or "
         "command was lost by it.",
@@ -39,7 +42,7 @@ static Track *track_of(GPtrArray *tracks, ClgIndex thread)
 {
     while (tracks->len <= thread) {
         Track track = {.samples = g_array_new(FALSE, FALSE, sizeof(ClgHostSample))};
-        g_ptr_array_add(tracks, g_memdup2(&track, sizeof track));
+        g_ptr_array_add(tracks, g_memdup(&track, sizeof track));
     }
     return tracks->pdata[thread];
 }

@@ -50,7 +50,7 @@ void clg_settle_commands(ClgReader *reader)
     clg_find_covering_waits(model, (ClgCovers){.over_ns = reader->covered_ns}, writes);
     g_autofree ClgTime *presumed_ns = NULL;
     if (writes != NULL) {
-        presumed_ns = g_memdup2(reader->covered_ns, model->n_commands * sizeof *presumed_ns);
+        presumed_ns = clg_duplicate(reader->covered_ns, model->n_commands * sizeof *presumed_ns);
         clg_find_covering_waits(model, (ClgCovers){.over_ns = presumed_ns}, NULL);
     }
     ClgEndBounds ends = {reader->covered_ns, writes != NULL ? presumed_ns : reader->covered_ns};

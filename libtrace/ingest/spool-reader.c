@@ -26,7 +26,7 @@ static GHashTable *new_sharing_table(void)
     return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
 }
 
-static void init_reader(ClgReader *reader, const ClgProgress *progress)
+static void init_reader(ClgReader *reader, const char *folder, const ClgProgress *progress)
 {
     ClgModel *model = clg_model_new();
     *reader = (ClgReader){
@@ -34,7 +34,7 @@ static void init_reader(ClgReader *reader, const ClgProgress *progress)
         .origin_ns = INT64_MAX,
         .progress.sink = progress,
         .sources = g_ptr_array_new_with_free_func(free_source),
-        .symbols = clg_symbols_new(model),
+        .symbols = clg_symbols_new(model, folder),
         .texts = g_ptr_array_new_with_free_func(g_free),
         .modules = g_ptr_array_new(),
         .sites = g_array_new(FALSE, FALSE, sizeof(ClgSourceSite)),
@@ -218,7 +218,7 @@ static ClgModel *read_until(const char *folder, int64_t now_ns, ClgTime last_ns,
                             const ClgProgress *progress, GError **error)
 {
     g_auto(ClgReader) reader;
-    init_reader(&reader, progress);
+    init_reader(&reader, folder, progress);
     if (!find_sources(&reader, folder, error))
         return NULL;
     choose_stretches(&reader, folder, now_ns, last_ns);

@@ -4,14 +4,17 @@
 #include "libtrace/inspect/loaded-modules.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/own-code.h"
+#include "libtrace/spool/kept-modules.h"
 
 #include <dwarf.h>
-#include <libiberty/demangle.h>
 #include <string.h>
 #include <unistd.h>
 
+#include DEMANGLE_HEADER
+
 struct ClgModule {
     char *path;
+    char *kept_path; /* of its copy in the spool, which need not exist; or NULL */
     GBytes *build_id;
     bool opened;
     enum { UNTESTED, DRIVER, NO_DRIVER } role;
@@ -22,6 +25,7 @@ struct ClgModule {
 
 struct ClgSymbols {
     ClgModel *model;
+    const char *folder;
     GPtrArray *modules;
     GHashTable *stacks; /* the bytes of raw frames to an index */
 };
@@ -34,16 +38,17 @@ static void free_module(gpointer data)
     g_hash_table_unref(module->resolved);
     g_bytes_unref(module->build_id);
     g_free(module->path);
+    g_free(module->kept_path);
     g_free(module);
 }
 
-ClgSymbols *clg_symbols_new(ClgModel *model)
+ClgSymbols *clg_symbols_new(ClgModel *model, const char *folder)
 {
     /* With this set, libdw asks servers for debug information. */
     g_unsetenv("DEBUGINFOD_URLS");
     ClgSymbols *symbols = g_new(ClgSymbols, 1);
     *symbols = (ClgSymbols){
-        model, g_ptr_array_new_with_free_func(free_module),
+        model, folder, g_ptr_array_new_with_free_func(free_module),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
     return symbols;
 }
@@ -67,6 +72,11 @@ ClgModule *clg_symbols_module(ClgSymbols *symbols, const char *path, const uint8
     ClgModule *module = g_new0(ClgModule, 1);
     module->path = g_strdup(path);
     module->build_id = g_steal_pointer(&id);
+    if (symbols->folder != NULL) {
+        module->kept_path = g_malloc(PATH_MAX);
+        clg_kept_module_path(module->kept_path, symbols->folder,
+                             (ClgModuleName){path, build_id, build_id_size});
+    }
     module->resolved =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref);
     g_ptr_array_add(symbols->modules, module);
@@ -79,7 +89,9 @@ static void open_module(ClgModule *module)
     /* Unpacking libc's debug file takes a tenth of a second, for frames that are never to blame. */
     static const Dwfl_Callbacks quick = {.find_debuginfo = clg_find_no_debug_file};
     module->opened = true;
-    int fd = clg_open_regular(module->path);
+    int fd = module->kept_path != NULL ? clg_open_regular(module->kept_path) : -1;
+    if (fd < 0)
+        fd = clg_open_regular(module->path);
     if (fd < 0)
         return;
     module->session = dwfl_begin(clg_module_is_runtime(module->path) ? &quick : &usual);
@@ -204,7 +216,7 @@ static const GArray *resolve(ClgModel *model, ClgModule *module, uint64_t offset
     if (frames != NULL)
         return frames;
     frames = g_array_new(FALSE, FALSE, sizeof(ClgFrame));
-    g_hash_table_insert(module->resolved, g_memdup2(&offset, sizeof offset), frames);
+    g_hash_table_insert(module->resolved, g_memdup(&offset, sizeof offset), frames);
     if (!module->opened)
         open_module(module);
 

@@ -15,7 +15,8 @@ typedef struct {
     const char *script_function;
 } ClgRawFrame;
 
-ClgSymbols *clg_symbols_new(ClgModel *model);
+/* `folder` is the spool's, which may hold copies of modules; or NULL. */
+ClgSymbols *clg_symbols_new(ClgModel *model, const char *folder);
 void clg_symbols_free(ClgSymbols *symbols);
 
 /* A file that has been rebuilt since, as its build id shows, gives no names or lines. */

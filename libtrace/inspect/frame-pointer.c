@@ -81,7 +81,7 @@ static bool follows_call(Dwfl *session, ClgRemoteMemory *memory, uintptr_t addre
  * earlier calls. */
 uintptr_t clg_find_frame_pointer(Dwfl *session, ClgRemoteMemory *memory, uintptr_t pc, uintptr_t sp)
 {
-    uintptr_t prologue = find_prologue(session, memory, pc);
+    uintptr_t prologue = CLG_MACHINE == EM_X86_64 ? find_prologue(session, memory, pc) : 0;
     if (prologue == 0)
         return 0;
     uintptr_t slot = sp + size_of_locals(memory, prologue);

@@ -1,5 +1,5 @@
-/* /proc gives only the sp and pc of a blocked thread. Code that was built with frame pointers also
- * needs that register to be unwound, so its value is found on the stack. */
+/* /proc gives only the sp and pc of a blocked thread. x86-64 code that was built with frame
+ * pointers also needs that register to be unwound, so its value is found on the stack. */
 #pragma once
 
 #include "libtrace/inspect/remote-memory.h"

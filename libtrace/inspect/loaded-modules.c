@@ -3,6 +3,7 @@
 #include "libtrace/inspect/descriptors.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* The program headers and the build id follow the ELF header, which libdw may have changed. */
 enum { HEADERS_OFFSET = sizeof(Elf64_Ehdr), HEADERS_SIZE = 1024 };
@@ -15,14 +16,31 @@ int clg_find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED void
     return -1;
 }
 
+/* The process whose module is being described, as /proc lists it. */
+static pid_t describing;
+
 /* What find_elf last opened, or -1. libdw keeps it open for as long as it lists the module. */
 static int latest_descriptor = -1;
+
+/* A process in a container has files of its own. NULL if it means the same one as we do. */
+static char *path_from_outside(pid_t listed, const char *path)
+{
+    g_autofree char *through_root = g_strdup_printf("/proc/%d/root%s", (int)listed, path);
+    struct stat theirs;
+    struct stat ours;
+    if (path[0] != '/' || stat(through_root, &theirs) != 0 ||
+        (stat(path, &ours) == 0 && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino))
+        return NULL;
+    return g_steal_pointer(&through_root);
+}
 
 /* libdw would map the file, and so get SIGBUS once somebody writes a new build over it. */
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **path, Elf **elf)
 {
-    int descriptor = dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
+    g_autofree char *other_name = path_from_outside(describing, name);
+    int descriptor = dwfl_linux_proc_find_elf(module, data, other_name != NULL ? other_name : name,
+                                              base, path, elf);
     if (descriptor >= 0 && *elf == NULL)
         *elf = elf_begin(descriptor, ELF_C_READ, NULL);
     latest_descriptor = descriptor;
@@ -33,6 +51,7 @@ static void free_module(gpointer data)
 {
     ClgRemoteModule *module = data;
     g_free(module->path);
+    g_free(module->path_from_outside);
     g_bytes_unref(module->build_id);
     g_bytes_unref(module->headers);
     g_free(module);
@@ -54,7 +73,7 @@ void clg_loaded_modules_clear(ClgLoadedModules *modules)
 void clg_loaded_modules_refresh(ClgLoadedModules *modules)
 {
     dwfl_report_begin(modules->session);
-    dwfl_linux_proc_report(modules->session, modules->memory->pid);
+    dwfl_linux_proc_report(modules->session, modules->memory->process.listed);
     dwfl_report_end(modules->session, NULL, NULL);
 }
 
@@ -85,7 +104,7 @@ static gboolean are_one_module(gconstpointer first, gconstpointer second)
 /* A module that comes back to the list gets its earlier description. */
 static ClgRemoteModule *keep_description(ClgLoadedModules *modules, ClgRemoteModule description)
 {
-    ClgRemoteModule *module = g_memdup2(&description, sizeof description);
+    ClgRemoteModule *module = g_memdup(&description, sizeof description);
     guint index = modules->described->len;
     if (g_ptr_array_find_with_equal_func(modules->described, module, are_one_module, &index))
         free_module(module);
@@ -103,11 +122,13 @@ const ClgRemoteModule *clg_loaded_module_describe(ClgLoadedModules *modules, Dwf
         Dwarf_Addr bias = 0;
         const unsigned char *id = NULL;
         GElf_Addr id_address;
+        describing = modules->memory->process.listed;
         Elf *file = dwfl_module_getelf(elf, &bias);
         int size = dwfl_module_build_id(elf, &id, &id_address);
         bool is_vdso = path[0] == '[';
         bool stays = is_vdso || strstr(path, "/libc.so") != NULL;
         ClgRemoteModule module = {g_strdup(is_vdso ? "linux-vdso.so.1" : path),
+                                  path_from_outside(describing, path),
                                   g_bytes_new(id, (gsize)MAX(size, 0)),
                                   bias,
                                   start,

@@ -10,6 +10,7 @@
 /* Lasts as long as the list, even if the process unloads the file. */
 typedef struct {
     char *path;
+    char *path_from_outside; /* if `path` does not lead to that file here; else NULL */
     GBytes *build_id;
     uintptr_t bias;
     uintptr_t start;

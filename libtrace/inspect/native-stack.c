@@ -1,6 +1,7 @@
 #include "libtrace/inspect/native-stack.h"
 
 #include "libtrace/inspect/frame-pointer.h"
+#include "libtrace/spool/spool.h"
 
 #include <string.h>
 
@@ -23,8 +24,9 @@ struct ClgUnwinder {
     uint32_t n_frames;
     uint32_t capacity;
     uint64_t last_pc;
-    uint64_t last_sp;
-    bool last_has_frame_pointer;
+    uint64_t last_sp; /* on x86-64 */
+    uint64_t read_at; /* libdw reads a frame's return address last, just under the caller's sp */
+    bool is_cut_short;
     bool met_unknown_code;
     const ClgRemoteModule *stale; /* the walk ended at it; or NULL */
 };
@@ -45,22 +47,24 @@ static bool get_thread(G_GNUC_UNUSED Dwfl *session, G_GNUC_UNUSED pid_t tid, voi
 /* Frames beyond the copy are far from where the thread works, and seldom have changed since. */
 static bool read_word(G_GNUC_UNUSED Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *data)
 {
-    const ClgUnwinder *unwinder = data;
+    ClgUnwinder *unwinder = data;
     uint64_t offset = address - unwinder->copied_from;
-    if (offset < unwinder->start.stack_size &&
-        offset + sizeof *word <= unwinder->start.stack_size) {
+    unwinder->read_at = address;
+    if (offset < unwinder->start.stack_size && offset + sizeof *word <= unwinder->start.stack_size)
         memcpy(word, unwinder->start.stack + offset, sizeof *word);
-        return true;
-    }
-    return clg_remote_read(unwinder->memory, address, word, sizeof *word);
+    else if (!clg_remote_read(unwinder->memory, address, word, sizeof *word))
+        return false;
+    *word = clg_without_signature(*word);
+    return true;
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *data)
 {
     const ClgStackCopy *start = &((const ClgUnwinder *)data)->start;
     for (int number = 0; number < CLG_N_REGISTERS; number++) {
-        if (start->known & 1U << number)
-            dwfl_thread_state_registers(thread, number, 1, &start->registers[number]);
+        Dwarf_Word value = clg_without_signature(start->registers[number]);
+        if (start->known >> number & 1)
+            dwfl_thread_state_registers(thread, number, 1, &value);
     }
     dwfl_thread_state_register_pc(thread, start->registers[CLG_REGISTER_PC]);
     return true;
@@ -77,12 +81,12 @@ ClgUnwinder *clg_unwinder_new(ClgRemoteMemory *memory)
     clg_loaded_modules_init(&unwinder->modules, memory);
     unwinder->machine_header = (Elf64_Ehdr){
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-        .e_machine = EM_X86_64,
+        .e_machine = CLG_MACHINE,
         .e_version = EV_CURRENT,
     };
     unwinder->machine = elf_memory((char *)&unwinder->machine_header, sizeof(Elf64_Ehdr));
-    dwfl_attach_state(unwinder->modules.session, unwinder->machine, memory->pid, &callbacks,
-                      unwinder);
+    dwfl_attach_state(unwinder->modules.session, unwinder->machine, memory->process.listed,
+                      &callbacks, unwinder);
     return unwinder;
 }
 
@@ -97,8 +101,7 @@ static int add_frame(Dwfl_Frame *frame, void *data)
 {
     ClgUnwinder *unwinder = data;
     Dwarf_Addr pc;
-    Dwarf_Word unused;
-    unwinder->last_has_frame_pointer = true;
+    unwinder->is_cut_short = true;
     if (!dwfl_frame_pc(frame, &pc, NULL))
         return DWARF_CB_ABORT;
     Dwfl_Module *elf = clg_loaded_module_at(&unwinder->modules, pc);
@@ -117,8 +120,8 @@ static int add_frame(Dwfl_Frame *frame, void *data)
     if (unwinder->n_frames == unwinder->capacity)
         return DWARF_CB_ABORT;
     unwinder->last_pc = pc;
-    dwfl_frame_reg(frame, CLG_REGISTER_SP, &unwinder->last_sp);
-    unwinder->last_has_frame_pointer = dwfl_frame_reg(frame, CLG_REGISTER_FP, &unused) == 0;
+    unwinder->last_sp = unwinder->read_at + sizeof(Dwarf_Word);
+    unwinder->is_cut_short = false;
     return DWARF_CB_OK;
 }
 
@@ -131,10 +134,12 @@ static void walk(ClgUnwinder *unwinder, const ClgStackCopy *copy, uintptr_t stop
     unwinder->n_frames = 0;
     unwinder->met_unknown_code = false;
     unwinder->stale = NULL;
-    unwinder->last_has_frame_pointer = true;
-    dwfl_getthread_frames(unwinder->modules.session, unwinder->memory->pid, add_frame, unwinder);
+    unwinder->is_cut_short = true;
+    unwinder->read_at = unwinder->copied_from - sizeof(Dwarf_Word);
+    dwfl_getthread_frames(unwinder->modules.session, unwinder->memory->process.listed, add_frame,
+                          unwinder);
     uintptr_t frame_pointer =
-        unwinder->last_has_frame_pointer
+        unwinder->is_cut_short || copy->stack != NULL
             ? 0
             : clg_find_frame_pointer(unwinder->modules.session, unwinder->memory, unwinder->last_pc,
                                      unwinder->last_sp);
@@ -144,15 +149,15 @@ static void walk(ClgUnwinder *unwinder, const ClgStackCopy *copy, uintptr_t stop
     clg_stack_copy_set(&unwinder->start, CLG_REGISTER_SP, unwinder->last_sp);
     clg_stack_copy_set(&unwinder->start, CLG_REGISTER_PC, unwinder->last_pc);
     unwinder->n_frames--;
-    dwfl_getthread_frames(unwinder->modules.session, unwinder->memory->pid, add_frame, unwinder);
+    dwfl_getthread_frames(unwinder->modules.session, unwinder->memory->process.listed, add_frame,
+                          unwinder);
 }
 
 uint32_t clg_unwinder_unwind(ClgUnwinder *unwinder, const ClgStackCopy *copy,
                              uintptr_t stop_address, ClgRemoteFrame *frames, uint32_t capacity)
 {
-#ifndef __x86_64__
-    return 0;
-#endif
+    if (CLG_MACHINE == EM_NONE)
+        return 0;
     unwinder->frames = frames;
     unwinder->capacity = capacity;
     walk(unwinder, copy, stop_address);

@@ -3,13 +3,22 @@
 
 #include "libtrace/inspect/loaded-modules.h"
 
-/* DWARF's numbers on x86-64, the only machine on which stacks are unwound from outside. */
+/* The processors on which stacks are unwound from outside, and DWARF's numbers there. */
+#if defined __x86_64__
+enum { CLG_MACHINE = EM_X86_64 };
 enum { CLG_REGISTER_FP = 6, CLG_REGISTER_SP = 7, CLG_REGISTER_PC = 16, CLG_N_REGISTERS };
+#elif defined __aarch64__
+enum { CLG_MACHINE = EM_AARCH64 };
+enum { CLG_REGISTER_FP = 29, CLG_REGISTER_SP = 31, CLG_REGISTER_PC = 32, CLG_N_REGISTERS };
+#else
+enum { CLG_MACHINE = EM_NONE };
+enum { CLG_REGISTER_FP, CLG_REGISTER_SP, CLG_REGISTER_PC, CLG_N_REGISTERS };
+#endif
 
 /* A thread at one moment. */
 typedef struct {
     uint64_t registers[CLG_N_REGISTERS];
-    uint32_t known;    /* a bit for each register */
+    uint64_t known;    /* a bit for each register */
     const char *stack; /* from sp on; NULL if the thread is blocked, so that its own holds still */
     size_t stack_size;
 } ClgStackCopy;
@@ -17,7 +26,7 @@ typedef struct {
 static inline void clg_stack_copy_set(ClgStackCopy *copy, unsigned number, uint64_t value)
 {
     copy->registers[number] = value;
-    copy->known |= 1U << number;
+    copy->known |= (uint64_t)1 << number;
 }
 
 typedef struct {

@@ -19,20 +19,30 @@ enum {
     LONG_DELAY_NS = 1000000,
 };
 
-/* For each register that is copied, in perf's order: its bit there, and DWARF's number for it. */
+/* perf's bits for the registers that are copied, and DWARF's number for each in that order. */
 #ifdef __x86_64__
-static const struct {
-    unsigned perf;
-    unsigned dwarf;
-} registers[] = {{0, 0},   {1, 3},   {2, 2},   {3, 1},   {4, 4},  {5, 5},
-                 {6, 6},   {7, 7},   {8, 16},  {16, 8},  {17, 9}, {18, 10},
-                 {19, 11}, {20, 12}, {21, 13}, {22, 14}, {23, 15}};
+#define COPIED_REGISTERS 0xff01ff
+
+static unsigned dwarf_number(unsigned index)
+{
+    static const uint8_t numbers[CLG_N_REGISTERS] = {0, 3, 2,  1,  4,  5,  6,  7, 16,
+                                                     8, 9, 10, 11, 12, 13, 14, 15};
+    return numbers[index];
+}
+#else
+#define COPIED_REGISTERS (((uint64_t)1 << CLG_N_REGISTERS) - 1)
+
+static unsigned dwarf_number(unsigned index)
+{
+    return index;
+}
+#endif
 
 typedef struct {
     struct perf_event_header header;
     uint64_t time;
     uint64_t abi;
-    uint64_t registers[G_N_ELEMENTS(registers)];
+    uint64_t registers[CLG_N_REGISTERS];
     uint64_t stack_size;
     char stack[COPIED_STACK_SIZE];
     uint64_t filled_size;
@@ -62,9 +72,11 @@ ClgPerfProbe *clg_perf_probe_open(pid_t tid)
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC_RAW,
         .sample_stack_user = COPIED_STACK_SIZE,
+        .sample_regs_user = COPIED_REGISTERS,
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
-        event.sample_regs_user |= 1U << registers[i].perf;
+    errno = ENOTSUP;
+    if (CLG_MACHINE == EM_NONE)
+        return NULL;
     int fd = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     event.exclude_kernel = event.exclude_hv = 1;
     if (fd < 0)
@@ -79,7 +91,7 @@ ClgPerfProbe *clg_perf_probe_open(pid_t tid)
         errno = EMFILE;
         return NULL;
     }
-    return g_memdup2(&(ClgPerfProbe){fd, ring, false, DELAY_NS}, sizeof(ClgPerfProbe));
+    return g_memdup(&(ClgPerfProbe){fd, ring, false, DELAY_NS}, sizeof(ClgPerfProbe));
 }
 
 void clg_perf_probe_close(ClgPerfProbe *probe)
@@ -116,8 +128,8 @@ static void read_sample(const ClgPerfProbe *probe, uint64_t position, ClgStackCo
     size_t size = MIN(sample.filled_size, sizeof sample.stack);
     read_ring(probe, position, &sample, offsetof(Sample, stack) + size);
     *copy = (ClgStackCopy){.stack = sample.stack, .stack_size = size};
-    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
-        clg_stack_copy_set(copy, registers[i].dwarf, sample.registers[i]);
+    for (unsigned i = 0; i < CLG_N_REGISTERS; i++)
+        clg_stack_copy_set(copy, dwarf_number(i), sample.registers[i]);
     *at_ns = (int64_t)sample.time;
 }
 
@@ -137,27 +149,3 @@ bool clg_perf_probe_take(ClgPerfProbe *probe, ClgStackCopy *copy, int64_t *at_ns
     __atomic_store_n(&probe->ring->data_tail, head, __ATOMIC_RELEASE);
     return found;
 }
-
-#else
-
-ClgPerfProbe *clg_perf_probe_open(G_GNUC_UNUSED pid_t tid)
-{
-    errno = ENOTSUP;
-    return NULL;
-}
-
-void clg_perf_probe_close(G_GNUC_UNUSED ClgPerfProbe *probe)
-{
-}
-
-void clg_perf_probe_request(G_GNUC_UNUSED ClgPerfProbe *probe)
-{
-}
-
-bool clg_perf_probe_take(G_GNUC_UNUSED ClgPerfProbe *probe, G_GNUC_UNUSED ClgStackCopy *copy,
-                         G_GNUC_UNUSED int64_t *at_ns)
-{
-    return false;
-}
-
-#endif

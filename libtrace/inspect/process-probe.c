@@ -1,6 +1,7 @@
 #include "libtrace/inspect/process-probe.h"
 
 #include "libtrace/inspect/descriptors.h"
+#include "libtrace/spool/spool.h"
 
 #include <fcntl.h>
 #include <glib.h>
@@ -24,17 +25,40 @@ typedef struct {
 #define GET_PIDFD_INFO _IOWR(0xff, 11, PidfdInfo)
 enum { INFO_HAS_EXIT_CODE = 1 << 3 };
 
+/* The system call has this number on all processors, and no name in older headers. */
+enum { PIDFD_OPEN = 434 };
+
 typedef struct {
     char text[2048];
 } StatLine;
 
-ClgProcessProbe clg_probe_open(pid_t pid)
+ClgTaskId clg_find_process(uint64_t pid_namespace, pid_t pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", (int)pid, (int)pid);
+    ClgTaskId self = clg_own_task_id();
+    pid_namespace = pid_namespace != 0 ? pid_namespace : clg_pid_namespace();
+    if (self.own != 0 && !self.is_nested && pid_namespace == clg_pid_namespace())
+        return clg_thread_id_in(self, pid);
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_strdup_printf("/proc/%s/ns/pid", name);
+        struct stat status;
+        if (!g_ascii_isdigit(*name) || stat(path, &status) != 0 || status.st_ino != pid_namespace)
+            continue;
+        ClgTaskId found = clg_task_id((pid_t)g_ascii_strtoll(name, NULL, 10));
+        if (found.own == pid)
+            return found;
+    }
+    return (ClgTaskId){0};
+}
+
+ClgProcessProbe clg_probe_open(ClgTaskId process)
+{
+    g_autofree char *path =
+        g_strdup_printf("/proc/%d/task/%d/stat", (int)process.listed, (int)process.listed);
     ClgProcessProbe probe = {-1, -1, 0};
-    if (clock_getcpuclockid(pid, &probe.cpu_clock) == 0) {
+    if (process.ours != 0 && clock_getcpuclockid(process.ours, &probe.cpu_clock) == 0) {
         probe.stat_fd = open(path, O_RDONLY | O_CLOEXEC);
-        probe.pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+        probe.pid_fd = (int)syscall(PIDFD_OPEN, process.ours, 0);
     }
     if (probe.stat_fd >= 0 && !clg_descriptor_leaves_room(probe.stat_fd))
         clg_probe_close(&probe);

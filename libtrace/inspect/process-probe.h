@@ -1,6 +1,8 @@
 /* What the kernel tells of a process that need not be our child. */
 #pragma once
 
+#include "libtrace/spool/task-id.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -13,8 +15,11 @@ typedef struct {
     clockid_t cpu_clock;
 } ClgProcessProbe;
 
+/* The process that has this pid in this pid namespace, where 0 stands for ours. */
+ClgTaskId clg_find_process(uint64_t pid_namespace, pid_t pid);
+
 /* A process that is gone or hidden, or one too many, gives a probe that knows nothing. */
-ClgProcessProbe clg_probe_open(pid_t pid);
+ClgProcessProbe clg_probe_open(ClgTaskId process);
 void clg_probe_close(ClgProcessProbe *probe);
 
 /* Whether a signal or a debugger holds the main thread. */

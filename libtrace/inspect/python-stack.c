@@ -39,7 +39,7 @@ ClgPythonReader *clg_python_reader_new(ClgRemoteMemory *memory, const ClgSpoolPy
     ClgPythonReader reader = {memory, python, .threads = g_hash_table_new(NULL, NULL),
                               .codes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               .strings = g_string_chunk_new(LONGEST_NAME)};
-    return g_memdup2(&reader, sizeof reader);
+    return g_memdup(&reader, sizeof reader);
 }
 
 void clg_python_reader_free(ClgPythonReader *reader)
@@ -62,7 +62,7 @@ static pid_t tid_of(ClgPythonReader *reader, uintptr_t state)
 static void list_threads(ClgPythonReader *reader)
 {
     uintptr_t state = reader->oldest_thread;
-    if (state == 0 || tid_of(reader, state) != reader->memory->pid)
+    if (state == 0 || tid_of(reader, state) != reader->memory->process.own)
         state = reader->python->thread_state;
     for (int i = 0; i < MOST_THREADS && state != 0; i++) {
         reader->oldest_thread = state;

@@ -18,7 +18,7 @@ static const char *block_at(ClgRemoteMemory *memory, uintptr_t address)
     if (memory->addresses[slot] != address) {
         struct iovec here = {memory->blocks[slot], CLG_REMOTE_BLOCK_SIZE};
         struct iovec there = {(void *)address, CLG_REMOTE_BLOCK_SIZE};
-        if (process_vm_readv(memory->pid, &here, 1, &there, 1, 0) < 0) {
+        if (process_vm_readv(memory->process.ours, &here, 1, &there, 1, 0) < 0) {
             memory->is_forbidden = errno == EPERM || errno == ENOSYS;
             return NULL;
         }

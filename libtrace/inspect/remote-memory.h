@@ -1,6 +1,8 @@
 /* Reads the memory of another process, which runs on meanwhile. */
 #pragma once
 
+#include "libtrace/spool/task-id.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,7 +12,7 @@ enum { CLG_REMOTE_BLOCK_SIZE = 4096, CLG_REMOTE_BLOCKS = 16 };
 
 /* Keeps the blocks that it has read, as a stack's frames lie close together. */
 typedef struct {
-    pid_t pid;
+    ClgTaskId process;
     bool is_forbidden; /* by ptrace's rules, which also govern this */
     uintptr_t addresses[CLG_REMOTE_BLOCKS];
     char blocks[CLG_REMOTE_BLOCKS][CLG_REMOTE_BLOCK_SIZE];

@@ -14,7 +14,8 @@ enum { LINE_SIZE = 256, N_ARGUMENTS = 6 };
 static int open_file(const ClgThreadProbe *probe, const char *name)
 {
     char path[64];
-    g_snprintf(path, sizeof path, "/proc/%d/task/%d/%s", (int)probe->pid, (int)probe->tid, name);
+    g_snprintf(path, sizeof path, "/proc/%d/task/%d/%s", (int)probe->process.listed,
+               (int)probe->thread.listed, name);
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
@@ -43,9 +44,10 @@ static bool read_file(const ClgThreadProbe *probe, const char *name, char line[L
     return was_read;
 }
 
-ClgThreadProbe clg_thread_probe_open(pid_t pid, pid_t tid)
+ClgThreadProbe clg_thread_probe_open(ClgTaskId process, pid_t listed)
 {
-    return (ClgThreadProbe){.pid = pid, .tid = tid, .schedule_fd = -1, .system_call_fd = -1};
+    return (ClgThreadProbe){process, clg_thread_id_in(process, listed), .schedule_fd = -1,
+                            .system_call_fd = -1};
 }
 
 void clg_thread_probe_close(ClgThreadProbe *probe)

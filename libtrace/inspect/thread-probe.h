@@ -2,14 +2,15 @@
 #pragma once
 
 #include "libtrace/model/kinds.h"
+#include "libtrace/spool/task-id.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 typedef struct {
-    pid_t pid;
-    pid_t tid;
+    ClgTaskId process;
+    ClgTaskId thread;
     int schedule_fd; /* each is -1 while its file is not kept open */
     int system_call_fd;
     bool is_forbidden; /* ptrace's rules keep that one from being read */
@@ -31,7 +32,7 @@ typedef struct {
 
 enum { CLG_THREAD_NAME_SIZE = 16 };
 
-ClgThreadProbe clg_thread_probe_open(pid_t pid, pid_t tid);
+ClgThreadProbe clg_thread_probe_open(ClgTaskId process, pid_t listed);
 void clg_thread_probe_close(ClgThreadProbe *probe);
 
 /* All return false once the thread is gone. */

@@ -50,10 +50,25 @@ void clg_helper_take_name(const char *name)
     }
 }
 
+/* The listing's own descriptor is among them, so they are closed after it. */
+void clg_helper_close_above(int last_kept)
+{
+    g_autoptr(GArray) open_ones = g_array_new(FALSE, FALSE, sizeof(int));
+    GDir *listing = g_dir_open("/proc/self/fd", 0, NULL);
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        int fd = (int)g_ascii_strtoll(name, NULL, 10);
+        if (fd > last_kept)
+            g_array_append_val(open_ones, fd);
+    }
+    g_clear_pointer(&listing, g_dir_close);
+    for (guint i = 0; i < open_ones->len; i++)
+        close(g_array_index(open_ones, int, i));
+}
+
 void clg_helper_close_descriptors(int last_kept)
 {
     int null = open("/dev/null", O_RDWR);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(null, fd);
-    closefrom(last_kept + 1);
+    clg_helper_close_above(last_kept);
 }

@@ -18,6 +18,9 @@ bool clg_signal_is_pending(int number);
 /* Renames this process, so that a signal to all that are called clgantt passes it by. */
 void clg_helper_take_name(const char *name);
 
-/* Closes all descriptors above `last_kept`, and points the standard ones at /dev/null. A pipeline
+/* Closes all descriptors above `last_kept`. */
+void clg_helper_close_above(int last_kept);
+
+/* Does that, and points the standard ones at /dev/null. A pipeline
  * that reads the program's output is then not kept waiting by this process. */
 void clg_helper_close_descriptors(int last_kept);

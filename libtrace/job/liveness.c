@@ -182,9 +182,14 @@ char *clg_spool_host_of_other_kernel(const char *folder)
     return is_other ? g_strdup(holder.host) : NULL;
 }
 
+bool clg_shares_our_kernel(const ClgSpoolHeader *header)
+{
+    return strcmp(whereabouts_of(header).boot_id, here()->boot_id) == 0;
+}
+
 bool clg_pid_is_ours(const ClgSpoolHeader *header)
 {
-    return strcmp(whereabouts_of(header).boot_id, here()->boot_id) == 0 &&
+    return clg_shares_our_kernel(header) &&
            (header->pid_namespace == 0 || header->pid_namespace == clg_pid_namespace());
 }
 

@@ -33,6 +33,8 @@ char *clg_spool_other_host(const char *folder);
 /* The name of the holder's host if that has another kernel, and so another clock; or NULL. */
 char *clg_spool_host_of_other_kernel(const char *folder);
 
+bool clg_shares_our_kernel(const ClgSpoolHeader *header);
+
 /* Whether the header's pid names the same process for us. */
 bool clg_pid_is_ours(const ClgSpoolHeader *header);
 

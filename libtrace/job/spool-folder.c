@@ -1,6 +1,7 @@
 #include "libtrace/job/spool-folder.h"
 
 #include "libtrace/model/error.h"
+#include "libtrace/model/words.h"
 #include "libtrace/spool/control.h"
 
 #include <errno.h>
@@ -27,14 +28,14 @@ int clg_open_regular(const char *path)
 
 char **clg_spool_list(const char *folder)
 {
-    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autoptr(GPtrArray) paths = clg_words_new();
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_str_has_suffix(name, CLG_SPOOL_SUFFIX))
-            g_strv_builder_add(paths, path);
+            clg_words_add(paths, path);
     }
-    return g_strv_builder_end(paths);
+    return clg_words_end(paths);
 }
 
 /* The version of a file that is no spool, or has no header yet, counts as ours. */
@@ -152,7 +153,8 @@ static char *aside_of(const char *folder)
 static bool belongs_in_spool(const char *name)
 {
     return g_str_has_suffix(name, CLG_SPOOL_SUFFIX) || g_str_has_suffix(name, CLG_ENDING_SUFFIX) ||
-           strstr(name, CLG_SAMPLES_SUFFIX) != NULL || strcmp(name, CLG_CONTROL_NAME) == 0 ||
+           strstr(name, CLG_SAMPLES_SUFFIX) != NULL ||
+           strstr(name, CLG_KEPT_MODULE_SUFFIX) != NULL || strcmp(name, CLG_CONTROL_NAME) == 0 ||
            strcmp(name, CLG_SPOOL_LOCK_NAME) == 0;
 }
 

@@ -3,6 +3,7 @@
 #include "libtrace/files/scratch.h"
 #include "libtrace/kernel/file/origins.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,11 +22,11 @@ bool clg_capturing_begin(ClgCapturing *capturing, GError **error)
     if (preload == NULL)
         return false;
     /* These two libraries would load binaries from caches of their own, and those have no lines. */
-    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
-    g_strv_builder_add_many(variables, "LD_PRELOAD", preload, CLG_CAPTURE_VARIABLE,
-                            capturing->folder, "PYOPENCL_NO_CACHE", "1",
-                            "OPENCV_OPENCL_CACHE_ENABLE", "0", NULL);
-    capturing->variables = g_strv_builder_end(variables);
+    g_autoptr(GPtrArray) variables = clg_words_new();
+    clg_words_add_all(variables, (const char *[]){"LD_PRELOAD", preload, CLG_CAPTURE_VARIABLE,
+                                                  capturing->folder, "PYOPENCL_NO_CACHE", "1",
+                                                  "OPENCV_OPENCL_CACHE_ENABLE", "0", NULL});
+    capturing->variables = clg_words_end(variables);
     g_autofree char *path = g_build_filename(capturing->folder, CLG_REQUEST_NAME, NULL);
     /* The room is taken now, since a write to a mapping on a full disk would kill the program. */
     int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

@@ -7,6 +7,7 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/model/words.h"
 
 #include <string.h>
 
@@ -145,7 +146,7 @@ static const char *phrase_size_change(const ClgBench *bench, const char *kind,
 static bool make_edit(ClgBench *bench, ClgVariant *variant, const char **change, GError **error)
 {
     const ClgExaminationRequest *request = bench->request;
-    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
     ClgKernelCode *code = request->source != NULL || request->options != NULL
                               ? clg_workshop_add_edition(&bench->shop, 0, &variant->edition)
                               : NULL;
@@ -166,7 +167,7 @@ static bool make_edit(ClgBench *bench, ClgVariant *variant, const char **change,
         memcpy(variant->local, request->local, sizeof variant->local);
         g_ptr_array_add(words, (char *)phrase_size_change(bench, "local", variant->local));
     }
-    *change = words->len > 0 ? clg_phrase_take(g_strjoinv(" ", (char **)words->pdata)) : NULL;
+    *change = words->len > 0 ? clg_phrase_take(clg_words_join(words, " ")) : NULL;
     return true;
 }
 

@@ -19,4 +19,5 @@ libclgtrace_a_SOURCES += \
 	%D%/sort-calls.c %D%/sort-calls.h \
 	%D%/source-file.c %D%/source-file.h \
 	%D%/span.h \
-	%D%/window.c %D%/window.h
+	%D%/window.c %D%/window.h \
+	%D%/words.c %D%/words.h

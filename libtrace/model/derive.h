@@ -13,7 +13,7 @@ ClgModel *clg_model_derive(const ClgModel *base);
     ((model)->array =                                                                              \
          (model)->array != (model)->base->array                                                    \
              ? (model)->array                                                                      \
-             : g_memdup2((model)->array, (model)->n_##array * sizeof *(model)->array))
+             : clg_duplicate((model)->array, (model)->n_##array * sizeof *(model)->array))
 
 /* Gives it an empty array in place of a shared one, to be filled with CLG_MODEL_APPEND. */
 #define CLG_MODEL_START_AFRESH(model, array) ((model)->array = NULL, (model)->n_##array = 0)

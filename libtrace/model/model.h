@@ -13,6 +13,13 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
+
+/* g_memdup for any size. */
+static inline void *clg_duplicate(const void *bytes, size_t size)
+{
+    return bytes != NULL && size > 0 ? memcpy(g_malloc(size), bytes, size) : NULL;
+}
 
 typedef uint32_t ClgIndex;
 typedef int64_t ClgTime;

@@ -1,4 +1,5 @@
 #include "libtrace/model/source-file.h"
+#include "libtrace/model/words.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -26,8 +27,7 @@ static char *blur(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     GString *text = g_string_new(valid);
-    while (g_string_replace(text, REPLACEMENT_CHARACTER REPLACEMENT_CHARACTER,
-                            REPLACEMENT_CHARACTER, 0) > 0) {
+    while (clg_replace(text, REPLACEMENT_CHARACTER REPLACEMENT_CHARACTER, REPLACEMENT_CHARACTER)) {
     }
     return g_string_free(text, FALSE);
 }

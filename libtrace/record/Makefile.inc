@@ -5,8 +5,7 @@
 # -z now: binding a function at its first call takes kilobytes of a stack that may be small.
 # --wrap: see base/unwind.c.
 # --whole-archive: nothing in a mode refers to the entry points and the constructors.
-INJECTED_CFLAGS = $(AM_CFLAGS) $(XXHASH_CFLAGS) \
-	-fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+INJECTED_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
 INJECTED_LINK_FLAGS = $(AM_LDFLAGS) -shared -static-libgcc -Wl,-z,nodelete,-z,now \
 	-Wl,--wrap=_Unwind_Find_FDE -Wl,--version-script=$(srcdir)/%D%/exports.map \
 	-Wl,--whole-archive,libclginject.a,--no-whole-archive
@@ -17,7 +16,7 @@ noinst_LIBRARIES += libclginject.a
 libclginject_a_CFLAGS = $(INJECTED_CFLAGS)
 libclginject_a_SOURCES = \
 	libtrace/drivers/build-options.c libtrace/drivers/traits.c \
-	libtrace/spool/python-layout.c libtrace/spool/utf8.c \
+	libtrace/spool/python-layout.c libtrace/spool/task-id.c libtrace/spool/utf8.c \
 	%D%/base/attributes.h \
 	%D%/base/linker.c %D%/base/linker.h \
 	%D%/base/per-thread.c %D%/base/per-thread.h \
@@ -58,7 +57,7 @@ libclginject_a_SOURCES = \
 	%D%/dispatch/dlsym-hook.c \
 	%D%/dispatch/enqueue.c \
 	%D%/dispatch/entries.c %D%/dispatch/entries.h \
-	%D%/dispatch/layer.c \
+	%D%/dispatch/layer.c %D%/dispatch/layer.h \
 	%D%/dispatch/mode.h
 
 recorderdir = $(libdir)
@@ -67,8 +66,8 @@ libclgantt_so_CFLAGS = $(INJECTED_CFLAGS)
 libclgantt_so_LDFLAGS = $(INJECTED_LINK_FLAGS)
 EXTRA_libclgantt_so_DEPENDENCIES = $(INJECTED_INPUTS)
 libclgantt_so_SOURCES = \
-	libtrace/spool/control.c libtrace/spool/output-name.c libtrace/spool/variables.c \
-	libtrace/model/amount.c \
+	libtrace/spool/control.c libtrace/spool/kept-modules.c libtrace/spool/output-name.c \
+	libtrace/spool/variables.c libtrace/model/amount.c \
 	%D%/recording/admission.c \
 	%D%/recording/backlog.c %D%/recording/backlog.h \
 	%D%/recording/builds.c \

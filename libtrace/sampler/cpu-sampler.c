@@ -14,10 +14,10 @@ typedef struct {
 } Thread;
 
 struct ClgCpuSampler {
-    pid_t pid;
+    ClgTaskId process;
     ClgSampleFile *file;
     int64_t sampled_ns;  /* at first, when the process began */
-    GHashTable *threads; /* by tid */
+    GHashTable *threads; /* by their numbers in /proc */
 };
 
 static void free_thread(gpointer thread)
@@ -26,11 +26,11 @@ static void free_thread(gpointer thread)
     g_free(thread);
 }
 
-ClgCpuSampler *clg_cpu_sampler_new(pid_t pid, int64_t begin_ns, ClgSampleFile *file)
+ClgCpuSampler *clg_cpu_sampler_new(ClgTaskId process, int64_t begin_ns, ClgSampleFile *file)
 {
-    ClgCpuSampler sampler = {pid, file, begin_ns,
+    ClgCpuSampler sampler = {process, file, begin_ns,
                              g_hash_table_new_full(NULL, NULL, NULL, free_thread)};
-    return g_memdup2(&sampler, sizeof sampler);
+    return g_memdup(&sampler, sizeof sampler);
 }
 
 void clg_cpu_sampler_free(ClgCpuSampler *sampler)
@@ -47,7 +47,7 @@ static void add_sample(ClgCpuSampler *sampler, pid_t tid, int64_t at_ns, ClgThre
 
 static void add_name(ClgCpuSampler *sampler, const Thread *thread)
 {
-    ClgThreadRecord record = {.head.id = (ClgSpoolId)thread->probe.tid};
+    ClgThreadRecord record = {.head.id = (ClgSpoolId)thread->probe.thread.own};
     if (clg_thread_probe_name(&thread->probe, record.name))
         clg_sample_file_add(sampler->file, CLG_RECORD_THREAD, &record.head, sizeof record);
 }
@@ -71,8 +71,8 @@ static void sample_thread(ClgCpuSampler *sampler, Thread *thread, int64_t now_ns
     if (with_name && (thread->n_changes < 2 || thread->n_changes % SAMPLES_BETWEEN_NAMES == 0))
         add_name(sampler, thread);
     if (thread->written_ns != sampler->sampled_ns)
-        add_sample(sampler, thread->probe.tid, sampler->sampled_ns, thread->used);
-    add_sample(sampler, thread->probe.tid, now_ns, used);
+        add_sample(sampler, thread->probe.thread.own, sampler->sampled_ns, thread->used);
+    add_sample(sampler, thread->probe.thread.own, now_ns, used);
     thread->used = used;
     thread->written_ns = now_ns;
     thread->n_changes++;
@@ -90,7 +90,7 @@ void clg_cpu_sampler_tick(ClgCpuSampler *sampler, const pid_t *tids, guint count
         Thread *thread = g_hash_table_lookup(sampler->threads, GINT_TO_POINTER(tids[i]));
         if (thread == NULL) {
             thread = g_new0(Thread, 1);
-            thread->probe = clg_thread_probe_open(sampler->pid, tids[i]);
+            thread->probe = clg_thread_probe_open(sampler->process, tids[i]);
             g_hash_table_insert(sampler->threads, GINT_TO_POINTER(tids[i]), thread);
         }
         sample_thread(sampler, thread, now_ns, with_names);

@@ -6,7 +6,7 @@
 
 typedef struct ClgCpuSampler ClgCpuSampler;
 
-ClgCpuSampler *clg_cpu_sampler_new(pid_t pid, int64_t begin_ns, ClgSampleFile *file);
+ClgCpuSampler *clg_cpu_sampler_new(ClgTaskId process, int64_t begin_ns, ClgSampleFile *file);
 void clg_cpu_sampler_free(ClgCpuSampler *sampler);
 
 /* Samples the given threads, and forgets all others. */

@@ -47,7 +47,7 @@ typedef struct {
 struct ClgHostSampler {
     const ClgSpoolHeader *header; /* or NULL */
     ClgSampleFile *file;
-    GHashTable *threads; /* by tid */
+    GHashTable *threads; /* by their numbers in /proc */
     GPtrArray *looked;   /* at this tick */
     guint n_ticks;
     guint n_dormant;
@@ -76,13 +76,13 @@ static void free_thread(gpointer data)
     g_free(thread);
 }
 
-ClgHostSampler *clg_host_sampler_new(pid_t pid, ClgSampleFile *file)
+ClgHostSampler *clg_host_sampler_new(ClgTaskId process, ClgSampleFile *file)
 {
     ClgHostSampler *sampler = g_new0(ClgHostSampler, 1);
     sampler->file = file;
     sampler->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     sampler->looked = g_ptr_array_new();
-    sampler->memory.pid = pid;
+    sampler->memory.process = process;
     sampler->unwinder = clg_unwinder_new(&sampler->memory);
     return sampler;
 }
@@ -100,7 +100,7 @@ static void add_sample(ClgHostSampler *sampler, ClgHostSampleRecord sample)
 
 static void add_end(ClgHostSampler *sampler, const Thread *thread, int64_t at_ns)
 {
-    add_sample(sampler, (ClgHostSampleRecord){{.id = (ClgSpoolId)thread->probe.tid},
+    add_sample(sampler, (ClgHostSampleRecord){{.id = (ClgSpoolId)thread->probe.thread.own},
                                               at_ns,
                                               .state = CLG_N_THREAD_STATES});
 }
@@ -155,17 +155,18 @@ static void complete_pending(ClgHostSampler *sampler, Thread *thread, bool may_w
 /* Where probes have run out, a thread that is not using its own gives it up. */
 static void open_perf(ClgHostSampler *sampler, Thread *thread)
 {
-    thread->perf = clg_perf_probe_open(thread->probe.tid);
+    thread->perf = clg_perf_probe_open(thread->probe.thread.ours);
     Thread *oldest = g_queue_peek_head(&probed);
     if (thread->perf == NULL && errno == EMFILE && oldest != NULL && !oldest->is_pending) {
         close_perf(oldest);
-        thread->perf = clg_perf_probe_open(thread->probe.tid);
+        thread->perf = clg_perf_probe_open(thread->probe.thread.ours);
     }
     if (thread->perf == NULL && errno != ESRCH) {
         sampler->perf_is_denied = errno != EMFILE;
-        clg_sample_file_note_obstacle(sampler->file, sampler->perf_is_denied
+        clg_sample_file_note_obstacle(sampler->file, errno == EMFILE ? CLG_OBSTACLE_TOO_MANY_THREADS
+                                                     : errno == EACCES || errno == EPERM
                                                          ? CLG_OBSTACLE_PERF_EVENTS
-                                                         : CLG_OBSTACLE_TOO_MANY_THREADS);
+                                                         : CLG_OBSTACLE_NO_PERF_EVENTS);
     }
 }
 
@@ -206,7 +207,7 @@ static void begin_sample(ClgHostSampler *sampler, Thread *thread)
 {
     const Look *look = &thread->look;
     thread->was_blocked = look->sighting.state != CLG_THREAD_RUNNING;
-    thread->sample = (ClgHostSampleRecord){{.id = (ClgSpoolId)thread->probe.tid},
+    thread->sample = (ClgHostSampleRecord){{.id = (ClgSpoolId)thread->probe.thread.own},
                                            thread->was_blocked ? look->at_ns : clg_now_ns(),
                                            .waited_us = take_wait_us(thread) & LONGEST_WAIT_US,
                                            .state = look->sighting.state & 7,
@@ -215,7 +216,7 @@ static void begin_sample(ClgHostSampler *sampler, Thread *thread)
         request_stack(sampler, thread);
     if (sampler->python != NULL)
         thread->n_script =
-            clg_python_reader_read(sampler->python, thread->probe.tid, thread->script);
+            clg_python_reader_read(sampler->python, thread->probe.thread.own, thread->script);
     if (thread->was_blocked) {
         ClgStackCopy copy = {0};
         clg_stack_copy_set(&copy, CLG_REGISTER_SP, look->sighting.sp);
@@ -232,7 +233,7 @@ static void remove_thread(ClgHostSampler *sampler, Thread *thread, int64_t end_n
     if (thread->is_pending)
         complete_pending(sampler, thread, false);
     add_end(sampler, thread, end_ns);
-    g_hash_table_remove(sampler->threads, GINT_TO_POINTER(thread->probe.tid));
+    g_hash_table_remove(sampler->threads, GINT_TO_POINTER(thread->probe.thread.listed));
 }
 
 static bool is_long_ago(const Look *look)
@@ -276,7 +277,8 @@ void clg_host_sampler_tick(ClgHostSampler *sampler)
     g_hash_table_iter_init(&threads, sampler->threads);
     for (gpointer found; g_hash_table_iter_next(&threads, NULL, &found);) {
         Thread *thread = found;
-        bool is_dormant = thread->was_blocked && thread->probe.tid != thread->probe.pid &&
+        bool is_dormant = thread->was_blocked &&
+                          thread->probe.thread.own != thread->probe.process.own &&
                           now_us - thread->stirred_us > LONG_SILENCE_US;
         if (is_dormant && (sampler->n_dormant++ + sampler->n_ticks) % n_turns != 0)
             continue;
@@ -308,7 +310,11 @@ static bool is_of_runtime(const ClgSpoolHeader *header, pid_t tid)
 static void add_thread(ClgHostSampler *sampler, pid_t tid)
 {
     Thread *thread = g_new0(Thread, 1);
-    thread->probe = clg_thread_probe_open(sampler->memory.pid, tid);
+    thread->probe = clg_thread_probe_open(sampler->memory.process, tid);
+    if (thread->probe.thread.own == 0) {
+        g_free(thread);
+        return;
+    }
     thread->in_line.data = thread;
     clg_thread_probe_schedule(&thread->probe, &thread->schedule);
     thread->look.schedule = thread->schedule;
@@ -319,7 +325,9 @@ void clg_host_sampler_watch(ClgHostSampler *sampler, const pid_t *tids, guint co
 {
     for (guint i = 0; i < count; i++) {
         Thread *thread = g_hash_table_lookup(sampler->threads, GINT_TO_POINTER(tids[i]));
-        bool is_wanted = !is_of_runtime(sampler->header, tids[i]);
+        pid_t own = thread != NULL ? thread->probe.thread.own
+                                   : clg_thread_id_in(sampler->memory.process, tids[i]).own;
+        bool is_wanted = own != 0 && !is_of_runtime(sampler->header, own);
         if (thread != NULL && !is_wanted)
             remove_thread(sampler, thread, clg_now_ns());
         else if (thread == NULL && is_wanted)

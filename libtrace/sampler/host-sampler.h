@@ -8,7 +8,7 @@ typedef struct ClgHostSampler ClgHostSampler;
 /* Ticks are on average no further apart than this. */
 enum { CLG_LONGEST_HOST_PERIOD_NS = 100000000 };
 
-ClgHostSampler *clg_host_sampler_new(pid_t pid, ClgSampleFile *file);
+ClgHostSampler *clg_host_sampler_new(ClgTaskId process, ClgSampleFile *file);
 
 /* Ends the samples of all threads, and frees the sampler. */
 void clg_host_sampler_finish(ClgHostSampler *sampler);

@@ -1,6 +1,7 @@
 #include "libtrace/sampler/sample-file.h"
 
 #include "libtrace/job/spool-folder.h"
+#include "libtrace/spool/kept-modules.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -30,7 +31,7 @@ ClgSampleFile *clg_sample_file_new(const char *spool_path)
         g_byte_array_new(),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .known = g_hash_table_new(NULL, NULL)};
-    return g_memdup2(&file, sizeof file);
+    return g_memdup(&file, sizeof file);
 }
 
 void clg_sample_file_free(ClgSampleFile *file)
@@ -104,6 +105,12 @@ static ClgSpoolId module_id(ClgSampleFile *file, const ClgRemoteModule *module)
     if (size > 0 && size <= sizeof record.build_id) {
         record.build_id_size = (uint32_t)size;
         memcpy(record.build_id, build_id, size);
+    }
+    if (module->path_from_outside != NULL) {
+        g_autofree char *folder = g_path_get_dirname(file->spool_path);
+        clg_keep_module(folder,
+                        (ClgModuleName){module->path, record.build_id, record.build_id_size},
+                        module->path_from_outside);
     }
     id = define(file, CLG_RECORD_MODULE, &record.head, sizeof record);
     g_hash_table_insert(file->known, (gpointer)module, GUINT_TO_POINTER(id));

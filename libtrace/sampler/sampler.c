@@ -68,26 +68,32 @@ ClgSampler *clg_sampler_new(const char *folder, ClgLaunched launched)
     clg_descriptors_raise_limit();
     if (launched.pid != 0) {
         g_autofree char *path = clg_spool_first_file_of(folder, launched.pid);
-        sampler->launched = clg_watched_process_new(path, launched.pid, sampler->begin_ns);
+        sampler->launched =
+            clg_watched_process_new(path, clg_find_process(0, launched.pid), sampler->begin_ns);
         sampler->launched->wants_stacks = launched.wants_stacks;
         g_ptr_array_add(sampler->processes, sampler->launched);
     }
     return sampler;
 }
 
-/* The pid of a process on another host, or in another pid namespace, names a stranger here. */
 static void add_process(ClgSampler *sampler, const char *path, const ClgSpoolHeader *header)
 {
-    if (!clg_pid_is_ours(header)) {
+    if (sampler->launched != NULL && sampler->launched->id.own != 0 && clg_pid_is_ours(header) &&
+        strcmp(path, sampler->launched->path) == 0) {
+        clg_watched_process_attach(g_steal_pointer(&sampler->launched), header);
+        return;
+    }
+    ClgTaskId id = {0};
+    if (clg_shares_our_kernel(header))
+        id = clg_find_process(header->pid_namespace, header->pid);
+    if (id.own == 0) {
         ClgSampleFile *file = clg_sample_file_new(path);
         clg_sample_file_note_obstacle(file, CLG_OBSTACLE_FOREIGN_PID);
         clg_sample_file_flush(file);
         clg_sample_file_free(file);
         clg_spool_unmap_header(header);
-    } else if (sampler->launched != NULL && strcmp(path, sampler->launched->path) == 0) {
-        clg_watched_process_attach(g_steal_pointer(&sampler->launched), header);
     } else {
-        ClgWatchedProcess *process = clg_watched_process_new(path, header->pid, header->begin_ns);
+        ClgWatchedProcess *process = clg_watched_process_new(path, id, header->begin_ns);
         clg_watched_process_attach(process, header);
         g_ptr_array_add(sampler->processes, process);
     }

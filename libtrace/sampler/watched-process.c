@@ -7,15 +7,15 @@
 
 enum { COUNTING_PERIOD_NS = 10000000 };
 
-ClgWatchedProcess *clg_watched_process_new(const char *path, pid_t pid, int64_t begin_ns)
+ClgWatchedProcess *clg_watched_process_new(const char *path, ClgTaskId id, int64_t begin_ns)
 {
     ClgWatchedProcess *process = g_new0(ClgWatchedProcess, 1);
     process->path = g_strdup(path);
-    process->pid = pid;
-    process->probe = clg_probe_open(pid);
+    process->id = id;
+    process->probe = clg_probe_open(id);
     process->file = clg_sample_file_new(path);
     process->stops = (ClgStopWatch){&process->probe, process->file, .looked_ns = begin_ns};
-    process->cpu = clg_cpu_sampler_new(pid, begin_ns, process->file);
+    process->cpu = clg_cpu_sampler_new(id, begin_ns, process->file);
     return process;
 }
 
@@ -91,10 +91,10 @@ static void look_for_new_threads(ClgWatchedProcess *process)
     if (clg_now_ns() - process->counted_ns < COUNTING_PERIOD_NS)
         return;
     process->counted_ns = clg_now_ns();
-    g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)process->pid);
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", (int)process->id.listed);
     struct stat tasks;
     if (stat(path, &tasks) == 0 && tasks.st_nlink != process->n_threads + 2) {
-        g_autoptr(GArray) threads = list_threads(process->pid);
+        g_autoptr(GArray) threads = list_threads(process->id.listed);
         watch_threads(process, threads);
     }
 }
@@ -102,11 +102,11 @@ static void look_for_new_threads(ClgWatchedProcess *process)
 /* Before its first OpenCL call, a process may still exec and so change its name. */
 static void sample_threads(ClgWatchedProcess *process)
 {
-    g_autoptr(GArray) threads = list_threads(process->pid);
+    g_autoptr(GArray) threads = list_threads(process->id.listed);
     const pid_t *tids = (const pid_t *)(void *)threads->data;
     clg_cpu_sampler_tick(process->cpu, tids, threads->len, process->header != NULL);
     if (process->host == NULL && wants_stacks(process)) {
-        process->host = clg_host_sampler_new(process->pid, process->file);
+        process->host = clg_host_sampler_new(process->id, process->file);
         if (process->header != NULL)
             clg_host_sampler_attach(process->host, process->header);
     }

@@ -7,7 +7,7 @@
 
 typedef struct {
     char *path; /* of its file in the spool */
-    pid_t pid;
+    ClgTaskId id;
     const ClgSpoolHeader *header; /* NULL until its first OpenCL call */
     int64_t ended_ns;             /* or 0 */
     bool wants_stacks;
@@ -20,7 +20,7 @@ typedef struct {
     int64_t counted_ns;
 } ClgWatchedProcess;
 
-ClgWatchedProcess *clg_watched_process_new(const char *path, pid_t pid, int64_t begin_ns);
+ClgWatchedProcess *clg_watched_process_new(const char *path, ClgTaskId id, int64_t begin_ns);
 
 /* Writes down what is still open, and frees it. */
 void clg_watched_process_free(ClgWatchedProcess *process);

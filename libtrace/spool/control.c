@@ -38,7 +38,8 @@ bool clg_control_create(const char *folder, ClgSchedule schedule, int64_t begin_
     bool ends = schedule.duration_ns > 0;
     ClgControl control = {from_ns,
                           ends && !schedule.paused ? from_ns + schedule.duration_ns : CLG_NEVER,
-                          ends ? schedule.duration_ns : CLG_NEVER, .last_ns = schedule.last_ns};
+                          ends ? schedule.duration_ns : CLG_NEVER, .last_ns = schedule.last_ns,
+                          .view = clg_file_view()};
     struct rlimit limit;
     errno = EFBIG; /* the write would raise SIGXFSZ */
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof control)

@@ -2,6 +2,7 @@
  * can write. After the struct, the file lists the earlier stretches as pairs of times. */
 #pragma once
 
+#include "libtrace/spool/kept-modules.h"
 #include "libtrace/spool/spool.h"
 
 #include <stdbool.h>
@@ -22,6 +23,7 @@ typedef struct {
     _Atomic int64_t left_ns; /* of the duration when that stretch began, or CLG_NEVER */
     int64_t last_ns;         /* how much must be kept, or 0 for all */
     _Atomic int64_t is_over; /* the duration has passed, and the spool is going */
+    ClgFileView view;        /* of the process that will read the spool */
 } ClgControl;
 
 /* What is kept beyond `last_ns`, so that a reader can copy that much before it goes. */

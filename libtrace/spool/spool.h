@@ -61,6 +61,12 @@ static inline int64_t clg_now_ns(void)
     return clg_clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
+/* On arm64 the top bits of a return address on the stack may hold a signature. */
+static inline uint64_t clg_without_signature(uint64_t address)
+{
+    return address & (((uint64_t)1 << 48) - 1);
+}
+
 /* Processes for which this is the same mean the same by a pid. */
 static inline uint64_t clg_pid_namespace(void)
 {
@@ -409,6 +415,7 @@ typedef enum {
     CLG_OBSTACLE_TOO_MANY_THREADS,
     CLG_OBSTACLE_FOREIGN_PID,
     CLG_OBSTACLE_SAMPLER_FAILED,
+    CLG_OBSTACLE_NO_PERF_EVENTS,
     CLG_N_OBSTACLES,
 } ClgObstacle;
 

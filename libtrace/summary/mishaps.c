@@ -2,6 +2,7 @@
 
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/model/words.h"
 #include "libtrace/summary/validity.h"
 
 /* Keeps at most `most` mishaps from index `first` on. The last one kept says how many were left
@@ -126,12 +127,12 @@ GArray *clg_list_probes(const ClgSummary *summary, uint32_t most)
 char **clg_mishap_log_lines(const ClgMishap *mishap, uint32_t most)
 {
     g_auto(GStrv) lines = g_strsplit(mishap->log != NULL ? mishap->log : "", "\n", -1);
-    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    g_autoptr(GPtrArray) kept = clg_words_new();
     for (char **line = lines; *line != NULL && most > 0; line++) {
         if (*g_strchomp(g_strdelimit(*line, "\t", ' ')) == '\0')
             continue;
-        g_strv_builder_add(kept, *line);
+        clg_words_add(kept, *line);
         most--;
     }
-    return g_strv_builder_end(kept);
+    return clg_words_end(kept);
 }

@@ -63,7 +63,7 @@ ClgTimeWindow clg_window_of_enqueues(const ClgModel *model, const ClgSpan *spans
         g_array_append_val(times, spans[0]);
     uint32_t n_times = times->len;
     return (ClgTimeWindow){(ClgSpan *)(void *)g_array_free(times, FALSE), n_times,
-                           g_memdup2(spans, count * sizeof *spans), count};
+                           clg_duplicate(spans, count * sizeof *spans), count};
 }
 
 void clg_time_window_clear(ClgTimeWindow *window)
@@ -150,7 +150,7 @@ bool clg_selection_find(ClgSelection selection, const ClgModel *model, const cha
         return clg_refuse_usage(error, "--from takes a time before the end of %s at %s", path,
                                 clg_phrase_time(origin_ns + model->end_ns));
     if (selection.range == NULL) {
-        *window = (ClgTimeWindow){g_memdup2(&times, sizeof times), .n_spans = 1};
+        *window = (ClgTimeWindow){g_memdup(&times, sizeof times), .n_spans = 1};
         return true;
     }
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(ClgSpan));

@@ -47,9 +47,9 @@ static void sort_model(ClgModel *model)
         return;
     g_autofree ClgIndex *order = g_new(ClgIndex, model->n_calls);
     g_autofree ClgIndex *moved_to = g_new(ClgIndex, model->n_calls);
-    g_autofree ClgCall *calls = g_memdup2(model->calls, model->n_calls * sizeof(ClgCall));
+    g_autofree ClgCall *calls = clg_duplicate(model->calls, model->n_calls * sizeof(ClgCall));
     g_autofree ClgCommand *commands =
-        g_memdup2(model->commands, model->n_commands * sizeof(ClgCommand));
+        clg_duplicate(model->commands, model->n_commands * sizeof(ClgCommand));
     for (ClgIndex i = 0; i < model->n_calls; i++)
         order[i] = i;
     qsort_r(order, model->n_calls, sizeof(ClgIndex), compare_calls, calls);

@@ -176,7 +176,7 @@ static void test_every_rule_occurs(void)
     }
     for (const char *const *rule = clg_rule_names(); *rule != NULL; rule++) {
         if (!g_hash_table_contains(seen, *rule))
-            g_test_fail_printf("no random program has %s", *rule);
+            g_error("no random program has %s", *rule);
     }
 }
 

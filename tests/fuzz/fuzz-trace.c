@@ -1,4 +1,5 @@
 /* Loads a trace, and analyses it if it loads. */
+#include "libtrace/model/words.h"
 #include "libtrace/store/store.h"
 #include "tests/fuzz/exercise.h"
 
@@ -51,9 +52,9 @@ static char *make_update(GRand *random)
                     PICK(random, values), g_str_equal(target[0], "links") ? "call_id" : "id",
                     g_rand_int(random),
                     g_rand_int(random) % 4 > 0 ? "(SELECT count(*) FROM $T)" : "($N % 4 + 1)");
-    g_string_replace(sql, "$T", table, 0);
-    g_string_replace(sql, "$C", target[1], 0);
-    g_string_replace(sql, "$N", number, 0);
+    clg_replace(sql, "$T", table);
+    clg_replace(sql, "$C", target[1]);
+    clg_replace(sql, "$N", number);
     return g_string_free(sql, FALSE);
 }
 

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
 
@@ -216,7 +217,7 @@ void scenario_signal_storm(const char *argument)
 
     timer_t timer;
     struct sigevent to_this_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1};
-    to_this_thread._sigev_un._tid = gettid();
+    to_this_thread._sigev_un._tid = (pid_t)syscall(SYS_gettid);
     timer_create(CLOCK_MONOTONIC, &to_this_thread, &timer);
     timer_settime(timer, 0, &(struct itimerspec){{0, 200000}, {0, 200000}}, NULL);
     allocate_until_stopped(&(int){250});

@@ -132,7 +132,8 @@ void scenario_lose_footing(const char *argument)
     (void)argument;
     Job job = job_open(0);
     job_run(&job, 1);
-    closefrom(0);
+    for (int fd = 0; fd < 1024; fd++)
+        close(fd);
     if (chdir("/") != 0)
         exit(1);
     clearenv();

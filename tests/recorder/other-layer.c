@@ -1,6 +1,7 @@
 /* Somebody else's layer, which says when it sees clFinish. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl_layer.h>
+#include "libtrace/record/dispatch/layer.h"
+
 #include <stdio.h>
 
 static const cl_icd_dispatch *next;
@@ -11,23 +12,22 @@ static cl_int finish(cl_command_queue queue)
     return next->clFinish(queue);
 }
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                      size_t *param_value_size_ret)
+cl_int clGetLayerInfo(cl_uint name, size_t capacity, void *value, size_t *size)
 {
-    (void)param_value_size, (void)param_value_size_ret;
-    if (param_name != CL_LAYER_API_VERSION)
+    (void)capacity, (void)size;
+    if (name != CLG_LAYER_API_VERSION)
         return CL_INVALID_VALUE;
-    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
+    *(cl_uint *)value = CLG_LAYER_API_VERSION_100;
     return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+cl_int clInitLayer(cl_uint n_targets, const cl_icd_dispatch *target, cl_uint *n_entries,
+                   const cl_icd_dispatch **dispatch)
 {
-    static const cl_icd_dispatch dispatch = {.clFinish = finish};
-    (void)num_entries;
-    next = target_dispatch;
-    *num_entries_ret = sizeof dispatch / sizeof(void *);
-    *layer_dispatch_ret = &dispatch;
+    static const cl_icd_dispatch ours = {.clFinish = finish};
+    (void)n_targets;
+    next = target;
+    *n_entries = sizeof ours / sizeof(void *);
+    *dispatch = &ours;
     return CL_SUCCESS;
 }

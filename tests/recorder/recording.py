@@ -90,7 +90,7 @@ class TestCase(harness.TestCase):
             text=True,
             start_new_session=True,
         )
-        self.enterContext(process)
+        self.enter(process)
         self.addCleanup(kill_group, process)
         return process
 
@@ -103,9 +103,9 @@ class TestCase(harness.TestCase):
             stdout=subprocess.PIPE,
             text=True,
             bufsize=1,
-            process_group=0,
+            preexec_fn=os.setpgrp,
         )
-        self.enterContext(process)
+        self.enter(process)
         self.addCleanup(kill_group, process)
         return process
 

@@ -23,7 +23,7 @@ class LongJob(TestCase):
 
     def service(self, *flags, **options):
         prefix = CLGANTT, "record", "-qf", "-o", self.trace, *flags, "--"
-        return self.enterContext(Service(self.folder, *prefix, **options))
+        return self.enter(Service(self.folder, *prefix, **options))
 
     def each_way(self, *flags, **options):
         """Under `record`, and then under a bare preload with the variables for the flags."""
@@ -32,7 +32,7 @@ class LongJob(TestCase):
         names = [flag[2:].upper().partition("=") for flag in flags]
         env = {f"CLGANTT_{name}": text or 1 for name, _, text in names}
         env = self.preload_environment("bare.db", env)
-        yield self.enterContext(Service(self.folder, env=env, **options))
+        yield self.enter(Service(self.folder, env=env, **options))
 
     def snapshot(self, *options):
         clgantt("snapshot", self.trace, "-f", "-o", self.copy, *options)

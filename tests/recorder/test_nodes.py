@@ -49,9 +49,9 @@ class NodeCase(TestCase):
 
 class Live(NodeCase):
     def services(self):
-        yield self.enterContext(Service(self.folder, CLGANTT, "record", "-qf", "-o", self.trace))
+        yield self.enter(Service(self.folder, CLGANTT, "record", "-qf", "-o", self.trace))
         self.trace.unlink()
-        yield self.enterContext(Service(self.folder, env=self.preload_environment(self.trace)))
+        yield self.enter(Service(self.folder, env=self.preload_environment(self.trace)))
 
     def test_another_node_reads_it_and_takes_nothing_away(self):
         elsewhere = {
@@ -89,7 +89,7 @@ class Live(NodeCase):
         self.assertSound(self.trace, complete=10)
 
     def test_control_refuses_another_kernel_even_with_shared_locks(self):
-        self.enterContext(Service(self.folder, CLGANTT, "record", "-o", self.trace))
+        self.enter(Service(self.folder, CLGANTT, "record", "-o", self.trace))
         result = clgantt("control", self.trace, "stop", env=self.node(locks=None), status=2)
         self.assertRefused(result, os.uname().nodename, "run this command there")
         clgantt("control", self.trace, "stop", env=self.node(boot=None, locks=None))
@@ -98,7 +98,7 @@ class Live(NodeCase):
     def test_a_file_system_without_locks(self):
         env = self.node(name=None, boot=None, machine=None, locks="none")
         prefix = CLGANTT, "record", "-q", "-o", self.trace
-        service = self.enterContext(Service(self.folder, *prefix, env=env))
+        service = self.enter(Service(self.folder, *prefix, env=env))
         self.assertIn("still being recorded", clgantt("report", self.trace, env=env).stderr)
         service.serve()
         self.assertEqual(service.end(), "")
@@ -110,7 +110,7 @@ class Live(NodeCase):
         waiting = self.start_job(CLGANTT, "record", "-q", "-o", self.trace, "sh", "-c", "echo; cat")
         waiting.stdout.readline()
         env = {**self.node(), "LD_PRELOAD": f"{SHIM}:{RECORDER}", "CLGANTT_SPOOL": self.spool}
-        service = self.enterContext(Service(self.folder, env=env))
+        service = self.enter(Service(self.folder, env=env))
         waiting.communicate()
         service.serve(3000)
         self.assertEqual(service.end(), "")

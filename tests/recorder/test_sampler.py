@@ -55,7 +55,8 @@ class RightCode(TestCase):
         result = clgantt("record", "-q", "-o", trace, SUBJECT, "plugins", *plugins)
         self.assertEqual(len(set(result.stdout.split())), 1, "the address was not used again")
         edges = [ns for (ns,) in query(trace, "SELECT begin_ns FROM calls ORDER BY id")][1:-1]
-        for name, begin, end in zip("aba", edges[::2], edges[1::2], strict=True):
+        self.assertEqual(len(edges), 6)
+        for name, begin, end in zip("aba", edges[::2], edges[1::2]):
             seen = {
                 (function, os.path.basename(module))
                 for function, module, at, _ in query(trace, LEAVES)

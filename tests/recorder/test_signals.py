@@ -92,6 +92,7 @@ class Signals(TestCase):
         """An interactive shell sees Ctrl+Z, `fg` and Ctrl+C as it does without `record`."""
         pid, terminal = pty.fork()
         if pid == 0:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # ignored in a shell's background job
             os.execvpe("sh", ["sh", "-i"], environment(PS1="", ENV=None))
         self.addCleanup(os.waitpid, pid, 0)
         self.addCleanup(os.close, terminal)

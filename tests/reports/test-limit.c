@@ -108,7 +108,7 @@ static void test_refusals(void)
         g_autoptr(GError) error = NULL;
         g_assert_null(parse(cases[i][0], &error));
         if (strstr(error->message, cases[i][1]) == NULL)
-            g_test_fail_printf("%s: %s", cases[i][0], error->message);
+            g_error("%s: %s", cases[i][0], error->message);
     }
 }
 

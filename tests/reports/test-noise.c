@@ -47,7 +47,7 @@ static void test_judgements(void)
             ClgGroup after = simulate(random, cases[i].after);
             ClgChange change = clg_judge_change(&before, &after);
             if (change != cases[i].expected)
-                g_test_fail_printf("%s: %s", cases[i].what, clg_change_name(change));
+                g_error("%s: %s", cases[i].what, clg_change_name(change));
         }
     }
 }

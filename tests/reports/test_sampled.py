@@ -36,7 +36,8 @@ class Sampled(TestCase):
         )
         time = r"[\d.]+ \S?s"
         for row in (
-            rf"start-up {time} .* kernels ~{time}",
+            rf"start-up {time} ",
+            rf"kernels ~{time}",
             rf"1 in order 1 4,000 ~{time} ~{time}",
             rf"steady 1 2,000 ~{time} {time} {time}",
             rf"clFinish \S+ 2,000 {time} ~{time} 0 ~{time}",

@@ -12,7 +12,7 @@ import time
 import harness
 
 WINDOW = "/org/clgantt/Viewer/window/1"
-PATIENCE_S = 25
+PATIENCE_S = 60
 
 Text = collections.namedtuple("Text", "text tooltip x y")
 

@@ -69,7 +69,7 @@ import struct
 import tempfile
 import time
 
-from harness import BUILD
+from harness import BUILD, require
 
 SWITCHES = frozenset(
     "lazy serialize_host_ptr first_use_blocks reads_block never_reorders queue_depth units "
@@ -110,6 +110,7 @@ class FakeDriver:
     """`env` goes to harness.run or TestCase.record. Files are made in a new part of `folder`."""
 
     def __init__(self, folder, log=False, skip_time=False, still_time=False, **switches):
+        require("usual-drivers")
         if unknown := switches.keys() - SWITCHES:
             raise TypeError(f"the fake driver has no switch {unknown}")
         files = pathlib.Path(tempfile.mkdtemp(prefix="fake-icd-", dir=folder))

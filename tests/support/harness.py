@@ -1,6 +1,7 @@
 """What tests and benchmarks share: the built programs, a PoCL environment, and trace queries."""
 
 import contextlib
+import functools
 import os
 import pathlib
 import sqlite3
@@ -13,16 +14,14 @@ BUILD = pathlib.Path(os.environ["CLGANTT_BUILD_DIR"])
 CLGANTT = BUILD / "clgantt"
 RECORDER = BUILD / "libclgantt.so"
 TIMEOUT_S = 120
+# Set by `make check-driver`, which tests that device in place of PoCL.
+OTHER_DEVICE = os.environ.get("EXAMPLE_DEVICE")
 
 
 def environment(**changes):
     """The environment with PoCL as the only platform. A value of None removes a variable."""
-    merged = {
-        **os.environ,
-        "OCL_ICD_VENDORS": "pocl.icd",
-        "POCL_CACHE_DIR": BUILD / "pocl-cache",
-        **changes,
-    }
+    only_pocl = {"OCL_ICD_VENDORS": "pocl.icd"} if OTHER_DEVICE is None else {}
+    merged = {**os.environ, **only_pocl, "POCL_CACHE_DIR": BUILD / "pocl-cache", **changes}
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
@@ -49,6 +48,40 @@ def clgantt(*arguments, **options):
     return run(CLGANTT, *arguments, **options)
 
 
+@functools.lru_cache(maxsize=None)
+def has(feature):
+    """Whether this system has something that not every supported one does."""
+    if feature == "layers":
+        layer = {"OPENCL_LAYERS": BUILD / "libother-layer.so"}
+        return "other layer" in run(BUILD / "recorder-client", "run", env=layer).stdout
+    if feature == "oclgrind":
+        return (BUILD / "libclgantt-oclgrind.so").exists()
+    if feature == "rusticl":
+        return os.path.exists("/etc/OpenCL/vendors/rusticl.icd")
+    if feature == "real-processor":
+        return "QEMU_LD_PREFIX" not in os.environ
+    if feature == "usual-drivers":
+        return OTHER_DEVICE is None
+    return feature in run(BUILD / "driver-traits", "--features").stdout.split()
+
+
+def require(*features):
+    """Skips a test where one of them is lacking. Debian 12 has all, and CI fails on a skip."""
+    for feature in features:
+        if not has(feature):
+            raise unittest.SkipTest(f"needs {feature}")
+
+
+def needs(*features):
+    """The same, as a decorator of a test or a class."""
+
+    def decorate(test):
+        lacking = [feature for feature in features if not has(feature)]
+        return unittest.skipIf(lacking, f"needs {' and '.join(lacking)}")(test)
+
+    return decorate
+
+
 def query(trace, sql, *parameters):
     """The rows of a query, through Python's own sqlite3 module."""
     uri = pathlib.Path(trace).resolve().as_uri() + "?mode=ro"
@@ -65,7 +98,13 @@ class TestCase(unittest.TestCase):
     """Gives each test a scratch folder."""
 
     def setUp(self):
-        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = pathlib.Path(self.enter(tempfile.TemporaryDirectory()))
+
+    def enter(self, context):
+        """Enters a context until the end of the test."""
+        stack = contextlib.ExitStack()
+        self.addCleanup(stack.close)
+        return stack.enter_context(context)
 
     def record(self, *command, name="trace.db", flags=(), **options):
         """Records a command and returns the path of its trace."""

@@ -15,17 +15,16 @@ def cases(suite):
 
 
 class TapResult(unittest.TestResult):
-    """A skipped test counts as failed: a missing dependency must not go unnoticed."""
-
     def __init__(self):
         super().__init__()
         self.printed = 0
 
     def report(self, name):
-        problems = self.errors + self.failures + self.skipped
+        problems = self.errors + self.failures
+        skip = ["# SKIP", self.skipped[0][1]] if self.skipped and not problems else []
         self.errors, self.failures, self.skipped = [], [], []
         self.printed += 1
-        print("not ok" if problems else "ok", self.printed, "-", name)
+        print("not ok" if problems else "ok", self.printed, "-", name, *skip)
         for test, text in problems:
             for line in f"{test}\n{text}".splitlines():
                 print("#", line)

@@ -137,7 +137,7 @@ class Agreement(harness.TestCase):
         self.assertEqual(viewer.quit(), 0, viewer.output())
 
     def test_examples(self):
-        desktop = self.enterContext(Desktop())
+        desktop = self.enter(Desktop())
         for name in EXAMPLES:
             for variant in "slow", "fixed":
                 program = harness.BUILD / f"example-{name}", variant, "--scale", 0.05
@@ -147,4 +147,4 @@ class Agreement(harness.TestCase):
         program = traces.build(self.folder, "subject")
         trace = self.record(program, "loop", flags=["--sampled"])
         self.assertTrue(harness.value(trace, "SELECT sampled FROM trace_info"))
-        self.check_trace(self.enterContext(Desktop()), trace)
+        self.check_trace(self.enter(Desktop()), trace)

@@ -22,7 +22,7 @@ class Leads(harness.TestCase):
 
     def test_the_window_steps_through_them_in_the_order_of_the_report(self):
         self.assertLessEqual({"leak", "wait-in-loop"}, set(self.rules))
-        viewer = Viewer(self.enterContext(Desktop()), harness.CLGANTT, "view", self.trace)
+        viewer = Viewer(self.enter(Desktop()), harness.CLGANTT, "view", self.trace)
         viewer.wait("page", "trace")
         for rule in self.rules:
             viewer.keys("j")

@@ -82,7 +82,7 @@ int main(int argc, char **argv)
         {"exit-if-unreadable", 0, 0, G_OPTION_ARG_NONE, &launch.exit_if_unreadable,
          "Report an unreadable trace on standard error, not in the window", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch.paths, NULL, NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("[FILE [SECOND]]");
     g_option_context_add_main_entries(context, options, NULL);

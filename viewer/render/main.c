@@ -159,7 +159,7 @@ int main(int argc, char **argv)
     g_auto(GStrv) paths = NULL;
     const GOptionEntry rest[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("FILE [SECOND]");
     g_option_context_add_main_entries(context, clg_render_option_entries, NULL);

@@ -1,4 +1,5 @@
 #include "viewer/render/options.h"
+#include "libtrace/model/words.h"
 
 ClgRenderOptions clg_render_options;
 
@@ -23,10 +24,10 @@ const GOptionEntry clg_render_option_entries[] = {
      "Add the run as it would be with that finding, or the first, fixed", NULL},
     {"critical-path", 0, 0, G_OPTION_ARG_NONE, &clg_render_options.critical_path,
      "Mark the critical path", NULL},
-    G_OPTION_ENTRY_NULL,
+    {0},
 };
 
-void clg_render_options_spell(GStrvBuilder *words)
+void clg_render_options_spell(GPtrArray *words)
 {
     for (const GOptionEntry *entry = clg_render_option_entries; entry->long_name != NULL; entry++) {
         g_autofree char *word = NULL;
@@ -35,6 +36,6 @@ void clg_render_options_spell(GStrvBuilder *words)
         else if (entry->arg != G_OPTION_ARG_NONE && *(char **)entry->arg_data != NULL)
             word = g_strconcat("--", entry->long_name, "=", *(char **)entry->arg_data, NULL);
         if (word != NULL)
-            g_strv_builder_add(words, word);
+            clg_words_add(words, word);
     }
 }

@@ -21,4 +21,4 @@ extern ClgRenderOptions clg_render_options;
 extern const GOptionEntry clg_render_option_entries[];
 
 /* Adds the words that would set the options as they are now. */
-void clg_render_options_spell(GStrvBuilder *words);
+void clg_render_options_spell(GPtrArray *words);

@@ -8,7 +8,7 @@ ClgFilter *clg_filter_new(const ClgTrace *trace)
     ClgFilter filter = {g_new0(bool, model->n_shapes),   g_new0(bool, model->n_sites),
                         g_new0(bool, model->n_memories), g_new0(bool, trace->functions->n_nodes),
                         .within = {0, CLG_MAX_TIME},     .longest_ns = INT64_MAX};
-    return g_memdup2(&filter, sizeof filter);
+    return g_memdup(&filter, sizeof filter);
 }
 
 static bool holds(const char *text, const char *folded_part)
@@ -39,11 +39,11 @@ ClgFilter *clg_filter_new_for_text(const ClgTrace *trace, const char *text)
 ClgFilter *clg_filter_copy(const ClgTrace *trace, const ClgFilter *filter)
 {
     const ClgModel *model = trace->model;
-    ClgFilter *copy = g_memdup2(filter, sizeof *filter);
-    copy->shapes = g_memdup2(filter->shapes, model->n_shapes * sizeof(bool));
-    copy->sites = g_memdup2(filter->sites, model->n_sites * sizeof(bool));
-    copy->memories = g_memdup2(filter->memories, model->n_memories * sizeof(bool));
-    copy->functions = g_memdup2(filter->functions, trace->functions->n_nodes * sizeof(bool));
+    ClgFilter *copy = g_memdup(filter, sizeof *filter);
+    copy->shapes = clg_duplicate(filter->shapes, model->n_shapes * sizeof(bool));
+    copy->sites = clg_duplicate(filter->sites, model->n_sites * sizeof(bool));
+    copy->memories = clg_duplicate(filter->memories, model->n_memories * sizeof(bool));
+    copy->functions = clg_duplicate(filter->functions, trace->functions->n_nodes * sizeof(bool));
     copy->range_text = g_strdup(filter->range_text);
     return copy;
 }
@@ -75,7 +75,7 @@ static void match_use_sets(Matcher *matcher)
 {
     const ClgModel *model = matcher->trace->model;
     g_autofree bool *memories =
-        g_memdup2(matcher->filter->memories, model->n_memories * sizeof(bool));
+        clg_duplicate(matcher->filter->memories, model->n_memories * sizeof(bool));
     for (ClgIndex i = 0; i < model->n_memories; i++)
         memories[i] |= model->memories[i].parent != CLG_NONE && memories[model->memories[i].parent];
     for (ClgIndex i = 0; i < model->n_use_sets; i++) {
@@ -184,7 +184,7 @@ ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter)
     ClgMarks *marks = g_new0(ClgMarks, 1);
     marks->tracks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_track_free);
     marks->owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    marks->functions = g_memdup2(filter->functions, trace->functions->n_nodes * sizeof(bool));
+    marks->functions = clg_duplicate(filter->functions, trace->functions->n_nodes * sizeof(bool));
     for (ClgIndex i = 0; i < lanes->rows->len; i++) {
         const ClgRow *row = clg_lanes_row(lanes, i);
         ClgTrack *found = NULL;

@@ -1,6 +1,7 @@
 /* What the calls that never returned were waiting for. */
 #include "libtrace/analysis/accounts/accounts.h"
 #include "libtrace/model/describe.h"
+#include "libtrace/model/words.h"
 
 /* All stuck calls together may visit MOST_VISITS commands. After that, each may still visit a
  * few. */
@@ -75,7 +76,7 @@ static char *describe_several(const ClgModel *model, const Obstacles *found)
     bool has_kernel = false;
     for (guint i = 0; i < pending->len; i++)
         has_kernel |= clg_is_kernel(model, g_array_index(pending, ClgIndex, i));
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    g_autoptr(GPtrArray) names = clg_words_new();
     for (guint i = pending->len; i-- > 0 && names->len < MOST_NAMED;) {
         ClgIndex command = g_array_index(pending, ClgIndex, i);
         if (has_kernel && !clg_is_kernel(model, command))
@@ -85,7 +86,7 @@ static char *describe_several(const ClgModel *model, const Obstacles *found)
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
     g_autofree char *count = clg_describe_count(pending->len);
-    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *list = clg_words_join(names, ", ");
     return g_strdup_printf(
         "one of %s%s pending commands; the trace cannot tell which. Among them: %s",
         found->is_cut_short ? "at least " : "", count, list);

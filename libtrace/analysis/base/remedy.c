@@ -63,8 +63,7 @@ const char *clg_remedy_obstacle(ClgRemedyKind kind)
         [CLG_REMEDY_CHANGE_KERNEL] = NEEDS_KERNEL,
         [CLG_REMEDY_FUSE_KERNELS] = NEEDS_KERNEL,
         [CLG_REMEDY_REBALANCE] = "Only the program knows how to split its work.",
-        [CLG_REMEDY_MERGE_TRANSFERS] = "The pieces must be ready together, which only the "
-                                       "program can see to.",
+        [CLG_REMEDY_MERGE_TRANSFERS] = "Only the program can have the pieces ready together.",
         [CLG_REMEDY_FILL_PINNED_MEMORY] = NEEDS_HOST_CODE,
         [CLG_REMEDY_OWN_PAGES] = "The program's arrays cannot be moved.",
         [CLG_REMEDY_RELEASE_OBJECT] = "It saves memory, which is not measured.",

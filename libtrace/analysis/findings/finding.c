@@ -3,6 +3,7 @@
 #include "libtrace/model/describe.h"
 #include "libtrace/model/keys.h"
 #include "libtrace/model/own-code.h"
+#include "libtrace/model/words.h"
 
 /* The true cost of timing may differ by this share from what was taken out: 1 of 10 µs on an
  * H200. */
@@ -87,7 +88,7 @@ static void describe_callers(ClgDraft *draft)
     const ClgModel *model = draft->scene->model;
     const ClgIndex *place_of = draft->scene->places->of_site;
     g_autoptr(GHashTable) lines = clg_keys_new();
-    g_autoptr(GPtrArray) callers = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    g_autoptr(GPtrArray) callers = clg_words_new();
     for (ClgIndex site = 0; site < model->n_sites && callers->len < MOST_LISTED_CALLERS; site++) {
         if (draft->site_counts[site] == 0 || place_of[site] != place_of[draft->finding->site])
             continue;
@@ -98,7 +99,7 @@ static void describe_callers(ClgDraft *draft)
             g_ptr_array_add(callers, clg_describe_frame(caller));
     }
     if (callers->len > 0) {
-        g_autofree char *list = g_strjoinv(", ", (char **)callers->pdata);
+        g_autofree char *list = clg_words_join(callers, ", ");
         clg_draft_add_evidence(draft, "Called from %s.", list);
     }
 }
@@ -161,7 +162,7 @@ static void turn_into_lead(ClgDraft *draft)
     finding->saving_ns = finding->saving_low_ns = finding->saving_high_ns = 0;
     g_autofree char *advice = finding->advice;
     g_autofree char *clauses =
-        draft->conditions->len > 0 ? g_strjoinv(", and ", (char **)draft->conditions->pdata) : NULL;
+        draft->conditions->len > 0 ? clg_words_join(draft->conditions, ", and ") : NULL;
     finding->advice = g_strconcat(
         advice, clauses != NULL ? clg_say(draft, " That is right only if %s.", clauses) : "",
         " The trace cannot tell what it gains with this driver, so time the change.", NULL);
@@ -173,7 +174,7 @@ static void word_condition_and_cost(ClgDraft *draft, const ClgRule *rule)
 {
     ClgFinding *finding = draft->finding;
     if (draft->conditions->len > 0) {
-        g_autofree char *clauses = g_strjoinv(", and ", (char **)draft->conditions->pdata);
+        g_autofree char *clauses = clg_words_join(draft->conditions, ", and ");
         finding->condition = g_strconcat(clauses, ".", NULL);
         *finding->condition = g_ascii_toupper(*finding->condition);
         finding->n_conditions = draft->conditions->len;
@@ -193,7 +194,7 @@ void clg_finding_complete(const ClgScene *scene, const ClgRule *rule, ClgCandida
     const ClgModel *model = scene->model;
     ClgFinding *finding = &candidate->finding;
     g_autoptr(GPtrArray) scraps = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) conditions = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    g_autoptr(GPtrArray) conditions = g_ptr_array_new();
     ClgDraft draft = {scene,
                       finding,
                       choose_blamed_tally(model, candidate->tallies),

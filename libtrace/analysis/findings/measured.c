@@ -118,16 +118,16 @@ static ClgFinding *make_finding(const ClgModel *model, const char *rule, ClgInde
         .n_commands = commands->len,
         .burst = {CLG_NONE, CLG_NONE},
         .evidence = g_new0(char *, 1),
-        .processes = g_memdup2(&model->threads[at->thread].process, sizeof(ClgIndex)),
+        .processes = g_memdup(&model->threads[at->thread].process, sizeof(ClgIndex)),
         .n_processes = 1,
         .remedies = clg_remedies_new(),
-        .fix = g_memdup2(
+        .fix = clg_duplicate(
             &(ClgFix){g_array_new(FALSE, FALSE, sizeof(ClgEffect)), CLG_LOSS_IN_CALL, NULL},
             sizeof(ClgFix)),
     };
     finding.instances = (ClgIndex *)(void *)g_array_free(calls, FALSE);
     finding.commands = (ClgIndex *)(void *)g_array_free(commands, FALSE);
-    return g_memdup2(&finding, sizeof finding);
+    return g_memdup(&finding, sizeof finding);
 }
 
 static ClgFinding *make_finding_of_trial(const ClgModel *model, const ClgTrial *trial)

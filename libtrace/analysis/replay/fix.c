@@ -122,9 +122,9 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
 ClgChanges clg_changes_copy(const ClgChanges *changes, const ClgModel *model)
 {
     return (ClgChanges){
-        g_memdup2(changes->actions, model->n_calls * sizeof(ClgActions)),
-        g_memdup2(changes->trim_ns, model->n_calls * sizeof(float)),
-        g_memdup2(changes->prepare_ns, model->n_calls * sizeof(float)),
+        clg_duplicate(changes->actions, model->n_calls * sizeof(ClgActions)),
+        clg_duplicate(changes->trim_ns, model->n_calls * sizeof(float)),
+        clg_duplicate(changes->prepare_ns, model->n_calls * sizeof(float)),
         changes->any,
         changes->timing,
     };

@@ -100,7 +100,8 @@ static void explain(ClgDraft *draft)
 {
     const ClgModel *model = draft->scene->model;
     ClgFinding *finding = draft->finding;
-    g_autofree ClgIndex *builds = g_memdup2(finding->instances, finding->count * sizeof(ClgIndex));
+    g_autofree ClgIndex *builds =
+        clg_duplicate(finding->instances, finding->count * sizeof(ClgIndex));
     g_qsort_with_data(builds, (int)finding->count, sizeof(ClgIndex), compare_lengths,
                       (void *)model);
     /* Builds on several threads, or beside the device's work, take less of the run than their

@@ -1,5 +1,6 @@
 #include "libtrace/kernel/file/capture.h"
 
+#include "libtrace/model/model.h"
 #include <string.h>
 
 static void clear_storage(void *data)
@@ -48,6 +49,6 @@ void clg_storage_set_after(ClgSavedStorage *storage, int64_t offset, const void 
     if (memcmp(storage->after + offset, bytes, size) == 0)
         return;
     if (storage->after == storage->before)
-        storage->after = g_memdup2(storage->before, (size_t)storage->size);
+        storage->after = clg_duplicate(storage->before, (size_t)storage->size);
     memcpy(storage->after + offset, bytes, size);
 }

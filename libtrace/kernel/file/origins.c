@@ -3,6 +3,7 @@
 #include "libtrace/capture/exchange/includes.h"
 #include "libtrace/model/error.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/model/words.h"
 
 #include <errno.h>
 #include <string.h>
@@ -93,7 +94,7 @@ void clg_code_find_origins(ClgKernelCode *code, const GPtrArray *paths)
             continue;
         /* A program may or may not have changed the line ends. */
         g_autoptr(GString) crlf = g_string_new(g_strchomp(clean));
-        g_string_replace(crlf, "\n", "\r\n", 0);
+        clg_replace(crlf, "\n", "\r\n");
         CLG_FOR_EACH (ClgCodeUnit, unit, code->units) {
             if (unit->texts->len > 0) {
                 match(unit->texts->pdata[0], path, clean);

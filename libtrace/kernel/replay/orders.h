@@ -76,4 +76,4 @@ typedef struct {
 enum { CLG_SIMULATOR = -1 };
 
 /* The life of a worker, for the device with that index or CLG_SIMULATOR. In serve.c. */
-G_NORETURN void clg_serve_orders(const ClgWorkshop *shop, int device, int channel);
+_Noreturn void clg_serve_orders(const ClgWorkshop *shop, int device, int channel);

@@ -59,7 +59,7 @@ ClgKernelCode *clg_workshop_add_edition(ClgWorkshop *shop, uint32_t original, ui
 }
 
 /* What a kernel prints goes nowhere. A group of its own lets the driver's helpers be ended too. */
-static G_NORETURN void become_worker(const ClgWorker *worker, int channel)
+_Noreturn static void become_worker(const ClgWorker *worker, int channel)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

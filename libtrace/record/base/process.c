@@ -3,6 +3,7 @@
 #include "libtrace/record/base/warning.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,13 +14,19 @@ CLG_PER_PROCESS char *_Atomic clg_stop_reason;
 
 extern char __start_clg_per_process[], __stop_clg_per_process[];
 
+/* glibc allocates nothing for the C locale. */
+const char *clg_error_text(int error)
+{
+    return strerror_l(error, newlocale(LC_ALL_MASK, "C", NULL));
+}
+
 void clg_stop(const char *reason, int error)
 {
     if (atomic_exchange(&clg_state, CLG_STOPPED) == CLG_STOPPED)
         return;
     char text[CLG_STOP_REASON_SIZE];
     snprintf(text, sizeof text, "%s%s%s", reason, error != 0 ? ": " : "",
-             error != 0 ? strerrordesc_np(error) : "");
+             error != 0 ? clg_error_text(error) : "");
     if (clg_stop_reason != NULL)
         memcpy(clg_stop_reason, text, strlen(text));
     clg_warn("%s; the program runs on unrecorded", text);

@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* The mode starts itself. The other rooms work in every state. */
 typedef enum {
@@ -30,6 +32,14 @@ void *clg_allocate(void *block, size_t size);
 /* Runs on loading. Another library's constructor may call OpenCL before that, so a mode calls it
  * too as it starts. */
 void clg_process_set_up(void);
+
+static inline pid_t clg_thread_id(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
+
+/* The text of an errno in English, whatever the program's locale. */
+const char *clg_error_text(int error);
 
 static inline int clg_disable_cancellation(void)
 {

@@ -1,4 +1,4 @@
-/* Walks the calling thread's stack, with no lock and no allocation. */
+/* Walks the calling thread's stack, with no allocation. */
 #pragma once
 
 #include "libtrace/record/base/attributes.h"
@@ -35,8 +35,8 @@ typedef struct {
     ClgReturn returns[CLG_MAX_RETURNS]; /* innermost first */
 } ClgUnwound;
 
-/* Starts at the function whose stack pointer is `frame`. Ends early at a signal, or with a function
- * that has no unwind information. */
+/* Starts at the caller of the function whose frame address is `frame`. Ends early at a signal, or
+ * with a function that has no unwind information. */
 void clg_unwind(ClgUnwound *unwound, const void *frame);
 
 /* Whether the caller runs in a signal handler. */

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-#ifdef __x86_64__
+#ifdef CLG_DLSYM_VERSION
 
 /* A loader sets a driver up through this one function. Not all drivers export the function that
  * marks them, but a loader shows by having the same function itself. */
@@ -61,10 +61,12 @@ CLG_UNCHECKED __attribute__((used)) ClgDlsym clg_choose_dlsym(void *library, con
 /* dlsym finds its caller by the return address, so the hook must jump to it, which C cannot
  * promise. */
 __asm__(".pushsection .text\n"
+        ".balign 16\n"
         ".globl dlsym\n"
-        ".type dlsym, @function\n"
+        ".type dlsym, %function\n"
         "dlsym:\n"
         ".cfi_startproc\n"
+#ifdef __x86_64__
         "endbr64\n"
         "subq $24, %rsp\n"
         ".cfi_adjust_cfa_offset 24\n"
@@ -76,6 +78,23 @@ __asm__(".pushsection .text\n"
         "addq $24, %rsp\n"
         ".cfi_adjust_cfa_offset -24\n"
         "jmp *%rax\n"
+#else
+        "hint 34\n" /* bti c, as older assemblers know it */
+        "stp x29, x30, [sp, -32]!\n"
+        ".cfi_def_cfa_offset 32\n"
+        ".cfi_offset x29, -32\n"
+        ".cfi_offset x30, -24\n"
+        "mov x29, sp\n"
+        "stp x0, x1, [sp, 16]\n"
+        "bl clg_choose_dlsym\n"
+        "mov x16, x0\n"
+        "ldp x0, x1, [sp, 16]\n"
+        "ldp x29, x30, [sp], 32\n"
+        ".cfi_restore x29\n"
+        ".cfi_restore x30\n"
+        ".cfi_def_cfa_offset 0\n"
+        "br x16\n"
+#endif
         ".cfi_endproc\n"
         ".size dlsym, .-dlsym\n"
         ".popsection\n");

@@ -14,7 +14,7 @@
         if (clg_route_already_seen(route, CLG_FN_##name))                                          \
             return CLG_PASS(route, CLG_FN_##name, ClgFn_##name, CLG_UNPACK arguments);             \
         /* The call must not become a jump: the caller's frame is found from this one. */          \
-        __attribute__((cleanup(keep_frame))) void *frame = __builtin_dwarf_cfa();                  \
+        __attribute__((cleanup(keep_frame))) void *frame = __builtin_frame_address(0);             \
         return enter_##name(route, frame, CLG_UNPACK arguments);                                   \
     }
 

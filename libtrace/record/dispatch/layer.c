@@ -1,22 +1,19 @@
-/* This library as a layer of the OpenCL loader. */
+#include "libtrace/record/dispatch/layer.h"
+
 #include "libtrace/record/base/linker.h"
 #include "libtrace/record/dispatch/entries.h"
 #include "libtrace/record/routes/invocation.h"
 
-#include <CL/cl_layer.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-CLG_EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
-                                 void *param_value, size_t *param_value_size_ret)
+CLG_EXPORT cl_int clGetLayerInfo(cl_uint name, size_t capacity, void *value, size_t *size)
 {
-    static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name == CL_LAYER_API_VERSION)
-        return clg_answer(&version, sizeof version, param_value_size, param_value,
-                          param_value_size_ret);
-    if (param_name == CL_LAYER_NAME)
-        return clg_answer(PACKAGE_NAME, sizeof PACKAGE_NAME, param_value_size, param_value,
-                          param_value_size_ret);
+    static const cl_uint version = CLG_LAYER_API_VERSION_100;
+    if (name == CLG_LAYER_API_VERSION)
+        return clg_answer(&version, sizeof version, capacity, value, size);
+    if (name == CLG_LAYER_NAME)
+        return clg_answer(PACKAGE_NAME, sizeof PACKAGE_NAME, capacity, value, size);
     return CL_INVALID_VALUE;
 }
 
@@ -32,21 +29,15 @@ static cl_int start_layer(cl_uint n_targets, const cl_icd_dispatch *target, cl_u
     return CL_SUCCESS;
 }
 
-CLG_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                              cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+CLG_EXPORT cl_int clInitLayer(cl_uint n_targets, const cl_icd_dispatch *target, cl_uint *n_entries,
+                              const cl_icd_dispatch **dispatch)
 {
-    return start_layer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+    return start_layer(n_targets, target, n_entries, dispatch);
 }
 
-/* Newer loaders want this one. Only newer headers declare it, hence the other name in C. */
-CLG_EXPORT cl_int clg_init_layer_with_properties(
-    cl_uint n_targets, const cl_icd_dispatch *target, cl_uint *n_entries,
-    const cl_icd_dispatch **dispatch,
-    const cl_properties *properties) __asm__("clInitLayerWithProperties");
-
-cl_int clg_init_layer_with_properties(cl_uint n_targets, const cl_icd_dispatch *target,
-                                      cl_uint *n_entries, const cl_icd_dispatch **dispatch,
-                                      const cl_properties *properties)
+CLG_EXPORT cl_int clInitLayerWithProperties(cl_uint n_targets, const cl_icd_dispatch *target,
+                                            cl_uint *n_entries, const cl_icd_dispatch **dispatch,
+                                            const cl_ulong *properties)
 {
     (void)properties;
     return start_layer(n_targets, target, n_entries, dispatch);

@@ -1,11 +1,11 @@
 /* Making kernels, and setting their arguments. */
 #include "libtrace/record/objects/kernels.h"
 
+#include "libtrace/record/base/linker.h"
 #include "libtrace/record/base/process.h"
 #include "libtrace/record/base/readable.h"
 #include "libtrace/record/objects/reach.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -216,9 +216,8 @@ static bool holds_svm_pointer(const void *value, size_t size)
  */
 static bool may_be_handle(void *value)
 {
-    struct dl_find_object module;
-    return (uintptr_t)value % sizeof(void *) == 0 && _dl_find_object(value, &module) != 0 &&
-           clg_is_readable(value);
+    return (uintptr_t)value % sizeof(void *) == 0 && clg_is_readable(value) &&
+           clg_linked_module_at(value).segments == NULL;
 }
 
 /* For a value that has the size of a handle, and is not NULL. */

@@ -10,11 +10,12 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* clang-format off */
 #define PASSED_ON(X) \
-    X(_exit) X(_Exit) X(quick_exit) X(execv) X(execve) X(execvp) X(execvpe) X(execveat) X(fexecve)
+    X(_exit) X(_Exit) X(quick_exit) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
 /* clang-format on */
 
 #define DECLARE_NEXT(name) static void *_Atomic next_##name;
@@ -63,8 +64,17 @@ DEFINE_EXEC(execve, (const char *path, Words argv, Words envp), (path, argv, env
 DEFINE_EXEC(execvp, (const char *file, Words argv), (file, argv))
 DEFINE_EXEC(execvpe, (const char *file, Words argv, Words envp), (file, argv, envp))
 DEFINE_EXEC(fexecve, (int fd, Words argv, Words envp), (fd, argv, envp))
-DEFINE_EXEC(execveat, (int fd, const char *path, Words argv, Words envp, int flags),
-            (fd, path, argv, envp, flags))
+
+/* glibc has it only from 2.34. */
+int execveat(int fd, const char *path, Words argv, Words envp, int flags);
+
+CLG_EXPORT int execveat(int fd, const char *path, Words argv, Words envp, int flags)
+{
+    clg_exit_count_departure(1);
+    int result = (int)syscall(SYS_execveat, fd, path, argv, envp, flags);
+    clg_exit_count_departure(-1);
+    return result;
+}
 
 /* A list of arguments cannot be passed on as it is, so it becomes an array. */
 static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list *rest,

@@ -212,7 +212,7 @@ static void launch_ingest(const ClgClaim *claim)
     }
     if (launch.error != 0) {
         clg_warn("cannot start %s: %s; 'clgantt report' will finish %s", launch.program,
-                 strerrordesc_np(launch.error), claim->trace);
+                 clg_error_text(launch.error), claim->trace);
         lock_path[0] = '\0';
     }
 }

@@ -161,7 +161,7 @@ static Stack *find_stack(void)
 {
     if (thread_stack == NULL &&
         clg_thread_block_take(&idle_stacks, &thread_stack, sizeof *thread_stack) != NULL) {
-        thread_stack->tid = gettid();
+        thread_stack->tid = clg_thread_id();
         thread_stack->count = thread_stack->n_unlisted = 0;
     }
     return thread_stack;
@@ -194,7 +194,7 @@ static uint64_t record(Action action, const char *domain, Message message, uint6
     if (clg_state == CLG_STOPPED)
         return key;
     ClgInvocation call;
-    clg_call_init(&call, CLG_ROUTE_EXPORT, CLG_N_FUNCTIONS, __builtin_dwarf_cfa());
+    clg_call_init(&call, CLG_ROUTE_EXPORT, CLG_N_FUNCTIONS, __builtin_frame_address(0));
     if (!clg_is_paused())
         clg_stopwatch_start(&call.own_time);
     __typeof__(handle) *handler = clg_call_enter(&call, (void *)handle);

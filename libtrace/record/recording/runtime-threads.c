@@ -2,6 +2,7 @@
 
 #include "libtrace/record/recording/calls.h"
 #include "libtrace/record/recording/definitions.h"
+#include "libtrace/spool/task-id.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -43,7 +44,8 @@ static int compare_tids(const void *first, const void *second)
 static void note_runtime_thread(pid_t tid)
 {
     ClgRecordHead record = {0};
-    if (clg_define(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)tid, &record, sizeof record) == 0)
+    if (tid == 0 ||
+        clg_define(CLG_RECORD_RUNTIME_THREAD, (ClgSpoolId)tid, &record, sizeof record) == 0)
         return;
     ClgSpoolHeader *header = clg_session.header;
     header->runtime_threads[header->n_runtime_threads++ % CLG_MAX_RUNTIME_THREADS] = tid;
@@ -53,11 +55,12 @@ void clg_runtime_threads_after(ClgThreadList *before)
 {
     if (before->tids == NULL)
         return;
+    CLG_WITHOUT_CANCELLATION;
     ClgThreadList after = list_threads();
     qsort(before->tids, before->count, sizeof(pid_t), compare_tids);
     for (size_t i = 0; i < after.count; i++) {
         if (!bsearch(&after.tids[i], before->tids, before->count, sizeof(pid_t), compare_tids))
-            note_runtime_thread(after.tids[i]);
+            note_runtime_thread(clg_task_id(after.tids[i]).own);
     }
     free(after.tids);
     free(before->tids);

@@ -87,6 +87,9 @@ static void open_spool(const ClgSettings *settings)
     }
     if (settings->was_forked)
         clg_admit_sampler(settings->sampler);
+    ClgFileView view = clg_file_view();
+    if (memcmp(&view, &clg_session.control->view, sizeof view) != 0)
+        clg_session.folder_for_modules = settings->record_spool;
     clg_session.header = spool.header;
     clg_stop_reason = spool.header->stop_reason;
     clg_own_time_total = &spool.header->recorder_ns;

@@ -10,7 +10,8 @@
 typedef struct {
     ClgSpoolHeader *header;
     const ClgControl *control;
-    _Atomic int64_t known_ns; /* a time that has passed */
+    _Atomic int64_t known_ns;       /* a time that has passed */
+    const char *folder_for_modules; /* the spool, if its reader sees other files; else NULL */
     bool host_only;
     bool sampled;
     bool reads_contents;

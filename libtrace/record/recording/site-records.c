@@ -10,6 +10,12 @@ static ClgSpoolId module_id(const ClgCodeModule *module)
     ClgSpoolId id = 0;
     if (module == NULL || clg_table_get(&module_ids, module, &id, sizeof id))
         return id;
+    if (clg_session.folder_for_modules != NULL && !module->is_ours) {
+        CLG_WITHOUT_CANCELLATION;
+        clg_keep_module(clg_session.folder_for_modules,
+                        (ClgModuleName){module->path, module->build_id, module->build_id_size},
+                        module->path);
+    }
     ClgModuleRecord record = {.path = clg_text_id(module->path),
                               .build_id_size = module->build_id_size};
     memcpy(record.build_id, module->build_id, sizeof record.build_id);

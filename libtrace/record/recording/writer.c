@@ -92,7 +92,7 @@ ClgWriter *clg_writer_attach(void)
     ClgWriter *writer = clg_thread_block_take(&idle_writers, &clg_thread_writer, sizeof *writer);
     if (writer == NULL)
         return NULL;
-    writer->tid = gettid();
+    writer->tid = clg_thread_id();
     /* Its last thread may have been cancelled inside a call. */
     writer->open_calls = 0;
     writer->polls.record = NULL;

@@ -13,7 +13,7 @@ struct ClgInvocation {
     ClgStackSwitch spare; /* first, for clg_spare_stack_choose */
     ClgRoute route;
     ClgFunction function;
-    void *frame;         /* the caller's stack pointer */
+    void *frame;         /* of the function that the program called */
     int program_errno;   /* as the program would see it without us */
     uint32_t id;         /* 0, unless the mode gives the call a number */
     int64_t returned_ns; /* when the driver returned; noted only if the call has a number */

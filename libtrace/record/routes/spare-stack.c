@@ -28,7 +28,7 @@ void clg_spare_stack_release(void *stack)
     munmap(mapping_of(stack), STACK_SIZE);
 }
 
-#ifdef __x86_64__
+#if defined __x86_64__ || defined __aarch64__
 
 static void *take_stack(void)
 {
@@ -49,11 +49,13 @@ static void *take_stack(void)
 void clg_switch_stack(ClgStackSwitch *to);
 
 __asm__(".pushsection .text\n"
+        ".balign 16\n"
         ".globl clg_switch_stack\n"
         ".hidden clg_switch_stack\n"
-        ".type clg_switch_stack, @function\n"
+        ".type clg_switch_stack, %function\n"
         "clg_switch_stack:\n"
         ".cfi_startproc\n"
+#ifdef __x86_64__
         "endbr64\n"
         "pushq %rbp\n"
         ".cfi_def_cfa_offset 16\n"
@@ -67,6 +69,27 @@ __asm__(".pushsection .text\n"
         "call *8(%rdi)\n"
         "leave\n"
         ".cfi_def_cfa %rsp, 8\n"
+#else
+        "hint 34\n" /* bti c, as older assemblers know it */
+        "stp x29, x30, [sp, -16]!\n"
+        ".cfi_def_cfa_offset 16\n"
+        ".cfi_offset x29, -16\n"
+        ".cfi_offset x30, -8\n"
+        "mov x29, sp\n"
+        ".cfi_def_cfa_register x29\n"
+        "ldp x9, x16, [x0]\n"
+        "mov sp, x9\n"
+        ".irp offset, 80, 64, 48, 32, 16\n"
+        "ldp x9, x10, [x29, \\offset]\n"
+        "stp x9, x10, [sp, -16]!\n"
+        ".endr\n"
+        "blr x16\n"
+        "mov sp, x29\n"
+        "ldp x29, x30, [sp], 16\n"
+        ".cfi_restore x29\n"
+        ".cfi_restore x30\n"
+        ".cfi_def_cfa sp, 0\n"
+#endif
         "ret\n"
         ".cfi_endproc\n"
         ".size clg_switch_stack, .-clg_switch_stack\n"

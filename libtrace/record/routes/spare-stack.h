@@ -1,6 +1,6 @@
 /* A call that comes on a coroutine's stack, whose size cannot be known, or near the end of its
  * thread's, is handled on a stack of our own. All others stay where they are, as garbage
- * collectors and the like expect. Stacks are switched on x86-64 only. */
+ * collectors and the like expect. Stacks are switched on x86-64 and arm64 only. */
 #pragma once
 
 #include "libtrace/record/base/unwind.h"

@@ -4,24 +4,17 @@
 #include "libtrace/record/base/process.h"
 #include "libtrace/record/base/table.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A fingerprint holds some bytes of the module's first page: its build id, or for want of one the
- * part of the ELF header that depends on the file's size. */
-enum { SAMPLE_SIZE = 16, FIRST_PAGE = 4096, HEADER_SAMPLE_AT = offsetof(ElfW(Ehdr), e_phoff) };
-
 typedef struct {
-    uintptr_t address;
-    const char *build_id;
-    ClgCodeModule *module;
-} Search;
+    const char *bytes;
+    uint32_t size;
+} BuildId;
 
-/* By link map, which another module may get after dlclose. */
+/* By fingerprint. */
 CLG_PER_PROCESS static ClgTable modules;
 
 static size_t padded(size_t size)
@@ -29,56 +22,42 @@ static size_t padded(size_t size)
     return (size + 3) & ~(size_t)3;
 }
 
-static void copy_build_id(Search *search, const char *notes, size_t size)
+static BuildId build_id_among(const char *notes, size_t size)
 {
-    ClgCodeModule *module = search->module;
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
         size_t description = at + sizeof *note + padded(note->n_namesz);
         at = description + padded(note->n_descsz);
         if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
             memcmp(note + 1, "GNU", sizeof "GNU") == 0 &&
-            note->n_descsz <= sizeof module->build_id) {
-            search->build_id = notes + description;
-            module->build_id_size = note->n_descsz;
-            memcpy(module->build_id, notes + description, note->n_descsz);
-        }
+            note->n_descsz <= sizeof((ClgCodeModule *)NULL)->build_id)
+            return (BuildId){notes + description, note->n_descsz};
     }
+    return (BuildId){"", 0};
 }
 
-static int match_module(struct dl_phdr_info *module, size_t size, void *data)
+static BuildId build_id_of(const ClgLinkedModule *linked)
 {
-    (void)size;
-    Search *search = data;
-    const ElfW(Phdr) *end = module->dlpi_phdr + module->dlpi_phnum;
-    bool holds_address = false;
-    for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < end; segment++)
-        holds_address |= segment->p_type == PT_LOAD &&
-                         search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz;
-    if (!holds_address)
-        return 0;
-    for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < end; segment++) {
+    BuildId id = {"", 0};
+    for (size_t i = 0; i < linked->n_segments && id.size == 0; i++) {
+        const ElfW(Phdr) *segment = &linked->segments[i];
         if (segment->p_type == PT_NOTE)
-            copy_build_id(search, (const char *)(module->dlpi_addr + segment->p_vaddr),
-                          segment->p_memsz);
+            id = build_id_among((const char *)(linked->bias + segment->p_vaddr), segment->p_memsz);
     }
-    return 1;
+    return id;
 }
 
-static uint64_t fingerprint_of(const struct dl_find_object *found, uint32_t sample_at)
+/* Tells a module from another that takes its place after dlclose. For want of a build id, the ELF
+ * header does that, since it depends on the file's size. */
+static uint64_t fingerprint_of(const ClgLinkedModule *linked, BuildId id)
 {
-    const char *name = found->dlfo_link_map->l_name;
-    uint64_t hash = clg_hash_word(0, (uintptr_t)found->dlfo_map_start);
-    hash = clg_hash_word(hash, (uintptr_t)found->dlfo_map_end);
-    hash = clg_hash_bytes(hash, (const char *)found->dlfo_map_start + sample_at, SAMPLE_SIZE);
-    return clg_hash_bytes(hash, name, strlen(name)) | 1;
-}
-
-bool clg_module_is_unchanged(const ClgModuleMark *mark)
-{
-    struct dl_find_object found;
-    return _dl_find_object((void *)mark->address, &found) == 0 &&
-           fingerprint_of(&found, mark->sample_at) == mark->fingerprint;
+    uint64_t hash = clg_hash_bytes(linked->bias, linked->name, strlen(linked->name));
+    for (size_t i = 0; i < linked->n_segments && id.size == 0; i++) {
+        const ElfW(Phdr) *segment = &linked->segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_offset == 0 && (segment->p_flags & PF_R))
+            id = (BuildId){(const char *)(linked->bias + segment->p_vaddr), sizeof(ElfW(Ehdr))};
+    }
+    return clg_hash_bytes(hash, id.bytes, id.size);
 }
 
 /* The file that is mapped at the address, as the kernel names it; or NULL. */
@@ -103,12 +82,11 @@ static char *mapped_path(uintptr_t address)
 }
 
 /* A relative name is from the folder of the time of dlopen, which the program may have left. */
-static ClgCodeModule *new_module(const struct dl_find_object *found)
+static ClgCodeModule *new_module(const char *name, uintptr_t address)
 {
-    const char *name = found->dlfo_link_map->l_name;
     char *path = name[0] == '\0' || name[0] == '/'
                      ? canonicalize_file_name(name[0] != '\0' ? name : "/proc/self/exe")
-                     : mapped_path((uintptr_t)found->dlfo_map_start);
+                     : mapped_path(address);
     name = path != NULL ? path : name;
     ClgCodeModule *module = clg_allocate(NULL, sizeof *module + strlen(name) + 1);
     if (module != NULL)
@@ -118,42 +96,36 @@ static ClgCodeModule *new_module(const struct dl_find_object *found)
 }
 
 /* NULL if memory has run out. */
-static ClgCodeModule *describe_module(const struct dl_find_object *found, uintptr_t address)
+static ClgCodeModule *describe_module(const ClgLinkedModule *linked, BuildId id, uintptr_t address)
 {
-    ClgCodeModule *module = new_module(found);
+    ClgCodeModule *module = new_module(linked->name, address);
     if (module == NULL)
         return NULL;
-    Search search = {.address = address, .module = module};
-    dl_iterate_phdr(match_module, &search);
     const char *name = basename(module->path);
-    module->key = module->build_id_size > 0
-                      ? clg_hash_bytes(0, module->build_id, module->build_id_size)
-                      : clg_hash_bytes(0, name, strlen(name));
+    module->key =
+        id.size > 0 ? clg_hash_bytes(0, id.bytes, id.size) : clg_hash_bytes(0, name, strlen(name));
+    memcpy(module->build_id, id.bytes, id.size);
+    module->build_id_size = id.size;
     module->is_ours = clg_is_our_code((const void *)address);
-    if (!clg_module_came_with_program((const void *)address)) {
-        uintptr_t id_at = (uintptr_t)search.build_id - (uintptr_t)found->dlfo_map_start;
-        module->sample_at = id_at <= FIRST_PAGE - SAMPLE_SIZE ? (uint32_t)id_at : HEADER_SAMPLE_AT;
-        module->fingerprint = fingerprint_of(found, module->sample_at);
-    }
+    module->may_be_unloaded = !linked->came_with_program;
     return module;
 }
 
-ClgCodeOffset clg_module_locate(uintptr_t address, ClgModuleMark *mark)
+ClgCodeOffset clg_module_locate(uintptr_t address)
 {
-    *mark = (ClgModuleMark){0};
-    struct dl_find_object found;
-    if (address == 0 || _dl_find_object((void *)address, &found) != 0)
+    ClgLinkedModule linked = {0};
+    if (address != 0)
+        linked = clg_linked_module_at((const void *)address);
+    if (linked.segments == NULL)
         return (ClgCodeOffset){.offset = address};
+    BuildId id = build_id_of(&linked);
+    const void *key = clg_hash_key(fingerprint_of(&linked, id));
     ClgCodeModule *module;
-    if (!clg_table_get(&modules, found.dlfo_link_map, &module, sizeof(ClgCodeModule *)) ||
-        (module->fingerprint != 0 &&
-         module->fingerprint != fingerprint_of(&found, module->sample_at))) {
-        module = describe_module(&found, address);
+    if (!clg_table_get(&modules, key, &module, sizeof(ClgCodeModule *))) {
+        module = describe_module(&linked, id, address);
         if (module == NULL)
             return (ClgCodeOffset){.offset = address};
-        clg_table_set(&modules, found.dlfo_link_map, &module, sizeof(ClgCodeModule *));
+        clg_table_set(&modules, key, &module, sizeof(ClgCodeModule *));
     }
-    if (module->fingerprint != 0)
-        *mark = (ClgModuleMark){address, module->fingerprint, module->sample_at};
-    return (ClgCodeOffset){module, address - found.dlfo_link_map->l_addr};
+    return (ClgCodeOffset){module, address - linked.bias};
 }

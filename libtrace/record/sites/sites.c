@@ -10,43 +10,27 @@
  * not decide where a deep stack is cut off, a key leaves room for them. */
 enum { MOST_FRAMES_IN_KEY = CLG_MAX_RETURNS - 16 };
 
-typedef struct {
-    ClgNewSite site;
-    uint32_t n_marks;
-    ClgModuleMark marks[CLG_MAX_RETURNS];
-} Located;
-
 /* Threads share it, so that each site is numbered once. */
 CLG_PER_PROCESS static ClgTable sites_by_hash;
 
 CLG_PER_PROCESS static ClgBlockPool idle_caches;
 static CLG_THREAD_LOCAL ClgStackCache **thread_cache;
 
-static void add_mark(Located *located, ClgModuleMark mark)
+/* Returns whether any of the stack's modules may be unloaded. */
+static bool locate(ClgNewSite *site, const ClgUnwound *unwound)
 {
-    for (uint32_t i = 0; i < located->n_marks; i++) {
-        if (located->marks[i].fingerprint == mark.fingerprint)
-            return;
-    }
-    if (mark.address != 0)
-        located->marks[located->n_marks++] = mark;
-}
-
-static void locate(Located *located, const ClgUnwound *unwound)
-{
-    ClgModuleMark mark;
     const ClgCodeModule *interpreter =
-        clg_module_locate((uintptr_t)clg_python_interpreter(), &mark).module;
-    ClgNewSite *site = &located->site;
+        clg_module_locate((uintptr_t)clg_python_interpreter()).module;
+    bool may_change = false;
     site->n_frames = site->n_before_script = unwound->count;
-    located->n_marks = 0;
     for (uint32_t i = unwound->count; i-- > 0;) {
-        site->frames[i] = clg_module_locate(unwound->returns[i].address, &mark);
-        add_mark(located, mark);
-        if (interpreter != NULL && site->frames[i].module != NULL &&
-            site->frames[i].module->key == interpreter->key)
+        site->frames[i] = clg_module_locate(unwound->returns[i].address);
+        const ClgCodeModule *module = site->frames[i].module;
+        may_change |= module != NULL && module->may_be_unloaded;
+        if (interpreter != NULL && module != NULL && module->key == interpreter->key)
             site->n_before_script = i;
     }
+    return may_change;
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text)
@@ -84,9 +68,9 @@ __attribute__((noinline)) static ClgKnownSite identify(const ClgStackQuery *quer
                                                        const ClgUnwound *unwound, bool is_cached,
                                                        ClgSiteNumberer numberer)
 {
-    Located located;
-    locate(&located, unwound);
-    ClgNewSite *site = &located.site;
+    ClgNewSite located;
+    ClgNewSite *site = &located;
+    bool may_change = locate(site, unwound);
     bool is_interpreted = site->n_before_script < site->n_frames;
     uint64_t hash = clg_hash_bytes(clg_hash_word(0, query->function), site->frames,
                                    site->n_frames * sizeof *site->frames);
@@ -100,7 +84,7 @@ __attribute__((noinline)) static ClgKnownSite identify(const ClgStackQuery *quer
         clg_table_set(&sites_by_hash, key, &known, sizeof known);
     }
     if (!is_cached)
-        clg_stack_cache_add(thread_cache, query, unwound, located.marks, located.n_marks,
+        clg_stack_cache_add(thread_cache, query, unwound, may_change,
                             (ClgKnownStack){hash, is_interpreted ? (ClgKnownSite){0} : known});
     return known;
 }

@@ -3,14 +3,19 @@
  * part. So a search takes at most one step for each frame. */
 #include "libtrace/record/sites/stack-cache.h"
 
+#include "libtrace/record/base/linker.h"
 #include "libtrace/record/base/process.h"
 #include "libtrace/record/base/table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* That is room for 30,000 to 100,000 stacks. A cache that outgrows it starts afresh. */
 enum { FIRST_BUCKETS = 64, MOST_BYTES = 16 << 20 };
+
+typedef struct {
+    const uintptr_t *at;
+    uintptr_t word; /* a return address, with its signature if it has one */
+} Slot;
 
 typedef struct Entry {
     struct Entry *next;
@@ -18,9 +23,9 @@ typedef struct Entry {
     const void *frame;
     ClgFunction function;
     uint16_t n_returns;
-    uint16_t n_marks; /* they follow the returns */
+    uint64_t epoch; /* the linker's, if the entry lasts only as long as that; else 0 */
     ClgKnownStack known;
-    ClgReturn returns[];
+    Slot returns[];
 } Entry;
 
 struct ClgStackCache {
@@ -35,21 +40,11 @@ struct ClgStackCache {
 CLG_UNCHECKED static bool returns_match(const Entry *entry, uint64_t *key)
 {
     for (uint32_t i = 0; i < entry->n_returns; i++) {
-        uintptr_t address = *entry->returns[i].slot;
-        if (address != entry->returns[i].address) {
-            *key = clg_hash_word(*key + i, address);
+        uintptr_t word = *entry->returns[i].at;
+        if (word != entry->returns[i].word) {
+            *key = clg_hash_word(*key + i, word);
             return false;
         }
-    }
-    return true;
-}
-
-static bool modules_match(const Entry *entry)
-{
-    const ClgModuleMark *marks = (const ClgModuleMark *)&entry->returns[entry->n_returns];
-    for (uint32_t i = 0; i < entry->n_marks; i++) {
-        if (!clg_module_is_unchanged(&marks[i]))
-            return false;
     }
     return true;
 }
@@ -64,12 +59,12 @@ const ClgKnownStack *clg_stack_cache_find(const ClgStackCache *cache, ClgStackQu
         if (entry == NULL || entry->frame != query->frame || entry->function != query->function)
             return NULL;
         if (returns_match(entry, &query->key))
-            return modules_match(entry) ? &entry->known : NULL;
+            return entry->epoch == 0 || entry->epoch == clg_linker_epoch() ? &entry->known : NULL;
     }
     return NULL;
 }
 
-/* Takes the place of an entry with the same key, whose modules have changed. */
+/* Takes the place of an entry with the same key, whose epoch is over. */
 static void insert(ClgStackCache *cache, Entry *entry)
 {
     Entry **link = &cache->buckets[entry->key & (cache->n_buckets - 1)];
@@ -106,18 +101,16 @@ static ClgStackCache *make_room(ClgStackCache *old)
     return cache;
 }
 
-void clg_stack_cache_add(ClgStackCache **cache, const ClgStackQuery *query,
-                         const ClgUnwound *unwound, const ClgModuleMark *marks, uint32_t n_marks,
-                         ClgKnownStack known)
+CLG_UNCHECKED void clg_stack_cache_add(ClgStackCache **cache, const ClgStackQuery *query,
+                                       const ClgUnwound *unwound, bool may_change,
+                                       ClgKnownStack known)
 {
-    /* Where return addresses are signed, their slots are not found, and every call unwinds. */
     for (uint32_t i = 0; i < unwound->count; i++) {
         if (unwound->returns[i].slot == NULL)
             return;
     }
     *cache = make_room(*cache);
-    size_t returns_size = unwound->count * sizeof(ClgReturn);
-    size_t size = sizeof(Entry) + returns_size + n_marks * sizeof *marks;
+    size_t size = sizeof(Entry) + unwound->count * sizeof(Slot);
     Entry *entry = *cache != NULL ? clg_allocate(NULL, size) : NULL;
     if (entry == NULL)
         return;
@@ -125,10 +118,10 @@ void clg_stack_cache_add(ClgStackCache **cache, const ClgStackQuery *query,
                      .frame = query->frame,
                      .function = query->function,
                      .n_returns = (uint16_t)unwound->count,
-                     .n_marks = (uint16_t)n_marks,
+                     .epoch = may_change ? clg_linker_epoch() : 0,
                      .known = known};
-    memcpy(entry->returns, unwound->returns, returns_size);
-    memcpy(&entry->returns[unwound->count], marks, n_marks * sizeof *marks);
+    for (uint32_t i = 0; i < unwound->count; i++)
+        entry->returns[i] = (Slot){unwound->returns[i].slot, *unwound->returns[i].slot};
     (*cache)->bytes += size;
     insert(*cache, entry);
 }

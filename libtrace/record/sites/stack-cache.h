@@ -13,7 +13,7 @@ typedef struct {
     ClgKnownSite site; /* zeros under an interpreter, where it depends on the script's stack */
 } ClgKnownStack;
 
-/* A call of `function`, whose caller's stack pointer is `frame`. */
+/* A call of `function`, that came in at `frame`. */
 typedef struct {
     const void *frame;
     ClgFunction function;
@@ -23,7 +23,7 @@ typedef struct {
 /* The call's stack, or NULL. A NULL cache is an empty one. */
 const ClgKnownStack *clg_stack_cache_find(const ClgStackCache *cache, ClgStackQuery *query);
 
-/* Remembers the stack that `query` did not find, for as long as the marked modules stay. */
+/* Remembers the stack that `query` did not find; if its modules `may_change`, only until any
+ * module is unloaded. */
 void clg_stack_cache_add(ClgStackCache **cache, const ClgStackQuery *query,
-                         const ClgUnwound *unwound, const ClgModuleMark *marks, uint32_t n_marks,
-                         ClgKnownStack known);
+                         const ClgUnwound *unwound, bool may_change, ClgKnownStack known);

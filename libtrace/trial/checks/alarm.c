@@ -54,7 +54,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *in
     uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
     if (address == 0 || _Unwind_GetRegionStart(context) == 0)
         return _URC_END_OF_STACK;
-    ClgCodeOffset code = clg_module_locate(address + (interrupted != 0), &(ClgModuleMark){0});
+    ClgCodeOffset code = clg_module_locate(address + (interrupted != 0));
     if (code.module == NULL || code.module->is_ours)
         return _URC_NO_REASON;
     if (code.module->key != *(const uint64_t *)interpreter) {
@@ -80,8 +80,7 @@ void clg_alarm_at_touch(ClgAlarm reason)
     sound(reason, 0);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_timeout}, NULL);
     alarm(PATIENCE_S);
-    const ClgCodeModule *python =
-        clg_module_locate((uintptr_t)clg_python_interpreter(), &(ClgModuleMark){0}).module;
+    const ClgCodeModule *python = clg_module_locate((uintptr_t)clg_python_interpreter()).module;
     _Unwind_Backtrace(visit_frame, &(uint64_t){python != NULL ? python->key : 0});
     end_run();
 }

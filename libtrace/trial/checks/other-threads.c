@@ -1,6 +1,7 @@
 #include "libtrace/trial/checks/other-threads.h"
 
 #include "libtrace/record/base/linker.h"
+#include "libtrace/spool/task-id.h"
 #include "libtrace/trial/calls/call.h"
 
 #include <dirent.h>
@@ -17,6 +18,7 @@ CLG_PER_PROCESS static pthread_mutex_t lock;
 CLG_PER_PROCESS static clockid_t driver_threads[MOST_DRIVER_THREADS];
 CLG_PER_PROCESS static uint32_t n_driver_threads;
 CLG_PER_PROCESS static _Atomic bool has_program_threads;
+CLG_PER_PROCESS static ClgTaskId self;
 
 CLG_PER_PROCESS static struct {
     _Atomic bool is_open;
@@ -60,7 +62,7 @@ CLG_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
     if (next == NULL)
         next = clg_real_dlsym(RTLD_NEXT, "pthread_create");
     pthread_mutex_lock(&lock);
-    if (n_calls == 0 && !is_drivers(clock_of_thread(gettid()))) {
+    if (n_calls == 0 && !is_drivers(clock_of_thread(clg_thread_id()))) {
         pthread_mutex_unlock(&lock);
         has_program_threads = true;
         clg_threads_note_other_code();
@@ -81,11 +83,14 @@ static uint64_t hash_other_threads(void)
     if (folder == NULL)
         return 0;
     uint64_t hash = 0;
+    if (self.own == 0)
+        self = clg_own_task_id();
     pthread_mutex_lock(&lock);
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        clockid_t thread = clock_of_thread((pid_t)strtol(entry->d_name, NULL, 10));
+        pid_t tid = clg_thread_id_in(self, (pid_t)strtol(entry->d_name, NULL, 10)).own;
+        clockid_t thread = clock_of_thread(tid);
         struct timespec time;
-        if (entry->d_name[0] != '.' && thread != stretch.thread && !is_drivers(thread) &&
+        if (tid != 0 && thread != stretch.thread && !is_drivers(thread) &&
             clock_gettime(thread, &time) == 0)
             hash =
                 clg_hash_word(clg_hash_word(hash, (uint64_t)time.tv_sec), (uint64_t)time.tv_nsec);
@@ -106,7 +111,7 @@ void clg_threads_set_at_stake(bool is_at_stake)
         return;
     if (is_at_stake) {
         clg_plan->found.n_shared_watches++;
-        stretch.thread = clock_of_thread(gettid());
+        stretch.thread = clock_of_thread(clg_thread_id());
         stretch.others = hash_other_threads();
     } else if (stretch.others != 0 && stretch.others == hash_other_threads()) {
         clg_plan->found.n_shared_watches--;
