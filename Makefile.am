@@ -52,3 +52,4 @@ include viewer/Makefile.inc
 include kernels/Makefile.inc
 include tests/Makefile.inc
 include docs/Makefile.inc
+include packaging/Makefile.inc

@@ -171,6 +171,14 @@ static void restrict_connection(sqlite3 *database)
     sqlite3_drop_modules(database, (const char *[]){"json_each", "json_tree", NULL});
 }
 
+/* Views of formats 1 and 2 have a word that SQLite knows only from 3.35. This setting makes it pass
+ * over what it cannot parse; nothing can be written all the same. */
+static void tolerate_old_views(sqlite3 *database, bool is_old)
+{
+    if (is_old)
+        sqlite3_exec(database, "PRAGMA writable_schema = ON", NULL, NULL, NULL);
+}
+
 static int give_up(G_GNUC_UNUSED void *data)
 {
     return 1;
@@ -241,6 +249,7 @@ static sqlite3 *open_kind(const FileKind *kind, const char *path, GError **error
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
                         NULL) == SQLITE_OK) {
         restrict_connection(database);
+        tolerate_old_views(database, kind == &traces && clg_store_format(database) < 3);
         if (check_schema(kind, database, path, error))
             return database;
     } else {
@@ -265,6 +274,7 @@ bool clg_store_attach(sqlite3 *database, const char *name, const char *path, GEr
     sqlite3 *checked = clg_store_open(path, error);
     if (checked == NULL)
         return false;
+    tolerate_old_views(database, clg_store_format(checked) < 3);
     sqlite3_close(checked);
     g_autofree char *uri = clg_store_uri(path, READING);
     char *sql = sqlite3_mprintf("ATTACH %Q AS %Q", uri, name);

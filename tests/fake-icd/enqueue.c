@@ -1,4 +1,5 @@
 #include "tests/fake-icd/fake.h"
+#include "tests/support/usm.h"
 
 #include <stdlib.h>
 #include <string.h>

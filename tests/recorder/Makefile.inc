@@ -94,6 +94,7 @@ TESTS += \
 	%D%/test_callers.py \
 	%D%/test_clocks.py \
 	%D%/test_commands.py \
+	%D%/test_containers.py \
 	%D%/test_crashes.py \
 	%D%/test_endings.py \
 	%D%/test_host.py \

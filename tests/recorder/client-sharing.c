@@ -1,8 +1,8 @@
 /* Scenarios in which kernels reach memory that is not among their buffers. A launch's global size
  * is its number. */
 #include "tests/recorder/client.h"
+#include "tests/support/usm.h"
 
-#include <CL/cl_ext.h>
 #include <CL/cl_icd.h>
 
 static void launch(const Job *job, cl_kernel kernel, size_t number)

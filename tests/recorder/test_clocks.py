@@ -3,7 +3,7 @@
 import json
 
 from fake_icd import FakeDriver
-from harness import clgantt, query, value
+from harness import needs, clgantt, query, value
 from recording import CLIENT, TestCase, states
 
 
@@ -24,12 +24,14 @@ class RealDrivers(TestCase):
         self.assertEqual(query(trace, "SELECT drift_ppb FROM clocks"), [(0,)])
         self.assertLess(value(trace, "SELECT clock_error_ns FROM devices"), 100_000)
 
+    @needs("usual-drivers", "oclgrind")
     def test_oclgrind_uses_the_wall_clock(self):
         env = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
         for scenario in ("run", "wait_each"):
             trace = self.record(CLIENT, scenario, 100, env=env, flags=["--force"])
             self.assertSound(trace, complete=100)
 
+    @needs("usual-drivers", "rusticl")
     def test_rusticl_is_believed_only_where_it_makes_sense(self):
         env = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
         trace = self.record(CLIENT, "run", 100, env=env)

@@ -123,14 +123,6 @@ class Missed(TestCase):
         self.assertEqual(query(trace, "SELECT unsampled_ns FROM processes"), [(None,)])
         self.assertNotIn("host stacks", clgantt("report", trace).stdout)
 
-    def test_a_process_in_another_pid_namespace_is_not_taken_for_one_of_ours(self):
-        trace = self.record("unshare", "-Urpf", "--mount-proc", SUBJECT)
-        self.assertEqual(value(trace, "SELECT count(*) FROM cpu_samples"), 0)
-        self.assertIn("another container", value(trace, NOTES))
-        self.assertEqual(
-            query(trace, "SELECT end_ns - begin_ns - unsampled_ns FROM processes"), [(0,)]
-        )
-
     def test_every_process_admits_the_sampler_where_yama_asks_for_it(self):
         log = self.folder / "log"
         env = {"LD_PRELOAD": BUILD / "libother-node.so", "NODE_PTRACER": log}

@@ -28,7 +28,7 @@ def rewrite(database: sqlite3.Connection) -> None:
     run("UPDATE stored_frames SET file = last_part(file), module = last_part(module)")
 
     database.create_function("without_folders", 1, lambda text: text and FOLDERS.sub("", text))
-    for (table,) in run("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+    for (table,) in run("SELECT name FROM sqlite_master WHERE type = 'table'"):
         for (column,) in run(f"SELECT name FROM pragma_table_info('{table}') WHERE type = 'TEXT'"):
             run(f"UPDATE {table} SET {column} = without_folders({column})")
 

@@ -6,7 +6,7 @@ import sqlite3
 import harness
 
 ODD_NAME = '=cmd|"<b>\033[31mé\n'  # of a kernel in the sample
-VIEWS = "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB 'stored_*'"
+VIEWS = "SELECT name FROM sqlite_master WHERE type = 'view' AND name NOT GLOB 'stored_*'"
 
 
 def edit(trace, script):

@@ -100,7 +100,7 @@ class Files(samples.TestCase):
 
     def test_page_that_is_its_own_child(self):
         trace = self.sample(commands=100)
-        query = "SELECT rootpage FROM sqlite_schema WHERE name = 'stored_links' OR name = "
+        query = "SELECT rootpage FROM sqlite_master WHERE name = 'stored_links' OR name = "
         for page in clgantt("sql", "--csv", trace, query + "'stored_calls'").stdout.split()[1:]:
             data = bytearray(trace.read_bytes())
             start = (int(page) - 1) * 1024

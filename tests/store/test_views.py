@@ -37,7 +37,7 @@ class Views(samples.TestCase):
                 self.assertIn(f"`{column}`", dict(documented)[view["view"]], view["view"])
 
     def test_the_shell_and_python_get_the_same_answers(self):
-        views = self.rows("SELECT name FROM sqlite_schema WHERE type = 'view'")
+        views = self.rows("SELECT name FROM sqlite_master WHERE type = 'view'")
         self.assertGreater(len(views), 25)
         for (view,) in views:
             sql = f"SELECT * FROM {view}"

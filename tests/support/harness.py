@@ -59,7 +59,7 @@ def has(feature):
     if feature == "rusticl":
         return os.path.exists("/etc/OpenCL/vendors/rusticl.icd")
     if feature == "real-processor":
-        return "QEMU_LD_PREFIX" not in os.environ
+        return "QEMU_CPU" not in os.environ
     if feature == "usual-drivers":
         return OTHER_DEVICE is None
     return feature in run(BUILD / "driver-traits", "--features").stdout.split()

@@ -1,8 +1,9 @@
 # Other systems, compilers and drivers. Each takes minutes, so none is part of `make check`.
 # What they fetch and build is kept in $(SYSTEMS) for the next run.
 SYSTEMS = $(abs_builddir)/systems
-EXTRA_DIST += %D%/check-debian %D%/in-debian
-PHONY_TARGETS += check-debian11 check-debian13 check-clang
+run_tests = $(PYTHON) $(srcdir)/%D%/run_tests.py
+EXTRA_DIST += %D%/check-arm64 %D%/check-debian %D%/in-debian %D%/run_tests.py
+PHONY_TARGETS += check-debian11 check-debian13 check-clang check-arm64
 
 # The tarball is built there as a user would, with ./bootstrap.
 check_debian = $(srcdir)/%D%/check-debian '$(SYSTEMS)/$(@:check-%=%)'
@@ -12,6 +13,10 @@ check-debian11: dist
 
 check-debian13: dist
 	$(check_debian) trixie $(distdir).tar.gz --enable-werror
+
+ARM64_TESTS = $(filter tests/recorder/% tests/store/% tests/analysis/%,$(TESTS))
+check-arm64: dist
+	$(srcdir)/%D%/check-arm64 '$(SYSTEMS)/arm64' $(distdir).tar.gz $(ARM64_TESTS)
 
 check-clang:
 	$(MKDIR_P) '$(SYSTEMS)/clang'
@@ -27,8 +32,20 @@ driver_traits_LDADD = $(EXAMPLE_LIBS)
 # DEVICE is cpu, gpu, accelerator, an index or part of a name, as for the examples.
 DEVICE = 0
 DRIVER_TESTS = $(filter tests/recorder/% tests/examples/%,$(TESTS))
-EXTRA_DIST += %D%/check_driver.py
 PHONY_TARGETS += check-driver
 check-driver: all $(check_PROGRAMS)
-	$(TEST_ENVIRONMENT) EXAMPLE_DEVICE='$(DEVICE)' $(PYTHON) $(srcdir)/%D%/check_driver.py \
-		$(addprefix $(srcdir)/,$(DRIVER_TESTS))
+	export $(TEST_ENVIRONMENT) EXAMPLE_DEVICE='$(DEVICE)'; \
+	./driver-traits --features >/dev/null || exit; \
+	./driver-traits; traits=$$?; echo; \
+	$(run_tests) $(DRIVER_TESTS) && exit $$traits
+
+EXTRA_DIST += %D%/old_sqlite.py %D%/portable.py
+PHONY_TARGETS += check-old-sqlite check-portable
+check-old-sqlite: all tests/store/make-sample
+	test -d '$(SYSTEMS)/sqlite-3.26' || micromamba create --quiet --yes \
+		--prefix '$(SYSTEMS)/sqlite-3.26' --channel conda-forge sqlite=3.26 python=3.7.1
+	$(TEST_ENVIRONMENT) CLGANTT_OLD_SQLITE='$(SYSTEMS)/sqlite-3.26' $(run_tests) %D%/old_sqlite.py
+
+check-portable: portable
+	$(TEST_ENVIRONMENT) CLGANTT_SYSTEMS='$(SYSTEMS)' CLGANTT_TARBALL='$(PORTABLE).tar.xz' \
+		$(run_tests) %D%/portable.py

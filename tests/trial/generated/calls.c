@@ -2,9 +2,8 @@
 
 #include "kernels/example.h"
 #include "tests/fake-icd/fake.h"
+#include "tests/support/usm.h"
 #include "tests/trial/simulated-time.h"
-
-#include <CL/cl_ext.h>
 
 #define BUILD_NS 2000000
 enum { BYTES = N_PIECES * sizeof(uint64_t), PAGE = 4096 };

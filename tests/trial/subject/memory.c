@@ -1,9 +1,9 @@
 /* Programs that wait in a loop while host memory is at stake. Their words say where that memory
  * lies, and what the host does with it after each wait. */
+#include "tests/support/usm.h"
 #include "tests/trial/simulated-time.h"
 #include "tests/trial/subject/subject.h"
 
-#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>

@@ -1,8 +1,6 @@
-"""Runs test files on the device in EXAMPLE_DEVICE, and tries its driver's traits.
+"""Runs tests that have been built, and says which were not run and why: run_tests.py TEST...
 
-    check_driver.py FILE...
-
-It needs only Python and the built programs, so it also runs on a machine that cannot build them.
+Each is named as in TESTS. It needs only Python, so it also works where nothing can be built.
 """
 
 import collections
@@ -16,18 +14,16 @@ FILE_TIMEOUT_S = 3600
 
 
 def run_file(path):
-    tap = SOURCE / "tests/support/tap.py"
-    result = run(sys.executable, tap, path, status=None, timeout=FILE_TIMEOUT_S)
+    script = sys.executable, SOURCE / "tests/support/tap.py", SOURCE / path
+    command = script if path.endswith(".py") else [BUILD / path]
+    result = run(*command, status=None, timeout=FILE_TIMEOUT_S)
     if result.returncode != 0:
         return [f"not ok - {path}", *(f"# {line}" for line in result.stderr.splitlines())]
-    return result.stdout.splitlines()
+    lines = result.stdout.splitlines()
+    return lines if path.endswith(".py") else [line for line in lines if line.startswith("ok")]
 
 
 def main():
-    run(BUILD / "driver-traits", "--features")
-    traits = run(BUILD / "driver-traits", status=None, timeout=FILE_TIMEOUT_S)
-    print(traits.stdout + traits.stderr, flush=True)
-
     passed = failed = 0
     skipped = collections.Counter()
     with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count(), 8)) as pool:
@@ -43,7 +39,7 @@ def main():
     for reason, count in skipped.most_common():
         print(f"{count:4} not run: {reason}")
     print(f"{passed} passed, {failed} failed")
-    return failed > 0 or traits.returncode != 0
+    return failed > 0
 
 
 if __name__ == "__main__":
