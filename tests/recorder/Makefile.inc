@@ -56,7 +56,7 @@ recorder_client_SOURCES = %D%/client.c %D%/client.h %D%/client-commands.c \
 	%D%/client-objects.c %D%/client-sharing.c %D%/client-transfers.c %D%/client-sampling.c \
 	%D%/client-sandbox.c
 recorder_client_CFLAGS = $(EXAMPLE_CFLAGS)
-recorder_client_LDADD = $(EXAMPLE_LIBS)
+recorder_client_LDADD = $(EXAMPLE_LIBS) -lrt
 
 check_PROGRAMS += host-subject
 host_subject_SOURCES = %D%/host-subject.c

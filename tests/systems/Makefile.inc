@@ -2,7 +2,7 @@
 # What they fetch and build is kept in $(SYSTEMS) for the next run.
 SYSTEMS = $(abs_builddir)/systems
 run_tests = $(PYTHON) $(srcdir)/%D%/run_tests.py
-EXTRA_DIST += %D%/check-arm64 %D%/check-debian %D%/in-debian %D%/run_tests.py
+EXTRA_DIST += %D%/check-arm64 %D%/check-debian %D%/in-debian %D%/old-pocl.c %D%/run_tests.py
 PHONY_TARGETS += check-debian11 check-debian13 check-clang check-arm64
 
 # The tarball is built there as a user would, with ./bootstrap.

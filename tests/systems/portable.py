@@ -22,8 +22,7 @@ SLOW_S = 1200
 def inside(*command, **options):
     """Debian 11 with PoCL, and with neither GLib nor libdw."""
     enter = SOURCE / "tests/systems/in-debian", ROOT, "bullseye", "env", f"--chdir={HOME}"
-    flags = {"MMDEBSTRAP_FLAGS": "--include=pocl-opencl-icd,ocl-icd-libopencl1"}
-    return run(*enter, *command, env=flags, timeout=SLOW_S, **options)
+    return run(*enter, *command, timeout=SLOW_S, **options)
 
 
 class Portable(TestCase):
