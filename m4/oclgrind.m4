@@ -22,6 +22,12 @@ AC_DEFUN([CLG_OCLGRIND], [
     AC_LANG_PUSH([C++])
     AC_CHECK_HEADER([oclgrind/Plugin.h], [],
       [clg_oclgrind_lacks="Oclgrind's headers or a C++ compiler are missing"], [/* alone */])
+    dnl Some builds of Oclgrind have LLVM linked in, and lack its C functions.
+    clg_saved_libs=$LIBS
+    LIBS="-Wl,--no-as-needed,--copy-dt-needed-entries -loclgrind $LIBS"
+    AC_CHECK_FUNC([LLVMIsDeclaration], [],
+      [: "${clg_oclgrind_lacks:=Oclgrind does not use a shared LLVM}"])
+    LIBS=$clg_saved_libs
     AC_LANG_POP([C++])
     CPPFLAGS=$clg_saved_cppflags
     test -f "$clg_oclgrind_runtime" || clg_oclgrind_lacks="Oclgrind is not installed"

@@ -81,7 +81,7 @@ static void add_finding(Remarks *remarks, const ClgComparison *comparison,
     add(remarks, tone, label,
         clg_phrase("%s at %s, %s %s%s", any->rule,
                    clg_phrase_moved_place(places[CLG_BEFORE], places[CLG_AFTER]),
-                   any->is_lead ? "cost" : "predicted saving",
+                   any->is_lead || any->saving_ns == 0 ? "cost" : "predicted saving",
                    clg_phrase_transition(figures[CLG_BEFORE], figures[CLG_AFTER]), doubt));
 }
 

@@ -4,6 +4,7 @@
 #include <uchar.h>
 
 static const ClgPythonLayout layouts[] = {
+    {0x0309, 176, 0, 24, 32, 24, 104, 0, 40, 104, 112, 120, 0, 48, 72},
     {0x030a, 176, 0, 24, 32, 24, 96, 0, 40, 104, 112, 120, 0, 48, 72},
     {0x030b, 152, 56, 8, 32, 48, 56, 69, 72, 112, 128, 136, 184, 48, 72},
     {0x030c, 136, 56, 0, 0, 8, 56, 70, 68, 112, 128, 136, 192, 40, 56},
@@ -43,7 +44,8 @@ ClgPythonPosition clg_python_position(const ClgPythonLayout *layout, const char 
     uintptr_t code = word_at(frame, layout->frame_code) & ~(uintptr_t)REFERENCE_TAGS;
     uintptr_t instruction = word_at(frame, layout->frame_instruction);
     if (layout->code_instructions == 0)
-        return (ClgPythonPosition){code, (ptrdiff_t)(int32_t)instruction * INSTRUCTION_SIZE};
+        return (ClgPythonPosition){code, (ptrdiff_t)(int32_t)instruction *
+                                             (layout->version >= 0x030a ? INSTRUCTION_SIZE : 1)};
     return (ClgPythonPosition){code, (ptrdiff_t)(instruction - code - layout->code_instructions)};
 }
 
@@ -64,12 +66,12 @@ typedef struct {
     int64_t n_lines;
 } Entry;
 
-/* 3.10 has pairs of those two. */
-static Entry read_pair(const uint8_t *at, size_t left)
+/* 3.10 has pairs of those two. So has 3.9, but there the lines come after the code. */
+static Entry read_pair(const uint8_t *at, size_t left, bool is_oldest)
 {
     enum { NO_LINE = -128 };
     int n_lines = left > 1 ? (at[1] ^ 0x80) - 0x80 : 0;
-    return (Entry){2, at[0], n_lines == NO_LINE ? 0 : n_lines};
+    return (Entry){2, at[0], n_lines == NO_LINE && !is_oldest ? 0 : n_lines};
 }
 
 /* Later, a first byte with its top bit set gives the length and a form. Some forms imply the number
@@ -97,12 +99,13 @@ uint32_t clg_python_line(const ClgPythonLayout *layout, const uint8_t *table, si
                          int32_t first_line, ptrdiff_t offset)
 {
     int64_t line = first_line;
+    bool is_oldest = layout->version < 0x030a;
     for (size_t at = 0; at < size && offset >= 0;) {
-        Entry entry = layout->code_instructions == 0 ? read_pair(table + at, size - at)
+        Entry entry = layout->code_instructions == 0 ? read_pair(table + at, size - at, is_oldest)
                                                      : read_location(table + at, size - at);
         at += entry.size;
         offset -= entry.n_code_bytes;
-        line += entry.n_lines;
+        line += is_oldest && offset < 0 ? 0 : entry.n_lines;
     }
     return line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
 }

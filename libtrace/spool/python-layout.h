@@ -35,7 +35,7 @@ enum {
     CLG_PY_OBJECT_SIZE = 16, /* of bytes and of strings */
     CLG_PY_BYTES_DATA = 32,
     CLG_PY_STRING_STATE = 32,
-    CLG_PY_LARGEST_FRAME = 104, /* as far as any field above lies */
+    CLG_PY_LARGEST_FRAME = 112, /* as far as any field above lies */
 };
 
 /* NULL for a version that is not listed. */

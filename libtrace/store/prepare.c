@@ -1,4 +1,5 @@
 /* Prepares a user's statement on a file whose views anyone may have written. */
+#include "libtrace/model/words.h"
 #include "libtrace/store/store-private.h"
 
 /* What SQLite tells of a statement while it compiles it. */
@@ -37,6 +38,17 @@ static bool mentions(const char *sql, const char *name)
     return g_regex_match_simple(pattern, sql, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+static char **column_of(sqlite3 *database, const char *sql, int column)
+{
+    g_autoptr(GPtrArray) texts = clg_words_new();
+    sqlite3_stmt *rows = NULL;
+    sqlite3_prepare_v2(database, sql, -1, &rows, NULL);
+    while (sqlite3_step(rows) == SQLITE_ROW)
+        clg_words_add(texts, (const char *)sqlite3_column_text(rows, column));
+    sqlite3_finalize(rows);
+    return clg_words_end(texts);
+}
+
 static bool is_recursive_view(sqlite3 *database, const char *schema, const char *name)
 {
     char *sql = sqlite3_mprintf("SELECT * FROM \"%w\".\"%w\"", schema, name);
@@ -47,24 +59,26 @@ static bool is_recursive_view(sqlite3 *database, const char *schema, const char 
 
 /* SQLite does not say whether the recursion is the statement's own, but a statement must name a
  * view to read it. */
+static char *find_recursive_view_in(sqlite3 *database, const char *schema, const char *sql)
+{
+    char *listing =
+        sqlite3_mprintf("SELECT name FROM \"%w\".sqlite_master WHERE type = 'view'", schema);
+    g_auto(GStrv) views = column_of(database, listing, 0);
+    sqlite3_free(listing);
+    for (char **view = views; *view != NULL; view++) {
+        if (mentions(sql, *view) && is_recursive_view(database, schema, *view))
+            return g_strdup(*view);
+    }
+    return NULL;
+}
+
 static char *find_recursive_view(sqlite3 *database, const char *sql)
 {
+    g_auto(GStrv) schemas = column_of(database, "PRAGMA database_list", 1);
     char *found = NULL;
-    sqlite3_stmt *tables = NULL;
-    sqlite3_prepare_v2(database, "PRAGMA table_list", -1, &tables, NULL);
-    g_autoptr(GPtrArray) mentioned = g_ptr_array_new_with_free_func(g_free); /* schema, name, ... */
-    while (sqlite3_step(tables) == SQLITE_ROW) {
-        const char *schema = (const char *)sqlite3_column_text(tables, 0);
-        const char *name = (const char *)sqlite3_column_text(tables, 1);
-        if (strcmp(schema, "temp") != 0 && mentions(sql, name)) {
-            g_ptr_array_add(mentioned, g_strdup(schema));
-            g_ptr_array_add(mentioned, g_strdup(name));
-        }
-    }
-    sqlite3_finalize(tables);
-    for (guint i = 0; i < mentioned->len && found == NULL; i += 2) {
-        if (is_recursive_view(database, mentioned->pdata[i], mentioned->pdata[i + 1]))
-            found = g_strdup(mentioned->pdata[i + 1]);
+    for (char **schema = schemas; *schema != NULL && found == NULL; schema++) {
+        if (strcmp(*schema, "temp") != 0)
+            found = find_recursive_view_in(database, *schema, sql);
     }
     return found;
 }

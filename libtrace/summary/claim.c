@@ -62,7 +62,7 @@ const char *clg_phrase_condition(const ClgFinding *finding)
 
 const char *clg_phrase_title(const ClgModel *model, const ClgFinding *finding)
 {
-    const char *title = clg_rule_title(finding->rule);
+    const char *title = finding->title != NULL ? finding->title : clg_rule_title(finding->rule);
     const ClgFrame *frame = clg_frame_at(model, finding->frame);
     if (frame == NULL || frame->function == NULL ||
         (finding->kernel_line == NULL && strcmp(finding->rule, "host-bound") != 0))

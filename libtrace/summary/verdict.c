@@ -93,14 +93,16 @@ static Statement state_no_cause(const ClgSummary *summary, unsigned unexplained)
 }
 
 /* Start-up, compilation and teardown do not grow with the run. One of them is named only if it is
- * most of the run, since the other shares then look too small. */
-static void add_fixed_cost(const ClgSummary *summary, unsigned said, Statement best[2])
+ * most of the run, since the other shares then look too small. It follows only a cause. */
+static void add_fixed_cost(const ClgSummary *summary, unsigned said, bool leads, Statement best[2])
 {
     static const ClgPart parts[] = {CLG_PART_STARTUP, CLG_PART_COMPILATION, CLG_PART_TEARDOWN};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (!(said & 1U << parts[i]) &&
-            summary->analysis->part_ns[parts[i]] > clg_running_time(summary->analysis) / 2)
-            best[1] = state_part(summary, parts[i]);
+        if ((said & 1U << parts[i]) ||
+            summary->analysis->part_ns[parts[i]] <= clg_running_time(summary->analysis) / 2)
+            continue;
+        best[1] = best[0];
+        best[!leads] = state_part(summary, parts[i]);
     }
 }
 
@@ -118,8 +120,9 @@ static void choose_statements(const ClgSummary *summary, Statement best[2])
         if (unexplained & 1U << part)
             offer(best, state_part(summary, part));
     }
-    add_fixed_cost(summary, cause != NULL && best[0].before == first.before ? cause->parts : 0,
-                   best);
+    bool cause_leads = cause != NULL && best[0].before == first.before;
+    add_fixed_cost(summary, cause_leads ? cause->parts : 0,
+                   !cause_leads && best[0].weight < CLG_MAX_TIME && best[0].ns > 0, best);
 }
 
 /* The first sentence that has a time also gives the base of the shares. */

@@ -5,7 +5,7 @@ import sqlite3
 import sys
 
 from capturing import ONE_BUILD, SQUARE, SUBJECT, TestCase, work
-from harness import clgantt, query, run, value
+from harness import clgantt, needs, query, run, value
 
 SCRIPT = '''
 import numpy, pyopencl as cl, pyopencl.array
@@ -24,6 +24,7 @@ print(data.get().sum())
 
 
 class Saving(TestCase):
+    @needs("svm")
     def test_every_kind_of_argument(self):
         result = self.capture("every", kernel="every", launch=1)
         self.assertEqual(result.stdout, run(SUBJECT, "every").stdout)
@@ -39,6 +40,7 @@ class Saving(TestCase):
             database.execute("UPDATE arguments SET filter = 0x1140 WHERE filter != 0")
         self.assertEqual(self.replay_quickly()["results"], "different")
 
+    @needs("oclgrind")
     def test_headers_come_along(self):
         self.write('#pragma once\n#include "../deep/scale.h" // comment\n', "a b/first.h")
         self.write('#ifndef SCALE\n#define SCALE 3\n#include "scale.h"\n#endif\n', "deep/scale.h")
@@ -64,6 +66,7 @@ class Saving(TestCase):
         self.assertIn("not made from source", replay["obstacle"])
         self.assertEqual(self.edit(SQUARE)["results"], "equal")
 
+    @needs("oclgrind")
     def test_a_typical_launch_of_the_costliest_kernel_in_python(self):
         script = self.write(SCRIPT, "script.py")
         result = clgantt("capture", "-o", self.file, "--", sys.executable, script)

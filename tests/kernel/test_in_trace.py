@@ -3,7 +3,7 @@
 import json
 
 from capturing import SQUARE, SUBJECT, TestCase, line_of, work
-from harness import clgantt, query
+from harness import clgantt, needs, query
 
 HEAVY = "float x = in[i];", "for (int k = 0; k < 4 * n; k++)"
 
@@ -41,6 +41,7 @@ class Recording(TestCase):
 
 
 class Trying(TestCase):
+    @needs("oclgrind")
     def test_a_lead_of_a_line_reaches_every_front_end(self):
         fill = "float a[8]; for (int k = 0; k < 8; k++) a[k] = i * k;"
         lines = *HEAVY, "x += a[(k + i) & 7] * a[(k * i) & 7];", "out[i] = x;"

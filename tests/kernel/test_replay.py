@@ -1,12 +1,13 @@
 """`clgantt kernel` checks edits, survives them, and finds the faults of lines."""
 
 from capturing import ONE_BUILD, SQUARE, TestCase, work
-from harness import clgantt
+from harness import clgantt, needs
 
 LOOP = "for (int k = 0; k < n; k++)"
 
 
 class Edits(TestCase):
+    @needs("oclgrind")
     def test_a_file_as_editors_save_it(self):
         self.capture_work(SQUARE)
         text = work("float x = in[i];", "out[i] = x * x; // ROW is the program's", "(void)ROW;")
@@ -91,6 +92,7 @@ class Search(TestCase):
         self.assertEqual(replay["local_sizes"], [])
         self.assertIsNone(replay["efficiency"])
 
+    @needs("oclgrind")
     def test_sizes_options_and_devices_are_tried(self):
         self.capture_work(
             "float sum = 0;", LOOP, "sum += in[k * 4096 + i];", "out[i] = sum / 3.1 + 0.7;"
@@ -107,6 +109,7 @@ class Search(TestCase):
         self.assertRegex(replay["efficiency"], "% of the device's bandwidth, and does .* peak")
 
 
+@needs("oclgrind")
 class Lines(TestCase):
     """One capture serves for all, since lines are counted whatever an edit does to the results."""
 

@@ -34,7 +34,7 @@ static void allow_only_ordinary_calls(void)
         SYS_sched_getaffinity, SYS_sigaltstack, SYS_rt_sigprocmask, SYS_clock_gettime,
         SYS_clock_nanosleep,
 #ifdef SYS_readlink
-        SYS_readlink,
+        SYS_readlink, SYS_stat, SYS_lstat,
 #endif
         /* These are for the program itself. */
         SYS_getrandom, SYS_exit, SYS_exit_group};

@@ -59,7 +59,11 @@ int main(void)
     SAME(at->thread_id, PyThreadState, thread_id);
     SAME(at->code_first_line, PyCodeObject, co_firstlineno);
     SAME(at->code_file, PyCodeObject, co_filename);
+#if PY_VERSION_HEX < 0x030a0000
+    SAME(at->code_line_table, PyCodeObject, co_lnotab);
+#else
     SAME(at->code_line_table, PyCodeObject, co_linetable);
+#endif
     SAME(CLG_PY_OBJECT_TYPE, PyObject, ob_type);
     SAME(CLG_PY_OBJECT_SIZE, PyVarObject, ob_size);
     SAME(CLG_PY_OBJECT_SIZE, PyASCIIObject, length);

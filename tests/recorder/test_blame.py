@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 
-from harness import SOURCE, clgantt, query, run
+from harness import SOURCE, clgantt, needs, query, require, run
 from recording import TestCase
 
 SHIM = """import ctypes
@@ -96,6 +96,7 @@ class Libraries(TestCase):
         self.assertIn("main.py", clgantt("diff", "--json", library, trace, trace).stdout)
         self.assertIn("main.py:3", clgantt("report", "--all", library, trace, "--from=1ms").stdout)
         clgantt("check", library, trace, "wall=1h")
+        require("viewer")
         picture = clgantt("render", library, "--library=x", trace, "-o", self.folder / "a.png")
         self.assertRefused(picture, "--library x matches no code")
         self.assertEqual(trace.read_bytes(), before)
@@ -136,6 +137,7 @@ class SharedObjects(TestCase):
 
 
 class OldTraces(TestCase):
+    @needs("sqlite-3.35")
     def test_their_lines_are_chosen_afresh(self):
         old = shutil.copyfile(SOURCE / "tests/store/formats/2.db", self.folder / "old.db")
         sql = "SELECT DISTINCT function, file, line FROM calls"

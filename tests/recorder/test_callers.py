@@ -1,7 +1,7 @@
 """Calls from small stacks, generated code and signal handlers do the program no harm."""
 
 from fake_icd import FakeDriver
-from harness import clgantt, query, run, value
+from harness import clgantt, needs, query, run, value
 from recording import CLIENT, TestCase, line_of
 
 # The dynamic linker would take more stack for the program's first calls than the driver does.
@@ -53,6 +53,7 @@ class Signals(TestCase):
 
 
 class StandardError(TestCase):
+    @needs("layers")
     def test_no_warning_goes_to_a_file_that_took_its_place(self):
         data = self.folder / "data.txt"
         env = FakeDriver(self.folder, kernel_ns=1).env

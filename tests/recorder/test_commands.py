@@ -4,7 +4,7 @@ import pathlib
 import re
 
 from fake_icd import FakeDriver
-from harness import BUILD, RECORDER, query, run, value
+from harness import BUILD, RECORDER, needs, query, run, value
 from recording import CLIENT, TestCase, line_of
 
 BYTES_BY_TYPE = {
@@ -49,6 +49,7 @@ for _ in range(3):
 
 
 class Commands(TestCase):
+    @needs("svm")
     def test_every_kind_of_command(self):
         for result, trace in self.both_ways(CLIENT, "every_command"):
             self.assertSound(trace, complete=29, untimed=1)
@@ -76,6 +77,7 @@ class Commands(TestCase):
                 ],
             )
 
+    @needs("svm")
     def test_host_calls(self):
         trace = self.record(CLIENT, "every_command")
         self.assertEqual(
@@ -104,6 +106,7 @@ class Commands(TestCase):
         library = RECORDER.read_bytes()
         self.assertEqual({name for name in names if name.encode() + b"\0" not in library}, set())
 
+    @needs("command-buffers")
     def test_command_buffer_with_no_queue_list(self):
         for _, trace in self.both_ways(CLIENT, "command_buffer"):
             self.assertEqual(

@@ -6,7 +6,7 @@ import re
 import signal
 import sys
 
-from harness import CLGANTT, clgantt, query, run
+from harness import CLGANTT, clgantt, has, query, run
 from processes import sampler_of
 from recording import TestCase, state_of, wait_until, wait_until_sampled
 
@@ -83,7 +83,7 @@ class Endings(TestCase):
 
     def test_only_the_status_of_the_wrapper_is_known(self):
         """The process comes and goes while the sampler stands still."""
-        for flags in ((), ("--layer-only",)):
+        for flags in [(), ("--layer-only",)][: 1 + has("layers")]:
             wrapper = ("sh", "-c", 'echo; read go; "$@"; exit $?', "sh")
             process = self.start_recording(*wrapper, flags=flags)
             process.stdout.readline()

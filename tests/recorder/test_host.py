@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 
-from harness import BUILD, CLGANTT, RECORDER, SOURCE, clgantt, query, run, value
+from harness import BUILD, CLGANTT, RECORDER, SOURCE, clgantt, needs, query, run, value
 from recording import PYTHONS, TestCase, line_of
 
 SUBJECT = BUILD / "host-subject"
@@ -230,6 +230,7 @@ class Ranges(HostCase):
             sql = "SELECT commands FROM ranges_by_name WHERE name GLOB 'all*'"
             self.assertEqual(value(trace, sql), 12)
 
+    @needs("layers", "viewer")
     def test_a_range_restricts_every_command(self):
         trace = self.study("ranges", flags=["--layer-only"])
         for name, count in ("step", 8), ("solver:step", 8), ("step#2", 2):

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BUILD, clgantt, query, run, value
+from harness import BUILD, clgantt, has, query, run, value
 from recording import TestCase, line_of
 
 SUBJECT = BUILD / "blame-subject"
@@ -38,7 +38,10 @@ class HostCode(TestCase):
                 self.assertEqual((top["function"], top["part"]), ("convert", part))
                 sql = "SELECT function, part FROM idle_by_code LIMIT 1"
                 self.assertEqual(query(self.trace, sql), [("convert", part)])
-                clgantt("render", self.trace, "--finding=host-bound", "-o", self.folder / "a.png")
+                if has("viewer"):
+                    clgantt(
+                        "render", self.trace, "--finding=host-bound", "-o", self.folder / "a.png"
+                    )
 
     def test_time_in_many_small_functions_goes_to_their_caller(self):
         report = self.study("spread")

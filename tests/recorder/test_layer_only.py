@@ -1,17 +1,20 @@
 """Programs that only the layer reaches. None can run in a build with sanitizers."""
 
-from harness import BUILD, RECORDER, SOURCE, query, run
+from harness import BUILD, RECORDER, SOURCE, needs, query, run
 from reaching import MODULE, ReachCase
 from recording import CLIENT
 
 
 class LayerOnly(ReachCase):
+    @needs("layers")
     def test_a_deeply_bound_module(self):
         self.assertReached("deepbind", MODULE)
 
+    @needs("layers")
     def test_deeply_bound_modules_with_a_loader_each(self):
         self.assertRenamedLoaderReached("deepbind")
 
+    @needs("layers")
     def test_address_sanitizer_by_way_of_the_layer(self):
         program = self.folder / "sanitized"
         sources = [SOURCE / "tests/recorder" / name for name in ("reach.c", "small-job.c")]
@@ -21,6 +24,7 @@ class LayerOnly(ReachCase):
         env = {"ASAN_OPTIONS": "detect_leaks=0"}
         self.assertSound(self.record(*command, flags=["--layer-only"], env=env), complete=7)
 
+    @needs("layers")
     def test_a_layer_leaves_the_environment_of_a_running_program_alone(self):
         script = """import ctypes
 count = ctypes.c_uint()

@@ -6,7 +6,7 @@ import shutil
 import time
 
 from fake_icd import FakeDriver
-from harness import CLGANTT, clgantt, query, run, value
+from harness import CLGANTT, clgantt, has, query, run, value
 from recording import CLIENT, TestCase, line_of, wait_until
 from serving import SERVICE, Service, check_whole, runs_of_requests, size_of_spool
 
@@ -51,7 +51,7 @@ class Live(LongJob):
                 ("report", self.trace),
                 ("sql", self.trace, "top_kernels"),
                 ("export", self.trace, "-o", self.folder / "out.json"),
-                ("render", self.trace, "-o", self.folder / "out.png"),
+                *[("render", self.trace, "-o", self.folder / "out.png")] * has("viewer"),
             ):
                 self.assertRegex(clgantt(*command).stderr, r"still being recorded.* up to \d\d:")
             self.assertEqual(service.end(), "")

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import BUILD, RECORDER, run, value
+from harness import BUILD, RECORDER, needs, run, value
 from reaching import MODULE, REACH, ReachCase
 from recording import CLIENT
 
@@ -16,6 +16,7 @@ class Reach(ReachCase):
     def test_ways_of_loading(self):
         self.assertEveryWayReached()
 
+    @needs("layers")
     def test_a_loader_without_layers(self):
         self.copy_loader("libOpenCL.so.1", OPENCL_LAYERS="OPENCL_NOTHIN")
         self.assertEveryWayReached({"LD_LIBRARY_PATH": self.folder})
@@ -30,6 +31,7 @@ class Reach(ReachCase):
         self.assertSound(trace, complete=10)
         self.assertEqual(value(trace, "SELECT count(*) FROM calls WHERE kind = 'finish'"), 1)
 
+    @needs("layers")
     def test_layer_alone_and_beside_another(self):
         other = BUILD / "libother-layer.so"
         for index, layers in enumerate((f"{RECORDER}:{other}", f"{other}:{RECORDER}", RECORDER)):
@@ -39,12 +41,14 @@ class Reach(ReachCase):
             self.assertJobs(result, trace)
             self.assertEqual(result.stdout.count("other layer"), layers != RECORDER)
 
+    @needs("layers")
     def test_preload_keeps_other_layers(self):
         env = {"OPENCL_LAYERS": BUILD / "libother-layer.so"}
         for result, trace in self.both_ways(REACH, "local", MODULE, env=env):
             self.assertJobs(result, trace)
             self.assertEqual(result.stdout.count("other layer"), 1)
 
+    @needs("pocl", "opencl-3")
     def test_linked_program_matches_the_drivers_own_count(self):
         log = self.folder / "pocl.log"
         env = {"POCL_TRACING": "text", "POCL_TRACING_OPT": log}

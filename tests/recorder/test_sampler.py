@@ -8,7 +8,7 @@ import resource
 import signal
 
 from fake_icd import FakeDriver
-from harness import BUILD, CLGANTT, clgantt, query, run, value
+from harness import BUILD, CLGANTT, clgantt, needs, query, run, value
 from processes import holder_of, sampler_of
 from recording import CLIENT, TestCase, state_of, wait_until, wait_until_sampled
 
@@ -64,6 +64,7 @@ class RightCode(TestCase):
             }
             self.assertEqual(seen, {(f"in_{name}", f"{name}.so")})
 
+    @needs("layers")
     def test_time_in_the_driver_is_named_after_the_call(self):
         for flags in (), ("--layer-only",):
             trace = self.record(SUBJECT, "questions", flags=["-f", *flags])

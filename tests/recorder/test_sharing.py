@@ -1,7 +1,7 @@
 """What the trace says that each command can reach."""
 
 from fake_icd import FakeDriver
-from harness import query, run, value
+from harness import needs, query, run, value
 from recording import CLIENT, TestCase
 
 
@@ -32,6 +32,7 @@ def launches(trace):
 
 
 class Sharing(TestCase):
+    @needs("svm")
     def test_ordinary_commands_list_all_that_they_reach(self):
         trace = self.record(CLIENT, "every_command")
         self.assertEqual(
@@ -39,6 +40,7 @@ class Sharing(TestCase):
             [("CL_COMMAND_NATIVE_KERNEL", "any")],
         )
 
+    @needs("svm")
     def test_svm(self):
         self.assertEqual(
             launches(self.record(CLIENT, "svm_reach")),
@@ -52,6 +54,7 @@ class Sharing(TestCase):
             },
         )
 
+    @needs("svm")
     def test_an_argument_that_may_be_an_unknown_object_is_no_scalar(self):
         listed, unknown = ("listed", "4"), ("any", None)
         self.assertEqual(
@@ -99,12 +102,14 @@ class Sharing(TestCase):
         self.assertEqual(launches(self.record(CLIENT, "run", env=driver.env)), {1: ("device", "4")})
         self.assertEqual(driver.calls("clGetKernelArg") + driver.calls("clGetKernelWork"), [])
 
+    @needs("command-buffers")
     def test_command_buffers(self):
         shape = "SELECT reach || runs_singly FROM stored_shapes"
         for variant, expected in ("alone", "device1"), ("sharing", "any0"):
             for _, trace in self.both_ways(CLIENT, "command_buffer", variant):
                 self.assertEqual(value(trace, shape), expected)
 
+    @needs("command-buffers")
     def test_later_command_buffers_may_follow_themselves_on_an_in_order_queue(self):
         (self.folder / "later.c").write_text(LATER_VERSION)
         run("gcc", "-shared", "-fPIC", "later.c", "-o", "later.so", cwd=self.folder)

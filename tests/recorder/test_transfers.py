@@ -3,7 +3,7 @@
 import resource
 
 from fake_icd import FakeDriver
-from harness import query, value
+from harness import needs, query, value
 from recording import CLIENT, TestCase
 
 LABELS = """SELECT kind, glimpse, content FROM commands JOIN stored_calls USING (id)
@@ -17,6 +17,7 @@ class Transfers(TestCase):
         pairs = {(a[0], b[0], a[2] == b[2]) for a, b in zip(rows, rows[1:]) if a[2] and b[2]}
         return [glimpse for _, glimpse, _ in rows], pairs
 
+    @needs("svm")
     def test_ranges_and_kinds_of_memory(self):
         for result, trace in self.both_ways(CLIENT, "host_sides"):
             first = value(trace, "SELECT host_begin FROM transfers LIMIT 1")
@@ -36,6 +37,7 @@ class Transfers(TestCase):
                 ],
             )
 
+    @needs("svm")
     def test_every_read_and_write_has_a_range(self):
         trace = self.record(CLIENT, "every_command")
         sizes = query(trace, "SELECT id, bytes FROM commands WHERE kind IN ('read', 'write')")

@@ -3,7 +3,7 @@
 import re
 
 from fake_icd import FakeDriver
-from harness import RECORDER, query, run, value
+from harness import RECORDER, needs, query, run, value
 from recording import CLIENT, TestCase
 
 # All that the recorder may ask of a driver on its own.
@@ -57,7 +57,7 @@ class Unseen(TestCase):
         self.assertSound(self.folder / "trace.db", untimed=5)
 
     def test_only_entry_points_are_exported(self):
-        names = run("nm", "-D", "--defined-only", "-j", RECORDER).stdout.split()
+        names = run("nm", "-D", "--defined-only", RECORDER).stdout.split()[2::3]
         self.assertIn("clFinish", names)
         ways_out = """_Exit _exit quick_exit execl execle execlp execv execve execveat execvp execvpe
             fexecve""".split()
@@ -72,6 +72,7 @@ class Unseen(TestCase):
         self.assertEqual((result.stdout, result.stderr), ("in", "trouble\n"))
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    @needs("svm")
     def test_a_trace_holds_no_environment(self):
         trace = self.record(CLIENT, "every_command", env={"TOKEN": "not-for-the-trace"})
         self.assertTrue(query(trace, "SELECT * FROM commands"))

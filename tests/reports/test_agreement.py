@@ -4,7 +4,7 @@ The answer keeps the invariants of tests/analysis/invariants.c."""
 import json
 
 import subjects
-from harness import BUILD, SOURCE, TestCase, clgantt, query, run
+from harness import BUILD, SOURCE, TestCase, clgantt, needs, query, run
 
 EXAMPLES = "take-turns", "wait-in-loop", "eight-queues", "concurrent-kernels", "host-thread"
 SPLIT = "earlier_work_ns", "own_transfer_ns", "wake_up_ns"
@@ -188,6 +188,7 @@ class Agreement(TestCase):
         report = self.check_trace(subjects.host_only_trace())
         self.assertEqual(set(members(report["call_sites"], SPLIT)), {(None, None, None)})
 
+    @needs("svm")
     def test_a_map_has_no_bandwidth(self):
         report = self.check_trace(self.record(BUILD / "recorder-client", "every_command"))
         rates = dict(members(report["transfers"], ("type", "bytes_per_s")))

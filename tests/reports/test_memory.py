@@ -1,7 +1,7 @@
 """Peak memory and the traffic of each buffer."""
 
 import harness
-from harness import clgantt, query, value
+from harness import clgantt, needs, query, value
 from subjects import MISHAP, build, json_of, line_of, mishap_trace, words_of
 
 KIB = 1024
@@ -34,6 +34,7 @@ class Memory(harness.TestCase):
         caller = line_of("first caller", MISHAP)
         self.assertIn(f"mishap.c:{helper} mishap.c:{caller} 64.0 KiB 68.0 KiB", words)
 
+    @needs("svm")
     def test_copies_of_shared_memory_have_a_direction(self):
         trace = mishap_trace("svm")
         self.assertCountEqual(

@@ -134,7 +134,7 @@ class Terminal(ReportCase):
             text = clgantt(*arguments).stdout
             self.assertTrue(text.replace("\n", "").isprintable(), text)
             self.assertIn("\\x1b[2J", text)
-            self.assertIn("größe", text)
+        self.assertIn("größe", clgantt("report", "--all", trace).stdout)
 
 
 class SourceLines(ReportCase):

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import samples
-from harness import SOURCE, clgantt, query, run
+from harness import SOURCE, clgantt, needs, query, run
 from samples import VIEWS
 
 # The slow variant of kernels/wait-in-loop.c, recorded on PoCL. Never write this file again.
@@ -51,9 +51,11 @@ class Formats(samples.TestCase):
             if view not in ANALYSED | estimated | {"notes", "trace_info"}:
                 self.assertEqual(now, query(trace, sql), view)
 
+    @needs("sqlite-3.35")
     def test_format_1_opens_whole(self):
         self.check_opens_whole(FORMAT_1)
 
+    @needs("sqlite-3.35")
     def test_format_2_opens_whole(self):
         self.assertEqual(query(FORMAT_2, "PRAGMA user_version"), [(2,)])
         self.check_opens_whole(FORMAT_2)
@@ -67,6 +69,7 @@ class Formats(samples.TestCase):
         causes = report["findings"] + report["leads"]
         self.assertIn(("double-precision", 5), [(each["rule"], each["line"]) for each in causes])
 
+    @needs("sqlite-3.35")
     def test_format_2_is_analysed(self):
         report = json.loads(clgantt("report", "--json", FORMAT_2).stdout)
         [(not_sampled,)] = query(FORMAT_2, "SELECT count(*) FROM commands WHERE start_ns IS NULL")
@@ -96,6 +99,7 @@ class Formats(samples.TestCase):
     def answer(self, *arguments):
         return clgantt("sql", "--csv", *arguments).stdout.split()[1:]
 
+    @needs("sqlite-3.35")
     def test_a_query_changes_nothing_and_leaves_nothing(self):
         own = (
             "CREATE TABLE runs AS SELECT 'mine' AS label;"
@@ -119,6 +123,7 @@ class Formats(samples.TestCase):
             for view in "transfers", "processes", "ranges":
                 self.assertEqual(self.answer(dump, view), self.answer(trace, view))
 
+    @needs("sqlite-3.35")
     def test_a_user_keeps_the_names_that_later_formats_took(self):
         today = [name for (name,) in query(self.sample(), VIEWS)]
         added = set(today) - {name for (name,) in query(FORMAT_1, VIEWS)}
@@ -146,6 +151,7 @@ class Formats(samples.TestCase):
             self.assertEqual(self.answer(trace, f"{copy} SELECT count(*) FROM commands"), ["7"])
             clgantt("sql", trace, f"{copy} SELECT * FROM raw_times")
 
+    @needs("sqlite-3.35")
     def test_format_1_shows_its_failures_and_memory(self):
         old, new = self.folder / "old.db", self.folder / "new.db"
         shutil.copyfile(FORMAT_1, old)

@@ -56,6 +56,10 @@ def has(feature):
         return "other layer" in run(BUILD / "recorder-client", "run", env=layer).stdout
     if feature == "oclgrind":
         return (BUILD / "libclgantt-oclgrind.so").exists()
+    if feature == "viewer":
+        return (BUILD / "clgantt-render").exists()
+    if feature == "sqlite-3.35":  # for Python to read the views of formats 1 and 2
+        return sqlite3.sqlite_version_info >= (3, 35)
     if feature == "rusticl":
         return os.path.exists("/etc/OpenCL/vendors/rusticl.icd")
     if feature == "real-processor":

@@ -210,7 +210,7 @@ static void clg_source_view_init(ClgSourceView *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     self->moved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     gtk_text_buffer_create_tag(buffer_of(self), "blamed", "paragraph-background",
-                               "rgba(246, 211, 45, 0.3)", NULL);
+                               "rgba(246, 211, 45, 0.16)", NULL);
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                             G_CALLBACK(finish_soon), self, G_CONNECT_SWAPPED);
     g_signal_connect(self, "map", G_CALLBACK(finish_soon), NULL);

@@ -36,8 +36,7 @@ static double draw_difference(ClgPainter *painter, ClgRect rect, ClgRunId id)
 
 static void draw_heading(ClgPainter *painter, const ClgRowPlace *place)
 {
-    static const char *const remarks[] = {"as recorded", "predicted",
-                                          "lined up where its work begins"};
+    static const char *const remarks[] = {"as recorded", "predicted", "starts lined up"};
     const ClgLanes *lanes = painter->timeline->runs[place->run].lanes;
     const ClgTheme *theme = painter->theme;
     ClgRect rect = clg_timeline_place_rect(painter->timeline, place);

@@ -207,7 +207,7 @@ static void add_finding_rows(ClgRowBuilder *builder, ClgIndex parent)
     for (unsigned i = 0, n_added = 0; i < losses->len && n_added < MOST_FINDING_ROWS; i++) {
         const ClgLoss *loss = losses->pdata[i];
         if (loss->finding->rank >= CLG_RANK_ASIDE || clg_finding_figure(loss->finding) == 0 ||
-            clg_lanes_lost_time(builder->lanes, loss->finding, builder->lanes->active) == 0)
+            clg_lanes_lost_time(builder->lanes, loss->finding, builder->lanes->opening) == 0)
             continue;
         clg_add_row(builder,
                     (ClgRow){CLG_ROW_FINDING, (ClgIndex)(loss->finding - analysis->findings),
@@ -256,13 +256,30 @@ static void *find_loops(void *summary)
     return (void *)clg_summary_loops(summary);
 }
 
+static void open_on_first_cause(ClgLanes *lanes)
+{
+    const ClgAnalysis *analysis = lanes->trace->part->analysis;
+    for (ClgIndex i = 0; i < lanes->trace->model->n_processes && clg_count_causes(analysis) > 0;
+         i++) {
+        const GPtrArray *losses = lanes->processes[i].losses;
+        for (unsigned k = 0; k < losses->len; k++) {
+            const ClgLoss *loss = losses->pdata[k];
+            if (loss->finding != analysis->ranking[0] || loss->track->count == 0)
+                continue;
+            ClgSpan lost = clg_span_join(clg_track_span(loss->track, 0),
+                                         clg_track_span(loss->track, loss->track->count - 1));
+            lanes->opening = clg_span_join(lanes->opening, lost);
+        }
+    }
+}
+
 ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
 {
     ClgLanes *lanes = g_atomic_rc_box_new0(ClgLanes);
     lanes->trace = clg_trace_ref(trace);
     lanes->fixed = fixed;
     lanes->replay = fixed != NULL ? clg_trace_replay(trace, fixed) : NULL;
-    lanes->active = clg_trace_active_span(trace);
+    lanes->opening = lanes->active = clg_trace_active_span(trace);
     lanes->rows = g_array_new(FALSE, FALSE, sizeof(ClgRow));
     g_array_set_clear_func(lanes->rows, clear_row);
     lanes->all_tracks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_track_free);
@@ -274,6 +291,7 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     find_members(&builder);
     if (fixed == NULL) {
         clg_lanes_find_losses(lanes);
+        open_on_first_cause(lanes);
         clg_lanes_find_memory(lanes);
         const ClgLoops *loops = g_thread_join(helper);
         lanes->loop = clg_main_loop(loops);

@@ -88,8 +88,9 @@ typedef struct {
     ClgTrace *trace;
     const ClgFinding *fixed; /* with `replay`: the finding whose fix it shows */
     ClgReplay *replay;
-    ClgSpan active; /* clg_trace_active_span of the real run */
-    GArray *rows;   /* of ClgRow, each group before its members */
+    ClgSpan active;  /* clg_trace_active_span of the real run */
+    ClgSpan opening; /* that, and where the first cause loses its time */
+    GArray *rows;    /* of ClgRow, each group before its members */
     ClgQueueLanes *queues;
     ClgDeviceLanes *devices;
     ClgProcessLanes *processes;

@@ -209,10 +209,11 @@ void clg_timeline_fit(ClgTimeline *timeline, ClgSpan span, double margin)
 
 void clg_timeline_fit_activity(ClgTimeline *timeline)
 {
-    ClgSpan all = timeline->runs[CLG_RUN_FIRST].lanes->active;
+    const ClgLanes *first = timeline->runs[CLG_RUN_FIRST].lanes;
     const ClgRun *second = &timeline->runs[CLG_RUN_SECOND];
+    ClgSpan all = first->opening;
     if (second->lanes != NULL)
-        all = clg_span_join(all, clg_span_shift(second->lanes->active, second->shift_ns));
+        all = clg_span_join(first->active, clg_span_shift(second->lanes->active, second->shift_ns));
     clg_timeline_fit(timeline, all, 0.02);
 }
 

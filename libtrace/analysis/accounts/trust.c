@@ -104,7 +104,9 @@ static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis
     const ClgModel *model = analysis->model;
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         const ClgTime *parts = analysis->process_part_ns[i];
-        ClgTime own = model->processes[i].recorder_ns;
+        /* What it took beside a busy device, as in a polling loop, delayed nothing. */
+        ClgTime own = MIN(model->processes[i].recorder_ns,
+                          parts[CLG_PART_HOST_WORK] + parts[CLG_PART_LATENCY]);
         ClgTime working = clg_working_time(parts);
         /* Its time is known only for the whole life of the process. */
         bool is_part = model->n_cuts > 0 || model->processes[i].unrecorded_before_ns > 0;
@@ -112,7 +114,7 @@ static void check_recorder_time(GPtrArray *warnings, const ClgAnalysis *analysis
             own < clg_time_scale(working, CLG_NOTABLE_RECORDER_SHARE))
             continue;
         g_ptr_array_add(warnings,
-                        g_strdup_printf("The recorder itself took %s inside the program, beside %s "
+                        g_strdup_printf("The recorder itself took up to %s of the %s "
                                         "of working time. It counts as host work or latency.",
                                         clg_phrase_time(own), clg_phrase_time(working)));
         return;

@@ -208,7 +208,8 @@ typedef struct {
 
     /* Of a lead: its cost beyond what findings and earlier leads account for. */
     ClgTime cost_ns;
-    char *cost; /* in words: "144 ms", "590 ms of CPU time", "240 MiB" */
+    const char *title; /* in place of the rule's; or NULL */
+    char *cost;        /* in words: "144 ms", "590 ms of CPU time", "240 MiB" */
 
     ClgTime own_ns; /* the wall time that no other finding shares; it decides the rank */
     ClgRank rank;

@@ -178,9 +178,9 @@ static const char *say_doing(ClgDraft *draft, const ClgHotSpot *spot)
         return text;
     const ClgThread *thread = &draft->scene->model->threads[spot->code.thread];
     return clg_say(
-        draft, "%s on another thread, %s (%d), which %s waits for", text, thread->name, thread->tid,
+        draft, "%s. That is thread %s (%d), and %s waits for it", text, thread->name, thread->tid,
         spot->code.part == CLG_PART_HOST_WORK
-            ? clg_say(draft, "the thread of %s", clg_say_call(draft, draft->total.example))
+            ? clg_say(draft, "the thread that calls %s", clg_say_call(draft, draft->total.example))
             : "the main thread");
 }
 
@@ -192,8 +192,8 @@ static const char *advise(const ClgModel *model, const ClgHotSpot *spot)
                    ? "Make that call only when its arguments have changed."
                    : "Make that call less often: ask once, and keep the answer.";
     if (code->doing == CLG_DOING_IO)
-        return "If it waits for requests, all is well. Else read ahead or write behind on another "
-               "thread, or move less data.";
+        return "Start that input, output or child process earlier, beside the device's work. A "
+               "service that waits for requests needs no change.";
     if (code->doing == CLG_DOING_RUNNABLE)
         return "Give the program a free core: run fewer threads, or fewer programs beside it.";
     if (code->doing == CLG_DOING_SLEEPING)
@@ -202,6 +202,9 @@ static const char *advise(const ClgModel *model, const ClgHotSpot *spot)
     if (is_unnamed(model, code))
         return "Build it with -g, or install its debug symbols, and record again to see which "
                "function it is.";
+    if (code->frame != CLG_NONE && model->frames[code->frame].file == NULL)
+        return "That is a library's code. Call it less often or with less to do, or while the "
+               "device works.";
     if (code->part != CLG_PART_HOST_WORK)
         return "Make that code faster, or do it in pieces while the device works.";
     if (code->is_helper)
@@ -231,6 +234,8 @@ static void explain(ClgDraft *draft, Form form)
         finding->frame = spot.code.frame;
         finding->stack = spot.code.stack;
     }
+    if (spot.code.doing == CLG_DOING_IO || spot.code.doing == CLG_DOING_SLEEPING)
+        finding->title = "The host waits";
     const char *when = clg_say_times(draft, finding->count);
     if (form.part == CLG_PART_STARTUP)
         when = "before its first command";
@@ -243,7 +248,7 @@ static void explain(ClgDraft *draft, Form form)
                                say_code(draft, &spot), say_doing(draft, &spot)),
                        advise(draft->scene->model, &spot));
     list_lines(draft, &spot);
-    clg_draft_add_evidence(draft, "The shares of lines rest on samples of the thread.");
+    clg_draft_add_evidence(draft, "These times are estimated from samples of the thread.");
 }
 
 /* A gap's cost is replayed, since other work may fill it. Start-up and teardown cost what they

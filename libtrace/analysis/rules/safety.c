@@ -118,9 +118,8 @@ static void require_for_effects(ClgDraft *draft, unsigned effects)
             draft, CLG_CONDITION_ORDER,
             "the host touches nothing meanwhile that the commands reach out of the trace's sight");
     else if (effects & CLG_EFFECT_WRITES_IN_PLACE)
-        clg_draft_require(
-            draft, CLG_CONDITION_HOST_MEMORY,
-            "the host does not touch the memory meanwhile that the commands write in place");
+        clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY,
+                          "the host does not meanwhile touch host memory that the commands write");
     if (effects & CLG_EFFECT_NEEDS_SOURCE)
         clg_draft_require(
             draft, CLG_CONDITION_HOST_MEMORY,

@@ -153,7 +153,7 @@ static const Suspect suspects[] = {
     {has_read_write_host_buffer,
      say_flags,
      NULL,
-     "Make them WRITE_ONLY or READ_ONLY where they are, or drop USE_HOST_PTR.",
+     "Make outputs WRITE_ONLY and inputs READ_ONLY, or drop USE_HOST_PTR.",
      0.9,
      {{.kind = CLG_REMEDY_BUFFER_FLAGS,
        .added_flags = CL_MEM_WRITE_ONLY,

@@ -187,17 +187,23 @@ static void handle(ClgInvocation *call, const Event *event)
     }
 }
 
-/* It enters the recorder as an OpenCL call does, with the same care for stacks and signals. Ranges
- * are followed in a pause too, since they may still be open when it ends. */
+/* It enters the recorder as an OpenCL call does, with the same care for stacks and signals.
+ * Inlined, GCC 14 would take the thread's pointer to `call` for a dangling one. */
+__attribute__((noinline)) static void *admit(ClgInvocation *call, void *frame)
+{
+    clg_call_init(call, CLG_ROUTE_EXPORT, CLG_N_FUNCTIONS, frame);
+    if (!clg_is_paused())
+        clg_stopwatch_start(&call->own_time);
+    return clg_call_enter(call, (void *)handle);
+}
+
+/* Ranges are followed in a pause too, since they may still be open when it ends. */
 static uint64_t record(Action action, const char *domain, Message message, uint64_t key)
 {
     if (clg_state == CLG_STOPPED)
         return key;
     ClgInvocation call;
-    clg_call_init(&call, CLG_ROUTE_EXPORT, CLG_N_FUNCTIONS, __builtin_frame_address(0));
-    if (!clg_is_paused())
-        clg_stopwatch_start(&call.own_time);
-    __typeof__(handle) *handler = clg_call_enter(&call, (void *)handle);
+    __typeof__(handle) *handler = admit(&call, __builtin_frame_address(0));
     if (handler == NULL)
         return key;
     __attribute__((cleanup(clg_call_leave))) ClgInvocation *entered = &call;

@@ -38,7 +38,7 @@ static void *find_symbol(const char *name)
 
 static uint32_t find_version(void)
 {
-    /* The function, which is all that 3.10 has, writes to a static buffer. */
+    /* The function, which is all that 3.9 and 3.10 have, writes to a static buffer. */
     const unsigned long *number = find_symbol("Py_Version");
     if (number != NULL)
         return (uint32_t)(*number >> 16);
@@ -48,6 +48,19 @@ static uint32_t find_version(void)
     char *rest;
     unsigned long major = strtoul(describe(), &rest, 10);
     return (uint32_t)(major << 8 | strtoul(rest + 1, NULL, 10));
+}
+
+/* glibc makes a thread's clock from the tid in its description, and reads nothing else. So a
+ * made-up description, in which each word holds its own offset, shows where that is. */
+static uint32_t find_tid_offset(void)
+{
+    enum { N_WORDS = 256, CLOCK_KIND_BITS = 3 };
+    uint32_t description[N_WORDS];
+    for (uint32_t i = 0; i < N_WORDS; i++)
+        description[i] = i * (uint32_t)sizeof *description;
+    clockid_t clock = -1;
+    pthread_getcpuclockid((pthread_t)description, &clock);
+    return ~(uint32_t)clock >> CLOCK_KIND_BITS;
 }
 
 static void find_interpreter(Interpreter *found)
@@ -61,9 +74,7 @@ static void find_interpreter(Interpreter *found)
     *(void **)&found->finalizing =
         find_symbol(found->version >= 0x030d ? "Py_IsFinalizing" : "_Py_IsFinalizing");
     found->code_type = find_symbol("PyCode_Type");
-    /* glibc describes its fields to debuggers as size, count and offset. */
-    const uint32_t *tid_field = find_symbol("_thread_db_pthread_tid");
-    found->tid_offset = tid_field != NULL ? tid_field[2] : 0;
+    found->tid_offset = find_tid_offset();
     if (found->this_thread != NULL && found->finalizing != NULL && found->code_type != NULL)
         found->layout = clg_python_layout(found->version);
 }

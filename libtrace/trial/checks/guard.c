@@ -23,11 +23,6 @@ static ClgGuard *find_guard(ClgGuard *from, uintptr_t begin, size_t size, bool w
     return NULL;
 }
 
-static bool is_forbidden(uintptr_t begin, size_t size, bool writes)
-{
-    return find_guard(clg_guards, begin, size, writes) != NULL;
-}
-
 static void set_all_pages(bool are_guarded);
 
 static _Noreturn void report(ClgAlarm alarm)
@@ -63,6 +58,11 @@ void clg_guards_check(ClgAlarm access, const void *pointer, size_t size)
 
 enum { PAGE = 4096, TRAP_FLAG = 0x100, FAULT_WAS_WRITE = 2, HANDLER_STACK = 256 << 10 };
 enum { MOST_OPEN_PAGES = 4, MOST_LATE_FAULTS = 64 };
+
+static bool is_forbidden(uintptr_t begin, size_t size, bool writes)
+{
+    return find_guard(clg_guards, begin, size, writes) != NULL;
+}
 
 /* The lock of the signal handlers. A thread holds it from a fault until its step is done. */
 static atomic_bool is_busy;
