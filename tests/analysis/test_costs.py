@@ -6,7 +6,7 @@ import collections
 import sys
 
 import harness
-from harness import BUILD, SOURCE, clgantt, query
+from harness import BUILD, SOURCE, clgantt, needs, query
 
 Claim = collections.namedtuple("Claim", "file line count condition message advice is_lead")
 
@@ -52,6 +52,8 @@ class TestCase(harness.TestCase):
         """The trace, and the checksum that the program printed."""
         trace = self.folder / f"{program}-{variant}.db"
         command = BUILD / "analysis-costs", program, variant
+        if variant == "slow":
+            harness.run(*command, env=env)  # PoCL compiles now, not in the trace
         return trace, clgantt("record", "-qf", "-o", trace, "--", *command, env=env).stdout
 
     def assertFound(self, trace, program, rule):
@@ -172,6 +174,7 @@ class Conditions(TestCase):
             self.assertNotIn("safe", found.advice)
             self.assertNotIn("would save", clgantt("report", trace).stdout)
 
+    @needs("bounded-svm")
     def test_a_blocking_write_may_be_the_wait_for_shared_memory(self):
         trace, _ = self.run_variant("palette", "reaching")
         self.assertIn("in place", self.assertFound(trace, "palette", "repeated-transfer").condition)

@@ -59,6 +59,7 @@ class Saving(TestCase):
         text = clgantt("kernel", self.file, self.same_size(), env=ONE_BUILD).stdout
         self.assertRegex(text, r"\n +In shift.h:\n(.*\n)*.* 3 +return sqrt\(x\);\n")
 
+    @needs("oclgrind")
     def test_a_binary(self):
         self.capture("binary", self.write(work(SQUARE)))
         replay = self.replay_quickly()

@@ -3,7 +3,7 @@
 import json
 
 from capturing import SQUARE, SUBJECT, TestCase, line_of, work
-from harness import clgantt, needs, query
+from harness import clgantt, needs, query, require
 
 HEAVY = "float x = in[i];", "for (int k = 0; k < 4 * n; k++)"
 
@@ -20,9 +20,9 @@ class Recording(TestCase):
         builds = query(trace, "SELECT function, options, line FROM builds")
         self.assertEqual(builds, [("clBuildProgram", "-DA=1", line_of("the build"))])
         sql = "SELECT options, own_local_bytes, private_bytes FROM top_kernels"
+        self.assertEqual(query(trace, "SELECT count(DISTINCT name) FROM offered_devices"), [(2,)])
+        require("pocl-3")  # later ones tell no local memory
         self.assertEqual(query(trace, sql), [("-DA=1", 40, None)])
-        names = query(trace, "SELECT substr(name, 1, 5) FROM offered_devices ORDER BY 1")
-        self.assertEqual(names, [("basic",), ("pthre",)])
         self.assertRegex(clgantt("report", "--all", trace).stdout, r"work .* 40 B +-DA=1")
 
     def test_an_unoptimized_build_is_blamed_on_its_line(self):

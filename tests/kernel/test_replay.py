@@ -78,7 +78,7 @@ class Edits(TestCase):
             (("--global", "64,2"), "has only 1 dimension"),
             (("--tolerance", "-1"), "--tolerance"),
             (("--target", "fpga"), "--target"),
-            (("--device", "abacus"), "there is 'pthread"),
+            (("--device", "abacus"), "there is '"),
         ):
             self.assertRefused(clgantt("kernel", self.file, *flags, status=2), words)
 

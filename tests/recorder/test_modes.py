@@ -46,7 +46,7 @@ class Modes(TestCase):
             self.assertIn(" twice on Portable Computing Language, buffer of 4", lines[1])
 
     def test_a_python_line_has_one_key(self):
-        keys, lines = self.assertSameKeys("/usr/bin/python3", "-c", SCRIPT)
+        keys, lines = self.assertSameKeys("/usr/bin/python3", "-Wignore", "-c", SCRIPT)
         self.assertEqual([keys.count(key) for key in set(keys)], [100] * 3)
         self.assertRegex(lines[-3], "buffer of 64, value ending in 99$")
 

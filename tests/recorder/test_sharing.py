@@ -40,7 +40,7 @@ class Sharing(TestCase):
             [("CL_COMMAND_NATIVE_KERNEL", "any")],
         )
 
-    @needs("svm")
+    @needs("bounded-svm")
     def test_svm(self):
         self.assertEqual(
             launches(self.record(CLIENT, "svm_reach")),

@@ -49,6 +49,11 @@ def clgantt(*arguments, **options):
 
 
 @functools.lru_cache(maxsize=None)
+def device_features():
+    return run(BUILD / "driver-traits", "--features").stdout.split()
+
+
+@functools.lru_cache(maxsize=None)
 def has(feature):
     """Whether this system has something that not every supported one does."""
     if feature == "layers":
@@ -66,7 +71,7 @@ def has(feature):
         return "QEMU_CPU" not in os.environ
     if feature == "usual-drivers":
         return OTHER_DEVICE is None
-    return feature in run(BUILD / "driver-traits", "--features").stdout.split()
+    return feature in device_features()
 
 
 def require(*features):

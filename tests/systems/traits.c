@@ -291,11 +291,15 @@ static void print_feature(const char *name, bool is_present)
 static void print_features(void)
 {
     const ClgDriverTraits *row = table_row();
-    print_feature("pocl",
-                  strstr(platform_name(), "Portable Computing") != NULL && row->runs_on_host);
+    bool is_pocl = strstr(platform_name(), "Portable Computing") != NULL && row->runs_on_host;
+    print_feature("pocl", is_pocl);
+    print_feature("pocl-3", is_pocl && strncmp(device_text(CL_DRIVER_VERSION), "3.", 2) == 0);
     bool is_opencl_3 = strstr(device_text(CL_DEVICE_VERSION), "OpenCL 3") != NULL;
     print_feature("opencl-3", is_opencl_3);
-    print_feature("svm", is_opencl_3 && device_number(CL_DEVICE_SVM_CAPABILITIES) != 0);
+    cl_ulong svm = is_opencl_3 ? device_number(CL_DEVICE_SVM_CAPABILITIES) : 0;
+    print_feature("svm", svm != 0);
+    /* Where kernels can reach all of the host's memory, no argument bounds their reach. */
+    print_feature("bounded-svm", svm != 0 && !(svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM));
     print_feature("images", device_number(CL_DEVICE_IMAGE_SUPPORT) != 0);
     print_feature("sub-devices", device_number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1);
     print_feature("out-of-order", device_number(CL_DEVICE_QUEUE_PROPERTIES) &

@@ -5,7 +5,7 @@ The fake driver brings data at once, so there no comparison of results could tel
 import sys
 
 import trying
-from harness import BUILD
+from harness import BUILD, needs
 from trying import SUBJECT, place_of
 
 TRANSFERS = "blocking-transfer-in-loop"
@@ -123,6 +123,7 @@ class OnPocl(TestCase):
         trial = self.check_on_pocl(*command, "feedback", only=TRANSFERS)
         self.assertTouched(trial, "reads", "feedback")
 
+    @needs("bounded-svm")
     def test_svm(self):
         command = SUBJECT, "shares", "svm", "long"
         self.assertEqual(self.check_on_pocl(*command, only="wait-in-loop").results, "equal")

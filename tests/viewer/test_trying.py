@@ -2,6 +2,7 @@
 
 import harness
 from fake_icd import FakeDriver
+from harness import needs
 from window_case import WindowCase
 
 KERNEL = """kernel void work(global float *out, global const float *in, global uint *n, int m) {
@@ -34,6 +35,7 @@ class Trying(WindowCase):
         self.assertNotIn("Try", shown.splitlines())
         self.close(viewer)
 
+    @needs("oclgrind")
     def test_a_kernel_gets_its_lines_and_local_sizes(self):
         source = self.folder / "work.cl"
         source.write_text(KERNEL)

@@ -119,7 +119,7 @@ static void require_for_effects(ClgDraft *draft, unsigned effects)
             "the host touches nothing meanwhile that the commands reach out of the trace's sight");
     else if (effects & CLG_EFFECT_WRITES_IN_PLACE)
         clg_draft_require(draft, CLG_CONDITION_HOST_MEMORY,
-                          "the host does not meanwhile touch host memory that the commands write");
+                          "the host does not meanwhile touch what the commands write in place");
     if (effects & CLG_EFFECT_NEEDS_SOURCE)
         clg_draft_require(
             draft, CLG_CONDITION_HOST_MEMORY,
