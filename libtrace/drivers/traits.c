@@ -29,8 +29,8 @@
 
 enum { ANY_TYPE = -1 };
 
-/* The first row that fits counts. PoCL, NVIDIA, rusticl and Oclgrind were measured; the other rows
- * are from the drivers' source. */
+/* The first row that fits counts. PoCL, NVIDIA, Intel's CPU runtime, rusticl and Oclgrind were
+ * measured, as `make check-driver` does; the other rows are from the drivers' source. */
 static const struct {
     const char *platform; /* the start of its name */
     int type;
@@ -66,7 +66,8 @@ static const struct {
       .tells_spills = true}},
     {"Intel",
      CLG_DEVICE_CPU,
-     {CPU, STANDARD_QUERIES, LIGHT_EVENTS, .early_write_bytes = 511, .handoff_ns = 3000}},
+     {ON_HOST, STANDARD_QUERIES, LIGHT_EVENTS, .overlaps_queues = true, .early_write_bytes = 511,
+      .handoff_ns = 3000}},
     /* In Mesa 25 the END query waits for a running command. In Mesa 22 an event keeps buffers. */
     {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
     {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},

@@ -7,7 +7,7 @@ import json
 import pathlib
 
 from fake_icd import FakeDriver
-from harness import BUILD, SOURCE, TestCase, clgantt, query, run, value
+from harness import BUILD, SOURCE, TestCase, clgantt, needs, query, run, value
 
 SECOND = 10**9
 FOUR_CORES = {"POCL_MAX_PTHREAD_COUNT": 4}
@@ -66,6 +66,7 @@ class TakeTurns(Case):
         report = self.study("fixed", self.FIVE_AND_EIGHT_SECONDS, lazy=True, skip_time=True)
         self.assertRules(report)
 
+    @needs("pocl")
     def test_pocl_needs_no_flush(self):
         self.assertRules(self.study("slow", env=FOUR_CORES))
 
@@ -73,6 +74,7 @@ class TakeTurns(Case):
 class WaitInLoop(Case):
     program = "wait-in-loop"
 
+    @needs("pocl")
     def test_wait_is_named_and_time_adds_up(self):
         report = self.study("slow", 0.5)
         self.assertRules(report, "wait-in-loop")
@@ -88,6 +90,7 @@ class WaitInLoop(Case):
         self.assertRules(report, "wait-in-loop")
         self.assertNear(report["findings"][0]["saving_ns"], 500 * SECOND // 7)
 
+    @needs("speed")
     def test_full_pipeline_with_one_final_wait(self):
         self.assertRules(self.study("fixed", 0.5))
 
@@ -140,6 +143,7 @@ class EightQueues(Case):
     def test_warm_buffers(self):
         self.assertRules(self.study("warm", 100, first_use_blocks=True, skip_time=True))
 
+    @needs("pocl")
     def test_pocl_has_no_more_cores_to_give(self):
         self.assertRules(self.study("fixed", env={"POCL_MAX_PTHREAD_COUNT": 2}))
 
@@ -147,6 +151,7 @@ class EightQueues(Case):
 class ConcurrentKernels(Case):
     program = "concurrent-kernels"
 
+    @needs("speed")
     def test_queue_kept_them_apart(self):
         report = self.study("slow", env=FOUR_CORES)
         self.assertRules(report, "serialized-by-queue")
@@ -165,6 +170,7 @@ class ConcurrentKernels(Case):
         finding = self.finding(report, "serialized-by-runtime", "clEnqueueNDRangeKernel")
         self.assertIn("out-of-order", finding["evidence"])
 
+    @needs("speed")
     def test_they_overlap_on_pocl(self):
         for variant in "fixed", "out-of-order":
             with self.subTest(variant):
@@ -200,6 +206,7 @@ class HostThread(Case):
     def test_fixed(self):
         self.assertRules(self.study("fixed", lazy=True))
 
+    @needs("speed")
     def test_worker_runs_beside_the_kernel_on_pocl(self):
         report = self.study("finish")
         self.assertRules(report)

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 from fake_icd import FakeDriver
-from harness import BUILD, SOURCE, TestCase, run
+from harness import BUILD, SOURCE, TestCase, needs, run
 
 VARIANTS = {
     "take-turns": ["slow", "fixed"],
@@ -32,6 +32,7 @@ class Programs(TestCase):
                     result = example(name, "--scale", "0.02", variant, env=env)
                     self.assertEqual(result.stdout, f"{variant}: the result is correct\n")
 
+    @needs("speed")
     def test_results_on_pocl(self):
         self.check_all_variants({})
 

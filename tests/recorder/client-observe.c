@@ -98,10 +98,16 @@ static void observe_events(const Job *job)
     job_launch(job, 1, &gate, &event);
     CHECK(clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof references, &references, NULL));
     CHECK(clSetEventCallback(event, CL_COMPLETE, ask_in_callback, NULL));
-    CHECK(clReleaseEvent(event));
+    /* Intel's runtime calls the event invalid once its last reference is gone, and we hold one. */
+    bool releases_early = getenv("EXAMPLE_DEVICE") == NULL;
+    if (releases_early)
+        CHECK(clReleaseEvent(event));
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clFlush(job->queue));
     while (callback_result == 1)
         usleep(100);
+    if (!releases_early)
+        CHECK(clReleaseEvent(event));
     printf("references %u, profiling in a callback %d\n", references, callback_result);
 
     cl_mem buffer = example_buffer(&job->device, 0, 4, NULL);

@@ -30,6 +30,7 @@ class Stacks(TestCase):
         self.assertEqual(value(trace, "SELECT count(line) FROM commands"), 3)
 
 
+@needs("real-processor")
 class Signals(TestCase):
     def test_handlers_that_interrupt_malloc_and_the_recorder(self):
         result, trace = next(self.both_ways(CLIENT, "signal_storm"))

@@ -3,7 +3,7 @@
 import json
 
 from fake_icd import FakeDriver
-from harness import needs, clgantt, query, value
+from harness import clgantt, needs, query, value
 from recording import CLIENT, TestCase, states
 
 
@@ -18,6 +18,7 @@ def largest_error(trace, offset_ns):
 
 
 class RealDrivers(TestCase):
+    @needs("pocl")
     def test_pocl_uses_the_hosts_clock(self):
         trace = self.record(CLIENT, "wait_each", 200)
         self.assertSound(trace, complete=200)
@@ -154,6 +155,7 @@ class BlockingWrites(TestCase):
         self.assertEqual(asked, list(range(2, 401, 2)))
         self.assertEqual(self.driver.early_time_queries(), [])
 
+    @needs("pocl")
     def test_on_pocl_they_always_wait(self):
         trace = self.record(CLIENT, "blocking_writes", "exit", flags=["--host-only"])
         self.assertSound(trace, untimed=400)

@@ -177,6 +177,7 @@ class CallSites(TestCase):
         trace = self.record("sh", "-c", script, "sh", CLIENT, BUILD / "bench-workload", program)
         self.assertEqual(value(trace, "SELECT count(file) FROM calls"), 0)
 
+    @needs("usual-drivers")
     def test_python_lines(self):
         script = self.folder / "über.py"
         script.write_text(PYTHON_PROGRAM)

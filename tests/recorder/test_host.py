@@ -83,7 +83,7 @@ class States(HostCase):
     def test_a_starved_thread_leads_to_the_busy_one(self):
         trace = self.study("starve")
         self.assertBlamesCrunch(trace)
-        self.assertIn("on another thread", query(trace, HOST_BOUND)[0][1])
+        self.assertIn("That is thread", query(trace, HOST_BOUND)[0][1])
 
     def test_exported_functions_come_before_those_that_they_call(self):
         clgantt("export", self.study("nest"), "-o", self.folder / "out.json")

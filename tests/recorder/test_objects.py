@@ -1,7 +1,7 @@
 """What is recorded of devices, kernels, programs and queues, and of their release."""
 
 from fake_icd import FakeDriver
-from harness import CLGANTT, clgantt, query, run, value
+from harness import CLGANTT, clgantt, needs, query, run, value
 from recording import CLIENT, TestCase
 
 
@@ -51,6 +51,7 @@ class Objects(TestCase):
         self.assertEqual({row[1:] for row in made}, {("count", build) for build, in builds})
         self.assertEqual(len(set(made)), 3)
 
+    @needs("pocl")
     def test_objects_made_in_a_pause_are_known(self):
         trace = self.folder / "trace.db"
         flags = "record", "-q", "--paused", "-o", trace

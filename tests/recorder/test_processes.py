@@ -1,6 +1,6 @@
 """Process trees, threads and callbacks."""
 
-from harness import BUILD, RECORDER, clgantt, query, run, value
+from harness import BUILD, RECORDER, clgantt, needs, query, run, value
 from recording import CLIENT, TestCase, states
 
 POOL = """import multiprocessing, numpy, pyopencl as cl
@@ -22,6 +22,7 @@ def commands_by_process(trace):
 
 
 class Trees(TestCase):
+    @needs("usual-drivers")
     def test_one_trace_for_a_tree(self):
         script = self.folder / "pool.py"
         script.write_text(POOL)
@@ -91,12 +92,14 @@ class Threads(TestCase):
             )
             self.assertEqual(nested, 50)
 
+    @needs("pocl")
     def test_a_failed_user_event_fails_its_dependant(self):
         for _, trace in self.both_ways(CLIENT, "failed_user_event"):
             self.assertSound(trace, complete=1, failed=1)
             self.assertEqual(value(trace, "SELECT status FROM user_events"), -77)
             self.assertLess(value(trace, "SELECT min(status) FROM commands"), 0)
 
+    @needs("pocl")
     def test_a_failure_is_followed_back_on_an_out_of_order_queue(self):
         self.assertSound(self.record(CLIENT, "failed_chain"), failed=2)
 

@@ -4,7 +4,7 @@ import collections
 import signal
 
 from fake_icd import H200, FakeDriver
-from harness import clgantt, query, run, value
+from harness import clgantt, needs, query, run, value
 from recording import CLIENT, TestCase, states
 
 SAMPLED = ["--sampled"]
@@ -118,6 +118,7 @@ class Others(SampledCase):
         self.assertEqual(states(trace).keys(), {"complete", "not-sampled"})
         self.assertLess(value(trace, "SELECT max(clock_error_ns) FROM devices"), 20000)
 
+    @needs("end_query_is_inert")
     def test_a_program_that_never_waits_leaves_only_its_last_commands_unfinished(self):
         trace = self.record(CLIENT, "never_wait", "20000", flags=SAMPLED)
         late = "SELECT count(*) FROM commands WHERE state = 'unfinished' AND id < (%s)"

@@ -3,7 +3,7 @@
 import json
 
 from fake_icd import H200, FakeDriver
-from harness import BUILD, clgantt, run
+from harness import BUILD, clgantt, needs, run
 from recording import CLIENT, TestCase, states
 
 FREE_EVENTS = {"event_call_ns": 0, "event_length_ns": 0, "event_handoff_ns": 0}
@@ -90,6 +90,7 @@ class OnASimulatedGpu(TestCase):
         self.assertNearTruth("lengths", "shrinking")
 
 
+@needs("pocl")
 class OnPocl(TestCase):
     def findings(self, command, *flags):
         self.trace = self.record(*command, flags=["-f", *flags], env=FOUR_CORES)

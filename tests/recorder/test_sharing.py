@@ -102,7 +102,7 @@ class Sharing(TestCase):
         self.assertEqual(launches(self.record(CLIENT, "run", env=driver.env)), {1: ("device", "4")})
         self.assertEqual(driver.calls("clGetKernelArg") + driver.calls("clGetKernelWork"), [])
 
-    @needs("command-buffers")
+    @needs("command-buffers", "pocl")
     def test_command_buffers(self):
         shape = "SELECT reach || runs_singly FROM stored_shapes"
         for variant, expected in ("alone", "device1"), ("sharing", "any0"):

@@ -4,7 +4,7 @@ import collections
 import pathlib
 
 from fake_icd import FakeDriver
-from harness import clgantt, query, run
+from harness import clgantt, needs, query, run
 from recording import CLIENT, PYTHONS, TestCase, line_of
 
 PLUGIN = "int clFlush(void *queue);\nvoid use(void *queue) { clFlush(queue); }\n"
@@ -52,6 +52,7 @@ class Sites(TestCase):
             collections.Counter(paths.values()), {path: path % 3 + 1 for path in range(256)}
         )
 
+    @needs("real-processor")
     def test_plugins_that_take_turns_at_one_address(self):
         for name, blank_lines, flags in (
             ("a", 0, []),

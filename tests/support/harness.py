@@ -13,7 +13,7 @@ SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ["CLGANTT_BUILD_DIR"])
 CLGANTT = BUILD / "clgantt"
 RECORDER = BUILD / "libclgantt.so"
-TIMEOUT_S = 120
+TIMEOUT_S = int(os.environ.get("CLGANTT_TEST_TIMEOUT_S", 120))
 # Set by `make check-driver`, which tests that device in place of PoCL.
 OTHER_DEVICE = os.environ.get("EXAMPLE_DEVICE")
 

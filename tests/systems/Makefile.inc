@@ -2,7 +2,8 @@
 # What they fetch and build is kept in $(SYSTEMS) for the next run.
 SYSTEMS = $(abs_builddir)/systems
 run_tests = $(PYTHON) $(srcdir)/%D%/run_tests.py
-EXTRA_DIST += %D%/check-arm64 %D%/check-debian %D%/in-debian %D%/old-pocl.c %D%/run_tests.py
+EXTRA_DIST += %D%/check-arm64 %D%/check-debian %D%/emulated-clone.c \
+	%D%/in-debian %D%/old-pocl.c %D%/run_tests.py
 PHONY_TARGETS += check-debian11 check-debian13 check-clang check-arm64
 
 # The tarball is built there as a user would, with ./bootstrap.
@@ -31,7 +32,9 @@ driver_traits_LDADD = $(EXAMPLE_LIBS)
 
 # DEVICE is cpu, gpu, accelerator, an index or part of a name, as for the examples.
 DEVICE = 0
-DRIVER_TESTS = $(filter tests/recorder/% tests/examples/%,$(TESTS))
+# The recorder's other tests are about the host's side, or bring their own driver.
+DRIVER_TESTS = $(filter tests/examples/%,$(TESTS)) $(patsubst %,tests/recorder/test_%.py, \
+	callers clocks commands crashes objects processes sampled sampled_truth sharing transfers unseen)
 PHONY_TARGETS += check-driver
 check-driver: all $(check_PROGRAMS)
 	export $(TEST_ENVIRONMENT) EXAMPLE_DEVICE='$(DEVICE)'; \

@@ -99,7 +99,9 @@ class Agreement(harness.TestCase):
         ):
             viewer.keys("alt+2")
             if title != "Kernel":
-                viewer.keys("space", "Down", "Return")
+                viewer.keys("space")
+                viewer.find("statistics", "Call sites")
+                viewer.keys("Down", "Return")
             rows = self.read_table(viewer, title)
             self.assertEqual(len(rows), len(groups), rows)
             for group in groups:

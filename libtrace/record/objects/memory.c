@@ -92,7 +92,8 @@ static cl_mem add_memory(const ClgInvocation *call, cl_mem handle)
         .flags = flags,
         .size = size,
         .origin = origin,
-        .address = (uintptr_t)host,
+        /* Intel's CPU runtime gives a wrong pointer for a part of a buffer. */
+        .address = host != NULL && whole.address != 0 ? whole.address + origin : (uintptr_t)host,
     };
     clg_memory_complete(&view);
     clg_table_set(&memories, handle, &(Memory){1, view}, sizeof(Memory));
