@@ -216,7 +216,7 @@ static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandi
     if (!is_first_fix)
         clg_changes_add(&alone, diagnosis->scene.model, &candidate->finding);
     clg_finding_complete(&diagnosis->scene, rule, candidate, is_first_fix ? changes : &alone);
-    ClgFinding *finding = g_memdup(&candidate->finding, sizeof *finding);
+    ClgFinding *finding = clg_duplicate(&candidate->finding, sizeof *finding);
     candidate->finding = (ClgFinding){0};
     bool is_capped = finding->saving_ns >= most_credible_saving(diagnosis, finding);
     if (!finding->is_lead && (is_first_fix || is_capped))

@@ -42,7 +42,7 @@ static Track *track_of(GPtrArray *tracks, ClgIndex thread)
 {
     while (tracks->len <= thread) {
         Track track = {.samples = g_array_new(FALSE, FALSE, sizeof(ClgHostSample))};
-        g_ptr_array_add(tracks, g_memdup(&track, sizeof track));
+        g_ptr_array_add(tracks, clg_duplicate(&track, sizeof track));
     }
     return tracks->pdata[thread];
 }

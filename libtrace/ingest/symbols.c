@@ -216,7 +216,7 @@ static const GArray *resolve(ClgModel *model, ClgModule *module, uint64_t offset
     if (frames != NULL)
         return frames;
     frames = g_array_new(FALSE, FALSE, sizeof(ClgFrame));
-    g_hash_table_insert(module->resolved, g_memdup(&offset, sizeof offset), frames);
+    g_hash_table_insert(module->resolved, clg_duplicate(&offset, sizeof offset), frames);
     if (!module->opened)
         open_module(module);
 

@@ -1,6 +1,7 @@
 #include "libtrace/inspect/loaded-modules.h"
 
 #include "libtrace/inspect/descriptors.h"
+#include "libtrace/model/model.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -104,7 +105,7 @@ static gboolean are_one_module(gconstpointer first, gconstpointer second)
 /* A module that comes back to the list gets its earlier description. */
 static ClgRemoteModule *keep_description(ClgLoadedModules *modules, ClgRemoteModule description)
 {
-    ClgRemoteModule *module = g_memdup(&description, sizeof description);
+    ClgRemoteModule *module = clg_duplicate(&description, sizeof description);
     guint index = modules->described->len;
     if (g_ptr_array_find_with_equal_func(modules->described, module, are_one_module, &index))
         free_module(module);

@@ -1,6 +1,7 @@
 #include "libtrace/inspect/perf-probe.h"
 
 #include "libtrace/inspect/descriptors.h"
+#include "libtrace/model/model.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -91,7 +92,7 @@ ClgPerfProbe *clg_perf_probe_open(pid_t tid)
         errno = EMFILE;
         return NULL;
     }
-    return g_memdup(&(ClgPerfProbe){fd, ring, false, DELAY_NS}, sizeof(ClgPerfProbe));
+    return clg_duplicate(&(ClgPerfProbe){fd, ring, false, DELAY_NS}, sizeof(ClgPerfProbe));
 }
 
 void clg_perf_probe_close(ClgPerfProbe *probe)

@@ -1,5 +1,6 @@
 #include "libtrace/inspect/python-stack.h"
 
+#include "libtrace/model/model.h"
 #include "libtrace/spool/utf8.h"
 
 #include <glib.h>
@@ -39,7 +40,7 @@ ClgPythonReader *clg_python_reader_new(ClgRemoteMemory *memory, const ClgSpoolPy
     ClgPythonReader reader = {memory, python, .threads = g_hash_table_new(NULL, NULL),
                               .codes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               .strings = g_string_chunk_new(LONGEST_NAME)};
-    return g_memdup(&reader, sizeof reader);
+    return clg_duplicate(&reader, sizeof reader);
 }
 
 void clg_python_reader_free(ClgPythonReader *reader)

@@ -26,7 +26,7 @@ ClgIndex clg_keys_number(GHashTable *keys, ClgKey key)
     gpointer number = NULL;
     if (!g_hash_table_lookup_extended(keys, &key, NULL, &number)) {
         number = GUINT_TO_POINTER(g_hash_table_size(keys));
-        g_hash_table_insert(keys, g_memdup(&key, sizeof key), number);
+        g_hash_table_insert(keys, clg_duplicate(&key, sizeof key), number);
     }
     return GPOINTER_TO_UINT(number);
 }

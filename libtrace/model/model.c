@@ -20,6 +20,11 @@ const char *const clg_count_names[CLG_N_COUNTS] = {
 
 const char *const clg_results_names[] = {"equal", "close", "different", "unchecked", NULL};
 
+void *clg_duplicate(const void *bytes, size_t size)
+{
+    return bytes != NULL && size > 0 ? memcpy(g_malloc(size), bytes, size) : NULL;
+}
+
 ClgModel *clg_model_new(void)
 {
     ClgModel *model = g_atomic_rc_box_new0(ClgModel);

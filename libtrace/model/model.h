@@ -15,11 +15,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* g_memdup for any size. */
-static inline void *clg_duplicate(const void *bytes, size_t size)
-{
-    return bytes != NULL && size > 0 ? memcpy(g_malloc(size), bytes, size) : NULL;
-}
+/* g_memdup2, which GLib 2.66 lacks. */
+void *clg_duplicate(const void *bytes, size_t size);
 
 typedef uint32_t ClgIndex;
 typedef int64_t ClgTime;

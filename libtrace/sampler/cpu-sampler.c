@@ -1,6 +1,7 @@
 #include "libtrace/sampler/cpu-sampler.h"
 
 #include "libtrace/inspect/thread-probe.h"
+#include "libtrace/model/model.h"
 
 /* A thread can change its name at any time, but most do so as they start. */
 enum { SAMPLES_BETWEEN_NAMES = 16 };
@@ -30,7 +31,7 @@ ClgCpuSampler *clg_cpu_sampler_new(ClgTaskId process, int64_t begin_ns, ClgSampl
 {
     ClgCpuSampler sampler = {process, file, begin_ns,
                              g_hash_table_new_full(NULL, NULL, NULL, free_thread)};
-    return g_memdup(&sampler, sizeof sampler);
+    return clg_duplicate(&sampler, sizeof sampler);
 }
 
 void clg_cpu_sampler_free(ClgCpuSampler *sampler)

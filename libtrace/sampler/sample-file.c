@@ -1,6 +1,7 @@
 #include "libtrace/sampler/sample-file.h"
 
 #include "libtrace/job/spool-folder.h"
+#include "libtrace/model/model.h"
 #include "libtrace/spool/kept-modules.h"
 
 #include <fcntl.h>
@@ -31,7 +32,7 @@ ClgSampleFile *clg_sample_file_new(const char *spool_path)
         g_byte_array_new(),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .known = g_hash_table_new(NULL, NULL)};
-    return g_memdup(&file, sizeof file);
+    return clg_duplicate(&file, sizeof file);
 }
 
 void clg_sample_file_free(ClgSampleFile *file)

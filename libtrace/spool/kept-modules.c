@@ -31,8 +31,8 @@ ClgFileView clg_file_view(void)
 
 void clg_kept_module_path(char path[PATH_MAX], const char *folder, ClgModuleName name)
 {
-    uint64_t hash =
-        XXH64(name.path, strlen(name.path), XXH64(name.build_id, name.build_id_size, 0));
+    uint64_t seed = name.build_id != NULL ? XXH64(name.build_id, name.build_id_size, 0) : 0;
+    uint64_t hash = XXH64(name.path, strlen(name.path), seed);
     snprintf(path, PATH_MAX, "%s/%016llx" CLG_KEPT_MODULE_SUFFIX, folder, (unsigned long long)hash);
 }
 

@@ -35,7 +35,7 @@ ClgCallTree *clg_call_tree_new_outline(const ClgModel *model)
     Builder builder = {model, {.of_stack = clg_indexes_new(model->n_stacks)}, .keys = keys};
     for (ClgIndex i = 0; i < model->n_stacks; i++)
         builder.tree.of_stack[i] = add_nodes(&builder, i);
-    return g_memdup(&builder.tree, sizeof builder.tree);
+    return clg_duplicate(&builder.tree, sizeof builder.tree);
 }
 
 ClgIndex clg_common_caller(const ClgCallTree *tree, ClgIndex a, ClgIndex b)
@@ -142,7 +142,7 @@ static ClgCallTree *put_in_order(const ClgCallTree *met, uint32_t n_stacks)
     }
     for (ClgIndex i = 0; i < n_stacks; i++)
         tree.of_stack[i] = tree.of_stack[i] != CLG_NONE ? places[tree.of_stack[i]] : CLG_NONE;
-    return g_memdup(&tree, sizeof tree);
+    return clg_duplicate(&tree, sizeof tree);
 }
 
 ClgCallTree *clg_call_tree_new(const ClgAnalysis *analysis)

@@ -150,7 +150,7 @@ bool clg_selection_find(ClgSelection selection, const ClgModel *model, const cha
         return clg_refuse_usage(error, "--from takes a time before the end of %s at %s", path,
                                 clg_phrase_time(origin_ns + model->end_ns));
     if (selection.range == NULL) {
-        *window = (ClgTimeWindow){g_memdup(&times, sizeof times), .n_spans = 1};
+        *window = (ClgTimeWindow){clg_duplicate(&times, sizeof times), .n_spans = 1};
         return true;
     }
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(ClgSpan));

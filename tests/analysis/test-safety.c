@@ -87,7 +87,7 @@ static bool keeps_result(const Subject *subject, const ClgFinding *finding, bool
         if (index >= 0)
             actions[index] = changes.actions[call];
     }
-    g_autofree Program *fixed = g_memdup(subject->program, sizeof(Program));
+    g_autofree Program *fixed = clg_duplicate(subject->program, sizeof(Program));
     for (int i = 0; i < fixed->n_operations; i++)
         edit(fixed, i, actions, splits_queue);
     if (advises(finding, "Order the commands that share memory"))

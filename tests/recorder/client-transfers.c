@@ -89,6 +89,9 @@ void scenario_repeats(const char *words)
     char *host = memset(map_pages(size), 1, size);
     cl_mem buffer = example_buffer(&job.device, CL_MEM_COPY_HOST_PTR, size, host);
     SET_ARG(job.kernel, 0, cl_mem, buffer);
+    /* That budget is a share of the run so far, and some drivers start at once. */
+    if (strstr(words, "read") != NULL)
+        usleep(200000);
     for (int round = 0; round < 20; round++) {
         if (strstr(words, "read") != NULL) {
             job_launch(&job, 0, NULL, NULL);

@@ -7,7 +7,7 @@ import signal
 import time
 
 from fake_icd import FakeDriver
-from harness import CLGANTT, clgantt, query, value
+from harness import CLGANTT, clgantt, needs, query, value
 from recording import CLIENT, TestCase, kill_group, line_of, wait_until
 
 KILLS = int(os.environ.get("CLGANTT_TEST_KILLS", 9))
@@ -59,6 +59,7 @@ class Endings(TestCase):
         self.assertIn("user event", opening)
         self.assertSound(trace, complete=10, unfinished=1)
 
+    @needs("own-threads")
     def test_a_hang_that_is_ended_through_record(self):
         trace = self.folder / "trace.db"
         process = self.start_hang(trace)
@@ -69,6 +70,7 @@ class Endings(TestCase):
         self.assertEqual(process.wait(), 128 + signal.SIGTERM)
         self.assertStuck(trace)
 
+    @needs("own-threads")
     def test_the_next_command_recovers_when_ingest_is_killed_too(self):
         trace = self.folder / "trace.db"
         process = self.start_hang(trace)

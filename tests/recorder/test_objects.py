@@ -1,7 +1,7 @@
 """What is recorded of devices, kernels, programs and queues, and of their release."""
 
 from fake_icd import FakeDriver
-from harness import CLGANTT, clgantt, needs, query, run, value
+from harness import CLGANTT, clgantt, has, needs, query, run, value
 from recording import CLIENT, TestCase
 
 
@@ -16,7 +16,7 @@ class Objects(TestCase):
             self.assertEqual((usual, fixed[0]), ((0, multiple, largest), 1))
             self.assertEqual(
                 query(trace, "SELECT memory_bytes, shares_host_memory FROM stored_devices"),
-                [(memory, 1)],
+                [(memory, has("host-memory"))],
             )
 
     def test_a_kernel_is_asked_about_once(self):
@@ -24,6 +24,7 @@ class Objects(TestCase):
         self.record(CLIENT, "run", 100, env=driver.env)
         self.assertEqual(driver.counts()["clGetKernelWorkGroupInfo"], 4)
 
+    @needs("own-threads")
     def test_unreleased_objects(self):
         trace = self.record(CLIENT, "ownership")
         self.assertEqual(
@@ -39,6 +40,7 @@ class Objects(TestCase):
         self.assertEqual(value(trace, count, "release-kernel"), 5)
         self.assertEqual(value(trace, count, "release-program"), 1)
 
+    @needs("own-threads")
     def test_kernels_name_their_build(self):
         trace = self.record(CLIENT, "ownership")
         made = query(

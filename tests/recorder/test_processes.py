@@ -1,6 +1,6 @@
 """Process trees, threads and callbacks."""
 
-from harness import BUILD, RECORDER, clgantt, needs, query, run, value
+from harness import BUILD, RECORDER, clgantt, has, needs, query, run, value
 from recording import CLIENT, TestCase, states
 
 POOL = """import multiprocessing, numpy, pyopencl as cl
@@ -69,6 +69,7 @@ class Trees(TestCase):
 
 
 class Threads(TestCase):
+    @needs("own-threads")
     def test_many_short_lived_threads(self):
         trace = self.record(CLIENT, "threads")
         self.assertSound(trace, complete=4001)
@@ -81,6 +82,7 @@ class Threads(TestCase):
             [(1, 1), (20, 200)],
         )
 
+    @needs("own-threads")
     def test_enqueues_from_callbacks(self):
         for _, trace in self.both_ways(CLIENT, "callbacks"):
             self.assertSound(trace, complete=150)
@@ -90,7 +92,8 @@ class Threads(TestCase):
                 "WHERE outer.function = 'clSetUserEventStatus' AND inner.kind = 'enqueue' "
                 "AND inner.begin_ns > outer.begin_ns AND inner.end_ns < outer.end_ns",
             )
-            self.assertEqual(nested, 50)
+            # PoCL 3 runs the callbacks inside that call, and others in a thread of their own.
+            self.assertIn(nested, [50] if has("pocl-3") else range(51))
 
     @needs("pocl")
     def test_a_failed_user_event_fails_its_dependant(self):
@@ -103,6 +106,7 @@ class Threads(TestCase):
     def test_a_failure_is_followed_back_on_an_out_of_order_queue(self):
         self.assertSound(self.record(CLIENT, "failed_chain"), failed=2)
 
+    @needs("own-threads")
     def test_cpu_use_of_a_thread_that_never_calls_opencl(self):
         for _, trace in self.both_ways(BUILD / "example-host-thread", "fixed"):
             threads = query(

@@ -118,7 +118,7 @@ class Others(SampledCase):
         self.assertEqual(states(trace).keys(), {"complete", "not-sampled"})
         self.assertLess(value(trace, "SELECT max(clock_error_ns) FROM devices"), 20000)
 
-    @needs("end_query_is_inert")
+    @needs("own-threads", "end_query_is_inert")
     def test_a_program_that_never_waits_leaves_only_its_last_commands_unfinished(self):
         trace = self.record(CLIENT, "never_wait", "20000", flags=SAMPLED)
         late = "SELECT count(*) FROM commands WHERE state = 'unfinished' AND id < (%s)"
@@ -126,6 +126,7 @@ class Others(SampledCase):
         self.assertEqual(value(trace, late % last_timed), 0)
         self.assertIn("not-sampled", states(trace))
 
+    @needs("own-threads")
     def test_the_program_sees_nothing_of_it(self):
         flags = ["-q", "--sampled", "-o", self.folder / "trace.db"]
         traced = clgantt("record", *flags, "--", CLIENT, "observe", status=42)

@@ -15,6 +15,7 @@ def program_calls(driver):
 
 
 class Unseen(TestCase):
+    @needs("own-threads")
     def test_all_that_the_program_can_observe_is_the_same(self):
         untraced = run(CLIENT, "observe", status=42)
         self.assertIn("children -1, SIGCHLD 0", untraced.stdout)

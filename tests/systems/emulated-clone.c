@@ -17,6 +17,7 @@ int __clone(int (*function)(void *), void *stack, int flags, void *data, ...)
     return clone(function, stack, flags | SIGCHLD, data);
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 long syscall(long number, ...)
 {
     long words[N_ARGUMENTS];
@@ -37,3 +38,4 @@ pid_t waitpid(pid_t pid, int *status, int options)
 {
     return wait4(pid, status, options & ~(int)__WCLONE, NULL);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

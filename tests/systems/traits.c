@@ -300,7 +300,11 @@ static void print_features(void)
     print_feature("svm", svm != 0);
     /* Where kernels can reach all of the host's memory, no argument bounds their reach. */
     print_feature("bounded-svm", svm != 0 && !(svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM));
-    print_feature("speed", strstr(platform_name(), "Oclgrind") == NULL);
+    /* Oclgrind interprets commands inside the program's waits, and takes no locks. */
+    bool is_oclgrind = strstr(platform_name(), "Oclgrind") != NULL;
+    print_feature("speed", !is_oclgrind);
+    print_feature("own-threads", !is_oclgrind);
+    print_feature("host-memory", device_number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0);
     print_feature("images", device_number(CL_DEVICE_IMAGE_SUPPORT) != 0);
     print_feature("sub-devices", device_number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1);
     print_feature("out-of-order", device_number(CL_DEVICE_QUEUE_PROPERTIES) &

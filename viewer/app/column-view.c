@@ -34,7 +34,7 @@ static void *get_item(GListModel *list, unsigned position)
     if (position >= get_n_items(list))
         return NULL;
     GObject *item = g_object_new(G_TYPE_OBJECT, NULL);
-    g_object_set_data_full(item, "row", g_memdup2(&position, sizeof position), g_free);
+    g_object_set_data_full(item, "row", clg_duplicate(&position, sizeof position), g_free);
     return item;
 }
 

@@ -65,7 +65,7 @@ static void start_wording(ClgComparisonPanel *self)
                                     (GDestroyNotify)g_array_unref};
     ClgTrace *first = clg_document_lanes(self->document)->trace;
     Request request = {{clg_trace_ref(first), clg_trace_ref(self->second)}};
-    clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
+    clg_job_start(&self->job, &kind, self, clg_duplicate(&request, sizeof request));
 }
 
 static void follow_second(ClgComparisonPanel *self)

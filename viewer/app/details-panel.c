@@ -275,7 +275,7 @@ static void on_changed(ClgDetailsPanel *self)
     self->item = item;
     if (takes_long(&item)) {
         Request request = {clg_lanes_ref(lanes), item};
-        clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
+        clg_job_start(&self->job, &kind, self, clg_duplicate(&request, sizeof request));
     } else if (item.kind != CLG_ITEM_NONE) {
         show_facts(self, lanes->trace, clg_facts_of_item(lanes, &item));
     } else {

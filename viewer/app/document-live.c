@@ -71,7 +71,7 @@ static void *read_job(void *data, GCancellable *cancellable, GError **error)
     if (reading.is_live && request->last_ns > 0)
         reading.lanes = read_tail(request, &progress);
     reading.cost_ns = clg_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - begin_ns;
-    return g_memdup2(&reading, sizeof reading);
+    return clg_duplicate(&reading, sizeof reading);
 }
 
 static ClgTime next_tail(ClgTime last_ns, const ClgLanes *lanes)
@@ -136,7 +136,7 @@ static void start_reading(void *data)
                        self->job.is_followed ? self->job.last_ns : 0,
                        lanes != NULL ? clg_trace_ref(lanes->trace) : NULL};
     self->job.timer = 0;
-    clg_job_start(&self->job.reading, &kind, self, g_memdup2(&request, sizeof request));
+    clg_job_start(&self->job.reading, &kind, self, clg_duplicate(&request, sizeof request));
 }
 
 void clg_document_forget_job(ClgDocument *self)

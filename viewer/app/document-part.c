@@ -58,7 +58,7 @@ static void start_narrowing(void *data)
     ClgDocument *self = data;
     Request request = {clg_trace_ref(clg_document_lanes(self)->trace), self->part.wanted};
     self->part.timer = 0;
-    clg_job_start(&self->part.job, &kind, self, g_memdup2(&request, sizeof request));
+    clg_job_start(&self->part.job, &kind, self, clg_duplicate(&request, sizeof request));
 }
 
 static void stop_narrowing(ClgDocument *self)

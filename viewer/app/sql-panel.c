@@ -126,7 +126,7 @@ static void on_run(ClgSqlPanel *self)
     g_object_get(gtk_text_view_get_buffer(self->editor), "text", &request.sql, NULL);
     forget_rows(self);
     clg_document_set_following(self->document, false);
-    clg_job_start(&self->job, &kind, self, g_memdup2(&request, sizeof request));
+    clg_job_start(&self->job, &kind, self, clg_duplicate(&request, sizeof request));
     show_status(self, "Running…", false);
 }
 

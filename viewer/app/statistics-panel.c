@@ -228,7 +228,7 @@ static void compute_if_needed(ClgStatisticsPanel *self)
         {clg_trace_ref(self->trace), self->second != NULL ? clg_trace_ref(self->second) : NULL},
         self->grouping};
     clg_job_start(&self->job, self->second != NULL ? &comparing : &kind, self,
-                  g_memdup2(&request, sizeof request));
+                  clg_duplicate(&request, sizeof request));
     gtk_spinner_start(self->spinner);
 }
 

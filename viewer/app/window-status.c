@@ -99,7 +99,7 @@ static void add_texts(GVariantBuilder *texts, ClgWindow *self, GtkWidget *widget
         add_text(texts, widget, text, x, y);
     } else if (GTK_IS_STACK(widget)) {
         add_texts(texts, self, gtk_stack_get_visible_child(GTK_STACK(widget)));
-    } else if (!GTK_IS_POPOVER(widget)) {
+    } else {
         for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
              child = gtk_widget_get_next_sibling(child))
             add_texts(texts, self, child);

@@ -256,11 +256,13 @@ static void *find_loops(void *summary)
     return (void *)clg_summary_loops(summary);
 }
 
+/* A cost that is paid once would squeeze the commands into a corner. */
 static void open_on_first_cause(ClgLanes *lanes)
 {
     const ClgAnalysis *analysis = lanes->trace->part->analysis;
-    for (ClgIndex i = 0; i < lanes->trace->model->n_processes && clg_count_causes(analysis) > 0;
-         i++) {
+    if (clg_count_causes(analysis) == 0 || analysis->ranking[0]->count == 1)
+        return;
+    for (ClgIndex i = 0; i < lanes->trace->model->n_processes; i++) {
         const GPtrArray *losses = lanes->processes[i].losses;
         for (unsigned k = 0; k < losses->len; k++) {
             const ClgLoss *loss = losses->pdata[k];

@@ -8,7 +8,7 @@ ClgFilter *clg_filter_new(const ClgTrace *trace)
     ClgFilter filter = {g_new0(bool, model->n_shapes),   g_new0(bool, model->n_sites),
                         g_new0(bool, model->n_memories), g_new0(bool, trace->functions->n_nodes),
                         .within = {0, CLG_MAX_TIME},     .longest_ns = INT64_MAX};
-    return g_memdup(&filter, sizeof filter);
+    return clg_duplicate(&filter, sizeof filter);
 }
 
 static bool holds(const char *text, const char *folded_part)
@@ -39,7 +39,7 @@ ClgFilter *clg_filter_new_for_text(const ClgTrace *trace, const char *text)
 ClgFilter *clg_filter_copy(const ClgTrace *trace, const ClgFilter *filter)
 {
     const ClgModel *model = trace->model;
-    ClgFilter *copy = g_memdup(filter, sizeof *filter);
+    ClgFilter *copy = clg_duplicate(filter, sizeof *filter);
     copy->shapes = clg_duplicate(filter->shapes, model->n_shapes * sizeof(bool));
     copy->sites = clg_duplicate(filter->sites, model->n_sites * sizeof(bool));
     copy->memories = clg_duplicate(filter->memories, model->n_memories * sizeof(bool));

@@ -118,7 +118,7 @@ static ClgFinding *make_finding(const ClgModel *model, const char *rule, ClgInde
         .n_commands = commands->len,
         .burst = {CLG_NONE, CLG_NONE},
         .evidence = g_new0(char *, 1),
-        .processes = g_memdup(&model->threads[at->thread].process, sizeof(ClgIndex)),
+        .processes = clg_duplicate(&model->threads[at->thread].process, sizeof(ClgIndex)),
         .n_processes = 1,
         .remedies = clg_remedies_new(),
         .fix = clg_duplicate(
@@ -127,7 +127,7 @@ static ClgFinding *make_finding(const ClgModel *model, const char *rule, ClgInde
     };
     finding.instances = (ClgIndex *)(void *)g_array_free(calls, FALSE);
     finding.commands = (ClgIndex *)(void *)g_array_free(commands, FALSE);
-    return g_memdup(&finding, sizeof finding);
+    return clg_duplicate(&finding, sizeof finding);
 }
 
 static ClgFinding *make_finding_of_trial(const ClgModel *model, const ClgTrial *trial)

@@ -65,7 +65,7 @@ DEFINE_EXEC(execvp, (const char *file, Words argv), (file, argv))
 DEFINE_EXEC(execvpe, (const char *file, Words argv, Words envp), (file, argv, envp))
 DEFINE_EXEC(fexecve, (int fd, Words argv, Words envp), (fd, argv, envp))
 
-/* glibc has it only from 2.34. */
+/* glibc has it only from 2.34. NOLINTNEXTLINE(readability-redundant-declaration) */
 int execveat(int fd, const char *path, Words argv, Words envp, int flags);
 
 CLG_EXPORT int execveat(int fd, const char *path, Words argv, Words envp, int flags)

@@ -129,7 +129,8 @@ static void share_reused_memory(Program *program, void *const *handles)
 
 bool received_keeps_result(const Program *program, const char *log, void *const *handles)
 {
-    g_autofree Program *received = g_memdup(program, sizeof *program);
+    g_autofree Program *received = g_new(Program, 1);
+    *received = *program;
     g_autofree Order *order = g_new0(Order, 1);
     g_autoptr(GArray) implied = g_array_new(FALSE, FALSE, sizeof(Commands));
     Reader reader = {received, order, -1, .implied = implied};
