@@ -40,7 +40,9 @@ LEFT JOIN stored_summary s;
 CREATE VIEW processes AS
 SELECT id, pid, host, command_line, exit_status, rank, nullif(parent_pid, 0) AS parent_pid,
     begin_ns, end_ns, host_only, lost_calls, stop_reason,
-    strftime('%Y-%m-%dT%H:%M:%fZ', (realtime_origin_ns + begin_ns) / 1e9, 'unixepoch') AS started_at,
+    -- With the quarter, an SQLite that rounds and one that truncates give the same millisecond.
+    strftime('%Y-%m-%dT%H:%M:%fZ',
+        ((realtime_origin_ns + begin_ns + 500000) / 1000000 + 0.25) / 1e3, 'unixepoch') AS started_at,
     recorder_ns, vanished, sampled, ran_on, unrecorded_before_ns, unsampled_ns, stackless_ns
 FROM stored_processes;
 

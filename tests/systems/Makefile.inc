@@ -15,7 +15,10 @@ check-debian11: dist
 check-debian13: dist
 	$(check_debian) trixie $(distdir).tar.gz --enable-werror
 
-ARM64_TESTS = $(filter tests/recorder/% tests/store/% tests/analysis/%,$(TESTS))
+# Emulated, PoCL takes seconds to start. So of the recorder's and the analysis's scenarios, only those
+# run that depend on the processor; ARM64_TESTS may name more.
+ARM64_TESTS = $(filter tests/store/% tests/analysis/test-%,$(TESTS)) \
+	$(patsubst %,tests/recorder/test_%.py,callers commands layer_only reach sites)
 check-arm64: dist
 	$(srcdir)/%D%/check-arm64 '$(SYSTEMS)/arm64' $(distdir).tar.gz $(ARM64_TESTS)
 

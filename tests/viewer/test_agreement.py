@@ -92,16 +92,17 @@ class Agreement(harness.TestCase):
         def place(site):
             return f"{os.path.basename(site['file'])}:{site['line']}"
 
-        for title, groups, name_of in (
+        tables = (
             ("Kernel", report["kernels"], lambda group: {"Kernel": group["name"]}),
             ("Transfer", report["transfers"], lambda group: {}),
             ("Call", report["call_sites"], lambda s: {"Call": s["function"], "Place": place(s)}),
-        ):
+        )
+        for position, (title, groups, name_of) in enumerate(tables):
             viewer.keys("alt+2")
-            if title != "Kernel":
+            if position > 0:
                 viewer.keys("space")
                 viewer.find("statistics", "Call sites")
-                viewer.keys("Down", "Return")
+                viewer.keys("Home", *["Down"] * position, "Return")
             rows = self.read_table(viewer, title)
             self.assertEqual(len(rows), len(groups), rows)
             for group in groups:
