@@ -26,6 +26,7 @@
 #define STANDARD_QUERIES .argument_queries_are_safe = true
 #define INERT_QUERIES STANDARD_QUERIES, .end_query_is_inert = true
 #define LIGHT_EVENTS .events_are_plentiful = true, .events_let_buffers_go = true
+#define RUSTICL STANDARD_QUERIES, .events_are_plentiful = true, .times_need_no_profiling = true
 
 enum { ANY_TYPE = -1 };
 
@@ -69,12 +70,12 @@ static const struct {
      {ON_HOST, STANDARD_QUERIES, LIGHT_EVENTS, .overlaps_queues = true, .early_write_bytes = 511,
       .handoff_ns = 3000}},
     /* In Mesa 25 the END query waits for a running command. In Mesa 22 an event keeps buffers. */
-    {"rusticl", CLG_DEVICE_CPU, {CPU, STANDARD_QUERIES, .events_are_plentiful = true}},
-    {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), STANDARD_QUERIES, .events_are_plentiful = true}},
+    {"rusticl", CLG_DEVICE_CPU, {ON_HOST, RUSTICL}},
+    {"rusticl", CLG_DEVICE_GPU, {GPU(1024, 32), RUSTICL}},
     /* It reports one compute unit on any GPU. */
     {"clvk", ANY_TYPE, {DISCRETE, INERT_QUERIES, .kernels_are_isolated = true}},
     /* It claims every type of device, and interprets one command at a time. */
-    {"Oclgrind", ANY_TYPE, {ON_HOST, INERT_QUERIES}},
+    {"Oclgrind", ANY_TYPE, {ON_HOST, INERT_QUERIES, .times_need_no_profiling = true}},
     /* XRT prints an error for each query of a pending event, or of an argument's qualifiers. */
     {"Xilinx", ANY_TYPE, {DISCRETE}},
 

@@ -34,6 +34,7 @@ typedef struct {
     bool events_let_buffers_go;     /* that of a finished command keeps none of them alive */
     bool timestamps_are_cheap;      /* they come from memory, so are best read while it is busy */
     bool tells_private_memory;      /* a kernel's figure is what did not fit into registers */
+    bool times_need_no_profiling;   /* their query succeeds on any queue, so must not be refused */
     bool tells_spills;              /* through Intel's query */
 
     /* How commands run. */

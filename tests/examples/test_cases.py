@@ -7,7 +7,7 @@ import json
 import pathlib
 
 from fake_icd import FakeDriver
-from harness import BUILD, SOURCE, TestCase, clgantt, needs, query, run, value
+from harness import BUILD, SOURCE, TestCase, clgantt, has, needs, query, run, value
 
 SECOND = 10**9
 FOUR_CORES = {"POCL_MAX_PTHREAD_COUNT": 4}
@@ -171,8 +171,9 @@ class ConcurrentKernels(Case):
         self.assertIn("out-of-order", finding["evidence"])
 
     @needs("speed")
-    def test_they_overlap_on_pocl(self):
-        for variant in "fixed", "out-of-order":
+    def test_they_overlap_on_a_real_driver(self):
+        # An out-of-order queue need not overlap its commands, and rusticl's does not.
+        for variant in ["fixed"] + ["out-of-order"] * has("pocl"):
             with self.subTest(variant):
                 report = self.study(variant, 2, env=FOUR_CORES)
                 self.assertRules(report)

@@ -37,7 +37,11 @@ static void enqueue_kernels(const Job *job, cl_mem out, cl_mem in)
     CHECK(clEnqueueNDRangeKernel(job->queue, tiled, 2, NULL, (size_t[]){16, 4}, (size_t[]){8, 2}, 0,
                                  NULL, NULL));
     CHECK(clEnqueueTask(job->queue, job->kernel, 0, NULL, NULL));
-    CHECK(clEnqueueNativeKernel(job->queue, do_nothing, host, 4, 0, NULL, NULL, 0, NULL, NULL));
+    cl_device_exec_capabilities runs = 0;
+    CHECK(clGetDeviceInfo(job->device.id, CL_DEVICE_EXECUTION_CAPABILITIES, sizeof runs, &runs,
+                          NULL));
+    if (runs & CL_EXEC_NATIVE_KERNEL)
+        CHECK(clEnqueueNativeKernel(job->queue, do_nothing, host, 4, 0, NULL, NULL, 0, NULL, NULL));
 }
 
 static void enqueue_buffer_commands(cl_command_queue queue, cl_mem a, cl_mem b)

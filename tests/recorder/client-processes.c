@@ -90,6 +90,7 @@ void scenario_callbacks(const char *argument)
         CHECK(clSetEventCallback(gate, CL_COMPLETE, launch_from_callback, &target));
         CHECK(clSetEventCallback(event, CL_COMPLETE, launch_from_callback, &target));
         CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+        CHECK(clFlush(job.queue));
         while (chained < 2 * (i + 1))
             usleep(50);
     }

@@ -4,13 +4,13 @@ import pathlib
 import re
 
 from fake_icd import FakeDriver
-from harness import BUILD, RECORDER, needs, query, run, value
+from harness import BUILD, RECORDER, has, needs, query, run, value
 from recording import CLIENT, TestCase, line_of
 
 BYTES_BY_TYPE = {
     "NDRANGE_KERNEL": None,
     "TASK": None,
-    "NATIVE_KERNEL": None,
+    **({"NATIVE_KERNEL": None} if has("native-kernels") else {}),
     "WRITE_BUFFER": 100,
     "READ_BUFFER": 101,
     "COPY_BUFFER": 102,
@@ -52,7 +52,7 @@ class Commands(TestCase):
     @needs("svm")
     def test_every_kind_of_command(self):
         for result, trace in self.both_ways(CLIENT, "every_command"):
-            self.assertSound(trace, complete=29, untimed=1)
+            self.assertSound(trace, complete=28 + has("native-kernels"), untimed=1)
             self.assertEqual(
                 dict(query(trace, "SELECT substr(type, 12), bytes FROM commands")), BYTES_BY_TYPE
             )

@@ -115,5 +115,9 @@ class Threads(TestCase):
                 "JOIN cpu_samples ON thread_id = id "
                 "WHERE id NOT IN (SELECT thread_id FROM calls) GROUP BY id",
             )
-            self.assertEqual([busy for of_runtime, busy in threads if not of_runtime], [1])
+            # Other drivers start idle threads late, and those pass for the program's.
+            idle = [(0, 0)] * (not has("pocl"))
+            self.assertEqual(
+                [each for each in threads if not each[0] and each not in idle], [(0, 1)]
+            )
             self.assertIn((1, 1), threads)

@@ -1,7 +1,7 @@
 """What the trace says that each command can reach."""
 
 from fake_icd import FakeDriver
-from harness import needs, query, run, value
+from harness import has, needs, query, run, value
 from recording import CLIENT, TestCase
 
 
@@ -37,7 +37,7 @@ class Sharing(TestCase):
         trace = self.record(CLIENT, "every_command")
         self.assertEqual(
             query(trace, "SELECT type, reach FROM commands WHERE reach IS NOT 'listed'"),
-            [("CL_COMMAND_NATIVE_KERNEL", "any")],
+            [("CL_COMMAND_NATIVE_KERNEL", "any")] * has("native-kernels"),
         )
 
     @needs("bounded-svm")
@@ -54,7 +54,7 @@ class Sharing(TestCase):
             },
         )
 
-    @needs("svm")
+    @needs("svm", "doubles")
     def test_an_argument_that_may_be_an_unknown_object_is_no_scalar(self):
         listed, unknown = ("listed", "4"), ("any", None)
         self.assertEqual(

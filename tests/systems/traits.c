@@ -174,6 +174,13 @@ static bool tells_private_memory(void)
     return sizes[0] == 0 && sizes[1] > 0;
 }
 
+static bool times_need_no_profiling(void)
+{
+    cl_event event = launch(example_queue(&device, 0), buffer, 1, 1, NULL);
+    CHECK(clWaitForEvents(1, &event));
+    return ask_time(event, CL_PROFILING_COMMAND_END, &(cl_ulong){0}) == CL_SUCCESS;
+}
+
 static bool compiles_at_launch(void)
 {
     return time_launch(1, 3) > 0.005 && time_launch(1, 5) > 0.005;
@@ -240,7 +247,7 @@ static const struct {
     TRAIT(end_query_is_inert),    TRAIT(end_proves_success),     TRAIT(events_are_plentiful),
     TRAIT(events_let_buffers_go), TRAIT(timestamps_are_cheap),   TRAIT(tells_private_memory),
     TRAIT(compiles_at_launch),    TRAIT(pageable_memory_blocks), TRAIT(first_host_use_blocks),
-    TRAIT(blocking_writes_wait),  TRAIT(overlaps_queues),
+    TRAIT(blocking_writes_wait),  TRAIT(overlaps_queues),        TRAIT(times_need_no_profiling),
 };
 
 static cl_device_id first_device(void)
@@ -305,6 +312,7 @@ static void print_features(void)
     print_feature("speed", !is_oclgrind);
     print_feature("own-threads", !is_oclgrind);
     print_feature("host-memory", device_number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0);
+    print_feature("doubles", device_number(CL_DEVICE_DOUBLE_FP_CONFIG) != 0);
     print_feature("images", device_number(CL_DEVICE_IMAGE_SUPPORT) != 0);
     print_feature("sub-devices", device_number(CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1);
     print_feature("out-of-order", device_number(CL_DEVICE_QUEUE_PROPERTIES) &

@@ -14,7 +14,7 @@
 typedef struct __attribute__((may_alias)) {
     ClgBacklog *backlog; /* NULL if the queue's commands are not timed */
     bool out_of_order;
-    bool hides_profiling;
+    bool hides_times;
     ClgChoice choice;
     ClgLengths *lengths;
     ClgHostSide host_side;
@@ -86,7 +86,7 @@ bool clg_on_enqueue(ClgEnqueue *enqueue)
     *command = (Command){
         .backlog = timing->backlog,
         .out_of_order = enqueue->queue != NULL && clg_queue_is_out_of_order(enqueue->queue),
-        .hides_profiling = timing->hides_profiling,
+        .hides_times = clg_timing_hides_times(timing),
         .program_event = enqueue->event,
     };
     for (cl_uint i = 0; i < enqueue->n_freed; i++)
@@ -152,7 +152,7 @@ cl_int clg_on_enqueued(ClgEnqueue *enqueue, cl_int result)
     if (enqueued && needs_backlog(enqueue, command))
         ticket = add_to_backlog(enqueue, command, program_event, result);
     clg_wait_list_clear(&command->waits);
-    clg_event_add(call, program_event, ticket, command->hides_profiling);
+    clg_event_add(call, program_event, ticket, command->hides_times);
     /* The program may take an early write for a wait, and use the memory of earlier reads. Once
      * recording has stopped, the last branch lets go of the events that are still held. */
     if (is_early)

@@ -21,7 +21,7 @@ typedef struct {
     ClgSpoolId given_by;
     ClgTicket ticket;
     ClgSpoolId last_poll;
-    bool hides_profiling;
+    bool hides_times;
     bool seen_done;
     uint8_t gate; /* Gate */
 } Event;
@@ -32,11 +32,11 @@ CLG_PER_PROCESS static ClgTable events;
 CLG_PER_PROCESS static atomic_bool any_user_event_failed;
 CLG_PER_PROCESS static _Atomic uint32_t n_unused_gates;
 
-void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling)
+void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_times)
 {
     if (event == NULL)
         return;
-    Event added = {1, clg_call_gives(call), ticket, .hides_profiling = hides_profiling};
+    Event added = {1, clg_call_gives(call), ticket, .hides_times = hides_times};
     clg_table_set(&events, event, &added, sizeof added);
 }
 
@@ -203,24 +203,24 @@ cl_int clg_on_clGetEventInfo(ClgInvocation *call, cl_event event, cl_event_info 
     return result;
 }
 
-static bool hides_profiling(const ClgInvocation *call, cl_event handle)
+static bool hides_times(const ClgInvocation *call, cl_event handle)
 {
     if (handle == NULL || !clg_any_queue_hides_profiling())
         return false;
     Event event;
     if (clg_table_get(&events, handle, &event, sizeof event))
-        return event.hides_profiling;
+        return event.hides_times;
     /* A callback gets an event that the program may have released. */
     cl_command_queue queue = NULL;
     CLG_ASK(clg_route_for_questions(call->route), clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE,
             sizeof(cl_command_queue), &queue, NULL);
-    return clg_queue_hides_profiling(queue);
+    return clg_queue_hides_times(queue);
 }
 
 cl_int clg_on_clGetEventProfilingInfo(ClgInvocation *call, cl_event event, cl_profiling_info name,
                                       size_t capacity, void *value, size_t *size)
 {
-    if (hides_profiling(call, event))
+    if (hides_times(call, event))
         return CL_PROFILING_INFO_NOT_AVAILABLE;
     return CLG_FORWARD(call, clGetEventProfilingInfo, event, name, capacity, value, size);
 }

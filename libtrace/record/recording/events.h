@@ -4,7 +4,7 @@
 #include "libtrace/record/recording/backlog.h"
 #include "libtrace/record/routes/invocation.h"
 
-void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_profiling);
+void clg_event_add(ClgInvocation *call, cl_event event, ClgTicket ticket, bool hides_times);
 
 /* Whether a user event may fail a command that is enqueued now. Only the command's own event would
  * show that. */

@@ -45,6 +45,7 @@ static const ClgQueueTiming *add_timing(const ClgInvocation *call, ClgKnownQueue
     if (timing == NULL)
         return &untimed;
     timing->hides_profiling = timing->was_changed = request.profiling_added;
+    timing->gives_times_anyway = queue->device->traits->times_need_no_profiling;
     timing->list_size = list_size;
     if (list_size > 0)
         memcpy(timing->list, request.list, list_size);
@@ -76,7 +77,13 @@ static ClgQueueTiming *find_timing(cl_command_queue handle)
     return queue != NULL ? queue->tag : NULL;
 }
 
-bool clg_queue_hides_profiling(cl_command_queue queue)
+bool clg_queue_hides_times(cl_command_queue queue)
+{
+    const ClgQueueTiming *timing = find_timing(queue);
+    return timing != NULL && clg_timing_hides_times(timing);
+}
+
+static bool hides_profiling(cl_command_queue queue)
 {
     const ClgQueueTiming *timing = find_timing(queue);
     return timing != NULL && timing->hides_profiling;
@@ -202,7 +209,7 @@ cl_int clg_on_clGetCommandQueueInfo(ClgInvocation *call, cl_command_queue queue,
     }
     cl_int result = clg_pass_clGetCommandQueueInfo(call, queue, name, capacity, value, size);
     if (name == CL_QUEUE_PROPERTIES && result == CL_SUCCESS && value != NULL &&
-        clg_queue_hides_profiling(queue)) {
+        hides_profiling(queue)) {
         cl_command_queue_properties flags;
         memcpy(&flags, value, sizeof flags);
         flags &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
