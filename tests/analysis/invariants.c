@@ -1,5 +1,6 @@
 #include "tests/analysis/invariants.h"
 
+#include "libtrace/analysis/graph/graph.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/quantity.h"
 #include "libtrace/summary/host-words.h"
@@ -423,12 +424,17 @@ static char *check_totals(Totals windows, Totals whole)
 }
 
 /* Whether a launch is a kernel's first depends on what came before the window. One that leaves out
- * running commands cannot tell why others start late, so this is not asked of it. */
+ * running commands cannot tell why others start late, so this is not asked of it. A long delay
+ * counts as compilation at any launch, unless the rest of the run suggests another cause. */
 static char *check_compilations(const ClgSummary *part, const ClgSummary *whole)
 {
-    for (ClgIndex i = 0; i < part->model->n_devices; i++)
-        COMPARE(part->analysis->devices[i].n_compilations, <=,
-                whole->analysis->devices[i].n_compilations);
+    for (ClgIndex i = 0; i < part->model->n_devices; i++) {
+        const ClgActivity *device = &part->analysis->devices[i];
+        uint32_t n_short = 0;
+        for (uint32_t k = 0; k < device->n_compilations; k++)
+            n_short += clg_span_length(device->compilations[k]) < CLG_CERTAIN_COMPILATION;
+        COMPARE(n_short, <=, whole->analysis->devices[i].n_compilations);
+    }
     return NULL;
 }
 
@@ -442,7 +448,7 @@ static void check_window(GString *breaches, const char *label, const ClgModel *m
                                   ? check_compilations(summary, whole)
                                   : NULL;
     if (breach != NULL)
-        g_string_append_printf(breaches, "%sA window has no more compilations than the run: %s\n",
+        g_string_append_printf(breaches, "%sA window takes no later launch for a first one: %s\n",
                                label, breach);
 }
 

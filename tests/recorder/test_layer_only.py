@@ -14,7 +14,7 @@ class LayerOnly(ReachCase):
     def test_deeply_bound_modules_with_a_loader_each(self):
         self.assertRenamedLoaderReached("deepbind")
 
-    @needs("layers")
+    @needs("layers", "real-processor")
     def test_address_sanitizer_by_way_of_the_layer(self):
         program = self.folder / "sanitized"
         sources = [SOURCE / "tests/recorder" / name for name in ("reach.c", "small-job.c")]

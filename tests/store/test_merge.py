@@ -4,7 +4,7 @@ import json
 
 import samples
 from fake_icd import FakeDriver
-from harness import BUILD, CLGANTT, clgantt, query, run, value
+from harness import BUILD, CLGANTT, clgantt, needs, query, run, value
 
 ANOTHER_HOST = "UPDATE stored_processes SET host = 'other', boot_id = 'other'"
 WALL_CLOCK_AHEAD = "UPDATE stored_processes SET realtime_origin_ns = realtime_origin_ns + "
@@ -90,6 +90,7 @@ class Merge(samples.TestCase):
         self.merged = self.folder
         self.assertRefused(self.merge("--force", trace, status=2), "Is a directory")
 
+    @needs("real-processor")
     def test_open_mpi(self):
         run(
             *("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),

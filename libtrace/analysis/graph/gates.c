@@ -5,11 +5,6 @@
 /* A command that starts less than about one launch late needs no explanation. */
 #define SHORTEST_DELAY (20 * CLG_MICROSECOND)
 
-/* PoCL compiles for 35 to 58 ms at a kernel's first launch. The kernel of a rebuilt program looks
- * the same in a trace, so a longer delay counts as compilation at any launch. */
-#define SHORTEST_COMPILATION (5 * CLG_MILLISECOND)
-#define CERTAIN_COMPILATION (25 * CLG_MILLISECOND)
-
 typedef struct {
     uint32_t lanes_in_use;
     bool held_back; /* a kernel that had room */
@@ -125,7 +120,7 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
         model->processes[clg_queue_of_command(model, command)->process].unrecorded_before_ns == 0;
     ClgTime delay = model->commands[command].start_ns - ready;
     if (clg_is_kernel(model, command) && clg_graph_traits(graph, command)->compiles_at_launch &&
-        delay >= (is_first ? SHORTEST_COMPILATION : CERTAIN_COMPILATION))
+        delay >= (is_first ? CLG_SHORTEST_COMPILATION : CLG_CERTAIN_COMPILATION))
         graph->command_flags[command] |= CLG_WAS_COMPILED;
     return gate;
 }

@@ -42,6 +42,11 @@ typedef enum {
     CLG_FOLLOWS_RECORDER = 1 << 7, /* the recorder took most of a long pause before it */
 } ClgCallFlags;
 
+/* PoCL compiles for 35 to 58 ms at a kernel's first launch. The kernel of a rebuilt program looks
+ * the same in a trace, so a longer delay counts as compilation at any launch. */
+#define CLG_SHORTEST_COMPILATION (5 * CLG_MILLISECOND)
+#define CLG_CERTAIN_COMPILATION (25 * CLG_MILLISECOND)
+
 typedef enum {
     CLG_WAS_COMPILED = 1 << 0, /* the driver compiled it between its gate and its start */
     CLG_WAS_CROWDED = 1 << 1,  /* it took the last free compute unit */
