@@ -14,7 +14,7 @@ ClgPhrasePool *clg_phrase_pool_new(void);
 void clg_phrase_pool_free(ClgPhrasePool *pool);
 
 /* Enters a pool until the end of the block; several threads may be in one:
- *     g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(pool); */
+ *     G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(pool); */
 typedef struct {
     ClgPhrasePool *outer;
 } ClgPhraseScope;

@@ -117,7 +117,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
     summary->phrases = clg_phrase_pool_new();
-    g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
+    G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
     bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
@@ -141,7 +141,7 @@ ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgre
     ClgSummary *shorter = clg_summary_new(running, CLG_WHOLE_TRACE, progress);
     if (shorter == NULL)
         return NULL;
-    g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(shorter->phrases);
+    G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(shorter->phrases);
     shorter->validity = clg_validity_copy(summary->validity);
     shorter->left_out_ns = clg_left_out_time(summary->analysis->part_ns);
     return shorter;
@@ -182,7 +182,7 @@ const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGroupi
     {                                                                                              \
         Type **place = (Type **)&summary->member;                                                  \
         if (g_once_init_enter(place)) {                                                            \
-            g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);                \
+            G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);  \
             g_once_init_leave(place, making);                                                      \
         }                                                                                          \
         return *place;                                                                             \

@@ -13,7 +13,7 @@ typedef struct {
 static void work(GTask *task, G_GNUC_UNUSED void *source, void *data, GCancellable *cancellable)
 {
     const Job *job = data;
-    g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(job->phrases);
+    G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(job->phrases);
     GError *error = NULL;
     void *result = job->kind->work(job->input, cancellable, &error);
     if (result != NULL)

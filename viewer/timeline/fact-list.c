@@ -27,9 +27,9 @@ void clg_facts_free(ClgFacts *facts)
 
 void clg_facts_add(ClgFacts *facts, const char *key, char *value)
 {
-    g_autofree char *taken = value;
     if (value != NULL)
         g_array_append_val(facts->list, ((ClgFact){g_strdup(key), clg_describe_printable(value)}));
+    g_free(value);
 }
 
 void clg_facts_add_duration(ClgFacts *facts, const char *key, ClgTime begin, ClgTime end)
@@ -41,7 +41,7 @@ void clg_facts_add_duration(ClgFacts *facts, const char *key, ClgTime begin, Clg
 char *clg_mark_figure(uint32_t n_estimated, char *figure)
 {
     g_autofree char *taken = figure;
-    return figure != NULL ? g_strconcat(n_estimated > 0 ? "~" : "", figure, NULL) : NULL;
+    return taken != NULL ? g_strconcat(n_estimated > 0 ? "~" : "", taken, NULL) : NULL;
 }
 
 void clg_facts_add_marked(ClgFacts *facts, const char *key, uint32_t n_estimated, ClgTime ns)

@@ -107,7 +107,7 @@ static void find_members(ClgRowBuilder *builder)
 static char *take_printable(char *text)
 {
     g_autofree char *taken = text;
-    return text != NULL ? clg_describe_printable(text) : NULL;
+    return taken != NULL ? clg_describe_printable(taken) : NULL;
 }
 
 ClgIndex clg_add_row(ClgRowBuilder *builder, ClgRow row)

@@ -94,7 +94,8 @@ static cl_program create_from_source(Build *build, cl_int *result, GError **erro
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
     for (guint i = 1; i < build->unit->texts->len; i++)
         g_checksum_update(sum, (guchar *)((ClgSourceText *)build->unit->texts->pdata[i])->text, -1);
-    g_autofree char *checksum = build->checksum = g_strdup(g_checksum_get_string(sum));
+    G_GNUC_UNUSED g_autofree char *checksum = build->checksum =
+        g_strdup(g_checksum_get_string(sum));
     for (guint i = 1; i < build->unit->texts->len; i++) {
         g_autofree char *header = rewrite(build, i);
         if (!g_file_set_contents_full(name_header(build, i), header, -1,

@@ -135,7 +135,7 @@ static void copy_settings(ClgKernelState *clone, const ClgKernelState *original)
         if (from->kind == CLG_ARGUMENT_VALUE)
             set_argument(&clone->arguments[i], from->kind, from->size, clg_argument_value(from));
     }
-    for (int kind = 0; original->grants != NULL && kind < CLG_N_GRANTS; kind++) {
+    for (ClgGrantKind kind = 0; original->grants != NULL && kind < CLG_N_GRANTS; kind++) {
         const ClgGrant *from = &original->grants[kind];
         ClgGrant *to = set_grant(clone, kind, from->reach, from->n_listed);
         for (uint32_t i = 0; to != NULL && i < from->n_listed; i++)
