@@ -42,6 +42,8 @@ include libtrace/sampler/Makefile.inc
 include libtrace/ingest/Makefile.inc
 include libtrace/analysis/Makefile.inc
 include libtrace/summary/Makefile.inc
+include libtrace/overview/Makefile.inc
+include libtrace/digest/Makefile.inc
 include libtrace/compare/Makefile.inc
 include libtrace/store/Makefile.inc
 include libtrace/files/Makefile.inc

@@ -26,7 +26,6 @@ libclgtimeline_a_SOURCES = \
 	%D%/timeline/lanes-private.h \
 	%D%/timeline/lanes.c %D%/timeline/lanes.h \
 	%D%/timeline/layout.c \
-	%D%/timeline/losses.c \
 	%D%/timeline/marks.c %D%/timeline/marks.h \
 	%D%/timeline/memory-lane.c \
 	%D%/timeline/picture.c %D%/timeline/picture.h \
@@ -35,8 +34,7 @@ libclgtimeline_a_SOURCES = \
 	%D%/timeline/shares.c \
 	%D%/timeline/theme.c %D%/timeline/theme.h \
 	%D%/timeline/timeline.c %D%/timeline/timeline.h \
-	%D%/timeline/trace.c %D%/timeline/trace.h \
-	%D%/timeline/track.c %D%/timeline/track.h
+	%D%/timeline/trace.c %D%/timeline/trace.h
 
 bin_PROGRAMS += clgantt-render
 clgantt_render_CPPFLAGS = $(TIMELINE_CPPFLAGS)
@@ -68,7 +66,7 @@ clgantt_viewer_SOURCES = \
 	%D%/app/job-bar.c \
 	%D%/app/kernel-panel.c \
 	%D%/app/main.c \
-	%D%/app/overview.c \
+	%D%/app/verdict-panel.c \
 	%D%/app/query.c %D%/app/query.h \
 	%D%/app/recipe.c %D%/app/recipe.h \
 	%D%/app/record-dialog.c %D%/app/record-dialog.h \
@@ -104,5 +102,5 @@ endif
 viewer_resources = %D%/app/viewer.gresource.xml %D%/app/style.css %D%/app/kernel-panel.ui \
 	%D%/app/details-panel.ui %D%/app/finding-card.ui %D%/app/sql-panel.ui \
 	%D%/app/flame-panel.ui %D%/app/job-bar.ui %D%/app/record-dialog.ui %D%/app/source-view.ui \
-	%D%/app/statistics-panel.ui %D%/app/overview.ui %D%/app/timeline-view.ui %D%/app/window.ui
+	%D%/app/statistics-panel.ui %D%/app/verdict-panel.ui %D%/app/timeline-view.ui %D%/app/window.ui
 EXTRA_DIST += $(viewer_resources)

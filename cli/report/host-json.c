@@ -100,10 +100,8 @@ static void add_loop(JsonBuilder *json, const ClgSummary *summary, ClgIndex inde
     clg_json_int(json, "median_ns", loop->median_ns);
     clg_json_int(json, "p95_ns", loop->p95_ns);
     clg_json_int(json, "slowest_step", loop->slowest + 1);
-    g_auto(ClgStepProfile) typical = clg_profile_typical_steps(summary->analysis->host, loop);
-    g_auto(ClgStepProfile) excess = clg_profile_excess(summary->analysis->host, loop, CLG_NONE);
-    add_profile(json, "typical_step", model, &typical);
-    add_profile(json, "slow_excess", model, &excess);
+    add_profile(json, "typical_step", model, &loop->typical_step);
+    add_profile(json, "slow_excess", model, &loop->slow_excess);
 }
 
 static void add_range_group(JsonBuilder *json, const ClgSummary *summary, ClgIndex index)

@@ -10,7 +10,6 @@ enum { NEGLIGIBLE_PART = 50, NEGLIGIBLE_IN_ALL = 500, DEEPEST_INDENT = 12, MOST_
 
 static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, const ClgLoop *loop)
 {
-    const ClgHost *host = summary->analysis->host;
     size_t lines = terminal->shows_all ? 0 : MOST_LINES;
     const char *whose =
         summary->imbalance.n_callers > 1
@@ -22,13 +21,13 @@ static void print_loop(const ClgTerminal *terminal, const ClgSummary *summary, c
                            clg_phrase("%s%s.", clg_phrase_steps(summary->model, loop), whose),
                            lines);
     if (terminal->shows_all) {
-        g_auto(ClgStepProfile) typical = clg_profile_typical_steps(host, loop);
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
-                               "  A step: ", clg_phrase_step(summary->model, &typical), 0);
+                               "  A step: ", clg_phrase_step(summary->model, &loop->typical_step),
+                               0);
     }
     if (terminal->shows_all ? loop->n_slow > 0 : clg_slow_steps_matter(loop))
         clg_terminal_paragraph(terminal, CLG_STYLE_PLAIN,
-                               "  Slow: ", clg_phrase_slow_steps(host, loop), lines);
+                               "  Slow: ", clg_phrase_slow_steps(summary->model, loop), lines);
 }
 
 static void print_largest_gap(const ClgTerminal *terminal, const ClgSummary *summary,

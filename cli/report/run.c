@@ -78,7 +78,7 @@ static const char *phrase_news(const ClgSummary *summary, ClgPart part)
         if (analysis->ranking[i]->parts == 1U << part)
             return NULL;
     }
-    const char *detail = part != CLG_PART_KERNELS ? clg_phrase_part(summary, part) : NULL;
+    const char *detail = part != CLG_PART_KERNELS ? summary->part_details[part] : NULL;
     return detail != NULL && strstr(summary->verdict.text, detail) == NULL ? detail : NULL;
 }
 

@@ -69,6 +69,11 @@ ClgSummary *clg_cli_summarise(const char *path, GError **error)
     ClgSelection selection;
     if (!clg_selection_parse(&selection, from, to, range, error))
         return NULL;
+    const ClgOverview *overview;
+    ClgSummary *stored =
+        clg_selection_is_whole(selection) ? clg_read_stored_summary(path, &overview) : NULL;
+    if (stored != NULL)
+        return stored;
     g_autoptr(ClgModel) model = clg_cli_load(path, clg_selection_extent(selection), error);
     g_auto(ClgTimeWindow) window = CLG_WHOLE_TRACE;
     if (model == NULL || !clg_selection_find(selection, model, path, &window, error))

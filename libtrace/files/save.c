@@ -46,5 +46,9 @@ ClgSummary *clg_save_trace(const char *path, const ClgModel *model, const ClgPro
     ClgSaving *saving = clg_store_begin_saving(path, model, progress);
     await_analysis(&analyser, saving);
     g_autoptr(ClgSummary) summary = g_thread_join(thread);
+    if (summary != NULL && model->n_calls > CLG_MOST_CALLS_WITHOUT_DIGEST && model->n_cuts == 0) {
+        g_autoptr(ClgOverview) overview = clg_overview_new(summary);
+        clg_store_save_digest(saving, overview);
+    }
     return clg_store_finish_saving(saving, summary, error) ? g_steal_pointer(&summary) : NULL;
 }

@@ -12,6 +12,7 @@ libclgtrace_a_SOURCES += \
 	%D%/model.c %D%/model.h \
 	%D%/notes.h \
 	%D%/own-code.c %D%/own-code.h \
+	%D%/paging.c %D%/paging.h \
 	%D%/phrase.c %D%/phrase.h \
 	%D%/progress.h \
 	%D%/quantity.c %D%/quantity.h \

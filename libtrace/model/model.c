@@ -1,5 +1,7 @@
 #include "libtrace/model/model.h"
 
+#include "libtrace/model/paging.h"
+
 #include <stdlib.h>
 
 enum { FIRST_CAPACITY = 16, STRING_BLOCK_SIZE = 4096 };
@@ -42,7 +44,7 @@ static void clear_model(void *data)
     ClgModel *model = data;
 #define FREE_ARRAY(Type, name)                                                                     \
     if (model->base == NULL || model->name != model->base->name)                                   \
-        g_free(model->name);
+        clg_array_free(model->name);
     CLG_MODEL_ARRAYS(FREE_ARRAY)
     FREE_ARRAY(ClgSpan, cuts)
     FREE_ARRAY(ClgIndex, whole_calls)

@@ -32,3 +32,9 @@ static inline ClgIndex clg_trace_call(const ClgModel *model, ClgIndex call)
 {
     return model->whole_calls != NULL && call != CLG_NONE ? model->whole_calls[call] : call;
 }
+
+static inline ClgIndex clg_trace_command(const ClgModel *whole, const ClgModel *window,
+                                         ClgIndex command)
+{
+    return whole->calls[clg_trace_call(window, window->commands[command].call)].object;
+}

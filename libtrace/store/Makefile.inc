@@ -4,12 +4,14 @@ libclgtrace_a_SOURCES += \
 	%D%/btree-write.c \
 	%D%/btree.h \
 	%D%/call-rows.c \
+	%D%/digest-rows.c \
 	%D%/load.c \
 	%D%/merge-align.c \
 	%D%/merge-private.h \
 	%D%/merge.c %D%/merge.h \
 	%D%/open.c \
 	%D%/overlay.c \
+	%D%/paged-calls.c \
 	%D%/prepare.c \
 	%D%/save.c \
 	%D%/staging.c %D%/staging.h \
@@ -23,7 +25,7 @@ libclgtrace_a_SOURCES += \
 	%D%/writer.c
 
 schema_files = %D%/tables.sql %D%/views.sql %D%/queries.sql
-nodist_libclgtrace_a_SOURCES = %D%/schema.c
+nodist_libclgtrace_a_SOURCES += %D%/schema.c
 EXTRA_DIST += $(schema_files)
 CLEANFILES += %D%/schema.c
 

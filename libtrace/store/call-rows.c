@@ -239,6 +239,15 @@ bool clg_load_calls(ClgModel *model, ClgTree tree, char **columns, int64_t expec
     return whole;
 }
 
+bool clg_load_some_calls(ClgModel *model, ClgTree tree, char **columns, ClgIndex first,
+                         ClgIndex past)
+{
+    CallLoader loader = {.model = model, .expected = past - first, .next_id = first + 1};
+    ClgTreeVisitor *decode = match_columns(&loader, tree, columns);
+    return clg_tree_read_some(tree, first + 1, past, decode, &loader) &&
+           model->n_calls == past - first;
+}
+
 ClgIndex clg_loaded_call(const ClgModel *model, ClgIndex stored)
 {
     if (model->whole_calls == NULL || stored == CLG_NONE)

@@ -27,6 +27,9 @@ typedef struct {
     bool is_past;
     GArray *blocks;  /* of calls; NULL to load all */
     bool lacks_call; /* the row names one that is not loaded */
+    bool wants_digest;
+    ClgArchive *digest; /* if one is used; then the calls are paged */
+    ClgCallPager *pager;
 } Loader;
 
 typedef void RowReader(Loader *loader);
@@ -279,6 +282,29 @@ static int note_column(void *names, G_GNUC_UNUSED int count, char **values,
     return 0;
 }
 
+/* A digest of another build, or a damaged one, only means that the trace is analysed afresh. */
+static void open_digest(Loader *loader, int descriptor)
+{
+    if (loader->format != CLG_FORMAT_VERSION ||
+        !clg_store_has_table(loader->database, "stored_digest") ||
+        !check_plain(loader, "stored_digest") ||
+        !query(loader, "SELECT stamp, head_offset, head_size FROM stored_digest LIMIT 1") ||
+        g_strcmp0((const char *)sqlite3_column_text(loader->statement, 0), clg_digest_stamp) != 0)
+        return;
+    loader->digest = clg_store_open_digest(loader->database, loader->path, descriptor,
+                                           (uint64_t)sqlite3_column_int64(loader->statement, 1),
+                                           (uint64_t)sqlite3_column_int64(loader->statement, 2));
+}
+
+static void page_calls(Loader *loader, ClgTree calls, char **columns, int64_t n_calls)
+{
+    loader->model->n_calls = (uint32_t)MAX(n_calls, 0);
+    uint32_t *commands_before = clg_digest_read_model(loader->digest, loader->model);
+    if (commands_before != NULL)
+        loader->pager =
+            clg_page_calls(loader->model, loader->path, calls, columns, commands_before);
+}
+
 static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgress *progress)
 {
     ClgModel *model = loader->model;
@@ -291,8 +317,11 @@ static void read_calls_and_links(Loader *loader, int descriptor, const ClgProgre
                      MIN(columns->len, CLG_TREE_MAX_COLUMNS)};
     ClgTree links = {descriptor, clg_store_root_page(loader->database, "stored_links"), false, 2};
     bool cancelled = false;
-    if (!clg_load_calls(model, calls, (char **)columns->pdata, n_calls, loader->blocks, progress,
-                        &cancelled)) {
+    g_ptr_array_add(columns, NULL);
+    if (loader->digest != NULL) {
+        page_calls(loader, calls, (char **)columns->pdata, n_calls);
+    } else if (!clg_load_calls(model, calls, (char **)columns->pdata, n_calls, loader->blocks,
+                               progress, &cancelled)) {
         if (cancelled)
             g_set_error(&loader->error, CLG_ERROR, CLG_ERROR_CANCELLED, "loading %s was cancelled",
                         loader->path);
@@ -371,15 +400,51 @@ static void read_model(Loader *loader, const ClgProgress *progress)
     loader->model->end_ns = CLG_NO_TIME;
     read_table(loader, "trace", "end_ns, written_by", "", read_trace);
     choose_blocks(loader);
-    read_calls_and_links(loader, descriptor, progress);
+    if (loader->wants_digest)
+        open_digest(loader, descriptor);
+    if (!loader->wants_digest || loader->digest != NULL)
+        read_calls_and_links(loader, descriptor, progress);
     close(descriptor);
+    if (loader->wants_digest && loader->pager == NULL)
+        return;
     for (loader->table = clg_stored_arrays; loader->table->name != NULL; loader->table++) {
         if (!lacks_table(loader, loader->table->name, loader->table->since))
             read_array(loader);
     }
-    clg_complete_transfers(loader->model);
+    if (loader->pager == NULL)
+        clg_complete_transfers(loader->model);
+}
+
+/* Returns NULL without an error only if a digest is wanted, and there is none. */
+static ClgModel *load(Loader *loader, const ClgProgress *progress, GError **error)
+{
+    loader->database = clg_store_open(loader->path, error);
+    if (loader->database == NULL)
+        return NULL;
+    g_autoptr(ClgModel) model = loader->model = clg_model_new();
+    loader->format = clg_store_format(loader->database);
+    read_model(loader, progress);
     sqlite3_finalize(loader->statement);
+    sqlite3_close(loader->database);
     g_clear_pointer(&loader->blocks, g_array_unref);
+    if (loader->error != NULL) {
+        g_propagate_error(error, loader->error);
+        return NULL;
+    }
+    if (loader->wants_digest && loader->pager == NULL)
+        return NULL;
+    g_autofree char *flaw = loader->pager != NULL
+                                ? clg_store_find_flaw_in(model, CLG_CHECK_SMALL_TABLES)
+                                : clg_store_find_flaw(model);
+    if (flaw != NULL) {
+        g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED, "%s is damaged: %s", loader->path, flaw);
+        return NULL;
+    }
+    if (loader->pager != NULL)
+        clg_call_pager_start_checking(loader->pager);
+    if (loader->format < CLG_FORMAT_VERSION)
+        clg_choose_blame(model);
+    return g_steal_pointer(&model);
 }
 
 ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError **error)
@@ -390,27 +455,13 @@ ClgModel *clg_store_load(const char *path, const ClgProgress *progress, GError *
 ClgModel *clg_store_load_around(const char *path, ClgSpan wanted, const ClgProgress *progress,
                                 GError **error)
 {
-    sqlite3 *database = clg_store_open(path, error);
-    if (database == NULL)
-        return NULL;
-    g_autoptr(ClgModel) model = clg_model_new();
-    Loader loader = {.path = path,
-                     .database = database,
-                     .model = model,
-                     .format = clg_store_format(database),
-                     .wanted = wanted};
-    read_model(&loader, progress);
-    sqlite3_close(database);
-    if (loader.error != NULL) {
-        g_propagate_error(error, loader.error);
-        return NULL;
-    }
-    g_autofree char *flaw = clg_store_find_flaw(model);
-    if (flaw != NULL) {
-        g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED, "%s is damaged: %s", path, flaw);
-        return NULL;
-    }
-    if (loader.format < CLG_FORMAT_VERSION)
-        clg_choose_blame(model);
-    return g_steal_pointer(&model);
+    return load(&(Loader){.path = path, .wanted = wanted}, progress, error);
+}
+
+ClgSummary *clg_store_load_summary(const char *path, const ClgOverview **overview)
+{
+    Loader loader = {.path = path, .wanted = CLG_ALL_TIME, .wants_digest = true};
+    g_autoptr(ClgModel) model = load(&loader, NULL, NULL);
+    g_autoptr(ClgArchive) digest = loader.digest;
+    return model != NULL ? clg_digest_read_summary(digest, model, overview) : NULL;
 }

@@ -9,6 +9,9 @@ enum {
 
 struct ClgSaving {
     ClgStoreWriter writer;
+    const ClgModel *model;
+    char *digest_row;
+    uint32_t digest_page;
     uint32_t gaps_page;
     uint32_t steps_page;
 };
@@ -27,6 +30,8 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
     clg_write_call_blocks(writer, model);
     uint32_t calls_page = clg_store_root_page(writer->database, "stored_calls");
     uint32_t links_page = clg_store_root_page(writer->database, "stored_links");
+    saving->model = model;
+    saving->digest_page = clg_store_root_page(writer->database, "stored_digest_words");
     saving->gaps_page = clg_store_root_page(writer->database, "stored_gaps");
     saving->steps_page = clg_store_root_page(writer->database, "stored_steps");
     clg_store_writer_disconnect(writer);
@@ -38,6 +43,13 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
 bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction)
 {
     return clg_store_writer_report(&saving->writer, stage, fraction);
+}
+
+void clg_store_save_digest(ClgSaving *saving, const ClgOverview *overview)
+{
+    if (saving->writer.error == NULL)
+        saving->digest_row =
+            clg_write_digest(&saving->writer, saving->digest_page, saving->model, overview);
 }
 
 bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GError **error)
@@ -53,6 +65,9 @@ bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GErro
         clg_write_summary(writer, summary);
         clg_write_host(writer, summary);
     }
+    if (saving->digest_row != NULL)
+        clg_store_writer_execute(writer, saving->digest_row);
+    g_free(saving->digest_row);
     bool saved = clg_store_writer_close(writer, error);
     g_free(saving);
     return saved;

@@ -1,9 +1,12 @@
 /* What the parts of the store share: the constants of the file format, and the writer. */
 #pragma once
 
+#include "libtrace/digest/digest.h"
 #include "libtrace/model/error.h"
 #include "libtrace/store/btree.h"
 #include "libtrace/store/store.h"
+
+#include <fcntl.h>
 
 #define CLG_APPLICATION_ID 0x434c4754 /* "CLGT" */
 
@@ -31,6 +34,32 @@ uint32_t clg_store_root_page(sqlite3 *database, const char *table);
  * names those that the file's table of calls has, in their order. */
 bool clg_load_calls(ClgModel *model, ClgTree tree, char **columns, int64_t expected,
                     const GArray *blocks, const ClgProgress *progress, bool *cancelled);
+
+bool clg_load_some_calls(ClgModel *model, ClgTree tree, char **columns, ClgIndex first,
+                         ClgIndex past);
+
+/* Gives a model that has its counts paged calls and commands, and takes `commands_before`. The
+ * second function is for when the rest of the model is known to be sound. */
+typedef struct ClgCallPager ClgCallPager;
+ClgCallPager *clg_page_calls(ClgModel *model, const char *path, ClgTree tree, char **columns,
+                             uint32_t *commands_before);
+void clg_call_pager_start_checking(ClgCallPager *pager);
+
+ClgArchive *clg_store_open_digest(sqlite3 *database, const char *path, int descriptor,
+                                  uint64_t head_offset, uint64_t head_size);
+
+static inline int clg_copy_descriptor(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+}
+
+/* Parts of clg_store_find_flaw. */
+enum {
+    CLG_CHECK_SMALL_TABLES = 1 << 0,
+    CLG_CHECK_CALLS = 1 << 1, /* with their commands */
+    CLG_CHECK_LINKS_AND_TRANSFERS = 1 << 2,
+};
+char *clg_store_find_flaw_in(const ClgModel *model, unsigned parts);
 
 /* stored_call_blocks says which time each block of calls, with its commands, reaches into. A list
  * of `blocks` to load has their indexes, rising; NULL stands for all. */
@@ -80,6 +109,10 @@ void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel 
 void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
 void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
 void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops);
+
+/* Returns the statement that makes the digest count, for the caller to run and free. */
+char *clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
+                       const ClgOverview *overview);
 
 /* These write all other tables. */
 void clg_write_model(ClgStoreWriter *writer, const ClgModel *model);

@@ -1,7 +1,7 @@
 /* A trace as an SQLite file. Files are untrusted: whatever loads meets every rule of model.h. */
 #pragma once
 
-#include "libtrace/summary/summary.h"
+#include "libtrace/overview/overview.h"
 
 #include <sqlite3.h>
 
@@ -48,6 +48,13 @@ ClgModel *clg_store_load_around(const char *path, ClgSpan wanted, const ClgProgr
                                 GError **error);
 #define CLG_ALL_TIME ((ClgSpan){0, CLG_MAX_TIME})
 
+/* The summary of a trace that has a digest of this build, with the overview that it owns; else
+ * NULL. Its long arrays are paged, and each part of them is checked when it is read. */
+ClgSummary *clg_store_load_summary(const char *path, const ClgOverview **overview);
+
+/* A trace with more calls has a digest. One with fewer is analysed in no time. */
+enum { CLG_MOST_CALLS_WITHOUT_DIGEST = 50000 };
+
 /* A trace that is being written. The first function writes the model. The last adds its summary,
  * replaces `path` in one step, waits for the disk and frees the saving; after a failure `path` is
  * as it was. A full disk is CLG_ERROR_DISK_FULL. */
@@ -57,6 +64,8 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
 /* Passes progress on. Returns false once the saving has failed or was cancelled; then the summary
  * may be NULL. */
 bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction);
+/* Optional, and at most once. */
+void clg_store_save_digest(ClgSaving *saving, const ClgOverview *overview);
 bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GError **error);
 
 /* Writes a small trace marked as still being recorded, which opens as CLG_ERROR_UNFINISHED. */

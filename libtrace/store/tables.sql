@@ -213,3 +213,10 @@ CREATE TABLE stored_groups (
     id INTEGER PRIMARY KEY, subject TEXT, example_id INT, count INT, timed INT, bytes INT,
     bytes_per_s INT, total_ns INT, min_ns INT, median_ns INT, p95_ns INT, max_ns INT,
     earlier_work_ns INT, own_transfer_ns INT, wake_up_ns INT, estimated INT);
+
+-- The digest of a long run (see libtrace/digest), eight bytes to a column.
+CREATE TABLE stored_digest (id INTEGER PRIMARY KEY, stamp TEXT, head_offset INT, head_size INT);
+CREATE TABLE stored_digest_words (
+    id INTEGER PRIMARY KEY, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16,
+    w17, w18, w19, w20, w21, w22, w23, w24, w25, w26, w27, w28, w29, w30, w31, w32, w33, w34, w35,
+    w36, w37, w38, w39, w40, w41, w42, w43, w44, w45, w46, w47);

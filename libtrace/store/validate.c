@@ -1,6 +1,6 @@
 /* The rules of model.h. Each check may rely on those before it in `checks`. */
 #include "libtrace/store/arrays.h"
-#include "libtrace/store/store.h"
+#include "libtrace/store/store-private.h"
 
 enum { MAX_DRIFT_PPB = 999999999 };
 
@@ -333,12 +333,14 @@ static const char *check_transfer(const ClgModel *model, ClgIndex index)
                : "has an impossible range";
 }
 
-#define CHECK(array, function) #array, CLG_COUNT_OFFSET(array), function
+#define CHECK_OF(part, array, function) #array, CLG_COUNT_OFFSET(array), function, CLG_CHECK_##part
+#define CHECK(array, function) CHECK_OF(SMALL_TABLES, array, function)
 
 static const struct {
     const char *array;
     size_t count_offset;
     Check *check;
+    unsigned part;
 } checks[] = {
     {CHECK(processes, check_process)},
     {CHECK(stops, check_stop)},
@@ -358,10 +360,10 @@ static const struct {
     {CHECK(examinations, check_examination)},
     {CHECK(kernel_leads, check_kernel_lead)},
     {CHECK(size_timings, check_size_timing)},
-    {CHECK(calls, check_call)},
-    {CHECK(links, check_link)},
-    {CHECK(commands, check_command)},
-    {CHECK(transfers, check_transfer)},
+    {CHECK_OF(CALLS, calls, check_call)},
+    {CHECK_OF(LINKS_AND_TRANSFERS, links, check_link)},
+    {CHECK_OF(CALLS, commands, check_command)},
+    {CHECK_OF(LINKS_AND_TRANSFERS, transfers, check_transfer)},
 };
 
 /* Totals of durations must fit a ClgTime, with room to spare. */
@@ -378,21 +380,31 @@ static bool durations_are_summable(const ClgModel *model)
     return total < 0x1p61;
 }
 
-char *clg_store_find_flaw(const ClgModel *model)
+char *clg_store_find_flaw_in(const ClgModel *model, unsigned parts)
 {
     if (!is_between(model->end_ns, 0, CLG_MAX_TIME))
         return g_strdup("its length is out of range");
-    for (const ClgStoredArray *table = clg_stored_arrays; table->name != NULL; table++) {
+    for (const ClgStoredArray *table = clg_stored_arrays;
+         parts & CLG_CHECK_SMALL_TABLES && table->name != NULL; table++) {
         char *flaw = check_fields(model, table);
         if (flaw != NULL)
             return flaw;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-        for (ClgIndex index = 0; index < clg_model_count(model, checks[i].count_offset); index++) {
+        uint32_t count =
+            parts & checks[i].part ? clg_model_count(model, checks[i].count_offset) : 0;
+        for (ClgIndex index = 0; index < count; index++) {
             const char *flaw = checks[i].check(model, index);
             if (flaw != NULL)
                 return g_strdup_printf("row %u of %s %s", index + 1, checks[i].array, flaw);
         }
     }
-    return durations_are_summable(model) ? NULL : g_strdup("its durations add up to many decades");
+    if (parts & CLG_CHECK_CALLS && !durations_are_summable(model))
+        return g_strdup("its durations add up to many decades");
+    return NULL;
+}
+
+char *clg_store_find_flaw(const ClgModel *model)
+{
+    return clg_store_find_flaw_in(model, ~0U);
 }

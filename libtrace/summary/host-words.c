@@ -157,35 +157,26 @@ static const char *phrase_moment(const ClgModel *model, ClgTime at_ns)
 /* Where the slow steps lie, if nearly all of them lie together. */
 static const char *phrase_cluster(const ClgModel *model, const ClgLoop *loop)
 {
-    uint32_t outliers = loop->n_slow / NEGLIGIBLE_PART;
-    ClgIndex first = 0;
-    ClgIndex last = 0;
-    for (uint32_t i = loop->n_warm_up, seen = 0; i < loop->n_steps; i++) {
-        if (!clg_step_is_slow(loop, i))
-            continue;
-        first = seen == outliers ? i : first;
-        last = seen + outliers < loop->n_slow ? i : last;
-        seen++;
-    }
+    ClgIndex first = loop->first_slow;
+    ClgIndex last = loop->last_slow;
     if (loop->n_slow < CLG_SHORTEST_LOOP || last - first > loop->n_steps / CLG_BURSTS_IN_RUN)
         return "";
     return clg_phrase(", from about %s to %s,", phrase_moment(model, loop->steps[first].begin_ns),
                       phrase_moment(model, loop->steps[last].end_ns));
 }
 
-const char *clg_phrase_slow_steps(const ClgHost *host, const ClgLoop *loop)
+const char *clg_phrase_slow_steps(const ClgModel *model, const ClgLoop *loop)
 {
     if (loop->n_slow == 0)
         return NULL;
-    g_auto(ClgStepProfile) excess = clg_profile_excess(host, loop, CLG_NONE);
-    const char *list = clg_phrase_excess(host->model, &excess);
+    const char *list = clg_phrase_excess(model, &loop->slow_excess);
     ClgSpan slowest = loop->steps[loop->slowest];
     return clg_phrase("%s%s take%s %s more%s%s. The slowest is step %u, %s at %s.",
-                      clg_phrase_counted(loop->n_slow, "step"), phrase_cluster(host->model, loop),
-                      loop->n_slow == 1 ? "s" : "", clg_phrase_time(excess.length_ns),
+                      clg_phrase_counted(loop->n_slow, "step"), phrase_cluster(model, loop),
+                      loop->n_slow == 1 ? "s" : "", clg_phrase_time(loop->slow_excess.length_ns),
                       list != NULL ? ": " : "", list != NULL ? list : "", loop->slowest + 1,
                       clg_phrase_time(clg_span_length(slowest)),
-                      phrase_moment(host->model, slowest.begin_ns));
+                      phrase_moment(model, slowest.begin_ns));
 }
 
 const char *clg_phrase_filling(const ClgHost *host, ClgIndex thread, ClgSpan span)
@@ -206,18 +197,36 @@ const char *clg_phrase_filling(const ClgHost *host, ClgIndex thread, ClgSpan spa
     return list;
 }
 
+static const ClgGap *find_largest_gap_of(const ClgActivity *device, ClgSpan span)
+{
+    if (device->n_gaps == 0)
+        return NULL;
+    const ClgGap *largest = &device->gaps[device->longest_gap];
+    if (largest->begin_ns >= span.begin_ns && largest->begin_ns < span.end_ns)
+        return largest;
+    uint32_t first = 0;
+    for (uint32_t past = device->n_gaps; first < past;) {
+        uint32_t middle = first + (past - first) / 2;
+        if (device->gaps[middle].begin_ns < span.begin_ns)
+            first = middle + 1;
+        else
+            past = middle;
+    }
+    largest = NULL;
+    for (uint32_t i = first; i < device->n_gaps && device->gaps[i].begin_ns < span.end_ns; i++) {
+        if (largest == NULL || clg_gap_length(&device->gaps[i]) > clg_gap_length(largest))
+            largest = &device->gaps[i];
+    }
+    return largest;
+}
+
 const ClgGap *clg_find_largest_gap(const ClgAnalysis *analysis, ClgSpan span)
 {
     const ClgGap *largest = NULL;
-    for (const ClgActivity *device = analysis->devices;
-         device < analysis->devices + analysis->model->n_devices; device++) {
-        for (uint32_t i = 0; i < device->n_gaps && device->gaps[i].begin_ns < span.end_ns; i++) {
-            const ClgGap *gap = &device->gaps[i];
-            if (gap->begin_ns >= span.begin_ns &&
-                (largest == NULL ||
-                 gap->end_ns - gap->begin_ns > largest->end_ns - largest->begin_ns))
-                largest = gap;
-        }
+    for (ClgIndex i = 0; i < analysis->model->n_devices; i++) {
+        const ClgGap *gap = find_largest_gap_of(&analysis->devices[i], span);
+        if (largest == NULL || (gap != NULL && clg_gap_length(gap) > clg_gap_length(largest)))
+            largest = gap;
     }
     return largest;
 }

@@ -27,7 +27,7 @@ const char *clg_phrase_step(const ClgModel *model, const ClgStepProfile *profile
 const char *clg_phrase_excess(const ClgModel *model, const ClgStepProfile *excess);
 
 /* "3 slow steps, from 31.0 s to 34.0 s, take 20.0 ms more: ..."; NULL if none is slow. */
-const char *clg_phrase_slow_steps(const ClgHost *host, const ClgLoop *loop);
+const char *clg_phrase_slow_steps(const ClgModel *model, const ClgLoop *loop);
 
 /* What fills a span of a thread, or of one that it waits for: "load at main.py:12 (running, 90%)".
  */

@@ -3,6 +3,7 @@
 #include "libtrace/analysis/base/sample.h"
 #include "libtrace/summary/loop-frame.h"
 #include "libtrace/summary/step-bounds.h"
+#include "libtrace/summary/steps.h"
 
 /* A loop is listed if it takes a twentieth of its thread's time, from first enqueue to last
  * call. */
@@ -107,6 +108,18 @@ static void measure_steps(ClgLoop *loop)
     }
 }
 
+static void bound_slow_steps(ClgLoop *loop)
+{
+    enum { OUTLYING_PART = 20 };
+    uint32_t outliers = loop->n_slow / OUTLYING_PART;
+    for (uint32_t i = loop->n_warm_up, seen = 0; seen + outliers < loop->n_slow; i++) {
+        if (!clg_step_is_slow(loop, i))
+            continue;
+        loop->first_slow = seen++ == outliers ? i : loop->first_slow;
+        loop->last_slow = i;
+    }
+}
+
 /* The last command that some calls enqueue, or CLG_NONE. */
 static ClgIndex find_last_command(const Finder *finder, ClgCallRun run)
 {
@@ -142,6 +155,8 @@ static ClgLoop new_loop(const Finder *finder, const GArray *steps, ClgIndex pare
         loop.steps[i] = span_of_step(finder, steps, i);
     end_steps_at_stops(model, &loop);
     measure_steps(&loop);
+    bound_slow_steps(&loop);
+    clg_profile_loop(finder->host, &loop);
     ClgCallRun typical = g_array_index(steps, ClgCallRun, loop.typical);
     loop.site = model->calls[call_at(finder, typical.first)].site;
     loop.frame = clg_find_loop_frame(finder->host, &loop);
@@ -212,8 +227,12 @@ ClgLoops *clg_loops_new(const ClgHost *host)
 
 void clg_loops_free(ClgLoops *loops)
 {
-    for (uint32_t i = 0; loops != NULL && i < loops->n_loops; i++)
+    for (uint32_t i = 0; loops != NULL && i < loops->n_loops; i++) {
         g_free(loops->loops[i].steps);
+        g_free(loops->loops[i].examples);
+        clg_step_profile_clear(&loops->loops[i].typical_step);
+        clg_step_profile_clear(&loops->loops[i].slow_excess);
+    }
     if (loops != NULL)
         g_free(loops->loops);
     g_free(loops);

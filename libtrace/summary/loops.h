@@ -4,6 +4,29 @@
 
 #include "libtrace/analysis/host/walk.h"
 
+/* One item of the mean step: a line of the program with all that it calls, or the commands of one
+ * name. */
+typedef struct {
+    ClgIndex frame; /* CLG_NONE for commands */
+    ClgIndex shape; /* CLG_NONE for a line */
+    ClgDoing doing; /* most of a line's time */
+    bool is_before; /* no sample shows the line; this is the next that makes a call */
+    ClgTime ns;
+    double count; /* of calls or commands */
+} ClgStepItem;
+
+/* The mean of some steps. */
+typedef struct {
+    uint32_t n_steps;
+    ClgTime length_ns;
+    ClgTime doing_ns[CLG_N_DOINGS]; /* of its thread; they add up to the length */
+    ClgTime kernels_ns;             /* these three are of the commands that it enqueues */
+    ClgTime transfers_ns;
+    double n_commands;
+    ClgStepItem *items; /* largest first */
+    uint32_t n_items;
+} ClgStepProfile;
+
 typedef struct {
     ClgIndex thread;
     ClgIndex parent; /* the loop in whose steps it runs, or CLG_NONE */
@@ -12,15 +35,21 @@ typedef struct {
     ClgIndex frame; /* the line of the loop's own function that leads to that call, or CLG_NONE */
     ClgSpan *steps; /* in order */
     uint32_t n_steps;
-    uint32_t n_warm_up; /* steps at the beginning that are not yet steady */
-    uint32_t n_slow;    /* among the others */
-    ClgIndex typical;   /* a step of the median length */
-    ClgIndex slowest;   /* the longest step after the warm-up */
+    uint32_t n_warm_up;  /* steps at the beginning that are not yet steady */
+    uint32_t n_slow;     /* among the others */
+    ClgIndex typical;    /* a step of the median length */
+    ClgIndex slowest;    /* the longest step after the warm-up */
+    ClgIndex first_slow; /* these two bound the slow steps, but for a few outliers */
+    ClgIndex last_slow;
     ClgTime total_ns;
     ClgTime median_ns;
     ClgTime p95_ns;
     ClgTime long_from_ns;
     ClgTime slow_excess_ns; /* what the slow steps take beyond the median */
+    ClgSpan *examples;      /* an even sample of the steps whose length is near the median */
+    uint32_t n_examples;
+    ClgStepProfile typical_step; /* their mean */
+    ClgStepProfile slow_excess;  /* what the mean slow step has more; all 0 if none is slow */
 } ClgLoop;
 
 typedef struct {

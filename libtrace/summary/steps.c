@@ -90,31 +90,41 @@ static void add_piece(const ClgHostPiece *piece, void *data)
         add_command(profiler, clg_call_command(model, piece->call));
 }
 
-/* Adds the mean of the steady steps whose lengths are in a range, times `sign`. Returns how many
- * there are. */
-static uint32_t add_steps(Profiler *profiler, const ClgLoop *loop, ClgSpan lengths, double sign)
+typedef struct {
+    ClgSpan *steps; /* evenly spread over all */
+    uint32_t n_steps;
+    uint32_t n_all;
+} Sample;
+
+static bool is_steady_within(const ClgLoop *loop, ClgIndex step, ClgSpan lengths)
 {
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(ClgSpan));
-    for (uint32_t i = 0; i < loop->n_steps; i++) {
-        ClgTime length = clg_span_length(loop->steps[i]);
-        if (length >= lengths.begin_ns && length <= lengths.end_ns &&
-            (i == loop->typical || i >= loop->n_warm_up))
-            g_array_append_val(steps, loop->steps[i]);
-    }
-    uint32_t count = MIN(steps->len, MOST_STEPS);
-    profiler->weight = sign / MAX(count, 1);
-    for (uint64_t i = 0; i < count; i++)
-        clg_host_walk(profiler->host, loop->thread,
-                      g_array_index(steps, ClgSpan, i * steps->len / count), NULL, add_piece,
-                      profiler);
-    return steps->len;
+    ClgTime length = clg_span_length(loop->steps[step]);
+    return length >= lengths.begin_ns && length <= lengths.end_ns &&
+           (step == loop->typical || step >= loop->n_warm_up);
 }
 
-static uint32_t add_typical_steps(Profiler *profiler, const ClgLoop *loop, double sign)
+/* Of the steady steps whose lengths are in a range. */
+static Sample sample_steps(const ClgLoop *loop, ClgSpan lengths)
 {
-    ClgTime margin = loop->median_ns / NOTABLE_PART;
-    return add_steps(profiler, loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin},
-                     sign);
+    Sample sample = {0};
+    for (ClgIndex i = 0; i < loop->n_steps; i++)
+        sample.n_all += is_steady_within(loop, i, lengths);
+    uint32_t count = MIN(sample.n_all, MOST_STEPS);
+    for (uint32_t i = 0, seen = 0, next = 0; sample.n_steps < count; i++) {
+        if (is_steady_within(loop, i, lengths) && seen++ == next) {
+            CLG_MODEL_APPEND(&sample, steps, loop->steps[i]);
+            next = (uint32_t)((uint64_t)sample.n_steps * sample.n_all / count);
+        }
+    }
+    return sample;
+}
+
+static void add_mean(Profiler *profiler, const ClgLoop *loop, const ClgSpan *steps, uint32_t count,
+                     double sign)
+{
+    profiler->weight = sign / MAX(count, 1);
+    for (uint32_t i = 0; i < count; i++)
+        clg_host_walk(profiler->host, loop->thread, steps[i], NULL, add_piece, profiler);
 }
 
 static int compare_items(const void *a, const void *b)
@@ -151,23 +161,32 @@ void clg_step_profile_clear(ClgStepProfile *profile)
     g_free(profile->items);
 }
 
-ClgStepProfile clg_profile_typical_steps(const ClgHost *host, const ClgLoop *loop)
+static ClgStepProfile profile_excess(const ClgHost *host, const ClgLoop *loop, Sample longer)
 {
     Profiler profiler = begin_profile(host);
-    return end_profile(&profiler, add_typical_steps(&profiler, loop, 1), 0);
+    add_mean(&profiler, loop, longer.steps, longer.n_steps, 1);
+    add_mean(&profiler, loop, loop->examples, loop->n_examples, -1);
+    return end_profile(&profiler, longer.n_all, MAX(profiler.length_ns, 0) / NOTABLE_PART);
+}
+
+void clg_profile_loop(const ClgHost *host, ClgLoop *loop)
+{
+    ClgTime margin = loop->median_ns / NOTABLE_PART;
+    Sample usual =
+        sample_steps(loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin});
+    loop->examples = usual.steps;
+    loop->n_examples = usual.n_steps;
+    Profiler profiler = begin_profile(host);
+    add_mean(&profiler, loop, usual.steps, usual.n_steps, 1);
+    loop->typical_step = end_profile(&profiler, usual.n_all, 0);
+    if (loop->n_slow == 0)
+        return;
+    Sample slow = sample_steps(loop, (ClgSpan){loop->long_from_ns, CLG_MAX_TIME});
+    loop->slow_excess = profile_excess(host, loop, slow);
+    g_free(slow.steps);
 }
 
 ClgStepProfile clg_profile_excess(const ClgHost *host, const ClgLoop *loop, ClgIndex step)
 {
-    if (step == CLG_NONE && loop->n_slow == 0)
-        return (ClgStepProfile){0};
-    Profiler profiler = begin_profile(host);
-    profiler.weight = 1;
-    if (step != CLG_NONE)
-        clg_host_walk(host, loop->thread, loop->steps[step], NULL, add_piece, &profiler);
-    uint32_t n_steps = step != CLG_NONE ? 1
-                                        : add_steps(&profiler, loop,
-                                                    (ClgSpan){loop->long_from_ns, CLG_MAX_TIME}, 1);
-    add_typical_steps(&profiler, loop, -1);
-    return end_profile(&profiler, n_steps, MAX(profiler.length_ns, 0) / NOTABLE_PART);
+    return profile_excess(host, loop, (Sample){&loop->steps[step], 1, 1});
 }

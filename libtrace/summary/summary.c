@@ -4,6 +4,7 @@
 #include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
 #include "libtrace/model/window.h"
+#include "libtrace/summary/parts.h"
 #include "libtrace/summary/validity.h"
 #include "libtrace/summary/verdict.h"
 
@@ -131,6 +132,8 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
     measure_threads(summary);
     summary->failures = clg_find_failures(summary->model, CLG_MAX_TIME + 1);
     summary->validity = clg_judge_validity(summary, filled, window);
+    for (ClgPart part = 0; part < CLG_N_PARTS; part++)
+        summary->part_details[part] = clg_phrase_part(summary, part);
     summary->verdict = clg_reach_verdict(summary, summary->answers);
     return g_steal_pointer(&summary);
 }
@@ -147,7 +150,7 @@ ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgre
     return shorter;
 }
 
-void clg_summary_free(ClgSummary *summary)
+static void free_figures(ClgSummary *summary)
 {
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         clg_statistics_free(summary->statistics[grouping]);
@@ -160,6 +163,14 @@ void clg_summary_free(ClgSummary *summary)
     g_free(summary->processes);
     g_free(summary->calls_by_thread);
     clg_analysis_free(summary->analysis);
+}
+
+void clg_summary_free(ClgSummary *summary)
+{
+    if (summary->storage != NULL)
+        g_ptr_array_unref(summary->storage);
+    else
+        free_figures(summary);
     clg_model_unref(summary->model);
     clg_phrase_pool_free(summary->phrases);
     g_free(summary);
@@ -193,6 +204,16 @@ DEFINE_LAZY(ClgMemoryFigures, memory, clg_memory_figures_new(summary->model))
 DEFINE_LAZY(ClgLoops, loops, clg_loops_new(summary->analysis->host))
 DEFINE_LAZY(ClgCallTree, call_tree, clg_call_tree_new(summary->analysis))
 DEFINE_LAZY(ClgRangeFigures, ranges, clg_range_figures_new(summary->model))
+
+void clg_summary_complete(const ClgSummary *summary)
+{
+    for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
+        clg_summary_statistics(summary, grouping);
+    clg_summary_memory(summary);
+    clg_summary_call_tree(summary);
+    clg_summary_ranges(summary);
+    clg_summary_loops(summary);
+}
 
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule)
 {

@@ -77,6 +77,7 @@ typedef struct {
     ClgThreadUse workers; /* ... and over its others */
     ClgFailures failures;
     ClgValidity validity;
+    const char *part_details[CLG_N_PARTS]; /* see clg_phrase_part */
     ClgVerdict verdict;
     const char *answers[2]; /* its sentences without the run's flaw; the second may be NULL */
     ClgStatistics *statistics[CLG_N_GROUPINGS]; /* read with clg_summary_statistics */
@@ -86,6 +87,7 @@ typedef struct {
     ClgRangeFigures *ranges;
     ClgTime left_out_ns;    /* see clg_summary_without_stops */
     ClgPhrasePool *phrases; /* owns the sentences of all the above */
+    GPtrArray *storage;     /* of one from a file: owns all of it but the model and the phrases */
 } ClgSummary;
 
 /* Analyses a window of the model. Times and indexes in the result are those of
@@ -104,6 +106,9 @@ const ClgMemoryFigures *clg_summary_memory(const ClgSummary *summary);
 const ClgLoops *clg_summary_loops(const ClgSummary *summary);
 const ClgCallTree *clg_summary_call_tree(const ClgSummary *summary);
 const ClgRangeFigures *clg_summary_ranges(const ClgSummary *summary);
+
+/* Computes all of those now. */
+void clg_summary_complete(const ClgSummary *summary);
 
 /* The predicted savings of one rule's findings, or of all for NULL. */
 ClgTime clg_summary_saving(const ClgSummary *summary, const char *rule);

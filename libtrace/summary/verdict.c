@@ -53,7 +53,7 @@ static Statement state_part(const ClgSummary *summary, ClgPart part)
         [CLG_PART_TEARDOWN] = "Teardown takes",
     };
     ClgTime ns = summary->analysis->part_ns[part];
-    return (Statement){.weight = ns, subjects[part], ns, clg_phrase_part(summary, part)};
+    return (Statement){.weight = ns, subjects[part], ns, summary->part_details[part]};
 }
 
 /* The others wait for it, so what it has above the mean is lost to all. */

@@ -314,7 +314,7 @@ static char *check_loop(const ClgSummary *summary, const ClgLoop *loop)
     }
     COMPARE(total, ==, loop->total_ns);
     COMPARE(clg_span_length(loop->steps[loop->typical]), ==, loop->median_ns);
-    g_auto(ClgStepProfile) step = clg_profile_typical_steps(summary->analysis->host, loop);
+    ClgStepProfile step = loop->typical_step;
     COMPARE(ABS(step.length_ns - loop->median_ns), <=, loop->median_ns / 10 + 2);
     ClgTime doings = 0;
     for (ClgDoing doing = 0; doing < CLG_N_DOINGS; doing++)

@@ -79,8 +79,7 @@ static void check_loops(const ClgSummary *summary)
 {
     const ClgLoops *loops = clg_summary_loops(summary);
     for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
-        g_assert_true((clg_phrase_slow_steps(summary->analysis->host, loop) != NULL) ==
-                      (loop->n_slow > 0));
+        g_assert_true((clg_phrase_slow_steps(summary->model, loop) != NULL) == (loop->n_slow > 0));
     }
 }
 

@@ -315,7 +315,7 @@ static Sim *wait_between_host_buffers(bool are_warm)
         rig_new((SimDriver){.first_use_blocks = true, .platform = "NVIDIA CUDA"}, CLG_DEVICE_GPU);
     for (int lane = 0; lane < 2; lane++) {
         rig.buffers[lane] =
-            sim_create(rig.sim, 2, (ClgMemory){.flags = CL_MEM_USE_HOST_PTR, 8, 8192 << lane}, US);
+            sim_create(rig.sim, 2, (ClgMemory){.flags = CL_MEM_USE_HOST_PTR, 8, 8192U << lane}, US);
         if (are_warm)
             sim_enqueue(rig.sim, 3, rig_kernel(&rig, lane, US));
     }

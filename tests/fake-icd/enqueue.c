@@ -238,7 +238,8 @@ void *fake_extension_function(const char *name)
         return enqueue_memcpy;
     if (strcmp(name, "clEnqueueMemFillINTEL") == 0)
         return enqueue_memory_fill;
-    return strcmp(name, "clEnqueueNothingFAKE") == 0 ? enqueue_nothing : fake_usm_function(name);
+    return strcmp(name, "clEnqueueNothingFAKE") == 0 ? (void *)enqueue_nothing
+                                                     : fake_usm_function(name);
 }
 
 void fake_install_enqueues(void)

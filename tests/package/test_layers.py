@@ -17,7 +17,7 @@ LAYERS = """
     libtrace/analysis/base libtrace/analysis/graph libtrace/analysis/host
     libtrace/analysis/accounts
     libtrace/analysis/replay libtrace/analysis/findings libtrace/analysis/rules libtrace/analysis
-    libtrace/summary libtrace/compare libtrace/store libtrace/files
+    libtrace/summary libtrace/overview libtrace/digest libtrace/compare libtrace/store libtrace/files
     libtrace/kernel/file libtrace/kernel/lines libtrace/kernel/oclgrind libtrace/kernel/replay
     libtrace/kernel
     viewer/timeline viewer/render viewer/app

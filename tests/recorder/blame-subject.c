@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define NAMED __attribute__((noipa)) static
+#define NAMED __attribute__((noinline, used)) static
 #define SPIN(count)                                                                                \
     for (volatile long turn = 0; turn < (count); turn++) {                                         \
     }

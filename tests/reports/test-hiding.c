@@ -68,7 +68,7 @@ static ClgIndex process_of(const ClgModel *model, ClgIndex command)
 static void take_times(ClgCommand *command, ClgCommandState state)
 {
     command->queued_ns = command->submit_ns = command->start_ns = command->end_ns = CLG_NO_TIME;
-    command->state = state;
+    command->state = (uint8_t)state;
     command->error = 0;
 }
 

@@ -18,6 +18,7 @@ int main(int argc, char **argv)
     g_autoptr(GTimer) timer = g_timer_new();
     g_autoptr(ClgSummary) summary = clg_save_trace(argv[1], model, NULL, &error);
     g_assert_no_error(error);
+    g_assert_nonnull(summary);
     double save_s = g_timer_elapsed(timer, NULL);
 
     g_timer_start(timer);

@@ -23,6 +23,7 @@ static void save(const char *path, const ClgModel *model)
     g_autoptr(GError) error = NULL;
     g_autoptr(ClgSummary) summary = clg_save_trace(path, model, NULL, &error);
     g_assert_no_error(error);
+    g_assert_nonnull(summary);
 }
 
 static void assert_loads_as(const char *path, const ClgModel *model)
@@ -245,6 +246,7 @@ static void test_full_disk(void)
         g_autoptr(ClgSummary) summary = clg_save_trace(path, larger, NULL, &error);
         g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &usual));
         g_assert_error(error, CLG_ERROR, CLG_ERROR_DISK_FULL);
+        g_assert_null(summary);
         assert_only_file_is(path, model);
     }
 }

@@ -27,7 +27,7 @@ static void test_the_slowest_step_holds_the_largest_gap(void)
 {
     g_autoptr(ClgTimeline) timeline = show_loop();
     const ClgLanes *lanes = scene_lanes(timeline);
-    g_assert_cmpuint(lanes->slow_steps->count, ==, 1);
+    g_assert_cmpuint(lanes->trace->overview->slow_steps->count, ==, 1);
     clg_timeline_go_to_step(timeline, lanes->loop->slowest);
     ClgItem step = timeline->selection;
     g_assert_cmpuint(step.index, ==, SLOW_STEP);

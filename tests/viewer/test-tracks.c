@@ -15,9 +15,13 @@ static void check_sums(const ClgTrack *track, ClgSpan wanted)
     for (uint32_t i = 0; i < track->count; i++)
         expected[clg_track_ink(track, i)] +=
             clg_span_length(clg_span_intersect(clg_track_span(track, i), wanted));
-    ClgSums sums = clg_track_sum(track, wanted);
-    for (ClgInk ink = 0; ink < CLG_N_INKS; ink++)
+    ClgTime slack_ns = clg_span_length(wanted) / 8;
+    ClgSums sums = clg_track_sum(track, wanted, 0);
+    ClgSums rough = clg_track_sum(track, wanted, slack_ns);
+    for (ClgInk ink = 0; ink < CLG_N_INKS; ink++) {
         g_assert_cmpint(sums.ink_ns[ink], ==, expected[ink]);
+        g_assert_cmpint(ABS(rough.ink_ns[ink] - expected[ink]), <=, 2 * slack_ns);
+    }
 }
 
 static void check_pieces(const ClgTrack *track, ClgSpan wanted)
@@ -47,17 +51,49 @@ static void check_pieces(const ClgTrack *track, ClgSpan wanted)
                       clg_span_length(clg_span_intersect(clg_track_span(track, i), wanted)) == 0);
 }
 
+static void check_track(const ClgTrack *track, GRand *random, ClgTime end_ns)
+{
+    for (unsigned i = 0; track != NULL && i < SPANS; i++) {
+        ClgSpan wanted = random_span(random, end_ns);
+        check_sums(track, wanted);
+        check_pieces(track, wanted);
+    }
+}
+
 static void test_sums_and_pieces(void)
 {
     for (guint32 seed = 1; seed <= SEEDS; seed++) {
         g_autoptr(ClgTimeline) timeline = scene_show(scene_random(seed));
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        GPtrArray *tracks = scene_lanes(timeline)->all_tracks;
-        for (unsigned i = 0; i < tracks->len * SPANS; i++) {
-            ClgSpan wanted = random_span(random, timeline->bounds.end_ns);
-            check_sums(tracks->pdata[i / SPANS], wanted);
-            check_pieces(tracks->pdata[i / SPANS], wanted);
+        const ClgLanes *lanes = scene_lanes(timeline);
+        for (ClgIndex i = 0; i < lanes->rows->len; i++)
+            check_track(clg_lanes_row(lanes, i)->track, random, timeline->bounds.end_ns);
+        for (ClgIndex i = 0; i < lanes->trace->model->n_queues; i++)
+            check_track(clg_lanes_gaps(lanes, i), random, timeline->bounds.end_ns);
+    }
+}
+
+/* Bursts and pauses of all lengths, in a track with several scales and blocks of every size. */
+static void test_scales(void)
+{
+    enum { COUNT = 40000, LONG_SEEDS = 4 };
+    g_autoptr(ClgTimeline) timeline = scene_show(scene_ranks(1));
+    g_autofree ClgSpan *spans = g_new(ClgSpan, COUNT);
+    for (guint32 seed = 1; seed <= LONG_SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(ClgTrack) track = clg_track_new(
+            (ClgSpanSource){CLG_SPANS_STEPS, scene_lanes(timeline)->trace->legend, .spans = spans});
+        ClgTime now = 0;
+        for (ClgIndex i = 0; i < COUNT; i++) {
+            int most = g_rand_int_range(random, 0, 500) == 0 ? 1000000 : 100;
+            spans[i].begin_ns = now + g_rand_int_range(random, 0, most);
+            spans[i].end_ns = now = spans[i].begin_ns + g_rand_int_range(random, 0, most);
+            if (i > COUNT / 4 || g_rand_int_range(random, 0, 300) == 0)
+                clg_track_append(track, i);
         }
+        clg_track_seal(track);
+        check_track(track, random, now);
+        g_assert_cmpuint(track->n_scales, >=, 2);
     }
 }
 
@@ -72,7 +108,7 @@ static void test_overlapping_commands_stack(void)
             const ClgRow *row = clg_lanes_row(lanes, i);
             if (row->kind != CLG_ROW_QUEUE)
                 continue;
-            g_assert_true(clg_track_is_orderly(row->track));
+            g_assert_true(row->track->is_orderly);
             g_assert_cmpuint(row->level, <,
                              lanes->trace->analysis->queues[row->subject].most_at_once);
             drawn += row->track->count;
@@ -89,15 +125,14 @@ static void test_overlapping_commands_stack(void)
 static void test_stack_has_a_limit(void)
 {
     g_autoptr(ClgTimeline) timeline = scene_show(scene_ranks(5));
-    ClgTrack *all = clg_track_new(
-        (ClgSpanSource){.kind = CLG_SPANS_COMMANDS, .trace = scene_lanes(timeline)->trace});
+    ClgTrack *all = clg_track_new((ClgSpanSource){.kind = CLG_SPANS_COMMANDS,
+                                                  .legend = scene_lanes(timeline)->trace->legend});
     for (ClgIndex command = 0; command < 5; command++)
         clg_track_append(all, command);
-    uint32_t left_out;
-    g_autoptr(GPtrArray) stack = clg_track_stack(all, 2, &left_out);
-    g_ptr_array_set_free_func(stack, (GDestroyNotify)clg_track_free);
-    g_assert_cmpuint(stack->len, ==, 2);
-    g_assert_cmpuint(left_out, ==, 3);
+    ClgLevels levels = clg_track_stack(all, 2);
+    g_assert_cmpuint(levels.n_tracks, ==, 2);
+    g_assert_cmpuint(levels.left_out, ==, 3);
+    clg_levels_clear(&levels);
 }
 
 static void test_busy_share_agrees_with_analysis(void)
@@ -114,6 +149,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tracks/sums-and-pieces", test_sums_and_pieces);
+    g_test_add_func("/tracks/scales", test_scales);
     g_test_add_func("/tracks/overlapping-commands-stack", test_overlapping_commands_stack);
     g_test_add_func("/tracks/stack-has-a-limit", test_stack_has_a_limit);
     g_test_add_func("/tracks/busy-share", test_busy_share_agrees_with_analysis);

@@ -62,11 +62,10 @@ static void add_part(GArray *rows, const ClgSummary *summary, ClgPart part)
                         : part == CLG_PART_TRANSFERS                               ? "transfers"
                         : part == CLG_PART_LATENCY || part == CLG_PART_COMPILATION ? "calls"
                                                                                    : "flame";
-    add(rows,
-        (Row){clg_part_words(part),
-              clg_phrase_marked_time(clg_summary_estimates_in_part(summary, part), ns),
-              clg_phrase_share(ns, clg_running_time(analysis)), clg_phrase_part(summary, part),
-              "win.show-panel", panel, .colour = &part_colours[part]});
+    add(rows, (Row){clg_part_words(part),
+                    clg_phrase_marked_time(clg_summary_estimates_in_part(summary, part), ns),
+                    clg_phrase_share(ns, clg_running_time(analysis)), summary->part_details[part],
+                    "win.show-panel", panel, .colour = &part_colours[part]});
 }
 
 /* The largest first. */
@@ -108,14 +107,13 @@ static void add_steps(GArray *rows, ClgTrace *trace)
     if (loop == NULL || !clg_loop_shows(loop, clg_trace_active_span(clg_trace_whole(trace))))
         return;
     add(rows, (Row){.name = clg_phrase("Loop of %s", clg_phrase_counted(loop->n_steps, "step"))});
-    g_auto(ClgStepProfile) typical = clg_profile_typical_steps(summary->analysis->host, loop);
-    add(rows, (Row){"typical step", clg_phrase_time(loop->median_ns), NULL,
-                    clg_phrase_step(summary->model, &typical), .action = "win.typical-step"});
+    add(rows,
+        (Row){"typical step", clg_phrase_time(loop->median_ns), NULL,
+              clg_phrase_step(summary->model, &loop->typical_step), .action = "win.typical-step"});
     if (clg_slow_steps_matter(loop))
         add(rows,
             (Row){"slowest step", clg_phrase_time(clg_span_length(loop->steps[loop->slowest])),
-                  NULL, clg_phrase_slow_steps(summary->analysis->host, loop),
-                  .action = "win.slowest-step"});
+                  NULL, clg_phrase_slow_steps(summary->model, loop), .action = "win.slowest-step"});
 }
 
 static void add_idleness(GArray *rows, const ClgTrace *trace)

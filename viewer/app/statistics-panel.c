@@ -81,7 +81,7 @@ static char *word_cell(void *data, unsigned row, unsigned column)
         return column == NAME ? g_strdup(trace->function_of_site[group->example])
                               : clg_trace_describe_site(trace, group->example);
     if (column == NAME)
-        return g_strdup(trace->name_of_shape[group->example]->label);
+        return g_strdup(trace->legend->name_of_shape[group->example]->label);
     if (column == DETAIL)
         return self->grouping == CLG_GROUP_KERNELS
                    ? describe_sizes(&trace->model->shapes[group->example])

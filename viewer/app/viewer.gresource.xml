@@ -11,7 +11,7 @@
     <file>sql-panel.ui</file>
     <file>statistics-panel.ui</file>
     <file>style.css</file>
-    <file>overview.ui</file>
+    <file>verdict-panel.ui</file>
     <file>timeline-view.ui</file>
     <file>window.ui</file>
     <file alias="database.md">../../docs/database.md</file>

@@ -18,8 +18,8 @@ double clg_timeline_view_zoom_centre(ClgTimelineView *self);
 G_DECLARE_FINAL_TYPE(ClgFindingsPanel, clg_findings_panel, CLG, FINDINGS_PANEL, AdwBin)
 void clg_findings_panel_bind(ClgFindingsPanel *self, ClgDocument *document);
 
-G_DECLARE_FINAL_TYPE(ClgOverview, clg_overview, CLG, OVERVIEW, AdwBin)
-void clg_overview_bind(ClgOverview *self, ClgDocument *document);
+G_DECLARE_FINAL_TYPE(ClgVerdictPanel, clg_verdict_panel, CLG, VERDICT_PANEL, AdwBin)
+void clg_verdict_panel_bind(ClgVerdictPanel *self, ClgDocument *document);
 
 G_DECLARE_FINAL_TYPE(ClgFiguresPanel, clg_figures_panel, CLG, FIGURES_PANEL, GtkBox)
 void clg_figures_panel_bind(ClgFiguresPanel *self, ClgDocument *document);

@@ -37,7 +37,7 @@ struct _ClgWindow {
     GtkWidget *sidebar;
     GtkWidget *bottom;
     GtkStack *panels;
-    ClgOverview *overview;
+    ClgVerdictPanel *verdict_panel;
     ClgComparisonPanel *comparison;
     ClgFiguresPanel *figures;
     ClgKernelPanel *kernel;

@@ -229,7 +229,7 @@ ClgWindow *clg_window_new(GtkApplication *application, ClgDocument *document, ch
     g_signal_connect_swapped(self->divider, "notify::max-position", G_CALLBACK(place_divider_soon),
                              self);
     clg_timeline_view_bind(self->view, self->document, self->scrolling);
-    clg_overview_bind(self->overview, self->document);
+    clg_verdict_panel_bind(self->verdict_panel, self->document);
     clg_job_bar_bind(self->job_bar, self->document);
     clg_comparison_panel_bind(self->comparison, self->document);
     clg_figures_panel_bind(self->figures, self->document);
@@ -274,7 +274,7 @@ static void clg_window_class_init(ClgWindowClass *class)
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = clg_window_dispose;
     g_type_ensure(clg_timeline_view_get_type());
-    g_type_ensure(clg_overview_get_type());
+    g_type_ensure(clg_verdict_panel_get_type());
     g_type_ensure(clg_findings_panel_get_type());
     g_type_ensure(clg_details_panel_get_type());
     g_type_ensure(clg_statistics_panel_get_type());
@@ -298,7 +298,7 @@ static void clg_window_class_init(ClgWindowClass *class)
     gtk_widget_class_bind_template_child(widget, ClgWindow, sidebar);
     gtk_widget_class_bind_template_child(widget, ClgWindow, bottom);
     gtk_widget_class_bind_template_child(widget, ClgWindow, panels);
-    gtk_widget_class_bind_template_child(widget, ClgWindow, overview);
+    gtk_widget_class_bind_template_child(widget, ClgWindow, verdict_panel);
     gtk_widget_class_bind_template_child(widget, ClgWindow, findings);
     gtk_widget_class_bind_template_child(widget, ClgWindow, details);
     gtk_widget_class_bind_template_child(widget, ClgWindow, statistics);

@@ -19,9 +19,7 @@ static bool has_mark(const ClgMarks *marks, ClgSpan span)
 {
     for (unsigned i = 0; marks != NULL && i < marks->tracks->len; i++) {
         const ClgTrack *track = marks->tracks->pdata[i];
-        if (track != NULL && track->count > 0 &&
-            clg_track_count_before(track, span.end_ns) >
-                clg_track_count_before(track, span.begin_ns))
+        if (track != NULL && clg_track_begins_in(track, span, clg_span_length(span)))
             return true;
     }
     return false;
@@ -46,7 +44,7 @@ static void measure_overview(ClgPainter *painter, uint32_t n_columns)
         ClgOverviewColumn column = {.marked = has_mark(timeline->marks, span)};
         for (uint32_t p = 0; p < n_sampled; p++) {
             const ClgRow *row = working->pdata[p * working->len / n_sampled];
-            column.busy += (float)(clg_lanes_share(lanes, row, span) / n_sampled);
+            column.busy += (float)(clg_lanes_rough_share(lanes, row, span) / n_sampled);
             for (ClgFamily family = 0; family <= CLG_FAMILY_OTHER; family++)
                 column.lost[family] +=
                     (float)(clg_lanes_lost_share(lanes, row->subject, family, span) / n_sampled);
@@ -245,8 +243,9 @@ static void add_names(ClgPainter *painter, ClgRect *line)
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     for (ClgRunId run = 0; run < CLG_N_RUNS; run++) {
         const ClgLanes *lanes = painter->timeline->runs[run].lanes;
-        for (unsigned i = 0; lanes != NULL && i < MIN(lanes->trace->names->len, MOST_NAMES); i++) {
-            const ClgName *name = lanes->trace->names->pdata[i];
+        for (unsigned i = 0; lanes != NULL && i < MIN(lanes->trace->legend->names->len, MOST_NAMES);
+             i++) {
+            const ClgName *name = lanes->trace->legend->names->pdata[i];
             if (g_hash_table_add(listed, name->label))
                 clg_canvas_box(painter->canvas, add_entry(painter, line, name->label),
                                painter->theme->inks[name->ink]);
@@ -268,7 +267,7 @@ void clg_draw_legend(ClgPainter *painter)
                              theme->faint_text);
     add_names(painter, &line);
     for (ClgInk ink = CLG_INK_WAIT; ink <= CLG_INK_CALL; ink++) {
-        if (trace->call_inks >> ink & 1)
+        if (trace->legend->call_inks >> ink & 1)
             clg_canvas_box(painter->canvas, add_entry(painter, &line, calls[ink - CLG_INK_WAIT]),
                            theme->inks[ink]);
     }

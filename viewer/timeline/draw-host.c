@@ -84,13 +84,13 @@ void clg_draw_steps(ClgPainter *painter, const ClgRowPlace *place)
 {
     const ClgLanes *lanes = lanes_of(painter, place);
     draw_step_track(painter, place, clg_lanes_row(lanes, place->row)->track, false);
-    draw_step_track(painter, place, lanes->slow_steps, true);
+    draw_step_track(painter, place, lanes->trace->overview->slow_steps, true);
 }
 
 static void draw_range_track(ClgPainter *painter, const ClgRowPlace *place, const ClgTrack *track,
                              double opacity)
 {
-    const ClgModel *model = track->source.trace->model;
+    const ClgModel *model = lanes_of(painter, place)->trace->model;
     ClgRect row = clg_timeline_slice_rect(painter->timeline, place);
     GArray *pieces = clg_painter_pieces(painter, track, place->run);
     for (guint i = 0; i < pieces->len; i++) {

@@ -27,11 +27,12 @@ void clg_draw_finding_bands(ClgPainter *painter)
     const ClgModel *model = trace->model;
     ClgIndex thread =
         clg_call_site(model, clg_trace_instance_call(trace, finding, timeline->instance))->thread;
-    GPtrArray *losses = run->lanes->processes[model->threads[thread].process].losses;
-    for (unsigned i = 0; i < losses->len; i++) {
-        const ClgLoss *loss = losses->pdata[i];
-        GArray *pieces = clg_painter_pieces(painter, loss->track, CLG_RUN_FIRST);
-        for (unsigned next = 0; loss->finding == finding && next < pieces->len;)
+    const ClgProcessLosses *losses =
+        &run->lanes->losses->of_process[model->threads[thread].process];
+    for (unsigned i = 0; i < losses->n_tracks; i++) {
+        const ClgTrack *loss = losses->tracks[i];
+        GArray *pieces = clg_painter_pieces(painter, loss, CLG_RUN_FIRST);
+        for (unsigned next = 0; loss->source.finding == finding && next < pieces->len;)
             clg_canvas_box(painter->canvas,
                            clg_painter_join_pieces(painter, pieces, &next, area, CLG_RUN_FIRST),
                            clg_colour_faded(colour, 0.08));

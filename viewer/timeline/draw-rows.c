@@ -147,35 +147,35 @@ static void frame_commands(const ClgDrawnRow *row, const ClgFinding *finding)
 static void draw_queue(const ClgDrawnRow *row, const ClgRowPlace *place)
 {
     ClgPainter *painter = row->painter;
-    const ClgQueueLanes *queue = &row->lanes->queues[row->row->subject];
+    const ClgQueueLosses *queue = &row->lanes->losses->of_queue[row->row->subject];
+    const ClgTrack *all_gaps = clg_lanes_gaps(row->lanes, row->row->subject);
     GArray *gaps = NULL;
-    if (queue->gaps != NULL && row->row->level == 0 &&
+    if (all_gaps != NULL && row->row->level == 0 &&
         painter->timeline->highlights[CLG_HIGHLIGHT_GAPS]) {
-        gaps = clg_painter_pieces(painter, queue->gaps, row->run);
+        gaps = clg_painter_pieces(painter, all_gaps, row->run);
         draw_gaps(row, gaps);
     }
     /* Where several findings claim one moment, the first in the ranking shows: its thin pieces hang
      * first, and its wide ones are drawn last. */
-    guint count = row->row->level == 0 ? queue->losses->len : 0;
+    guint count = row->row->level == 0 ? queue->n_losses : 0;
     for (guint i = 0; i < 2 * count; i++) {
-        const ClgQueueLoss *loss =
-            &g_array_index(queue->losses, ClgQueueLoss, i < count ? i : 2 * count - 1 - i);
-        if (loss->loss->finding->family != CLG_FAMILY_NEEDLESS)
-            draw_loss(row, loss->loss->track, loss->span, i < count ? THIN : WIDE);
+        const ClgQueueLoss *loss = &queue->losses[i < count ? i : 2 * count - 1 - i];
+        if (loss->track->source.finding->family != CLG_FAMILY_NEEDLESS)
+            draw_loss(row, loss->track, loss->span, i < count ? THIN : WIDE);
     }
     clg_draw_track(painter, place);
     /* Here the commands themselves are the loss. */
-    for (unsigned i = queue->losses->len; row->row->level == 0 && i-- > 0;) {
-        const ClgQueueLoss *loss = &g_array_index(queue->losses, ClgQueueLoss, i);
+    for (unsigned i = queue->n_losses; row->row->level == 0 && i-- > 0;) {
+        const ClgQueueLoss *loss = &queue->losses[i];
         ClgDrawnRow top = *row;
         top.slices.bottom = top.slices.top + floor((top.slices.bottom - top.slices.top) / 4);
-        if (loss->loss->finding->family == CLG_FAMILY_NEEDLESS)
-            draw_loss(&top, loss->loss->track, loss->span, THIN | WIDE);
-        else if (strcmp(loss->loss->finding->rule, "serialized-by-queue") == 0)
-            frame_commands(row, loss->loss->finding);
+        if (loss->track->source.finding->family == CLG_FAMILY_NEEDLESS)
+            draw_loss(&top, loss->track, loss->span, THIN | WIDE);
+        else if (strcmp(loss->track->source.finding->rule, "serialized-by-queue") == 0)
+            frame_commands(row, loss->track->source.finding);
     }
     if (gaps != NULL)
-        label_gaps(row, queue->gaps, gaps);
+        label_gaps(row, all_gaps, gaps);
     if (row->row->remark != NULL) {
         double width = clg_canvas_text_width(painter->canvas, row->row->remark, CLG_FONT_SMALL);
         ClgRect rect = clg_rect_between(row->slices, row->slices.left,
@@ -193,7 +193,7 @@ static void draw_shares(const ClgDrawnRow *row, ClgColour colour)
     ClgTime begin = row->view.begin_ns;
     while (bar.right < row->slices.right) {
         ClgTime end = clg_timeline_time(timeline, bar.right + SHARE_COLUMN_PIXELS) - shift;
-        double share = clg_lanes_share(row->lanes, row->row, (ClgSpan){begin, end});
+        double share = clg_lanes_rough_share(row->lanes, row->row, (ClgSpan){begin, end});
         double top = bar.bottom - rint(share * (row->slices.bottom - row->slices.top));
         if (share > 0.005)
             top = MIN(top, bar.bottom - 1);
@@ -209,9 +209,9 @@ static void draw_shares(const ClgDrawnRow *row, ClgColour colour)
 
 static void draw_collapsed_group(const ClgDrawnRow *row)
 {
-    GPtrArray *losses = row->lanes->processes[row->row->process].losses;
-    for (unsigned i = 0; row->row->kind == CLG_ROW_PROCESS && i < losses->len; i++)
-        draw_loss(row, ((ClgLoss *)losses->pdata[i])->track, row->view, THIN | WIDE);
+    const ClgProcessLosses *losses = &row->lanes->losses->of_process[row->row->process];
+    for (unsigned i = 0; row->row->kind == CLG_ROW_PROCESS && i < losses->n_tracks; i++)
+        draw_loss(row, losses->tracks[i], row->view, THIN | WIDE);
     draw_shares(row, row->painter->theme->busy);
 }
 

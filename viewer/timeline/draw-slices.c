@@ -19,6 +19,7 @@ enum {
 
 typedef struct {
     ClgPainter *painter;
+    const ClgTrace *trace;
     const ClgTrack *track;
     ClgRunId run;
     ClgRect rect;
@@ -47,7 +48,7 @@ static const char *without_prefix(const char *text, const char *prefix)
 
 static void draw_label(const Lane *lane, const ClgPiece *piece, ClgRect rect, ClgColour colour)
 {
-    const ClgTrace *trace = lane->track->source.trace;
+    const ClgTrace *trace = lane->trace;
     ClgCanvas *canvas = lane->painter->canvas;
     ClgIndex id = clg_track_id(lane->track, piece->first);
     bool is_call = lane->track->source.kind == CLG_SPANS_CALLS;
@@ -86,16 +87,32 @@ void clg_painter_estimate(ClgPainter *painter, ClgRect rect, ClgColour colour)
                                   painter->theme->background));
 }
 
+static ClgInk find_chief_ink(const ClgSums *sums)
+{
+    ClgInk chief = 0;
+    for (ClgInk ink = 0; ink < CLG_N_INKS; ink++)
+        chief = sums->ink_ns[ink] > sums->ink_ns[chief] ? ink : chief;
+    return chief;
+}
+
+/* The sums tell, where they can, so that a crowded view need not look at the trace. */
+static ClgInk ink_of_piece(const Lane *lane, const ClgPiece *piece)
+{
+    return clg_sums_total(&piece->sums) > 0 ? find_chief_ink(&piece->sums)
+                                            : clg_track_ink(lane->track, piece->first);
+}
+
 static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
 {
     const ClgTheme *theme = lane->painter->theme;
-    ClgColour colour = theme->inks[clg_track_ink(lane->track, piece->first)];
+    ClgColour colour = theme->inks[ink_of_piece(lane, piece)];
     if (rect.right - rect.left > 3)
         rect.right--;
     /* A slice thinner than its pixel is paler, so that it does not look like more than it is. */
     double pixels =
         (double)clg_span_length(piece->span) / clg_timeline_ns_per_pixel(lane->painter->timeline);
-    bool is_estimated = clg_track_is_estimated(lane->track, piece->first);
+    bool is_estimated = pixels > 0 ? piece->sums.estimated_ns > 0
+                                   : clg_track_is_estimated(lane->track, piece->first);
     if (is_estimated)
         clg_painter_estimate(lane->painter, rect, clg_colour_faded(colour, lane->opacity));
     else
@@ -109,14 +126,6 @@ static void draw_slice(const Lane *lane, const ClgPiece *piece, ClgRect rect)
                    lane->opacity < 1 ? theme->faint_text : text);
 }
 
-static ClgInk find_chief_ink(const ClgSums *sums)
-{
-    ClgInk chief = 0;
-    for (ClgInk ink = 0; ink < CLG_N_INKS; ink++)
-        chief = sums->ink_ns[ink] > sums->ink_ns[chief] ? ink : chief;
-    return chief;
-}
-
 /* A bar has one colour. It keeps to the lane's chief one while that has a fair part of it, or bars
  * with about as much of two inks would flicker between them. */
 static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
@@ -124,10 +133,9 @@ static void draw_bar(const Lane *lane, const ClgPiece *piece, ClgRect rect)
     ClgTime total = clg_sums_total(&piece->sums);
     double share = (double)total / (double)MAX(1, clg_span_length(piece->span));
     const ClgTheme *theme = lane->painter->theme;
-    ClgInk ink = total == 0 ? clg_track_ink(lane->track, piece->first)
-                 : piece->sums.ink_ns[lane->chief_ink] > total / FAIR_PART
+    ClgInk ink = piece->sums.ink_ns[lane->chief_ink] > total / FAIR_PART
                      ? lane->chief_ink
-                     : find_chief_ink(&piece->sums);
+                     : ink_of_piece(lane, piece);
     double strength =
         1 - (1 - ESTIMATED_BAR) * (double)piece->sums.estimated_ns / (double)MAX(1, total);
     rect.top = rect.bottom - MAX(LEAST_BAR_PIXELS, rint((rect.bottom - rect.top) * share));
@@ -157,17 +165,13 @@ void clg_draw_phases(ClgPainter *painter, ClgRect rect, ClgRunId run, const ClgC
 
 /* Only the part after the command before it: the rest would hide behind that one. An estimate
  * has none, since no driver said when it was submitted. */
-static void draw_phases_before(const Lane *lane, uint32_t position)
+static void draw_phases_before(const Lane *lane, uint32_t position, ClgSpan idle)
 {
     ClgPainter *painter = lane->painter;
-    if (position >= lane->track->count || clg_track_is_estimated(lane->track, position))
-        return;
-    ClgSpan idle = {position > 0 ? clg_track_span(lane->track, position - 1).end_ns : 0,
-                    clg_track_span(lane->track, position).begin_ns};
     ClgRect rect = clg_timeline_span_rect(painter->timeline, lane->rect, idle, lane->run);
-    if (rect.right - rect.left < CLG_CELL_PIXELS)
+    if (rect.right - rect.left < CLG_CELL_PIXELS || clg_track_is_estimated(lane->track, position))
         return;
-    const ClgModel *model = lane->track->source.trace->model;
+    const ClgModel *model = lane->trace->model;
     ClgColour colour = painter->theme->inks[clg_track_ink(lane->track, position)];
     clg_draw_phases(painter, rect, lane->run, &model->commands[clg_track_id(lane->track, position)],
                     clg_colour_faded(colour, lane->opacity));
@@ -182,7 +186,8 @@ static void draw_lane(const Lane *lane, bool with_phases)
         const ClgPiece *piece = &g_array_index(pieces, ClgPiece, i);
         ClgRect rect = clg_timeline_span_rect(timeline, lane->rect, piece->span, lane->run);
         if (with_phases)
-            draw_phases_before(lane, piece->first);
+            draw_phases_before(lane, piece->first,
+                               (ClgSpan){piece->previous_end_ns, piece->span.begin_ns});
         if (piece->count == 1)
             draw_slice(lane, piece, rect);
         else
@@ -196,8 +201,11 @@ static void draw_lane(const Lane *lane, bool with_phases)
         }
     }
     ClgTime end = timeline->view.end_ns - timeline->runs[lane->run].shift_ns;
-    if (with_phases)
-        draw_phases_before(lane, clg_track_count_before(lane->track, end));
+    uint32_t next = with_phases ? clg_track_count_before(lane->track, end) : lane->track->count;
+    if (next < lane->track->count)
+        draw_phases_before(lane, next,
+                           (ClgSpan){next > 0 ? clg_track_span(lane->track, next - 1).end_ns : 0,
+                                     clg_track_span(lane->track, next).begin_ns});
 }
 
 void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place)
@@ -206,10 +214,15 @@ void clg_draw_track(ClgPainter *painter, const ClgRowPlace *place)
     const ClgLanes *lanes = timeline->runs[place->run].lanes;
     const ClgRow *row = clg_lanes_row(lanes, place->row);
     const ClgMarks *marks = place->run == CLG_RUN_FIRST ? timeline->marks : NULL;
-    Lane lane = {painter, row->track, place->run, clg_timeline_slice_rect(timeline, place),
+    Lane lane = {painter,
+                 lanes->trace,
+                 row->track,
+                 place->run,
+                 clg_timeline_slice_rect(timeline, place),
                  .opacity = marks != NULL ? CLG_DIMMED : 1};
     ClgSums sums = clg_track_sum(
-        row->track, clg_span_shift(timeline->view, -timeline->runs[place->run].shift_ns));
+        row->track, clg_span_shift(timeline->view, -timeline->runs[place->run].shift_ns),
+        (ClgTime)clg_timeline_ns_per_pixel(timeline));
     lane.chief_ink = find_chief_ink(&sums);
     draw_lane(&lane, row->kind == CLG_ROW_QUEUE && lanes->replay == NULL);
     if (marks != NULL) {

@@ -146,8 +146,8 @@ static void explain_step(ClgFacts *facts, const ClgLanes *lanes, const ClgItem *
     const ClgGap *gap = clg_find_largest_gap(trace->analysis, item->span);
     clg_facts_add(facts, "Its largest gap",
                   gap != NULL ? g_strdup(clg_phrase_gap(trace->analysis, gap)) : NULL);
-    g_auto(ClgStepProfile) typical = clg_profile_typical_steps(trace->analysis->host, loop);
-    clg_facts_add(facts, "A typical step", g_strdup(clg_phrase_step(trace->model, &typical)));
+    clg_facts_add(facts, "A typical step",
+                  g_strdup(clg_phrase_step(trace->model, &loop->typical_step)));
 }
 
 static void explain_gap(ClgFacts *facts, const ClgLanes *lanes, const ClgItem *item)

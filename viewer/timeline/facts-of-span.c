@@ -19,7 +19,7 @@ static void tally_track(const ClgTrack *track, ClgSpan span, GHashTable *of_name
     if (first > 0 && clg_track_span(track, first - 1).end_ns > span.begin_ns)
         first--;
     for (uint32_t i = first; i < past; i++) {
-        const ClgName *name = clg_trace_command_name(track->source.trace, clg_track_id(track, i));
+        const ClgName *name = clg_legend_command_name(track->source.legend, clg_track_id(track, i));
         Tally *tally = g_hash_table_lookup(of_name, name);
         if (tally == NULL)
             g_hash_table_insert(of_name, (void *)name, tally = g_new0(Tally, 1));
@@ -38,8 +38,27 @@ static int compare_tallies(const void *a, const void *b, void *of_name)
     return (first < second) - (first > second);
 }
 
+static uint32_t count_commands(const ClgLanes *lanes, ClgSpan span)
+{
+    uint32_t count = 0;
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        const ClgRow *row = clg_lanes_row(lanes, i);
+        if (row->kind == CLG_ROW_QUEUE)
+            count += clg_track_count_before(row->track, span.end_ns) -
+                     clg_track_count_before(row->track, span.begin_ns);
+    }
+    return count;
+}
+
+/* This runs while the span is dragged. The statistics have the names of more commands. */
 static void add_tallies(ClgFacts *facts, const ClgLanes *lanes, ClgSpan span)
 {
+    enum { MOST_TALLIED = 100000 };
+    uint32_t n_commands = count_commands(lanes, span);
+    if (n_commands > MOST_TALLIED) {
+        clg_facts_add(facts, "Commands", clg_describe_count(n_commands));
+        return;
+    }
     g_autoptr(GHashTable) of_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (ClgIndex i = 0; i < lanes->rows->len; i++) {
         if (clg_lanes_row(lanes, i)->kind == CLG_ROW_QUEUE)

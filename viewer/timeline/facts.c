@@ -161,15 +161,15 @@ static ClgFacts *facts_of_gap(const ClgLanes *lanes, const ClgItem *item)
     clg_facts_add(facts, "Call behind it", clg_trace_describe_call(lanes->trace, gap->call));
     if (gap->call != CLG_NONE)
         facts->stack = clg_call_site(lanes->trace->model, gap->call)->stack;
-    GArray *losses = lanes->queues[clg_lanes_row(lanes, item->row)->subject].losses;
-    for (unsigned i = 0; i < losses->len; i++) {
-        ClgQueueLoss of_queue = g_array_index(losses, ClgQueueLoss, i);
-        const ClgLoss *loss = of_queue.loss;
-        ClgSums lost = clg_track_sum(loss->track, clg_span_intersect(item->span, of_queue.span));
-        g_autofree char *place = clg_trace_describe_finding_place(lanes->trace, loss->finding);
+    const ClgQueueLosses *own = &lanes->losses->of_queue[clg_lanes_row(lanes, item->row)->subject];
+    for (uint32_t i = 0; i < own->n_losses; i++) {
+        const ClgQueueLoss *loss = &own->losses[i];
+        const ClgFinding *finding = loss->track->source.finding;
+        ClgSums lost = clg_track_sum(loss->track, clg_span_intersect(item->span, loss->span), 0);
+        g_autofree char *place = clg_trace_describe_finding_place(lanes->trace, finding);
         if (clg_sums_total(&lost) > 0)
-            clg_facts_add(facts, loss->finding->is_lead ? "Lead" : "Finding",
-                          g_strdup_printf("%s at %s", clg_rule_title(loss->finding->rule), place));
+            clg_facts_add(facts, finding->is_lead ? "Lead" : "Finding",
+                          g_strdup_printf("%s at %s", clg_rule_title(finding->rule), place));
     }
     facts->n_brief = facts->list->len;
     clg_facts_add(facts, "Began at", clg_describe_moment(gap->begin_ns));

@@ -8,15 +8,17 @@ typedef struct {
     ClgSpan cell; /* that the next piece stands for; empty where pieces are exact */
 } Probe;
 
+static void add_slice(Probe *probe, ClgSpan span, ClgGlimpse seen)
+{
+    ClgHostSlice slice = {span, seen.function, seen.stack, seen.doing};
+    g_array_append_val(probe->slices, slice);
+}
+
 static void add_piece(const ClgHostPiece *piece, void *data)
 {
     Probe *probe = data;
-    ClgHostSlice slice = {clg_span_length(probe->cell) > 0 ? probe->cell : piece->span,
-                          clg_call_tree_find(probe->trace->functions, probe->trace->model, piece),
-                          piece->is_inferred ? CLG_NONE : piece->stack, piece->doing};
-    if (slice.stack == CLG_NONE && piece->call != CLG_NONE)
-        slice.stack = clg_call_site(probe->trace->model, piece->call)->stack;
-    g_array_append_val(probe->slices, slice);
+    add_slice(probe, clg_span_length(probe->cell) > 0 ? probe->cell : piece->span,
+              clg_glimpse_of_piece(probe->trace->functions, probe->trace->model, piece));
 }
 
 GArray *clg_flame_probe(const ClgTrace *trace, ClgIndex thread, ClgSpan span, ClgTime cell_ns)
@@ -34,11 +36,17 @@ GArray *clg_flame_probe(const ClgTrace *trace, ClgIndex thread, ClgSpan span, Cl
         clg_host_walk(host, thread, span, NULL, add_piece, &probe);
         return probe.slices;
     }
+    uint32_t hint = 0;
     /* Cells keep their places in time, so that panning does not change what they show. */
     for (ClgTime at = span.begin_ns / cell_ns * cell_ns; at < span.end_ns; at += cell_ns) {
         probe.cell = clg_span_intersect(span, (ClgSpan){at, at + cell_ns});
         ClgTime middle = probe.cell.begin_ns + clg_span_length(probe.cell) / 2;
-        clg_host_walk(host, thread, (ClgSpan){middle, middle + 1}, NULL, add_piece, &probe);
+        const ClgGlimpse *seen =
+            clg_glimpse_near(&trace->overview->of_thread[thread], middle, cell_ns / 2);
+        if (seen != NULL)
+            add_slice(&probe, probe.cell, *seen);
+        else
+            clg_host_walk(host, thread, (ClgSpan){middle, middle + 1}, &hint, add_piece, &probe);
     }
     return probe.slices;
 }

@@ -15,7 +15,7 @@ ClgItem clg_item_in_track(ClgRunId run, ClgIndex row, const ClgTrack *track, uin
     };
     const ClgSpanSource *source = &track->source;
     ClgIndex index = source->kind == CLG_SPANS_LOSSES
-                         ? (ClgIndex)(source->finding - source->trace->part->analysis->findings)
+                         ? (ClgIndex)(source->finding - source->part->findings)
                          : clg_track_id(track, position);
     if (source->kind == CLG_SPANS_FUNCTIONS)
         index = source->functions[index];
@@ -39,7 +39,7 @@ static bool is_above_bar(const ClgTimeline *timeline, const ClgRowPlace *place,
     if (clg_track_count_before(track, around.end_ns) <
         clg_track_count_before(track, around.begin_ns) + 3)
         return false;
-    ClgSums sums = clg_track_sum(track, around);
+    ClgSums sums = clg_track_sum(track, around, 0);
     double share = (double)clg_sums_total(&sums) / (double)MAX(1, clg_span_length(around));
     ClgRect rect = clg_timeline_slice_rect(timeline, place);
     return y < rect.bottom - MAX(CLG_REACH_PIXELS, share * (rect.bottom - rect.top));
@@ -51,7 +51,7 @@ static ClgItem hit_queue(const ClgTimeline *timeline, const ClgRowPlace *place, 
     const ClgLanes *lanes = timeline->runs[place->run].lanes;
     const ClgRow *row = clg_lanes_row(lanes, place->row);
     ClgItem command = clg_nearest_item(place, row->track, time, reach_ns);
-    ClgItem gap = clg_nearest_item(place, lanes->queues[row->subject].gaps, time, reach_ns);
+    ClgItem gap = clg_nearest_item(place, clg_lanes_gaps(lanes, row->subject), time, reach_ns);
     if (command.kind == CLG_ITEM_NONE || gap.kind == CLG_ITEM_NONE)
         return gap.kind == CLG_ITEM_NONE ? command : gap;
     if (is_above_bar(timeline, place, row->track, (ClgSpan){time - reach_ns, time + reach_ns}, y))
@@ -121,6 +121,7 @@ ClgItem clg_timeline_hit(const ClgTimeline *timeline, double x, double y)
     if (row->kind == CLG_ROW_QUEUE)
         return hit_queue(timeline, place, time, reach_ns, y);
     ClgItem slow = clg_nearest_item(
-        place, row->kind == CLG_ROW_STEPS ? run->lanes->slow_steps : NULL, time, reach_ns / 2);
+        place, row->kind == CLG_ROW_STEPS ? run->lanes->trace->overview->slow_steps : NULL, time,
+        reach_ns / 2);
     return slow.kind != CLG_ITEM_NONE ? slow : clg_nearest_item(place, row->track, time, reach_ns);
 }

@@ -48,12 +48,14 @@ static void add_ranges(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
     if (first == model->n_ranges || model->ranges[first].thread != thread)
         return;
     ClgTrack *track =
-        clg_track_new((ClgSpanSource){CLG_SPANS_RANGES, .trace = builder->lanes->trace});
+        clg_track_new((ClgSpanSource){CLG_SPANS_RANGES, .legend = builder->lanes->trace->legend});
     for (ClgIndex i = first; i < model->n_ranges && model->ranges[i].thread == thread; i++)
         clg_track_append(track, i);
     ClgRow row = {CLG_ROW_RANGES, thread, .parent = parent, .level = 1,
                   .title = g_strdup("ranges")};
-    g_ptr_array_unref(clg_add_lane(builder, row, track));
+    ClgLevels levels = clg_track_stack(track, CLG_MOST_LEVELS);
+    g_array_append_val(builder->lanes->range_levels, levels);
+    clg_add_lane(builder, row, &levels);
 }
 
 typedef struct {
@@ -158,16 +160,16 @@ GArray *clg_add_thread_rows(ClgRowBuilder *builder, ClgIndex parent)
     uint32_t n_workers = 0;
     for (unsigned i = 0; i < threads->len; i++) {
         ClgIndex thread = g_array_index(threads, ClgIndex, i);
-        n_workers += builder->of_thread[thread] == NULL && is_worker(lanes, thread);
+        n_workers += lanes->work->of_thread[thread].n_tracks == 0 && is_worker(lanes, thread);
     }
     for (unsigned i = 0; i < threads->len; i++) {
         ClgIndex thread = g_array_index(threads, ClgIndex, i);
         ClgRow row = {CLG_ROW_CPU, thread, .parent = parent};
         bool with_code = true;
-        if (builder->of_thread[thread] != NULL) {
+        if (lanes->work->of_thread[thread].n_tracks > 0) {
             ClgRow calls = {CLG_ROW_CALLS, thread, .parent = parent,
                             .title = name_thread(builder->model, thread)};
-            g_ptr_array_unref(clg_add_lane(builder, calls, builder->of_thread[thread]));
+            clg_add_lane(builder, calls, &lanes->work->of_thread[thread]);
             row.level = 1;
         } else if (has_cpu_row(lanes, thread) && is_worker(lanes, thread)) {
             row.title = name_thread(builder->model, thread);
@@ -202,32 +204,18 @@ void clg_add_other_threads(ClgRowBuilder *builder, ClgIndex parent, const GArray
     }
 }
 
-static ClgTrack *track_of_steps(ClgLanes *lanes, bool only_slow)
-{
-    ClgTrack *track =
-        clg_track_new((ClgSpanSource){CLG_SPANS_STEPS, lanes->trace, .spans = lanes->loop->steps});
-    for (ClgIndex step = 0; step < lanes->loop->n_steps; step++) {
-        if (!only_slow || clg_step_is_slow(lanes->loop, step))
-            clg_track_append(track, step);
-    }
-    clg_track_seal(track);
-    g_ptr_array_add(lanes->all_tracks, track);
-    return track;
-}
-
 void clg_add_step_row(ClgRowBuilder *builder, ClgIndex parent)
 {
     ClgLanes *lanes = builder->lanes;
     const ClgLoop *loop = lanes->loop;
     if (loop == NULL || builder->model->threads[loop->thread].process != builder->process)
         return;
-    lanes->slow_steps = track_of_steps(lanes, true);
     clg_add_row(
         builder,
         (ClgRow){CLG_ROW_STEPS, (ClgIndex)(loop - clg_summary_loops(lanes->trace->summary)->loops),
                  .parent = parent, .title = g_strdup("Steps"),
                  .remark = g_strdup_printf("%s of the loop in %s", clg_phrase_count(loop->n_steps),
                                            clg_phrase_loop(builder->model, loop)),
-                 .track = track_of_steps(lanes, false),
+                 .track = lanes->trace->overview->steps,
                  .is_empty = !clg_loop_shows(loop, lanes->active)});
 }

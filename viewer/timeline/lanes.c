@@ -5,7 +5,6 @@
 #include "libtrace/summary/claim.h"
 
 enum {
-    MOST_LEVELS = 128,       /* of one lane */
     MOST_FINDING_ROWS = 3,   /* of one process; further findings still show on their queues */
     MOST_OPEN_PROCESSES = 3, /* with more, each starts as one row, so that they can be compared */
 };
@@ -15,55 +14,6 @@ static GArray *new_indexes(void)
     return g_array_new(FALSE, FALSE, sizeof(ClgIndex));
 }
 
-static void deal_out_calls(ClgRowBuilder *builder)
-{
-    const ClgModel *model = builder->model;
-    const ClgReplay *replay = builder->lanes->replay;
-    ClgSpanSource source = {CLG_SPANS_CALLS, builder->lanes->trace,
-                            .spans = replay != NULL ? replay->calls : NULL};
-    builder->of_thread = g_new0(ClgTrack *, model->n_threads);
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
-        if (replay != NULL && replay->calls[call].end_ns <= replay->calls[call].begin_ns)
-            continue;
-        ClgTrack **track = &builder->of_thread[clg_call_site(model, call)->thread];
-        if (*track == NULL)
-            *track = clg_track_new(source);
-        clg_track_append(*track, call);
-    }
-}
-
-static void deal_out_commands(ClgRowBuilder *builder)
-{
-    const ClgModel *model = builder->model;
-    const ClgReplay *replay = builder->lanes->replay;
-    ClgSpanSource source = {CLG_SPANS_COMMANDS, builder->lanes->trace,
-                            .spans = replay != NULL ? replay->commands : NULL};
-    builder->of_queue = g_new0(ClgTrack *, model->n_queues);
-    builder->untimed_of_queue = g_new0(uint32_t, model->n_queues);
-    for (ClgIndex queue = 0; queue < model->n_queues; queue++)
-        builder->of_queue[queue] = clg_track_new(source);
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
-        ClgIndex queue = clg_command_shape(model, command)->queue;
-        if (!clg_command_has_times(&model->commands[command]))
-            builder->untimed_of_queue[queue]++;
-        else if (replay == NULL || replay->commands[command].begin_ns != CLG_NO_TIME)
-            clg_track_append(builder->of_queue[queue], command);
-    }
-}
-
-static ClgTrack *track_of_gaps(ClgLanes *lanes, const ClgActivity *activity)
-{
-    if (lanes->replay != NULL)
-        return NULL;
-    ClgTrack *track =
-        clg_track_new((ClgSpanSource){CLG_SPANS_GAPS, lanes->trace, .gaps = activity->gaps});
-    for (uint32_t i = 0; i < activity->n_gaps; i++)
-        clg_track_append(track, i);
-    clg_track_seal(track);
-    g_ptr_array_add(lanes->all_tracks, track);
-    return track;
-}
-
 /* Sorts queues into devices, and devices and threads into processes. Unused queues are left out. */
 static void find_members(ClgRowBuilder *builder)
 {
@@ -71,26 +21,18 @@ static void find_members(ClgRowBuilder *builder)
     const ClgModel *model = builder->model;
     const ClgAnalysis *analysis = lanes->trace->analysis;
     lanes->processes = g_new0(ClgProcessLanes, model->n_processes);
-    lanes->devices = g_new0(ClgDeviceLanes, model->n_devices);
-    lanes->queues = g_new(ClgQueueLanes, model->n_queues);
+    lanes->queues_of_device = g_new(GArray *, model->n_devices);
     for (ClgIndex i = 0; i < model->n_processes; i++)
-        lanes->processes[i] =
-            (ClgProcessLanes){new_indexes(), new_indexes(),
-                              g_ptr_array_new_with_free_func(clg_loss_free), .busy_ns = 0};
+        lanes->processes[i] = (ClgProcessLanes){new_indexes(), new_indexes(), .busy_ns = 0};
     for (ClgIndex i = 0; i < model->n_devices; i++)
-        lanes->devices[i] =
-            (ClgDeviceLanes){new_indexes(), track_of_gaps(lanes, &analysis->devices[i])};
+        lanes->queues_of_device[i] = new_indexes();
     for (ClgIndex i = 0; i < model->n_queues; i++) {
-        lanes->queues[i] = (ClgQueueLanes){NULL, track_of_gaps(lanes, &analysis->queues[i]),
-                                           g_array_new(FALSE, FALSE, sizeof(ClgQueueLoss))};
-        if (builder->of_queue[i]->count > 0 || builder->untimed_of_queue[i] > 0)
-            g_array_append_val(lanes->devices[model->queues[i].device].queues, i);
-        else
-            clg_track_free(builder->of_queue[i]);
+        if (lanes->work->of_queue[i].tracks[0]->count > 0 || lanes->work->untimed_of_queue[i] > 0)
+            g_array_append_val(lanes->queues_of_device[model->queues[i].device], i);
     }
     for (ClgIndex i = 0; i < model->n_devices; i++) {
         ClgProcessLanes *process = &lanes->processes[model->devices[i].process];
-        if (lanes->devices[i].queues->len > 0)
+        if (lanes->queues_of_device[i]->len > 0)
             g_array_append_val(process->devices, i);
         process->busy_ns = MIN(process->busy_ns + analysis->devices[i].busy_ns, CLG_MAX_TIME);
     }
@@ -119,19 +61,15 @@ ClgIndex clg_add_row(ClgRowBuilder *builder, ClgRow row)
     return builder->lanes->rows->len - 1;
 }
 
-GPtrArray *clg_add_lane(ClgRowBuilder *builder, ClgRow row, ClgTrack *track)
+void clg_add_lane(ClgRowBuilder *builder, ClgRow row, const ClgLevels *levels)
 {
-    uint32_t left_out;
-    GPtrArray *stack = clg_track_stack(track, MOST_LEVELS, &left_out);
-    for (guint i = 0; i < stack->len; i++, row.level++) {
-        row.track = stack->pdata[i];
-        g_ptr_array_add(builder->lanes->all_tracks, stack->pdata[i]);
-        if (left_out > 0 && i == stack->len - 1)
-            row.title = g_strdup_printf("%u more not drawn", left_out);
+    for (uint32_t i = 0; i < levels->n_tracks; i++, row.level++) {
+        row.track = levels->tracks[i];
+        if (levels->left_out > 0 && i == levels->n_tracks - 1)
+            row.title = g_strdup_printf("%u more not drawn", levels->left_out);
         clg_add_row(builder, row);
         row.title = row.remark = NULL;
     }
-    return stack;
 }
 
 static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
@@ -157,7 +95,7 @@ static char *remark_on_device(const ClgLanes *lanes, ClgIndex device)
 
 static char *remark_on_queue(const ClgRowBuilder *builder, ClgIndex queue)
 {
-    uint32_t untimed = builder->untimed_of_queue[queue];
+    uint32_t untimed = builder->lanes->work->untimed_of_queue[queue];
     g_autofree char *count = clg_describe_count(untimed);
     if (untimed == 0)
         return NULL;
@@ -171,7 +109,7 @@ static void add_device(ClgRowBuilder *builder, ClgIndex device, ClgIndex parent)
         clg_add_row(builder, (ClgRow){CLG_ROW_DEVICE, device, .parent = parent,
                                       .title = g_strdup(builder->model->devices[device].name),
                                       .remark = remark_on_device(lanes, device)});
-    GArray *queues = lanes->devices[device].queues;
+    GArray *queues = lanes->queues_of_device[device];
     for (unsigned i = 0; i < queues->len; i++) {
         ClgIndex queue = g_array_index(queues, ClgIndex, i);
         const char *order = builder->model->queues[queue].out_of_order ? " (OoO)" : "";
@@ -180,8 +118,8 @@ static void add_device(ClgRowBuilder *builder, ClgIndex device, ClgIndex parent)
                       .parent = group,
                       .title = g_strdup_printf("Queue %u%s", queue + 1, order),
                       .remark = remark_on_queue(builder, queue),
-                      .is_empty = builder->of_queue[queue]->count == 0};
-        lanes->queues[queue].tracks = clg_add_lane(builder, row, builder->of_queue[queue]);
+                      .is_empty = lanes->work->of_queue[queue].tracks[0]->count == 0};
+        clg_add_lane(builder, row, &lanes->work->of_queue[queue]);
     }
 }
 
@@ -203,17 +141,19 @@ static char *remark_on_process(const ClgRowBuilder *builder)
 static void add_finding_rows(ClgRowBuilder *builder, ClgIndex parent)
 {
     const ClgAnalysis *analysis = builder->lanes->trace->part->analysis;
-    const GPtrArray *losses = builder->lanes->processes[builder->process].losses;
-    for (unsigned i = 0, n_added = 0; i < losses->len && n_added < MOST_FINDING_ROWS; i++) {
-        const ClgLoss *loss = losses->pdata[i];
-        if (loss->finding->rank >= CLG_RANK_ASIDE || clg_finding_figure(loss->finding) == 0 ||
-            clg_lanes_lost_time(builder->lanes, loss->finding, builder->lanes->opening) == 0)
+    const ClgProcessLosses *losses = &builder->lanes->losses->of_process[builder->process];
+    for (unsigned i = 0, n_added = 0; i < losses->n_tracks && n_added < MOST_FINDING_ROWS; i++) {
+        const ClgTrack *loss = losses->tracks[i];
+        if (loss->source.finding->rank >= CLG_RANK_ASIDE ||
+            clg_finding_figure(loss->source.finding) == 0 ||
+            clg_lanes_lost_time(builder->lanes, loss->source.finding, builder->lanes->opening) == 0)
             continue;
-        clg_add_row(builder,
-                    (ClgRow){CLG_ROW_FINDING, (ClgIndex)(loss->finding - analysis->findings),
-                             .parent = parent,
-                             .title = g_strdup(clg_phrase_title(builder->model, loss->finding)),
-                             .track = loss->track});
+        clg_add_row(
+            builder,
+            (ClgRow){CLG_ROW_FINDING, (ClgIndex)(loss->source.finding - analysis->findings),
+                     .parent = parent,
+                     .title = g_strdup(clg_phrase_title(builder->model, loss->source.finding)),
+                     .track = loss});
         n_added++;
     }
 }
@@ -251,11 +191,6 @@ static void clear_row(void *row)
     g_free(((ClgRow *)row)->remark);
 }
 
-static void *find_loops(void *summary)
-{
-    return (void *)clg_summary_loops(summary);
-}
-
 /* A cost that is paid once would squeeze the commands into a corner. */
 static void open_on_first_cause(ClgLanes *lanes)
 {
@@ -263,13 +198,13 @@ static void open_on_first_cause(ClgLanes *lanes)
     if (clg_count_causes(analysis) == 0 || analysis->ranking[0]->count == 1)
         return;
     for (ClgIndex i = 0; i < lanes->trace->model->n_processes; i++) {
-        const GPtrArray *losses = lanes->processes[i].losses;
-        for (unsigned k = 0; k < losses->len; k++) {
-            const ClgLoss *loss = losses->pdata[k];
-            if (loss->finding != analysis->ranking[0] || loss->track->count == 0)
+        const ClgProcessLosses *losses = &lanes->losses->of_process[i];
+        for (unsigned k = 0; k < losses->n_tracks; k++) {
+            const ClgTrack *loss = losses->tracks[k];
+            if (loss->source.finding != analysis->ranking[0] || loss->count == 0)
                 continue;
-            ClgSpan lost = clg_span_join(clg_track_span(loss->track, 0),
-                                         clg_track_span(loss->track, loss->track->count - 1));
+            ClgSpan lost =
+                clg_span_join(clg_track_span(loss, 0), clg_track_span(loss, loss->count - 1));
             lanes->opening = clg_span_join(lanes->opening, lost);
         }
     }
@@ -284,19 +219,20 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     lanes->opening = lanes->active = clg_trace_active_span(trace);
     lanes->rows = g_array_new(FALSE, FALSE, sizeof(ClgRow));
     g_array_set_clear_func(lanes->rows, clear_row);
-    lanes->all_tracks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_track_free);
+    lanes->range_levels = g_array_new(FALSE, FALSE, sizeof(ClgLevels));
+    g_array_set_clear_func(lanes->range_levels, (GDestroyNotify)clg_levels_clear);
+    lanes->work = fixed != NULL ? clg_work_new(trace->legend, lanes->replay) : trace->work;
+    lanes->losses =
+        fixed == NULL && trace->whole == NULL
+            ? trace->overview->losses
+            : clg_losses_new(trace->legend, fixed == NULL ? trace->part->analysis : NULL);
 
     ClgRowBuilder builder = {.lanes = lanes, .model = trace->model};
-    GThread *helper = fixed == NULL ? g_thread_new("loops", find_loops, trace->summary) : NULL;
-    deal_out_calls(&builder);
-    deal_out_commands(&builder);
     find_members(&builder);
     if (fixed == NULL) {
-        clg_lanes_find_losses(lanes);
         open_on_first_cause(lanes);
         clg_lanes_find_memory(lanes);
-        const ClgLoops *loops = g_thread_join(helper);
-        lanes->loop = clg_main_loop(loops);
+        lanes->loop = clg_main_loop(clg_summary_loops(trace->summary));
     }
     g_autoptr(GArray) by_rank = new_indexes();
     for (ClgIndex i = 0; i < trace->model->n_processes; i++)
@@ -308,9 +244,6 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     }
     clg_add_row(&builder, (ClgRow){CLG_ROW_HIDDEN, .parent = CLG_NONE,
                                    .title = g_strdup("Show hidden lanes")});
-    g_free(builder.of_thread);
-    g_free(builder.of_queue);
-    g_free(builder.untimed_of_queue);
     return lanes;
 }
 
@@ -333,23 +266,21 @@ static void clear_lanes(void *data)
 {
     ClgLanes *lanes = data;
     const ClgModel *model = lanes->trace->model;
-    for (ClgIndex i = 0; i < model->n_queues; i++) {
-        g_clear_pointer(&lanes->queues[i].tracks, g_ptr_array_unref);
-        g_array_unref(lanes->queues[i].losses);
-    }
+    if (lanes->work != lanes->trace->work)
+        clg_work_free(lanes->work);
+    if (lanes->losses != lanes->trace->overview->losses)
+        clg_losses_free(lanes->losses);
     for (ClgIndex i = 0; i < model->n_devices; i++)
-        g_array_unref(lanes->devices[i].queues);
+        g_array_unref(lanes->queues_of_device[i]);
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         g_array_unref(lanes->processes[i].devices);
         g_array_unref(lanes->processes[i].threads);
-        g_ptr_array_unref(lanes->processes[i].losses);
         g_clear_pointer(&lanes->processes[i].memory.steps, g_array_unref);
     }
-    g_free(lanes->queues);
-    g_free(lanes->devices);
+    g_free(lanes->queues_of_device);
     g_free(lanes->processes);
     g_array_unref(lanes->rows);
-    g_ptr_array_unref(lanes->all_tracks);
+    g_array_unref(lanes->range_levels);
     g_clear_pointer(&lanes->replay, clg_replay_free);
     clg_trace_unref(lanes->trace);
 }

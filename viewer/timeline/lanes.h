@@ -1,8 +1,8 @@
-/* The rows that show one run, real or replayed. Building them visits every command, so do it off
- * the main thread. Afterwards they never change, and threads may share them. */
+/* The rows that show one run, real or replayed. Those of a replay visit every command, so build
+ * them off the main thread. Afterwards they never change, and threads may share them. */
 #pragma once
 
-#include "viewer/timeline/track.h"
+#include "viewer/timeline/trace.h"
 
 /* The comment says what ClgRow.subject is. */
 typedef enum {
@@ -37,30 +37,6 @@ typedef struct {
     uint32_t past_depth;
 } ClgRow;
 
-/* The time that one finding loses in one process. */
-typedef struct {
-    const ClgFinding *finding;
-    ClgTrack *track;
-    ClgSpan *merged; /* the track's spans, if instances overlapped or lay in several processes */
-} ClgLoss;
-
-/* A loss that involves commands of a queue, and the time in which it concerns that queue. */
-typedef struct {
-    const ClgLoss *loss;
-    ClgSpan span;
-} ClgQueueLoss;
-
-typedef struct {
-    GPtrArray *tracks; /* at least one; more where commands overlap */
-    ClgTrack *gaps;    /* NULL in a replay */
-    GArray *losses;    /* of ClgQueueLoss */
-} ClgQueueLanes;
-
-typedef struct {
-    GArray *queues; /* of ClgIndex */
-    ClgTrack *gaps; /* NULL in a replay */
-} ClgDeviceLanes;
-
 /* A buffer that is drawn by itself. */
 typedef struct {
     ClgIndex memory;
@@ -77,10 +53,9 @@ typedef struct {
 } ClgMemoryLane;
 
 typedef struct {
-    GArray *devices;   /* of ClgIndex: those with commands */
-    GArray *threads;   /* of ClgIndex */
-    GPtrArray *losses; /* of ClgLoss, largest saving first */
-    ClgTime busy_ns;   /* of its devices together */
+    GArray *devices; /* of ClgIndex: those with commands */
+    GArray *threads; /* of ClgIndex */
+    ClgTime busy_ns; /* of its devices together */
     ClgMemoryLane memory;
 } ClgProcessLanes;
 
@@ -91,14 +66,14 @@ typedef struct {
     ClgSpan active;  /* clg_trace_active_span of the real run */
     ClgSpan opening; /* that, and where the first cause loses its time */
     GArray *rows;    /* of ClgRow, each group before its members */
-    ClgQueueLanes *queues;
-    ClgDeviceLanes *devices;
+    ClgWork *work;   /* these two may be the trace's */
+    ClgLosses *losses;
+    GArray **queues_of_device; /* of ClgIndex: those with commands */
     ClgProcessLanes *processes;
     ClgTime most_busy_ns; /* of any process */
     uint32_t n_working_processes;
-    const ClgLoop *loop;        /* the main one, or NULL */
-    const ClgTrack *slow_steps; /* ... and these of it */
-    GPtrArray *all_tracks;
+    const ClgLoop *loop;  /* the main one, or NULL */
+    GArray *range_levels; /* the ClgLevels behind the rows of ranges */
 } ClgLanes;
 
 /* The real run for a NULL finding, else its replay with that finding's fix. */
@@ -110,6 +85,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgLanes, clg_lanes_unref)
 static inline const ClgRow *clg_lanes_row(const ClgLanes *lanes, ClgIndex row)
 {
     return &g_array_index(lanes->rows, ClgRow, row);
+}
+
+/* NULL in a replay. */
+static inline const ClgTrack *clg_lanes_gaps(const ClgLanes *lanes, ClgIndex queue)
+{
+    return lanes->replay == NULL ? lanes->trace->overview->queue_gaps[queue] : NULL;
 }
 
 static inline bool clg_row_is_group(const ClgRow *row)
@@ -144,7 +125,10 @@ uint32_t clg_lanes_count_estimated(const ClgLanes *lanes, const ClgRow *row);
  * in which it was blocked or polling. A process has the mean of its devices. */
 double clg_lanes_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan span);
 
-/* The share of `span` that findings of a family lose in a process. */
+/* The same for a column of pixels. In a crowded track it is close, but not exact. */
+double clg_lanes_rough_share(const ClgLanes *lanes, const ClgRow *row, ClgSpan span);
+
+/* The rough share of `span` that findings of a family lose in a process. */
 double clg_lanes_lost_share(const ClgLanes *lanes, ClgIndex process, ClgFamily family,
                             ClgSpan span);
 

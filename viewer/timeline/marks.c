@@ -23,7 +23,7 @@ ClgFilter *clg_filter_new_for_text(const ClgTrace *trace, const char *text)
     ClgFilter *filter = clg_filter_new(trace);
     g_autofree char *part = g_strstrip(g_utf8_casefold(text, -1));
     for (ClgIndex i = 0; i < model->n_shapes; i++)
-        filter->shapes[i] = holds(trace->name_of_shape[i]->label, part);
+        filter->shapes[i] = holds(trace->legend->name_of_shape[i]->label, part);
     /* "rk" is meant to find the kernel rk_step, not every call made from rk.c. */
     bool names_line = strchr(part, ':') != NULL || strchr(part, '.') != NULL;
     for (ClgIndex i = 0; i < model->n_sites; i++) {
@@ -117,11 +117,13 @@ static bool matches(const Matcher *matcher, ClgSpanKind kind, ClgIndex id)
            (command->use_set != CLG_NONE && matcher->use_sets[command->use_set]);
 }
 
-static ClgTrack *filter_track(const Matcher *matcher, const ClgTrack *track)
+/* Adds the matches among the spans that begin in a stretch of time. */
+static void filter_track(const Matcher *matcher, const ClgTrack *track, ClgSpan stretch,
+                         ClgTrack *found)
 {
     const ClgFilter *filter = matcher->filter;
-    ClgTrack *found = clg_track_new(track->source);
-    for (uint32_t i = 0; i < track->count; i++) {
+    uint32_t past = clg_track_count_before(track, stretch.end_ns);
+    for (uint32_t i = clg_track_count_before(track, stretch.begin_ns); i < past; i++) {
         ClgIndex id = clg_track_id(track, i);
         if (!matches(matcher, track->source.kind, id) ||
             (filter->measured_only && clg_track_is_estimated(track, i)))
@@ -132,8 +134,27 @@ static ClgTrack *filter_track(const Matcher *matcher, const ClgTrack *track)
             span.begin_ns < filter->within.end_ns)
             clg_track_append(found, id);
     }
-    clg_track_seal(found);
-    return found;
+}
+
+static bool is_filtered(const ClgRow *row)
+{
+    return row->kind == CLG_ROW_CALLS || row->kind == CLG_ROW_QUEUE || row->kind == CLG_ROW_RANGES;
+}
+
+/* All rows go through the trace side by side, so that a paged one is read once. */
+static void filter_rows(const Matcher *matcher, const ClgLanes *lanes, GPtrArray *found)
+{
+    enum { CALLS_IN_STRETCH = 1 << 17 };
+    const ClgModel *model = matcher->trace->model;
+    ClgSpan stretch = {CLG_NO_TIME, CLG_NO_TIME};
+    for (ClgIndex call = CALLS_IN_STRETCH; stretch.end_ns < INT64_MAX; call += CALLS_IN_STRETCH) {
+        stretch = (ClgSpan){stretch.end_ns,
+                            call < model->n_calls ? model->calls[call].begin_ns : INT64_MAX};
+        for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+            if (is_filtered(clg_lanes_row(lanes, i)))
+                filter_track(matcher, clg_lanes_row(lanes, i)->track, stretch, found->pdata[i]);
+        }
+    }
 }
 
 static void add_piece(const ClgHostPiece *piece, void *data)
@@ -163,13 +184,10 @@ static ClgTrack *find_functions(Matcher *matcher, ClgIndex thread, GPtrArray *ow
         trace->analysis->host, thread,
         clg_span_intersect(matcher->filter->within, (ClgSpan){process->begin_ns, process->end_ns}),
         NULL, add_piece, matcher);
-    ClgTrack *track = clg_track_new(
-        (ClgSpanSource){CLG_SPANS_FUNCTIONS, trace, (ClgSpan *)(void *)matcher->spans->data,
-                        .functions = (ClgIndex *)(void *)matcher->functions->data});
-    for (guint i = 0; i < matcher->spans->len; i++)
-        clg_track_append(track, i);
-    clg_track_seal(track);
-    return track;
+    return clg_track_new_of_all(
+        (ClgSpanSource){CLG_SPANS_FUNCTIONS, trace->legend, (ClgSpan *)(void *)matcher->spans->data,
+                        .functions = (ClgIndex *)(void *)matcher->functions->data},
+        matcher->spans->len);
 }
 
 ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter)
@@ -188,12 +206,18 @@ ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter)
     for (ClgIndex i = 0; i < lanes->rows->len; i++) {
         const ClgRow *row = clg_lanes_row(lanes, i);
         ClgTrack *found = NULL;
-        if (row->kind == CLG_ROW_CALLS || row->kind == CLG_ROW_QUEUE || row->kind == CLG_ROW_RANGES)
-            found = filter_track(&matcher, row->track);
+        if (is_filtered(row))
+            found = clg_track_new(row->track->source);
         else if (row->kind == CLG_ROW_FUNCTIONS && matcher.any_function)
             found = find_functions(&matcher, row->subject, marks->owned);
-        marks->count += found != NULL ? found->count : 0;
         g_ptr_array_add(marks->tracks, found);
+    }
+    filter_rows(&matcher, lanes, marks->tracks);
+    for (ClgIndex i = 0; i < lanes->rows->len; i++) {
+        ClgTrack *found = marks->tracks->pdata[i];
+        if (is_filtered(clg_lanes_row(lanes, i)))
+            clg_track_seal(found);
+        marks->count += found != NULL ? found->count : 0;
     }
     return marks;
 }

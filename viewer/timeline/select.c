@@ -151,7 +151,7 @@ void clg_timeline_step_gap(ClgTimeline *timeline, int direction)
     }
     const ClgLanes *lanes = timeline->runs[from.run].lanes;
     const ClgRow *row = clg_lanes_row(lanes, from.row);
-    const ClgTrack *gaps = row->kind == CLG_ROW_QUEUE ? lanes->queues[row->subject].gaps : NULL;
+    const ClgTrack *gaps = row->kind == CLG_ROW_QUEUE ? clg_lanes_gaps(lanes, row->subject) : NULL;
     if (gaps == NULL)
         return;
     uint32_t position =
@@ -172,7 +172,7 @@ void clg_timeline_go_to_gap(ClgTimeline *timeline, ClgSpan within)
         const ClgRow *row = clg_lanes_row(lanes, i);
         if (row->kind != CLG_ROW_QUEUE || row->level > 0)
             continue;
-        const ClgTrack *gaps = lanes->queues[row->subject].gaps;
+        const ClgTrack *gaps = clg_lanes_gaps(lanes, row->subject);
         uint32_t past = clg_track_count_before(gaps, within.end_ns);
         for (uint32_t at = MAX(clg_track_count_before(gaps, within.begin_ns), 1) - 1; at < past;
              at++) {

@@ -1,31 +1,7 @@
-/* A loaded and analysed trace, with a name and an ink for each command and call. It never changes,
- * so threads may share it. */
+/* A loaded and analysed trace, with its overview. It never changes, so threads may share it. */
 #pragma once
 
-#include "libtrace/summary/summary.h"
-
-/* What a slice is drawn with. The theme gives each ink its colour. */
-typedef enum {
-    CLG_INK_KERNEL, /* the first of CLG_N_KERNEL_INKS */
-    CLG_INK_WRITE = 8,
-    CLG_INK_READ,
-    CLG_INK_OTHER_TRANSFER,
-    CLG_INK_MARKER,
-    CLG_INK_WAIT,
-    CLG_INK_POLL,
-    CLG_INK_BUILD,
-    CLG_INK_CALL,
-    CLG_N_INKS,
-} ClgInk;
-
-enum { CLG_N_KERNEL_INKS = CLG_INK_WRITE };
-
-/* All commands of one kernel name, or of one type. */
-typedef struct {
-    char *label; /* printable */
-    ClgInk ink;
-    ClgTime total_ns;
-} ClgName;
+#include "libtrace/overview/overview.h"
 
 typedef struct ClgTrace {
     struct ClgTrace *whole; /* of a narrowed trace: the owner of all but `part`; else NULL */
@@ -40,18 +16,16 @@ typedef struct ClgTrace {
     /* The verdict, findings and statistics on show: `summary`, or that of the chosen part. Its
      * times, calls and commands are its own; the functions below give the whole trace's. */
     ClgSummary *part;
-    GPtrArray *names; /* of ClgName, largest total first */
-    ClgName **name_of_shape;
+    const ClgOverview *overview;
+    ClgLegend *legend;
+    ClgWork *work;                 /* the overview's, unless the legend has other inks */
     const char **function_of_site; /* printable */
-    uint8_t *ink_of_site;
-    uint32_t call_inks;       /* a bit for each ink that a call has */
-    ClgCallTree *functions;   /* an outline */
-    char **label_of_function; /* printable */
+    const ClgCallTree *functions;  /* the overview's */
+    char **label_of_function;      /* printable */
 } ClgTrace;
 
-/* Kernels get the inks in the order of their time, so the largest differ most. Those that also
- * occur in `like`, which may be NULL, keep the inks they have there. A trace without a call is an
- * error. */
+/* Kernels that also occur in `like`, which may be NULL, keep the inks they have there. A trace
+ * without a call is an error. */
 ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgress *progress,
                          GError **error);
 
@@ -71,7 +45,6 @@ static inline ClgTrace *clg_trace_whole(ClgTrace *trace)
 ClgSpan clg_trace_part_span(const ClgTrace *trace);
 ClgSpan clg_trace_instance_span(const ClgTrace *trace, const ClgFinding *finding,
                                 uint32_t instance);
-ClgIndex clg_trace_command_of_part(const ClgTrace *trace, ClgIndex command);
 
 static inline ClgIndex clg_trace_instance_call(const ClgTrace *trace, const ClgFinding *finding,
                                                uint32_t instance)
@@ -86,8 +59,7 @@ ClgTrace *clg_trace_ref(ClgTrace *trace);
 void clg_trace_unref(ClgTrace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTrace, clg_trace_unref)
 
-/* The part of the run worth opening on: where commands ran, with an instance of each finding and
- * any call that never returned, but without start-up and teardown. */
+/* The span of the chosen part, or else the overview's active one. */
 ClgSpan clg_trace_active_span(const ClgTrace *trace);
 
 /* "solver.c:42", printable. */
@@ -96,5 +68,5 @@ char *clg_trace_describe_finding_place(const ClgTrace *trace, const ClgFinding *
 
 static inline const ClgName *clg_trace_command_name(const ClgTrace *trace, ClgIndex command)
 {
-    return trace->name_of_shape[trace->model->commands[command].shape];
+    return clg_legend_command_name(trace->legend, command);
 }

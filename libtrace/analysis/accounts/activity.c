@@ -44,6 +44,8 @@ static inline void add_gap(ClgActivity *activity, Tracker *tracker, ClgGap gap, 
         activity->n_gaps_by_cause[gap.cause]++;
     }
     clg_time_raise(&activity->longest_gap_ns[gap.cause], length);
+    if (length > clg_gap_length(&tracker->gaps[activity->longest_gap]))
+        activity->longest_gap = activity->n_gaps - 1;
 }
 
 /* Some gaps in a row. */

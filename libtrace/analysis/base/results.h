@@ -47,6 +47,11 @@ typedef struct {
                        building where the runtime held a kernel to compile it; else unknown */
 } ClgGap;
 
+static inline ClgTime clg_gap_length(const ClgGap *gap)
+{
+    return gap->end_ns - gap->begin_ns;
+}
+
 static inline bool clg_gaps_are_alike(const ClgGap *a, const ClgGap *b)
 {
     return a->cause == b->cause && a->detail == b->detail;
@@ -70,6 +75,7 @@ typedef struct {
     ClgTime host_ns[CLG_N_DOINGS]; /* the gaps of CLG_CAUSE_HOST_COMPUTING, by detail */
     const ClgGap *gaps;            /* in order */
     uint32_t n_gaps;
+    ClgIndex longest_gap; /* the first such, if there is any */
     uint32_t n_blanks;
     ClgSpan *blanks; /* would be gaps, but hold a pause, so commands may have run unseen */
     ClgTime blank_ns;

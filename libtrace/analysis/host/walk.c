@@ -154,15 +154,21 @@ static void find_naps(ClgHost *host)
     }
 }
 
-ClgHost *clg_host_new(const ClgModel *model)
+ClgHost *clg_host_new_without_calls(const ClgModel *model)
 {
     ClgHost *host = g_new0(ClgHost, 1);
     host->model = model;
     host->threads = g_new0(ClgHostThread, model->n_threads + 1);
     host->strata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    list_calls(host);
     list_samples(host);
     find_naps(host);
+    return host;
+}
+
+ClgHost *clg_host_new(const ClgModel *model)
+{
+    ClgHost *host = clg_host_new_without_calls(model);
+    list_calls(host);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         sort_into_strata(host, i);
     return host;

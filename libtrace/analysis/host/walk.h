@@ -24,6 +24,8 @@ typedef struct ClgHost {
 } ClgHost;
 
 ClgHost *clg_host_new(const ClgModel *model);
+/* For a caller that has the calls of its threads, and its strata, from an earlier time. */
+ClgHost *clg_host_new_without_calls(const ClgModel *model);
 void clg_host_free(ClgHost *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgHost, clg_host_free)
 

@@ -9,7 +9,7 @@
 
 enum { MOST_MISHAPS = 3, MOST_LOSSES = 4, BUILD_LOG_LINES = 4 };
 
-struct _ClgOverview {
+struct _ClgVerdictPanel {
     AdwBin parent;
     ClgDocument *document;
     GtkWidget *part;
@@ -19,9 +19,9 @@ struct _ClgOverview {
     GtkLabel *extent;
 };
 
-G_DEFINE_FINAL_TYPE(ClgOverview, clg_overview, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(ClgVerdictPanel, clg_verdict_panel, ADW_TYPE_BIN)
 
-static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
+static void show_mishaps(ClgVerdictPanel *self, const ClgSummary *summary)
 {
     clg_widget_remove_children(self->mishaps);
     g_autoptr(GArray) mishaps = clg_list_mishaps(summary, MOST_MISHAPS);
@@ -42,7 +42,7 @@ static void show_mishaps(ClgOverview *self, const ClgSummary *summary)
 }
 
 /* A rule may need more repeats than a short part holds, while the timeline shows its loss there. */
-static void show_losses_of_whole(ClgOverview *self, const ClgTrace *part)
+static void show_losses_of_whole(ClgVerdictPanel *self, const ClgTrace *part)
 {
     const ClgLanes *lanes = clg_document_lanes(self->document);
     const ClgAnalysis *own = part->part->analysis;
@@ -73,7 +73,7 @@ static const char *phrase_extent(const ClgSummary *summary)
                       commands);
 }
 
-static void show_part(ClgOverview *self)
+static void show_part(ClgVerdictPanel *self)
 {
     const ClgTrace *trace = clg_timeline_part(clg_document_timeline(self->document));
     const ClgSummary *summary = trace->part;
@@ -92,24 +92,24 @@ static void show_part(ClgOverview *self)
         show_losses_of_whole(self, trace);
 }
 
-void clg_overview_bind(ClgOverview *self, ClgDocument *document)
+void clg_verdict_panel_bind(ClgVerdictPanel *self, ClgDocument *document)
 {
     self->document = document;
     clg_document_listen(document, "part", show_part, self);
 }
 
-static void clg_overview_class_init(ClgOverviewClass *class)
+static void clg_verdict_panel_class_init(ClgVerdictPanelClass *class)
 {
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-    gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("overview.ui"));
-    gtk_widget_class_bind_template_child(widget, ClgOverview, part);
-    gtk_widget_class_bind_template_child(widget, ClgOverview, part_name);
-    gtk_widget_class_bind_template_child(widget, ClgOverview, verdict);
-    gtk_widget_class_bind_template_child(widget, ClgOverview, mishaps);
-    gtk_widget_class_bind_template_child(widget, ClgOverview, extent);
+    gtk_widget_class_set_template_from_resource(widget, CLG_RESOURCE("verdict-panel.ui"));
+    gtk_widget_class_bind_template_child(widget, ClgVerdictPanel, part);
+    gtk_widget_class_bind_template_child(widget, ClgVerdictPanel, part_name);
+    gtk_widget_class_bind_template_child(widget, ClgVerdictPanel, verdict);
+    gtk_widget_class_bind_template_child(widget, ClgVerdictPanel, mishaps);
+    gtk_widget_class_bind_template_child(widget, ClgVerdictPanel, extent);
 }
 
-static void clg_overview_init(ClgOverview *self)
+static void clg_verdict_panel_init(ClgVerdictPanel *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
 }

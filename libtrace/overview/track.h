@@ -1,8 +1,9 @@
 /* A sorted run of spans that do not overlap, with prefix sums, so that any stretch of it can be
- * found and added up in logarithmic time. It holds indexes into the trace, not copies. */
+ * found and added up in logarithmic time. It holds indexes into the trace, not copies. Far out, the
+ * sums alone answer, so that a trace which is read on demand stays on its disk. */
 #pragma once
 
-#include "viewer/timeline/trace.h"
+#include "libtrace/overview/legend.h"
 
 typedef enum {
     CLG_SPANS_COMMANDS,
@@ -17,21 +18,42 @@ typedef enum {
 /* What the ids of a track index. */
 typedef struct {
     ClgSpanKind kind;
-    const ClgTrace *trace;
+    const ClgLegend *legend;
     const ClgSpan *spans; /* if not NULL, these times replace the trace's */
     const ClgGap *gaps;
     const ClgFinding *finding;
+    const ClgAnalysis *part;   /* that has the finding: of the whole run, or of a window */
     const ClgIndex *functions; /* for each span */
 } ClgSpanSource;
+
+/* The columns of a row, which stands before a block of spans. A last row stands after all. */
+enum {
+    CLG_BLOCK_POSITION,
+    CLG_BLOCK_BEGIN,
+    CLG_BLOCK_PREVIOUS_END,
+    CLG_BLOCK_CRITICAL, /* from here on: sums of all earlier spans, as in ClgSums */
+    CLG_BLOCK_ESTIMATED,
+    CLG_BLOCK_INKS, /* one for each ink of the track */
+};
+
+/* A block of one scale joins CLG_BLOCK_SIZE of the scale before, or at most so many spans. */
+enum { CLG_BLOCK_SIZE = 32, CLG_MOST_SCALES = 7 };
+
+typedef struct {
+    ClgTime *rows;
+    uint32_t n_blocks;
+} ClgScale;
 
 typedef struct {
     ClgSpanSource source;
     uint32_t count;
     ClgIndex first_id;
-    ClgIndex *ids; /* NULL while the ids count up from first_id */
-    uint32_t inks; /* a bit for each ink in it */
-    uint32_t block_width;
-    ClgTime *blocks;
+    ClgIndex *ids;   /* NULL while the ids count up from first_id */
+    uint32_t inks;   /* a bit for each ink in it */
+    bool is_orderly; /* once sealed: the spans are in order and apart, as any search needs them */
+    uint32_t row_width;
+    uint32_t n_scales;
+    ClgScale scales[CLG_MOST_SCALES]; /* the finest first */
 } ClgTrack;
 
 /* Time summed over spans. All but commands and calls count under ink 0. */
@@ -44,7 +66,8 @@ typedef struct {
 /* What is drawn as one: a single span, or neighbours too close to tell apart. */
 typedef struct {
     ClgSpan span;
-    uint32_t first; /* position in the track */
+    ClgTime previous_end_ns; /* of the span before it, or 0 */
+    uint32_t first;          /* position in the track */
     uint32_t count;
     ClgSums sums;
 } ClgPiece;
@@ -55,15 +78,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTrack, clg_track_free)
 
 void clg_track_append(ClgTrack *track, ClgIndex id);
 
-/* Whether the spans are in order and do not overlap, as clg_track_seal needs them. */
-bool clg_track_is_orderly(const ClgTrack *track);
-
 /* Call after the last append and before any search. */
 void clg_track_seal(ClgTrack *track);
 
-/* Takes an unsealed track of any spans and deals them out to sealed tracks, each to the first one
- * with room. Spans that would need more than `most` tracks are counted in `left_out`. */
-GPtrArray *clg_track_stack(ClgTrack *track, uint32_t most, uint32_t *left_out);
+/* A sealed track of the ids below `count`. */
+ClgTrack *clg_track_new_of_all(ClgSpanSource source, uint32_t count);
+
+/* Spans that may overlap, each on the first of several tracks that has room for it. */
+typedef struct {
+    ClgTrack **tracks;
+    uint32_t n_tracks;
+    uint32_t left_out; /* spans that found no room */
+} ClgLevels;
+
+enum { CLG_MOST_LEVELS = 128 };
+
+/* Takes an unsealed track of any spans, and gives from 1 to `most` sealed ones. */
+ClgLevels clg_track_stack(ClgTrack *track, uint32_t most);
+void clg_levels_clear(ClgLevels *levels);
 
 static inline ClgIndex clg_track_id(const ClgTrack *track, uint32_t position)
 {
@@ -83,10 +115,17 @@ uint32_t clg_track_nearest(const ClgTrack *track, ClgTime time, ClgTime *distanc
 /* The position of an id whose span begins at `begin_ns`, or CLG_NONE. */
 uint32_t clg_track_find(const ClgTrack *track, ClgIndex id, ClgTime begin_ns);
 
-/* The exact time that spans cover within `wanted`. */
-ClgSums clg_track_sum(const ClgTrack *track, ClgSpan wanted);
+/* The time that spans cover within `wanted`. At each end it may be off by less than `slack_ns`. */
+ClgSums clg_track_sum(const ClgTrack *track, ClgSpan wanted, ClgTime slack_ns);
 ClgTime clg_sums_total(const ClgSums *sums);
+
+/* Whether a span begins within `wanted`, whose ends may likewise move. */
+bool clg_track_begins_in(const ClgTrack *track, ClgSpan wanted, ClgTime slack_ns);
 
 /* Appends the ClgPieces that show `wanted`: at most about three for each `cell_ns` of it. A span of
  * at least `cell_ns` is always a piece of its own. */
 void clg_track_cut(const ClgTrack *track, ClgSpan wanted, ClgTime cell_ns, GArray *pieces);
+
+/* Where an instance of a finding of `part` lies in the whole run. */
+ClgSpan clg_instance_span_in_whole(const ClgAnalysis *part, const ClgFinding *finding,
+                                   uint32_t instance);

@@ -1,0 +1,8 @@
+libclgtrace_a_SOURCES += \
+	%D%/active-span.c %D%/active-span.h \
+	%D%/glimpses.c %D%/glimpses.h \
+	%D%/legend.c %D%/legend.h \
+	%D%/losses.c %D%/losses.h \
+	%D%/overview.c %D%/overview.h \
+	%D%/track.c %D%/track.h \
+	%D%/work.c %D%/work.h
