@@ -10,6 +10,7 @@ clgantt_SOURCES += \
 	%D%/export/chrome-host.c %D%/export/chrome-host.h \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
 	%D%/kernel/json.c %D%/kernel/print.h %D%/kernel/text.c \
+	%D%/launch/large-blocks.c %D%/launch/large-blocks.h \
 	%D%/launch/launch.c %D%/launch/launch.h \
 	%D%/launch/relay.c %D%/launch/relay.h \
 	%D%/launch/schedule.c %D%/launch/schedule.h \

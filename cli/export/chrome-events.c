@@ -23,61 +23,73 @@ ClgEventText *clg_event_text_end(JsonBuilder *json)
     return text;
 }
 
-/* printf would take most of the time of an export. */
-static void put_digits(GString *text, uint64_t value, size_t fewest)
+/* printf, or calls into GLib for each piece, would take most of the time of an export. */
+static inline GString *put(GString *text, const char *piece)
 {
-    char digits[MOST_DIGITS];
-    size_t count = 0;
-    for (; value > 0 || count < fewest; value /= 10)
-        digits[MOST_DIGITS - ++count] = (char)('0' + value % 10);
-    g_string_append_len(text, digits + MOST_DIGITS - count, (gssize)count);
+    size_t length = strlen(piece);
+    if (text->len + length >= text->allocated_len)
+        return g_string_append(text, piece);
+    memcpy(text->str + text->len, piece, length + 1);
+    text->len += length;
+    return text;
 }
 
-static void put_number(GString *text, const char *before, int64_t value)
+/* Writes them so that they end at `end`, and returns where they begin. */
+static inline char *format_digits(char *end, uint64_t value, size_t fewest)
 {
-    g_string_append(text, before);
+    char *first = end;
+    for (; value > 0 || first > end - fewest; value /= 10)
+        *--first = (char)('0' + value % 10);
+    return first;
+}
+
+static inline void put_number(GString *text, const char *before, int64_t value)
+{
+    char digits[MOST_DIGITS + 2] = "";
+    char *first = format_digits(digits + MOST_DIGITS + 1, (uint64_t)ABS(value), 1);
     if (value < 0)
-        g_string_append_c(text, '-');
-    put_digits(text, (uint64_t)ABS(value), 1);
+        *--first = '-';
+    put(put(text, before), first);
 }
 
 /* The format counts microseconds. */
-static void put_time(GString *text, const char *before, ClgTime ns)
+static inline void put_time(GString *text, const char *before, ClgTime ns)
 {
+    char fraction[DIGITS_OF_NS + 2] = ".";
+    format_digits(fraction + DIGITS_OF_NS + 1, (uint64_t)MAX(ns, 0) % NS_PER_US, DIGITS_OF_NS);
     put_number(text, before, MAX(ns, 0) / NS_PER_US);
-    g_string_append_c(text, '.');
-    put_digits(text, (uint64_t)MAX(ns, 0) % NS_PER_US, DIGITS_OF_NS);
+    put(text, fraction);
 }
 
 static GString *begin_event(ClgEventWriter *writer)
 {
     if (writer->pending->len >= FLUSH_SIZE) {
-        fputs(writer->pending->str, writer->stream);
+        fwrite(writer->pending->str, 1, writer->pending->len, writer->stream);
         g_string_truncate(writer->pending, 0);
     }
-    return g_string_append(writer->pending, writer->n_events++ > 0 ? ",\n" : "\n");
+    return put(writer->pending, writer->n_events++ > 0 ? ",\n" : "\n");
 }
 
 static void end_event(GString *event, char phase, ClgEventTrack track, ClgTime at)
 {
-    g_string_append_c(g_string_append(event, ",\"ph\":\""), phase);
+    put(put(event, ",\"ph\":\""), (char[]){phase, '\0'});
     put_number(event, "\",\"pid\":", track.pid);
     put_number(event, ",\"tid\":", track.tid > 0 ? track.tid : track.pid);
     put_time(event, ",\"ts\":", at);
-    g_string_append_c(event, '}');
+    put(event, "}");
 }
 
 static GString *begin_described(ClgEventWriter *writer, const ClgEventText *text,
                                 const ClgEventNumber *numbers)
 {
-    GString *event = g_string_append(begin_event(writer), text);
+    GString *event = put(begin_event(writer), text);
     for (; numbers != NULL && numbers->name != NULL; numbers++) {
         if (numbers->value == CLG_NO_TIME)
             continue;
-        g_string_append(event, event->str[event->len - 1] == '{' ? "\"" : ",\"");
-        put_number(g_string_append(event, numbers->name), "\":", numbers->value);
+        put(event, event->str[event->len - 1] == '{' ? "\"" : ",\"");
+        put_number(put(event, numbers->name), "\":", numbers->value);
     }
-    return g_string_append_c(event, '}');
+    return put(event, "}");
 }
 
 void clg_events_begin(ClgEventWriter *writer, FILE *stream, const ClgModel *model)
@@ -157,8 +169,8 @@ void clg_events_flow(ClgEventWriter *writer, const char *name, ClgEventTrack fro
 {
     writer->last_id++;
     for (int ends = 0; ends <= 1; ends++) {
-        GString *event = g_string_append(begin_event(writer), "{\"name\":\"");
-        g_string_append(g_string_append(event, name), ends ? "\",\"bp\":\"e" : "");
+        GString *event = put(begin_event(writer), "{\"name\":\"");
+        put(put(event, name), ends ? "\",\"bp\":\"e" : "");
         put_number(event, "\",\"cat\":\"flow\",\"id\":", (int64_t)writer->last_id);
         end_event(event, ends ? 'f' : 's', ends ? to : from,
                   clg_trace_time(writer->model, ends ? to_ns : from_ns));

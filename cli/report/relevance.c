@@ -32,7 +32,7 @@ bool clg_steps_matter(const ClgSummary *summary)
     if (loops->main == CLG_NONE)
         return false;
     const ClgLoop *main = &loops->loops[loops->main];
-    ClgTime slowest_ns = clg_span_length(main->steps[main->slowest]);
+    ClgTime slowest_ns = clg_span_length(main->slowest_span);
     return clg_slow_steps_matter(main) && slowest_ns > main->median_ns + 10 * CLG_LEAST_SAVING;
 }
 

@@ -1,6 +1,7 @@
 /* clgantt ingest: the process that the recorder starts for itself under a bare preload. It inherits
  * the spool's lock. It has nowhere to print, so after a failure it leaves the spool, and the next
  * command tries again and tells. */
+#include "cli/launch/large-blocks.h"
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/files/save.h"
@@ -66,6 +67,7 @@ static int run(char **operands, GError **error)
         return CLG_EXIT_TROUBLE;
     }
     let_go_of_program();
+    clg_keep_large_blocks_beside(trace);
     clg_spool_sign_lock(CLG_INGEST_LOCK_FD);
     ClgSamplerProcess sampler = clg_sampler_process_start(spool, (ClgLaunched){0});
     clg_store_save_placeholder(trace, NULL);

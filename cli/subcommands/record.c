@@ -1,4 +1,5 @@
 /* clgantt record: runs a program with the recorder in it, and is the ingest process of its tree. */
+#include "cli/launch/large-blocks.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/relay.h"
 #include "cli/launch/schedule.h"
@@ -303,6 +304,7 @@ static void tell_of_obstacles(const ClgModel *model)
 
 static void write_trace(const Recording *recording, const char *program, GError **error)
 {
+    clg_keep_large_blocks_beside(recording->trace);
     g_autoptr(ClgModel) model = clg_spool_read(recording->spool, clg_cli_progress(), error);
     if (model == NULL)
         return;

@@ -1,5 +1,6 @@
 #include "cli/subcommands/subcommand.h"
 
+#include "cli/launch/large-blocks.h"
 #include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"
@@ -47,6 +48,7 @@ static void tell_of_spool(const char *path, const ClgModel *read)
 
 bool clg_cli_find_file(ClgTraceFile *file, const char *path, GError **error)
 {
+    clg_keep_large_blocks_beside(path);
     bool found = clg_trace_file_find(file, path, clg_cli_progress(), error);
     clg_cli_progress_clear();
     if (found)
@@ -56,6 +58,7 @@ bool clg_cli_find_file(ClgTraceFile *file, const char *path, GError **error)
 
 ClgModel *clg_cli_load(const char *path, ClgSpan wanted, GError **error)
 {
+    clg_keep_large_blocks_beside(path);
     ClgTraceState state;
     ClgModel *model = clg_read_trace(path, wanted, clg_cli_progress(), &state, error);
     clg_cli_progress_clear();
@@ -69,9 +72,12 @@ ClgSummary *clg_cli_summarise(const char *path, GError **error)
     ClgSelection selection;
     if (!clg_selection_parse(&selection, from, to, range, error))
         return NULL;
+    clg_keep_large_blocks_beside(path);
     const ClgOverview *overview;
-    ClgSummary *stored =
-        clg_selection_is_whole(selection) ? clg_read_stored_summary(path, &overview) : NULL;
+    ClgSummary *stored = clg_selection_is_whole(selection)
+                             ? clg_read_stored_summary(path, clg_cli_progress(), &overview)
+                             : NULL;
+    clg_cli_progress_clear();
     if (stored != NULL)
         return stored;
     g_autoptr(ClgModel) model = clg_cli_load(path, clg_selection_extent(selection), error);

@@ -45,6 +45,7 @@ typedef struct {
     uint64_t past; /* it is below this, unless `is_free` */
     bool is_free;
     bool may_be_none;
+    bool begins_span; /* the element starts with a ClgSpan, which mostly follows the last one */
 } ClgColumnField;
 
 enum { CLG_MOST_COLUMN_FIELDS = CLG_BLOCK_INKS + CLG_N_INKS };
@@ -113,5 +114,7 @@ void clg_archive_overview(ClgArchive *archive, const ClgSummary *summary, ClgOve
     }
 #define INDEXES(field, count, array)                                                               \
     COLUMN(field, count, {0, sizeof(ClgIndex), .past = archive->model->n_##array})
-#define SPANS(field, count) COLUMN(field, count, FREE(ClgSpan, begin_ns), FREE(ClgSpan, end_ns))
+#define LEADING_SPAN                                                                               \
+    {MEMBER(ClgSpan, begin_ns), .is_free = true, .begins_span = true}, FREE(ClgSpan, end_ns)
+#define SPANS(field, count) COLUMN(field, count, LEADING_SPAN)
 /* NOLINTEND(bugprone-macro-parentheses) */

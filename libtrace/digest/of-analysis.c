@@ -15,7 +15,7 @@ static void archive_activity(ClgArchive *archive, ClgActivity *activity)
     NUMBERS(activity->n_gaps_by_cause);
     NUMBERS(activity->host_ns);
     NUMBER(activity->n_gaps);
-    COLUMN(activity->gaps, activity->n_gaps, FREE(ClgGap, begin_ns), FREE(ClgGap, end_ns),
+    COLUMN(activity->gaps, activity->n_gaps, LEADING_SPAN,
            BOUND_OR_NONE(ClgGap, call, archive->model->n_calls), BOUND(ClgGap, cause, CLG_N_CAUSES),
            BOUND(ClgGap, detail, CLG_N_DOINGS));
     BELOW(activity->longest_gap, MAX(activity->n_gaps, 1));

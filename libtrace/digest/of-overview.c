@@ -5,8 +5,9 @@ static void archive_scale(ClgArchive *archive, const ClgTrack *track, ClgScale *
 {
     ClgColumnLayout layout = {.element_size = track->row_width * sizeof(ClgTime)};
     for (uint32_t i = 0; i < track->row_width; i++)
-        layout.fields[i] = (ClgColumnField){i * sizeof(ClgTime), sizeof(ClgTime),
-                                            track->count + 1ULL, i != CLG_BLOCK_POSITION, false};
+        layout.fields[i] =
+            (ClgColumnField){i * sizeof(ClgTime), sizeof(ClgTime), track->count + 1ULL,
+                             .is_free = i != CLG_BLOCK_POSITION};
     BELOW(scale->n_blocks, track->count + 1);
     SET(scale->rows, clg_archive_column(archive, scale->rows, scale->n_blocks + 1, &layout));
 }
@@ -46,7 +47,7 @@ static void archive_levels(ClgArchive *archive, ClgLevels *levels, ClgSpanSource
     NUMBER(levels->left_out);
 }
 
-static void archive_work(ClgArchive *archive, ClgWork *work)
+static void archive_work(ClgArchive *archive, ClgWorkload *work)
 {
     const ClgModel *model = archive->model;
     EACH (levels, work->of_thread, model->n_threads)

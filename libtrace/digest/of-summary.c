@@ -165,8 +165,8 @@ static void archive_loop(ClgArchive *archive, ClgLoop *loop, ClgIndex index)
     NUMBER(loop->n_slow);
     BELOW(loop->typical, loop->n_steps);
     BELOW(loop->slowest, loop->n_steps);
-    BELOW(loop->first_slow, loop->n_steps);
-    BELOW(loop->last_slow, loop->n_steps);
+    SPAN(loop->slowest_span);
+    SPAN(loop->slow_stretch);
     NUMBER(loop->total_ns);
     NUMBER(loop->median_ns);
     NUMBER(loop->p95_ns);
@@ -181,9 +181,10 @@ static void archive_loop(ClgArchive *archive, ClgLoop *loop, ClgIndex index)
 static void archive_loops(ClgArchive *archive, ClgLoops *loops)
 {
     NUMBER(loops->n_loops);
-    EACH (loop, loops->loops, loops->n_loops)
-        archive_loop(archive, loop, (ClgIndex)(loop - loops->loops));
     BELOW_OR_NONE(loops->main, loops->n_loops);
+    ARRAY(loops->loops, loops->n_loops);
+    for (ClgIndex i = 0; i < loops->n_loops; i++)
+        archive_loop(archive, &loops->loops[i], i);
 }
 
 static void archive_call_tree(ClgArchive *archive, ClgCallTree *tree)

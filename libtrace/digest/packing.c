@@ -29,7 +29,7 @@ bool clg_unpack_number(const uint8_t **at, const uint8_t *end, uint64_t *value)
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-/* The usual sizes are named, so that their copies are single instructions. */
+/* The sizes are named, so that each copy is one instruction. */
 static inline void copy_field(void *to, const void *from, size_t size)
 {
     if (size == sizeof(uint64_t))
@@ -44,22 +44,9 @@ static inline void copy_field(void *to, const void *from, size_t size)
 
 uint64_t clg_field_get(const void *field, size_t size)
 {
-    switch (size) {
-    case sizeof(uint8_t):
-        return *(const uint8_t *)field;
-    case sizeof(uint16_t):
-        return *(const uint16_t *)field;
-    case sizeof(uint32_t): {
-        uint32_t bits;
-        memcpy(&bits, field, sizeof bits);
-        return bits;
-    }
-    default: {
-        uint64_t bits;
-        memcpy(&bits, field, sizeof bits);
-        return bits;
-    }
-    }
+    uint64_t value = 0;
+    copy_field(&value, field, size);
+    return value;
 }
 
 void clg_field_set(void *field, size_t size, uint64_t value)
@@ -100,9 +87,39 @@ static uint8_t *pack_field(uint8_t *out, const char *field, size_t size, size_t 
     return out;
 }
 
+/* A span becomes the sums of all pauses and of all lengths so far, so that its differences are the
+ * pause before it and its length. */
+static void separate_pauses(char *elements, size_t stride, uint32_t count)
+{
+    uint64_t lengths = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t *span = (uint64_t *)(void *)(elements + i * stride);
+        lengths += span[1] - span[0];
+        span[0] = span[1] - lengths;
+        span[1] = lengths;
+    }
+}
+
+static void join_pauses(char *elements, size_t stride, uint32_t count)
+{
+    uint64_t lengths_before = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t *span = (uint64_t *)(void *)(elements + i * stride);
+        uint64_t lengths = span[1];
+        span[1] += span[0];
+        span[0] += lengths_before;
+        lengths_before = lengths;
+    }
+}
+
 void clg_pack_elements(GByteArray *bytes, const ClgColumnLayout *layout, const void *elements,
                        uint32_t count)
 {
+    g_autofree char *changed = NULL;
+    if (layout->fields[0].begins_span) {
+        elements = changed = clg_duplicate(elements, count * layout->element_size);
+        separate_pauses(changed, layout->element_size, count);
+    }
     g_byte_array_set_size(bytes, CLG_MOST_COLUMN_FIELDS * 2 * CLG_LONGEST_NUMBER * count);
     uint8_t *out = bytes->data;
     for (const ClgColumnField *field = layout->fields; field->size > 0; field++)
@@ -141,5 +158,7 @@ bool clg_unpack_elements(const uint8_t *bytes, size_t size, const ClgColumnLayou
     const uint8_t *at = bytes;
     for (const ClgColumnField *field = layout->fields; is_sound && field->size > 0; field++)
         is_sound = unpack_field(&at, bytes + size, *field, elements, layout->element_size, count);
+    if (layout->fields[0].begins_span)
+        join_pauses(elements, layout->element_size, count);
     return is_sound;
 }

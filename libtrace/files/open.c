@@ -73,10 +73,13 @@ ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *pr
     return clg_libraries_apply(clg_store_load_around(path, wanted, progress, error));
 }
 
-ClgSummary *clg_read_stored_summary(const char *path, const ClgOverview **overview)
+ClgSummary *clg_read_stored_summary(const char *path, const ClgProgress *progress,
+                                    const ClgOverview **overview)
 {
+    ClgTraceState state;
     g_autofree char *spool = clg_spool_folder_of(path);
-    if (clg_libraries_are_named() || g_file_test(spool, G_FILE_TEST_EXISTS))
+    if (clg_libraries_are_named() || !clg_recover_trace(path, progress, &state, NULL) ||
+        g_file_test(spool, G_FILE_TEST_EXISTS))
         return NULL;
     return clg_store_load_summary(path, overview);
 }

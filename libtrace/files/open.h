@@ -22,7 +22,8 @@ ClgModel *clg_read_trace(const char *path, ClgSpan wanted, const ClgProgress *pr
                          ClgTraceState *state, GError **error);
 
 /* The stored summary of a finished trace, if it has one that holds; see clg_store_load_summary. */
-ClgSummary *clg_read_stored_summary(const char *path, const ClgOverview **overview);
+ClgSummary *clg_read_stored_summary(const char *path, const ClgProgress *progress,
+                                    const ClgOverview **overview);
 
 /* The name of a file for SQL to open: the trace's own, or a temporary snapshot of a live one. */
 typedef struct {

@@ -23,7 +23,7 @@ static void *analyse(void *data)
 {
     Analyser *analyser = data;
     const ClgProgress progress = {note_progress, analyser};
-    ClgSummary *summary = clg_summary_new(analyser->model, CLG_WHOLE_TRACE, &progress);
+    ClgSummary *summary = clg_summary_new_for_saving(analyser->model, &progress);
     g_async_queue_push(analyser->finished, analyser);
     return summary;
 }
@@ -37,6 +37,26 @@ static void await_analysis(Analyser *analyser, ClgSaving *saving)
     } while (g_async_queue_timeout_pop(analyser->finished, PROGRESS_PERIOD_US) == NULL);
 }
 
+static void *make_overview(void *summary)
+{
+    return clg_overview_new(summary);
+}
+
+static void *make_call_tree(void *summary)
+{
+    return (void *)clg_summary_call_tree(summary);
+}
+
+static void save_with_digest(ClgSaving *saving, ClgSummary *summary)
+{
+    GThread *viewing = g_thread_new("overview", make_overview, summary);
+    GThread *calling = g_thread_new("call tree", make_call_tree, summary);
+    clg_store_save_summary(saving, summary);
+    g_thread_join(calling);
+    g_autoptr(ClgOverview) overview = g_thread_join(viewing);
+    clg_store_save_digest(saving, overview);
+}
+
 ClgSummary *clg_save_trace(const char *path, const ClgModel *model, const ClgProgress *progress,
                            GError **error)
 {
@@ -46,9 +66,9 @@ ClgSummary *clg_save_trace(const char *path, const ClgModel *model, const ClgPro
     ClgSaving *saving = clg_store_begin_saving(path, model, progress);
     await_analysis(&analyser, saving);
     g_autoptr(ClgSummary) summary = g_thread_join(thread);
-    if (summary != NULL && model->n_calls > CLG_MOST_CALLS_WITHOUT_DIGEST && model->n_cuts == 0) {
-        g_autoptr(ClgOverview) overview = clg_overview_new(summary);
-        clg_store_save_digest(saving, overview);
-    }
-    return clg_store_finish_saving(saving, summary, error) ? g_steal_pointer(&summary) : NULL;
+    if (summary != NULL && model->n_calls > CLG_MOST_CALLS_WITHOUT_DIGEST && model->n_cuts == 0)
+        save_with_digest(saving, summary);
+    else if (summary != NULL)
+        clg_store_save_summary(saving, summary);
+    return clg_store_finish_saving(saving, error) ? g_steal_pointer(&summary) : NULL;
 }

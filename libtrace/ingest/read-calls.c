@@ -123,45 +123,65 @@ static void place_call(const ClgRecordHead *head, void *data)
 static int compare_slots(const void *first, const void *second, void *data)
 {
     const ClgCall *slots = data;
-    ClgTime a = slots[*(const uint32_t *)first].begin_ns;
-    ClgTime b = slots[*(const uint32_t *)second].begin_ns;
+    ClgIndex a = *(const ClgIndex *)first;
+    ClgIndex b = *(const ClgIndex *)second;
+    if (slots[a].begin_ns != slots[b].begin_ns)
+        return slots[a].begin_ns < slots[b].begin_ns ? -1 : 1;
     return (a > b) - (a < b);
 }
 
-/* Ids are in order of time but for races between threads and processes. */
-static void order_calls(ClgReader *reader, const ClgCall *slots, uint32_t n_slots)
+static void sort_calls(ClgReader *reader, uint32_t n_slots)
 {
-    g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), n_slots);
+    ClgModel *model = reader->model;
+    g_autofree ClgCall *unsorted = model->calls;
+    g_autofree ClgIndex *order = g_new(ClgIndex, model->n_calls);
+    for (ClgIndex i = 0; i < model->n_calls; i++)
+        order[i] = i;
+    qsort_r(order, model->n_calls, sizeof *order, compare_slots, unsorted);
+    g_autofree ClgIndex *places = g_new(ClgIndex, model->n_calls);
+    model->calls = clg_model_reserve(model->n_calls, sizeof *model->calls);
+    for (ClgIndex i = 0; i < model->n_calls; i++) {
+        model->calls[i] = unsorted[order[i]];
+        places[order[i]] = i;
+    }
+    for (ClgIndex *call = reader->call_of_slot; call < reader->call_of_slot + n_slots; call++)
+        *call = *call != CLG_NONE ? places[*call] : CLG_NONE;
+}
+
+/* The slots become the calls. Ids are in order of time but for races between threads and
+ * processes. */
+static void order_calls(ClgReader *reader, ClgCall *slots, uint32_t n_slots)
+{
+    ClgModel *model = reader->model;
+    model->calls = slots;
     bool sorted = true;
-    ClgTime latest = 0;
     for (uint32_t slot = 0; slot < n_slots; slot++) {
-        reader->call_of_slot[slot] = CLG_NONE;
+        reader->call_of_slot[slot] = slots[slot].site != CLG_NONE ? model->n_calls : CLG_NONE;
         if (slots[slot].site == CLG_NONE)
             continue;
-        sorted &= slots[slot].begin_ns >= latest;
-        latest = slots[slot].begin_ns;
-        g_array_append_val(order, slot);
+        sorted &= model->n_calls == 0 || slots[slot].begin_ns >= slots[model->n_calls - 1].begin_ns;
+        slots[model->n_calls++] = slots[slot];
     }
     if (!sorted)
-        g_array_sort_with_data(order, compare_slots, (gpointer)slots);
-    for (guint i = 0; i < order->len; i++) {
-        uint32_t slot = g_array_index(order, uint32_t, i);
-        reader->call_of_slot[slot] = CLG_MODEL_APPEND(reader->model, calls, slots[slot]);
-    }
+        sort_calls(reader, n_slots);
 }
 
 static void make_commands(ClgReader *reader)
 {
     ClgModel *model = reader->model;
+    uint32_t count = 0;
+    for (ClgIndex call = 0; call < model->n_calls; call++)
+        count += clg_call_command(model, call) != CLG_NONE;
+    model->commands = clg_model_reserve(count, sizeof *model->commands);
     for (ClgIndex call = 0; call < model->n_calls; call++) {
         ClgIndex detail_index = clg_call_command(model, call);
         if (detail_index == CLG_NONE)
             continue;
         const ClgDetail *detail = &g_array_index(reader->details, ClgDetail, detail_index);
-        ClgCommand command = {
+        model->calls[call].object = model->n_commands;
+        model->commands[model->n_commands++] = (ClgCommand){
             CLG_NO_TIME, CLG_NO_TIME,   CLG_NO_TIME,     CLG_NO_TIME,
             call,        detail->shape, detail->use_set, .state = CLG_STATE_UNFINISHED};
-        model->calls[call].object = CLG_MODEL_APPEND(model, commands, command);
     }
     reader->covered_ns = g_new(ClgTime, model->n_commands);
     for (ClgIndex command = 0; command < model->n_commands; command++)
@@ -295,7 +315,7 @@ void clg_read_calls(ClgReader *reader)
         source->first_slot = n_slots;
         n_slots += source->scan->calls.size;
     }
-    ClgCall *slots = g_new(ClgCall, n_slots);
+    ClgCall *slots = clg_model_reserve(n_slots, sizeof *slots);
     for (uint32_t slot = 0; slot < n_slots; slot++)
         slots[slot].site = CLG_NONE;
     g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
@@ -309,7 +329,6 @@ void clg_read_calls(ClgReader *reader)
     }
     reader->call_of_slot = g_new(ClgIndex, n_slots);
     order_calls(reader, slots, n_slots);
-    g_free(slots);
 
     make_commands(reader);
     apply_flags(reader, flags, n_slots);

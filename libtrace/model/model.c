@@ -78,6 +78,11 @@ void *clg_model_grow(void *array, uint32_t count, size_t element_size)
     return array;
 }
 
+void *clg_model_reserve(uint32_t count, size_t element_size)
+{
+    return g_malloc_n((size_t)1 << g_bit_storage(MAX(count, FIRST_CAPACITY) - 1), element_size);
+}
+
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count)
 {
     uint32_t first = CLG_MODEL_COUNT_BELOW(model, links, call, call);

@@ -491,6 +491,9 @@ const char *clg_model_intern(ClgModel *model, const char *text);
      (model)->array[(model)->n_##array] = (__VA_ARGS__), (model)->n_##array++)
 void *clg_model_grow(void *array, uint32_t count, size_t element_size);
 
+/* Room for so many elements, to which CLG_MODEL_APPEND can add once all are counted. */
+void *clg_model_reserve(uint32_t count, size_t element_size);
+
 /* The links of one call, by binary search. */
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count);
 

@@ -5,4 +5,4 @@ libclgtrace_a_SOURCES += \
 	%D%/losses.c %D%/losses.h \
 	%D%/overview.c %D%/overview.h \
 	%D%/track.c %D%/track.h \
-	%D%/work.c %D%/work.h
+	%D%/workload.c %D%/workload.h

@@ -33,7 +33,7 @@ ClgOverview *clg_overview_new(const ClgSummary *summary)
     overview->legend = clg_legend_new(summary, NULL);
     overview->functions = clg_call_tree_new_outline(model);
     overview->active = clg_find_active_span(analysis);
-    overview->work = clg_work_new(overview->legend, NULL);
+    overview->work = clg_workload_new(overview->legend, NULL);
     overview->losses = clg_losses_new(overview->legend, analysis);
     overview->queue_gaps = tracks_of_gaps(overview->legend, analysis->queues, model->n_queues);
     overview->device_gaps = tracks_of_gaps(overview->legend, analysis->devices, model->n_devices);
@@ -64,7 +64,7 @@ void clg_overview_free(ClgOverview *overview)
     free_tracks(overview->device_gaps, model->n_devices);
     free_tracks(overview->queue_gaps, model->n_queues);
     clg_losses_free(overview->losses);
-    clg_work_free(overview->work);
+    clg_workload_free(overview->work);
     clg_call_tree_free(overview->functions);
     clg_legend_free(overview->legend);
     g_free(overview);

@@ -4,13 +4,13 @@
 
 #include "libtrace/overview/glimpses.h"
 #include "libtrace/overview/losses.h"
-#include "libtrace/overview/work.h"
+#include "libtrace/overview/workload.h"
 
 typedef struct {
     ClgLegend *legend;
     ClgCallTree *functions; /* an outline */
     ClgSpan active;         /* see clg_find_active_span */
-    ClgWork *work;
+    ClgWorkload *work;
     ClgLosses *losses;
     ClgTrack **queue_gaps;
     ClgTrack **device_gaps;

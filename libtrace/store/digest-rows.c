@@ -32,8 +32,8 @@ static void take_bytes(const void *bytes, size_t size, void *data)
     }
 }
 
-char *clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
-                       const ClgOverview *overview)
+void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
+                      const ClgOverview *overview)
 {
     Sink sink = {
         .tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, N_COLUMNS})};
@@ -41,9 +41,11 @@ char *clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgMode
         clg_digest_write(recorded, overview->legend->summary, overview, take_bytes, &sink);
     end_row(&sink);
     clg_store_writer_finish_tree(writer, sink.tree);
-    return g_strdup_printf("INSERT INTO stored_digest VALUES (1, '%s', %" G_GUINT64_FORMAT
-                           ", %" G_GUINT64_FORMAT ")",
-                           clg_digest_stamp, head, sink.size - head);
+    g_autofree char *row = g_strdup_printf(
+        "INSERT INTO stored_digest VALUES (1, '%s', %" G_GUINT64_FORMAT ", %" G_GUINT64_FORMAT ")",
+        clg_digest_stamp, head, sink.size - head);
+    clg_store_writer_connect(writer);
+    clg_store_writer_execute(writer, row);
 }
 
 typedef struct {

@@ -10,7 +10,6 @@ enum {
 struct ClgSaving {
     ClgStoreWriter writer;
     const ClgModel *model;
-    char *digest_row;
     uint32_t digest_page;
     uint32_t gaps_page;
     uint32_t steps_page;
@@ -45,29 +44,29 @@ bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fracti
     return clg_store_writer_report(&saving->writer, stage, fraction);
 }
 
+void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary)
+{
+    ClgStoreWriter *writer = &saving->writer;
+    if (writer->error != NULL)
+        return;
+    clg_write_gaps(writer, saving->gaps_page, summary->analysis);
+    clg_write_steps(writer, saving->steps_page, clg_summary_loops(summary));
+    clg_store_writer_connect(writer);
+    clg_write_analysis(writer, summary);
+    clg_write_summary(writer, summary);
+    clg_write_host(writer, summary);
+    clg_store_writer_disconnect(writer);
+}
+
 void clg_store_save_digest(ClgSaving *saving, const ClgOverview *overview)
 {
     if (saving->writer.error == NULL)
-        saving->digest_row =
-            clg_write_digest(&saving->writer, saving->digest_page, saving->model, overview);
+        clg_write_digest(&saving->writer, saving->digest_page, saving->model, overview);
 }
 
-bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GError **error)
+bool clg_store_finish_saving(ClgSaving *saving, GError **error)
 {
     ClgStoreWriter *writer = &saving->writer;
-    if (writer->error == NULL) {
-        clg_write_gaps(writer, saving->gaps_page, summary->analysis);
-        clg_write_steps(writer, saving->steps_page, clg_summary_loops(summary));
-    }
-    clg_store_writer_connect(writer);
-    if (writer->error == NULL) {
-        clg_write_analysis(writer, summary);
-        clg_write_summary(writer, summary);
-        clg_write_host(writer, summary);
-    }
-    if (saving->digest_row != NULL)
-        clg_store_writer_execute(writer, saving->digest_row);
-    g_free(saving->digest_row);
     bool saved = clg_store_writer_close(writer, error);
     g_free(saving);
     return saved;

@@ -110,9 +110,8 @@ void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel 
 void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
 void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops);
 
-/* Returns the statement that makes the digest count, for the caller to run and free. */
-char *clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
-                       const ClgOverview *overview);
+void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
+                      const ClgOverview *overview);
 
 /* These write all other tables. */
 void clg_write_model(ClgStoreWriter *writer, const ClgModel *model);

@@ -55,18 +55,20 @@ ClgSummary *clg_store_load_summary(const char *path, const ClgOverview **overvie
 /* A trace with more calls has a digest. One with fewer is analysed in no time. */
 enum { CLG_MOST_CALLS_WITHOUT_DIGEST = 50000 };
 
-/* A trace that is being written. The first function writes the model. The last adds its summary,
- * replaces `path` in one step, waits for the disk and frees the saving; after a failure `path` is
- * as it was. A full disk is CLG_ERROR_DISK_FULL. */
+/* A trace that is being written: first its model, then its summary, and then perhaps a digest. */
 typedef struct ClgSaving ClgSaving;
 ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
                                   const ClgProgress *progress);
-/* Passes progress on. Returns false once the saving has failed or was cancelled; then the summary
- * may be NULL. */
-bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction);
-/* Optional, and at most once. */
+void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary);
 void clg_store_save_digest(ClgSaving *saving, const ClgOverview *overview);
-bool clg_store_finish_saving(ClgSaving *saving, const ClgSummary *summary, GError **error);
+
+/* Passes progress on. Returns false once the saving has failed or was cancelled; then it needs no
+ * summary. */
+bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction);
+
+/* Replaces `path` in one step, waits for the disk and frees the saving; after a failure `path` is
+ * as it was. A full disk is CLG_ERROR_DISK_FULL. */
+bool clg_store_finish_saving(ClgSaving *saving, GError **error);
 
 /* Writes a small trace marked as still being recorded, which opens as CLG_ERROR_UNFINISHED. */
 bool clg_store_save_placeholder(const char *path, GError **error);

@@ -147,10 +147,12 @@ CREATE TABLE stored_functions (
 
 CREATE TABLE stored_loops (
     id INTEGER PRIMARY KEY, thread_id INT, parent_id INT, frame_id INT, steps INT, warm_up_steps INT,
-    slow_steps INT, total_ns INT, median_ns INT, p95_ns INT, is_main INT);
+    slow_steps INT, total_ns INT, median_ns INT, p95_ns INT, is_main INT, first_row INT);
+
+-- Sixteen steps to a row, from a loop's first_row on: when each begins, from begin_ns, and its length.
 CREATE TABLE stored_steps (
-    loop_id INT, number INT, begin_ns INT, duration_ns INT, PRIMARY KEY (loop_id, number))
-    WITHOUT ROWID;
+    id INTEGER PRIMARY KEY, begin_ns INT, b0, d0, b1, d1, b2, d2, b3, d3, b4, d4, b5, d5, b6, d6,
+    b7, d7, b8, d8, b9, d9, b10, d10, b11, d11, b12, d12, b13, d13, b14, d14, b15, d15);
 
 -- For each range: the calls of any thread that begin in it. `most_calls` is their number rounded
 -- up, and sorts a thread's ranges into a few classes. In each class, the ranges that hold a call

@@ -261,8 +261,23 @@ SELECT l.id, l.thread_id, f.file, f.line, l.steps, l.median_ns, l.p95_ns, f.func
 FROM stored_loops l
 LEFT JOIN stored_places f ON f.id = l.frame_id;
 
+-- A step has at least one call, so the ids of the calls can number the steps, with an index.
 CREATE VIEW steps AS
-SELECT loop_id, number, begin_ns, begin_ns + duration_ns AS end_ns, duration_ns FROM stored_steps;
+SELECT loop_id, number, CAST(begin_ns AS INT) AS begin_ns, begin_ns + duration_ns AS end_ns,
+    CAST(duration_ns AS INT) AS duration_ns
+FROM (
+    SELECT l.id AS loop_id, n.id AS number, r.begin_ns +
+        CASE (n.id - 1) % 16 WHEN 0 THEN b0 WHEN 1 THEN b1 WHEN 2 THEN b2 WHEN 3 THEN b3
+            WHEN 4 THEN b4 WHEN 5 THEN b5 WHEN 6 THEN b6 WHEN 7 THEN b7 WHEN 8 THEN b8
+            WHEN 9 THEN b9 WHEN 10 THEN b10 WHEN 11 THEN b11 WHEN 12 THEN b12 WHEN 13 THEN b13
+            WHEN 14 THEN b14 WHEN 15 THEN b15 END AS begin_ns,
+        CASE (n.id - 1) % 16 WHEN 0 THEN d0 WHEN 1 THEN d1 WHEN 2 THEN d2 WHEN 3 THEN d3
+            WHEN 4 THEN d4 WHEN 5 THEN d5 WHEN 6 THEN d6 WHEN 7 THEN d7 WHEN 8 THEN d8
+            WHEN 9 THEN d9 WHEN 10 THEN d10 WHEN 11 THEN d11 WHEN 12 THEN d12 WHEN 13 THEN d13
+            WHEN 14 THEN d14 WHEN 15 THEN d15 END AS duration_ns
+    FROM stored_loops l
+    CROSS JOIN stored_calls n ON n.id <= l.steps
+    CROSS JOIN stored_steps r ON r.id = l.first_row + (n.id - 1) / 16);
 
 -- Without the unary pluses, SQLite would pair each range with every command of its thread.
 CREATE VIEW command_ranges AS

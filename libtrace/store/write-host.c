@@ -1,18 +1,26 @@
 /* What the summary says of the program's own code, as rows. */
 #include "libtrace/store/store-private.h"
 
-enum { RANGE_CLASS_RATIO = 4 }; /* see stored_range_calls in tables.sql */
+enum { RANGE_CLASS_RATIO = 4, STEPS_IN_ROW = 16 }; /* see tables.sql */
 
 void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops)
 {
     if (writer->error != NULL)
         return;
-    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 4});
-    for (ClgIndex i = 0; i < loops->n_loops; i++) {
-        for (ClgIndex step = 0; step < loops->loops[i].n_steps; step++) {
-            ClgSpan span = loops->loops[i].steps[step];
-            clg_tree_writer_add(tree, (int64_t[]){clg_id_of(i), clg_id_of(step), span.begin_ns,
-                                                  clg_span_length(span)});
+    int64_t row[2 + 2 * STEPS_IN_ROW] = {0};
+    ClgTreeWriter *tree =
+        clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, G_N_ELEMENTS(row)});
+    for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
+        for (ClgIndex first = 0; first < loop->n_steps; first += STEPS_IN_ROW) {
+            const ClgSpan *steps = &loop->steps[first];
+            row[0]++;
+            row[1] = steps->begin_ns;
+            for (size_t i = 0; i < STEPS_IN_ROW; i++) {
+                bool exists = first + i < loop->n_steps;
+                row[2 + 2 * i] = exists ? steps[i].begin_ns - steps->begin_ns : CLG_TREE_NULL;
+                row[3 + 2 * i] = exists ? clg_span_length(steps[i]) : CLG_TREE_NULL;
+            }
+            clg_tree_writer_add(tree, row);
         }
     }
     clg_store_writer_finish_tree(writer, tree);
@@ -49,13 +57,19 @@ static void put_function(ClgInsertion *row, ClgIndex index, const void *data)
             node->device_ns, node->idle_ns);
 }
 
+typedef struct {
+    const ClgLoops *loops;
+    int64_t *n_rows; /* of the steps of the loops so far */
+} LoopSource;
+
 static void put_loop(ClgInsertion *row, ClgIndex index, const void *data)
 {
-    const ClgLoops *loops = data;
-    const ClgLoop *loop = &loops->loops[index];
+    const LoopSource *source = data;
+    const ClgLoop *loop = &source->loops->loops[index];
     PUT_ALL(row, clg_id_of(loop->thread), clg_id_of(loop->parent), clg_id_of(loop->frame),
             loop->n_steps, loop->n_warm_up, loop->n_slow, loop->total_ns, loop->median_ns,
-            loop->p95_ns, index == loops->main);
+            loop->p95_ns, index == source->loops->main, *source->n_rows + 1);
+    *source->n_rows += (loop->n_steps + STEPS_IN_ROW - 1) / STEPS_IN_ROW;
 }
 
 static void put_range_calls(ClgInsertion *row, ClgIndex index, const void *data)
@@ -93,8 +107,8 @@ void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary)
                             tree->n_nodes, put_function, tree->nodes);
     clg_store_writer_insert(writer, "loops",
                             "thread_id, parent_id, frame_id, steps, warm_up_steps, slow_steps, "
-                            "total_ns, median_ns, p95_ns, is_main",
-                            loops->n_loops, put_loop, loops);
+                            "total_ns, median_ns, p95_ns, is_main, first_row",
+                            loops->n_loops, put_loop, &(LoopSource){loops, &(int64_t){0}});
     clg_store_writer_insert(writer, "range_calls",
                             "thread_id, most_calls, first_call_id, last_call_id",
                             summary->model->n_ranges, put_range_calls, summary->model);

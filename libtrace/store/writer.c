@@ -65,7 +65,8 @@ void clg_store_writer_connect(ClgStoreWriter *writer)
 
 void clg_store_writer_disconnect(ClgStoreWriter *writer)
 {
-    clg_store_writer_execute(writer, "COMMIT");
+    if (writer->database != NULL)
+        clg_store_writer_execute(writer, "COMMIT");
     sqlite3_close(g_steal_pointer(&writer->database));
 }
 
@@ -74,6 +75,9 @@ void clg_store_writer_finish_tree(ClgStoreWriter *writer, ClgTreeWriter *tree)
     int system_error = clg_tree_writer_finish(tree);
     if (system_error != 0)
         fail(writer, system_error, NULL);
+    /* The disk works meanwhile, so that closing has little to wait for. */
+    if (writer->durable)
+        sync_file_range(writer->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void clg_store_writer_execute(ClgStoreWriter *writer, const char *sql)

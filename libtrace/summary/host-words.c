@@ -157,12 +157,10 @@ static const char *phrase_moment(const ClgModel *model, ClgTime at_ns)
 /* Where the slow steps lie, if nearly all of them lie together. */
 static const char *phrase_cluster(const ClgModel *model, const ClgLoop *loop)
 {
-    ClgIndex first = loop->first_slow;
-    ClgIndex last = loop->last_slow;
-    if (loop->n_slow < CLG_SHORTEST_LOOP || last - first > loop->n_steps / CLG_BURSTS_IN_RUN)
+    if (clg_span_length(loop->slow_stretch) == 0)
         return "";
-    return clg_phrase(", from about %s to %s,", phrase_moment(model, loop->steps[first].begin_ns),
-                      phrase_moment(model, loop->steps[last].end_ns));
+    return clg_phrase(", from about %s to %s,", phrase_moment(model, loop->slow_stretch.begin_ns),
+                      phrase_moment(model, loop->slow_stretch.end_ns));
 }
 
 const char *clg_phrase_slow_steps(const ClgModel *model, const ClgLoop *loop)
@@ -170,7 +168,7 @@ const char *clg_phrase_slow_steps(const ClgModel *model, const ClgLoop *loop)
     if (loop->n_slow == 0)
         return NULL;
     const char *list = clg_phrase_excess(model, &loop->slow_excess);
-    ClgSpan slowest = loop->steps[loop->slowest];
+    ClgSpan slowest = loop->slowest_span;
     return clg_phrase("%s%s take%s %s more%s%s. The slowest is step %u, %s at %s.",
                       clg_phrase_counted(loop->n_slow, "step"), phrase_cluster(model, loop),
                       loop->n_slow == 1 ? "s" : "", clg_phrase_time(loop->slow_excess.length_ns),

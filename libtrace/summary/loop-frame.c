@@ -37,17 +37,30 @@ static void widen_fork(const ClgHostPiece *piece, void *data)
         fork->frame = MAX(fork->frame, ours);
 }
 
-ClgIndex clg_find_loop_frame(const ClgHost *host, const ClgLoop *loop)
+static ClgIndex find_fork(const ClgHost *host, const ClgLoop *loop, ClgIndex step)
 {
     const ClgStack *entry = &host->model->stacks[host->model->sites[loop->site].stack];
     Fork fork = {host->model, entry, entry->own_frame};
-    clg_host_walk(host, loop->thread, loop->steps[loop->typical], NULL, widen_fork, &fork);
-    /* A short step may have no sample of its other lines. The last step before a break in the loop
-     * may hold code that comes after the loop. */
-    for (uint32_t i = 0; i < MIN(loop->n_steps - 1, STEPS_TRIED) && fork.frame == entry->own_frame;
-         i++) {
-        if (!clg_step_is_long(loop, i) && loop->steps[i].end_ns == loop->steps[i + 1].begin_ns)
-            clg_host_walk(host, loop->thread, loop->steps[i], NULL, widen_fork, &fork);
-    }
+    clg_host_walk(host, loop->thread, loop->steps[step], NULL, widen_fork, &fork);
     return fork.frame;
+}
+
+/* It is the outermost fork that two steps show, since on a busy machine a sample may have a stack
+ * from another time. A short step may have no sample of its other lines, so several are tried. The
+ * last step before a break in the loop may hold code that comes after the loop. */
+ClgIndex clg_find_loop_frame(const ClgHost *host, const ClgLoop *loop)
+{
+    ClgIndex outermost = find_fork(host, loop, loop->typical);
+    ClgIndex second = 0;
+    uint32_t n_others = 0;
+    for (uint32_t i = 0; i < MIN(loop->n_steps - 1, STEPS_TRIED); i++) {
+        if (i == loop->typical || clg_step_is_long(loop, i) ||
+            loop->steps[i].end_ns != loop->steps[i + 1].begin_ns)
+            continue;
+        ClgIndex frame = find_fork(host, loop, i);
+        second = MAX(second, MIN(frame, outermost));
+        outermost = MAX(outermost, frame);
+        n_others++;
+    }
+    return n_others > 0 ? second : outermost;
 }

@@ -108,16 +108,21 @@ static void measure_steps(ClgLoop *loop)
     }
 }
 
-static void bound_slow_steps(ClgLoop *loop)
+static ClgSpan find_slow_stretch(const ClgLoop *loop)
 {
     enum { OUTLYING_PART = 20 };
     uint32_t outliers = loop->n_slow / OUTLYING_PART;
+    ClgIndex first = 0;
+    ClgIndex last = 0;
     for (uint32_t i = loop->n_warm_up, seen = 0; seen + outliers < loop->n_slow; i++) {
         if (!clg_step_is_slow(loop, i))
             continue;
-        loop->first_slow = seen++ == outliers ? i : loop->first_slow;
-        loop->last_slow = i;
+        first = seen++ == outliers ? i : first;
+        last = i;
     }
+    if (loop->n_slow < CLG_SHORTEST_LOOP || last - first > loop->n_steps / CLG_BURSTS_IN_RUN)
+        return (ClgSpan){0};
+    return (ClgSpan){loop->steps[first].begin_ns, loop->steps[last].end_ns};
 }
 
 /* The last command that some calls enqueue, or CLG_NONE. */
@@ -155,7 +160,8 @@ static ClgLoop new_loop(const Finder *finder, const GArray *steps, ClgIndex pare
         loop.steps[i] = span_of_step(finder, steps, i);
     end_steps_at_stops(model, &loop);
     measure_steps(&loop);
-    bound_slow_steps(&loop);
+    loop.slowest_span = loop.steps[loop.slowest];
+    loop.slow_stretch = find_slow_stretch(&loop);
     clg_profile_loop(finder->host, &loop);
     ClgCallRun typical = g_array_index(steps, ClgCallRun, loop.typical);
     loop.site = model->calls[call_at(finder, typical.first)].site;
@@ -251,7 +257,7 @@ ClgIndex clg_loop_step_at(const ClgLoop *loop, ClgTime at_ns)
 bool clg_slow_steps_matter(const ClgLoop *loop)
 {
     enum { NEGLIGIBLE_PART = 50, STUTTER_MS = 20 };
-    ClgTime slowest_ns = clg_span_length(loop->steps[loop->slowest]);
+    ClgTime slowest_ns = clg_span_length(loop->slowest_span);
     return loop->n_slow > 0 && (loop->slow_excess_ns > loop->total_ns / NEGLIGIBLE_PART ||
                                 slowest_ns > loop->median_ns + STUTTER_MS * CLG_MILLISECOND);
 }

@@ -35,12 +35,12 @@ typedef struct {
     ClgIndex frame; /* the line of the loop's own function that leads to that call, or CLG_NONE */
     ClgSpan *steps; /* in order */
     uint32_t n_steps;
-    uint32_t n_warm_up;  /* steps at the beginning that are not yet steady */
-    uint32_t n_slow;     /* among the others */
-    ClgIndex typical;    /* a step of the median length */
-    ClgIndex slowest;    /* the longest step after the warm-up */
-    ClgIndex first_slow; /* these two bound the slow steps, but for a few outliers */
-    ClgIndex last_slow;
+    uint32_t n_warm_up; /* steps at the beginning that are not yet steady */
+    uint32_t n_slow;    /* among the others */
+    ClgIndex typical;   /* a step of the median length */
+    ClgIndex slowest;   /* the longest step after the warm-up */
+    ClgSpan slowest_span;
+    ClgSpan slow_stretch; /* holds nearly all slow steps; empty unless they lie together */
     ClgTime total_ns;
     ClgTime median_ns;
     ClgTime p95_ns;

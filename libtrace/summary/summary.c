@@ -113,8 +113,35 @@ static void measure_threads(ClgSummary *summary)
         summary->callers.beside_device_ns = summary->workers.beside_device_ns = CLG_NO_TIME;
 }
 
-ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
-                            const ClgProgress *progress)
+/* The figures that need no analysis. */
+static void *measure_model(void *data)
+{
+    ClgSummary *summary = data;
+    G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
+    g_autoptr(ClgHost) host = clg_host_new(summary->model);
+    summary->loops = clg_loops_new(host);
+    for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
+        summary->statistics[grouping] = clg_statistics_new(summary->model, grouping);
+    clg_summary_memory(summary);
+    clg_summary_ranges(summary);
+    return NULL;
+}
+
+static bool analyse(ClgSummary *summary, bool with_all_figures, const ClgProgress *progress)
+{
+    GThread *helper = with_all_figures ? g_thread_new("figures", measure_model, summary) : NULL;
+    summary->analysis = clg_analysis_new(summary->model, progress);
+    if (helper != NULL)
+        g_thread_join(helper);
+    bool is_done = summary->analysis != NULL;
+    for (ClgGrouping grouping = 0; is_done && with_all_figures && grouping < CLG_N_GROUPINGS;
+         grouping++)
+        clg_statistics_add_analysis(summary->statistics[grouping], grouping, summary->analysis);
+    return is_done;
+}
+
+static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool with_all_figures,
+                             const ClgProgress *progress)
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
     summary->phrases = clg_phrase_pool_new();
@@ -122,8 +149,7 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
     bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
-    summary->analysis = clg_analysis_new(summary->model, progress);
-    if (summary->analysis == NULL)
+    if (!analyse(summary, with_all_figures, progress))
         return NULL;
     summary->estimates = clg_count_estimates(summary->model);
     summary->idleness = measure_idleness(summary->analysis);
@@ -136,6 +162,17 @@ ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
         summary->part_details[part] = clg_phrase_part(summary, part);
     summary->verdict = clg_reach_verdict(summary, summary->answers);
     return g_steal_pointer(&summary);
+}
+
+ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
+                            const ClgProgress *progress)
+{
+    return summarise(model, window, false, progress);
+}
+
+ClgSummary *clg_summary_new_for_saving(const ClgModel *model, const ClgProgress *progress)
+{
+    return summarise(model, CLG_WHOLE_TRACE, true, progress);
 }
 
 ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgress *progress)

@@ -94,6 +94,10 @@ typedef struct {
  * clg_model_cut_window. Returns NULL only if cancelled. */
 ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
                             const ClgProgress *progress);
+
+/* The same for the whole trace, where all figures are wanted. A second thread finds them. */
+ClgSummary *clg_summary_new_for_saving(const ClgModel *model, const ClgProgress *progress);
+
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)
 

@@ -11,6 +11,7 @@ check_invariants_LDADD = libsimulator.a $(TRACE_LIBS)
 
 analysis_tests = \
 	%D%/test-accounts \
+	%D%/test-digest \
 	%D%/test-feedback \
 	%D%/test-host-costs \
 	%D%/test-invariants \
@@ -30,6 +31,7 @@ check_PROGRAMS += $(analysis_tests)
 TESTS += $(analysis_tests) %D%/test_gpu.py
 EXTRA_DIST += %D%/gpu
 %C%_test_accounts_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_digest_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_feedback_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_host_costs_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_invariants_LDADD = libsimulator.a $(TRACE_LIBS)
@@ -45,6 +47,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_timing_cost_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_verdict_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_digest_SOURCES = %D%/test-digest.c %D%/random-traces.c %D%/random-traces.h
 %C%_test_invariants_SOURCES = %D%/test-invariants.c %D%/random-traces.c %D%/random-traces.h
 %C%_test_properties_SOURCES = %D%/test-properties.c %D%/random-contradictions.c \
 	%D%/random-traces.c %D%/random-traces.h

@@ -304,7 +304,7 @@ static char *check_findings(const ClgSummary *summary)
     return NULL;
 }
 
-static char *check_loop(const ClgSummary *summary, const ClgLoop *loop)
+static char *check_loop(const ClgLoop *loop)
 {
     ClgTime total = 0;
     for (uint32_t i = 0; i < loop->n_steps; i++) {
@@ -327,7 +327,7 @@ static char *check_loops(const ClgSummary *summary)
 {
     const ClgLoops *loops = clg_summary_loops(summary);
     for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
-        PASS_ON(check_loop(summary, loop));
+        PASS_ON(check_loop(loop));
         if (loop->parent != CLG_NONE && summary->model->n_stops == 0)
             COMPARE(loop->total_ns, <=, loops->loops[loop->parent].total_ns);
     }

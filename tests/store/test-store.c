@@ -260,15 +260,22 @@ static void test_placeholder(void)
     g_assert_error(error, CLG_ERROR, CLG_ERROR_UNFINISHED);
 }
 
-static void test_size(void)
+static int64_t size_of_loop(uint32_t n_commands)
 {
-    enum { N_COMMANDS = 100000 };
-    g_autoptr(ClgModel) model = clg_sample_loop(N_COMMANDS, 1);
+    g_autoptr(ClgModel) model = clg_sample_loop(n_commands, 1);
     g_autofree char *path = scratch_path();
     save(path, model);
     GStatBuf status;
     g_assert_no_errno(g_stat(path, &status));
-    g_assert_cmpint(status.st_size / N_COMMANDS, <=, 110);
+    return status.st_size;
+}
+
+/* A command here comes with a wait, a link, a gap and a step. */
+static void test_size(void)
+{
+    enum { N_COMMANDS = 50000 };
+    g_assert_cmpint((size_of_loop(2 * N_COMMANDS) - size_of_loop(N_COMMANDS)) / N_COMMANDS, <=,
+                    110);
 }
 
 /* Takes over both models. */

@@ -46,7 +46,7 @@ class Agreement(harness.TestCase):
         self.assertTrue(all(map(shows, texts, figures)), (texts, figures))
 
     def check_overview(self, viewer, report):
-        headline, *others = viewer.texts("overview")
+        headline, *others = viewer.texts("verdict_panel")
         self.assertEqual(headline.tooltip, report["verdict"])
         text = "\n".join(each.text for each in others)
         left_out = report["split_ns"].pop("timing") if report["trust"]["distorted"] else 0

@@ -19,7 +19,7 @@ class Parts(WindowCase):
         self.assertRegex(viewer.read_until("details", "Slow because of"), "hiccup|stutter")
         part = f"--from={begin}ns", f"--to={end}ns"
         report = json.loads(harness.clgantt("report", "--json", *part, trace).stdout)
-        self.assertIn(report["verdict"], [each.tooltip for each in viewer.texts("overview")])
+        self.assertIn(report["verdict"], [each.tooltip for each in viewer.texts("verdict_panel")])
         self.assertTrue(report["findings"] + report["leads"])
         for cause in report["findings"] + report["leads"]:
             self.assertIn(cause["rule"], [each.tooltip for each in viewer.texts("findings")])
@@ -31,7 +31,7 @@ class Parts(WindowCase):
         self.assertNotIn("b", [each.text for each in viewer.texts("statistics")])
         viewer.keys("e")
         viewer.wait("selection-span", lambda span: span[0] == typical["selection-span"][1])
-        viewer.click_until("overview", "Whole Run", "part", "")
+        viewer.click_until("verdict_panel", "Whole Run", "part", "")
         viewer.find("statistics", "b")
         self.close(viewer)
 
@@ -43,7 +43,7 @@ class Parts(WindowCase):
         viewer.wait("marks", 4)
         viewer.keys("Return")
         viewer.wait("part", "step")
-        viewer.read_until("overview", "2 commands in ")
+        viewer.read_until("verdict_panel", "2 commands in ")
         self.close(viewer)
 
     def test_the_function_behind_a_gap_is_in_the_details_the_search_and_the_flame_graph(self):

@@ -228,8 +228,8 @@ class Window(WindowCase):
     def test_a_failed_build_shows_its_log_and_its_line(self):
         trace = self.record(traces.build(self.folder, "mishap"), "build")
         viewer, _ = self.view(trace)
-        viewer.find("overview", "clBuildProgram failed")
-        overview = "\n".join(each.text for each in viewer.texts("overview"))
+        viewer.find("verdict_panel", "clBuildProgram failed")
+        overview = "\n".join(each.text for each in viewer.texts("verdict_panel"))
         self.assertRegex(overview, r"(?s)Failed: [^\n]*CL_BUILD_PROGRAM_FAILURE.*'undeclared_name'")
         wait_for(
             "the line that builds",

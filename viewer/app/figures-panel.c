@@ -111,9 +111,8 @@ static void add_steps(GArray *rows, ClgTrace *trace)
         (Row){"typical step", clg_phrase_time(loop->median_ns), NULL,
               clg_phrase_step(summary->model, &loop->typical_step), .action = "win.typical-step"});
     if (clg_slow_steps_matter(loop))
-        add(rows,
-            (Row){"slowest step", clg_phrase_time(clg_span_length(loop->steps[loop->slowest])),
-                  NULL, clg_phrase_slow_steps(summary->model, loop), .action = "win.slowest-step"});
+        add(rows, (Row){"slowest step", clg_phrase_time(clg_span_length(loop->slowest_span)), NULL,
+                        clg_phrase_slow_steps(summary->model, loop), .action = "win.slowest-step"});
 }
 
 static void add_idleness(GArray *rows, const ClgTrace *trace)

@@ -49,8 +49,8 @@ static void draw_step_track(ClgPainter *painter, const ClgRowPlace *place, const
 {
     const ClgLoop *loop = lanes_of(painter, place)->loop;
     ClgTime usual_ns = MAX(1, loop->median_ns);
-    double full_ns = CLAMP((double)clg_span_length(loop->steps[loop->slowest]),
-                           1.5 * (double)usual_ns, 4 * (double)usual_ns);
+    double full_ns = CLAMP((double)clg_span_length(loop->slowest_span), 1.5 * (double)usual_ns,
+                           4 * (double)usual_ns);
     ClgRect row = clg_timeline_slice_rect(painter->timeline, place);
     GArray *pieces = clg_painter_pieces(painter, track, place->run);
     for (guint i = 0; i < pieces->len; i++) {

@@ -221,7 +221,7 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     g_array_set_clear_func(lanes->rows, clear_row);
     lanes->range_levels = g_array_new(FALSE, FALSE, sizeof(ClgLevels));
     g_array_set_clear_func(lanes->range_levels, (GDestroyNotify)clg_levels_clear);
-    lanes->work = fixed != NULL ? clg_work_new(trace->legend, lanes->replay) : trace->work;
+    lanes->work = fixed != NULL ? clg_workload_new(trace->legend, lanes->replay) : trace->work;
     lanes->losses =
         fixed == NULL && trace->whole == NULL
             ? trace->overview->losses
@@ -267,7 +267,7 @@ static void clear_lanes(void *data)
     ClgLanes *lanes = data;
     const ClgModel *model = lanes->trace->model;
     if (lanes->work != lanes->trace->work)
-        clg_work_free(lanes->work);
+        clg_workload_free(lanes->work);
     if (lanes->losses != lanes->trace->overview->losses)
         clg_losses_free(lanes->losses);
     for (ClgIndex i = 0; i < model->n_devices; i++)

@@ -63,10 +63,10 @@ typedef struct {
     ClgTrace *trace;
     const ClgFinding *fixed; /* with `replay`: the finding whose fix it shows */
     ClgReplay *replay;
-    ClgSpan active;  /* clg_trace_active_span of the real run */
-    ClgSpan opening; /* that, and where the first cause loses its time */
-    GArray *rows;    /* of ClgRow, each group before its members */
-    ClgWork *work;   /* these two may be the trace's */
+    ClgSpan active;    /* clg_trace_active_span of the real run */
+    ClgSpan opening;   /* that, and where the first cause loses its time */
+    GArray *rows;      /* of ClgRow, each group before its members */
+    ClgWorkload *work; /* these two may be the trace's */
     ClgLosses *losses;
     GArray **queues_of_device; /* of ClgIndex: those with commands */
     ClgProcessLanes *processes;

@@ -34,7 +34,7 @@ static ClgTrace *new_trace(const char *path, const ClgModel *recorded, ClgSummar
     trace->legend = clg_legend_new(summary, like != NULL ? like->legend : NULL);
     trace->work = clg_legends_have_same_inks(trace->legend, overview->legend)
                       ? overview->work
-                      : clg_work_new(trace->legend, NULL);
+                      : clg_workload_new(trace->legend, NULL);
     name_functions(trace);
     trace->function_of_site = g_new(const char *, model->n_sites);
     for (ClgIndex i = 0; i < model->n_sites; i++) {
@@ -57,7 +57,7 @@ ClgTrace *clg_trace_load(const char *path, const ClgTrace *like, const ClgProgre
                          GError **error)
 {
     const ClgOverview *overview;
-    ClgSummary *stored = clg_read_stored_summary(path, &overview);
+    ClgSummary *stored = clg_read_stored_summary(path, progress, &overview);
     if (stored != NULL)
         return new_trace(path, stored->model->base != NULL ? stored->model->base : stored->model,
                          stored, overview, like);
@@ -167,7 +167,7 @@ static void clear_trace(void *data)
     g_strfreev(trace->label_of_function);
     g_free(trace->function_of_site);
     if (trace->work != trace->overview->work)
-        clg_work_free(trace->work);
+        clg_workload_free(trace->work);
     clg_legend_free(trace->legend);
     if (trace->summary->storage == NULL)
         clg_overview_free((ClgOverview *)trace->overview);

@@ -18,7 +18,7 @@ typedef struct ClgTrace {
     ClgSummary *part;
     const ClgOverview *overview;
     ClgLegend *legend;
-    ClgWork *work;                 /* the overview's, unless the legend has other inks */
+    ClgWorkload *work;             /* the overview's, unless the legend has other inks */
     const char **function_of_site; /* printable */
     const ClgCallTree *functions;  /* the overview's */
     char **label_of_function;      /* printable */

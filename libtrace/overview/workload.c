@@ -1,4 +1,4 @@
-#include "libtrace/overview/work.h"
+#include "libtrace/overview/workload.h"
 
 static ClgLevels *stack_each(ClgTrack **tracks, uint32_t count)
 {
@@ -10,7 +10,7 @@ static ClgLevels *stack_each(ClgTrack **tracks, uint32_t count)
     return levels;
 }
 
-static void deal_out_calls(ClgWork *work, const ClgSpan *replayed)
+static void deal_out_calls(ClgWorkload *work, const ClgSpan *replayed)
 {
     const ClgModel *model = work->legend->summary->model;
     ClgSpanSource source = {CLG_SPANS_CALLS, work->legend, .spans = replayed};
@@ -26,7 +26,7 @@ static void deal_out_calls(ClgWork *work, const ClgSpan *replayed)
     work->of_thread = stack_each(of_thread, model->n_threads);
 }
 
-static void deal_out_commands(ClgWork *work, const ClgSpan *replayed)
+static void deal_out_commands(ClgWorkload *work, const ClgSpan *replayed)
 {
     const ClgModel *model = work->legend->summary->model;
     ClgSpanSource source = {CLG_SPANS_COMMANDS, work->legend, .spans = replayed};
@@ -44,16 +44,16 @@ static void deal_out_commands(ClgWork *work, const ClgSpan *replayed)
     work->of_queue = stack_each(of_queue, model->n_queues);
 }
 
-ClgWork *clg_work_new(const ClgLegend *legend, const ClgReplay *replay)
+ClgWorkload *clg_workload_new(const ClgLegend *legend, const ClgReplay *replay)
 {
-    ClgWork *work = g_new0(ClgWork, 1);
+    ClgWorkload *work = g_new0(ClgWorkload, 1);
     work->legend = legend;
     deal_out_calls(work, replay != NULL ? replay->calls : NULL);
     deal_out_commands(work, replay != NULL ? replay->commands : NULL);
     return work;
 }
 
-void clg_work_free(ClgWork *work)
+void clg_workload_free(ClgWorkload *work)
 {
     const ClgModel *model = work->legend->summary->model;
     for (ClgIndex i = 0; i < model->n_threads; i++)

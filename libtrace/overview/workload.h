@@ -8,8 +8,8 @@ typedef struct {
     ClgLevels *of_thread; /* a thread without a call has no track */
     ClgLevels *of_queue;  /* a queue has at least one */
     uint32_t *untimed_of_queue;
-} ClgWork;
+} ClgWorkload;
 
 /* Of the real run if `replay` is NULL. */
-ClgWork *clg_work_new(const ClgLegend *legend, const ClgReplay *replay);
-void clg_work_free(ClgWork *work);
+ClgWorkload *clg_workload_new(const ClgLegend *legend, const ClgReplay *replay);
+void clg_workload_free(ClgWorkload *work);
