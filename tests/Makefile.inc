@@ -6,7 +6,8 @@ PY_LOG_COMPILER = $(PYTHON) $(srcdir)/%D%/support/tap.py
 TEST_ENVIRONMENT = CLGANTT_BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 	PYTHONPATH='$(abs_srcdir)/%D%/support'
 AM_TESTS_ENVIRONMENT = export $(TEST_ENVIRONMENT);
-EXTRA_DIST += %D%/support/harness.py %D%/support/tap.py %D%/support/usm.h $(filter %.py,$(TESTS))
+EXTRA_DIST += %D%/support/harness.py %D%/support/tap.py %D%/support/usm.h \
+	%D%/support/nvtx-client.h $(filter %.py,$(TESTS))
 
 clean-local:
 	rm -rf pocl-cache

@@ -69,7 +69,7 @@ CALL_LOOPS = {
     "event": "empty, wait for its event",
 }
 CLOCK_SOURCE = pathlib.Path("/sys/devices/system/clocksource/clocksource0/current_clocksource")
-PARTS = (*LOOPS, "calls", "samples", "growth", "transfers", "million", "tiny", "memory")
+PARTS = (*LOOPS, "calls", "samples", "growth", "transfers", "whole", "tiny", "memory")
 
 
 @dataclasses.dataclass
@@ -77,7 +77,6 @@ class Run:
     loop_s: float
     whole_s: float
     written_bytes: int
-    peak_bytes: int  # of the largest process
     program_peak_bytes: int
     recorder_share: float  # its own time, as a share of the loop's
 
@@ -106,7 +105,7 @@ class Bench:
             with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as child:
                 assert child.stdout is not None
                 output = child.stdout.read()
-                _, status, usage = os.wait4(child.pid, 0)
+                status = child.wait()
             whole_s = time.perf_counter() - start
             if status != 0:
                 raise SystemExit(f"{shlex.join(command)} failed")
@@ -118,7 +117,6 @@ class Bench:
             float(result),
             whole_s,
             written,
-            usage.ru_maxrss * 1024,
             int(program_peak_kib) * 1024,
             recorder_s / float(result),
         )
@@ -212,13 +210,13 @@ class Bench:
                 f"  {title:40}{base:10.1f}{traced / base:10.3f}{blind / base:13.3f}{hashing:9.1%}"
             )
 
-    def million(self) -> None:
-        count = int(1_000_000 * self.scale)
-        runs = self.interleave(["untraced", "clgantt", "peer"], "batch", count, rounds=3)
+    def whole(self) -> None:
+        count = int(300_000 * self.scale)
+        runs = self.interleave(["untraced", "clgantt", "peer"], "batch", count)
         print(f"\nwhole run of {count:,} commands, wait after 1,000")
         for tool, run in runs.items():
-            size = f", {run.written_bytes / count:.1f} bytes a command" if run.written_bytes else ""
-            print(f"  {tool:10}{run.whole_s:7.2f} s, of which the loop {run.loop_s:.2f} s{size}")
+            added_s = run.whole_s - runs["untraced"].whole_s
+            print(f"  {tool:10}{run.whole_s:7.2f} s, {added_s:.2f} s added")
 
     def tiny(self) -> None:
         runs = self.interleave(["untraced", "clgantt", "preload", "peer"], "batch", 1)
@@ -234,8 +232,6 @@ class Bench:
         added_mb = (traced.program_peak_bytes - untraced.program_peak_bytes) / 1e6
         print(f"\npeak memory at {count:,} commands")
         print(f"  added to the program {added_mb:.1f} MB")
-        print(f"  record {traced.peak_bytes / count:.1f} bytes a command")
-        print(f"  (loop {traced.loop_s:.1f} s, whole run {traced.whole_s:.1f} s)")
 
 
 def main() -> None:

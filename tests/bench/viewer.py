@@ -4,7 +4,7 @@
 "Window" is `clgantt view`, maximised on a 1920x1080 Xvfb with GTK's cairo renderer. It is open
 once it has drawn the trace. Its frames run from GTK's before-paint to its after-paint, so they hold
 layout, the timeline, compositing and handing the pixels to the X server, while keys zoom all the
-way in and out. Memory is the window's peak, whole and less that of an empty window.
+way in and out. Memory is the peak of the window's resident set.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from desktop import Desktop, Viewer, wait_for
 from serving import Service
 
 WORKLOADS = [("batch", 1_000_000), ("each", 1_000_000), ("batch", 10_000_000)]
-ZOOM_KEYS = 45
+ZOOM_KEYS = 60
 SETTLING_S = 40
 FOLLOWING_S = 60
 
@@ -62,21 +62,20 @@ def maximise(viewer: Viewer) -> None:
     time.sleep(0.5)
 
 
-def measure_window(desktop: Desktop, trace: pathlib.Path, commands: int, empty: int) -> None:
+def measure_window(desktop: Desktop, trace: pathlib.Path) -> None:
     began = time.time()
     viewer = Viewer(desktop, harness.CLGANTT, "view", trace, G_MESSAGES_DEBUG="clgantt")
     wait_for("the first frame", lambda: frame_times(viewer))
     print(f"  window: open in {time.time() - began:.2f} s")
     maximise(viewer)
+    first = peak_memory(viewer)
     viewer.keys("5")
     time.sleep(0.5)
     skipped = len(frame_times(viewer))
     viewer.keys("--delay", "60", *["w", "d"] * ZOOM_KEYS, *["s"] * ZOOM_KEYS)
     print(f"    frames: {describe_frames(frame_times(viewer)[skipped:])}")
-    peak = peak_memory(viewer)
     print(
-        f"    memory: {peak / 2**20:.0f} MiB, {peak / commands:.0f} bytes a command; "
-        f"{(peak - empty) / commands:.0f} over an empty window"
+        f"    memory: {first / 2**20:.0f} MiB at first, {peak_memory(viewer) / 2**20:.0f} at most"
     )
     viewer.quit()
 
@@ -117,21 +116,23 @@ def record(folder: pathlib.Path, workload: str, count: int) -> pathlib.Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("traces", nargs="*", type=pathlib.Path, help="default: record three")
-    traces = parser.parse_args().traces
+    parser.add_argument(
+        "traces", nargs="*", type=pathlib.Path, help="default: record three, and follow a job"
+    )
+    given = parser.parse_args().traces
     with Desktop() as desktop, tempfile.TemporaryDirectory(dir=harness.BUILD) as folder:
-        traces = traces or [record(pathlib.Path(folder), *workload) for workload in WORKLOADS]
+        traces = given or [record(pathlib.Path(folder), *workload) for workload in WORKLOADS]
         viewer = Viewer(desktop, harness.CLGANTT, "view")
         maximise(viewer)
         empty = peak_memory(viewer)
         viewer.quit()
         print(f"An empty window takes {empty / 2**20:.0f} MiB")
         for trace in traces:
-            commands = harness.value(trace, "SELECT count(*) FROM commands")
+            commands = harness.value(trace, "SELECT sum(commands) FROM queue_utilisation")
             print(f"{trace.name}: {commands:,} commands", flush=True)
             measure_timeline(trace)
-            measure_window(desktop, trace, commands, empty)
-        for pause_us in (10_000, 0):
+            measure_window(desktop, trace)
+        for pause_us in () if given else (10_000, 0):
             measure_following(desktop, pathlib.Path(folder), pause_us)
 
 

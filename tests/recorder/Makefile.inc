@@ -18,6 +18,16 @@ PHONY_TARGETS += bench-record
 bench-record: clgantt libclgantt.so bench-workload bench-growth bench-transfers
 	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/record.py $(BENCH_FLAGS)
 
+check_PROGRAMS += bench-shapes
+bench_shapes_SOURCES = tests/bench/shapes.c
+bench_shapes_CFLAGS = $(EXAMPLE_CFLAGS)
+bench_shapes_LDADD = $(EXAMPLE_LIBS)
+
+EXTRA_DIST += tests/bench/scale.py
+PHONY_TARGETS += bench-scale
+bench-scale: all bench-workload bench-shapes
+	$(TEST_ENVIRONMENT) $(PYTHON) $(srcdir)/tests/bench/scale.py $(BENCH_FLAGS)
+
 EXTRA_DIST += tests/bench/lines.py
 PHONY_TARGETS += bench-lines
 bench-lines: clgantt libclgantt.so

@@ -171,6 +171,9 @@ static cl_int poll_status(ClgInvocation *call, cl_event event, size_t capacity, 
         clg_harvest_some();
     ClgWriter *writer = is_paused ? NULL : clg_writer_get();
     ClgSpoolId span = writer != NULL ? join_poll_span(call, writer) : 0;
+    /* A loop that waits lasts as long however quick its polls are. */
+    if (span != 0 && call->id == 0 && writer->polls.is_waiting)
+        clg_stopwatch_drop(&call->own_time);
     cl_int result = CLG_FORWARD(call, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                 capacity, value, size);
     if (span == 0 || writer != clg_thread_writer)

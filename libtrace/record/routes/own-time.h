@@ -41,5 +41,11 @@ static inline void clg_stopwatch_pause(ClgStopwatch *watch)
         clg_stopwatch_charge(watch);
 }
 
+/* The call does not count, but for slow work in it. */
+static inline void clg_stopwatch_drop(ClgStopwatch *watch)
+{
+    watch->weight = 0;
+}
+
 /* Times the rest of the call, if the stopwatch was started, even if it is not in the sample. */
 void clg_stopwatch_time_in_full(ClgStopwatch *watch);
