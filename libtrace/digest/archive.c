@@ -4,7 +4,7 @@
 #include "libtrace/model/paging.h"
 
 enum {
-    PART_LENGTH = 1024, /* elements of a column that are packed together */
+    PART_LENGTH = 512, /* elements of a column that are packed together */
     LARGEST_PART = CLG_MOST_COLUMN_FIELDS * 2 * CLG_LONGEST_NUMBER * PART_LENGTH,
     LARGEST_HEAD = 1 << 30,
 };

@@ -33,7 +33,7 @@ ClgArchive *clg_digest_open(ClgByteSource *source, uint64_t head_offset, uint64_
 void clg_digest_close(ClgArchive *archive);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgArchive, clg_digest_close)
 
-enum { CLG_CALLS_PER_MARK = 256 };
+enum { CLG_CALLS_PER_MARK = 128 };
 
 /* First: gives a model that knows its number of calls that of its commands, and its links and
  * transfers. Returns how many commands come before each mark, for the caller to free; NULL on

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    SMALLEST_PART = 32 << 10,
+    SMALLEST_PART = 16 << 10,
     MOST_HELD_BYTES = 96 << 20,
     MOST_HELD_PARTS = MOST_HELD_BYTES / SMALLEST_PART,
     EXIT_TROUBLE = 2,

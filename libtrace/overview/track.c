@@ -176,25 +176,45 @@ static int64_t address_of(const ClgSpanSource *source, ClgIndex id)
     return is_instance ? source->finding->instances[id] : id;
 }
 
+/* The block that is being filled. */
+typedef struct {
+    uint32_t position;
+    int64_t address;
+    ClgTime begin_ns;
+    ClgTime usual_ns; /* the length of a full block around here */
+    bool is_closed;
+} Block;
+
+/* A span or a pause that outlasts a usual block gets a border, so that no view has to look into a
+ * block to draw it. Returns whether the span begins a new block. */
+static bool place_span(Block *block, const Cursor *cursor, ClgSpan span, int64_t address)
+{
+    bool is_full = cursor->position - block->position == CLG_BLOCK_SIZE;
+    if (is_full)
+        block->usual_ns = cursor->previous_end_ns - block->begin_ns;
+    bool stands_out = span.end_ns - cursor->previous_end_ns > block->usual_ns;
+    if (!is_full && !stands_out && !block->is_closed &&
+        ABS(address - block->address) < WIDEST_BLOCK)
+        return false;
+    *block = (Block){cursor->position, address, span.begin_ns,
+                     block->usual_ns + (stands_out ? block->usual_ns / 2 + 1 : 0),
+                     clg_span_length(span) > block->usual_ns};
+    return true;
+}
+
 static bool add_finest_scale(ClgTrack *track)
 {
     Cursor cursor = {0};
     uint32_t n_blocks = 0;
-    uint32_t block_position = 0;
-    int64_t block_address = 0;
+    Block block = {.usual_ns = CLG_MAX_TIME, .is_closed = true};
     for (; cursor.position < track->count; cursor.position++) {
         ClgIndex id = clg_track_id(track, cursor.position);
         ClgSpan span = span_of_id(&track->source, id);
-        int64_t address = address_of(&track->source, id);
         if (span.end_ns < span.begin_ns || (n_blocks > 0 && span.begin_ns < cursor.previous_end_ns))
             return false;
-        if (n_blocks == 0 || cursor.position - block_position == CLG_BLOCK_SIZE ||
-            ABS(address - block_address) >= WIDEST_BLOCK) {
-            cursor.begin_ns = span.begin_ns;
+        cursor.begin_ns = span.begin_ns;
+        if (place_span(&block, &cursor, span, address_of(&track->source, id)))
             put_cursor(track, &cursor, add_row(track, 0, n_blocks++));
-            block_position = cursor.position;
-            block_address = address;
-        }
         add_time(&track->source, id, clg_span_length(span), &cursor.sums);
         cursor.previous_end_ns = span.end_ns;
     }
@@ -308,7 +328,8 @@ static void pass_spans(const ClgTrack *track, Cursor *cursor, ClgTime time)
 }
 
 /* Moves past all spans that begin before `time`, and returns NULL. But if that time lies in a block
- * of less than `slack_ns`, it stops before the block and returns the row after it. */
+ * of less than `slack_ns`, it stops before the block and returns the row after it. With any slack
+ * it also does so for a block of one span. */
 static const ClgTime *advance(const ClgTrack *track, Cursor *cursor, ClgTime time, ClgTime slack_ns)
 {
     uint32_t block = 0;
@@ -320,12 +341,12 @@ static const ClgTime *advance(const ClgTrack *track, Cursor *cursor, ClgTime tim
             take_cursor(track, row, cursor);
         if (row[CLG_BLOCK_BEGIN] >= time)
             return NULL;
-        if (next[CLG_BLOCK_PREVIOUS_END] < time ||
-            next[CLG_BLOCK_POSITION] == row[CLG_BLOCK_POSITION] + 1) {
+        bool is_single = next[CLG_BLOCK_POSITION] == row[CLG_BLOCK_POSITION] + 1;
+        if (next[CLG_BLOCK_PREVIOUS_END] < time || (is_single && slack_ns == 0)) {
             take_cursor(track, next, cursor);
             return NULL;
         }
-        if (next[CLG_BLOCK_PREVIOUS_END] - row[CLG_BLOCK_BEGIN] < slack_ns)
+        if (is_single || next[CLG_BLOCK_PREVIOUS_END] - row[CLG_BLOCK_BEGIN] < slack_ns)
             return next;
     }
     pass_spans(track, cursor, time);
@@ -446,7 +467,9 @@ void clg_track_cut(const ClgTrack *track, ClgSpan wanted, ClgTime cell_ns, GArra
         step_back(track, &cursor);
     while (cursor.position < track->count && cursor.begin_ns < wanted.end_ns) {
         Cursor from = cursor;
-        advance(track, &cursor, from.begin_ns + cell_ns, cell_ns / 2);
+        const ClgTime *row_after = advance(track, &cursor, from.begin_ns + cell_ns, cell_ns);
+        if (row_after != NULL && cursor.position == from.position)
+            take_cursor(track, row_after, &cursor);
         if (cursor.position > from.position + 1 &&
             cursor.previous_end_ns >= from.begin_ns + cell_ns &&
             clg_span_length(clg_track_span(track, cursor.position - 1)) >= cell_ns)

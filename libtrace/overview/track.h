@@ -119,7 +119,7 @@ uint32_t clg_track_find(const ClgTrack *track, ClgIndex id, ClgTime begin_ns);
 ClgSums clg_track_sum(const ClgTrack *track, ClgSpan wanted, ClgTime slack_ns);
 ClgTime clg_sums_total(const ClgSums *sums);
 
-/* Whether a span begins within `wanted`, whose ends may likewise move. */
+/* Whether a span begins within `wanted`, or perhaps only near or across it. */
 bool clg_track_begins_in(const ClgTrack *track, ClgSpan wanted, ClgTime slack_ns);
 
 /* Appends the ClgPieces that show `wanted`: at most about three for each `cell_ns` of it. A span of

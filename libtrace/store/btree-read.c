@@ -44,6 +44,8 @@ static bool read_row(const Reader *reader, const uint8_t *at, const uint8_t *pag
     static const uint8_t sizes[] = {0, 1, 2, 3, 4, 6, 8};
     uint64_t record_size = take_varint(&at);
     uint64_t rowid = reader->tree.has_rowid ? take_varint(&at) : 0;
+    if (rowid < reader->first || rowid > reader->last)
+        return true;
     const uint8_t *record = at;
     unsigned count = record[0] - 1U;
     if (count > reader->tree.n_columns)
@@ -69,7 +71,7 @@ static bool read_row(const Reader *reader, const uint8_t *at, const uint8_t *pag
     if (reader->tree.has_rowid)
         values[0] = (int64_t)rowid;
     return at <= page_end && (uint64_t)(at - record) == record_size &&
-           (rowid < reader->first || rowid > reader->last || reader->visit(values, reader->data));
+           reader->visit(values, reader->data);
 }
 
 static bool read_page(const Reader *reader, uint32_t number, int depth)
