@@ -13,6 +13,7 @@ enum {
     SMALLEST_PART = 16 << 10,
     MOST_HELD_BYTES = 96 << 20,
     MOST_HELD_PARTS = MOST_HELD_BYTES / SMALLEST_PART,
+    MOST_PARTS_AT_ONCE = 6,
     EXIT_TROUBLE = 2,
 };
 
@@ -67,26 +68,40 @@ static void empty(Part *part)
     part->array = NULL;
 }
 
-/* The part is made elsewhere and then moved into place, so no thread sees it half filled. */
+/* After parts that were read in order, more are likely to follow. */
+static size_t count_wanted_parts(const Array *array, size_t index)
+{
+    size_t count = 1;
+    while (count < MOST_PARTS_AT_ONCE && count <= index && array->is_held[index - count] &&
+           (index + count) * paging.part_size < array->count * array->element_size &&
+           !array->is_held[index + count])
+        count++;
+    return count;
+}
+
+/* Parts are made elsewhere and then moved into place, so no thread sees one half filled. */
 static void fill(Array *array, size_t index)
 {
+    size_t n_parts = count_wanted_parts(array, index);
     size_t from = index * paging.part_size;
-    size_t bytes = MIN(paging.part_size, array->count * array->element_size - from);
+    size_t size = n_parts * paging.part_size;
+    size_t bytes = MIN(size, array->count * array->element_size - from);
     size_t first = from / array->element_size;
     size_t count = (from + bytes - 1) / array->element_size + 1 - first;
     g_autofree char *elements = g_malloc0_n(count, array->element_size);
     GError *error = NULL;
     if (!array->source.read(array->source.data, (uint32_t)first, (uint32_t)count, elements, &error))
         give_up(error->message);
-    char *made = checked(mmap(NULL, paging.part_size, PROT_READ | PROT_WRITE,
+    char *made = checked(mmap(NULL, size, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
     memcpy(made, elements + from % array->element_size, bytes);
-    checked(mremap(made, paging.part_size, paging.part_size, MREMAP_MAYMOVE | MREMAP_FIXED,
-                   array->start + from));
-    array->is_held[index] = true;
-    empty(&paging.held[paging.oldest]);
-    paging.held[paging.oldest] = (Part){array, index};
-    paging.oldest = (paging.oldest + 1) % (MOST_HELD_BYTES / paging.part_size);
+    checked(mremap(made, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, array->start + from));
+    for (size_t i = index; i < index + n_parts; i++) {
+        array->is_held[i] = true;
+        empty(&paging.held[paging.oldest]);
+        paging.held[paging.oldest] = (Part){array, i};
+        paging.oldest = (paging.oldest + 1) % (MOST_HELD_BYTES / paging.part_size);
+    }
 }
 
 static gboolean holds(G_GNUC_UNUSED void *start, void *value, void *address)

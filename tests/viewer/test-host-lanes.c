@@ -74,7 +74,7 @@ static void test_a_buffer_is_hit_in_its_band_and_marks_its_commands(void)
         g_assert_cmpint(item.kind, ==, CLG_ITEM_BUFFER);
         g_autoptr(ClgFilter) filter = clg_filter_new(lanes->trace);
         filter->memories[clg_item_memory(lanes, &item)] = true;
-        g_autoptr(ClgMarks) marks = clg_marks_new(lanes, filter);
+        g_autoptr(ClgMarks) marks = clg_marks_new(lanes, filter, NULL);
         g_assert_cmpuint(marks->count, ==, users[i]);
     }
 }

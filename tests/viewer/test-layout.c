@@ -150,7 +150,7 @@ static void test_steps_visit_each_mark_once(void)
     const ClgLanes *lanes = scene_lanes(timeline);
     const ClgModel *model = lanes->trace->model;
     g_autoptr(ClgFilter) filter = clg_filter_new_for_text(lanes->trace, " STEP ");
-    clg_timeline_set_marks(timeline, clg_marks_new(lanes, filter));
+    clg_timeline_set_marks(timeline, clg_marks_new(lanes, filter, NULL));
     g_autofree int *visits = g_new0(int, model->n_commands);
     for (int direction = -1; direction <= 1; direction += 2) {
         for (uint32_t i = 0; i < timeline->marks->count; i++) {

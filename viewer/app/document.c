@@ -109,10 +109,11 @@ const ClgFinding *clg_document_get_what_if(ClgDocument *self)
     return self->what_if;
 }
 
-static void *mark(void *data, G_GNUC_UNUSED GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+static void *mark(void *data, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
 {
     const Request *request = data;
-    return clg_marks_new(request->lanes, request->filter);
+    ClgProgress progress = clg_job_progress(cancellable);
+    return clg_marks_new(request->lanes, request->filter, &progress);
 }
 
 static void show_marks(void *owner, void *marks, G_GNUC_UNUSED const GError *error)

@@ -40,11 +40,11 @@ static void release_bins(void *bins)
     g_atomic_rc_box_release_full(bins, clear_bins);
 }
 
-static void *count_durations(void *data, G_GNUC_UNUSED GCancellable *cancellable,
-                             G_GNUC_UNUSED GError **error)
+static void *count_durations(void *data, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
 {
     Bins *bins = data;
-    g_autoptr(ClgMarks) marks = clg_marks_new(bins->lanes, bins->filter);
+    ClgProgress progress = clg_job_progress(cancellable);
+    g_autoptr(ClgMarks) marks = clg_marks_new(bins->lanes, bins->filter, &progress);
     for (unsigned row = 0; row < marks->tracks->len; row++) {
         const ClgTrack *track = marks->tracks->pdata[row];
         for (uint32_t i = 0; track != NULL && i < track->count; i++) {

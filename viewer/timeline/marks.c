@@ -69,6 +69,8 @@ typedef struct {
     GHashTable *names; /* of ranges: to whether it matches */
     GArray *spans;     /* these two are of the thread being walked */
     GArray *functions;
+    const ClgProgress *progress;
+    bool may_match[CLG_SPANS_FUNCTIONS]; /* by ClgSpanKind */
 } Matcher;
 
 static void match_use_sets(Matcher *matcher)
@@ -141,20 +143,36 @@ static bool is_filtered(const ClgRow *row)
     return row->kind == CLG_ROW_CALLS || row->kind == CLG_ROW_QUEUE || row->kind == CLG_ROW_RANGES;
 }
 
-/* All rows go through the trace side by side, so that a paged one is read once. */
-static void filter_rows(const Matcher *matcher, const ClgLanes *lanes, GPtrArray *found)
+/* Moves on to the next stretch of time, from {0} on. Returns false after the last, or if the search
+ * is no longer wanted. */
+static bool next_stretch(const Matcher *matcher, ClgSpan *stretch)
 {
     enum { CALLS_IN_STRETCH = 1 << 17 };
     const ClgModel *model = matcher->trace->model;
-    ClgSpan stretch = {CLG_NO_TIME, CLG_NO_TIME};
-    for (ClgIndex call = CALLS_IN_STRETCH; stretch.end_ns < INT64_MAX; call += CALLS_IN_STRETCH) {
-        stretch = (ClgSpan){stretch.end_ns,
-                            call < model->n_calls ? model->calls[call].begin_ns : INT64_MAX};
+    if (stretch->end_ns > CLG_MAX_TIME)
+        return false;
+    ClgIndex call = clg_first_call_from(model, stretch->end_ns + 1) + CALLS_IN_STRETCH;
+    *stretch = (ClgSpan){stretch->end_ns,
+                         call < model->n_calls ? model->calls[call].begin_ns : CLG_MAX_TIME + 1};
+    return clg_progress_update(matcher->progress, "Searching",
+                               MIN(1, (double)call / model->n_calls));
+}
+
+/* All rows go through the trace side by side, so that a paged one is read once. */
+static void filter_rows(const Matcher *matcher, const ClgLanes *lanes, GPtrArray *found)
+{
+    for (ClgSpan stretch = {0}; next_stretch(matcher, &stretch);) {
         for (ClgIndex i = 0; i < lanes->rows->len; i++) {
-            if (is_filtered(clg_lanes_row(lanes, i)))
-                filter_track(matcher, clg_lanes_row(lanes, i)->track, stretch, found->pdata[i]);
+            const ClgRow *row = clg_lanes_row(lanes, i);
+            if (is_filtered(row) && matcher->may_match[row->track->source.kind])
+                filter_track(matcher, row->track, stretch, found->pdata[i]);
         }
     }
+}
+
+static bool any_of(const bool *flags, uint32_t count)
+{
+    return count > 0 && memchr(flags, true, count) != NULL;
 }
 
 static void add_piece(const ClgHostPiece *piece, void *data)
@@ -180,25 +198,30 @@ static ClgTrack *find_functions(Matcher *matcher, ClgIndex thread, GPtrArray *ow
     const ClgProcess *process = &trace->model->processes[trace->model->threads[thread].process];
     g_ptr_array_add(owned, matcher->spans = g_array_new(FALSE, FALSE, sizeof(ClgSpan)));
     g_ptr_array_add(owned, matcher->functions = g_array_new(FALSE, FALSE, sizeof(ClgIndex)));
-    clg_host_walk(
-        trace->analysis->host, thread,
-        clg_span_intersect(matcher->filter->within, (ClgSpan){process->begin_ns, process->end_ns}),
-        NULL, add_piece, matcher);
+    ClgSpan within =
+        clg_span_intersect(matcher->filter->within, (ClgSpan){process->begin_ns, process->end_ns});
+    for (ClgSpan stretch = {0}; next_stretch(matcher, &stretch);)
+        clg_host_walk(trace->analysis->host, thread, clg_span_intersect(within, stretch), NULL,
+                      add_piece, matcher);
     return clg_track_new_of_all(
         (ClgSpanSource){CLG_SPANS_FUNCTIONS, trace->legend, (ClgSpan *)(void *)matcher->spans->data,
                         .functions = (ClgIndex *)(void *)matcher->functions->data},
         matcher->spans->len);
 }
 
-ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter)
+ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter, const ClgProgress *progress)
 {
     const ClgTrace *trace = lanes->trace;
     g_autofree bool *use_sets = g_new0(bool, trace->model->n_use_sets + 1);
     g_autofree ClgIndex *outermost = g_new0(ClgIndex, trace->functions->n_nodes + 1);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    Matcher matcher = {trace, filter, use_sets, outermost, .names = names};
+    Matcher matcher = {trace, filter, use_sets, outermost, .names = names, .progress = progress};
     match_use_sets(&matcher);
     match_functions(&matcher);
+    matcher.may_match[CLG_SPANS_CALLS] = any_of(filter->sites, trace->model->n_sites);
+    matcher.may_match[CLG_SPANS_COMMANDS] = any_of(filter->shapes, trace->model->n_shapes) ||
+                                            any_of(use_sets, trace->model->n_use_sets);
+    matcher.may_match[CLG_SPANS_RANGES] = filter->range_text != NULL;
     ClgMarks *marks = g_new0(ClgMarks, 1);
     marks->tracks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_track_free);
     marks->owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

@@ -33,7 +33,9 @@ typedef struct {
     GPtrArray *owned; /* GArrays that tracks point into */
 } ClgMarks;
 
-/* Visits every command and call, so call it off the main thread. */
-ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter);
+/* Visits every command and call, so call it off the main thread. If it is cancelled, the marks are
+ * incomplete. */
+ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter,
+                        const ClgProgress *progress);
 void clg_marks_free(ClgMarks *marks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgMarks, clg_marks_free)
