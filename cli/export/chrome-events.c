@@ -24,7 +24,7 @@ ClgEventText *clg_event_text_end(JsonBuilder *json)
 }
 
 /* printf, or calls into GLib for each piece, would take most of the time of an export. */
-static inline GString *put(GString *text, const char *piece)
+__attribute__((always_inline)) static inline GString *put(GString *text, const char *piece)
 {
     size_t length = strlen(piece);
     if (text->len + length >= text->allocated_len)

@@ -134,9 +134,8 @@ static void pair_places(ClgComparison *comparison, const ClgSummary *before,
 
 static void judge_lone_findings(ClgComparison *comparison, bool has_same_setting)
 {
-    bool is_rerun =
-        has_same_setting && clg_runs_make_same_calls(comparison->summaries[CLG_BEFORE]->model,
-                                                     comparison->summaries[CLG_AFTER]->model);
+    bool is_rerun = has_same_setting && clg_runs_make_same_calls(comparison->summaries[CLG_BEFORE],
+                                                                 comparison->summaries[CLG_AFTER]);
     for (uint32_t i = 0; i < comparison->n_findings; i++) {
         ClgFindingPair *pair = &comparison->findings[i];
         for (int side = CLG_BEFORE; side <= CLG_AFTER; side++) {

@@ -47,15 +47,19 @@ static Work *measure_work(const ClgSummary *summary, ClgGrouping grouping, const
     Work *works = g_new0(Work, statistics->n_groups + 1);
     for (ClgIndex i = 0; i < statistics->n_groups; i++)
         works[i].group = &statistics->groups[i];
-    for (ClgIndex i = 0; statistics->n_groups > 0 && i < model->n_commands; i++) {
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        if (statistics->group_of[i] != CLG_NONE)
+            works[statistics->group_of[i]].work +=
+                work_of(&model->shapes[i]) * summary->commands_by_shape[i];
+    }
+    bool edits = fixes != NULL && (fixes->any & CLG_DO_OMIT || fixes->trim_ns != NULL);
+    for (ClgIndex i = 0; edits && statistics->n_groups > 0 && i < model->n_commands; i++) {
         const ClgCommand *command = &model->commands[i];
         ClgIndex group = statistics->group_of[command->shape];
-        if (group == CLG_NONE)
-            continue;
-        works[group].work += work_of(&model->shapes[command->shape]);
-        works[group].is_edited |=
-            fixes != NULL && ((clg_changes_for(fixes, command->call) & CLG_DO_OMIT) ||
-                              clg_changes_trim(fixes, command->call, CLG_MAX_TIME) < CLG_MAX_TIME);
+        if (group != CLG_NONE)
+            works[group].is_edited |=
+                clg_changes_omit(fixes, command->call) ||
+                clg_changes_trim(fixes, command->call, CLG_MAX_TIME) < CLG_MAX_TIME;
     }
     const ClgStatistics *launches = clg_summary_kernels(summary);
     for (ClgIndex i = launches->n_groups; grouping == CLG_GROUP_KERNEL_NAMES && i-- > 0;) {

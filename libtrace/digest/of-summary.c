@@ -31,6 +31,7 @@ static void archive_processes(ClgArchive *archive, ClgSummary *summary)
     NUMBER(summary->idleness.overlapped_ns);
     NUMBER(summary->idleness.longest_submit_delay_ns);
     archive_counts(archive, &summary->calls_by_thread, model->n_threads);
+    archive_counts(archive, &summary->commands_by_shape, model->n_shapes);
     EACH (process, summary->processes, model->n_processes) {
         NUMBER(process->n_calls);
         INDEX(process->last_call, calls);
@@ -242,4 +243,6 @@ void clg_archive_summary(ClgArchive *archive, ClgSummary *summary)
     archive_call_tree(archive, summary->call_tree);
     ARRAY(summary->ranges, 1);
     archive_ranges(archive, summary->ranges);
+    ARRAY(summary->call_hash, 1);
+    NUMBER(*summary->call_hash);
 }

@@ -1,4 +1,5 @@
 libclgtrace_a_SOURCES += \
+	%D%/call-hash.c %D%/call-hash.h \
 	%D%/call-tree.c %D%/call-tree.h \
 	%D%/claim.c %D%/claim.h \
 	%D%/estimates.c %D%/estimates.h \

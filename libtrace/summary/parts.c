@@ -62,8 +62,8 @@ static const char *phrase_transfers(const ClgSummary *summary)
     if (untouched > summary->analysis->part_ns[CLG_PART_TRANSFERS] / 2)
         return "mostly for page faults in fresh host memory";
     uint64_t bytes = 0;
-    for (ClgIndex i = 0; i < model->n_commands; i++)
-        bytes += (uint64_t)MAX(0, clg_command_shape(model, i)->bytes);
+    for (ClgIndex i = 0; i < model->n_shapes; i++)
+        bytes += (uint64_t)MAX(0, model->shapes[i].bytes) * summary->commands_by_shape[i];
     return bytes > 0 ? clg_phrase("for %s", clg_phrase_bytes(bytes)) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
 #include "libtrace/model/window.h"
+#include "libtrace/summary/call-hash.h"
 #include "libtrace/summary/parts.h"
 #include "libtrace/summary/validity.h"
 #include "libtrace/summary/verdict.h"
@@ -45,9 +46,18 @@ static ClgIdleness measure_idleness(const ClgAnalysis *analysis)
         clg_time_add(&idleness.overlapped_ns, device->overlapped_ns);
         leave_out_stops(&idleness, analysis, i);
     }
-    for (ClgIndex i = 0; i < model->n_commands; i++)
-        clg_time_raise(&idleness.longest_submit_delay_ns, clg_submit_delay(&model->commands[i]));
     return idleness;
+}
+
+static void measure_commands(ClgSummary *summary)
+{
+    const ClgModel *model = summary->model;
+    summary->commands_by_shape = g_new0(uint32_t, model->n_shapes + 1);
+    for (ClgIndex i = 0; i < model->n_commands; i++) {
+        summary->commands_by_shape[model->commands[i].shape]++;
+        clg_time_raise(&summary->idleness.longest_submit_delay_ns,
+                       clg_submit_delay(&model->commands[i]));
+    }
 }
 
 static void measure_processes(ClgSummary *summary)
@@ -124,6 +134,7 @@ static void *measure_model(void *data)
         summary->statistics[grouping] = clg_statistics_new(summary->model, grouping);
     clg_summary_memory(summary);
     clg_summary_ranges(summary);
+    clg_summary_call_hash(summary);
     return NULL;
 }
 
@@ -153,6 +164,7 @@ static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool w
         return NULL;
     summary->estimates = clg_count_estimates(summary->model);
     summary->idleness = measure_idleness(summary->analysis);
+    measure_commands(summary);
     measure_processes(summary);
     summary->imbalance = measure_imbalance(summary);
     measure_threads(summary);
@@ -199,6 +211,8 @@ static void free_figures(ClgSummary *summary)
     g_free(summary->failures.groups);
     g_free(summary->processes);
     g_free(summary->calls_by_thread);
+    g_free(summary->commands_by_shape);
+    g_free(summary->call_hash);
     clg_analysis_free(summary->analysis);
 }
 
@@ -241,6 +255,8 @@ DEFINE_LAZY(ClgMemoryFigures, memory, clg_memory_figures_new(summary->model))
 DEFINE_LAZY(ClgLoops, loops, clg_loops_new(summary->analysis->host))
 DEFINE_LAZY(ClgCallTree, call_tree, clg_call_tree_new(summary->analysis))
 DEFINE_LAZY(ClgRangeFigures, ranges, clg_range_figures_new(summary->model))
+DEFINE_LAZY(uint64_t, call_hash,
+            clg_duplicate(&(uint64_t){clg_hash_calls(summary->model)}, sizeof(uint64_t)))
 
 void clg_summary_complete(const ClgSummary *summary)
 {
@@ -249,6 +265,7 @@ void clg_summary_complete(const ClgSummary *summary)
     clg_summary_memory(summary);
     clg_summary_call_tree(summary);
     clg_summary_ranges(summary);
+    clg_summary_call_hash(summary);
     clg_summary_loops(summary);
 }
 

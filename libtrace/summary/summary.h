@@ -71,6 +71,7 @@ typedef struct {
     ClgEstimates estimates;
     ClgIdleness idleness;
     uint32_t *calls_by_thread;
+    uint32_t *commands_by_shape;
     ClgProcessFigures *processes;
     ClgImbalance imbalance;
     ClgThreadUse callers; /* summed over the program's threads that call OpenCL */
@@ -85,6 +86,7 @@ typedef struct {
     ClgLoops *loops;                            /* likewise */
     ClgCallTree *call_tree;
     ClgRangeFigures *ranges;
+    uint64_t *call_hash;
     ClgTime left_out_ns;    /* see clg_summary_without_stops */
     ClgPhrasePool *phrases; /* owns the sentences of all the above */
     GPtrArray *storage;     /* of one from a file: owns all of it but the model and the phrases */
@@ -110,6 +112,7 @@ const ClgMemoryFigures *clg_summary_memory(const ClgSummary *summary);
 const ClgLoops *clg_summary_loops(const ClgSummary *summary);
 const ClgCallTree *clg_summary_call_tree(const ClgSummary *summary);
 const ClgRangeFigures *clg_summary_ranges(const ClgSummary *summary);
+const uint64_t *clg_summary_call_hash(const ClgSummary *summary); /* see call-hash.h */
 
 /* Computes all of those now. */
 void clg_summary_complete(const ClgSummary *summary);
