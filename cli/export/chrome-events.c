@@ -24,14 +24,18 @@ ClgEventText *clg_event_text_end(JsonBuilder *json)
 }
 
 /* printf, or calls into GLib for each piece, would take most of the time of an export. */
-__attribute__((always_inline)) static inline GString *put(GString *text, const char *piece)
+static inline GString *put_bytes(GString *text, const char *bytes, size_t length)
 {
-    size_t length = strlen(piece);
     if (text->len + length >= text->allocated_len)
-        return g_string_append(text, piece);
-    memcpy(text->str + text->len, piece, length + 1);
-    text->len += length;
+        return g_string_append_len(text, bytes, (gssize)length);
+    memcpy(text->str + text->len, bytes, length);
+    text->str[text->len += length] = '\0';
     return text;
+}
+
+static inline GString *put(GString *text, const char *piece)
+{
+    return put_bytes(text, piece, strlen(piece));
 }
 
 /* Writes them so that they end at `end`, and returns where they begin. */
@@ -45,20 +49,21 @@ static inline char *format_digits(char *end, uint64_t value, size_t fewest)
 
 static inline void put_number(GString *text, const char *before, int64_t value)
 {
-    char digits[MOST_DIGITS + 2] = "";
-    char *first = format_digits(digits + MOST_DIGITS + 1, (uint64_t)ABS(value), 1);
+    char digits[MOST_DIGITS];
+    char *end = digits + sizeof digits;
+    char *first = format_digits(end, (uint64_t)ABS(value), 1);
     if (value < 0)
         *--first = '-';
-    put(put(text, before), first);
+    put_bytes(put(text, before), first, (size_t)(end - first));
 }
 
 /* The format counts microseconds. */
 static inline void put_time(GString *text, const char *before, ClgTime ns)
 {
-    char fraction[DIGITS_OF_NS + 2] = ".";
-    format_digits(fraction + DIGITS_OF_NS + 1, (uint64_t)MAX(ns, 0) % NS_PER_US, DIGITS_OF_NS);
+    char fraction[DIGITS_OF_NS + 1] = ".";
+    format_digits(fraction + sizeof fraction, (uint64_t)MAX(ns, 0) % NS_PER_US, DIGITS_OF_NS);
     put_number(text, before, MAX(ns, 0) / NS_PER_US);
-    put(text, fraction);
+    put_bytes(text, fraction, sizeof fraction);
 }
 
 static GString *begin_event(ClgEventWriter *writer)
@@ -72,7 +77,7 @@ static GString *begin_event(ClgEventWriter *writer)
 
 static void end_event(GString *event, char phase, ClgEventTrack track, ClgTime at)
 {
-    put(put(event, ",\"ph\":\""), (char[]){phase, '\0'});
+    put_bytes(put(event, ",\"ph\":\""), &phase, 1);
     put_number(event, "\",\"pid\":", track.pid);
     put_number(event, ",\"tid\":", track.tid > 0 ? track.tid : track.pid);
     put_time(event, ",\"ts\":", at);

@@ -93,9 +93,14 @@ static ClgMatchSide list_places(const ClgSummary *summary)
                                         .frame = clg_stack_own_frame(model, site->stack),
                                         .count = sites->groups[i].count});
     }
-    for (ClgIndex i = model->n_commands; i-- > 0;) {
-        ClgIndex group = sites->group_of[model->calls[model->commands[i].call].site];
-        side.items[group].subject = clg_command_shape(model, i)->name;
+    g_autofree ClgIndex *first_commands = clg_indexes_new(sites->n_groups);
+    for (ClgIndex site = 0; site < model->n_sites; site++) {
+        ClgIndex command = summary->first_command_by_site[site];
+        ClgIndex group = sites->group_of[site];
+        if (group == CLG_NONE || command >= first_commands[group])
+            continue;
+        first_commands[group] = command;
+        side.items[group].subject = clg_command_shape(model, command)->name;
     }
     for (uint32_t i = 0; i < clg_analysis_count_ranked(summary->analysis); i++) {
         const ClgFinding *finding = summary->analysis->ranking[i];

@@ -32,6 +32,8 @@ static void archive_processes(ClgArchive *archive, ClgSummary *summary)
     NUMBER(summary->idleness.longest_submit_delay_ns);
     archive_counts(archive, &summary->calls_by_thread, model->n_threads);
     archive_counts(archive, &summary->commands_by_shape, model->n_shapes);
+    EACH (command, summary->first_command_by_site, model->n_sites)
+        INDEX_OR_NONE(*command, commands);
     EACH (process, summary->processes, model->n_processes) {
         NUMBER(process->n_calls);
         INDEX(process->last_call, calls);

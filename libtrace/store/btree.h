@@ -1,5 +1,5 @@
 /* Reads and writes whole tables of integers as pages of an SQLite file, without SQLite, which takes
- * several times as long for each row. Only calls, links and gaps are numerous enough to need this.
+ * several times as long for each row. Only a few tables are large enough to need this.
  * The format is fixed and public: https://www.sqlite.org/fileformat.html */
 #pragma once
 

@@ -53,7 +53,9 @@ static void measure_commands(ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
     summary->commands_by_shape = g_new0(uint32_t, model->n_shapes + 1);
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
+    summary->first_command_by_site = clg_indexes_new(model->n_sites);
+    for (ClgIndex i = model->n_commands; i-- > 0;) {
+        summary->first_command_by_site[model->calls[model->commands[i].call].site] = i;
         summary->commands_by_shape[model->commands[i].shape]++;
         clg_time_raise(&summary->idleness.longest_submit_delay_ns,
                        clg_submit_delay(&model->commands[i]));
@@ -212,6 +214,7 @@ static void free_figures(ClgSummary *summary)
     g_free(summary->processes);
     g_free(summary->calls_by_thread);
     g_free(summary->commands_by_shape);
+    g_free(summary->first_command_by_site);
     g_free(summary->call_hash);
     clg_analysis_free(summary->analysis);
 }

@@ -72,6 +72,7 @@ typedef struct {
     ClgIdleness idleness;
     uint32_t *calls_by_thread;
     uint32_t *commands_by_shape;
+    ClgIndex *first_command_by_site; /* or CLG_NONE */
     ClgProcessFigures *processes;
     ClgImbalance imbalance;
     ClgThreadUse callers; /* summed over the program's threads that call OpenCL */

@@ -1,12 +1,13 @@
 """A long run is read from its digest, and gives what a fresh analysis of it gives."""
 
 import contextlib
+import filecmp
 import pathlib
 import shutil
 import sqlite3
 import tempfile
 
-from harness import BUILD, CLGANTT, TestCase, clgantt, query, run, value
+from harness import BUILD, CLGANTT, TestCase, clgantt, has, needs, query, run, value
 
 WORKLOAD = BUILD / "bench-workload"
 RUNS = {
@@ -14,7 +15,6 @@ RUNS = {
     "sampled": (["--sampled"], [WORKLOAD, "batch", 60_000]),
     "waits": ([], [WORKLOAD, "each", 26_000]),
 }
-HAS_VIEWER = (BUILD / "clgantt-render").exists()
 
 
 def edit(trace, sql):
@@ -47,7 +47,7 @@ class LongRuns(TestCase):
         answers = [hash(clgantt(*command, cwd=trace.parent).stdout) for command in commands]
         part = value(trace, "SELECT start_ns FROM commands WHERE id > 30000 AND start_ns LIMIT 1")
         views = [], [f"--from={part}ns", f"--to={part + 3_000_000}ns"]
-        for view in views if HAS_VIEWER else []:
+        for view in views if has("viewer") else []:
             clgantt("render", trace.name, "-o", "picture.png", *view, cwd=trace.parent)
             answers.append(hash((trace.parent / "picture.png").read_bytes()))
             (trace.parent / "picture.png").unlink()
@@ -103,3 +103,41 @@ class LongRuns(TestCase):
         self.assertEqual(value(trace, pairs), value(trace, "SELECT steps - 1 FROM loops"))
         scans = [row for row in query(trace, f"EXPLAIN QUERY PLAN {pairs}") if "SCAN" in row[-1]]
         self.assertEqual(len(scans), 1, scans)
+
+    @needs("own-malloc")
+    def test_large_blocks_in_files_give_the_same_trace(self):
+        """Without room on the disk they stay in memory."""
+        parts = [self.traces["threads"]] * 24
+        log = self.folder / "calls"
+        spilt, plain = self.folder / "spilt.db", self.folder / "plain.db"
+        run(
+            "strace",
+            "-f",
+            "--seccomp-bpf",
+            "-o",
+            log,
+            "-e",
+            "fallocate",
+            CLGANTT,
+            "merge",
+            "-o",
+            spilt,
+            *parts,
+        )
+        self.assertIn("fallocate", log.read_text())
+        refusal = "-e", "fallocate", "-e", "inject=fallocate:error=ENOSPC"
+        run(
+            "strace",
+            "-f",
+            "--seccomp-bpf",
+            "-o",
+            log,
+            *refusal,
+            CLGANTT,
+            "merge",
+            "-o",
+            plain,
+            *parts,
+        )
+        self.assertTrue(filecmp.cmp(spilt, plain, shallow=False))
+        self.assertEqual(len(list(self.folder.iterdir())), 3)

@@ -69,6 +69,8 @@ def has(feature):
         return os.path.exists("/etc/OpenCL/vendors/rusticl.icd")
     if feature == "real-processor":
         return "QEMU_CPU" not in os.environ
+    if feature == "own-malloc":
+        return not BUILD.name.startswith("sanitize-")
     if feature == "usual-drivers":
         return OTHER_DEVICE is None
     return feature in device_features()
