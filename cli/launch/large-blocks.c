@@ -173,19 +173,19 @@ void *malloc(size_t size)
     return start != NULL ? start : __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
     size_t bytes;
     void *start =
-        g_size_checked_mul(&bytes, count, size) && is_large(bytes) ? new_block(bytes) : NULL;
-    return start != NULL ? start : __libc_calloc(count, size);
+        g_size_checked_mul(&bytes, nmemb, size) && is_large(bytes) ? new_block(bytes) : NULL;
+    return start != NULL ? start : __libc_calloc(nmemb, size);
 }
 
-void free(void *start)
+void free(void *ptr)
 {
-    Block *block = lock_block(start);
+    Block *block = lock_block(ptr);
     if (block == NULL) {
-        __libc_free(start);
+        __libc_free(ptr);
         return;
     }
     Block freed = *block;
@@ -197,14 +197,14 @@ void free(void *start)
         close(freed.descriptor);
 }
 
-size_t malloc_usable_size(void *start)
+size_t malloc_usable_size(void *ptr)
 {
     static size_t (*plain_size)(void *);
-    const Block *block = lock_block(start);
+    const Block *block = lock_block(ptr);
     if (block == NULL) {
         if (g_atomic_pointer_get(&plain_size) == NULL)
             g_atomic_pointer_set(&plain_size, dlsym(RTLD_NEXT, "malloc_usable_size"));
-        return plain_size(start);
+        return plain_size(ptr);
     }
     size_t size = block->size;
     pthread_mutex_unlock(&large.lock);
@@ -218,27 +218,27 @@ static void *resize_in_place(Block *block, size_t size)
     if (size > block->size && !(block->is_file ? extend_file(block->descriptor, size)
                                                : fits_in_plain_memory(size - block->size)))
         return NULL;
-    char *start = mremap(block->start, block->size, size, MREMAP_MAYMOVE);
-    if (start == MAP_FAILED)
+    char *ptr = mremap(block->start, block->size, size, MREMAP_MAYMOVE);
+    if (ptr == MAP_FAILED)
         return NULL;
     large.bytes[block->is_file] += size - block->size;
-    block->start = start;
+    block->start = ptr;
     block->size = size;
-    return start;
+    return ptr;
 }
 
-void *realloc(void *start, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    Block *block = lock_block(start);
+    Block *block = lock_block(ptr);
     if (block == NULL && !is_large(size))
-        return __libc_realloc(start, size);
-    size_t kept = block != NULL ? block->size : malloc_usable_size(start);
+        return __libc_realloc(ptr, size);
+    size_t kept = block != NULL ? block->size : malloc_usable_size(ptr);
     void *moved = block != NULL && is_large(size) ? resize_in_place(block, size) : NULL;
     if (block != NULL)
         pthread_mutex_unlock(&large.lock);
-    if (moved == NULL && (moved = malloc(size)) != NULL && start != NULL) {
-        memcpy(moved, start, MIN(kept, size));
-        free(start);
+    if (moved == NULL && (moved = malloc(size)) != NULL && ptr != NULL) {
+        memcpy(moved, ptr, MIN(kept, size));
+        free(ptr);
     }
     return moved;
 }

@@ -89,7 +89,8 @@ void clg_archive_overview(ClgArchive *archive, const ClgSummary *summary, ClgOve
 #define SPAN(field) (NUMBER((field).begin_ns), NUMBER((field).end_ns))
 #define TEXT_OR_NULL(field) clg_archive_text(archive, (const char **)&(field))
 #define TEXT(field) (TEXT_OR_NULL(field), REQUIRE((field) != NULL))
-#define ARRAY(field, count) SET(field, clg_archive_array(archive, field, count, sizeof *(field)))
+#define ARRAY(field, count)                                                                        \
+    SET(field, clg_archive_array(archive, field, count, sizeof(__typeof__(*(field)))))
 
 /* Runs the next statement for each element of an array, to which `name` then points. */
 #define EACH(name, field, count)                                                                   \

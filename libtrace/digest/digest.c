@@ -44,6 +44,7 @@ static void archive_estimates(ClgArchive *archive, ClgSummary *summary)
     if (!has_own)
         return;
     ClgModel *model = summary->model;
+    g_assert(model != NULL);
     ClgCommand *commands = archive->is_reading ? NULL : model->commands;
     LOOSE_COLUMN(commands, model->n_commands, FREE(ClgCommand, queued_ns),
                  FREE(ClgCommand, submit_ns), FREE(ClgCommand, start_ns), FREE(ClgCommand, end_ns),

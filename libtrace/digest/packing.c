@@ -56,13 +56,14 @@ void clg_field_set(void *field, size_t size, uint64_t value)
 
 void clg_append_checksum(GByteArray *bytes)
 {
+    g_assert(bytes->data != NULL);
     uint32_t sum = XXH32(bytes->data, bytes->len, 0);
     g_byte_array_append(bytes, (uint8_t *)&sum, CLG_CHECKSUM_SIZE);
 }
 
 bool clg_checksum_holds(const uint8_t *bytes, size_t size)
 {
-    return size >= CLG_CHECKSUM_SIZE &&
+    return bytes != NULL && size >= CLG_CHECKSUM_SIZE &&
            XXH32(bytes, size - CLG_CHECKSUM_SIZE, 0) ==
                clg_field_get(bytes + size - CLG_CHECKSUM_SIZE, CLG_CHECKSUM_SIZE);
 }

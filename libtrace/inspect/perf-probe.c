@@ -108,7 +108,11 @@ void clg_perf_probe_request(ClgPerfProbe *probe)
     if (delay_ns != probe->delay_ns)
         ioctl(probe->fd, PERF_EVENT_IOC_PERIOD, &delay_ns);
     probe->delay_ns = delay_ns;
-    if (!probe->is_requested)
+    /* The kernel switches the event off a little after its copy, which can undo the next request.
+     */
+    if (probe->is_requested)
+        ioctl(probe->fd, PERF_EVENT_IOC_ENABLE, 0);
+    else
         probe->is_requested = ioctl(probe->fd, PERF_EVENT_IOC_REFRESH, 1) == 0;
 }
 
@@ -148,5 +152,8 @@ bool clg_perf_probe_take(ClgPerfProbe *probe, ClgStackCopy *copy, int64_t *at_ns
         }
     }
     __atomic_store_n(&probe->ring->data_tail, head, __ATOMIC_RELEASE);
+    /* If the copy came just before a repeated request, the event now runs without a limit. */
+    if (found && probe->delay_ns == LONG_DELAY_NS)
+        ioctl(probe->fd, PERF_EVENT_IOC_DISABLE, 0);
     return found;
 }

@@ -487,7 +487,8 @@ const char *clg_model_intern(ClgModel *model, const char *text);
 /* Appends a value and yields its index: CLG_MODEL_APPEND(model, links, (ClgLink){call, source}).
  * The value must not refer to the array, which may move. */
 #define CLG_MODEL_APPEND(model, array, ...)                                                        \
-    ((model)->array = clg_model_grow((model)->array, (model)->n_##array, sizeof *(model)->array),  \
+    ((model)->array =                                                                              \
+         clg_model_grow((model)->array, (model)->n_##array, sizeof(__typeof__(*(model)->array))),  \
      (model)->array[(model)->n_##array] = (__VA_ARGS__), (model)->n_##array++)
 void *clg_model_grow(void *array, uint32_t count, size_t element_size);
 

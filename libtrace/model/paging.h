@@ -21,7 +21,7 @@ typedef struct {
 void *clg_paged_new(uint32_t count, size_t element_size, ClgPageSource source);
 
 /* Frees a paged array, or else a block of the heap. */
-void clg_array_free(void *array);
+void clg_array_free(void *start);
 
 /* Has what was read so far read again, when it is next touched. */
 void clg_paging_forget(void);

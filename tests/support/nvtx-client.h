@@ -7,13 +7,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-static void *nvtx_functions[2][16];
+static void *functions[2][16];
 
 static int get_module(int module, void ****slots, unsigned *count)
 {
     static void **pointers[2][16];
     for (int i = 1; i < 16; i++)
-        pointers[module == 5][i] = &nvtx_functions[module == 5][i];
+        pointers[module == 5][i] = &functions[module == 5][i];
     *slots = pointers[module == 5];
     *count = 16;
     return 1;
@@ -29,8 +29,7 @@ static const void *get_table(uint32_t id)
 }
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): they are parts of a type */
-#define NVTX(table, number, Result, parameters)                                                    \
-    ((Result(*) parameters)nvtx_functions[table][number])
+#define NVTX(table, number, Result, parameters) ((Result(*) parameters)functions[table][number])
 
 static void start_nvtx(void)
 {
