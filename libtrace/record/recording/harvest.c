@@ -26,9 +26,11 @@ typedef struct {
     int64_t ns;
 } Patience;
 
-/* A CPU's driver answers from memory, so it is best asked while it is still busy. NVIDIA's takes
+/* A CPU's driver answers from memory, so it is best asked while it is still busy, but seldom: a
+ * look contends for locks with its threads. NVIDIA's takes
  * 6 µs for the times of a command that no wait has covered, and 1 µs after one. */
-static const Patience cheap_patience = {16, 1000000};
+static const Patience free_patience = {16, 1000000};
+static const Patience cheap_patience = {1024, 4000000};
 static const Patience costly_patience = {4096, 100000000};
 
 typedef enum {
@@ -125,6 +127,16 @@ static bool lock_for_harvest(ClgBacklog *backlog, Occasion occasion)
            pthread_mutex_timedlock(&backlog->harvest_lock, &deadline) == 0;
 }
 
+/* The driver's threads wrote to them last, so each would otherwise be a wait for another core. */
+static void prefetch_events(const ClgFoundCommand *batch, uint32_t count)
+{
+    enum { LINE_SIZE = 64, USUAL_EVENT_SIZE = 5 * LINE_SIZE };
+    for (uint32_t i = 0; i < count && i < BATCH; i++) {
+        for (uintptr_t at = 0; at < USUAL_EVENT_SIZE; at += LINE_SIZE)
+            __builtin_prefetch((void *)((uintptr_t)batch[i].held.event + at), 1);
+    }
+}
+
 /* Returns whether the search may find more. Events are released outside the lock, as that can run
  * the program's destructor callbacks. */
 static bool harvest_batch(ClgSearch search, Occasion occasion, ClgFoundCommand *batch,
@@ -143,6 +155,7 @@ static bool harvest_batch(ClgSearch search, Occasion occasion, ClgFoundCommand *
     uint32_t n_found = clg_backlog_search(search, batch, capacity);
     if (n_found >= SLOW_BATCH)
         clg_call_expect_slow_work();
+    prefetch_events(batch, n_found);
     uint32_t n_seen = 0;
     bool any_left = false;
     bool blocked = false;
@@ -218,8 +231,9 @@ void clg_harvest_finished(ClgBacklog *backlog)
 static Patience patience_of(const ClgBacklog *backlog)
 {
     const ClgDriverTraits *traits = backlog->traits;
-    return traits->end_query_is_inert && !traits->timestamps_are_cheap ? costly_patience
-                                                                       : cheap_patience;
+    if (!traits->end_query_is_inert)
+        return free_patience;
+    return traits->timestamps_are_cheap ? cheap_patience : costly_patience;
 }
 
 static void visit_if_idle(ClgBacklog *backlog)
