@@ -49,9 +49,10 @@ static const struct {
     {"Portable Computing Language",
      ANY_TYPE,
      {DISCRETE, INERT_QUERIES, .end_proves_success = true}},
+    /* A command behind a user event has an END, even if it has failed or is still held back. */
     {"NVIDIA",
      CLG_DEVICE_GPU,
-     {GPU(2048, 128), INERT_QUERIES, .end_proves_success = true, .pageable_memory_blocks = true,
+     {GPU(2048, 128), INERT_QUERIES, .drops_empty_properties = true, .pageable_memory_blocks = true,
       .first_host_use_blocks = true, .stamps = NVIDIA_STAMPS, .handoff_ns = 1300,
       .tells_private_memory = true, .full_queue_blocks_all = true, .blocking_writes_wait = true,
       .overlaps_queues = true}},

@@ -35,6 +35,7 @@ typedef struct {
     bool timestamps_are_cheap;      /* they come from memory, so are best read while it is busy */
     bool tells_private_memory;      /* a kernel's figure is what did not fit into registers */
     bool times_need_no_profiling;   /* their query succeeds on any queue, so must not be refused */
+    bool drops_empty_properties;    /* a queue made with the list {0} says that it had none */
     bool tells_spills;              /* through Intel's query */
 
     /* How commands run. */

@@ -34,6 +34,7 @@ void scenario_ownership(const char *argument)
         job_launch(&job, 0, NULL, &launch);
         job_run(&job, 1);
         cl_event user = job_user_event(&job);
+        CHECK(clSetUserEventStatus(user, CL_COMPLETE));
         void *shared = clSVMAlloc(job.device.context, CL_MEM_READ_WRITE, 64, 0);
         CHECK(clCreateKernelsInProgram(job.device.program, 2, both, NULL));
         CHECK(clReleaseKernel(both[0]));

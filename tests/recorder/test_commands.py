@@ -52,7 +52,11 @@ class Commands(TestCase):
     @needs("svm")
     def test_every_kind_of_command(self):
         for result, trace in self.both_ways(CLIENT, "every_command"):
-            self.assertSound(trace, complete=28 + has("native-kernels"), untimed=1)
+            # A GPU may give no real times for a command that leaves it nothing to do.
+            timeless = "state = 'bad-times' AND kind NOT IN ('kernel', 'read', 'write') AND NOT ?"
+            n_bad = value(trace, f"SELECT count(*) FROM commands WHERE {timeless}", has("on-host"))
+            bad = {"bad-times": n_bad} if n_bad else {}
+            self.assertSound(trace, complete=28 + has("native-kernels") - n_bad, untimed=1, **bad)
             self.assertEqual(
                 dict(query(trace, "SELECT substr(type, 12), bytes FROM commands")), BYTES_BY_TYPE
             )
@@ -141,7 +145,8 @@ class Commands(TestCase):
 
         self.assertEqual(spans("1000"), 100)
         # Time without a core looks like a sleep, so this clock stands still meanwhile.
-        self.assertEqual(spans("30", "env", "FAKE_ICD_CPU_TIME=1"), 100)
+        # A poll that happens to be slow leaves room for the work after it.
+        self.assertGreater(spans("30", "env", "FAKE_ICD_CPU_TIME=1"), 90)
         self.assertLess(spans("sleep"), 25)
 
 

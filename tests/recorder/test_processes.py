@@ -60,6 +60,7 @@ class Trees(TestCase):
         [trace] = self.folder.iterdir()
         self.assertEqual(trace.name, f"clgantt-{value(trace, 'SELECT pid FROM processes')}.db")
 
+    @needs("on-host")  # A GPU's driver has descriptors of its own.
     def test_closing_every_descriptor_and_changing_folder(self):
         clgantt("record", "-o", "a.db", "--", CLIENT, "lose_footing", cwd=self.folder)
         env = {"LD_PRELOAD": RECORDER, "CLGANTT_OUTPUT": "b.db"}
@@ -120,4 +121,4 @@ class Threads(TestCase):
             self.assertEqual(
                 [each for each in threads if not each[0] and each not in idle], [(0, 1)]
             )
-            self.assertIn((1, 1), threads)
+            self.assertIn((1, has("on-host")), threads)

@@ -40,7 +40,7 @@ class Sharing(TestCase):
             [("CL_COMMAND_NATIVE_KERNEL", "any")] * has("native-kernels"),
         )
 
-    @needs("bounded-svm")
+    @needs("bounded-svm", "on-host")  # It gives a kernel the host's plain memory.
     def test_svm(self):
         self.assertEqual(
             launches(self.record(CLIENT, "svm_reach")),

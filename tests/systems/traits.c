@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_S = 60, TEXT_SIZE = 16384, LARGE_SIZE = 64 << 20, MANY_EVENTS = 30000 };
+enum { PATIENCE_S = 60, TEXT_SIZE = 16384, LARGE_SIZE = 128 << 20, MANY_EVENTS = 30000 };
 
 /* A long kernel lasts this long, and a call that takes half of that has waited for it. */
 #define LONG_S 0.2
@@ -192,12 +192,19 @@ static bool pageable_memory_blocks(void)
     char *bytes = memset(example_allocate(LARGE_SIZE, 1), 1, LARGE_SIZE);
     CHECK(clEnqueueWriteBuffer(queue, large, CL_TRUE, 0, LARGE_SIZE, bytes, 0, NULL, NULL));
     CHECK(clFinish(queue));
-    double begin = example_seconds();
-    CHECK(clEnqueueWriteBuffer(queue, large, CL_FALSE, 0, LARGE_SIZE, bytes, 0, NULL, NULL));
-    double in_call = example_seconds() - begin;
-    CHECK(clFinish(queue));
+    bool blocks = false;
+    for (int reads = 0; reads <= 1; reads++) {
+        double begin = example_seconds();
+        CHECK(reads
+                  ? clEnqueueReadBuffer(queue, large, CL_FALSE, 0, LARGE_SIZE, bytes, 0, NULL, NULL)
+                  : clEnqueueWriteBuffer(queue, large, CL_FALSE, 0, LARGE_SIZE, bytes, 0, NULL,
+                                         NULL));
+        double in_call = example_seconds() - begin;
+        CHECK(clFinish(queue));
+        blocks |= in_call > (example_seconds() - begin) / 2;
+    }
     free(bytes);
-    return in_call > (example_seconds() - begin) / 2;
+    return blocks;
 }
 
 static bool first_host_use_blocks(void)
@@ -309,6 +316,7 @@ static void print_features(void)
     print_feature("bounded-svm", svm != 0 && !(svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM));
     /* Oclgrind interprets commands inside the program's waits, and takes no locks. */
     bool is_oclgrind = strstr(platform_name(), "Oclgrind") != NULL;
+    print_feature("on-host", row->runs_on_host);
     print_feature("speed", !is_oclgrind);
     print_feature("own-threads", !is_oclgrind);
     print_feature("host-memory", device_number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0);

@@ -40,7 +40,9 @@ static bool times_commands(void)
 static const ClgQueueTiming *add_timing(const ClgInvocation *call, ClgKnownQueue *queue,
                                         Request request)
 {
-    size_t list_size = request.profiling_added ? request.list_length * sizeof *request.list : 0;
+    bool is_dropped = request.list_length == 1 && queue->device->traits->drops_empty_properties;
+    size_t list_size =
+        request.profiling_added && !is_dropped ? request.list_length * sizeof *request.list : 0;
     ClgQueueTiming *timing = clg_allocate(NULL, sizeof *timing + list_size);
     if (timing == NULL)
         return &untimed;
