@@ -1,12 +1,12 @@
 #include "cli/report/head.h"
 
 #include "cli/report/kernels.h"
-#include "libtrace/analysis/findings/dominant.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
 #include "libtrace/model/source-file.h"
 #include "libtrace/summary/claim.h"
 #include "libtrace/summary/mishaps.h"
+#include "libtrace/summary/parts.h"
 
 enum {
     SUMMARY_WARNINGS = 2,
@@ -195,7 +195,7 @@ void clg_report_print_next_step(const ClgTerminal *terminal, const ClgSummary *s
     bool has_fix = false;
     for (uint32_t i = 0; i < clg_count_causes(analysis); i++)
         has_fix |= !analysis->ranking[i]->is_lead;
-    bool has_kernel = clg_find_unexamined_kernel(analysis, false, &(ClgDominantKernel){0});
+    bool has_kernel = clg_name_kernel_to_examine(analysis) != NULL;
     if (has_fix || has_kernel)
         clg_terminal_paragraph(
             terminal, CLG_STYLE_PLAIN, "Next: ",

@@ -56,13 +56,20 @@ static size_t number_of_rule(const char *name)
     return number;
 }
 
-const char *clg_rule_title(const char *name)
+/* Its first form, or NULL. */
+static const ClgRule *find_rule(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         if (strcmp(rules[i]->name, name) == 0)
-            return rules[i]->title;
+            return rules[i];
     }
-    return name;
+    return NULL;
+}
+
+const char *clg_rule_title(const char *name)
+{
+    const ClgRule *rule = find_rule(name);
+    return rule != NULL ? rule->title : name;
 }
 
 bool clg_rule_predicts_savings(const char *name)
@@ -310,6 +317,19 @@ static int compare_minor_faults(const void *a, const void *b)
                             ((const ClgMinorFault *)a)->most_ns);
 }
 
+/* Two causes on one line would read as two costs. */
+static void title_alternatives(ClgAnalysis *analysis)
+{
+    for (uint32_t i = 1; i < clg_analysis_count_ranked(analysis); i++) {
+        ClgFinding *lead = &analysis->findings[analysis->ranking[i] - analysis->findings];
+        const ClgFinding *before = analysis->ranking[i - 1];
+        const ClgRule *rule = find_rule(lead->rule);
+        if (rule != NULL && rule->second_title != NULL && !before->is_lead &&
+            before->family == lead->family && before->frame == lead->frame)
+            lead->title = rule->second_title;
+    }
+}
+
 static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
 {
     g_thread_pool_free(diagnosis->lone_replays, FALSE, TRUE);
@@ -320,6 +340,7 @@ static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
         clg_finding_tell_of_mean(&analysis->findings[i]);
     }
     clg_rank_findings(analysis, diagnosis->findings->len);
+    title_alternatives(analysis);
     analysis->coverage = diagnosis->coverage;
     g_ptr_array_add(analysis->owned, analysis->coverage);
     for (size_t i = 0; clg_rule_names()[i] != NULL; i++) {

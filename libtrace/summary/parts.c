@@ -5,6 +5,7 @@
 #include "libtrace/analysis/findings/dominant.h"
 #include "libtrace/model/describe.h"
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/host-words.h"
 
 static const ClgPart working_parts[] = {CLG_PART_KERNELS, CLG_PART_TRANSFERS, CLG_PART_HOST_WORK,
@@ -37,6 +38,15 @@ unsigned clg_find_unexplained_parts(const ClgAnalysis *analysis)
             parts |= 1U << part;
     }
     return parts;
+}
+
+const char *clg_name_kernel_to_examine(const ClgAnalysis *analysis)
+{
+    ClgDominantKernel kernel;
+    bool matters = clg_find_unexamined_kernel(analysis, false, &kernel) &&
+                   (clg_count_causes(analysis) == 0 ||
+                    kernel.total_ns >= clg_running_time(analysis) / CLG_LARGE_PART);
+    return matters ? analysis->model->shapes[kernel.shape].name : NULL;
 }
 
 static const char *phrase_kernels(const ClgSummary *summary)

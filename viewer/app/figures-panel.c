@@ -93,7 +93,9 @@ static void add_kernels(GArray *rows, const ClgAnalysis *analysis)
         const char *name =
             clg_phrase_take(clg_describe_printable(analysis->model->shapes[kernel->shape].name));
         if (i == 0)
-            add(rows, (Row){.name = "Kernels"});
+            add(rows, (Row){.name = kernel->total_ns > analysis->part_ns[CLG_PART_KERNELS] * 11 / 10
+                                        ? "Kernels, summed as they overlap"
+                                        : "Kernels"});
         add(rows, (Row){name, clg_phrase_time(kernel->total_ns), NULL, name, "win.find", name,
                         .can_be_examined = true});
     }

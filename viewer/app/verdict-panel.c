@@ -3,6 +3,7 @@
 #include "viewer/app/widgets.h"
 
 #include "libtrace/model/phrase.h"
+#include "libtrace/summary/claim.h"
 #include "libtrace/summary/host-words.h"
 #include "libtrace/summary/mishaps.h"
 #include "libtrace/summary/parts.h"
@@ -61,6 +62,19 @@ static void show_losses_of_whole(ClgVerdictPanel *self, const ClgTrace *part)
     }
 }
 
+/* Where there is no cause, nothing else would say what to do. */
+static void show_next_step(ClgVerdictPanel *self, const ClgSummary *summary)
+{
+    const char *kernel = clg_name_kernel_to_examine(summary->analysis);
+    if (kernel == NULL || clg_count_causes(summary->analysis) > 0 || summary->validity.flaw != NULL)
+        return;
+    gtk_box_append(self->mishaps,
+                   clg_label_new(clg_phrase("No known fault was found. Examine %s to see which of "
+                                            "its lines take the time.",
+                                            clg_phrase_name(kernel)),
+                                 NULL));
+}
+
 static const char *phrase_extent(const ClgSummary *summary)
 {
     const char *commands = clg_phrase_counted(summary->model->n_commands, "command");
@@ -90,6 +104,8 @@ static void show_part(ClgVerdictPanel *self)
     show_mishaps(self, summary);
     if (name != NULL)
         show_losses_of_whole(self, trace);
+    else
+        show_next_step(self, summary);
 }
 
 void clg_verdict_panel_bind(ClgVerdictPanel *self, ClgDocument *document)

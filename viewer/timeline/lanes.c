@@ -191,11 +191,15 @@ static void clear_row(void *row)
     g_free(((ClgRow *)row)->remark);
 }
 
-/* A cost that is paid once would squeeze the commands into a corner. */
+/* A cost that is paid once would squeeze the commands into a corner, so it must be much of the run.
+ */
 static void open_on_first_cause(ClgLanes *lanes)
 {
     const ClgAnalysis *analysis = lanes->trace->part->analysis;
-    if (clg_count_causes(analysis) == 0 || analysis->ranking[0]->count == 1)
+    if (clg_count_causes(analysis) == 0 ||
+        (analysis->ranking[0]->count == 1 &&
+         (analysis->ranking[0]->rank != CLG_RANK_BY_TIME ||
+          clg_finding_figure(analysis->ranking[0]) < analysis->wall_ns / 3)))
         return;
     for (ClgIndex i = 0; i < lanes->trace->model->n_processes; i++) {
         const ClgProcessLosses *losses = &lanes->losses->of_process[i];

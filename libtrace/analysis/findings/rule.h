@@ -136,7 +136,8 @@ typedef struct {
     /* The lead explains the same time as later findings, for the case that their conditions fail.
      * So those are replayed without its fix, and it has their threshold. */
     bool is_alternative;
-    bool is_examined; /* its faults come from a kernel's replay, so it adds no instance */
+    const char *second_title; /* of such a lead, where it follows a finding of the same line */
+    bool is_examined;         /* its faults come from a kernel's replay, so it adds no instance */
     ClgMeasure measure;
     ClgRank rank;
     unsigned parts; /* as in ClgFinding */

@@ -67,8 +67,7 @@ static void explain(ClgDraft *draft)
     const char *fix = "Pass CL_FALSE and wait once after the loop, or gather the data into one "
                       "transfer.";
     if (reuses_host_memory(draft))
-        fix = "Give each round host memory of its own, as all now use the same. Then pass CL_FALSE "
-              "and wait once after the loop; or gather the data into one transfer.";
+        fix = "Use new host memory in each round, pass CL_FALSE, and wait once after the loop.";
     if (draft->total.remedy == CLG_REMEDY_GATHER_ON_DEVICE) {
         fix = "Gather the data in a device buffer and transfer it once; CL_FALSE would not help "
               "with this driver.";
@@ -78,9 +77,9 @@ static void explain(ClgDraft *draft)
     }
     if (clg_command_shape(model, command)->kind == CLG_COMMAND_READ && bytes <= CLG_LARGEST_SCALARS)
         fix = clg_say(draft,
-                      "%s If the value decides when to stop and a round too many does no harm, "
-                      "read it only every few rounds.",
-                      fix);
+                      "If the value only ends the loop and a round too many does no harm, read it "
+                      "every few rounds. Otherwise, %c%s",
+                      g_ascii_tolower(*fix), fix + 1);
     clg_draft_conclude(
         draft,
         clg_say(draft, "%s blocks %s %s in a loop%s, and the device idles after each.",

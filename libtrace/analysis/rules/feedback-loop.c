@@ -137,6 +137,7 @@ const ClgRule clg_rule_feedback_loop = {
     .family = CLG_FAMILY_WAITING,
     .is_lead = true,
     .is_alternative = true,
+    .second_title = "The same wait, if its data is needed",
     .parts = CLG_PART_BIT(LATENCY) | CLG_PART_BIT(HOST_WORK) | CLG_PART_BIT(TRANSFERS),
     .join = CLG_JOIN_LOOPS,
     .loss_shape = CLG_LOSS_AFTER_CALL,
