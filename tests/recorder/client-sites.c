@@ -11,6 +11,7 @@ static __attribute__((noinline)) void flush_by_path(const Job *job, unsigned pat
     if (depth == 0) {
         CHECK(clFlush(job->queue));
     } else if (path & 1) {
+        turns += 3;                               /* so that no compiler merges the two calls */
         flush_by_path(job, path >> 1, depth - 1); /* the odd turn */
         turns += 1;
     } else {

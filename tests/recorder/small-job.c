@@ -31,7 +31,7 @@ int small_job(void *library)
     cl_mem buffer = CL(clCreateBuffer)(context, CL_MEM_READ_WRITE, sizeof value, NULL, NULL);
     CL(clSetKernelArg)(kernel, 0, sizeof(cl_mem), &buffer);
     CL(clEnqueueWriteBuffer)(queue, buffer, CL_FALSE, 0, sizeof value, &value, 0, NULL, NULL);
-    for (int i = 0; i < 5; i++)
+    for (volatile int i = 0; i < 5; i++) /* unrolled, it would have five sites */
         CL(clEnqueueNDRangeKernel)(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
     CL(clFinish)(queue);
     CL(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL);

@@ -32,6 +32,7 @@ class SmallScreen(WindowCase):
         viewer, _ = self.view(self.eight_queues("slow"))
         self.wait_for_queues(viewer, QUEUES)
         viewer.click_until("view", "Queue 8", "selection", lambda text: text.startswith("Queue 8"))
+        (x, first), (_, second) = (viewer.find("view", name) for name in QUEUES[:2])
         viewer.keys("b", "Page_Down")
         wait_for("the pinned lane", lambda: viewer.texts("view")[0].text == "Queue 8")
         viewer.keys("b", "Page_Up")
@@ -41,12 +42,15 @@ class SmallScreen(WindowCase):
         self.wait_for_queues(viewer, [name for name in QUEUES if name != "Queue 2"])
         viewer.keys("shift+h")
         self.wait_for_queues(viewer, QUEUES)
-        (x, first), (_, second) = (viewer.find("view", name) for name in QUEUES[:2])
+        wait_for("the first layout", lambda: viewer.find("view", "Queue 2")[1] == second)
         edge = (first + second) // 2 + WINDOW_BORDER
         viewer.point(x, edge, "mousedown", 1)
-        viewer.point(x, edge + 30)
-        viewer.point(x, edge + 60, "mouseup", 1)
-        wait_for("the higher lane", lambda: viewer.find("view", "Queue 2")[1] > second + 50)
+        for lower in 30, 60:
+            viewer.point(x, edge + lower)
+            wait_for(
+                "the higher lane", lambda: viewer.find("view", "Queue 2")[1] > second + lower - 10
+            )
+        viewer.desktop.xdotool("mouseup", 1)
         self.close(viewer)
 
     def test_size_and_style_are_remembered(self):
