@@ -21,4 +21,4 @@ TESTS += test-noise
 TESTS += %D%/test_agreement.py %D%/test_report.py %D%/test_diff_check.py %D%/test_export.py \
 	%D%/test_long_runs.py \
 	%D%/test_bad_runs.py %D%/test_leads.py %D%/test_memory.py %D%/test_sampled.py
-EXTRA_DIST += %D%/mishap.c %D%/subject.c %D%/subjects.py
+EXTRA_DIST += %D%/first-sample.c %D%/mishap.c %D%/subject.c %D%/subjects.py

@@ -40,14 +40,14 @@ def line_of(marker, text=SUBJECT):
 
 
 @functools.cache
-def build(name="subject.c", text=SUBJECT):
+def build(name="subject.c", text=SUBJECT, *more_sources):
     """Compiles `text`, saved as `name`, and returns the program."""
     source = FOLDER / name
     source.parent.mkdir(parents=True, exist_ok=True)
     source.write_text(text, encoding="utf-8")
     program = source.with_suffix("")
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "OpenCL").stdout)
-    run("cc", "-g", "-pthread", "-o", program, source, *flags)
+    run("cc", "-g", "-pthread", "-o", program, source, *more_sources, *flags)
     return program
 
 
@@ -85,7 +85,8 @@ def simulated(name, *changes, kernel_ns=100_000):
         assert old in text
         text = text.replace(old, new)
     driver = FakeDriver(FOLDER, skip_time=True, kernel_ns=kernel_ns, latency_ns=5_000_000)
-    return record(build(name, text), "loop", **driver.env)
+    program = build(name, text, SOURCE / "tests/reports/first-sample.c")
+    return record(program, "loop", **driver.env)
 
 
 def leaky_trace():
