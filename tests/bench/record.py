@@ -102,17 +102,14 @@ class Bench:
         command = PREFIXES[tool] + program + (["floor"] if tool == "floor" else [])
         with tempfile.TemporaryDirectory() as folder:
             start = time.perf_counter()
-            with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as child:
-                assert child.stdout is not None
-                output = child.stdout.read()
-                status = child.wait()
+            child = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             whole_s = time.perf_counter() - start
-            if status != 0:
-                raise SystemExit(f"{shlex.join(command)} failed")
+            if child.returncode != 0:
+                raise SystemExit(f"{shlex.join(command)} failed: {child.stderr}")
             files = [path for path in pathlib.Path(folder).rglob("*") if path.is_file()]
             written = sum(path.stat().st_size for path in files)
             recorder_s = recorder_seconds(pathlib.Path(folder, "trace.db"))
-        result, program_peak_kib = output.split()
+        result, program_peak_kib = child.stdout.split()
         return Run(
             float(result),
             whole_s,
