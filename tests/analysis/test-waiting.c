@@ -317,7 +317,7 @@ static void test_blocking_transfer(void)
 {
     g_auto(Run) run = run_analyse(transfers(plain, 2 * US, false, true));
     const ClgFinding *finding = expect_finding(&run, "blocking-transfer-in-loop", 12, 500);
-    expect_words(finding->advice, "Pass CL_FALSE");
+    expect_words(finding->advice, "pass CL_FALSE");
     expect_words(finding->condition, "host can do without the data");
     expect_prediction(&run, transfers(plain, 2 * US, false, false));
 }

@@ -70,12 +70,16 @@ def runs_of_requests(trace):
     return runs
 
 
-def check_whole(trace, served=None, seconds=0):
-    """The trace is valid, reaches request `served`, and lacks nothing of its last `seconds`."""
+def check_whole(trace, served=None, seconds=0, cut_from_finished=False):
+    """The trace is valid, reaches request `served`, and lacks nothing of its last `seconds`.
+
+    A cut of a finished trace knows which commands had ended before it, and leaves those out with no
+    mark. So a wait among its first two calls may lack them.
+    """
     clgantt("report", trace)
     assert value(trace, "PRAGMA integrity_check") == "ok"
     assert value(trace, MISPLACED) == 0
-    assert value(trace, INCOMPLETE) == 0
+    assert value(trace, f"{INCOMPLETE} AND w.id > {2 if cut_from_finished else 0}") == 0
     runs = runs_of_requests(trace)
     assert len(runs) == 1, runs
     assert served is None or (runs[0][1] + 1 - served) % LOG_SIZE < LOG_SIZE // 2, (runs, served)

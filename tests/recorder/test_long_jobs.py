@@ -75,11 +75,12 @@ class Live(LongJob):
     def test_the_last_part_of_any_job(self):
         service = self.service("--sampled")
         service.serve(4000)
-        for _ in "running", "finished":
-            check_whole(self.snapshot("--last", "100ms"), seconds=0.1)
+        for has_finished in False, True:
+            part = self.snapshot("--last", "100ms")
+            check_whole(part, seconds=0.1, cut_from_finished=has_finished)
             self.assertGreater(runs_of_requests(self.copy)[0][0], 0)
             self.assertGreaterEqual(report(self.copy)["peak_memory_bytes"], 1 << 20)
-            if service.process.poll() is None:
+            if not has_finished:
                 service.end()
         self.assertIn("exists", clgantt("snapshot", self.trace, "-o", self.copy, status=2).stderr)
 
