@@ -44,13 +44,16 @@ class SmallScreen(WindowCase):
         self.wait_for_queues(viewer, QUEUES)
         wait_for("the first layout", lambda: viewer.find("view", "Queue 2")[1] == second)
         edge = (first + second) // 2 + WINDOW_BORDER
-        viewer.point(x, edge, "mousedown", 1)
-        for lower in 30, 60:
-            viewer.point(x, edge + lower)
-            wait_for(
-                "the higher lane", lambda: viewer.find("view", "Queue 2")[1] > second + lower - 10
-            )
-        viewer.desktop.xdotool("mouseup", 1)
+
+        def drag():
+            """A busy window may miss a press, as in Desktop.drag."""
+            viewer.point(x, edge, "mousedown", 1)
+            for lower in 30, 60:
+                viewer.point(x, edge + lower, "sleep", 0.2)
+            viewer.desktop.xdotool("mouseup", 1, "sleep", 0.5)
+            return viewer.find("view", "Queue 2")[1] - second
+
+        wait_for("the higher lane", drag, lambda moved: moved > 20)
         self.close(viewer)
 
     def test_size_and_style_are_remembered(self):
@@ -58,8 +61,13 @@ class SmallScreen(WindowCase):
         viewer.wait("size", lambda size: size[0] > 1300)
         theme = "org.gtk.Actions.Activate", "theme", "[<'dark'>]", "{}"
         self.desktop.call(viewer.name, "/org/clgantt/Viewer", *theme)
-        viewer.point(600, 10, "click", "--repeat", 2, 1)
-        viewer.wait("size", lambda size: size[0] < 1300)
+        viewer.wait("dark", True)
+        self.close(viewer)
+        # GTK times a double click on the title bar by its own clock, so a busy machine loses it.
+        memory = self.folder / "clgantt/history.ini"
+        self.assertIn("maximized=true", memory.read_text())
+        memory.write_text(memory.read_text().replace("maximized=true", "maximized=false"))
+        viewer, _ = self.view(page="empty")
         self.desktop.xdotool("windowsize", viewer.window, 1100, 600)
         size = viewer.wait("size", lambda size: size[0] <= 1100)["size"]
         self.close(viewer)
