@@ -51,7 +51,8 @@ static void *work_in_sandbox(void *data)
     cl_mem buffer = example_buffer(&job->device, CL_MEM_READ_WRITE, LARGE, NULL);
     char *host = calloc(1, LARGE);
     CHECK(clEnqueueWriteBuffer(job->queue, buffer, CL_TRUE, 0, LARGE, host, 0, NULL, NULL));
-    for (int i = 0; i < 4; i++) {
+    /* Unrolled, these would be four call sites, none of which repeats a transfer. */
+    for (volatile int i = 0; i < 4; i++) {
         CHECK(clEnqueueReadBuffer(job->queue, buffer, CL_FALSE, 0, LARGE, host, 0, NULL, NULL));
         CHECK(clFinish(job->queue));
     }
