@@ -3,7 +3,7 @@
 import json
 
 from capturing import SQUARE, SUBJECT, TestCase, line_of, work
-from harness import clgantt, needs, query, require
+from harness import clgantt, needs, query, require, run
 
 HEAVY = "float x = in[i];", "for (int k = 0; k < 4 * n; k++)"
 
@@ -33,7 +33,8 @@ class Recording(TestCase):
 
     def test_a_kernel_that_was_not_examined_is_not_called_sound(self):
         source = self.write(work(*HEAVY, "x = x * 0.5f + 1;", "out[i] = x;"))
-        trace = self.record(SUBJECT, "source", source, "", 40)
+        run(SUBJECT, "source", source, "")  # or compiling would be the answer
+        trace = self.record(SUBJECT, "source", source, "", 400)
         self.assertRegex(clgantt("report", trace).stdout, "'clgantt try -- .* examines the kernels")
         self.assertNotIn("Nothing worth", report(trace)["verdict"])
         result = clgantt("check", trace, "private-array=0", status=None)

@@ -110,34 +110,9 @@ class LongRuns(TestCase):
         parts = [self.traces["threads"]] * 24
         log = self.folder / "calls"
         spilt, plain = self.folder / "spilt.db", self.folder / "plain.db"
-        run(
-            "strace",
-            "-f",
-            "--seccomp-bpf",
-            "-o",
-            log,
-            "-e",
-            "fallocate",
-            CLGANTT,
-            "merge",
-            "-o",
-            spilt,
-            *parts,
-        )
+        strace = "strace", "-f", "--seccomp-bpf", "-o", log, "-e", "fallocate"
+        run(*strace, CLGANTT, "merge", "-o", spilt, *parts)
         self.assertIn("fallocate", log.read_text())
-        refusal = "-e", "fallocate", "-e", "inject=fallocate:error=ENOSPC"
-        run(
-            "strace",
-            "-f",
-            "--seccomp-bpf",
-            "-o",
-            log,
-            *refusal,
-            CLGANTT,
-            "merge",
-            "-o",
-            plain,
-            *parts,
-        )
+        run(*strace, "-e", "inject=fallocate:error=ENOSPC", CLGANTT, "merge", "-o", plain, *parts)
         self.assertTrue(filecmp.cmp(spilt, plain, shallow=False))
         self.assertEqual(len(list(self.folder.iterdir())), 3)

@@ -194,6 +194,18 @@ class Viewer:
     def click_until(self, widget, text, field, accept):
         return self.point_until(widget, text, field, accept, "click", 1, "sleep", 0.5)
 
+    def choose_from_menu(self, place, button, *keys):
+        """Opens a menu with a click, and presses the keys once it has a window on the screen."""
+        search = "xdotool", "search", "--onlyvisible", "--pid", self.process.pid
+
+        def windows():
+            return len(self.desktop.run(*search, status=None).split())
+
+        wait_for("the last menu to close", windows, lambda count: count == 1)
+        self.point(*place, "click", button)
+        wait_for("the menu", windows, lambda count: count > 1)
+        self.keys(*keys)
+
     def keys(self, *keys):
         self.desktop.xdotool("key", *keys)
 
