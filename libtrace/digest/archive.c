@@ -134,7 +134,8 @@ typedef struct {
     ClgByteSource *source;
     ClgColumnLayout layout;
     uint32_t count;
-    uint64_t *offsets; /* of each part, and of the end */
+    uint64_t *offsets;   /* of each part, and of the end */
+    uint64_t first_span; /* in their place, for one that is in the trace */
 } Column;
 
 static void free_column(void *data)
@@ -143,6 +144,28 @@ static void free_column(void *data)
     clg_byte_source_unref(column->source);
     g_free(column->offsets);
     g_free(column);
+}
+
+static bool refuse_table(const Column *column, const char *table, GError **error)
+{
+    g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED,
+                "%s is damaged, or was changed while it was open: %s is malformed",
+                column->source->path, table);
+    return false;
+}
+
+static bool read_spans(void *data, uint32_t first, uint32_t count, void *elements, GError **error)
+{
+    const Column *column = data;
+    size_t element_size = column->layout.element_size;
+    g_autofree ClgGap *gaps = g_new0(ClgGap, count);
+    bool is_sound =
+        column->source->read_spans(column->source, column->first_span + first, count, gaps);
+    for (uint32_t i = 0; is_sound && i < count; i++) {
+        is_sound = clg_element_fits(&column->layout, &gaps[i]);
+        memcpy((char *)elements + i * element_size, &gaps[i], element_size);
+    }
+    return is_sound || refuse_table(column, "stored_spans", error);
 }
 
 static bool read_column(void *data, uint32_t first, uint32_t count, void *elements, GError **error)
@@ -163,12 +186,15 @@ static bool read_column(void *data, uint32_t first, uint32_t count, void *elemen
             (uint32_t)MIN(PART_LENGTH, column->count - part * PART_LENGTH));
     if (is_sound)
         memcpy(elements, all + first % PART_LENGTH * element_size, count * element_size);
-    else
-        g_set_error(error, CLG_ERROR, CLG_ERROR_DAMAGED,
-                    "%s is damaged, or was changed while it was open: stored_digest_words is "
-                    "malformed",
-                    column->source->path);
-    return is_sound;
+    return is_sound || refuse_table(column, "stored_digest_words", error);
+}
+
+static void *page_column(ClgArchive *archive, Column column)
+{
+    column.source = g_atomic_rc_box_acquire(archive->source);
+    return clg_paged_new(column.count, column.layout.element_size,
+                         (ClgPageSource){column.layout.in_trace ? read_spans : read_column,
+                                         free_column, clg_duplicate(&column, sizeof column)});
 }
 
 static void write_parts(ClgArchive *archive, const char *array, uint32_t count,
@@ -194,11 +220,10 @@ static void *page_parts(ClgArchive *archive, uint32_t count, const ClgColumnLayo
         BELOW(size, LARGEST_PART);
         offsets[part + 1] = offsets[part] + size;
     }
-    Column column = {g_atomic_rc_box_acquire(archive->source), *layout, count,
-                     clg_duplicate(offsets, (n_parts + 1) * sizeof *offsets)};
-    return clg_paged_new(
-        count, layout->element_size,
-        (ClgPageSource){read_column, free_column, clg_duplicate(&column, sizeof column)});
+    return page_column(
+        archive, (Column){.layout = *layout,
+                          .count = count,
+                          .offsets = clg_duplicate(offsets, (n_parts + 1) * sizeof *offsets)});
 }
 
 /* A short array lies in the head, as a page of memory for each of thousands would be too much. */
@@ -227,13 +252,19 @@ static void *archive_short_column(ClgArchive *archive, const void *array, uint32
 void *clg_archive_loose_column(ClgArchive *archive, const void *array, uint32_t count,
                                const ClgColumnLayout *layout)
 {
+    uint64_t first_span = archive->n_spans;
+    archive->n_spans += layout->in_trace ? count : 0;
     if (count == 0)
         return (void *)array;
     if (count <= CLG_BLOCK_SIZE * 2)
         return archive_short_column(archive, array, count, layout);
+    if (archive->is_reading && layout->in_trace)
+        return page_column(archive,
+                           (Column){.layout = *layout, .count = count, .first_span = first_span});
     if (archive->is_reading)
         return page_parts(archive, count, layout);
-    write_parts(archive, array, count, layout);
+    if (!layout->in_trace)
+        write_parts(archive, array, count, layout);
     return (void *)array;
 }
 

@@ -14,6 +14,7 @@ struct ClgArchive {
     ClgByteSink *sink;
     void *sink_data;
     uint64_t n_sunk;
+    uint64_t n_spans;      /* in the columns so far that are `in_trace` */
     ClgByteSource *source; /* the rest is for reading */
     size_t position;
     GArray *read_columns;
@@ -53,6 +54,7 @@ enum { CLG_MOST_COLUMN_FIELDS = CLG_BLOCK_INKS + CLG_N_INKS };
 typedef struct {
     size_t element_size;
     ClgColumnField fields[CLG_MOST_COLUMN_FIELDS + 1]; /* up to one of no size */
+    bool in_trace; /* it is the next that the source's `read_spans` gives */
 } ClgColumnLayout;
 
 /* Stores a long array of numbers and returns it; or returns a paged one, for clg_array_free. */
@@ -97,9 +99,10 @@ void clg_archive_overview(ClgArchive *archive, const ClgSummary *summary, ClgOve
     ARRAY(field, count);                                                                           \
     for (__typeof__(field) name = (field); (count) > 0 && name < (field) + (count); name++)
 
-#define COLUMN(field, count, ...)                                                                  \
+#define COLUMN(field, count, ...) PLACED_COLUMN(false, field, count, __VA_ARGS__)
+#define PLACED_COLUMN(in_trace, field, count, ...)                                                 \
     SET(field, clg_archive_column(archive, field, count,                                           \
-                                  &(ClgColumnLayout){sizeof *(field), {__VA_ARGS__}}))
+                                  &(ClgColumnLayout){sizeof *(field), {__VA_ARGS__}, in_trace}))
 #define MEMBER(Type, member) offsetof(Type, member), sizeof((Type *)NULL)->member
 #define FREE(Type, member)                                                                         \
     {                                                                                              \

@@ -3,8 +3,9 @@
 #include "libtrace/model/derive.h"
 
 #define LOOSE_COLUMN(field, count, ...)                                                            \
-    SET(field, clg_archive_loose_column(archive, field, count,                                     \
-                                        &(ClgColumnLayout){sizeof *(field), {__VA_ARGS__}}))
+    SET(field,                                                                                     \
+        clg_archive_loose_column(archive, field, count,                                            \
+                                 &(ClgColumnLayout){sizeof *(field), {__VA_ARGS__}, false}))
 
 static uint32_t count_marks(const ClgModel *model)
 {

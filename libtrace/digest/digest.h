@@ -19,6 +19,9 @@ uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
 /* The start of a GLib atomic box, to which paged arrays hold references. */
 typedef struct ClgByteSource {
     bool (*read)(struct ClgByteSource *source, uint64_t offset, size_t size, void *bytes);
+    /* The trace has these for SQL, so the digest does not repeat them: the gaps of all queues, and
+     * then the steps of all loops. Of a step, only the times count. */
+    bool (*read_spans)(struct ClgByteSource *source, uint64_t first, uint32_t count, ClgGap *gaps);
     GDestroyNotify clear;
     char *path; /* for messages */
 } ClgByteSource;

@@ -3,7 +3,7 @@
 #include "libtrace/analysis/replay/fix.h"
 #include "libtrace/digest/archive.h"
 
-static void archive_activity(ClgArchive *archive, ClgActivity *activity)
+static void archive_activity(ClgArchive *archive, ClgActivity *activity, bool of_queue)
 {
     SPAN(*activity);
     NUMBER(activity->busy_ns);
@@ -15,9 +15,9 @@ static void archive_activity(ClgArchive *archive, ClgActivity *activity)
     NUMBERS(activity->n_gaps_by_cause);
     NUMBERS(activity->host_ns);
     NUMBER(activity->n_gaps);
-    COLUMN(activity->gaps, activity->n_gaps, LEADING_SPAN,
-           BOUND_OR_NONE(ClgGap, call, archive->model->n_calls), BOUND(ClgGap, cause, CLG_N_CAUSES),
-           BOUND(ClgGap, detail, CLG_N_DOINGS));
+    PLACED_COLUMN(of_queue, activity->gaps, activity->n_gaps, LEADING_SPAN,
+                  BOUND_OR_NONE(ClgGap, call, archive->model->n_calls),
+                  BOUND(ClgGap, cause, CLG_N_CAUSES), BOUND(ClgGap, detail, CLG_N_DOINGS));
     BELOW(activity->longest_gap, MAX(activity->n_gaps, 1));
     NUMBER(activity->n_blanks);
     SPANS(activity->blanks, activity->n_blanks);
@@ -263,9 +263,9 @@ static void archive_accounts(ClgArchive *archive, ClgAnalysis *analysis)
     EACH (parts, analysis->process_part_ns, model->n_processes)
         NUMBERS(*parts);
     EACH (queue, analysis->queues, model->n_queues)
-        archive_activity(archive, queue);
+        archive_activity(archive, queue, true);
     EACH (device, analysis->devices, model->n_devices)
-        archive_activity(archive, device);
+        archive_activity(archive, device, false);
     NUMBER(analysis->n_overlaps);
     EACH (overlap, analysis->overlaps, analysis->n_overlaps) {
         INDEX(overlap->first_queue, queues);

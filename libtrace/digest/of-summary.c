@@ -163,7 +163,7 @@ static void archive_loop(ClgArchive *archive, ClgLoop *loop, ClgIndex index)
     INDEX(loop->site, sites);
     INDEX_OR_NONE(loop->frame, frames);
     NUMBER(loop->n_steps);
-    SPANS(loop->steps, loop->n_steps);
+    PLACED_COLUMN(true, loop->steps, loop->n_steps, LEADING_SPAN);
     BELOW(loop->n_warm_up, loop->n_steps);
     NUMBER(loop->n_slow);
     BELOW(loop->typical, loop->n_steps);

@@ -130,6 +130,20 @@ void clg_pack_elements(GByteArray *bytes, const ClgColumnLayout *layout, const v
     clg_append_checksum(bytes);
 }
 
+static inline bool fits(ClgColumnField field, uint64_t value)
+{
+    return field.is_free || value < field.past || (field.may_be_none && value == CLG_NONE);
+}
+
+bool clg_element_fits(const ClgColumnLayout *layout, const void *element)
+{
+    const ClgColumnField *field = layout->fields;
+    while (field->size > 0 &&
+           fits(*field, clg_field_get((const char *)element + field->offset, field->size)))
+        field++;
+    return field->size == 0;
+}
+
 static bool unpack_field(const uint8_t **at, const uint8_t *end, ClgColumnField field,
                          char *elements, size_t stride, uint32_t count)
 {
@@ -143,7 +157,7 @@ static bool unpack_field(const uint8_t **at, const uint8_t *end, ClgColumnField 
             return false;
         for (uint64_t past = i + more + 1; i < past; i++) {
             last += step;
-            if (!field.is_free && last >= field.past && !(field.may_be_none && last == CLG_NONE))
+            if (!fits(field, last))
                 return false;
             clg_field_set(elements + i * stride + field.offset, field.size, last);
         }

@@ -24,3 +24,6 @@ void clg_pack_elements(GByteArray *bytes, const ClgColumnLayout *layout, const v
 /* Returns false if the bytes are damaged, or a field is out of its bounds. */
 bool clg_unpack_elements(const uint8_t *bytes, size_t size, const ClgColumnLayout *layout,
                          void *elements, uint32_t count);
+
+/* Whether each of its fields is within its bounds. */
+bool clg_element_fits(const ClgColumnLayout *layout, const void *element);

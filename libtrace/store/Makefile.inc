@@ -14,6 +14,7 @@ libclgtrace_a_SOURCES += \
 	%D%/paged-calls.c \
 	%D%/prepare.c \
 	%D%/save.c \
+	%D%/span-rows.c \
 	%D%/staging.c %D%/staging.h \
 	%D%/store-private.h \
 	%D%/store.h \

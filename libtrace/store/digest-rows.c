@@ -51,6 +51,7 @@ void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel
 typedef struct {
     ClgByteSource source;
     ClgTree tree;
+    uint32_t spans_page;
 } Source;
 
 typedef struct {
@@ -79,6 +80,12 @@ static bool read_bytes(ClgByteSource *source, uint64_t offset, size_t size, void
            request.left == 0;
 }
 
+static bool read_spans(ClgByteSource *source, uint64_t first, uint32_t count, ClgGap *gaps)
+{
+    const Source *own = (Source *)source;
+    return clg_load_spans(own->tree.descriptor, own->spans_page, first, count, gaps);
+}
+
 static void clear_source(void *data)
 {
     Source *source = data;
@@ -90,9 +97,10 @@ ClgArchive *clg_store_open_digest(sqlite3 *database, const char *path, int descr
                                   uint64_t head_offset, uint64_t head_size)
 {
     Source *source = g_atomic_rc_box_new(Source);
-    *source = (Source){{read_bytes, clear_source, g_strdup(path)},
+    *source = (Source){{read_bytes, read_spans, clear_source, g_strdup(path)},
                        {clg_copy_descriptor(descriptor),
-                        clg_store_root_page(database, "stored_digest_words"), true, N_COLUMNS}};
+                        clg_store_root_page(database, "stored_digest_words"), true, N_COLUMNS},
+                       clg_store_root_page(database, "stored_spans")};
     ClgArchive *archive = clg_digest_open(&source->source, head_offset, head_size);
     clg_byte_source_unref(&source->source);
     return archive;

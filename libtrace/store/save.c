@@ -11,8 +11,7 @@ struct ClgSaving {
     ClgStoreWriter writer;
     const ClgModel *model;
     uint32_t digest_page;
-    uint32_t gaps_page;
-    uint32_t steps_page;
+    uint32_t spans_page;
 };
 
 ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
@@ -31,8 +30,7 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
     uint32_t links_page = clg_store_root_page(writer->database, "stored_links");
     saving->model = model;
     saving->digest_page = clg_store_root_page(writer->database, "stored_digest_words");
-    saving->gaps_page = clg_store_root_page(writer->database, "stored_gaps");
-    saving->steps_page = clg_store_root_page(writer->database, "stored_steps");
+    saving->spans_page = clg_store_root_page(writer->database, "stored_spans");
     clg_store_writer_disconnect(writer);
     clg_write_calls(writer, calls_page, model);
     clg_write_links(writer, links_page, model);
@@ -49,8 +47,7 @@ void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary)
     ClgStoreWriter *writer = &saving->writer;
     if (writer->error != NULL)
         return;
-    clg_write_gaps(writer, saving->gaps_page, summary->analysis);
-    clg_write_steps(writer, saving->steps_page, clg_summary_loops(summary));
+    clg_write_spans(writer, saving->spans_page, summary);
     clg_store_writer_connect(writer);
     clg_write_analysis(writer, summary);
     clg_write_summary(writer, summary);

@@ -38,6 +38,9 @@ bool clg_load_calls(ClgModel *model, ClgTree tree, char **columns, int64_t expec
 bool clg_load_some_calls(ClgModel *model, ClgTree tree, char **columns, ClgIndex first,
                          ClgIndex past);
 
+bool clg_load_spans(int descriptor, uint32_t root_page, uint64_t first, uint32_t count,
+                    ClgGap *gaps);
+
 /* Gives a model that has its counts paged calls and commands, and takes `commands_before`. The
  * second function is for when the rest of the model is known to be sound. */
 typedef struct ClgCallPager ClgCallPager;
@@ -107,8 +110,7 @@ bool clg_store_writer_close(ClgStoreWriter *writer, GError **error);
 void clg_write_call_blocks(ClgStoreWriter *writer, const ClgModel *model);
 void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
 void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *model);
-void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis);
-void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops);
+void clg_write_spans(ClgStoreWriter *writer, uint32_t root_page, const ClgSummary *summary);
 
 void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
                       const ClgOverview *overview);

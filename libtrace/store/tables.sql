@@ -123,13 +123,20 @@ CREATE TABLE stored_notes (id INTEGER PRIMARY KEY, process_id INT, topic TEXT, t
 
 -- The results of analysis.
 
-CREATE TABLE stored_gaps (
-    queue_id INT, begin_ns INT, duration_ns INT, cause_id INT, call_id INT, detail_id INT,
-    PRIMARY KEY (queue_id, begin_ns)) WITHOUT ROWID;
-
--- Tells the query planner that a queue has many gaps. It would assume ten, and join on that key.
-ANALYZE sqlite_master;
-INSERT INTO sqlite_stat1 VALUES ('stored_gaps', 'stored_gaps', '1000000 1000000 1');
+-- The gaps of the queues, and then the steps of the loops. Each owner has `count` of them, after
+-- `skipped` of others. Span N, counted from 0, is in slot N % 15 of row N / 15 + 1. For slot i:
+--   bi  when it begins, from begin_ns. The one after a row's last span says when that ends
+--   di  its length, or NULL if it lasts until the next b
+--   wi  of a gap: 256 * (its call's id - call_id - i) + 16 * its detail's id + its cause's id
+CREATE TABLE stored_spans (
+    id INTEGER PRIMARY KEY, begin_ns INT,
+    b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14, b15,
+    d0, d1, d2, d3, d4, d5, d6, d7, d8, d9, d10, d11, d12, d13, d14,
+    call_id INT, w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14);
+CREATE TABLE stored_slots (id INTEGER PRIMARY KEY);
+INSERT INTO stored_slots VALUES
+    (0), (1), (2), (3), (4), (5), (6), (7), (8), (9), (10), (11), (12), (13), (14);
+CREATE TABLE stored_queue_gaps (id INTEGER PRIMARY KEY, skipped INT, count INT);
 
 CREATE TABLE stored_summary (
     id INTEGER PRIMARY KEY, verdict TEXT, flaw TEXT, idle_ns INT, span_ns INT, peak_bytes INT,
@@ -147,12 +154,7 @@ CREATE TABLE stored_functions (
 
 CREATE TABLE stored_loops (
     id INTEGER PRIMARY KEY, thread_id INT, parent_id INT, frame_id INT, steps INT, warm_up_steps INT,
-    slow_steps INT, total_ns INT, median_ns INT, p95_ns INT, is_main INT, first_row INT);
-
--- Sixteen steps to a row, from a loop's first_row on: when each begins, from begin_ns, and its length.
-CREATE TABLE stored_steps (
-    id INTEGER PRIMARY KEY, begin_ns INT, b0, d0, b1, d1, b2, d2, b3, d3, b4, d4, b5, d5, b6, d6,
-    b7, d7, b8, d8, b9, d9, b10, d10, b11, d11, b12, d12, b13, d13, b14, d14, b15, d15);
+    slow_steps INT, total_ns INT, median_ns INT, p95_ns INT, is_main INT, skipped INT);
 
 -- For each range: the calls of any thread that begin in it. `most_calls` is their number rounded
 -- up, and sorts a thread's ranges into a few classes. In each class, the ranges that hold a call
@@ -165,6 +167,7 @@ CREATE TABLE stored_range_classes (
     thread_id INT, most_calls INT, PRIMARY KEY (thread_id, most_calls)) WITHOUT ROWID;
 
 -- Tells the query planner to go from a call to its classes, and to use all of that index.
+ANALYZE sqlite_master;
 INSERT INTO sqlite_stat1 VALUES
     ('stored_range_classes', 'stored_range_classes', '1000000 1 1'),
     ('stored_range_calls', 'stored_range_calls_by_class', '1000000 1000000 100 1');

@@ -4,7 +4,7 @@
 -- A computed id is CAST, because SQLite builds an index for a user's join only on a column that
 -- has a type. No join is a CROSS JOIN, which would also fix the order of the user's joins.
 
--- Three private helpers.
+-- Four private helpers.
 CREATE VIEW stored_places AS
 SELECT id, function, file, module, CAST(nullif(line, 0) AS INT) AS line,
     CASE WHEN module IS NOT NULL THEN module_offset END AS module_offset,
@@ -28,6 +28,25 @@ SELECT id, queue_id, kind, type, name, local_args, local_bytes,
         WHEN dimensions = 2 THEN local_x || 'x' || local_y
         ELSE local_x || 'x' || local_y || 'x' || local_z END AS TEXT) AS local_size
 FROM stored_shapes;
+
+CREATE VIEW stored_span_list AS
+SELECT r.id AS row_id, s.id AS slot, r.call_id + s.id AS call_id,
+    r.begin_ns + CASE s.id WHEN 0 THEN 0 WHEN 1 THEN b1 WHEN 2 THEN b2 WHEN 3 THEN b3 WHEN 4 THEN b4
+        WHEN 5 THEN b5 WHEN 6 THEN b6 WHEN 7 THEN b7 WHEN 8 THEN b8 WHEN 9 THEN b9 WHEN 10 THEN b10
+        WHEN 11 THEN b11 WHEN 12 THEN b12 WHEN 13 THEN b13 WHEN 14 THEN b14 END AS begin_ns,
+    CASE s.id WHEN 0 THEN ifnull(d0, b1) WHEN 1 THEN ifnull(d1, b2 - b1)
+        WHEN 2 THEN ifnull(d2, b3 - b2) WHEN 3 THEN ifnull(d3, b4 - b3)
+        WHEN 4 THEN ifnull(d4, b5 - b4) WHEN 5 THEN ifnull(d5, b6 - b5)
+        WHEN 6 THEN ifnull(d6, b7 - b6) WHEN 7 THEN ifnull(d7, b8 - b7)
+        WHEN 8 THEN ifnull(d8, b9 - b8) WHEN 9 THEN ifnull(d9, b10 - b9)
+        WHEN 10 THEN ifnull(d10, b11 - b10) WHEN 11 THEN ifnull(d11, b12 - b11)
+        WHEN 12 THEN ifnull(d12, b13 - b12) WHEN 13 THEN ifnull(d13, b14 - b13)
+        WHEN 14 THEN ifnull(d14, b15 - b14) END AS duration_ns,
+    CASE s.id WHEN 0 THEN w0 WHEN 1 THEN w1 WHEN 2 THEN w2 WHEN 3 THEN w3 WHEN 4 THEN w4
+        WHEN 5 THEN w5 WHEN 6 THEN w6 WHEN 7 THEN w7 WHEN 8 THEN w8 WHEN 9 THEN w9 WHEN 10 THEN w10
+        WHEN 11 THEN w11 WHEN 12 THEN w12 WHEN 13 THEN w13 WHEN 14 THEN w14 END AS why
+FROM stored_spans r
+CROSS JOIN stored_slots s;
 
 CREATE VIEW trace_info AS
 SELECT t.end_ns AS wall_ns, t.written_by, s.verdict, s.flaw,
@@ -232,12 +251,21 @@ FROM stored_size_timings;
 
 CREATE VIEW notes AS SELECT process_id, topic, text FROM stored_notes;
 
+-- With the LIMIT, SQLite unpacks the gaps once for a user's join, and indexes them.
 CREATE VIEW gaps AS
-SELECT g.queue_id, g.begin_ns, g.begin_ns + g.duration_ns AS end_ns, c.name AS cause, g.call_id,
-    g.duration_ns, d.name AS detail
-FROM stored_gaps g
-JOIN stored_causes c ON c.id = g.cause_id
-LEFT JOIN stored_doings d ON d.id = g.detail_id;
+SELECT queue_id, begin_ns, begin_ns + duration_ns AS end_ns,
+    (SELECT name FROM stored_causes WHERE id = why & 15) AS cause, call_id, duration_ns,
+    (SELECT name FROM stored_doings WHERE id = why >> 4 & 15) AS detail
+FROM (
+    SELECT q.id AS queue_id, CAST(s.begin_ns AS INT) AS begin_ns,
+        CAST(s.duration_ns AS INT) AS duration_ns,
+        CAST(nullif(s.call_id + (s.why >> 8), 0) AS INT) AS call_id, s.why
+    FROM stored_queue_gaps q
+    CROSS JOIN stored_span_list s ON s.row_id BETWEEN q.skipped / 15 + 1
+        AND (q.skipped + q.count) / 15 + 1
+    WHERE (s.row_id - 1) * 15 + s.slot - q.skipped BETWEEN 0 AND q.count - 1
+    LIMIT -1)
+WHERE duration_ns > 0;
 
 CREATE VIEW idle_by_code AS
 SELECT f.function, f.file, f.line, i.state, i.idle_ns, f.module, i.thread_id, i.stack_id, i.paces,
@@ -263,21 +291,12 @@ LEFT JOIN stored_places f ON f.id = l.frame_id;
 
 -- A step has at least one call, so the ids of the calls can number the steps, with an index.
 CREATE VIEW steps AS
-SELECT loop_id, number, CAST(begin_ns AS INT) AS begin_ns, begin_ns + duration_ns AS end_ns,
-    CAST(duration_ns AS INT) AS duration_ns
-FROM (
-    SELECT l.id AS loop_id, n.id AS number, r.begin_ns +
-        CASE (n.id - 1) % 16 WHEN 0 THEN b0 WHEN 1 THEN b1 WHEN 2 THEN b2 WHEN 3 THEN b3
-            WHEN 4 THEN b4 WHEN 5 THEN b5 WHEN 6 THEN b6 WHEN 7 THEN b7 WHEN 8 THEN b8
-            WHEN 9 THEN b9 WHEN 10 THEN b10 WHEN 11 THEN b11 WHEN 12 THEN b12 WHEN 13 THEN b13
-            WHEN 14 THEN b14 WHEN 15 THEN b15 END AS begin_ns,
-        CASE (n.id - 1) % 16 WHEN 0 THEN d0 WHEN 1 THEN d1 WHEN 2 THEN d2 WHEN 3 THEN d3
-            WHEN 4 THEN d4 WHEN 5 THEN d5 WHEN 6 THEN d6 WHEN 7 THEN d7 WHEN 8 THEN d8
-            WHEN 9 THEN d9 WHEN 10 THEN d10 WHEN 11 THEN d11 WHEN 12 THEN d12 WHEN 13 THEN d13
-            WHEN 14 THEN d14 WHEN 15 THEN d15 END AS duration_ns
-    FROM stored_loops l
-    CROSS JOIN stored_calls n ON n.id <= l.steps
-    CROSS JOIN stored_steps r ON r.id = l.first_row + (n.id - 1) / 16);
+SELECT l.id AS loop_id, n.id AS number, CAST(s.begin_ns AS INT) AS begin_ns,
+    s.begin_ns + s.duration_ns AS end_ns, CAST(s.duration_ns AS INT) AS duration_ns
+FROM stored_loops l
+CROSS JOIN stored_calls n ON n.id <= l.steps
+CROSS JOIN stored_span_list s
+    ON s.row_id = (l.skipped + n.id - 1) / 15 + 1 AND s.slot = (l.skipped + n.id - 1) % 15;
 
 -- Without the unary pluses, SQLite would pair each range with every command of its thread.
 CREATE VIEW command_ranges AS

@@ -3,27 +3,6 @@
 #include "libtrace/store/store-private.h"
 #include "libtrace/summary/claim.h"
 
-void clg_write_gaps(ClgStoreWriter *writer, uint32_t root_page, const ClgAnalysis *analysis)
-{
-    if (writer->error != NULL)
-        return;
-    ClgTreeWriter *tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, false, 6});
-    for (ClgIndex queue = 0; queue < analysis->model->n_queues; queue++) {
-        const ClgActivity *activity = &analysis->queues[queue];
-        for (uint32_t i = 0; i < activity->n_gaps; i++) {
-            const ClgGap *gap = &activity->gaps[i];
-            /* An empty gap would have the key of the next. */
-            if (gap->end_ns > gap->begin_ns)
-                clg_tree_writer_add(
-                    tree, (int64_t[]){clg_id_of(queue), gap->begin_ns, gap->end_ns - gap->begin_ns,
-                                      clg_id_of(gap->cause), clg_id_of(gap->call),
-                                      gap->detail != CLG_DOING_UNKNOWN ? clg_id_of(gap->detail)
-                                                                       : CLG_TREE_NULL});
-        }
-    }
-    clg_store_writer_finish_tree(writer, tree);
-}
-
 static void put_cause(ClgInsertion *row, ClgIndex index, G_GNUC_UNUSED const void *data)
 {
     clg_insertion_put_text(row, clg_cause_name(index));

@@ -1,30 +1,7 @@
 /* What the summary says of the program's own code, as rows. */
 #include "libtrace/store/store-private.h"
 
-enum { RANGE_CLASS_RATIO = 4, STEPS_IN_ROW = 16 }; /* see tables.sql */
-
-void clg_write_steps(ClgStoreWriter *writer, uint32_t root_page, const ClgLoops *loops)
-{
-    if (writer->error != NULL)
-        return;
-    int64_t row[2 + 2 * STEPS_IN_ROW] = {0};
-    ClgTreeWriter *tree =
-        clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, G_N_ELEMENTS(row)});
-    for (const ClgLoop *loop = loops->loops; loop < loops->loops + loops->n_loops; loop++) {
-        for (ClgIndex first = 0; first < loop->n_steps; first += STEPS_IN_ROW) {
-            const ClgSpan *steps = &loop->steps[first];
-            row[0]++;
-            row[1] = steps->begin_ns;
-            for (size_t i = 0; i < STEPS_IN_ROW; i++) {
-                bool exists = first + i < loop->n_steps;
-                row[2 + 2 * i] = exists ? steps[i].begin_ns - steps->begin_ns : CLG_TREE_NULL;
-                row[3 + 2 * i] = exists ? clg_span_length(steps[i]) : CLG_TREE_NULL;
-            }
-            clg_tree_writer_add(tree, row);
-        }
-    }
-    clg_store_writer_finish_tree(writer, tree);
-}
+enum { RANGE_CLASS_RATIO = 4 }; /* see tables.sql */
 
 #define PUT_ALL(row, ...)                                                                          \
     put_all(row, (const int64_t[]){__VA_ARGS__}, sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t))
@@ -57,19 +34,28 @@ static void put_function(ClgInsertion *row, ClgIndex index, const void *data)
             node->device_ns, node->idle_ns);
 }
 
+/* Queues and loops, in the order in which stored_spans has their gaps and steps. */
 typedef struct {
+    const ClgActivity *queues;
     const ClgLoops *loops;
-    int64_t *n_rows; /* of the steps of the loops so far */
-} LoopSource;
+    int64_t *n_spans; /* of those so far */
+} SpanOwners;
+
+static void put_queue_gaps(ClgInsertion *row, ClgIndex index, const void *data)
+{
+    const SpanOwners *owners = data;
+    PUT_ALL(row, *owners->n_spans, owners->queues[index].n_gaps);
+    *owners->n_spans += owners->queues[index].n_gaps;
+}
 
 static void put_loop(ClgInsertion *row, ClgIndex index, const void *data)
 {
-    const LoopSource *source = data;
-    const ClgLoop *loop = &source->loops->loops[index];
+    const SpanOwners *owners = data;
+    const ClgLoop *loop = &owners->loops->loops[index];
     PUT_ALL(row, clg_id_of(loop->thread), clg_id_of(loop->parent), clg_id_of(loop->frame),
             loop->n_steps, loop->n_warm_up, loop->n_slow, loop->total_ns, loop->median_ns,
-            loop->p95_ns, index == source->loops->main, *source->n_rows + 1);
-    *source->n_rows += (loop->n_steps + STEPS_IN_ROW - 1) / STEPS_IN_ROW;
+            loop->p95_ns, index == owners->loops->main, *owners->n_spans);
+    *owners->n_spans += loop->n_steps;
 }
 
 static void put_range_calls(ClgInsertion *row, ClgIndex index, const void *data)
@@ -105,10 +91,13 @@ void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary)
     clg_store_writer_insert(writer, "functions",
                             "parent_id, depth, frame_id, wall_ns, device_ns, idle_ns",
                             tree->n_nodes, put_function, tree->nodes);
+    SpanOwners owners = {summary->analysis->queues, loops, &(int64_t){0}};
+    clg_store_writer_insert(writer, "queue_gaps", "skipped, count", summary->model->n_queues,
+                            put_queue_gaps, &owners);
     clg_store_writer_insert(writer, "loops",
                             "thread_id, parent_id, frame_id, steps, warm_up_steps, slow_steps, "
-                            "total_ns, median_ns, p95_ns, is_main, first_row",
-                            loops->n_loops, put_loop, &(LoopSource){loops, &(int64_t){0}});
+                            "total_ns, median_ns, p95_ns, is_main, skipped",
+                            loops->n_loops, put_loop, &owners);
     clg_store_writer_insert(writer, "range_calls",
                             "thread_id, most_calls, first_call_id, last_call_id",
                             summary->model->n_ranges, put_range_calls, summary->model);

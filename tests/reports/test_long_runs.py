@@ -86,6 +86,10 @@ class LongRuns(TestCase):
         for sql, table in (
             ("UPDATE stored_calls SET site_id = 9999 WHERE id = 30000", "stored_calls"),
             ("DELETE FROM stored_calls WHERE id = 30000", "stored_calls"),
+            ("DELETE FROM stored_spans WHERE id % 100 = 0", "stored_spans"),
+            ("UPDATE stored_spans SET w3 = 15", "stored_spans"),
+            ("UPDATE stored_spans SET call_id = 1 << 30", "stored_spans"),
+            ("UPDATE stored_spans SET d3 = 9223372036854775807", "stored_spans"),
             ("UPDATE stored_digest_words SET w9 = w9 + 1 WHERE id = 100", "stored_digest_words"),
         ):
             with self.subTest(sql):

@@ -202,6 +202,16 @@ class Scaling(samples.TestCase):
         queries = [sql, f"{sql} WHERE bytes = 64", f"{sql} WHERE kind = 'buffer'"]
         self.check_linear(self.processes(8), self.processes(64), queries)
 
+    def test_gaps_join_commands_and_calls(self):
+        after = "gaps g ON g.queue_id = c.queue_id AND g.begin_ns = c.end_ns"
+        queries = [
+            f"SELECT * FROM commands c JOIN {after}",
+            f"SELECT * FROM commands c LEFT JOIN {after}",
+            "SELECT * FROM calls c JOIN gaps g ON g.call_id = c.id",
+            "SELECT * FROM calls c LEFT JOIN gaps g ON g.call_id = c.id",
+        ]
+        self.check_linear(self.with_ranges(100), self.with_ranges(800), queries)
+
     def test_commands_and_ranges_join_either_way(self):
         small, large = self.with_ranges(100), self.with_ranges(800)
         pairs = """SELECT c.id, r.id FROM commands c JOIN calls e USING (id) JOIN ranges r
