@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 16, STRING_BLOCK_SIZE = 4096 };
+enum { STRING_BLOCK_SIZE = 4096 };
 
 const char *const clg_outcome_names[] = {"faster",         "no-gain", "slower",       "unclear",
                                          "changes-result", "failed",  "not-possible", NULL};
@@ -67,20 +67,9 @@ const char *clg_model_intern(ClgModel *model, const char *text)
     return g_string_chunk_insert_const(model->strings, valid);
 }
 
-/* The capacity is the next power of two, so it need not be stored. Unlike GArray this keeps the
- * element type, and has no 4 GiB limit. */
-void *clg_model_grow(void *array, uint32_t count, size_t element_size)
-{
-    if (count == 0)
-        return g_realloc_n(array, FIRST_CAPACITY, element_size);
-    if (count >= FIRST_CAPACITY && (count & (count - 1)) == 0)
-        return g_realloc_n(array, (size_t)count * 2, element_size);
-    return array;
-}
-
 void *clg_model_reserve(uint32_t count, size_t element_size)
 {
-    return g_malloc_n((size_t)1 << g_bit_storage(MAX(count, FIRST_CAPACITY) - 1), element_size);
+    return g_malloc_n((size_t)1 << g_bit_storage(MAX(count, CLG_FIRST_CAPACITY) - 1), element_size);
 }
 
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count)

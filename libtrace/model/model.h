@@ -490,7 +490,17 @@ const char *clg_model_intern(ClgModel *model, const char *text);
     ((model)->array =                                                                              \
          clg_model_grow((model)->array, (model)->n_##array, sizeof(__typeof__(*(model)->array))),  \
      (model)->array[(model)->n_##array] = (__VA_ARGS__), (model)->n_##array++)
-void *clg_model_grow(void *array, uint32_t count, size_t element_size);
+
+enum { CLG_FIRST_CAPACITY = 16 };
+
+/* The capacity is the next power of two, so it need not be stored. Unlike GArray this keeps the
+ * element type, and has no 4 GiB limit. */
+static inline void *clg_model_grow(void *array, uint32_t count, size_t element_size)
+{
+    bool is_full = (count & (count - 1)) == 0 && (count == 0 || count >= CLG_FIRST_CAPACITY);
+    return is_full ? g_realloc_n(array, MAX((size_t)count * 2, CLG_FIRST_CAPACITY), element_size)
+                   : array;
+}
 
 /* Room for so many elements, to which CLG_MODEL_APPEND can add once all are counted. */
 void *clg_model_reserve(uint32_t count, size_t element_size);

@@ -7,6 +7,7 @@
 
 enum {
     MAX_CELL_SIZE = 16 + 9 * CLG_TREE_MAX_COLUMNS + sizeof(int64_t),
+    BATCH_SIZE = 1 << 20,
     LOCK_OFFSET = 1 << 30, /* SQLite leaves the page here unused */
 };
 
@@ -23,6 +24,9 @@ struct ClgTreeWriter {
     uint32_t n_pages;
     int64_t last_rowid;
     int error;
+    uint8_t *batch; /* finished pages that follow each other, for one write */
+    size_t batch_size;
+    off_t batch_offset;
     Level levels[CLG_TREE_MAX_DEPTH]; /* the leaves first */
 };
 
@@ -38,6 +42,7 @@ ClgTreeWriter *clg_tree_writer_new(ClgTree tree)
     ClgFileHeader header = {.page_size = GUINT16_TO_BE(1024)};
     note_transfer(writer, pread(tree.descriptor, &header, sizeof header, 0), sizeof header);
     writer->tree = tree;
+    writer->batch = g_malloc(BATCH_SIZE);
     writer->page_size = clg_file_page_size(&header);
     writer->n_pages = GUINT32_FROM_BE(header.n_pages);
     return writer;
@@ -100,6 +105,16 @@ static uint32_t allocate_page(ClgTreeWriter *writer)
     return ++writer->n_pages;
 }
 
+static void write_batch(ClgTreeWriter *writer)
+{
+    if (writer->error == 0)
+        note_transfer(writer,
+                      pwrite(writer->tree.descriptor, writer->batch, writer->batch_size,
+                             writer->batch_offset),
+                      writer->batch_size);
+    writer->batch_size = 0;
+}
+
 static void write_page(ClgTreeWriter *writer, size_t height, uint32_t number, uint32_t last_child)
 {
     Level *level = &writer->levels[height];
@@ -111,11 +126,13 @@ static void write_page(ClgTreeWriter *writer, size_t height, uint32_t number, ui
         .last_child = GUINT32_TO_BE(last_child),
     };
     memcpy(level->page, &header, clg_page_header_size(height == 0));
-    if (writer->error == 0)
-        note_transfer(writer,
-                      pwrite(writer->tree.descriptor, level->page, writer->page_size,
-                             (off_t)(number - 1) * writer->page_size),
-                      writer->page_size);
+    off_t offset = (off_t)(number - 1) * writer->page_size;
+    if (offset != writer->batch_offset + (off_t)writer->batch_size || offset % BATCH_SIZE == 0) {
+        write_batch(writer);
+        writer->batch_offset = offset;
+    }
+    memcpy(writer->batch + writer->batch_size, level->page, writer->page_size);
+    writer->batch_size += writer->page_size;
     level->n_cells = 0;
     level->last_cell = writer->page_size;
 }
@@ -179,6 +196,8 @@ int clg_tree_writer_finish(ClgTreeWriter *writer)
         write_page(writer, height, number, last_child);
         g_free(writer->levels[height].page);
     }
+    write_batch(writer);
+    g_free(writer->batch);
     uint32_t n_pages = GUINT32_TO_BE(writer->n_pages);
     note_transfer(
         writer,

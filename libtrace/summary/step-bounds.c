@@ -94,7 +94,9 @@ static void add_to_tallies(ClgStepFinder *finder, ClgCallRun run)
         if (before.n_calls > 0 && next.n_calls > 0) {
             tally->n_pairs++;
             tally->ratios +=
-                (double)MIN(before.n_calls, next.n_calls) / MAX(before.n_calls, next.n_calls);
+                before.n_calls == next.n_calls
+                    ? 1
+                    : (double)MIN(before.n_calls, next.n_calls) / MAX(before.n_calls, next.n_calls);
             tally->shorter_ns += MIN(before.ns, next.ns);
         }
         tally->interval = next;

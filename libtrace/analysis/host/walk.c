@@ -74,7 +74,7 @@ uint32_t clg_host_sample_after(const ClgHostThread *thread, ClgTime at_ns)
     return low;
 }
 
-static ClgHostPiece piece_before(const ClgHost *host, ClgIndex index, uint32_t position)
+static inline ClgHostPiece piece_before(const ClgHost *host, ClgIndex index, uint32_t position)
 {
     const ClgHostThread *thread = &host->threads[index];
     return (ClgHostPiece){
@@ -86,15 +86,9 @@ static ClgHostPiece piece_before(const ClgHost *host, ClgIndex index, uint32_t p
     };
 }
 
-ClgSpan clg_host_stretch_of(const ClgModel *model, const ClgHostPiece *piece)
-{
-    return (ClgSpan){piece->previous != CLG_NONE ? clg_call_end(model, piece->previous) : 0,
-                     piece->call != CLG_NONE ? model->calls[piece->call].begin_ns : model->end_ns};
-}
-
 /* Stretches are alike if they lie between the same two sites, and their lengths are within about a
  * factor of eight. */
-static gpointer stratum_of(const ClgModel *model, const ClgHostPiece *piece, ClgSpan stretch)
+static inline gpointer stratum_of(const ClgModel *model, const ClgHostPiece *piece, ClgSpan stretch)
 {
     uint64_t sites = (uint64_t)clg_site_or_none(model, piece->call) * 0x9e3779b97f4a7c15U +
                      clg_site_or_none(model, piece->previous);
@@ -191,38 +185,47 @@ typedef struct {
     ClgHostVisitor *visit;
     void *data;
     uint32_t sample; /* none before it ends after `left` begins */
+    /* The last stratum that was looked up, as a loop's stretches are mostly of one. */
+    gpointer stratum;
+    const GPtrArray *alike;
 } Walk;
 
-static void visit_until(Walk *walk, ClgHostPiece piece, ClgTime end_ns, const ClgHostSample *sample)
+static inline void visit_until(Walk *walk, ClgHostPiece *piece, ClgTime end_ns)
 {
-    piece.span = (ClgSpan){walk->left.begin_ns, MIN(end_ns, walk->left.end_ns)};
-    if (piece.span.end_ns <= piece.span.begin_ns)
+    piece->span = (ClgSpan){walk->left.begin_ns, MIN(end_ns, walk->left.end_ns)};
+    if (piece->span.end_ns <= piece->span.begin_ns)
         return;
-    if (sample != NULL) {
-        piece.sample = sample;
-        piece.stack = sample->stack;
-        piece.doing = (ClgDoing)sample->state;
-    }
-    walk->left.begin_ns = piece.span.end_ns;
-    walk->visit(&piece, walk->data);
+    walk->left.begin_ns = piece->span.end_ns;
+    walk->visit(piece, walk->data);
 }
 
-static const ClgHostSample *borrow_sample(const ClgHost *host, const ClgHostPiece *piece,
-                                          ClgSpan stretch)
+/* `sample` may be NULL. */
+static inline void visit_sample(Walk *walk, ClgHostPiece *piece, ClgTime end_ns,
+                                const ClgHostSample *sample)
 {
-    const GPtrArray *alike =
-        g_hash_table_lookup(host->strata, stratum_of(host->model, piece, stretch));
+    piece->sample = sample;
+    piece->stack = sample != NULL ? sample->stack : CLG_NONE;
+    piece->doing = sample != NULL ? (ClgDoing)sample->state : CLG_DOING_UNKNOWN;
+    visit_until(walk, piece, end_ns);
+}
+
+static const ClgHostSample *borrow_sample(Walk *walk, const ClgHostPiece *piece, ClgSpan stretch)
+{
+    gpointer stratum = stratum_of(walk->host->model, piece, stretch);
+    if (walk->alike == NULL || stratum != walk->stratum)
+        walk->alike = g_hash_table_lookup(walk->host->strata, walk->stratum = stratum);
+    const GPtrArray *alike = walk->alike;
     return alike != NULL ? alike->pdata[(uint64_t)(piece->call * 2654435761U) * alike->len >> 32]
                          : NULL;
 }
 
 /* The first sample of a stretch also stands for the time since the call, unless sampling had not
  * begun. */
-static void walk_stretch(Walk *walk, ClgHostPiece piece)
+static void walk_stretch(Walk *walk, ClgHostPiece *piece)
 {
-    const ClgHostThread *thread = &walk->host->threads[piece.thread];
-    ClgSpan stretch = clg_host_stretch_of(walk->host->model, &piece);
-    if (piece.call == CLG_NONE)
+    const ClgHostThread *thread = &walk->host->threads[piece->thread];
+    ClgSpan stretch = clg_host_stretch_of(walk->host->model, piece);
+    if (piece->call == CLG_NONE)
         stretch.end_ns = MAX(stretch.end_ns, walk->left.end_ns);
     while (walk->sample < thread->n_samples &&
            (thread->samples[walk->sample].at_ns < stretch.begin_ns ||
@@ -235,14 +238,14 @@ static void walk_stretch(Walk *walk, ClgHostPiece piece)
          i++) {
         const ClgHostSample *sample = &thread->samples[i];
         if (i == 0 || sample[-1].end_ns < sample->at_ns)
-            visit_until(walk, piece, sample->at_ns, NULL);
-        visit_until(walk, piece, MIN(sample->end_ns, stretch.end_ns), sample);
+            visit_sample(walk, piece, sample->at_ns, NULL);
+        visit_sample(walk, piece, MIN(sample->end_ns, stretch.end_ns), sample);
         is_sampled = true;
     }
     const ClgHostSample *borrowed =
-        !is_sampled && thread->n_samples > 0 ? borrow_sample(walk->host, &piece, stretch) : NULL;
-    piece.is_inferred = borrowed != NULL;
-    visit_until(walk, piece, stretch.end_ns, borrowed);
+        !is_sampled && thread->n_samples > 0 ? borrow_sample(walk, piece, stretch) : NULL;
+    piece->is_inferred = borrowed != NULL;
+    visit_sample(walk, piece, stretch.end_ns, borrowed);
 }
 
 static ClgDoing doing_of(const ClgSite *site)
@@ -257,20 +260,22 @@ void clg_host_walk(const ClgHost *host, ClgIndex thread, ClgSpan span, uint32_t 
 {
     const ClgModel *model = host->model;
     const ClgHostThread *track = &host->threads[thread];
-    Walk walk = {host, span, visit, data, clg_host_sample_after(track, span.begin_ns)};
+    Walk walk = {host, span, visit, data, .sample = clg_host_sample_after(track, span.begin_ns)};
     uint32_t position = find_call(model, track, span.begin_ns, hint != NULL ? *hint : 0);
     if (hint != NULL)
         *hint = position;
     for (; clg_span_length(walk.left) > 0; position++) {
         ClgHostPiece piece = piece_before(host, thread, position);
         if (piece.call == CLG_NONE || model->calls[piece.call].begin_ns > walk.left.begin_ns)
-            walk_stretch(&walk, piece);
+            walk_stretch(&walk, &piece);
         if (piece.call == CLG_NONE)
             break;
         const ClgSite *site = clg_call_site(model, piece.call);
         piece.stack = site->stack;
         piece.doing = doing_of(site);
-        visit_until(&walk, piece, clg_call_end(model, piece.call), NULL);
+        piece.sample = NULL;
+        piece.is_inferred = false;
+        visit_until(&walk, &piece, clg_call_end(model, piece.call));
     }
 }
 

@@ -56,7 +56,11 @@ void clg_host_weigh_doings(const ClgHost *host, ClgIndex thread, ClgSpan span, u
                            ClgTime weights[CLG_N_DOINGS]);
 
 /* The stretch between the calls around a piece that lies outside them. */
-ClgSpan clg_host_stretch_of(const ClgModel *model, const ClgHostPiece *piece);
+static inline ClgSpan clg_host_stretch_of(const ClgModel *model, const ClgHostPiece *piece)
+{
+    return (ClgSpan){piece->previous != CLG_NONE ? clg_call_end(model, piece->previous) : 0,
+                     piece->call != CLG_NONE ? model->calls[piece->call].begin_ns : model->end_ns};
+}
 
 static inline bool clg_doing_is_in_call(ClgDoing doing)
 {
