@@ -56,7 +56,7 @@ static void archive_estimates(ClgArchive *archive, ClgSummary *summary)
 }
 
 uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
-                          const ClgOverview *overview, ClgByteSink *sink, void *data)
+                          ClgComingOverview overview, ClgByteSink *sink, void *data)
 {
     g_autoptr(ClgArchive) archive = clg_archive_new_for_writing(sink, data);
     archive->model = (ClgModel *)recorded;
@@ -67,7 +67,7 @@ uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
     archive_model(archive, archive->model, commands_before);
     archive_estimates(archive, (ClgSummary *)summary);
     clg_archive_summary(archive, (ClgSummary *)summary);
-    clg_archive_overview(archive, summary, (ClgOverview *)overview);
+    clg_archive_overview(archive, summary, (ClgOverview *)overview.await(overview.data));
     return clg_archive_write_head(archive);
 }
 

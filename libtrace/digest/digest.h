@@ -12,9 +12,15 @@ extern const char clg_digest_stamp[];
 
 typedef void ClgByteSink(const void *bytes, size_t size, void *data);
 
+/* The overview comes last in a digest, so another thread can make it meanwhile. */
+typedef struct {
+    const ClgOverview *(*await)(void *data);
+    void *data;
+} ClgComingOverview;
+
 /* `recorded` is the model that was summarised. Returns where the head begins. */
 uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
-                          const ClgOverview *overview, ClgByteSink *sink, void *data);
+                          ClgComingOverview overview, ClgByteSink *sink, void *data);
 
 /* The start of a GLib atomic box, to which paged arrays hold references. */
 typedef struct ClgByteSource {

@@ -1,40 +1,37 @@
-/* The caller's thread writes the model while another thread analyses it. */
+/* Keeps two cores busy: one analyses the model while the other writes it. */
 #include "libtrace/files/save.h"
 
 #include "libtrace/store/store.h"
 
-enum { PROGRESS_SCALE = 1000, PROGRESS_PERIOD_US = 50000 };
-
 typedef struct {
+    const char *path;
     const ClgModel *model;
-    GAsyncQueue *finished;
-    int progress; /* this and `cancelled` are atomic */
-    int cancelled;
-} Analyser;
+    const ClgProgress *shown;
+    ClgProgress of_writing;
+    ClgSaving *saving;
+    int is_given_up; /* atomic */
+} Job;
 
-static bool note_progress(G_GNUC_UNUSED const char *stage, double fraction, void *data)
+static bool may_go_on(G_GNUC_UNUSED const char *stage, G_GNUC_UNUSED double fraction, void *data)
 {
-    Analyser *analyser = data;
-    g_atomic_int_set(&analyser->progress, (int)(fraction * PROGRESS_SCALE));
-    return !g_atomic_int_get(&analyser->cancelled);
+    Job *job = data;
+    return !g_atomic_int_get(&job->is_given_up);
 }
 
-static void *analyse(void *data)
+static bool show_progress(const char *stage, double fraction, void *data)
 {
-    Analyser *analyser = data;
-    const ClgProgress progress = {note_progress, analyser};
-    ClgSummary *summary = clg_summary_new_for_saving(analyser->model, &progress);
-    g_async_queue_push(analyser->finished, analyser);
-    return summary;
+    Job *job = data;
+    if (!clg_progress_update(job->shown, stage, fraction))
+        g_atomic_int_set(&job->is_given_up, true);
+    return may_go_on(stage, fraction, job);
 }
 
-static void await_analysis(Analyser *analyser, ClgSaving *saving)
+static void write_model(void *data)
 {
-    do {
-        double fraction = (double)g_atomic_int_get(&analyser->progress) / PROGRESS_SCALE;
-        g_atomic_int_set(&analyser->cancelled,
-                         !clg_store_report_saving(saving, "Analysing", fraction));
-    } while (g_async_queue_timeout_pop(analyser->finished, PROGRESS_PERIOD_US) == NULL);
+    Job *job = data;
+    job->saving = clg_store_begin_saving(job->path, job->model, &job->of_writing);
+    if (!clg_store_goes_on_saving(job->saving))
+        g_atomic_int_set(&job->is_given_up, true);
 }
 
 static void *make_overview(void *summary)
@@ -42,33 +39,40 @@ static void *make_overview(void *summary)
     return clg_overview_new(summary);
 }
 
-static void *make_call_tree(void *summary)
+typedef struct {
+    GThread *thread; /* until it is joined */
+    ClgOverview *overview;
+} Viewing;
+
+static const ClgOverview *await_overview(void *data)
 {
-    return (void *)clg_summary_call_tree(summary);
+    Viewing *viewing = data;
+    if (viewing->thread != NULL)
+        viewing->overview = g_thread_join(g_steal_pointer(&viewing->thread));
+    return viewing->overview;
 }
 
 static void save_with_digest(ClgSaving *saving, ClgSummary *summary)
 {
-    GThread *viewing = g_thread_new("overview", make_overview, summary);
-    GThread *calling = g_thread_new("call tree", make_call_tree, summary);
+    Viewing viewing = {g_thread_new("overview", make_overview, summary), NULL};
     clg_store_save_summary(saving, summary);
-    g_thread_join(calling);
-    g_autoptr(ClgOverview) overview = g_thread_join(viewing);
-    clg_store_save_digest(saving, overview);
+    clg_store_save_digest(saving, summary, (ClgComingOverview){await_overview, &viewing});
+    await_overview(&viewing);
+    clg_overview_free(viewing.overview);
 }
 
 ClgSummary *clg_save_trace(const char *path, const ClgModel *model, const ClgProgress *progress,
                            GError **error)
 {
-    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-    Analyser analyser = {.model = model, .finished = finished};
-    GThread *thread = g_thread_new("analysis", analyse, &analyser);
-    ClgSaving *saving = clg_store_begin_saving(path, model, progress);
-    await_analysis(&analyser, saving);
-    g_autoptr(ClgSummary) summary = g_thread_join(thread);
-    if (summary != NULL && model->n_calls > CLG_MOST_CALLS_WITHOUT_DIGEST && model->n_cuts == 0)
+    Job job = {path, model, progress, .of_writing = {may_go_on, &job}};
+    g_autoptr(ClgSummary) summary = clg_summary_new_for_saving(
+        model, &(ClgProgress){show_progress, &job}, (ClgSideTask){write_model, &job});
+    ClgSaving *saving = job.saving;
+    show_progress("Saving", 0.9, &job);
+    bool goes_on = clg_store_goes_on_saving(saving);
+    if (goes_on && model->n_calls > CLG_MOST_CALLS_WITHOUT_DIGEST && model->n_cuts == 0)
         save_with_digest(saving, summary);
-    else if (summary != NULL)
+    else if (goes_on)
         clg_store_save_summary(saving, summary);
     return clg_store_finish_saving(saving, error) ? g_steal_pointer(&summary) : NULL;
 }

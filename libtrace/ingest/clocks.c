@@ -4,6 +4,7 @@
 #include "libtrace/ingest/clocks.h"
 
 #include "libtrace/ingest/clock-fit.h"
+#include "libtrace/model/halves.h"
 
 #include <stdlib.h>
 
@@ -130,6 +131,28 @@ static void reject(ClgModel *model, ClgIndex index)
     drop_times(&model->commands[index]);
 }
 
+typedef struct {
+    ClgModel *model;
+    const ClgBrackets *brackets;
+    const ClgIndex *commands;
+    ClgClock clock;
+} Conversion;
+
+static void convert_some(uint32_t first, uint32_t past, void *data)
+{
+    const Conversion *job = data;
+    for (const ClgIndex *index = job->commands + first; index < job->commands + past; index++) {
+        ClgCommand *command = &job->model->commands[*index];
+        ClgTime over_ns = MIN(job->brackets->covered_ns[*index], job->brackets->process_end_ns);
+        ClgTime *times[] = {&command->queued_ns, &command->submit_ns, &command->start_ns,
+                            &command->end_ns};
+        for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+            ClgTime converted_ns = clg_clock_convert(&job->clock, *times[i]);
+            *times[i] = MIN(over_ns, converted_ns);
+        }
+    }
+}
+
 static bool convert(ClgModel *model, ClgIndex device, const ClgBrackets *brackets,
                     const ClgIndex *commands, uint32_t count)
 {
@@ -139,14 +162,7 @@ static bool convert(ClgModel *model, ClgIndex device, const ClgBrackets *bracket
     CLG_MODEL_APPEND(model, clocks, clock);
     model->devices[device].clock_error_ns =
         MAX(model->devices[device].clock_error_ns, clock.error_ns);
-    for (uint32_t i = 0; i < count; i++) {
-        ClgCommand *command = &model->commands[commands[i]];
-        ClgTime over_ns = MIN(brackets->covered_ns[commands[i]], brackets->process_end_ns);
-        command->queued_ns = MIN(over_ns, clg_clock_convert(&clock, command->queued_ns));
-        command->submit_ns = MIN(over_ns, clg_clock_convert(&clock, command->submit_ns));
-        command->start_ns = MIN(over_ns, clg_clock_convert(&clock, command->start_ns));
-        command->end_ns = MIN(over_ns, clg_clock_convert(&clock, command->end_ns));
-    }
+    clg_work_in_halves(count, convert_some, &(Conversion){model, brackets, commands, clock});
     return true;
 }
 

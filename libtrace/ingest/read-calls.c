@@ -1,5 +1,6 @@
 /* Calls in order of time, their commands with the driver's raw readings, and their links. */
 #include "libtrace/ingest/reader-private.h"
+#include "libtrace/model/halves.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,26 +167,47 @@ static void order_calls(ClgReader *reader, ClgCall *slots, uint32_t n_slots)
         sort_calls(reader, n_slots);
 }
 
-static void make_commands(ClgReader *reader)
+typedef struct {
+    ClgReader *reader;
+    uint32_t n_in_first_half;
+} Making;
+
+static uint32_t count_enqueues(const ClgModel *model, ClgIndex first, ClgIndex past)
 {
-    ClgModel *model = reader->model;
     uint32_t count = 0;
-    for (ClgIndex call = 0; call < model->n_calls; call++)
+    for (ClgIndex call = first; call < past; call++)
         count += clg_call_command(model, call) != CLG_NONE;
-    model->commands = clg_model_reserve(count, sizeof *model->commands);
-    for (ClgIndex call = 0; call < model->n_calls; call++) {
+    return count;
+}
+
+static void make_some_commands(ClgIndex first, ClgIndex past, void *data)
+{
+    const Making *making = data;
+    const ClgReader *reader = making->reader;
+    ClgModel *model = reader->model;
+    ClgIndex command = first > 0 ? making->n_in_first_half : 0;
+    for (ClgIndex call = first; call < past; call++) {
         ClgIndex detail_index = clg_call_command(model, call);
         if (detail_index == CLG_NONE)
             continue;
         const ClgDetail *detail = &g_array_index(reader->details, ClgDetail, detail_index);
-        model->calls[call].object = model->n_commands;
-        model->commands[model->n_commands++] = (ClgCommand){
+        model->calls[call].object = command;
+        reader->covered_ns[command] = CLG_NOT_COVERED;
+        model->commands[command++] = (ClgCommand){
             CLG_NO_TIME, CLG_NO_TIME,   CLG_NO_TIME,     CLG_NO_TIME,
             call,        detail->shape, detail->use_set, .state = CLG_STATE_UNFINISHED};
     }
+}
+
+static void make_commands(ClgReader *reader)
+{
+    ClgModel *model = reader->model;
+    Making making = {reader, count_enqueues(model, 0, model->n_calls / 2)};
+    model->n_commands =
+        making.n_in_first_half + count_enqueues(model, model->n_calls / 2, model->n_calls);
+    model->commands = clg_model_reserve(model->n_commands, sizeof *model->commands);
     reader->covered_ns = g_new(ClgTime, model->n_commands);
-    for (ClgIndex command = 0; command < model->n_commands; command++)
-        reader->covered_ns[command] = CLG_NOT_COVERED;
+    clg_work_in_halves(model->n_calls, make_some_commands, &making);
 }
 
 static void apply_flags(ClgReader *reader, const uint8_t *flags, uint32_t n_slots)
@@ -307,6 +329,12 @@ static void tidy_links(ClgModel *model)
     model->n_links = kept;
 }
 
+static void empty_slots(uint32_t first, uint32_t past, void *slots)
+{
+    for (uint32_t slot = first; slot < past; slot++)
+        ((ClgCall *)slots)[slot].site = CLG_NONE;
+}
+
 void clg_read_calls(ClgReader *reader)
 {
     uint32_t n_slots = 0;
@@ -316,8 +344,7 @@ void clg_read_calls(ClgReader *reader)
         n_slots += source->scan->calls.size;
     }
     ClgCall *slots = clg_model_reserve(n_slots, sizeof *slots);
-    for (uint32_t slot = 0; slot < n_slots; slot++)
-        slots[slot].site = CLG_NONE;
+    clg_work_in_halves(n_slots, empty_slots, slots);
     g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
     g_autofree uint8_t *flags = g_new0(uint8_t, n_slots);
     clg_reader_begin_step(reader, 0.5);

@@ -33,12 +33,11 @@ static void take_bytes(const void *bytes, size_t size, void *data)
 }
 
 void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
-                      const ClgOverview *overview)
+                      const ClgSummary *summary, ClgComingOverview overview)
 {
     Sink sink = {
         .tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, N_COLUMNS})};
-    uint64_t head =
-        clg_digest_write(recorded, overview->legend->summary, overview, take_bytes, &sink);
+    uint64_t head = clg_digest_write(recorded, summary, overview, take_bytes, &sink);
     end_row(&sink);
     clg_store_writer_finish_tree(writer, sink.tree);
     g_autofree char *row = g_strdup_printf(

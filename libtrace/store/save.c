@@ -37,9 +37,9 @@ ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
     return saving;
 }
 
-bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction)
+bool clg_store_goes_on_saving(ClgSaving *saving)
 {
-    return clg_store_writer_report(&saving->writer, stage, fraction);
+    return clg_store_writer_report(&saving->writer, "Saving", 1);
 }
 
 void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary)
@@ -55,10 +55,10 @@ void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary)
     clg_store_writer_disconnect(writer);
 }
 
-void clg_store_save_digest(ClgSaving *saving, const ClgOverview *overview)
+void clg_store_save_digest(ClgSaving *saving, const ClgSummary *summary, ClgComingOverview overview)
 {
     if (saving->writer.error == NULL)
-        clg_write_digest(&saving->writer, saving->digest_page, saving->model, overview);
+        clg_write_digest(&saving->writer, saving->digest_page, saving->model, summary, overview);
 }
 
 bool clg_store_finish_saving(ClgSaving *saving, GError **error)

@@ -1,7 +1,7 @@
 /* A trace as an SQLite file. Files are untrusted: whatever loads meets every rule of model.h. */
 #pragma once
 
-#include "libtrace/overview/overview.h"
+#include "libtrace/digest/digest.h"
 
 #include <sqlite3.h>
 
@@ -60,11 +60,11 @@ typedef struct ClgSaving ClgSaving;
 ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
                                   const ClgProgress *progress);
 void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary);
-void clg_store_save_digest(ClgSaving *saving, const ClgOverview *overview);
+void clg_store_save_digest(ClgSaving *saving, const ClgSummary *summary,
+                           ClgComingOverview overview);
 
-/* Passes progress on. Returns false once the saving has failed or was cancelled; then it needs no
- * summary. */
-bool clg_store_report_saving(ClgSaving *saving, const char *stage, double fraction);
+/* False once the saving has failed, or its progress has cancelled it; then it needs no summary. */
+bool clg_store_goes_on_saving(ClgSaving *saving);
 
 /* Replaces `path` in one step, waits for the disk and frees the saving; after a failure `path` is
  * as it was. A full disk is CLG_ERROR_DISK_FULL. */

@@ -125,10 +125,18 @@ static void measure_threads(ClgSummary *summary)
         summary->callers.beside_device_ns = summary->workers.beside_device_ns = CLG_NO_TIME;
 }
 
-/* The figures that need no analysis. */
+typedef struct {
+    ClgSummary *summary;
+    ClgSideTask first;
+} SideWork;
+
+/* The figures that need no analysis. A thread of their own would take turns with that on two cores,
+ * and hold it up. */
 static void *measure_model(void *data)
 {
-    ClgSummary *summary = data;
+    const SideWork *work = data;
+    work->first.run(work->first.data);
+    ClgSummary *summary = work->summary;
     G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
     g_autoptr(ClgHost) host = clg_host_new(summary->model);
     summary->loops = clg_loops_new(host);
@@ -140,9 +148,11 @@ static void *measure_model(void *data)
     return NULL;
 }
 
-static bool analyse(ClgSummary *summary, bool with_all_figures, const ClgProgress *progress)
+static bool analyse(ClgSummary *summary, ClgSideTask task, const ClgProgress *progress)
 {
-    GThread *helper = with_all_figures ? g_thread_new("figures", measure_model, summary) : NULL;
+    bool with_all_figures = task.run != NULL;
+    SideWork work = {summary, task};
+    GThread *helper = with_all_figures ? g_thread_new("figures", measure_model, &work) : NULL;
     summary->analysis = clg_analysis_new(summary->model, progress);
     if (helper != NULL)
         g_thread_join(helper);
@@ -153,7 +163,7 @@ static bool analyse(ClgSummary *summary, bool with_all_figures, const ClgProgres
     return is_done;
 }
 
-static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool with_all_figures,
+static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, ClgSideTask task,
                              const ClgProgress *progress)
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
@@ -162,7 +172,7 @@ static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool w
     bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
-    if (!analyse(summary, with_all_figures, progress))
+    if (!analyse(summary, task, progress))
         return NULL;
     summary->estimates = clg_count_estimates(summary->model);
     summary->idleness = measure_idleness(summary->analysis);
@@ -181,12 +191,13 @@ static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool w
 ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
                             const ClgProgress *progress)
 {
-    return summarise(model, window, false, progress);
+    return summarise(model, window, (ClgSideTask){0}, progress);
 }
 
-ClgSummary *clg_summary_new_for_saving(const ClgModel *model, const ClgProgress *progress)
+ClgSummary *clg_summary_new_for_saving(const ClgModel *model, const ClgProgress *progress,
+                                       ClgSideTask task)
 {
-    return summarise(model, CLG_WHOLE_TRACE, true, progress);
+    return summarise(model, CLG_WHOLE_TRACE, task, progress);
 }
 
 ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgress *progress)

@@ -17,24 +17,58 @@ static void append(const void *bytes, size_t size, void *all)
     g_byte_array_append(all, bytes, (guint)size);
 }
 
+static const ClgOverview *give(void *overview)
+{
+    return overview;
+}
+
+static void do_nothing(G_GNUC_UNUSED void *data)
+{
+}
+
 static GByteArray *digest_of(const ClgSummary *summary, const ClgOverview *overview, uint64_t *head)
 {
     GByteArray *bytes = g_byte_array_new();
-    *head = clg_digest_write(summary->model, summary, overview, append, bytes);
+    *head = clg_digest_write(summary->model, summary, (ClgComingOverview){give, (void *)overview},
+                             append, bytes);
     return bytes;
+}
+
+/* Returns the length of the longest list. */
+static uint32_t compare_gaps_and_steps(const ClgSummary *made, const ClgSummary *stored)
+{
+    uint32_t longest = 0;
+    for (ClgIndex queue = 0; queue < made->model->n_queues; queue++) {
+        const ClgActivity *activity = &made->analysis->queues[queue];
+        longest = MAX(longest, activity->n_gaps);
+        for (uint32_t i = 0; i < activity->n_gaps; i++) {
+            ClgGap a = activity->gaps[i];
+            ClgGap b = stored->analysis->queues[queue].gaps[i];
+            g_assert_true(a.begin_ns == b.begin_ns && a.end_ns == b.end_ns && a.call == b.call &&
+                          a.cause == b.cause && a.detail == b.detail);
+        }
+    }
+    for (ClgIndex i = 0; i < made->loops->n_loops; i++) {
+        const ClgLoop *loop = &made->loops->loops[i];
+        size_t size = loop->n_steps * sizeof *loop->steps;
+        g_assert_cmpmem(loop->steps, size, stored->loops->loops[i].steps, size);
+    }
+    return longest;
 }
 
 static void test_round_trip(void)
 {
     g_autofree char *path = NULL;
     close(g_file_open_tmp(NULL, &path, NULL));
+    uint32_t most_gaps = 0;
     for (guint32 seed = 1; seed <= N_SEEDS; seed++) {
         g_autoptr(ClgModel) model = random_trace_new(seed);
-        g_autoptr(ClgSummary) made = clg_summary_new_for_saving(model, NULL);
+        g_autoptr(ClgSummary) made =
+            clg_summary_new_for_saving(model, NULL, (ClgSideTask){do_nothing, NULL});
         g_autoptr(ClgOverview) overview = clg_overview_new(made);
         ClgSaving *saving = clg_store_begin_saving(path, model, NULL);
         clg_store_save_summary(saving, made);
-        clg_store_save_digest(saving, overview);
+        clg_store_save_digest(saving, made, (ClgComingOverview){give, overview});
         g_assert_true(clg_store_finish_saving(saving, NULL));
 
         const ClgOverview *stored_overview;
@@ -43,6 +77,8 @@ static void test_round_trip(void)
         g_assert_cmpstr(clg_store_find_flaw(stored->model), ==, NULL);
         g_autofree char *breaches = invariants_of_summary(stored, TIMES_ARE_SPOILT);
         g_assert_cmpstr(breaches, ==, "");
+        uint32_t n_gaps = compare_gaps_and_steps(made, stored);
+        most_gaps = MAX(most_gaps, n_gaps);
         uint64_t head;
         g_autoptr(GByteArray) before = digest_of(made, overview, &head);
         g_autoptr(GByteArray) after = digest_of(stored, stored_overview, &head);
@@ -56,6 +92,7 @@ static void test_round_trip(void)
             g_assert_cmpint(a->wall_ns, ==, b->wall_ns);
         }
     }
+    g_assert_cmpuint(most_gaps, >, 2 * CLG_BLOCK_SIZE); /* so some were paged */
     g_unlink(path);
 }
 
@@ -88,7 +125,7 @@ static bool reads_damaged(const ClgModel *whole, const GByteArray *bytes, uint64
     changed->data[roll(dice, changed->len)] = (uint8_t)roll(dice, 256);
     clg_append_checksum(changed);
     Source *source = g_atomic_rc_box_new(Source);
-    *source = (Source){{read_bytes, clear_source, NULL}, g_byte_array_ref(changed)};
+    *source = (Source){{read_bytes, NULL, clear_source, NULL}, g_byte_array_ref(changed)};
     g_byte_array_prepend(changed, bytes->data, (guint)head);
     g_autoptr(ClgArchive) archive = clg_digest_open(&source->source, head, bytes->len - head);
     clg_byte_source_unref(&source->source);
