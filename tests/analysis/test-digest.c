@@ -51,7 +51,7 @@ static uint32_t compare_gaps_and_steps(const ClgSummary *made, const ClgSummary 
     for (ClgIndex i = 0; i < made->loops->n_loops; i++) {
         const ClgLoop *loop = &made->loops->loops[i];
         size_t size = loop->n_steps * sizeof *loop->steps;
-        g_assert_cmpmem(loop->steps, size, stored->loops->loops[i].steps, size);
+        g_assert_true(memcmp(loop->steps, stored->loops->loops[i].steps, size) == 0);
     }
     return longest;
 }
@@ -92,7 +92,7 @@ static void test_round_trip(void)
             g_assert_cmpint(a->wall_ns, ==, b->wall_ns);
         }
     }
-    g_assert_cmpuint(most_gaps, >, 2 * CLG_BLOCK_SIZE); /* so some were paged */
+    g_assert_true(most_gaps > 2 * CLG_BLOCK_SIZE); /* so some were paged */
     g_unlink(path);
 }
 
