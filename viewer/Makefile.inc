@@ -27,7 +27,6 @@ libclgtimeline_a_SOURCES = \
 	%D%/timeline/lanes.c %D%/timeline/lanes.h \
 	%D%/timeline/layout.c \
 	%D%/timeline/marks.c %D%/timeline/marks.h \
-	%D%/timeline/memory-lane.c \
 	%D%/timeline/picture.c %D%/timeline/picture.h \
 	%D%/timeline/select-private.h \
 	%D%/timeline/select.c %D%/timeline/select.h \

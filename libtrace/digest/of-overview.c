@@ -128,6 +128,20 @@ static void archive_glimpses(ClgArchive *archive, ClgGlimpses *glimpses, uint32_
            BOUND(ClgGlimpse, doing, CLG_N_DOINGS));
 }
 
+static void archive_memory_lane(ClgArchive *archive, ClgMemoryLane *lane)
+{
+    BELOW(lane->n_levels, 2 * CLG_MAX_CALLS);
+    COLUMN(lane->levels, lane->n_levels, FREE(ClgLevel, from_ns), FREE(ClgLevel, bytes));
+    COLUMN(lane->peaks, clg_memory_lane_count_peaks(lane), FREE(ClgLevel, from_ns),
+           FREE(ClgLevel, bytes));
+    NUMBER(lane->peak_bytes);
+    BELOW(lane->n_bands, CLG_MOST_BANDS + 1);
+    for (ClgBand *band = lane->bands; band < lane->bands + lane->n_bands; band++) {
+        INDEX(band->memory, memories);
+        SPAN(band->life);
+    }
+}
+
 void clg_archive_overview(ClgArchive *archive, const ClgSummary *summary, ClgOverview *overview)
 {
     const ClgModel *model = summary->model;
@@ -157,4 +171,9 @@ void clg_archive_overview(ClgArchive *archive, const ClgSummary *summary, ClgOve
     }
     EACH (glimpses, overview->of_thread, model->n_threads)
         archive_glimpses(archive, glimpses, overview->functions->n_nodes);
+    EACH (levels, overview->ranges, model->n_threads)
+        archive_levels(archive, levels, (ClgSpanSource){CLG_SPANS_RANGES, .legend = legend},
+                       model->n_ranges);
+    EACH (lane, overview->memory, model->n_processes)
+        archive_memory_lane(archive, lane);
 }

@@ -6,6 +6,7 @@ libclgtrace_a_SOURCES += \
 	%D%/id-map.h \
 	%D%/read-calls.c \
 	%D%/read-definitions.c \
+	%D%/read-details.c \
 	%D%/read-host-samples.c \
 	%D%/read-process.c \
 	%D%/read-ranges.c \
@@ -14,6 +15,7 @@ libclgtrace_a_SOURCES += \
 	%D%/reader-private.h \
 	%D%/sampled-stacks.c %D%/sampled-stacks.h \
 	%D%/settle-commands.c \
+	%D%/sharing.c %D%/sharing.h \
 	%D%/spool-reader.c %D%/spool-reader.h \
 	%D%/spool-scan.c %D%/spool-scan.h \
 	%D%/symbols.c %D%/symbols.h

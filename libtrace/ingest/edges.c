@@ -9,8 +9,7 @@ void clg_reader_mark_unknown_past(ClgReader *reader, ClgIndex call)
     ClgSite site;
     memcpy(&site, clg_call_site(model, call), sizeof site); /* its padding is compared too */
     site.follows_unrecorded = true;
-    model->calls[call].site =
-        clg_reader_share(reader->model_sites, &site, sizeof site, model->n_sites);
+    model->calls[call].site = clg_share(reader->model_sites, &site, sizeof site, model->n_sites);
     if (model->calls[call].site == model->n_sites)
         CLG_MODEL_APPEND(model, sites, site);
 }

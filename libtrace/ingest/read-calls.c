@@ -36,8 +36,7 @@ static ClgIndex site_for(ClgSource *source, ClgSourceSite *from, bool blocking, 
     site.unreleased = unreleased;
     site.declined_event = declined_event;
     site.key = from->key;
-    from->last_site =
-        clg_reader_share(source->reader->model_sites, &site, sizeof site, model->n_sites);
+    from->last_site = clg_share(source->reader->model_sites, &site, sizeof site, model->n_sites);
     if (from->last_site == model->n_sites)
         CLG_MODEL_APPEND(model, sites, site);
     return from->last_site;

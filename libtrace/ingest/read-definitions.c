@@ -2,27 +2,16 @@
  * the file, so each kind is read in a pass after those that it needs. */
 #include "libtrace/ingest/reader-private.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next)
-{
-    g_autoptr(GBytes) key = g_bytes_new(bytes, size);
-    gpointer found;
-    if (g_hash_table_lookup_extended(table, key, NULL, &found))
-        return GPOINTER_TO_UINT(found);
-    g_hash_table_insert(table, g_steal_pointer(&key), GUINT_TO_POINTER(next));
-    return next;
-}
-
-static void define(ClgSource *source, const ClgRecordHead *record, ClgIndex index)
+void clg_source_define(ClgSource *source, const ClgRecordHead *record, ClgIndex index)
 {
     ClgIndex at = clg_id_map_find(&source->scan->definitions, record->id);
     if (record->id != 0 && at != CLG_NONE)
         source->definitions[at] = (ClgDefinition){index, (uint8_t)clg_record_kind(record)};
 }
 
-static const char *text_or(const ClgSource *source, ClgSpoolId id, const char *fallback)
+const char *clg_source_text(const ClgSource *source, ClgSpoolId id, const char *fallback)
 {
     ClgIndex index = clg_source_find(source, id, CLG_RECORD_TEXT);
     if (index == CLG_NONE)
@@ -34,7 +23,7 @@ static const char *text_or(const ClgSource *source, ClgSpoolId id, const char *f
 static void read_text(ClgSource *source, const ClgTextRecord *record)
 {
     GPtrArray *texts = source->reader->texts;
-    define(source, &record->head, texts->len);
+    clg_source_define(source, &record->head, texts->len);
     g_ptr_array_add(texts, g_strndup(record->text, CLG_RECORD_TAIL(record, char)));
 }
 
@@ -44,7 +33,7 @@ static void read_module(ClgSource *source, const ClgModuleRecord *record)
     ClgIndex path = clg_source_find(source, record->path, CLG_RECORD_TEXT);
     if (path == CLG_NONE || record->build_id_size > sizeof record->build_id)
         return;
-    define(source, &record->head, reader->modules->len);
+    clg_source_define(source, &record->head, reader->modules->len);
     g_ptr_array_add(reader->modules, clg_symbols_module(reader->symbols, reader->texts->pdata[path],
                                                         record->build_id, record->build_id_size));
 }
@@ -54,23 +43,25 @@ static void read_device(ClgSource *source, const ClgDeviceRecord *record)
     ClgDevice device = {
         .process = source->process,
         .type = MIN(record->type, CLG_DEVICE_OTHER),
-        .name = text_or(source, record->name, ""),
-        .platform = text_or(source, record->platform, ""),
-        .driver_version = text_or(source, record->driver_version, ""),
+        .name = clg_source_text(source, record->name, ""),
+        .platform = clg_source_text(source, record->platform, ""),
+        .driver_version = clg_source_text(source, record->driver_version, ""),
         .compute_units = record->compute_units,
         .memory_bytes = MIN(record->memory_bytes, (uint64_t)CLG_MAX_TIME),
         .shares_host_memory = record->shares_host_memory != 0,
         .clock_error_ns = CLG_NO_TIME,
     };
-    define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, devices, device));
+    clg_source_define(source, &record->head,
+                      CLG_MODEL_APPEND(source->reader->model, devices, device));
     g_array_append_vals(source->reader->timer_resolutions, &record->timer_resolution_ns, 1);
 }
 
 static void read_offered_device(ClgSource *source, const ClgDeviceRecord *record)
 {
     ClgOfferedDevice device = {source->process, MIN(record->type, CLG_DEVICE_OTHER),
-                               text_or(source, record->name, ""),
-                               text_or(source, record->platform, ""), record->compute_units};
+                               clg_source_text(source, record->name, ""),
+                               clg_source_text(source, record->platform, ""),
+                               record->compute_units};
     CLG_MODEL_APPEND(source->reader->model, offered_devices, device);
 }
 
@@ -127,19 +118,19 @@ static void read_queue(ClgSource *source, const ClgQueueRecord *record)
         .profiled_by_program = record->profiled_by_program != 0,
     };
     if (queue.device != CLG_NONE && queue.context != CLG_NONE)
-        define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, queues, queue));
+        clg_source_define(source, &record->head,
+                          CLG_MODEL_APPEND(source->reader->model, queues, queue));
 }
 
 static void read_kernel(ClgSource *source, const ClgKernelRecord *record)
 {
     ClgReader *reader = source->reader;
     ClgSourceKernel kernel = {source->process, record->build,
-                              text_or(source, record->name, "unknown")};
-    ClgIndex index =
-        clg_reader_share(reader->model_kernels, &kernel, sizeof kernel, reader->kernels->len);
+                              clg_source_text(source, record->name, "unknown")};
+    ClgIndex index = clg_share(reader->model_kernels, &kernel, sizeof kernel, reader->kernels->len);
     if (index == reader->kernels->len)
         g_array_append_val(reader->kernels, kernel);
-    define(source, &record->head, index);
+    clg_source_define(source, &record->head, index);
 }
 
 static void read_site(ClgSource *source, const ClgSiteRecord *record)
@@ -153,18 +144,18 @@ static void read_site(ClgSource *source, const ClgSiteRecord *record)
         frames[i] = (ClgRawFrame){
             .module = module != CLG_NONE ? reader->modules->pdata[module] : NULL,
             .offset = frame->offset,
-            .script_file = text_or(source, frame->script_file, NULL),
-            .script_function = text_or(source, frame->script_function, NULL),
+            .script_file = clg_source_text(source, frame->script_file, NULL),
+            .script_function = clg_source_text(source, frame->script_function, NULL),
         };
     }
     ClgSourceSite site = {
-        .function = text_or(source, record->function, "unknown"),
+        .function = clg_source_text(source, record->function, "unknown"),
         .kind = record->kind < CLG_N_CALL_KINDS ? record->kind : CLG_CALL_OTHER,
         .stack = clg_symbols_stack(reader->symbols, frames, count),
         .last_site = CLG_NONE,
         .key = record->key,
     };
-    define(source, &record->head, reader->sites->len);
+    clg_source_define(source, &record->head, reader->sites->len);
     g_array_append_val(reader->sites, site);
 }
 
@@ -175,149 +166,23 @@ static void read_build(ClgSource *source, const ClgBuildRecord *record)
         return;
     const ClgSourceSite *site = &g_array_index(source->reader->sites, ClgSourceSite, index);
     ClgBuild build = {source->process, site->stack, site->function,
-                      text_or(source, record->options, "")};
-    define(source, &record->head, CLG_MODEL_APPEND(source->reader->model, builds, build));
+                      clg_source_text(source, record->options, "")};
+    clg_source_define(source, &record->head,
+                      CLG_MODEL_APPEND(source->reader->model, builds, build));
 }
 
 static void read_kernel_code(ClgSource *source, const ClgKernelCodeRecord *record)
 {
     ClgKernelCodeRecord code = *record;
     code.build = clg_source_find(source, record->build, CLG_RECORD_BUILD);
-    define(source, &record->head, source->reader->codes->len);
+    clg_source_define(source, &record->head, source->reader->codes->len);
     g_array_append_val(source->reader->codes, code);
-}
-
-static int32_t size_or_unknown(int32_t bytes)
-{
-    return bytes >= 0 ? bytes : CLG_NO_VALUE;
-}
-
-static void describe_code(const ClgSource *source, ClgShape *shape, ClgSpoolId id)
-{
-    ClgIndex index = clg_source_find(source, id, CLG_RECORD_KERNEL_CODE);
-    ClgKernelCodeRecord code = {{0}, CLG_NONE, CLG_NO_VALUE, CLG_NO_VALUE, CLG_NO_VALUE};
-    if (index != CLG_NONE)
-        code = g_array_index(source->reader->codes, ClgKernelCodeRecord, index);
-    shape->build = code.build;
-    shape->private_bytes = size_or_unknown(code.private_bytes);
-    shape->own_local_bytes = size_or_unknown(code.own_local_bytes);
-    shape->spill_bytes = size_or_unknown(code.spill_bytes);
-}
-
-/* An object that is passed twice is used once, in both ways. */
-static ClgIndex use_set_of(ClgSource *source, const ClgOperand *operands, size_t count)
-{
-    ClgModel *model = source->reader->model;
-    ClgIndex first = model->n_uses;
-    for (size_t i = 0; i < count; i++) {
-        ClgUse use = {clg_source_find(source, operands[i].memory, CLG_RECORD_MEMORY),
-                      operands[i].value & (CLG_ACCESS_READ | CLG_ACCESS_WRITE)};
-        if (use.memory == CLG_NONE || use.access == 0)
-            continue;
-        ClgIndex same = first;
-        while (same < model->n_uses && model->uses[same].memory != use.memory)
-            same++;
-        if (same < model->n_uses)
-            model->uses[same].access |= use.access;
-        else
-            CLG_MODEL_APPEND(model, uses, use);
-    }
-    ClgUseSet set = {first, model->n_uses - first};
-    if (set.count == 0)
-        return CLG_NONE;
-    ClgIndex index = clg_reader_share(source->reader->use_sets, &model->uses[first],
-                                      set.count * sizeof(ClgUse), model->n_use_sets);
-    if (index == model->n_use_sets)
-        CLG_MODEL_APPEND(model, use_sets, set);
-    else
-        model->n_uses = first;
-    return index;
-}
-
-static void describe_local_memory(ClgModel *model, ClgShape *shape, const ClgOperand *operands,
-                                  size_t count)
-{
-    g_autoptr(GString) sizes = g_string_new(NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (operands[i].memory == 0) {
-            g_string_append_printf(sizes, "%s%" PRIu32, sizes->len > 0 ? "," : "",
-                                   operands[i].value);
-            shape->local_bytes += operands[i].value;
-        }
-    }
-    shape->local_args = sizes->len > 0 ? clg_model_intern(model, sizes->str) : NULL;
-}
-
-typedef struct {
-    uint64_t process;
-    const char *name;
-    uint64_t program;
-} KernelKey;
-
-static uint32_t count_variants(const ClgSource *source, const char *name, uint32_t added)
-{
-    GHashTable *counts = source->reader->n_variants;
-    GBytes *key = g_bytes_new(&(KernelKey){source->process, name, 0}, sizeof(KernelKey));
-    uint32_t count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + added;
-    g_hash_table_insert(counts, key, GUINT_TO_POINTER(count));
-    return count;
-}
-
-static uint32_t number_variant(const ClgSource *source, const char *name, uint64_t program)
-{
-    KernelKey key = {source->process, name, program};
-    uint32_t next = count_variants(source, name, 0) + 1;
-    uint32_t variant = clg_reader_share(source->reader->variants, &key, sizeof key, next);
-    count_variants(source, name, variant == next);
-    return variant;
-}
-
-static void read_detail(ClgSource *source, const ClgDetailRecord *record)
-{
-    enum { MAX_OPERANDS = 1024 };
-    ClgReader *reader = source->reader;
-    const ClgOperand *operands = (const ClgOperand *)(record + 1);
-    size_t n_operands = MIN(CLG_RECORD_TAIL(record, ClgOperand), MAX_OPERANDS);
-    ClgShape shape;
-    memset(&shape, 0, sizeof shape); /* its padding is compared too */
-    shape.queue = clg_source_find(source, record->queue, CLG_RECORD_QUEUE);
-    if (shape.queue == CLG_NONE)
-        return;
-    shape.kind = MIN(record->kind, CLG_COMMAND_OTHER);
-    shape.type = text_or(source, record->type, "unknown");
-    shape.name = text_or(source, record->name, NULL);
-    shape.variant = shape.name != NULL ? number_variant(source, shape.name, record->program) : 0;
-    shape.bytes = record->bytes >= 0 && record->bytes <= CLG_MAX_TIME ? record->bytes : -1;
-    shape.dimensions = MIN(record->dimensions, 3);
-    memcpy(shape.global, record->global, shape.dimensions * sizeof *shape.global);
-    memcpy(shape.local, record->local, shape.dimensions * sizeof *shape.local);
-    shape.reach = MIN(record->reach, CLG_REACH_ANY);
-    for (size_t i = 0; i < n_operands; i++) {
-        if (operands[i].memory != 0 &&
-            clg_source_find(source, operands[i].memory, CLG_RECORD_MEMORY) == CLG_NONE)
-            shape.reach = CLG_REACH_ANY;
-    }
-    shape.preferred_multiple = record->preferred_multiple;
-    shape.largest_group = record->largest_group;
-    shape.has_required_size = record->has_required_size != 0;
-    shape.runs_singly = record->runs_singly != 0;
-    describe_code(source, &shape, record->code);
-    describe_local_memory(reader->model, &shape, operands, n_operands);
-
-    ClgDetail detail = {
-        .shape = clg_reader_share(reader->shapes, &shape, sizeof shape, reader->model->n_shapes),
-        .use_set = use_set_of(source, operands, n_operands),
-    };
-    if (detail.shape == reader->model->n_shapes)
-        CLG_MODEL_APPEND(reader->model, shapes, shape);
-    define(source, &record->head, reader->details->len);
-    g_array_append_val(reader->details, detail);
 }
 
 static void read_fetched_function(ClgSource *source, const ClgRecordHead *record)
 {
     ClgModel *model = source->reader->model;
-    const char *name = text_or(source, record->id, "unknown");
+    const char *name = clg_source_text(source, record->id, "unknown");
     if (g_str_has_prefix(name, "clGet")) /* Queries change nothing, so none is missed. */
         return;
     bool enqueues = g_str_has_prefix(name, "clEnqueue");
@@ -338,7 +203,8 @@ static void read_definition(const ClgRecordHead *record, void *data)
         read_text(source, (const ClgTextRecord *)record);
         break;
     case CLG_RECORD_CONTEXT:
-        define(source, record, CLG_MODEL_APPEND(model, contexts, (ClgContext){source->process}));
+        clg_source_define(source, record,
+                          CLG_MODEL_APPEND(model, contexts, (ClgContext){source->process}));
         break;
     case CLG_RECORD_RUNTIME_THREAD: {
         ClgIndex thread = clg_source_thread(source, record->id, NULL);
@@ -369,11 +235,8 @@ static void read_definition(const ClgRecordHead *record, void *data)
     case CLG_RECORD_KERNEL:
         read_kernel(source, (const ClgKernelRecord *)record);
         break;
-    case CLG_RECORD_SITE:
-        read_site(source, (const ClgSiteRecord *)record);
-        break;
     default:
-        read_detail(source, (const ClgDetailRecord *)record);
+        read_site(source, (const ClgSiteRecord *)record);
     }
 }
 
@@ -434,7 +297,7 @@ static void read_memory(ClgSource *source, const LivingMemory *living)
         model->memories[memory.parent].size =
             CLAMP(memory.origin + memory.size, model->memories[memory.parent].size,
                   (uint64_t)CLG_MAX_TIME);
-    define(source, &record->head, CLG_MODEL_APPEND(model, memories, memory));
+    clg_source_define(source, &record->head, CLG_MODEL_APPEND(model, memories, memory));
 }
 
 /* In the order of their making, so that a parent comes before its children. */
@@ -461,12 +324,4 @@ void clg_read_definitions(ClgSource *source)
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         clg_spool_scan_visit(source->scan, passes[i], read_definition, source);
     read_memories(source);
-    ClgModel *model = source->reader->model;
-    ClgIndex first_shape = model->n_shapes;
-    clg_spool_scan_visit(source->scan, CLG_KIND(DETAIL), read_definition, source);
-    for (ClgShape *shape = model->shapes + first_shape; shape < model->shapes + model->n_shapes;
-         shape++) {
-        if (shape->variant == 1 && count_variants(source, shape->name, 0) == 1)
-            shape->variant = 0;
-    }
 }

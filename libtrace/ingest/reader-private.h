@@ -1,6 +1,7 @@
 /* What the steps of clg_spool_read share. */
 #pragma once
 
+#include "libtrace/ingest/sharing.h"
 #include "libtrace/ingest/spool-scan.h"
 #include "libtrace/ingest/symbols.h"
 #include "libtrace/job/stretches.h"
@@ -55,12 +56,8 @@ typedef struct {
     GArray *kernels;           /* ClgSourceKernel */
     GArray *codes;             /* ClgKernelCodeRecord, each with the index of its build */
     GArray *timer_resolutions; /* uint32_t, for each device */
-    GHashTable *shapes;        /* these four map the bytes of a value to its index */
-    GHashTable *use_sets;
-    GHashTable *model_sites;
-    GHashTable *model_kernels;
-    GHashTable *variants;   /* a process, a kernel's name and its program, to a number from 1 */
-    GHashTable *n_variants; /* a process and a name, to the last such number */
+    ClgSharing *model_sites;
+    ClgSharing *model_kernels;
     ClgIndex *call_of_slot; /* a slot is a source's first_slot plus the number of a call's id */
     ClgTime *covered_ns;    /* for each command: when it was known to be over, or INT64_MAX */
     bool *not_sampled;      /* for each command: --sampled gave it no event */
@@ -106,8 +103,11 @@ static inline ClgIndex clg_source_call(const ClgSource *source, ClgSpoolId id)
     return slot != CLG_NONE ? source->reader->call_of_slot[slot] : CLG_NONE;
 }
 
-/* Returns the index stored for these bytes; if there is none, stores and returns `next`. */
-ClgIndex clg_reader_share(GHashTable *table, const void *bytes, size_t size, ClgIndex next);
+/* Says what the id of a definition stands for. */
+void clg_source_define(ClgSource *source, const ClgRecordHead *record, ClgIndex index);
+
+/* The model's copy of a text, or else of `fallback`. */
+const char *clg_source_text(const ClgSource *source, ClgSpoolId id, const char *fallback);
 
 enum { CLG_MAX_STACK_FRAMES = 96 };
 
@@ -134,6 +134,7 @@ void clg_reader_mark_unknown_past(ClgReader *reader, ClgIndex call);
 /* The steps, in order. */
 void clg_read_process(ClgSource *source);
 void clg_read_definitions(ClgSource *source);
+void clg_read_details(ClgSource *source);
 void clg_read_calls(ClgReader *reader);
 void clg_read_transfers(ClgReader *reader); /* the last part of clg_read_calls */
 void clg_mark_edges(ClgReader *reader);

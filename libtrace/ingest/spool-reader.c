@@ -21,11 +21,6 @@ static void free_source(gpointer data)
     g_free(source);
 }
 
-static GHashTable *new_sharing_table(void)
-{
-    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-}
-
 static void init_reader(ClgReader *reader, const char *folder, const ClgProgress *progress)
 {
     ClgModel *model = clg_model_new();
@@ -42,12 +37,8 @@ static void init_reader(ClgReader *reader, const char *folder, const ClgProgress
         .codes = g_array_new(FALSE, FALSE, sizeof(ClgKernelCodeRecord)),
         .kernels = g_array_new(FALSE, FALSE, sizeof(ClgSourceKernel)),
         .timer_resolutions = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-        .shapes = new_sharing_table(),
-        .use_sets = new_sharing_table(),
-        .model_kernels = new_sharing_table(),
-        .variants = new_sharing_table(),
-        .n_variants = new_sharing_table(),
-        .model_sites = new_sharing_table(),
+        .model_kernels = clg_sharing_new(),
+        .model_sites = clg_sharing_new(),
     };
 }
 
@@ -62,13 +53,9 @@ static void clear_reader(ClgReader *reader)
     g_array_unref(reader->details);
     g_array_unref(reader->kernels);
     g_array_unref(reader->codes);
-    g_hash_table_unref(reader->model_kernels);
+    clg_sharing_free(reader->model_kernels);
     g_array_unref(reader->timer_resolutions);
-    g_hash_table_unref(reader->variants);
-    g_hash_table_unref(reader->n_variants);
-    g_hash_table_unref(reader->shapes);
-    g_hash_table_unref(reader->use_sets);
-    g_hash_table_unref(reader->model_sites);
+    clg_sharing_free(reader->model_sites);
     g_free(reader->covered_ns);
     g_free(reader->not_sampled);
     clg_model_unref(reader->model);
@@ -228,6 +215,7 @@ static ClgModel *read_until(const char *folder, int64_t now_ns, ClgTime last_ns,
     for (guint i = 0; i < reader.sources->len; i++) {
         clg_read_process(reader.sources->pdata[i]);
         clg_read_definitions(reader.sources->pdata[i]);
+        clg_read_details(reader.sources->pdata[i]);
     }
     if (!go_on(&reader, 0.25, error))
         return NULL;

@@ -1,6 +1,7 @@
 #include "libtrace/ingest/symbols.h"
 
 #include "libtrace/ingest/code-index.h"
+#include "libtrace/ingest/sharing.h"
 #include "libtrace/inspect/loaded-modules.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/own-code.h"
@@ -27,7 +28,7 @@ struct ClgSymbols {
     ClgModel *model;
     const char *folder;
     GPtrArray *modules;
-    GHashTable *stacks; /* the bytes of raw frames to an index */
+    ClgSharing *stacks; /* by their raw frames */
 };
 
 static void free_module(gpointer data)
@@ -47,16 +48,15 @@ ClgSymbols *clg_symbols_new(ClgModel *model, const char *folder)
     /* With this set, libdw asks servers for debug information. */
     g_unsetenv("DEBUGINFOD_URLS");
     ClgSymbols *symbols = g_new(ClgSymbols, 1);
-    *symbols = (ClgSymbols){
-        model, folder, g_ptr_array_new_with_free_func(free_module),
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
+    *symbols =
+        (ClgSymbols){model, folder, g_ptr_array_new_with_free_func(free_module), clg_sharing_new()};
     return symbols;
 }
 
 void clg_symbols_free(ClgSymbols *symbols)
 {
     g_ptr_array_unref(symbols->modules);
-    g_hash_table_unref(symbols->stacks);
+    clg_sharing_free(symbols->stacks);
     g_free(symbols);
 }
 
@@ -259,17 +259,13 @@ ClgIndex clg_symbols_stack(ClgSymbols *symbols, const ClgRawFrame *frames, uint3
         if (frames[i - 1].script_file != NULL && frames[i].script_file == NULL)
             count = i;
     }
-    g_autoptr(GBytes) key = g_bytes_new(frames, count * sizeof *frames);
-    gpointer found;
-    if (g_hash_table_lookup_extended(symbols->stacks, key, NULL, &found))
-        return GPOINTER_TO_UINT(found);
-
     ClgModel *model = symbols->model;
+    ClgIndex index = clg_share(symbols->stacks, frames, count * sizeof *frames, model->n_stacks);
+    if (index < model->n_stacks)
+        return index;
     ClgStack stack = {.first = model->n_frames, .own_frame = CLG_NONE};
     for (uint32_t i = 0; i < count; i++)
         append_frames(model, &frames[i]);
     stack.count = model->n_frames - stack.first;
-    ClgIndex index = CLG_MODEL_APPEND(model, stacks, stack);
-    g_hash_table_insert(symbols->stacks, g_steal_pointer(&key), GUINT_TO_POINTER(index));
-    return index;
+    return CLG_MODEL_APPEND(model, stacks, stack);
 }

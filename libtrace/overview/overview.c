@@ -25,6 +25,20 @@ static void add_steps(ClgOverview *overview, const ClgLoop *loop)
     clg_track_seal(overview->slow_steps);
 }
 
+static ClgLevels *stack_ranges(const ClgLegend *legend)
+{
+    const ClgModel *model = legend->summary->model;
+    ClgLevels *of_thread = g_new0(ClgLevels, model->n_threads + 1);
+    for (ClgIndex i = 0; i < model->n_ranges;) {
+        ClgIndex thread = model->ranges[i].thread;
+        ClgTrack *track = clg_track_new((ClgSpanSource){CLG_SPANS_RANGES, .legend = legend});
+        while (i < model->n_ranges && model->ranges[i].thread == thread)
+            clg_track_append(track, i++);
+        of_thread[thread] = clg_track_stack(track, CLG_MOST_LEVELS);
+    }
+    return of_thread;
+}
+
 ClgOverview *clg_overview_new(const ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
@@ -40,6 +54,8 @@ ClgOverview *clg_overview_new(const ClgSummary *summary)
     overview->of_thread = g_new(ClgGlimpses, model->n_threads + 1);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         overview->of_thread[i] = clg_take_glimpses(overview->functions, analysis->host, i);
+    overview->ranges = stack_ranges(overview->legend);
+    overview->memory = clg_memory_lanes_new(summary, overview->active);
     const ClgLoop *loop = clg_main_loop(clg_summary_loops(summary));
     if (loop != NULL)
         add_steps(overview, loop);
@@ -56,8 +72,12 @@ static void free_tracks(ClgTrack **tracks, uint32_t count)
 void clg_overview_free(ClgOverview *overview)
 {
     const ClgModel *model = overview->legend->summary->model;
-    for (ClgIndex i = 0; i < model->n_threads; i++)
+    for (ClgIndex i = 0; i < model->n_threads; i++) {
         g_free(overview->of_thread[i].glimpses);
+        clg_levels_clear(&overview->ranges[i]);
+    }
+    g_free(overview->ranges);
+    clg_memory_lanes_free(overview->memory, model);
     g_free(overview->of_thread);
     clg_track_free(overview->slow_steps);
     clg_track_free(overview->steps);

@@ -4,6 +4,7 @@
 
 #include "libtrace/overview/glimpses.h"
 #include "libtrace/overview/losses.h"
+#include "libtrace/overview/memory-lane.h"
 #include "libtrace/overview/workload.h"
 
 typedef struct {
@@ -17,6 +18,8 @@ typedef struct {
     ClgTrack *steps; /* these two are of the main loop, or NULL */
     ClgTrack *slow_steps;
     ClgGlimpses *of_thread;
+    ClgLevels *ranges;     /* for each thread */
+    ClgMemoryLane *memory; /* for each process */
 } ClgOverview;
 
 /* The summary must outlive it. */

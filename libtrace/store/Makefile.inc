@@ -12,6 +12,7 @@ libclgtrace_a_SOURCES += \
 	%D%/open.c \
 	%D%/overlay.c \
 	%D%/paged-calls.c \
+	%D%/paged-tables.c \
 	%D%/prepare.c \
 	%D%/save.c \
 	%D%/span-rows.c \

@@ -39,6 +39,7 @@ typedef struct {
     const ClgField *fields;
     size_t n_fields;
     uint8_t since; /* as for a field */
+    bool is_long;  /* it can have an element for each call, so beside a digest it is paged */
 } ClgStoredArray;
 
 #define CLG_COUNT_OFFSET(array) offsetof(ClgModel, n_##array)

@@ -20,6 +20,7 @@ typedef struct {
     GError *error;
     const ClgStoredArray *table; /* the one being read */
     uint64_t lacking;            /* a bit for each of its fields that the file has no column for */
+    ClgIndex first;              /* of its elements that are wanted */
     sqlite3_stmt *statement;     /* at its current row */
     int column;                  /* the next to take */
     bool malformed;
@@ -156,7 +157,7 @@ static void read_element(Loader *loader)
     const ClgStoredArray *table = loader->table;
     uint32_t *count = &CLG_MEMBER(uint32_t, loader->model, table->count_offset);
     ClgIndex index = take_index(loader);
-    loader->malformed |= loader->blocks != NULL ? index < *count : index != *count;
+    loader->malformed |= loader->blocks != NULL ? index < *count : index != loader->first + *count;
     loader->lacks_call = false;
     char *element = clg_stored_array_append(table, loader->model);
     for (size_t i = 0; i < table->n_fields; i++) {
@@ -262,7 +263,7 @@ static void read_table(Loader *loader, const char *array, const char *columns, c
     if (loader->error != NULL || !query(loader, sql))
         return;
     int result = SQLITE_ROW;
-    for (int64_t row = 1; result == SQLITE_ROW; row++) {
+    for (int64_t row = loader->first + 1; result == SQLITE_ROW; row++) {
         loader->column = 0;
         read_row(loader);
         if (loader->malformed) {
@@ -375,7 +376,7 @@ static char *filter_of_table(const Loader *loader)
                            loader->wanted.end_ns);
 }
 
-static void read_array(Loader *loader)
+static void read_array(Loader *loader, const char *filter)
 {
     const ClgStoredArray *table = loader->table;
     g_assert(table->n_fields <= CHAR_BIT * sizeof loader->lacking);
@@ -388,8 +389,38 @@ static void read_array(Loader *loader)
             g_string_append_printf(columns, "%s%s", columns->len > 0 ? ", " : "",
                                    table->fields[i].column);
     }
-    g_autofree char *filter = filter_of_table(loader);
     read_table(loader, table->name, columns->str, filter, read_element);
+}
+
+/* Of one that will be paged, only the length is found. */
+static void read_or_count_array(Loader *loader)
+{
+    const ClgStoredArray *table = loader->table;
+    if (loader->pager != NULL && table->is_long) {
+        g_autofree char *name = g_strconcat("stored_", table->name, NULL);
+        int64_t last_id = check_size(loader, name);
+        CLG_MEMBER(uint32_t, loader->model, table->count_offset) = (uint32_t)MAX(last_id, 0);
+    } else if (!lacks_table(loader, table->name, table->since)) {
+        g_autofree char *filter = filter_of_table(loader);
+        read_array(loader, filter);
+    }
+}
+
+bool clg_load_some_elements(sqlite3 *database, const char *path, const ClgStoredArray *table,
+                            ClgIndex first, ClgIndex past, ClgModel *part, GError **error)
+{
+    Loader loader = {
+        path,           database,      part, CLG_FORMAT_VERSION, (int64_t)CLG_MAX_FILE_GIB << 30,
+        .table = table, .first = first};
+    g_autofree char *filter = g_strdup_printf("WHERE _rowid_ BETWEEN %u AND %u", first + 1, past);
+    read_array(&loader, filter);
+    sqlite3_finalize(loader.statement);
+    uint32_t count = clg_model_count(part, table->count_offset);
+    if (loader.error == NULL && count != past - first)
+        refuse_row(&loader, table->name, (int64_t)first + count + 1);
+    if (loader.error != NULL)
+        g_propagate_error(error, loader.error);
+    return loader.error == NULL;
 }
 
 static void read_model(Loader *loader, const ClgProgress *progress)
@@ -407,10 +438,8 @@ static void read_model(Loader *loader, const ClgProgress *progress)
     close(descriptor);
     if (loader->wants_digest && loader->pager == NULL)
         return;
-    for (loader->table = clg_stored_arrays; loader->table->name != NULL; loader->table++) {
-        if (!lacks_table(loader, loader->table->name, loader->table->since))
-            read_array(loader);
-    }
+    for (loader->table = clg_stored_arrays; loader->table->name != NULL; loader->table++)
+        read_or_count_array(loader);
     if (loader->pager == NULL)
         clg_complete_transfers(loader->model);
 }
@@ -425,7 +454,10 @@ static ClgModel *load(Loader *loader, const ClgProgress *progress, GError **erro
     loader->format = clg_store_format(loader->database);
     read_model(loader, progress);
     sqlite3_finalize(loader->statement);
-    sqlite3_close(loader->database);
+    if (loader->pager != NULL && loader->error == NULL)
+        clg_page_long_tables(model, loader->path, loader->database);
+    else
+        sqlite3_close(loader->database);
     g_clear_pointer(&loader->blocks, g_array_unref);
     if (loader->error != NULL) {
         g_propagate_error(error, loader->error);

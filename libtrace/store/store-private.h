@@ -3,6 +3,7 @@
 
 #include "libtrace/digest/digest.h"
 #include "libtrace/model/error.h"
+#include "libtrace/store/arrays.h"
 #include "libtrace/store/btree.h"
 #include "libtrace/store/store.h"
 
@@ -61,8 +62,20 @@ enum {
     CLG_CHECK_SMALL_TABLES = 1 << 0,
     CLG_CHECK_CALLS = 1 << 1, /* with their commands */
     CLG_CHECK_LINKS_AND_TRANSFERS = 1 << 2,
+    CLG_CHECK_LONG_TABLES = 1 << 3,
 };
 char *clg_store_find_flaw_in(const ClgModel *model, unsigned parts);
+
+/* Checks the elements of a long table from `first` on. It reads no other long table, and of this
+ * one at most one earlier element. */
+char *clg_store_find_flaw_from(const ClgModel *model, const ClgStoredArray *table, ClgIndex first);
+
+/* Appends the elements from `first` to `past` to the table's empty array in `part`. */
+bool clg_load_some_elements(sqlite3 *database, const char *path, const ClgStoredArray *table,
+                            ClgIndex first, ClgIndex past, ClgModel *part, GError **error);
+
+/* Gives a model that has their counts its long tables, paged, and takes the connection. */
+void clg_page_long_tables(ClgModel *model, const char *path, sqlite3 *database);
 
 /* stored_call_blocks says which time each block of calls, with its commands, reaches into. A list
  * of `blocks` to load has their indexes, rising; NULL stands for all. */

@@ -40,9 +40,9 @@ static bool field_is_valid(const ClgModel *model, const ClgField *field, const v
     return index < clg_model_count(model, field->target) || (field->optional && index == CLG_NONE);
 }
 
-static char *check_fields(const ClgModel *model, const ClgStoredArray *table)
+static char *check_fields(const ClgModel *model, const ClgStoredArray *table, ClgIndex first)
 {
-    for (ClgIndex index = 0; index < clg_model_count(model, table->count_offset); index++) {
+    for (ClgIndex index = first; index < clg_model_count(model, table->count_offset); index++) {
         const char *element = clg_stored_array_element(table, model, index);
         for (const ClgField *field = table->fields; field < table->fields + table->n_fields;
              field++) {
@@ -346,14 +346,14 @@ static const struct {
     {CHECK(stops, check_stop)},
     {CHECK(cpu_samples, check_cpu_sample)},
     {CHECK(host_samples, check_host_sample)},
-    {CHECK(ranges, check_range)},
+    {CHECK_OF(LONG_TABLES, ranges, check_range)},
     {CHECK(devices, check_device)},
     {CHECK(clocks, check_clock)},
     {CHECK(rejected_times, check_rejected_times)},
     {CHECK(queues, check_queue)},
-    {CHECK(memories, check_memory)},
-    {CHECK(uses, check_use)},
-    {CHECK(use_sets, check_use_set)},
+    {CHECK_OF(LONG_TABLES, memories, check_memory)},
+    {CHECK_OF(LONG_TABLES, uses, check_use)},
+    {CHECK_OF(LONG_TABLES, use_sets, check_use_set)},
     {CHECK(stacks, check_stack)},
     {CHECK(shapes, check_shape)},
     {CHECK(trials, check_trial)},
@@ -380,25 +380,39 @@ static bool durations_are_summable(const ClgModel *model)
     return total < 0x1p61;
 }
 
+static char *run_check(const ClgModel *model, size_t which, ClgIndex first)
+{
+    for (ClgIndex index = first; index < clg_model_count(model, checks[which].count_offset);
+         index++) {
+        const char *flaw = checks[which].check(model, index);
+        if (flaw != NULL)
+            return g_strdup_printf("row %u of %s %s", index + 1, checks[which].array, flaw);
+    }
+    return NULL;
+}
+
+char *clg_store_find_flaw_from(const ClgModel *model, const ClgStoredArray *table, ClgIndex first)
+{
+    char *flaw = check_fields(model, table, first);
+    for (size_t i = 0; flaw == NULL && i < G_N_ELEMENTS(checks); i++)
+        flaw = checks[i].count_offset == table->count_offset ? run_check(model, i, first) : NULL;
+    return flaw;
+}
+
 char *clg_store_find_flaw_in(const ClgModel *model, unsigned parts)
 {
     if (!is_between(model->end_ns, 0, CLG_MAX_TIME))
         return g_strdup("its length is out of range");
-    for (const ClgStoredArray *table = clg_stored_arrays;
-         parts & CLG_CHECK_SMALL_TABLES && table->name != NULL; table++) {
-        char *flaw = check_fields(model, table);
-        if (flaw != NULL)
-            return flaw;
+    char *flaw = NULL;
+    for (const ClgStoredArray *table = clg_stored_arrays; flaw == NULL && table->name != NULL;
+         table++) {
+        if (parts & (table->is_long ? CLG_CHECK_LONG_TABLES : CLG_CHECK_SMALL_TABLES))
+            flaw = check_fields(model, table, 0);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-        uint32_t count =
-            parts & checks[i].part ? clg_model_count(model, checks[i].count_offset) : 0;
-        for (ClgIndex index = 0; index < count; index++) {
-            const char *flaw = checks[i].check(model, index);
-            if (flaw != NULL)
-                return g_strdup_printf("row %u of %s %s", index + 1, checks[i].array, flaw);
-        }
-    }
+    for (size_t i = 0; flaw == NULL && i < G_N_ELEMENTS(checks); i++)
+        flaw = parts & checks[i].part ? run_check(model, i, 0) : NULL;
+    if (flaw != NULL)
+        return flaw;
     if (parts & CLG_CHECK_CALLS && !durations_are_summable(model))
         return g_strdup("its durations add up to many decades");
     return NULL;

@@ -58,12 +58,18 @@ static void put_loop(ClgInsertion *row, ClgIndex index, const void *data)
     *owners->n_spans += loop->n_steps;
 }
 
+typedef struct {
+    const ClgModel *model;
+    ClgIndex *first_call; /* of the last range */
+} RangeSource;
+
 static void put_range_calls(ClgInsertion *row, ClgIndex index, const void *data)
 {
-    const ClgModel *model = data;
-    const ClgNamedRange *range = &model->ranges[index];
-    ClgIndex first = clg_first_call_from(model, range->begin_ns);
-    ClgIndex past = clg_first_call_from(model, range->end_ns);
+    const RangeSource *source = data;
+    const ClgNamedRange *range = &source->model->ranges[index];
+    ClgIndex past;
+    clg_find_calls_in_range(source->model, index, source->first_call, &past);
+    ClgIndex first = *source->first_call;
     int64_t most_calls = RANGE_CLASS_RATIO;
     while (first + most_calls < past)
         most_calls *= RANGE_CLASS_RATIO;
@@ -98,9 +104,9 @@ void clg_write_host(ClgStoreWriter *writer, const ClgSummary *summary)
                             "thread_id, parent_id, frame_id, steps, warm_up_steps, slow_steps, "
                             "total_ns, median_ns, p95_ns, is_main, skipped",
                             loops->n_loops, put_loop, &owners);
-    clg_store_writer_insert(writer, "range_calls",
-                            "thread_id, most_calls, first_call_id, last_call_id",
-                            summary->model->n_ranges, put_range_calls, summary->model);
+    clg_store_writer_insert(
+        writer, "range_calls", "thread_id, most_calls, first_call_id, last_call_id",
+        summary->model->n_ranges, put_range_calls, &(RangeSource){summary->model, &(ClgIndex){0}});
     clg_store_writer_execute(writer, "INSERT INTO stored_range_classes SELECT DISTINCT thread_id, "
                                      "most_calls FROM stored_range_calls");
     clg_store_writer_insert(writer, "range_groups",

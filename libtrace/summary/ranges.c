@@ -34,14 +34,30 @@ static GArray **sum_commands(const ClgModel *model)
     return totals;
 }
 
-static const Total *total_before(const GArray *totals, ClgTime at_ns)
+/* Of items that begin with a time, in its order: how many are earlier, given that `known` are. The
+ * search goes on from there, as ranges come in order and most are short. */
+static uint32_t count_earlier(const void *items, size_t size, uint32_t count, uint32_t known,
+                              ClgTime at_ns)
 {
-    guint last = 0;
-    for (guint past = totals->len; last + 1 < past;) {
-        guint middle = last + (past - last) / 2;
-        *(g_array_index(totals, Total, middle).enqueued_ns < at_ns ? &last : &past) = middle;
+    for (uint32_t step = 1; step > 0;) {
+        bool is_earlier = step <= count - known &&
+                          *(const ClgTime *)(const void *)((const char *)items +
+                                                           (known + step - 1) * size) < at_ns;
+        known += is_earlier ? step : 0;
+        count = is_earlier ? count : MIN(count, known + step - 1);
+        step = is_earlier ? step * 2 : step / 2;
     }
-    return &g_array_index(totals, Total, last);
+    return known;
+}
+
+static uint32_t count_totals(const GArray *totals, uint32_t known, ClgTime at_ns)
+{
+    return count_earlier(totals->data, sizeof(Total), totals->len, known, at_ns);
+}
+
+static bool follows_on_thread(const ClgModel *model, ClgIndex range)
+{
+    return range > 0 && model->ranges[range - 1].thread == model->ranges[range].thread;
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -56,7 +72,7 @@ ClgRangeFigures *clg_range_figures_new(const ClgModel *model)
     g_autofree GArray **totals = sum_commands(model);
     g_autoptr(GHashTable) keys = clg_keys_new();
     g_autoptr(GPtrArray) lengths = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (ClgIndex i = 0; i < model->n_ranges; i++) {
+    for (ClgIndex i = 0, n_before = 0; i < model->n_ranges; i++) {
         const ClgNamedRange *range = &model->ranges[i];
         ClgIndex index =
             clg_keys_number(keys, (ClgKey){{(uintptr_t)range->name, (uintptr_t)range->domain}});
@@ -66,8 +82,11 @@ ClgRangeFigures *clg_range_figures_new(const ClgModel *model)
         }
         ClgRangeGroup *group = &figures->groups[index];
         ClgTime length = range->end_ns - range->begin_ns;
-        const Total *before = total_before(totals[range->thread], range->begin_ns);
-        const Total *after = total_before(totals[range->thread], range->end_ns);
+        const GArray *own = totals[range->thread];
+        n_before = count_totals(own, follows_on_thread(model, i) ? n_before : 1, range->begin_ns);
+        const Total *before = &g_array_index(own, Total, n_before - 1);
+        const Total *after =
+            &g_array_index(own, Total, count_totals(own, n_before, range->end_ns) - 1);
         g_array_append_val(lengths->pdata[index], length);
         group->count++;
         group->n_commands += (uint32_t)(after - before);
@@ -99,6 +118,14 @@ ClgIndex clg_first_call_from(const ClgModel *model, ClgTime at_ns)
     if (model->n_calls == 0 || model->calls[0].begin_ns >= at_ns)
         return 0;
     return clg_last_call_by(model, 0, at_ns - 1) + 1;
+}
+
+void clg_find_calls_in_range(const ClgModel *model, ClgIndex range, ClgIndex *first, ClgIndex *past)
+{
+    const ClgNamedRange *own = &model->ranges[range];
+    *first = count_earlier(model->calls, sizeof(ClgCall), model->n_calls,
+                           follows_on_thread(model, range) ? *first : 0, own->begin_ns);
+    *past = count_earlier(model->calls, sizeof(ClgCall), model->n_calls, *first, own->end_ns);
 }
 
 const char *clg_phrase_range_name(const ClgNamedRange *range)

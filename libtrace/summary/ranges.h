@@ -25,5 +25,9 @@ void clg_range_figures_free(ClgRangeFigures *figures);
 /* The first call of any thread that begins at or after a time; `n_calls` if there is none. */
 ClgIndex clg_first_call_from(const ClgModel *model, ClgTime at_ns);
 
+/* The calls of any thread that begin in a range. `first` must still be that of the range before. */
+void clg_find_calls_in_range(const ClgModel *model, ClgIndex range, ClgIndex *first,
+                             ClgIndex *past);
+
 /* "load", or with its domain "io:load". */
 const char *clg_phrase_range_name(const ClgNamedRange *range);

@@ -14,6 +14,8 @@ RUNS = {
     "threads": ([], [WORKLOAD, "threads", 60_000]),
     "sampled": (["--sampled"], [WORKLOAD, "batch", 60_000]),
     "waits": ([], [WORKLOAD, "each", 26_000]),
+    "buffers": ([], [BUILD / "bench-shapes", "buffers", 30_000]),
+    "ranges": ([], [BUILD / "bench-shapes", "ranges", 60_000]),
 }
 
 
@@ -95,6 +97,20 @@ class LongRuns(TestCase):
             with self.subTest(sql):
                 result = clgantt("export", self.copy("threads", sql), "-o", "-", status=2)
                 self.assertRefused(result, "run.db is damaged", table)
+
+    def test_ranges_and_buffers_are_read_only_when_they_are_reached(self):
+        for name, table, sql in (
+            ("ranges", "ranges", "UPDATE stored_ranges SET end_ns = 0 WHERE id = 5000"),
+            ("ranges", "ranges", "UPDATE stored_ranges SET thread_id = 99 WHERE id = 5000"),
+            ("ranges", "ranges", "DELETE FROM stored_ranges WHERE id BETWEEN 4000 AND 5000"),
+            ("buffers", "memories", "UPDATE stored_memories SET parent_id = id WHERE id = 5000"),
+            ("buffers", "use_sets", "UPDATE stored_use_sets SET skipped = 1 << 20 WHERE id = 5000"),
+        ):
+            with self.subTest(sql):
+                trace = self.copy(name, sql)
+                clgantt("report", trace)
+                reader = ("export", "-o", "-") if name == "ranges" else ("report", "--range=steady")
+                self.assertRefused(clgantt(*reader, trace, status=2), "run.db is damaged", table)
 
     def test_steps_are_found_by_number(self):
         trace = self.traces["waits"]

@@ -188,7 +188,7 @@ void clg_draw_memory(ClgPainter *painter, const ClgRowPlace *place)
     const ClgTimeline *timeline = painter->timeline;
     const ClgLanes *lanes = lanes_of(painter, place);
     ClgIndex process = clg_lanes_row(lanes, place->row)->process;
-    const ClgMemoryLane *lane = &lanes->processes[process].memory;
+    const ClgMemoryLane *lane = clg_lanes_memory(lanes, process);
     ClgTime shift = timeline->runs[place->run].shift_ns;
     for (int x = (int)timeline->rows.left; x < timeline->rows.right; x += MEMORY_COLUMN_PIXELS) {
         ClgSpan span = {clg_timeline_time(timeline, x) - shift,

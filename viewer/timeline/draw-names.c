@@ -95,7 +95,7 @@ static double draw_amount(const ClgDrawnRow *row, ClgRect rect)
     g_autofree char *amount =
         of_steps ? clg_describe_duration(row->lanes->loop->median_ns)
                  : clg_describe_bytes(clg_memory_lane_held(
-                       &row->lanes->processes[row->row->process].memory, row->view));
+                       clg_lanes_memory(row->lanes, row->row->process), row->view));
     g_autofree char *text = g_strconcat(of_steps ? "median " : "", amount, NULL);
     return clg_painter_text_right(row->painter, rect, text, CLG_FONT_SMALL,
                                   row->painter->theme->faint_text) -

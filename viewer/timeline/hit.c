@@ -89,7 +89,7 @@ static ClgItem hit_memory(const ClgTimeline *timeline, const ClgRowPlace *place,
 {
     const ClgLanes *lanes = timeline->runs[place->run].lanes;
     const ClgModel *model = lanes->trace->model;
-    const ClgMemoryLane *lane = &lanes->processes[clg_lanes_row(lanes, place->row)->process].memory;
+    const ClgMemoryLane *lane = clg_lanes_memory(lanes, clg_lanes_row(lanes, place->row)->process);
     for (uint32_t i = 0; i < lane->n_bands; i++) {
         ClgSpan life = lane->bands[i].life;
         uint64_t top = clg_memory_lane_below(lane, model, i + 1, time);

@@ -1,5 +1,5 @@
-/* The rows of a process's threads and of its main loop. Each is there only if it has something to
- * show. */
+/* The rows of a process's threads, its main loop and its memory. Each is there only if it has
+ * something to show. */
 #include "viewer/timeline/lanes-private.h"
 
 #include "libtrace/model/cpu-time.h"
@@ -10,6 +10,7 @@
 #include "viewer/timeline/flame.h"
 
 enum {
+    LEAST_SHOWN_BYTES = 1 << 20, /* unless they change while commands run */
     PROBES = 500,
     NOTICEABLE_PART = 50,
     QUIET_THREAD_PERCENT = 5,
@@ -43,19 +44,12 @@ static bool is_worker(const ClgLanes *lanes, ClgIndex thread)
 
 static void add_ranges(ClgRowBuilder *builder, ClgIndex thread, ClgIndex parent)
 {
-    const ClgModel *model = builder->model;
-    ClgIndex first = CLG_MODEL_COUNT_BELOW(model, ranges, thread, thread);
-    if (first == model->n_ranges || model->ranges[first].thread != thread)
-        return;
-    ClgTrack *track =
-        clg_track_new((ClgSpanSource){CLG_SPANS_RANGES, .legend = builder->lanes->trace->legend});
-    for (ClgIndex i = first; i < model->n_ranges && model->ranges[i].thread == thread; i++)
-        clg_track_append(track, i);
-    ClgRow row = {CLG_ROW_RANGES, thread, .parent = parent, .level = 1,
-                  .title = g_strdup("ranges")};
-    ClgLevels levels = clg_track_stack(track, CLG_MOST_LEVELS);
-    g_array_append_val(builder->lanes->range_levels, levels);
-    clg_add_lane(builder, row, &levels);
+    const ClgLevels *levels = &builder->lanes->trace->overview->ranges[thread];
+    if (levels->n_tracks > 0)
+        clg_add_lane(builder,
+                     (ClgRow){CLG_ROW_RANGES, thread, .parent = parent, .level = 1,
+                              .title = g_strdup("ranges")},
+                     levels);
 }
 
 typedef struct {
@@ -218,4 +212,18 @@ void clg_add_step_row(ClgRowBuilder *builder, ClgIndex parent)
                                            clg_phrase_loop(builder->model, loop)),
                  .track = lanes->trace->overview->steps,
                  .is_empty = !clg_loop_shows(loop, lanes->active)});
+}
+
+void clg_add_memory_row(ClgRowBuilder *builder, ClgIndex parent)
+{
+    const ClgMemoryLane *lane = clg_lanes_memory(builder->lanes, builder->process);
+    ClgSpan active = builder->lanes->active;
+    if (builder->lanes->replay != NULL)
+        return;
+    if (lane->peak_bytes >= LEAST_SHOWN_BYTES ||
+        (lane->peak_bytes > CLG_LARGEST_SCALARS &&
+         clg_memory_lane_count_until(lane, active.end_ns) >
+             clg_memory_lane_count_until(lane, active.begin_ns) + 2))
+        clg_add_row(builder, (ClgRow){CLG_ROW_MEMORY, builder->process, .parent = parent,
+                                      .title = g_strdup("Device memory")});
 }

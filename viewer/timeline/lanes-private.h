@@ -22,5 +22,4 @@ void clg_add_other_threads(ClgRowBuilder *builder, ClgIndex parent, const GArray
 void clg_add_step_row(ClgRowBuilder *builder, ClgIndex parent);
 
 /* In memory-lane.c. */
-void clg_lanes_find_memory(ClgLanes *lanes);
 void clg_add_memory_row(ClgRowBuilder *builder, ClgIndex parent);

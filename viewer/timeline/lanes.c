@@ -223,8 +223,6 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     lanes->opening = lanes->active = clg_trace_active_span(trace);
     lanes->rows = g_array_new(FALSE, FALSE, sizeof(ClgRow));
     g_array_set_clear_func(lanes->rows, clear_row);
-    lanes->range_levels = g_array_new(FALSE, FALSE, sizeof(ClgLevels));
-    g_array_set_clear_func(lanes->range_levels, (GDestroyNotify)clg_levels_clear);
     lanes->work = fixed != NULL ? clg_workload_new(trace->legend, lanes->replay) : trace->work;
     lanes->losses =
         fixed == NULL && trace->whole == NULL
@@ -235,7 +233,6 @@ ClgLanes *clg_lanes_new(ClgTrace *trace, const ClgFinding *fixed)
     find_members(&builder);
     if (fixed == NULL) {
         open_on_first_cause(lanes);
-        clg_lanes_find_memory(lanes);
         lanes->loop = clg_main_loop(clg_summary_loops(trace->summary));
     }
     g_autoptr(GArray) by_rank = new_indexes();
@@ -279,12 +276,10 @@ static void clear_lanes(void *data)
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         g_array_unref(lanes->processes[i].devices);
         g_array_unref(lanes->processes[i].threads);
-        g_clear_pointer(&lanes->processes[i].memory.steps, g_array_unref);
     }
     g_free(lanes->queues_of_device);
     g_free(lanes->processes);
     g_array_unref(lanes->rows);
-    g_array_unref(lanes->range_levels);
     g_clear_pointer(&lanes->replay, clg_replay_free);
     clg_trace_unref(lanes->trace);
 }

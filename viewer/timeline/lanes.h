@@ -37,26 +37,10 @@ typedef struct {
     uint32_t past_depth;
 } ClgRow;
 
-/* A buffer that is drawn by itself. */
-typedef struct {
-    ClgIndex memory;
-    ClgSpan life;
-} ClgBand;
-
-enum { CLG_MOST_BANDS = 8 };
-
-typedef struct {
-    GArray *steps; /* of ClgMemoryStep, summed over the contexts */
-    uint64_t peak_bytes;
-    ClgBand bands[CLG_MOST_BANDS]; /* from the bottom up */
-    uint32_t n_bands;
-} ClgMemoryLane;
-
 typedef struct {
     GArray *devices; /* of ClgIndex: those with commands */
     GArray *threads; /* of ClgIndex */
     ClgTime busy_ns; /* of its devices together */
-    ClgMemoryLane memory;
 } ClgProcessLanes;
 
 typedef struct {
@@ -72,8 +56,7 @@ typedef struct {
     ClgProcessLanes *processes;
     ClgTime most_busy_ns; /* of any process */
     uint32_t n_working_processes;
-    const ClgLoop *loop;  /* the main one, or NULL */
-    GArray *range_levels; /* the ClgLevels behind the rows of ranges */
+    const ClgLoop *loop; /* the main one, or NULL */
 } ClgLanes;
 
 /* The real run for a NULL finding, else its replay with that finding's fix. */
@@ -111,12 +94,10 @@ static inline bool clg_row_is_lane(const ClgRow *row)
     return !clg_row_is_group(row) && row->kind != CLG_ROW_HIDDEN;
 }
 
-/* The most that a process held in a span. */
-uint64_t clg_memory_lane_held(const ClgMemoryLane *lane, ClgSpan span);
-
-/* The bytes of the bands under one, at a time. */
-uint64_t clg_memory_lane_below(const ClgMemoryLane *lane, const ClgModel *model, uint32_t band,
-                               ClgTime at_ns);
+static inline const ClgMemoryLane *clg_lanes_memory(const ClgLanes *lanes, ClgIndex process)
+{
+    return &lanes->trace->overview->memory[process];
+}
 
 /* How many commands with estimated times a process, a device or a queue has; 0 for other rows. */
 uint32_t clg_lanes_count_estimated(const ClgLanes *lanes, const ClgRow *row);

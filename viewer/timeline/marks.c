@@ -216,7 +216,8 @@ ClgMarks *clg_marks_new(const ClgLanes *lanes, const ClgFilter *filter, const Cl
     g_autofree ClgIndex *outermost = g_new0(ClgIndex, trace->functions->n_nodes + 1);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     Matcher matcher = {trace, filter, use_sets, outermost, .names = names, .progress = progress};
-    match_use_sets(&matcher);
+    if (any_of(filter->memories, trace->model->n_memories))
+        match_use_sets(&matcher);
     match_functions(&matcher);
     matcher.may_match[CLG_SPANS_CALLS] = any_of(filter->sites, trace->model->n_sites);
     matcher.may_match[CLG_SPANS_COMMANDS] = any_of(filter->shapes, trace->model->n_shapes) ||

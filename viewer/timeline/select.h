@@ -59,7 +59,7 @@ static inline const ClgGap *clg_item_gap(const ClgLanes *lanes, const ClgItem *i
 
 static inline ClgIndex clg_item_memory(const ClgLanes *lanes, const ClgItem *item)
 {
-    return lanes->processes[clg_lanes_row(lanes, item->row)->process]
-        .memory.bands[item->index]
+    return clg_lanes_memory(lanes, clg_lanes_row(lanes, item->row)->process)
+        ->bands[item->index]
         .memory;
 }

@@ -104,7 +104,7 @@ ClgRect clg_timeline_bytes_rect(const ClgTimeline *timeline, const ClgRowPlace *
                                 uint64_t least, uint64_t most)
 {
     const ClgLanes *lanes = timeline->runs[place->run].lanes;
-    uint64_t peak = lanes->processes[clg_lanes_row(lanes, place->row)->process].memory.peak_bytes;
+    uint64_t peak = clg_lanes_memory(lanes, clg_lanes_row(lanes, place->row)->process)->peak_bytes;
     ClgRect rect = clg_timeline_slice_rect(timeline, place);
     double per_byte = (rect.bottom - rect.top) / (double)peak;
     rect.top = rect.bottom - ceil((double)MIN(most, peak) * per_byte);
@@ -134,7 +134,7 @@ ClgRect clg_timeline_item_rect(const ClgTimeline *timeline, const ClgItem *item)
         rect = clg_timeline_level_rect(
             timeline, place, clg_flame_level_of(lanes->trace, row, item->index, n_levels));
     } else if (is_shown && item->kind == CLG_ITEM_BUFFER) {
-        const ClgMemoryLane *lane = &lanes->processes[row->process].memory;
+        const ClgMemoryLane *lane = clg_lanes_memory(lanes, row->process);
         ClgSpan seen = clg_span_intersect(
             item->span, clg_span_shift(timeline->view, -timeline->runs[item->run].shift_ns));
         const ClgModel *model = lanes->trace->model;
