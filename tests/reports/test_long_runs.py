@@ -85,6 +85,7 @@ class LongRuns(TestCase):
                 )
 
     def test_damage_is_refused_when_it_is_reached(self):
+        before_head = "id * 47 * 8 < (SELECT head_offset FROM stored_digest)"
         for sql, table in (
             ("UPDATE stored_calls SET site_id = 9999 WHERE id = 30000", "stored_calls"),
             ("DELETE FROM stored_calls WHERE id = 30000", "stored_calls"),
@@ -92,7 +93,7 @@ class LongRuns(TestCase):
             ("UPDATE stored_spans SET w3 = 15", "stored_spans"),
             ("UPDATE stored_spans SET call_id = 1 << 30", "stored_spans"),
             ("UPDATE stored_spans SET d3 = 9223372036854775807", "stored_spans"),
-            ("UPDATE stored_digest_words SET w9 = w9 + 1 WHERE id = 100", "stored_digest_words"),
+            (f"UPDATE stored_digest_words SET w9 = ~w9 WHERE {before_head}", "stored_digest_words"),
         ):
             with self.subTest(sql):
                 result = clgantt("export", self.copy("threads", sql), "-o", "-", status=2)
