@@ -409,9 +409,8 @@ static void read_or_count_array(Loader *loader)
 bool clg_load_some_elements(sqlite3 *database, const char *path, const ClgStoredArray *table,
                             ClgIndex first, ClgIndex past, ClgModel *part, GError **error)
 {
-    Loader loader = {
-        path,           database,      part, CLG_FORMAT_VERSION, (int64_t)CLG_MAX_FILE_GIB << 30,
-        .table = table, .first = first};
+    Loader loader = {path, database, part, CLG_FORMAT_VERSION, .table = table, .first = first};
+    loader.text_budget = (int64_t)2 * CLG_MAX_TEXT_MIB << 20;
     g_autofree char *filter = g_strdup_printf("WHERE _rowid_ BETWEEN %u AND %u", first + 1, past);
     read_array(&loader, filter);
     sqlite3_finalize(loader.statement);

@@ -17,6 +17,7 @@ analysis_tests = \
 	%D%/test-invariants \
 	%D%/test-launches \
 	%D%/test-loops \
+	%D%/test-memory-lane \
 	%D%/test-needless-transfers \
 	%D%/test-properties \
 	%D%/test-remedies \
@@ -37,6 +38,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_invariants_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_launches_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_loops_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_memory_lane_LDADD = $(TRACE_LIBS)
 %C%_test_needless_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_properties_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_remedies_LDADD = libsimulator.a $(TRACE_LIBS)
