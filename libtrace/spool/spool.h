@@ -88,13 +88,14 @@ typedef enum {
     CLG_EXIT_FINAL_UNCHANGED, /* it made none, and does not wait */
 } ClgExitStage;
 
-/* Where the sampler finds the frames of a CPython interpreter. All zeros if there is none. */
+/* Where the sampler finds the frames of a CPython interpreter. All zeros if there is none. Threads
+ * may write it at once, with the same values. */
 typedef struct {
-    uint32_t version;     /* 0x030c for 3.12 */
-    uint32_t is_readable; /* its layout is known */
-    uint32_t tid_offset;  /* in glibc's description of a thread */
-    uint64_t code_type;
-    uint64_t code_address;         /* in the interpreter's module */
+    _Atomic uint32_t version;     /* 0x030c for 3.12 */
+    _Atomic uint32_t is_readable; /* its layout is known */
+    _Atomic uint32_t tid_offset;  /* in glibc's description of a thread */
+    _Atomic uint64_t code_type;
+    _Atomic uint64_t code_address; /* in the interpreter's module */
     _Atomic uint64_t thread_state; /* of any thread; written last */
 } ClgSpoolPython;
 
