@@ -13,6 +13,7 @@ import harness
 
 WINDOW = "/org/clgantt/Viewer/window/1"
 PATIENCE_S = 60
+MENU_PATIENCE_S = 5
 
 Text = collections.namedtuple("Text", "text tooltip x y")
 
@@ -194,16 +195,22 @@ class Viewer:
     def click_until(self, widget, text, field, accept):
         return self.point_until(widget, text, field, accept, "click", 1, "sleep", 0.5)
 
-    def choose_from_menu(self, place, button, *keys):
-        """Opens a menu with a click, and presses the keys once it has a window on the screen."""
+    def choose_from_menu(self, widget, text, button, *keys):
+        """Clicks on a text until a menu has a window, as in `point_until`, and presses the keys."""
         search = "xdotool", "search", "--onlyvisible", "--pid", self.process.pid
 
         def windows():
             return len(self.desktop.run(*search, status=None).split())
 
+        def click():
+            self.point(*self.find(widget, text), "sleep", 0.1, "click", button)
+            deadline = time.monotonic() + MENU_PATIENCE_S
+            while windows() == 1 and time.monotonic() < deadline:
+                time.sleep(0.02)
+            return windows() > 1
+
         wait_for("the last menu to close", windows, lambda count: count == 1)
-        self.point(*place, "click", button)
-        wait_for("the menu", windows, lambda count: count > 1)
+        wait_for("the menu", click)
         self.keys(*keys)
 
     def keys(self, *keys):

@@ -37,7 +37,7 @@ class SmallScreen(WindowCase):
         wait_for("the pinned lane", lambda: viewer.texts("view")[0].text == "Queue 8")
         viewer.keys("b", "Page_Up")
         self.wait_for_queues(viewer, QUEUES)
-        viewer.choose_from_menu(viewer.find("view", "Queue 2"), 3, "Down", "Return")
+        viewer.choose_from_menu("view", "Queue 2", 3, "Down", "Return")
         self.wait_for_queues(viewer, [name for name in QUEUES if name != "Queue 2"])
         viewer.keys("shift+h")
         self.wait_for_queues(viewer, QUEUES)

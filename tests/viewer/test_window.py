@@ -115,7 +115,7 @@ class Window(WindowCase):
         [(_, *span, _)] = harness.query(self.slow, query)
         viewer.click_until("sql", "200 µs", "selection-span", tuple(span))
         for menu, sql in ("Cookbook", "ORDER BY duration_ns DESC LIMIT 10;"), ("Views", "SELECT *"):
-            viewer.choose_from_menu(viewer.find("sql", menu), 1, "Return")
+            viewer.choose_from_menu("sql", menu, 1, "Return")
             viewer.read_until("sql", sql)
             viewer.wait("query", lambda text: text.endswith(("row", "rows")))
         self.close(viewer)
