@@ -35,6 +35,31 @@ static char *path_from_outside(pid_t listed, const char *path)
     return g_steal_pointer(&through_root);
 }
 
+/* libdw uses the index of the unwinding tables only if its section comes first, and gold puts it
+ * second. Without it, the first walk through LLVM takes 50 ms. Only our copy of the headers
+ * changes.
+ */
+static void put_unwinding_index_first(Elf *file)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(file, &names);
+    Elf_Scn *tables = NULL;
+    GElf_Shdr tables_header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section)) != NULL;) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) != NULL ? elf_strptr(file, names, header.sh_name) : NULL;
+        if (g_strcmp0(name, ".eh_frame") == 0) {
+            tables = section;
+            tables_header = header;
+        } else if (g_strcmp0(name, ".eh_frame_hdr") == 0 && tables != NULL) {
+            gelf_update_shdr(tables, &header);
+            gelf_update_shdr(section, &tables_header);
+            return;
+        }
+    }
+}
+
 /* libdw would map the file, and so get SIGBUS once somebody writes a new build over it. */
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **path, Elf **elf)
@@ -42,8 +67,10 @@ static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Ad
     g_autofree char *other_name = path_from_outside(describing, name);
     int descriptor = dwfl_linux_proc_find_elf(module, data, other_name != NULL ? other_name : name,
                                               base, path, elf);
-    if (descriptor >= 0 && *elf == NULL)
+    if (descriptor >= 0 && *elf == NULL) {
         *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+        put_unwinding_index_first(*elf);
+    }
     latest_descriptor = descriptor;
     return descriptor;
 }

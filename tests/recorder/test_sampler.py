@@ -64,6 +64,16 @@ class RightCode(TestCase):
             }
             self.assertEqual(seen, {(f"in_{name}", f"{name}.so")})
 
+    def test_stacks_lead_through_the_compiler(self):
+        """Debian links LLVM with gold, which orders the unwinding tables in its own way."""
+        trace = self.record(CLIENT, "run", env={"POCL_KERNEL_CACHE": 0})
+        [(begin, end)] = query(
+            trace, "SELECT begin_ns, end_ns FROM calls WHERE function = 'clBuildProgram'"
+        )
+        sql = """SELECT avg(stack_id IN (SELECT stack_id FROM stack_frames WHERE function = 'main'))
+            FROM host_samples WHERE at_ns BETWEEN ? AND ? AND stack_id IS NOT NULL"""
+        self.assertGreater(value(trace, sql, begin, end), 0.9)
+
     @needs("layers")
     def test_time_in_the_driver_is_named_after_the_call(self):
         for flags in (), ("--layer-only",):
