@@ -214,16 +214,23 @@ static bool grow(ClgBacklog *backlog)
     return true;
 }
 
-static uint32_t append_command(ClgBacklog *backlog, ClgHeldCommand command)
+/* Only the lock's holder changes the count, so that needs no atomic addition. */
+static void change_count(ClgBacklog *backlog, int32_t change)
+{
+    atomic_store_explicit(&backlog->count, backlog->count + (uint32_t)change, memory_order_release);
+}
+
+/* Links a free slot in as the newest, and leaves the rest of it to the caller. */
+static uint32_t append_slot(ClgBacklog *backlog)
 {
     ClgHeldCommand *slots = backlog->slots;
     uint32_t slot = backlog->first_free;
     backlog->first_free = slots[slot].newer;
-    command.older = slots[0].older;
-    slots[slot] = command;
-    slots[command.older].newer = slot;
+    slots[slot].older = slots[0].older;
+    slots[slot].newer = 0;
+    slots[slots[0].older].newer = slot;
     slots[0].older = slot;
-    backlog->count++;
+    change_count(backlog, 1);
     if (!backlog->has_turn)
         join_rota(backlog);
     backlog->has_turn = true;
@@ -231,7 +238,7 @@ static uint32_t append_command(ClgBacklog *backlog, ClgHeldCommand command)
 }
 
 ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind,
-                          ClgHolding held, ClgWaitList *waits)
+                          const ClgHolding *held, ClgWaitList *waits)
 {
     ClgTicket ticket = {backlog, call, 0};
     bool orders = kind == CLG_COMMAND_MARKER || kind == CLG_COMMAND_BARRIER;
@@ -241,12 +248,15 @@ ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind k
         const ClgHeldCommand *barrier = command_of(backlog->last_barrier);
         if (!follows_all && barrier != NULL && barrier->horizon < clg_number_of_call(call))
             append_ticket(waits, backlog->last_barrier);
-        ticket.slot = append_command(backlog, (ClgHeldCommand){.held = held,
-                                                               .call = call,
-                                                               .horizon = clg_count_calls(),
-                                                               .released_mib = released_mib(),
-                                                               .follows_all = follows_all,
-                                                               .waits = *waits});
+        ticket.slot = append_slot(backlog);
+        ClgHeldCommand *command = &backlog->slots[ticket.slot];
+        command->held = *held;
+        command->call = call;
+        command->horizon = clg_count_calls();
+        command->released_mib = released_mib();
+        command->follows_all = follows_all;
+        command->is_over = false;
+        command->waits = *waits;
         *waits = (ClgWaitList){0};
         if (kind == CLG_COMMAND_BARRIER)
             backlog->last_barrier = ticket;
@@ -371,7 +381,7 @@ void clg_backlog_settle(ClgBacklog *backlog, const ClgFoundCommand *candidates, 
 {
     pthread_mutex_lock(&backlog->lock);
     ClgHeldCommand *slots = backlog->slots;
-    uint32_t n_removed = 0;
+    int32_t n_removed = 0;
     for (const ClgFoundCommand *candidate = candidates; candidate < candidates + count;
          candidate++) {
         if (candidate->fate == CLG_FATE_PENDING)
@@ -385,6 +395,6 @@ void clg_backlog_settle(ClgBacklog *backlog, const ClgFoundCommand *candidates, 
         free_slot(backlog, candidate->slot);
         n_removed++;
     }
-    backlog->count -= n_removed;
+    change_count(backlog, -n_removed);
     pthread_mutex_unlock(&backlog->lock);
 }

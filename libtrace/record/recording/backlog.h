@@ -128,7 +128,7 @@ void clg_backlog_close(ClgBacklog *backlog);
 
 /* Takes over the wait list. The ticket's slot is 0 if memory has run out. */
 ClgTicket clg_backlog_add(ClgBacklog *backlog, ClgSpoolId call, ClgCommandKind kind,
-                          ClgHolding held, ClgWaitList *waits);
+                          const ClgHolding *held, ClgWaitList *waits);
 
 /* Whether the recorder holds a reference to the command's event. */
 bool clg_backlog_holds(ClgTicket ticket);

@@ -10,6 +10,9 @@
 #include "libtrace/record/recording/text.h"
 #include "libtrace/record/recording/transfer.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 /* Facts about the queue are copied, since another thread may release it while the call blocks. */
 typedef struct __attribute__((may_alias)) {
     ClgBacklog *backlog; /* NULL if the queue's commands are not timed */
@@ -48,7 +51,7 @@ static ClgSpoolId find_detail(ClgEnqueue *enqueue, Command *command)
     if (writer == NULL || !clg_writer_make_room(writer, size + sizeof(ClgCallRecord)))
         return 0;
     name_command(enqueue);
-    uint64_t hash = clg_hash_bytes(size, enqueue, size);
+    uint64_t hash = XXH3_64bits(enqueue, size);
     ClgKnownDetail *known = &writer->details[hash % CLG_DETAIL_CACHE_SIZE];
     if (known->hash != hash || known->chunk != writer->n_chunks)
         *known = (ClgKnownDetail){
@@ -126,7 +129,7 @@ static ClgTicket add_to_backlog(const ClgEnqueue *enqueue, Command *command, cl_
     if (program_event != NULL && CLG_ASK(route, clRetainEvent, program_event) == CL_SUCCESS)
         held.event = program_event;
     ClgTicket ticket = clg_backlog_add(command->backlog, enqueue->call->id, enqueue->detail.kind,
-                                       held, &command->waits);
+                                       &held, &command->waits);
     if (ticket.slot != 0 && result == CL_SUCCESS)
         command->host_side.flight = NULL;
     if (ticket.slot == 0 && held.event != NULL)

@@ -14,32 +14,44 @@
 
 _Static_assert(sizeof(ClgSpoolHeader) <= CLG_SPOOL_GRANULE, "the header takes one granule");
 
-static void close_keeping_errno(int fd)
+/* Returns the offset of the new bytes, or -1. Their blocks are reserved, since a write to a mapped
+ * hole on a full disk would be a SIGBUS; growing past the file size limit would be a SIGXFSZ.
+ * Writing the zeros brings their pages in at once, at a quarter of the cost of a fault for each. */
+static off_t append_zeros(int fd, size_t size)
 {
-    int saved_errno = errno;
-    close(fd);
-    errno = saved_errno;
-}
-
-/* Blocks are reserved first: a write to a mapped hole on a full disk would be a SIGBUS, and growing
- * past the file size limit a SIGXFSZ. */
-static void *reserve_and_map(int fd, off_t offset, size_t size)
-{
+    static char zeros[CLG_MAX_CHUNK_SIZE];
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return -1;
+    off_t offset = (status.st_size + CLG_SPOOL_GRANULE - 1) & -(off_t)CLG_SPOOL_GRANULE;
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + size > limit.rlim_cur) {
         errno = EFBIG;
-        return NULL;
+        return -1;
     }
-    do {
-        errno = posix_fallocate(fd, offset, (off_t)size);
-    } while (errno == EINTR);
-    if (errno != 0)
-        return NULL;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
-    if (memory == MAP_FAILED)
-        return NULL;
-    madvise(memory, size, MADV_DONTFORK);
-    return memory;
+    if (TEMP_FAILURE_RETRY(fallocate(fd, FALLOC_FL_KEEP_SIZE, offset, (off_t)size)) != 0 &&
+        errno != EOPNOTSUPP)
+        return -1;
+    for (size_t left = (size_t)(offset - status.st_size) + size; left > 0;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, zeros, left));
+        if (written <= 0)
+            return -1;
+        left -= (size_t)written;
+    }
+    return offset;
+}
+
+/* NULL for an offset of -1. */
+static void *map_and_close(int fd, off_t offset, size_t size)
+{
+    void *memory =
+        offset >= 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset) : MAP_FAILED;
+    int saved_errno = errno;
+    close(fd);
+    if (memory != MAP_FAILED)
+        madvise(memory, size, MADV_DONTFORK);
+    errno = saved_errno;
+    return memory != MAP_FAILED ? memory : NULL;
 }
 
 static void describe_process(ClgSpoolHeader *header, int64_t begin_ns)
@@ -75,23 +87,22 @@ bool clg_spool_file_create(ClgSpoolFile *file, const char *folder, int64_t begin
     }
     /* The mapping keeps the lock after the descriptor is closed, until exit or exec. */
     TEMP_FAILURE_RETRY(flock(fd, LOCK_EX));
-    file->header = reserve_and_map(fd, 0, CLG_SPOOL_GRANULE);
-    close_keeping_errno(fd);
+    file->header = map_and_close(fd, append_zeros(fd, CLG_SPOOL_GRANULE), CLG_SPOOL_GRANULE);
     if (file->header == NULL)
         return false;
-    file->size = CLG_SPOOL_GRANULE;
     describe_process(file->header, begin_ns);
     return true;
 }
 
 void *clg_spool_file_map(ClgSpoolFile *file, int64_t *offset, size_t size)
 {
-    int fd = open(file->path, O_RDWR | O_CLOEXEC);
+    int fd = open(file->path, O_RDWR | O_APPEND | O_CLOEXEC);
     if (fd < 0)
         return NULL;
-    if (*offset == 0)
-        *offset = atomic_fetch_add(&file->size, (int64_t)size);
-    void *chunk = reserve_and_map(fd, *offset, size);
-    close_keeping_errno(fd);
-    return chunk;
+    if (*offset == 0) {
+        pthread_mutex_lock(&file->growth_lock);
+        *offset = append_zeros(fd, size);
+        pthread_mutex_unlock(&file->growth_lock);
+    }
+    return map_and_close(fd, *offset, size);
 }

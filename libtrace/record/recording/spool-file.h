@@ -4,12 +4,13 @@
 #include "libtrace/spool/spool.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
     ClgSpoolHeader *header;
-    _Atomic int64_t size;
+    pthread_mutex_t growth_lock;
     char path[PATH_MAX];
 } ClgSpoolFile;
 
