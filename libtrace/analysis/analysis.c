@@ -9,6 +9,7 @@
 #include "libtrace/analysis/host/idle-code.h"
 #include "libtrace/analysis/renumber.h"
 #include "libtrace/analysis/replay/untimed.h"
+#include "libtrace/model/tasks.h"
 
 static void count_states(ClgAnalysis *analysis)
 {
@@ -32,10 +33,55 @@ static void book_timing_cost(ClgAnalysis *analysis, const ClgModel *timed, const
         analysis->process_part_ns[i][CLG_PART_TIMING] = life_of(timed, i) - life_of(untimed, i);
 }
 
+static ClgGraph *new_graph_with_times(const ClgModel *model)
+{
+    ClgGraph *graph = clg_graph_new(model);
+    clg_graph_add_times(graph);
+    return graph;
+}
+
+/* The steps that use real timestamps only. They run beside the rules, and so fill in an analysis of
+ * their own. Its host and the graph are made here, unless the rules have some of the same model. */
+typedef struct {
+    ClgAnalysis found;
+    ClgGraph *graph;
+} Measuring;
+
+static void *measure_devices(void *data)
+{
+    Measuring *measuring = data;
+    ClgAnalysis *found = &measuring->found;
+    g_autoptr(ClgGraph) made = measuring->graph == NULL ? new_graph_with_times(found->model) : NULL;
+    const ClgGraph *graph = made != NULL ? made : measuring->graph;
+    found->host = found->host != NULL ? found->host : clg_host_new(found->model);
+    clg_account_blocked_time(found, graph);
+    clg_account_activity(found, graph);
+    clg_account_overlaps(found, graph);
+    found->covering_waits = made != NULL ? g_steal_pointer(&made->covering) : NULL;
+    return NULL;
+}
+
+static void take_measurements(ClgAnalysis *analysis, Measuring *measuring)
+{
+    const ClgAnalysis *found = &measuring->found;
+    if (analysis->host != found->host)
+        clg_host_free(analysis->host);
+    analysis->host = found->host;
+    analysis->blocked = found->blocked;
+    analysis->queues = found->queues;
+    analysis->devices = found->devices;
+    analysis->overlaps = found->overlaps;
+    analysis->n_overlaps = found->n_overlaps;
+    analysis->covering_waits = measuring->graph != NULL
+                                   ? g_steal_pointer(&measuring->graph->covering)
+                                   : found->covering_waits;
+    g_ptr_array_extend_and_steal(analysis->owned, found->owned);
+}
+
 /* The steps that use estimated times where a process has no real ones. If the cost of timing was
  * taken out of `graph`, then `recorded` is the graph that still has it; else it is NULL. */
-static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgGraph *recorded,
-                        const ClgProgress *progress)
+static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, ClgGraph *recorded,
+                        Measuring *measuring, const ClgProgress *progress)
 {
     bool device_hung = clg_account_stuck_calls(analysis, graph);
     g_autofree uint8_t *estimated = NULL;
@@ -49,12 +95,16 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, const ClgGraph *
     clg_graph_add_times(graph);
     if (!clg_progress_update(progress, "Analysing", 0.3))
         return false;
+    ClgGraph *timed = recorded != NULL ? recorded : graph;
+    measuring->graph = timed->model == measuring->found.model ? timed : NULL;
+    measuring->found.host = analysis->model == measuring->found.model ? analysis->host : NULL;
+    G_GNUC_UNUSED g_autoptr(ClgTask) task = clg_task_offer(measure_devices, measuring);
     clg_account_wall_time(analysis, graph, device_hung);
     clg_account_critical_path(analysis, graph, device_hung);
     if (recorded != NULL)
         book_timing_cost(analysis, recorded->model, graph->model);
-    clg_account_threads(analysis, recorded != NULL ? recorded : graph);
-    clg_account_load(analysis, recorded != NULL ? recorded : graph);
+    clg_account_threads(analysis, timed);
+    clg_account_load(analysis, timed);
     analysis->idle_stacks =
         clg_sum_idle_stacks(analysis->host, graph, estimated, (ClgSpan){0, CLG_MAX_TIME});
     GArray *idle_code = clg_join_idle_lines(graph->model, analysis->idle_stacks);
@@ -91,25 +141,6 @@ static void add_stopped_time(ClgAnalysis *analysis, const ClgModel *model)
                       paused_ns[i]);
 }
 
-/* The steps that use real timestamps only. */
-static void measure_devices(ClgAnalysis *analysis, ClgGraph *graph)
-{
-    clg_account_blocked_time(analysis, graph);
-    /* Gaps are the largest result, so make room first. */
-    g_clear_pointer(&graph->edges, g_free);
-    g_clear_pointer(&graph->first_edge, g_free);
-    clg_account_activity(analysis, graph);
-    clg_account_overlaps(analysis, graph);
-    analysis->covering_waits = g_steal_pointer(&graph->covering);
-}
-
-static ClgGraph *new_graph_with_times(const ClgModel *model)
-{
-    ClgGraph *graph = clg_graph_new(model);
-    clg_graph_add_times(graph);
-    return graph;
-}
-
 static void mark_pauses_of_recorder(ClgGraph *graph, const ClgTimingCost *costs)
 {
     const ClgModel *model = graph->model;
@@ -121,44 +152,28 @@ static void mark_pauses_of_recorder(ClgGraph *graph, const ClgTimingCost *costs)
     }
 }
 
-static bool has_any_times(const ClgModel *model)
-{
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
-        if (clg_has_times(model, i))
-            return true;
-    }
-    return false;
-}
-
-/* Explains the run as it would have gone untimed. Returns a graph of `running` with its own times,
- * if one was made on the way, through `recorded`. */
-static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *running, ClgGraph **recorded,
-                                const ClgProgress *progress)
+/* Explains the run as it would have gone untimed, and measures the devices in `model` itself. */
+static bool explain_untimed_run(ClgAnalysis *analysis, const ClgModel *model,
+                                const ClgModel *running, const ClgProgress *progress)
 {
     ClgTimingCost *costs = clg_find_timing_costs(running);
     g_autofree ClgIndex *new_calls = NULL;
-    *recorded = costs != NULL ? new_graph_with_times(running) : NULL;
+    g_autoptr(ClgGraph) recorded = costs != NULL ? new_graph_with_times(running) : NULL;
     g_autoptr(ClgModel) untimed =
-        costs != NULL ? clg_replay_untimed(*recorded, costs, &new_calls) : clg_model_ref(running);
+        costs != NULL ? clg_replay_untimed(recorded, costs, &new_calls) : clg_model_ref(running);
     if (costs != NULL)
-        mark_pauses_of_recorder(*recorded, costs);
+        mark_pauses_of_recorder(recorded, costs);
     g_free(costs);
     g_autoptr(ClgGraph) graph = clg_graph_new(untimed);
     analysis->model = untimed;
     analysis->wall_ns = untimed->end_ns;
     analysis->host = clg_host_new(untimed);
-    bool explained = explain_run(analysis, graph, *recorded, progress);
+    Measuring measuring = {{.model = model, .owned = g_ptr_array_new()}, NULL};
+    bool explained = explain_run(analysis, graph, recorded, &measuring, progress);
     if (explained && new_calls != NULL)
         clg_analysis_renumber(analysis, running, new_calls);
     analysis->model = running;
-    if (untimed != running) {
-        g_clear_pointer(&analysis->host, clg_host_free);
-    } else if (!analysis->trust.any_from_host_calls) {
-        *recorded = g_steal_pointer(&graph);
-    } else if (!has_any_times(running)) {
-        clg_graph_drop_times(graph, running);
-        *recorded = g_steal_pointer(&graph);
-    }
+    take_measurements(analysis, &measuring);
     return explained;
 }
 
@@ -170,18 +185,10 @@ static ClgAnalysis *analyse(const ClgModel *model, bool is_eager, const ClgProgr
     analysis->owned = g_ptr_array_new_with_free_func(g_free);
     count_states(analysis);
     g_autoptr(ClgModel) running = clg_model_without_stops(model);
-    g_autoptr(ClgGraph) graph = NULL;
-    bool explained = explain_untimed_run(analysis, running, &graph, progress);
+    bool explained = explain_untimed_run(analysis, model, running, progress);
     add_stopped_time(analysis, model);
     if (!explained || !clg_progress_update(progress, "Analysing", 0.8))
         return NULL;
-    if (running != model) {
-        g_clear_pointer(&graph, clg_graph_free);
-        g_clear_pointer(&analysis->host, clg_host_free);
-    }
-    graph = graph != NULL ? graph : new_graph_with_times(model);
-    analysis->host = analysis->host != NULL ? analysis->host : clg_host_new(model);
-    measure_devices(analysis, graph);
     for (uint32_t i = 0; i < clg_analysis_count_ranked(analysis); i++) {
         clg_finding_choose_typical(analysis, &analysis->findings[i]);
         clg_finding_tell_of_burst(model, &analysis->findings[i]);

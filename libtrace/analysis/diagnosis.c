@@ -8,6 +8,7 @@
 #include "libtrace/analysis/findings/order.h"
 #include "libtrace/analysis/findings/weighing.h"
 #include "libtrace/analysis/replay/replay.h"
+#include "libtrace/model/tasks.h"
 
 #define CLG_RULE(name) extern const ClgRule clg_rule_##name;
 #include "libtrace/analysis/rules/rules.def"
@@ -31,7 +32,7 @@ typedef struct {
     GPtrArray *findings;
     GArray *minor_faults;
     ClgCoverage *coverage;
-    GThreadPool *lone_replays; /* of findings, beside the rules that follow */
+    GPtrArray *lone_replays; /* tasks for findings, beside the rules that follow */
 } Diagnosis;
 
 const char *const *clg_rule_names(void)
@@ -132,11 +133,17 @@ static void set_saving_alone(ClgFinding *finding, ClgTime alone_ns)
     finding->own_ns = MIN(finding->saving_ns, alone_ns);
 }
 
+typedef struct {
+    const Diagnosis *diagnosis;
+    ClgFinding *finding;
+} LoneReplay;
+
 /* Reads only those parts of the diagnosis that the rules do not change. */
-static void replay_alone(void *data, void *shared)
+static void *replay_alone(void *data)
 {
-    ClgFinding *finding = data;
-    const Diagnosis *diagnosis = shared;
+    g_autofree LoneReplay *replay = data;
+    ClgFinding *finding = replay->finding;
+    const Diagnosis *diagnosis = replay->diagnosis;
     const ClgModel *model = diagnosis->scene.model;
     g_auto(ClgChanges) changes = {0};
     clg_changes_add(&changes, model, finding);
@@ -144,6 +151,7 @@ static void replay_alone(void *data, void *shared)
         clg_replay_run(diagnosis->scene.graph, diagnosis->scene.storage, &changes, NULL);
     ClgInterval interval = clg_weigh(model, finding, diagnosis->real_ends, ends, NULL, 0);
     set_saving_alone(finding, interval.saving_ns);
+    return NULL;
 }
 
 static int threshold_factor(const ClgRule *rule)
@@ -229,7 +237,10 @@ static void accept_candidate(Diagnosis *diagnosis, const ClgRule *rule, ClgCandi
     if (!finding->is_lead && (is_first_fix || is_capped))
         set_saving_alone(finding, finding->saving_ns);
     else if (!finding->is_lead)
-        g_thread_pool_push(diagnosis->lone_replays, finding, NULL);
+        g_ptr_array_add(
+            diagnosis->lone_replays,
+            clg_task_offer(replay_alone,
+                           clg_duplicate(&(LoneReplay){diagnosis, finding}, sizeof(LoneReplay))));
     g_ptr_array_add(diagnosis->findings, finding);
 }
 
@@ -332,7 +343,7 @@ static void title_alternatives(ClgAnalysis *analysis)
 
 static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
 {
-    g_thread_pool_free(diagnosis->lone_replays, FALSE, TRUE);
+    g_ptr_array_unref(diagnosis->lone_replays);
     clg_apply_measurements(analysis, diagnosis->findings);
     analysis->findings = g_new(ClgFinding, diagnosis->findings->len + 1);
     for (guint i = 0; i < diagnosis->findings->len; i++) {
@@ -387,7 +398,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         findings,
         g_array_new(FALSE, FALSE, sizeof(ClgMinorFault)),
         g_new0(ClgCoverage, G_N_ELEMENTS(rules)),
-        g_thread_pool_new(replay_alone, &diagnosis, 1, FALSE, NULL),
+        g_ptr_array_new_with_free_func((GDestroyNotify)clg_task_free),
     };
 
     diagnosis.scene.n_untimed = count_untimed(&diagnosis.scene);

@@ -55,8 +55,8 @@ static void archive_estimates(ClgArchive *archive, ClgSummary *summary)
     SET(model->commands, commands);
 }
 
-uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
-                          ClgComingOverview overview, ClgByteSink *sink, void *data)
+uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary, ClgTask *overview,
+                          ClgByteSink *sink, void *data)
 {
     g_autoptr(ClgArchive) archive = clg_archive_new_for_writing(sink, data);
     archive->model = (ClgModel *)recorded;
@@ -67,7 +67,7 @@ uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
     archive_model(archive, archive->model, commands_before);
     archive_estimates(archive, (ClgSummary *)summary);
     clg_archive_summary(archive, (ClgSummary *)summary);
-    clg_archive_overview(archive, summary, (ClgOverview *)overview.await(overview.data));
+    clg_archive_overview(archive, summary, clg_task_await(overview));
     return clg_archive_write_head(archive);
 }
 

@@ -5,6 +5,7 @@
  * are touched, and then a head with all the rest. */
 #pragma once
 
+#include "libtrace/model/tasks.h"
 #include "libtrace/overview/overview.h"
 
 /* A checksum of the sources that make a digest. */
@@ -12,15 +13,10 @@ extern const char clg_digest_stamp[];
 
 typedef void ClgByteSink(const void *bytes, size_t size, void *data);
 
-/* The overview comes last in a digest, so another thread can make it meanwhile. */
-typedef struct {
-    const ClgOverview *(*await)(void *data);
-    void *data;
-} ClgComingOverview;
-
-/* `recorded` is the model that was summarised. Returns where the head begins. */
-uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary,
-                          ClgComingOverview overview, ClgByteSink *sink, void *data);
+/* `recorded` is the model that was summarised. `overview` is the task that makes it, and is awaited
+ * last. Returns where the head begins. */
+uint64_t clg_digest_write(const ClgModel *recorded, const ClgSummary *summary, ClgTask *overview,
+                          ClgByteSink *sink, void *data);
 
 /* The start of a GLib atomic box, to which paged arrays hold references. */
 typedef struct ClgByteSource {

@@ -1,4 +1,4 @@
-/* Keeps two cores busy: one analyses the model while the other writes it. */
+/* Writes the model while it is analysed, and the results while their overview is made. */
 #include "libtrace/files/save.h"
 
 #include "libtrace/store/store.h"
@@ -8,7 +8,6 @@ typedef struct {
     const ClgModel *model;
     const ClgProgress *shown;
     ClgProgress of_writing;
-    ClgSaving *saving;
     int is_given_up; /* atomic */
 } Job;
 
@@ -26,12 +25,13 @@ static bool show_progress(const char *stage, double fraction, void *data)
     return may_go_on(stage, fraction, job);
 }
 
-static void write_model(void *data)
+static void *write_model(void *data)
 {
     Job *job = data;
-    job->saving = clg_store_begin_saving(job->path, job->model, &job->of_writing);
-    if (!clg_store_goes_on_saving(job->saving))
+    ClgSaving *saving = clg_store_begin_saving(job->path, job->model, &job->of_writing);
+    if (!clg_store_goes_on_saving(saving))
         g_atomic_int_set(&job->is_given_up, true);
+    return saving;
 }
 
 static void *make_overview(void *summary)
@@ -39,35 +39,22 @@ static void *make_overview(void *summary)
     return clg_overview_new(summary);
 }
 
-typedef struct {
-    GThread *thread; /* until it is joined */
-    ClgOverview *overview;
-} Viewing;
-
-static const ClgOverview *await_overview(void *data)
-{
-    Viewing *viewing = data;
-    if (viewing->thread != NULL)
-        viewing->overview = g_thread_join(g_steal_pointer(&viewing->thread));
-    return viewing->overview;
-}
-
 static void save_with_digest(ClgSaving *saving, ClgSummary *summary)
 {
-    Viewing viewing = {g_thread_new("overview", make_overview, summary), NULL};
+    g_autoptr(ClgTask) overview = clg_task_offer(make_overview, summary);
     clg_store_save_summary(saving, summary);
-    clg_store_save_digest(saving, summary, (ClgComingOverview){await_overview, &viewing});
-    await_overview(&viewing);
-    clg_overview_free(viewing.overview);
+    clg_store_save_digest(saving, summary, overview);
+    clg_overview_free(clg_task_await(overview));
 }
 
 ClgSummary *clg_save_trace(const char *path, const ClgModel *model, const ClgProgress *progress,
                            GError **error)
 {
     Job job = {path, model, progress, .of_writing = {may_go_on, &job}};
-    g_autoptr(ClgSummary) summary = clg_summary_new_for_saving(
-        model, &(ClgProgress){show_progress, &job}, (ClgSideTask){write_model, &job});
-    ClgSaving *saving = job.saving;
+    g_autoptr(ClgTask) writing = clg_task_offer(write_model, &job);
+    g_autoptr(ClgSummary) summary =
+        clg_summary_new_complete(model, &(ClgProgress){show_progress, &job});
+    ClgSaving *saving = clg_task_await(writing);
     show_progress("Saving", 0.9, &job);
     bool goes_on = clg_store_goes_on_saving(saving);
     if (goes_on && model->n_calls > CLG_MOST_CALLS_WITHOUT_DIGEST && model->n_cuts == 0)

@@ -4,7 +4,7 @@
 #include "libtrace/ingest/clocks.h"
 
 #include "libtrace/ingest/clock-fit.h"
-#include "libtrace/model/halves.h"
+#include "libtrace/model/tasks.h"
 
 #include <stdlib.h>
 

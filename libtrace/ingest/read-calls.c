@@ -1,6 +1,6 @@
 /* Calls in order of time, their commands with the driver's raw readings, and their links. */
 #include "libtrace/ingest/reader-private.h"
-#include "libtrace/model/halves.h"
+#include "libtrace/model/tasks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -168,15 +168,16 @@ static void order_calls(ClgReader *reader, ClgCall *slots, uint32_t n_slots)
 
 typedef struct {
     ClgReader *reader;
-    uint32_t n_in_first_half;
+    uint32_t n_in_half[2];
 } Making;
 
-static uint32_t count_enqueues(const ClgModel *model, ClgIndex first, ClgIndex past)
+static void count_enqueues(ClgIndex first, ClgIndex past, void *data)
 {
+    Making *making = data;
     uint32_t count = 0;
     for (ClgIndex call = first; call < past; call++)
-        count += clg_call_command(model, call) != CLG_NONE;
-    return count;
+        count += clg_call_command(making->reader->model, call) != CLG_NONE;
+    making->n_in_half[first > 0] = count;
 }
 
 static void make_some_commands(ClgIndex first, ClgIndex past, void *data)
@@ -184,7 +185,7 @@ static void make_some_commands(ClgIndex first, ClgIndex past, void *data)
     const Making *making = data;
     const ClgReader *reader = making->reader;
     ClgModel *model = reader->model;
-    ClgIndex command = first > 0 ? making->n_in_first_half : 0;
+    ClgIndex command = first > 0 ? making->n_in_half[0] : 0;
     for (ClgIndex call = first; call < past; call++) {
         ClgIndex detail_index = clg_call_command(model, call);
         if (detail_index == CLG_NONE)
@@ -201,9 +202,9 @@ static void make_some_commands(ClgIndex first, ClgIndex past, void *data)
 static void make_commands(ClgReader *reader)
 {
     ClgModel *model = reader->model;
-    Making making = {reader, count_enqueues(model, 0, model->n_calls / 2)};
-    model->n_commands =
-        making.n_in_first_half + count_enqueues(model, model->n_calls / 2, model->n_calls);
+    Making making = {reader, {0, 0}};
+    clg_work_in_halves(model->n_calls, count_enqueues, &making);
+    model->n_commands = making.n_in_half[0] + making.n_in_half[1];
     model->commands = clg_model_reserve(model->n_commands, sizeof *model->commands);
     reader->covered_ns = g_new(ClgTime, model->n_commands);
     clg_work_in_halves(model->n_calls, make_some_commands, &making);

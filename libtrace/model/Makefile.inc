@@ -7,7 +7,6 @@ libclgtrace_a_SOURCES += \
 	%D%/derive.c %D%/derive.h \
 	%D%/describe.c %D%/describe.h \
 	%D%/error.c %D%/error.h \
-	%D%/halves.c %D%/halves.h \
 	%D%/keys.c %D%/keys.h \
 	%D%/kinds.h \
 	%D%/model.c %D%/model.h \
@@ -21,5 +20,6 @@ libclgtrace_a_SOURCES += \
 	%D%/sort-calls.c %D%/sort-calls.h \
 	%D%/source-file.c %D%/source-file.h \
 	%D%/span.h \
+	%D%/tasks.c %D%/tasks.h \
 	%D%/window.c %D%/window.h \
 	%D%/words.c %D%/words.h

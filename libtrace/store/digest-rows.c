@@ -33,7 +33,7 @@ static void take_bytes(const void *bytes, size_t size, void *data)
 }
 
 void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
-                      const ClgSummary *summary, ClgComingOverview overview)
+                      const ClgSummary *summary, ClgTask *overview)
 {
     Sink sink = {
         .tree = clg_tree_writer_new((ClgTree){writer->descriptor, root_page, true, N_COLUMNS})};

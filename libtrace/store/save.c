@@ -55,7 +55,7 @@ void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary)
     clg_store_writer_disconnect(writer);
 }
 
-void clg_store_save_digest(ClgSaving *saving, const ClgSummary *summary, ClgComingOverview overview)
+void clg_store_save_digest(ClgSaving *saving, const ClgSummary *summary, ClgTask *overview)
 {
     if (saving->writer.error == NULL)
         clg_write_digest(&saving->writer, saving->digest_page, saving->model, summary, overview);

@@ -126,7 +126,7 @@ void clg_write_links(ClgStoreWriter *writer, uint32_t root_page, const ClgModel 
 void clg_write_spans(ClgStoreWriter *writer, uint32_t root_page, const ClgSummary *summary);
 
 void clg_write_digest(ClgStoreWriter *writer, uint32_t root_page, const ClgModel *recorded,
-                      const ClgSummary *summary, ClgComingOverview overview);
+                      const ClgSummary *summary, ClgTask *overview);
 
 /* These write all other tables. */
 void clg_write_model(ClgStoreWriter *writer, const ClgModel *model);

@@ -60,8 +60,7 @@ typedef struct ClgSaving ClgSaving;
 ClgSaving *clg_store_begin_saving(const char *path, const ClgModel *model,
                                   const ClgProgress *progress);
 void clg_store_save_summary(ClgSaving *saving, const ClgSummary *summary);
-void clg_store_save_digest(ClgSaving *saving, const ClgSummary *summary,
-                           ClgComingOverview overview);
+void clg_store_save_digest(ClgSaving *saving, const ClgSummary *summary, ClgTask *overview);
 
 /* False once the saving has failed, or its progress has cancelled it; then it needs no summary. */
 bool clg_store_goes_on_saving(ClgSaving *saving);

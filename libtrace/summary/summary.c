@@ -3,6 +3,7 @@
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/analysis/graph/estimate.h"
 #include "libtrace/analysis/graph/stops.h"
+#include "libtrace/model/tasks.h"
 #include "libtrace/model/window.h"
 #include "libtrace/summary/call-hash.h"
 #include "libtrace/summary/parts.h"
@@ -125,45 +126,47 @@ static void measure_threads(ClgSummary *summary)
         summary->callers.beside_device_ns = summary->workers.beside_device_ns = CLG_NO_TIME;
 }
 
-typedef struct {
-    ClgSummary *summary;
-    ClgSideTask first;
-} SideWork;
+/* These three find the figures that need no analysis. */
 
-/* The figures that need no analysis. A thread of their own would take turns with that on two cores,
- * and hold it up. */
-static void *measure_model(void *data)
+static void *find_loops(void *data)
 {
-    const SideWork *work = data;
-    work->first.run(work->first.data);
-    ClgSummary *summary = work->summary;
+    ClgSummary *summary = data;
     G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
     g_autoptr(ClgHost) host = clg_host_new(summary->model);
-    summary->loops = clg_loops_new(host);
+    return summary->loops = clg_loops_new(host);
+}
+
+static void *find_statistics(void *data)
+{
+    ClgSummary *summary = data;
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
         summary->statistics[grouping] = clg_statistics_new(summary->model, grouping);
+    return NULL;
+}
+
+static void *find_other_figures(void *summary)
+{
     clg_summary_memory(summary);
     clg_summary_ranges(summary);
     clg_summary_call_hash(summary);
     return NULL;
 }
 
-static bool analyse(ClgSummary *summary, ClgSideTask task, const ClgProgress *progress)
+static bool analyse(ClgSummary *summary, bool is_complete, const ClgProgress *progress)
 {
-    bool with_all_figures = task.run != NULL;
-    SideWork work = {summary, task};
-    GThread *helper = with_all_figures ? g_thread_new("figures", measure_model, &work) : NULL;
+    const GThreadFunc finders[] = {find_loops, find_statistics, find_other_figures};
+    GPtrArray *tasks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_task_free);
+    for (size_t i = 0; is_complete && i < G_N_ELEMENTS(finders); i++)
+        g_ptr_array_add(tasks, clg_task_offer(finders[i], summary));
     summary->analysis = clg_analysis_new(summary->model, progress);
-    if (helper != NULL)
-        g_thread_join(helper);
+    g_ptr_array_unref(tasks);
     bool is_done = summary->analysis != NULL;
-    for (ClgGrouping grouping = 0; is_done && with_all_figures && grouping < CLG_N_GROUPINGS;
-         grouping++)
+    for (ClgGrouping grouping = 0; is_done && is_complete && grouping < CLG_N_GROUPINGS; grouping++)
         clg_statistics_add_analysis(summary->statistics[grouping], grouping, summary->analysis);
     return is_done;
 }
 
-static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, ClgSideTask task,
+static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool is_complete,
                              const ClgProgress *progress)
 {
     g_autoptr(ClgSummary) summary = g_new0(ClgSummary, 1);
@@ -172,7 +175,7 @@ static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, ClgSid
     bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
-    if (!analyse(summary, task, progress))
+    if (!analyse(summary, is_complete, progress))
         return NULL;
     summary->estimates = clg_count_estimates(summary->model);
     summary->idleness = measure_idleness(summary->analysis);
@@ -191,13 +194,12 @@ static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, ClgSid
 ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
                             const ClgProgress *progress)
 {
-    return summarise(model, window, (ClgSideTask){0}, progress);
+    return summarise(model, window, false, progress);
 }
 
-ClgSummary *clg_summary_new_for_saving(const ClgModel *model, const ClgProgress *progress,
-                                       ClgSideTask task)
+ClgSummary *clg_summary_new_complete(const ClgModel *model, const ClgProgress *progress)
 {
-    return summarise(model, CLG_WHOLE_TRACE, task, progress);
+    return summarise(model, CLG_WHOLE_TRACE, true, progress);
 }
 
 ClgSummary *clg_summary_without_stops(const ClgSummary *summary, const ClgProgress *progress)

@@ -98,15 +98,8 @@ typedef struct {
 ClgSummary *clg_summary_new(const ClgModel *model, ClgTimeWindow window,
                             const ClgProgress *progress);
 
-typedef struct {
-    void (*run)(void *data);
-    void *data;
-} ClgSideTask;
-
-/* The same for the whole trace, where all figures are wanted. A second thread does the caller's
- * task, and then finds them. */
-ClgSummary *clg_summary_new_for_saving(const ClgModel *model, const ClgProgress *progress,
-                                       ClgSideTask task);
+/* The same for the whole trace, where all figures are wanted. Other cores find them meanwhile. */
+ClgSummary *clg_summary_new_complete(const ClgModel *model, const ClgProgress *progress);
 
 void clg_summary_free(ClgSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgSummary, clg_summary_free)

@@ -17,20 +17,16 @@ static void append(const void *bytes, size_t size, void *all)
     g_byte_array_append(all, bytes, (guint)size);
 }
 
-static const ClgOverview *give(void *overview)
+static void *give(void *overview)
 {
     return overview;
-}
-
-static void do_nothing(G_GNUC_UNUSED void *data)
-{
 }
 
 static GByteArray *digest_of(const ClgSummary *summary, const ClgOverview *overview, uint64_t *head)
 {
     GByteArray *bytes = g_byte_array_new();
-    *head = clg_digest_write(summary->model, summary, (ClgComingOverview){give, (void *)overview},
-                             append, bytes);
+    g_autoptr(ClgTask) given = clg_task_offer(give, (void *)overview);
+    *head = clg_digest_write(summary->model, summary, given, append, bytes);
     return bytes;
 }
 
@@ -63,12 +59,12 @@ static void test_round_trip(void)
     uint32_t most_gaps = 0;
     for (guint32 seed = 1; seed <= N_SEEDS; seed++) {
         g_autoptr(ClgModel) model = random_trace_new(seed);
-        g_autoptr(ClgSummary) made =
-            clg_summary_new_for_saving(model, NULL, (ClgSideTask){do_nothing, NULL});
+        g_autoptr(ClgSummary) made = clg_summary_new_complete(model, NULL);
         g_autoptr(ClgOverview) overview = clg_overview_new(made);
         ClgSaving *saving = clg_store_begin_saving(path, model, NULL);
         clg_store_save_summary(saving, made);
-        clg_store_save_digest(saving, made, (ClgComingOverview){give, overview});
+        g_autoptr(ClgTask) given = clg_task_offer(give, overview);
+        clg_store_save_digest(saving, made, given);
         g_assert_true(clg_store_finish_saving(saving, NULL));
 
         const ClgOverview *stored_overview;

@@ -94,9 +94,6 @@ typedef struct {
 ClgGraph *clg_graph_new(const ClgModel *model);
 void clg_graph_add_times(ClgGraph *graph);
 
-/* Makes it a graph of `model`, which differs from its own only in that no command has times. */
-void clg_graph_drop_times(ClgGraph *graph, const ClgModel *model);
-
 void clg_graph_free(ClgGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgGraph, clg_graph_free)
 

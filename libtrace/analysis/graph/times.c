@@ -193,10 +193,3 @@ void clg_graph_add_times(ClgGraph *graph)
     clg_graph_find_stalls(graph);
     clg_graph_find_gates(graph, flushes);
 }
-
-void clg_graph_drop_times(ClgGraph *graph, const ClgModel *model)
-{
-    graph->model = model;
-    graph->n_timed = 0;
-    memset(graph->edges, 0, graph->first_edge[model->n_calls] * sizeof(ClgEdge));
-}

@@ -1,0 +1,109 @@
+#include "libtrace/model/tasks.h"
+
+#include <stdbool.h>
+
+enum { MOST_HELPERS = 3, FEWEST_TO_HALVE = 50000 };
+
+struct ClgTask {
+    GThreadFunc work;
+    void *data; /* the result, once it is done */
+    GThread *owner;
+    enum { OFFERED, BEGUN, DONE } stage;
+};
+
+/* A helper ends when it finds nothing to do, so that none is left to take a signal of `record`. */
+static struct {
+    GMutex lock;
+    GCond task_is_done;
+    GQueue offered;
+    guint n_helpers;
+} crew;
+
+/* The lock is held, but not during the work. */
+static void perform(ClgTask *task)
+{
+    g_queue_remove(&crew.offered, task);
+    task->stage = BEGUN;
+    g_mutex_unlock(&crew.lock);
+    void *result = task->work(task->data);
+    g_mutex_lock(&crew.lock);
+    task->data = result;
+    task->stage = DONE;
+    g_cond_broadcast(&crew.task_is_done);
+}
+
+static void *help(G_GNUC_UNUSED void *data)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
+    while (crew.offered.head != NULL)
+        perform(crew.offered.head->data);
+    crew.n_helpers--;
+    return NULL;
+}
+
+ClgTask *clg_task_offer(GThreadFunc work, void *data)
+{
+    ClgTask *task = g_new(ClgTask, 1);
+    *task = (ClgTask){work, data, g_thread_self(), OFFERED};
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
+    g_queue_push_tail(&crew.offered, task);
+    GThread *helper = crew.n_helpers < MIN(g_get_num_processors() - 1, MOST_HELPERS)
+                          ? g_thread_try_new("helper", help, NULL, NULL)
+                          : NULL;
+    crew.n_helpers += helper != NULL;
+    g_clear_pointer(&helper, g_thread_unref);
+    return task;
+}
+
+static ClgTask *find_own_offer(void)
+{
+    for (const GList *each = crew.offered.head; each != NULL; each = each->next) {
+        if (((ClgTask *)each->data)->owner == g_thread_self())
+            return each->data;
+    }
+    return NULL;
+}
+
+void *clg_task_await(ClgTask *task)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
+    while (task->stage != DONE) {
+        ClgTask *next = task->stage == OFFERED ? task : find_own_offer();
+        if (next != NULL)
+            perform(next);
+        else
+            g_cond_wait(&crew.task_is_done, &crew.lock);
+    }
+    return task->data;
+}
+
+void clg_task_free(ClgTask *task)
+{
+    clg_task_await(task);
+    g_free(task);
+}
+
+typedef struct {
+    uint32_t count;
+    ClgRangeWork *work;
+    void *data;
+} Halves;
+
+static void *do_second_half(void *data)
+{
+    const Halves *halves = data;
+    halves->work(halves->count / 2, halves->count, halves->data);
+    return NULL;
+}
+
+void clg_work_in_halves(uint32_t count, ClgRangeWork *work, void *data)
+{
+    if (count < FEWEST_TO_HALVE) {
+        work(0, count, data);
+        return;
+    }
+    Halves halves = {count, work, data};
+    ClgTask *second = clg_task_offer(do_second_half, &halves);
+    work(0, count / 2, data);
+    clg_task_free(second);
+}

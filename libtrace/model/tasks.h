@@ -1,0 +1,24 @@
+/* Work that other cores may take. Helpers begin tasks in the order in which they were offered, and
+ * one that none has begun is done by whoever needs its result. So a task is never held up, and no
+ * more threads run than there are cores. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct ClgTask ClgTask;
+
+ClgTask *clg_task_offer(GThreadFunc work, void *data);
+
+/* Returns what the work returned. Meanwhile this thread does other tasks that it has offered. */
+void *clg_task_await(ClgTask *task);
+
+/* Awaits the task first. */
+void clg_task_free(ClgTask *task);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTask, clg_task_free)
+
+typedef void ClgRangeWork(uint32_t first, uint32_t past, void *data);
+
+/* Does the work for 0 to `count` in two parts, both at once if they are long. That also shares the
+ * kernel's work for pages that are touched first, which in a virtual machine can be most of it. */
+void clg_work_in_halves(uint32_t count, ClgRangeWork *work, void *data);
