@@ -68,7 +68,7 @@ bool clg_checksum_holds(const uint8_t *bytes, size_t size)
                clg_field_get(bytes + size - CLG_CHECKSUM_SIZE, CLG_CHECKSUM_SIZE);
 }
 
-static uint8_t *pack_field(uint8_t *out, const char *field, size_t size, size_t stride,
+static inline uint8_t *pack_sized_field(uint8_t *out, const char *field, size_t size, size_t stride,
                            uint32_t count)
 {
     uint64_t last = 0;
@@ -86,6 +86,17 @@ static uint8_t *pack_field(uint8_t *out, const char *field, size_t size, size_t 
         last_step = step;
     }
     return out;
+}
+
+/* The usual sizes get a loop of their own, which need not ask for each element. */
+static uint8_t *pack_field(uint8_t *out, const char *field, size_t size, size_t stride,
+                           uint32_t count)
+{
+    if (size == sizeof(uint32_t))
+        return pack_sized_field(out, field, sizeof(uint32_t), stride, count);
+    if (size == sizeof(uint64_t))
+        return pack_sized_field(out, field, sizeof(uint64_t), stride, count);
+    return pack_sized_field(out, field, size, stride, count);
 }
 
 /* A span becomes the sums of all pauses and of all lengths so far, so that its differences are the

@@ -12,9 +12,9 @@
 typedef struct {
     off_t offset;
     uint32_t size;
-    uint32_t kinds;
     ClgSpan needed; /* all of time while its stamp is being written */
     char *copy;     /* or NULL */
+    uint32_t ends[CLG_N_RECORD_KINDS]; /* of the last record of each kind, once it is indexed */
 } Chunk;
 
 typedef struct {
@@ -52,7 +52,7 @@ static const uint32_t smallest_sizes[CLG_N_RECORD_KINDS] = {
 
 /* A call that began outside the stretches is kept only if it outlasts them, as in a hang. Some are
  * recorded just after a pause has begun, and what they use may not be kept. */
-static bool is_kept(const GArray *stretches, const ClgRecordHead *record)
+static inline bool is_kept(const GArray *stretches, const ClgRecordHead *record)
 {
     if (stretches != NULL && clg_record_kind(record) == CLG_RECORD_LIFE) {
         const ClgLifeRecord *life = (const ClgLifeRecord *)record;
@@ -71,7 +71,7 @@ static bool is_kept(const GArray *stretches, const ClgRecordHead *record)
 }
 
 /* Returns how many bytes held whole records. */
-static size_t visit_run(const char *bytes, size_t size, const Visit *visit)
+__attribute__((always_inline)) static inline size_t visit_run(const char *bytes, size_t size, const Visit *visit)
 {
     size_t at = 0;
     bool skips = false; /* the definition after a LIFE goes with it */
@@ -93,10 +93,10 @@ static size_t visit_run(const char *bytes, size_t size, const Visit *visit)
     return at;
 }
 
-static void visit_chunk(int fd, const Chunk *chunk, char *buffer, const Visit *visit)
+/* Visits the records in the first `wanted` bytes. */
+__attribute__((always_inline)) static inline void visit_chunk(int fd, const Chunk *chunk, uint32_t wanted, char *buffer, const Visit *visit)
 {
-    ssize_t size =
-        chunk->copy != NULL ? chunk->size : pread(fd, buffer, chunk->size, chunk->offset);
+    ssize_t size = chunk->copy != NULL ? wanted : pread(fd, buffer, wanted, chunk->offset);
     if (size > (ssize_t)sizeof(ClgChunkHeader))
         visit_run((chunk->copy != NULL ? chunk->copy : buffer) + sizeof(ClgChunkHeader),
                   (size_t)size - sizeof(ClgChunkHeader), visit);
@@ -121,9 +121,12 @@ void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVis
     /* Every chunk of calls names its thread, which alone is no reason to read it. */
     uint32_t wanted = kinds & ~CLG_KIND(THREAD);
     for (guint i = 0; i < scan->chunks->len; i++) {
-        if (!(chunk_at(scan, i)->kinds & wanted))
+        uint32_t end = 0;
+        for (uint32_t left = wanted; left != 0; left &= left - 1)
+            end = MAX(end, chunk_at(scan, i)->ends[__builtin_ctz(left)]);
+        if (end == 0)
             continue;
-        visit_chunk(fd, chunk_at(scan, i), buffer, &(Visit){scan->stretches, kinds, visit, data});
+        visit_chunk(fd, chunk_at(scan, i), end, buffer, &(Visit){scan->stretches, kinds, visit, data});
         count_bytes(scan, chunk_at(scan, i));
     }
     close(fd);
@@ -191,7 +194,7 @@ int64_t clg_spool_scan_last_call(ClgSpoolScan *scan, int64_t before_ns)
     for (guint i = scan->chunks->len; i-- > 0;) {
         const Chunk *chunk = chunk_at(scan, i);
         if (chunk->needed.begin_ns < before_ns && chunk->needed.end_ns > search.begin_ns)
-            visit_chunk(fd, chunk, buffer, &(Visit){NULL, CLG_KIND(CALL), note_call, &search});
+            visit_chunk(fd, chunk, chunk->size, buffer, &(Visit){NULL, CLG_KIND(CALL), note_call, &search});
     }
     close(fd);
     return search.begin_ns;
@@ -229,6 +232,7 @@ void clg_spool_scan_keep(ClgSpoolScan *scan, ClgSpan span, bool copies)
 typedef struct {
     ClgSpoolScan *scan;
     Chunk *chunk;
+    const char *bytes; /* of the chunk */
     uint32_t most_calls;
 } Indexing;
 
@@ -241,7 +245,8 @@ static void index_record(const ClgRecordHead *record, void *data)
     Indexing *indexing = data;
     ClgSpoolScan *scan = indexing->scan;
     uint32_t kind = 1U << clg_record_kind(record);
-    indexing->chunk->kinds |= kind;
+    indexing->chunk->ends[clg_record_kind(record)] =
+        (uint32_t)((const char *)record - indexing->bytes) + clg_record_size(record);
     if (kind & definitions)
         clg_id_map_add(&scan->definitions, record->id, INT32_MAX);
     if (kind == CLG_KIND(CALL) && !clg_id_map_add(&scan->calls, record->id, indexing->most_calls) &&
@@ -255,10 +260,11 @@ void clg_spool_scan_index(ClgSpoolScan *scan, const GArray *stretches, uint32_t 
     int fd = clg_open_regular(scan->path);
     g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
     for (guint i = 0; i < scan->chunks->len; i++) {
-        Indexing indexing = {scan, chunk_at(scan, i), most_calls};
-        visit_chunk(fd, indexing.chunk, buffer,
+        Chunk *chunk = chunk_at(scan, i);
+        Indexing indexing = {scan, chunk, chunk->copy != NULL ? chunk->copy : buffer, most_calls};
+        visit_chunk(fd, chunk, chunk->size, buffer,
                     &(Visit){stretches, ~CLG_KIND(UNFINISHED), index_record, &indexing});
-        count_bytes(scan, indexing.chunk);
+        count_bytes(scan, chunk);
     }
     close(fd);
 }

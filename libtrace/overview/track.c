@@ -241,8 +241,9 @@ void clg_track_seal(ClgTrack *track)
 ClgTrack *clg_track_new_of_all(ClgSpanSource source, uint32_t count)
 {
     ClgTrack *track = clg_track_new(source);
+    track->count = count;
     for (ClgIndex id = 0; id < count; id++)
-        clg_track_append(track, id);
+        track->inks |= 1U << ink_of_id(&source, id);
     clg_track_seal(track);
     return track;
 }

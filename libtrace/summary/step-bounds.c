@@ -76,7 +76,25 @@ static void clear_tallies(ClgStepFinder *finder)
         finder->tally_of[finder->tallies[--finder->n_tallies].path] = CLG_NONE;
 }
 
-static void add_to_tallies(ClgStepFinder *finder, ClgCallRun run)
+static inline void add_interval(Tally *tally, uint32_t at, ClgTime now, bool is_in_same_run)
+{
+    Interval before = tally->interval;
+    Interval next = {is_in_same_run ? at - tally->calls.last : 0, now - tally->last_ns};
+    if (before.n_calls > 0 && next.n_calls > 0) {
+        tally->n_pairs++;
+        tally->ratios +=
+            before.n_calls == next.n_calls
+                ? 1
+                : (double)MIN(before.n_calls, next.n_calls) / MAX(before.n_calls, next.n_calls);
+        tally->shorter_ns += MIN(before.ns, next.ns);
+    }
+    tally->interval = next;
+    tally->last_ns = now;
+    tally->second = MIN(tally->second, at);
+}
+
+/* Only a marker needs the intervals. */
+static inline void add_to_tallies(ClgStepFinder *finder, ClgCallRun run, bool with_intervals)
 {
     for (uint32_t at = run.first; at < run.past; at++) {
         ClgIndex path = path_at(finder, at);
@@ -88,20 +106,8 @@ static void add_to_tallies(ClgStepFinder *finder, ClgCallRun run)
             continue;
         }
         Tally *tally = &finder->tallies[finder->tally_of[path]];
-        Interval before = tally->interval;
-        Interval next = {tally->calls.last >= run.first ? at - tally->calls.last : 0,
-                         now - tally->last_ns};
-        if (before.n_calls > 0 && next.n_calls > 0) {
-            tally->n_pairs++;
-            tally->ratios +=
-                before.n_calls == next.n_calls
-                    ? 1
-                    : (double)MIN(before.n_calls, next.n_calls) / MAX(before.n_calls, next.n_calls);
-            tally->shorter_ns += MIN(before.ns, next.ns);
-        }
-        tally->interval = next;
-        tally->last_ns = now;
-        tally->second = MIN(tally->second, at);
+        if (with_intervals)
+            add_interval(tally, at, now, tally->calls.last >= run.first);
         tally->calls.last = at;
         tally->calls.count++;
     }
@@ -117,7 +123,7 @@ GPtrArray *clg_find_runs_of_loops(ClgStepFinder *finder, const GArray *within)
         if (outer.past - outer.first < CLG_SHORTEST_LOOP)
             continue;
         clear_tallies(finder);
-        add_to_tallies(finder, outer);
+        add_to_tallies(finder, outer, false);
         GArray *runs = NULL;
         uint32_t past = 0;
         for (const Tally *tally = finder->tallies; tally < finder->tallies + finder->n_tallies;
@@ -218,27 +224,29 @@ GArray *clg_divide_into_steps(ClgStepFinder *finder, const GArray *runs)
 {
     clear_tallies(finder);
     for (guint i = 0; i < runs->len; i++)
-        add_to_tallies(finder, g_array_index(runs, ClgCallRun, i));
+        add_to_tallies(finder, g_array_index(runs, ClgCallRun, i), true);
     const Tally *marker = choose_marker(finder, runs);
     if (marker == NULL)
         return NULL;
     const Tally *opening = finder->tallies;
     while (opening->calls.count < marker->calls.count)
         opening++;
-    GArray *steps = g_array_sized_new(FALSE, FALSE, sizeof(ClgCallRun), marker->calls.count + 1);
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(ClgCallRun));
+    g_array_set_size(steps, marker->calls.count + runs->len);
+    guint count = 0;
     for (guint i = 0; i < runs->len; i++) {
         ClgCallRun rest = g_array_index(runs, ClgCallRun, i);
         bool is_marked = false;
         for (uint32_t at = rest.first; at < rest.past; at++) {
             ClgIndex path = path_at(finder, at);
             if (is_marked && (path == opening->path || path == marker->path)) {
-                g_array_append_val(steps, ((ClgCallRun){rest.first, at}));
+                g_array_index(steps, ClgCallRun, count++) = (ClgCallRun){rest.first, at};
                 rest.first = at;
                 is_marked = false;
             }
             is_marked |= path == marker->path;
         }
-        g_array_append_val(steps, rest);
+        g_array_index(steps, ClgCallRun, count++) = rest;
     }
-    return steps;
+    return g_array_set_size(steps, count);
 }

@@ -2,7 +2,8 @@
 
 #include "libtrace/model/keys.h"
 
-enum { MOST_STEPS = 500, NOTABLE_PART = 10 };
+/* Of steps with many calls, fewer are taken. */
+enum { MOST_STEPS = 500, FEWEST_STEPS = 32, MOST_CALLS = 50000, NOTABLE_PART = 10 };
 
 typedef struct {
     ClgStepItem item;
@@ -104,12 +105,12 @@ static bool is_steady_within(const ClgLoop *loop, ClgIndex step, ClgSpan lengths
 }
 
 /* Of the steady steps whose lengths are in a range. */
-static Sample sample_steps(const ClgLoop *loop, ClgSpan lengths)
+static Sample sample_steps(const ClgLoop *loop, ClgSpan lengths, uint32_t most)
 {
     Sample sample = {0};
     for (ClgIndex i = 0; i < loop->n_steps; i++)
         sample.n_all += is_steady_within(loop, i, lengths);
-    uint32_t count = MIN(sample.n_all, MOST_STEPS);
+    uint32_t count = MIN(sample.n_all, most);
     for (uint32_t i = 0, seen = 0, next = 0; sample.n_steps < count; i++) {
         if (is_steady_within(loop, i, lengths) && seen++ == next) {
             CLG_MODEL_APPEND(&sample, steps, loop->steps[i]);
@@ -169,11 +170,12 @@ static ClgStepProfile profile_excess(const ClgHost *host, const ClgLoop *loop, S
     return end_profile(&profiler, longer.n_all, MAX(profiler.length_ns, 0) / NOTABLE_PART);
 }
 
-void clg_profile_loop(const ClgHost *host, ClgLoop *loop)
+void clg_profile_loop(const ClgHost *host, ClgLoop *loop, uint32_t calls_in_step)
 {
+    uint32_t most = CLAMP(MOST_CALLS / calls_in_step, FEWEST_STEPS, MOST_STEPS);
     ClgTime margin = loop->median_ns / NOTABLE_PART;
     Sample usual =
-        sample_steps(loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin});
+        sample_steps(loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin}, most);
     loop->examples = usual.steps;
     loop->n_examples = usual.n_steps;
     Profiler profiler = begin_profile(host);
@@ -181,7 +183,7 @@ void clg_profile_loop(const ClgHost *host, ClgLoop *loop)
     loop->typical_step = end_profile(&profiler, usual.n_all, 0);
     if (loop->n_slow == 0)
         return;
-    Sample slow = sample_steps(loop, (ClgSpan){loop->long_from_ns, CLG_MAX_TIME});
+    Sample slow = sample_steps(loop, (ClgSpan){loop->long_from_ns, CLG_MAX_TIME}, most);
     loop->slow_excess = profile_excess(host, loop, slow);
     g_free(slow.steps);
 }

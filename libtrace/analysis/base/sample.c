@@ -23,10 +23,26 @@ static int64_t partition(ClgTime *values, int64_t low, int64_t high, ClgTime lim
     return low;
 }
 
+/* Among many values it is one that likely lies just beyond the rank, seen from the nearer end, so
+ * that most of them drop out at once.
+ * NOLINTNEXTLINE(misc-no-recursion): the sample is too small for another */
+static ClgTime choose_pivot(const ClgTime *values, int64_t low, int64_t high, int64_t rank)
+{
+    enum { MANY = 32 * CLG_SAMPLE_SIZE, MARGIN = CLG_SAMPLE_SIZE / 20 };
+    ClgTime sample[CLG_SAMPLE_SIZE];
+    int64_t count = high - low < MANY ? 1 : CLG_SAMPLE_SIZE;
+    for (int64_t i = 0; i < count; i++)
+        sample[i] = values[g_random_int_range((gint32)low, (gint32)high + 1)];
+    int64_t place = (rank - low) * (count - 1) / (high - low);
+    place += rank - low < high - rank ? MARGIN : -MARGIN;
+    return clg_select_rank(sample, 0, count - 1, CLAMP(place, 0, count - 1));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 ClgTime clg_select_rank(ClgTime *values, int64_t low, int64_t high, int64_t rank)
 {
     while (low < high && low <= rank) {
-        ClgTime pivot = values[g_random_int_range((gint32)low, (gint32)high + 1)];
+        ClgTime pivot = choose_pivot(values, low, high, rank);
         int64_t equal = partition(values, low, high, pivot);
         if (rank < equal)
             high = equal - 1;
