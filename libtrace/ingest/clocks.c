@@ -17,6 +17,12 @@ enum {
     COMMANDS_PER_TROUBLE = 16,
 };
 
+/* The commands of one device that have readings. */
+typedef struct {
+    ClgIndex *commands;
+    uint32_t n_commands;
+} Timed;
+
 /* A way to align one device's commands. */
 typedef struct {
     ClgBrackets brackets;
@@ -99,14 +105,14 @@ static uint32_t longest_fit(const ClgBrackets *brackets, const ClgIndex *command
     return fits;
 }
 
-static Plan make_plan(ClgBrackets brackets, const GArray *timed)
+static Plan make_plan(ClgBrackets brackets, const Timed *timed)
 {
-    const ClgIndex *commands = &g_array_index(timed, ClgIndex, 0);
+    const ClgIndex *commands = timed->commands;
     Plan plan = {brackets, g_array_new(FALSE, FALSE, sizeof(ClgIndex)),
                  g_array_new(FALSE, FALSE, sizeof(ClgIndex)),
                  g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-    for (uint32_t at = 0; at < timed->len; at++) {
-        bool fits = fits_a_neighbour(&brackets, commands, timed->len, at);
+    for (uint32_t at = 0; at < timed->n_commands; at++) {
+        bool fits = fits_a_neighbour(&brackets, commands, timed->n_commands, at);
         g_array_append_val(fits ? plan.kept : plan.outcast, commands[at]);
     }
     for (uint32_t at = 0; at < plan.kept->len;) {
@@ -167,12 +173,12 @@ static bool convert(ClgModel *model, ClgIndex device, const ClgBrackets *bracket
 }
 
 static void align_unsteady_device(ClgModel *model, ClgIndex device, ClgBrackets brackets,
-                                  const GArray *timed)
+                                  const Timed *timed)
 {
     g_auto(Plan) strict = make_plan(brackets, timed);
     g_auto(Plan) loose = {0};
     const Plan *plan = &strict;
-    if (trouble_of(&strict) > 2 + timed->len / COMMANDS_PER_TROUBLE) {
+    if (trouble_of(&strict) > 2 + timed->n_commands / COMMANDS_PER_TROUBLE) {
         brackets.queued_in_call = false;
         loose = make_plan(brackets, timed);
         if (trouble_of(&loose) < trouble_of(&strict) / 2)
@@ -191,18 +197,17 @@ static void align_unsteady_device(ClgModel *model, ClgIndex device, ClgBrackets 
 }
 
 static bool align_steady_device(ClgModel *model, ClgIndex device, ClgBrackets brackets,
-                                const GArray *timed)
+                                const Timed *timed)
 {
-    const ClgIndex *all = &g_array_index(timed, ClgIndex, 0);
-    if (convert(model, device, &brackets, all, timed->len))
+    if (convert(model, device, &brackets, timed->commands, timed->n_commands))
         return true;
     brackets.end_slack_ns = brackets.resolution_ns;
-    return convert(model, device, &brackets, all, timed->len);
+    return convert(model, device, &brackets, timed->commands, timed->n_commands);
 }
 
 /* The presumed ends in `brackets` stand only if one line fits them and every other reading. */
 static void align_device(ClgModel *model, ClgIndex device, ClgBrackets brackets,
-                         const ClgTime *proven_ns, const GArray *timed)
+                         const ClgTime *proven_ns, const Timed *timed)
 {
     if (brackets.covered_ns != proven_ns && align_steady_device(model, device, brackets, timed))
         return;
@@ -222,17 +227,14 @@ static int compare_rejected(const void *first, const void *second)
 
 void clg_align_clocks(ClgModel *model, ClgEndBounds ends, const uint32_t *timer_resolutions_ns)
 {
-    g_autoptr(GPtrArray) timed = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (ClgIndex device = 0; device < model->n_devices; device++)
-        g_ptr_array_add(timed, g_array_new(FALSE, FALSE, sizeof(ClgIndex)));
+    g_autofree Timed *of_device = g_new0(Timed, model->n_devices + 1);
     for (ClgIndex index = 0; index < model->n_commands; index++) {
-        ClgIndex device = model->queues[clg_command_shape(model, index)->queue].device;
+        Timed *timed = &of_device[model->queues[clg_command_shape(model, index)->queue].device];
         if (model->commands[index].state == CLG_STATE_COMPLETE && check_order(model, index))
-            g_array_append_val(timed->pdata[device], index);
+            CLG_MODEL_APPEND(timed, commands, index);
     }
     for (ClgIndex device = 0; device < model->n_devices; device++) {
         const ClgProcess *process = &model->processes[model->devices[device].process];
-        const GArray *commands = timed->pdata[device];
         ClgBrackets brackets = {
             .model = model,
             .covered_ns = ends.presumed_ns,
@@ -242,8 +244,9 @@ void clg_align_clocks(ClgModel *model, ClgEndBounds ends, const uint32_t *timer_
             .resolution_ns = (int64_t)2 * MIN(timer_resolutions_ns[device], LARGEST_RESOLUTION_NS),
             .queued_in_call = true,
         };
-        if (commands->len > 0)
-            align_device(model, device, brackets, ends.proven_ns, commands);
+        if (of_device[device].n_commands > 0)
+            align_device(model, device, brackets, ends.proven_ns, &of_device[device]);
+        g_free(of_device[device].commands);
     }
     if (model->n_rejected_times > 0)
         qsort(model->rejected_times, model->n_rejected_times, sizeof *model->rejected_times,

@@ -269,33 +269,65 @@ static void read_links(const ClgSource *source, ClgIndex call, const ClgLinksRec
     }
 }
 
+/* The command of a call, or CLG_NONE if there is none that can have readings. Where the call was
+ * cut, they would fit no clock. */
+static ClgIndex command_to_time(const ClgReader *reader, ClgIndex call)
+{
+    if (call == CLG_NONE || (reader->is_partial && reader->model->calls[call].begin_ns == 0))
+        return CLG_NONE;
+    return clg_call_command(reader->model, call);
+}
+
+static void read_times(const ClgRecordHead *record, void *data)
+{
+    const ClgSource *source = data;
+    ClgIndex index = command_to_time(source->reader, clg_source_call(source, record->id));
+    if (index == CLG_NONE)
+        return;
+    const ClgTimesRecord *times = (const ClgTimesRecord *)record;
+    ClgCommand *command = &source->reader->model->commands[index];
+    command->queued_ns = (int64_t)times->queued;
+    command->submit_ns = (int64_t)times->submit;
+    command->start_ns = (int64_t)times->start;
+    command->end_ns = (int64_t)times->end;
+    command->state = CLG_STATE_COMPLETE;
+}
+
+/* It has a copy of the scan, whose map of ids remembers what it was last asked. */
+static void *read_later_times(void *data)
+{
+    ClgSource *source = data;
+    guint count = source->scan->chunks->len;
+    clg_spool_scan_visit_some(source->scan, count - count / 2, count, CLG_KIND(TIMES), read_times,
+                              source);
+    return NULL;
+}
+
+static void read_all_times(ClgSource *source)
+{
+    g_autofree ClgSpoolScan *scan = clg_duplicate(source->scan, sizeof *scan);
+    scan->on_bytes = NULL;
+    ClgSource twin = *source;
+    twin.scan = scan;
+    G_GNUC_UNUSED g_autoptr(ClgTask) later = clg_task_offer(read_later_times, &twin);
+    guint count = scan->chunks->len;
+    clg_spool_scan_visit_some(source->scan, 0, count - count / 2, CLG_KIND(TIMES), read_times,
+                              source);
+}
+
 static void read_result(const ClgRecordHead *record, void *data)
 {
     const ClgSource *source = data;
     ClgReader *reader = source->reader;
     ClgIndex call = clg_source_call(source, record->id);
-    if (call == CLG_NONE)
-        return;
-    if (clg_record_kind(record) == CLG_RECORD_LINKS) {
+    if (call != CLG_NONE && clg_record_kind(record) == CLG_RECORD_LINKS) {
         read_links(source, call, (const ClgLinksRecord *)record);
         return;
     }
-    ClgIndex index = clg_call_command(reader->model, call);
+    ClgIndex index = command_to_time(reader, call);
     if (index == CLG_NONE || reader->model->commands[index].state == CLG_STATE_FAILED)
         return;
     ClgCommand *command = &reader->model->commands[index];
-    /* The call of such a command was cut, so its readings fit no clock. */
-    if (reader->is_partial && reader->model->calls[call].begin_ns == 0)
-        return;
-    if (clg_record_kind(record) == CLG_RECORD_TIMES) {
-        const ClgTimesRecord *times = (const ClgTimesRecord *)record;
-        command->queued_ns = (int64_t)times->queued;
-        command->submit_ns = (int64_t)times->submit;
-        command->start_ns = (int64_t)times->start;
-        command->end_ns = (int64_t)times->end;
-        command->state = CLG_STATE_COMPLETE;
-        return;
-    }
     const ClgOutcomeRecord *outcome = (const ClgOutcomeRecord *)record;
     ClgTime seen_ns = clg_reader_time(reader, outcome->seen_ns);
     if (outcome->status < 0) {
@@ -363,8 +395,9 @@ void clg_read_calls(ClgReader *reader)
     clg_reader_begin_step(reader, 0.7);
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];
-        clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(TIMES) | CLG_KIND(OUTCOME),
-                             read_result, source);
+        read_all_times(source);
+        clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(OUTCOME), read_result,
+                             source);
         clg_spool_scan_visit(source->scan, CLG_KIND(BUILD_LOG), read_build_log, source);
     }
     clg_reader_begin_step(reader, 0.75);

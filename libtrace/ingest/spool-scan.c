@@ -12,8 +12,8 @@
 typedef struct {
     off_t offset;
     uint32_t size;
-    ClgSpan needed; /* all of time while its stamp is being written */
-    char *copy;     /* or NULL */
+    ClgSpan needed;                    /* all of time while its stamp is being written */
+    char *copy;                        /* or NULL */
     uint32_t ends[CLG_N_RECORD_KINDS]; /* of the last record of each kind, once it is indexed */
 } Chunk;
 
@@ -71,7 +71,8 @@ static inline bool is_kept(const GArray *stretches, const ClgRecordHead *record)
 }
 
 /* Returns how many bytes held whole records. */
-__attribute__((always_inline)) static inline size_t visit_run(const char *bytes, size_t size, const Visit *visit)
+__attribute__((always_inline)) static inline size_t visit_run(const char *bytes, size_t size,
+                                                              const Visit *visit)
 {
     size_t at = 0;
     bool skips = false; /* the definition after a LIFE goes with it */
@@ -94,7 +95,8 @@ __attribute__((always_inline)) static inline size_t visit_run(const char *bytes,
 }
 
 /* Visits the records in the first `wanted` bytes. */
-__attribute__((always_inline)) static inline void visit_chunk(int fd, const Chunk *chunk, uint32_t wanted, char *buffer, const Visit *visit)
+__attribute__((always_inline)) static inline void
+visit_chunk(int fd, const Chunk *chunk, uint32_t wanted, char *buffer, const Visit *visit)
 {
     ssize_t size = chunk->copy != NULL ? wanted : pread(fd, buffer, wanted, chunk->offset);
     if (size > (ssize_t)sizeof(ClgChunkHeader))
@@ -113,23 +115,30 @@ static void count_bytes(const ClgSpoolScan *scan, const Chunk *chunk)
         scan->on_bytes(chunk->size, scan->on_bytes_data);
 }
 
-void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
-                          void *data)
+void clg_spool_scan_visit_some(const ClgSpoolScan *scan, guint first, guint past, uint32_t kinds,
+                               ClgRecordVisitor visit, void *data)
 {
     int fd = clg_open_regular(scan->path);
     g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
     /* Every chunk of calls names its thread, which alone is no reason to read it. */
     uint32_t wanted = kinds & ~CLG_KIND(THREAD);
-    for (guint i = 0; i < scan->chunks->len; i++) {
+    for (guint i = first; i < past; i++) {
         uint32_t end = 0;
         for (uint32_t left = wanted; left != 0; left &= left - 1)
             end = MAX(end, chunk_at(scan, i)->ends[__builtin_ctz(left)]);
         if (end == 0)
             continue;
-        visit_chunk(fd, chunk_at(scan, i), end, buffer, &(Visit){scan->stretches, kinds, visit, data});
+        visit_chunk(fd, chunk_at(scan, i), end, buffer,
+                    &(Visit){scan->stretches, kinds, visit, data});
         count_bytes(scan, chunk_at(scan, i));
     }
     close(fd);
+}
+
+void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
+                          void *data)
+{
+    clg_spool_scan_visit_some(scan, 0, scan->chunks->len, kinds, visit, data);
 }
 
 static int open_samples(const ClgSpoolScan *scan, const GArray *numbers, guint index)
@@ -194,7 +203,8 @@ int64_t clg_spool_scan_last_call(ClgSpoolScan *scan, int64_t before_ns)
     for (guint i = scan->chunks->len; i-- > 0;) {
         const Chunk *chunk = chunk_at(scan, i);
         if (chunk->needed.begin_ns < before_ns && chunk->needed.end_ns > search.begin_ns)
-            visit_chunk(fd, chunk, chunk->size, buffer, &(Visit){NULL, CLG_KIND(CALL), note_call, &search});
+            visit_chunk(fd, chunk, chunk->size, buffer,
+                        &(Visit){NULL, CLG_KIND(CALL), note_call, &search});
     }
     close(fd);
     return search.begin_ns;

@@ -49,6 +49,10 @@ typedef void (*ClgRecordVisitor)(const ClgRecordHead *record, void *data);
 void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                           void *data);
 
+/* The same for a range of the chunks. */
+void clg_spool_scan_visit_some(const ClgSpoolScan *scan, guint first, guint past, uint32_t kinds,
+                               ClgRecordVisitor visit, void *data);
+
 /* The same for the sampler's records, and then those of the spool's holder. */
 void clg_spool_scan_visit_samples(ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                                   void *data);

@@ -61,22 +61,24 @@ static inline size_t put_varint(uint8_t *out, uint64_t value)
 /* Writes eight bytes at `*out`, moves it past those that count, and returns the value's type. */
 static inline uint8_t put_integer(uint8_t **out, int64_t value)
 {
-    static const uint8_t types[] = {0, 1, 2, 3, 4, 5, 5, 6, 6};
     static const uint8_t sizes[] = {0, 1, 2, 3, 4, 6, 8};
     if (value == CLG_TREE_NULL)
         return 0;
     if (value == 0 || value == 1)
         return (uint8_t)(8 + value);
-    uint8_t type = types[(71 - __builtin_clrsbll(value)) / 8];
+    uint64_t magnitude = (uint64_t)(value < 0 ? ~value : value);
+    size_t type = 1U + (magnitude >= 1 << 7) + (magnitude >= 1 << 15) + (magnitude >= 1 << 23);
+    if (magnitude >= 1U << 31)
+        type = magnitude >= 1ULL << 47 ? 6 : 5;
     uint64_t bytes = GUINT64_TO_BE((uint64_t)value << (64 - 8 * sizes[type]));
     memcpy(*out, &bytes, sizeof bytes);
     *out += sizes[type];
-    return type;
+    return (uint8_t)type;
 }
 
 /* A cell is the size of its record, the rowid if any, and the record: the size of its header, a
  * type for each column, and the values. NULLs at the end are left out. */
-static size_t encode_row(const ClgTree *tree, const int64_t *values, uint8_t *cell)
+static size_t encode_row(const ClgTree *tree, const int64_t *values, uint8_t *restrict cell)
 {
     size_t count = tree->n_columns;
     while (count > 1 && values[count - 1] == CLG_TREE_NULL)

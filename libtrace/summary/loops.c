@@ -162,8 +162,8 @@ static ClgLoop new_loop(const Finder *finder, const GArray *steps, ClgIndex pare
     measure_steps(&loop);
     loop.slowest_span = loop.steps[loop.slowest];
     loop.slow_stretch = find_slow_stretch(&loop);
+    clg_profile_loop(finder->host, &loop);
     ClgCallRun typical = g_array_index(steps, ClgCallRun, loop.typical);
-    clg_profile_loop(finder->host, &loop, typical.past - typical.first);
     loop.site = model->calls[call_at(finder, typical.first)].site;
     loop.frame = clg_find_loop_frame(finder->host, &loop);
     return loop;

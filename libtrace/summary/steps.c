@@ -2,8 +2,7 @@
 
 #include "libtrace/model/keys.h"
 
-/* Of steps with many calls, fewer are taken. */
-enum { MOST_STEPS = 500, FEWEST_STEPS = 32, MOST_CALLS = 50000, NOTABLE_PART = 10 };
+enum { MOST_STEPS = 500, NOTABLE_PART = 10 };
 
 typedef struct {
     ClgStepItem item;
@@ -105,12 +104,12 @@ static bool is_steady_within(const ClgLoop *loop, ClgIndex step, ClgSpan lengths
 }
 
 /* Of the steady steps whose lengths are in a range. */
-static Sample sample_steps(const ClgLoop *loop, ClgSpan lengths, uint32_t most)
+static Sample sample_steps(const ClgLoop *loop, ClgSpan lengths)
 {
     Sample sample = {0};
     for (ClgIndex i = 0; i < loop->n_steps; i++)
         sample.n_all += is_steady_within(loop, i, lengths);
-    uint32_t count = MIN(sample.n_all, most);
+    uint32_t count = MIN(sample.n_all, MOST_STEPS);
     for (uint32_t i = 0, seen = 0, next = 0; sample.n_steps < count; i++) {
         if (is_steady_within(loop, i, lengths) && seen++ == next) {
             CLG_MODEL_APPEND(&sample, steps, loop->steps[i]);
@@ -170,12 +169,11 @@ static ClgStepProfile profile_excess(const ClgHost *host, const ClgLoop *loop, S
     return end_profile(&profiler, longer.n_all, MAX(profiler.length_ns, 0) / NOTABLE_PART);
 }
 
-void clg_profile_loop(const ClgHost *host, ClgLoop *loop, uint32_t calls_in_step)
+void clg_profile_loop(const ClgHost *host, ClgLoop *loop)
 {
-    uint32_t most = CLAMP(MOST_CALLS / calls_in_step, FEWEST_STEPS, MOST_STEPS);
     ClgTime margin = loop->median_ns / NOTABLE_PART;
     Sample usual =
-        sample_steps(loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin}, most);
+        sample_steps(loop, (ClgSpan){loop->median_ns - margin, loop->median_ns + margin});
     loop->examples = usual.steps;
     loop->n_examples = usual.n_steps;
     Profiler profiler = begin_profile(host);
@@ -183,7 +181,7 @@ void clg_profile_loop(const ClgHost *host, ClgLoop *loop, uint32_t calls_in_step
     loop->typical_step = end_profile(&profiler, usual.n_all, 0);
     if (loop->n_slow == 0)
         return;
-    Sample slow = sample_steps(loop, (ClgSpan){loop->long_from_ns, CLG_MAX_TIME}, most);
+    Sample slow = sample_steps(loop, (ClgSpan){loop->long_from_ns, CLG_MAX_TIME});
     loop->slow_excess = profile_excess(host, loop, slow);
     g_free(slow.steps);
 }

@@ -117,7 +117,10 @@ static bool was_waiting_for_thread(const ClgGraph *graph, ClgIndex call, bool a_
 static void find_resumed_calls(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
-    if (model->n_threads <= 1)
+    bool has_second_caller = false;
+    for (ClgIndex site = 1; site < model->n_sites; site++)
+        has_second_caller |= model->sites[site].thread != model->sites[0].thread;
+    if (!has_second_caller)
         return;
     g_autofree ClgIndex *last_call = clg_indexes_new(model->n_threads);
     for (ClgIndex call = 0; call < model->n_calls; call++)

@@ -160,7 +160,8 @@ static void find_enqueues(const ClgModel *model, Progress *all)
     for (const ClgCommand *command = model->commands; command < model->commands + model->n_commands;
          command++) {
         Progress *progress = &all[model->queues[model->shapes[command->shape].queue].process];
-        progress->first_enqueue = MIN(progress->first_enqueue, command->call);
+        if (progress->first_enqueue == CLG_NONE)
+            progress->first_enqueue = command->call;
         progress->last_enqueue = command->call;
         if (clg_command_has_times(command)) {
             progress->last_timed_enqueue = command->call;

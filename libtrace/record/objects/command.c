@@ -11,10 +11,11 @@ void clg_enqueue_init(ClgEnqueue *enqueue, ClgInvocation *call, cl_command_queue
     enqueue->type = type;
     enqueue->queue_handle = queue;
     enqueue->queue = clg_queue_find(call, queue);
-    enqueue->detail = (ClgDetailRecord){.queue = enqueue->queue != NULL ? enqueue->queue->id : 0,
-                                        .kind = (uint16_t)kind,
-                                        .bytes = -1,
-                                        .reach = CLG_REACH_LISTED};
+    /* Copying it is quicker than the string instruction with which GCC would clear it. */
+    static ClgDetailRecord blank = {.bytes = -1, .reach = CLG_REACH_LISTED};
+    enqueue->detail = blank;
+    enqueue->detail.queue = enqueue->queue != NULL ? enqueue->queue->id : 0;
+    enqueue->detail.kind = (uint16_t)kind;
     enqueue->kernel = NULL;
     enqueue->n_operands = enqueue->n_freed = enqueue->n_in_place = 0;
     enqueue->takes_no_event = enqueue->writes_in_place = false;

@@ -294,8 +294,8 @@ static bool is_excess(const ClgBacklog *backlog, const ClgHeldCommand *command, 
 }
 
 /* `shown` is what the search says of it. */
-static ClgFoundCommand candidate_at(const ClgBacklog *backlog, uint32_t slot, uint32_t n_older,
-                                    ClgEvidence shown)
+static inline ClgFoundCommand candidate_at(const ClgBacklog *backlog, uint32_t slot,
+                                           uint32_t n_older, ClgEvidence shown)
 {
     const ClgHeldCommand *command = &backlog->slots[slot];
     bool is_over = command->is_over || command->horizon < backlog->over_before;
