@@ -39,14 +39,8 @@ static void *make_overview(void *summary)
     return clg_overview_new(summary);
 }
 
-static void *find_call_tree(void *summary)
-{
-    return (void *)clg_summary_call_tree(summary);
-}
-
 static void save_with_digest(ClgSaving *saving, ClgSummary *summary)
 {
-    G_GNUC_UNUSED g_autoptr(ClgTask) call_tree = clg_task_offer(find_call_tree, summary);
     g_autoptr(ClgTask) overview = clg_task_offer(make_overview, summary);
     clg_store_save_summary(saving, summary);
     clg_store_save_digest(saving, summary, overview);

@@ -6,18 +6,25 @@ enum { MOST_HELPERS = 3, FEWEST_TO_HALVE = 50000 };
 
 struct ClgTask {
     GThreadFunc work;
-    void *data; /* the result, once it is done */
-    GThread *owner;
+    void *data;     /* the result, once it is done */
+    GThread *owner; /* that offered it, or the task within which it was offered */
     enum { OFFERED, BEGUN, DONE } stage;
 };
 
 /* A helper ends when it finds nothing to do, so that none is left to take a signal of `record`. */
 static struct {
     GMutex lock;
-    GCond task_is_done;
+    GCond has_news;
     GQueue offered;
     guint n_helpers;
 } crew;
+
+static _Thread_local const ClgTask *task_in_hand;
+
+static GThread *current_owner(void)
+{
+    return task_in_hand != NULL ? task_in_hand->owner : g_thread_self();
+}
 
 /* The lock is held, but not during the work. */
 static void perform(ClgTask *task)
@@ -25,11 +32,14 @@ static void perform(ClgTask *task)
     g_queue_remove(&crew.offered, task);
     task->stage = BEGUN;
     g_mutex_unlock(&crew.lock);
+    const ClgTask *outer = task_in_hand;
+    task_in_hand = task;
     void *result = task->work(task->data);
+    task_in_hand = outer;
     g_mutex_lock(&crew.lock);
     task->data = result;
     task->stage = DONE;
-    g_cond_broadcast(&crew.task_is_done);
+    g_cond_broadcast(&crew.has_news);
 }
 
 static void *help(G_GNUC_UNUSED void *data)
@@ -44,9 +54,10 @@ static void *help(G_GNUC_UNUSED void *data)
 ClgTask *clg_task_offer(GThreadFunc work, void *data)
 {
     ClgTask *task = g_new(ClgTask, 1);
-    *task = (ClgTask){work, data, g_thread_self(), OFFERED};
+    *task = (ClgTask){work, data, current_owner(), OFFERED};
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
     g_queue_push_tail(&crew.offered, task);
+    g_cond_broadcast(&crew.has_news);
     GThread *helper = crew.n_helpers < MIN(g_get_num_processors() - 1, MOST_HELPERS)
                           ? g_thread_try_new("helper", help, NULL, NULL)
                           : NULL;
@@ -58,7 +69,7 @@ ClgTask *clg_task_offer(GThreadFunc work, void *data)
 static ClgTask *find_own_offer(void)
 {
     for (const GList *each = crew.offered.head; each != NULL; each = each->next) {
-        if (((ClgTask *)each->data)->owner == g_thread_self())
+        if (((ClgTask *)each->data)->owner == current_owner())
             return each->data;
     }
     return NULL;
@@ -72,7 +83,7 @@ void *clg_task_await(ClgTask *task)
         if (next != NULL)
             perform(next);
         else
-            g_cond_wait(&crew.task_is_done, &crew.lock);
+            g_cond_wait(&crew.has_news, &crew.lock);
     }
     return task->data;
 }
@@ -81,6 +92,14 @@ void clg_task_free(ClgTask *task)
 {
     clg_task_await(task);
     g_free(task);
+}
+
+GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data)
+{
+    GPtrArray *tasks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_task_free);
+    while (*works != NULL)
+        g_ptr_array_add(tasks, clg_task_offer(*works++, data));
+    return tasks;
 }
 
 typedef struct {

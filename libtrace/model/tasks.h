@@ -10,12 +10,17 @@ typedef struct ClgTask ClgTask;
 
 ClgTask *clg_task_offer(GThreadFunc work, void *data);
 
-/* Returns what the work returned. Meanwhile this thread does other tasks that it has offered. */
+/* Returns what the work returned. Meanwhile this thread does other tasks that it has offered, or
+ * that those have. So a task may await only those that it offered itself. */
 void *clg_task_await(ClgTask *task);
 
 /* Awaits the task first. */
 void clg_task_free(ClgTask *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTask, clg_task_free)
+
+/* Offers a task for each function of a list that ends with NULL. Releasing the array awaits them.
+ */
+GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data);
 
 typedef void ClgRangeWork(uint32_t first, uint32_t past, void *data);
 

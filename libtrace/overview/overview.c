@@ -1,6 +1,21 @@
 #include "libtrace/overview/overview.h"
 
+#include "libtrace/model/tasks.h"
 #include "libtrace/overview/active-span.h"
+
+/* Each add_ function fills in parts of an overview that has its legend and its functions. */
+
+static void *add_work(void *data)
+{
+    ClgOverview *overview = data;
+    return overview->work = clg_workload_new(overview->legend, NULL);
+}
+
+static void *add_losses(void *data)
+{
+    ClgOverview *overview = data;
+    return overview->losses = clg_losses_new(overview->legend, overview->legend->summary->analysis);
+}
 
 static ClgTrack **tracks_of_gaps(const ClgLegend *legend, const ClgActivity *activities,
                                  uint32_t count)
@@ -13,8 +28,22 @@ static ClgTrack **tracks_of_gaps(const ClgLegend *legend, const ClgActivity *act
     return tracks;
 }
 
-static void add_steps(ClgOverview *overview, const ClgLoop *loop)
+static void *add_gaps(void *data)
 {
+    ClgOverview *overview = data;
+    const ClgLegend *legend = overview->legend;
+    const ClgAnalysis *analysis = legend->summary->analysis;
+    overview->queue_gaps = tracks_of_gaps(legend, analysis->queues, analysis->model->n_queues);
+    overview->device_gaps = tracks_of_gaps(legend, analysis->devices, analysis->model->n_devices);
+    return NULL;
+}
+
+static void *add_steps(void *data)
+{
+    ClgOverview *overview = data;
+    const ClgLoop *loop = clg_main_loop(clg_summary_loops(overview->legend->summary));
+    if (loop == NULL)
+        return NULL;
     ClgSpanSource source = {CLG_SPANS_STEPS, overview->legend, .spans = loop->steps};
     overview->steps = clg_track_new_of_all(source, loop->n_steps);
     overview->slow_steps = clg_track_new(source);
@@ -23,6 +52,17 @@ static void add_steps(ClgOverview *overview, const ClgLoop *loop)
             clg_track_append(overview->slow_steps, step);
     }
     clg_track_seal(overview->slow_steps);
+    return NULL;
+}
+
+static void *add_glimpses(void *data)
+{
+    ClgOverview *overview = data;
+    const ClgHost *host = overview->legend->summary->analysis->host;
+    overview->of_thread = g_new(ClgGlimpses, host->model->n_threads + 1);
+    for (ClgIndex i = 0; i < host->model->n_threads; i++)
+        overview->of_thread[i] = clg_take_glimpses(overview->functions, host, i);
+    return NULL;
 }
 
 static ClgLevels *stack_ranges(const ClgLegend *legend)
@@ -41,24 +81,15 @@ static ClgLevels *stack_ranges(const ClgLegend *legend)
 
 ClgOverview *clg_overview_new(const ClgSummary *summary)
 {
-    const ClgModel *model = summary->model;
-    const ClgAnalysis *analysis = summary->analysis;
     ClgOverview *overview = g_new0(ClgOverview, 1);
     overview->legend = clg_legend_new(summary, NULL);
-    overview->functions = clg_call_tree_new_outline(model);
-    overview->active = clg_find_active_span(analysis);
-    overview->work = clg_workload_new(overview->legend, NULL);
-    overview->losses = clg_losses_new(overview->legend, analysis);
-    overview->queue_gaps = tracks_of_gaps(overview->legend, analysis->queues, model->n_queues);
-    overview->device_gaps = tracks_of_gaps(overview->legend, analysis->devices, model->n_devices);
-    overview->of_thread = g_new(ClgGlimpses, model->n_threads + 1);
-    for (ClgIndex i = 0; i < model->n_threads; i++)
-        overview->of_thread[i] = clg_take_glimpses(overview->functions, analysis->host, i);
+    overview->functions = clg_call_tree_new_outline(summary->model);
+    G_GNUC_UNUSED g_autoptr(GPtrArray) tasks = clg_tasks_offer(
+        (const GThreadFunc[]){add_work, add_losses, add_gaps, add_steps, add_glimpses, NULL},
+        overview);
+    overview->active = clg_find_active_span(summary->analysis);
     overview->ranges = stack_ranges(overview->legend);
     overview->memory = clg_memory_lanes_new(summary, overview->active);
-    const ClgLoop *loop = clg_main_loop(clg_summary_loops(summary));
-    if (loop != NULL)
-        add_steps(overview, loop);
     return overview;
 }
 

@@ -154,10 +154,8 @@ static void *find_other_figures(void *summary)
 
 static bool analyse(ClgSummary *summary, bool is_complete, const ClgProgress *progress)
 {
-    const GThreadFunc finders[] = {find_loops, find_statistics, find_other_figures};
-    GPtrArray *tasks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_task_free);
-    for (size_t i = 0; is_complete && i < G_N_ELEMENTS(finders); i++)
-        g_ptr_array_add(tasks, clg_task_offer(finders[i], summary));
+    const GThreadFunc finders[] = {find_loops, find_statistics, find_other_figures, NULL};
+    GPtrArray *tasks = is_complete ? clg_tasks_offer(finders, summary) : g_ptr_array_new();
     summary->analysis = clg_analysis_new(summary->model, progress);
     g_ptr_array_unref(tasks);
     bool is_done = summary->analysis != NULL;

@@ -2,6 +2,21 @@
 #include "libtrace/analysis/base/heap.h"
 #include "libtrace/analysis/replay/replay-private.h"
 
+/* It is nearly always one of the latest. */
+ClgTime clg_replayer_begin_of_source(const ClgReplayer *replayer, ClgIndex call)
+{
+    const ClgReplayedSource *sources = replayer->sources;
+    uint32_t count = replayer->n_sources;
+    if (count == 0)
+        return 0;
+    uint32_t at = count - 1;
+    while (at > 0 && sources[at].call > call)
+        at -= MIN(at, count - at);
+    at += clg_count_below(sources + at, count - at, sizeof *sources,
+                          offsetof(ClgReplayedSource, call), call);
+    return at < count && sources[at].call == call ? sources[at].begin_ns : 0;
+}
+
 static void end_call(ClgReplayer *replayer, ClgIndex call, ClgTime replayed_end)
 {
     const ClgModel *model = replayer->model;
@@ -155,7 +170,7 @@ static bool begin_call(ClgReplayer *replayer, ClgIndex call)
     thread->shift_ns = begin.replayed - begin.real;
     uint8_t flags = replayer->graph->call_flags[call];
     if (flags & CLG_IS_SOURCE)
-        replayer->call_begins[call] = begin.replayed;
+        CLG_MODEL_APPEND(replayer, sources, (ClgReplayedSource){call, begin.replayed});
     if (replayer->timeline != NULL)
         replayer->timeline->calls[call].begin_ns = begin.replayed;
     ClgIndex command = clg_call_command(model, call);
@@ -210,17 +225,17 @@ ClgTime *clg_replay_run(const ClgGraph *graph, const ClgStorage *storage, const 
                         ClgReplay *timeline)
 {
     const ClgModel *model = graph->model;
-    g_autofree ClgTime *call_begins = g_new0(ClgTime, model->n_calls + 1);
     g_autofree ClgTime *command_times = g_new0(ClgTime, model->n_commands + 1);
     g_autofree ClgReplayedThread *threads = g_new0(ClgReplayedThread, model->n_threads + 1);
     g_autofree ClgProcessState *processes = g_new0(ClgProcessState, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_threads; i++)
         threads[i].unwaited = threads[i].ordered = CLG_NEVER;
-    ClgReplayer replayer = {model,       graph,         storage, changes,   timeline,
-                            call_begins, command_times, threads, processes, .cells = NULL};
+    ClgReplayer replayer = {model,         graph,   storage,   changes,      timeline,
+                            command_times, threads, processes, .cells = NULL};
     clg_replayer_open_devices(&replayer);
     run(&replayer);
     clg_replayer_close_devices(&replayer);
+    g_free(replayer.sources);
 
     ClgTime *ends = g_new0(ClgTime, model->n_processes + 1);
     for (ClgIndex i = 0; i < model->n_processes; i++) {

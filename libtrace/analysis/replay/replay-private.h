@@ -62,26 +62,37 @@ typedef struct {
     ClgMoment read;
 } ClgCellState;
 
+/* When a call that edges leave from begins in the replay. */
+typedef struct {
+    ClgIndex call;
+    ClgTime begin_ns;
+} ClgReplayedSource;
+
 typedef struct {
     const ClgModel *model;
     const ClgGraph *graph;
     const ClgStorage *storage;
     const ClgChanges *changes;
     ClgReplay *timeline;
-    ClgTime *call_begins;   /* only of calls that edges leave from */
     ClgTime *command_times; /* the earliest start from its enqueue on, then its end */
     ClgReplayedThread *threads;
     ClgProcessState *processes;
     ClgEngineState *engines;
     ClgCellState *cells; /* NULL unless commands change order */
     ClgQueueState *queues;
+    ClgReplayedSource *sources; /* those so far */
+    uint32_t n_sources;
 } ClgReplayer;
+
+/* 0 if the call has not begun, or is no source. */
+ClgTime clg_replayer_begin_of_source(const ClgReplayer *replayer, ClgIndex call);
 
 static inline ClgMoment clg_replayer_source(const ClgReplayer *replayer, ClgEdge edge)
 {
-    const ClgTime *times =
-        clg_edge_is_from_command(edge) ? replayer->command_times : replayer->call_begins;
-    return (ClgMoment){clg_edge_time(replayer->model, edge), times[edge.source]};
+    return (ClgMoment){clg_edge_time(replayer->model, edge),
+                       clg_edge_is_from_command(edge)
+                           ? replayer->command_times[edge.source]
+                           : clg_replayer_begin_of_source(replayer, edge.source)};
 }
 
 static inline ClgTimingCost clg_replayer_timing(const ClgReplayer *replayer, ClgIndex call)
