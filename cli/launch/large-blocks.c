@@ -27,7 +27,7 @@ enum {
     SMALLEST_PAGE = 4096,
     MOST_BLOCKS = 8192,
     MOST_DESCRIPTORS = 128,
-    MOST_PLAIN_BYTES = 256 << 20,
+    MOST_PLAIN_BYTES = 192 << 20,
     MOST_BYTES_OF_FILES_HELD = 192 << 20,
     WATCH_PERIOD_US = 2000,
 };
@@ -104,6 +104,16 @@ static void map_file(Block *block)
         close(descriptor);
 }
 
+/* The kernel aligns only whole huge pages, but would clear all of the last for its first byte. */
+static void map_plain(Block *block, size_t size)
+{
+    char *start =
+        mmap(NULL, block->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    block->start = start;
+    if (start != MAP_FAILED && mremap(start, block->size, size, 0) != MAP_FAILED)
+        block->size = size;
+}
+
 static bool fits_in_plain_memory(size_t more)
 {
     return large.bytes[0] + more <= MOST_PLAIN_BYTES;
@@ -127,8 +137,7 @@ static void *new_block(size_t size)
     if (large.count < MOST_BLOCKS && !fits_in_plain_memory(block.size))
         map_file(&block);
     if (large.count < MOST_BLOCKS && !block.is_file)
-        block.start =
-            mmap(NULL, block.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        map_plain(&block, size);
     if (block.start != MAP_FAILED) {
         madvise(block.start, block.size, MADV_HUGEPAGE);
         large.blocks[large.count++] = block;

@@ -3,6 +3,8 @@
  * concave in the line's slope, so its best slope is found by intersecting tangents. */
 #include "libtrace/ingest/clock-fit.h"
 
+#include "libtrace/model/tasks.h"
+
 #include <math.h>
 
 #define LARGEST_DRIFT 1e-3
@@ -94,6 +96,37 @@ static Corridor corridor_of(const Problem *problem, uint32_t first, uint32_t end
     return corridor;
 }
 
+static Corridor corridor_through(const Corridor *parts, uint32_t count, double slope)
+{
+    Corridor corridor = open_corridor(slope);
+    for (uint32_t i = 0; i < count; i++) {
+        raise_floor(&corridor, parts[i].floor);
+        lower_ceiling(&corridor, parts[i].ceiling);
+    }
+    return corridor;
+}
+
+typedef struct {
+    const Problem *problem;
+    Corridor of_share[CLG_MOST_SHARES];
+} Survey;
+
+static void survey_share(ClgShare share)
+{
+    Survey *survey = share.data;
+    Corridor *own = &survey->of_share[share.number];
+    *own = corridor_of(survey->problem, share.first, share.past, own->slope);
+}
+
+static Corridor corridor_of_all(const Problem *problem, double slope)
+{
+    Survey survey = {.problem = problem};
+    for (int i = 0; i < CLG_MOST_SHARES; i++)
+        survey.of_share[i] = open_corridor(slope);
+    clg_work_in_shares(problem->count, survey_share, &survey);
+    return corridor_through(survey.of_share, CLG_MOST_SHARES, slope);
+}
+
 /* Drift is stored in whole parts per billion, so only such slopes are tried. */
 static Corridor widest_corridor(const Problem *problem, Corridor level)
 {
@@ -101,7 +134,7 @@ static Corridor widest_corridor(const Problem *problem, Corridor level)
         return level;
     double limit = copysign(LARGEST_DRIFT, room_gradient(&level));
     Corridor near = level;
-    Corridor far = corridor_of(problem, 0, problem->count, limit);
+    Corridor far = corridor_of_all(problem, limit);
     for (int step = 0; step < MAX_SEARCH_STEPS && room_gradient(&far) * limit < 0; step++) {
         double meeting = (room(&far) - room(&near) + room_gradient(&near) * near.slope -
                           room_gradient(&far) * far.slope) /
@@ -109,30 +142,20 @@ static Corridor widest_corridor(const Problem *problem, Corridor level)
         meeting = round(meeting * PPB) / PPB;
         if (!((meeting - near.slope) * (far.slope - meeting) > 0))
             break;
-        Corridor middle = corridor_of(problem, 0, problem->count, meeting);
+        Corridor middle = corridor_of_all(problem, meeting);
         *(room_gradient(&middle) * limit > 0 ? &near : &far) = middle;
     }
     return room(&near) >= room(&far) ? near : far;
-}
-
-static Corridor corridor_through(const Corridor *buckets, double slope)
-{
-    Corridor corridor = open_corridor(slope);
-    for (int i = 0; i < ERROR_BUCKETS; i++) {
-        raise_floor(&corridor, buckets[i].floor);
-        lower_ceiling(&corridor, buckets[i].ceiling);
-    }
-    return corridor;
 }
 
 /* The corridor of the slope nearest to `far` that still leaves room. */
 static Corridor steepest_corridor(const Corridor *buckets, double near, double far)
 {
     for (int step = 0; step < MAX_SEARCH_STEPS; step++) {
-        Corridor middle = corridor_through(buckets, (near + far) / 2);
+        Corridor middle = corridor_through(buckets, ERROR_BUCKETS, (near + far) / 2);
         *(room(&middle) >= 0 ? &near : &far) = middle.slope;
     }
-    return corridor_through(buckets, near);
+    return corridor_through(buckets, ERROR_BUCKETS, near);
 }
 
 /* How far any other line that fits strays from the chosen one, which it does most at the ends.
@@ -164,7 +187,7 @@ bool clg_clock_fit(const ClgBrackets *brackets, const ClgIndex *commands, uint32
     const ClgCommand *first = &brackets->model->commands[commands[0]];
     Problem problem = {brackets, commands, count, first_reading(first),
                        brackets->model->calls[first->call].begin_ns};
-    Corridor corridor = corridor_of(&problem, 0, count, 0);
+    Corridor corridor = corridor_of_all(&problem, 0);
     if (room(&corridor) < 0)
         corridor = widest_corridor(&problem, corridor);
     double lowest = ceil(height(corridor.floor, corridor.slope));

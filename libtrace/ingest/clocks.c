@@ -144,10 +144,11 @@ typedef struct {
     ClgClock clock;
 } Conversion;
 
-static void convert_some(uint32_t first, uint32_t past, void *data)
+static void convert_some(ClgShare share)
 {
-    const Conversion *job = data;
-    for (const ClgIndex *index = job->commands + first; index < job->commands + past; index++) {
+    const Conversion *job = share.data;
+    for (const ClgIndex *index = job->commands + share.first; index < job->commands + share.past;
+         index++) {
         ClgCommand *command = &job->model->commands[*index];
         ClgTime over_ns = MIN(job->brackets->covered_ns[*index], job->brackets->process_end_ns);
         ClgTime *times[] = {&command->queued_ns, &command->submit_ns, &command->start_ns,
@@ -168,7 +169,7 @@ static bool convert(ClgModel *model, ClgIndex device, const ClgBrackets *bracket
     CLG_MODEL_APPEND(model, clocks, clock);
     model->devices[device].clock_error_ns =
         MAX(model->devices[device].clock_error_ns, clock.error_ns);
-    clg_work_in_halves(count, convert_some, &(Conversion){model, brackets, commands, clock});
+    clg_work_in_shares(count, convert_some, &(Conversion){model, brackets, commands, clock});
     return true;
 }
 

@@ -168,25 +168,25 @@ static void order_calls(ClgReader *reader, ClgCall *slots, uint32_t n_slots)
 
 typedef struct {
     ClgReader *reader;
-    uint32_t n_in_half[2];
+    uint32_t before[CLG_MOST_SHARES + 1]; /* the commands of the shares before each */
 } Making;
 
-static void count_enqueues(ClgIndex first, ClgIndex past, void *data)
+static void count_enqueues(ClgShare share)
 {
-    Making *making = data;
+    Making *making = share.data;
     uint32_t count = 0;
-    for (ClgIndex call = first; call < past; call++)
+    for (ClgIndex call = share.first; call < share.past; call++)
         count += clg_call_command(making->reader->model, call) != CLG_NONE;
-    making->n_in_half[first > 0] = count;
+    making->before[share.number + 1] = count;
 }
 
-static void make_some_commands(ClgIndex first, ClgIndex past, void *data)
+static void make_some_commands(ClgShare share)
 {
-    const Making *making = data;
+    const Making *making = share.data;
     const ClgReader *reader = making->reader;
     ClgModel *model = reader->model;
-    ClgIndex command = first > 0 ? making->n_in_half[0] : 0;
-    for (ClgIndex call = first; call < past; call++) {
+    ClgIndex command = making->before[share.number];
+    for (ClgIndex call = share.first; call < share.past; call++) {
         ClgIndex detail_index = clg_call_command(model, call);
         if (detail_index == CLG_NONE)
             continue;
@@ -202,12 +202,14 @@ static void make_some_commands(ClgIndex first, ClgIndex past, void *data)
 static void make_commands(ClgReader *reader)
 {
     ClgModel *model = reader->model;
-    Making making = {reader, {0, 0}};
-    clg_work_in_halves(model->n_calls, count_enqueues, &making);
-    model->n_commands = making.n_in_half[0] + making.n_in_half[1];
+    Making making = {reader, {0}};
+    clg_work_in_shares(model->n_calls, count_enqueues, &making);
+    for (int i = 0; i < CLG_MOST_SHARES; i++)
+        making.before[i + 1] += making.before[i];
+    model->n_commands = making.before[CLG_MOST_SHARES];
     model->commands = clg_model_reserve(model->n_commands, sizeof *model->commands);
     reader->covered_ns = g_new(ClgTime, model->n_commands);
-    clg_work_in_halves(model->n_calls, make_some_commands, &making);
+    clg_work_in_shares(model->n_calls, make_some_commands, &making);
 }
 
 static void apply_flags(ClgReader *reader, const uint8_t *flags, uint32_t n_slots)
@@ -361,10 +363,10 @@ static void tidy_links(ClgModel *model)
     model->n_links = kept;
 }
 
-static void empty_slots(uint32_t first, uint32_t past, void *slots)
+static void empty_slots(ClgShare share)
 {
-    for (uint32_t slot = first; slot < past; slot++)
-        ((ClgCall *)slots)[slot].site = CLG_NONE;
+    for (uint32_t slot = share.first; slot < share.past; slot++)
+        ((ClgCall *)share.data)[slot].site = CLG_NONE;
 }
 
 void clg_read_calls(ClgReader *reader)
@@ -376,7 +378,7 @@ void clg_read_calls(ClgReader *reader)
         n_slots += source->scan->calls.size;
     }
     ClgCall *slots = clg_model_reserve(n_slots, sizeof *slots);
-    clg_work_in_halves(n_slots, empty_slots, slots);
+    clg_work_in_shares(n_slots, empty_slots, slots);
     g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
     g_autofree uint8_t *flags = g_new0(uint8_t, n_slots);
     clg_reader_begin_step(reader, 0.5);

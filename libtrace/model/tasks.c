@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_HELPERS = 3, FEWEST_TO_HALVE = 50000 };
+enum { MOST_HELPERS = 3, SMALLEST_SHARE = 25000 };
 
 struct ClgTask {
     GThreadFunc work;
@@ -103,26 +103,30 @@ GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data)
 }
 
 typedef struct {
-    uint32_t count;
-    ClgRangeWork *work;
-    void *data;
-} Halves;
+    void (*work)(ClgShare share);
+    ClgShare share;
+} Job;
 
-static void *do_second_half(void *data)
+static void *do_share(void *data)
 {
-    const Halves *halves = data;
-    halves->work(halves->count / 2, halves->count, halves->data);
+    const Job *job = data;
+    job->work(job->share);
     return NULL;
 }
 
-void clg_work_in_halves(uint32_t count, ClgRangeWork *work, void *data)
+/* This thread begins with the last share, and the helpers with the first. */
+void clg_work_in_shares(uint32_t count, void (*work)(ClgShare share), void *data)
 {
-    if (count < FEWEST_TO_HALVE) {
-        work(0, count, data);
-        return;
+    uint32_t n_shares = CLAMP(count / SMALLEST_SHARE, 1, CLG_MOST_SHARES);
+    Job jobs[CLG_MOST_SHARES];
+    ClgTask *tasks[CLG_MOST_SHARES];
+    for (uint32_t i = 0; i < n_shares; i++) {
+        jobs[i] = (Job){work,
+                        {i, (uint32_t)((uint64_t)count * i / n_shares),
+                         (uint32_t)((uint64_t)count * (i + 1) / n_shares), data}};
+        tasks[i] = i + 1 < n_shares ? clg_task_offer(do_share, &jobs[i]) : NULL;
     }
-    Halves halves = {count, work, data};
-    ClgTask *second = clg_task_offer(do_second_half, &halves);
-    work(0, count / 2, data);
-    clg_task_free(second);
+    do_share(&jobs[n_shares - 1]);
+    for (uint32_t i = n_shares - 1; i-- > 0;)
+        clg_task_free(tasks[i]);
 }

@@ -22,8 +22,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTask, clg_task_free)
  */
 GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data);
 
-typedef void ClgRangeWork(uint32_t first, uint32_t past, void *data);
+enum { CLG_MOST_SHARES = 8 };
 
-/* Does the work for 0 to `count` in two parts, both at once if they are long. That also shares the
+typedef struct {
+    uint32_t number; /* below CLG_MOST_SHARES, and in the order of the ranges */
+    uint32_t first;
+    uint32_t past;
+    void *data;
+} ClgShare;
+
+/* Does the work for 0 to `count`, in several shares at once if that is long. This also shares the
  * kernel's work for pages that are touched first, which in a virtual machine can be most of it. */
-void clg_work_in_halves(uint32_t count, ClgRangeWork *work, void *data);
+void clg_work_in_shares(uint32_t count, void (*work)(ClgShare share), void *data);

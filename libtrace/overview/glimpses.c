@@ -37,6 +37,9 @@ ClgGlimpses clg_take_glimpses(const ClgCallTree *functions, const ClgHost *host,
     Taker taker = {functions, model, taken.glimpses};
     for (uint32_t i = 0, hint = 0; i < count; i++) {
         ClgTime at_ns = begin_ns + i * taken.period_ns + taken.period_ns / 2;
+        /* Reading on in order is quicker than the search, each step of which misses the cache. */
+        while (hint < own->n_calls && clg_call_end(model, own->calls[hint]) <= at_ns)
+            hint++;
         clg_host_walk(host, thread, (ClgSpan){at_ns, at_ns + 1}, &hint, take, &taker);
     }
     return taken;

@@ -31,21 +31,27 @@ static Profiler begin_profile(const ClgHost *host)
         .sum_of = clg_indexes_new((size_t)model->n_stacks + model->n_sites + model->n_shapes)};
 }
 
-static Sum *find_sum(Profiler *profiler, size_t slot, ClgStepItem item)
+static ClgIndex add_sum(Profiler *profiler, ClgIndex frame, ClgIndex shape_index, bool is_before)
 {
     const ClgModel *model = profiler->host->model;
-    if (profiler->sum_of[slot] == CLG_NONE) {
-        ClgKey key = clg_key_of_code(clg_frame_at(model, item.frame));
-        key.words[2] = item.is_before;
-        if (item.shape != CLG_NONE) {
-            const ClgShape *shape = &model->shapes[item.shape];
-            key =
-                (ClgKey){{0, 0, 0, (uintptr_t)shape->type, (uintptr_t)shape->name, shape->variant}};
-        }
-        profiler->sum_of[slot] = clg_keys_number(profiler->keys, key);
-        if (profiler->sum_of[slot] == profiler->sums->len)
-            g_array_append_val(profiler->sums, ((Sum){.item = item}));
+    ClgKey key = clg_key_of_code(clg_frame_at(model, frame));
+    key.words[2] = is_before;
+    if (shape_index != CLG_NONE) {
+        const ClgShape *shape = &model->shapes[shape_index];
+        key = (ClgKey){{0, 0, 0, (uintptr_t)shape->type, (uintptr_t)shape->name, shape->variant}};
     }
+    ClgIndex index = clg_keys_number(profiler->keys, key);
+    if (index == profiler->sums->len)
+        g_array_append_val(profiler->sums,
+                           ((Sum){.item = {frame, shape_index, .is_before = is_before}}));
+    return index;
+}
+
+static inline Sum *find_sum(Profiler *profiler, size_t slot, ClgIndex frame, ClgIndex shape,
+                            bool is_before)
+{
+    if (profiler->sum_of[slot] == CLG_NONE)
+        profiler->sum_of[slot] = add_sum(profiler, frame, shape, is_before);
     return &g_array_index(profiler->sums, Sum, profiler->sum_of[slot]);
 }
 
@@ -56,8 +62,8 @@ static void add_command(Profiler *profiler, ClgIndex command)
     double ns = clg_has_times(model, command)
                     ? profiler->weight * (double)clg_length_of_command(model, command)
                     : 0;
-    Sum *sum = find_sum(profiler, (size_t)model->n_stacks + model->n_sites + shape,
-                        (ClgStepItem){CLG_NONE, .shape = shape});
+    Sum *sum = find_sum(profiler, (size_t)model->n_stacks + model->n_sites + shape, CLG_NONE, shape,
+                        false);
     sum->ns += ns;
     sum->item.count += profiler->weight;
     profiler->n_commands += profiler->weight;
@@ -80,7 +86,7 @@ static void add_piece(const ClgHostPiece *piece, void *data)
     ClgIndex stack = is_before ? clg_call_site(model, piece->call)->stack : piece->stack;
     Sum *sum = find_sum(
         profiler, is_before ? (size_t)model->n_stacks + model->calls[piece->call].site : stack,
-        (ClgStepItem){model->stacks[stack].own_frame, CLG_NONE, .is_before = is_before});
+        model->stacks[stack].own_frame, CLG_NONE, is_before);
     sum->ns += ns;
     sum->doing_ns[piece->doing] += ns;
     if (!clg_doing_is_in_call(piece->doing))
@@ -99,8 +105,9 @@ typedef struct {
 static bool is_steady_within(const ClgLoop *loop, ClgIndex step, ClgSpan lengths)
 {
     ClgTime length = clg_span_length(loop->steps[step]);
-    return length >= lengths.begin_ns && length <= lengths.end_ns &&
-           (step == loop->typical || step >= loop->n_warm_up);
+    /* One comparison, as two would be branches that cannot be predicted. */
+    bool is_within = (uint64_t)(length - lengths.begin_ns) <= (uint64_t)clg_span_length(lengths);
+    return (step >= loop->n_warm_up || step == loop->typical) && is_within;
 }
 
 /* Of the steady steps whose lengths are in a range. */
@@ -111,7 +118,8 @@ static Sample sample_steps(const ClgLoop *loop, ClgSpan lengths)
         sample.n_all += is_steady_within(loop, i, lengths);
     uint32_t count = MIN(sample.n_all, MOST_STEPS);
     for (uint32_t i = 0, seen = 0, next = 0; sample.n_steps < count; i++) {
-        if (is_steady_within(loop, i, lengths) && seen++ == next) {
+        seen += is_steady_within(loop, i, lengths);
+        if (seen > next) {
             CLG_MODEL_APPEND(&sample, steps, loop->steps[i]);
             next = (uint32_t)((uint64_t)sample.n_steps * sample.n_all / count);
         }

@@ -25,6 +25,7 @@ analysis_tests = \
 	%D%/test-serialization \
 	%D%/test-setup \
 	%D%/test-slow-transfers \
+	%D%/test-tasks \
 	%D%/test-timing-cost \
 	%D%/test-verdict \
 	%D%/test-waiting
@@ -47,6 +48,7 @@ EXTRA_DIST += %D%/gpu
 %C%_test_setup_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_slow_transfers_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_timing_cost_LDADD = libsimulator.a $(TRACE_LIBS)
+%C%_test_tasks_LDADD = $(TRACE_LIBS)
 %C%_test_verdict_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_waiting_LDADD = libsimulator.a $(TRACE_LIBS)
 %C%_test_digest_SOURCES = %D%/test-digest.c %D%/random-traces.c %D%/random-traces.h

@@ -1,4 +1,6 @@
 /* What must hold for any trace, tried on seeded random programs. */
+#include "libtrace/analysis/base/sample.h"
+#include "libtrace/analysis/base/support.h"
 #include "libtrace/store/store.h"
 #include "libtrace/summary/host-words.h"
 #include "libtrace/summary/selection.h"
@@ -206,6 +208,28 @@ static void test_cancel(void)
     }
 }
 
+static int compare_times(const void *a, const void *b)
+{
+    return clg_time_compare(*(const ClgTime *)a, *(const ClgTime *)b);
+}
+
+static void test_ranks_agree_with_sorting(void)
+{
+    enum { COUNT = 40000 };
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    for (int n_kinds = 1; n_kinds < COUNT * 10; n_kinds *= 7) {
+        g_autofree ClgTime *values = g_new(ClgTime, COUNT);
+        for (int i = 0; i < COUNT; i++)
+            values[i] = g_rand_int_range(dice, 0, n_kinds);
+        g_autofree ClgTime *sorted = clg_duplicate(values, COUNT * sizeof *values);
+        qsort(sorted, COUNT, sizeof *sorted, compare_times);
+        for (int eighth = 0; eighth <= 8; eighth++) {
+            int rank = (COUNT - 1) * eighth / 8;
+            g_assert_cmpint(clg_select_rank(values, 0, COUNT - 1, rank), ==, sorted[rank]);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const Property replay = {check_unchanged_replay, NULL};
@@ -224,5 +248,6 @@ int main(int argc, char **argv)
     g_test_add_func("/properties/every-rule-occurs", test_every_rule_occurs);
     g_test_add_func("/properties/empty-trace", test_empty);
     g_test_add_func("/properties/cancel", test_cancel);
+    g_test_add_func("/properties/ranks", test_ranks_agree_with_sorting);
     return g_test_run();
 }

@@ -49,7 +49,9 @@ static inline void clg_time_raise(ClgTime *time, ClgTime at_least)
 /* Adds without overflow. Durations that overlap can add up to far more than the trace's length. */
 static inline void clg_time_add(ClgTime *total, ClgTime ns)
 {
-    *total = CLAMP(*total + ns, -CLG_MAX_TIME, CLG_MAX_TIME);
+    *total += ns;
+    if (G_UNLIKELY((uint64_t)(*total + CLG_MAX_TIME) > 2 * (uint64_t)CLG_MAX_TIME))
+        *total = *total < 0 ? -CLG_MAX_TIME : CLG_MAX_TIME;
 }
 
 static inline ClgTime clg_time_scale(ClgTime ns, double factor)

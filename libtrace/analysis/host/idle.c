@@ -155,20 +155,24 @@ static void find_threads(const ClgHost *host, Progress *all)
     }
 }
 
+/* Reads inwards from both ends, until all processes have been met. */
 static void find_enqueues(const ClgModel *model, Progress *all)
 {
-    for (const ClgCommand *command = model->commands; command < model->commands + model->n_commands;
-         command++) {
-        Progress *progress = &all[model->queues[model->shapes[command->shape].queue].process];
-        if (progress->first_enqueue == CLG_NONE)
-            progress->first_enqueue = command->call;
-        progress->last_enqueue = command->call;
-        if (clg_command_has_times(command)) {
-            progress->last_timed_enqueue = command->call;
-            progress->next_untimed_enqueue = CLG_NONE;
-        } else {
-            progress->next_untimed_enqueue = MIN(progress->next_untimed_enqueue, command->call);
-        }
+    for (ClgIndex i = 0, n_met = 0; i < model->n_commands && n_met < model->n_processes; i++) {
+        Progress *progress = &all[clg_queue_of_command(model, i)->process];
+        n_met += progress->first_enqueue == CLG_NONE;
+        progress->first_enqueue = MIN(progress->first_enqueue, model->commands[i].call);
+    }
+    for (ClgIndex i = model->n_commands, n_met = 0; n_met < model->n_processes && i-- > 0;) {
+        Progress *progress = &all[clg_queue_of_command(model, i)->process];
+        if (progress->last_timed_enqueue != CLG_NONE)
+            continue;
+        if (progress->last_enqueue == CLG_NONE)
+            progress->last_enqueue = model->commands[i].call;
+        bool is_timed = clg_has_times(model, i);
+        *(is_timed ? &progress->last_timed_enqueue : &progress->next_untimed_enqueue) =
+            model->commands[i].call;
+        n_met += is_timed;
     }
 }
 

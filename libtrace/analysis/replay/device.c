@@ -45,6 +45,21 @@ void clg_replayer_close_devices(ClgReplayer *replayer)
     g_free(replayer->cells);
 }
 
+/* It is nearly always one of the latest. */
+ClgTime clg_replayer_begin_of_source(const ClgReplayer *replayer, ClgIndex call)
+{
+    const ClgReplayedSource *sources = replayer->sources;
+    uint32_t count = replayer->n_sources;
+    if (count == 0)
+        return 0;
+    uint32_t at = count - 1;
+    while (at > 0 && sources[at].call > call)
+        at -= MIN(at, count - at);
+    at += clg_count_below(sources + at, count - at, sizeof *sources,
+                          offsetof(ClgReplayedSource, call), call);
+    return at < count && sources[at].call == call ? sources[at].begin_ns : 0;
+}
+
 static ClgActions actions_for(const ClgReplayer *replayer, ClgIndex command)
 {
     return clg_changes_for(replayer->changes, replayer->model->commands[command].call);

@@ -2,21 +2,6 @@
 #include "libtrace/analysis/base/heap.h"
 #include "libtrace/analysis/replay/replay-private.h"
 
-/* It is nearly always one of the latest. */
-ClgTime clg_replayer_begin_of_source(const ClgReplayer *replayer, ClgIndex call)
-{
-    const ClgReplayedSource *sources = replayer->sources;
-    uint32_t count = replayer->n_sources;
-    if (count == 0)
-        return 0;
-    uint32_t at = count - 1;
-    while (at > 0 && sources[at].call > call)
-        at -= MIN(at, count - at);
-    at += clg_count_below(sources + at, count - at, sizeof *sources,
-                          offsetof(ClgReplayedSource, call), call);
-    return at < count && sources[at].call == call ? sources[at].begin_ns : 0;
-}
-
 static void end_call(ClgReplayer *replayer, ClgIndex call, ClgTime replayed_end)
 {
     const ClgModel *model = replayer->model;
