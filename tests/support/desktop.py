@@ -13,7 +13,6 @@ import harness
 
 WINDOW = "/org/clgantt/Viewer/window/1"
 PATIENCE_S = 60
-MENU_PATIENCE_S = 5
 
 Text = collections.namedtuple("Text", "text tooltip x y")
 
@@ -196,21 +195,15 @@ class Viewer:
         return self.point_until(widget, text, field, accept, "click", 1, "sleep", 0.5)
 
     def choose_from_menu(self, widget, text, button, *keys):
-        """Clicks on a text until a menu has a window, as in `point_until`, and presses the keys."""
+        """Clicks on a text, and presses the keys once its menu has a window on the screen."""
         search = "xdotool", "search", "--onlyvisible", "--pid", self.process.pid
 
         def windows():
             return len(self.desktop.run(*search, status=None).split())
 
-        def click():
-            self.point(*self.find(widget, text), "sleep", 0.1, "click", button)
-            deadline = time.monotonic() + MENU_PATIENCE_S
-            while windows() == 1 and time.monotonic() < deadline:
-                time.sleep(0.02)
-            return windows() > 1
-
         wait_for("the last menu to close", windows, lambda count: count == 1)
-        wait_for("the menu", click)
+        self.point(*self.find(widget, text), "sleep", 0.3, "click", button)
+        wait_for("the menu", windows, lambda count: count > 1)
         self.keys(*keys)
 
     def keys(self, *keys):

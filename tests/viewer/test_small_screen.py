@@ -43,16 +43,9 @@ class SmallScreen(WindowCase):
         self.wait_for_queues(viewer, QUEUES)
         wait_for("the first layout", lambda: viewer.find("view", "Queue 2")[1] == second)
         edge = (first + second) // 2 + WINDOW_BORDER
-
-        def drag():
-            """A busy window may miss a press, as in Desktop.drag."""
-            viewer.point(x, edge, "mousedown", 1)
-            for lower in 30, 60:
-                viewer.point(x, edge + lower, "sleep", 0.2)
-            viewer.desktop.xdotool("mouseup", 1, "sleep", 0.5)
-            return viewer.find("view", "Queue 2")[1] - second
-
-        wait_for("the higher lane", drag, lambda moved: moved > 20)
+        viewer.point(x, edge, "mousedown", 1)
+        viewer.point(x, edge + 60, "mouseup", 1)
+        wait_for("the higher lane", lambda: viewer.find("view", "Queue 2")[1] > second + 20)
         self.close(viewer)
 
     def test_size_and_style_are_remembered(self):

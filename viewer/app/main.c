@@ -37,6 +37,23 @@ static void show_about(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVaria
                           PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11, NULL);
 }
 
+static gboolean unrealize_if_hidden(void *popover)
+{
+    if (!gtk_widget_get_visible(popover))
+        gtk_widget_unrealize(popover);
+    return G_SOURCE_REMOVE;
+}
+
+/* On X11, GTK 4.8 can go on making up motions of the pointer over a menu that a key has closed, and
+ * then loses the next click. That ends with the menu's surface. */
+static gboolean drop_surface(G_GNUC_UNUSED GSignalInvocationHint *hint, G_GNUC_UNUSED guint count,
+                             const GValue *arguments, G_GNUC_UNUSED void *data)
+{
+    g_idle_add_full(G_PRIORITY_HIGH, unrealize_if_hidden, g_value_dup_object(arguments),
+                    g_object_unref);
+    return TRUE;
+}
+
 static void activate(GtkApplication *application, Launch *launch)
 {
     static const GActionEntry actions[] = {
@@ -49,6 +66,9 @@ static void activate(GtkApplication *application, Launch *launch)
     if (style != NULL)
         g_action_group_change_action_state(G_ACTION_GROUP(application), "theme",
                                            g_variant_new_string(style));
+    g_type_class_ref(GTK_TYPE_POPOVER);
+    g_signal_add_emission_hook(g_signal_lookup("closed", GTK_TYPE_POPOVER), 0, drop_surface, NULL,
+                               NULL);
     gtk_window_set_default_icon_name(CLG_APPLICATION_NAME);
     gtk_window_present(GTK_WINDOW(clg_window_new(
         application, launch->document,
