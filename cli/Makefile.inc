@@ -10,12 +10,12 @@ clgantt_SOURCES += \
 	%D%/export/chrome-host.c %D%/export/chrome-host.h \
 	%D%/export/chrome-trace.c %D%/export/chrome-trace.h \
 	%D%/kernel/json.c %D%/kernel/print.h %D%/kernel/text.c \
-	%D%/launch/large-blocks.c %D%/launch/large-blocks.h \
 	%D%/launch/launch.c %D%/launch/launch.h \
 	%D%/launch/relay.c %D%/launch/relay.h \
 	%D%/launch/schedule.c %D%/launch/schedule.h \
 	%D%/launch/viewer-program.c %D%/launch/viewer-program.h \
 	%D%/main.c \
+	%D%/memory/large-blocks.c %D%/memory/large-blocks.h \
 	%D%/output/json.c %D%/output/json.h \
 	%D%/output/messages.c %D%/output/messages.h \
 	%D%/output/new-trace.c %D%/output/new-trace.h \

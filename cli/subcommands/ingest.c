@@ -1,7 +1,7 @@
 /* clgantt ingest: the process that the recorder starts for itself under a bare preload. It inherits
  * the spool's lock. It has nowhere to print, so after a failure it leaves the spool, and the next
  * command tries again and tells. */
-#include "cli/launch/large-blocks.h"
+#include "cli/memory/large-blocks.h"
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/replace-spool.h"
 #include "libtrace/files/save.h"

@@ -1,8 +1,8 @@
 /* clgantt record: runs a program with the recorder in it, and is the ingest process of its tree. */
-#include "cli/launch/large-blocks.h"
 #include "cli/launch/launch.h"
 #include "cli/launch/relay.h"
 #include "cli/launch/schedule.h"
+#include "cli/memory/large-blocks.h"
 #include "cli/report/head.h"
 #include "cli/subcommands/subcommand.h"
 #include "libtrace/files/install-paths.h"

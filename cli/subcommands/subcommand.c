@@ -1,6 +1,6 @@
 #include "cli/subcommands/subcommand.h"
 
-#include "cli/launch/large-blocks.h"
+#include "cli/memory/large-blocks.h"
 #include "libtrace/job/liveness.h"
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/model/error.h"

@@ -131,9 +131,10 @@ static void archive_glimpses(ClgArchive *archive, ClgGlimpses *glimpses, uint32_
 static void archive_memory_lane(ClgArchive *archive, ClgMemoryLane *lane)
 {
     BELOW(lane->n_levels, 2 * CLG_MAX_CALLS);
-    COLUMN(lane->levels, lane->n_levels, FREE(ClgLevel, from_ns), FREE(ClgLevel, bytes));
-    COLUMN(lane->peaks, clg_memory_lane_count_peaks(lane), FREE(ClgLevel, from_ns),
-           FREE(ClgLevel, bytes));
+    COLUMN(lane->levels, lane->n_levels, FREE(ClgMemoryLevel, from_ns),
+           FREE(ClgMemoryLevel, bytes));
+    COLUMN(lane->peaks, clg_memory_lane_count_peaks(lane), FREE(ClgMemoryLevel, from_ns),
+           FREE(ClgMemoryLevel, bytes));
     NUMBER(lane->peak_bytes);
     BELOW(lane->n_bands, CLG_MOST_BANDS + 1);
     for (ClgBand *band = lane->bands; band < lane->bands + lane->n_bands; band++) {

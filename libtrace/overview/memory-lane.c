@@ -5,7 +5,8 @@ enum {
     BANDS_IN_RUN = 100,
 };
 
-static uint32_t count_until(const ClgLevel *levels, uint32_t first, uint32_t past, ClgTime at_ns)
+static uint32_t count_until(const ClgMemoryLevel *levels, uint32_t first, uint32_t past,
+                            ClgTime at_ns)
 {
     while (first < past) {
         uint32_t middle = first + (past - first) / 2;
@@ -30,7 +31,7 @@ uint32_t clg_memory_lane_count_until(const ClgMemoryLane *lane, ClgTime at_ns)
                        at_ns);
 }
 
-static uint64_t highest(const ClgLevel *levels, uint32_t first, uint32_t past)
+static uint64_t highest(const ClgMemoryLevel *levels, uint32_t first, uint32_t past)
 {
     uint64_t most = 0;
     for (uint32_t i = MAX(first, 1) - 1; i < past; i++)
@@ -76,7 +77,7 @@ static void offer_band(ClgMemoryLane *lane, const ClgModel *model, ClgBand band)
     lane->n_bands = MIN(lane->n_bands + 1, CLG_MOST_BANDS);
 }
 
-static void add_level(ClgMemoryLane *lane, ClgLevel level)
+static void add_level(ClgMemoryLane *lane, ClgMemoryLevel level)
 {
     uint32_t run = lane->n_levels / CLG_LEVELS_PER_PEAK;
     if (lane->n_levels % CLG_LEVELS_PER_PEAK == 0) {
@@ -101,7 +102,7 @@ ClgMemoryLane *clg_memory_lanes_new(const ClgSummary *summary, ClgSpan active)
                               ? lane->levels[lane->n_levels - 1].bytes - of_context[step.context]
                               : 0;
         of_context[step.context] = step.bytes;
-        add_level(lane, (ClgLevel){step.at_ns, step.bytes + others});
+        add_level(lane, (ClgMemoryLevel){step.at_ns, step.bytes + others});
     }
     for (ClgIndex i = 0; i < model->n_memories; i++) {
         const ClgMemory *memory = &model->memories[i];

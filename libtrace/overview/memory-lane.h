@@ -12,14 +12,14 @@ typedef struct {
 typedef struct {
     ClgTime from_ns;
     uint64_t bytes;
-} ClgLevel;
+} ClgMemoryLevel;
 
 enum { CLG_MOST_BANDS = 8, CLG_LEVELS_PER_PEAK = 512 };
 
 typedef struct {
-    ClgLevel *levels; /* summed over the contexts */
+    ClgMemoryLevel *levels; /* summed over the contexts */
     uint32_t n_levels;
-    ClgLevel *peaks; /* for each run of CLG_LEVELS_PER_PEAK: its beginning and its highest */
+    ClgMemoryLevel *peaks; /* for each run of CLG_LEVELS_PER_PEAK: its beginning and its highest */
     uint64_t peak_bytes;
     ClgBand bands[CLG_MOST_BANDS]; /* from the bottom up */
     uint32_t n_bands;

@@ -21,8 +21,8 @@ LAYERS = """
     libtrace/kernel/file libtrace/kernel/lines libtrace/kernel/oclgrind libtrace/kernel/replay
     libtrace/kernel
     viewer/timeline viewer/render viewer/app
-    cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/try cli/kernel
-    cli/subcommands cli
+    cli/memory cli/output cli/report cli/diff cli/check cli/export cli/sql cli/launch cli/try
+    cli/kernel cli/subcommands cli
 """.split()
 
 

@@ -1,4 +1,4 @@
-#include "cli/launch/large-blocks.h"
+#include "cli/memory/large-blocks.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -16,8 +16,13 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
 /* A sanitizer has a malloc of its own. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
+    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 void clg_keep_large_blocks_beside(G_GNUC_UNUSED const char *path)
 {
 }
