@@ -32,6 +32,7 @@ enum {
     SMALLEST_PAGE = 4096,
     MOST_BLOCKS = 8192,
     MOST_DESCRIPTORS = 128,
+    MOST_BYTES_IN_SMALL_PAGES = 96 << 20,
     MOST_PLAIN_BYTES = 192 << 20,
     MOST_BYTES_OF_FILES_HELD = 192 << 20,
     WATCH_PERIOD_US = 2000,
@@ -109,16 +110,6 @@ static void map_file(Block *block)
         close(descriptor);
 }
 
-/* The kernel aligns only whole huge pages, but would clear all of the last for its first byte. */
-static void map_plain(Block *block, size_t size)
-{
-    char *start =
-        mmap(NULL, block->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    block->start = start;
-    if (start != MAP_FAILED && mremap(start, block->size, size, 0) != MAP_FAILED)
-        block->size = size;
-}
-
 static bool fits_in_plain_memory(size_t more)
 {
     return large.bytes[0] + more <= MOST_PLAIN_BYTES;
@@ -134,6 +125,14 @@ static bool is_large(size_t size)
     return size >= HUGE_PAGE && size <= PTRDIFF_MAX && g_atomic_pointer_get(&large.pattern) != NULL;
 }
 
+/* A virtual machine gives whole free huge pages back to its host, and is slow to get them again.
+ * It has some small ones at hand. */
+static void choose_page_size(const Block *block)
+{
+    if (large.bytes[0] + large.bytes[1] > MOST_BYTES_IN_SMALL_PAGES)
+        madvise(block->start, block->size, MADV_HUGEPAGE);
+}
+
 /* It is zeroed. Returns NULL if there is none to be had. */
 static void *new_block(size_t size)
 {
@@ -142,11 +141,12 @@ static void *new_block(size_t size)
     if (large.count < MOST_BLOCKS && !fits_in_plain_memory(block.size))
         map_file(&block);
     if (large.count < MOST_BLOCKS && !block.is_file)
-        map_plain(&block, size);
+        block.start =
+            mmap(NULL, block.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block.start != MAP_FAILED) {
-        madvise(block.start, block.size, MADV_HUGEPAGE);
         large.blocks[large.count++] = block;
         large.bytes[block.is_file] += block.size;
+        choose_page_size(&block);
     }
     pthread_mutex_unlock(&large.lock);
     if (block.is_file && g_atomic_int_compare_and_exchange(&large.is_watched, 0, 1))
@@ -238,6 +238,7 @@ static void *resize_in_place(Block *block, size_t size)
     large.bytes[block->is_file] += size - block->size;
     block->start = ptr;
     block->size = size;
+    choose_page_size(block);
     return ptr;
 }
 
