@@ -1,6 +1,6 @@
 #include "libtrace/model/tasks.h"
 
-#include <stdbool.h>
+#include <pthread.h>
 
 enum { MOST_HELPERS = 3, SMALLEST_SHARE = 25000 };
 
@@ -11,13 +11,14 @@ struct ClgTask {
     enum { OFFERED, BEGUN, DONE } stage;
 };
 
-/* A helper ends when it finds nothing to do, so that none is left to take a signal of `record`. */
+/* A helper ends when it finds nothing to do, so that none is left to take a signal of `record`.
+ * The lock is not GLib's, which ThreadSanitizer cannot see. */
 static struct {
-    GMutex lock;
-    GCond has_news;
+    pthread_mutex_t lock;
+    pthread_cond_t has_news;
     GQueue offered;
     guint n_helpers;
-} crew;
+} crew = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, G_QUEUE_INIT, 0};
 
 static _Thread_local const ClgTask *task_in_hand;
 
@@ -31,23 +32,24 @@ static void perform(ClgTask *task)
 {
     g_queue_remove(&crew.offered, task);
     task->stage = BEGUN;
-    g_mutex_unlock(&crew.lock);
+    pthread_mutex_unlock(&crew.lock);
     const ClgTask *outer = task_in_hand;
     task_in_hand = task;
     void *result = task->work(task->data);
     task_in_hand = outer;
-    g_mutex_lock(&crew.lock);
+    pthread_mutex_lock(&crew.lock);
     task->data = result;
     task->stage = DONE;
-    g_cond_broadcast(&crew.has_news);
+    pthread_cond_broadcast(&crew.has_news);
 }
 
 static void *help(G_GNUC_UNUSED void *data)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
+    pthread_mutex_lock(&crew.lock);
     while (crew.offered.head != NULL)
         perform(crew.offered.head->data);
     crew.n_helpers--;
+    pthread_mutex_unlock(&crew.lock);
     return NULL;
 }
 
@@ -55,13 +57,14 @@ ClgTask *clg_task_offer(GThreadFunc work, void *data)
 {
     ClgTask *task = g_new(ClgTask, 1);
     *task = (ClgTask){work, data, current_owner(), OFFERED};
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
+    pthread_mutex_lock(&crew.lock);
     g_queue_push_tail(&crew.offered, task);
-    g_cond_broadcast(&crew.has_news);
+    pthread_cond_broadcast(&crew.has_news);
     GThread *helper = crew.n_helpers < MIN(g_get_num_processors() - 1, MOST_HELPERS)
                           ? g_thread_try_new("helper", help, NULL, NULL)
                           : NULL;
     crew.n_helpers += helper != NULL;
+    pthread_mutex_unlock(&crew.lock);
     g_clear_pointer(&helper, g_thread_unref);
     return task;
 }
@@ -77,14 +80,15 @@ static ClgTask *find_own_offer(void)
 
 void *clg_task_await(ClgTask *task)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew.lock);
+    pthread_mutex_lock(&crew.lock);
     while (task->stage != DONE) {
         ClgTask *next = task->stage == OFFERED ? task : find_own_offer();
         if (next != NULL)
             perform(next);
         else
-            g_cond_wait(&crew.has_news, &crew.lock);
+            pthread_cond_wait(&crew.has_news, &crew.lock);
     }
+    pthread_mutex_unlock(&crew.lock);
     return task->data;
 }
 
