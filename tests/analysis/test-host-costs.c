@@ -44,6 +44,32 @@ static void test_hidden_blocking(void)
     expect_no_finding(read_beside_work(true, 0));
 }
 
+/* Each enqueue of a kernel takes 8 ms, and returns just after the kernel has ended. */
+static bool slow_enqueues_are_blamed(ClgTime kernel_ns)
+{
+    Rig rig = rig_new(plain, CLG_DEVICE_GPU);
+    for (int i = 0; i < 10; i++) {
+        sim_work(rig.sim, 9 * MS);
+        sim_enqueue(rig.sim, 10, rig_kernel(&rig, 0, kernel_ns));
+        sim_work(rig.sim, kernel_ns + 8 * MS);
+        sim_finish(rig.sim, 12, rig.queues[0]);
+    }
+    g_auto(Run) run = {sim_end(rig.sim), NULL};
+    for (ClgIndex i = 0; i < run.model->n_commands; i++) {
+        ClgCall *call = &run.model->calls[run.model->commands[i].call];
+        call->end_ns = run.model->commands[i].end_ns + US;
+        call->begin_ns = call->end_ns - 8 * MS;
+    }
+    run.analysis = clg_analysis_new(run.model, NULL);
+    return run_find(&run, "hidden-blocking") != NULL;
+}
+
+static void test_a_short_kernel_explains_no_long_enqueue(void)
+{
+    g_assert_true(slow_enqueues_are_blamed(7 * MS));
+    g_assert_false(slow_enqueues_are_blamed(5 * US));
+}
+
 static Sim *builds(int count, uint32_t fingerprint_step)
 {
     Rig rig = rig_new(plain, CLG_DEVICE_GPU);
@@ -122,6 +148,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/busy-polling", test_busy_polling);
     g_test_add_func("/hidden-blocking", test_hidden_blocking);
+    g_test_add_func("/hidden-blocking/coincidence", test_a_short_kernel_explains_no_long_enqueue);
     g_test_add_func("/rebuild-in-loop", test_rebuild);
     g_test_add_func("/allocation-in-loop/found", test_allocation);
     g_test_add_func("/allocation-in-loop/noise", test_noise_is_no_first_use);

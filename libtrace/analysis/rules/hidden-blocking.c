@@ -12,6 +12,16 @@ static bool is_back_pressure(const ClgScene *scene, ClgIndex call, ClgIndex bloc
     return clg_edge_is_from_command(gate) && gate.source != blocker;
 }
 
+/* A short kernel may get to run during a call that is slow for another reason, as when other
+ * processes use the device. Only a transfer has work that its timestamps leave out. */
+static bool is_coincidence(const ClgScene *scene, ClgIndex call, ClgIndex blocker)
+{
+    const ClgModel *model = scene->model;
+    return blocker == clg_call_command(model, call) && clg_is_kernel(model, blocker) &&
+           !clg_edge_is_from_command(scene->graph->gates[blocker]) &&
+           clg_length_of_command(model, blocker) < clg_length_of_call(model, call) / 4;
+}
+
 static ClgRemedyKind choose_remedy(const ClgScene *scene, ClgIndex call, ClgIndex blocker)
 {
     ClgCallKind kind = clg_call_site(scene->model, call)->kind;
@@ -38,7 +48,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
         if ((scene->graph->call_flags[call] & STALL) != STALL || clg_scene_is_claimed(scene, call))
             continue;
         ClgIndex blocker = clg_graph_return_gate(scene->graph, call).source;
-        if (is_back_pressure(scene, call, blocker))
+        if (is_back_pressure(scene, call, blocker) || is_coincidence(scene, call, blocker))
             continue;
         clg_collector_add(collector, call, clg_length_of_call(scene->model, call),
                           choose_remedy(scene, call, blocker));
