@@ -1,6 +1,7 @@
 /* Writes the model while it is analysed, and the results while their overview is made. */
 #include "libtrace/files/save.h"
 
+#include "libtrace/model/tasks.h"
 #include "libtrace/store/store.h"
 
 typedef struct {

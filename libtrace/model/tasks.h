@@ -11,7 +11,7 @@ typedef struct ClgTask ClgTask;
 ClgTask *clg_task_offer(GThreadFunc work, void *data);
 
 /* Returns what the work returned. Meanwhile this thread does other tasks that it has offered, or
- * that those have. So a task may await only those that it offered itself. */
+ * that those have offered, so it must hold no lock that one of them needs. */
 void *clg_task_await(ClgTask *task);
 
 /* Awaits the task first. */
