@@ -1,29 +1,5 @@
 #include "libtrace/model/derive.h"
 
-#include "libtrace/model/tasks.h"
-
-typedef struct {
-    const char *from;
-    char *to;
-    size_t element_size;
-} Copy;
-
-static void copy_share(ClgShare share)
-{
-    const Copy *copy = share.data;
-    size_t offset = share.first * copy->element_size;
-    memcpy(copy->to + offset, copy->from + offset, (share.past - share.first) * copy->element_size);
-}
-
-void *clg_copy_array(const void *array, uint32_t count, size_t element_size)
-{
-    if (array == NULL || count == 0)
-        return NULL;
-    Copy copy = {array, g_malloc_n(count, element_size), element_size};
-    clg_work_in_shares(count, copy_share, &copy);
-    return copy.to;
-}
-
 ClgModel *clg_model_derive(const ClgModel *base)
 {
     ClgModel *model = clg_model_new();

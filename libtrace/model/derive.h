@@ -13,10 +13,7 @@ ClgModel *clg_model_derive(const ClgModel *base);
     ((model)->array =                                                                              \
          (model)->array != (model)->base->array                                                    \
              ? (model)->array                                                                      \
-             : clg_copy_array((model)->array, (model)->n_##array, sizeof *(model)->array))
-
-/* On several cores, if it is long. NULL if it is empty. */
-void *clg_copy_array(const void *array, uint32_t count, size_t element_size);
+             : clg_duplicate((model)->array, (model)->n_##array * sizeof *(model)->array))
 
 /* Gives it an empty array in place of a shared one, to be filled with CLG_MODEL_APPEND. */
 #define CLG_MODEL_START_AFRESH(model, array) ((model)->array = NULL, (model)->n_##array = 0)
