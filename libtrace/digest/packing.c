@@ -69,7 +69,7 @@ bool clg_checksum_holds(const uint8_t *bytes, size_t size)
 }
 
 static inline uint8_t *pack_sized_field(uint8_t *out, const char *field, size_t size, size_t stride,
-                           uint32_t count)
+                                        uint32_t count)
 {
     uint64_t last = 0;
     uint64_t last_step = 0;
