@@ -78,6 +78,20 @@ static void take_measurements(ClgAnalysis *analysis, Measuring *measuring)
     g_ptr_array_extend_and_steal(analysis->owned, found->owned);
 }
 
+typedef struct {
+    ClgAnalysis *analysis;
+    const ClgGraph *graph;
+    bool device_hung;
+} PathSearch;
+
+/* No rule asks for it, so it runs beside them. */
+static void *find_critical_path(void *data)
+{
+    const PathSearch *search = data;
+    clg_account_critical_path(search->analysis, search->graph, search->device_hung);
+    return NULL;
+}
+
 /* The steps that use estimated times where a process has no real ones. If the cost of timing was
  * taken out of `graph`, then `recorded` is the graph that still has it; else it is NULL. */
 static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, ClgGraph *recorded,
@@ -99,8 +113,9 @@ static bool explain_run(ClgAnalysis *analysis, ClgGraph *graph, ClgGraph *record
     measuring->graph = timed->model == measuring->found.model ? timed : NULL;
     measuring->found.host = analysis->model == measuring->found.model ? analysis->host : NULL;
     G_GNUC_UNUSED g_autoptr(ClgTask) task = clg_task_offer(measure_devices, measuring);
+    PathSearch search = {analysis, graph, device_hung};
+    G_GNUC_UNUSED g_autoptr(ClgTask) searching = clg_task_offer(find_critical_path, &search);
     clg_account_wall_time(analysis, graph, device_hung);
-    clg_account_critical_path(analysis, graph, device_hung);
     if (recorded != NULL)
         book_timing_cost(analysis, recorded->model, graph->model);
     clg_account_threads(analysis, timed);

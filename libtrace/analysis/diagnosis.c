@@ -363,15 +363,19 @@ static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
     analysis->minor_faults = (ClgMinorFault *)g_array_free(diagnosis->minor_faults, FALSE);
 }
 
-static void sum_shapes(ClgAnalysis *analysis)
+static void measure_commands(ClgAnalysis *analysis, uint32_t *timed_of_shape, uint8_t *lasting)
 {
     const ClgModel *model = analysis->model;
     analysis->shape_ns = g_new0(ClgTime, model->n_shapes + 1);
     g_ptr_array_add(analysis->owned, analysis->shape_ns);
     for (ClgIndex i = 0; i < model->n_commands; i++) {
-        if (clg_has_times(model, i))
-            clg_time_add(&analysis->shape_ns[model->commands[i].shape],
-                         clg_length_of_command(model, i));
+        if (!clg_has_times(model, i))
+            continue;
+        timed_of_shape[model->commands[i].shape]++;
+        clg_time_add(&analysis->shape_ns[model->commands[i].shape],
+                     clg_length_of_command(model, i));
+        if (clg_length_of_command(model, i) >= CLG_SHORTEST_OVERLAPPED)
+            clg_bit_set(lasting, i);
     }
 }
 
@@ -379,7 +383,9 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
                   const ClgProgress *progress)
 {
     const ClgModel *model = graph->model;
-    sum_shapes(analysis);
+    g_autofree uint32_t *timed_of_shape = g_new0(uint32_t, model->n_shapes + 1);
+    g_autofree uint8_t *lasting = clg_bits_new(model->n_commands);
+    measure_commands(analysis, timed_of_shape, lasting);
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgLoopMap) loops = clg_loop_map_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph, loops);
@@ -391,7 +397,8 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
         ends[i] = real_ends[i] = model->processes[i].end_ns;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
     Diagnosis diagnosis = {
-        {model, graph, storage, places, loops, .estimated = estimated, repeats, analysis},
+        {model, graph, storage, places, loops, .estimated = estimated, repeats, analysis,
+         .timed_of_shape = timed_of_shape, lasting},
         thresholds,
         real_ends,
         ends,

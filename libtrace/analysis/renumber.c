@@ -37,8 +37,8 @@ static void renumber_finding(ClgFinding *finding, const ClgIndex *calls, const C
         renumber_list(finding->burst, G_N_ELEMENTS(finding->burst), calls);
     CLG_FOR_REMEDIES (remedy, finding)
         renumber_list(remedy->calls, remedy->n_calls, calls);
-    for (guint i = 0; i < finding->fix->effects->len; i++)
-        renumber_list(&g_array_index(finding->fix->effects, ClgEffect, i).call, 1, calls);
+    for (uint32_t i = 0; i < finding->fix->n_effects; i++)
+        renumber_list(&finding->fix->effects[i].call, 1, calls);
 }
 
 void clg_analysis_renumber(ClgAnalysis *analysis, const ClgModel *original,

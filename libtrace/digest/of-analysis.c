@@ -145,10 +145,9 @@ static void archive_remedies(ClgArchive *archive, ClgFinding *finding)
 
 static void archive_fix(ClgArchive *archive, ClgFix *fix)
 {
-    G_ARRAY(fix->effects, ClgEffect, effects);
-    COLUMN(effects, fix->effects->len, BOUND(ClgEffect, call, archive->model->n_calls),
+    NUMBER(fix->n_effects);
+    COLUMN(fix->effects, fix->n_effects, BOUND(ClgEffect, call, archive->model->n_calls),
            FREE(ClgEffect, ns), BOUND(ClgEffect, expectation, CLG_N_EXPECTATIONS));
-    SET(fix->effects->data, effects);
     NUMBER(fix->loss_shape);
     TEXT_OR_NULL(fix->instance_noun);
 }

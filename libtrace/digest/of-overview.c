@@ -108,13 +108,17 @@ static void archive_losses(ClgArchive *archive, ClgLosses *losses)
 }
 
 static void archive_gaps(ClgArchive *archive, const ClgLegend *legend, ClgTrack ***tracks,
-                         const ClgActivity *activities, uint32_t count)
+                         const ClgActivity *activities, uint32_t count, bool may_lack)
 {
     ARRAY(*tracks, count);
-    for (uint32_t i = 0; i < count; i++)
-        archive_track(archive, &(*tracks)[i],
-                      (ClgSpanSource){CLG_SPANS_GAPS, legend, .gaps = activities[i].gaps},
-                      activities[i].n_gaps);
+    for (uint32_t i = 0; i < count; i++) {
+        bool exists = (*tracks)[i] != NULL;
+        FLAG(exists);
+        if (exists || !may_lack)
+            archive_track(archive, &(*tracks)[i],
+                          (ClgSpanSource){CLG_SPANS_GAPS, legend, .gaps = activities[i].gaps},
+                          activities[i].n_gaps);
+    }
 }
 
 static void archive_glimpses(ClgArchive *archive, ClgGlimpses *glimpses, uint32_t n_functions)
@@ -160,10 +164,10 @@ void clg_archive_overview(ClgArchive *archive, const ClgSummary *summary, ClgOve
     ARRAY(overview->losses, 1);
     SET(overview->losses->legend, overview->legend);
     archive_losses(archive, overview->losses);
-    archive_gaps(archive, legend, &overview->queue_gaps, summary->analysis->queues,
-                 model->n_queues);
+    archive_gaps(archive, legend, &overview->queue_gaps, summary->analysis->queues, model->n_queues,
+                 false);
     archive_gaps(archive, legend, &overview->device_gaps, summary->analysis->devices,
-                 model->n_devices);
+                 model->n_devices, true);
     const ClgLoop *loop = clg_main_loop(clg_summary_loops(summary));
     if (loop != NULL) {
         ClgSpanSource source = {CLG_SPANS_STEPS, legend, .spans = loop->steps};

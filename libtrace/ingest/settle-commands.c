@@ -6,6 +6,8 @@
 /* For each command; NULL if there is no blocking write. */
 static bool *find_blocking_writes(const ClgModel *model)
 {
+    if (!clg_model_may_have(model, CLG_COMMAND_WRITE))
+        return NULL;
     bool *writes = NULL;
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         if (!clg_is_blocking_write(model, i))

@@ -72,6 +72,15 @@ void *clg_model_reserve(uint32_t count, size_t element_size)
     return g_malloc_n((size_t)1 << g_bit_storage(MAX(count, CLG_FIRST_CAPACITY) - 1), element_size);
 }
 
+bool clg_model_may_have(const ClgModel *model, ClgCommandKind kind)
+{
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        if (model->shapes[i].kind == kind)
+            return true;
+    }
+    return false;
+}
+
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count)
 {
     uint32_t first = CLG_MODEL_COUNT_BELOW(model, links, call, call);

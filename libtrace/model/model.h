@@ -505,6 +505,9 @@ static inline void *clg_model_grow(void *array, uint32_t count, size_t element_s
 /* Room for so many elements, to which CLG_MODEL_APPEND can add once all are counted. */
 void *clg_model_reserve(uint32_t count, size_t element_size);
 
+/* False if no command is of that kind, which is quicker to tell than by looking at them all. */
+bool clg_model_may_have(const ClgModel *model, ClgCommandKind kind);
+
 /* The links of one call, by binary search. */
 const ClgLink *clg_call_links(const ClgModel *model, ClgIndex call, uint32_t *count);
 

@@ -17,24 +17,28 @@ static void *add_losses(void *data)
     return overview->losses = clg_losses_new(overview->legend, overview->legend->summary->analysis);
 }
 
-static ClgTrack **tracks_of_gaps(const ClgLegend *legend, const ClgActivity *activities,
-                                 uint32_t count)
+static ClgTrack *track_of_gaps(const ClgLegend *legend, const ClgActivity *activity)
 {
-    ClgTrack **tracks = g_new(ClgTrack *, count + 1);
-    for (uint32_t i = 0; i < count; i++)
-        tracks[i] = clg_track_new_of_all(
-            (ClgSpanSource){CLG_SPANS_GAPS, legend, .gaps = activities[i].gaps},
-            activities[i].n_gaps);
-    return tracks;
+    return clg_track_new_of_all((ClgSpanSource){CLG_SPANS_GAPS, legend, .gaps = activity->gaps},
+                                activity->n_gaps);
 }
 
 static void *add_gaps(void *data)
 {
     ClgOverview *overview = data;
-    const ClgLegend *legend = overview->legend;
-    const ClgAnalysis *analysis = legend->summary->analysis;
-    overview->queue_gaps = tracks_of_gaps(legend, analysis->queues, analysis->model->n_queues);
-    overview->device_gaps = tracks_of_gaps(legend, analysis->devices, analysis->model->n_devices);
+    const ClgAnalysis *analysis = overview->legend->summary->analysis;
+    const ClgModel *model = analysis->model;
+    overview->queue_gaps = g_new(ClgTrack *, model->n_queues + 1);
+    overview->device_gaps = g_new0(ClgTrack *, model->n_devices + 1);
+    for (ClgIndex i = 0; i < model->n_queues; i++) {
+        ClgIndex device = model->queues[i].device;
+        uint32_t n_commands = analysis->queues[i].n_commands;
+        overview->queue_gaps[i] = track_of_gaps(overview->legend, &analysis->queues[i]);
+        if (n_commands > 0 && n_commands < analysis->devices[device].n_commands &&
+            overview->device_gaps[device] == NULL)
+            overview->device_gaps[device] =
+                track_of_gaps(overview->legend, &analysis->devices[device]);
+    }
     return NULL;
 }
 

@@ -14,8 +14,8 @@ typedef struct {
     ClgWorkload *work;
     ClgLosses *losses;
     ClgTrack **queue_gaps;
-    ClgTrack **device_gaps;
-    ClgTrack *steps; /* these two are of the main loop, or NULL */
+    ClgTrack **device_gaps; /* each is NULL unless several queues of the device have commands */
+    ClgTrack *steps;        /* these two are of the main loop, or NULL */
     ClgTrack *slow_steps;
     ClgGlimpses *of_thread;
     ClgLevels *ranges;     /* for each thread */

@@ -48,32 +48,35 @@ ClgTreeWriter *clg_tree_writer_new(ClgTree tree)
     return writer;
 }
 
-/* Seven bits a byte, highest first. The value is below 2^56. */
+/* Writes eight bytes at `out`, and returns how many of them count: seven bits each, highest first.
+ * The value is below 2^56. */
 static inline size_t put_varint(uint8_t *out, uint64_t value)
 {
     size_t size = (size_t)(64 - __builtin_clzll(value | 1) + 6) / 7;
-    out[size - 1] = value & 0x7f;
-    for (size_t i = size - 1; i-- > 0;)
-        out[i] = (uint8_t)((value >>= 7) | 0x80);
+    value = (value & 0x000000000fffffff) | (value & 0x00fffffff0000000) << 4;
+    value = (value & 0x00003fff00003fff) | (value & 0x0fffc0000fffc000) << 2;
+    value = (value & 0x007f007f007f007f) | (value & 0x3f803f803f803f80) << 1;
+    uint64_t bytes = GUINT64_TO_BE((value | 0x8080808080808000) << (64 - 8 * size));
+    memcpy(out, &bytes, sizeof bytes);
     return size;
 }
 
 /* Writes eight bytes at `*out`, moves it past those that count, and returns the value's type. */
 static inline uint8_t put_integer(uint8_t **out, int64_t value)
 {
-    static const uint8_t sizes[] = {0, 1, 2, 3, 4, 6, 8};
+    static const struct {
+        uint8_t type, size, shift;
+    } forms[] = {{1, 1, 56}, {2, 2, 48}, {3, 3, 40}, {4, 4, 32},
+                 {5, 6, 16}, {5, 6, 16}, {6, 8, 0},  {6, 8, 0}};
+    if ((uint64_t)value <= 1)
+        return (uint8_t)(8 + value);
     if (value == CLG_TREE_NULL)
         return 0;
-    if (value == 0 || value == 1)
-        return (uint8_t)(8 + value);
-    uint64_t magnitude = (uint64_t)(value < 0 ? ~value : value);
-    size_t type = 1U + (magnitude >= 1 << 7) + (magnitude >= 1 << 15) + (magnitude >= 1 << 23);
-    if (magnitude >= 1U << 31)
-        type = magnitude >= 1ULL << 47 ? 6 : 5;
-    uint64_t bytes = GUINT64_TO_BE((uint64_t)value << (64 - 8 * sizes[type]));
+    unsigned top_byte = (63U ^ (unsigned)__builtin_clrsbll(value)) / 8;
+    uint64_t bytes = GUINT64_TO_BE((uint64_t)value << forms[top_byte].shift);
     memcpy(*out, &bytes, sizeof bytes);
-    *out += sizes[type];
-    return (uint8_t)type;
+    *out += forms[top_byte].size;
+    return forms[top_byte].type;
 }
 
 /* A cell is the size of its record, the rowid if any, and the record: the size of its header, a
@@ -94,9 +97,11 @@ static size_t encode_row(const ClgTree *tree, const int64_t *values, uint8_t *re
     size_t record_size = (size_t)(end - record);
     if (record_size >= 0x80) { /* then its size takes two bytes, not the one left for it */
         memmove(cell + 2, cell + 1, (size_t)(end - cell - 1));
-        end++;
+        cell[0] = (uint8_t)(0x80 | record_size >> 7);
+        cell[1] = record_size & 0x7f;
+        return (size_t)(end - cell) + 1;
     }
-    put_varint(cell, record_size);
+    cell[0] = (uint8_t)record_size;
     return (size_t)(end - cell);
 }
 

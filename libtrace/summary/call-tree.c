@@ -4,7 +4,7 @@
 #include "libtrace/model/own-code.h"
 
 /* Its nodes are in the order in which they were met, so a parent comes before its children. */
-typedef struct {
+typedef struct ClgCallTreeDraft {
     const ClgModel *model;
     ClgCallTree tree;
     GHashTable *keys;
@@ -79,7 +79,7 @@ static void add_piece(const ClgHostPiece *piece, void *data)
         clg_time_add(&builder->tree.nodes[node].wall_ns, clg_span_length(piece->span));
 }
 
-static void add_device_and_idle_time(Builder *builder, const ClgAnalysis *analysis)
+static void add_device_time(Builder *builder)
 {
     const ClgModel *model = builder->model;
     for (ClgIndex i = 0; i < model->n_commands; i++) {
@@ -88,8 +88,12 @@ static void add_device_and_idle_time(Builder *builder, const ClgAnalysis *analys
         if (node != CLG_NONE && clg_has_times(model, i))
             clg_time_add(&builder->tree.nodes[node].device_ns, clg_length_of_command(model, i));
     }
-    for (guint i = 0; i < analysis->idle_stacks->len; i++) {
-        const ClgIdleCode *code = &g_array_index(analysis->idle_stacks, ClgIdleCode, i);
+}
+
+static void add_idle_time(Builder *builder, const GArray *idle_stacks)
+{
+    for (guint i = 0; i < idle_stacks->len; i++) {
+        const ClgIdleCode *code = &g_array_index(idle_stacks, ClgIdleCode, i);
         ClgIndex node = code->stack != CLG_NONE        ? builder->tree.of_stack[code->stack]
                         : code->site_after != CLG_NONE ? builder->between[code->site_after]
                                                        : CLG_NONE;
@@ -145,23 +149,31 @@ static ClgCallTree *put_in_order(const ClgCallTree *met, uint32_t n_stacks)
     return clg_duplicate(&tree, sizeof tree);
 }
 
-ClgCallTree *clg_call_tree_new(const ClgAnalysis *analysis)
+ClgCallTreeDraft *clg_call_tree_begin(const ClgHost *host)
 {
-    const ClgModel *model = analysis->model;
+    const ClgModel *model = host->model;
     g_autofree ClgCallTree *outline = clg_call_tree_new_outline(model);
-    g_autofree ClgIndex *between = clg_indexes_new(model->n_sites);
-    Builder builder = {model, *outline, .between = between};
+    Builder builder = {model, *outline, .between = clg_indexes_new(model->n_sites)};
     for (ClgIndex i = 0; i < model->n_threads; i++) {
         const ClgProcess *process = &model->processes[model->threads[i].process];
-        builder.counts_all = analysis->host->threads[i].n_calls > 0;
+        builder.counts_all = host->threads[i].n_calls > 0;
         if (!model->threads[i].of_runtime)
-            clg_host_walk(analysis->host, i, (ClgSpan){process->begin_ns, process->end_ns}, NULL,
-                          add_piece, &builder);
+            clg_host_walk(host, i, (ClgSpan){process->begin_ns, process->end_ns}, NULL, add_piece,
+                          &builder);
     }
-    add_device_and_idle_time(&builder, analysis);
-    include_callees(&builder.tree);
-    ClgCallTree *tree = put_in_order(&builder.tree, model->n_stacks);
-    g_free(builder.tree.nodes);
+    add_device_time(&builder);
+    return clg_duplicate(&builder, sizeof builder);
+}
+
+ClgCallTree *clg_call_tree_finish(ClgCallTreeDraft *draft, const ClgAnalysis *analysis)
+{
+    if (analysis != NULL)
+        add_idle_time(draft, analysis->idle_stacks);
+    include_callees(&draft->tree);
+    ClgCallTree *tree = put_in_order(&draft->tree, draft->model->n_stacks);
+    g_free(draft->tree.nodes);
+    g_free(draft->between);
+    g_free(draft);
     return tree;
 }
 

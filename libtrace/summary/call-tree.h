@@ -19,7 +19,12 @@ typedef struct {
     ClgIndex *of_stack; /* the innermost node of each stack, or CLG_NONE */
 } ClgCallTree;
 
-ClgCallTree *clg_call_tree_new(const ClgAnalysis *analysis);
+/* The first step takes the time, and needs no analysis. The second frees the draft; without an
+ * analysis it leaves the idle times 0. */
+typedef struct ClgCallTreeDraft ClgCallTreeDraft;
+ClgCallTreeDraft *clg_call_tree_begin(const ClgHost *host);
+ClgCallTree *clg_call_tree_finish(ClgCallTreeDraft *draft, const ClgAnalysis *analysis);
+
 /* Only who calls whom, which is quick: the figures are 0, and the order is any that has a function
  * after its caller. */
 ClgCallTree *clg_call_tree_new_outline(const ClgModel *model);

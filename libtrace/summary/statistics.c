@@ -197,6 +197,21 @@ ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping)
     return statistics;
 }
 
+ClgStatistics *clg_statistics_by_name(const ClgModel *model, const ClgStatistics *kernels)
+{
+    g_autoptr(ClgStatistics) names = g_new0(ClgStatistics, 1);
+    form_groups(names, model, CLG_GROUP_KERNEL_NAMES, model->n_shapes);
+    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+        if (names->group_of[i] != CLG_NONE &&
+            kernels->group_of[i] != kernels->group_of[names->groups[names->group_of[i]].example])
+            return clg_statistics_new(model, CLG_GROUP_KERNEL_NAMES);
+    }
+    ClgStatistics copy = {clg_duplicate(kernels->groups, kernels->n_groups * sizeof(ClgGroup)),
+                          kernels->n_groups,
+                          clg_duplicate(kernels->group_of, model->n_shapes * sizeof(ClgIndex))};
+    return clg_duplicate(&copy, sizeof copy);
+}
+
 static void add_up_blocked_time(ClgStatistics *sites, const ClgAnalysis *analysis)
 {
     for (ClgIndex site = 0; site < analysis->model->n_sites; site++) {

@@ -53,6 +53,11 @@ typedef struct {
 ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping);
 void clg_statistics_add_analysis(ClgStatistics *statistics, ClgGrouping grouping,
                                  const ClgAnalysis *analysis);
+
+/* The same as clg_statistics_new for CLG_GROUP_KERNEL_NAMES, given its result for
+ * CLG_GROUP_KERNELS. That is copied if each kernel has only one size. */
+ClgStatistics *clg_statistics_by_name(const ClgModel *model, const ClgStatistics *kernels);
+
 void clg_statistics_free(ClgStatistics *statistics);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgStatistics, clg_statistics_free)
 

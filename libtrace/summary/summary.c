@@ -34,20 +34,18 @@ static void leave_out_stops(ClgIdleness *idleness, const ClgAnalysis *analysis, 
     }
 }
 
-static ClgIdleness measure_idleness(const ClgAnalysis *analysis)
+static void measure_idleness(ClgIdleness *idleness, const ClgAnalysis *analysis)
 {
     const ClgModel *model = analysis->model;
-    ClgIdleness idleness = {0};
     for (ClgIndex i = 0; i < model->n_devices; i++) {
         const ClgActivity *device = &analysis->devices[i];
-        idleness.n_devices += clg_activity_span(device) > 0;
-        clg_time_add(&idleness.span_ns, clg_activity_span(device));
-        clg_time_add(&idleness.idle_ns, clg_activity_idle(device));
-        clg_time_add(&idleness.not_flushed_ns, device->idle_ns[CLG_CAUSE_NOT_FLUSHED]);
-        clg_time_add(&idleness.overlapped_ns, device->overlapped_ns);
-        leave_out_stops(&idleness, analysis, i);
+        idleness->n_devices += clg_activity_span(device) > 0;
+        clg_time_add(&idleness->span_ns, clg_activity_span(device));
+        clg_time_add(&idleness->idle_ns, clg_activity_idle(device));
+        clg_time_add(&idleness->not_flushed_ns, device->idle_ns[CLG_CAUSE_NOT_FLUSHED]);
+        clg_time_add(&idleness->overlapped_ns, device->overlapped_ns);
+        leave_out_stops(idleness, analysis, i);
     }
-    return idleness;
 }
 
 static void measure_commands(ClgSummary *summary)
@@ -63,7 +61,7 @@ static void measure_commands(ClgSummary *summary)
     }
 }
 
-static void measure_processes(ClgSummary *summary)
+static void count_calls(ClgSummary *summary)
 {
     const ClgModel *model = summary->model;
     summary->calls_by_thread = g_new0(uint32_t, model->n_threads + 1);
@@ -74,6 +72,11 @@ static void measure_processes(ClgSummary *summary)
     }
     for (ClgIndex i = 0; i < model->n_threads; i++)
         summary->processes[model->threads[i].process].n_calls += summary->calls_by_thread[i];
+}
+
+static void measure_processes(ClgSummary *summary)
+{
+    const ClgModel *model = summary->model;
     for (ClgIndex i = 0; i < model->n_processes; i++) {
         const ClgTime *parts = summary->analysis->process_part_ns[i];
         summary->processes[i].wall_ns = model->processes[i].end_ns - model->processes[i].begin_ns;
@@ -126,38 +129,68 @@ static void measure_threads(ClgSummary *summary)
         summary->callers.beside_device_ns = summary->workers.beside_device_ns = CLG_NO_TIME;
 }
 
-/* These three find the figures that need no analysis. */
+typedef struct {
+    ClgSummary *summary;
+    const ClgModel *whole;
+    ClgTimeWindow window;
+    ClgCallTreeDraft *call_tree;
+} Making;
 
-static void *find_loops(void *data)
+/* These four find the figures that need no analysis, and run beside it. */
+
+static void *count_up(void *data)
 {
-    ClgSummary *summary = data;
+    const Making *making = data;
+    ClgSummary *summary = making->summary;
     G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(summary->phrases);
-    g_autoptr(ClgHost) host = clg_host_new(summary->model);
-    return summary->loops = clg_loops_new(host);
+    summary->estimates = clg_count_estimates(summary->model);
+    measure_commands(summary);
+    count_calls(summary);
+    summary->failures = clg_find_failures(summary->model, CLG_MAX_TIME + 1);
+    summary->validity.unseen = clg_find_unseen(making->whole, making->window);
+    return NULL;
+}
+
+static void *follow_threads(void *data)
+{
+    Making *making = data;
+    G_GNUC_UNUSED g_auto(ClgPhraseScope) scope = clg_phrase_pool_enter(making->summary->phrases);
+    g_autoptr(ClgHost) host = clg_host_new(making->summary->model);
+    making->summary->loops = clg_loops_new(host);
+    making->call_tree = clg_call_tree_begin(host);
+    return NULL;
 }
 
 static void *find_statistics(void *data)
 {
-    ClgSummary *summary = data;
+    const ClgModel *model = ((Making *)data)->summary->model;
+    ClgStatistics **all = ((Making *)data)->summary->statistics;
     for (ClgGrouping grouping = 0; grouping < CLG_N_GROUPINGS; grouping++)
-        summary->statistics[grouping] = clg_statistics_new(summary->model, grouping);
+        all[grouping] = grouping == CLG_GROUP_KERNEL_NAMES
+                            ? clg_statistics_by_name(model, all[CLG_GROUP_KERNELS])
+                            : clg_statistics_new(model, grouping);
     return NULL;
 }
 
-static void *find_other_figures(void *summary)
+static void *find_other_figures(void *data)
 {
+    const ClgSummary *summary = ((Making *)data)->summary;
     clg_summary_memory(summary);
     clg_summary_ranges(summary);
     clg_summary_call_hash(summary);
     return NULL;
 }
 
-static bool analyse(ClgSummary *summary, bool is_complete, const ClgProgress *progress)
+static bool analyse(Making *making, bool is_complete, const ClgProgress *progress)
 {
-    const GThreadFunc finders[] = {find_loops, find_statistics, find_other_figures, NULL};
-    GPtrArray *tasks = is_complete ? clg_tasks_offer(finders, summary) : g_ptr_array_new();
+    ClgSummary *summary = making->summary;
+    const GThreadFunc finders[] = {count_up, is_complete ? follow_threads : NULL, find_statistics,
+                                   find_other_figures, NULL};
+    GPtrArray *tasks = clg_tasks_offer(finders, making);
     summary->analysis = clg_analysis_new(summary->model, progress);
     g_ptr_array_unref(tasks);
+    if (is_complete)
+        summary->call_tree = clg_call_tree_finish(making->call_tree, summary->analysis);
     bool is_done = summary->analysis != NULL;
     for (ClgGrouping grouping = 0; is_done && is_complete && grouping < CLG_N_GROUPINGS; grouping++)
         clg_statistics_add_analysis(summary->statistics[grouping], grouping, summary->analysis);
@@ -173,15 +206,12 @@ static ClgSummary *summarise(const ClgModel *model, ClgTimeWindow window, bool i
     bool is_whole = window.n_spans == 0;
     g_autoptr(ClgModel) filled = clg_estimate_unsampled(model);
     summary->model = is_whole ? clg_model_ref(filled) : clg_model_cut_window(filled, window);
-    if (!analyse(summary, is_complete, progress))
+    if (!analyse(&(Making){summary, filled, window, NULL}, is_complete, progress))
         return NULL;
-    summary->estimates = clg_count_estimates(summary->model);
-    summary->idleness = measure_idleness(summary->analysis);
-    measure_commands(summary);
+    measure_idleness(&summary->idleness, summary->analysis);
     measure_processes(summary);
     summary->imbalance = measure_imbalance(summary);
     measure_threads(summary);
-    summary->failures = clg_find_failures(summary->model, CLG_MAX_TIME + 1);
     summary->validity = clg_judge_validity(summary, filled, window);
     for (ClgPart part = 0; part < CLG_N_PARTS; part++)
         summary->part_details[part] = clg_phrase_part(summary, part);
@@ -267,7 +297,8 @@ const ClgStatistics *clg_summary_statistics(const ClgSummary *summary, ClgGroupi
 
 DEFINE_LAZY(ClgMemoryFigures, memory, clg_memory_figures_new(summary->model))
 DEFINE_LAZY(ClgLoops, loops, clg_loops_new(summary->analysis->host))
-DEFINE_LAZY(ClgCallTree, call_tree, clg_call_tree_new(summary->analysis))
+DEFINE_LAZY(ClgCallTree, call_tree,
+            clg_call_tree_finish(clg_call_tree_begin(summary->analysis->host), summary->analysis))
 DEFINE_LAZY(ClgRangeFigures, ranges, clg_range_figures_new(summary->model))
 DEFINE_LAZY(uint64_t, call_hash,
             clg_duplicate(&(uint64_t){clg_hash_calls(summary->model)}, sizeof(uint64_t)))

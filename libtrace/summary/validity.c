@@ -124,7 +124,7 @@ ClgValidity clg_judge_validity(const ClgSummary *summary, const ClgModel *model,
                          .headline = flaw.headline,
                          .is_cut_short = cut.text != NULL,
                          .n_failures = so_far.count,
-                         .unseen = clg_find_unseen(model, window)};
+                         .unseen = summary->validity.unseen};
 }
 
 ClgValidity clg_validity_copy(ClgValidity validity)

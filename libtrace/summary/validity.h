@@ -5,8 +5,8 @@
 
 enum { CLG_SIGNAL_STATUS = 128 }; /* plus the signal's number */
 
-/* Needs the summary's failures and its figures for each process. `model` is the one that its window
- * was cut from. */
+/* Needs the summary's failures, its `validity.unseen` and its figures for each process. `model` is
+ * the one that its window was cut from. */
 ClgValidity clg_judge_validity(const ClgSummary *summary, const ClgModel *model,
                                ClgTimeWindow window);
 

@@ -35,9 +35,9 @@ static ClgTime queue_busy(const ClgLanes *lanes, ClgIndex queue, ClgSpan span, C
 static ClgTime device_busy(const ClgLanes *lanes, ClgIndex device, ClgSpan span, ClgTime slack_ns)
 {
     const GArray *queues = lanes->queues_of_device[device];
-    if (lanes->replay == NULL)
-        return outside_gaps(&lanes->trace->analysis->devices[device],
-                            lanes->trace->overview->device_gaps[device], span, slack_ns);
+    const ClgTrack *gaps = lanes->trace->overview->device_gaps[device];
+    if (lanes->replay == NULL && gaps != NULL)
+        return outside_gaps(&lanes->trace->analysis->devices[device], gaps, span, slack_ns);
     ClgTime busy = 0;
     for (unsigned i = 0; i < queues->len && busy < clg_span_length(span); i++)
         busy += queue_busy(lanes, g_array_index(queues, ClgIndex, i), span, slack_ns);

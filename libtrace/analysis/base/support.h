@@ -25,6 +25,8 @@ static inline ClgIndex clg_bits_next(const uint8_t *bits, ClgIndex index, uint32
 {
     for (; index < count; index = (index | 7) + 1) {
         unsigned rest = bits[index / 8] >> (index % 8);
+        if (G_LIKELY(rest & 1)) /* then the next index need not wait for the load */
+            return index;
         if (rest != 0)
             return index + (ClgIndex)__builtin_ctz(rest);
     }

@@ -13,7 +13,7 @@ void clg_finding_clear(ClgFinding *finding)
     g_free(finding->processes);
     g_clear_pointer(&finding->remedies, g_array_unref);
     if (finding->fix != NULL)
-        g_array_unref(finding->fix->effects);
+        g_free(finding->fix->effects);
     g_free(finding->fix);
 }
 
@@ -37,8 +37,7 @@ static ClgCandidate *new_candidate(const ClgRule *rule)
                                       .burst = {CLG_NONE, CLG_NONE},
                                       .remedies = clg_remedies_new(),
                                       .fix = g_new(ClgFix, 1)};
-    *candidate->finding.fix = (ClgFix){g_array_new(FALSE, FALSE, sizeof(ClgEffect)),
-                                       rule->loss_shape, rule->instance_noun};
+    *candidate->finding.fix = (ClgFix){NULL, 0, rule->loss_shape, rule->instance_noun};
     return candidate;
 }
 
@@ -122,13 +121,13 @@ static void choose_candidates(ClgCollector *collector, GPtrArray *candidates, Cl
 /* There may be millions, so the first list is moved and not copied. */
 static void hand_over_effects(ClgEntry *entry, ClgFix *fix)
 {
-    g_autoptr(GArray) effects = g_steal_pointer(&entry->effects);
-    if (effects != NULL && fix->effects->len == 0) {
-        g_array_unref(fix->effects);
-        fix->effects = g_steal_pointer(&effects);
-    } else if (effects != NULL) {
-        g_array_append_vals(fix->effects, effects->data, effects->len);
+    if (fix->n_effects == 0) {
+        fix->effects = g_steal_pointer(&entry->effects);
+        fix->n_effects = entry->n_effects;
+        return;
     }
+    for (uint32_t i = 0; i < entry->n_effects; i++)
+        CLG_MODEL_APPEND(fix, effects, entry->effects[i]);
 }
 
 static void hand_out_places(ClgCollector *collector)
@@ -238,7 +237,7 @@ GPtrArray *clg_collect_candidates(const ClgScene *scene, const ClgRule *rule, Cl
     }
     for (ClgIndex place = 0; place < n_places; place++) {
         g_clear_pointer(&entries[place].changes, g_array_unref);
-        g_clear_pointer(&entries[place].effects, g_array_unref);
+        g_free(entries[place].effects);
     }
     for (unsigned sort = 0; sort < CLG_N_SORTS; sort++)
         g_free(collector.last_place[sort]);

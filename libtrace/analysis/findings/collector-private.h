@@ -24,7 +24,8 @@ typedef struct {
     ClgTime group_loss_ns;
     unsigned group_sort;
     GArray *changes; /* ClgFurtherChange, or NULL */
-    GArray *effects; /* ClgEffect, or NULL */
+    ClgEffect *effects;
+    uint32_t n_effects;
     ClgCandidate *candidate;
 } ClgEntry;
 

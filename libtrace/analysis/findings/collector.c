@@ -114,9 +114,6 @@ void clg_collector_expect(ClgCollector *collector, ClgIndex instance, ClgIndex c
                           ClgExpectation expectation, ClgTime ns)
 {
     ClgEntry *entry = find_entry(collector, instance, call);
-    if (entry == NULL)
-        return;
-    if (entry->effects == NULL)
-        entry->effects = g_array_new(FALSE, FALSE, sizeof(ClgEffect));
-    g_array_append_val(entry->effects, ((ClgEffect){call, (float)ns, expectation}));
+    if (entry != NULL)
+        CLG_MODEL_APPEND(entry, effects, (ClgEffect){call, (float)ns, expectation});
 }

@@ -32,28 +32,27 @@ static ClgTally choose_blamed_tally(const ClgModel *model, const GArray *tallies
 static void list_commands(const ClgScene *scene, ClgFinding *finding)
 {
     const ClgModel *model = scene->model;
-    g_autofree uint8_t *calls = clg_bits_new(model->n_calls);
+    g_autofree bool *is_involved = g_new0(bool, model->n_calls);
     for (uint32_t i = 0; i < finding->count; i++) {
-        clg_bit_set(calls, finding->instances[i]);
+        is_involved[finding->instances[i]] = true;
         ClgIndex command = clg_call_command(model, finding->instances[i]);
         if (finding->family != CLG_FAMILY_SERIALIZATION || command == CLG_NONE ||
             !clg_has_times(model, command))
             continue;
         ClgEdge gate = scene->graph->gates[command];
         if (clg_edge_is_from_command(gate))
-            clg_bit_set(calls, model->commands[gate.source].call);
+            is_involved[model->commands[gate.source].call] = true;
     }
     CLG_FOR_REMEDIES (remedy, finding) {
         for (uint32_t i = 0; i < remedy->n_calls; i++)
-            clg_bit_set(calls, remedy->calls[i]);
+            is_involved[remedy->calls[i]] = true;
     }
-    for (guint i = 0; i < finding->fix->effects->len; i++)
-        clg_bit_set(calls, g_array_index(finding->fix->effects, ClgEffect, i).call);
+    for (uint32_t i = 0; i < finding->fix->n_effects; i++)
+        is_involved[finding->fix->effects[i].call] = true;
     finding->commands = g_new(ClgIndex, model->n_commands);
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         ClgIndex wait = scene->graph->covering[command];
-        if (clg_bit_is_set(calls, model->commands[command].call) ||
-            (wait != CLG_NONE && clg_bit_is_set(calls, wait)))
+        if (is_involved[model->commands[command].call] || (wait != CLG_NONE && is_involved[wait]))
             finding->commands[finding->n_commands++] = command;
     }
     finding->commands = g_renew(ClgIndex, finding->commands, finding->n_commands);

@@ -121,9 +121,7 @@ static ClgFinding *make_finding(const ClgModel *model, const char *rule, ClgInde
         .processes = clg_duplicate(&model->threads[at->thread].process, sizeof(ClgIndex)),
         .n_processes = 1,
         .remedies = clg_remedies_new(),
-        .fix = clg_duplicate(
-            &(ClgFix){g_array_new(FALSE, FALSE, sizeof(ClgEffect)), CLG_LOSS_IN_CALL, NULL},
-            sizeof(ClgFix)),
+        .fix = clg_duplicate(&(ClgFix){.loss_shape = CLG_LOSS_IN_CALL}, sizeof(ClgFix)),
     };
     finding.instances = (ClgIndex *)(void *)g_array_free(calls, FALSE);
     finding.commands = (ClgIndex *)(void *)g_array_free(commands, FALSE);

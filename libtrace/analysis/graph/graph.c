@@ -198,6 +198,8 @@ static bool outlasted_its_call(const ClgModel *model, ClgIndex command)
 static bool *find_early_writes(const ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
+    if (!clg_model_may_have(model, CLG_COMMAND_WRITE))
+        return NULL;
     g_autofree bool *by_shape = NULL;
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         if (!clg_is_blocking_write(model, i))

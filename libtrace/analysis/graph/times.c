@@ -7,28 +7,24 @@
  * thread. */
 #define SHORTEST_JOIN CLG_MILLISECOND
 
-static bool is_in_start_order(const ClgGraph *graph)
-{
-    const ClgCommand *commands = graph->model->commands;
-    for (uint32_t i = 1; i < graph->n_timed; i++) {
-        if (commands[graph->by_start[i]].start_ns < commands[graph->by_start[i - 1]].start_ns)
-            return false;
-    }
-    return true;
-}
-
 /* No command starts before its enqueue, so only those pending at one time need sorting. */
 void clg_graph_sort_by_start(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
     g_free(graph->by_start);
-    graph->n_timed = 0;
-    graph->by_start = g_new0(ClgIndex, model->n_commands + 1);
+    ClgIndex *by_start = graph->by_start = g_new0(ClgIndex, model->n_commands + 1);
+    uint32_t n_timed = 0;
+    bool is_ragged = false;
+    ClgTime last_ns = CLG_LONG_AGO;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
-        if (clg_has_times(model, command))
-            graph->by_start[graph->n_timed++] = command;
+        if (!clg_has_times(model, command))
+            continue;
+        by_start[n_timed++] = command;
+        is_ragged |= model->commands[command].start_ns < last_ns;
+        last_ns = model->commands[command].start_ns;
     }
-    graph->is_ragged = !is_in_start_order(graph);
+    graph->n_timed = n_timed;
+    graph->is_ragged = is_ragged;
     if (!graph->is_ragged)
         return;
     g_auto(ClgHeap) pending = {0};

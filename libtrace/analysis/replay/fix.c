@@ -92,7 +92,7 @@ bool clg_fix_changes_replay(const ClgFinding *finding)
         if (is_replayed(remedy))
             return true;
     }
-    return finding->fix->effects->len > 0;
+    return finding->fix->n_effects > 0;
 }
 
 void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFinding *finding)
@@ -105,9 +105,8 @@ void clg_changes_add(ClgChanges *changes, const ClgModel *model, const ClgFindin
             add_actions(changes, remedy->calls[i],
                         actions_for(model, remedy->kind, remedy->calls[i]));
     }
-    const GArray *effects = finding->fix->effects;
-    for (guint i = 0; i < effects->len; i++) {
-        ClgEffect effect = g_array_index(effects, ClgEffect, i);
+    for (uint32_t i = 0; i < finding->fix->n_effects; i++) {
+        ClgEffect effect = finding->fix->effects[i];
         add_actions(changes, effect.call, actions_of_effects[effect.expectation]);
         if (effect.ns <= 0)
             continue;

@@ -64,7 +64,8 @@ typedef enum {
 
 /* What a finding needs beside its remedies, to be replayed, drawn and worded. */
 struct ClgFix {
-    GArray *effects; /* ClgEffect */
+    ClgEffect *effects;
+    uint32_t n_effects;
     ClgLossShape loss_shape;
     const char *instance_noun; /* as in ClgRule */
 };

@@ -1,34 +1,18 @@
 #include "libtrace/analysis/rules/launch-shape.h"
 
-static ClgTime *find_mean_lengths(const ClgModel *model)
-{
-    ClgTime *lengths = g_new0(ClgTime, model->n_shapes + 1);
-    g_autofree uint32_t *counts = g_new0(uint32_t, model->n_shapes + 1);
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
-        if (clg_has_times(model, command)) {
-            clg_time_add(&lengths[model->commands[command].shape],
-                         clg_length_of_command(model, command));
-            counts[model->commands[command].shape]++;
-        }
-    }
-    for (ClgIndex i = 0; i < model->n_shapes; i++)
-        lengths[i] /= MAX(1, counts[i]);
-    return lengths;
-}
-
 /* NULL if no shape wastes anything. */
 static double *measure_shapes(const ClgScene *scene, ClgWasteMeasure *measure)
 {
     const ClgModel *model = scene->model;
     g_autofree double *wastes = g_new0(double, model->n_shapes + 1);
-    g_autofree ClgTime *means = find_mean_lengths(model);
     bool any = false;
     for (ClgIndex i = 0; i < model->n_shapes; i++) {
         const ClgShape *shape = &model->shapes[i];
         if (shape->kind != CLG_COMMAND_KERNEL || clg_shape_work_items(shape) <= 1 ||
             clg_traits_of_shape(scene, shape)->units == CLG_UNITS_SAY_NOTHING)
             continue;
-        wastes[i] = measure(scene, shape, means[i]);
+        ClgTime mean_ns = scene->accounts->shape_ns[i] / MAX(1, scene->timed_of_shape[i]);
+        wastes[i] = measure(scene, shape, mean_ns);
         any |= wastes[i] > 0;
     }
     return any ? g_steal_pointer(&wastes) : NULL;

@@ -9,10 +9,7 @@
 bool clg_overlap_is_long(const ClgScene *scene, ClgIndex command)
 {
     const ClgModel *model = scene->model;
-    if (!clg_has_times(model, command) ||
-        clg_length_of_command(model, command) < CLG_SHORTEST_OVERLAPPED)
-        return false;
-    return !clg_is_marker(model, command) &&
+    return clg_bit_is_set(scene->lasting, command) && !clg_is_marker(model, command) &&
            !clg_scene_is_removed(scene, model->commands[command].call) &&
            clg_length_of_command(model, command) >=
                SHORTEST_OVERLAPPED_IN_LAUNCHES *
@@ -68,7 +65,7 @@ void clg_overlap_collect_ordered(const ClgScene *scene, ClgCollector *collector,
 {
     const ClgModel *model = scene->model;
     ClgRemedyKind remedy = by_event ? CLG_REMEDY_DROP_EVENT : CLG_REMEDY_OWN_QUEUE;
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
+    CLG_FOR_BITS (command, scene->lasting, model->n_commands) {
         if (!is_ordering(scene->graph->gates[command]) || !clg_overlap_is_long(scene, command))
             continue;
         bool has_event = false;

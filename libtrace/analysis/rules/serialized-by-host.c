@@ -99,7 +99,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     g_autofree ClgIndex *last_kernel = clg_indexes_new(model->n_threads);
     g_autofree ClgIndex *last_long = clg_indexes_new(model->n_threads);
     g_autofree ClgIndex *queue_kernels = clg_indexes_new(2 * (size_t)model->n_queues);
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
+    CLG_FOR_BITS (command, scene->lasting, model->n_commands) {
         if (!clg_overlap_is_long(scene, command))
             continue;
         ClgIndex thread = clg_thread_of_call(model, model->commands[command].call);
@@ -122,9 +122,9 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 static uint8_t *mark_freed(const ClgDraft *draft)
 {
     uint8_t *freed = clg_bits_new(draft->scene->model->n_calls);
-    const GArray *effects = draft->finding->fix->effects;
-    for (guint i = 0; i < effects->len; i++)
-        clg_bit_set(freed, g_array_index(effects, ClgEffect, i).call);
+    const ClgFix *fix = draft->finding->fix;
+    for (uint32_t i = 0; i < fix->n_effects; i++)
+        clg_bit_set(freed, fix->effects[i].call);
     return freed;
 }
 

@@ -7,9 +7,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
 {
     const ClgModel *model = scene->model;
     clg_collector_require_times(collector);
-    if (scene->graph->n_gates[CLG_EDGE_HELD] == 0)
-        return;
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
+    CLG_FOR_BITS (command, scene->lasting, model->n_commands) {
         ClgEdge gate = scene->graph->gates[command];
         if (gate.kind != CLG_EDGE_HELD || !clg_overlap_is_long(scene, command))
             continue;

@@ -174,7 +174,7 @@ static void collect_contexts(const ClgScene *scene, ClgCollector *collector)
  * calls that use it. */
 static void widen(const ClgDraft *draft, ClgInterval *interval)
 {
-    bool has_late_destruction = draft->finding->fix->effects->len > 0;
+    bool has_late_destruction = draft->finding->fix->n_effects > 0;
     clg_interval_widen_by(interval, has_late_destruction ? CLG_DOUBT_OF_ESTIMATE : DOUBT_OF_LATENCY,
                           draft->total.remedy == CLG_REMEDY_REUSE_CONTEXT ? 0
                                                                           : CLG_DOUBT_OF_ESTIMATE);

@@ -24,20 +24,22 @@ static bool was_held_by(const ClgScene *scene, ClgIndex command, ClgIndex other)
 }
 
 /* For each kernel: another thread's that it had to follow, and could have run beside; or CLG_NONE.
- */
+ * NULL if no kernel has one. */
 static ClgIndex *find_kernels_ahead(const ClgScene *scene)
 {
     const ClgModel *model = scene->model;
-    ClgIndex *ahead = clg_indexes_new(model->n_commands);
+    ClgIndex *ahead = NULL;
     g_autofree ClgIndex *last_kernels = clg_indexes_new(model->n_queues);
-    for (ClgIndex command = 0; command < model->n_commands; command++) {
+    CLG_FOR_BITS (command, scene->lasting, model->n_commands) {
         if (!clg_is_kernel(model, command) || clg_queue_of_command(model, command)->out_of_order ||
             !clg_overlap_is_long(scene, command))
             continue;
         ClgIndex *last = &last_kernels[clg_command_shape(model, command)->queue];
         if (*last != CLG_NONE && thread_of(model, *last) != thread_of(model, command) &&
-            was_held_by(scene, command, *last) && clg_overlap_is_possible(scene, *last, command))
+            was_held_by(scene, command, *last) && clg_overlap_is_possible(scene, *last, command)) {
+            ahead = ahead != NULL ? ahead : clg_indexes_new(model->n_commands);
             ahead[command] = *last;
+        }
         *last = command;
     }
     return ahead;
@@ -77,15 +79,15 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
     const ClgModel *model = scene->model;
     clg_collector_require_times(collector);
     g_autofree ClgIndex *ahead = find_kernels_ahead(scene);
+    if (ahead == NULL)
+        return;
     g_autofree bool *takes_part = g_new0(bool, model->n_threads);
-    bool any = false;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
-        if (ahead[command] == CLG_NONE)
-            continue;
-        takes_part[thread_of(model, command)] = takes_part[thread_of(model, ahead[command])] = true;
-        any = true;
+        if (ahead[command] != CLG_NONE)
+            takes_part[thread_of(model, command)] = takes_part[thread_of(model, ahead[command])] =
+                true;
     }
-    if (!any || share_memory(scene, takes_part))
+    if (share_memory(scene, takes_part))
         return;
     for (ClgIndex command = 0; command < model->n_commands; command++) {
         if (ahead[command] == CLG_NONE)
@@ -115,6 +117,7 @@ static void explain(ClgDraft *draft)
         "Give each thread a queue of its own.");
     clg_draft_add_evidence(draft, "The cost is what two kernels at a time would save.");
     g_autofree ClgIndex *ahead = find_kernels_ahead(draft->scene);
+    g_assert(ahead != NULL);
     ClgIndex example = clg_call_command(draft->scene->model, draft->total.example);
     clg_overlap_explain(draft, ahead[example], example);
 }

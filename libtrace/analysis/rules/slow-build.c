@@ -125,10 +125,10 @@ static void explain(ClgDraft *draft)
     for (uint32_t i = 1; i < MIN(finding->count, MOST_NAMED_BUILDS); i++)
         clg_draft_add_evidence(draft, "Building %s takes %s.", say_program(draft, builds[i]),
                                clg_say_duration(draft, clg_length_of_call(model, builds[i])));
-    if (finding->fix->effects->len > 0)
+    if (finding->fix->n_effects > 0)
         clg_draft_add_evidence(
             draft, "The driver also compiled at %s, as it does for each new local size.",
-            clg_say_count(draft, finding->fix->effects->len, "launch", "launches"));
+            clg_say_count(draft, finding->fix->n_effects, "launch", "launches"));
 }
 
 const ClgRule clg_rule_slow_build = {
