@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FEWEST_CHUNKS_IN_SHARE = 4 };
+
 /* Its arrays are by slot. */
 typedef struct {
     ClgSource *source;
@@ -207,7 +209,8 @@ static void make_commands(ClgReader *reader)
     for (int i = 0; i < CLG_MOST_SHARES; i++)
         making.before[i + 1] += making.before[i];
     model->n_commands = making.before[CLG_MOST_SHARES];
-    model->commands = clg_model_reserve(model->n_commands, sizeof *model->commands);
+    model->commands =
+        clg_model_reserve_again(model->commands, model->n_commands, sizeof *model->commands);
     reader->covered_ns = g_new(ClgTime, model->n_commands);
     clg_work_in_shares(model->n_calls, make_some_commands, &making);
 }
@@ -295,26 +298,13 @@ static void read_times(const ClgRecordHead *record, void *data)
     command->state = CLG_STATE_COMPLETE;
 }
 
-/* It has a copy of the scan, whose map of ids remembers what it was last asked. */
-static void *read_later_times(void *data)
+/* Each share has a copy of the scan, whose map of ids remembers what it was last asked. */
+static void read_some_times(ClgShare share)
 {
-    ClgSource *source = data;
-    guint count = source->scan->chunks->len;
-    clg_spool_scan_visit_some(source->scan, count - count / 2, count, CLG_KIND(TIMES), read_times,
-                              source);
-    return NULL;
-}
-
-static void read_all_times(ClgSource *source)
-{
-    g_autofree ClgSpoolScan *scan = clg_duplicate(source->scan, sizeof *scan);
+    ClgSource source = *(const ClgSource *)share.data;
+    g_autofree ClgSpoolScan *scan = source.scan = clg_duplicate(source.scan, sizeof *scan);
     scan->on_bytes = NULL;
-    ClgSource twin = *source;
-    twin.scan = scan;
-    G_GNUC_UNUSED g_autoptr(ClgTask) later = clg_task_offer(read_later_times, &twin);
-    guint count = scan->chunks->len;
-    clg_spool_scan_visit_some(source->scan, 0, count - count / 2, CLG_KIND(TIMES), read_times,
-                              source);
+    clg_spool_scan_visit_some(scan, share.first, share.past, CLG_KIND(TIMES), read_times, &source);
 }
 
 static void read_result(const ClgRecordHead *record, void *data)
@@ -369,6 +359,27 @@ static void empty_slots(ClgShare share)
         ((ClgCall *)share.data)[slot].site = CLG_NONE;
 }
 
+static void clear_commands(ClgShare share)
+{
+    memset((ClgCommand *)share.data + share.first, 0,
+           (share.past - share.first) * sizeof(ClgCommand));
+}
+
+/* The kernel takes longer to hand over the commands' pages than it takes to fill them. So another
+ * core asks for those of the timed ones while the calls are placed. */
+static void *prepare_commands(void *data)
+{
+    const ClgReader *reader = data;
+    uint32_t count = 0;
+    for (guint i = 0; i < reader->sources->len; i++) {
+        const ClgSpoolScan *scan = ((ClgSource *)reader->sources->pdata[i])->scan;
+        count += MIN(scan->n_times, scan->calls.size);
+    }
+    ClgCommand *commands = clg_model_reserve(count, sizeof *commands);
+    clg_work_in_shares(count, clear_commands, commands);
+    return commands;
+}
+
 void clg_read_calls(ClgReader *reader)
 {
     uint32_t n_slots = 0;
@@ -377,6 +388,7 @@ void clg_read_calls(ClgReader *reader)
         source->first_slot = n_slots;
         n_slots += source->scan->calls.size;
     }
+    g_autoptr(ClgTask) preparing = clg_task_offer(prepare_commands, reader);
     ClgCall *slots = clg_model_reserve(n_slots, sizeof *slots);
     clg_work_in_shares(n_slots, empty_slots, slots);
     g_autofree uint16_t *n_released = g_new0(uint16_t, n_slots);
@@ -391,13 +403,15 @@ void clg_read_calls(ClgReader *reader)
     reader->call_of_slot = g_new(ClgIndex, n_slots);
     order_calls(reader, slots, n_slots);
 
+    reader->model->commands = clg_task_await(preparing);
     make_commands(reader);
     apply_flags(reader, flags, n_slots);
     make_kernels(reader);
     clg_reader_begin_step(reader, 0.7);
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];
-        read_all_times(source);
+        clg_work_in_shares_of(source->scan->chunks->len, FEWEST_CHUNKS_IN_SHARE, read_some_times,
+                              source);
         clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(OUTCOME), read_result,
                              source);
         clg_spool_scan_visit(source->scan, CLG_KIND(BUILD_LOG), read_build_log, source);

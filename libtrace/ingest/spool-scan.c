@@ -257,6 +257,7 @@ static void index_record(const ClgRecordHead *record, void *data)
     uint32_t kind = 1U << clg_record_kind(record);
     indexing->chunk->ends[clg_record_kind(record)] =
         (uint32_t)((const char *)record - indexing->bytes) + clg_record_size(record);
+    scan->n_times += kind == CLG_KIND(TIMES);
     if (kind & definitions)
         clg_id_map_add(&scan->definitions, record->id, INT32_MAX);
     if (kind == CLG_KIND(CALL) && !clg_id_map_add(&scan->calls, record->id, indexing->most_calls) &&

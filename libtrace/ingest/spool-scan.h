@@ -19,6 +19,7 @@ typedef struct {
     const GArray *stretches;
     ClgIdMap calls;
     ClgIdMap definitions;
+    uint32_t n_times; /* records of that kind */
 
     /* If set, it hears of each chunk that is read or passed. */
     void (*on_bytes)(uint32_t count, void *data);

@@ -67,9 +67,10 @@ const char *clg_model_intern(ClgModel *model, const char *text)
     return g_string_chunk_insert_const(model->strings, valid);
 }
 
-void *clg_model_reserve(uint32_t count, size_t element_size)
+void *clg_model_reserve_again(void *array, uint32_t count, size_t element_size)
 {
-    return g_malloc_n((size_t)1 << g_bit_storage(MAX(count, CLG_FIRST_CAPACITY) - 1), element_size);
+    return g_realloc_n(array, (size_t)1 << g_bit_storage(MAX(count, CLG_FIRST_CAPACITY) - 1),
+                       element_size);
 }
 
 bool clg_model_may_have(const ClgModel *model, ClgCommandKind kind)

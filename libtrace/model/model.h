@@ -503,7 +503,12 @@ static inline void *clg_model_grow(void *array, uint32_t count, size_t element_s
 }
 
 /* Room for so many elements, to which CLG_MODEL_APPEND can add once all are counted. */
-void *clg_model_reserve(uint32_t count, size_t element_size);
+void *clg_model_reserve_again(void *array, uint32_t count, size_t element_size);
+
+static inline void *clg_model_reserve(uint32_t count, size_t element_size)
+{
+    return clg_model_reserve_again(NULL, count, element_size);
+}
 
 /* False if no command is of that kind, which is quicker to tell than by looking at them all. */
 bool clg_model_may_have(const ClgModel *model, ClgCommandKind kind);

@@ -2,12 +2,13 @@
 
 #include <pthread.h>
 
-enum { MOST_HELPERS = 3, SMALLEST_SHARE = 25000 };
+enum { MOST_HELPERS = 3 };
 
 struct ClgTask {
     GThreadFunc work;
     void *data;     /* the result, once it is done */
     GThread *owner; /* that offered it, or the task within which it was offered */
+    bool is_short;
     enum { OFFERED, BEGUN, DONE } stage;
 };
 
@@ -53,12 +54,15 @@ static void *help(G_GNUC_UNUSED void *data)
     return NULL;
 }
 
-ClgTask *clg_task_offer(GThreadFunc work, void *data)
+static ClgTask *offer(GThreadFunc work, void *data, bool is_short)
 {
     ClgTask *task = g_new(ClgTask, 1);
-    *task = (ClgTask){work, data, current_owner(), OFFERED};
+    *task = (ClgTask){work, data, current_owner(), is_short, OFFERED};
     pthread_mutex_lock(&crew.lock);
-    g_queue_push_tail(&crew.offered, task);
+    GList *ahead = crew.offered.tail;
+    while (!is_short && ahead != NULL && ((ClgTask *)ahead->data)->is_short)
+        ahead = ahead->prev;
+    g_queue_insert_after(&crew.offered, ahead, task);
     pthread_cond_broadcast(&crew.has_news);
     GThread *helper = crew.n_helpers < MIN(g_get_num_processors() - 1, MOST_HELPERS)
                           ? g_thread_try_new("helper", help, NULL, NULL)
@@ -67,6 +71,11 @@ ClgTask *clg_task_offer(GThreadFunc work, void *data)
     pthread_mutex_unlock(&crew.lock);
     g_clear_pointer(&helper, g_thread_unref);
     return task;
+}
+
+ClgTask *clg_task_offer(GThreadFunc work, void *data)
+{
+    return offer(work, data, false);
 }
 
 static ClgTask *find_own_offer(void)
@@ -98,11 +107,11 @@ void clg_task_free(ClgTask *task)
     g_free(task);
 }
 
-GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data)
+GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data, bool is_short)
 {
     GPtrArray *tasks = g_ptr_array_new_with_free_func((GDestroyNotify)clg_task_free);
     while (*works != NULL)
-        g_ptr_array_add(tasks, clg_task_offer(*works++, data));
+        g_ptr_array_add(tasks, offer(*works++, data, is_short));
     return tasks;
 }
 
@@ -119,9 +128,10 @@ static void *do_share(void *data)
 }
 
 /* This thread begins with the last share, and the helpers with the first. */
-void clg_work_in_shares(uint32_t count, void (*work)(ClgShare share), void *data)
+void clg_work_in_shares_of(uint32_t count, uint32_t fewest, void (*work)(ClgShare share),
+                           void *data)
 {
-    uint32_t n_shares = CLAMP(count / SMALLEST_SHARE, 1, CLG_MOST_SHARES);
+    uint32_t n_shares = CLAMP(count / fewest, 1, CLG_MOST_SHARES);
     Job jobs[CLG_MOST_SHARES];
     ClgTask *tasks[CLG_MOST_SHARES];
     for (uint32_t i = 0; i < n_shares; i++) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct ClgTask ClgTask;
@@ -19,8 +20,8 @@ void clg_task_free(ClgTask *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgTask, clg_task_free)
 
 /* Offers a task for each function of a list that ends with NULL. Releasing the array awaits them.
- */
-GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data);
+ * Short ones let later offers go first, so that all cores finish at about the same time. */
+GPtrArray *clg_tasks_offer(const GThreadFunc *works, void *data, bool is_short);
 
 enum { CLG_MOST_SHARES = 8 };
 
@@ -31,6 +32,14 @@ typedef struct {
     void *data;
 } ClgShare;
 
-/* Does the work for 0 to `count`, in several shares at once if that is long. This also shares the
- * kernel's work for pages that are touched first, which in a virtual machine can be most of it. */
-void clg_work_in_shares(uint32_t count, void (*work)(ClgShare share), void *data);
+/* Does the work for 0 to `count`, in several shares at once if each gets at least `fewest`. This
+ * also shares the kernel's work for pages that are touched first, which in a virtual machine can be
+ * most of it. */
+void clg_work_in_shares_of(uint32_t count, uint32_t fewest, void (*work)(ClgShare share),
+                           void *data);
+
+/* The same for work of a few nanoseconds on each element. */
+static inline void clg_work_in_shares(uint32_t count, void (*work)(ClgShare share), void *data)
+{
+    clg_work_in_shares_of(count, 25000, work, data);
+}

@@ -90,7 +90,7 @@ ClgOverview *clg_overview_new(const ClgSummary *summary)
     overview->functions = clg_call_tree_new_outline(summary->model);
     G_GNUC_UNUSED g_autoptr(GPtrArray) tasks = clg_tasks_offer(
         (const GThreadFunc[]){add_work, add_losses, add_gaps, add_steps, add_glimpses, NULL},
-        overview);
+        overview, false);
     overview->active = clg_find_active_span(summary->analysis);
     overview->ranges = stack_ranges(overview->legend);
     overview->memory = clg_memory_lanes_new(summary, overview->active);

@@ -2,6 +2,7 @@ libclgtrace_a_SOURCES += \
 	%D%/call-hash.c %D%/call-hash.h \
 	%D%/call-tree.c %D%/call-tree.h \
 	%D%/claim.c %D%/claim.h \
+	%D%/durations.c %D%/durations.h \
 	%D%/estimates.c %D%/estimates.h \
 	%D%/failures.c %D%/failures.h \
 	%D%/host-words.c %D%/host-words.h \

@@ -1,6 +1,6 @@
 #include "libtrace/summary/loops.h"
 
-#include "libtrace/analysis/base/sample.h"
+#include "libtrace/summary/durations.h"
 #include "libtrace/summary/loop-frame.h"
 #include "libtrace/summary/step-bounds.h"
 #include "libtrace/summary/steps.h"
@@ -38,7 +38,7 @@ static ClgSpan span_of_call(const Finder *finder, uint32_t position)
 }
 
 /* When the thread makes its call at a position; after its last, when its process ends. */
-static ClgTime time_at(const Finder *finder, uint32_t position)
+static inline ClgTime time_at(const Finder *finder, uint32_t position)
 {
     const ClgModel *model = finder->host->model;
     return position < finder->host->threads[finder->thread].n_calls
@@ -82,12 +82,13 @@ static void end_steps_at_stops(const ClgModel *model, ClgLoop *loop)
 
 static void measure_steps(ClgLoop *loop)
 {
-    g_autofree ClgTime *lengths = g_new(ClgTime, loop->n_steps);
-    for (uint32_t i = 0; i < loop->n_steps; i++)
-        loop->total_ns += lengths[i] = clg_span_length(loop->steps[i]);
-    loop->median_ns = clg_select_rank(lengths, 0, loop->n_steps - 1, (loop->n_steps - 1) / 2);
-    loop->p95_ns = clg_select_rank(lengths, 0, loop->n_steps - 1,
-                                   (uint32_t)(((uint64_t)loop->n_steps * 95 + 99) / 100 - 1));
+    g_auto(ClgDurations) lengths = {0};
+    for (uint32_t i = 0; i < loop->n_steps; i++) {
+        loop->total_ns += clg_span_length(loop->steps[i]);
+        clg_durations_add(&lengths, clg_span_length(loop->steps[i]));
+    }
+    loop->median_ns = clg_durations_percentile(&lengths, 50);
+    loop->p95_ns = clg_durations_percentile(&lengths, 95);
     loop->long_from_ns = MAX(clg_time_scale(loop->median_ns, SLOW_STEP_FACTOR),
                              loop->median_ns + CLG_LEAST_STEP_EXCESS);
     /* The first step is always warm-up, as caches and memory are first touched in it. */

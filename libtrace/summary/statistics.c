@@ -1,10 +1,9 @@
 #include "libtrace/summary/statistics.h"
-#include "libtrace/analysis/base/sample.h"
 #include "libtrace/analysis/base/support.h"
 #include "libtrace/model/keys.h"
+#include "libtrace/summary/durations.h"
 #include "libtrace/summary/estimates.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* A "class" is a shape or a site, and a "member" one of its commands or calls. */
@@ -74,10 +73,10 @@ static inline Member member_at(const ClgStatistics *statistics, const ClgModel *
                     clg_submit_delay(command), clg_command_is_estimated(command)};
 }
 
-/* Returns how many members were measured. */
-static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
+/* `measured` has a set for each group. */
+static void count_members(ClgStatistics *statistics, const ClgModel *model, bool of_calls,
+                          ClgDurations *measured)
 {
-    size_t n_measured = 0;
     for (ClgIndex i = 0; i < (of_calls ? model->n_calls : model->n_commands); i++) {
         Member member = member_at(statistics, model, of_calls, i);
         if (member.group == CLG_NONE)
@@ -91,66 +90,41 @@ static size_t count_members(ClgStatistics *statistics, const ClgModel *model, bo
         group->timed_bytes += member.bytes;
         group->total_ns = MIN(group->total_ns + member.duration_ns, INT64_MAX / 2);
         group->n_estimated += member.is_estimated;
-        n_measured += !member.is_estimated;
-        if (!member.is_estimated)
-            group->submit_delay_ns =
-                MIN(group->submit_delay_ns + member.submit_delay_ns, INT64_MAX / 2);
+        if (member.is_estimated)
+            continue;
+        group->submit_delay_ns =
+            MIN(group->submit_delay_ns + member.submit_delay_ns, INT64_MAX / 2);
+        clg_durations_add(&measured[member.group], member.duration_ns);
     }
-    return n_measured;
 }
 
-static int64_t nearest_rank(uint32_t count, int64_t percent)
+static void summarize(ClgGroup *group, ClgDurations *measured)
 {
-    return (count * percent + 99) / 100 - 1;
-}
-
-/* Reorders `durations`. */
-static void summarize(ClgGroup *group, ClgTime *durations)
-{
-    uint32_t count = clg_group_count_measured(group);
-    if (count == 0) {
+    if (measured->count == 0) {
         group->min_ns = group->p25_ns = group->median_ns = group->p75_ns = group->p95_ns =
             group->max_ns = group->submit_delay_ns = CLG_NO_TIME;
         return;
     }
-    double sum = 0;
-    group->min_ns = durations[0];
-    for (uint32_t i = 0; i < count; i++) {
-        sum += (double)durations[i];
-        group->min_ns = MIN(group->min_ns, durations[i]);
-        group->max_ns = MAX(group->max_ns, durations[i]);
-    }
-    double mean = group->mean_ns = sum / count;
-    double squares = 0;
-    for (uint32_t i = 0; i < count; i++)
-        squares += ((double)durations[i] - mean) * ((double)durations[i] - mean);
-    group->deviation_ns = count > 1 ? sqrt(squares / (count - 1)) : 0;
-    group->submit_delay_ns /= count;
-
-    int64_t middle = nearest_rank(count, 50);
-    int64_t upper = nearest_rank(count, 75);
-    group->median_ns = clg_select_rank(durations, 0, count - 1, middle);
-    group->p25_ns = clg_select_rank(durations, 0, middle, nearest_rank(count, 25));
-    group->p75_ns = clg_select_rank(durations, middle, count - 1, upper);
-    group->p95_ns = clg_select_rank(durations, upper, count - 1, nearest_rank(count, 95));
+    group->mean_ns = clg_durations_mean(measured);
+    group->deviation_ns = clg_durations_deviation(measured, group->mean_ns);
+    group->submit_delay_ns /= measured->count;
+    group->min_ns = clg_durations_percentile(measured, 0);
+    group->p25_ns = clg_durations_percentile(measured, 25);
+    group->median_ns = clg_durations_percentile(measured, 50);
+    group->p75_ns = clg_durations_percentile(measured, 75);
+    group->p95_ns = clg_durations_percentile(measured, 95);
+    group->max_ns = clg_durations_percentile(measured, 100);
 }
 
 static void measure_groups(ClgStatistics *statistics, const ClgModel *model, bool of_calls)
 {
-    size_t n_measured = count_members(statistics, model, of_calls);
-    g_autofree ClgTime *durations = g_new0(ClgTime, n_measured + 1);
-    g_autofree uint32_t *next = g_new0(uint32_t, statistics->n_groups);
-    for (ClgIndex i = 1; i < statistics->n_groups; i++)
-        next[i] = next[i - 1] + clg_group_count_measured(&statistics->groups[i - 1]);
-    for (ClgIndex i = 0; i < (of_calls ? model->n_calls : model->n_commands); i++) {
-        Member member = member_at(statistics, model, of_calls, i);
-        if (member.group != CLG_NONE && member.duration_ns != CLG_NO_TIME && !member.is_estimated)
-            durations[next[member.group]++] = member.duration_ns;
-    }
+    g_autofree ClgDurations *measured = g_new0(ClgDurations, statistics->n_groups);
+    count_members(statistics, model, of_calls, measured);
     for (ClgIndex i = 0; i < statistics->n_groups; i++) {
         ClgGroup *group = &statistics->groups[i];
         if (group->n_timed > 0)
-            summarize(group, durations + next[i] - clg_group_count_measured(group));
+            summarize(group, &measured[i]);
+        clg_durations_clear(&measured[i]);
         if (!of_calls)
             group->bytes_per_s = clg_bandwidth(model->shapes[group->example].kind,
                                                group->timed_bytes, group->total_ns);

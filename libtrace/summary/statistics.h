@@ -48,8 +48,8 @@ typedef struct {
     ClgIndex *group_of; /* for each shape (or site): its group, or CLG_NONE */
 } ClgStatistics;
 
-/* clg_statistics_new takes linear time, and eight bytes of temporary memory for each measured call
- * or command. clg_statistics_add_analysis then fills in `critical_ns` and `blocked`. */
+/* clg_statistics_new takes linear time. clg_statistics_add_analysis then fills in `critical_ns` and
+ * `blocked`. */
 ClgStatistics *clg_statistics_new(const ClgModel *model, ClgGrouping grouping);
 void clg_statistics_add_analysis(ClgStatistics *statistics, ClgGrouping grouping,
                                  const ClgAnalysis *analysis);

@@ -184,11 +184,14 @@ static void *find_other_figures(void *data)
 static bool analyse(Making *making, bool is_complete, const ClgProgress *progress)
 {
     ClgSummary *summary = making->summary;
-    const GThreadFunc finders[] = {count_up, is_complete ? follow_threads : NULL, find_statistics,
-                                   find_other_figures, NULL};
-    GPtrArray *tasks = clg_tasks_offer(finders, making);
+    ClgTask *following = is_complete ? clg_task_offer(follow_threads, making) : NULL;
+    const GThreadFunc *finders =
+        is_complete ? (GThreadFunc[]){find_statistics, count_up, find_other_figures, NULL}
+                    : (GThreadFunc[]){count_up, NULL};
+    GPtrArray *tasks = clg_tasks_offer(finders, making, true);
     summary->analysis = clg_analysis_new(summary->model, progress);
     g_ptr_array_unref(tasks);
+    g_clear_pointer(&following, clg_task_free);
     if (is_complete)
         summary->call_tree = clg_call_tree_finish(making->call_tree, summary->analysis);
     bool is_done = summary->analysis != NULL;

@@ -61,7 +61,7 @@ static void explain_device_side(Stretch *stretch, const ClgGraph *graph, ClgInde
     if (gate.kind == CLG_EDGE_FLUSH || gate.kind == CLG_EDGE_HELD) {
         ClgCause cause =
             gate.kind == CLG_EDGE_FLUSH ? CLG_CAUSE_NOT_FLUSHED : CLG_CAUSE_HELD_BY_RUNTIME;
-        gate = graph->program_gates[command];
+        gate = clg_graph_program_gate(graph, command);
         explain_back_to(stretch, clg_edge_time(model, gate), cause, call);
     }
     explain_back_to(stretch, model->calls[call].begin_ns,

@@ -21,7 +21,8 @@ typedef struct {
     uint8_t *launched_shapes;
 } Sweep;
 
-static ClgEdge find_program_gate(const ClgGraph *graph, ClgIndex command, const ClgLatency *latency)
+static inline ClgEdge find_program_gate(const ClgGraph *graph, ClgIndex command,
+                                        const ClgLatency *latency)
 {
     const ClgModel *model = graph->model;
     ClgIndex call = model->commands[command].call;
@@ -35,6 +36,11 @@ static ClgEdge find_program_gate(const ClgGraph *graph, ClgIndex command, const 
         }
     }
     return gate;
+}
+
+ClgEdge clg_graph_program_gate(const ClgGraph *graph, ClgIndex command)
+{
+    return find_program_gate(graph, command, clg_graph_latency(graph, command));
 }
 
 /* Whether `blocker` ended well after the command was ready, and shortly before it started. */
@@ -104,7 +110,6 @@ static ClgEdge explain_delay(Sweep *sweep, ClgIndex command, ClgEdge gate)
 {
     ClgGraph *graph = sweep->graph;
     const ClgModel *model = sweep->model;
-    graph->program_gates[command] = gate;
     ClgIndex flush = find_late_flush(sweep, command, gate);
     if (flush != CLG_NONE) {
         gate = clg_edge(CLG_EDGE_FLUSH, flush);

@@ -281,7 +281,6 @@ void clg_graph_free(ClgGraph *graph)
     g_free(graph->host_effects);
     g_free(graph->by_start);
     g_free(graph->gates);
-    g_free(graph->program_gates);
     g_free(graph->command_flags);
     g_free(graph->latencies);
     g_free(graph->working);

@@ -79,7 +79,6 @@ typedef struct {
     uint32_t n_timed;
     bool is_ragged; /* commands did not start in the order of their enqueues */
     ClgEdge *gates;
-    ClgEdge *program_gates; /* where the gate is a flush or a hold: the program's last edge */
     uint8_t *command_flags; /* ClgCommandFlags */
     ClgLatency *latencies;  /* for each device */
     /* For each process: from its first enqueue to the end of its last command, enqueue or wait;
@@ -99,6 +98,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClgGraph, clg_graph_free)
 
 /* For each command: the first call, from its enqueue on, that must have flushed its queue. */
 ClgIndex *clg_graph_find_flushes(const ClgGraph *graph);
+
+/* The last of the edges that the program asked for, which is the gate unless that is a flush or a
+ * hold. */
+ClgEdge clg_graph_program_gate(const ClgGraph *graph, ClgIndex command);
 
 /* Steps of clg_graph_add_times. The first two also work while commands lack times, and can be
  * repeated. */

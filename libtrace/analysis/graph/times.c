@@ -182,7 +182,6 @@ void clg_graph_add_times(ClgGraph *graph)
 {
     const ClgModel *model = graph->model;
     graph->gates = g_new0(ClgEdge, model->n_commands);
-    graph->program_gates = g_new0(ClgEdge, model->n_commands);
     g_autofree ClgIndex *flushes = clg_graph_find_flushes(graph);
     clg_graph_sort_by_start(graph);
     keep_timed_edges(graph);

@@ -225,10 +225,9 @@ void clg_walk_idle_time(const ClgHost *host, const ClgGraph *graph, const uint8_
         ClgIndex thread = clg_thread_of_call(model, command->call);
         ClgIndex process = model->threads[thread].process;
         Progress *progress = &all[process];
-        if (left_out == NULL || !clg_bit_is_set(left_out, process))
-            walk(&walker, progress, thread,
-                 (ClgSpan){progress->busy_until, model->calls[command->call].begin_ns},
-                 CLG_PART_HOST_WORK);
+        ClgSpan gap = {progress->busy_until, model->calls[command->call].begin_ns};
+        if (clg_span_length(gap) > 0 && (left_out == NULL || !clg_bit_is_set(left_out, process)))
+            walk(&walker, progress, thread, gap, CLG_PART_HOST_WORK);
         clg_time_raise(&progress->busy_until, command->end_ns);
     }
     for (ClgIndex i = 0; i < model->n_processes; i++) {

@@ -87,12 +87,12 @@ static inline ClgHostPiece piece_before(const ClgHost *host, ClgIndex index, uin
 }
 
 /* Stretches are alike if they lie between the same two sites, and their lengths are within about a
- * factor of eight. */
+ * factor of eight. The result is never NULL. */
 static inline gpointer stratum_of(const ClgModel *model, const ClgHostPiece *piece, ClgSpan stretch)
 {
     uint64_t sites = (uint64_t)clg_site_or_none(model, piece->call) * 0x9e3779b97f4a7c15U +
                      clg_site_or_none(model, piece->previous);
-    return GSIZE_TO_POINTER(sites * 32 +
+    return GSIZE_TO_POINTER(sites * 32 + 1 +
                             g_bit_storage((gulong)MAX(clg_span_length(stretch), 0)) / 3);
 }
 
@@ -185,9 +185,11 @@ typedef struct {
     ClgHostVisitor *visit;
     void *data;
     uint32_t sample; /* none before it ends after `left` begins */
-    /* The last stratum that was looked up, as a loop's stretches are mostly of one. */
-    gpointer stratum;
-    const GPtrArray *alike;
+    /* The last strata that were looked up, as a loop's stretches are mostly of a few. */
+    struct {
+        gpointer stratum;
+        const GPtrArray *alike;
+    } recent[4];
 } Walk;
 
 static inline void visit_until(Walk *walk, ClgHostPiece *piece, ClgTime end_ns)
@@ -212,9 +214,11 @@ static inline void visit_sample(Walk *walk, ClgHostPiece *piece, ClgTime end_ns,
 static const ClgHostSample *borrow_sample(Walk *walk, const ClgHostPiece *piece, ClgSpan stretch)
 {
     gpointer stratum = stratum_of(walk->host->model, piece, stretch);
-    if (walk->alike == NULL || stratum != walk->stratum)
-        walk->alike = g_hash_table_lookup(walk->host->strata, walk->stratum = stratum);
-    const GPtrArray *alike = walk->alike;
+    __typeof__(walk->recent[0]) *recent =
+        &walk->recent[(size_t)stratum % G_N_ELEMENTS(walk->recent)];
+    if (recent->stratum != stratum)
+        recent->alike = g_hash_table_lookup(walk->host->strata, recent->stratum = stratum);
+    const GPtrArray *alike = recent->alike;
     return alike != NULL ? alike->pdata[(uint64_t)(piece->call * 2654435761U) * alike->len >> 32]
                          : NULL;
 }

@@ -248,10 +248,14 @@ static void pass_over(ClgReplayer *replayer, ClgIndex command, ClgActions action
         if (clg_edge_is_to_command(*edge))
             clg_time_raise(end, clg_replayer_source(replayer, *edge).replayed);
     }
-    if (actions & CLG_DO_MERGE)
-        clg_time_add(
-            &replayer->queues[clg_command_shape(model, command)->queue].merged_ns,
-            clg_changes_trim(replayer->changes, call, clg_length_of_command(model, command)));
+    if (actions & CLG_DO_MERGE) {
+        ClgTime work_ns =
+            clg_changes_trim(replayer->changes, call, clg_length_of_command(model, command));
+        if (actions & CLG_DO_FUSE)
+            work_ns = MAX(0, work_ns - clg_graph_latency(replayer->graph, command)->handoff_ns);
+        clg_time_add(&replayer->queues[clg_command_shape(model, command)->queue].merged_ns,
+                     work_ns);
+    }
     if (replayer->timeline != NULL)
         replayer->timeline->commands[command] = (ClgSpan){*end, *end};
 }

@@ -13,6 +13,7 @@ enum {
     CLG_DO_UNHOLD = 1 << 4,     /* and the runtime lets kernels overlap from now on */
     CLG_DO_CUT_QUEUE = 1 << 5,  /* the command ignores the order of its queue */
     CLG_DO_CUT_EVENTS = 1 << 6, /* ... and its wait list */
+    CLG_DO_FUSE = 1 << 7, /* with MERGE: the hand-over that its measured length includes goes */
     CLG_DO_DROP = 1 << 8, /* the command is not enqueued; what followed it still follows the rest */
     CLG_DO_MERGE = 1 << 9,         /* the same, and the next command of its queue does its work */
     CLG_DO_SWITCH_QUEUE = 1 << 10, /* it and those behind it go to the other of two queues */

@@ -4,7 +4,7 @@
 static ClgTime time_unflushed(const ClgScene *scene, ClgIndex command)
 {
     return clg_edge_time(scene->model, scene->graph->gates[command]) -
-           clg_edge_time(scene->model, scene->graph->program_gates[command]);
+           clg_edge_time(scene->model, clg_graph_program_gate(scene->graph, command));
 }
 
 static void collect(const ClgScene *scene, ClgCollector *collector)

@@ -15,7 +15,7 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
             continue;
         ClgIndex call = model->commands[command].call;
         ClgTime held = model->commands[command].start_ns -
-                       clg_edge_time(model, scene->graph->program_gates[command]);
+                       clg_edge_time(model, clg_graph_program_gate(scene->graph, command));
         clg_collector_add(collector, call, held, CLG_REMEDY_UNKNOWN);
         clg_collector_expect(collector, call, call, CLG_EXPECT_NO_HOLDING, 0);
         if (scene->graph->call_flags[call] & CLG_IS_STALLED)

@@ -44,10 +44,11 @@ static void collect(const ClgScene *scene, ClgCollector *collector)
                               ? latency->enqueue_ns
                               : clg_length_of_call(model, call);
         ClgTime idling = MIN(clg_length_of_command(model, command), latency->handoff_ns);
+        bool is_kernel = clg_is_kernel(model, command);
         clg_collector_add(collector, call, in_call + latency->handoff_ns + idling,
-                          clg_is_kernel(model, command) ? CLG_REMEDY_FUSE_KERNELS
-                                                        : CLG_REMEDY_MERGE_TRANSFERS);
-        clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, idling);
+                          is_kernel ? CLG_REMEDY_FUSE_KERNELS : CLG_REMEDY_MERGE_TRANSFERS);
+        if (!is_kernel) /* CLG_DO_FUSE says this of a kernel */
+            clg_collector_expect(collector, call, call, CLG_EXPECT_SHORTER, idling);
         if (is_last)
             clg_collector_spare(collector, call);
     }
