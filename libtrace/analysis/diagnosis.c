@@ -363,29 +363,37 @@ static void hand_over(Diagnosis *diagnosis, ClgAnalysis *analysis)
     analysis->minor_faults = (ClgMinorFault *)g_array_free(diagnosis->minor_faults, FALSE);
 }
 
-static void measure_commands(ClgAnalysis *analysis, uint32_t *timed_of_shape, uint8_t *lasting)
+/* Returns the mean length for each shape. The rules' model may have estimated times where that of
+ * the analysis has none, and those do not count in its sums. */
+static ClgTime *measure_commands(ClgAnalysis *analysis, const ClgModel *model, uint8_t *lasting)
 {
-    const ClgModel *model = analysis->model;
     analysis->shape_ns = g_new0(ClgTime, model->n_shapes + 1);
     g_ptr_array_add(analysis->owned, analysis->shape_ns);
+    ClgTime *mean_ns = g_new0(ClgTime, model->n_shapes + 1);
+    g_autofree uint32_t *counts = g_new0(uint32_t, model->n_shapes + 1);
     for (ClgIndex i = 0; i < model->n_commands; i++) {
         if (!clg_has_times(model, i))
             continue;
-        timed_of_shape[model->commands[i].shape]++;
-        clg_time_add(&analysis->shape_ns[model->commands[i].shape],
-                     clg_length_of_command(model, i));
-        if (clg_length_of_command(model, i) >= CLG_SHORTEST_OVERLAPPED)
+        ClgIndex shape = model->commands[i].shape;
+        ClgTime length = clg_length_of_command(model, i);
+        counts[shape]++;
+        clg_time_add(&mean_ns[shape], length);
+        if (clg_has_times(analysis->model, i))
+            clg_time_add(&analysis->shape_ns[shape], length);
+        if (length >= CLG_SHORTEST_OVERLAPPED)
             clg_bit_set(lasting, i);
     }
+    for (ClgIndex shape = 0; shape < model->n_shapes; shape++)
+        mean_ns[shape] /= MAX(1, counts[shape]);
+    return mean_ns;
 }
 
 bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *estimated,
                   const ClgProgress *progress)
 {
     const ClgModel *model = graph->model;
-    g_autofree uint32_t *timed_of_shape = g_new0(uint32_t, model->n_shapes + 1);
     g_autofree uint8_t *lasting = clg_bits_new(model->n_commands);
-    measure_commands(analysis, timed_of_shape, lasting);
+    g_autofree ClgTime *mean_ns = measure_commands(analysis, model, lasting);
     g_autoptr(ClgStorage) storage = clg_storage_new(model);
     g_autoptr(ClgLoopMap) loops = clg_loop_map_new(model);
     g_autoptr(ClgPlaces) places = clg_places_new(graph, loops);
@@ -398,7 +406,7 @@ bool clg_diagnose(ClgAnalysis *analysis, const ClgGraph *graph, const uint8_t *e
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
     Diagnosis diagnosis = {
         {model, graph, storage, places, loops, .estimated = estimated, repeats, analysis,
-         .timed_of_shape = timed_of_shape, lasting},
+         .mean_ns = mean_ns, lasting},
         thresholds,
         real_ends,
         ends,

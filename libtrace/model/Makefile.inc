@@ -7,6 +7,7 @@ libclgtrace_a_SOURCES += \
 	%D%/derive.c %D%/derive.h \
 	%D%/describe.c %D%/describe.h \
 	%D%/error.c %D%/error.h \
+	%D%/flat-arrays.c %D%/flat-arrays.h \
 	%D%/keys.c %D%/keys.h \
 	%D%/kinds.h \
 	%D%/model.c %D%/model.h \

@@ -22,11 +22,6 @@ const char *const clg_count_names[CLG_N_COUNTS] = {
 
 const char *const clg_results_names[] = {"equal", "close", "different", "unchecked", NULL};
 
-void *clg_duplicate(const void *bytes, size_t size)
-{
-    return bytes != NULL && size > 0 ? memcpy(g_malloc(size), bytes, size) : NULL;
-}
-
 ClgModel *clg_model_new(void)
 {
     ClgModel *model = g_atomic_rc_box_new0(ClgModel);
@@ -65,12 +60,6 @@ const char *clg_model_intern(ClgModel *model, const char *text)
         return NULL;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return g_string_chunk_insert_const(model->strings, valid);
-}
-
-void *clg_model_reserve_again(void *array, uint32_t count, size_t element_size)
-{
-    return g_realloc_n(array, (size_t)1 << g_bit_storage(MAX(count, CLG_FIRST_CAPACITY) - 1),
-                       element_size);
 }
 
 bool clg_model_may_have(const ClgModel *model, ClgCommandKind kind)

@@ -4,6 +4,8 @@
 
 #include <fcntl.h>
 
+/* The analysis of a long run needs the memory more than the file's cache does, so what has reached
+ * the disk is let go after every so many calls. */
 enum { CALLS_KEPT_IN_CACHE = 1 << 20 };
 
 /* The columns of stored_calls, in the order of tables.sql. One that a file lacks is read as NULL,

@@ -165,6 +165,22 @@ static void test_widest_rows(void)
     assert_wide_rows(path, 500);
 }
 
+static void test_ids_of_any_width(void)
+{
+    g_autofree char *path = scratch_path();
+    create_wide_table(path, 1024);
+    ClgTree tree = open_tree(path, CLG_TREE_MAX_COLUMNS);
+    ClgTreeWriter *writer = clg_tree_writer_new(tree);
+    for (int bits = 2; bits < 56; bits++) {
+        for (int64_t id = (1LL << bits) - 1; id <= 1LL << bits; id++)
+            clg_tree_writer_add(writer, (int64_t[CLG_TREE_MAX_COLUMNS]){id, id, -id - 1});
+    }
+    g_assert_cmpint(clg_tree_writer_finish(writer), ==, 0);
+    close(tree.descriptor);
+    execute(path, "PRAGMA integrity_check;"
+                  "SELECT iif(sum(c1 = id AND c2 = -id - 1) = 108, 'ok', 'wrong') FROM wide");
+}
+
 /* SQLite keeps the page at 1 GiB for its locks. The file is made to end just before it, with a
  * hole, so that the tree has to step over it. */
 static void test_across_the_lock_byte_page(void)
@@ -312,6 +328,7 @@ int main(int argc, char **argv)
     g_test_add_func("/store/trees-of-any-size", test_trees_of_any_size);
     g_test_add_func("/store/integers-of-any-width", test_integers_of_any_width);
     g_test_add_func("/store/rearranged-by-sqlite", test_rearranged_by_sqlite);
+    g_test_add_func("/store/ids-of-any-width", test_ids_of_any_width);
     g_test_add_func("/store/widest-rows", test_widest_rows);
     g_test_add_func("/store/across-the-lock-byte-page", test_across_the_lock_byte_page);
     g_test_add_func("/store/cancelling", test_cancelling);

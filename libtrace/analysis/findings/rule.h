@@ -19,14 +19,14 @@ typedef struct {
     const ClgStorage *storage;
     const ClgPlaces *places;
     const ClgLoopMap *loops;
-    ClgChanges fixed;               /* by the findings so far */
-    const uint8_t *estimated;       /* a bit for each process with estimated times, or NULL */
-    const ClgRepeat *repeats;       /* for each transfer; NULL if the trace has none */
-    const ClgAnalysis *accounts;    /* with the split of time, and the trust in the trace */
-    ClgSpan burst;                  /* if it has a length, only instances in it are collected */
-    const uint32_t *timed_of_shape; /* how many of its commands have times */
-    const uint8_t *lasting;         /* a bit for each command of at least CLG_SHORTEST_OVERLAPPED */
-    uint32_t n_untimed; /* commands that ran, and whose real times the rules cannot use */
+    ClgChanges fixed;            /* by the findings so far */
+    const uint8_t *estimated;    /* a bit for each process with estimated times, or NULL */
+    const ClgRepeat *repeats;    /* for each transfer; NULL if the trace has none */
+    const ClgAnalysis *accounts; /* with the split of time, and the trust in the trace */
+    ClgSpan burst;               /* if it has a length, only instances in it are collected */
+    const ClgTime *mean_ns;      /* for each shape: the mean length of its commands with times */
+    const uint8_t *lasting;      /* a bit for each command of at least CLG_SHORTEST_OVERLAPPED */
+    uint32_t n_untimed;          /* commands that ran, and whose real times the rules cannot use */
 } ClgScene;
 
 static inline bool clg_scene_is_removed(const ClgScene *scene, ClgIndex call)

@@ -103,7 +103,7 @@ static void link_stretches(Estimator *estimator)
             graph->covering[before] == graph->covering[i])
             estimator->next[before] = i;
     }
-    for (ClgIndex i = 0; i < model->n_commands; i++) {
+    for (ClgIndex i = 0; model->n_links > 0 && i < model->n_commands; i++) {
         CLG_FOR_EDGES (edge, graph, model->commands[i].call) {
             if (edge->kind == CLG_EDGE_EVENT &&
                 clg_queue_of_command(model, edge->source) != clg_queue_of_command(model, i))

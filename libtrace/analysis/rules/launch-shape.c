@@ -11,8 +11,7 @@ static double *measure_shapes(const ClgScene *scene, ClgWasteMeasure *measure)
         if (shape->kind != CLG_COMMAND_KERNEL || clg_shape_work_items(shape) <= 1 ||
             clg_traits_of_shape(scene, shape)->units == CLG_UNITS_SAY_NOTHING)
             continue;
-        ClgTime mean_ns = scene->accounts->shape_ns[i] / MAX(1, scene->timed_of_shape[i]);
-        wastes[i] = measure(scene, shape, mean_ns);
+        wastes[i] = measure(scene, shape, scene->mean_ns[i]);
         any |= wastes[i] > 0;
     }
     return any ? g_steal_pointer(&wastes) : NULL;
