@@ -33,7 +33,7 @@ typedef struct {
 
 static struct {
     GMutex lock;
-    GHashTable *arrays; /* by their starts */
+    GTree *arrays; /* by their starts */
     size_t part_size;
     Part held[MOST_HELD_PARTS];
     size_t oldest;
@@ -104,10 +104,23 @@ static void fill(Array *array, size_t index)
     }
 }
 
-static gboolean holds(G_GNUC_UNUSED void *start, void *value, void *address)
+static int compare_addresses(const void *a, const void *b)
 {
-    const Array *array = value;
-    return (uintptr_t)address - (uintptr_t)array->start < array->count * array->element_size;
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+/* Tells on which side of an array an address lies, or 0 if it lies in it. */
+static int find_side(const void *key, const void *address)
+{
+    const Array *array = key;
+    bool is_inside =
+        (uintptr_t)address - (uintptr_t)array->start < array->count * array->element_size;
+    return is_inside ? 0 : compare_addresses(address, array->start);
+}
+
+static int compare_arrays(const void *a, const void *b)
+{
+    return compare_addresses(((const Array *)a)->start, ((const Array *)b)->start);
 }
 
 /* The fault comes from plain code that reads an array, so that holds no lock of the C library. */
@@ -115,7 +128,7 @@ static void handle_fault(int number, siginfo_t *fault, G_GNUC_UNUSED void *conte
 {
     int saved_errno = errno;
     g_mutex_lock(&paging.lock);
-    Array *array = g_hash_table_find(paging.arrays, holds, fault->si_addr);
+    Array *array = g_tree_search(paging.arrays, find_side, fault->si_addr);
     size_t index = array != NULL ? (size_t)((char *)fault->si_addr - array->start) : 0;
     if (array != NULL && !array->is_held[index / paging.part_size])
         fill(array, index / paging.part_size);
@@ -131,7 +144,7 @@ void *clg_paged_new(uint32_t count, size_t element_size, ClgPageSource source)
 {
     g_mutex_lock(&paging.lock);
     if (paging.arrays == NULL) {
-        paging.arrays = g_hash_table_new(NULL, NULL);
+        paging.arrays = g_tree_new(compare_arrays);
         paging.part_size = MAX(SMALLEST_PART, (size_t)sysconf(_SC_PAGESIZE));
         sigaction(SIGSEGV,
                   &(struct sigaction){.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO},
@@ -145,7 +158,7 @@ void *clg_paged_new(uint32_t count, size_t element_size, ClgPageSource source)
                      count,
                      source,
                      g_new0(bool, n_parts)};
-    g_hash_table_insert(paging.arrays, array->start, array);
+    g_tree_insert(paging.arrays, array, array);
     g_mutex_unlock(&paging.lock);
     return array->start;
 }
@@ -153,11 +166,12 @@ void *clg_paged_new(uint32_t count, size_t element_size, ClgPageSource source)
 void clg_array_free(void *start)
 {
     g_mutex_lock(&paging.lock);
-    Array *array = paging.arrays != NULL ? g_hash_table_lookup(paging.arrays, start) : NULL;
+    Array *array =
+        paging.arrays != NULL ? g_tree_lookup(paging.arrays, &(Array){.start = start}) : NULL;
     for (size_t i = 0; array != NULL && i < MOST_HELD_PARTS; i++)
         paging.held[i].array = paging.held[i].array != array ? paging.held[i].array : NULL;
     if (array != NULL)
-        g_hash_table_remove(paging.arrays, start);
+        g_tree_remove(paging.arrays, array);
     g_mutex_unlock(&paging.lock);
     if (array == NULL) {
         g_free(start);
