@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_CHUNKS_IN_SHARE = 4 };
-
 /* Its arrays are by slot. */
 typedef struct {
     ClgSource *source;
@@ -410,8 +408,8 @@ void clg_read_calls(ClgReader *reader)
     clg_reader_begin_step(reader, 0.7);
     for (guint i = 0; i < reader->sources->len; i++) {
         ClgSource *source = reader->sources->pdata[i];
-        clg_work_in_shares_of(source->scan->chunks->len, FEWEST_CHUNKS_IN_SHARE, read_some_times,
-                              source);
+        clg_work_in_shares_of(source->scan->chunks->len, CLG_FEWEST_CHUNKS_IN_SHARE,
+                              read_some_times, source);
         clg_spool_scan_visit(source->scan, CLG_KIND(LINKS) | CLG_KIND(OUTCOME), read_result,
                              source);
         clg_spool_scan_visit(source->scan, CLG_KIND(BUILD_LOG), read_build_log, source);

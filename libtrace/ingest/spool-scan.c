@@ -4,6 +4,7 @@
 #include "libtrace/job/spool-folder.h"
 #include "libtrace/job/stretches.h"
 #include "libtrace/model/error.h"
+#include "libtrace/model/tasks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -239,45 +240,101 @@ void clg_spool_scan_keep(ClgSpoolScan *scan, ClgSpan span, bool copies)
     close(fd);
 }
 
+/* Records in a row whose ids lie on one page of a map. */
 typedef struct {
-    ClgSpoolScan *scan;
+    ClgSpoolId id;
+    uint32_t count;
+} IdRun;
+
+typedef struct {
+    IdRun *runs;
+    uint32_t n_runs;
+} Ids;
+
+/* What one core finds in its share of the chunks. */
+typedef struct {
+    Ids calls;
+    Ids definitions;
+    uint32_t n_times;
     Chunk *chunk;
     const char *bytes; /* of the chunk */
-    uint32_t most_calls;
+} Survey;
+
+typedef struct {
+    const ClgSpoolScan *scan;
+    Survey of_share[CLG_MOST_SHARES];
 } Indexing;
 
-static void index_record(const ClgRecordHead *record, void *data)
+static inline void note_id(Ids *ids, ClgSpoolId id)
+{
+    if (ids->n_runs > 0 &&
+        ids->runs[ids->n_runs - 1].id / CLG_ID_PAGE_SIZE == id / CLG_ID_PAGE_SIZE)
+        ids->runs[ids->n_runs - 1].count++;
+    else
+        CLG_MODEL_APPEND(ids, runs, (IdRun){id, 1});
+}
+
+static void survey_record(const ClgRecordHead *record, void *data)
 {
     static const uint32_t definitions = CLG_KIND(TEXT) | CLG_KIND(MODULE) | CLG_KIND(SITE) |
                                         CLG_KIND(DEVICE) | CLG_KIND(CONTEXT) | CLG_KIND(QUEUE) |
                                         CLG_KIND(MEMORY) | CLG_KIND(KERNEL) | CLG_KIND(DETAIL) |
                                         CLG_KIND(BUILD) | CLG_KIND(KERNEL_CODE);
-    Indexing *indexing = data;
-    ClgSpoolScan *scan = indexing->scan;
+    Survey *survey = data;
     uint32_t kind = 1U << clg_record_kind(record);
-    indexing->chunk->ends[clg_record_kind(record)] =
-        (uint32_t)((const char *)record - indexing->bytes) + clg_record_size(record);
-    scan->n_times += kind == CLG_KIND(TIMES);
+    survey->chunk->ends[clg_record_kind(record)] =
+        (uint32_t)((const char *)record - survey->bytes) + clg_record_size(record);
+    survey->n_times += kind == CLG_KIND(TIMES);
     if (kind & definitions)
-        clg_id_map_add(&scan->definitions, record->id, INT32_MAX);
-    if (kind == CLG_KIND(CALL) && !clg_id_map_add(&scan->calls, record->id, indexing->most_calls) &&
-        scan->header.lost_calls++ == 0)
-        g_strlcpy(scan->header.stop_reason, CLG_TOO_MANY_CALLS, sizeof scan->header.stop_reason);
+        note_id(&survey->definitions, record->id);
+    else if (kind == CLG_KIND(CALL))
+        note_id(&survey->calls, record->id);
+}
+
+static void survey_chunks(ClgShare share)
+{
+    Indexing *indexing = share.data;
+    const ClgSpoolScan *scan = indexing->scan;
+    int fd = clg_open_regular(scan->path);
+    g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
+    Survey survey = {0};
+    for (guint i = share.first; i < share.past; i++) {
+        survey.chunk = chunk_at(scan, i);
+        survey.bytes = survey.chunk->copy != NULL ? survey.chunk->copy : buffer;
+        visit_chunk(fd, survey.chunk, survey.chunk->size, buffer,
+                    &(Visit){scan->stretches, ~CLG_KIND(UNFINISHED), survey_record, &survey});
+    }
+    close(fd);
+    indexing->of_share[share.number] = survey;
+}
+
+/* Frees the ids, and returns how many records found no room. */
+static uint64_t add_ids(ClgIdMap *map, Ids ids, uint32_t limit)
+{
+    uint64_t n_left_out = 0;
+    for (uint32_t i = 0; i < ids.n_runs; i++)
+        n_left_out += clg_id_map_add(map, ids.runs[i].id, limit) ? 0 : ids.runs[i].count;
+    g_free(ids.runs);
+    return n_left_out;
 }
 
 void clg_spool_scan_index(ClgSpoolScan *scan, const GArray *stretches, uint32_t most_calls)
 {
     scan->stretches = stretches;
-    int fd = clg_open_regular(scan->path);
-    g_autofree char *buffer = g_malloc(CLG_MAX_CHUNK_SIZE);
-    for (guint i = 0; i < scan->chunks->len; i++) {
-        Chunk *chunk = chunk_at(scan, i);
-        Indexing indexing = {scan, chunk, chunk->copy != NULL ? chunk->copy : buffer, most_calls};
-        visit_chunk(fd, chunk, chunk->size, buffer,
-                    &(Visit){stretches, ~CLG_KIND(UNFINISHED), index_record, &indexing});
-        count_bytes(scan, chunk);
+    Indexing indexing = {.scan = scan};
+    clg_work_in_shares_of(scan->chunks->len, CLG_FEWEST_CHUNKS_IN_SHARE, survey_chunks, &indexing);
+    for (const Survey *survey = indexing.of_share; survey < indexing.of_share + CLG_MOST_SHARES;
+         survey++) {
+        scan->n_times += survey->n_times;
+        add_ids(&scan->definitions, survey->definitions, INT32_MAX);
+        uint64_t n_lost = add_ids(&scan->calls, survey->calls, most_calls);
+        if (n_lost > 0 && scan->header.lost_calls == 0)
+            g_strlcpy(scan->header.stop_reason, CLG_TOO_MANY_CALLS,
+                      sizeof scan->header.stop_reason);
+        scan->header.lost_calls += n_lost;
     }
-    close(fd);
+    for (guint i = 0; i < scan->chunks->len; i++)
+        count_bytes(scan, chunk_at(scan, i));
 }
 
 static int compare_chunks(const void *first, const void *second)

@@ -50,6 +50,8 @@ typedef void (*ClgRecordVisitor)(const ClgRecordHead *record, void *data);
 void clg_spool_scan_visit(const ClgSpoolScan *scan, uint32_t kinds, ClgRecordVisitor visit,
                           void *data);
 
+enum { CLG_FEWEST_CHUNKS_IN_SHARE = 4 }; /* that are worth handing to another core */
+
 /* The same for a range of the chunks. */
 void clg_spool_scan_visit_some(const ClgSpoolScan *scan, guint first, guint past, uint32_t kinds,
                                ClgRecordVisitor visit, void *data);
