@@ -3,6 +3,7 @@
 #include "libtrace/model/describe.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,13 +33,13 @@ typedef struct {
 } Part;
 
 static struct {
-    GMutex lock;
-    GTree *arrays; /* by their starts */
+    pthread_mutex_t lock; /* not GLib's, which ThreadSanitizer cannot see */
+    GTree *arrays;        /* by their starts */
     size_t part_size;
     Part held[MOST_HELD_PARTS];
     size_t oldest;
     struct sigaction earlier_action;
-} paging;
+} paging = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static G_GNUC_NORETURN void give_up(const char *message)
 {
@@ -127,12 +128,12 @@ static int compare_arrays(const void *a, const void *b)
 static void handle_fault(int number, siginfo_t *fault, G_GNUC_UNUSED void *context)
 {
     int saved_errno = errno;
-    g_mutex_lock(&paging.lock);
+    pthread_mutex_lock(&paging.lock);
     Array *array = g_tree_search(paging.arrays, find_side, fault->si_addr);
     size_t index = array != NULL ? (size_t)((char *)fault->si_addr - array->start) : 0;
     if (array != NULL && !array->is_held[index / paging.part_size])
         fill(array, index / paging.part_size);
-    g_mutex_unlock(&paging.lock);
+    pthread_mutex_unlock(&paging.lock);
     if (array == NULL)
         sigaction(number, &paging.earlier_action, NULL);
     if (array == NULL && fault->si_code <= 0) /* it was sent, so it will not come again */
@@ -142,7 +143,7 @@ static void handle_fault(int number, siginfo_t *fault, G_GNUC_UNUSED void *conte
 
 void *clg_paged_new(uint32_t count, size_t element_size, ClgPageSource source)
 {
-    g_mutex_lock(&paging.lock);
+    pthread_mutex_lock(&paging.lock);
     if (paging.arrays == NULL) {
         paging.arrays = g_tree_new(compare_arrays);
         paging.part_size = MAX(SMALLEST_PART, (size_t)sysconf(_SC_PAGESIZE));
@@ -159,20 +160,20 @@ void *clg_paged_new(uint32_t count, size_t element_size, ClgPageSource source)
                      source,
                      g_new0(bool, n_parts)};
     g_tree_insert(paging.arrays, array, array);
-    g_mutex_unlock(&paging.lock);
+    pthread_mutex_unlock(&paging.lock);
     return array->start;
 }
 
 void clg_array_free(void *start)
 {
-    g_mutex_lock(&paging.lock);
+    pthread_mutex_lock(&paging.lock);
     Array *array =
         paging.arrays != NULL ? g_tree_lookup(paging.arrays, &(Array){.start = start}) : NULL;
     for (size_t i = 0; array != NULL && i < MOST_HELD_PARTS; i++)
         paging.held[i].array = paging.held[i].array != array ? paging.held[i].array : NULL;
     if (array != NULL)
         g_tree_remove(paging.arrays, array);
-    g_mutex_unlock(&paging.lock);
+    pthread_mutex_unlock(&paging.lock);
     if (array == NULL) {
         g_free(start);
         return;
@@ -185,8 +186,8 @@ void clg_array_free(void *start)
 
 void clg_paging_forget(void)
 {
-    g_mutex_lock(&paging.lock);
+    pthread_mutex_lock(&paging.lock);
     for (size_t i = 0; i < MOST_HELD_PARTS; i++)
         empty(&paging.held[i]);
-    g_mutex_unlock(&paging.lock);
+    pthread_mutex_unlock(&paging.lock);
 }
