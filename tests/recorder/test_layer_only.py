@@ -6,11 +6,11 @@ from recording import CLIENT
 
 
 class LayerOnly(ReachCase):
-    @needs("layers")
+    @needs("layers", "plain-build")
     def test_a_deeply_bound_module(self):
         self.assertReached("deepbind", MODULE)
 
-    @needs("layers")
+    @needs("layers", "plain-build")
     def test_deeply_bound_modules_with_a_loader_each(self):
         self.assertRenamedLoaderReached("deepbind")
 

@@ -125,7 +125,7 @@ class LongRuns(TestCase):
         scans = [row for row in query(trace, f"EXPLAIN QUERY PLAN {pairs}") if "SCAN" in row[-1]]
         self.assertEqual(len(scans), 1, scans)
 
-    @needs("own-malloc")
+    @needs("plain-build")
     def test_large_blocks_in_files_give_the_same_trace(self):
         """Without room on the disk they stay in memory."""
         parts = [self.traces["threads"]] * 24

@@ -69,7 +69,7 @@ def has(feature):
         return os.path.exists("/etc/OpenCL/vendors/rusticl.icd")
     if feature == "real-processor":
         return "QEMU_CPU" not in os.environ
-    if feature == "own-malloc":
+    if feature == "plain-build":  # a sanitizer brings its own malloc, and is slow
         return not BUILD.name.startswith("sanitize-")
     if feature == "usual-drivers":
         return OTHER_DEVICE is None

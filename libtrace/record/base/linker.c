@@ -35,7 +35,7 @@ CLG_UNCHECKED ClgDlsym clg_find_real_dlsym(void)
 #endif
 }
 
-void *clg_real_dlsym(void *library, const char *name)
+CLG_UNCHECKED void *clg_real_dlsym(void *library, const char *name)
 {
     /* Volatile rules out a tail call, which would change the meaning of RTLD_NEXT. */
     void *volatile symbol = clg_find_real_dlsym()(library, name);

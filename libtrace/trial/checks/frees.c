@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <malloc.h>
 
-static void check(ClgAlarm access, void *block)
+CLG_UNCHECKED static void check(ClgAlarm access, void *block)
 {
     if (clg_guards_are_raised && block != NULL)
         clg_guards_check(access, block, malloc_usable_size(block));
