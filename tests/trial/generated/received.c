@@ -97,7 +97,7 @@ static void read_line(Reader *reader, char **lines)
     } else if (g_str_has_prefix(*lines, "clWaitForEvents ")) {
         add_awaited(reader, &reader->ended, lines);
     } else if (g_str_has_prefix(*lines, "clGetEventInfo ") && field(*lines, "status=") &&
-               operations[reader->operation].kind == OP_POLL) {
+               reader->operation >= 0 && operations[reader->operation].kind == OP_POLL) {
         add_implied(reader, &reader->ended, *lines); /* The client polls until it has ended. */
     } else if (reader->operation >= 0 && (g_str_has_prefix(*lines, "clCreateBuffer ") ||
                                           g_str_has_prefix(*lines, "clMemAlloc") ||
