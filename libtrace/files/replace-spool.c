@@ -11,6 +11,8 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+enum { MOST_CALLS_LEFT_IN_CACHE = 4000000 };
+
 /* A process that waits at its exit keeps its file, and so its blocks, unless they are cut off. */
 static void free_spool_blocks(const char *folder)
 {
@@ -23,6 +25,19 @@ static void free_spool_blocks(const char *folder)
                   lseek(fd, 0, SEEK_END));
         close(fd);
     }
+}
+
+/* The spool has been read, and stays only in case of a crash. The analysis of a long run has better
+ * use for the memory that caches it. This waits for the disk, so it is no task for a core. */
+static void *evict_spool(void *folder)
+{
+    g_auto(GStrv) paths = clg_spool_list(folder);
+    for (char **path = paths; *path != NULL; path++) {
+        int fd = clg_open_regular(*path);
+        posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+        close(fd);
+    }
+    return NULL;
 }
 
 static bool copy_into_place(const char *from, const char *to)
@@ -75,7 +90,12 @@ ClgSummary *clg_spool_replace_with_trace(const char *trace, const ClgModel *mode
 {
     g_autofree char *folder = clg_spool_folder_of(trace);
     g_autoptr(GError) problem = NULL;
+    GThread *evicting = model->n_calls > MOST_CALLS_LEFT_IN_CACHE
+                            ? g_thread_try_new("evict", evict_spool, folder, NULL)
+                            : NULL;
     ClgSummary *summary = clg_save_trace(trace, model, progress, &problem);
+    if (evicting != NULL)
+        g_thread_join(evicting);
     g_autofree char *other_host = clg_spool_other_host(folder);
     if (other_host == NULL && summary != NULL)
         clg_spool_remove(folder);

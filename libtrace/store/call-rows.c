@@ -2,12 +2,6 @@
  * back. */
 #include "libtrace/store/store-private.h"
 
-#include <fcntl.h>
-
-/* The analysis of a long run needs the memory more than the file's cache does, so what has reached
- * the disk is let go after every so many calls. */
-enum { CALLS_KEPT_IN_CACHE = 1 << 20 };
-
 /* The columns of stored_calls, in the order of tables.sql. One that a file lacks is read as NULL,
  * and one that only the file has is passed over. */
 #define COLUMNS(X)                                                                                 \
@@ -94,8 +88,6 @@ void clg_write_calls(ClgStoreWriter *writer, uint32_t root_page, const ClgModel 
         if (index % CLG_ROWS_PER_REPORT == 0 &&
             !clg_store_writer_report(writer, "Saving", (double)index / model->n_calls))
             break;
-        if (index % CALLS_KEPT_IN_CACHE == CALLS_KEPT_IN_CACHE - 1)
-            posix_fadvise(writer->descriptor, 0, 0, POSIX_FADV_DONTNEED);
         int64_t row[N_COLUMNS];
         encode_call(model, index, row);
         if (transfer < model->n_transfers &&
