@@ -34,6 +34,7 @@ enum {
     MOST_DESCRIPTORS = 128,
     MOST_BYTES_IN_SMALL_PAGES = 96 << 20,
     MOST_PLAIN_BYTES = 192 << 20,
+    MOST_PLAIN_BYTES_BESIDE_FILES = 32 << 20,
     MOST_BYTES_OF_FILES_HELD = 192 << 20,
     WATCH_PERIOD_US = 2000,
 };
@@ -110,9 +111,13 @@ static void map_file(Block *block)
         close(descriptor);
 }
 
+/* Quick passes take up pages of files faster than they are let go, so that large files need the
+ * room that plain memory would take. */
 static bool fits_in_plain_memory(size_t more)
 {
-    return large.bytes[0] + more <= MOST_PLAIN_BYTES;
+    bool has_large_files = large.bytes[1] > MOST_BYTES_OF_FILES_HELD;
+    return large.bytes[0] + more <=
+           (has_large_files ? MOST_PLAIN_BYTES_BESIDE_FILES : MOST_PLAIN_BYTES);
 }
 
 static size_t whole_pages(size_t size)
