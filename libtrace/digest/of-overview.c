@@ -18,6 +18,7 @@ static void archive_track(ClgArchive *archive, ClgTrack **place, ClgSpanSource s
 {
     ARRAY(*place, 1);
     ClgTrack *track = *place;
+    g_assert(track != NULL);
     if (archive->is_reading)
         *track = (ClgTrack){source, .is_orderly = true};
     BELOW(track->count, MIN(n_ids, UINT32_MAX - 1) + 1);

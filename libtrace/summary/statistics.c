@@ -175,7 +175,7 @@ ClgStatistics *clg_statistics_by_name(const ClgModel *model, const ClgStatistics
 {
     g_autoptr(ClgStatistics) names = g_new0(ClgStatistics, 1);
     form_groups(names, model, CLG_GROUP_KERNEL_NAMES, model->n_shapes);
-    for (ClgIndex i = 0; i < model->n_shapes; i++) {
+    for (ClgIndex i = 0; names->n_groups > 0 && i < model->n_shapes; i++) {
         if (names->group_of[i] != CLG_NONE &&
             kernels->group_of[i] != kernels->group_of[names->groups[names->group_of[i]].example])
             return clg_statistics_new(model, CLG_GROUP_KERNEL_NAMES);
