@@ -121,8 +121,18 @@ class Launches(TestCase):
         )
 
     def test_uneven_devices(self):
-        found = self.assertCured("halves", "uneven-devices", {"POCL_DEVICES": "pthread pthread"})
-        self.assertEqual(found.count, 6)
+        """On a busy machine equal halves may take unequal times, and then the rule is right."""
+        devices = {"POCL_DEVICES": "pthread pthread"}
+        trace, result = self.run_variant("halves", "slow", devices)
+        self.assertEqual(self.assertFound(trace, "halves", "uneven-devices").count, 6)
+        trace, fixed_result = self.run_variant("halves", "fixed", devices)
+        self.assertEqual(fixed_result, result)
+        (least,), (most,) = query(
+            trace,
+            "SELECT sum(end_ns - start_ns) FROM commands WHERE kind = 'kernel' "
+            "GROUP BY queue_id ORDER BY 1",
+        )
+        self.assertTrue(claims(trace, "uneven-devices") == [] or least < 0.65 * most)
 
     def test_feedback(self):
         trace, _ = self.run_variant("steering", "slow")
